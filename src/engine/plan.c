@@ -18,11 +18,12 @@ struct run *run_create(const struct algorithm *algorithm, const struct problem *
         return NULL;
     struct block *copies = (struct block *)(run + 1);
     run->algorithm = algorithm;
-    run->keeps = keeps;
     run->problem = *problem;
     run->problem.input_blocks = copy_blocks(copies, problem->input_blocks, ranks);
     run->problem.output_blocks = copy_blocks(copies + blocks / 2, problem->output_blocks, ranks);
-    if (run_build(run) && (!keeps || scratch_cover(&run->scratch, run->schedule.scratch_bytes)))
+    bool built = run_build(run);
+    run->keeps = keeps && !run->schedule.extends;
+    if (built && (!run->keeps || scratch_reserve(&run->scratch, run->schedule.scratch_bytes)))
         return run;
     run_destroy(run);
     return NULL;

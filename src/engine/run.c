@@ -87,10 +87,8 @@ void run_start(struct run *run, const struct binding *binding)
     run->binding = *binding;
     run->admitted = run->unfinished = 0;
     run->messages = run->local = run->waiting = empty;
-    if (run->used && run->schedule.extends) {
-        scratch_return(&run->scratch);
+    if (run->used && run->schedule.extends)
         run_build(run);
-    }
     run->used = true;
     admit(run);
 }

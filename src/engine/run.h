@@ -29,8 +29,9 @@ struct binding {
 
 struct run;
 
-/* Copies the problem and builds the schedule. A run that `keeps` holds its scratch space for good;
- * the others borrow it for each call. NULL without memory. */
+/* Copies the problem and builds the schedule. A run that `keeps` holds its scratch space for good,
+ * unless its schedule extends itself and so needs another amount each time. The others borrow it
+ * for each call. NULL without memory. */
 struct run *run_create(const struct algorithm *algorithm, const struct problem *problem,
                        bool keeps);
 void run_destroy(struct run *run);

@@ -7,16 +7,22 @@
 
 static struct arena *_Atomic spare;
 
+static struct arena *make_arena(size_t bytes)
+{
+    struct arena *arena =
+        aligned_alloc(_Alignof(struct arena), sizeof *arena + round_up(bytes, 64));
+    if (arena)
+        *arena = (struct arena){.room = bytes};
+    return arena;
+}
+
 static struct arena *take_arena(size_t bytes)
 {
     struct arena *arena = atomic_exchange(&spare, NULL);
     if (arena && arena->room >= bytes)
         return arena;
     free(arena);
-    arena = aligned_alloc(_Alignof(struct arena), sizeof *arena + round_up(bytes, 64));
-    if (arena)
-        arena->room = bytes;
-    return arena;
+    return make_arena(bytes);
 }
 
 bool scratch_cover(struct scratch *scratch, size_t bytes)
@@ -33,6 +39,16 @@ bool scratch_cover(struct scratch *scratch, size_t bytes)
     }
     *scratch = (struct scratch){arena, bytes};
     return true;
+}
+
+bool scratch_reserve(struct scratch *scratch, size_t bytes)
+{
+    if (!bytes)
+        return true;
+    struct arena *arena = make_arena(bytes);
+    if (arena)
+        *scratch = (struct scratch){arena, bytes};
+    return arena != NULL;
 }
 
 void scratch_return(struct scratch *scratch)

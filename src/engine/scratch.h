@@ -1,5 +1,5 @@
 /* A schedule's scratch space. It can grow while in use, so it is a chain of arenas. Between calls
- * the process keeps one arena, the largest that it has needed lately, for whoever runs next. */
+ * the process keeps one spare arena, the largest that has come back, for whoever runs next. */
 #ifndef CHOIR_ENGINE_SCRATCH_H
 #define CHOIR_ENGINE_SCRATCH_H
 
@@ -20,6 +20,11 @@ struct scratch {
 
 /* Makes offsets up to `bytes` valid. False without memory. */
 bool scratch_cover(struct scratch *scratch, size_t bytes);
+
+/* The same for an empty scratch space that is to be held for long. It leaves the spare arena, which
+ * may be far larger, to the others. */
+bool scratch_reserve(struct scratch *scratch, size_t bytes);
+
 void scratch_return(struct scratch *scratch);
 
 static inline char *scratch_at(const struct scratch *scratch, size_t offset)

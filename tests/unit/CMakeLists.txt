@@ -9,3 +9,6 @@ foreach(source ${sources})
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES LABELS any-host TIMEOUT 300)
 endforeach()
+
+# The one part of the engine that needs no MPI.
+target_sources(test_scratch PRIVATE ${PROJECT_SOURCE_DIR}/src/engine/scratch.c)
