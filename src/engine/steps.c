@@ -11,9 +11,9 @@ static char *address(const struct run *run, struct span span)
 {
     switch (span.buffer) {
     case BUFFER_INPUT:
-        return (char *)run->binding.input + span.offset;
+        return displace(run->binding.input, span.offset);
     case BUFFER_OUTPUT:
-        return run->binding.output + span.offset;
+        return displace(run->binding.output, span.offset);
     case BUFFER_SCRATCH:
         return scratch_at(&run->scratch, (size_t)span.offset);
     default:
