@@ -57,13 +57,18 @@ int datatype_release(struct datatype *type)
     return error;
 }
 
+int datatype_forget(struct datatype *type)
+{
+    handle_remove(&datatypes, (uintptr_t)type->handle);
+    return datatype_release(type);
+}
+
 int datatype_free(MPI_Datatype *handle)
 {
     struct datatype *type = handle ? handle_find(&datatypes, (uintptr_t)*handle) : NULL;
     /* MPICH's MPI_Type_get_contents gives out a 16-bit float's own handle, to be freed again. */
     if (!type || type->predefined || float16_is(type))
         return host.Type_free(handle);
-    handle_remove(&datatypes, (uintptr_t)*handle);
     *handle = host.datatype_null;
-    return datatype_release(type);
+    return datatype_forget(type);
 }

@@ -38,6 +38,9 @@ static inline bool datatype_is_flat(const struct datatype *type, size_t count)
 void datatype_hold(struct datatype *type);
 int datatype_release(struct datatype *type);
 
+/* The owner's release: from now on the handle finds the type no more. */
+int datatype_forget(struct datatype *type);
+
 /* MPI_Type_free, put off while a call holds the type. */
 int datatype_free(MPI_Datatype *handle);
 

@@ -75,10 +75,8 @@ void float16_close(void)
 {
     for (int format = 0; format < FORMATS; format++) {
         struct datatype *type = atomic_exchange(&types[format], NULL);
-        if (type) {
-            handle_remove(&datatypes, (uintptr_t)type->handle);
-            datatype_release(type);
-        }
+        if (type)
+            datatype_forget(type);
         for (int operation = 0; operation < FLOAT16_OPERATIONS; operation++)
             if (substitutes[format][operation]) {
                 host.Op_free(&substitutes[format][operation]);
