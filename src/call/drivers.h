@@ -8,7 +8,8 @@
 /* Whether this host has a hook. Call it before the others. */
 bool drivers_find_hook(void);
 
-/* Whether it still runs while MPI_Finalize calls the program's attribute callbacks. */
+/* Whether it still runs while MPI_Finalize calls the program's attribute callbacks. Only Open MPI's
+ * does, and every version has it, so all ranks get the same answer. */
 bool drivers_hook_outlasts_finalize(void);
 
 bool drivers_start_thread(void);

@@ -13,7 +13,6 @@
 
 static char *report_path;
 static int level_shown = MPI_THREAD_MULTIPLE; /* the most that the program is told */
-static bool hooked;                           /* every rank's host has a progress hook */
 
 /* What is local, and has to hold on all ranks or on none. */
 struct doubts {
@@ -41,8 +40,7 @@ static void settle_doubts(bool gpu_loaded, int level)
     };
     agree(&doubts);
     job.threads = doubts.threads;
-    hooked = !doubts.no_hook;
-    job.driven = hooked || !doubts.no_thread;
+    job.driven = !doubts.no_hook || !doubts.no_thread;
     job.highest_tag = (-doubts.lowest_tag_negated - (HOST_TAGS_PER_TAG - 1)) / HOST_TAGS_PER_TAG;
     job.serving = !job.settings.disable && !doubts.gpu;
     job.idle_reason = job.settings.disable ? REASON_DISABLED : REASON_GPU;
@@ -166,7 +164,7 @@ ENTRY(Finalize, (void), ())
     finish_tasks();
     /* MPICH drops its locks before it runs the program's callbacks, so no thread may serve them. */
     drivers_stop_thread();
-    job.driven = hooked && drivers_hook_outlasts_finalize();
+    job.driven = drivers_hook_outlasts_finalize();
     if (job.settings.report) {
         struct complaint complaint;
         job.settings.report = false;
