@@ -33,13 +33,9 @@ void allgatherv_ring(struct schedule *s)
     struct block *segments = schedule_memory(s, (size_t)g.size * sizeof *segments);
     if (!segments)
         return;
-    size_t longest = 0;
-    for (int rank = 0; rank < g.size; rank++)
-        longest = larger(longest, out.list[rank].bytes);
+    size_t longest = blocks_longest(out);
     size_t segment = ring_segment(s, longest, g.size);
-    struct window laps =
-        window_open(LAPS_AT_ONCE, copy_data(s, view_own(s, BUFFER_INPUT),
-                                            block_at(out, s->problem->rank), AT_START));
+    struct window laps = window_open(LAPS_AT_ONCE, place_own_block(s));
     for (size_t start = 0; start < longest; start += segment) {
         for (int seat = 0; seat < g.size; seat++) {
             struct block whole = out.list[group_rank(&g, seat)];

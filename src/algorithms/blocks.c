@@ -7,15 +7,6 @@ struct blocks blocks_split(struct span whole, int count, size_t element)
     return (struct blocks){.whole = whole, .count = count, .element = element};
 }
 
-struct blocks blocks_of_ranks(const struct schedule *s)
-{
-    const struct shape *shape = &s->problem->shape;
-    int ranks = shape->layout->ranks;
-    struct blocks blocks = blocks_split(schedule_output(s, (size_t)ranks * shape->bytes), ranks, 1);
-    blocks.by_rank = true;
-    return blocks;
-}
-
 struct blocks blocks_listed(enum buffer buffer, const struct block *list, int count)
 {
     return (struct blocks){.whole = {.buffer = buffer}, .count = count, .element = 1, .list = list};
@@ -49,6 +40,14 @@ struct span block_at(struct blocks blocks, int index)
         return blocks_run(blocks, (struct run){index, 1});
     return (struct span){blocks.whole.buffer, blocks.whole.offset + blocks.list[index].offset,
                          blocks.list[index].bytes};
+}
+
+size_t blocks_longest(struct blocks blocks)
+{
+    size_t longest = 0;
+    for (int i = 0; i < blocks.count; i++)
+        longest = larger(longest, block_at(blocks, i).bytes);
+    return longest;
 }
 
 struct blocks blocks_in_scratch(struct schedule *s, struct blocks like, struct run run)
@@ -92,10 +91,4 @@ step copy_data(struct schedule *s, struct span from, struct span to, step after)
 {
     bool same = from.buffer == to.buffer && from.offset == to.offset;
     return from.bytes && !same ? schedule_copy(s, from, to, after) : after;
-}
-
-step place_own_block(struct schedule *s)
-{
-    struct span own = block_at(blocks_of_ranks(s), s->problem->rank);
-    return copy_data(s, schedule_input(s, own.bytes), own, AT_START);
 }

@@ -25,10 +25,8 @@ struct blocks {
 /* `whole` cut between elements into blocks that differ by one element at most, the longer first. */
 struct blocks blocks_split(struct span whole, int count, size_t element);
 
-/* The output of an allgather. */
-struct blocks blocks_of_ranks(const struct schedule *s);
-
-/* A problem's list of blocks in one of its buffers. */
+/* A list of blocks in one buffer. A NULL list, as from a failed schedule_memory(), gives empty
+ * blocks, which let the builder run to its end. */
 struct blocks blocks_listed(enum buffer buffer, const struct block *list, int count);
 
 /* Blocks of the same sizes in fresh scratch space, in order and without gaps. Only those of `run`
@@ -36,6 +34,8 @@ struct blocks blocks_listed(enum buffer buffer, const struct block *list, int co
 struct blocks blocks_in_scratch(struct schedule *s, struct blocks like, struct run run);
 
 struct span block_at(struct blocks blocks, int index);
+
+size_t blocks_longest(struct blocks blocks);
 
 /* Several blocks as one span. They must lie in order and without gaps. */
 struct span blocks_run(struct blocks blocks, struct run run);
@@ -47,9 +47,6 @@ step receive_data(struct schedule *s, int peer, struct span to, step after);
 /* One of several sends down a tree, the most urgent first. A long one has the link to itself: it
  * moves `*turn`, which the next waits for. Returns `done` joined with the send. */
 step send_in_turn(struct schedule *s, int peer, struct span from, step *turn, step done);
-
-/* Copies an allgather's input to its block of the output. */
-step place_own_block(struct schedule *s);
 
 /* Adds nothing for an empty span, or if both are the same. */
 step copy_data(struct schedule *s, struct span from, struct span to, step after);

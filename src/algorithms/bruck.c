@@ -7,6 +7,7 @@
  * is cheaper than a message. */
 #include "algorithms/builders.h"
 #include "algorithms/exchange.h"
+#include "algorithms/views.h"
 
 static void gather_and_rotate(struct schedule *s, const struct group *all, struct blocks output,
                               int radix)
@@ -25,7 +26,7 @@ static void gather_and_rotate(struct schedule *s, const struct group *all, struc
 void allgather_bruck(struct schedule *s)
 {
     struct group all = group_all(s);
-    struct blocks output = blocks_of_ranks(s);
+    struct blocks output = view_by_rank(s, BUFFER_OUTPUT);
     int radix = chosen_radix(s, 2);
     if (output.whole.bytes <= LATENCY_BYTES)
         gather_and_rotate(s, &all, output, radix);

@@ -7,11 +7,13 @@
  * twice that. Any p; a commutative operation. */
 #include "algorithms/builders.h"
 #include "algorithms/stages.h"
+#include "algorithms/views.h"
 
 void allgather_circulant(struct schedule *s)
 {
     struct group all = group_all(s);
-    circulant_allgather(s, &all, blocks_of_ranks(s), chosen_radix(s, 2), place_own_block(s));
+    circulant_allgather(s, &all, view_by_rank(s, BUFFER_OUTPUT), chosen_radix(s, 2),
+                        place_own_block(s));
 }
 
 void allreduce_circulant(struct schedule *s)

@@ -224,9 +224,7 @@ static void through_owners(struct schedule *s)
     struct direct d;
     plan_slices(s, &d);
     plan_slots(s, &d);
-    size_t longest = 0;
-    for (int slice = 0; slice < d.slices.count; slice++)
-        longest = larger(longest, block_at(d.slices, slice).bytes);
+    size_t longest = blocks_longest(d.slices);
     for (size_t round = 0; round * d.segment < longest; round++) {
         struct slot *slot = &d.slots[round % (size_t)d.slot_count];
         slot->exchanged = contribute(s, &d, round * d.segment, slot->exchanged);

@@ -9,6 +9,7 @@
 #include "algorithms/colours.h"
 #include "algorithms/pipeline.h"
 #include "algorithms/stages.h"
+#include "algorithms/views.h"
 
 static void plan_rings(struct stages *stages, const struct group *lines, int count, int direction)
 {
@@ -134,7 +135,7 @@ static step gather_at_leader(struct schedule *s, const struct group *node, struc
 
 void allgather_rectangle_ring(struct schedule *s)
 {
-    struct blocks output = blocks_of_ranks(s);
+    struct blocks output = view_by_rank(s, BUFFER_OUTPUT);
     struct group node = group_node(s);
     struct group places = group_in_box(group_leaders(s));
     step gathered = gather_at_leader(s, &node, output);

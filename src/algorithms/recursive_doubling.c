@@ -5,11 +5,13 @@
  * ceil(lg p)(alpha + n beta). Any p, with no extra round, and any operation. */
 #include "algorithms/builders.h"
 #include "algorithms/exchange.h"
+#include "algorithms/views.h"
 
 void allgather_recursive_doubling(struct schedule *s)
 {
     struct group all = group_all(s);
-    doubling_allgather(s, &all, blocks_of_ranks(s), chosen_radix(s, 2), place_own_block(s));
+    doubling_allgather(s, &all, view_by_rank(s, BUFFER_OUTPUT), chosen_radix(s, 2),
+                       place_own_block(s));
 }
 
 void allreduce_recursive_doubling(struct schedule *s)

@@ -47,11 +47,8 @@ void reduce_scatter_ring(struct schedule *s)
     struct blocks from = view_by_rank(s, BUFFER_INPUT);
     from.by_rank = true;
     struct blocks work = workspace(s, from);
-    size_t longest = 0;
-    for (int rank = 0; rank < g.size; rank++)
-        longest = larger(longest, block_at(from, rank).bytes);
     struct inbox inbox;
-    open_block_inbox(s, &inbox, longest);
+    open_block_inbox(s, &inbox, blocks_longest(from));
     step done = ring_reduce_scatter(s, &g, from, work, &inbox, 1, AT_START);
     copy_data(s, block_at(work, s->problem->rank), view_own(s, BUFFER_OUTPUT), done);
 }

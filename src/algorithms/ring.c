@@ -6,11 +6,14 @@
  * the least traffic possible, and only between neighbours. Any p; a commutative operation. */
 #include "algorithms/builders.h"
 #include "algorithms/stages.h"
+#include "algorithms/views.h"
 
 void allgather_ring(struct schedule *s)
 {
     struct group ring = group_seats(s);
-    ring_allgather(s, &ring, blocks_of_ranks(s), 1, place_own_block(s));
+    struct blocks output = view_by_rank(s, BUFFER_OUTPUT);
+    output.by_rank = true;
+    ring_allgather(s, &ring, output, 1, place_own_block(s));
 }
 
 void allreduce_ring(struct schedule *s)

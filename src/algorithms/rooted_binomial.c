@@ -41,10 +41,8 @@ static struct blocks carried_sizes(struct schedule *s, const struct group *g, st
 {
     int end = subtree.first + subtree.count;
     struct block *list = schedule_memory(s, (size_t)end * sizeof *list);
-    if (!list)
-        return blocks_split((struct span){0}, end, 1);
     const uint16_t *sizes = s->notes;
-    for (int seat = subtree.first; seat < end; seat++)
+    for (int seat = subtree.first; list && seat < end; seat++)
         if (seat != g->root)
             list[seat].bytes = sizes ? sizes[seat - subtree.first] : s->problem->shape.bytes;
     return blocks_listed(BUFFER_SCRATCH, list, end);

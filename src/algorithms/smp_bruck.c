@@ -7,6 +7,7 @@
  */
 #include "algorithms/builders.h"
 #include "algorithms/exchange.h"
+#include "algorithms/views.h"
 
 /* The blocks of some nodes, counted from this one, in a buffer that holds all in that order. */
 static struct span nodes_part(const struct schedule *s, struct span held, long first, long end)
@@ -75,7 +76,7 @@ static void put_in_rank_order(struct schedule *s, struct span held, step after)
              ranks.count++)
             seat = (seat + 1) % layout->ranks;
         copy_data(s, blocks_run(from, (struct run){done, ranks.count}),
-                  blocks_run(blocks_of_ranks(s), ranks), after);
+                  blocks_run(view_by_rank(s, BUFFER_OUTPUT), ranks), after);
         done += ranks.count;
     }
 }
@@ -86,7 +87,7 @@ void allgather_smp_bruck(struct schedule *s)
     int nodes = shape->layout->nodes;
     int radix = chosen_radix(s, shape->layout->fewest_per_node + 1);
     struct group node = group_node(s);
-    struct span held = schedule_scratch(s, blocks_of_ranks(s).whole.bytes);
+    struct span held = schedule_scratch(s, view_by_rank(s, BUFFER_OUTPUT).whole.bytes);
     struct blocks local = blocks_split(nodes_part(s, held, 0, 1), node.size, 1);
 
     step have = copy_data(s, schedule_input(s, shape->bytes), block_at(local, node.self), AT_START);

@@ -27,6 +27,12 @@ struct span view_own(const struct schedule *s, enum buffer buffer)
     return (struct span){buffer, 0, bytes};
 }
 
+step place_own_block(struct schedule *s)
+{
+    struct span place = block_at(view_by_rank(s, BUFFER_OUTPUT), s->problem->rank);
+    return copy_data(s, view_own(s, BUFFER_INPUT), place, AT_START);
+}
+
 bool view_is_seated(const struct schedule *s, struct blocks by_rank)
 {
     for (int i = 1; by_rank.list && i < by_rank.count; i++)
@@ -34,13 +40,6 @@ bool view_is_seated(const struct schedule *s, struct blocks by_rank)
             by_rank.list[i - 1].offset + (ptrdiff_t)by_rank.list[i - 1].bytes)
             return false;
     return s->problem->shape.layout->in_rank_order;
-}
-
-/* Without memory the schedule has failed, and empty blocks let the builder run to its end. */
-static struct blocks listed_or_empty(enum buffer buffer, const struct block *list, int count)
-{
-    return list ? blocks_listed(buffer, list, count)
-                : blocks_split((struct span){.buffer = buffer}, count, 1);
 }
 
 struct blocks view_seated_scratch(struct schedule *s, struct blocks by_rank)
@@ -51,7 +50,7 @@ struct blocks view_seated_scratch(struct schedule *s, struct blocks by_rank)
         struct block *list = schedule_memory(s, (size_t)like.count * sizeof *list);
         for (int seat = 0; list && seat < like.count; seat++)
             list[seat] = by_rank.list[members[seat]];
-        like = listed_or_empty(BUFFER_SCRATCH, list, like.count);
+        like = blocks_listed(BUFFER_SCRATCH, list, like.count);
     }
     return blocks_in_scratch(s, like, (struct run){0, like.count});
 }
@@ -80,7 +79,7 @@ struct blocks view_by_node(struct schedule *s, struct blocks seated)
         struct span span = blocks_run(seated, seats_of(layout, node));
         list[node] = (struct block){span.offset, span.bytes};
     }
-    return listed_or_empty(seated.whole.buffer, list, layout->nodes);
+    return blocks_listed(seated.whole.buffer, list, layout->nodes);
 }
 
 static step rearrange(struct schedule *s, struct blocks by_rank, struct blocks seated, bool seats,

@@ -11,6 +11,9 @@ struct blocks view_by_rank(const struct schedule *s, enum buffer buffer);
 /* The buffer that is only this rank's block in a gather, allgather, scatter or reduce-scatter. */
 struct span view_own(const struct schedule *s, enum buffer buffer);
 
+/* Copies an allgather's input to its block of the output. */
+step place_own_block(struct schedule *s);
+
 /* Whether the blocks lie without gaps in the order of group_seats(). */
 bool view_is_seated(const struct schedule *s, struct blocks by_rank);
 
