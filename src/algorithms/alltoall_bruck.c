@@ -61,17 +61,12 @@ static bool in_round(const struct bruck *b, long hop)
     return hop < b->g.size && hop < b->weight * b->radix;
 }
 
-static int peer_at(const struct bruck *b, long distance)
-{
-    return group_shift(&b->g, (int)distance);
-}
-
 static struct span resting_place(const struct bruck *b, long distance, bool arrived)
 {
     size_t bytes = b->sizes ? b->sizes[distance] : b->longest;
     if (b->sizes && !arrived)
         return span_part(b->resting, (size_t)distance * b->longest, bytes);
-    return span_part(block_at(b->out, peer_at(b, -distance)), 0, bytes);
+    return span_part(block_at(b->out, group_peer(&b->g, -distance)), 0, bytes);
 }
 
 static uint16_t *note_at(const struct schedule *s, size_t offset)
@@ -89,13 +84,14 @@ static void send_blocks(struct schedule *s, struct bruck *b)
         for (long d = first_distance(b, hop); d; d = next_distance(b, d)) {
             struct span from = resting_place(b, d, false);
             if (d % b->weight == 0) /* its first hop */
-                from = span_part(block_at(b->in, peer_at(b, d)), 0, from.bytes);
+                from = span_part(block_at(b->in, group_peer(&b->g, d)), 0, from.bytes);
             copier_add(s, &copier, from, span_part(b->outgoing, end, from.bytes));
             end += from.bytes;
         }
         b->packed = copier_close(s, &copier);
         struct span message = span_part(b->outgoing, start, end - start);
-        b->sent = schedule_join(s, b->sent, send_data(s, peer_at(b, hop), message, b->packed));
+        b->sent =
+            schedule_join(s, b->sent, send_data(s, group_peer(&b->g, hop), message, b->packed));
     }
 }
 
@@ -110,7 +106,8 @@ static void receive_blocks(struct schedule *s, struct bruck *b)
         size_t bytes = 0;
         for (long d = first_distance(b, hop); d; d = next_distance(b, d))
             bytes += noted ? (b->sizes[d] = *noted++) : b->longest;
-        step here = receive_data(s, peer_at(b, -hop), span_part(b->incoming, start, bytes), room);
+        step here =
+            receive_data(s, group_peer(&b->g, -hop), span_part(b->incoming, start, bytes), room);
         struct copier copier = copier_open(schedule_join(s, here, b->unpacked));
         for (long d = first_distance(b, hop); d; d = next_distance(b, d)) {
             struct span to = resting_place(b, d, d < b->weight * b->radix);
@@ -161,8 +158,9 @@ static step exchange_sizes(struct schedule *s, struct bruck *b)
             message.bytes += sizeof *b->sizes;
         }
         struct span answer = span_part(message, room, message.bytes);
-        known = schedule_join(s, known, schedule_receive(s, peer_at(b, -hop), answer, AT_START));
-        schedule_send(s, peer_at(b, hop), message, AT_START);
+        known =
+            schedule_join(s, known, schedule_receive(s, group_peer(&b->g, -hop), answer, AT_START));
+        schedule_send(s, group_peer(&b->g, hop), message, AT_START);
     }
     b->sizes_ahead = b->noted + room;
     b->noted += 2 * room;
@@ -204,7 +202,7 @@ void alltoall_bruck_with_counts(struct schedule *s)
     b->sizes = note_at(s, sizeof *b);
     b->noted = sizeof *b + room;
     for (int d = 1; d < b->g.size; d++) {
-        size_t bytes = block_at(b->in, peer_at(b, d)).bytes;
+        size_t bytes = block_at(b->in, group_peer(&b->g, d)).bytes;
         b->sizes[d] = bytes <= b->longest ? (uint16_t)bytes : 0;
     }
     if (b->longest > 0)

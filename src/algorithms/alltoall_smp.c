@@ -19,7 +19,7 @@ static struct run share_of(const struct layout *layout, int carrier, int carrier
 
 static int carrier_for(const struct layout *layout, int node, int destination)
 {
-    long carriers = layout->first[node + 1] - layout->first[node];
+    long carriers = layout_ranks_on(layout, node);
     return layout
         ->members[layout->first[node] + ((destination + 1) * carriers - 1) / layout->ranks];
 }

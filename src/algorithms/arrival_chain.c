@@ -97,7 +97,7 @@ static void serve_arrivals(struct schedule *s, const bool *finished)
     for (int i = 0; i < others; i++) {
         if (finished[i] && !is_served[i]) {
             is_served[i] = true;
-            notes->ranks[count++] = group_rank(&seats, group_shift(&seats, i + 1));
+            notes->ranks[count++] = group_peer(&seats, i + 1);
         }
     }
     notes->served += count - 1;
@@ -132,7 +132,7 @@ void bcast_arrival_chain(struct schedule *s)
     s->stream = STREAM_NOTICE;
     if (is_root) {
         for (int i = 1; i < seats.size; i++)
-            schedule_receive(s, group_rank(&seats, group_shift(&seats, i)), note(0, 0), AT_START);
+            schedule_receive(s, group_peer(&seats, i), note(0, 0), AT_START);
         schedule_extend(s, serve_arrivals, 0, seats.size - 1, 1, AT_START);
         return;
     }

@@ -18,8 +18,8 @@ static step disseminate(struct schedule *s, const struct group *g, int radix, st
         step before = heard;
         for (long distance = reach; distance < reach * radix && distance < g->size;
              distance += reach) {
-            heard = hear(s, group_rank(g, group_shift(g, (int)-distance)), heard);
-            schedule_send(s, group_rank(g, group_shift(g, (int)distance)), nothing, before);
+            heard = hear(s, group_peer(g, -distance), heard);
+            schedule_send(s, group_peer(g, distance), nothing, before);
         }
     }
     return heard;

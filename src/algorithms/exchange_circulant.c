@@ -25,11 +25,6 @@ static int share(long distance, int few, int many)
     return many - distance < few ? (int)(many - distance) : few;
 }
 
-static int peer_at(const struct group *g, long distance)
-{
-    return group_rank(g, group_shift(g, (int)distance));
-}
-
 /* What an allgather has done so far. The rank's own block is number `own` of `blocks`. */
 struct gathering {
     struct blocks blocks;
@@ -49,10 +44,10 @@ static void gather_round(struct schedule *s, const struct group *g, struct gathe
             if (in.piece[i].bytes)
                 state->have = schedule_join(
                     s, state->have,
-                    schedule_receive(s, peer_at(g, distance), in.piece[i], state->start));
+                    schedule_receive(s, group_peer(g, distance), in.piece[i], state->start));
             if (out.piece[i].bytes)
                 state->sent = schedule_join(
-                    s, state->sent, schedule_send(s, peer_at(g, -distance), out.piece[i], had));
+                    s, state->sent, schedule_send(s, group_peer(g, -distance), out.piece[i], had));
         }
     }
 }
@@ -122,9 +117,9 @@ step circulant_reduce_scatter(struct schedule *s, const struct group *g, struct 
             struct arc sum = arc_of(work, g, g->self, count);
             for (int i = 0; i < 2; i++) {
                 if (out.piece[i].bytes)
-                    sent = schedule_join(s, sent,
-                                         schedule_send(s, peer_at(g, distance), out.piece[i], had));
-                have = inbox_combine(s, inbox, peer_at(g, -distance), own.piece[i], sum.piece[i],
+                    sent = schedule_join(
+                        s, sent, schedule_send(s, group_peer(g, distance), out.piece[i], had));
+                have = inbox_combine(s, inbox, group_peer(g, -distance), own.piece[i], sum.piece[i],
                                      have);
             }
         }

@@ -20,8 +20,8 @@ static bool holds(struct run run, int member)
 static step circulate(struct schedule *s, const struct group *g, struct blocks blocks,
                       int direction, struct run held, struct run next_holds, step after)
 {
-    int next = group_rank(g, group_shift(g, direction));
-    int previous = group_rank(g, group_shift(g, -direction));
+    int next = group_peer(g, direction);
+    int previous = group_peer(g, -direction);
     struct window receives = window_open(RING_WINDOW, after);
     struct window sends = window_open(RING_WINDOW, after);
     step sent = AT_START;
@@ -64,8 +64,8 @@ step ring_reduce_scatter(struct schedule *s, const struct group *g, struct block
 {
     if (g->size == 1)
         return copy_data(s, block_of(from, g, 0), block_of(work, g, 0), after);
-    int next = group_rank(g, group_shift(g, direction));
-    int previous = group_rank(g, group_shift(g, -direction));
+    int next = group_peer(g, direction);
+    int previous = group_peer(g, -direction);
     struct span outgoing = block_of(from, g, group_shift(g, -direction));
     step have = after;
     step sent = AT_START;

@@ -31,7 +31,7 @@ struct group group_node(const struct schedule *s)
     const struct layout *layout = s->problem->shape.layout;
     int node = layout->node_of[s->problem->rank];
     int first = layout->first[node];
-    struct group g = group_listed(layout->members + first, layout->first[node + 1] - first,
+    struct group g = group_listed(layout->members + first, layout_ranks_on(layout, node),
                                   layout->seat_of[s->problem->rank] - first);
     if (layout->node_of[root_of(s)] == node)
         g.root = layout->seat_of[root_of(s)] - first;
@@ -117,10 +117,15 @@ int group_rank(const struct group *g, int member)
     return g->layout->members[g->layout->first[entry] + g->lane];
 }
 
-int group_shift(const struct group *g, int distance)
+int group_shift(const struct group *g, long distance)
 {
-    long member = ((long)g->self + distance) % g->size;
+    long member = (g->self + distance) % g->size;
     return (int)(member < 0 ? member + g->size : member);
+}
+
+int group_peer(const struct group *g, long distance)
+{
+    return group_rank(g, group_shift(g, distance));
 }
 
 int chosen_radix(const struct schedule *s, int usual)

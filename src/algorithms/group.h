@@ -69,7 +69,10 @@ struct group group_line(const struct group *g, int stride, int extent);
 int group_rank(const struct group *g, int member);
 
 /* The member `distance` places after this rank, round the ring. */
-int group_shift(const struct group *g, int distance);
+int group_shift(const struct group *g, long distance);
+
+/* That member's rank. */
+int group_peer(const struct group *g, long distance);
 
 /* The call's radix, or `usual` if it names none; from 2 to MOST_RADIX. */
 int chosen_radix(const struct schedule *s, int usual);

@@ -22,7 +22,7 @@ static int upstream(const struct group *line, int direction)
 static void add_downstream(struct tree *tree, const struct group *line, int direction)
 {
     if (direction && group_shift(line, direction) != line->root)
-        tree->child[tree->children++] = group_rank(line, group_shift(line, direction));
+        tree->child[tree->children++] = group_peer(line, direction);
     if (!direction && line->self >= line->root && line->self + 1 < line->size)
         tree->child[tree->children++] = group_rank(line, line->self + 1);
     if (!direction && line->self <= line->root && line->self > 0)

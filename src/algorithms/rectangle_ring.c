@@ -60,7 +60,7 @@ static bool lay_out_sheet(struct schedule *s, struct sheet *sheet, const struct 
         int position = place % rows * columns + place / rows;
         int node = layout->box.node_at[place];
         sheet->node_at[position] = node;
-        list[position].bytes = share * (size_t)(layout->first[node + 1] - layout->first[node]);
+        list[position].bytes = share * (size_t)layout_ranks_on(layout, node);
         if (place == places->self)
             sheet->own = position;
     }

@@ -64,10 +64,9 @@ void reduce_scatter_pairwise(struct schedule *s)
     struct flow sends = flow_open(AT_START);
     step summed = AT_START;
     for (int distance = 1; distance < g.size; distance++, sum = out) {
-        int ahead = group_rank(&g, group_shift(&g, distance));
+        int ahead = group_peer(&g, distance);
         flow_send(s, &sends, ahead, block_at(from, ahead));
-        summed =
-            inbox_combine(s, &inbox, group_rank(&g, group_shift(&g, -distance)), sum, out, summed);
+        summed = inbox_combine(s, &inbox, group_peer(&g, -distance), sum, out, summed);
     }
     copy_data(s, sum, out, summed);
 }

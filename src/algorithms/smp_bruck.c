@@ -35,10 +35,10 @@ static step fetch(struct schedule *s, struct span held, long few, long first, lo
     step done = after;
     for (long distance = first; distance < end; distance += few) {
         long count = at_most(few, end - distance);
-        step received = receive_data(s, group_rank(&lane, group_shift(&lane, (int)distance)),
+        step received = receive_data(s, group_peer(&lane, distance),
                                      nodes_part(s, held, distance, distance + count), AT_START);
-        step sent = send_data(s, group_rank(&lane, group_shift(&lane, (int)-distance)),
-                              nodes_part(s, held, 0, count), after);
+        step sent =
+            send_data(s, group_peer(&lane, -distance), nodes_part(s, held, 0, count), after);
         done = schedule_join(s, done, schedule_join(s, received, sent));
     }
     return done;

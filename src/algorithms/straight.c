@@ -43,8 +43,8 @@ void straight_pairwise(struct schedule *s, size_t shortest)
     struct flow sends = flow_open(AT_START);
     struct flow receives = flow_open(AT_START);
     for (int distance = 1; distance < g.size; distance++) {
-        int behind = group_rank(&g, group_shift(&g, -distance));
-        int ahead = group_rank(&g, group_shift(&g, distance));
+        int behind = group_peer(&g, -distance);
+        int ahead = group_peer(&g, distance);
         flow_receive(s, &receives, behind, if_longer(block_at(out, behind), shortest));
         flow_send(s, &sends, ahead, if_longer(block_at(in, ahead), shortest));
     }

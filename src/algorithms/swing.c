@@ -24,7 +24,7 @@ static struct group pair_at(const struct group *line, int swing, int direction)
 {
     long self = (long)line->self * direction;
     bool odd = self % 2 != 0;
-    int peer = group_shift(line, (int)(odd ? -rho(swing) : rho(swing)) * direction);
+    int peer = group_shift(line, (odd ? -rho(swing) : rho(swing)) * direction);
     bool last = 2L << swing == line->size;
     bool upper =
         last ? odd : ((unsigned long)(odd ? self - rho(swing + 1) : self) >> swing & 2) != 0;

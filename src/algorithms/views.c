@@ -57,7 +57,7 @@ struct blocks view_seated_scratch(struct schedule *s, struct blocks by_rank)
 
 static struct run seats_of(const struct layout *layout, int node)
 {
-    return (struct run){layout->first[node], layout->first[node + 1] - layout->first[node]};
+    return (struct run){layout->first[node], layout_ranks_on(layout, node)};
 }
 
 struct blocks view_of_node(struct schedule *s, struct blocks seated)

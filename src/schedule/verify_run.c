@@ -158,7 +158,7 @@ static bool start_offload(struct run *run, struct event event)
     if (!step_offload(v))
         return false;
     for (int node = 0; node < layout->nodes; node++) {
-        int leader = layout->members[layout->first[node]];
+        int leader = layout_lowest_rank(layout, node);
         v->actors[leader].offload = NO_STEP;
         if (!finish(run, (struct event){leader, v->actors[leader].last_offload}))
             return false;

@@ -86,7 +86,7 @@ static const char *combination_flaw(const struct actor *actor, const struct step
     if (!collective_reduces(shape->collective) || record->to.buffer == BUFFER_NOTES)
         return "there is nothing to combine";
     if (record->kind == STEP_OFFLOAD)
-        return layout->members[layout->first[layout->node_of[rank]]] == rank
+        return layout_lowest_rank(layout, layout->node_of[rank]) == rank
                    ? NULL
                    : "only a node's lowest rank can offload";
     const char *flaw = operand_flaw(actor, record->from, record->to);
@@ -215,7 +215,7 @@ bool step_offload(struct verifier *v)
     const struct layout *layout = v->shape.layout;
     size_t bytes = v->actors[0].schedule.steps[v->actors[0].offload].to.bytes;
     for (int node = 0; node < layout->nodes; node++) {
-        int rank = layout->members[layout->first[node]];
+        int rank = layout_lowest_rank(layout, node);
         step at = v->actors[rank].offload;
         struct span data = v->actors[rank].schedule.steps[at].to;
         if (data.bytes != bytes)
@@ -226,7 +226,7 @@ bool step_offload(struct verifier *v)
             return false;
     }
     for (int node = 0; node < layout->nodes; node++) {
-        int rank = layout->members[layout->first[node]];
+        int rank = layout_lowest_rank(layout, node);
         step at = v->actors[rank].offload;
         if (!memory_write(v, rank, at, v->actors[rank].schedule.steps[at].to, &v->operands[0]))
             return false;

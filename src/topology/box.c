@@ -60,7 +60,7 @@ bool box_find(struct layout *layout, const int *job_node_of, const struct networ
     if (!network || network->kind == NETWORK_SWITCHED || layout->nodes == 1)
         return true;
     for (int node = 0; node < layout->nodes; node++) {
-        int job_node = job_node_of[layout->members[layout->first[node]]];
+        int job_node = job_node_of[layout_lowest_rank(layout, node)];
         box->place_of[node] = network->place_of ? network->place_of[job_node] : job_node;
     }
     bool torus = network->kind == NETWORK_TORUS;

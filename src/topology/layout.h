@@ -36,4 +36,14 @@ struct layout *layout_create(int ranks, const int *job_node_of, const struct net
 
 void layout_destroy(struct layout *layout);
 
+static inline int layout_ranks_on(const struct layout *layout, int node)
+{
+    return layout->first[node + 1] - layout->first[node];
+}
+
+static inline int layout_lowest_rank(const struct layout *layout, int node)
+{
+    return layout->members[layout->first[node]];
+}
+
 #endif
