@@ -5,6 +5,9 @@
 
 #include <strings.h>
 
+/* The largest element that the direct path cuts a reduction into, times the ranks. */
+#define SHM_ELEMENT_ROOM ((size_t)32768)
+
 /* No predefined type is larger, and the direct path takes those on any number of ranks. */
 #define LARGEST_PREDEFINED ((size_t)32)
 
@@ -33,7 +36,7 @@ const struct algorithm algorithms[] = {
     ROW(BCAST, "scatter_ring", bcast_scatter_ring, 0, "a binomial scatter, then a ring allgather"),
     ROW(BCAST, "rectangle", bcast_rectangle, NEEDS_BOX | TAKES_SEGMENT,
         "a pipelined tree for each port of a mesh or torus"),
-    ROW(BCAST, "arrival_chain", bcast_arrival_chain, TAKES_SEGMENT,
+    ROW(BCAST, "arrival_chain", bcast_arrival_chain, FOR_LATE_RANKS | TAKES_SEGMENT,
         "the root serves ranks in the order in which they arrive"),
 
     SHM(ALLGATHER),

@@ -4,9 +4,6 @@
 
 #include "schedule/schedule.h"
 
-/* The largest element that the direct path cuts a reduction into, times the ranks. */
-#define SHM_ELEMENT_ROOM ((size_t)32768)
-
 enum runner {
     RUN_SCHEDULE,
     RUN_SHM,
@@ -22,7 +19,8 @@ enum {
     NEEDS_OFFLOAD = 1 << 3,
     ROUNDS_ONCE = 1 << 4, /* all inputs of an element meet in one fold step */
     TAKES_SEGMENT = 1 << 5,
-    TAKES_RADIX = 1 << 6
+    TAKES_RADIX = 1 << 6,
+    FOR_LATE_RANKS = 1 << 7 /* it gains only where ranks arrive at different times */
 };
 
 /* Adds the steps of s->problem->rank to a schedule that has just begun. */
