@@ -23,9 +23,6 @@ enum {
     FOR_LATE_RANKS = 1 << 7 /* it gains only where ranks arrive at different times */
 };
 
-/* Adds the steps of s->problem->rank to a schedule that has just begun. */
-typedef void builder(struct schedule *s);
-
 struct algorithm {
     enum collective collective;
     enum runner runner;

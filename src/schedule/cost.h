@@ -19,7 +19,7 @@ struct cost {
 };
 
 struct cost_question {
-    void (*build)(struct schedule *s);
+    builder *build;
     struct shape shape;
     struct parameters parameters;
     /* One rank's block where the shape hides the sizes. All blocks count as equal. */

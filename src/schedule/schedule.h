@@ -48,6 +48,9 @@ enum step_kind {
 
 struct schedule;
 
+/* Adds the steps of s->problem->rank to a schedule that has just begun. */
+typedef void builder(struct schedule *s);
+
 /* `finished` tells for each step so far whether it has. */
 typedef void extender(struct schedule *s, const bool *finished);
 

@@ -31,6 +31,11 @@ bool verifier_fail(struct verifier *v, enum fault fault, int rank, step at, cons
                     kinds[v->actors[rank].schedule.steps[at].kind], cause.text);
 }
 
+bool verifier_out_of_memory(struct verifier *v)
+{
+    return verifier_fail(v, FAULT_MEMORY, 0, NO_STEP, "out of memory");
+}
+
 void *verifier_grow(struct verifier *v, void *array, int *capacity, int needed, size_t size)
 {
     if (array && needed <= *capacity)
@@ -40,7 +45,7 @@ void *verifier_grow(struct verifier *v, void *array, int *capacity, int needed, 
     if (grown)
         *capacity = (int)room;
     else
-        verifier_fail(v, FAULT_MEMORY, 0, NO_STEP, "out of memory");
+        verifier_out_of_memory(v);
     return grown;
 }
 
@@ -68,7 +73,7 @@ static bool check_scratch(struct verifier *v, int rank)
                          "takes %zu B of scratch space for %zu B of data", used, v->data_bytes);
 }
 
-static bool build_and_run(struct verifier *v, void (*build)(struct schedule *s), uint64_t *digest)
+static bool build_and_run(struct verifier *v, builder *build, uint64_t *digest)
 {
     int ranks = v->trial->ranks;
     if (!call_prepare(v))
@@ -85,11 +90,11 @@ static bool build_and_run(struct verifier *v, void (*build)(struct schedule *s),
     return call_check(v, digest);
 }
 
-static bool run_once(struct verifier *v, void (*build)(struct schedule *s), uint64_t *digest)
+static bool run_once(struct verifier *v, builder *build, uint64_t *digest)
 {
     v->actors = calloc((size_t)v->trial->ranks, sizeof *v->actors);
     if (!v->actors)
-        return verifier_fail(v, FAULT_MEMORY, 0, NO_STEP, "out of memory");
+        return verifier_out_of_memory(v);
     bool sound = build_and_run(v, build, digest);
     for (int rank = 0; rank < v->trial->ranks; rank++)
         release_actor(&v->actors[rank]);
@@ -97,7 +102,7 @@ static bool run_once(struct verifier *v, void (*build)(struct schedule *s), uint
     return sound;
 }
 
-static bool run_in_every_way(struct verifier *v, void (*build)(struct schedule *s))
+static bool run_in_every_way(struct verifier *v, builder *build)
 {
     uint64_t digest = 0;
     do {
@@ -122,8 +127,7 @@ static bool run_in_every_way(struct verifier *v, void (*build)(struct schedule *
     return true;
 }
 
-enum fault verify(void (*build)(struct schedule *s), const struct trial *trial,
-                  struct complaint *complaint)
+enum fault verify(builder *build, const struct trial *trial, struct complaint *complaint)
 {
     struct layout *layout = trial_layout(trial);
     if (!layout) {

@@ -37,7 +37,6 @@ enum {
 };
 
 /* Returns the first fault found, and says in `complaint` where it is. */
-enum fault verify(void (*build)(struct schedule *s), const struct trial *trial,
-                  struct complaint *complaint);
+enum fault verify(builder *build, const struct trial *trial, struct complaint *complaint);
 
 #endif

@@ -66,7 +66,7 @@ static bool list_blocks(struct verifier *v, int rank, enum buffer buffer, struct
     if (!actor->blocks)
         actor->blocks = calloc(2 * (size_t)ranks, sizeof *actor->blocks);
     if (!actor->blocks)
-        return verifier_fail(v, FAULT_MEMORY, rank, NO_STEP, "out of memory");
+        return verifier_out_of_memory(v);
     struct block *blocks = actor->blocks + (buffer == BUFFER_INPUT ? 0 : ranks);
     *(buffer == BUFFER_INPUT ? &actor->problem.input_blocks : &actor->problem.output_blocks) =
         blocks;

@@ -19,17 +19,12 @@ static const struct step_record *record_of(const struct verifier *v, struct even
     return &v->actors[event.rank].schedule.steps[event.at];
 }
 
-static bool out_of_memory(struct verifier *v)
-{
-    return verifier_fail(v, FAULT_MEMORY, 0, NO_STEP, "out of memory");
-}
-
 bool post_open(struct post *post, struct verifier *v)
 {
     size_t ranks = (size_t)v->trial->ranks;
     *post = (struct post){.between = (struct posting **)calloc(ranks * ranks, sizeof(void *)),
                           .ranks = v->trial->ranks};
-    return post->between || out_of_memory(v);
+    return post->between || verifier_out_of_memory(v);
 }
 
 static void free_queue(struct posting *posting)
@@ -85,7 +80,7 @@ static bool load(struct verifier *v, struct posting *posting)
     if (from.buffer == BUFFER_NOTES && from.bytes > 0) {
         posting->notes = malloc(from.bytes);
         if (!posting->notes)
-            return out_of_memory(v);
+            return verifier_out_of_memory(v);
         const char *notes = v->actors[posting->event.rank].schedule.notes;
         memcpy(posting->notes, notes + from.offset, from.bytes);
     }
@@ -155,7 +150,7 @@ bool post_start(struct post *post, struct verifier *v, struct event event, struc
     const struct step_record *record = record_of(v, event);
     struct posting *posting = take_spare(post);
     if (!posting)
-        return out_of_memory(v);
+        return verifier_out_of_memory(v);
     *posting = (struct posting){.event = event,
                                 .sends = record->kind == STEP_SEND,
                                 .stream = record->stream,

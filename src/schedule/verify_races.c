@@ -94,7 +94,7 @@ bool races_check(struct verifier *v, int rank)
         memset(lists, -1, batches * sizeof *lists);
         sound = check_batches(v, rank, graph, before, lists);
     } else {
-        verifier_fail(v, FAULT_MEMORY, rank, NO_STEP, "out of memory");
+        verifier_out_of_memory(v);
     }
     free(graph);
     free(before);

@@ -262,7 +262,7 @@ bool run_schedules(struct verifier *v)
     struct run run = {.v = v};
     int *absent = calloc((size_t)v->trial->ranks, sizeof *absent);
     if (!absent)
-        return verifier_fail(v, FAULT_MEMORY, 0, NO_STEP, "out of memory");
+        return verifier_out_of_memory(v);
     for (int rank = 0; rank < v->trial->ranks; rank++)
         absent[rank] = rank;
     bool sound =

@@ -113,6 +113,8 @@ struct verifier {
 bool verifier_fail(struct verifier *v, enum fault fault, int rank, step at, const char *format, ...)
     __attribute__((format(printf, 5, 6)));
 
+bool verifier_out_of_memory(struct verifier *v);
+
 /* Makes room for `needed` items of `size` bytes. Returns the array, or NULL and leaves it be. */
 void *verifier_grow(struct verifier *v, void *array, int *capacity, int needed, size_t size);
 
