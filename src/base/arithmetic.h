@@ -8,6 +8,9 @@
 #define KIB ((size_t)1024)
 #define MIB (KIB * KIB)
 
+/* -1, 0 or 1, as qsort() wants it. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
 static inline size_t smaller(size_t a, size_t b)
 {
     return a < b ? a : b;

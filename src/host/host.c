@@ -1,5 +1,7 @@
 #include "host/host.h"
 
+#include "base/arithmetic.h"
+
 struct host host;
 
 static void take_handles(void)
@@ -66,7 +68,7 @@ static int note_library(struct dl_phdr_info *object, size_t size, void *context)
     const char *name = slash ? slash + 1 : object->dlpi_name;
     if (strncmp(name, "libmpi_abi.", strlen("libmpi_abi.")) == 0)
         search->abi = object->dlpi_name;
-    for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes && !search->mpi; i++)
+    for (size_t i = 0; i < LENGTH(prefixes) && !search->mpi; i++)
         if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
             search->mpi = object->dlpi_name;
     return 0;

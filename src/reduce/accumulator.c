@@ -3,6 +3,7 @@
 #include "reduce/accumulator.h"
 
 #include "base/arithmetic.h"
+#include "base/speed.h"
 #include "reduce/formats.h"
 
 #include <float.h>
@@ -78,7 +79,7 @@ static void add_through_bins(struct accumulator *sum, const double *values, size
     for (size_t i = 0; i < count; i++) {
         uint64_t bits = bits_of_double(values[i]);
         uint64_t units = bins[class_of(bits)] + significand_of(bits);
-        if (__builtin_expect(units > INT64_MAX, 0)) {
+        if (UNLIKELY(units > INT64_MAX)) {
             finite &= empty_bin(sum, class_of(bits), units);
             units = 0;
         }

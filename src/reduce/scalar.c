@@ -1,5 +1,6 @@
 /* The plain reference: every kernel, one element at a time. It defines the bits that the other
  * levels must give, and serves their shortest arrays. */
+#include "base/speed.h"
 #include "reduce/exact.h"
 #include "reduce/formats.h"
 #include "reduce/levels.h"
@@ -53,7 +54,7 @@ _Static_assert(LDBL_MANT_DIG == 113, "this compiler has no binary128 type");
 #define FLOATING(type, bytes)                                                             \
     static inline void put_##type(char *to, type value)                                   \
     {                                                                                     \
-        if (__builtin_expect(value != value, 0))                                          \
+        if (UNLIKELY(value != value))                                                     \
             value = (type)NAN;                                                            \
         memcpy(to, &value, bytes);                                                        \
         memset(to + (bytes), 0, sizeof value - (bytes));                                  \

@@ -7,6 +7,7 @@
 #ifndef CHOIR_REDUCE_VECTOR_EXACT_H
 #define CHOIR_REDUCE_VECTOR_EXACT_H
 
+#include "base/speed.h"
 #include "reduce/exact.h"
 #include "reduce/vector.h"
 
@@ -127,7 +128,7 @@ INLINE vector exact_sum_double_step(const void *const *inputs, size_t ways, size
     /* Each of these has its top bit set where the sum is in doubt. */
     uint64s too_wide = (uint64_t)exact_span(HEAD_DIGITS, ways) - span;
     uint64s not_finite = (DOUBLE_INFINITY - 1) - ((uint64s)sum & ~DOUBLE_SIGN);
-    if (__builtin_expect(any_bit((too_wide | not_finite) & DOUBLE_SIGN), 0))
+    if (UNLIKELY(any_bit((too_wide | not_finite) & DOUBLE_SIGN)))
         return careful_doubles(inputs, ways, at);
     return (vector)sum;
 }
@@ -146,7 +147,7 @@ INLINE vector exact_sum_float_step(const void *const *inputs, size_t ways, size_
     }
     uint32s span = (most >> FLT_MANT_DIG) - (least >> FLT_MANT_DIG);
     uint32s too_wide = (uint32_t)exact_span(FLT_MANT_DIG, ways) - span;
-    if (__builtin_expect(any_bit((vector)(too_wide >> 31)), 0))
+    if (UNLIKELY(any_bit((vector)(too_wide >> 31))))
         return careful_floats(inputs, ways, at);
     /* Floats cannot overflow a double, so infinities and NaNs have taken care of themselves. */
     return (vector)one_nan_floats(narrow_float(sum));

@@ -1,5 +1,7 @@
 #include "report/join.h"
 
+#include "base/arithmetic.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -8,10 +10,10 @@ static int by_call_and_arrival(const void *left, const void *right)
     const struct sample *a = left;
     const struct sample *b = right;
     if (a->call != b->call)
-        return a->call < b->call ? -1 : 1;
+        return COMPARE(a->call, b->call);
     if (a->entered != b->entered)
-        return a->entered < b->entered ? -1 : 1;
-    return a->rank - b->rank;
+        return COMPARE(a->entered, b->entered);
+    return COMPARE(a->rank, b->rank);
 }
 
 void samples_sort(struct sample *samples, size_t count)

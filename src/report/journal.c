@@ -1,5 +1,7 @@
 #include "report/journal.h"
 
+#include "base/scramble.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -15,13 +17,6 @@ struct reservoir {
     double threshold;
     struct kept calls[];
 };
-
-static uint64_t scramble(uint64_t bits)
-{
-    bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9U;
-    bits = (bits ^ (bits >> 27)) * 0x94d049bb133111ebU;
-    return bits ^ (bits >> 31);
-}
 
 static double priority(const struct kept *kept)
 {

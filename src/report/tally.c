@@ -149,7 +149,7 @@ static int by_key(const void *left, const void *right)
 {
     const struct tally *a = left;
     const struct tally *b = right;
-    return (a->key > b->key) - (a->key < b->key);
+    return COMPARE(a->key, b->key);
 }
 
 bool tallies_to_report(const struct tallies *tallies, struct report *report)

@@ -1,9 +1,9 @@
 #include "report/totals.h"
 
+#include "base/arithmetic.h"
+
 #include <stdlib.h>
 #include <string.h>
-
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 /* Every other path is choir's own, `offload` included: choir chose and drives it. */
 static bool is_handed_over(const struct report_row *row)

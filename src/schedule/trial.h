@@ -2,6 +2,7 @@
 #ifndef CHOIR_SCHEDULE_TRIAL_H
 #define CHOIR_SCHEDULE_TRIAL_H
 
+#include "base/scramble.h"
 #include "schedule/schedule.h"
 
 #include <stdint.h>
@@ -60,15 +61,6 @@ struct trial_text {
 
 /* "12 ranks on 3 nodes (round-robin), root 5, ...". */
 struct trial_text trial_describe(const struct trial *trial);
-
-/* Turns a counter into random bits (the finalizer of SplitMix64: Steele, Lea and Flood 2014). */
-static inline uint64_t scramble(uint64_t x)
-{
-    x += 0x9e3779b97f4a7c15U;
-    x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9U;
-    x = (x ^ (x >> 27)) * 0x94d049bb133111ebU;
-    return x ^ (x >> 31);
-}
 
 /* The next number below `limit` in the series that `state` stands for. */
 static inline int draw_below(uint64_t *state, int limit)

@@ -1,5 +1,6 @@
 #include "select/settings.h"
 
+#include "base/arithmetic.h"
 #include "base/words.h"
 
 #include <limits.h>
@@ -14,10 +15,10 @@ static int by_node_part_and_rank(const void *left, const void *right)
     const struct seat *a = left;
     const struct seat *b = right;
     if (a->node != b->node)
-        return a->node < b->node ? -1 : 1;
+        return COMPARE(a->node, b->node);
     if (a->part != b->part)
-        return a->part < b->part ? -1 : 1;
-    return a->rank - b->rank;
+        return COMPARE(a->part, b->part);
+    return COMPARE(a->rank, b->rank);
 }
 
 static bool read_parts(const char *text, int ranks, struct seat *seats, struct complaint *complaint)

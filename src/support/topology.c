@@ -174,7 +174,7 @@ static bool place_hosts(const struct directory *directory, int nodes, const char
 
 static int ascending(const void *left, const void *right)
 {
-    return *(const int *)left - *(const int *)right;
+    return COMPARE(*(const int *)left, *(const int *)right);
 }
 
 /* `place_of` has room for every host. */
@@ -184,8 +184,10 @@ static bool place_first(json_t *place_by_name, int nodes, int *place_of,
     size_t count = 0;
     const char *name = NULL;
     json_t *place = NULL;
-    json_object_foreach(place_by_name, name, place) place_of[count++] =
-        (int)json_integer_value(place);
+    json_object_foreach(place_by_name, name, place)
+    {
+        place_of[count++] = (int)json_integer_value(place);
+    }
     qsort(place_of, count, sizeof *place_of, ascending);
     return count >= (size_t)nodes ||
            complain(complaint, "the file lists %zu hosts, but the job has %d nodes", count, nodes);

@@ -1,5 +1,7 @@
 #include "topology/tree.h"
 
+#include "base/arithmetic.h"
+
 #include <stdlib.h>
 
 struct candidate {
@@ -12,7 +14,7 @@ static int compare_levels(const struct candidate *a, const struct candidate *b, 
 {
     for (int level = 0; level < levels; level++)
         if (a->locality.domain[level] != b->locality.domain[level])
-            return a->locality.domain[level] < b->locality.domain[level] ? -1 : 1;
+            return COMPARE(a->locality.domain[level], b->locality.domain[level]);
     return 0;
 }
 
@@ -21,7 +23,7 @@ static int compare(const void *first, const void *second)
     const struct candidate *a = first;
     const struct candidate *b = second;
     int order = compare_levels(a, b, DOMAIN_LEVELS);
-    return order ? order : a->rank - b->rank;
+    return order ? order : COMPARE(a->rank, b->rank);
 }
 
 static void adopt(struct tree *tree, struct candidate *parent, int child)
