@@ -12,7 +12,6 @@ static void take_handles(void)
     host.byte = MPI_BYTE;
     host.datatype_null = MPI_DATATYPE_NULL;
     host.op_null = MPI_OP_NULL;
-    host.request_null = MPI_REQUEST_NULL;
 }
 
 #ifdef CHOIR_SIMULATED

@@ -29,7 +29,6 @@ struct host {
     MPI_Comm world, self, comm_null;
     MPI_Datatype byte, datatype_null;
     MPI_Op op_null;
-    MPI_Request request_null;
 };
 
 extern struct host host;

@@ -24,14 +24,14 @@ static uint64_t size_class(size_t bytes)
 
 static uint64_t tally_key(const struct record *record)
 {
-    bool local = !record->algorithm || record->algorithm->runner == RUN_LOCAL;
-    uint64_t algorithm = local ? LOCAL : (uint64_t)(record->algorithm - algorithms);
+    uint64_t algorithm = record->algorithm ? (uint64_t)(record->algorithm - algorithms) : LOCAL;
     return (uint64_t)record->collective << COLLECTIVE_AT | (uint64_t)record->form << FORM_AT |
            size_class(record->bytes) << CLASS_AT | algorithm << ALGORITHM_AT |
            (uint64_t)record->reason << REASON_AT;
 }
 
-struct tally_entry *tallies_find(struct tallies *tallies, uint64_t key)
+/* Makes the entry if it is new. NULL without memory. */
+static struct tally_entry *tallies_find(struct tallies *tallies, uint64_t key)
 {
     struct tally_entry **bucket = &tallies->buckets[(key * 0x9e3779b97f4a7c15U) >> 56];
     struct tally_entry *entry = *bucket;

@@ -34,9 +34,6 @@ struct tallies {
     uint64_t unrecorded;
 };
 
-/* Makes the entry if it is new. NULL without memory. */
-struct tally_entry *tallies_find(struct tallies *tallies, uint64_t key);
-
 /* Returns the call's row: one for each call name, algorithm, reason and size class. Without memory
  * the call counts as unrecorded, and the answer is NULL. */
 struct tally_entry *tallies_add_call(struct tallies *tallies, const struct record *record);

@@ -96,8 +96,9 @@ bool settings_read(struct settings *settings, struct setting_texts *texts,
     memset(settings, 0, sizeof *settings); /* the padding travels too */
     settings->report = texts->report != NULL;
     settings->single_copy = true;
+    bool thread; /* only checked here: each rank needs its own before MPI starts */
     return read_forcing(&settings->forced, complaint) && read_simd(&settings->simd, complaint) &&
-           read_progress(&settings->progress_thread, complaint) &&
+           read_progress(&thread, complaint) &&
            read_switch("CHOIR_SINGLE_COPY", &settings->single_copy, complaint) &&
            read_switch("CHOIR_REPRODUCIBLE", &settings->reproducible, complaint) &&
            read_switch("CHOIR_HOST_BUFFERS", &settings->host_buffers, complaint) &&

@@ -11,7 +11,6 @@ struct settings {
     enum simd simd;
     bool report;
     bool single_copy;
-    bool progress_thread;
     bool reproducible;
     bool host_buffers;
     bool disable;

@@ -24,7 +24,7 @@ static void blank_is_unset(void **state)
     assert_true(read_with("CHOIR_SINGLE_COPY", ""));
     assert_true(settings.single_copy);
     assert_int_equal(settings.simd, SIMD_BEST);
-    assert_false(settings.progress_thread || settings.reproducible || settings.host_buffers ||
+    assert_false(settings_want_thread() || settings.reproducible || settings.host_buffers ||
                  settings.disable);
 }
 
@@ -44,7 +44,7 @@ static void switches_take_the_usual_words(void **state)
     assert_true(read_with("CHOIR_SIMD", " AVX2 "));
     assert_int_equal(settings.simd, SIMD_AVX2);
     assert_true(read_with("CHOIR_PROGRESS", "Thread"));
-    assert_true(settings.progress_thread && settings_want_thread());
+    assert_true(settings_want_thread());
 }
 
 static void algorithms_as_typed(void **state)
