@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -22,29 +23,48 @@ static struct footprint footprint(void)
     return (struct footprint){(long)(heap.uordblks + heap.hblkhd) / 1024, usage.ru_maxrss};
 }
 
+static struct footprint growth_since(struct footprint before)
+{
+    struct footprint now = footprint();
+    return (struct footprint){now.heap - before.heap, now.resident - before.resident};
+}
+
+static void expect_growth_below(struct footprint growth, long allowed, const char *when)
+{
+    expect(growth.heap < allowed && growth.resident < 8 * allowed,
+           "%s, the heap grew by %ld KiB and RSS by %ld", when, growth.heap, growth.resident);
+}
+
+static void run_fifth(void (*step)(long), long steps, long fifth)
+{
+    for (long i = fifth * steps / 5; i < (fifth + 1) * steps / 5; i++)
+        step(i);
+}
+
 /* The first fifth of the steps fills the pools and caches. A host's pools may still grow at any
- * time, but a leak shows in every fifth, so the least of the other four counts. One of 16 bytes a
- * step, malloc's least, shows in 100,000 steps. */
+ * time, but a steady leak shows in each of the other four: one of 16 bytes a step, malloc's least,
+ * in 100,000 steps. A leak that grows in rare jumps shows only in their total, whose bound leaves
+ * the host twice the 1 MiB that it has been seen to take. */
 static void expect_flat(void (*step)(long), long steps)
 {
-    long heap = LONG_MAX, resident = LONG_MAX;
     double start = MPI_Wtime();
-    for (long fifth = 0; fifth < 5; fifth++) {
+    run_fifth(step, steps, 0);
+    struct footprint settled = footprint(), least = {LONG_MAX, LONG_MAX};
+    for (long fifth = 1; fifth < 5; fifth++) {
         struct footprint before = footprint();
-        for (long i = fifth * steps / 5; i < (fifth + 1) * steps / 5; i++)
-            step(i);
-        struct footprint after = footprint();
-        if (fifth > 0 && after.heap - before.heap < heap)
-            heap = after.heap - before.heap;
-        if (fifth > 0 && after.resident - before.resident < resident)
-            resident = after.resident - before.resident;
+        run_fifth(step, steps, fifth);
+        struct footprint growth = growth_since(before);
+        least.heap = MIN(least.heap, growth.heap);
+        least.resident = MIN(least.resident, growth.resident);
     }
+    struct footprint total = growth_since(settled);
     if (world_rank == 0)
-        printf("%ld steps of %.2f us: in a fifth, the heap grew by %ld KiB and RSS by %ld\n", steps,
-               (MPI_Wtime() - start) * 1e6 / (double)steps, heap, resident);
+        printf("%ld steps of %.2f us: the heap grew by %ld KiB and RSS by %ld\n", steps,
+               (MPI_Wtime() - start) * 1e6 / (double)steps, total.heap, total.resident);
     /* A report's sample of arrival times takes a while to reach its bound. */
-    long allowed = getenv("CHOIR_REPORT") ? 1280 : 256;
-    expect(heap < allowed && resident < 8 * allowed, "grew by %ld and %ld KiB", heap, resident);
+    long for_report = getenv("CHOIR_REPORT") ? 4096 : 0;
+    expect_growth_below(least, 256 + for_report / 4, "in every fifth");
+    expect_growth_below(total, 2048 + for_report, "in all");
 }
 
 static void duplicate_once(long step)
