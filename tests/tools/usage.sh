@@ -32,6 +32,8 @@ refused "no program" run
 refused "unknown host 'lam'; choose openmpi" run --mpi lam true
 
 refused "needs a launcher" bench
+refused "unknown option '-s'" bench --total -sizes 8
+refused "unknown option '--total=8'" bench bcast --total=8
 refused "unknown call 'broadcast'" bench broadcast
 refused "'4X' is no size" bench --sizes 8,4X
 refused "runs backwards" bench --sizes 1M:8

@@ -21,13 +21,16 @@ void options_begin(void)
 int options_next(int argc, char **argv, const char *letters, const struct option *options,
                  struct complaint *complaint)
 {
+    int before = optind;
     int key = getopt_long(argc, argv, letters, options, NULL);
+    /* Inside a word such as -xy, optind has not moved, and the word before it is not at fault. */
+    bool is_long = optind > before && strncmp(argv[optind - 1], "--", 2) == 0;
     if (key == ':')
         complain(complaint, "%s needs a value", argv[optind - 1]);
-    else if (key == '?' && optopt && strncmp(argv[optind - 1], "--", 2) != 0)
-        complain(complaint, "unknown option '-%c'", optopt);
-    else if (key == '?')
+    else if (key == '?' && is_long)
         complain(complaint, "unknown option '%s'", argv[optind - 1]);
+    else if (key == '?')
+        complain(complaint, "unknown option '-%c'", optopt);
     return key;
 }
 
