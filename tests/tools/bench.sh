@@ -43,6 +43,10 @@ bench allreduce sum_exact pingpong handover dup --exact --sizes 8,64K
 holds results.json '[.rows[].collective][2:] == ["sum_exact", "pingpong", "handover", "dup"]'
 holds results.json '.exact and all(.rows[:2][]; .reason == "exact sum" and .plain_seconds > 0)'
 holds results.json '.rows[4] | .algorithm == "host" and .added_seconds != null'
+export CHOIR_REPRODUCIBLE=1
+bench handover
+unset CHOIR_REPRODUCIBLE
+holds results.json '.rows[0].algorithm == "host"'
 for type in float16 bfloat16; do
     bench --type $type --sizes 4K
     holds results.json ".rows[0] | .type == \"$type\" and .plain_multiple > 0"

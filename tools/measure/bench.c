@@ -280,8 +280,8 @@ bool bench(const struct bench_options *options)
         choir_comm_set_reproducible(host.world, true);
     for (; run.call < options->call_count; run.call++)
         measure_call(&run, options->calls[run.call]);
-    if (options->exact)
-        choir_comm_set_reproducible(host.world, false);
+    /* An exact sum would not be handed over. */
+    choir_comm_set_reproducible(host.world, false);
     measure_extras(&run);
 
     results_print_end(&run.results);
