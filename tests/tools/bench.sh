@@ -60,6 +60,8 @@ holds out '.arrival == "first_late" and (.rows[0] | .delay_seconds == 0.0002 and
 fails job 2 bench --json missing/results.json
 says "missing/results.json"
 [ ! -s out ] || die "it measured before it found that it could not write"
+fails job 2 bench --json results.json --html ./results.json
+says "would overwrite"
 
 fails timeout 60 "$mpiexec" -n 2 env ASAN_OPTIONS=verify_asan_link_order=0 LD_PRELOAD="$spoiler" \
     "$choir" bench bcast --sizes 1000 --json wrong.json

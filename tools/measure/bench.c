@@ -252,15 +252,23 @@ static void measure_extras(struct run *run)
     }
 }
 
+static bool prints_json(const struct bench_options *options)
+{
+    return options->json && strcmp(options->json, "-") == 0;
+}
+
 static bool can_begin(const struct bench_options *options, struct complaint *complaint)
 {
     for (int i = 0; i < options->arrival.listed; i++)
         if (options->arrival.late[i] >= job.ranks)
             return complain(complaint, "--arrival: this job of %d has no rank %d", job.ranks,
                             options->arrival.late[i]);
-    return (!options->json || strcmp(options->json, "-") == 0 ||
-            file_can_replace(options->json, complaint)) &&
-           (!options->html || file_can_replace(options->html, complaint));
+    const char *json = prints_json(options) ? NULL : options->json;
+    const char *html = options->html;
+    if (json && html && (strcmp(json, html) == 0 || file_is_same(json, html)))
+        return complain(complaint, "--html would overwrite the results in %s", json);
+    return (!json || file_can_replace(json, complaint)) &&
+           (!html || file_can_replace(html, complaint));
 }
 
 bool bench(const struct bench_options *options)
@@ -269,7 +277,7 @@ bool bench(const struct bench_options *options)
     if (!job_agree(job.rank != 0 || can_begin(options, &complaint), &complaint))
         return false;
     struct run run = {.options = options, .results.options = options};
-    if (!options->json || strcmp(options->json, "-") != 0)
+    if (!prints_json(options))
         console_open();
     program.Comm_dup(host.world, &run.plain);
     choir_comm_set_reproducible(run.plain, false);
