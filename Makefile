@@ -102,4 +102,4 @@ $(HOSTS:%=configure-%): configure-%: test-packages
 $(HOSTS:%=build-%): build-%: configure-%
 	cmake --build build/$*
 
--include sim/sim.mk
+include sim/sim.mk

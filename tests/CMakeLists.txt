@@ -1,5 +1,11 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
+# host_tool(VARIABLE NAME): the program that stands beside the host's mpicc, such as mpiexec.mpich.
+function(host_tool variable name)
+  string(REGEX REPLACE "mpicc(_abi)?([^/]*)$" "${name}\\2" tool ${MPI_C_COMPILER})
+  set(${variable} ${tool} PARENT_SCOPE)
+endfunction()
+
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(suite ${suites})
   cmake_path(GET suite PARENT_PATH directory)

@@ -16,8 +16,5 @@ add_executable(choir ${commands})
 target_compile_definitions(choir PRIVATE CHOIR_RELEASE="${PROJECT_VERSION}")
 target_link_libraries(choir PRIVATE choir_common choir_page choir_strict ${CMAKE_DL_LIBS})
 
-if(TARGET choir_library)
-  include(measure/measure.cmake)
-endif()
-
+include(measure/measure.cmake)
 add_subdirectory(rules)

@@ -7,11 +7,6 @@ set(CHOIR_TEST_PREFIX ${PROJECT_BINARY_DIR} CACHE PATH "The choir that the MPI t
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-# host_tool(VARIABLE NAME): the program that stands beside the host's mpicc, such as mpiexec.mpich.
-function(host_tool variable name)
-  string(REGEX REPLACE "mpicc(_abi)?([^/]*)$" "${name}\\2" tool ${MPI_C_COMPILER})
-  set(${variable} ${tool} PARENT_SCOPE)
-endfunction()
 host_tool(mpiexec mpiexec)
 set(CHOIR_TEST_MPIEXEC ${mpiexec} CACHE FILEPATH "The launcher for the MPI tests")
 

@@ -3,7 +3,6 @@
 #include "base/arithmetic.h"
 #include "base/size.h"
 #include "base/words.h"
-#include "choir/commands.h"
 #include "common/launcher.h"
 
 #include <stdio.h>

@@ -8,6 +8,7 @@
 #include <stddef.h>
 
 enum {
+    EXIT_USAGE = 2,
     MOST_SIZES = 256
 };
 

@@ -1,6 +1,6 @@
 /* The program that `choir bench` and `choir tune` become. Under SimGrid it is started directly:
  * measure-smpi bench ... */
-#include "choir/commands.h"
+#include "common/options.h"
 #include "measure/bench.h"
 #include "measure/job.h"
 #include "measure/tune.h"
