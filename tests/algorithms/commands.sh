@@ -22,8 +22,8 @@ expect 0 '^reduce +chain +ok, 1 call$' verify --trials=1 MPI_Ireduce CHAIN --ran
 expect 0 '^exscan +chain +ok' verify --ranks 3
 expect 0 'applies to none' verify allreduce rectangle --ranks 1
 expect 0 '^Usage: choir verify' verify --help
-expect 2 "unknown collective 'broadcast'" verify broadcast
-expect 2 "bcast has no algorithm 'swing'" verify bcast swing
+expect 2 '"broadcast" is no collective.* bcast,' verify broadcast
+expect 2 '"swing" is no algorithm for bcast.* binomial' verify bcast swing
 expect 2 'bcast shm has no schedule' verify bcast shm
 expect 2 "'ring' is too much" verify bcast chain ring
 expect 2 "unknown option '--rnaks'" verify --rnaks 3
@@ -37,7 +37,7 @@ done
 expect 0 '^allreduce +rectangle_ring +commutative,box ' algorithms
 expect 0 '"name": "arrival_chain"' algorithms --json
 expect 0 '^Usage: choir algorithms' algorithms --help
-expect 2 "unknown collective 'sum'" algorithms sum
+expect 2 '"sum" is no collective' algorithms sum
 expect 2 "unknown option '--yaml'" algorithms --yaml
 [ "$("$choir" algorithms Barrier --json | grep -c '"collective"')" -eq 3 ] ||
     fail "the barrier does not have just shm, host and dissemination"

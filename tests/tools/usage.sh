@@ -42,7 +42,9 @@ refused "no collective has an algorithm 'fastest'" bench --algorithm fastest
 refused "bcast has no algorithm 'bruck'" bench bcast --algorithm bruck
 refused "none of these calls has 'bruck'" bench bcast --algorithm shm,bruck
 refused "neither segment=SIZE nor radix" bench bcast --algorithm shm:colour=3
-refused "unknown pattern 'tardy'" bench --arrival tardy
+for pattern in tardy '' '3,' -1 2147483648; do
+    refused "unknown pattern '$pattern'; choose none, first_late" bench --arrival "$pattern"
+done
 refused "neither a time .* nor a multiple" bench --arrival random --delay 100
 refused "--delay needs" bench --delay 5ms
 refused "needs a nonblocking call: ibcast" bench bcast --overlap

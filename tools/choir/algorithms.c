@@ -4,6 +4,7 @@
 #include "base/complaint.h"
 #include "choir/commands.h"
 #include "common/options.h"
+#include "select/names.h"
 
 #include <jansson.h>
 #include <stdio.h>
@@ -106,10 +107,8 @@ int command_algorithms(int argc, char **argv)
     for (int i = optind; i < argc; i++) {
         enum collective collective = BARRIER;
         enum form form = BLOCKING;
-        if (!call_parse(argv[i], &collective, &form)) {
-            complain(&complaint, "unknown collective '%s'; `choir algorithms` lists them", argv[i]);
+        if (!name_collective(word_of(argv[i]), &collective, &form, &complaint))
             return options_refuse("algorithms", &complaint);
-        }
         wanted[collective] = true;
     }
     return as_json ? print_json(wanted) : print_table(wanted);

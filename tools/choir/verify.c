@@ -2,6 +2,7 @@
 #include "algorithms/proof.h"
 #include "choir/commands.h"
 #include "common/options.h"
+#include "select/names.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,24 +26,22 @@ struct request {
     bool help;
 };
 
-/* Reads a whole number from 1 to `most`, and returns what follows it; or NULL. */
-static const char *read_count(const char *text, int most, int *count)
+static bool read_count(struct word word, size_t most, int *count)
 {
-    char *end = NULL;
-    long number = strtol(text, &end, 10);
-    if (number < 1 || number > most)
-        return NULL;
+    size_t number = 0;
+    if (!word_count(word, most, &number))
+        return false;
     *count = (int)number;
-    return end;
+    return number > 0;
 }
 
 static bool read_ranks(const char *text, struct request *request, struct complaint *complaint)
 {
-    const char *rest = read_count(text, MOST_VERIFIED_RANKS, &request->first_ranks);
-    request->last_ranks = request->first_ranks;
-    if (rest && *rest == ':')
-        rest = read_count(rest + 1, MOST_VERIFIED_RANKS, &request->last_ranks);
-    if (rest && !*rest && request->first_ranks <= request->last_ranks)
+    struct word rest = word_of(text);
+    struct word first = word_take(&rest, ":");
+    if (read_count(first, MOST_VERIFIED_RANKS, &request->first_ranks) &&
+        read_count(rest.start ? rest : first, MOST_VERIFIED_RANKS, &request->last_ranks) &&
+        request->first_ranks <= request->last_ranks)
         return true;
     return complain(complaint,
                     "--ranks takes a count or a rising range such as 1:256, from 1 to %d, not '%s'",
@@ -51,10 +50,8 @@ static bool read_ranks(const char *text, struct request *request, struct complai
 
 static bool read_trials(const char *text, struct request *request, struct complaint *complaint)
 {
-    const char *rest = read_count(text, MOST_TRIALS, &request->trials);
-    if (rest && !*rest)
-        return true;
-    return complain(complaint, "--trials takes a number from 1 to %d, not '%s'", MOST_TRIALS, text);
+    return read_count(word_of(text), MOST_TRIALS, &request->trials) ||
+           complain(complaint, "--trials takes a number from 1 to %d, not '%s'", MOST_TRIALS, text);
 }
 
 static bool read_names(int count, char **names, struct request *request,
@@ -64,19 +61,16 @@ static bool read_names(int count, char **names, struct request *request,
     if (count > 2)
         return complain(complaint, "name one collective and one algorithm; '%s' is too much",
                         names[2]);
-    if (count > 0 && !call_parse(names[0], &request->collective, &form))
-        return complain(complaint, "unknown collective '%s'; `choir algorithms` lists them",
-                        names[0]);
+    if (count > 0 && !name_collective(word_of(names[0]), &request->collective, &form, complaint))
+        return false;
     if (count < 2)
         return true;
-    const char *collective = collective_name(request->collective);
-    request->algorithm = algorithm_find(request->collective, names[1]);
+    request->algorithm = name_algorithm(word_of(names[1]), request->collective, complaint);
     if (!request->algorithm)
-        return complain(complaint, "%s has no algorithm '%s'; `choir algorithms %s` lists them",
-                        collective, names[1], collective);
+        return false;
     return request->algorithm->runner == RUN_SCHEDULE ||
-           complain(complaint, "%s %s has no schedule to verify", collective,
-                    request->algorithm->name);
+           complain(complaint, "%s %s has no schedule to verify",
+                    collective_name(request->collective), request->algorithm->name);
 }
 
 static bool parse(int argc, char **argv, struct request *request, struct complaint *complaint)

@@ -1,33 +1,25 @@
 #include "common/arrival.h"
 
 #include "base/arithmetic.h"
-#include "common/options.h"
+#include "base/words.h"
 
 #include <limits.h>
-#include <stdlib.h>
-#include <strings.h>
 
 static const char *const names[] = {"none",      "first_late", "last_late",  "half_late",
                                     "some_late", "ascending",  "descending", "random"};
 
 bool arrival_parse(const char *text, struct arrival *arrival, struct complaint *complaint)
 {
-    for (size_t kind = 0; kind < LENGTH(names); kind++)
-        if (strcasecmp(text, names[kind]) == 0) {
-            *arrival = (struct arrival){.kind = (enum arrival_kind)kind};
-            return true;
-        }
-    *arrival = (struct arrival){.kind = ARRIVAL_LISTED};
-    const char *list = text;
-    for (struct item item; options_item(&list, &item);) {
-        char *end = NULL;
-        long rank = strtol(item.text, &end, 10);
-        if (end == item.text || *end || rank < 0 || rank > INT_MAX)
-            return complain(complaint,
-                            "--arrival: unknown pattern '%s'; choose none, first_late, last_late, "
-                            "half_late, some_late, ascending, descending, random, or list the "
-                            "late ranks: 3,5",
-                            text);
+    struct word rest = word_of(text);
+    int kind = word_find(rest, names, LENGTH(names));
+    *arrival = (struct arrival){.kind = kind < 0 ? ARRIVAL_LISTED : (enum arrival_kind)kind};
+    while (kind < 0 && rest.start) {
+        size_t rank = 0;
+        if (!word_count(word_take(&rest, ","), INT_MAX, &rank))
+            return complain(
+                complaint,
+                "--arrival: unknown pattern '%s'; choose %s, or list the late ranks: 3,5", text,
+                word_list_of(names, LENGTH(names)).text);
         if (arrival->listed == MOST_LATE_RANKS)
             return complain(complaint, "--arrival: more than %d ranks", MOST_LATE_RANKS);
         arrival->late[arrival->listed++] = (int)rank;
