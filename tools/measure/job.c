@@ -1,6 +1,7 @@
 #include "measure/job.h"
 
 #include "base/arithmetic.h"
+#include "base/clock.h"
 #include "measure/load.h"
 #include "select/settings.h"
 
@@ -73,13 +74,6 @@ bool job_agree(bool succeeded, const struct complaint *complaint)
     return succeeded;
 }
 
-double job_wall_clock(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
 #ifdef CHOIR_SIMULATED
 
 double job_clock(void)
@@ -111,7 +105,7 @@ double job_line_up(const struct host *side)
 
 double job_clock(void)
 {
-    return job_wall_clock();
+    return clock_seconds();
 }
 
 void job_sleep_until(double time)

@@ -58,9 +58,8 @@ void job_share(void *data, size_t bytes); /* from rank 0 */
  * is about to be timed, and gets to warm its code. */
 double job_line_up(const struct host *side);
 
-/* Seconds: simulated ones under SimGrid, except on the wall clock. */
+/* Seconds: simulated ones under SimGrid, where clock_seconds() is still the wall clock. */
 double job_clock(void);
-double job_wall_clock(void);
 void job_sleep_until(double time);
 
 #endif

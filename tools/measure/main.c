@@ -1,5 +1,6 @@
 /* The program that `choir bench` and `choir tune` become. Under SimGrid it is started directly:
  * measure-smpi bench ... */
+#include "base/clock.h"
 #include "common/options.h"
 #include "measure/bench.h"
 #include "measure/job.h"
@@ -26,7 +27,7 @@ static int print_help(const char *text)
 /* SimGrid looks `main` up by name. */
 __attribute__((visibility("default"))) int main(int argc, char **argv)
 {
-    double began = job_wall_clock();
+    double began = clock_seconds();
     struct bench_options benching = {0};
     struct tune_options tuning = {0};
     bool tunes = argc > 1 && strcmp(argv[1], "tune") == 0;

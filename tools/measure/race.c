@@ -1,5 +1,6 @@
 #include "measure/race.h"
 
+#include "base/clock.h"
 #include "measure/job.h"
 
 #include <math.h>
@@ -36,7 +37,7 @@ double race_round(const struct contender *contenders, int count, int round, doub
         punctual[k] = turn.punctual ? turn.inside : 0;
         skewed |= turn.skewed;
     }
-    *elapsed = job_wall_clock() - began;
+    *elapsed = clock_seconds() - began;
     job_maximum(most, 4 * count + 1);
     if (skewed)
         job_sum(sums, count);
@@ -81,7 +82,7 @@ static bool goes_on(int rounds, int least, double elapsed, double seconds)
 
 struct race race_run(struct contender *contenders, int count, double seconds, int least)
 {
-    double began = job_wall_clock();
+    double began = clock_seconds();
     size_t room = (size_t)(SIMULATED ? least : MOST_ROUNDS) * (size_t)count;
     struct race race = {.count = count, .timings = job_allocate(room, sizeof *race.timings)};
     double elapsed = warm_up(contenders, count, began);

@@ -1,5 +1,6 @@
 #include "measure/tune.h"
 
+#include "base/clock.h"
 #include "base/size.h"
 #include "common/tuning_update.h"
 #include "measure/console.h"
@@ -231,7 +232,7 @@ static bool save(const struct tuning *tuning, struct complaint *complaint)
         console_print(
             "\nThe budget ran short. Give a larger one, name collectives, or use --from.");
     console_print("\nWrote %s after %.0f s: %zu new rule%s, %zu kept. Use it with CHOIR_TUNING.\n",
-                  path, job_wall_clock() - tuning->budget.began, tuning->count,
+                  path, clock_seconds() - tuning->budget.began, tuning->count,
                   tuning->count == 1 ? "" : "s", kept);
     return true;
 }
@@ -249,7 +250,7 @@ bool tune(const struct tune_options *options, double began)
         console_open();
         console_print("Tuning for %s, within %g s\n\n", job_describe().text, options->budget);
         duels_open();
-        tuning.budget.elapsed = job_wall_clock() - began;
+        tuning.budget.elapsed = clock_seconds() - began;
         job_maximum(&tuning.budget.elapsed, 1);
         (options->from ? tune_wishes : tune_collectives)(&tuning);
         duels_close();

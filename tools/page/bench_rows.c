@@ -13,7 +13,7 @@ double number_at(const json_t *object, const char *key)
     return json_number_value(json_object_get(object, key));
 }
 
-struct job_text bench_job(const json_t *results)
+struct run_text bench_job(const json_t *results)
 {
     double ranks = number_at(results, "ranks");
     char nodes[32] = "";
@@ -21,7 +21,7 @@ struct job_text bench_job(const json_t *results)
         snprintf(nodes, sizeof nodes, " on %g nodes", number_at(results, "nodes"));
     const char *arrival = text_at(results, "arrival");
     bool staggered = *arrival && strcmp(arrival, "none") != 0;
-    struct job_text job;
+    struct run_text job;
     snprintf(job.text, sizeof job.text, "%.44s, %g rank%s%s%s%.20s%s%s", text_at(results, "host"),
              ranks, ranks == 1 ? "" : "s", nodes, staggered ? ", arrival " : "",
              staggered ? arrival : "",

@@ -9,12 +9,12 @@
 const char *text_at(const json_t *object, const char *key);
 double number_at(const json_t *object, const char *key);
 
-struct job_text {
+struct run_text {
     char text[160];
 };
 
 /* "Open MPI v4.1.4, 2 ranks", and what else sets a run apart. */
-struct job_text bench_job(const json_t *results);
+struct run_text bench_job(const json_t *results);
 
 /* Consecutive rows with one call and one item of --algorithm. */
 struct series {

@@ -3,6 +3,8 @@
  */
 #include "rules/cover.h"
 
+#include "base/arithmetic.h"
+
 #include <stdlib.h>
 
 struct work {
@@ -95,7 +97,7 @@ static struct claim best_claim(const struct work *work, struct point seed)
     size_t count = survey_leaders(work->survey, seed, leaders);
     struct claim best = {0};
     for (size_t i = 0; i < count; i++)
-        for (size_t order = 0; order < sizeof firsts / sizeof *firsts; order++) {
+        for (size_t order = 0; order < LENGTH(firsts); order++) {
             struct claim claim = grow(work, seed, leaders[i], firsts[order]);
             if (claim.cells > best.cells)
                 best = claim;

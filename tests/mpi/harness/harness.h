@@ -4,6 +4,7 @@
 #ifndef CHOIR_TESTS_HARNESS_H
 #define CHOIR_TESTS_HARNESS_H
 
+#include "base/arithmetic.h"
 #include "base/collective.h"
 
 #include <mpi.h>
@@ -23,8 +24,6 @@
 #else
 #define PERSISTENT_CALL(Name) MPI_##Name##_init
 #endif
-
-#define LENGTH(array) (sizeof(array) / sizeof *(array))
 
 struct test_case {
     const char *name;
