@@ -4,6 +4,7 @@
 #include "base/arithmetic.h"
 #include "base/size.h"
 #include "measure/console.h"
+#include "measure/datatype.h"
 #include "measure/extras.h"
 #include "measure/machine_limits.h"
 #include "measure/results.h"
@@ -64,7 +65,7 @@ static bool takes_part(const struct run *run, const struct series *series, enum 
     if (role == ROLE_PLAIN && !options->exact && !is_16_bit(options->type))
         return false;
     struct trial_plan plan = plan_of(run, series, role);
-    return trial_datatype(plan.side, plan.type) != host.datatype_null &&
+    return datatype_of(plan.side, plan.type) != host.datatype_null &&
            (plan.form != PERSISTENT || calls_have_persistent(plan.side, series->call.collective));
 }
 
@@ -214,9 +215,9 @@ static void measure_series(struct run *run, struct named_call call, const char *
         return;
     }
     size_t first = run->results.count;
-    trial_force(host.world, call.collective, series.is_forced ? name : NULL);
+    choice_force(host.world, call.collective, series.is_forced ? name : NULL);
     measure_sizes(run, &series);
-    trial_force(host.world, call.collective, NULL);
+    choice_force(host.world, call.collective, NULL);
     results_print_score(&run->results, first);
 }
 

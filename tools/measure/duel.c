@@ -55,8 +55,8 @@ static struct trial_plan plan_on(const struct arena *arena, int lane)
 static struct trial *enter(const struct arena *arena, int lane, const struct entrant *entrant)
 {
     struct trial_plan plan = plan_on(arena, lane);
-    trial_force(plan.comm, arena->work.collective,
-                entrant->algorithm ? entrant_format(entrant).text : NULL);
+    choice_force(plan.comm, arena->work.collective,
+                 entrant->algorithm ? entrant_format(entrant).text : NULL);
     struct choir_choice choice = trial_explain(&plan, &arena->work);
     if (entrant->algorithm && !choice_is(&choice, entrant->algorithm->name))
         return NULL;

@@ -124,7 +124,7 @@ static void measure_handover(struct row *row, double seconds)
     struct work work;
     work_plan(&work, ALLREDUCE, row->bytes, TYPE_DOUBLE);
     work_allocate(&work);
-    trial_force(host.world, ALLREDUCE, "host");
+    choice_force(host.world, ALLREDUCE, "host");
     struct trial *ours =
         trial_open(&(struct trial_plan){.side = &program, .comm = host.world}, &work);
     struct trial *theirs =
@@ -137,7 +137,7 @@ static void measure_handover(struct row *row, double seconds)
         job_fail("the host cannot sum doubles");
     trial_close(ours);
     trial_close(theirs);
-    trial_force(host.world, ALLREDUCE, NULL);
+    choice_force(host.world, ALLREDUCE, NULL);
     work_free(&work);
 }
 

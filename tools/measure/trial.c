@@ -1,67 +1,10 @@
 #include "measure/trial.h"
 
-#include "base/arithmetic.h"
 #include "base/size.h"
-#include "base/words.h"
+#include "measure/datatype.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* Hosts name 16-bit types that they cannot sum, or that are another size. */
-static bool host_sums(MPI_Datatype type, uint16_t one, uint16_t two)
-{
-    MPI_Count size = 0;
-    uint16_t sum = one;
-    MPI_Comm self = MPI_COMM_SELF;
-    host.Comm_set_errhandler(host.world, MPI_ERRORS_RETURN);
-    host.Comm_set_errhandler(self, MPI_ERRORS_RETURN);
-    bool sums = host.Type_size_x(type, &size) == MPI_SUCCESS && size == sizeof sum &&
-                host.Reduce_local(&one, &sum, 1, type, MPI_SUM) == MPI_SUCCESS && sum == two;
-    host.Comm_set_errhandler(host.world, MPI_ERRORS_ARE_FATAL);
-    host.Comm_set_errhandler(self, MPI_ERRORS_ARE_FATAL);
-    return sums;
-}
-
-/* The header that we were built with may be older than the host. */
-static MPI_Datatype host_half(enum value_type type)
-{
-#if defined(OPEN_MPI)
-    const MPI_Datatype known[] = {type == TYPE_FLOAT16 ? host_global("ompi_mpi_short_float")
-                                                       : NULL};
-#elif defined(MPI_ABI_VERSION) || defined(CHOIR_SIMULATED)
-    const MPI_Datatype known[] = {0};
-#else
-    /* MPICH 4.0 aborts where the others report an error. */
-    if (strncmp(job.host_name, "MPICH ", 6) == 0 && strtol(job.host_name + 6, NULL, 10) < 5)
-        return host.datatype_null;
-    /* The float16 of all, and the bfloat16 of MPICH and of Intel MPI. */
-    const MPI_Datatype known[] = {type == TYPE_FLOAT16 ? 0x4c000246 : 0x4c00024c,
-                                  type == TYPE_FLOAT16 ? 0 : 0x4c000247};
-#endif
-    for (size_t i = 0; i < LENGTH(known); i++)
-        if (known[i] && host_sums(known[i], type == TYPE_FLOAT16 ? 0x3c00 : 0x3f80, 0x4000))
-            return known[i];
-    return host.datatype_null;
-}
-
-MPI_Datatype trial_datatype(const struct host *side, enum value_type type)
-{
-    switch (type) {
-    case TYPE_DOUBLE:
-        return MPI_DOUBLE;
-    case TYPE_FLOAT:
-        return MPI_FLOAT;
-    case TYPE_INT:
-        return MPI_INT;
-    case TYPE_FLOAT16:
-        return side == &host ? host_half(type) : CHOIR_FLOAT16;
-    case TYPE_BFLOAT16:
-        return side == &host ? host_half(type) : CHOIR_BFLOAT16;
-    default:
-        return host.byte;
-    }
-}
 
 static struct arguments make_arguments(const struct trial_plan *plan, const struct work *work)
 {
@@ -69,7 +12,7 @@ static struct arguments make_arguments(const struct trial_plan *plan, const stru
     struct arguments arguments = {.side = plan->side,
                                   .collective = work->collective,
                                   .comm = plan->comm,
-                                  .type = trial_datatype(plan->side, plan->type),
+                                  .type = datatype_of(plan->side, plan->type),
                                   .op = MPI_SUM,
                                   .count = (int)(work->block / type_size(plan->type)),
                                   .counts = job_allocate(ranks, sizeof(int)),
@@ -227,36 +170,7 @@ struct choir_choice trial_explain(const struct trial_plan *plan, const struct wo
     struct choir_choice choice;
     const char *call = call_name(work->collective, plan->form);
     if (choir_explain(plan->comm, call, work->bytes / type_size(plan->type),
-                      trial_datatype(&program, plan->type), MPI_SUM, &choice) != MPI_SUCCESS)
+                      datatype_of(&program, plan->type), MPI_SUM, &choice) != MPI_SUCCESS)
         job_fail("the library cannot say what %s would run", call);
     return choice;
-}
-
-struct item choice_format(const struct choir_choice *choice)
-{
-    struct size_text size = size_format(choice->segment);
-    char *space = strchr(size.text, ' ');
-    memmove(space, space + 1, strlen(space));
-    char radix[32] = "";
-    if (choice->radix)
-        snprintf(radix, sizeof radix, ":radix=%d", choice->radix);
-    struct item item;
-    snprintf(item.text, sizeof item.text, "%s%s%s%s", choice->algorithm ? choice->algorithm : "",
-             choice->segment ? ":segment=" : "", choice->segment ? size.text : "", radix);
-    return item;
-}
-
-bool choice_is(const struct choir_choice *choice, const char *text)
-{
-    struct word rest = word_of(text);
-    return word_is(word_take(&rest, ":"), choice->algorithm);
-}
-
-void trial_force(MPI_Comm comm, enum collective collective, const char *algorithm)
-{
-    char text[2 * sizeof(struct item)] = "";
-    if (algorithm)
-        snprintf(text, sizeof text, "%s=%s", collective_name(collective), algorithm);
-    if (choir_comm_set_algorithm(comm, text) != MPI_SUCCESS)
-        job_fail("the library refuses to force %s", text);
 }
