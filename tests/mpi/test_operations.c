@@ -264,62 +264,6 @@ static void arrival_order_changes_no_bit(void)
     }
 }
 
-struct digits {
-    long value;
-    char length; /* and padding, which the operation assigns too */
-};
-
-static void join_digits(void *in, void *inout, int *count, MPI_Datatype *type)
-{
-    (void)type;
-    const struct digits *left = in;
-    struct digits *right = inout;
-    for (int i = 0; i < *count; i++) {
-        struct digits joined;
-        memset(&joined, 0xee, sizeof joined);
-        joined.value = left[i].value * lround(pow(10, right[i].length)) + right[i].value;
-        joined.length = (char)(left[i].length + right[i].length);
-        memcpy(&right[i], &joined, sizeof joined);
-    }
-}
-
-static void check_digits(MPI_Datatype type, MPI_Op op, int count, int root)
-{
-    struct digits *mine = allocate((size_t)count, sizeof *mine);
-    for (int i = 0; i < count; i++)
-        mine[i] = (struct digits){(world_rank + 1) % 10, 1};
-    bool gets = root < 0 || root == world_rank;
-    if (root < 0)
-        MPI_Allreduce(MPI_IN_PLACE, mine, count, type, op, MPI_COMM_WORLD);
-    else
-        MPI_Reduce(gets ? MPI_IN_PLACE : mine, gets ? mine : NULL, count, type, op, root,
-                   MPI_COMM_WORLD);
-    made(root < 0 ? ALLREDUCE : REDUCE, BLOCKING);
-
-    long right = 0;
-    for (int rank = 0; rank < world_size; rank++)
-        right = 10 * right + (rank + 1) % 10;
-    for (int i = 0; gets && i < count; i++)
-        expect_equal(mine[i].value, right);
-    free(mine);
-}
-
-/* Also in place at each root, with null receive buffers elsewhere. */
-static void padded_structs_join_in_rank_order(void)
-{
-    MPI_Datatype type;
-    MPI_Op op;
-    MPI_Type_create_struct(2, (int[]){1, 1}, (MPI_Aint[]){0, offsetof(struct digits, length)},
-                           (MPI_Datatype[]){MPI_LONG, MPI_CHAR}, &type);
-    MPI_Type_commit(&type);
-    MPI_Op_create(join_digits, 0, &op);
-    for (int root = -1; root < world_size; root++)
-        for (int count = 1; count < 20000; count = 9 * count + 7)
-            check_digits(type, op, count, root);
-    MPI_Op_free(&op);
-    MPI_Type_free(&type);
-}
-
 /* On one node the order is that of the ranks, so even inexact results have one right value. */
 static void one_node_folds_from_the_left(void)
 {
@@ -342,4 +286,4 @@ static void one_node_folds_from_the_left(void)
 
 HARNESS_MAIN(CASE(c_types), CASE(fortran_types), CASE(fortran_kinds), CASE(integers_wrap),
              CASE(any_alignment), CASE(nans_and_zeros), CASE(arrival_order_changes_no_bit),
-             CASE(padded_structs_join_in_rank_order), CASE(one_node_folds_from_the_left))
+             CASE(one_node_folds_from_the_left))

@@ -54,8 +54,12 @@ static void check_cells(const struct cell *cells, size_t count, size_t first, in
     }
 }
 
-static void reduce_cells(enum collective c, enum form form, int count, MPI_Op operation)
+/* In place, a rank without a result has a null receive buffer. */
+static void reduce_cells(struct plan plan, int count, MPI_Op operation)
 {
+    enum collective c = plan.collective;
+    enum form form = plan.form;
+    bool has_result = c != REDUCE || world_rank == plan.root;
     bool scatters = c == REDUCE_SCATTER || c == REDUCE_SCATTER_BLOCK;
     size_t out_cells = (size_t)count * cells_per_element;
     size_t in_cells = out_cells * (size_t)(scatters ? world_size : 1);
@@ -66,21 +70,21 @@ static void reduce_cells(enum collective c, enum form form, int count, MPI_Op op
     for (int rank = 0; rank < world_size; rank++)
         counts[rank] = count;
 
-    struct trial trial = {{.comm = MPI_COMM_WORLD, c, form, .root = world_size / 2},
-                          .operation = operation,
-                          .request = MPI_REQUEST_NULL};
-    describe("%s of %d times %zu cells", call_name(c, form), count, cells_per_element);
+    struct trial trial = {plan, .operation = operation, .request = MPI_REQUEST_NULL};
+    struct cell *result = !plan.in_place ? out : has_result ? in : NULL;
+    describe("%s of %d times %zu cells, root %d", call_name(c, form), count, cells_per_element,
+             plan.root);
     made(c, form);
-    trial_invoke(&trial, &(struct side_arguments){.buffer = in},
-                 &(struct side_arguments){out, count, counts, .type = type_in_use});
+    trial_invoke(&trial, &(struct side_arguments){.buffer = result == in ? MPI_IN_PLACE : in},
+                 &(struct side_arguments){result, count, counts, .type = type_in_use});
     if (form == PERSISTENT)
         MPI_Start(&trial.request);
     MPI_Wait(&trial.request, MPI_STATUS_IGNORE);
     if (form == PERSISTENT)
         MPI_Request_free(&trial.request);
 
-    if (c != REDUCE || world_rank == trial.plan.root)
-        check_cells(out, out_cells, scatters ? out_cells * (size_t)world_rank : 0,
+    if (has_result)
+        check_cells(result, out_cells, scatters ? out_cells * (size_t)world_rank : 0,
                     c >= SCAN ? world_rank + (c == SCAN) : world_size);
     free(in);
     free(out);
@@ -93,9 +97,15 @@ static void reduce_elements_of(size_t cells, int count)
     MPI_Op_create(join, 0, &operation);
     cells_per_element = cells;
     type_in_use = cells_type(cells);
-    for (enum collective c = ALLREDUCE; c < COLLECTIVES; c++)
-        for (enum form form = 0; form < option("forms", FORMS); form++)
-            reduce_cells(c, form, count, operation);
+    struct plan plan = {.comm = MPI_COMM_WORLD, .root = world_size / 2};
+    for (plan.collective = ALLREDUCE; plan.collective < COLLECTIVES; plan.collective++)
+        for (plan.form = 0; plan.form < option("forms", FORMS); plan.form++)
+            reduce_cells(plan, count, operation);
+
+    plan = (struct plan){.comm = MPI_COMM_WORLD, ALLREDUCE, BLOCKING, .in_place = true};
+    reduce_cells(plan, count, operation);
+    for (plan.collective = REDUCE; plan.root < world_size; plan.root++)
+        reduce_cells(plan, count, operation);
     MPI_Type_free(&type_in_use);
     MPI_Op_free(&operation);
 }
@@ -103,6 +113,7 @@ static void reduce_elements_of(size_t cells, int count)
 static void padded_structs(void)
 {
     reduce_elements_of(1, 1);
+    reduce_elements_of(1, 151);
     reduce_elements_of(1, 9001);
     reduce_elements_of(100, 31);
 }
