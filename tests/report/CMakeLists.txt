@@ -2,7 +2,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 add_executable(write_bench_page write_bench_page.c)
 target_link_libraries(write_bench_page choir_page choir_strict)
-add_test(NAME report.pages COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-pages $<TARGET_FILE:choir>
+add_test(NAME report.pages COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-pages ${PROJECT_BINARY_DIR}
   $<TARGET_FILE:write_bench_page>)
 set_tests_properties(report.pages PROPERTIES LABELS any-host)
 

@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# What these scripts share. Each gets the build tree first, and works in a scratch directory.
+# For the tests of choir's commands. Each gets the build tree first, and works in a scratch directory.
 set -eu
 source_tree=$(cd "$(dirname "$0")/../.." && pwd)
 # shellcheck source=tests/mpi/host.sh
