@@ -1,5 +1,7 @@
 #include "support/machine.h"
 
+#include "base/arithmetic.h"
+
 #include <hwloc.h>
 #include <hwloc/glibc-sched.h>
 #include <limits.h>
@@ -91,6 +93,15 @@ static int domain_holding(hwloc_topology_t topology, hwloc_obj_type_t type, hwlo
     return -1;
 }
 
+/* A virtual machine is told the size of the whole cache, but not of the other guests' cores that
+ * share it. Hardly any processor has more than this for each core. */
+static size_t usable_bytes(hwloc_topology_t topology, hwloc_obj_t cache)
+{
+    const size_t most_for_a_core = 8 << 20;
+    int cores = hwloc_get_nbobjs_inside_cpuset_by_type(topology, cache->cpuset, HWLOC_OBJ_CORE);
+    return smaller(cache->attr->cache.size, (size_t)(cores > 1 ? cores : 1) * most_for_a_core);
+}
+
 static void place_ranks(hwloc_topology_t topology, struct machine *machine,
                         struct machine_rank *ranks, int count, hwloc_cpuset_t own,
                         hwloc_cpuset_t all)
@@ -107,7 +118,7 @@ static void place_ranks(hwloc_topology_t topology, struct machine *machine,
     }
     size_t bytes = 0;
     for (hwloc_obj_t object = NULL; (object = hwloc_get_next_obj_by_type(topology, cache, object));)
-        bytes += hwloc_bitmap_intersects(all, object->cpuset) ? object->attr->cache.size : 0;
+        bytes += hwloc_bitmap_intersects(all, object->cpuset) ? usable_bytes(topology, object) : 0;
     machine->cache_bytes = bytes ? bytes : SIZE_MAX;
 }
 
