@@ -24,13 +24,21 @@ ALWAYS_INLINE void brief_post(struct lane *lane, const char *from, size_t bytes,
         idle(&turns);
 }
 
+ALWAYS_INLINE void brief_expect(struct lane *lane, const char *output, size_t bytes)
+{
+    if (bytes > SLOT_ROOM)
+        chores_before_output(&lane->chores, output, bytes);
+}
+
 /* NULL after a failure. */
 ALWAYS_INLINE const char *brief_read(struct lane *lane, int writer, size_t bytes, idler *idle)
 {
     const char *data;
     for (unsigned turns = 0;
-         !(data = lane_peek(lane, writer, lane->next, bytes, false)) && !lane->error;)
+         !(data = lane_peek(lane, writer, lane->next, bytes, false)) && !lane->error;) {
+        chores_do(&lane->chores);
         idle(&turns);
+    }
     return data;
 }
 
@@ -45,10 +53,13 @@ ALWAYS_INLINE void brief_broadcast(struct lane *lane, char *buffer, size_t bytes
                                    idler *idle)
 {
     const char *data;
-    if (lane->rank == root)
+    if (lane->rank == root) {
         brief_post(lane, buffer, bytes, READERS_ALL, idle);
-    else if ((data = brief_read(lane, root, bytes, idle)))
-        copy_bytes(buffer, data, bytes);
+    } else {
+        brief_expect(lane, buffer, bytes);
+        if ((data = brief_read(lane, root, bytes, idle)))
+            copy_bytes(buffer, data, bytes);
+    }
     brief_finish(lane, idle);
 }
 
@@ -61,6 +72,7 @@ ALWAYS_INLINE void brief_share(struct lane *lane, const char *input, char *outpu
         copy_bytes(own, input, bytes);
     for (int shift = 1; shift < lane->size; shift++) {
         int writer = rank_after(lane, shift);
+        brief_expect(lane, output + (size_t)writer * bytes, bytes);
         const char *data = brief_read(lane, writer, bytes, idle);
         if (!data)
             return;
@@ -76,6 +88,7 @@ ALWAYS_INLINE void brief_fold(struct lane *lane, struct reduction *reduction, co
     if (readers != lane->rank)
         brief_post(lane, input, bytes, readers, idle);
     if (readers == lane->rank || readers == READERS_ALL) {
+        brief_expect(lane, output, bytes);
         for (int rank = 0; rank < lane->size; rank++) {
             lane->inputs[rank] = rank == lane->rank ? input : brief_read(lane, rank, bytes, idle);
             if (UNLIKELY(lane->error))

@@ -28,9 +28,9 @@ enum phase {
 
 static bool post_piece(struct direct *call, uint64_t first, int readers)
 {
-    size_t offset = call->out.round * call->piece;
-    size_t length = piece_length(call->problem->shape.bytes, offset, call->piece);
-    if (!post_copy(call->lane, first + call->out.round, call->output + offset, length, readers))
+    struct block piece = piece_of(call, whole_message(call), call->out.round);
+    if (!post_copy(call->lane, first + call->out.round, call->output + piece.offset, piece.bytes,
+                   readers))
         return false;
     call->out.round++;
     return true;
@@ -38,14 +38,13 @@ static bool post_piece(struct direct *call, uint64_t first, int readers)
 
 static enum progress read_piece(struct direct *call)
 {
-    size_t offset = call->in.round * call->piece;
-    size_t length = piece_length(call->problem->shape.bytes, offset, call->piece);
+    struct block piece = piece_of(call, whole_message(call), call->in.round);
     uint64_t position = call->base + call->in.round;
     const char *data =
-        lane_peek(call->lane, call->problem->root, position, length, call->phase == IN_PASS);
+        lane_peek(call->lane, call->problem->root, position, piece.bytes, call->phase == IN_PASS);
     if (!data)
         return PROGRESS_NONE;
-    copy_to_output(call, call->output + offset, data, length);
+    copy_to_output(call, call->output + piece.offset, data, piece.bytes);
     if (++call->in.round == call->rounds)
         return direct_finish(call);
     lane_pass(call->lane, position + 1);
@@ -198,4 +197,6 @@ void broadcast_begin(struct direct *call)
     else
         direct_plan(call, call->lane->rank == call->problem->root ? post_for_all : read_piece,
                     call->rounds);
+    if (call->lane->rank != call->problem->root)
+        expect_output(call, whole_message(call));
 }

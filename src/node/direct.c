@@ -35,6 +35,7 @@ void direct_begin(struct direct *call)
     call->copied = 0;
     call->phase = 0;
     call->streams = false;
+    call->ahead = NULL;
     switch (call->problem->shape.collective) {
     case BARRIER:
     case ALLREDUCE:

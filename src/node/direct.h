@@ -39,7 +39,8 @@ struct direct {
     int phase;
     int waiting; /* the root of a long broadcast: ranks that have no pass yet */
     double since;
-    bool streams; /* the buffers outgrow the cache */
+    bool streams;      /* the buffers outgrow the cache */
+    const char *ahead; /* see expect_input() */
 };
 
 /* Takes the call's positions. All ranks begin their calls in one order, each when the last is done.
@@ -49,7 +50,10 @@ void direct_begin(struct direct *call);
 /* Does a bounded amount of work. If lane->error is set afterwards, the call has failed. */
 static inline enum progress direct_step(struct direct *call)
 {
-    return call->step(call);
+    enum progress progress = call->step(call);
+    if (progress == PROGRESS_NONE)
+        chores_do(&call->lane->chores);
+    return progress;
 }
 
 /* Whether a rank's first step gives the others all that they need of it, on a lane that runs only

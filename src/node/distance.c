@@ -26,7 +26,7 @@ static void run_trial(struct distance *distance, char *to, const char *from)
     memcpy(to, from, SAMPLE);
     atomic_thread_fence(memory_order_seq_cst);
     double middle = clock_seconds();
-    kernel_stream(to + SAMPLE, from + SAMPLE, SAMPLE);
+    kernel_stream(to + SAMPLE, from + SAMPLE, SAMPLE, NULL);
     atomic_thread_fence(memory_order_seq_cst);
     bool far = middle - start > clear_win * (clock_seconds() - middle);
 
@@ -45,7 +45,7 @@ void distance_copy(struct distance *distance, char *to, const char *from, size_t
         done = 2 * (size_t)SAMPLE;
     }
     if (distance->far)
-        kernel_stream(to + done, from + done, bytes - done);
+        kernel_stream(to + done, from + done, bytes - done, NULL);
     else
         memcpy(to + done, from + done, bytes - done);
 }

@@ -174,6 +174,7 @@ void exchange_begin(struct direct *call)
     call->piece = smaller(block_at(&call->sent, lane->rank).bytes,
                           block_at(&call->received, lane->rank).bytes);
     note_footprint(call, total);
+    expect_output(call, block_at(&call->received, rank_of_peer(lane, call->in.peer, false)));
     bool hidden = collective_hides_sizes(call->problem->shape.collective);
     direct_plan(call, is_short ? exchange_short : exchange_long,
                 (hidden ? MOST_ROUNDS : call->rounds | 1) * period(call));

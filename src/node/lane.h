@@ -12,6 +12,7 @@
 #define CHOIR_NODE_LANE_H
 
 #include "base/speed.h"
+#include "node/chores.h"
 #include "node/distance.h"
 #include "node/pool.h"
 #include "schedule/problem.h"
@@ -56,6 +57,7 @@ struct lane {
     int error;              /* the courier's first */
     size_t pass_length;
     struct distance distance;
+    struct chores chores;
     const struct tree *tree; /* NULL for few ranks */
     int *children, child_count;
     int *visitors, visitor_count; /* roaming chunks that this rank is reading */

@@ -69,12 +69,18 @@ struct post lane_reserve_outside(struct lane *lane, uint64_t position, size_t by
 {
     struct node *node = lane->node;
     bool one_reader = readers >= 0 || lane->size == 2;
-    int where = one_reader && bytes <= LARGE_CHUNK ? pool_take_roaming(node) : WHERE_MESSAGE;
-    bool roams = where != WHERE_MESSAGE;
+    struct lent lent = {.where = one_reader && bytes <= LARGE_CHUNK ? pool_take_roaming(node)
+                                                                    : WHERE_MESSAGE};
+    bool roams = lent.where != WHERE_MESSAGE;
     if (!roams)
-        where = pool_lend(node, bytes, (struct loan){lane, position, readers}).where;
-    if (where != WHERE_MESSAGE)
-        return (struct post){memory_at(node->regions, where), where, roams};
+        lent = pool_lend(node, bytes, (struct loan){lane, position, readers});
+    if (lent.where != WHERE_MESSAGE) {
+        /* Stores that go around the caches want no line in them. */
+        bool cached = roams || !lane->distance.far || bytes < SHORTEST_STREAM;
+        chores_after_post(&lane->chores, cached ? bytes : 0,
+                          (struct stretch){lent.next, cached && !roams ? bytes : 0});
+        return (struct post){memory_at(node->regions, lent.where), lent.where, roams};
+    }
     lane_settle_letters(lane);
     struct letter *letter = add_letter(lane, lane->rank, position, bytes);
     return (struct post){letter ? letter->data : NULL, WHERE_MESSAGE, false};

@@ -39,7 +39,7 @@ enum delivery mailbox_send(struct node *node, int seat, int tag, const void *dat
     struct cell *cell = claim_cell(&node->regions[seat], &number);
     if (!cell)
         return DELIVERY_NOT_YET;
-    struct lent lent = {WHERE_INLINE, 0};
+    struct lent lent = {.where = WHERE_INLINE};
     if (bytes > CELL_ROOM)
         lent = pool_lend(node, bytes, (struct loan){0});
     int where = lent.where;

@@ -52,6 +52,19 @@ static inline size_t piece_length(size_t bytes, size_t offset, size_t piece)
     return offset < bytes ? smaller(piece, bytes - offset) : 0;
 }
 
+/* The part of a block that a round moves. */
+static inline struct block piece_of(const struct direct *call, struct block block, size_t round)
+{
+    size_t offset = round * call->piece;
+    size_t length = piece_length(block.bytes, offset, call->piece);
+    return (struct block){length ? block.offset + (ptrdiff_t)offset : 0, length};
+}
+
+static inline struct block whole_message(const struct direct *call)
+{
+    return (struct block){0, call->problem->shape.bytes};
+}
+
 static inline struct block block_of(const struct block *list, int rank, size_t bytes)
 {
     return list ? list[rank] : (struct block){(ptrdiff_t)((size_t)rank * bytes), bytes};
@@ -98,15 +111,29 @@ static inline void note_footprint(struct direct *call, size_t bytes)
     call->streams = bytes > call->lane->node->cache_per_rank / 2;
 }
 
-static inline void copy_to_output(const struct direct *call, char *to, const char *from,
-                                  size_t bytes)
+/* Names the part of the output that is written first. Call it after note_footprint(). */
+static inline void expect_output(struct direct *call, struct block first)
+{
+    if (first.bytes > SLOT_ROOM && !call->streams)
+        chores_before_output(&call->lane->chores, call->output + first.offset, first.bytes);
+}
+
+/* Names the input that is needed next, for streamed output to fetch on its way. */
+static inline void expect_input(struct direct *call, struct block next)
+{
+    call->ahead = next.bytes ? call->input + next.offset : NULL;
+}
+
+static inline void copy_to_output(struct direct *call, char *to, const char *from, size_t bytes)
 {
     if (to == from)
         return;
-    if (call->streams)
-        kernel_stream(to, from, bytes);
-    else
+    if (!call->streams) {
         copy_bytes(to, from, bytes);
+        return;
+    }
+    kernel_stream(to, from, bytes, call->ahead);
+    call->ahead = NULL;
 }
 
 ALWAYS_INLINE void fill_post(struct lane *lane, struct post post, size_t offset, const char *from,

@@ -4,6 +4,12 @@
 
 #include <stdlib.h>
 
+enum {
+    /* Enough for a pipeline, and few enough to stay in a second-level cache, where a writer takes
+     * them back faster than from the last. The others serve a writer that is further ahead. */
+    LARGE_IN_TURN = PASS_SLOTS + 2
+};
+
 bool node_open(struct node *node, struct region *regions, int seat, int seats)
 {
     node->regions = regions;
@@ -26,10 +32,16 @@ static bool is_free(struct node *node, int chunk, const struct lane *asking)
     return lane_was_read(loan->lane, loan->position, readers);
 }
 
+static int next_in_turn(const struct node *node, bool small)
+{
+    return small ? (int)(node->next_small % SMALL_CHUNKS)
+                 : SMALL_CHUNKS + (int)(node->next_large % LARGE_IN_TURN);
+}
+
 static int find(struct node *node, bool small, const struct lane *asking)
 {
-    int usual = small ? (int)(node->next_small++ % SMALL_CHUNKS)
-                      : SMALL_CHUNKS + (int)(node->next_large++ % LARGE_CHUNKS);
+    int usual = next_in_turn(node, small);
+    ++*(small ? &node->next_small : &node->next_large);
     if (is_free(node, usual, asking))
         return usual;
     for (int chunk = small ? 0 : SMALL_CHUNKS; chunk < CHUNKS; chunk++)
@@ -46,19 +58,20 @@ static char *memory_in(struct node *node, int chunk, size_t bytes)
     size_t part = SMALL_CHUNK;
     while (part < bytes)
         part *= 2;
-    size_t lap = node->next_large / LARGE_CHUNKS;
+    size_t lap = node->next_large / LARGE_IN_TURN;
     return node_region(node)->large[chunk - SMALL_CHUNKS] + lap * part % LARGE_CHUNK;
 }
 
 struct lent pool_lend(struct node *node, size_t bytes, struct loan loan)
 {
-    struct lent lent = {WHERE_MESSAGE, WHERE_MESSAGE};
+    struct lent lent = {WHERE_MESSAGE, WHERE_MESSAGE, NULL};
     if (bytes > LARGE_CHUNK)
         return lent;
     lock_take(&node->lock);
     lent.chunk = find(node, bytes <= SMALL_CHUNK, loan.lane);
     if (lent.chunk != WHERE_MESSAGE) {
         lent.where = place_of_memory(node->regions, memory_in(node, lent.chunk, bytes));
+        lent.next = memory_in(node, next_in_turn(node, bytes <= SMALL_CHUNK), bytes);
         node->loans[lent.chunk] = loan;
         if (!loan.lane)
             atomic_store_explicit(&node_region(node)->mailed[lent.chunk], true,

@@ -1,10 +1,9 @@
 /* The chunks that a rank's lanes and its mail write into.
  *
  * Writing a line costs a transfer if another core holds it, just as reading does, so a chunk that
- * goes back and forth pays twice for each byte. Two things avoid that. A roaming chunk, posted for
- * a single reader, becomes that reader's, who writes its own next post into lines that it holds
- * already. The other chunks are lent, and used in turn, so that a line has left its last reader's
- * cache by the time it comes round again. */
+ * goes back and forth pays twice for each byte. A roaming chunk avoids that: posted for a single
+ * reader, it becomes that reader's, who writes its own next post into lines that it holds already.
+ * The other chunks are lent, and used in turn, so that a writer can claim the next in advance. */
 #ifndef CHOIR_NODE_POOL_H
 #define CHOIR_NODE_POOL_H
 
@@ -13,6 +12,7 @@
 struct lent {
     int where; /* WHERE_MESSAGE if there is no room */
     int chunk;
+    const char *next; /* what another loan of this size would most likely get */
 };
 
 /* Room for `bytes` that nobody reads any more. It never waits. The chunk stays lent until the

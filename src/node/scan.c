@@ -70,5 +70,7 @@ void scan_begin(struct direct *call)
     call->piece = whole_elements(call, piece_for(bytes));
     call->rounds = rounds_for(bytes, call->piece);
     note_footprint(call, 2 * bytes);
+    if (inclusive(call) || call->lane->rank > 0)
+        expect_output(call, whole_message(call));
     direct_plan(call, scan_long, call->rounds);
 }

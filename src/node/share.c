@@ -10,13 +10,14 @@ static struct block gathered(const struct direct *call, int rank)
 static bool post_round(struct direct *call)
 {
     struct block own = gathered(call, call->lane->rank);
-    size_t offset = call->out.round * call->piece;
-    size_t length = piece_length(own.bytes, offset, call->piece);
-    if (length) {
-        const char *from = call->input + offset;
-        if (!post_copy(call->lane, call->base + call->out.round, from, length, READERS_ALL))
+    struct block input = {0, own.bytes};
+    struct block piece = piece_of(call, input, call->out.round);
+    if (piece.bytes) {
+        const char *from = call->input + piece.offset;
+        if (!post_copy(call->lane, call->base + call->out.round, from, piece.bytes, READERS_ALL))
             return false;
-        copy_to_output(call, call->output + own.offset + offset, from, length);
+        expect_input(call, piece_of(call, input, call->out.round + 1));
+        copy_to_output(call, call->output + own.offset + piece.offset, from, piece.bytes);
     }
     call->out.round++;
     return true;
@@ -26,17 +27,15 @@ static bool post_round(struct direct *call)
 static bool read_round(struct direct *call)
 {
     struct lane *lane = call->lane;
-    size_t offset = call->in.round * call->piece;
     for (; call->in.peer + 1 < lane->size; call->in.peer++) {
         int writer = rank_after(lane, call->in.peer + 1);
-        struct block block = gathered(call, writer);
-        size_t length = piece_length(block.bytes, offset, call->piece);
-        if (!length)
+        struct block piece = piece_of(call, gathered(call, writer), call->in.round);
+        if (!piece.bytes)
             continue;
-        const char *data = lane_peek(lane, writer, call->base + call->in.round, length, false);
+        const char *data = lane_peek(lane, writer, call->base + call->in.round, piece.bytes, false);
         if (!data)
             return false;
-        copy_to_output(call, call->output + block.offset + offset, data, length);
+        copy_to_output(call, call->output + piece.offset, data, piece.bytes);
     }
     call->in = (struct cursor){call->in.round + 1, 0};
     lane_pass(lane, call->base + call->in.round);
@@ -60,5 +59,6 @@ void share_begin(struct direct *call)
     call->piece = piece_for(longest);
     call->rounds = rounds_for(longest, call->piece);
     note_footprint(call, (size_t)(lane->size + 1) * problem->shape.bytes);
+    expect_output(call, gathered(call, rank_after(lane, 1)));
     direct_plan(call, share, call->rounds);
 }

@@ -81,7 +81,7 @@ fold_kernel *kernel_wide_sum(enum element element)
     return element == ELEMENT_BFLOAT16 ? level_in_use->wide_sum_bfloat16 : NULL;
 }
 
-void kernel_stream(void *to, const void *from, size_t bytes)
+void kernel_stream(void *to, const void *from, size_t bytes, const void *ahead)
 {
-    level_in_use->stream(to, from, bytes);
+    level_in_use->stream(to, from, bytes, ahead);
 }

@@ -10,7 +10,7 @@ struct level {
     combine_kernel *combine[ELEMENTS][OPERATIONS];
     fold_kernel *wide_sum_float16, *wide_sum_bfloat16;
     fold_kernel *exact_sum_float, *exact_sum_double;
-    void (*stream)(void *to, const void *from, size_t bytes);
+    void (*stream)(void *to, const void *from, size_t bytes, const void *ahead);
 };
 
 extern const struct level level_scalar, level_neon, level_avx2, level_avx512;

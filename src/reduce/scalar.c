@@ -172,8 +172,9 @@ FLOATING_PAIR(long_double_int, long_double, int)
 FLOATING_PAIR(float_float, float, float)
 FLOATING_PAIR(double_double, double, double)
 
-static void stream(void *to, const void *from, size_t bytes)
+static void stream(void *to, const void *from, size_t bytes, const void *ahead)
 {
+    (void)ahead;
     memcpy(to, from, bytes);
 }
 

@@ -144,7 +144,7 @@ static void check_exact_sum(enum element element, size_t ways, enum hardship har
 static void stream(void *out, const void *const *inputs, size_t ways, size_t count)
 {
     if (out != inputs[ways - 1])
-        kernel_stream(out, inputs[ways - 1], count);
+        kernel_stream(out, inputs[ways - 1], count, count % 2 ? (char *)out + count : NULL);
 }
 
 static void check_stream(void)
