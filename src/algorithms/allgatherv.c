@@ -81,7 +81,7 @@ static step among_nodes(struct schedule *s, struct blocks seated, step after)
         after = bruck_allgather(s, &leaders, view_by_node(s, seated), chosen_radix(s, 2), after);
     struct tree tree;
     tree_knomial(&tree, &node, NODE_RADIX);
-    struct span all = blocks_run(seated, (struct run){0, seated.count});
+    struct span all = blocks_run(seated, (struct interval){0, seated.count});
     return pipeline_broadcast(s, &tree, all, UNSEGMENTED, after);
 }
 

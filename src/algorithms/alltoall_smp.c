@@ -11,10 +11,10 @@
 #include "base/arithmetic.h"
 
 /* The ranks that one of a node's `carriers` sends to. */
-static struct run share_of(const struct layout *layout, int carrier, int carriers)
+static struct interval share_of(const struct layout *layout, int carrier, int carriers)
 {
     int first = (int)((long)layout->ranks * carrier / carriers);
-    return (struct run){first, (int)((long)layout->ranks * (carrier + 1) / carriers) - first};
+    return (struct interval){first, (int)((long)layout->ranks * (carrier + 1) / carriers) - first};
 }
 
 static int carrier_for(const struct layout *layout, int node, int destination)
@@ -55,7 +55,7 @@ static step transpose(struct schedule *s, struct blocks rows, struct blocks colu
 }
 
 /* Sends to the next node first, and receives from the one before, as a pairwise exchange would. */
-static step deliver(struct schedule *s, struct run share, struct blocks columns,
+static step deliver(struct schedule *s, struct interval share, struct blocks columns,
                     struct blocks by_node, step sorted, step room)
 {
     const struct layout *layout = s->problem->shape.layout;
@@ -88,7 +88,7 @@ void alltoall_smp(struct schedule *s)
 {
     struct group node = group_node(s);
     struct blocks out = view_by_rank(s, BUFFER_OUTPUT);
-    struct run share = share_of(s->problem->shape.layout, node.self, node.size);
+    struct interval share = share_of(s->problem->shape.layout, node.self, node.size);
     size_t carried = (size_t)share.count * (size_t)node.size * s->problem->shape.bytes;
     struct span space = schedule_scratch(s, larger(carried, out.whole.bytes));
     struct blocks rows = blocks_split(span_part(space, 0, carried), node.size, 1);

@@ -27,7 +27,7 @@ static ptrdiff_t edge(struct blocks blocks, int index)
                        blocks.element);
 }
 
-struct span blocks_run(struct blocks blocks, struct run run)
+struct span blocks_run(struct blocks blocks, struct interval run)
 {
     ptrdiff_t start = edge(blocks, run.first);
     return (struct span){blocks.whole.buffer, blocks.whole.offset + start,
@@ -37,7 +37,7 @@ struct span blocks_run(struct blocks blocks, struct run run)
 struct span block_at(struct blocks blocks, int index)
 {
     if (!blocks.list || index >= blocks.count)
-        return blocks_run(blocks, (struct run){index, 1});
+        return blocks_run(blocks, (struct interval){index, 1});
     return (struct span){blocks.whole.buffer, blocks.whole.offset + blocks.list[index].offset,
                          blocks.list[index].bytes};
 }
@@ -50,7 +50,7 @@ size_t blocks_longest(struct blocks blocks)
     return longest;
 }
 
-struct blocks blocks_in_scratch(struct schedule *s, struct blocks like, struct run run)
+struct blocks blocks_in_scratch(struct schedule *s, struct blocks like, struct interval run)
 {
     if (like.list) {
         struct block *packed = schedule_memory(s, (size_t)like.count * sizeof *packed);

@@ -9,7 +9,7 @@
 #define LATENCY_BYTES ((size_t)16384)
 
 /* Consecutive blocks or members. */
-struct run {
+struct interval {
     int first, count;
 };
 
@@ -31,14 +31,14 @@ struct blocks blocks_listed(enum buffer buffer, const struct block *list, int co
 
 /* Blocks of the same sizes in fresh scratch space, in order and without gaps. Only those of `run`
  * get space, and only they may be used. */
-struct blocks blocks_in_scratch(struct schedule *s, struct blocks like, struct run run);
+struct blocks blocks_in_scratch(struct schedule *s, struct blocks like, struct interval run);
 
 struct span block_at(struct blocks blocks, int index);
 
 size_t blocks_longest(struct blocks blocks);
 
 /* Several blocks as one span. They must lie in order and without gaps. */
-struct span blocks_run(struct blocks blocks, struct run run);
+struct span blocks_run(struct blocks blocks, struct interval run);
 
 /* Like the schedule's own steps, but for an empty span they add nothing and return `after`. */
 step send_data(struct schedule *s, int peer, struct span from, step after);

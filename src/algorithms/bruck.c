@@ -12,15 +12,15 @@
 static void gather_and_rotate(struct schedule *s, const struct group *all, struct blocks output,
                               int radix)
 {
-    struct blocks rotated = blocks_in_scratch(s, output, (struct run){0, all->size});
+    struct blocks rotated = blocks_in_scratch(s, output, (struct interval){0, all->size});
     struct span own = block_at(rotated, 0);
     step done = copy_data(s, schedule_input(s, own.bytes), own, AT_START);
     done = bruck_allgather_rotated(s, all, rotated, radix, done);
     int upper = all->size - all->self;
-    copy_data(s, blocks_run(rotated, (struct run){0, upper}),
-              blocks_run(output, (struct run){all->self, upper}), done);
-    copy_data(s, blocks_run(rotated, (struct run){upper, all->self}),
-              blocks_run(output, (struct run){0, all->self}), done);
+    copy_data(s, blocks_run(rotated, (struct interval){0, upper}),
+              blocks_run(output, (struct interval){all->self, upper}), done);
+    copy_data(s, blocks_run(rotated, (struct interval){upper, all->self}),
+              blocks_run(output, (struct interval){0, all->self}), done);
 }
 
 void allgather_bruck(struct schedule *s)

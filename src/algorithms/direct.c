@@ -33,14 +33,15 @@ static bool scatters(const struct schedule *s)
 static step fold_at_first(struct schedule *s, const struct group *g, struct span to)
 {
     struct span own = schedule_input(s, to.bytes);
-    struct run subtree = knomial_subtree(g, TREE_RADIX, g->self);
+    struct interval subtree = knomial_subtree(g, TREE_RADIX, g->self);
     struct span all = {BUFFER_SCRATCH, 0, (size_t)g->size * own.bytes};
     struct blocks inputs = blocks_in_scratch(s, blocks_split(all, g->size, own.bytes), subtree);
     step placed = g->self == 0 ? AT_START : copy_data(s, own, block_at(inputs, g->self), AT_START);
     step gathered = knomial_gather(s, g, TREE_RADIX, inputs, placed);
     if (g->self > 0)
         return gathered;
-    return schedule_fold(s, own, blocks_run(inputs, (struct run){1, g->size - 1}), to, gathered);
+    return schedule_fold(s, own, blocks_run(inputs, (struct interval){1, g->size - 1}), to,
+                         gathered);
 }
 
 static void through_tree(struct schedule *s)

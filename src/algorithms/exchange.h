@@ -21,8 +21,8 @@ step ring_reduce_scatter(struct schedule *s, const struct group *g, struct block
                          struct blocks work, struct inbox *inbox, int direction, step after);
 
 /* A ring allgather in which this member and the next higher start with several blocks each. */
-step ring_complete(struct schedule *s, const struct group *g, struct blocks blocks, struct run held,
-                   struct run next_holds, step after);
+step ring_complete(struct schedule *s, const struct group *g, struct blocks blocks,
+                   struct interval held, struct interval next_holds, step after);
 
 step bruck_allgather(struct schedule *s, const struct group *g, struct blocks blocks, int radix,
                      step after);

@@ -15,8 +15,8 @@ static struct arc arc_of(struct blocks blocks, const struct group *g, long first
 {
     int start = (int)(first % g->size);
     int straight = count < g->size - start ? count : g->size - start;
-    return (struct arc){{blocks_run(blocks, (struct run){start, straight}),
-                         blocks_run(blocks, (struct run){0, count - straight})}};
+    return (struct arc){{blocks_run(blocks, (struct interval){start, straight}),
+                         blocks_run(blocks, (struct interval){0, count - straight})}};
 }
 
 /* How many blocks the members at this distance exchange in a round. */

@@ -10,23 +10,23 @@ enum {
 };
 
 struct round {
-    struct run whole;
+    struct interval whole;
     int parts;
     int own; /* the part that this rank is in */
 };
 
-static struct run part_of(struct round round, int part)
+static struct interval part_of(struct round round, int part)
 {
     int start = (int)((long)round.whole.count * part / round.parts);
     int end = (int)((long)round.whole.count * (part + 1) / round.parts);
-    return (struct run){round.whole.first + start, end - start};
+    return (struct interval){round.whole.first + start, end - start};
 }
 
 /* Lists this rank's rounds, the last first, and returns their number. */
 static int plan_rounds(const struct group *g, int radix, struct round *rounds)
 {
     int count = 0;
-    for (struct run whole = {0, g->size}; whole.count > 1; count++) {
+    for (struct interval whole = {0, g->size}; whole.count > 1; count++) {
         long longest = 1;
         while (longest * radix < whole.count)
             longest *= radix;
@@ -41,7 +41,7 @@ static int plan_rounds(const struct group *g, int radix, struct round *rounds)
 
 static int source_in(const struct group *g, struct round round, int part)
 {
-    struct run theirs = part_of(round, part);
+    struct interval theirs = part_of(round, part);
     return group_rank(g, theirs.first + (g->self - part_of(round, round.own).first) % theirs.count);
 }
 
@@ -49,10 +49,10 @@ static int source_in(const struct group *g, struct round round, int part)
 static step serve_sisters(struct schedule *s, const struct group *g, struct round round,
                           struct span data, step have)
 {
-    struct run own = part_of(round, round.own);
+    struct interval own = part_of(round, round.own);
     step sent = AT_START;
     for (int i = 1; i < round.parts; i++) {
-        struct run theirs = part_of(round, (round.own + i) % round.parts);
+        struct interval theirs = part_of(round, (round.own + i) % round.parts);
         for (int place = g->self - own.first; place < theirs.count; place += own.count)
             sent = schedule_join(s, sent,
                                  send_data(s, group_rank(g, theirs.first + place), data, have));

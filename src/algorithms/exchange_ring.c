@@ -12,13 +12,13 @@ static struct span block_of(struct blocks blocks, const struct group *g, int mem
     return block_at(blocks, blocks.by_rank ? group_rank(g, member) : member);
 }
 
-static bool holds(struct run run, int member)
+static bool holds(struct interval run, int member)
 {
     return member >= run.first && member - run.first < run.count;
 }
 
 static step circulate(struct schedule *s, const struct group *g, struct blocks blocks,
-                      int direction, struct run held, struct run next_holds, step after)
+                      int direction, struct interval held, struct interval next_holds, step after)
 {
     int next = group_peer(g, direction);
     int previous = group_peer(g, -direction);
@@ -49,12 +49,12 @@ static step circulate(struct schedule *s, const struct group *g, struct blocks b
 step ring_allgather(struct schedule *s, const struct group *g, struct blocks blocks, int direction,
                     step after)
 {
-    return circulate(s, g, blocks, direction, (struct run){g->self, 1},
-                     (struct run){group_shift(g, direction), 1}, after);
+    return circulate(s, g, blocks, direction, (struct interval){g->self, 1},
+                     (struct interval){group_shift(g, direction), 1}, after);
 }
 
-step ring_complete(struct schedule *s, const struct group *g, struct blocks blocks, struct run held,
-                   struct run next_holds, step after)
+step ring_complete(struct schedule *s, const struct group *g, struct blocks blocks,
+                   struct interval held, struct interval next_holds, step after)
 {
     return circulate(s, g, blocks, 1, held, next_holds, after);
 }

@@ -7,7 +7,6 @@
 #include "schedule/schedule.h"
 
 enum {
-    NOBODY = -1,
     MOST_RADIX = 64,
     NODE_RADIX = 4 /* for the stages inside a node */
 };

@@ -30,11 +30,11 @@ size_t chosen_segment(const struct schedule *s, size_t bytes, int depth)
     return larger(2 * overhead, (size_t)sqrt((double)bytes * (double)overhead / (depth + 1)));
 }
 
-static struct run units_of(int segment)
+static struct interval units_of(int segment)
 {
     int growing = segment < SEND_WINDOW ? segment : SEND_WINDOW;
-    return (struct run){growing * (growing + 1) / 2 + (segment - growing) * SEND_WINDOW,
-                        segment < SEND_WINDOW ? segment + 1 : SEND_WINDOW};
+    return (struct interval){growing * (growing + 1) / 2 + (segment - growing) * SEND_WINDOW,
+                             segment < SEND_WINDOW ? segment + 1 : SEND_WINDOW};
 }
 
 static void begin(const struct schedule *s, struct pipeline *p, const struct tree *tree,

@@ -65,7 +65,7 @@ static bool lay_out_sheet(struct schedule *s, struct sheet *sheet, const struct 
             sheet->own = position;
     }
     sheet->shares = blocks_in_scratch(s, blocks_listed(BUFFER_SCRATCH, list, layout->nodes),
-                                      (struct run){0, layout->nodes});
+                                      (struct interval){0, layout->nodes});
     return true;
 }
 
@@ -91,7 +91,7 @@ static step allgather_along(struct schedule *s, const struct sheet *sheet, const
     if (!list)
         return after;
     for (int i = 0; i < line->size; i++) {
-        struct run nodes = {(sheet->own / width - line->self + i) * width, width};
+        struct interval nodes = {(sheet->own / width - line->self + i) * width, width};
         struct span held = blocks_run(sheet->shares, nodes);
         list[i] = (struct block){held.offset, held.bytes};
     }

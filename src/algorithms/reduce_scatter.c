@@ -15,7 +15,7 @@
 
 static struct blocks workspace(struct schedule *s, struct blocks like)
 {
-    return blocks_in_scratch(s, like, (struct run){0, like.count});
+    return blocks_in_scratch(s, like, (struct interval){0, like.count});
 }
 
 static void open_whole_inbox(struct schedule *s, struct inbox *inbox, int messages)
@@ -79,7 +79,7 @@ void reduce_scatter_smp(struct schedule *s)
     tree_knomial(&tree, &node, NODE_RADIX);
     struct blocks from = view_by_rank(s, BUFFER_INPUT);
     struct blocks work = view_seated_scratch(s, from);
-    struct run all = {0, from.count};
+    struct interval all = {0, from.count};
     step have = AT_START;
     if (!view_is_seated(s, from)) {
         have = view_seat(s, from, work, have);

@@ -37,7 +37,8 @@ static struct blocks root_blocks(const struct schedule *s)
 
 /* What the tree carries for each seat of this rank's subtree: nothing for the root's own. With
  * counts, the notes hold the sizes. */
-static struct blocks carried_sizes(struct schedule *s, const struct group *g, struct run subtree)
+static struct blocks carried_sizes(struct schedule *s, const struct group *g,
+                                   struct interval subtree)
 {
     int end = subtree.first + subtree.count;
     struct block *list = schedule_memory(s, (size_t)end * sizeof *list);
@@ -50,7 +51,7 @@ static struct blocks carried_sizes(struct schedule *s, const struct group *g, st
 
 static void pass_on(struct schedule *s, const struct group *g)
 {
-    struct run subtree = knomial_subtree(g, radix_of(s), g->self);
+    struct interval subtree = knomial_subtree(g, radix_of(s), g->self);
     struct span own = own_block(s);
     struct blocks held = carried_sizes(s, g, subtree);
     if (subtree.count > 1)
@@ -67,7 +68,7 @@ static void pass_on(struct schedule *s, const struct group *g)
 
 static void serve(struct schedule *s, const struct group *g)
 {
-    struct run all = {0, g->size};
+    struct interval all = {0, g->size};
     struct blocks by_rank = root_blocks(s);
     struct blocks held = by_rank;
     if (by_rank.list || !view_is_seated(s, by_rank))
@@ -101,8 +102,9 @@ static uint16_t carried(size_t bytes)
  * knows them: the root knows all, and a leaf its own. */
 static step pass_sizes(struct schedule *s, const struct group *g, int parent, int child, step after)
 {
-    struct run own = knomial_subtree(g, radix_of(s), g->self);
-    struct run part = knomial_subtree(g, radix_of(s), s->problem->shape.layout->seat_of[child]);
+    struct interval own = knomial_subtree(g, radix_of(s), g->self);
+    struct interval part =
+        knomial_subtree(g, radix_of(s), s->problem->shape.layout->seat_of[child]);
     if (call_gathers(s) ? parent == s->problem->root : part.count == 1)
         return AT_START;
     struct span sizes = {BUFFER_NOTES, (part.first - own.first) * (ptrdiff_t)sizeof(uint16_t),
@@ -135,7 +137,7 @@ static step learn_sizes(struct schedule *s, const struct group *g)
 void rooted_binomial_with_counts(struct schedule *s)
 {
     struct group g = group_seats(s);
-    struct run subtree = knomial_subtree(&g, radix_of(s), g.self);
+    struct interval subtree = knomial_subtree(&g, radix_of(s), g.self);
     schedule_notes(s, (size_t)subtree.count * sizeof(uint16_t));
     uint16_t *sizes = s->notes;
     if (!sizes)

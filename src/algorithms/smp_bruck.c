@@ -70,12 +70,12 @@ static void put_in_rank_order(struct schedule *s, struct span held, step after)
     struct blocks from = blocks_split(held, layout->ranks, 1);
     int seat = layout->first[layout->node_of[s->problem->rank]];
     for (int done = 0; done < layout->ranks;) {
-        struct run ranks = {layout->members[seat], 0};
+        struct interval ranks = {layout->members[seat], 0};
         for (; done + ranks.count < layout->ranks &&
                layout->members[seat] == ranks.first + ranks.count;
              ranks.count++)
             seat = (seat + 1) % layout->ranks;
-        copy_data(s, blocks_run(from, (struct run){done, ranks.count}),
+        copy_data(s, blocks_run(from, (struct interval){done, ranks.count}),
                   blocks_run(view_by_rank(s, BUFFER_OUTPUT), ranks), after);
         done += ranks.count;
     }

@@ -32,11 +32,11 @@ static long headed_width(const struct group *g, int radix, int member)
     return width;
 }
 
-struct run knomial_subtree(const struct group *g, int radix, int member)
+struct interval knomial_subtree(const struct group *g, int radix, int member)
 {
     long width = headed_width(g, radix, member);
     long first = member / width * width;
-    return (struct run){(int)first, (int)(first + width < g->size ? width : g->size - first)};
+    return (struct interval){(int)first, (int)(first + width < g->size ? width : g->size - first)};
 }
 
 /* Like tree_knomial(), but in members, not ranks. */
@@ -91,11 +91,12 @@ void tree_add_node(struct tree *tree, const struct group *node)
 }
 
 /* In the k-ary tree a subtree is its head followed by its children's subtrees, evenly sized. */
-static struct run kary_branch(struct run subtree, int radix, int branch)
+static struct interval kary_branch(struct interval subtree, int radix, int branch)
 {
     long below = subtree.count - 1;
     int start = (int)(below * branch / radix);
-    return (struct run){subtree.first + 1 + start, (int)(below * (branch + 1) / radix) - start};
+    return (struct interval){subtree.first + 1 + start,
+                             (int)(below * (branch + 1) / radix) - start};
 }
 
 void tree_kary(struct tree *tree, const struct group *g, int radix)
@@ -105,7 +106,7 @@ void tree_kary(struct tree *tree, const struct group *g, int radix)
         return;
     int self = group_shift(g, -g->root);
     int top = radix == 1 && self > 0 ? self - 1 : 0; /* no need to walk down a whole chain */
-    struct run subtree = {top, g->size - top};
+    struct interval subtree = {top, g->size - top};
     while (subtree.first != self) {
         tree->parent = subtree.first;
         int branch = radix - 1;

@@ -42,7 +42,7 @@ void tree_add_node(struct tree *tree, const struct group *node);
 int tree_depth(int size, int radix);
 
 /* The members at and below `member` in the k-nomial tree. */
-struct run knomial_subtree(const struct group *g, int radix, int member);
+struct interval knomial_subtree(const struct group *g, int radix, int member);
 
 /* Block i goes down the k-nomial tree from the root to member i, or up from it to the root. A rank
  * touches only the blocks of its subtree, which must lie in order and without gaps. */

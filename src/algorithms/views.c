@@ -52,18 +52,18 @@ struct blocks view_seated_scratch(struct schedule *s, struct blocks by_rank)
             list[seat] = by_rank.list[members[seat]];
         like = blocks_listed(BUFFER_SCRATCH, list, like.count);
     }
-    return blocks_in_scratch(s, like, (struct run){0, like.count});
+    return blocks_in_scratch(s, like, (struct interval){0, like.count});
 }
 
-static struct run seats_of(const struct layout *layout, int node)
+static struct interval seats_of(const struct layout *layout, int node)
 {
-    return (struct run){layout->first[node], layout_ranks_on(layout, node)};
+    return (struct interval){layout->first[node], layout_ranks_on(layout, node)};
 }
 
 struct blocks view_of_node(struct schedule *s, struct blocks seated)
 {
     const struct layout *layout = s->problem->shape.layout;
-    struct run seats = seats_of(layout, layout->node_of[s->problem->rank]);
+    struct interval seats = seats_of(layout, layout->node_of[s->problem->rank]);
     if (!seated.list)
         return blocks_split(blocks_run(seated, seats), seats.count, seated.element);
     seated.list += seats.first;

@@ -46,6 +46,12 @@ static inline bool collective_reduces(enum collective collective)
     return collective >= ALLREDUCE;
 }
 
+/* Whether its sums can be exact, or 16-bit sums be rounded once. A scan's are not. */
+static inline bool collective_can_round_once(enum collective collective)
+{
+    return collective_reduces(collective) && collective != SCAN && collective != EXSCAN;
+}
+
 static inline bool collective_has_root(enum collective collective)
 {
     return collective == BCAST || collective == REDUCE ||

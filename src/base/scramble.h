@@ -13,4 +13,10 @@ static inline uint64_t scramble(uint64_t x)
     return x ^ (x >> 31);
 }
 
+/* The nth number of SplitMix64 from the seed 0. */
+static inline uint64_t scramble_nth(uint64_t n)
+{
+    return scramble(n * 0x9e3779b97f4a7c15U);
+}
+
 #endif

@@ -47,7 +47,7 @@ static bool find_tree(struct communicator *communicator)
         return false;
     for (int rank = 0; rank < communicator->size; rank++)
         localities[rank] = place_of(communicator, rank)->locality;
-    communicator->tree = tree_create(communicator->size, localities);
+    communicator->tree = cache_tree_create(communicator->size, localities);
     free(localities);
     return communicator->tree;
 }
@@ -111,10 +111,8 @@ void communicator_forget(MPI_Comm handle)
 
 int communicator_fail(const struct communicator *communicator, int error)
 {
-    if (error)
-        host.Comm_call_errhandler(
-            communicator->handle == host.comm_null ? host.world : communicator->handle, error);
-    return error;
+    return host_raise(communicator->handle == host.comm_null ? host.world : communicator->handle,
+                      error);
 }
 
 bool communicator_force(struct communicator *communicator, const struct forcing *forcing)

@@ -19,9 +19,9 @@ struct communicator {
     int rank, size;
     struct context *context; /* NULL for a single rank */
     struct layout *layout;
-    struct tree *tree;  /* only for many ranks on one node */
-    unsigned shortcuts; /* a bit for each collective for which the choice is always `shm` */
-    unsigned handed;    /* and for each that is forced to the host */
+    struct cache_tree *tree; /* only for many ranks on one node */
+    unsigned shortcuts;      /* a bit for each collective for which the choice is always `shm` */
+    unsigned handed;         /* and for each that is forced to the host */
     bool exact;
     enum {
         LEADERS_UNASKED,

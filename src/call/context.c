@@ -68,7 +68,8 @@ static void drop_unopened_lane(struct context *context)
     context->lane = NULL;
 }
 
-void context_open(struct context *context, const struct layout *layout, const struct tree *tree)
+void context_open(struct context *context, const struct layout *layout,
+                  const struct cache_tree *tree)
 {
     struct greeting *greetings = context->greetings;
     context->identity = greetings[0].identity;

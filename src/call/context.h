@@ -40,7 +40,8 @@ struct context {
 struct context *context_create(int rank, int size);
 
 /* `tree` must outlive the context. */
-void context_open(struct context *context, const struct layout *layout, const struct tree *tree);
+void context_open(struct context *context, const struct layout *layout,
+                  const struct cache_tree *tree);
 
 void context_destroy(struct context *context);
 

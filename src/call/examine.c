@@ -182,7 +182,7 @@ static inline bool find_reduction(struct call *call, const struct arguments *giv
     struct shape *shape = &call->problem.shape;
     shape->element = larger(type->size, 1);
     shape->commutative = operation->commutative;
-    if (operation->operation == OPERATION_SUM && given->collective < SCAN) {
+    if (operation->operation == OPERATION_SUM && collective_can_round_once(given->collective)) {
         call->combiner.reduction.once = type->size == 2 ? kernel_wide_sum(type->element)
                                         : call->communicator->exact
                                             ? kernel_exact_sum(type->element)

@@ -4,7 +4,7 @@
 
 #include "node/node.h"
 #include "select/settings.h"
-#include "topology/tree.h"
+#include "topology/cache_tree.h"
 
 /* Where one world rank runs. */
 struct place {

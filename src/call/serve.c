@@ -126,8 +126,9 @@ static void prepare_reduction(const struct arguments *given,
         if (float16_substitute(type, given->op))
             verdict->reason = REASON_OWN_OPERATION;
     } else if ((communicator ? communicator->exact : job.settings.reproducible) &&
-               operation->operation == OPERATION_SUM && given->collective < SCAN &&
-               kernel_exact_sum(type->element) && given->comm && given->comm != host.comm_null &&
+               operation->operation == OPERATION_SUM &&
+               collective_can_round_once(given->collective) && kernel_exact_sum(type->element) &&
+               given->comm && given->comm != host.comm_null &&
                (!communicator || verdict->reason != REASON_BAD_ARGUMENT)) {
         verdict->inexact = true;
         say_inexact_once(given, communicator ? verdict->reason : reason_for_stranger(given->comm));

@@ -7,7 +7,7 @@
 #include "base/progress.h"
 #include "datatype/operation.h"
 #include "node/node.h"
-#include "topology/tree.h"
+#include "topology/cache_tree.h"
 
 /* How to reach one rank of a communicator. */
 struct route {
@@ -23,8 +23,8 @@ struct binding {
     struct combiner *combiner;
     const struct route *routes;
     struct node *node;
-    const struct tree *fold_tree; /* the order of a fold, or NULL for left to right */
-    MPI_Comm leaders;             /* for STEP_OFFLOAD */
+    const struct cache_tree *fold_tree; /* the order of a fold, or NULL for left to right */
+    MPI_Comm leaders;                   /* for STEP_OFFLOAD */
 };
 
 struct run;

@@ -4,27 +4,26 @@
 
 // clang-format off
 #define HOST_FUNCTIONS(X) \
-    X(Abort) X(Init) X(Init_thread) X(Initialized) X(Finalize) X(Finalized) X(Query_thread) \
-    X(Wtime) X(Get_library_version) X(Get_processor_name) X(Error_string) X(Comm_rank) \
-    X(Comm_size) X(Comm_test_inter) X(Comm_get_attr) X(Comm_group) X(Comm_set_errhandler) \
-    X(Comm_call_errhandler) X(Comm_get_parent) X(Comm_dup) X(Comm_dup_with_info) X(Comm_idup) \
-    X(Comm_split) X(Comm_split_type) X(Comm_create) X(Comm_create_group) X(Comm_free) \
-    X(Comm_disconnect) X(Intercomm_merge) X(Cart_create) X(Cart_sub) X(Graph_create) \
-    X(Dist_graph_create) X(Dist_graph_create_adjacent) X(Group_incl) X(Group_intersection) \
-    X(Group_free) X(Type_size_x) X(Type_get_extent_x) X(Type_get_true_extent_x) \
-    X(Type_get_envelope) X(Type_get_contents) X(Type_contiguous) X(Type_create_struct) \
-    X(Type_dup) X(Type_commit) X(Type_free) X(Type_set_name) X(Pack) X(Unpack) X(Op_create) \
-    X(Op_free) X(Op_commutative) X(Reduce_local) X(Send) X(Recv) X(Isend) X(Issend) X(Irecv) \
-    X(Sendrecv) X(Recv_init) X(Iprobe) X(Cancel) X(Wait) X(Waitall) X(Waitany) X(Waitsome) \
-    X(Test) X(Testall) X(Testany) X(Testsome) X(Request_get_status) X(Request_free) X(Start) \
-    X(Startall) X(Grequest_start) X(Grequest_complete) X(Status_set_cancelled) \
-    X(Status_set_elements) X(Barrier) X(Ibarrier) X(Bcast) X(Ibcast) X(Allgather) X(Iallgather) \
-    X(Allgatherv) X(Iallgatherv) X(Gather) X(Igather) X(Gatherv) X(Igatherv) X(Scatter) \
-    X(Iscatter) X(Scatterv) X(Iscatterv) X(Alltoall) X(Ialltoall) X(Alltoallv) X(Ialltoallv) \
-    X(Alltoallw) X(Ialltoallw) X(Allreduce) X(Iallreduce) X(Reduce) X(Ireduce) X(Reduce_scatter) \
-    X(Ireduce_scatter) X(Reduce_scatter_block) X(Ireduce_scatter_block) X(Scan) X(Iscan) \
-    X(Exscan) X(Iexscan) X(Group_size) X(Get_count) X(Comm_remote_group) \
-    X(Group_translate_ranks) X(Comm_create_keyval) X(Comm_free_keyval) X(Comm_set_attr)
+    X(Abort) X(Init) X(Init_thread) X(Finalize) X(Query_thread) X(Wtime) X(Get_library_version) \
+    X(Get_processor_name) X(Comm_rank) X(Comm_size) X(Comm_test_inter) X(Comm_get_attr) \
+    X(Comm_group) X(Comm_set_errhandler) X(Comm_call_errhandler) X(Comm_get_parent) X(Comm_dup) \
+    X(Comm_dup_with_info) X(Comm_idup) X(Comm_split) X(Comm_split_type) X(Comm_create) \
+    X(Comm_create_group) X(Comm_free) X(Comm_disconnect) X(Intercomm_merge) X(Cart_create) \
+    X(Cart_sub) X(Graph_create) X(Dist_graph_create) X(Dist_graph_create_adjacent) X(Group_incl) \
+    X(Group_intersection) X(Group_free) X(Type_size_x) X(Type_get_extent_x) \
+    X(Type_get_true_extent_x) X(Type_get_envelope) X(Type_get_contents) X(Type_contiguous) \
+    X(Type_create_struct) X(Type_commit) X(Type_free) X(Type_set_name) X(Pack) X(Unpack) \
+    X(Op_create) X(Op_free) X(Op_commutative) X(Reduce_local) X(Send) X(Recv) X(Isend) X(Issend) \
+    X(Irecv) X(Sendrecv) X(Recv_init) X(Iprobe) X(Wait) X(Waitall) X(Waitany) X(Waitsome) X(Test) \
+    X(Testall) X(Testany) X(Testsome) X(Request_get_status) X(Request_free) X(Start) X(Startall) \
+    X(Grequest_start) X(Grequest_complete) X(Status_set_cancelled) X(Status_set_elements) \
+    X(Barrier) X(Ibarrier) X(Bcast) X(Ibcast) X(Allgather) X(Iallgather) X(Allgatherv) \
+    X(Iallgatherv) X(Gather) X(Igather) X(Gatherv) X(Igatherv) X(Scatter) X(Iscatter) X(Scatterv) \
+    X(Iscatterv) X(Alltoall) X(Ialltoall) X(Alltoallv) X(Ialltoallv) X(Alltoallw) X(Ialltoallw) \
+    X(Allreduce) X(Iallreduce) X(Reduce) X(Ireduce) X(Reduce_scatter) X(Ireduce_scatter) \
+    X(Reduce_scatter_block) X(Ireduce_scatter_block) X(Scan) X(Iscan) X(Exscan) X(Iexscan) \
+    X(Group_size) X(Get_count) X(Comm_remote_group) X(Group_translate_ranks) X(Comm_create_keyval) \
+    X(Comm_free_keyval) X(Comm_set_attr)
 // clang-format on
 
 #endif

@@ -42,4 +42,19 @@ void *host_function(const char *name);
 /* The live copy of one of the host's variables, or NULL. */
 void *host_global(const char *name);
 
+/* Passes an error, if it is one, to the communicator's handler, and returns it. */
+static inline int host_raise(MPI_Comm comm, int error)
+{
+    if (error)
+        host.Comm_call_errhandler(comm, error);
+    return error;
+}
+
+/* Collective: the highest of the ranks' values. */
+static inline int host_highest(MPI_Comm comm, int value)
+{
+    host.Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT, MPI_MAX, comm);
+    return value;
+}
+
 #endif

@@ -35,7 +35,7 @@ void *startup_allocate(size_t count, size_t each)
     if (memory)
         return memory;
     notice("out of memory while starting");
-    host.Comm_call_errhandler(host.world, MPI_ERR_NO_MEM);
+    host_raise(host.world, MPI_ERR_NO_MEM);
     abort();
 }
 

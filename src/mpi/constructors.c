@@ -14,22 +14,15 @@ struct communicator *communicator_like(MPI_Comm comm)
     return communicator_create(rank, size);
 }
 
-int raise_error(MPI_Comm comm, int error)
-{
-    if (error)
-        host.Comm_call_errhandler(comm, error);
-    return error;
-}
-
 int adopt_communicator(MPI_Comm comm, MPI_Comm over)
 {
     struct communicator *communicator = communicator_like(comm);
     if (!communicator)
-        return raise_error(over, MPI_ERR_NO_MEM);
+        return host_raise(over, MPI_ERR_NO_MEM);
     int error =
         communicator->context ? serve_greetings(communicator->context, over, NULL) : MPI_SUCCESS;
     if (!error)
-        return raise_error(over, communicator_open(communicator, comm));
+        return host_raise(over, communicator_open(communicator, comm));
     communicator_release(communicator);
     return error;
 }

@@ -12,7 +12,4 @@ int adopt_communicator(MPI_Comm comm, MPI_Comm over);
 /* communicator_create() with the rank and size of `comm`. */
 struct communicator *communicator_like(MPI_Comm comm);
 
-/* Passes an error, if it is one, to the communicator's handler, and returns it. */
-int raise_error(MPI_Comm comm, int error);
-
 #endif

@@ -48,7 +48,7 @@ static int begin_duplication(MPI_Comm comm, struct duplication **begun)
     struct duplication *duplication = calloc(1, sizeof *duplication);
     struct communicator *communicator = duplication ? communicator_like(comm) : NULL;
     atomic_int *outcome = communicator ? calloc(1, sizeof *outcome) : NULL;
-    int error = outcome ? MPI_SUCCESS : raise_error(comm, MPI_ERR_NO_MEM);
+    int error = outcome ? MPI_SUCCESS : host_raise(comm, MPI_ERR_NO_MEM);
     if (outcome && communicator->context)
         error = serve_greetings(communicator->context, comm,
                                 &duplication->parts[duplication->outstanding++]);

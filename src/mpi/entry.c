@@ -29,8 +29,7 @@ any_function *entry_next(const char *name, any_function *ours)
 static int missing(void)
 {
     notice("the program called a function that its MPI library does not have");
-    host.Comm_call_errhandler(host.world, MPI_ERR_OTHER);
-    return MPI_ERR_OTHER;
+    return host_raise(host.world, MPI_ERR_OTHER);
 }
 
 any_function *entry_optional(const char *name, const char *other_name)

@@ -6,6 +6,7 @@
 #ifndef CHOIR_MPI_ENTRY_H
 #define CHOIR_MPI_ENTRY_H
 
+#include "base/speed.h"
 #include "host/host.h"
 
 #include <stdatomic.h>
@@ -29,7 +30,7 @@ any_function *entry_optional(const char *name, const char *other_name);
     __extension__({                                                                   \
         static any_function *_Atomic found;                                           \
         any_function *function = atomic_load_explicit(&found, memory_order_acquire);  \
-        if (__builtin_expect(!function, 0))                                           \
+        if (UNLIKELY(!function))                                                      \
             atomic_store_explicit(&found, function = (search), memory_order_release); \
         (__typeof__(type) *)function;                                                 \
     })

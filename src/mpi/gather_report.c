@@ -52,13 +52,6 @@ void report_start(MPI_Comm world)
     started = record_clock();
 }
 
-static int highest(const struct job *job, int ours)
-{
-    int result = 0;
-    host.Allreduce(&ours, &result, 1, MPI_INT, MPI_MAX, job->world);
-    return result;
-}
-
 /* Moves to the end those samples whose way to their owner includes this hop; counts the rest. */
 static size_t set_aside(const struct job *job, struct pool *pool, size_t hop)
 {
@@ -103,7 +96,7 @@ static void find_waiting(const struct job *job, struct journal *journal, size_t 
     struct pool pool = {0};
     pool.most = smaller(3 * most_room + 4 * (size_t)job->ranks, INT_MAX / sizeof *pool.samples);
     pool.samples = malloc(2 * pool.most * sizeof *pool.samples);
-    if (!highest(job, !pool.samples) && pool.samples) {
+    if (!host_highest(job->world, !pool.samples) && pool.samples) {
         pool.count = journal_samples(journal, job->rank, pool.samples);
         for (struct sample *sample = pool.samples; sample < pool.samples + pool.count; sample++) {
             sample->entered = clock_translate(&first_fix, last_fix, sample->entered);
@@ -195,7 +188,7 @@ void report_finish(MPI_Comm world, const char *path, const struct support *suppo
     record_take(&journal);
 
     /* Rank 0 gets through this only once every rank has come, so the job's time ends here. */
-    size_t most_room = (size_t)highest(&job, (int)journal.room);
+    size_t most_room = (size_t)host_highest(world, (int)journal.room);
     struct report report = {.ranks = job.ranks, .elapsed = record_clock() - started};
     struct clock_fix last_fix = clock_compare(world, TAG);
     report.clock_error = fmax(first_fix.error, last_fix.error);

@@ -99,7 +99,7 @@ static int start_job(bool gpu_loaded, int level)
     host.Comm_rank(message_world, &job.rank);
     host.Comm_size(message_world, &job.ranks);
     if (!operation_open())
-        return raise_error(host.world, MPI_ERR_NO_MEM);
+        return host_raise(host.world, MPI_ERR_NO_MEM);
     /* A spawned world has the first one's environment, and would write over its report. */
     struct setting_texts texts = {0};
     job.settings.simd = SIMD_BEST;

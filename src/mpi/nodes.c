@@ -80,12 +80,6 @@ static struct briefing get_briefing(MPI_Comm comm, int seat, struct region **reg
     return briefing;
 }
 
-static int highest(MPI_Comm comm, int value)
-{
-    host.Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT, MPI_MAX, comm);
-    return value;
-}
-
 /* Returns the reason, as an errno, if some rank of the node has no shared memory. */
 static int share_memory(MPI_Comm comm, struct place *place)
 {
@@ -102,7 +96,7 @@ static int share_memory(MPI_Comm comm, struct place *place)
         segment_occupy(&regions[place->seat]);
         cause = node_open(&node, regions, place->seat, job.seats) ? 0 : ENOMEM;
     }
-    cause = highest(comm, cause);
+    cause = host_highest(comm, cause);
     if (cause || !regions) {
         if (regions)
             segment_detach(regions);
@@ -111,7 +105,7 @@ static int share_memory(MPI_Comm comm, struct place *place)
     bool denied = !job.settings.single_copy ||
                   !segment_can_read_owner(&regions[(place->seat + 1) % job.seats]);
     node.courier = &courier;
-    node.single_copy = !highest(comm, denied);
+    node.single_copy = !host_highest(comm, denied);
     node.crowded = job.crowded;
     node.cache_per_rank = briefing.machine.cache_bytes / (size_t)job.seats;
     node.lock.alone = !job.threads;
@@ -121,7 +115,7 @@ static int share_memory(MPI_Comm comm, struct place *place)
 
 static void set_up_node(MPI_Comm comm, struct place *place)
 {
-    int cause = highest(message_world, job.seats > 1 ? share_memory(comm, place) : 0);
+    int cause = host_highest(message_world, job.seats > 1 ? share_memory(comm, place) : 0);
     if (cause && job.rank == 0)
         notice("cannot reserve shared memory (%s); using the host's messages in its place",
                strerror(cause));

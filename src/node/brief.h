@@ -45,6 +45,7 @@ ALWAYS_INLINE const char *brief_read(struct lane *lane, int writer, size_t bytes
 ALWAYS_INLINE void brief_finish(struct lane *lane, idler *idle)
 {
     lane_pass(lane, ++lane->next);
+    chores_after_output(&lane->chores);
     for (unsigned turns = 0; lane->letters && !lane_settle_letters(lane) && !lane->error;)
         idle(&turns);
 }

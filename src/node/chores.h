@@ -43,4 +43,9 @@ static inline void chores_before_output(struct chores *chores, const char *outpu
     chores->output = (struct stretch){output, smaller(bytes, MOST_CLAIMED)};
 }
 
+static inline void chores_after_output(struct chores *chores)
+{
+    chores->output.bytes = 0;
+}
+
 #endif

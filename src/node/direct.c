@@ -9,7 +9,7 @@ enum progress direct_settle(struct direct *call)
 
 /* Each rank makes one post, in the slot itself, and reads everybody's. So nobody gets two calls
  * ahead, and the slot is always free. */
-bool direct_posts_at_once(const struct shape *shape, const struct tree *tree)
+bool direct_posts_at_once(const struct shape *shape, const struct cache_tree *tree)
 {
     bool folds = shape->collective == BARRIER || shape->collective == ALLREDUCE;
     return shape->bytes <= SLOT_ROOM && (shape->collective == ALLGATHER || (folds && !tree));

@@ -58,14 +58,14 @@ static inline enum progress direct_step(struct direct *call)
 
 /* Whether a rank's first step gives the others all that they need of it, on a lane that runs only
  * this call. */
-bool direct_posts_at_once(const struct shape *shape, const struct tree *tree);
+bool direct_posts_at_once(const struct shape *shape, const struct cache_tree *tree);
 
 /* Whether the direct path combines this call's inputs along the tree, and not from left to right.
  */
-bool direct_uses_tree(const struct shape *shape, const struct tree *tree);
+bool direct_uses_tree(const struct shape *shape, const struct cache_tree *tree);
 
 /* The bits that it then gives, from all inputs in one place. */
-void direct_fold_as_tree(const struct tree *tree, struct reduction *reduction, void *out,
+void direct_fold_as_tree(const struct cache_tree *tree, struct reduction *reduction, void *out,
                          const void *const *inputs, size_t bytes);
 
 #endif

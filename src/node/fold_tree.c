@@ -13,7 +13,7 @@ enum phase {
     SPREADING
 };
 
-bool direct_uses_tree(const struct shape *shape, const struct tree *tree)
+bool direct_uses_tree(const struct shape *shape, const struct cache_tree *tree)
 {
     bool to_one_place = shape->collective == BARRIER || shape->collective == ALLREDUCE ||
                         shape->collective == REDUCE;
@@ -21,8 +21,8 @@ bool direct_uses_tree(const struct shape *shape, const struct tree *tree)
            (shape->commutative || tree->in_rank_order);
 }
 
-static void fold_subtree(const struct tree *tree, int rank, struct reduction *reduction, char *out,
-                         const void *const *inputs, size_t bytes)
+static void fold_subtree(const struct cache_tree *tree, int rank, struct reduction *reduction,
+                         char *out, const void *const *inputs, size_t bytes)
 {
     _Alignas(16) char below[TREE_MOST];
     memcpy(out, inputs[rank], bytes);
@@ -33,7 +33,7 @@ static void fold_subtree(const struct tree *tree, int rank, struct reduction *re
     }
 }
 
-void direct_fold_as_tree(const struct tree *tree, struct reduction *reduction, void *out,
+void direct_fold_as_tree(const struct cache_tree *tree, struct reduction *reduction, void *out,
                          const void *const *inputs, size_t bytes)
 {
     _Alignas(16) char result[TREE_MOST];

@@ -121,7 +121,7 @@ struct lane *lane_allocate(int size)
 }
 
 void lane_open(struct lane *lane, struct node *node, int rank, const struct lane_end *ends,
-               const struct tree *tree)
+               const struct cache_tree *tree)
 {
     /* Start beyond all that any of these channels has held. */
     uint64_t start = ends[0].position;

@@ -16,7 +16,7 @@
 #include "node/distance.h"
 #include "node/pool.h"
 #include "schedule/problem.h"
-#include "topology/tree.h"
+#include "topology/cache_tree.h"
 
 /* A post's readers: one rank, or one of these. */
 enum {
@@ -58,7 +58,7 @@ struct lane {
     size_t pass_length;
     struct distance distance;
     struct chores chores;
-    const struct tree *tree; /* NULL for few ranks */
+    const struct cache_tree *tree; /* NULL for few ranks */
     int *children, child_count;
     int *visitors, visitor_count; /* roaming chunks that this rank is reading */
     const void **inputs;          /* room for a pointer to each rank's part */
@@ -83,7 +83,7 @@ struct lane *lane_allocate(int size);
 
 /* `ends` has every rank's, all with a channel. The tree must last until lane_close(). */
 void lane_open(struct lane *lane, struct node *node, int rank, const struct lane_end *ends,
-               const struct tree *tree);
+               const struct cache_tree *tree);
 
 /* Its channel and memory come back once the others have read its last posts. */
 void lane_close(struct lane *lane);

@@ -180,6 +180,7 @@ enum progress direct_settle(struct direct *call);
 static inline enum progress direct_finish(struct direct *call)
 {
     lane_pass(call->lane, call->lane->next);
+    chores_after_output(&call->lane->chores);
     return call->lane->letters ? direct_settle(call) : PROGRESS_DONE;
 }
 

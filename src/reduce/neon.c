@@ -7,76 +7,76 @@
 
 #include <arm_neon.h>
 
-INLINE struct wide_floats widen_float16(vector bits)
+ALWAYS_INLINE struct wide_floats widen_float16(vector bits)
 {
     return (struct wide_floats){(floats)vcvt_f32_f16(vget_low_f16((float16x8_t)bits)),
                                 (floats)vcvt_high_f32_f16((float16x8_t)bits)};
 }
 
-INLINE vector narrow_float16(struct wide_floats wide)
+ALWAYS_INLINE vector narrow_float16(struct wide_floats wide)
 {
     return (vector)vcvt_high_f16_f32(vcvt_f16_f32((float32x4_t)wide.low), (float32x4_t)wide.high);
 }
 
-INLINE struct wide_doubles widen_float(floats values)
+ALWAYS_INLINE struct wide_doubles widen_float(floats values)
 {
     return (struct wide_doubles){(doubles)vcvt_f64_f32(vget_low_f32((float32x4_t)values)),
                                  (doubles)vcvt_high_f64_f32((float32x4_t)values)};
 }
 
-INLINE floats narrow_float(struct wide_doubles wide)
+ALWAYS_INLINE floats narrow_float(struct wide_doubles wide)
 {
     return (floats)vcvt_high_f32_f64(vcvt_f32_f64((float64x2_t)wide.low), (float64x2_t)wide.high);
 }
 
-INLINE floats one_nan_floats(floats values)
+ALWAYS_INLINE floats one_nan_floats(floats values)
 {
     return CHOOSE(values != values, (int32s){0} + FLOAT_NAN, values);
 }
 
-INLINE doubles one_nan_doubles(doubles values)
+ALWAYS_INLINE doubles one_nan_doubles(doubles values)
 {
     return CHOOSE(values != values, (int64s){0} + DOUBLE_NAN, values);
 }
 
-INLINE floats swap_float_pairs(floats values)
+ALWAYS_INLINE floats swap_float_pairs(floats values)
 {
     return (floats)vrev64q_f32((float32x4_t)values);
 }
 
-INLINE doubles swap_double_pairs(doubles values)
+ALWAYS_INLINE doubles swap_double_pairs(doubles values)
 {
     return (doubles){values[1], values[0]};
 }
 
-INLINE uint32s least_of(uint32s a, uint32s b)
+ALWAYS_INLINE uint32s least_of(uint32s a, uint32s b)
 {
     return (uint32s)vminq_u32((uint32x4_t)a, (uint32x4_t)b);
 }
 
-INLINE uint32s most_of(uint32s a, uint32s b)
+ALWAYS_INLINE uint32s most_of(uint32s a, uint32s b)
 {
     return (uint32s)vmaxq_u32((uint32x4_t)a, (uint32x4_t)b);
 }
 
-INLINE bool any_bit(vector bits)
+ALWAYS_INLINE bool any_bit(vector bits)
 {
     return vmaxvq_u32((uint32x4_t)bits) != 0;
 }
 
-INLINE void store_around_caches(void *aligned, vector bits)
+ALWAYS_INLINE void store_around_caches(void *aligned, vector bits)
 {
     __asm__("stnp %d1, %d2, %0"
             : "=Q"(*(vector *)aligned)
             : "w"(vget_low_u64((uint64x2_t)bits)), "w"(vget_high_u64((uint64x2_t)bits)));
 }
 
-INLINE void fence_stores(void)
+ALWAYS_INLINE void fence_stores(void)
 {
     __asm__ volatile("dmb ishst" : : : "memory");
 }
 
-INLINE const struct level *narrower_level(size_t bytes)
+ALWAYS_INLINE const struct level *narrower_level(size_t bytes)
 {
     (void)bytes;
     return &level_scalar;

@@ -4,10 +4,10 @@
 #ifndef CHOIR_REDUCE_VECTOR_H
 #define CHOIR_REDUCE_VECTOR_H
 
+#include "base/speed.h"
 #include "reduce/formats.h"
 #include "reduce/levels.h"
 
-#define INLINE static inline __attribute__((always_inline))
 #define VECTOR_OF(type) type __attribute__((vector_size(VECTOR_BYTES)))
 
 typedef VECTOR_OF(int8_t) int8s;
@@ -31,35 +31,35 @@ struct wide_doubles {
 };
 
 /* The primitives. Narrowing rounds to nearest even. */
-INLINE struct wide_floats widen_float16(vector bits);
-INLINE vector narrow_float16(struct wide_floats wide);
-INLINE struct wide_doubles widen_float(floats values);
-INLINE floats narrow_float(struct wide_doubles wide);
-INLINE floats one_nan_floats(floats values); /* any NaN becomes FLOAT_NAN */
-INLINE doubles one_nan_doubles(doubles values);
-INLINE floats swap_float_pairs(floats values);
-INLINE doubles swap_double_pairs(doubles values);
-INLINE uint32s least_of(uint32s a, uint32s b);
-INLINE uint32s most_of(uint32s a, uint32s b);
-INLINE bool any_bit(vector bits);
-INLINE void store_around_caches(void *aligned, vector bits);
-INLINE void fence_stores(void);
+ALWAYS_INLINE struct wide_floats widen_float16(vector bits);
+ALWAYS_INLINE vector narrow_float16(struct wide_floats wide);
+ALWAYS_INLINE struct wide_doubles widen_float(floats values);
+ALWAYS_INLINE floats narrow_float(struct wide_doubles wide);
+ALWAYS_INLINE floats one_nan_floats(floats values); /* any NaN becomes FLOAT_NAN */
+ALWAYS_INLINE doubles one_nan_doubles(doubles values);
+ALWAYS_INLINE floats swap_float_pairs(floats values);
+ALWAYS_INLINE doubles swap_double_pairs(doubles values);
+ALWAYS_INLINE uint32s least_of(uint32s a, uint32s b);
+ALWAYS_INLINE uint32s most_of(uint32s a, uint32s b);
+ALWAYS_INLINE bool any_bit(vector bits);
+ALWAYS_INLINE void store_around_caches(void *aligned, vector bits);
+ALWAYS_INLINE void fence_stores(void);
 /* Who takes an array that is shorter than a vector. */
-INLINE const struct level *narrower_level(size_t bytes);
+ALWAYS_INLINE const struct level *narrower_level(size_t bytes);
 
 /* `yes` in the lanes where a comparison holds, `no` in the others. */
 #define CHOOSE(holds, yes, no)                  \
     ((__typeof__(no))((__typeof__(holds))(no) ^ \
                       (((__typeof__(holds))(no) ^ (__typeof__(holds))(yes)) & (holds))))
 
-INLINE vector load(const void *array, size_t at)
+ALWAYS_INLINE vector load(const void *array, size_t at)
 {
     vector bits;
     memcpy(&bits, (const char *)array + at, sizeof bits);
     return bits;
 }
 
-INLINE void store(void *array, size_t at, vector bits)
+ALWAYS_INLINE void store(void *array, size_t at, vector bits)
 {
     memcpy((char *)array + at, &bits, sizeof bits);
 }
@@ -70,8 +70,8 @@ typedef vector vector_step(const void *const *inputs, size_t ways, size_t at);
 /* Fills `bytes`, at least a vector's worth, with elements of `size` bytes. Stores in the middle are
  * aligned; a vector at each end overlaps them, so there is no scalar tail. Those two are computed
  * first and stored last, because `out` may be an input. */
-INLINE void sweep(vector_step *step, void *out, const void *const *inputs, size_t ways,
-                  size_t bytes, size_t size)
+ALWAYS_INLINE void sweep(vector_step *step, void *out, const void *const *inputs, size_t ways,
+                         size_t bytes, size_t size)
 {
     size_t end = bytes - VECTOR_BYTES;
     vector first = step(inputs, ways, 0);

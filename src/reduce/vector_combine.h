@@ -7,7 +7,7 @@
 
 /* `expression` combines the vectors a and b, of `type`. An element has `size` bytes. */
 #define KERNEL(name, OPERATION, ELEMENT, size, type, expression)                              \
-    INLINE vector name##_step(const void *const *inputs, size_t ways, size_t at)              \
+    ALWAYS_INLINE vector name##_step(const void *const *inputs, size_t ways, size_t at)       \
     {                                                                                         \
         type a = (type)load(inputs[0], at), b = (type)load(inputs[ways - 1], at);             \
         return (vector)(expression);                                                          \
@@ -39,7 +39,7 @@
     KERNEL(max_int##bits, MAX, INT##bits, bits / 8, int##bits##s, CHOOSE(a > b, a, b))
 
 #define ORDER(name, FORMAT, bits)                                                              \
-    INLINE int##bits##s order_##name(int##bits##s a, int##bits##s b, bool least)               \
+    ALWAYS_INLINE int##bits##s order_##name(int##bits##s a, int##bits##s b, bool least)        \
     {                                                                                          \
         int##bits##s reversed = (a & b) >> (bits - 1), nan = (int##bits##s){0} + FORMAT##_NAN; \
         int##bits##s below = (a ^ reversed) < (b ^ reversed);                                  \
@@ -53,7 +53,7 @@
 /* With straight = (ar br, ai bi) and crossed = (ar bi, ai br) in each pair of lanes, the product is
  * (straight[0] - straight[1], crossed[1] + crossed[0]). */
 #define FLOATING(type, FORMAT, bits)                                                               \
-    INLINE type##s complex_product_##type(type##s a, type##s b)                                    \
+    ALWAYS_INLINE type##s complex_product_##type(type##s a, type##s b)                             \
     {                                                                                              \
         static const int##bits##_t pattern[] = {-1, 0, -1, 0, -1, 0, -1, 0,                        \
                                                 -1, 0, -1, 0, -1, 0, -1, 0};                       \
@@ -73,12 +73,12 @@
  * in words that overlap at its end. */
 #define SHORT_WORDS (VECTOR_BYTES < 32 ? 2 : 4)
 
-INLINE size_t word_at(size_t lane, size_t bytes)
+ALWAYS_INLINE size_t word_at(size_t lane, size_t bytes)
 {
     return smaller(lane * sizeof(uint64_t), bytes - sizeof(uint64_t));
 }
 
-INLINE vector load_short(const void *array, size_t bytes)
+ALWAYS_INLINE vector load_short(const void *array, size_t bytes)
 {
     vector bits = {0};
 #pragma GCC unroll 8
@@ -90,7 +90,7 @@ INLINE vector load_short(const void *array, size_t bytes)
     return bits;
 }
 
-INLINE void store_short(void *array, size_t bytes, vector bits)
+ALWAYS_INLINE void store_short(void *array, size_t bytes, vector bits)
 {
 #pragma GCC unroll 8
     for (size_t lane = 0; lane < SHORT_WORDS; lane++)
@@ -98,16 +98,16 @@ INLINE void store_short(void *array, size_t bytes, vector bits)
 }
 
 #define SHORT_FLOAT(name, FORMAT)                                                                  \
-    INLINE vector round_##name(floats low, floats high)                                            \
+    ALWAYS_INLINE vector round_##name(floats low, floats high)                                     \
     {                                                                                              \
         return narrow_##name((struct wide_floats){one_nan_floats(low), one_nan_floats(high)});     \
     }                                                                                              \
-    INLINE vector product_##name(struct wide_floats a, struct wide_floats b)                       \
+    ALWAYS_INLINE vector product_##name(struct wide_floats a, struct wide_floats b)                \
     {                                                                                              \
         return round_##name(a.low * b.low, a.high * b.high);                                       \
     }                                                                                              \
-    INLINE vector add_##name(vector read(const void *, size_t), const void *const *inputs,         \
-                             size_t ways, size_t where)                                            \
+    ALWAYS_INLINE vector add_##name(vector read(const void *, size_t), const void *const *inputs,  \
+                                    size_t ways, size_t where)                                     \
     {                                                                                              \
         struct wide_floats sum = widen_##name(read(inputs[0], where));                             \
         for (size_t way = 1; way < ways; way++) {                                                  \
@@ -117,7 +117,7 @@ INLINE void store_short(void *array, size_t bytes, vector bits)
         }                                                                                          \
         return round_##name(sum.low, sum.high);                                                    \
     }                                                                                              \
-    INLINE vector sum_##name##_step(const void *const *inputs, size_t ways, size_t at)             \
+    ALWAYS_INLINE vector sum_##name##_step(const void *const *inputs, size_t ways, size_t at)      \
     {                                                                                              \
         return add_##name(load, inputs, ways, at);                                                 \
     }                                                                                              \
@@ -141,13 +141,13 @@ INLINE void store_short(void *array, size_t bytes, vector bits)
     ORDER(name, FORMAT, 16)
 
 /* A bfloat16 is the upper half of a float, so even and odd elements part without a shuffle. */
-INLINE struct wide_floats widen_bfloat16(vector bits)
+ALWAYS_INLINE struct wide_floats widen_bfloat16(vector bits)
 {
     return (struct wide_floats){(floats)((uint32s)bits << 16),
                                 (floats)((uint32s)bits & 0xffff0000)};
 }
 
-INLINE vector narrow_bfloat16(struct wide_floats wide)
+ALWAYS_INLINE vector narrow_bfloat16(struct wide_floats wide)
 {
     uint32s low = (uint32s)wide.low, high = (uint32s)wide.high;
     uint16s kept = (uint16s)(low >> 16 | (high & 0xffff0000));

@@ -12,7 +12,7 @@
 #include "reduce/vector.h"
 
 /* Returns a + b rounded, and what that lost (Knuth's TwoSum). */
-INLINE doubles add_exactly(doubles a, doubles b, doubles *lost)
+ALWAYS_INLINE doubles add_exactly(doubles a, doubles b, doubles *lost)
 {
     doubles sum = a + b, part_of_b = sum - a;
     *lost = (a - (sum - part_of_b)) + (b - part_of_b);
@@ -21,7 +21,7 @@ INLINE doubles add_exactly(doubles a, doubles b, doubles *lost)
 
 /* a + b, or if that is no double, its neighbour with an odd last bit. A later rounding to fewer
  * digits then comes out as if it were the only one. */
-INLINE doubles add_to_odd(doubles a, doubles b)
+ALWAYS_INLINE doubles add_to_odd(doubles a, doubles b)
 {
     doubles lost;
     uint64s sum = (uint64s)add_exactly(a, b, &lost);
@@ -31,7 +31,7 @@ INLINE doubles add_to_odd(doubles a, doubles b)
 
 /* a + b + c rounded once, to nearest or to odd (Boldo and Melquiond, "Emulation of a FMA and
  * correctly rounded sums", 2008). Not to be trusted in the lanes that it marks in `doubt`. */
-INLINE doubles add_three(doubles a, doubles b, doubles c, bool to_odd, int64s *doubt)
+ALWAYS_INLINE doubles add_three(doubles a, doubles b, doubles c, bool to_odd, int64s *doubt)
 {
     doubles first_loss, second_loss;
     doubles sum = add_exactly(a, add_exactly(b, c, &first_loss), &second_loss);
@@ -48,7 +48,7 @@ struct cascade {
     doubles high, middle, low, mass;
 };
 
-INLINE void cascade_add(struct cascade *sum, doubles value)
+ALWAYS_INLINE void cascade_add(struct cascade *sum, doubles value)
 {
     doubles lost;
     sum->high = add_exactly(sum->high, value, &lost);
@@ -59,7 +59,7 @@ INLINE void cascade_add(struct cascade *sum, doubles value)
 
 /* Rounding is monotonic: if both ends of the interval that holds the sum round alike, so does it.
  */
-INLINE doubles cascade_round(struct cascade sum, size_t ways, bool to_odd, int64s *doubt)
+ALWAYS_INLINE doubles cascade_round(struct cascade sum, size_t ways, bool to_odd, int64s *doubt)
 {
     doubles margin = sum.mass * ((double)ways * 2 * DBL_EPSILON);
     *doubt = (int64s){0};
@@ -110,7 +110,7 @@ static __attribute__((noinline)) vector careful_floats(const void *const *inputs
 
 /* As quick_sum in exact.c. A double's exponent lies in its upper 32 bits, which are all that need
  * comparing. */
-INLINE vector exact_sum_double_step(const void *const *inputs, size_t ways, size_t at)
+ALWAYS_INLINE vector exact_sum_double_step(const void *const *inputs, size_t ways, size_t at)
 {
     vector bits = load(inputs[0], at);
     doubles heads = (doubles)(bits & HEAD_MASK), tails = heads - (doubles)bits;
@@ -133,7 +133,7 @@ INLINE vector exact_sum_double_step(const void *const *inputs, size_t ways, size
     return (vector)sum;
 }
 
-INLINE vector exact_sum_float_step(const void *const *inputs, size_t ways, size_t at)
+ALWAYS_INLINE vector exact_sum_float_step(const void *const *inputs, size_t ways, size_t at)
 {
     uint32s bits = (uint32s)load(inputs[0], at), most = bits + bits, least = bits + bits - 1;
     struct wide_doubles sum = widen_float((floats)bits);

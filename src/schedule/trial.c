@@ -101,7 +101,8 @@ struct trial trial_draw(enum collective collective, int ranks, int number)
         trial.root = one_in(&state, 6) ? ranks - 1 : draw_below(&state, ranks);
     if (collective_reduces(collective)) {
         trial.commutative = one_in(&state, 2);
-        trial.rounds_once = trial.commutative && collective < SCAN && one_in(&state, 2);
+        trial.rounds_once =
+            trial.commutative && collective_can_round_once(collective) && one_in(&state, 2);
         trial.element = trial.rounds_once ? PICK(&state, summed_elements) : PICK(&state, elements);
     }
     if (collective != BARRIER)

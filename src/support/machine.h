@@ -3,7 +3,7 @@
 #define CHOIR_SUPPORT_MACHINE_H
 
 #include "base/complaint.h"
-#include "topology/tree.h"
+#include "topology/cache_tree.h"
 
 #include <sched.h>
 #include <stddef.h>

@@ -6,6 +6,10 @@
 
 #include <stdbool.h>
 
+enum {
+    NOBODY = -1 /* in place of a rank */
+};
+
 /* The part of a mesh or torus that a communicator's nodes fill. Dimensions of extent 1 are left
  * out; `dimensions` is 0 if the nodes fill no box. */
 struct box {

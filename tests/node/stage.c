@@ -66,12 +66,12 @@ static int test_letter(receipt *held, bool *done)
 
 static const struct courier courier = {send_letter, receive_letter, test_letter};
 
-static struct tree *make_tree(int ranks)
+static struct cache_tree *make_tree(int ranks)
 {
     struct locality *localities = test_calloc((size_t)ranks, sizeof *localities);
     for (int rank = 0; rank < ranks; rank++)
         localities[rank] = (struct locality){{rank / 64, rank / 64, rank / 16}};
-    struct tree *tree = ranks > TREE_FAN ? tree_create(ranks, localities) : NULL;
+    struct cache_tree *tree = ranks > TREE_FAN ? cache_tree_create(ranks, localities) : NULL;
     test_free(localities);
     return tree;
 }

@@ -24,7 +24,7 @@ struct player {
 struct stage {
     int ranks;
     struct region *regions;
-    struct tree *tree;
+    struct cache_tree *tree;
     struct reduction sum;
     struct player players[];
 };

@@ -134,7 +134,7 @@ static void the_tree_follows_the_caches(void **state)
     struct locality localities[12];
     for (int rank = 0; rank < 12; rank++)
         localities[rank] = (struct locality){{rank % 2, rank % 2, rank % 2}};
-    struct tree *tree = tree_create(12, localities);
+    struct cache_tree *tree = cache_tree_create(12, localities);
     assert_int_equal(tree->top, 0);
     assert_false(tree->in_rank_order);
     assert_int_equal(tree->of[1].parent, 0);

@@ -95,11 +95,6 @@ static bool read_option(int key, struct request *request, struct complaint *comp
     }
 }
 
-static bool can_be_exact(enum collective collective)
-{
-    return collective_reduces(collective) && collective != SCAN && collective != EXSCAN;
-}
-
 static bool read_call(int count, char **words, struct request *request, struct complaint *complaint)
 {
     if (count < 1)
@@ -109,7 +104,7 @@ static bool read_call(int count, char **words, struct request *request, struct c
     if (!name_collective(word_of(words[0]), &request->collective, &request->form, complaint))
         return false;
     const char *name = collective_name(request->collective);
-    if (request->exact && (request->ordered || !can_be_exact(request->collective)))
+    if (request->exact && (request->ordered || !collective_can_round_once(request->collective)))
         return complain(complaint,
                         "--exact is for sums in allreduce, reduce and the reduce-scatters");
     if (request->ordered && !collective_reduces(request->collective))
@@ -189,8 +184,8 @@ static bool imagine(struct request *request, struct job *job, struct complaint *
         return false;
     request->tuning = request->tuning ? request->tuning : texts.tuning;
     request->topology = request->topology ? request->topology : texts.topology;
-    request->exact |=
-        job->settings.reproducible && can_be_exact(request->collective) && !request->ordered;
+    request->exact |= job->settings.reproducible &&
+                      collective_can_round_once(request->collective) && !request->ordered;
     return (!request->tuning ||
             tuning_read(request->tuning, &job->tuning, &job->tuning_count, complaint)) &&
            lay_out(request, texts.nodes, job, complaint);

@@ -1,6 +1,7 @@
 #include "common/arrival.h"
 
 #include "base/arithmetic.h"
+#include "base/scramble.h"
 #include "base/words.h"
 
 #include <limits.h>
@@ -25,15 +26,6 @@ bool arrival_parse(const char *text, struct arrival *arrival, struct complaint *
         arrival->late[arrival->listed++] = (int)rank;
     }
     return true;
-}
-
-/* The output function of SplitMix64 (Steele, Lea and Flood 2014). */
-uint64_t scramble(uint64_t seed)
-{
-    uint64_t bits = (seed + 1) * 0x9e3779b97f4a7c15;
-    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
-    bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
-    return bits ^ bits >> 31;
 }
 
 static bool is_listed(const struct arrival *arrival, int rank)
@@ -62,7 +54,7 @@ double arrival_share(const struct arrival *arrival, int rank, int ranks, int rou
     case ARRIVAL_DESCENDING:
         return (double)(ranks - rank) / (ranks - 1);
     case ARRIVAL_RANDOM:
-        return (double)(scramble((uint64_t)round << 32 | (uint64_t)rank) >> 11) * 0x1p-53;
+        return (double)(scramble_nth((uint64_t)round << 32 | (uint64_t)rank) >> 11) * 0x1p-53;
     default:
         return 0;
     }

@@ -35,7 +35,4 @@ bool arrival_parse(const char *text, struct arrival *arrival, struct complaint *
 /* The share of the delay, from 0 to 1, by which a rank is late in a round. */
 double arrival_share(const struct arrival *arrival, int rank, int ranks, int round);
 
-/* Well-mixed bits that depend on nothing but the seed. */
-uint64_t scramble(uint64_t seed);
-
 #endif

@@ -130,7 +130,7 @@ static bool suits(const struct bench_options *options, struct named_call call,
     if (options->overlap && call.form == BLOCKING)
         return complain(complaint, "--overlap needs a nonblocking call: %s, not %s",
                         call_name(call.collective, NONBLOCKING), name);
-    if (options->exact && (!collective_reduces(call.collective) || call.collective >= SCAN))
+    if (options->exact && !collective_can_round_once(call.collective))
         return complain(complaint,
                         "--exact is for allreduce, reduce and the reduce-scatters, not %s", name);
     if (options->type != TYPE_DOUBLE && !collective_reduces(call.collective))

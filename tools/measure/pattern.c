@@ -1,6 +1,7 @@
 #include "measure/pattern.h"
 
 #include "base/arithmetic.h"
+#include "base/scramble.h"
 #include "measure/job.h"
 
 #include <float.h>

@@ -1,4 +1,4 @@
-#include "topology/tree.h"
+#include "topology/cache_tree.h"
 
 #include "base/arithmetic.h"
 
@@ -26,7 +26,7 @@ static int compare(const void *first, const void *second)
     return order ? order : COMPARE(a->rank, b->rank);
 }
 
-static void adopt(struct tree *tree, struct candidate *parent, int child)
+static void adopt(struct cache_tree *tree, struct candidate *parent, int child)
 {
     tree->of[child].parent = parent->rank;
     if (parent->last_child == NOBODY)
@@ -38,7 +38,7 @@ static void adopt(struct tree *tree, struct candidate *parent, int child)
 
 /* Each run of neighbours that agree in `levels` domains goes under its first. Returns how many
  * stay without a parent. */
-static int meet(struct tree *tree, struct candidate *orphans, int count, int levels)
+static int meet(struct cache_tree *tree, struct candidate *orphans, int count, int levels)
 {
     int left = 0;
     int met = 0;
@@ -54,9 +54,9 @@ static int meet(struct tree *tree, struct candidate *orphans, int count, int lev
     return left;
 }
 
-struct tree *tree_create(int ranks, const struct locality *localities)
+struct cache_tree *cache_tree_create(int ranks, const struct locality *localities)
 {
-    struct tree *tree = malloc(sizeof *tree + (size_t)ranks * sizeof tree->of[0]);
+    struct cache_tree *tree = malloc(sizeof *tree + (size_t)ranks * sizeof tree->of[0]);
     struct candidate *orphans = calloc((size_t)ranks, sizeof *orphans);
     if (!tree || !orphans) {
         free(tree);
