@@ -32,18 +32,15 @@ static bool is_free(struct node *node, int chunk, const struct lane *asking)
     return lane_was_read(loan->lane, loan->position, readers);
 }
 
-static int next_in_turn(const struct node *node, bool small)
+static int chunk_in_turn(unsigned turn, bool small)
 {
-    return small ? (int)(node->next_small % SMALL_CHUNKS)
-                 : SMALL_CHUNKS + (int)(node->next_large % LARGE_IN_TURN);
+    return small ? (int)(turn % SMALL_CHUNKS) : SMALL_CHUNKS + (int)(turn % LARGE_IN_TURN);
 }
 
-static int find(struct node *node, bool small, const struct lane *asking)
+static int find(struct node *node, unsigned turn, bool small, const struct lane *asking)
 {
-    int usual = next_in_turn(node, small);
-    ++*(small ? &node->next_small : &node->next_large);
-    if (is_free(node, usual, asking))
-        return usual;
+    if (is_free(node, chunk_in_turn(turn, small), asking))
+        return chunk_in_turn(turn, small);
     for (int chunk = small ? 0 : SMALL_CHUNKS; chunk < CHUNKS; chunk++)
         if (is_free(node, chunk, asking))
             return chunk;
@@ -51,14 +48,14 @@ static int find(struct node *node, bool small, const struct lane *asking)
 }
 
 /* A short piece takes another part of its chunk on each lap, so that the laps cover all lines. */
-static char *memory_in(struct node *node, int chunk, size_t bytes)
+static char *memory_in(struct node *node, int chunk, unsigned turn, size_t bytes)
 {
     if (chunk < SMALL_CHUNKS)
         return node_region(node)->small[chunk];
     size_t part = SMALL_CHUNK;
     while (part < bytes)
         part *= 2;
-    size_t lap = node->next_large / LARGE_IN_TURN;
+    size_t lap = turn / LARGE_IN_TURN;
     return node_region(node)->large[chunk - SMALL_CHUNKS] + lap * part % LARGE_CHUNK;
 }
 
@@ -67,11 +64,13 @@ struct lent pool_lend(struct node *node, size_t bytes, struct loan loan)
     struct lent lent = {WHERE_MESSAGE, WHERE_MESSAGE, NULL};
     if (bytes > LARGE_CHUNK)
         return lent;
+    bool small = bytes <= SMALL_CHUNK;
     lock_take(&node->lock);
-    lent.chunk = find(node, bytes <= SMALL_CHUNK, loan.lane);
+    unsigned turn = small ? node->next_small++ : node->next_large++;
+    lent.chunk = find(node, turn, small, loan.lane);
     if (lent.chunk != WHERE_MESSAGE) {
-        lent.where = place_of_memory(node->regions, memory_in(node, lent.chunk, bytes));
-        lent.next = memory_in(node, next_in_turn(node, bytes <= SMALL_CHUNK), bytes);
+        lent.where = place_of_memory(node->regions, memory_in(node, lent.chunk, turn, bytes));
+        lent.next = memory_in(node, chunk_in_turn(turn + 1, small), turn + 1, bytes);
         node->loans[lent.chunk] = loan;
         if (!loan.lane)
             atomic_store_explicit(&node_region(node)->mailed[lent.chunk], true,

@@ -58,6 +58,40 @@ static void needs_no_chunk(void **state)
     }
 }
 
+static void streamed_output_is_right(void **state)
+{
+    (void)state;
+    srand(7);
+    for (int ranks = 2; ranks < 6; ranks++) {
+        struct stage *stage = stage_open(ranks, 0);
+        for (int rank = 0; rank < ranks; rank++)
+            stage->players[rank].node.cache_per_rank = 0;
+        play_random_calls(stage, 100, 17);
+        stage_close(stage);
+    }
+}
+
+static void a_waiting_writer_claims_the_chunk_that_it_gets_next(void **state)
+{
+    (void)state;
+    struct stage *stage = stage_open(3, 0);
+    struct lane *lane = stage->players[0].lane;
+    srand(8);
+    for (size_t count = 50; count <= 4000; count *= 4)
+        for (int call = 0; call < 2 * CHUNKS; call++) {
+            const char *claimed = lane->chores.chunk.start;
+            lane->distance = (struct distance){.bytes_until_trial = SIZE_MAX};
+            stage_call(stage, BCAST, count, 0);
+            int where = lane->own->slots[lane_slot(lane->next - 1, false)].where;
+            if (call)
+                assert_ptr_equal(claimed, memory_at(stage->regions, where));
+        }
+    for (int turn = 0; turn < 100; turn++)
+        chores_do(&lane->chores);
+    assert_int_equal(lane->chores.unswept + lane->chores.chunk.bytes, 0);
+    stage_close(stage);
+}
+
 static void a_late_rank_delays_no_other_receiver(void **state)
 {
     (void)state;
@@ -183,6 +217,8 @@ int main(void)
         cmocka_unit_test(gives_right_results_at_any_rank_count),
         cmocka_unit_test(positions_wrap_around),
         cmocka_unit_test(needs_no_chunk),
+        cmocka_unit_test(streamed_output_is_right),
+        cmocka_unit_test(a_waiting_writer_claims_the_chunk_that_it_gets_next),
         cmocka_unit_test(a_late_rank_delays_no_other_receiver),
         cmocka_unit_test(flags_grow_with_the_depth_of_the_tree),
         cmocka_unit_test(each_byte_enters_shared_memory_once),

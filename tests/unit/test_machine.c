@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 
 #include <cmocka.h>
@@ -58,9 +59,29 @@ static void takes_the_tightest_quota_of_both_versions(void **state)
     assert_true(isinf(machine_quota("groups", "groups/own")));
 }
 
+static size_t cache_of(const char *topology)
+{
+    struct machine machine;
+    struct machine_rank rank = {0};
+    struct complaint complaint;
+    CPU_SET(0, &rank.cores);
+    setenv("HWLOC_SYNTHETIC", topology, true);
+    assert_true(machine_survey(&machine, &rank, 1, &complaint));
+    return machine.cache_bytes;
+}
+
+static void a_few_cores_get_only_a_part_of_a_large_cache(void **state)
+{
+    (void)state;
+    assert_int_equal(cache_of("pack:2 l3:1(size=50331648) core:32 pu:2"), 48 << 20);
+    assert_int_equal(cache_of("pack:1 l3:1(size=50331648) core:2 pu:2"), 16 << 20);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(counts_affinity_and_quota),
-                                       cmocka_unit_test(takes_the_tightest_quota_of_both_versions)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(counts_affinity_and_quota),
+        cmocka_unit_test(takes_the_tightest_quota_of_both_versions),
+        cmocka_unit_test(a_few_cores_get_only_a_part_of_a_large_cache)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
