@@ -38,11 +38,13 @@ static enum progress fold_whole(struct direct *call)
 void fold_whole_begin(struct direct *call)
 {
     size_t bytes = call->problem->shape.bytes;
-    call->piece = bytes <= SHORTEST_PIECE ? bytes : whole_elements(call, piece_for(bytes));
-    call->rounds = rounds_for(bytes, call->piece);
-    if (call->problem->shape.collective == REDUCE)
-        (gets_result(call) ? &call->out : &call->in)->round = call->rounds;
+    bool one_way = call->problem->shape.collective == REDUCE;
     note_footprint(call, 2 * bytes);
+    size_t piece = one_way ? piece_for(bytes) : two_way_piece_for(call, bytes);
+    call->piece = bytes <= SHORTEST_PIECE ? bytes : whole_elements(call, piece);
+    call->rounds = rounds_for(bytes, call->piece);
+    if (one_way)
+        (gets_result(call) ? &call->out : &call->in)->round = call->rounds;
     if (gets_result(call))
         expect_output(call, whole_message(call));
     direct_plan(call, fold_whole, call->rounds);

@@ -34,6 +34,7 @@ struct node {
     struct region *regions; /* by seat: a rank's number on the node */
     int seat;
     const struct courier *courier;
+    /* These three are the same on all ranks of the node. */
     bool single_copy;      /* every rank of the node may read the others' memory */
     bool crowded;          /* the ranks outnumber their cores */
     size_t cache_per_rank; /* bytes of last-level cache */

@@ -111,6 +111,14 @@ static inline void note_footprint(struct direct *call, size_t bytes)
     call->streams = bytes > call->lane->node->cache_per_rank / 2;
 }
 
+/* For a rank that both posts and reads. Short pieces leave more of the second-level cache to its
+ * buffers, but each costs a fence if the output is streamed, and a switch if ranks take turns on a
+ * core. Call it after note_footprint(), with a footprint that is the same on all ranks. */
+static inline size_t two_way_piece_for(const struct direct *call, size_t bytes)
+{
+    return call->streams || call->lane->node->crowded ? piece_for(bytes) : SHORTEST_PIECE;
+}
+
 /* Names the part of the output that is written first. Call it after note_footprint(). */
 static inline void expect_output(struct direct *call, struct block first)
 {

@@ -56,9 +56,9 @@ void share_begin(struct direct *call)
     size_t longest = problem->shape.bytes;
     for (int rank = 0; problem->output_blocks && rank < lane->size; rank++)
         longest = larger(longest, problem->output_blocks[rank].bytes);
-    call->piece = piece_for(longest);
-    call->rounds = rounds_for(longest, call->piece);
     note_footprint(call, (size_t)(lane->size + 1) * problem->shape.bytes);
+    call->piece = two_way_piece_for(call, longest);
+    call->rounds = rounds_for(longest, call->piece);
     expect_output(call, gathered(call, rank_after(lane, 1)));
     direct_plan(call, share, call->rounds);
 }
