@@ -118,7 +118,7 @@ static void set_up_node(MPI_Comm comm, struct place *place)
     int cause = host_highest(message_world, job.seats > 1 ? share_memory(comm, place) : 0);
     if (cause && job.rank == 0)
         notice("cannot reserve shared memory (%s); using the host's messages in its place",
-               strerror(cause));
+               cause == EIDRM ? "a node's ranks are in different IPC namespaces" : strerror(cause));
 }
 
 #endif

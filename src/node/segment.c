@@ -34,10 +34,10 @@ struct region *segment_create(int seats, struct segment_name *name)
 
 struct region *segment_attach(int seats, struct segment_name name)
 {
-    struct shmid_ds facts;
-    if (shmctl(name.id, IPC_STAT, &facts) != 0)
+    struct shmid_ds facts = {0};
+    if (shmctl(name.id, IPC_STAT, &facts) != 0 && errno != EINVAL)
         return NULL;
-    /* In another IPC namespace the same number may name a stranger's segment. */
+    /* In another IPC namespace the same number names no segment, or a stranger's. */
     errno = EIDRM;
     if (facts.shm_segsz != (size_t)seats * sizeof(struct region))
         return NULL;

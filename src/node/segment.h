@@ -14,7 +14,7 @@ struct segment_name {
     uint64_t token;
 };
 
-/* Each returns NULL and sets errno if it fails. */
+/* Each returns NULL and sets errno if it fails: to EIDRM if the name means nothing here. */
 struct region *segment_create(int seats, struct segment_name *name);
 struct region *segment_attach(int seats, struct segment_name name);
 

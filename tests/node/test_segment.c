@@ -1,5 +1,6 @@
 #include "node/segment.h"
 
+#include <errno.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <sys/wait.h>
@@ -29,9 +30,23 @@ static void a_process_with_the_owners_number_is_not_the_owner(void **state)
     segment_detach(regions);
 }
 
+static void a_name_from_elsewhere_is_told_from_other_failures(void **state)
+{
+    (void)state;
+    struct segment_name name;
+    struct region *regions = segment_create(1, &name);
+    assert_non_null(regions);
+    assert_null(segment_attach(1, (struct segment_name){name.id, name.token + 1}));
+    assert_int_equal(errno, EIDRM);
+    segment_detach(regions);
+    assert_null(segment_attach(1, name));
+    assert_int_equal(errno, EIDRM);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_process_with_the_owners_number_is_not_the_owner)};
+        cmocka_unit_test(a_process_with_the_owners_number_is_not_the_owner),
+        cmocka_unit_test(a_name_from_elsewhere_is_told_from_other_failures)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
