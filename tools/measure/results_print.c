@@ -73,7 +73,7 @@ static struct line make_line(const struct bench_options *options, const struct r
                  row_speedup(row));
     if (row->of[ROLE_PLAIN].measured)
         add_reference(&line, options->exact ? "inexact" : "float", &row->of[ROLE_PLAIN]);
-    if (first->of[ROLE_LIMIT].measured)
+    if (first->of[ROLE_LIMIT].measured && first->of[ROLE_CHOIR].measured)
         add_reference(&line, "limit", &row->of[ROLE_LIMIT]);
     if (options->arrival.kind != ARRIVAL_NONE) {
         add_cell(&line, "delay", "%s", time_format(row->delay).text);

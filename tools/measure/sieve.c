@@ -37,7 +37,7 @@ static struct cost predict(const struct work *work, const struct entrant *entran
 }
 
 /* SimGrid shares out its links anew whenever a message ends, so p squared of them, each at a time
- * of its own, take it hours. sim/figures compares the tuned choice with the same field. */
+ * of its own, take it long. sim/figures compares the tuned choice with the same field. */
 static bool swamps_simulator(const struct entrant *entrant)
 {
     return job.ranks > MOST_RANKS_ALL_TO_ALL && entrant->algorithm->collective == ALLREDUCE &&

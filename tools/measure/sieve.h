@@ -1,4 +1,4 @@
-/* Keeps hopeless entrants out of a simulated contest. A simulator takes hours over one call in
+/* Keeps hopeless entrants out of a simulated contest. A simulator is very slow over a call in
  * which hundreds of ranks all talk at once, and no budget can stop a call that has begun. On a real
  * network everything passes, since measuring is there to correct the model. */
 #ifndef CHOIR_MEASURE_SIEVE_H

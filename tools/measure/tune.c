@@ -67,6 +67,8 @@ static void print_rule(const struct finding *finding, double least_gain, double 
 {
     char sizes[80] = "any size";
     struct range covers = finding->covers;
+    if (!collective_has_size(finding->collective))
+        covers = (struct range){0, SIZE_MAX};
     if (covers.most != SIZE_MAX)
         snprintf(sizes, sizeof sizes, "%s to under %s", size_format(covers.least).text,
                  size_format(covers.most + 1).text);
@@ -230,7 +232,7 @@ static bool save(const struct tuning *tuning, struct complaint *complaint)
         return false;
     if (tuning->hurried)
         console_print(
-            "\nThe budget ran short. Give a larger one, name collectives, or use --from.");
+            "\nThe budget ran short. Give a larger one, or name fewer collectives or sizes.");
     console_print("\nWrote %s after %.0f s: %zu new rule%s, %zu kept. Use it with CHOIR_TUNING.\n",
                   path, clock_seconds() - tuning->budget.began, tuning->count,
                   tuning->count == 1 ? "" : "s", kept);
