@@ -25,7 +25,7 @@ static inline void fold_inputs(struct direct *call, char *to, const char *own, s
         reduction_fold(call->reduction, to, lane->inputs, (size_t)lane->size, bytes);
 }
 
-/* The same for a part of the output that nobody reads in this call. It spoils lane->inputs. */
+/* The same for a part of the output that is not posted afterwards. It spoils lane->inputs. */
 void fold_to_output(struct direct *call, char *to, const char *own, size_t bytes);
 
 #endif
