@@ -3,6 +3,7 @@
 #define CHOIR_BASE_ARITHMETIC_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 #define KIB ((size_t)1024)
@@ -29,6 +30,12 @@ static inline size_t divide_up(size_t a, size_t b)
 static inline size_t round_up(size_t a, size_t multiple)
 {
     return divide_up(a, multiple) * multiple;
+}
+
+/* A buffer may be MPI_BOTTOM, a null pointer, to which C lets nothing be added. */
+static inline char *displace(const char *buffer, ptrdiff_t bytes)
+{
+    return (char *)((uintptr_t)buffer + (uintptr_t)bytes);
 }
 
 #endif

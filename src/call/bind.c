@@ -127,13 +127,13 @@ static void share_buffer(struct call *call, enum collective collective)
     struct problem *problem = &call->problem;
     struct direct *buffers = &call->direct;
     if (collective == SCATTER || collective == SCATTERV) {
-        buffers->output = (char *)buffers->input + own_offset(problem, problem->input_blocks);
+        buffers->output = displace(buffers->input, own_offset(problem, problem->input_blocks));
         return;
     }
     problem->in_place = collective_reduces(collective);
     buffers->input = buffers->output;
     if (!problem->in_place)
-        buffers->input += own_offset(problem, problem->output_blocks);
+        buffers->input = displace(buffers->input, own_offset(problem, problem->output_blocks));
     if (call->staged_output)
         call->staged_output->packs = true;
 }

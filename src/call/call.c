@@ -99,7 +99,8 @@ static void run_locally(const struct call *call)
     struct block to = problem->output_blocks ? problem->output_blocks[0] : own;
     size_t bytes = smaller(from.bytes, to.bytes);
     if (bytes) /* else a buffer may be null */
-        memmove(call->direct.output + to.offset, call->direct.input + from.offset, bytes);
+        memmove(displace(call->direct.output, to.offset), displace(call->direct.input, from.offset),
+                bytes);
 }
 
 static void start_schedule(struct call *call)

@@ -3,6 +3,7 @@
 #ifndef CHOIR_DATATYPE_DATATYPE_H
 #define CHOIR_DATATYPE_DATATYPE_H
 
+#include "base/arithmetic.h"
 #include "base/handle_map.h"
 #include "host/host.h"
 #include "reduce/kernels.h"
@@ -47,11 +48,5 @@ int datatype_free(MPI_Datatype *handle);
 /* Between `count` elements in a program's buffer and count * size adjacent bytes. */
 int datatype_pack(const struct datatype *type, const void *buffer, size_t count, void *packed);
 int datatype_unpack(const struct datatype *type, const void *packed, void *buffer, size_t count);
-
-/* A buffer may be MPI_BOTTOM, a null pointer, to which C lets nothing be added. */
-static inline char *displace(const char *buffer, ptrdiff_t bytes)
-{
-    return (char *)((uintptr_t)buffer + (uintptr_t)bytes);
-}
 
 #endif

@@ -35,14 +35,15 @@ static uint64_t position_at(const struct direct *call, struct cursor cursor)
 static void copy_own(struct direct *call, size_t length)
 {
     int rank = call->lane->rank;
-    copy_to_output(call, call->output + block_at(&call->received, rank).offset + call->copied,
-                   call->input + block_at(&call->sent, rank).offset + call->copied, length);
+    copy_to_output(
+        call, displace(call->output, block_at(&call->received, rank).offset) + call->copied,
+        displace(call->input, block_at(&call->sent, rank).offset) + call->copied, length);
     call->copied += length;
 }
 
 ALWAYS_INLINE bool post_piece(struct direct *call, struct block piece)
 {
-    return post_copy(call->lane, position_at(call, call->out), call->input + piece.offset,
+    return post_copy(call->lane, position_at(call, call->out), displace(call->input, piece.offset),
                      piece.bytes, rank_of_peer(call->lane, call->out.peer, true));
 }
 
@@ -54,7 +55,7 @@ ALWAYS_INLINE bool read_piece(struct direct *call, struct block piece)
         lane_peek(lane, rank_of_peer(lane, call->in.peer, false), position, piece.bytes, false);
     if (!data)
         return false;
-    copy_to_output(call, call->output + piece.offset, data, piece.bytes);
+    copy_to_output(call, displace(call->output, piece.offset), data, piece.bytes);
     lane_pass(lane, position + 1);
     return true;
 }

@@ -123,7 +123,8 @@ static inline size_t two_way_piece_for(const struct direct *call, size_t bytes)
 static inline void expect_output(struct direct *call, struct block first)
 {
     if (first.bytes > SLOT_ROOM && !call->streams)
-        chores_before_output(&call->lane->chores, call->output + first.offset, first.bytes);
+        chores_before_output(&call->lane->chores, displace(call->output, first.offset),
+                             first.bytes);
 }
 
 /* Names the input that is needed next, for streamed output to fetch on its way. */

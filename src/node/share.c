@@ -17,7 +17,7 @@ static bool post_round(struct direct *call)
         if (!post_copy(call->lane, call->base + call->out.round, from, piece.bytes, READERS_ALL))
             return false;
         expect_input(call, piece_of(call, input, call->out.round + 1));
-        copy_to_output(call, call->output + own.offset + piece.offset, from, piece.bytes);
+        copy_to_output(call, displace(call->output, own.offset + piece.offset), from, piece.bytes);
     }
     call->out.round++;
     return true;
@@ -35,7 +35,7 @@ static bool read_round(struct direct *call)
         const char *data = lane_peek(lane, writer, call->base + call->in.round, piece.bytes, false);
         if (!data)
             return false;
-        copy_to_output(call, call->output + piece.offset, data, piece.bytes);
+        copy_to_output(call, displace(call->output, piece.offset), data, piece.bytes);
     }
     call->in = (struct cursor){call->in.round + 1, 0};
     lane_pass(lane, call->base + call->in.round);

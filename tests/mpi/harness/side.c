@@ -18,7 +18,7 @@ static enum layout_kind own_layout(enum layout_kind layout, ptrdiff_t amount, ui
 }
 
 /* Sets the displacements, from 0, and returns where the last block ends. */
-static ptrdiff_t displace(struct side *side, enum arrangement arrangement, uint64_t *seed)
+static ptrdiff_t arrange_blocks(struct side *side, enum arrangement arrangement, uint64_t *seed)
 {
     int count = side->block_count;
     int first = arrangement == IN_ORDER ? 0 : draw(seed, count);
@@ -62,7 +62,7 @@ void side_create(struct side *side, enum values values, enum layout_kind kind,
         side->blocks[i].layout = layout_of(own ? own_layout(kind, amounts[i], &seed) : kind, 0);
     }
 
-    ptrdiff_t size = values_size(values), end = displace(side, arrangement, &seed);
+    ptrdiff_t size = values_size(values), end = arrange_blocks(side, arrangement, &seed);
     struct layout whole = layout_of(own ? LAYOUT_PLAIN : kind, end);
     ptrdiff_t reach = layout_reach(&whole, end) * size;
     ptrdiff_t start = MARGIN + draw(&seed, 8) * size + (whole.extent < 0 ? reach : 0);
