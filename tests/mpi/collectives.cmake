@@ -37,6 +37,7 @@ mpi_test(communicators.offload WIDE -n 6 -e CHOIR_NODES=0,1,2 -e CHOIR_ALGORITHM
   -c "ran(\"allreduce\"; \"offload\") > 0" ./test_communicators)
 
 mpi_test(reductions.2 ${driven} ./test_reductions)
+mpi_test(reductions.few WIDE -n 5 -c "only(\"shm\")" ./test_reductions padded_structs)
 mpi_test(reductions.node WIDE -n 10 ./test_reductions)
 mpi_test(reductions.nodes WIDE -n 5 -e CHOIR_NODES=0,1,0,2,2 ./test_reductions)
 mpi_test(same_bits.node WIDE SCRIPT check-same-bits -n 5)

@@ -116,7 +116,7 @@ static void padded_structs(void)
     reduce_elements_of(1, 151);
     reduce_elements_of(1, 9001);
     reduce_elements_of(100, 31);
-    if (world_size == 2) /* long enough to be written around the caches */
+    if (world_size == 2) /* on a small machine, this is written around the caches */
         reduce_elements_of(1, 500001);
 }
 

@@ -82,6 +82,7 @@ struct stage *stage_open(int ranks, uint64_t position)
     struct lane_end *ends = test_calloc((size_t)ranks, sizeof *ends);
     kernels_select(SIMD_BEST);
     stage->ranks = ranks;
+    stage->blocks = test_calloc((size_t)ranks, sizeof *stage->blocks);
     stage->tree = make_tree(ranks);
     stage->sum =
         (struct reduction){4, kernel_combine(OPERATION_SUM, ELEMENT_UINT32), NULL, NULL, NULL};
@@ -121,6 +122,7 @@ void stage_close(struct stage *stage)
     }
     munmap(stage->regions, (size_t)stage->ranks * sizeof(struct region));
     free(stage->tree);
+    test_free(stage->blocks);
     test_free(stage);
 }
 
@@ -152,7 +154,8 @@ static size_t inputs_of(const struct stage *stage, enum collective collective, s
 
 static size_t outputs_of(const struct stage *stage, enum collective collective, size_t count)
 {
-    bool each = collective == GATHER || collective == ALLTOALL || collective == ALLGATHER;
+    bool each = collective == GATHER || collective == ALLTOALL || collective == ALLGATHER ||
+                collective == ALLGATHERV;
     return each ? (size_t)stage->ranks * count : count;
 }
 
@@ -160,6 +163,13 @@ void stage_begin(struct stage *stage, enum collective collective, size_t count, 
 {
     size_t inputs = inputs_of(stage, collective, count);
     calls++;
+    /* An allgatherv's blocks get shorter from rank to rank, and leave gaps. */
+    size_t listed = 0;
+    for (int rank = 0; rank < stage->ranks; rank++) {
+        stage->blocks[rank] =
+            (struct block){(ptrdiff_t)(4 * count) * rank, count / (size_t)(rank + 1) * 4};
+        listed += stage->blocks[rank].bytes;
+    }
     for (int rank = 0; rank < stage->ranks; rank++) {
         struct player *player = &stage->players[rank];
         free(player->input);
@@ -173,6 +183,10 @@ void stage_begin(struct stage *stage, enum collective collective, size_t count, 
                                            .rank = rank,
                                            .root = root,
                                            .own_bytes = 4 * count};
+        if (collective == ALLGATHERV) {
+            player->problem.output_blocks = stage->blocks;
+            player->problem.shape.bytes = listed / (size_t)stage->ranks;
+        }
         player->call = (struct direct){player->lane, &player->problem, (char *)player->input,
                                        (char *)player->output, &stage->sum};
         player->finished = false;
@@ -245,6 +259,9 @@ static uint32_t expected(const struct stage *stage, const struct problem *proble
     case GATHER:
     case ALLGATHER:
         return value((int)(i / count), i % count);
+    case ALLGATHERV:
+        return 4 * (i % count) < stage->blocks[i / count].bytes ? value((int)(i / count), i % count)
+                                                                : 0;
     case SCATTER:
         return value(problem->root, own + i);
     case ALLTOALL:

@@ -26,6 +26,7 @@ struct stage {
     struct region *regions;
     struct cache_tree *tree;
     struct reduction sum;
+    struct block *blocks;
     struct player players[];
 };
 

@@ -5,9 +5,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const enum collective regular[] = {BARRIER, BCAST,    ALLGATHER,           GATHER,
-                                          SCATTER, ALLTOALL, ALLREDUCE,           REDUCE,
-                                          SCAN,    EXSCAN,   REDUCE_SCATTER_BLOCK};
+static const enum collective regular[] = {BARRIER,
+                                          BCAST,
+                                          ALLGATHER,
+                                          GATHER,
+                                          SCATTER,
+                                          ALLTOALL,
+                                          ALLREDUCE,
+                                          REDUCE,
+                                          SCAN,
+                                          EXSCAN,
+                                          REDUCE_SCATTER_BLOCK,
+                                          ALLGATHERV};
 
 static void play_random_calls(struct stage *stage, int calls, int most_bits)
 {
@@ -58,6 +67,13 @@ static void needs_no_chunk(void **state)
     }
 }
 
+static void add_triples(struct reduction *reduction, void *out, const void *left, const void *right,
+                        size_t count)
+{
+    (void)reduction;
+    kernel_combine(OPERATION_SUM, ELEMENT_UINT32)(out, left, right, 3 * count);
+}
+
 static void streamed_output_is_right(void **state)
 {
     (void)state;
@@ -67,6 +83,10 @@ static void streamed_output_is_right(void **state)
         for (int rank = 0; rank < ranks; rank++)
             stage->players[rank].node.cache_per_rank = 0;
         play_random_calls(stage, 100, 17);
+        /* A user's operation, on elements that do not fill a tile. */
+        stage->sum = (struct reduction){.element = 12, .apply = add_triples};
+        for (size_t i = 0; i < LENGTH(regular); i++)
+            stage_call(stage, regular[i], 150003, ranks - 1);
         stage_close(stage);
     }
 }

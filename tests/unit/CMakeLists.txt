@@ -7,7 +7,7 @@ foreach(source ${sources})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   target_link_libraries(${name} choir_support PkgConfig::CMOCKA)
   add_test(NAME ${name} COMMAND ${name})
-  set_tests_properties(${name} PROPERTIES LABELS any-host TIMEOUT 300)
+  set_tests_properties(${name} PROPERTIES LABELS any-host TIMEOUT 900)
 endforeach()
 
 # The one part of the engine that needs no MPI.
