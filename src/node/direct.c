@@ -34,7 +34,6 @@ void direct_begin(struct direct *call)
     call->out = call->in = (struct cursor){0, 0};
     call->copied = 0;
     call->phase = 0;
-    call->streams = false;
     call->ahead = NULL;
     switch (call->problem->shape.collective) {
     case BARRIER:

@@ -39,7 +39,6 @@ struct direct {
     int phase;
     int waiting; /* the root of a long broadcast: ranks that have no pass yet */
     double since;
-    bool streams;      /* the buffers outgrow the cache */
     const char *ahead; /* see expect_input() */
 };
 

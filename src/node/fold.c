@@ -25,8 +25,8 @@ static void fold_and_stream(struct direct *call, char *to, const char *own, size
 void fold_to_output(struct direct *call, char *to, const char *own, size_t bytes)
 {
     /* In place, the output's lines have just been read, and streaming would save nothing. */
-    bool streams =
-        call->streams && call->input != call->output && call->reduction->element <= STREAMED_TILE;
+    bool streams = call->lane->streams && call->input != call->output &&
+                   call->reduction->element <= STREAMED_TILE;
     char *tile = streams ? aligned_alloc(64, STREAMED_TILE) : NULL;
     if (!tile) {
         fold_inputs(call, to, own, bytes);

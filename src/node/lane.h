@@ -56,6 +56,7 @@ struct lane {
     struct letter *letters; /* posts that travel by message */
     int error;              /* the courier's first */
     size_t pass_length;
+    bool streams; /* a call is running whose buffers outgrow the cache */
     struct distance distance;
     struct chores chores;
     const struct cache_tree *tree; /* NULL for few ranks */

@@ -108,7 +108,7 @@ ALWAYS_INLINE void copy_bytes(char *to, const char *from, size_t bytes)
  * would only flush: the chunks and the program's other data need room there too. */
 static inline void note_footprint(struct direct *call, size_t bytes)
 {
-    call->streams = bytes > call->lane->node->cache_per_rank / 2;
+    call->lane->streams = bytes > call->lane->node->cache_per_rank / 2;
 }
 
 /* For a rank that both posts and reads. Short pieces leave more of the second-level cache to its
@@ -116,13 +116,13 @@ static inline void note_footprint(struct direct *call, size_t bytes)
  * core. Call it after note_footprint(), with a footprint that is the same on all ranks. */
 static inline size_t two_way_piece_for(const struct direct *call, size_t bytes)
 {
-    return call->streams || call->lane->node->crowded ? piece_for(bytes) : SHORTEST_PIECE;
+    return call->lane->streams || call->lane->node->crowded ? piece_for(bytes) : SHORTEST_PIECE;
 }
 
 /* Names the part of the output that is written first. Call it after note_footprint(). */
 static inline void expect_output(struct direct *call, struct block first)
 {
-    if (first.bytes > SLOT_ROOM && !call->streams)
+    if (first.bytes > SLOT_ROOM && !call->lane->streams)
         chores_before_output(&call->lane->chores, displace(call->output, first.offset),
                              first.bytes);
 }
@@ -137,7 +137,7 @@ static inline void copy_to_output(struct direct *call, char *to, const char *fro
 {
     if (to == from)
         return;
-    if (!call->streams) {
+    if (!call->lane->streams) {
         copy_bytes(to, from, bytes);
         return;
     }
@@ -190,6 +190,7 @@ static inline enum progress direct_finish(struct direct *call)
 {
     lane_pass(call->lane, call->lane->next);
     chores_after_output(&call->lane->chores);
+    call->lane->streams = false;
     return call->lane->letters ? direct_settle(call) : PROGRESS_DONE;
 }
 

@@ -6,7 +6,8 @@
 
 enum {
     /* Enough for a pipeline, and few enough to stay in a second-level cache, where a writer takes
-     * them back faster than from the last. The others serve a writer that is further ahead. */
+     * them back faster than from the last. The others serve a writer that is further ahead.
+     * While output is streamed, a turn through all of them is the faster. */
     LARGE_IN_TURN = PASS_SLOTS + 2
 };
 
@@ -32,15 +33,19 @@ static bool is_free(struct node *node, int chunk, const struct lane *asking)
     return lane_was_read(loan->lane, loan->position, readers);
 }
 
-static int chunk_in_turn(unsigned turn, bool small)
+static int chunk_in_turn(unsigned turn, bool small, const struct lane *asking)
 {
-    return small ? (int)(turn % SMALL_CHUNKS) : SMALL_CHUNKS + (int)(turn % LARGE_IN_TURN);
+    if (small)
+        return (int)(turn % SMALL_CHUNKS);
+    bool all = asking && asking->streams;
+    return SMALL_CHUNKS + (int)(all ? turn % LARGE_CHUNKS : turn % LARGE_IN_TURN);
 }
 
 static int find(struct node *node, unsigned turn, bool small, const struct lane *asking)
 {
-    if (is_free(node, chunk_in_turn(turn, small), asking))
-        return chunk_in_turn(turn, small);
+    int usual = chunk_in_turn(turn, small, asking);
+    if (is_free(node, usual, asking))
+        return usual;
     for (int chunk = small ? 0 : SMALL_CHUNKS; chunk < CHUNKS; chunk++)
         if (is_free(node, chunk, asking))
             return chunk;
@@ -70,7 +75,7 @@ struct lent pool_lend(struct node *node, size_t bytes, struct loan loan)
     lent.chunk = find(node, turn, small, loan.lane);
     if (lent.chunk != WHERE_MESSAGE) {
         lent.where = place_of_memory(node->regions, memory_in(node, lent.chunk, turn, bytes));
-        lent.next = memory_in(node, chunk_in_turn(turn + 1, small), turn + 1, bytes);
+        lent.next = memory_in(node, chunk_in_turn(turn + 1, small, loan.lane), turn + 1, bytes);
         node->loans[lent.chunk] = loan;
         if (!loan.lane)
             atomic_store_explicit(&node_region(node)->mailed[lent.chunk], true,
