@@ -54,7 +54,13 @@ mpi_test(flat_memory.long_nodes LONG -t 1800 ${driven} ${half} ./test_surroundin
   calls=2000000)
 
 mpi_test(faults WIDE SCRIPT check-faults SITE 1)
-mpi_test(faults.first_rank LONG SCRIPT check-faults SITE 0 ${thread})
+# Without a hook, a thread that fails leaves persistent calls to the host. MPICH 4.0.2 and Intel MPI
+# get allgather_init wrong on two ranks.
+set(safe_forms)
+if(NOT hook)
+  set(safe_forms forms=2)
+endif()
+mpi_test(faults.first_rank LONG SCRIPT check-faults SITE 0 ${safe_forms} ${thread})
 mpi_test(faults.nodes LONG SCRIPT check-faults SITE 1 -n 3 ${driven} -e CHOIR_NODES=0,0,1
   -e CHOIR_TOPOLOGY=mesh:2)
 mpi_test(faults.every_call WIDE LONG SCRIPT check-faults CALL 1)
