@@ -24,12 +24,6 @@ ALWAYS_INLINE void brief_post(struct lane *lane, const char *from, size_t bytes,
         idle(&turns);
 }
 
-ALWAYS_INLINE void brief_expect(struct lane *lane, const char *output, size_t bytes)
-{
-    if (bytes > SLOT_ROOM)
-        chores_before_output(&lane->chores, output, bytes);
-}
-
 /* NULL after a failure. */
 ALWAYS_INLINE const char *brief_read(struct lane *lane, int writer, size_t bytes, idler *idle)
 {
@@ -57,7 +51,7 @@ ALWAYS_INLINE void brief_broadcast(struct lane *lane, char *buffer, size_t bytes
     if (lane->rank == root) {
         brief_post(lane, buffer, bytes, READERS_ALL, idle);
     } else {
-        brief_expect(lane, buffer, bytes);
+        expect_output_at(lane, buffer, bytes);
         if ((data = brief_read(lane, root, bytes, idle)))
             copy_bytes(buffer, data, bytes);
     }
@@ -73,7 +67,7 @@ ALWAYS_INLINE void brief_share(struct lane *lane, const char *input, char *outpu
         copy_bytes(own, input, bytes);
     for (int shift = 1; shift < lane->size; shift++) {
         int writer = rank_after(lane, shift);
-        brief_expect(lane, output + (size_t)writer * bytes, bytes);
+        expect_output_at(lane, output + (size_t)writer * bytes, bytes);
         const char *data = brief_read(lane, writer, bytes, idle);
         if (!data)
             return;
@@ -89,7 +83,7 @@ ALWAYS_INLINE void brief_fold(struct lane *lane, struct reduction *reduction, co
     if (readers != lane->rank)
         brief_post(lane, input, bytes, readers, idle);
     if (readers == lane->rank || readers == READERS_ALL) {
-        brief_expect(lane, output, bytes);
+        expect_output_at(lane, output, bytes);
         for (int rank = 0; rank < lane->size; rank++) {
             lane->inputs[rank] = rank == lane->rank ? input : brief_read(lane, rank, bytes, idle);
             if (UNLIKELY(lane->error))

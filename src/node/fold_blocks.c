@@ -60,9 +60,7 @@ void fold_blocks_begin(struct direct *call)
 {
     const struct problem *problem = call->problem;
     size_t others = (size_t)call->lane->size - 1;
-    size_t longest = problem->own_bytes;
-    for (size_t rank = 0; problem->input_blocks && rank <= others; rank++)
-        longest = larger(longest, problem->input_blocks[rank].bytes);
+    size_t longest = longest_of(problem->input_blocks, call->lane->size, problem->own_bytes);
     call->piece = longest;
     if (others * longest > SHORTEST_PIECE)
         call->piece = whole_elements(

@@ -1,7 +1,8 @@
 /* A long reduction. Each rank folds one p-th of every round and posts that, so all cores work and
- * every input byte crosses shared memory once. Turn t posts the inputs of round t, folds round t -
- * 1 and collects round t - 2, which gives the others a turn's time to answer. call->piece is one
- * slice. */
+ * every input byte crosses shared memory once. call->piece is one slice.
+ *
+ * Turn t posts the inputs of round t, folds round t - 1 and collects round t - 2, which gives the
+ * others a turn's time to answer. */
 #include "node/fold.h"
 
 enum slices_phase {

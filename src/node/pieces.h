@@ -70,6 +70,14 @@ static inline struct block block_of(const struct block *list, int rank, size_t b
     return list ? list[rank] : (struct block){(ptrdiff_t)((size_t)rank * bytes), bytes};
 }
 
+/* The longest of `bytes` and, if there is a list, each rank's block. */
+static inline size_t longest_of(const struct block *list, int ranks, size_t bytes)
+{
+    for (int rank = 0; list && rank < ranks; rank++)
+        bytes = larger(bytes, list[rank].bytes);
+    return bytes;
+}
+
 /* The rank `shift` places on, for 0 <= shift <= size. */
 static inline int rank_after(const struct lane *lane, int shift)
 {
@@ -120,11 +128,15 @@ static inline size_t two_way_piece_for(const struct direct *call, size_t bytes)
 }
 
 /* Names the part of the output that is written first. Call it after note_footprint(). */
+ALWAYS_INLINE void expect_output_at(struct lane *lane, const char *start, size_t bytes)
+{
+    if (bytes > SLOT_ROOM && !lane->streams)
+        chores_before_output(&lane->chores, start, bytes);
+}
+
 static inline void expect_output(struct direct *call, struct block first)
 {
-    if (first.bytes > SLOT_ROOM && !call->lane->streams)
-        chores_before_output(&call->lane->chores, displace(call->output, first.offset),
-                             first.bytes);
+    expect_output_at(call->lane, displace(call->output, first.offset), first.bytes);
 }
 
 /* Names the input that is needed next, for streamed output to fetch on its way. */

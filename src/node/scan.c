@@ -30,9 +30,10 @@ static enum progress scan_long(struct direct *call)
 {
     struct lane *lane = call->lane;
     uint64_t position = call->base + call->in.round;
-    size_t offset = call->in.round * call->piece;
-    size_t length = piece_length(call->problem->shape.bytes, offset, call->piece);
-    const char *own = call->input + offset;
+    struct block piece = piece_of(call, whole_message(call), call->in.round);
+    size_t length = piece.bytes;
+    const char *own = call->input + piece.offset;
+    char *output = call->output + piece.offset;
     const char *prefix = NULL;
     if (lane->rank > 0 && !(prefix = lane_peek(lane, lane->rank - 1, position, length, false)))
         return PROGRESS_NONE;
@@ -46,13 +47,13 @@ static enum progress scan_long(struct direct *call)
         else
             fill_post(lane, post, 0, own, length);
         if (inclusive(call))
-            copy_to_output(call, call->output + offset, prefix ? post.data : own, length);
+            copy_to_output(call, output, prefix ? post.data : own, length);
         lane_publish(lane, post, position, lane->rank + 1);
     } else if (inclusive(call)) {
-        reduction_combine(call->reduction, call->output + offset, prefix, own, length);
+        reduction_combine(call->reduction, output, prefix, own, length);
     }
     if (!inclusive(call) && prefix)
-        copy_to_output(call, call->output + offset, prefix, length);
+        copy_to_output(call, output, prefix, length);
 
     if (++call->in.round == call->rounds)
         return direct_finish(call);

@@ -53,9 +53,7 @@ void share_begin(struct direct *call)
 {
     const struct problem *problem = call->problem;
     struct lane *lane = call->lane;
-    size_t longest = problem->shape.bytes;
-    for (int rank = 0; problem->output_blocks && rank < lane->size; rank++)
-        longest = larger(longest, problem->output_blocks[rank].bytes);
+    size_t longest = longest_of(problem->output_blocks, lane->size, problem->shape.bytes);
     note_footprint(call, (size_t)(lane->size + 1) * problem->shape.bytes);
     call->piece = two_way_piece_for(call, longest);
     call->rounds = rounds_for(longest, call->piece);
