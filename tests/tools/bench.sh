@@ -21,6 +21,11 @@ prints '^ +100 KiB .* shm$'
 prints 'geometric mean .* of 12 rows, worst'
 grep -q allreduce page.html || die "the page lacks the results"
 
+# The limit is measured only where each rank has a core.
+bench bcast --sizes 8 --only host
+if jq -e '.rows[0].limit_seconds' results.json >/dev/null; then prints '^ +size +host +limit( |$)'; fi
+! grep -q choir/limit out || die "a ratio without choir's time: $(cat out)"
+
 # MPICH 4.0 reads some persistent calls' inputs too early, so the host stays out of this.
 export CHOIR_PROGRESS=thread
 bench all nonblocking persistent --sizes 5000 --only choir

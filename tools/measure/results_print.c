@@ -75,6 +75,8 @@ static struct line make_line(const struct bench_options *options, const struct r
         add_reference(&line, options->exact ? "inexact" : "float", &row->of[ROLE_PLAIN]);
     if (first->of[ROLE_LIMIT].measured && first->of[ROLE_CHOIR].measured)
         add_reference(&line, "limit", &row->of[ROLE_LIMIT]);
+    else if (first->of[ROLE_LIMIT].measured)
+        add_time(&line, "limit", &row->of[ROLE_LIMIT], METRIC_TIME);
     if (options->arrival.kind != ARRIVAL_NONE) {
         add_cell(&line, "delay", "%s", time_format(row->delay).text);
         add_sides(&line, row, " tail", METRIC_TAIL);
