@@ -5,12 +5,13 @@ BUILD_PACKAGES = gcc libc6-dev cmake ninja-build pkg-config libhwloc-dev libjans
 	libopenmpi-dev openmpi-bin
 TEST_PACKAGES = $(BUILD_PACKAGES) libmpich-dev mpich libsimgrid-dev g++ gfortran libcmocka-dev \
 	libmpfr-dev gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user spin gnuplot-nox clang \
-	libclang-rt-14-dev python3-mpi4py python3-numpy iproute2 jq man-db locales \
-	clang-format clang-tidy shellcheck python3-flake8 python3-mypy
+	libclang-rt-14-dev python3-mpi4py python3-numpy valgrind iproute2 jq man-db locales \
+	clang-format clang-tidy shellcheck python3-flake8 python3-mypy libfftw3-mpi-dev
 
 PACKAGING_PACKAGES = $(BUILD_PACKAGES) libmpich-dev mpich file dpkg-dev
 
-APPLICATION_PACKAGES = hpcc lammps scalapack-mpi-test quantum-espresso quantum-espresso-data
+APPLICATION_PACKAGES = hpcc lammps scalapack-mpi-test quantum-espresso quantum-espresso-data \
+	libpetsc-real-dev libpetsc3.18-dev-examples python3-mpi4py-fft
 
 # Where check-hosts installs other MPI libraries, about 3 GB.
 HOSTS_DIRECTORY ?= build/conda
@@ -21,6 +22,9 @@ COMPILER_mpich = mpicc.mpich
 COMPILER_smpi = smpicc
 
 CTEST = ctest --output-on-failure --no-tests=error
+
+# The quick tests that rest most on what a host does. `make check-hosts` runs all on every host.
+HOST_SENSITIVE = fortran|blocked|blocking|handles|company|requests|progress|arguments|cursor|loading|flat_memory|one_buffer|mistakes.fatal|(node|nodes|outcomes|operations).2$$
 
 # Open MPI refuses to start as root without these.
 export OMPI_ALLOW_RUN_AS_ROOT = 1
@@ -40,9 +44,13 @@ demo: ## race choir against Open MPI on two ranks
 	mpirun.openmpi --oversubscribe -n 2 build/demo/bin/choir bench bcast allgather allreduce barrier
 
 test: $(HOSTS:%=build-%) lint ## build for every host, lint, and run the quick tests
-	$(CTEST) --test-dir build/openmpi --label-exclude long
+	$(CTEST) --test-dir build/openmpi --label-exclude long --label-regex any-host --parallel 2
+	$(CTEST) --test-dir build/openmpi --label-exclude 'long|any-host'
 	$(CTEST) --test-dir build/mpich --label-exclude 'long|any-host'
 	$(CTEST) --test-dir build/smpi --label-exclude 'long|any-host' --no-tests=ignore
+	@if command -v micromamba >/dev/null; then \
+		STEPS=tests TESTS='$(HOST_SENSITIVE)' tests/hosts/check-hosts "$(HOSTS_DIRECTORY)" openmpi5 mpich5; \
+	else echo "Without micromamba, Open MPI 5 and MPICH 5 are left out."; fi
 
 lint: $(HOSTS:%=configure-%) ## check the format, and lint C, shell and Python
 	scripts/lint $(HOSTS:%=build/%)
@@ -57,7 +65,7 @@ check-address: test-packages ## the tests under AddressSanitizer and UBSan
 check-thread: test-packages ## the engine and the shared-memory protocol under ThreadSanitizer
 	tests/sanitizers/check-sanitizer thread
 
-check-apps: build-openmpi ## hpcc, LAMMPS, ScaLAPACK, Quantum ESPRESSO and mpi4py, with times
+check-apps: build-openmpi ## eight real programs, alone and with choir, with times
 	@scripts/install-packages $(APPLICATION_PACKAGES)
 	tests/apps/check-apps build/openmpi/bin/choir
 

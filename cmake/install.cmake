@@ -11,7 +11,7 @@ install(TARGETS choir_measure DESTINATION lib/choir)
 
 configure_file(docs/choir.1.in share/choir.1 @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/share/choir.1 DESTINATION share/man/man1)
-install(FILES README.md DESTINATION share/doc/choir)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/choir)
 install(DIRECTORY docs DESTINATION share/doc/choir PATTERN *.in EXCLUDE)
 
 if(CHOIR_HOST STREQUAL smpi)

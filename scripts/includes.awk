@@ -9,7 +9,8 @@ function refuse(why) {
 BEGIN {
     only_in["mpi.h"] = "host"
     only_in["choir.h"] = "mpi"
-    only_in["jansson.h"] = only_in["hwloc.h"] = "support"
+    only_in["jansson.h"] = "files"
+    only_in["hwloc.h"] = "machine"
 }
 
 FILENAME == ARGV[1] {

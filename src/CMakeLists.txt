@@ -1,13 +1,13 @@
 # choir_core: everything that needs neither MPI nor another library.
-choir_sources(core base topology schedule algorithms select report)
+choir_sources(core base topology data schedule algorithms verify cost select report)
 add_library(choir_core STATIC ${core})
 target_include_directories(choir_core PUBLIC .)
 target_link_libraries(choir_core PUBLIC m Threads::Threads PRIVATE choir_strict)
 include(reduce/kernels.cmake)
 include(select/rules.cmake)
 
-# choir_support: what needs jansson or hwloc. See support/support.h.
-choir_sources(support support)
+# choir_support: what needs jansson or hwloc. See module/support.h.
+choir_sources(support files machine module)
 add_library(choir_support STATIC ${support})
 target_link_libraries(choir_support PUBLIC choir_core PkgConfig::JANSSON PkgConfig::HWLOC
   PRIVATE choir_strict)

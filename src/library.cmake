@@ -1,7 +1,7 @@
-# choir_node: the direct path and the mailbox, which need no MPI.
-choir_sources(node node)
-add_library(choir_node OBJECT ${node})
-target_link_libraries(choir_node PUBLIC choir_core PRIVATE choir_strict)
+# choir_shm: the shared-memory path and the mailbox, which need no MPI.
+choir_sources(shm shm)
+add_library(choir_shm OBJECT ${shm})
+target_link_libraries(choir_shm PUBLIC choir_core PRIVATE choir_strict)
 
 # choir_library: what a program loads.
 choir_sources(library datatype engine call mpi)
@@ -20,15 +20,16 @@ if(CHOIR_HOST STREQUAL smpi)
 else()
   add_library(choir_library SHARED ${library})
   # Our own calls to our MPI names must stay ours, and nothing may be left for libmpi to define.
-  target_link_options(choir_library PRIVATE -Wl,-Bsymbolic-functions -Wl,--no-undefined)
+  target_link_options(choir_library PRIVATE -Wl,-Bsymbolic-functions -Wl,--no-undefined
+    -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/mpi/doors.map)
 
-  add_library(choir_module MODULE support/support.c)
+  add_library(choir_module MODULE module/support.c)
   target_link_libraries(choir_module PRIVATE choir_support choir_strict)
   set_target_properties(choir_module PROPERTIES PREFIX "" OUTPUT_NAME support
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/choir)
   add_dependencies(choir_library choir_module)
 endif()
-target_link_libraries(choir_library PRIVATE choir_node choir_host choir_strict)
+target_link_libraries(choir_library PRIVATE choir_shm choir_host choir_strict)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   # GCC's generic tuning clears a small struct with `rep stos`, whose start-up is a tenth of a short
   # call. This one uses plain stores, and changes nothing about where the library runs.

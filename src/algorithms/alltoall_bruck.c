@@ -63,7 +63,7 @@ static bool in_round(const struct bruck *b, long hop)
 
 static struct span resting_place(const struct bruck *b, long distance, bool arrived)
 {
-    size_t bytes = b->sizes ? b->sizes[distance] : b->longest;
+    size_t bytes = b->sizes ? bytes_passed_on(b->sizes[distance]) : b->longest;
     if (b->sizes && !arrived)
         return span_part(b->resting, (size_t)distance * b->longest, bytes);
     return span_part(block_at(b->out, group_peer(&b->g, -distance)), 0, bytes);
@@ -104,8 +104,14 @@ static void receive_blocks(struct schedule *s, struct bruck *b)
     b->unpacked = schedule_join(s, b->unpacked, b->packed);
     for (long hop = b->weight; in_round(b, hop); hop += b->weight) {
         size_t bytes = 0;
-        for (long d = first_distance(b, hop); d; d = next_distance(b, d))
-            bytes += noted ? (b->sizes[d] = *noted++) : b->longest;
+        for (long d = first_distance(b, hop); d; d = next_distance(b, d)) {
+            size_t length = noted ? bytes_passed_on(b->sizes[d] = *noted++) : b->longest;
+            int source = group_peer(&b->g, -d);
+            if (d < b->weight * b->radix &&
+                !block_fits(s, source, length, block_at(b->out, source).bytes))
+                return;
+            bytes += length;
+        }
         step here =
             receive_data(s, group_peer(&b->g, -hop), span_part(b->incoming, start, bytes), room);
         struct copier copier = copier_open(schedule_join(s, here, b->unpacked));
@@ -169,10 +175,18 @@ static step exchange_sizes(struct schedule *s, struct bruck *b)
 
 static void end_round(struct schedule *s, const bool *finished);
 
+static bool comes_straight(const struct schedule *s, int sender)
+{
+    const struct bruck *b = s->notes;
+    return b->sizes[(b->g.self + b->g.size - sender) % b->g.size] == GOES_STRAIGHT;
+}
+
 static void begin_round(struct schedule *s, struct bruck *b)
 {
-    if (b->weight >= b->g.size)
+    if (b->weight >= b->g.size) {
+        straight_receive(s, comes_straight);
         return;
+    }
     step known = exchange_sizes(s, b);
     send_blocks(s, b);
     schedule_extend(s, end_round, 0, 0, 0, known);
@@ -191,22 +205,23 @@ void alltoall_bruck_with_counts(struct schedule *s)
 {
     size_t ranks = (size_t)s->problem->shape.layout->ranks;
     size_t rounds = (size_t)tree_depth((int)ranks, chosen_radix(s, USUAL_RADIX));
+    /* In a single round no block is passed on, and sizes would only add messages. */
+    size_t longest = rounds > 1 ? smaller(LONGEST_PASSED_ON, SCRATCH_ALLOWANCE / 4 / ranks) : 0;
+    if (!longest) {
+        alltoall_pairwise(s);
+        return;
+    }
     size_t room = ranks * sizeof(uint16_t);
     schedule_notes(s, sizeof(struct bruck) + (1 + 2 * rounds) * room);
     struct bruck *b = s->notes;
     if (!b)
         return;
-    /* In a single round no block is passed on, and sizes would only add messages. */
-    *b = begin(s, rounds > 1 ? smaller(LONGEST_PASSED_ON, SCRATCH_ALLOWANCE / 4 / ranks) : 0);
+    *b = begin(s, longest);
     b->resting = schedule_scratch(s, ranks * b->longest);
     b->sizes = note_at(s, sizeof *b);
     b->noted = sizeof *b + room;
-    for (int d = 1; d < b->g.size; d++) {
-        size_t bytes = block_at(b->in, group_peer(&b->g, d)).bytes;
-        b->sizes[d] = bytes <= b->longest ? (uint16_t)bytes : 0;
-    }
-    if (b->longest > 0)
-        begin_round(s, b);
-    s->stream = 0;
-    straight_pairwise(s, b->longest);
+    for (int d = 1; d < b->g.size; d++)
+        b->sizes[d] = size_to_tell(block_at(b->in, group_peer(&b->g, d)).bytes, longest);
+    begin_round(s, b);
+    straight_send(s, longest);
 }

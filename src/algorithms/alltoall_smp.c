@@ -4,9 +4,8 @@
  * every rank of a node works, however uneven the nodes are. Cost about nodes * alpha + p n beta on
  * the network, after an alltoall inside the node. Any p. */
 #include "algorithms/builders.h"
-#include "algorithms/copier.h"
 #include "algorithms/flow.h"
-#include "algorithms/group.h"
+#include "algorithms/node_stage.h"
 #include "algorithms/views.h"
 #include "base/arithmetic.h"
 
@@ -29,29 +28,27 @@ static step collect(struct schedule *s, const struct group *node, struct blocks 
 {
     const struct layout *layout = s->problem->shape.layout;
     struct blocks in = view_by_rank(s, BUFFER_INPUT);
-    struct flow sends = flow_open(AT_START);
-    struct flow receives = flow_open(AT_START);
-    for (int distance = 1; distance < node->size; distance++) {
-        int behind = group_shift(node, -distance);
-        int ahead = group_shift(node, distance);
-        flow_receive(s, &receives, group_rank(node, behind), block_at(rows, behind));
-        flow_send(s, &sends, group_rank(node, ahead),
-                  blocks_run(in, share_of(layout, ahead, node->size)));
+    struct block *shares = schedule_memory(s, (size_t)node->size * sizeof *shares);
+    for (int carrier = 0; shares && carrier < node->size; carrier++) {
+        struct span share = blocks_run(in, share_of(layout, carrier, node->size));
+        shares[carrier] = (struct block){share.offset, share.bytes};
     }
-    step own = copy_data(s, blocks_run(in, share_of(layout, node->self, node->size)),
-                         block_at(rows, node->self), AT_START);
-    return schedule_join(s, own, flow_close(s, &receives));
+    return node_alltoall(s, blocks_listed(BUFFER_INPUT, shares, node->size), rows, AT_START);
 }
 
-static step transpose(struct schedule *s, struct blocks rows, struct blocks columns, step after)
+/* Each node's blocks as one, in level order. */
+static struct blocks by_node_in(struct schedule *s, struct span all)
 {
-    size_t bytes = s->problem->shape.bytes;
-    struct copier copier = copier_open(after);
-    for (int column = 0; column < columns.count; column++)
-        for (int row = 0; row < rows.count; row++)
-            copier_add(s, &copier, span_part(block_at(rows, row), (size_t)column * bytes, bytes),
-                       span_part(block_at(columns, column), (size_t)row * bytes, bytes));
-    return copier_close(s, &copier);
+    const struct layout *layout = s->problem->shape.layout;
+    struct block *list = schedule_memory(s, (size_t)layout->nodes * sizeof *list);
+    ptrdiff_t offset = all.offset;
+    for (int i = 0; list && i < layout->nodes; i++) {
+        int node = layout->node_in_order[i];
+        list[node] =
+            (struct block){offset, (size_t)layout_ranks_on(layout, node) * s->problem->shape.bytes};
+        offset += (ptrdiff_t)list[node].bytes;
+    }
+    return blocks_listed(all.buffer, list, layout->nodes);
 }
 
 /* Sends to the next node first, and receives from the one before, as a pairwise exchange would. */
@@ -63,8 +60,8 @@ static step deliver(struct schedule *s, struct interval share, struct blocks col
     int home = layout->node_of[rank];
     step done = sorted;
     s->stream = 1;
-    struct flow sends = flow_open(sorted);
-    struct flow receives = flow_open(room);
+    struct flow sends = flow_open(sorted, false);
+    struct flow receives = flow_open(room, by_node.whole.buffer == BUFFER_SCRATCH);
     for (int turn = 0; turn < layout->nodes; turn++) {
         int source = (home + layout->nodes - turn) % layout->nodes;
         if (carrier_for(layout, source, rank) != rank)
@@ -93,14 +90,14 @@ void alltoall_smp(struct schedule *s)
     struct span space = schedule_scratch(s, larger(carried, out.whole.bytes));
     struct blocks rows = blocks_split(span_part(space, 0, carried), node.size, 1);
     struct blocks columns = blocks_split(schedule_scratch(s, carried), share.count, 1);
-    step sorted = transpose(s, rows, columns, collect(s, &node, rows));
+    step sorted = schedule_transpose(s, rows.whole, node.size, share.count, columns.whole,
+                                     collect(s, &node, rows));
 
     /* A node's blocks arrive together. Where the output has them apart, the rows' space is free. */
-    bool straight = view_is_seated(s, out);
-    struct blocks seated =
-        straight ? out : blocks_split(span_part(space, 0, out.whole.bytes), out.count, 1);
+    bool straight = s->problem->shape.layout->in_level_order;
+    struct span grouped = straight ? out.whole : span_part(space, 0, out.whole.bytes);
     step delivered =
-        deliver(s, share, columns, view_by_node(s, seated), sorted, straight ? AT_START : sorted);
+        deliver(s, share, columns, by_node_in(s, grouped), sorted, straight ? AT_START : sorted);
     if (!straight)
-        view_unseat(s, seated, out, delivered);
+        schedule_arrange(s, (struct arrangement){0, 1, true}, BUFFER_OUTPUT, grouped, delivered);
 }

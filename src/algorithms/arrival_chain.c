@@ -70,34 +70,35 @@ static step serve(struct schedule *s, int count)
     int self = 0;
     while (notes->ranks[self] != s->problem->rank)
         self++;
-    struct tiers batch = group_flat(group_listed(notes->ranks, count, self));
+    struct group batch = group_listed(notes->ranks, count, self);
     struct span data = schedule_output(s, s->problem->shape.bytes);
     struct tree tree;
     if (!chain_is_faster(s, count)) {
-        tree_knomial(&tree, &batch.across, LIST_RADIX);
+        tree_knomial(&tree, &batch, LIST_RADIX);
         step told = pass_list(s, &tree, count);
         return schedule_join(s, told, pipeline_broadcast_double(s, &batch, data, AT_START));
     }
-    tree_kary(&tree, &batch.across, 1);
+    tree_kary(&tree, &batch, 1);
     step told = pass_list(s, &tree, count);
     s->stream = 0;
     size_t segment = chosen_segment(s, data.bytes, count);
     return schedule_join(s, told, pipeline_broadcast(s, &tree, data, segment, AT_START));
 }
 
-/* The root's step i is the notice of the rank i + 1 seats on, so a batch keeps nodes together. */
+/* The root's step i is the notice of the rank i + 1 positions on, so a batch keeps nodes
+ * together. */
 static void serve_arrivals(struct schedule *s, const bool *finished)
 {
     struct notes *notes = s->notes;
-    struct group seats = group_seats(s);
-    int others = seats.size - 1;
-    int *is_served = notes->ranks + seats.size;
+    struct group positions = group_by_node(s);
+    int others = positions.size - 1;
+    int *is_served = notes->ranks + positions.size;
     int count = 0;
     notes->ranks[count++] = s->problem->rank;
     for (int i = 0; i < others; i++) {
         if (finished[i] && !is_served[i]) {
             is_served[i] = true;
-            notes->ranks[count++] = group_peer(&seats, i + 1);
+            notes->ranks[count++] = group_peer(&positions, i + 1);
         }
     }
     notes->served += count - 1;
@@ -124,16 +125,16 @@ static void fetch_list(struct schedule *s, const bool *finished)
 
 void bcast_arrival_chain(struct schedule *s)
 {
-    struct group seats = group_seats(s);
-    bool is_root = seats.self == seats.root;
-    if (seats.size == 1)
+    struct group positions = group_by_node(s);
+    bool is_root = positions.self == positions.root;
+    if (positions.size == 1)
         return;
-    schedule_notes(s, sizeof(struct notes) + (is_root ? 2 : 1) * list_of(seats.size).bytes);
+    schedule_notes(s, sizeof(struct notes) + (is_root ? 2 : 1) * list_of(positions.size).bytes);
     s->stream = STREAM_NOTICE;
     if (is_root) {
-        for (int i = 1; i < seats.size; i++)
-            schedule_receive(s, group_peer(&seats, i), note(0, 0), AT_START);
-        schedule_extend(s, serve_arrivals, 0, seats.size - 1, 1, AT_START);
+        for (int i = 1; i < positions.size; i++)
+            schedule_receive(s, group_peer(&positions, i), note(0, 0), AT_START);
+        schedule_extend(s, serve_arrivals, 0, positions.size - 1, 1, AT_START);
         return;
     }
     schedule_send(s, s->problem->root, note(0, 0), AT_START);

@@ -8,9 +8,9 @@
 
 void bcast_binomial(struct schedule *s)
 {
-    struct group seats = group_seats(s);
+    struct group all = group_all(s);
     struct tree tree;
-    tree_knomial(&tree, &seats, chosen_radix(s, 2));
+    tree_knomial(&tree, &all, chosen_radix(s, 2));
     pipeline_broadcast(s, &tree, schedule_output(s, s->problem->shape.bytes), UNSEGMENTED,
                        AT_START);
 }

@@ -90,5 +90,6 @@ step send_in_turn(struct schedule *s, int peer, struct span from, step *turn, st
 step copy_data(struct schedule *s, struct span from, struct span to, step after)
 {
     bool same = from.buffer == to.buffer && from.offset == to.offset;
+    to.bytes = smaller(from.bytes, to.bytes);
     return from.bytes && !same ? schedule_copy(s, from, to, after) : after;
 }

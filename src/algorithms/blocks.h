@@ -2,16 +2,12 @@
 #ifndef CHOIR_ALGORITHMS_BLOCKS_H
 #define CHOIR_ALGORITHMS_BLOCKS_H
 
+#include "base/arithmetic.h"
 #include "schedule/schedule.h"
 
 /* About as many bytes as a link carries in the time that an empty message takes. It only shapes
  * defaults: which algorithm runs, with what segment and radix, is up to the rules. */
 #define LATENCY_BYTES ((size_t)16384)
-
-/* Consecutive blocks or members. */
-struct interval {
-    int first, count;
-};
 
 /* Blocks from `count` on are empty. */
 struct blocks {
@@ -19,7 +15,6 @@ struct blocks {
     size_t element;
     const struct block *list; /* offsets from whole.offset, or NULL for an even split */
     int count;
-    bool by_rank; /* a ring gives block r to rank r, not to member r of its group */
 };
 
 /* `whole` cut between elements into blocks that differ by one element at most, the longer first. */
@@ -48,7 +43,7 @@ step receive_data(struct schedule *s, int peer, struct span to, step after);
  * moves `*turn`, which the next waits for. Returns `done` joined with the send. */
 step send_in_turn(struct schedule *s, int peer, struct span from, step *turn, step done);
 
-/* Adds nothing for an empty span, or if both are the same. */
+/* Adds nothing for an empty span, or if both are the same. `to` may be the longer. */
 step copy_data(struct schedule *s, struct span from, struct span to, step after);
 
 #endif

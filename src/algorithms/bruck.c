@@ -12,9 +12,12 @@
 static void gather_and_rotate(struct schedule *s, const struct group *all, struct blocks output,
                               int radix)
 {
-    struct blocks rotated = blocks_in_scratch(s, output, (struct interval){0, all->size});
-    struct span own = block_at(rotated, 0);
-    step done = copy_data(s, schedule_input(s, own.bytes), own, AT_START);
+    struct block *sizes = schedule_memory(s, (size_t)all->size * sizeof *sizes);
+    for (int i = 0; sizes && i < all->size; i++)
+        sizes[i].bytes = block_at(output, group_shift(all, i)).bytes;
+    struct blocks rotated = blocks_in_scratch(s, blocks_listed(BUFFER_SCRATCH, sizes, all->size),
+                                              (struct interval){0, all->size});
+    step done = copy_data(s, view_own(s, BUFFER_INPUT), block_at(rotated, 0), AT_START);
     done = bruck_allgather_rotated(s, all, rotated, radix, done);
     int upper = all->size - all->self;
     copy_data(s, blocks_run(rotated, (struct interval){0, upper}),
@@ -28,7 +31,7 @@ void allgather_bruck(struct schedule *s)
     struct group all = group_all(s);
     struct blocks output = view_by_rank(s, BUFFER_OUTPUT);
     int radix = chosen_radix(s, 2);
-    if (output.whole.bytes <= LATENCY_BYTES)
+    if (blocks_run(output, (struct interval){0, all.size}).bytes <= LATENCY_BYTES)
         gather_and_rotate(s, &all, output, radix);
     else
         bruck_allgather(s, &all, output, radix, place_own_block(s));

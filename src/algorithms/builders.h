@@ -6,7 +6,7 @@
 
 /* Broadcast. */
 void bcast_binomial(struct schedule *s);
-void bcast_smp_binomial(struct schedule *s);
+void bcast_pipelined_binomial(struct schedule *s);
 void bcast_chain(struct schedule *s);
 void bcast_double_tree(struct schedule *s);
 void bcast_scatter_ring(struct schedule *s);
@@ -18,7 +18,7 @@ void allgather_bruck(struct schedule *s);
 void allgather_recursive_doubling(struct schedule *s);
 void allgather_circulant(struct schedule *s);
 void allgather_ring(struct schedule *s);
-void allgather_smp_bruck(struct schedule *s);
+void allgather_by_switch(struct schedule *s);
 void allgather_rectangle_ring(struct schedule *s);
 
 /* Allreduce. */
@@ -31,18 +31,14 @@ void allreduce_rabenseifner(struct schedule *s);
 void allreduce_circulant(struct schedule *s);
 void allreduce_ring(struct schedule *s);
 void allreduce_swing(struct schedule *s);
-void allreduce_smp(struct schedule *s);
-void allreduce_smp_doubling(struct schedule *s);
+void allreduce_by_switch(struct schedule *s);
 void allreduce_rectangle(struct schedule *s);
 void allreduce_rectangle_ring(struct schedule *s);
 void allreduce_offload(struct schedule *s);
 
 /* The other collectives. A rooted builder serves both a gather and a scatter. */
 void barrier_dissemination(struct schedule *s);
-void allgatherv_bruck(struct schedule *s);
-void allgatherv_recursive_doubling(struct schedule *s);
 void allgatherv_ring(struct schedule *s);
-void allgatherv_smp(struct schedule *s);
 void rooted_binomial(struct schedule *s);
 void rooted_linear(struct schedule *s);
 void rooted_binomial_with_counts(struct schedule *s);
@@ -51,15 +47,15 @@ void alltoall_pairwise(struct schedule *s);
 void alltoall_smp(struct schedule *s);
 void alltoall_bruck_with_counts(struct schedule *s);
 void reduction_direct(struct schedule *s);
+void reduction_partial_sums(struct schedule *s);
 void reduce_binomial(struct schedule *s);
-void reduce_smp_binomial(struct schedule *s);
+void reduce_pipelined_binomial(struct schedule *s);
 void reduce_chain(struct schedule *s);
 void reduce_double_tree(struct schedule *s);
 void reduce_rabenseifner(struct schedule *s);
 void reduce_scatter_circulant(struct schedule *s);
 void reduce_scatter_ring(struct schedule *s);
 void reduce_scatter_pairwise(struct schedule *s);
-void reduce_scatter_smp(struct schedule *s);
 void scan_chain(struct schedule *s);
 void scan_recursive_doubling(struct schedule *s);
 

@@ -21,7 +21,7 @@ int colour_direction(const struct box *box, int colour)
 
 struct group colour_line(const struct group *places, int colour, int turn)
 {
-    const struct box *box = &places->layout->box;
+    const struct box *box = places->box;
     int dimension = (colour + turn) % box->dimensions;
     int stride = 1;
     for (int faster = 0; faster < dimension; faster++)

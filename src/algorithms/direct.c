@@ -25,8 +25,7 @@ enum {
 
 static bool scatters(const struct schedule *s)
 {
-    return s->problem->shape.collective == REDUCE_SCATTER ||
-           s->problem->shape.collective == REDUCE_SCATTER_BLOCK;
+    return collective_family(s->problem->shape.collective) == FAMILY_REDUCE_SCATTER;
 }
 
 /* Rank 0 owns everything, for its own input leaves no hole among the others'. */

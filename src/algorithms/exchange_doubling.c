@@ -45,17 +45,23 @@ static int source_in(const struct group *g, struct round round, int part)
     return group_rank(g, theirs.first + (g->self - part_of(round, round.own).first) % theirs.count);
 }
 
-/* Each part starts with the one after it, so that no rank is everybody's first. */
+/* Each part starts with the one after it, so that no rank is everybody's first. Long messages that
+ * are forwarded take turns, so that one is passed on while the next is on its way. Between unequal
+ * parts the turns would collide. */
 static step serve_sisters(struct schedule *s, const struct group *g, struct round round,
                           struct span data, step have)
 {
     struct interval own = part_of(round, round.own);
+    bool in_turns = s->problem->is_forwarded && data.bytes >= 8 * LATENCY_BYTES &&
+                    round.whole.count % round.parts == 0;
     step sent = AT_START;
     for (int i = 1; i < round.parts; i++) {
         struct interval theirs = part_of(round, (round.own + i) % round.parts);
-        for (int place = g->self - own.first; place < theirs.count; place += own.count)
-            sent = schedule_join(s, sent,
-                                 send_data(s, group_rank(g, theirs.first + place), data, have));
+        for (int place = g->self - own.first; place < theirs.count; place += own.count) {
+            int peer = group_rank(g, theirs.first + place);
+            sent = in_turns ? send_in_turn(s, peer, data, &have, sent)
+                            : schedule_join(s, sent, send_data(s, peer, data, have));
+        }
     }
     return sent;
 }
@@ -69,11 +75,12 @@ step doubling_allgather(struct schedule *s, const struct group *g, struct blocks
     for (int i = plan_rounds(g, radix, rounds) - 1; i >= 0; i--) {
         struct round round = rounds[i];
         step had = have;
-        for (int part = 0; part < round.parts; part++)
-            if (part != round.own)
-                have = schedule_join(s, have,
-                                     receive_data(s, source_in(g, round, part),
-                                                  blocks_run(blocks, part_of(round, part)), after));
+        for (int back = 1; back < round.parts; back++) {
+            int part = (round.own + round.parts - back) % round.parts;
+            have = schedule_join(s, have,
+                                 receive_data(s, source_in(g, round, part),
+                                              blocks_run(blocks, part_of(round, part)), after));
+        }
         struct span held = blocks_run(blocks, part_of(round, round.own));
         sent = schedule_join(s, sent, serve_sisters(s, g, round, held, had));
     }

@@ -7,11 +7,6 @@ enum {
     RING_WINDOW = 4
 };
 
-static struct span block_of(struct blocks blocks, const struct group *g, int member)
-{
-    return block_at(blocks, blocks.by_rank ? group_rank(g, member) : member);
-}
-
 static bool holds(struct interval run, int member)
 {
     return member >= run.first && member - run.first < run.count;
@@ -27,7 +22,7 @@ static step circulate(struct schedule *s, const struct group *g, struct blocks b
     step sent = AT_START;
     for (int round = 0; round < g->size; round++) {
         int owner = group_shift(g, -direction * round);
-        struct span block = block_of(blocks, g, owner);
+        struct span block = block_at(blocks, owner);
         if (!block.bytes)
             continue;
         step have = AT_START;
@@ -63,17 +58,17 @@ step ring_reduce_scatter(struct schedule *s, const struct group *g, struct block
                          struct blocks work, struct inbox *inbox, int direction, step after)
 {
     if (g->size == 1)
-        return copy_data(s, block_of(from, g, 0), block_of(work, g, 0), after);
+        return copy_data(s, block_at(from, 0), block_at(work, 0), after);
     int next = group_peer(g, direction);
     int previous = group_peer(g, -direction);
-    struct span outgoing = block_of(from, g, group_shift(g, -direction));
+    struct span outgoing = block_at(from, group_shift(g, -direction));
     step have = after;
     step sent = AT_START;
     for (int round = 2; round <= g->size; round++) {
         sent = schedule_join(s, sent, send_data(s, next, outgoing, have));
         int owner = group_shift(g, -direction * round);
-        outgoing = block_of(work, g, owner);
-        have = inbox_combine(s, inbox, previous, block_of(from, g, owner), outgoing, after);
+        outgoing = block_at(work, owner);
+        have = inbox_combine(s, inbox, previous, block_at(from, owner), outgoing, after);
     }
     return schedule_join(s, sent, have);
 }

@@ -16,21 +16,23 @@ struct flow {
     step batch;
     int messages;
     size_t bytes;
+    bool closes; /* else a batch counts as over with its last message, which saves steps */
 };
 
-static inline struct flow flow_open(step after)
+static inline struct flow flow_open(step after, bool closes)
 {
-    return (struct flow){.batches = window_open(FLOW_BATCHES, after), .batch = AT_START};
+    return (struct flow){
+        .batches = window_open(FLOW_BATCHES, after), .batch = AT_START, .closes = closes};
 }
 
 static inline void flow_count(struct schedule *s, struct flow *flow, step message, size_t bytes)
 {
-    flow->batch = schedule_join(s, flow->batch, message);
+    flow->batch = flow->closes ? schedule_join(s, flow->batch, message) : message;
     flow->bytes += bytes;
     if (++flow->messages < FLOW_BATCH_MESSAGES && flow->bytes < 4 * LATENCY_BYTES)
         return;
     window_pass(&flow->batches, flow->batch);
-    *flow = (struct flow){.batches = flow->batches, .batch = AT_START};
+    *flow = (struct flow){.batches = flow->batches, .batch = AT_START, .closes = flow->closes};
 }
 
 /* An empty span costs no message. */
@@ -46,7 +48,7 @@ static inline void flow_receive(struct schedule *s, struct flow *flow, int peer,
         flow_count(s, flow, schedule_receive(s, peer, to, window_gate(&flow->batches)), to.bytes);
 }
 
-/* A step that finishes when all of the messages have. */
+/* A step that finishes when all of the messages have. Only if it `closes`. */
 static inline step flow_close(struct schedule *s, const struct flow *flow)
 {
     return schedule_join(s, window_close(s, &flow->batches), flow->batch);

@@ -1,5 +1,5 @@
 /* Ordered sets of a communicator's ranks. Builders work on a group's members 0 to size - 1, so one
- * body serves all ranks, a node, the nodes' leaders or a line of a torus. A group is a small value
+ * body serves all ranks, a node or a line of a torus. A group is a small value
  * that is made in constant time. */
 #ifndef CHOIR_ALGORITHMS_GROUP_H
 #define CHOIR_ALGORITHMS_GROUP_H
@@ -13,48 +13,26 @@ enum {
 
 struct group {
     int size;
-    int self; /* the member that this rank is, or NOBODY */
+    int self; /* the member that this rank is */
     int root; /* the member that is, or stands for, the call's root; 0 in a call without one */
 
     /* Member i is entry base + i * stride of `table`, or that number itself without a table. */
     int base, stride;
     const int *table;
-    /* With a layout the entries are nodes. Each is represented by its rank number `lane`, except
-     * that `stand_in` (a rank or NOBODY) represents its own node. */
-    const struct layout *layout;
-    int lane, stand_in;
-};
-
-/* A node's leader acts for it on the network: see group_tiers(). */
-struct tiers {
-    struct group across, inside;
+    const struct box *box; /* after group_in_box() */
 };
 
 /* All ranks in rank order. */
 struct group group_all(const struct schedule *s);
 
 /* All ranks node by node, so that a ring or chain enters each node once. */
-struct group group_seats(const struct schedule *s);
+struct group group_by_node(const struct schedule *s);
 
-/* The ranks of this rank's node, ascending. Its root is the node's leader. */
+/* The ranks of this rank's node, ascending. */
 struct group group_node(const struct schedule *s);
 
-/* One rank of each node: the call's root on its node, elsewhere the lowest. */
-struct group group_leaders(const struct schedule *s);
-
-/* The rank of each node that has the place in it that this rank has in its own. Only for the first
- * `fewest_per_node` ranks of a node. */
-struct group group_lane(const struct schedule *s);
-
-/* The leaders and this rank's node; but every rank as a node by itself if there is one node only,
- * or if the operation needs a rank order that the placement would break. */
-struct tiers group_tiers(const struct schedule *s);
-
-/* Every member of `g` as a node by itself. */
-struct tiers group_flat(struct group g);
-
-/* Leaders or a lane in the order of their places in the layout's box. */
-struct group group_in_box(struct group nodes);
+/* All ranks, one on each node, in the order of their places in the layout's box. */
+struct group group_in_box(const struct schedule *s);
 
 /* `ranks` must last as long as the group. Its root is the first. */
 struct group group_listed(const int *ranks, int size, int self);

@@ -9,7 +9,7 @@
 enum {
     SEND_WINDOW = 3,
     RECEIVE_WINDOW = 2 * SEND_WINDOW,
-    MOST_UNITS = 49152 /* bounds a schedule's size whatever segment is asked for */
+    MOST_UNITS = 768 /* bounds a schedule's size whatever segment is asked for */
 };
 
 /* A segment is SEND_WINDOW units long, but the first ones are 1, 2, ... units. Equal segments that
@@ -162,16 +162,15 @@ step pipeline_allreduce(struct schedule *s, const struct tree *tree, struct span
     return window_close(s, &p.down);
 }
 
-step pipeline_broadcast_double(struct schedule *s, const struct tiers *tiers, struct span data,
+step pipeline_broadcast_double(struct schedule *s, const struct group *g, struct span data,
                                step after)
 {
     struct blocks halves = blocks_split(data, 2, 1);
-    size_t segment = chosen_segment(s, data.bytes / 2, tree_depth(tiers->across.size, 2));
+    size_t segment = chosen_segment(s, data.bytes / 2, tree_depth(g->size, 2));
     step done = AT_START;
     for (int which = 0; which < 2; which++) {
         struct tree tree;
-        tree_double_rooted(&tree, &tiers->across, which);
-        tree_add_node(&tree, &tiers->inside);
+        tree_double_rooted(&tree, g, which);
         s->stream = which;
         done = schedule_join(s, done,
                              pipeline_broadcast(s, &tree, block_at(halves, which), segment, after));

@@ -31,7 +31,7 @@ step pipeline_allreduce(struct schedule *s, const struct tree *tree, struct span
                         struct span to, size_t segment, step after);
 
 /* A broadcast in which each tree of tree_double_rooted() carries half, on streams 0 and 1. */
-step pipeline_broadcast_double(struct schedule *s, const struct tiers *tiers, struct span data,
+step pipeline_broadcast_double(struct schedule *s, const struct group *g, struct span data,
                                step after);
 
 #endif

@@ -9,8 +9,8 @@
 
 void allreduce_rabenseifner(struct schedule *s)
 {
-    struct group seats = group_seats(s);
+    struct group all = group_all(s);
     struct stages stages;
-    stages_of_factors(&stages, &seats, chosen_radix(s, 2));
+    stages_of_factors(&stages, &all, chosen_radix(s, 2));
     stages_serve(s, &stages);
 }

@@ -39,7 +39,7 @@ static int feeder(const struct group *line, int direction)
 
 static void tree_in_box(struct tree *tree, const struct group *places, int colour)
 {
-    const struct box *box = &places->layout->box;
+    const struct box *box = places->box;
     int direction = colour_count(box) > box->dimensions ? colour_direction(box, colour) : 0;
     struct group first = colour_line(places, colour, 0);
     if (places->self == places->root) {
@@ -64,12 +64,9 @@ static void tree_in_box(struct tree *tree, const struct group *places, int colou
 /* Makes the colour's tree of all ranks, and turns to its stream. */
 static void begin_colour(struct schedule *s, struct tree *tree, int colour)
 {
-    struct group places = group_in_box(group_leaders(s));
-    struct group node = group_node(s);
+    struct group places = group_in_box(s);
     tree_clear(tree);
-    if (places.self != NOBODY)
-        tree_in_box(tree, &places, colour);
-    tree_add_node(tree, &node);
+    tree_in_box(tree, &places, colour);
     s->stream = colour;
 }
 

@@ -7,7 +7,6 @@
  * and the operation must be commutative. */
 #include "algorithms/builders.h"
 #include "algorithms/colours.h"
-#include "algorithms/pipeline.h"
 #include "algorithms/stages.h"
 #include "algorithms/views.h"
 
@@ -18,16 +17,9 @@ static void plan_rings(struct stages *stages, const struct group *lines, int cou
         stages->line[i] = lines[i];
 }
 
-static step allreduce_in_colours(struct schedule *s, const struct group *lane, struct span from,
-                                 struct span to, struct inbox *shared, step after)
-{
-    (void)shared;
-    return stages_allreduce_in_colours(s, lane, plan_rings, from, to, after);
-}
-
 void allreduce_rectangle_ring(struct schedule *s)
 {
-    stages_serve_by_lanes(s, allreduce_in_colours);
+    stages_serve_in_colours(s, plan_rings);
 }
 
 /* A colour's share of every rank's block, in scratch space. The nodes stand in the colour's order,
@@ -35,20 +27,18 @@ void allreduce_rectangle_ring(struct schedule *s)
 struct sheet {
     int colour;
     int *node_at;         /* by position */
-    struct blocks shares; /* by position: those of the node's ranks */
+    struct blocks shares; /* by position */
     int own;              /* this node's position */
 };
 
 static struct span output_share(const struct schedule *s, int rank, int colour)
 {
-    size_t bytes = s->problem->shape.bytes;
-    return colour_share(s, span_part(schedule_output(s, 0), (size_t)rank * bytes, bytes), colour);
+    return colour_share(s, block_at(view_by_rank(s, BUFFER_OUTPUT), rank), colour);
 }
 
 static bool lay_out_sheet(struct schedule *s, struct sheet *sheet, const struct group *places)
 {
-    const struct layout *layout = places->layout;
-    size_t share = output_share(s, 0, sheet->colour).bytes;
+    const struct layout *layout = s->problem->shape.layout;
     struct block *list = schedule_memory(s, (size_t)layout->nodes * sizeof *list);
     sheet->node_at = schedule_memory(s, (size_t)layout->nodes * sizeof *sheet->node_at);
     if (!list || !sheet->node_at)
@@ -60,7 +50,7 @@ static bool lay_out_sheet(struct schedule *s, struct sheet *sheet, const struct 
         int position = place % rows * columns + place / rows;
         int node = layout->box.node_at[place];
         sheet->node_at[position] = node;
-        list[position].bytes = share * (size_t)layout_ranks_on(layout, node);
+        list[position].bytes = output_share(s, node, sheet->colour).bytes;
         if (place == places->self)
             sheet->own = position;
     }
@@ -69,18 +59,13 @@ static bool lay_out_sheet(struct schedule *s, struct sheet *sheet, const struct 
     return true;
 }
 
-/* Copies one node's shares from the output into the sheet if it is this node, else back. */
-static step copy_shares(struct schedule *s, const struct sheet *sheet, int position, step after)
+/* Copies one node's share from the output into the sheet if it is this node, else back. */
+static step copy_share(struct schedule *s, const struct sheet *sheet, int position, step after)
 {
-    const struct layout *layout = s->problem->shape.layout;
-    const int *first = &layout->first[sheet->node_at[position]];
-    struct blocks packed = blocks_split(block_at(sheet->shares, position), first[1] - first[0], 1);
-    for (int i = 0; i < packed.count; i++) {
-        struct span share = output_share(s, layout->members[first[0] + i], sheet->colour);
-        after = position == sheet->own ? copy_data(s, share, block_at(packed, i), after)
-                                       : copy_data(s, block_at(packed, i), share, after);
-    }
-    return after;
+    struct span share = output_share(s, sheet->node_at[position], sheet->colour);
+    struct span packed = block_at(sheet->shares, position);
+    return position == sheet->own ? copy_data(s, share, packed, after)
+                                  : copy_data(s, packed, share, after);
 }
 
 /* Every member of the line holds `width` consecutive nodes' shares, and gets the others'. */
@@ -96,7 +81,7 @@ static step allgather_along(struct schedule *s, const struct sheet *sheet, const
         list[i] = (struct block){held.offset, held.bytes};
     }
     return ring_allgather(s, line, blocks_listed(BUFFER_SCRATCH, list, line->size),
-                          colour_direction(&line->layout->box, sheet->colour), after);
+                          colour_direction(line->box, sheet->colour), after);
 }
 
 static step allgather_in_colour(struct schedule *s, const struct group *places, int colour,
@@ -106,7 +91,7 @@ static step allgather_in_colour(struct schedule *s, const struct group *places, 
     if (!lay_out_sheet(s, &sheet, places))
         return after;
     s->stream = colour;
-    after = copy_shares(s, &sheet, sheet.own, after);
+    after = copy_share(s, &sheet, sheet.own, after);
     for (int turn = 0, width = 1; width < places->size; turn++) {
         struct group line = colour_line(places, colour, turn);
         after = allgather_along(s, &sheet, &line, width, after);
@@ -114,38 +99,14 @@ static step allgather_in_colour(struct schedule *s, const struct group *places, 
     }
     for (int position = 0; position < places->size; position++)
         if (position != sheet.own)
-            after = copy_shares(s, &sheet, position, after);
+            after = copy_share(s, &sheet, position, after);
     return after;
-}
-
-/* Collects the node's blocks in its leader's output. */
-static step gather_at_leader(struct schedule *s, const struct group *node, struct blocks output)
-{
-    struct span own = schedule_input(s, s->problem->shape.bytes);
-    if (node->self != node->root)
-        return send_data(s, group_rank(node, node->root), own, AT_START);
-    step have = copy_data(s, own, block_at(output, s->problem->rank), AT_START);
-    for (int member = 0; member < node->size; member++) {
-        int rank = group_rank(node, member);
-        if (member != node->root)
-            have = schedule_join(s, have, receive_data(s, rank, block_at(output, rank), AT_START));
-    }
-    return have;
 }
 
 void allgather_rectangle_ring(struct schedule *s)
 {
-    struct blocks output = view_by_rank(s, BUFFER_OUTPUT);
-    struct group node = group_node(s);
-    struct group places = group_in_box(group_leaders(s));
-    step gathered = gather_at_leader(s, &node, output);
-    step complete = gathered;
-    if (places.self != NOBODY)
-        for (int colour = 0; colour < colour_count(&places.layout->box); colour++)
-            complete =
-                schedule_join(s, complete, allgather_in_colour(s, &places, colour, gathered));
-    struct tree tree;
-    tree_knomial(&tree, &node, NODE_RADIX);
-    s->stream = 0;
-    pipeline_broadcast(s, &tree, output.whole, UNSEGMENTED, complete);
+    struct group places = group_in_box(s);
+    step placed = place_own_block(s);
+    for (int colour = 0; colour < colour_count(places.box); colour++)
+        allgather_in_colour(s, &places, colour, placed);
 }

@@ -8,7 +8,7 @@
 void reduce_rabenseifner(struct schedule *s)
 {
     const struct shape *shape = &s->problem->shape;
-    struct group g = group_seats(s);
+    struct group g = group_all(s);
     struct stages stages;
     stages_of_factors(&stages, &g, chosen_radix(s, 2));
     struct span to =

@@ -2,14 +2,11 @@
  * each rank's input:
  *
  * circulant  ceil(log_k p) alpha + n beta (p - 1) / p for any p (Träff 2024).
- * ring       (p - 1) alpha + n beta (p - 1) / p; it enters each node once.
- * pairwise   as much, but each block goes straight to its owner, so the alphas overlap.
- * smp        a reduction inside each node, the circulant exchange among the leaders, and a scatter
- *            inside: a node puts n bytes on the network in logarithmic rounds. */
+ * ring       (p - 1) alpha + n beta (p - 1) / p.
+ * pairwise   as much, but each block goes straight to its owner, so the alphas overlap. */
 #include "algorithms/builders.h"
 #include "algorithms/exchange.h"
 #include "algorithms/flow.h"
-#include "algorithms/tree.h"
 #include "algorithms/views.h"
 #include "base/arithmetic.h"
 
@@ -43,9 +40,8 @@ void reduce_scatter_circulant(struct schedule *s)
 
 void reduce_scatter_ring(struct schedule *s)
 {
-    struct group g = group_seats(s);
+    struct group g = group_all(s);
     struct blocks from = view_by_rank(s, BUFFER_INPUT);
-    from.by_rank = true;
     struct blocks work = workspace(s, from);
     struct inbox inbox;
     open_block_inbox(s, &inbox, blocks_longest(from));
@@ -55,13 +51,13 @@ void reduce_scatter_ring(struct schedule *s)
 
 void reduce_scatter_pairwise(struct schedule *s)
 {
-    struct group g = group_seats(s);
+    struct group g = group_all(s);
     struct blocks from = view_by_rank(s, BUFFER_INPUT);
     struct span sum = block_at(from, s->problem->rank);
     struct span out = view_own(s, BUFFER_OUTPUT);
     struct inbox inbox;
     open_block_inbox(s, &inbox, out.bytes);
-    struct flow sends = flow_open(AT_START);
+    struct flow sends = flow_open(AT_START, false);
     step summed = AT_START;
     for (int distance = 1; distance < g.size; distance++, sum = out) {
         int ahead = group_peer(&g, distance);
@@ -69,33 +65,4 @@ void reduce_scatter_pairwise(struct schedule *s)
         summed = inbox_combine(s, &inbox, group_peer(&g, -distance), sum, out, summed);
     }
     copy_data(s, sum, out, summed);
-}
-
-void reduce_scatter_smp(struct schedule *s)
-{
-    struct group node = group_node(s);
-    struct group leaders = group_leaders(s);
-    struct tree tree;
-    tree_knomial(&tree, &node, NODE_RADIX);
-    struct blocks from = view_by_rank(s, BUFFER_INPUT);
-    struct blocks work = view_seated_scratch(s, from);
-    struct interval all = {0, from.count};
-    step have = AT_START;
-    if (!view_is_seated(s, from)) {
-        have = view_seat(s, from, work, have);
-        from = work;
-    }
-    struct inbox inbox;
-    open_whole_inbox(s, &inbox, tree.children + 2);
-    for (int i = tree.children - 1; i >= 0; i--, from = work)
-        have = inbox_combine(s, &inbox, tree.child[i], blocks_run(from, all), blocks_run(work, all),
-                             have);
-    if (tree.parent != NOBODY)
-        have = send_data(s, tree.parent, blocks_run(from, all), have);
-    else
-        have = circulant_reduce_scatter(s, &leaders, view_by_node(s, from), view_by_node(s, work),
-                                        &inbox, chosen_radix(s, 2), have);
-    struct blocks ours = view_of_node(s, work);
-    have = knomial_scatter(s, &node, NODE_RADIX, ours, have);
-    copy_data(s, block_at(ours, node.self), view_own(s, BUFFER_OUTPUT), have);
 }

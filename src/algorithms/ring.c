@@ -1,5 +1,5 @@
-/* Rings (Thakur, Rabenseifner and Gropp 2005; Patarasuk and Yuan 2009) that visit a node's ranks
- * together. In an allgather each rank passes on the block that it received last. An allreduce first
+/* Rings (Thakur, Rabenseifner and Gropp 2005; Patarasuk and Yuan 2009).
+ * In an allgather each rank passes on the block that it received last. An allreduce first
  * takes every block once round the ring, each rank adding its own part.
  *
  * An allgather costs (p - 1)(alpha + n beta / p) for n bytes in total, and an allreduce twice that:
@@ -10,13 +10,12 @@
 
 void allgather_ring(struct schedule *s)
 {
-    struct group ring = group_seats(s);
+    struct group ring = group_all(s);
     struct blocks output = view_by_rank(s, BUFFER_OUTPUT);
-    output.by_rank = true;
     ring_allgather(s, &ring, output, 1, place_own_block(s));
 }
 
 void allreduce_ring(struct schedule *s)
 {
-    stages_serve(s, &(struct stages){.count = 1, .line = {group_seats(s)}, .direction = 1});
+    stages_serve(s, &(struct stages){.count = 1, .line = {group_all(s)}, .direction = 1});
 }

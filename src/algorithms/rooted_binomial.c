@@ -1,10 +1,12 @@
-/* Gathers and scatters along a binomial (k-nomial) tree over the ranks node by node: each rank
+/* Gathers and scatters along a binomial (k-nomial) tree: each rank
  * holds its subtree's blocks in scratch space. Cost ceil(log_k p) alpha + (p - 1) n beta for blocks
  * of n bytes. Any p.
  *
- * With a list of counts only the root knows all sizes. Then the tree carries the short blocks, and
- * their sizes just ahead of them; a long block goes straight between its rank and the root. */
+ * With a list of counts only a block's sender knows its size. Then a tree of all ranks, node by
+ * node, carries the short blocks, and their sizes just ahead of them; a long block goes straight
+ * between its rank and the root. */
 #include "algorithms/builders.h"
+#include "algorithms/copier.h"
 #include "algorithms/straight.h"
 #include "algorithms/tree.h"
 #include "algorithms/views.h"
@@ -35,29 +37,28 @@ static struct blocks root_blocks(const struct schedule *s)
     return view_by_rank(s, call_gathers(s) ? BUFFER_OUTPUT : BUFFER_INPUT);
 }
 
-/* What the tree carries for each seat of this rank's subtree: nothing for the root's own. With
- * counts, the notes hold the sizes. */
+/* What the tree carries for each position of this rank's subtree: nothing for the root's own. The
+ * notes hold the sizes. */
 static struct blocks carried_sizes(struct schedule *s, const struct group *g,
                                    struct interval subtree)
 {
     int end = subtree.first + subtree.count;
     struct block *list = schedule_memory(s, (size_t)end * sizeof *list);
     const uint16_t *sizes = s->notes;
-    for (int seat = subtree.first; list && seat < end; seat++)
-        if (seat != g->root)
-            list[seat].bytes = sizes ? sizes[seat - subtree.first] : s->problem->shape.bytes;
+    for (int position = subtree.first; list && position < end; position++)
+        if (position != g->root)
+            list[position].bytes = bytes_passed_on(sizes[position - subtree.first]);
     return blocks_listed(BUFFER_SCRATCH, list, end);
 }
 
-static void pass_on(struct schedule *s, const struct group *g)
+static void pass_on(struct schedule *s, const struct group *g, struct blocks held)
 {
     struct interval subtree = knomial_subtree(g, radix_of(s), g->self);
     struct span own = own_block(s);
-    struct blocks held = carried_sizes(s, g, subtree);
     if (subtree.count > 1)
         held = blocks_in_scratch(s, held, subtree);
     else
-        held.whole = own;
+        held.whole = span_part(own, (size_t)-block_at(held, g->self).offset, 0);
     struct span place = block_at(held, g->self);
     own.bytes = place.bytes;
     if (call_gathers(s))
@@ -66,47 +67,91 @@ static void pass_on(struct schedule *s, const struct group *g)
         copy_data(s, place, own, knomial_scatter(s, g, radix_of(s), held, AT_START));
 }
 
-static void serve(struct schedule *s, const struct group *g)
+static step rearrange(struct schedule *s, const struct group *g, struct blocks held, step after)
 {
-    struct interval all = {0, g->size};
-    struct blocks by_rank = root_blocks(s);
-    struct blocks held = by_rank;
-    if (by_rank.list || !view_is_seated(s, by_rank))
-        held = blocks_in_scratch(s, carried_sizes(s, g, all), all);
-    if (call_gathers(s))
-        view_unseat(s, held, by_rank, knomial_gather(s, g, radix_of(s), held, AT_START));
-    else
-        knomial_scatter(s, g, radix_of(s), held, view_seat(s, by_rank, held, AT_START));
+    struct copier copier = copier_open(after);
+    for (int position = 0; position < g->size; position++) {
+        struct span here = block_at(held, position);
+        struct span there =
+            span_part(block_at(root_blocks(s), group_rank(g, position)), 0, here.bytes);
+        copier_add(s, &copier, call_gathers(s) ? here : there, call_gathers(s) ? there : here);
+    }
+    return copier_close(s, &copier);
 }
 
-static void move_blocks(struct schedule *s, const bool *finished)
+static void move_blocks(struct schedule *s)
 {
-    (void)finished;
-    struct group g = group_seats(s);
+    struct group g = group_by_node(s);
+    struct interval subtree = knomial_subtree(&g, radix_of(s), g.self);
+    struct blocks held = carried_sizes(s, &g, subtree);
     s->stream = STREAM_BLOCKS;
-    (g.self == g.root ? serve : pass_on)(s, &g);
+    if (g.self != g.root) {
+        pass_on(s, &g, held);
+        return;
+    }
+    held = blocks_in_scratch(s, held, subtree);
+    if (call_gathers(s))
+        rearrange(s, &g, held, knomial_gather(s, &g, radix_of(s), held, AT_START));
+    else
+        knomial_scatter(s, &g, radix_of(s), held, rearrange(s, &g, held, AT_START));
 }
 
+/* Its composition tells every rank all sizes, and gives the root its blocks without gaps. */
 void rooted_binomial(struct schedule *s)
 {
-    straight_rooted(s, SIZE_MAX);
-    move_blocks(s, NULL);
+    struct group g = group_all(s);
+    struct blocks blocks = root_blocks(s);
+    if (g.self != g.root) {
+        pass_on(s, &g, blocks);
+        return;
+    }
+    struct span own = own_block(s), place = block_at(blocks, g.self);
+    (call_gathers(s) ? knomial_gather : knomial_scatter)(s, &g, radix_of(s), blocks, AT_START);
+    copy_data(s, call_gathers(s) ? own : place, call_gathers(s) ? place : own, AT_START);
 }
 
-static uint16_t carried(size_t bytes)
+/* For a block that this rank receives. */
+static uint16_t size_from(const struct schedule *s, int sender)
 {
-    return bytes <= LONGEST_PASSED_ON ? (uint16_t)bytes : 0;
+    struct group g = group_by_node(s);
+    int position = call_gathers(s) ? s->problem->shape.layout->position_of[sender] : g.self;
+    return ((const uint16_t *)s->notes)[position - knomial_subtree(&g, radix_of(s), g.self).first];
 }
 
-/* Adds the message of sizes between this rank and a neighbour in the tree, unless the receiver
- * knows them: the root knows all, and a leaf its own. */
+static bool comes_straight(const struct schedule *s, int sender)
+{
+    return size_from(s, sender) == GOES_STRAIGHT;
+}
+
+static bool blocks_fit(struct schedule *s)
+{
+    const struct problem *problem = s->problem;
+    bool is_root = problem->rank == problem->root;
+    if (!call_gathers(s))
+        return is_root || block_fits(s, problem->root, bytes_passed_on(size_from(s, problem->root)),
+                                     problem->own_bytes);
+    for (int rank = 0; is_root && rank < problem->shape.layout->ranks; rank++)
+        if (!block_fits(s, rank, bytes_passed_on(size_from(s, rank)),
+                        block_at(root_blocks(s), rank).bytes))
+            return false;
+    return true;
+}
+
+static void move_known_blocks(struct schedule *s, const bool *finished)
+{
+    (void)finished;
+    if (!blocks_fit(s))
+        return;
+    move_blocks(s);
+    straight_receive(s, comes_straight);
+}
+
+/* Adds the message of sizes between this rank and a neighbour in the tree. */
 static step pass_sizes(struct schedule *s, const struct group *g, int parent, int child, step after)
 {
     struct interval own = knomial_subtree(g, radix_of(s), g->self);
     struct interval part =
-        knomial_subtree(g, radix_of(s), s->problem->shape.layout->seat_of[child]);
-    if (call_gathers(s) ? parent == s->problem->root : part.count == 1)
-        return AT_START;
+        knomial_subtree(g, radix_of(s), s->problem->shape.layout->position_of[child]);
     struct span sizes = {BUFFER_NOTES, (part.first - own.first) * (ptrdiff_t)sizeof(uint16_t),
                          (size_t)part.count * sizeof(uint16_t)};
     int from = call_gathers(s) ? child : parent;
@@ -136,21 +181,22 @@ static step learn_sizes(struct schedule *s, const struct group *g)
 
 void rooted_binomial_with_counts(struct schedule *s)
 {
-    struct group g = group_seats(s);
+    struct group g = group_by_node(s);
     struct interval subtree = knomial_subtree(&g, radix_of(s), g.self);
     schedule_notes(s, (size_t)subtree.count * sizeof(uint16_t));
     uint16_t *sizes = s->notes;
     if (!sizes)
         return;
-    sizes[g.self - subtree.first] = carried(s->problem->own_bytes);
-    for (int seat = 0; g.self == g.root && seat < g.size; seat++)
-        sizes[seat] = carried(block_at(root_blocks(s), group_rank(&g, seat)).bytes);
+    if (call_gathers(s))
+        sizes[g.self - subtree.first] = size_to_tell(s->problem->own_bytes, LONGEST_PASSED_ON);
+    for (int position = 0; !call_gathers(s) && g.self == g.root && position < g.size; position++)
+        sizes[position] = size_to_tell(block_at(root_blocks(s), group_rank(&g, position)).bytes,
+                                       LONGEST_PASSED_ON);
     step known = learn_sizes(s, &g);
     if (known == AT_START)
-        move_blocks(s, NULL);
+        move_known_blocks(s, NULL);
     else
-        schedule_extend(s, move_blocks, 0, 0, 0, known);
+        schedule_extend(s, move_known_blocks, 0, 0, 0, known);
     /* These come last: the tree has several hops ahead of it, and they have one. */
-    s->stream = 0;
-    straight_rooted(s, LONGEST_PASSED_ON);
+    straight_send(s, LONGEST_PASSED_ON);
 }

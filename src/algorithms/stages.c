@@ -3,9 +3,6 @@
 #include "algorithms/colours.h"
 #include "base/arithmetic.h"
 
-/* A shorter slice is not worth another rank's messages. */
-#define LEAST_SLICE (LATENCY_BYTES / 4)
-
 void stages_of_factors(struct stages *stages, const struct group *g, int radix)
 {
     stages->count = stages->direction = 0;
@@ -50,12 +47,12 @@ step stages_allreduce(struct schedule *s, const struct stages *stages, struct sp
     return after;
 }
 
-step stages_allreduce_in_colours(struct schedule *s, const struct group *lane, colour_plan *plan,
-                                 struct span from, struct span to, step after)
+void stages_serve_in_colours(struct schedule *s, colour_plan *plan)
 {
-    const struct box *box = &s->problem->shape.layout->box;
-    struct group places = group_in_box(*lane);
-    step done = AT_START;
+    struct span from = schedule_input(s, s->problem->shape.bytes);
+    struct span to = schedule_output(s, from.bytes);
+    struct group places = group_in_box(s);
+    const struct box *box = places.box;
     for (int colour = 0; colour < colour_count(box); colour++) {
         struct group lines[MOST_DIMENSIONS];
         for (int turn = 0; turn < box->dimensions; turn++)
@@ -66,11 +63,8 @@ step stages_allreduce_in_colours(struct schedule *s, const struct group *lane, c
         struct inbox inbox;
         inbox_open(s, &inbox, share.bytes, 0);
         s->stream = colour;
-        done = schedule_join(
-            s, done,
-            stages_allreduce(s, &stages, share, colour_share(s, to, colour), &inbox, after));
+        stages_allreduce(s, &stages, share, colour_share(s, to, colour), &inbox, AT_START);
     }
-    return done;
 }
 
 void stages_serve(struct schedule *s, const struct stages *stages)
@@ -80,29 +74,4 @@ void stages_serve(struct schedule *s, const struct stages *stages)
     inbox_open(s, &inbox, shape->bytes, shape->bytes + INBOX_MESSAGES * shape->element);
     stages_allreduce(s, stages, schedule_input(s, shape->bytes), schedule_output(s, shape->bytes),
                      &inbox, AT_START);
-}
-
-void stages_serve_by_lanes(struct schedule *s, slice_allreduce *across)
-{
-    const struct shape *shape = &s->problem->shape;
-    struct group node = group_node(s);
-    int lanes =
-        (int)smaller((size_t)shape->layout->fewest_per_node, 1 + shape->bytes / LEAST_SLICE);
-    struct blocks terms = blocks_split(schedule_input(s, shape->bytes), lanes, shape->element);
-    struct blocks sums = blocks_split(schedule_output(s, shape->bytes), lanes, shape->element);
-    struct inbox inbox;
-    inbox_open(s, &inbox, shape->bytes, shape->bytes * 2 * (size_t)chosen_radix(s, NODE_RADIX));
-
-    step done = AT_START;
-    if (node.size > 1) {
-        done = circulant_reduce_scatter(s, &node, terms, sums, &inbox, NODE_RADIX, done);
-        terms = sums;
-    }
-    if (node.self < lanes) {
-        struct group lane = group_lane(s);
-        done =
-            across(s, &lane, block_at(terms, node.self), block_at(sums, node.self), &inbox, done);
-    }
-    s->stream = 0;
-    circulant_allgather(s, &node, sums, NODE_RADIX, done);
 }

@@ -33,19 +33,10 @@ step stages_allreduce(struct schedule *s, const struct stages *stages, struct sp
 typedef void colour_plan(struct stages *stages, const struct group *lines, int count,
                          int direction);
 
-/* Runs each colour's share through its own stages, all at once, with a stream and an inbox each. */
-step stages_allreduce_in_colours(struct schedule *s, const struct group *lane, colour_plan *plan,
-                                 struct span from, struct span to, step after);
+/* The whole call: each colour's share through its own stages, all at once. */
+void stages_serve_in_colours(struct schedule *s, colour_plan *plan);
 
 /* The whole call, from its input to its output. */
 void stages_serve(struct schedule *s, const struct stages *stages);
-
-/* An allreduce among one rank of each node. The inbox has room for `from`. */
-typedef step slice_allreduce(struct schedule *s, const struct group *lane, struct span from,
-                             struct span to, struct inbox *inbox, step after);
-
-/* The whole call: a reduce-scatter inside each node, `across` for each slice in its own lane, and
- * an allgather inside. `across` may change the stream. */
-void stages_serve_by_lanes(struct schedule *s, slice_allreduce *across);
 
 #endif

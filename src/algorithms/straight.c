@@ -1,62 +1,223 @@
 /* `linear` gathers and scatters: the root talks to every rank. `pairwise` alltoalls (Thakur,
- * Rabenseifner and Gropp 2005): in turn i send to the rank i seats ahead and receive from the one i
- * seats behind, so that a node talks to few others at a time.
- * Cost (p - 1)(alpha + n beta) for blocks of n bytes, with the alphas overlapped; every byte
- * crosses the network once, and an empty block costs nothing. Any p. */
+ * Rabenseifner and Gropp 2005): in turn i send to the rank i positions ahead and receive from the
+ * one i positions behind, so that a node talks to few others at a time. Cost (p - 1)(alpha + n
+ * beta) for blocks of n bytes, with the alphas overlapped; every byte crosses the network once, and
+ * an empty block costs nothing. Any p. Where there are several
+ * nodes, the blocks that stay on one are that node's stage. */
 #include "algorithms/straight.h"
 
 #include "algorithms/builders.h"
 #include "algorithms/flow.h"
 #include "algorithms/group.h"
+#include "algorithms/node_stage.h"
 #include "algorithms/views.h"
+#include "base/arithmetic.h"
 
-static struct span if_longer(struct span span, size_t shortest)
+/* Which blocks to move. */
+struct wanted {
+    bool sends;
+    size_t longest;                                      /* of the blocks that are not to be sent */
+    bool (*comes)(const struct schedule *s, int sender); /* NULL: nothing is received */
+    bool whole_call; /* so it may have a stage on the node, and several parts */
+};
+
+static bool always(const struct schedule *s, int sender)
 {
-    return span_part(span, 0, span.bytes > shortest ? span.bytes : 0);
+    (void)s, (void)sender;
+    return true;
 }
 
-void straight_rooted(struct schedule *s, size_t shortest)
+static bool uses_node_stage(const struct schedule *s, const struct wanted *wanted)
+{
+    return wanted->whole_call && s->problem->shape.layout->nodes > 1;
+}
+
+static bool stays_on_node(const struct schedule *s, const struct wanted *wanted, int peer)
+{
+    const int *node_of = s->problem->shape.layout->node_of;
+    return uses_node_stage(s, wanted) && node_of[peer] == node_of[s->problem->rank];
+}
+
+/* Ends the part before `turn` if it has steps enough. Ranks need not agree on where: a pair's
+ * message waits only for those of earlier turns. */
+static bool ends_part(struct schedule *s, int turn, step first)
+{
+    enum {
+        BYTES_PER_STEP = 2048
+    };
+    s->continues = (size_t)(s->count - first) > schedule_part_bytes(s) / BYTES_PER_STEP;
+    s->next_part = (struct part){turn, 0};
+    return s->continues;
+}
+
+static void move_block(struct schedule *s, const struct wanted *wanted, struct flow *flow, int peer,
+                       struct span block)
+{
+    if (stays_on_node(s, wanted, peer))
+        return;
+    if (block.buffer == BUFFER_INPUT) {
+        if (wanted->sends && block.bytes > wanted->longest)
+            flow_send(s, flow, peer, block);
+    } else if (wanted->comes && wanted->comes(s, peer)) {
+        if (!block.bytes && wanted->comes != always) /* so that its header ends the call */
+            schedule_receive(s, peer, block, AT_START);
+        flow_receive(s, flow, peer, block);
+    }
+}
+
+static void rooted_on_node(struct schedule *s, struct span own)
+{
+    const struct problem *problem = s->problem;
+    int root = layout_local_rank(problem->shape.layout, problem->root);
+    struct blocks blocks = {0};
+    if (problem->rank == problem->root)
+        blocks = view_of_node(s, call_gathers(s) ? BUFFER_OUTPUT : BUFFER_INPUT);
+    if (call_gathers(s))
+        node_gather(s, own, blocks, root, AT_START);
+    else
+        node_scatter(s, blocks, own, root, AT_START);
+}
+
+static void rooted(struct schedule *s, const struct wanted *wanted)
 {
     bool gathers = call_gathers(s);
     struct group g = group_all(s);
     struct span own = view_own(s, gathers ? BUFFER_INPUT : BUFFER_OUTPUT);
-    if (g.self != g.root) {
-        (gathers ? send_data : receive_data)(s, g.root, if_longer(own, shortest), AT_START);
-        return;
-    }
+    struct flow flow = flow_open(AT_START, false);
     struct blocks blocks = view_by_rank(s, gathers ? BUFFER_OUTPUT : BUFFER_INPUT);
-    struct flow flow = flow_open(AT_START);
-    for (int distance = 1; distance < g.size; distance++) {
-        int peer = group_shift(&g, distance);
-        struct span block = if_longer(block_at(blocks, peer), shortest);
-        (gathers ? flow_receive : flow_send)(s, &flow, peer, block);
+    step first = s->count;
+    if (g.self != g.root)
+        move_block(s, wanted, &flow, g.root, own);
+    for (int turn = s->part.turn; g.self == g.root && turn + 1 < g.size &&
+                                  !(wanted->whole_call && ends_part(s, turn, first));
+         turn++) {
+        int peer = group_shift(&g, turn + 1);
+        move_block(s, wanted, &flow, peer, block_at(blocks, peer));
     }
-    struct span place = block_at(blocks, g.self);
-    copy_data(s, gathers ? own : place, gathers ? place : own, AT_START);
+    if (s->part.turn || !wanted->sends)
+        return;
+    if (stays_on_node(s, wanted, g.root)) {
+        rooted_on_node(s, own);
+    } else if (g.self == g.root) {
+        struct span place = block_at(blocks, g.self);
+        copy_data(s, gathers ? own : place, gathers ? place : own, AT_START);
+    }
 }
 
-void straight_pairwise(struct schedule *s, size_t shortest)
+static void pairwise(struct schedule *s, const struct wanted *wanted)
 {
-    struct group g = group_seats(s);
+    struct group g = group_by_node(s);
     struct blocks in = view_by_rank(s, BUFFER_INPUT);
     struct blocks out = view_by_rank(s, BUFFER_OUTPUT);
-    struct flow sends = flow_open(AT_START);
-    struct flow receives = flow_open(AT_START);
-    for (int distance = 1; distance < g.size; distance++) {
-        int behind = group_peer(&g, -distance);
-        int ahead = group_peer(&g, distance);
-        flow_receive(s, &receives, behind, if_longer(block_at(out, behind), shortest));
-        flow_send(s, &sends, ahead, if_longer(block_at(in, ahead), shortest));
+    struct flow sends = flow_open(AT_START, false);
+    struct flow receives = flow_open(AT_START, false);
+    step first = s->count;
+    for (int turn = s->part.turn;
+         turn + 1 < g.size && !(wanted->whole_call && ends_part(s, turn, first)); turn++) {
+        int behind = group_peer(&g, -turn - 1);
+        int ahead = group_peer(&g, turn + 1);
+        move_block(s, wanted, &receives, behind, block_at(out, behind));
+        move_block(s, wanted, &sends, ahead, block_at(in, ahead));
     }
-    copy_data(s, block_at(in, s->problem->rank), block_at(out, s->problem->rank), AT_START);
+    if (s->part.turn || !wanted->sends)
+        return;
+    if (uses_node_stage(s, wanted))
+        node_alltoall(s, view_of_node(s, BUFFER_INPUT), view_of_node(s, BUFFER_OUTPUT), AT_START);
+    else
+        copy_data(s, block_at(in, s->problem->rank), block_at(out, s->problem->rank), AT_START);
+}
+
+static void move_blocks(struct schedule *s, struct wanted wanted)
+{
+    s->stream = 0;
+    (collective_has_root(s->problem->shape.collective) ? rooted : pairwise)(s, &wanted);
+}
+
+bool block_fits(struct schedule *s, int sender, size_t bytes, size_t room)
+{
+    if (bytes > room)
+        s->truncation = (struct truncation){sender, bytes, room};
+    return bytes <= room;
+}
+
+void straight_send(struct schedule *s, size_t longest)
+{
+    move_blocks(s, (struct wanted){true, longest, NULL, false});
+}
+
+void straight_receive(struct schedule *s, bool comes_straight(const struct schedule *s, int sender))
+{
+    move_blocks(s, (struct wanted){false, 0, comes_straight, false});
 }
 
 void rooted_linear(struct schedule *s)
 {
-    straight_rooted(s, 0);
+    move_blocks(s, (struct wanted){true, 0, always, true});
+}
+
+static step swap(struct schedule *s, int partner, struct span block, struct span aside, step after)
+{
+    aside.bytes = block.bytes;
+    step saved = schedule_copy(s, block, aside, after);
+    schedule_receive(s, partner, block, saved);
+    return schedule_send(s, partner, aside, saved);
+}
+
+/* A copy of so much is put aside at a time. */
+static size_t longest_swap(const struct schedule *s)
+{
+    return divide_up(schedule_part_bytes(s), 4);
+}
+
+/* A longer block has parts to itself. */
+static void swap_window(struct schedule *s, int turn, int partner, struct span block)
+{
+    size_t start = (size_t)s->part.window * longest_swap(s);
+    struct span window = span_part(block, start, smaller(block.bytes - start, longest_swap(s)));
+    swap(s, partner, window, schedule_scratch(s, window.bytes), AT_START);
+    bool is_last = start + window.bytes == block.bytes;
+    s->continues = true;
+    s->next_part = (struct part){turn + is_last, is_last ? 0 : s->part.window + 1};
+}
+
+/* A block is put aside before its partner's can take its place, and there is room aside for only a
+ * few. So both ranks of a pair must come to it in the same turn: the one whose number is the sum
+ * of their positions. */
+static void swap_in_place(struct schedule *s)
+{
+    struct group g = group_by_node(s);
+    struct blocks blocks = view_by_rank(s, BUFFER_OUTPUT);
+    struct wanted wanted = {.whole_call = node_is_shared(s)};
+    if (uses_node_stage(s, &wanted) && !s->part.turn && !s->part.window)
+        node_alltoall(s, view_of_node(s, BUFFER_OUTPUT), view_of_node(s, BUFFER_OUTPUT), AT_START);
+    s->stream = 0;
+    size_t longest = smaller(larger(blocks_longest(blocks), 1), longest_swap(s));
+    size_t width = smaller(larger(SCRATCH_ALLOWANCE / longest, 1), MOST_WINDOW);
+    struct window window = window_open((int)width, AT_START);
+    struct span aside = {0};
+    for (int turn = s->part.turn, first = s->count; turn < g.size && !ends_part(s, turn, first);
+         turn++) {
+        int partner = group_peer(&g, turn - 2L * g.self);
+        struct span block = block_at(blocks, partner);
+        if (partner == s->problem->rank || !block.bytes || stays_on_node(s, &wanted, partner))
+            continue;
+        if (block.bytes > longest) {
+            s->continues = true;
+            if (!aside.bytes)
+                swap_window(s, turn, partner, block);
+            return;
+        }
+        aside = aside.bytes ? aside : schedule_scratch(s, width * longest);
+        window_pass(&window,
+                    swap(s, partner, block, span_part(aside, (size_t)window.next * longest, 0),
+                         window_gate(&window)));
+    }
 }
 
 void alltoall_pairwise(struct schedule *s)
 {
-    straight_pairwise(s, 0);
+    if (s->problem->in_place)
+        swap_in_place(s);
+    else
+        move_blocks(s, (struct wanted){true, 0, always, true});
 }

@@ -1,20 +1,39 @@
-/* Blocks sent straight from the rank that has them to the rank that needs them. Only those of more
- * than `shortest` bytes move, which both ends can tell, so that another builder can take the rest.
- */
+/* Blocks sent straight from the rank that has them to the rank that needs them, for builders that
+ * pass the short ones on in some other way. Only its sender knows how long a block is, since its
+ * receiver may have more room. So those builders tell the receiver first. */
 #ifndef CHOIR_ALGORITHMS_STRAIGHT_H
 #define CHOIR_ALGORITHMS_STRAIGHT_H
 
 #include "schedule/schedule.h"
 
-/* A gather or scatter, with or without counts. The root copies its own block whatever its size. */
-void straight_rooted(struct schedule *s, size_t shortest);
+#include <stdint.h>
 
-/* An alltoall, with or without counts. Each rank copies its own block whatever its size. */
-void straight_pairwise(struct schedule *s, size_t shortest);
+/* In a list of the sizes of short blocks, one that goes straight. */
+#define GOES_STRAIGHT UINT16_MAX
+
+static inline uint16_t size_to_tell(size_t bytes, size_t longest)
+{
+    return bytes <= longest ? (uint16_t)bytes : GOES_STRAIGHT;
+}
+
+static inline size_t bytes_passed_on(uint16_t size)
+{
+    return size == GOES_STRAIGHT ? 0 : size;
+}
+
+/* Whether a block that is passed on fits its room. If not, the call ends. */
+bool block_fits(struct schedule *s, int sender, size_t bytes, size_t room);
+
+/* Sends this rank's blocks of more than `longest` bytes, and copies its own whatever its size. */
+void straight_send(struct schedule *s, size_t longest);
+
+/* Receives the blocks of the ranks for which `comes_straight` holds. */
+void straight_receive(struct schedule *s,
+                      bool comes_straight(const struct schedule *s, int sender));
 
 static inline bool call_gathers(const struct schedule *s)
 {
-    return s->problem->shape.collective == GATHER || s->problem->shape.collective == GATHERV;
+    return collective_family(s->problem->shape.collective) == FAMILY_GATHER;
 }
 
 #endif

@@ -41,16 +41,9 @@ static void plan_swings(struct stages *stages, const struct group *lines, int co
                 stages->line[stages->count++] = pair_at(&lines[i], swing, direction);
 }
 
-static step swing_in_colours(struct schedule *s, const struct group *lane, struct span from,
-                             struct span to, struct inbox *shared, step after)
-{
-    (void)shared;
-    return stages_allreduce_in_colours(s, lane, plan_swings, from, to, after);
-}
-
 static void swing_in_ring(struct schedule *s)
 {
-    struct group all = group_seats(s);
+    struct group all = group_all(s);
     struct span from = schedule_input(s, s->problem->shape.bytes);
     struct span to = schedule_output(s, from.bytes);
     int size = 1;
@@ -81,7 +74,7 @@ void allreduce_swing(struct schedule *s)
 {
     const struct layout *layout = s->problem->shape.layout;
     if (layout->box.dimensions > 0 && (layout->nodes & (layout->nodes - 1)) == 0)
-        stages_serve_by_lanes(s, swing_in_colours);
+        stages_serve_in_colours(s, plan_swings);
     else
         swing_in_ring(s);
 }

@@ -43,8 +43,6 @@ struct interval knomial_subtree(const struct group *g, int radix, int member)
 static void knomial_members(struct tree *tree, const struct group *g, int radix)
 {
     tree_clear(tree);
-    if (g->self == NOBODY)
-        return;
     long width = headed_width(g, radix, g->self);
     if (g->self != g->root)
         tree->parent = head_of(g, g->self, width * radix);
@@ -80,16 +78,6 @@ void tree_knomial(struct tree *tree, const struct group *g, int radix)
     name_ranks(tree, g, 0);
 }
 
-void tree_add_node(struct tree *tree, const struct group *node)
-{
-    struct tree inside;
-    tree_knomial(&inside, node, NODE_RADIX);
-    if (inside.parent != NOBODY)
-        tree->parent = inside.parent;
-    for (int i = 0; i < inside.children; i++)
-        tree->child[tree->children++] = inside.child[i];
-}
-
 /* In the k-ary tree a subtree is its head followed by its children's subtrees, evenly sized. */
 static struct interval kary_branch(struct interval subtree, int radix, int branch)
 {
@@ -102,8 +90,6 @@ static struct interval kary_branch(struct interval subtree, int radix, int branc
 void tree_kary(struct tree *tree, const struct group *g, int radix)
 {
     tree_clear(tree);
-    if (g->self == NOBODY)
-        return;
     int self = group_shift(g, -g->root);
     int top = radix == 1 && self > 0 ? self - 1 : 0; /* no need to walk down a whole chain */
     struct interval subtree = {top, g->size - top};
@@ -144,8 +130,6 @@ static void inorder_tree(struct tree *tree, long label, long least, long most)
 void tree_double(struct tree *tree, const struct group *g, int which)
 {
     tree_clear(tree);
-    if (g->self == NOBODY)
-        return;
     inorder_tree(tree, g->self + 1L + which, 1 + which, (long)g->size + which);
     name_ranks(tree, g, 0);
 }
@@ -153,7 +137,7 @@ void tree_double(struct tree *tree, const struct group *g, int which)
 void tree_double_rooted(struct tree *tree, const struct group *g, int which)
 {
     tree_clear(tree);
-    if (g->self == NOBODY || g->size == 1)
+    if (g->size == 1)
         return;
     long most = g->size - 1L + which;
     if (g->self == g->root) {

@@ -1,7 +1,7 @@
 /* Spanning trees of a group, as one rank sees them. Each takes logarithmic time to work out.
  *
  * A tree "keeps order" if every subtree holds consecutive members, so that a reduction over a group
- * in rank order combines in rank order. A rank outside the group gets a tree with nobody in it. */
+ * in rank order combines in rank order. */
 #ifndef CHOIR_ALGORITHMS_TREE_H
 #define CHOIR_ALGORITHMS_TREE_H
 
@@ -9,7 +9,7 @@
 #include "algorithms/group.h"
 
 enum {
-    MOST_CHILDREN = 512 /* a k-nomial tree of MOST_RADIX over INT_MAX ranks, and a node's */
+    MOST_CHILDREN = 384 /* a k-nomial tree of MOST_RADIX over INT_MAX ranks */
 };
 
 struct tree {
@@ -34,9 +34,6 @@ void tree_double(struct tree *tree, const struct group *g, int which);
 /* The same over all members but g->root, which is the parent of both roots. It keeps order if that
  * is 0. */
 void tree_double_rooted(struct tree *tree, const struct group *g, int which);
-
-/* Hangs the ranks of a node below their leader, in a tree of the leaders. */
-void tree_add_node(struct tree *tree, const struct group *node);
 
 /* The levels below the root of a full tree. */
 int tree_depth(int size, int radix);

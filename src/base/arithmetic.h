@@ -8,9 +8,15 @@
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 #define KIB ((size_t)1024)
 #define MIB (KIB * KIB)
+#define CACHE_LINE ((size_t)64)
 
 /* -1, 0 or 1, as qsort() wants it. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* Consecutive blocks, ranks or positions. */
+struct interval {
+    int first, count;
+};
 
 static inline size_t smaller(size_t a, size_t b)
 {

@@ -41,28 +41,115 @@ const char *call_name(enum collective collective, enum form form);
 /* Reads a call's name in any case, with or without "MPI_". False if it names none. */
 bool call_parse(const char *text, enum collective *collective, enum form *form);
 
+/* The collectives that differ only in how their sizes are given. */
+enum family {
+    FAMILY_BARRIER,
+    FAMILY_BCAST,
+    FAMILY_ALLGATHER,
+    FAMILY_GATHER,
+    FAMILY_SCATTER,
+    FAMILY_ALLTOALL,
+    FAMILY_ALLREDUCE,
+    FAMILY_REDUCE,
+    FAMILY_REDUCE_SCATTER,
+    FAMILY_SCAN
+};
+
+/* How a buffer is divided among the ranks. */
+enum spread {
+    ABSENT,
+    ONE_BLOCK,
+    EQUAL_BLOCKS,
+    LISTED_BLOCKS
+};
+
+enum {
+    TRAIT_ROOTED = 1 << 0,
+    TRAIT_REDUCES = 1 << 1,
+    TRAIT_PAIRS = 1 << 2 /* each block goes from one rank to one other */
+};
+
+struct traits {
+    enum family family;
+    enum spread send, receive; /* at the root, if there is one */
+    unsigned flags;
+};
+
+/* Inline, so that an entry point's own row becomes constants. */
+static inline const struct traits *collective_traits(enum collective collective)
+{
+    static const struct traits table[COLLECTIVES] = {
+        [BARRIER] = {FAMILY_BARRIER, ABSENT, ABSENT, 0},
+        [BCAST] = {FAMILY_BCAST, ABSENT, ONE_BLOCK, TRAIT_ROOTED},
+        [ALLGATHER] = {FAMILY_ALLGATHER, ONE_BLOCK, EQUAL_BLOCKS, 0},
+        [ALLGATHERV] = {FAMILY_ALLGATHER, ONE_BLOCK, LISTED_BLOCKS, 0},
+        [GATHER] = {FAMILY_GATHER, ONE_BLOCK, EQUAL_BLOCKS, TRAIT_ROOTED | TRAIT_PAIRS},
+        [GATHERV] = {FAMILY_GATHER, ONE_BLOCK, LISTED_BLOCKS, TRAIT_ROOTED | TRAIT_PAIRS},
+        [SCATTER] = {FAMILY_SCATTER, EQUAL_BLOCKS, ONE_BLOCK, TRAIT_ROOTED | TRAIT_PAIRS},
+        [SCATTERV] = {FAMILY_SCATTER, LISTED_BLOCKS, ONE_BLOCK, TRAIT_ROOTED | TRAIT_PAIRS},
+        [ALLTOALL] = {FAMILY_ALLTOALL, EQUAL_BLOCKS, EQUAL_BLOCKS, TRAIT_PAIRS},
+        [ALLTOALLV] = {FAMILY_ALLTOALL, LISTED_BLOCKS, LISTED_BLOCKS, TRAIT_PAIRS},
+        [ALLTOALLW] = {FAMILY_ALLTOALL, LISTED_BLOCKS, LISTED_BLOCKS, TRAIT_PAIRS},
+        [ALLREDUCE] = {FAMILY_ALLREDUCE, ONE_BLOCK, ONE_BLOCK, TRAIT_REDUCES},
+        [REDUCE] = {FAMILY_REDUCE, ONE_BLOCK, ONE_BLOCK, TRAIT_ROOTED | TRAIT_REDUCES},
+        [REDUCE_SCATTER] = {FAMILY_REDUCE_SCATTER, LISTED_BLOCKS, ONE_BLOCK, TRAIT_REDUCES},
+        [REDUCE_SCATTER_BLOCK] = {FAMILY_REDUCE_SCATTER, EQUAL_BLOCKS, ONE_BLOCK, TRAIT_REDUCES},
+        [SCAN] = {FAMILY_SCAN, ONE_BLOCK, ONE_BLOCK, TRAIT_REDUCES},
+        [EXSCAN] = {FAMILY_SCAN, ONE_BLOCK, ONE_BLOCK, TRAIT_REDUCES},
+    };
+    return &table[collective];
+}
+
+static inline enum family collective_family(enum collective collective)
+{
+    return collective_traits(collective)->family;
+}
+
 static inline bool collective_reduces(enum collective collective)
 {
-    return collective >= ALLREDUCE;
+    return collective_traits(collective)->flags & TRAIT_REDUCES;
+}
+
+static inline bool collective_has_root(enum collective collective)
+{
+    return collective_traits(collective)->flags & TRAIT_ROOTED;
+}
+
+static inline bool collective_pairs_ranks(enum collective collective)
+{
+    return collective_traits(collective)->flags & TRAIT_PAIRS;
+}
+
+/* Of the root, or of another rank. */
+static inline enum spread collective_sends(enum collective collective, bool is_root)
+{
+    bool away = !is_root && collective_family(collective) == FAMILY_SCATTER;
+    return away ? ABSENT : collective_traits(collective)->send;
+}
+
+static inline enum spread collective_receives(enum collective collective, bool is_root)
+{
+    enum family family = collective_family(collective);
+    bool away = !is_root && (family == FAMILY_GATHER || family == FAMILY_REDUCE);
+    return away ? ABSENT : collective_traits(collective)->receive;
+}
+
+static inline bool collective_has_lists(enum collective collective)
+{
+    const struct traits *traits = collective_traits(collective);
+    return traits->send == LISTED_BLOCKS || traits->receive == LISTED_BLOCKS;
 }
 
 /* Whether its sums can be exact, or 16-bit sums be rounded once. A scan's are not. */
 static inline bool collective_can_round_once(enum collective collective)
 {
-    return collective_reduces(collective) && collective != SCAN && collective != EXSCAN;
-}
-
-static inline bool collective_has_root(enum collective collective)
-{
-    return collective == BCAST || collective == REDUCE ||
-           (collective >= GATHER && collective <= SCATTERV);
+    return collective_reduces(collective) && collective_family(collective) != FAMILY_SCAN;
 }
 
 /* Whether MPI lets ranks differ in what they know of the sizes, so no choice may rest on them. */
 static inline bool collective_hides_sizes(enum collective collective)
 {
-    return collective == GATHERV || collective == SCATTERV || collective == ALLTOALLV ||
-           collective == ALLTOALLW;
+    return collective_pairs_ranks(collective) && collective_has_lists(collective);
 }
 
 /* Whether a choice may rest on the call's size. */

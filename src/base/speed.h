@@ -6,6 +6,9 @@
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
+/* What holds by construction, for the compiler and the analyzer. UBSan checks it. */
+#define ASSUME(fact) ((fact) ? (void)0 : __builtin_unreachable())
+
 /* Asks for a cache line in order to write it. On x86 the builtin would ask only to read it, unless
  * the whole build required a newer processor; the older ones ignore the instruction. */
 ALWAYS_INLINE void prefetch_to_write(const void *address)

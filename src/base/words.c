@@ -1,6 +1,7 @@
 #include "base/words.h"
 
 #include "base/arithmetic.h"
+#include "base/scramble.h"
 #include "base/size.h"
 
 #include <ctype.h>
@@ -94,4 +95,12 @@ struct word_list word_list_of(const char *const *names, size_t count)
         if (names[i])
             word_list_add(&list, names[i]);
     return list;
+}
+
+uint64_t word_hash(struct word word)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < word.length; i++)
+        hash = scramble(hash + (uint64_t)tolower((unsigned char)word.start[i]));
+    return hash;
 }

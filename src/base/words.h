@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /* A stretch of a longer text. Print it with "%.*s" and WORD(). */
 struct word {
@@ -26,6 +27,9 @@ bool word_is(struct word word, const char *name);
 
 /* The index of the word in `names`, which may have NULL entries, or -1. */
 int word_find(struct word word, const char *const *names, size_t count);
+
+/* The same for words that differ only in case. */
+uint64_t word_hash(struct word word);
 
 /* False if the word and its terminator do not fit. */
 bool word_copy(struct word word, char *text, size_t room);

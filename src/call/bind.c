@@ -1,5 +1,4 @@
-/* Gives a call a flat input and a flat output: the program's own buffers where they are that
- * already, and staged copies where not. */
+/* Gives a call its input and its output, as cursors into the program's own buffers. */
 #include "call/call.h"
 
 #include <stdlib.h>
@@ -7,99 +6,113 @@
 /* Stands in for a buffer that this rank does not have. */
 static char nothing;
 
-/* One block of a view, as the program described it. */
-static struct staged_part listed_part(const struct arguments *given, const struct view *view,
-                                      int rank)
+/* False without memory. */
+static bool hold(struct call *call, struct datatype *type)
 {
-    const struct side *side = view->side;
-    struct staged_part part = {view->buffer, (size_t)side_count(given, side, rank), view->type};
-    if (!part.count)
-        return part;
-    if (!part.type)
-        part.type = handle_find(&datatypes, (uintptr_t)side->types[rank]);
-    ptrdiff_t unit = view->type ? view->type->extent : 1;
-    part.buffer = displace(part.buffer, side_place(given, side, rank) * unit);
-    return part;
-}
-
-/* False if some block is scattered. */
-static bool list_flat_blocks(const struct call *call, const struct arguments *given,
-                             const struct view *view, struct block *blocks)
-{
-    for (int rank = 0; rank < call->communicator->size; rank++) {
-        struct staged_part part = listed_part(given, view, rank);
-        blocks[rank] = (struct block){0, 0};
-        if (!part.count)
-            continue;
-        if (!datatype_is_flat(part.type, part.count))
+    struct holdings *held = &call->held;
+    /* Without threads, nobody can free a type during a blocking call but a program's function,
+     * and then the combiner holds it. */
+    if (call->form == BLOCKING && !job.threads)
+        return true;
+    if (held->type_count == LENGTH(held->few_types) && held->types == held->few_types) {
+        size_t most = 2 * (size_t)call->communicator->size;
+        struct datatype **types = malloc(most * sizeof(struct datatype *));
+        if (!types)
             return false;
-        blocks[rank] = (struct block){displace(part.buffer, part.type->true_lower) - view->buffer,
-                                      part.count * part.type->size};
+        held->types = memcpy(types, held->few_types, sizeof held->few_types);
     }
+    datatype_hold(type);
+    held->types[held->type_count++] = type;
     return true;
 }
 
-static char *stage_list(const struct call *call, const struct arguments *given,
-                        const struct view *view, struct block *blocks, struct staging **staging)
+static struct cursor array_cursor(struct call *call, const struct view *view, bool flat)
 {
-    int ranks = call->communicator->size;
-    *staging = staging_create(ranks, view->bytes);
-    for (int rank = 0; *staging && rank < ranks; rank++) {
-        struct staged_part part = listed_part(given, view, rank);
-        size_t offset = staging_add(*staging, part.buffer, part.count, part.type);
-        blocks[rank] = (struct block){(ptrdiff_t)offset, (*staging)->bytes - offset};
+    char *start = displace(view->buffer, view->type->portion.offset);
+    if (flat)
+        return cursor_flat(start);
+    hold(call, view->type);
+    return (struct cursor){start, view->type->array, 0};
+}
+
+/* The blocks of a v call are parts of one array. */
+static struct cursor bind_counted(struct call *call, const struct arguments *given,
+                                  const struct view *view, struct block *blocks)
+{
+    ptrdiff_t size = (ptrdiff_t)view->type->size;
+    for (int rank = 0; rank < call->communicator->size; rank++) {
+        size_t bytes = (size_t)(side_count(given, view->side, rank) * size);
+        blocks[rank] =
+            (struct block){bytes ? side_place(given, view->side, rank) * size : 0, bytes};
     }
-    return *staging ? (*staging)->data : NULL;
+    return array_cursor(call, view, view->type->dense);
 }
 
-/* A gather that fills only the start of each of the root's blocks. */
-static char *stage_short_blocks(const struct call *call, const struct view *view,
-                                struct staging **staging)
+static struct portion typed_block(const struct arguments *given, const struct side *side, int rank,
+                                  struct datatype **type)
+{
+    size_t count = (size_t)side_count(given, side, rank);
+    if (!count)
+        return (struct portion){0};
+    *type = handle_find(&datatypes, (uintptr_t)side->types[rank]);
+    return portion_at(datatype_elements(*type, count), side_place(given, side, rank));
+}
+
+/* Those of an alltoallw have a type each. If any is scattered, they become one list. */
+static struct cursor bind_typed(struct call *call, const struct arguments *given,
+                                const struct view *view, struct block *blocks)
 {
     int ranks = call->communicator->size;
-    size_t bytes = call->problem.shape.bytes;
-    *staging = staging_create(ranks, (size_t)ranks * bytes);
-    for (int rank = 0; *staging && rank < ranks; rank++)
-        staging_add(*staging,
-                    displace(view->buffer, rank * (ptrdiff_t)view->count * view->type->extent),
-                    bytes / view->type->size, view->type);
-    return *staging ? (*staging)->data : NULL;
+    struct datatype *type = NULL;
+    bool flat = true;
+    for (int rank = 0; flat && rank < ranks; rank++) {
+        struct portion block = typed_block(given, view->side, rank, &type);
+        blocks[rank] = (struct block){block.size ? block.offset : 0, block.size};
+        flat = !block.map;
+    }
+    if (flat)
+        return cursor_flat(view->buffer);
+    struct short_list *few = &call->held.short_lists[view == &call->receive];
+    struct typemap *list = &few->map;
+    if (ranks <= FEW_RANKS)
+        *list = (struct typemap){.entries = few->entries, .maps = few->maps};
+    else if (!(list = typemap_empty_list(&call->held.maps, (size_t)ranks)))
+        return cursor_flat(&nothing);
+    list->entries[0].position = 0;
+    for (int rank = 0; rank < ranks; rank++) {
+        struct portion block = typed_block(given, view->side, rank, &type);
+        blocks[rank] = (struct block){(ptrdiff_t)list->entries[list->count].position, block.size};
+        typemap_append(list, block);
+        if (block.map && !hold(call, type))
+            call->error = MPI_ERR_NO_MEM;
+    }
+    return (struct cursor){view->buffer, list, 0};
 }
 
-/* Sets call->error if there is no memory. With `copy`, even a flat buffer is staged. */
-static inline char *bind_view(struct call *call, const struct arguments *given,
-                              const struct view *view, bool copy, struct block *blocks,
-                              struct staging **staging)
+/* A gather or alltoall that fills only the start of each block, by an algorithm that must have
+ * them side by side. */
+static struct cursor bind_short_blocks(struct call *call, const struct view *view)
+{
+    struct cursor cursor = array_cursor(call, view, view->type->dense);
+    struct portion start = {0, call->problem.shape.bytes, cursor.map};
+    if (start.size)
+        cursor.map =
+            typemap_loop(&call->held.maps, start, (ptrdiff_t)view->count * view->type->extent);
+    return cursor;
+}
+
+static inline struct cursor bind_view(struct call *call, const struct arguments *given,
+                                      const struct view *view, struct block *blocks)
 {
     if (view->spread == ABSENT || (!view->bytes && view->spread != LISTED_BLOCKS))
-        return &nothing;
-    char *data = NULL;
-    if (view->spread == LISTED_BLOCKS && view->side->places) {
-        if (!copy && list_flat_blocks(call, given, view, blocks))
-            return view->buffer;
-        data = stage_list(call, given, view, blocks, staging);
-    } else if (given->collective == GATHER && view->bytes != call->problem.shape.bytes) {
-        data = stage_short_blocks(call, view, staging);
-    } else {
-        size_t count = view->count;
-        count *= view->spread == EQUAL_BLOCKS ? (size_t)call->communicator->size : 1;
-        if (!copy && datatype_is_flat(view->type, count))
-            return displace(view->buffer, view->type->true_lower);
-        if ((*staging = staging_create(1, count * view->type->size)))
-            data = (*staging)->data + staging_add(*staging, view->buffer, count, view->type);
-    }
-    if (!*staging)
-        call->error = MPI_ERR_NO_MEM;
-    return data;
-}
-
-static struct block *room_for_blocks(struct call *call)
-{
-    size_t ranks = (size_t)call->communicator->size;
-    if (ranks <= FEW_RANKS)
-        return call->few_blocks;
-    call->allocated_blocks = malloc(2 * ranks * sizeof(struct block));
-    return call->allocated_blocks;
+        return cursor_flat(&nothing);
+    if (view->spread == LISTED_BLOCKS && view->side->places)
+        return (view->type ? bind_counted : bind_typed)(call, given, view, blocks);
+    if (view->spread == EQUAL_BLOCKS && !collective_reduces(given->collective) &&
+        view->bytes != call->problem.shape.bytes && !call->takes_shorter)
+        return bind_short_blocks(call, view);
+    size_t blocks_count = view->spread == EQUAL_BLOCKS ? (size_t)call->communicator->size : 1;
+    return array_cursor(call, view, datatype_is_flat(view->type, blocks_count * view->count));
 }
 
 static void list_scattered_blocks(const struct call *call, const struct arguments *given,
@@ -125,29 +138,52 @@ static ptrdiff_t own_offset(struct problem *problem, const struct block *blocks)
 static void share_buffer(struct call *call, enum collective collective)
 {
     struct problem *problem = &call->problem;
-    struct direct *buffers = &call->direct;
-    if (collective == SCATTER || collective == SCATTERV) {
-        buffers->output = displace(buffers->input, own_offset(problem, problem->input_blocks));
+    struct shm_call *buffers = &call->shm;
+    if (collective_family(collective) == FAMILY_SCATTER) {
+        buffers->output = cursor_at(buffers->input, own_offset(problem, problem->input_blocks));
         return;
     }
     problem->in_place = collective_reduces(collective);
     buffers->input = buffers->output;
     if (!problem->in_place)
-        buffers->input = displace(buffers->input, own_offset(problem, problem->output_blocks));
-    if (call->staged_output)
-        call->staged_output->packs = true;
+        buffers->input = cursor_at(buffers->input, own_offset(problem, problem->output_blocks));
+}
+
+static struct cursor make_stand_in(struct call *call, size_t bytes)
+{
+    if (!(call->held.stand_in = malloc(bytes + 1)))
+        call->error = MPI_ERR_NO_MEM;
+    return cursor_flat(call->held.stand_in);
+}
+
+/* An alltoall in place. A schedule that forwards blocks needs their old contents elsewhere. */
+static void swap_in_place(struct call *call, struct block *in_blocks)
+{
+    struct problem *problem = &call->problem;
+    problem->in_place = call->runner != RUN_SCHEDULE || call->algorithm->flags & SWAPS_IN_PLACE;
+    if (problem->in_place) {
+        call->shm.input = call->shm.output;
+        problem->input_blocks = problem->output_blocks;
+        return;
+    }
+    size_t bytes =
+        problem->output_blocks ? 0 : (size_t)call->communicator->size * call->receive.bytes;
+    for (int rank = 0; problem->output_blocks && rank < call->communicator->size; rank++) {
+        in_blocks[rank] = (struct block){(ptrdiff_t)bytes, problem->output_blocks[rank].bytes};
+        bytes += in_blocks[rank].bytes;
+    }
+    problem->input_blocks = problem->output_blocks ? in_blocks : NULL;
+    call->shm.input = make_stand_in(call, bytes);
 }
 
 static void bind_buffers(struct call *call, const struct arguments *given, struct block *in_blocks,
                          struct block *out_blocks)
 {
     enum collective collective = given->collective;
-    bool exchanges = collective >= ALLTOALL && collective <= ALLTOALLW;
-    bool shifts = collective == REDUCE_SCATTER || collective == REDUCE_SCATTER_BLOCK;
-    bool shares = call->in_place && !exchanges && !shifts;
-    if (call->in_place && exchanges)
-        call->send = call->receive;
-    if (shares && collective_reduces(collective))
+    bool swaps = call->in_place && collective_family(collective) == FAMILY_ALLTOALL;
+    bool shifts = call->in_place && collective_family(collective) == FAMILY_REDUCE_SCATTER;
+    bool shares = call->in_place && !swaps && !shifts;
+    if (swaps || (shares && collective_reduces(collective)))
         call->send.spread = ABSENT;
     if (call->send.spread == LISTED_BLOCKS)
         call->problem.input_blocks = in_blocks;
@@ -155,18 +191,25 @@ static void bind_buffers(struct call *call, const struct arguments *given, struc
         call->problem.output_blocks = out_blocks;
     if (collective == REDUCE_SCATTER)
         list_scattered_blocks(call, given, in_blocks);
+    if (swaps && collective != ALLTOALL)
+        call->send.bytes = call->receive.bytes; /* for the report */
 
-    call->direct.input = bind_view(call, given, &call->send, call->in_place && exchanges, in_blocks,
-                                   &call->staged_input);
-    call->direct.output = bind_view(call, given, &call->receive, call->in_place && shifts,
-                                    out_blocks, &call->staged_output);
-    if (call->error)
-        return;
-    if (call->staged_input)
-        call->staged_input->packs = true;
-    if (call->staged_output) {
-        call->staged_output->packs = collective == BCAST && given->root == call->problem.rank;
-        call->staged_output->unpacks = !call->staged_output->packs;
+    call->shm.input = bind_view(call, given, &call->send, in_blocks);
+    if (!shifts)
+        call->shm.output = bind_view(call, given, &call->receive, out_blocks);
+    else /* A schedule may write its result before it has sent all of the input. */
+        call->shm.output = call->runner == RUN_SCHEDULE ? make_stand_in(call, call->receive.bytes)
+                                                        : call->shm.input;
+    if (swaps)
+        swap_in_place(call, in_blocks);
+    if (call->takes_shorter && call->receive.spread == EQUAL_BLOCKS)
+        call->problem.room = call->receive.bytes;
+    if (collective_family(collective) == FAMILY_ALLGATHER && !shares &&
+        call->send.bytes < (collective == ALLGATHER ? call->receive.bytes
+                                                    : out_blocks[call->problem.rank].bytes)) {
+        call->short_input = call->shm.input;
+        call->short_bytes = call->send.bytes;
+        shares = true;
     }
     if (shares)
         share_buffer(call, collective);
@@ -174,29 +217,65 @@ static void bind_buffers(struct call *call, const struct arguments *given, struc
 
 int call_bind(struct call *call, const struct arguments *given)
 {
-    call->staged_input = call->staged_output = NULL;
-    call->allocated_blocks = NULL;
+    struct holdings *held = &call->held;
+    held->maps = (struct map_store){NULL, false};
+    held->stand_in = NULL;
+    held->blocks = held->few_blocks;
+    held->types = held->few_types;
+    held->type_count = 0;
+    call->short_bytes = 0;
     call->counted = job.settings.report && !given->internal;
+    if (call->counted)
+        call->kind = call_data_kind(call, given);
     call->holds_combiner = collective_reduces(given->collective) && call->runner != RUN_LOCAL &&
                            !call->combiner.reduction.kernel;
-    if (call->holds_combiner && (call->error = combiner_prepare(&call->combiner)))
+    if (call->holds_combiner &&
+        (call->error = combiner_prepare(&call->combiner, call->problem.shape.bytes)))
         return call->error;
 
-    struct block *blocks = call->few_blocks;
+    size_t ranks = (size_t)call->communicator->size;
     bool listed = call->send.spread == LISTED_BLOCKS || call->receive.spread == LISTED_BLOCKS;
-    if (listed && !(blocks = room_for_blocks(call)))
+    if (listed && ranks > FEW_RANKS && !(held->blocks = malloc(2 * ranks * sizeof(struct block))))
         return call->error = MPI_ERR_NO_MEM;
-    bind_buffers(call, given, blocks, listed ? blocks + call->communicator->size : blocks);
+    bind_buffers(call, given, held->blocks, listed ? held->blocks + ranks : held->blocks);
+    if (held->maps.failed)
+        call->error = MPI_ERR_NO_MEM;
     return call->error;
+}
+
+void call_fill_stand_in(const struct call *call)
+{
+    const struct problem *problem = &call->problem;
+    int ranks = call->communicator->size;
+    if (collective_reduces(problem->shape.collective))
+        return;
+    if (!problem->input_blocks)
+        cursor_copy(call->shm.input, call->shm.output, (size_t)ranks * problem->shape.bytes);
+    for (int rank = 0; problem->input_blocks && rank < ranks; rank++)
+        cursor_copy(cursor_at(call->shm.input, problem->input_blocks[rank].offset),
+                    cursor_at(call->shm.output, problem->output_blocks[rank].offset),
+                    problem->input_blocks[rank].bytes);
+}
+
+void call_empty_stand_in(const struct call *call)
+{
+    if (collective_reduces(call->problem.shape.collective))
+        cursor_copy(call->shm.input, call->shm.output, call->receive.bytes);
 }
 
 void call_release(struct call *call)
 {
+    struct holdings *held = &call->held;
     if (call->holds_combiner)
         combiner_release(&call->combiner);
-    if (call->staged_input || call->staged_output || call->allocated_blocks) {
-        staging_destroy(call->staged_input);
-        staging_destroy(call->staged_output);
-        free(call->allocated_blocks);
-    }
+    for (size_t i = 0; i < held->type_count; i++)
+        datatype_release(held->types[i]);
+    if (held->types != held->few_types)
+        free(held->types);
+    if (held->blocks != held->few_blocks)
+        free(held->blocks);
+    if (held->stand_in)
+        free(held->stand_in);
+    if (held->maps.maps)
+        map_store_free(&held->maps);
 }

@@ -1,10 +1,10 @@
 #include "call/call.h"
 
 #include "base/arithmetic.h"
+#include "call/channels.h"
 #include "call/leaders.h"
+#include "call/mismatch.h"
 #include "report/record.h"
-
-#include <string.h>
 
 static bool is_local(struct call *call)
 {
@@ -14,6 +14,7 @@ static bool is_local(struct call *call)
         (shape->bytes || shape->collective == BARRIER || collective_hides_sizes(shape->collective)))
         return false;
     call->runner = RUN_LOCAL;
+    call->takes_shorter = true;
     call->algorithm = NULL;
     call->reason = alone ? REASON_ONE_RANK : REASON_NO_BYTES;
     return true;
@@ -23,6 +24,9 @@ static void adopt(struct call *call, const struct choice *choice)
 {
     call->algorithm = choice->algorithm;
     call->runner = choice->algorithm->runner;
+    call->takes_shorter = collective_hides_sizes(choice->algorithm->collective) ||
+                          (collective_pairs_ranks(choice->algorithm->collective) &&
+                           (call->runner == RUN_SHM || choice->algorithm->flags & TAKES_SHORTER));
     call->problem.parameters = choice->parameters;
     call->reason = choice->reason;
     if (choice->reason == REASON_EXACT_SUM && call->problem.shape.element == 2)
@@ -52,11 +56,14 @@ bool call_choose(struct call *call, const struct arguments *given)
     struct shape *shape = &call->problem.shape;
     if (!call->context->usable)
         return leave_to_host(call, REASON_OUT_OF_TAGS);
-    /* Only a persistent call has a lane to itself, and so never queues behind another. */
+    /* Only a persistent call has a team to itself, and so never queues behind another. */
     bool undriven = given->form != BLOCKING && !job.driven;
-    if (undriven && !(given->form == PERSISTENT && direct_posts_at_once(shape, communicator->tree)))
+    if (undriven && !(given->form == PERSISTENT && shm_posts_at_once(shape, communicator->tree)))
         return leave_to_host(call, REASON_NO_PROGRESS_HOOK);
-    shape->shared = call->context->lane;
+    if (given->form == BLOCKING && !given->internal && !given->only_asks &&
+        channels_bid_is_due(call->context) && (call->error = channels_bid(communicator)))
+        return false;
+    shape->shared = call->context->team;
     shape->may_offload =
         given->form == BLOCKING && !job.threads && communicator->offload != LEADERS_REFUSED;
     if (given->internal || given->only_asks) {
@@ -74,17 +81,46 @@ bool call_choose(struct call *call, const struct arguments *given)
     return call->runner != RUN_HOST && !call->error;
 }
 
+static uint32_t call_to_compare(const struct call *call)
+{
+    enum collective collective = call->problem.shape.collective;
+    unsigned operation = collective_reduces(collective) ? call->combiner.operation->operation : 0;
+    return signature_call(collective, call->form, operation, call->problem.root);
+}
+
+void call_note_handed_over(const struct call *call)
+{
+    context_enter(call->communicator->context, call_to_compare(call), call->problem.shape.bytes, 0);
+}
+
+/* A schedule cuts its messages by the element too, and only checks the first of them. */
+static uint64_t sizes_to_compare(const struct call *call)
+{
+    const struct problem *problem = &call->problem;
+    if (call->takes_shorter)
+        return 0;
+    uint64_t sizes = problem->shape.bytes;
+    if (call->runner == RUN_SCHEDULE)
+        sizes = digest_add(sizes, problem->shape.element);
+    return compare_blocks(sizes,
+                          problem->input_blocks ? problem->input_blocks : problem->output_blocks,
+                          call->communicator->size);
+}
+
 void call_start(struct call *call)
 {
+    if (call->runner != RUN_LOCAL)
+        call->header = context_enter(call->context, call_to_compare(call),
+                                     call->problem.shape.bytes, sizes_to_compare(call));
     if (call->counted) {
         call->entered = record_clock();
         call->sequence = call->runner == RUN_LOCAL ? 0 : call->context->calls++;
     }
     call->running = false;
-    if (call->staged_input || call->staged_output) {
-        call->error = staging_pack(call->staged_input);
-        call->error = call->error ? call->error : staging_pack(call->staged_output);
-    }
+    if (call->held.stand_in)
+        call_fill_stand_in(call);
+    if (call->short_bytes)
+        cursor_copy(call->shm.input, call->short_input, call->short_bytes);
 }
 
 /* With one rank, every collective but these two copies a block. */
@@ -97,10 +133,8 @@ static void run_locally(const struct call *call)
     struct block own = {0, problem->own_bytes};
     struct block from = problem->input_blocks ? problem->input_blocks[0] : own;
     struct block to = problem->output_blocks ? problem->output_blocks[0] : own;
-    size_t bytes = smaller(from.bytes, to.bytes);
-    if (bytes) /* else a buffer may be null */
-        memmove(displace(call->direct.output, to.offset), displace(call->direct.input, from.offset),
-                bytes);
+    cursor_copy(cursor_at(call->shm.output, to.offset), cursor_at(call->shm.input, from.offset),
+                smaller(from.bytes, to.bytes));
 }
 
 static void start_schedule(struct call *call)
@@ -112,13 +146,14 @@ static void start_schedule(struct call *call)
         call->error = MPI_ERR_NO_MEM;
         return;
     }
-    bool by_tree = direct_uses_tree(&problem->shape, communicator->tree);
-    struct binding binding = {.input = call->direct.input,
-                              .output = call->direct.output,
+    struct binding binding = {.input = call->shm.input,
+                              .output = call->shm.output,
                               .combiner = &call->combiner,
-                              .routes = call->context->routes,
+                              .header = call->header,
+                              .takes_shorter = call->takes_shorter,
+                              .routes = &call->context->routes,
+                              .team = call->context->team,
                               .node = job.node,
-                              .fold_tree = by_tree ? communicator->tree : NULL,
                               .leaders = communicator->leaders};
     run_start(call->run, &binding);
 }
@@ -126,11 +161,16 @@ static void start_schedule(struct call *call)
 static void start_running(struct call *call)
 {
     call->running = true;
-    if (call->runner == RUN_SHM) {
-        call->direct.lane = call->context->lane;
-        call->direct.problem = &call->problem;
-        call->direct.reduction = &call->combiner.reduction;
-        direct_begin(&call->direct);
+    call->run = NULL;
+    if (call->runner != RUN_LOCAL && call->context->team)
+        call->context->team->label = (uint64_t)call->header.signature.digest << 32;
+    if (call->runner != RUN_LOCAL && call->context->error) {
+        call->error = call->context->error;
+    } else if (call->runner == RUN_SHM) {
+        call->shm.team = call->context->team;
+        call->shm.problem = &call->problem;
+        call->shm.reduction = &call->combiner.reduction;
+        shm_begin(&call->shm);
     } else if (call->runner == RUN_SCHEDULE) {
         start_schedule(call);
     } else {
@@ -144,14 +184,24 @@ enum progress call_step(struct call *call, bool may_block)
         start_running(call);
     if (call->error || call->runner == RUN_LOCAL)
         return PROGRESS_DONE;
-    if (call->runner == RUN_SHM) {
-        enum progress progress = direct_step(&call->direct);
-        call->error = call->direct.lane->error;
-        return call->error ? PROGRESS_DONE : progress;
-    }
-    enum progress progress = run_step(call->run, may_block);
-    call->error = run_error(call->run);
-    return progress;
+    enum progress progress = call->run ? run_step(call->run, may_block) : shm_step(&call->shm);
+    call->error = call->run ? run_error(call->run) : call->shm.team->error;
+    if (LIKELY(!call->error))
+        return progress;
+    if (call->run)
+        run_abandon(call->run);
+    if (call->error == ERROR_MISMATCH)
+        call->error =
+            mismatch_refused(call->context, call->header.number,
+                             call->run ? run_mismatch(call->run) : &call->shm.team->mismatch);
+    return PROGRESS_DONE;
+}
+
+void call_watch(struct call *call)
+{
+    call->error = mismatch_watch(call->context, call->header.number, &call->problem, call->run);
+    if (call->error && call->run)
+        run_abandon(call->run);
 }
 
 /* Where no rank knows all sizes, the report files a call under this rank's own mean block. */
@@ -173,6 +223,7 @@ static void count(const struct call *call)
         .algorithm = call->algorithm,
         .reason = call->reason,
         .bytes = bytes_for_report(call),
+        .kind = call->kind,
         .communicator = call->runner == RUN_LOCAL ? 0 : call->context->identity,
         .sequence = call->sequence,
         .ranks = call->communicator->size,
@@ -184,10 +235,15 @@ static void count(const struct call *call)
 
 void call_end(struct call *call)
 {
+    if (call->runner == RUN_SCHEDULE && !call->error)
+        atomic_store_explicit(&call->context->account->settled, call->header.number,
+                              memory_order_release);
+    if (call->runner == RUN_SCHEDULE && !call->error && call->form != PERSISTENT)
+        context_trim_runs(call->context);
     if (call->holds_combiner && !call->error)
         call->error = call->combiner.error;
-    if (call->staged_output && !call->error)
-        call->error = staging_unpack(call->staged_output);
+    if (call->held.stand_in && !call->error)
+        call_empty_stand_in(call);
     if (call->counted)
         count(call);
 }

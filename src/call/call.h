@@ -2,7 +2,7 @@
  *
  *   call_examine   checks the arguments and finds the shape    (examine.c)
  *   call_choose    picks the algorithm                         (call.c)
- *   call_bind      turns the buffers into flat bytes           (bind.c)
+ *   call_bind      turns the buffers into cursors              (bind.c)
  *   call_start, call_step, call_end   once for each run        (call.c)
  *   call_release
  */
@@ -11,21 +11,12 @@
 
 #include "call/arguments.h"
 #include "call/communicator.h"
-#include "call/staging.h"
-#include "node/direct.h"
+#include "shm/path.h"
 
 #include <string.h>
 
 enum {
     FEW_RANKS = 8
-};
-
-/* How a buffer is divided among the ranks. */
-enum spread {
-    ABSENT,
-    ONE_BLOCK,
-    EQUAL_BLOCKS,
-    LISTED_BLOCKS
 };
 
 /* One side of the arguments, checked. */
@@ -36,6 +27,25 @@ struct view {
     size_t count;          /* of one block; of all, where they are listed */
     size_t bytes;          /* the same */
     struct datatype *type; /* NULL where each block has its own */
+};
+
+/* The map of one side of an alltoallw on few ranks. */
+struct short_list {
+    struct typemap map;
+    struct map_entry entries[FEW_RANKS + 1];
+    const struct typemap *maps[FEW_RANKS];
+};
+
+/* What a bound call has to give back. */
+struct holdings {
+    struct map_store maps;
+    char *stand_in; /* for one side of a call in place, in a schedule that needs two */
+    struct block *blocks;
+    struct datatype **types; /* whose maps the cursors use */
+    size_t type_count;
+    struct datatype *few_types[FEW_RANKS];
+    struct block few_blocks[2 * FEW_RANKS];
+    struct short_list short_lists[2];
 };
 
 struct call {
@@ -50,21 +60,25 @@ struct call {
 
     struct view send, receive; /* until call_bind() */
     bool in_place;
+    bool takes_shorter; /* a block may be shorter than the room for it */
     bool holds_combiner;
-    bool counted; /* in the report */
+    bool counted;          /* in the report ... */
+    struct data_kind kind; /* ... as this */
     struct combiner combiner;
-    struct staging *staged_input, *staged_output;
-    struct block *allocated_blocks;
 
+    struct cursor short_input; /* of an allgather whose own block does not fill its place */
+    size_t short_bytes;
+
+    struct header header;
     bool running;
-    struct direct direct; /* its `input` and `output` serve every runner */
+    struct shm_call shm; /* its `input` and `output` serve every runner */
     struct run *run;
     double entered;
     uint64_t sequence;
 
     struct call *next;
     void (*completed)(struct call *call); /* for a queued call, under the progress lock */
-    struct block few_blocks[2 * FEW_RANKS];
+    struct holdings held;
 };
 
 /* False if the call is not ours to run: then `error` is set, or else `reason` is why the host gets
@@ -72,26 +86,39 @@ struct call {
 bool call_examine(struct call *call, const struct arguments *given,
                   struct communicator *communicator);
 
+/* For the report, of a call that was examined and is not yet bound. */
+struct data_kind call_data_kind(const struct call *call, const struct arguments *given);
+
 /* False as above. It reads call->context, and may wait for the others in a blocking call. */
 bool call_choose(struct call *call, const struct arguments *given);
 
 /* Moves a call that is not yet bound. */
 static inline void call_copy(struct call *to, const struct call *from)
 {
-    memcpy(to, from, offsetof(struct call, staged_input));
+    memcpy(to, from, offsetof(struct call, short_input));
 }
 
 /* After this, whether it fails or not, the call must be released. */
 int call_bind(struct call *call, const struct arguments *given);
 void call_release(struct call *call);
 
-/* Reads the buffers. */
+/* Before and after each run of a call that has a stand-in. */
+void call_fill_stand_in(const struct call *call);
+void call_empty_stand_in(const struct call *call);
+
+/* Tells the context of a call that was examined and goes to the host. */
+void call_note_handed_over(const struct call *call);
+
+/* From here on the buffers are the call's. */
 void call_start(struct call *call);
 
 /* Only for the first unfinished call of its context. */
 enum progress call_step(struct call *call, bool may_block);
 
-/* Writes the buffers and counts the call. */
+/* For a call whose last step found nothing to do. If it never will, its next step ends it. */
+void call_watch(struct call *call);
+
+/* Gives the buffers back and counts the call. */
 void call_end(struct call *call);
 
 /* Puts a started call in its context's queue, and works on it as far as that needs no waiting. */

@@ -1,9 +1,44 @@
 #include "call/communicator.h"
 
+#include "call/channels.h"
+#include "call/inquiry.h"
+#include "host/attribute.h"
+
 #include <stdlib.h>
 #include <string.h>
 
+_Static_assert(sizeof(struct communicator) + sizeof(struct context) + sizeof(struct account) <=
+                   4 * KIB,
+               "a duplicate without a channel takes at most 4 KiB");
+
 struct handle_map communicators;
+
+static int key = MPI_KEYVAL_INVALID;
+
+static int on_communicator_freed(MPI_Comm handle, int freed_key, void *value, void *state)
+{
+    (void)freed_key, (void)value, (void)state;
+    struct communicator *communicator = handle_remove(&communicators, (uintptr_t)handle);
+    if (!communicator)
+        return MPI_SUCCESS;
+    communicator->handle = host.comm_null;
+    if (communicator->context)
+        communicator->context->account->comm = host.comm_null;
+    communicator_release(communicator);
+    return MPI_SUCCESS;
+}
+
+bool communicators_open(void)
+{
+    return !host.Comm_create_keyval(copy_no_comm_attribute, on_communicator_freed, &key, NULL);
+}
+
+void communicators_close(void)
+{
+    handle_clear(&communicators);
+    if (key != MPI_KEYVAL_INVALID)
+        host.Comm_free_keyval(&key);
+}
 
 struct communicator *communicator_create(int rank, int size)
 {
@@ -21,38 +56,7 @@ struct communicator *communicator_create(int rank, int size)
     return communicator;
 }
 
-static const struct place *place_of(const struct communicator *communicator, int rank)
-{
-    return &job.places[communicator->context->greetings[rank].end.peer];
-}
-
-static bool find_layout(struct communicator *communicator)
-{
-    int *nodes = malloc((size_t)communicator->size * sizeof *nodes);
-    if (!nodes)
-        return false;
-    for (int rank = 0; rank < communicator->size; rank++)
-        nodes[rank] = place_of(communicator, rank)->node;
-    communicator->layout = layout_create(communicator->size, nodes, &job.network);
-    free(nodes);
-    return communicator->layout;
-}
-
-static bool find_tree(struct communicator *communicator)
-{
-    if (communicator->layout->nodes > 1 || communicator->size <= TREE_FAN)
-        return true;
-    struct locality *localities = malloc((size_t)communicator->size * sizeof *localities);
-    if (!localities)
-        return false;
-    for (int rank = 0; rank < communicator->size; rank++)
-        localities[rank] = place_of(communicator, rank)->locality;
-    communicator->tree = cache_tree_create(communicator->size, localities);
-    free(localities);
-    return communicator->tree;
-}
-
-static void find_shortcuts(struct communicator *communicator)
+void communicator_find_shortcuts(struct communicator *communicator)
 {
     const struct policy *policy = communicator_policy(communicator);
     unsigned decided = 0;
@@ -64,20 +68,25 @@ static void find_shortcuts(struct communicator *communicator)
             communicator->context)
             communicator->handed |= 1U << collective;
     }
-    bool shared = communicator->context && communicator->context->lane;
+    bool shared = communicator->context && context_whole_team(communicator->context);
     communicator->shortcuts = shared ? ~(decided | job.tuned_on_one_node) : 0;
 }
 
 int communicator_open(struct communicator *communicator, MPI_Comm handle)
 {
     communicator->handle = handle;
-    bool ready = !communicator->context || (find_layout(communicator) && find_tree(communicator));
-    if (ready && communicator->context)
-        context_open(communicator->context, communicator->layout, communicator->tree);
-    find_shortcuts(communicator);
-    /* A record may be left from a communicator that the host freed on its own. */
-    communicator_forget(handle);
-    if (ready && handle_add(&communicators, (uintptr_t)handle, communicator))
+    bool ready = !communicator->context || context_open(communicator->context);
+    if (ready && communicator->context) {
+        communicator->layout = communicator->context->membership->layout;
+        communicator->tree = communicator->context->membership->tree;
+        communicator->context->account->comm = handle;
+        if (context_whole_team(communicator->context))
+            channels_note_holder(communicator);
+    }
+    communicator_find_shortcuts(communicator);
+    bool lasts = handle == host.world || handle == host.self;
+    if (ready && (lasts || host.Comm_set_attr(handle, key, NULL) == MPI_SUCCESS) &&
+        handle_add(&communicators, (uintptr_t)handle, communicator))
         return MPI_SUCCESS;
     communicator_release(communicator);
     return MPI_ERR_NO_MEM;
@@ -92,21 +101,10 @@ void communicator_release(struct communicator *communicator)
 {
     if (atomic_fetch_sub_explicit(&communicator->holders, 1, memory_order_acq_rel) > 1)
         return;
+    channels_forget_holder(communicator);
     context_destroy(communicator->context);
-    if (communicator->layout)
-        layout_destroy(communicator->layout);
-    free(communicator->tree);
     free(communicator->policy);
     free(communicator);
-}
-
-void communicator_forget(MPI_Comm handle)
-{
-    struct communicator *communicator = handle_remove(&communicators, (uintptr_t)handle);
-    if (!communicator)
-        return;
-    communicator->handle = host.comm_null;
-    communicator_release(communicator);
 }
 
 int communicator_fail(const struct communicator *communicator, int error)
@@ -124,6 +122,6 @@ bool communicator_force(struct communicator *communicator, const struct forcing 
         if (forcing->of[collective].set)
             communicator->policy->forced.of[collective] = forcing->of[collective];
     memset(communicator->remembered, 0, sizeof communicator->remembered);
-    find_shortcuts(communicator);
+    communicator_find_shortcuts(communicator);
     return true;
 }

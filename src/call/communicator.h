@@ -5,7 +5,7 @@
 #include "call/context.h"
 
 enum {
-    REMEMBERED_BITS = 5
+    REMEMBERED_BITS = 4
 };
 
 /* A choice, with the shape that it was made for. */
@@ -17,12 +17,13 @@ struct remembered {
 
 struct communicator {
     int rank, size;
-    struct context *context; /* NULL for a single rank */
-    struct layout *layout;
-    struct cache_tree *tree; /* only for many ranks on one node */
-    unsigned shortcuts;      /* a bit for each collective for which the choice is always `shm` */
-    unsigned handed;         /* and for each that is forced to the host */
+    struct context *context;     /* NULL for a single rank */
+    const struct layout *layout; /* these two are its context's */
+    const struct cache_tree *tree;
+    unsigned shortcuts; /* a bit for each collective for which the choice is always `shm` */
+    unsigned handed;    /* and for each that is forced to the host */
     bool exact;
+    bool skipped_tags; /* see startup_skip_tags() */
     enum {
         LEADERS_UNASKED,
         LEADERS_READY,
@@ -37,23 +38,29 @@ struct communicator {
 
 extern struct handle_map communicators;
 
+/* False if the host fails. */
+bool communicators_open(void);
+
+/* From now on no handle finds a communicator. */
+void communicators_close(void);
+
 static inline struct communicator *communicator_find(MPI_Comm handle)
 {
     return handle_find(&communicators, (uintptr_t)handle);
 }
 
-/* The first half of making one: the caller then gathers its context's greetings, if it has a
+/* The first half of making one: the caller then gathers its context's endpoints, if it has a
  * context. NULL without memory. */
 struct communicator *communicator_create(int rank, int size);
 
 /* The second half. On failure the communicator is released. */
 int communicator_open(struct communicator *communicator, MPI_Comm handle);
 
+/* After a change to its team or its policy. */
+void communicator_find_shortcuts(struct communicator *communicator);
+
 void communicator_hold(struct communicator *communicator);
 void communicator_release(struct communicator *communicator);
-
-/* The program is about to free the handle, which may be one that we never knew. */
-void communicator_forget(MPI_Comm handle);
 
 /* Passes a failure of ours to the communicator's error handler, and returns it. */
 int communicator_fail(const struct communicator *communicator, int error);

@@ -1,17 +1,20 @@
 #include "call/drivers.h"
 
+#include "base/clock.h"
+#include "call/inquiry.h"
 #include "call/progress.h"
-#include "host/message.h"
 
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
 #include <time.h>
 
-/* Open MPI keeps a callback for good, and MPICH until it says that it is done. */
+/* Open MPI keeps a callback until it is finalized. It calls those of low priority in every eighth
+ * turn. */
 static int (*opal_progress_register)(int (*callback)(void));
-static int (*async_start)(int (*callback)(void *thing), void *state, int stream);
+static int (*opal_progress_register_lp)(int (*callback)(void));
 static bool hooked; /* under the progress lock */
+static atomic_bool listening;
 
 static pthread_t thread;
 static sem_t work;
@@ -20,37 +23,40 @@ static atomic_bool thread_runs;
 bool drivers_find_hook(void)
 {
     *(void **)&opal_progress_register = host_function("opal_progress_register");
-    if (host_function("PMPIX_Request_is_complete"))
-        *(void **)&async_start = host_function("PMPIX_Async_start");
-    return opal_progress_register || async_start;
+    *(void **)&opal_progress_register_lp = host_function("opal_progress_register_lp");
+    return opal_progress_register;
 }
 
-static int poll_for_open_mpi(void)
+static int advance_tasks(void)
 {
-    return progress_poll();
+    return progress_pending() && !inquiry_is_talking() && progress_poll();
 }
 
-static int poll_for_mpich(void *thing)
+static int answer_questions(void)
 {
-    (void)thing;
-    message_inside_host(true);
-    progress_poll();
-    message_inside_host(false);
-    if (progress_pending() || !lock_try(&progress_lock))
-        return 0; /* MPIX_ASYNC_NOPROGRESS */
-    bool done = !progress_pending();
-    hooked = !done;
-    lock_give(&progress_lock);
-    return done; /* MPIX_ASYNC_DONE */
+    static _Atomic double next;
+    double now = clock_coarse_seconds();
+    if (listening && now >= atomic_load_explicit(&next, memory_order_relaxed)) {
+        next = now + 0.05;
+        inquiry_listen();
+    }
+    return 0;
+}
+
+void drivers_listen(void)
+{
+    listening = opal_progress_register_lp && opal_progress_register_lp(answer_questions) == 0;
+}
+
+void drivers_stop(void)
+{
+    listening = false;
 }
 
 void drivers_wake(void)
 {
-    const int null_stream = 0x3c000000; /* MPIX_STREAM_NULL */
     if (!hooked && opal_progress_register)
-        hooked = opal_progress_register(poll_for_open_mpi) == 0;
-    else if (!hooked && async_start)
-        hooked = async_start(poll_for_mpich, NULL, null_stream) == MPI_SUCCESS;
+        hooked = opal_progress_register(advance_tasks) == 0;
     if (thread_runs)
         sem_post(&work);
 }
@@ -98,11 +104,6 @@ void drivers_stop_thread(void)
         return;
     sem_post(&work);
     pthread_join(thread, NULL);
-}
-
-bool drivers_hook_outlasts_finalize(void)
-{
-    return opal_progress_register;
 }
 
 bool drivers_have_thread(void)

@@ -1,5 +1,8 @@
-/* What advances our tasks while the program is blocked in the host or computing: a callback in the
- * host's own progress loop, where it has one, and a thread, where the user asked for one. */
+/* What advances our tasks while the program is blocked in the host or computing: a callback in Open
+ * MPI's progress loop, and a thread, where the user asked for one.
+ *
+ * MPICH's MPIX_Async_start is no such hook. It does not run while a rank waits in a one-sided call
+ * or in MPI_Finalize, and no rank can know that another will. */
 #ifndef CHOIR_CALL_DRIVERS_H
 #define CHOIR_CALL_DRIVERS_H
 
@@ -8,9 +11,11 @@
 /* Whether this host has a hook. Call it before the others. */
 bool drivers_find_hook(void);
 
-/* Whether it still runs while MPI_Finalize calls the program's attribute callbacks. Only Open MPI's
- * does, and every version has it, so all ranks get the same answer. */
-bool drivers_hook_outlasts_finalize(void);
+/* Has the hook, if there is one, answer other ranks' questions from now on. */
+void drivers_listen(void);
+
+/* At the end of the job: the hook does nothing any more. */
+void drivers_stop(void);
 
 bool drivers_start_thread(void);
 void drivers_stop_thread(void);

@@ -1,35 +1,10 @@
 /* Checks a call's arguments and finds its shape. A rank may leave for the host on its own only over
  * an argument that the host refuses too; everything else here is the same on all ranks. */
 #include "base/arithmetic.h"
+#include "call/alias.h"
 #include "call/call.h"
-
-#ifdef OPEN_MPI
-#define OPEN_MPI_HOST true
-#else
-#define OPEN_MPI_HOST false
-#endif
-
-static const struct {
-    enum spread send, receive;
-} spreads[COLLECTIVES] = {
-    [BARRIER] = {ABSENT, ABSENT},
-    [BCAST] = {ABSENT, ONE_BLOCK},
-    [ALLGATHER] = {ONE_BLOCK, EQUAL_BLOCKS},
-    [ALLGATHERV] = {ONE_BLOCK, LISTED_BLOCKS},
-    [GATHER] = {ONE_BLOCK, EQUAL_BLOCKS},
-    [GATHERV] = {ONE_BLOCK, LISTED_BLOCKS},
-    [SCATTER] = {EQUAL_BLOCKS, ONE_BLOCK},
-    [SCATTERV] = {LISTED_BLOCKS, ONE_BLOCK},
-    [ALLTOALL] = {EQUAL_BLOCKS, EQUAL_BLOCKS},
-    [ALLTOALLV] = {LISTED_BLOCKS, LISTED_BLOCKS},
-    [ALLTOALLW] = {LISTED_BLOCKS, LISTED_BLOCKS},
-    [ALLREDUCE] = {ONE_BLOCK, ONE_BLOCK},
-    [REDUCE] = {ONE_BLOCK, ONE_BLOCK},
-    [REDUCE_SCATTER] = {LISTED_BLOCKS, ONE_BLOCK},
-    [REDUCE_SCATTER_BLOCK] = {EQUAL_BLOCKS, ONE_BLOCK},
-    [SCAN] = {ONE_BLOCK, ONE_BLOCK},
-    [EXSCAN] = {ONE_BLOCK, ONE_BLOCK},
-};
+#include "call/mismatch.h"
+#include "reduce/partial_sums.h"
 
 static bool view_list(struct call *call, const struct arguments *given, struct view *view)
 {
@@ -64,7 +39,7 @@ static inline bool view_side(struct call *call, const struct arguments *given, s
         return false;
     if (given->collective != ALLTOALLW && !(view->type = datatype_find(side->type, &call->error)))
         /* MPICH does not look at the type of a rank's own empty block. */
-        return !call->error && !OPEN_MPI_HOST && view->spread == ONE_BLOCK && count == 0 &&
+        return !call->error && !HOST_IS_OPEN_MPI && view->spread == ONE_BLOCK && count == 0 &&
                !collective_reduces(given->collective) && given->collective != BCAST;
     if (!view->type || view->spread == LISTED_BLOCKS)
         return view_list(call, given, view) && count >= 0;
@@ -74,35 +49,23 @@ static inline bool view_side(struct call *call, const struct arguments *given, s
     return count >= 0 && (view->buffer || !view->bytes || view->type->true_lower);
 }
 
-/* MPICH refuses a reduction whose two buffers are one. Open MPI mostly runs it, and then so must
- * we. */
-static bool host_refuses_alias(const struct arguments *given)
-{
-    return !OPEN_MPI_HOST || given->collective == REDUCE ||
-           (given->collective == ALLREDUCE && given->send.count > 1);
-}
-
 /* Settles which buffers this rank has. */
 static inline bool find_buffers(struct call *call, const struct arguments *given)
 {
     enum collective collective = given->collective;
-    bool scatters = collective == SCATTER || collective == SCATTERV;
+    bool scatters = collective_family(collective) == FAMILY_SCATTER;
     bool away =
         collective_has_root(collective) && collective != BCAST && given->root != call->problem.rank;
     struct view *send = &call->send;
     struct view *receive = &call->receive;
-    send->spread = away && scatters ? ABSENT : spreads[collective].send;
-    receive->spread = away && !scatters ? ABSENT : spreads[collective].receive;
+    send->spread = collective_sends(collective, !away);
+    receive->spread = collective_receives(collective, !away);
     send->buffer = (char *)given->send.buffer;
     receive->buffer = (char *)given->receive.buffer;
 
     call->in_place = !away && (scatters ? receive : send)->buffer == MPI_IN_PLACE;
     if (collective_reduces(collective)) {
-        if (!away && send->buffer && send->buffer == receive->buffer) {
-            if (host_refuses_alias(given) && (given->send.count || given->send.counts))
-                return false;
-            call->in_place = true;
-        }
+        call->in_place |= !away && send->buffer && send->buffer == receive->buffer;
         if (call->in_place)
             send->buffer = receive->buffer;
         else if (collective == EXSCAN && call->problem.rank == 0)
@@ -121,26 +84,46 @@ static inline bool view_buffers(struct call *call, const struct arguments *given
     MPI_Count count = given->collective == REDUCE_SCATTER
                           ? side_count(given, &given->send, call->problem.rank)
                           : given->receive.count;
-    return view_side(call, given, &call->receive, &given->receive, count);
+    if (!view_side(call, given, &call->receive, &given->receive, count))
+        return false;
+    const struct datatype *type = call->send.type;
+    bool has_both = call->send.spread != ABSENT &&
+                    (call->receive.spread != ABSENT || given->collective == EXSCAN);
+    if (!has_both || !alias_present(given, call->problem.rank, type ? type->size : 0))
+        return true;
+    call->in_place |= given->collective == ALLTOALL;
+    return !alias_is_refused(given);
 }
 
-/* Only a root can see that its two sides disagree, so it cannot hand that over. A gather into
- * longer blocks is wrong too, but every host runs it. */
-static bool sides_agree(struct call *call, enum collective collective)
+static size_t own_block(const struct call *call, const struct arguments *given,
+                        const struct view *view)
 {
-    const struct view *send = &call->send;
-    const struct view *receive = &call->receive;
-    if (send->spread == ABSENT || receive->spread == ABSENT || send->bytes == receive->bytes)
-        return true;
-    if (collective == GATHER && send->bytes < receive->bytes &&
-        send->bytes % receive->type->size == 0)
-        return true;
-    if (collective_has_root(collective) && call->communicator->size > 1)
-        call->error = MPI_ERR_TRUNCATE;
-    return false;
+    if (view->spread != LISTED_BLOCKS)
+        return view->bytes;
+    int rank = call->problem.rank;
+    size_t count = (size_t)side_count(given, view->side, rank);
+    const struct datatype *type = view->type || !count
+                                      ? view->type
+                                      : handle_find(&datatypes, (uintptr_t)view->side->types[rank]);
+    return count ? count * type->size : 0;
 }
 
-static inline bool find_sizes(struct call *call, enum collective collective)
+/* Only this rank can see that its block for itself does not fit, so it cannot hand that over. Room
+ * to spare is wrong too, but every host runs such a call. */
+static bool own_block_fits(struct call *call, const struct arguments *given)
+{
+    if (call->send.spread == ABSENT || call->receive.spread == ABSENT ||
+        collective_reduces(given->collective))
+        return true;
+    size_t sent = own_block(call, given, &call->send);
+    size_t room = own_block(call, given, &call->receive);
+    if (sent > room && call->context)
+        call->error = mismatch_own_block(call->context, call_name(given->collective, given->form),
+                                         sent, room);
+    return sent <= room;
+}
+
+static inline void find_sizes(struct call *call, enum collective collective)
 {
     struct problem *problem = &call->problem;
     size_t ranks = (size_t)call->communicator->size;
@@ -150,22 +133,24 @@ static inline bool find_sizes(struct call *call, enum collective collective)
     switch (collective) {
     case ALLGATHERV:
         problem->shape.bytes = divide_up(receive->bytes, ranks);
-        return true;
+        break;
     case REDUCE_SCATTER_BLOCK:
         problem->shape.bytes = ranks * send->bytes;
-        return true;
+        break;
     case ALLGATHER:
+        problem->shape.bytes = problem->own_bytes = receive->bytes;
+        break;
     case GATHER:
     case SCATTER:
     case ALLTOALL:
         problem->own_bytes = send->spread == ABSENT ? receive->bytes : send->bytes;
         problem->shape.bytes = problem->own_bytes;
-        return sides_agree(call, collective);
+        break;
     default:
         problem->shape.bytes = collective_hides_sizes(collective) ? 0
                                : collective == BCAST              ? receive->bytes
                                                                   : send->bytes;
-        return true;
+        break;
     }
 }
 
@@ -175,6 +160,7 @@ static inline bool find_reduction(struct call *call, const struct arguments *giv
     if (!operation)
         return false;
     struct datatype *type = call->send.type;
+    ASSUME(type);
     if (!combiner_match(&call->combiner, type, operation)) {
         call->reason = REASON_OPERATION_DOES_NOT_FIT;
         return false;
@@ -188,6 +174,9 @@ static inline bool find_reduction(struct call *call, const struct arguments *giv
                                             ? kernel_exact_sum(type->element)
                                             : NULL;
         shape->rounds_once = call->combiner.reduction.once;
+        shape->partial_bytes =
+            shape->rounds_once ? (unsigned short)partial_sum_bytes(type->element) : 0;
+        shape->partial_word = PARTIAL_SUM_WORD;
     }
     return true;
 }
@@ -199,14 +188,47 @@ bool call_examine(struct call *call, const struct arguments *given,
     call->problem = (struct problem){
         .shape = {collective, communicator->layout, .element = 1, .commutative = true},
         .rank = communicator->rank,
-        .root = given->root};
+        .root = given->root,
+        .tree = communicator->tree};
     call->communicator = communicator;
     call->context = communicator->context;
     call->form = given->form;
     call->reason = REASON_BAD_ARGUMENT;
     call->error = MPI_SUCCESS;
-    return given->root >= 0 && given->root < communicator->size &&
-           (given->form == BLOCKING || given->request) && view_buffers(call, given) &&
-           find_sizes(call, collective) &&
-           (!collective_reduces(collective) || find_reduction(call, given));
+    if (given->root < 0 || given->root >= communicator->size ||
+        (given->form != BLOCKING && !given->request) || !view_buffers(call, given) ||
+        !own_block_fits(call, given))
+        return false;
+    find_sizes(call, collective);
+    return !collective_reduces(collective) || find_reduction(call, given);
+}
+
+static enum spacing spacing_of(const struct datatype *type, size_t count)
+{
+    return type && !datatype_is_flat(type, count) ? type->spacing : SPACING_DENSE;
+}
+
+static size_t view_spacing(const struct call *call, const struct arguments *given,
+                           const struct view *view)
+{
+    int ranks = call->communicator->size;
+    if (view->type || view->spread != LISTED_BLOCKS)
+        return spacing_of(view->type,
+                          view->count * (view->spread == ONE_BLOCK ? 1 : (size_t)ranks));
+    size_t spacing = SPACING_DENSE;
+    for (int rank = 0; rank < ranks; rank++)
+        spacing =
+            larger(spacing, spacing_of(handle_find(&datatypes, (uintptr_t)view->side->types[rank]),
+                                       (size_t)side_count(given, view->side, rank)));
+    return spacing;
+}
+
+struct data_kind call_data_kind(const struct call *call, const struct arguments *given)
+{
+    struct data_kind kind = {(enum spacing)larger(view_spacing(call, given, &call->send),
+                                                  view_spacing(call, given, &call->receive)),
+                             KIND_PREDEFINED};
+    if (collective_reduces(given->collective) && !call->combiner.operation->predefined)
+        kind.operation = call->problem.shape.commutative ? KIND_USER : KIND_NONCOMMUTATIVE;
+    return kind;
 }

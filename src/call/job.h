@@ -2,14 +2,13 @@
 #ifndef CHOIR_CALL_JOB_H
 #define CHOIR_CALL_JOB_H
 
-#include "node/node.h"
 #include "select/settings.h"
+#include "shm/node.h"
 #include "topology/cache_tree.h"
 
 /* Where one world rank runs. */
 struct place {
     int node; /* after CHOIR_NODES */
-    int seat; /* on its real node */
     struct locality locality;
 };
 
@@ -19,16 +18,19 @@ struct job {
     enum reason idle_reason; /* ... for this reason */
     bool threads;            /* some rank may call MPI from several threads at once */
     bool driven;             /* a hook or a thread advances nonblocking calls */
-    bool crowded;            /* the node's ranks outnumber their cores */
+    bool oversubscribed;     /* the node's ranks outnumber their cores */
     int rank, ranks;
     int highest_tag;
     struct settings settings; /* rank 0's */
     struct policy policy;
     unsigned tuned_on_one_node; /* a bit for each collective that has such a rule */
     struct network network;
-    struct place *places; /* by world rank */
-    struct node *node;    /* NULL without shared memory */
-    int seats;
+    /* These three are by world rank. The last does change: see struct routes. */
+    struct place *places;
+    int *local_ranks; /* on its real node */
+    _Atomic unsigned short *unconfirmed;
+    struct node *node; /* NULL without shared memory */
+    int local_size;
 };
 
 extern struct job job;

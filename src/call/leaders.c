@@ -49,7 +49,7 @@ int leaders_agree(struct communicator *communicator)
         communicator->rank == layout_lowest_rank(layout, layout->node_of[communicator->rank]);
     int *world_ranks = leads ? malloc((size_t)layout->nodes * sizeof *world_ranks) : NULL;
     for (int node = 0; world_ranks && node < layout->nodes; node++)
-        world_ranks[node] = communicator->context->routes[layout_lowest_rank(layout, node)].peer;
+        world_ranks[node] = communicator->context->routes.peers[layout_lowest_rank(layout, node)];
     struct leader_set *set = world_ranks ? find_set(world_ranks, layout->nodes) : NULL;
 
     int able = !leads || set;

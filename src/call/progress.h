@@ -14,46 +14,67 @@ struct task {
 };
 
 extern struct lock progress_lock;
-extern struct task *_Atomic progress_tasks;
+extern atomic_size_t progress_task_count;
 
 static inline bool progress_pending(void)
 {
-    return atomic_load_explicit(&progress_tasks, memory_order_relaxed);
+    return atomic_load_explicit(&progress_task_count, memory_order_acquire);
 }
 
 /* The caller holds the lock. */
 void progress_add(struct task *task);
 
-/* Advances every task once, unless somebody is doing that already. True if any moved. */
+/* Advances some tasks, and all in a few polls, unless somebody is doing that already. True if any
+ * moved. */
 bool progress_poll(void);
 
-/* One turn of a wait loop that has found nothing to do. `turns` starts at 0. Now and then it drives
- * the tasks and the host, and it gives the core away when others may need it. */
-void progress_rest(unsigned turns);
+/* Whether a task was added or has moved since this was last asked. */
+bool progress_take_activity(void);
 
-static inline void progress_idle(unsigned *turns)
+bool progress_rest(unsigned turns, bool nudges);
+
+/* One turn of a wait loop that has found nothing to do. `turns` starts at 0. Once the wait is
+ * longer than a short call's, each turn drives the tasks and, if it `nudges`, the host: another
+ * rank may be held up by one-sided calls or messages to this one. It gives the core away when
+ * others may need it. True now and then, for other rare things. */
+static inline bool progress_turn(unsigned *turns, bool nudges)
 {
     enum {
-        TURNS_BETWEEN_RESTS = 256
+        TURNS_OF_A_SHORT_WAIT = 64
     };
     between_polls();
-    if (++*turns % TURNS_BETWEEN_RESTS == 0 || job.crowded)
-        progress_rest(*turns);
+    return (++*turns >= TURNS_OF_A_SHORT_WAIT || job.oversubscribed) &&
+           progress_rest(*turns, nudges);
 }
 
-/* One turn of a loop over a step function. */
-static inline void progress_note(enum progress progress, unsigned *turns)
+static inline bool progress_idle(unsigned *turns)
+{
+    return progress_turn(turns, true);
+}
+
+/* One turn of a loop over a step function. True as above. */
+static inline bool progress_note(enum progress progress, unsigned *turns)
 {
     if (progress == PROGRESS_NONE)
-        progress_idle(turns);
-    else
-        *turns = 0;
+        return progress_idle(turns);
+    *turns = 0;
+    return false;
 }
 
-/* One turn of a loop that waits for a task. */
+/* One turn of a loop that waits for a task. One that calls the host anyway need not nudge it. */
+static inline bool progress_drive_turn(unsigned *turns, bool nudges)
+{
+    if (!progress_poll()) {
+        progress_turn(turns, nudges);
+        return false;
+    }
+    *turns = 0;
+    return true;
+}
+
 static inline void progress_drive(unsigned *turns)
 {
-    progress_note(progress_poll() ? PROGRESS_SOME : PROGRESS_NONE, turns);
+    progress_drive_turn(turns, true);
 }
 
 #endif

@@ -17,14 +17,16 @@ static enum progress advance(struct task *task)
     for (int steps = 0; steps < STEPS_PER_TURN; steps++) {
         struct call *call = context->first;
         enum progress progress = call_step(call, false);
-        if (progress == PROGRESS_NONE)
-            return steps ? PROGRESS_SOME : PROGRESS_NONE;
+        if (progress == PROGRESS_NONE) {
+            call_watch(call);
+            return steps || call->error ? PROGRESS_SOME : PROGRESS_NONE;
+        }
         if (progress == PROGRESS_SOME)
             continue;
         call_end(call);
         bool last = !call->next;
         context->first = call->next;
-        /* Release: a blocking call that sees none queued has the lane to itself. Only the holder
+        /* Release: a blocking call that sees none queued has the team to itself. Only the holder
          * of the progress lock writes the count. */
         unsigned queued = atomic_load_explicit(&context->queued, memory_order_relaxed);
         atomic_store_explicit(&context->queued, queued - 1, memory_order_release);

@@ -1,12 +1,9 @@
 #include "call/serve.h"
 
 #include "call/call.h"
-#include "call/persistent.h"
 #include "call/request.h"
 #include "datatype/float16.h"
 #include "report/record.h"
-
-#include <stdlib.h>
 
 #ifdef CHOIR_SIMULATED
 /* Polling costs simulated time. Elsewhere a host's wait may spin on a core that others need. */
@@ -15,10 +12,8 @@
 #define WAITS_IN_HOST false
 #endif
 
-static bool serve_blocking(struct call *call, const struct arguments *given)
+static void run_blocking(struct call *call, const struct arguments *given)
 {
-    if (!call_choose(call, given))
-        return false;
     if (call_bind(call, given) == MPI_SUCCESS) {
         call_start(call);
         unsigned turns = 0;
@@ -26,56 +21,57 @@ static bool serve_blocking(struct call *call, const struct arguments *given)
                atomic_load_explicit(&call->context->queued, memory_order_acquire))
             progress_drive(&turns);
         for (enum progress progress; (progress = call_step(call, WAITS_IN_HOST)) != PROGRESS_DONE;)
-            progress_note(progress, &turns);
+            if (progress_note(progress, &turns))
+                call_watch(call);
         call_end(call);
     }
     call_release(call);
-    return true;
 }
 
-struct nonblocking {
-    atomic_int result;
-    MPI_Request request;
-    struct call call;
-};
-
-static void complete_request(struct call *call)
+/* MPI lets the making of a persistent collective wait for the other ranks. */
+static int make_context(struct call *call, MPI_Comm comm)
 {
-    struct nonblocking *nonblocking =
-        (struct nonblocking *)(void *)((char *)call - offsetof(struct nonblocking, call));
-    call_release(call);
-    communicator_release(call->communicator);
-    request_complete(&nonblocking->result, nonblocking->request, call->error);
+    const struct communicator *communicator = call->communicator;
+    call->context = context_create(communicator->rank, communicator->size);
+    if (!call->context)
+        return MPI_ERR_NO_MEM;
+    int error = serve_endpoints(call->context, comm, NULL);
+    if (error)
+        return error;
+    if (!context_open(call->context))
+        return MPI_ERR_NO_MEM;
+    call->context->account->comm = comm == host.world ? comm : host.comm_null;
+    return MPI_SUCCESS;
 }
 
-static bool serve_nonblocking(struct call *examined, const struct arguments *given)
+/* The first choice has told whether a context is needed. The second uses what it got. */
+static bool make_persistent(struct call *call, const struct arguments *given)
 {
-    if (!call_choose(examined, given))
+    call->context = NULL;
+    if (call->runner != RUN_LOCAL)
+        call->error = make_context(call, given->comm);
+    bool ours = !call->error && call_choose(call, given);
+    if (ours)
+        call->error = request_create(call, given);
+    if (!ours || call->error)
+        context_destroy(call->context);
+    return ours;
+}
+
+static bool serve_examined(struct call *call, const struct arguments *given)
+{
+    if (!call_choose(call, given)) {
+        call_note_handed_over(call);
         return false;
-    struct nonblocking *nonblocking = malloc(sizeof *nonblocking);
-    if (!nonblocking) {
-        examined->error = MPI_ERR_NO_MEM;
-        return true;
     }
-    struct call *call = &nonblocking->call;
-    call_copy(call, examined);
-    if (call_bind(call, given) == MPI_SUCCESS)
-        call_start(call);
-    examined->error =
-        call->error ? call->error : request_create(&nonblocking->result, &nonblocking->request);
-    if (examined->error) {
-        call_release(call);
-        free(nonblocking);
-        return true;
-    }
-    *given->request = nonblocking->request;
-    call->completed = complete_request;
-    communicator_hold(call->communicator);
-    call_enqueue(call);
-    return true;
+    if (given->form == BLOCKING)
+        run_blocking(call, given);
+    else if (given->form == NONBLOCKING)
+        call->error = request_create(call, given);
+    return given->form != PERSISTENT || make_persistent(call, given);
 }
 
-enum reason reason_for_stranger(MPI_Comm comm)
+enum reason reason_for_unmanaged(MPI_Comm comm)
 {
     int inter = 0;
     if (!job.serving)
@@ -131,12 +127,12 @@ static void prepare_reduction(const struct arguments *given,
                given->comm && given->comm != host.comm_null &&
                (!communicator || verdict->reason != REASON_BAD_ARGUMENT)) {
         verdict->inexact = true;
-        say_inexact_once(given, communicator ? verdict->reason : reason_for_stranger(given->comm));
+        say_inexact_once(given, communicator ? verdict->reason : reason_for_unmanaged(given->comm));
     }
 }
 
 /* Only the report needs to know, and only arguments that every rank must fill in can tell. */
-static size_t bytes_of_stranger(const struct arguments *given)
+static size_t bytes_of_unmanaged(const struct arguments *given)
 {
     enum collective collective = given->collective;
     bool receives = collective == BCAST || collective == ALLGATHER || collective == ALLTOALL;
@@ -153,8 +149,8 @@ static void hand_over(const struct arguments *given, const struct communicator *
 {
     verdict->inexact = false;
     if (!communicator && job.settings.report) {
-        verdict->reason = reason_for_stranger(given->comm);
-        verdict->bytes = bytes_of_stranger(given);
+        verdict->reason = reason_for_unmanaged(given->comm);
+        verdict->bytes = bytes_of_unmanaged(given);
     }
     if (job.started && collective_reduces(given->collective))
         prepare_reduction(given, communicator, verdict);
@@ -165,17 +161,20 @@ static void hand_over(const struct arguments *given, const struct communicator *
 bool serve(const struct arguments *given, struct verdict *verdict)
 {
     struct communicator *communicator = communicator_find(given->comm);
+    verdict->kind = (struct data_kind){SPACING_DENSE, KIND_PREDEFINED};
     if (communicator) {
         struct call call;
-        bool served = call_examine(&call, given, communicator) &&
-                      (given->form == BLOCKING      ? serve_blocking(&call, given)
-                       : given->form == NONBLOCKING ? serve_nonblocking(&call, given)
-                                                    : persistent_create(&call, given));
-        verdict->error = call.error ? communicator_fail(communicator, call.error) : MPI_SUCCESS;
+        bool examined = call_examine(&call, given, communicator);
+        bool served = examined && serve_examined(&call, given);
+        verdict->error = call.error && !given->internal
+                             ? communicator_fail(communicator, call.error)
+                             : call.error;
         if (served || call.error)
             return true;
         verdict->reason = call.reason;
         verdict->bytes = call.problem.shape.bytes;
+        if (examined && job.settings.report)
+            verdict->kind = call_data_kind(&call, given);
     }
     hand_over(given, communicator, verdict);
     return false;
@@ -188,6 +187,7 @@ void count_handed_over(const struct arguments *given, const struct verdict *verd
                             .algorithm = algorithm_find(given->collective, "host"),
                             .reason = verdict->reason,
                             .bytes = verdict->bytes,
+                            .kind = verdict->kind,
                             .inexact = verdict->inexact,
                             .entered = verdict->entered,
                             .left = record_clock()};
@@ -202,21 +202,23 @@ void count_handed_over(const struct arguments *given, const struct verdict *verd
     record_call(&record);
 }
 
-int serve_greetings(struct context *context, MPI_Comm comm, MPI_Request *request)
+int serve_allgather(const void *own, int bytes, void *all, MPI_Comm comm, MPI_Request *request)
 {
-    const int bytes = sizeof context->own;
     struct arguments given = {.collective = ALLGATHER,
                               .form = request ? NONBLOCKING : BLOCKING,
                               .internal = true,
-                              .send = {&context->own, bytes, host.byte},
-                              .receive = {context->greetings, bytes, host.byte},
+                              .send = {own, bytes, host.byte},
+                              .receive = {all, bytes, host.byte},
                               .comm = comm,
                               .request = request};
     struct verdict verdict;
     if (serve(&given, &verdict))
         return verdict.error;
-    return request ? host.Iallgather(&context->own, bytes, host.byte, context->greetings, bytes,
-                                     host.byte, comm, request)
-                   : host.Allgather(&context->own, bytes, host.byte, context->greetings, bytes,
-                                    host.byte, comm);
+    return request ? host.Iallgather(own, bytes, host.byte, all, bytes, host.byte, comm, request)
+                   : host.Allgather(own, bytes, host.byte, all, bytes, host.byte, comm);
+}
+
+int serve_endpoints(struct context *context, MPI_Comm comm, MPI_Request *request)
+{
+    return serve_allgather(&context->own, sizeof context->own, context->endpoints, comm, request);
 }

@@ -4,6 +4,7 @@
 
 #include "call/arguments.h"
 #include "call/job.h"
+#include "data/kind.h"
 
 struct context;
 struct communicator;
@@ -13,6 +14,7 @@ struct verdict {
     /* For a call that goes to the host: */
     enum reason reason;
     size_t bytes;
+    struct data_kind kind;
     bool inexact;
     double entered;
 };
@@ -31,10 +33,13 @@ static inline int handed_over(const struct arguments *given, const struct verdic
 }
 
 /* Why a call on a communicator that we do not know goes to the host. */
-enum reason reason_for_stranger(MPI_Comm comm);
+enum reason reason_for_unmanaged(MPI_Comm comm);
 
-/* Gathers a new context's greetings over a communicator with the same ranks. With a `request` it
- * only starts that. */
-int serve_greetings(struct context *context, MPI_Comm comm, MPI_Request *request);
+/* An allgather of choir's own. With a `request` it only starts. The caller passes an error to the
+ * handler. */
+int serve_allgather(const void *own, int bytes, void *all, MPI_Comm comm, MPI_Request *request);
+
+/* That of a new context's endpoints, over a communicator with the same ranks. */
+int serve_endpoints(struct context *context, MPI_Comm comm, MPI_Request *request);
 
 #endif

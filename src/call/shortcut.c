@@ -1,16 +1,34 @@
 #include "call/shortcut.h"
 
-static size_t contribution(const struct plain_call *call)
+#include "call/mismatch.h"
+
+static void watch(struct team *team, const struct problem *problem)
 {
-    bool scatters = call->collective == REDUCE_SCATTER_BLOCK;
-    return scatters ? (size_t)call->communicator->size * call->block : call->block;
+    struct context *context = team->owner;
+    if (!team->error)
+        mismatch_watch(context, context->history->calls, problem, NULL);
+}
+
+void shortcut_rest(struct team *team)
+{
+    watch(team, NULL);
+}
+
+int shortcut_fail(struct communicator *communicator)
+{
+    struct context *context = communicator->context;
+    struct team *team = context->team;
+    communicator->shortcuts = 0;
+    if (team->error == ERROR_MISMATCH)
+        mismatch_refused(context, context->history->calls, &team->mismatch);
+    return communicator_fail(communicator, team->error);
 }
 
 void shortcut_step(const struct plain_call *call)
 {
     bool hidden = collective_hides_sizes(call->collective);
     struct problem problem = {.shape = {call->collective, call->communicator->layout,
-                                        hidden ? 0 : contribution(call), call->element,
+                                        hidden ? 0 : plain_contribution(call), call->element,
                                         .commutative = true},
                               .rank = call->communicator->rank,
                               .root = call->root,
@@ -18,17 +36,17 @@ void shortcut_step(const struct plain_call *call)
                               .output_blocks = call->output_blocks,
                               .own_bytes = call->block};
     struct reduction reduction = {.element = call->element, .kernel = call->kernel};
-    struct direct direct;
-    direct.lane = call->communicator->context->lane;
-    direct.problem = &problem;
-    direct.input = call->input;
-    direct.output = call->output;
-    direct.reduction = &reduction;
-    direct_begin(&direct);
+    struct shm_call shm;
+    shm.team = call->communicator->context->team;
+    shm.problem = &problem;
+    shm.input = cursor_flat(call->input);
+    shm.output = cursor_flat(call->output);
+    shm.reduction = &reduction;
+    shm_begin(&shm);
     unsigned turns = 0;
-    for (enum progress progress;
-         (progress = direct_step(&direct)) != PROGRESS_DONE && !direct.lane->error;)
-        progress_note(progress, &turns);
+    for (enum progress progress; (progress = shm_step(&shm)) != PROGRESS_DONE && !shm.team->error;)
+        if (progress_note(progress, &turns))
+            watch(shm.team, &problem);
 }
 
 void shortcut_count(struct plain_call call, double entered)
@@ -38,7 +56,7 @@ void shortcut_count(struct plain_call call, double entered)
     struct record record = {.collective = call.collective,
                             .algorithm = algorithm_find(call.collective, "shm"),
                             .reason = REASON_ONE_NODE,
-                            .bytes = contribution(&call),
+                            .bytes = plain_contribution(&call),
                             .communicator = communicator->context->identity,
                             .sequence = communicator->context->calls++,
                             .ranks = communicator->size,

@@ -1,16 +1,17 @@
 /* The usual blocking call on one node has nothing to check twice, choose, pack or queue: one dense
  * type on both sides, a predefined operation, and no setting that has a say. It goes straight to
- * the direct path. This code is inlined into each entry point, where the collective is a constant.
+ * the shared-memory path. This code is inlined into each entry point, where the collective is a
+ * constant.
  *
- * Taking the shortcut is a local decision, since serve() would post and read just the same. */
+ * Taking the shortcut is a local decision, since serve() runs the same shared-memory code. */
 #ifndef CHOIR_CALL_SHORTCUT_H
 #define CHOIR_CALL_SHORTCUT_H
 
-#include "call/arguments.h"
+#include "call/alias.h"
 #include "call/communicator.h"
 #include "datatype/float16.h"
-#include "node/brief.h"
 #include "report/record.h"
+#include "shm/brief.h"
 
 /* A call that may take the shortcut. */
 struct plain_call {
@@ -21,12 +22,25 @@ struct plain_call {
     char *output;
     size_t block; /* the bytes of one count; where counts are listed, as in the report */
     size_t element;
+    unsigned operation;
     combine_kernel *kernel;
     const struct block *input_blocks, *output_blocks;
 };
 
 /* Runs any such call through the step functions. */
 void shortcut_step(const struct plain_call *call);
+
+/* One turn of a wait on the team. */
+void shortcut_rest(struct team *team);
+
+ALWAYS_INLINE void shortcut_idle(struct team *team, unsigned *turns)
+{
+    if (progress_idle(turns))
+        shortcut_rest(team);
+}
+
+/* For a call whose team has an error. */
+int shortcut_fail(struct communicator *communicator);
 
 void shortcut_count(struct plain_call call, double entered);
 
@@ -49,7 +63,7 @@ ALWAYS_INLINE bool find_plain_buffers(struct plain_call *call, struct side send,
 ALWAYS_INLINE const struct datatype *find_plain_type(MPI_Datatype handle)
 {
     const struct datatype *type = handle_find(&datatypes, (uintptr_t)handle);
-    return LIKELY(type && type->dense && !type->true_lower && type->size) ? type : NULL;
+    return LIKELY(type && !type->array && type->size) ? type : NULL;
 }
 
 /* One side of a call with lists: its bytes, or SIZE_MAX if it is not plain. `blocks` is NULL if
@@ -79,7 +93,7 @@ ALWAYS_INLINE bool find_plain_lists(struct plain_call *call, const struct argume
     enum collective collective = call->collective;
     int ranks = call->communicator->size;
     bool away = collective_has_root(collective) && call->root != call->communicator->rank;
-    struct block *room = call->communicator->context->lane->blocks;
+    struct block *room = call->communicator->context->team->blocks;
     struct block *inputs = collective == SCATTERV || collective == ALLTOALLV ? room : NULL;
     struct block *outputs = collective != SCATTERV ? room + ranks : NULL;
     size_t sent = away && inputs ? 0 : find_plain_side(given, given->send, ranks, inputs);
@@ -90,6 +104,12 @@ ALWAYS_INLINE bool find_plain_lists(struct plain_call *call, const struct argume
     call->output = (char *)given->receive.buffer;
     call->input_blocks = away ? NULL : inputs;
     call->output_blocks = away ? NULL : outputs;
+    int rank = call->communicator->rank;
+    if (UNLIKELY(!away && (inputs ? inputs[rank].bytes : sent) !=
+                              (outputs ? outputs[rank].bytes : received)))
+        return false;
+    if (UNLIKELY(!away && alias_present(given, rank, find_plain_type(given->send.type)->size)))
+        return false;
     call->block = collective == GATHERV || collective == ALLTOALLV ? sent : received;
     if (!collective_has_root(collective))
         call->block = divide_up(call->block, (size_t)ranks);
@@ -115,28 +135,60 @@ ALWAYS_INLINE bool find_plain_data(struct plain_call *call, const struct argumen
         return false;
     call->block = (size_t)side.count * type->size;
     if (!collective_reduces(collective))
-        return true;
+        return alone || !alias_present(given, call->communicator->rank, type->size);
     const struct operation_record *operation = handle_find(&operations, (uintptr_t)*given->op);
     if (UNLIKELY(!operation || !(type->operations >> operation->operation & 1) ||
                  call->communicator->exact || float16_is(type)))
         return false;
     call->element = type->size;
+    call->operation = operation->operation;
     call->kernel = kernel_combine(operation->operation, type->element);
     return call->kernel;
 }
 
-ALWAYS_INLINE void run_plain(struct plain_call call, struct lane *lane)
+ALWAYS_INLINE size_t plain_contribution(const struct plain_call *call)
 {
-    struct reduction reduction = {.element = call.element, .kernel = call.kernel};
-    if (UNLIKELY(!brief_applies(lane, call.collective, call.block)))
+    bool scatters = call->collective == REDUCE_SCATTER_BLOCK;
+    return scatters ? (size_t)call->communicator->size * call->block : call->block;
+}
+
+ALWAYS_INLINE void enter_plain(const struct plain_call *call, struct team *team)
+{
+    size_t bytes = collective_hides_sizes(call->collective) ? 0 : plain_contribution(call);
+    uint64_t compared = collective_pairs_ranks(call->collective)
+                            ? 0
+                            : compare_blocks(bytes, call->output_blocks, team->size);
+    struct header header = context_enter(
+        call->communicator->context,
+        signature_call(call->collective, BLOCKING, call->operation, call->root), bytes, compared);
+    team->label = (uint64_t)header.signature.digest << 32;
+}
+
+ALWAYS_INLINE void run_plain(struct plain_call call, struct team *team)
+{
+    enter_plain(&call, team);
+    if (UNLIKELY(!brief_applies(team, call.collective, call.block))) {
         shortcut_step(&call);
-    else if (call.collective == BCAST)
-        brief_broadcast(lane, call.output, call.block, call.root, progress_idle);
-    else if (call.collective == ALLGATHER)
-        brief_share(lane, call.input, call.output, call.block, progress_idle);
-    else
-        brief_fold(lane, call.collective == BARRIER ? NULL : &reduction, call.input, call.output,
-                   call.block, call.collective == REDUCE ? call.root : READERS_ALL, progress_idle);
+        return;
+    }
+    struct reduction reduction = {.element = call.element, .kernel = call.kernel};
+    struct brief brief = {team,
+                          call.collective,
+                          call.block,
+                          call.root,
+                          cursor_flat(call.input),
+                          cursor_flat(call.output),
+                          &reduction,
+                          team->next};
+    struct mark mark = {0, 0};
+    unsigned turns = 0;
+    for (brief_begin(&brief); !brief_step(&brief, &mark); shortcut_idle(team, &turns)) {
+        if (UNLIKELY(team->error))
+            return;
+        idle_prefetch(&team->prefetch);
+    }
+    for (leave_call(team); team->overflows && !team_settle_overflows(team) && !team->error;)
+        shortcut_idle(team, &turns);
 }
 
 /* Whether the host is to get the call as it is, with nothing for us to count, replace or say. Ranks
@@ -144,7 +196,9 @@ ALWAYS_INLINE void run_plain(struct plain_call call, struct lane *lane)
 ALWAYS_INLINE bool goes_straight_to_host(const struct arguments *given)
 {
     const struct communicator *communicator = communicator_find(given->comm);
-    if (job.settings.report || (communicator && !(communicator->handed >> given->collective & 1)))
+    bool undriven = given->form == NONBLOCKING && !job.driven;
+    if (job.settings.report ||
+        (communicator && !undriven && !(communicator->handed >> given->collective & 1)))
         return false;
     if (!collective_reduces(given->collective) || !job.started)
         return true;
@@ -165,17 +219,16 @@ ALWAYS_INLINE bool take_shortcut(const struct arguments *given, int *error)
                  (unsigned)given->root >= (unsigned)communicator->size ||
                  atomic_load_explicit(&communicator->context->queued, memory_order_acquire)))
         return false;
-    struct plain_call call = {collective, given->root, communicator, "",   "",
-                              0,          1,           NULL,         NULL, NULL};
+    struct plain_call call = {collective, given->root, communicator, "", "", .element = 1};
     if (UNLIKELY(collective != BARRIER && !find_plain_data(&call, given)))
         return false;
 
-    struct lane *lane = communicator->context->lane;
+    struct team *team = communicator->context->team;
     double entered = UNLIKELY(job.settings.report) ? record_clock() : 0;
-    run_plain(call, lane);
+    run_plain(call, team);
     if (UNLIKELY(job.settings.report))
         shortcut_count(call, entered);
-    *error = UNLIKELY(lane->error) ? communicator_fail(communicator, lane->error) : MPI_SUCCESS;
+    *error = UNLIKELY(team->error) ? shortcut_fail(communicator) : MPI_SUCCESS;
     return true;
 }
 

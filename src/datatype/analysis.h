@@ -4,8 +4,11 @@
 
 #include "datatype/datatype.h"
 
-/* Fills in sizes, bounds and density. In doubt a type is not gapless, which only costs a copy. */
+/* Fills in sizes, bounds and maps. After a failure too, the maps must be freed. */
 int analyse_layout(MPI_Datatype handle, struct datatype *type);
+
+/* Finds one element's map by watching the host pack it, which takes memory for all of its bytes. */
+int probe_layout(MPI_Datatype handle, struct map_store *store, struct portion *portion);
 
 /* Fills in `operations` and `element` of a predefined type whose size is known. */
 void analyse_arithmetic(MPI_Datatype handle, struct datatype *type);

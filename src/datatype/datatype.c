@@ -1,12 +1,50 @@
 #include "datatype/datatype.h"
 
 #include "datatype/analysis.h"
-#include "datatype/float16.h"
+#include "datatype/recipe.h"
+#include "host/attribute.h"
 #include "host/message.h"
 
 #include <stdlib.h>
 
 struct handle_map datatypes;
+
+static int key = MPI_KEYVAL_INVALID;
+
+static void destroy(struct datatype *type)
+{
+    map_store_free(&type->maps);
+    free(type);
+}
+
+void datatype_release(struct datatype *type)
+{
+    if (!type->predefined &&
+        atomic_fetch_sub_explicit(&type->holders, 1, memory_order_acq_rel) == 1)
+        destroy(type);
+}
+
+static int on_type_freed(MPI_Datatype handle, int freed_key, void *value, void *state)
+{
+    (void)freed_key, (void)value, (void)state;
+    struct datatype *type = handle_remove(&datatypes, (uintptr_t)handle);
+    if (type)
+        datatype_release(type);
+    return MPI_SUCCESS;
+}
+
+bool datatypes_open(void)
+{
+    recipes_open();
+    return !host.Type_create_keyval(copy_no_type_attribute, on_type_freed, &key, NULL);
+}
+
+void datatypes_close(void)
+{
+    handle_clear(&datatypes);
+    if (key != MPI_KEYVAL_INVALID)
+        host.Type_free_keyval(&key);
+}
 
 /* MPI has no query for this, but a pack of nothing checks the type, and on our own communicator it
  * reaches no handler of the program's. */
@@ -28,7 +66,10 @@ struct datatype *datatype_learn(MPI_Datatype handle, int *error)
         return NULL;
     }
     struct datatype *known = NULL;
-    if (analyse_layout(handle, type) == MPI_SUCCESS) {
+    int failure = analyse_layout(handle, type);
+    if (failure) {
+        *error = failure;
+    } else {
         if (type->predefined)
             analyse_arithmetic(handle, type);
         type->handle = handle;
@@ -36,39 +77,10 @@ struct datatype *datatype_learn(MPI_Datatype handle, int *error)
         known = handle_add(&datatypes, (uintptr_t)handle, type);
         if (!known)
             *error = MPI_ERR_NO_MEM;
+        if (known == type && !type->predefined)
+            host.Type_set_attr(handle, key, NULL);
     }
     if (known != type)
-        free(type);
+        destroy(type);
     return known;
-}
-
-void datatype_hold(struct datatype *type)
-{
-    if (!type->predefined)
-        atomic_fetch_add_explicit(&type->holders, 1, memory_order_relaxed);
-}
-
-int datatype_release(struct datatype *type)
-{
-    if (type->predefined || atomic_fetch_sub_explicit(&type->holders, 1, memory_order_acq_rel) > 1)
-        return MPI_SUCCESS;
-    int error = host.Type_free(&type->handle);
-    free(type);
-    return error;
-}
-
-int datatype_forget(struct datatype *type)
-{
-    handle_remove(&datatypes, (uintptr_t)type->handle);
-    return datatype_release(type);
-}
-
-int datatype_free(MPI_Datatype *handle)
-{
-    struct datatype *type = handle ? handle_find(&datatypes, (uintptr_t)*handle) : NULL;
-    /* MPICH's MPI_Type_get_contents gives out a 16-bit float's own handle, to be freed again. */
-    if (!type || type->predefined || float16_is(type))
-        return host.Type_free(handle);
-    *handle = host.datatype_null;
-    return datatype_forget(type);
 }

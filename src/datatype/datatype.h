@@ -5,24 +5,35 @@
 
 #include "base/arithmetic.h"
 #include "base/handle_map.h"
+#include "data/kind.h"
+#include "data/typemap.h"
 #include "host/host.h"
 #include "reduce/kernels.h"
 
 struct datatype {
     size_t size;
-    bool gapless; /* one element is `size` adjacent bytes, in the order of its signature */
-    bool dense;   /* so is any number of them */
+    struct portion portion; /* one element */
+    /* Any number of them, from portion.offset on. NULL if they are adjacent bytes from 0 on. */
+    const struct typemap *array;
+    bool dense; /* any number of elements are adjacent bytes, in the order of their signature */
     bool predefined;
     ptrdiff_t lower, extent, true_lower, true_extent;
     unsigned operations; /* a bit for each predefined one that MPI defines on it */
     enum element element;
+    enum spacing spacing;
+    struct map_store maps;
     MPI_Datatype handle;
-    atomic_int holders; /* the program, and each call in flight that needs the handle */
+    atomic_int holders; /* the host's object, and each call in flight */
 };
 
 extern struct handle_map datatypes;
 
-/* NULL for a null, invalid or uncommitted type, and then *error is untouched, or without memory. */
+/* False if the host fails. */
+bool datatypes_open(void);
+void datatypes_close(void);
+
+/* NULL for a null, invalid or uncommitted type, and then *error is untouched, or after a
+ * failure. */
 struct datatype *datatype_learn(MPI_Datatype handle, int *error);
 
 static inline struct datatype *datatype_find(MPI_Datatype handle, int *error)
@@ -33,20 +44,22 @@ static inline struct datatype *datatype_find(MPI_Datatype handle, int *error)
 
 static inline bool datatype_is_flat(const struct datatype *type, size_t count)
 {
-    return type->dense || count == 0 || (count == 1 && type->gapless);
+    return type->dense || count == 0 || (count == 1 && !type->portion.map);
 }
 
-void datatype_hold(struct datatype *type);
-int datatype_release(struct datatype *type);
+static inline struct portion datatype_elements(const struct datatype *type, size_t count)
+{
+    return (struct portion){type->portion.offset, count * type->size,
+                            datatype_is_flat(type, count) ? NULL : type->array};
+}
 
-/* The owner's release: from now on the handle finds the type no more. */
-int datatype_forget(struct datatype *type);
+/* Keeps the record and its maps, whatever the program frees. */
+static inline void datatype_hold(struct datatype *type)
+{
+    if (!type->predefined)
+        atomic_fetch_add_explicit(&type->holders, 1, memory_order_relaxed);
+}
 
-/* MPI_Type_free, put off while a call holds the type. */
-int datatype_free(MPI_Datatype *handle);
-
-/* Between `count` elements in a program's buffer and count * size adjacent bytes. */
-int datatype_pack(const struct datatype *type, const void *buffer, size_t count, void *packed);
-int datatype_unpack(const struct datatype *type, const void *packed, void *buffer, size_t count);
+void datatype_release(struct datatype *type);
 
 #endif

@@ -75,8 +75,9 @@ void float16_close(void)
 {
     for (int format = 0; format < FORMATS; format++) {
         struct datatype *type = atomic_exchange(&types[format], NULL);
+        MPI_Datatype handle = type ? type->handle : host.datatype_null;
         if (type)
-            datatype_forget(type);
+            host.Type_free(&handle);
         for (int operation = 0; operation < FLOAT16_OPERATIONS; operation++)
             if (substitutes[format][operation]) {
                 host.Op_free(&substitutes[format][operation]);

@@ -5,7 +5,10 @@
 
 #include <limits.h>
 #include <stdlib.h>
-#include <string.h>
+
+enum {
+    ALIGNMENT = 64
+};
 
 struct handle_map operations;
 
@@ -35,8 +38,13 @@ struct operation_record *operation_learn(MPI_Op handle, int *error)
     int commutative = 0;
     if (!handle || handle == host.op_null || host.Op_commutative(handle, &commutative))
         return NULL;
+    /* The handle may have been freed behind our back, and stand for another operation now. */
+    struct operation_record *known = handle_find(&operations, (uintptr_t)handle);
+    if (known && known->commutative != (commutative != 0))
+        known->commutative = commutative;
+    if (known)
+        return known;
     struct operation_record *record = malloc(sizeof *record);
-    struct operation_record *known = NULL;
     if (record) {
         *record = (struct operation_record){false, commutative, OPERATIONS, handle, 1};
         known = handle_add(&operations, (uintptr_t)handle, record);
@@ -67,12 +75,6 @@ int operation_free(MPI_Op *handle)
     return release(record);
 }
 
-/* Whether packed elements are what a user's function expects, alignment included. */
-static bool needs_no_unpacking(const struct datatype *type)
-{
-    return type->dense && type->true_lower == 0;
-}
-
 /* An array of elements as the program would declare it: a function may assign whole structs, so it
  * reaches from the lower to the upper of both kinds of bounds. Bounds that lie apart from the data
  * are no struct's: with absolute addresses they may be terabytes away. */
@@ -82,7 +84,7 @@ struct array_shape {
 
 static struct array_shape array_shape(const struct datatype *type, size_t count)
 {
-    const ptrdiff_t alignment = 64;
+    const ptrdiff_t alignment = ALIGNMENT;
     ptrdiff_t run = (ptrdiff_t)(count - 1) * type->extent;
     ptrdiff_t low = type->true_lower;
     ptrdiff_t high = low + type->true_extent;
@@ -98,114 +100,63 @@ static struct array_shape array_shape(const struct datatype *type, size_t count)
     return (struct array_shape){(size_t)-low, (size_t)(high - low)};
 }
 
-static size_t elements_at_once(const struct datatype *type)
-{
-    size_t each = larger(type->size, (size_t)labs(type->extent));
-    return larger(REDUCTION_TILE / each, 1);
-}
-
-static void keep_error(struct combiner *combiner, int error)
-{
-    if (!combiner->error)
-        combiner->error = error;
-}
-
 /* MPI_Reduce_local knows how to call a function of any language. */
-static void call_user(struct combiner *combiner, const void *left, void *right, size_t count)
+static void call_user(struct user_function *function, const void *left, void *right, size_t count)
 {
-    keep_error(combiner, host.Reduce_local(left, right, (int)count, combiner->type->handle,
-                                           combiner->operation->handle));
+    struct combiner *combiner =
+        (struct combiner *)((char *)function - offsetof(struct combiner, function));
+    int error = host.Reduce_local(left, right, (int)count, combiner->type->handle,
+                                  combiner->operation->handle);
+    combiner->error = combiner->error ? combiner->error : error;
 }
 
-static void apply_flat(struct reduction *reduction, void *out, const void *left, const void *right,
-                       size_t count)
+int combiner_prepare(struct combiner *combiner, size_t bytes)
 {
-    struct combiner *combiner = (struct combiner *)reduction;
-    _Alignas(64) char tile[REDUCTION_TILE];
-    size_t most = out == left ? elements_at_once(combiner->type) : INT_MAX;
-    for (size_t done = 0; done < count; done += most) {
-        size_t some = smaller(most, count - done);
-        size_t at = done * reduction->element;
-        /* The function overwrites its right side. */
-        char *result = out != left ? (char *)out + at : combiner->room ? combiner->room : tile;
-        if (result != (const char *)right + at)
-            memcpy(result, (const char *)right + at, some * reduction->element);
-        call_user(combiner, (const char *)left + at, result, some);
-        if (out == left)
-            memcpy((char *)out + at, result, some * reduction->element);
-    }
-}
-
-static void apply_unpacked(struct reduction *reduction, void *out, const void *left,
-                           const void *right, size_t count)
-{
-    struct combiner *combiner = (struct combiner *)reduction;
-    const struct datatype *type = combiner->type;
-    size_t most = elements_at_once(type);
-    struct array_shape shape = array_shape(type, most);
-    char *first = combiner->room + shape.origin;
-    char *second = first + shape.bytes;
-    for (size_t done = 0; done < count; done += most) {
-        size_t some = smaller(most, count - done);
-        size_t at = done * type->size;
-        keep_error(combiner, datatype_unpack(type, (const char *)left + at, first, some));
-        keep_error(combiner, datatype_unpack(type, (const char *)right + at, second, some));
-        call_user(combiner, first, second, some);
-        keep_error(combiner, datatype_pack(type, second, some, (char *)out + at));
-    }
-}
-
-int combiner_prepare(struct combiner *combiner)
-{
-    const struct datatype *type = combiner->type;
-    datatype_hold(combiner->type);
+    enum {
+        /* Long, since a call may be dear; but both arrays should stay in the second-level cache. */
+        LONGEST_ARRAY = 128 * KIB
+    };
+    struct datatype *type = combiner->type;
+    datatype_hold(type);
     atomic_fetch_add_explicit(&combiner->operation->holders, 1, memory_order_relaxed);
-    bool flat = needs_no_unpacking(type);
-    combiner->reduction.apply = flat ? apply_flat : apply_unpacked;
-    size_t spare = type->size > REDUCTION_TILE ? round_up(type->size, 64) : 0;
-    size_t room = flat ? spare : 2 * array_shape(type, elements_at_once(type)).bytes;
-    if (!room)
-        return MPI_SUCCESS;
-    combiner->room = aligned_alloc(64, room + spare);
-    if (!combiner->room)
-        return MPI_ERR_NO_MEM;
-    combiner->reduction.spare = combiner->room + room;
-    return MPI_SUCCESS;
+    size_t each = larger(type->size, (size_t)labs(type->extent));
+    size_t most = larger(smaller(LONGEST_ARRAY / each, bytes / type->size), 1);
+    struct array_shape shape = array_shape(type, most);
+    combiner->room = malloc(2 * shape.bytes + ALIGNMENT);
+    char *first = displace(combiner->room,
+                           (ptrdiff_t)(-(uintptr_t)combiner->room % ALIGNMENT + shape.origin));
+    combiner->function = (struct user_function){
+        call_user,    type->array, type->portion.offset,
+        type->extent, most,        {first, displace(first, (ptrdiff_t)shape.bytes)}};
+    combiner->reduction.user = &combiner->function;
+    combiner->error = MPI_SUCCESS;
+    /* The function is given the handle, and a host keeps a type while another is made of it. */
+    combiner->pin = host.datatype_null;
+    int error =
+        type->predefined ? MPI_SUCCESS : host.Type_contiguous(0, type->handle, &combiner->pin);
+    return combiner->room ? error : MPI_ERR_NO_MEM;
 }
 
 void combiner_release(struct combiner *combiner)
 {
     free(combiner->room);
+    if (combiner->pin != host.datatype_null)
+        host.Type_free(&combiner->pin);
     datatype_release(combiner->type);
     release(combiner->operation);
 }
 
-static int allreduce_array(struct combiner *combiner, char *array, size_t count, MPI_Comm comm)
+int combiner_allreduce(struct combiner *combiner, struct cursor buffer, size_t bytes, MPI_Comm comm)
 {
     const struct datatype *type = combiner->type;
     MPI_Op op = combiner->operation->handle;
     float16_substitute(type, &op);
+    char *array = displace(buffer.base, buffer.position / (ptrdiff_t)type->size * type->extent -
+                                            type->portion.offset);
+    size_t count = bytes / type->size;
     int error = MPI_SUCCESS;
     for (size_t done = 0; done < count && !error; done += INT_MAX)
-        error = host.Allreduce(MPI_IN_PLACE, array + (ptrdiff_t)done * type->extent,
+        error = host.Allreduce(MPI_IN_PLACE, displace(array, (ptrdiff_t)done * type->extent),
                                (int)smaller(INT_MAX, count - done), type->handle, op, comm);
-    return error;
-}
-
-int combiner_allreduce(struct combiner *combiner, void *packed, size_t bytes, MPI_Comm comm)
-{
-    const struct datatype *type = combiner->type;
-    size_t count = bytes / type->size;
-    if (!count || needs_no_unpacking(type))
-        return allreduce_array(combiner, packed, count, comm);
-    struct array_shape shape = array_shape(type, count);
-    char *memory = aligned_alloc(64, shape.bytes);
-    if (!memory)
-        return MPI_ERR_NO_MEM;
-    char *array = memory + shape.origin;
-    int error = datatype_unpack(type, packed, array, count);
-    error = error ? error : allreduce_array(combiner, array, count, comm);
-    error = error ? error : datatype_pack(type, array, count, packed);
-    free(memory);
     return error;
 }

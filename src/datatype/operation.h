@@ -1,9 +1,9 @@
-/* MPI's operations, and how one is applied to packed elements of a datatype. */
+/* MPI's operations, and how one is applied to the elements of a datatype. */
 #ifndef CHOIR_DATATYPE_OPERATION_H
 #define CHOIR_DATATYPE_OPERATION_H
 
+#include "data/reduction.h"
 #include "datatype/datatype.h"
-#include "reduce/reduction.h"
 
 struct operation_record {
     bool predefined;
@@ -24,7 +24,7 @@ struct operation_record *operation_learn(MPI_Op handle, int *error);
 static inline struct operation_record *operation_find(MPI_Op handle, int *error)
 {
     struct operation_record *record = handle_find(&operations, (uintptr_t)handle);
-    return record ? record : operation_learn(handle, error);
+    return record && record->predefined ? record : operation_learn(handle, error);
 }
 
 /* MPI_Op_free, put off while a call holds the operation. */
@@ -35,15 +35,20 @@ struct combiner {
     struct reduction reduction;
     struct datatype *type;
     struct operation_record *operation;
-    char *room; /* for a user's function to work in */
-    int error;  /* the first */
+    /* The rest is for a user's operation. */
+    struct user_function function;
+    char *room;
+    int error; /* the first */
+    MPI_Datatype pin;
 };
 
 /* False if MPI does not define the operation on the type. Allocates nothing. */
 static inline bool combiner_match(struct combiner *combiner, struct datatype *type,
                                   struct operation_record *operation)
 {
-    *combiner = (struct combiner){{.element = type->size}, type, operation, NULL, MPI_SUCCESS};
+    combiner->reduction = (struct reduction){.element = type->size};
+    combiner->type = type;
+    combiner->operation = operation;
     if (!operation->predefined)
         return true;
     if (type->operations >> operation->operation & 1)
@@ -51,11 +56,13 @@ static inline bool combiner_match(struct combiner *combiner, struct datatype *ty
     return combiner->reduction.kernel;
 }
 
-/* For a user's operation: holds the handles and allocates. After a failure too, release it. */
-int combiner_prepare(struct combiner *combiner);
+/* For a user's operation on up to `bytes`: holds the handles and allocates. After a failure too,
+ * release it. */
+int combiner_prepare(struct combiner *combiner, size_t bytes);
 void combiner_release(struct combiner *combiner);
 
-/* The host's allreduce, in place, of packed elements. */
-int combiner_allreduce(struct combiner *combiner, void *packed, size_t bytes, MPI_Comm comm);
+/* The host's allreduce, in place, of a program's buffer. */
+int combiner_allreduce(struct combiner *combiner, struct cursor buffer, size_t bytes,
+                       MPI_Comm comm);
 
 #endif

@@ -1,4 +1,5 @@
 /* Making a run, and telling whether one can serve again. */
+#include "algorithms/compose.h"
 #include "engine/state.h"
 
 #include <stdlib.h>
@@ -21,18 +22,21 @@ struct run *run_create(const struct algorithm *algorithm, const struct problem *
     run->problem = *problem;
     run->problem.input_blocks = copy_blocks(copies, problem->input_blocks, ranks);
     run->problem.output_blocks = copy_blocks(copies + blocks / 2, problem->output_blocks, ranks);
-    bool built = run_build(run);
-    run->keeps = keeps && !run->schedule.extends;
+    bool built = run_build(run, false);
+    run->keeps = keeps && !run->schedule.extends && !run->schedule.continues;
     if (built && (!run->keeps || scratch_reserve(&run->scratch, run->schedule.scratch_bytes)))
         return run;
     run_destroy(run);
     return NULL;
 }
 
-bool run_build(struct run *run)
+bool run_build(struct run *run, bool next_part)
 {
-    schedule_begin(&run->schedule, &run->problem);
-    run->algorithm->build(&run->schedule);
+    if (next_part)
+        schedule_replace_part(&run->schedule);
+    else
+        schedule_begin(&run->schedule, &run->problem);
+    compose_part(&run->schedule, run->algorithm->build, run->algorithm->flags);
     return run_make_room(run);
 }
 
@@ -77,6 +81,18 @@ void run_destroy(struct run *run)
     free(run);
 }
 
+bool run_is_large(const struct run *run)
+{
+    enum {
+        MOST_KEPT_STEPS = 1024,
+        BLOCKS_LIKE_A_STEP = 4
+    };
+    size_t blocks = run->problem.input_blocks || run->problem.output_blocks
+                        ? (size_t)run->problem.shape.layout->ranks
+                        : 0;
+    return (size_t)run->capacity + blocks / BLOCKS_LIKE_A_STEP > MOST_KEPT_STEPS;
+}
+
 static bool same_blocks(const struct block *a, const struct block *b, int ranks)
 {
     return a && b ? memcmp(a, b, (size_t)ranks * sizeof *a) == 0 : a == b;
@@ -88,13 +104,14 @@ bool run_fits(const struct run *run, const struct algorithm *algorithm,
     const struct problem *own = &run->problem;
     int ranks = own->shape.layout->ranks;
     return run->algorithm == algorithm && own->shape.bytes == problem->shape.bytes &&
-           own->root == problem->root && own->in_place == problem->in_place &&
-           own->shape.element == problem->shape.element &&
+           own->shape.shared == problem->shape.shared &&
+           own->shape.partial_bytes == problem->shape.partial_bytes && own->root == problem->root &&
+           own->in_place == problem->in_place && own->shape.element == problem->shape.element &&
            own->shape.commutative == problem->shape.commutative &&
            own->shape.rounds_once == problem->shape.rounds_once &&
            own->parameters.segment == problem->parameters.segment &&
            own->parameters.radix == problem->parameters.radix &&
-           own->own_bytes == problem->own_bytes && !run->error &&
+           own->own_bytes == problem->own_bytes && own->room == problem->room && !run->error &&
            same_blocks(own->input_blocks, problem->input_blocks, ranks) &&
            same_blocks(own->output_blocks, problem->output_blocks, ranks);
 }

@@ -1,8 +1,13 @@
 /* Starts each step when its turn has come. Messages go before local work, since another rank may be
  * waiting for them. */
 #include "engine/state.h"
-#include "host/message.h"
-#include "node/mailbox.h"
+#include "reduce/partial_sums.h"
+#include "shm/mailbox.h"
+
+enum {
+    /* A short call goes on with what it has, and a long one still looks after the network. */
+    BUSY_TURNS_BETWEEN_TESTS = 4
+};
 
 static const struct queue empty = {NO_STEP, NO_STEP};
 
@@ -21,11 +26,28 @@ static step pop(struct run *run, struct queue *queue)
     return first;
 }
 
+/* Each waits for the one before, so only one runs at a time. */
+static void begin_on_node(struct run *run, step s)
+{
+    const struct step_record *record = &run->schedule.steps[s];
+    run->node_step = s;
+    run->shm.team = run->binding.team;
+    run->shm.problem = record->node;
+    run->shm.input = step_cursor(run, record->from);
+    run->shm.output = step_cursor(run, record->to);
+    run->shm.reduction = &run->reduction;
+    shm_begin(&run->shm);
+}
+
 static void meet_condition(struct run *run, step waiter)
 {
     if (--run->states[waiter].unmet)
         return;
     enum step_kind kind = run->schedule.steps[waiter].kind;
+    if (kind == STEP_NODE) {
+        begin_on_node(run, waiter);
+        return;
+    }
     bool quick = kind == STEP_SEND || kind == STEP_RECEIVE || kind == STEP_JOIN;
     push(run, quick ? &run->messages : kind == STEP_EXTEND ? &run->waiting : &run->local, waiter);
 }
@@ -82,15 +104,28 @@ static void admit(struct run *run)
         meet_condition(run, s);
 }
 
-void run_start(struct run *run, const struct binding *binding)
+static void start_part(struct run *run)
 {
-    run->binding = *binding;
     run->admitted = run->unfinished = 0;
     run->messages = run->local = run->waiting = empty;
-    if (run->used && run->schedule.extends)
-        run_build(run);
-    run->used = true;
+    run->node_step = NO_STEP;
     admit(run);
+}
+
+void run_start(struct run *run, const struct binding *binding)
+{
+    const struct schedule *s = &run->schedule;
+    run->binding = *binding;
+    if (run->algorithm->flags & WIDENS)
+        run->reduction = (struct reduction){.element = PARTIAL_SUM_WORD,
+                                            .kernel = kernel_combine(OPERATION_SUM, ELEMENT_INT64)};
+    else if (collective_reduces(run->problem.shape.collective))
+        run->reduction = binding->combiner->reduction;
+    if (run->used && (s->extends || s->part.turn || s->part.window))
+        run_build(run, false);
+    run->used = true;
+    run->busy_turns = 0;
+    start_part(run);
 }
 
 static bool try_extension(struct run *run, step s)
@@ -102,24 +137,41 @@ static bool try_extension(struct run *run, step s)
     if (finished < record.watch_needed)
         return false;
     record.extend(&run->schedule, run->finished);
+    if (run->schedule.truncation.bytes) {
+        const struct truncation *truncation = &run->schedule.truncation;
+        run->mismatch =
+            (struct mismatch){truncation->sender, truncation->room, {.bytes = truncation->bytes}};
+        run->error = ERROR_MISMATCH;
+        return true;
+    }
     admit(run);
     finish(run, s);
     return true;
 }
 
-static bool try_message(struct run *run, step s)
+static void mark_started(struct run *run, step s)
 {
-    const struct step_record *record = &run->schedule.steps[s];
-    enum outcome outcome = record->kind == STEP_JOIN ? FINISHED : step_transfer(run, record);
-    if (outcome == NOT_YET)
-        return false;
+    if (run->states[s].started)
+        return;
     run->states[s].started = true;
     if (run->states[s].next_in_line != NO_STEP)
         meet_condition(run, run->states[s].next_in_line);
-    if (outcome == IN_FLIGHT)
-        run->request_steps[run->outstanding++] = s;
-    else
+}
+
+static bool try_message(struct run *run, step s)
+{
+    if (run->states[s].arrived && transfer_is_unchecked(run, s))
+        return false;
+    bool is_over = run->states[s].arrived || run->schedule.steps[s].kind == STEP_JOIN;
+    enum outcome outcome = is_over ? FINISHED : transfer_start(run, s);
+    if (outcome == NOT_YET)
+        return false;
+    if (outcome != UNDER_WAY)
+        mark_started(run, s);
+    if (outcome == FINISHED)
         finish(run, s);
+    else
+        run->request_steps[run->outstanding++] = s;
     return true;
 }
 
@@ -148,8 +200,20 @@ static bool try_waiting(struct run *run)
 static void retire_requests(struct run *run, int done)
 {
     for (int i = 0; i < done; i++) {
-        finish(run, run->request_steps[run->indices[i]]);
+        step s = run->request_steps[run->indices[i]];
+        enum outcome outcome =
+            run->error ? NOT_YET : transfer_continue(run, s, &run->requests[run->indices[i]]);
+        if (run->error)
+            continue;
+        if (outcome != UNDER_WAY)
+            mark_started(run, s);
+        if (outcome != FINISHED)
+            continue;
         run->request_steps[run->indices[i]] = NO_STEP;
+        if ((run->states[s].arrived = transfer_is_unchecked(run, s)))
+            push(run, &run->waiting, s);
+        else
+            finish(run, s);
     }
     int kept = 0;
     for (int i = 0; i < run->outstanding; i++)
@@ -160,15 +224,28 @@ static void retire_requests(struct run *run, int done)
     run->outstanding = kept;
 }
 
-static bool poll_requests(struct run *run, bool block)
+enum look {
+    WAIT_FOR_ANY,
+    TEST_ALL,
+    TEST_OLDEST
+};
+
+static bool poll_requests(struct run *run, enum look look)
 {
     int done = 1;
     if (!run->outstanding || run->error)
         return false;
-    if (block)
+    run->indices[0] = 0;
+    if (look == WAIT_FOR_ANY)
         run->error = host.Waitany(run->outstanding, run->requests, run->indices, MPI_STATUS_IGNORE);
+    else if (look == TEST_ALL)
+        run->error = host.Testsome(run->outstanding, run->requests, &done, run->indices,
+                                   MPI_STATUSES_IGNORE);
     else
-        run->error = message_test(run->outstanding, run->requests, &done, run->indices);
+        run->error = host.Test(run->requests, &done, MPI_STATUS_IGNORE);
+    for (int i = 0; run->error && i < run->outstanding; i++)
+        if (run->requests[i] == host.request_null)
+            transfer_explain(run, run->request_steps[i]);
     if (run->error || done <= 0)
         return false;
     retire_requests(run, done);
@@ -185,6 +262,47 @@ static bool compute_one(struct run *run)
     return true;
 }
 
+static int rank_on_node(const struct run *run, int local_rank)
+{
+    const struct layout *layout = run->problem.shape.layout;
+    return layout->members[layout->first[layout->node_of[run->problem.rank]] + local_rank];
+}
+
+/* A few pieces at a time, so that the network is looked after meanwhile. */
+static bool advance_on_node(struct run *run)
+{
+    enum {
+        PIECES_PER_TURN = 4
+    };
+    struct team *team = run->binding.team;
+    int pieces = 0;
+    for (; run->node_step != NO_STEP && !run->error && pieces < PIECES_PER_TURN; pieces++) {
+        enum progress progress = shm_step(&run->shm);
+        if ((run->error = team->error)) {
+            run->mismatch = team->mismatch;
+            run->mismatch.sender = rank_on_node(run, team->mismatch.sender);
+        } else if (progress == PROGRESS_DONE) {
+            step done = run->node_step;
+            run->node_step = NO_STEP;
+            finish(run, done);
+        } else if (progress == PROGRESS_NONE) {
+            break;
+        }
+    }
+    return pieces > 0;
+}
+
+/* An idle host may give the core away, so afterwards the node is worth another look too. */
+static bool look_around(struct run *run, enum look look)
+{
+    if (!run->outstanding)
+        return false;
+    bool moved = poll_requests(run, look);
+    moved |= advance_on_node(run);
+    try_all(run, &run->messages);
+    return moved;
+}
+
 enum progress run_step(struct run *run, bool may_block)
 {
     if (run->binding.node)
@@ -192,17 +310,26 @@ enum progress run_step(struct run *run, bool may_block)
     bool moved = try_waiting(run);
     moved |= try_all(run, &run->messages);
     moved |= compute_one(run);
+    moved |= advance_on_node(run);
     moved |= try_all(run, &run->messages);
     /* A wait in the host would leave our inbox unread. */
-    bool block = may_block && !run->binding.node;
-    if (!(block && moved) && poll_requests(run, block)) {
-        moved = true;
-        try_all(run, &run->messages);
-    }
+    if (may_block && !run->binding.node)
+        moved = moved || look_around(run, WAIT_FOR_ANY);
+    else if (!moved || ++run->busy_turns % BUSY_TURNS_BETWEEN_TESTS == 0)
+        /* Open MPI's MPI_Testsome does not look again after it has made progress. MPI_Test does. */
+        moved |=
+            (run->outstanding > 1 && look_around(run, TEST_ALL)) || look_around(run, TEST_OLDEST);
     if (run->error)
         return PROGRESS_DONE;
     if (run->unfinished)
         return moved ? PROGRESS_SOME : PROGRESS_NONE;
+    if (run->schedule.continues) {
+        scratch_reuse(&run->scratch);
+        run_build(run, true);
+        start_part(run);
+        return PROGRESS_SOME;
+    }
+    carriers_return(&run->carriers);
     if (!run->keeps)
         scratch_return(&run->scratch);
     return PROGRESS_DONE;
@@ -211,4 +338,58 @@ enum progress run_step(struct run *run, bool may_block)
 int run_error(const struct run *run)
 {
     return run->error;
+}
+
+const struct mismatch *run_mismatch(const struct run *run)
+{
+    return &run->mismatch;
+}
+
+void run_abandon(struct run *run)
+{
+    for (int i = 0; i < run->outstanding; i++)
+        transfer_cancel(run, run->request_steps[i], &run->requests[i]);
+    carriers_return(&run->carriers);
+}
+
+static bool awaits(const struct run *run, step s)
+{
+    return run->schedule.steps[s].kind == STEP_RECEIVE && run->schedule.steps[s].peer != ANY_PEER;
+}
+
+int run_awaited(const struct run *run)
+{
+    for (int i = 0; i < run->outstanding; i++)
+        if (awaits(run, run->request_steps[i]))
+            return run->schedule.steps[run->request_steps[i]].peer;
+    for (step s = run->waiting.first; s != NO_STEP; s = run->states[s].next_queued)
+        if (awaits(run, s))
+            return run->schedule.steps[s].peer;
+    int local_rank = run->node_step == NO_STEP ? NOBODY : team_awaited(run->binding.team);
+    return local_rank == NOBODY ? NOBODY : rank_on_node(run, local_rank);
+}
+
+/* Where sizes are hidden, a rank posts only its blocks that are not empty. */
+static bool posts_for(const struct problem *node, int local_rank)
+{
+    if (!collective_hides_sizes(node->shape.collective))
+        return true;
+    return node->input_blocks ? node->input_blocks[local_rank].bytes
+                              : node->shape.collective == GATHERV && node->own_bytes;
+}
+
+bool run_each_receiver(const struct run *run, void (*visit)(void *state, int rank), void *state)
+{
+    const struct step_record *steps = run->schedule.steps;
+    for (step s = 0; s < run->admitted; s++)
+        if (steps[s].kind == STEP_EXTEND && !run->finished[s])
+            return false;
+    for (step s = 0; s < run->admitted && !run->schedule.continues; s++) {
+        if (steps[s].kind == STEP_SEND)
+            visit(state, steps[s].peer);
+        for (int local = 0; steps[s].kind == STEP_NODE && local < run->binding.team->size; local++)
+            if (posts_for(steps[s].node, local))
+                visit(state, rank_on_node(run, local));
+    }
+    return !run->schedule.continues;
 }

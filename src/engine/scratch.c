@@ -57,7 +57,7 @@ void scratch_return(struct scratch *scratch)
     while (scratch->latest) {
         struct arena *arena = scratch->latest;
         scratch->latest = arena->earlier;
-        bool wins = !largest || arena->room > largest->room;
+        bool wins = arena->room <= LARGEST_SPARE && (!largest || arena->room > largest->room);
         free(wins ? largest : arena);
         largest = wins ? arena : largest;
     }

@@ -1,10 +1,15 @@
 /* A schedule's scratch space. It can grow while in use, so it is a chain of arenas. Between calls
- * the process keeps one spare arena, the largest that has come back, for whoever runs next. */
+ * the process keeps one spare arena for whoever runs next: the largest that has come back, within a
+ * limit. */
 #ifndef CHOIR_ENGINE_SCRATCH_H
 #define CHOIR_ENGINE_SCRATCH_H
 
 #include <stdbool.h>
 #include <stddef.h>
+
+enum {
+    LARGEST_SPARE = 5 << 20 /* with the carriers and schedules that are kept, under 8 MiB */
+};
 
 struct arena {
     struct arena *earlier;
@@ -32,7 +37,14 @@ static inline char *scratch_at(const struct scratch *scratch, size_t offset)
     struct arena *arena = scratch->latest;
     while (arena && arena->start > offset)
         arena = arena->earlier;
-    return arena ? arena->memory + (offset - arena->start) : NULL;
+    static char nothing[1]; /* for an empty span */
+    return arena ? arena->memory + (offset - arena->start) : nothing;
+}
+
+/* What it holds is no longer needed, so the same space may be covered anew. */
+static inline void scratch_reuse(struct scratch *scratch)
+{
+    scratch->bytes = 0;
 }
 
 #endif

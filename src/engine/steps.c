@@ -1,52 +1,26 @@
-/* What each kind of step does. */
+/* What the steps do that send and receive nothing. */
 #include "engine/state.h"
-#include "host/message.h"
-#include "node/direct.h"
-#include "node/mailbox.h"
+#include "reduce/partial_sums.h"
+#include "schedule/arrangement.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-static char *address(const struct run *run, struct span span)
+struct cursor step_cursor(const struct run *run, struct span span)
 {
     switch (span.buffer) {
     case BUFFER_INPUT:
-        return displace(run->binding.input, span.offset);
+        return cursor_at(run->binding.input, span.offset);
     case BUFFER_OUTPUT:
-        return displace(run->binding.output, span.offset);
+        return cursor_at(run->binding.output, span.offset);
     case BUFFER_SCRATCH:
-        return scratch_at(&run->scratch, (size_t)span.offset);
+        return cursor_flat(scratch_at(&run->scratch, (size_t)span.offset));
     default:
-        return (char *)run->schedule.notes + span.offset;
+        return cursor_flat((char *)run->schedule.notes + span.offset);
     }
 }
 
-/* Long mail leaves only a notice in the inbox. It still goes that way, so that its receive is
- * posted in order with the mail before it. */
-enum outcome step_transfer(struct run *run, const struct step_record *record)
-{
-    const struct route *routes = run->binding.routes;
-    bool sends = record->kind == STEP_SEND;
-    struct span span = sends ? record->from : record->to;
-    char *data = address(run, span);
-    int tag = routes[sends ? record->peer : run->problem.rank].tag + record->stream;
-
-    int seat = record->stream == STREAM_ANY ? NOBODY : routes[record->peer].seat;
-    if (seat != NOBODY) {
-        enum delivery delivery =
-            sends ? mailbox_send(run->binding.node, seat, tag, data, span.bytes)
-                  : mailbox_receive(run->binding.node, seat, tag, data, span.bytes);
-        if (delivery != DELIVERY_BY_MESSAGE)
-            return delivery == DELIVERY_DONE ? FINISHED : NOT_YET;
-    }
-    int peer = record->peer == ANY_PEER ? MPI_ANY_SOURCE : routes[record->peer].peer;
-    MPI_Request *request = &run->requests[run->outstanding];
-    run->error = sends ? message_send(data, span.bytes, peer, tag, record->synchronous, request)
-                       : message_receive(data, span.bytes, peer, tag, request);
-    return run->error ? NOT_YET : IN_FLIGHT;
-}
-
-static void fold(struct run *run, const struct step_record *record)
+/* The other ranks' inputs are in scratch space. */
+static void fold(struct run *run, const struct step_record *record, struct cursor to)
 {
     size_t ranks = (size_t)run->problem.shape.layout->ranks;
     size_t own = (size_t)run->problem.rank;
@@ -55,32 +29,75 @@ static void fold(struct run *run, const struct step_record *record)
         run->error = MPI_ERR_NO_MEM;
         return;
     }
-    const char *others = address(run, record->with);
+    const char *others = step_cursor(run, record->with).base;
     for (size_t rank = 0; rank < ranks; rank++)
-        run->fold_inputs[rank] =
-            rank == own ? address(run, record->from) : others + (rank - (rank > own)) * bytes;
-    struct reduction *reduction = &run->binding.combiner->reduction;
-    char *to = address(run, record->to);
-    if (run->binding.fold_tree)
-        direct_fold_as_tree(run->binding.fold_tree, reduction, to, run->fold_inputs, bytes);
+        run->fold_inputs[rank] = others + (rank - (rank > own)) * bytes;
+    struct operands operands = {run->fold_inputs, ranks, own, step_cursor(run, record->from)};
+    const struct shape *shape = &run->problem.shape;
+    const struct cache_tree *tree = cache_tree_for(run->problem.tree, shape->commutative);
+    if (shape->layout->nodes == 1 && shm_uses_tree(shape, tree))
+        shm_fold_as_tree(tree, &run->reduction, to, &operands, bytes);
     else
-        reduction_fold(reduction, to, run->fold_inputs, ranks, bytes);
+        reduction_fold(&run->reduction, to, operands, bytes);
+}
+
+struct ends {
+    struct cursor from, to;
+    bool packs;
+};
+
+static bool copy_stretch(void *context, struct block blocks, size_t packed_at)
+{
+    const struct ends *ends = context;
+    ptrdiff_t packed = (ptrdiff_t)packed_at;
+    cursor_copy(cursor_at(ends->to, ends->packs ? packed : blocks.offset),
+                cursor_at(ends->from, ends->packs ? blocks.offset : packed), blocks.bytes);
+    return true;
+}
+
+static void transpose(const struct step_record *record, struct ends ends)
+{
+    size_t rows = (size_t)record->rows, columns = (size_t)record->columns;
+    ptrdiff_t each = (ptrdiff_t)(record->from.bytes / (rows * columns));
+    struct rows copy = {ends.to.base, ends.from.base, each,        each * record->columns,
+                        (size_t)each, rows,           columns - 1, each * record->rows,
+                        each};
+    kernel_copy_rows(&copy, false);
 }
 
 void step_compute(struct run *run, const struct step_record *record)
 {
     size_t bytes = record->to.bytes;
-    if (!bytes)
+    if (!bytes && !record->from.bytes)
         return;
-    char *to = address(run, record->to);
+    struct cursor from = step_cursor(run, record->from), to = step_cursor(run, record->to);
+    struct ends ends = {from, to, record->from.buffer == BUFFER_INPUT};
     struct combiner *combiner = run->binding.combiner;
-    if (record->kind == STEP_FOLD)
-        fold(run, record);
-    else if (record->kind == STEP_OFFLOAD)
+    size_t element = run->problem.shape.element;
+    switch (record->kind) {
+    case STEP_FOLD:
+        fold(run, record, to);
+        break;
+    case STEP_OFFLOAD:
         run->error = combiner_allreduce(combiner, to, bytes, run->binding.leaders);
-    else if (record->kind == STEP_REDUCE)
-        reduction_combine(&combiner->reduction, to, address(run, record->from),
-                          address(run, record->with), bytes);
-    else if (to != address(run, record->from))
-        memcpy(to, address(run, record->from), bytes);
+        break;
+    case STEP_REDUCE:
+        reduction_combine(&run->reduction, to, from, step_cursor(run, record->with), bytes);
+        break;
+    case STEP_ARRANGE:
+        arrangement_visit(&run->problem, record, copy_stretch, &ends);
+        break;
+    case STEP_TRANSPOSE:
+        transpose(record, ends);
+        break;
+    case STEP_WIDEN:
+        partial_sums_widen(combiner->type->element, to.base, from.base,
+                           record->from.bytes / element);
+        break;
+    case STEP_ROUND:
+        partial_sums_round(combiner->type->element, to.base, from.base, bytes / element);
+        break;
+    default:
+        cursor_copy(to, from, bytes);
+    }
 }

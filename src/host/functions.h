@@ -1,4 +1,4 @@
-/* The functions that every host has and choir calls. */
+/* The functions that every host has and that choir or its benchmark calls. */
 #ifndef CHOIR_HOST_FUNCTIONS_H
 #define CHOIR_HOST_FUNCTIONS_H
 
@@ -8,7 +8,7 @@
     X(Get_processor_name) X(Comm_rank) X(Comm_size) X(Comm_test_inter) X(Comm_get_attr) \
     X(Comm_group) X(Comm_set_errhandler) X(Comm_call_errhandler) X(Comm_get_parent) X(Comm_dup) \
     X(Comm_dup_with_info) X(Comm_idup) X(Comm_split) X(Comm_split_type) X(Comm_create) \
-    X(Comm_create_group) X(Comm_free) X(Comm_disconnect) X(Intercomm_merge) X(Cart_create) \
+    X(Comm_create_group) X(Comm_free) X(Intercomm_merge) X(Cart_create) \
     X(Cart_sub) X(Graph_create) X(Dist_graph_create) X(Dist_graph_create_adjacent) X(Group_incl) \
     X(Group_intersection) X(Group_free) X(Type_size_x) X(Type_get_extent_x) \
     X(Type_get_true_extent_x) X(Type_get_envelope) X(Type_get_contents) X(Type_contiguous) \
@@ -23,7 +23,10 @@
     X(Allreduce) X(Iallreduce) X(Reduce) X(Ireduce) X(Reduce_scatter) X(Ireduce_scatter) \
     X(Reduce_scatter_block) X(Ireduce_scatter_block) X(Scan) X(Iscan) X(Exscan) X(Iexscan) \
     X(Group_size) X(Get_count) X(Comm_remote_group) X(Group_translate_ranks) X(Comm_create_keyval) \
-    X(Comm_free_keyval) X(Comm_set_attr)
+    X(Comm_free_keyval) X(Comm_set_attr) X(Comm_delete_attr) X(Type_create_keyval) \
+    X(Type_free_keyval) X(Type_set_attr) X(Cancel) X(Error_class) X(Type_vector) \
+    X(Type_indexed) X(Type_create_subarray) X(Type_create_resized) X(Ssend) X(Win_create) \
+    X(Win_free) X(Win_lock) X(Win_unlock) X(Fetch_and_op)
 // clang-format on
 
 #endif

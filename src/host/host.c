@@ -1,7 +1,5 @@
 #include "host/host.h"
 
-#include "base/arithmetic.h"
-
 struct host host;
 
 static void take_handles(void)
@@ -12,6 +10,7 @@ static void take_handles(void)
     host.byte = MPI_BYTE;
     host.datatype_null = MPI_DATATYPE_NULL;
     host.op_null = MPI_OP_NULL;
+    host.request_null = MPI_REQUEST_NULL;
 }
 
 #ifdef CHOIR_SIMULATED
@@ -34,15 +33,16 @@ void *host_function(const char *name)
 
 #else
 
+#include "host/exports.h"
+
 #include <dlfcn.h>
-#include <link.h>
 #include <string.h>
 
 static void *library;
 
 void *host_function(const char *name)
 {
-    return dlsym(library, name);
+    return library ? dlsym(library, name) : NULL;
 }
 
 void *host_global(const char *name)
@@ -51,41 +51,38 @@ void *host_global(const char *name)
     return dlsym(RTLD_DEFAULT, name);
 }
 
-struct search {
-    const char *mpi; /* libmpi, libmpich, or a vendor's name such as libmpi_cray */
-    const char *abi; /* libmpi_abi, which may wrap one of those */
-};
-
-static int note_library(struct dl_phdr_info *object, size_t size, void *context)
+/* dl_iterate_phdr() is here for the loader's lock. */
+static int find_library(struct dl_phdr_info *object, size_t size, void *found)
 {
-    static const char *const prefixes[] = {"libmpi.",      "libmpi-",      "libmpich.",
-                                           "libmpich-",    "libmpi_cray.", "libmpi_gnu",
-                                           "libmpi_intel."};
-    (void)size;
-    struct search *search = context;
-    const char *slash = strrchr(object->dlpi_name, '/');
-    const char *name = slash ? slash + 1 : object->dlpi_name;
-    if (strncmp(name, "libmpi_abi.", strlen("libmpi_abi.")) == 0)
-        search->abi = object->dlpi_name;
-    for (size_t i = 0; i < LENGTH(prefixes) && !search->mpi; i++)
-        if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
-            search->mpi = object->dlpi_name;
-    return 0;
+    (void)object, (void)size;
+    *(const struct link_map **)found = library_with_mpi();
+    return 1;
+}
+
+/* MPI 5 fixes the name of the ABI's library, which may wrap one of the others. */
+static const char *kind_of_library(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    if (strncmp(slash ? slash + 1 : path, "libmpi_abi.", strlen("libmpi_abi.")) == 0)
+        return "abi";
+    if (host_function("ompi_mpi_comm_world"))
+        return "openmpi";
+    return host_function("MPIR_Dup_fn") ? "mpich" : NULL;
 }
 
 bool host_open(struct complaint *complaint)
 {
-    struct search search = {0};
-    dl_iterate_phdr(note_library, &search);
-    const char *path = search.abi ? search.abi : search.mpi;
+    const struct link_map *found = NULL;
+    dl_iterate_phdr(find_library, &found);
+    const char *path = found ? found->l_name : NULL;
     /* Python loads MPI privately; Open MPI's handles must be found in the global scope. */
     library = path ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL) : NULL;
     if (!library)
         return complain(complaint, "the program called MPI, but no shared MPI library is loaded");
 
-    const char *kind = search.abi                             ? "abi"
-                       : host_function("ompi_mpi_comm_world") ? "openmpi"
-                                                              : "mpich";
+    const char *kind = kind_of_library(path);
+    if (!kind)
+        return complain(complaint, "%s has none of the ABIs that choir is built for", path);
     if (strcmp(kind, CHOIR_HOST) != 0)
         return complain(complaint,
                         "libchoir-%s.so is the wrong build for %s: use libchoir-%s.so, or "

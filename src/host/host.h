@@ -21,6 +21,12 @@
 #define OMPI_PREDEFINED_GLOBAL(type, global) ((type)host_global(#global))
 #endif
 
+#ifdef OPEN_MPI
+#define HOST_IS_OPEN_MPI true
+#else
+#define HOST_IS_OPEN_MPI false
+#endif
+
 struct host {
     /* host.Bcast is the host's own PMPI_Bcast. */
 #define X(name) __typeof__(PMPI_##name) *name;
@@ -29,11 +35,13 @@ struct host {
     MPI_Comm world, self, comm_null;
     MPI_Datatype byte, datatype_null;
     MPI_Op op_null;
+    MPI_Request request_null;
 };
 
 extern struct host host;
 
-/* Fills the table from the MPI library that is loaded. False if there is none of our ABI. */
+/* Fills the table from the MPI library that is loaded. False if there is none of our ABI;
+ * host_function() then still finds the functions of another. */
 bool host_open(struct complaint *complaint);
 
 /* A function of the host's that not every host has, or NULL. */

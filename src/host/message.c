@@ -8,12 +8,8 @@
 
 MPI_Comm message_world;
 
-static int (*request_is_complete)(MPI_Request request);
-static _Thread_local bool inside_host;
-
 int message_open(void)
 {
-    *(void **)&request_is_complete = host_function("PMPIX_Request_is_complete");
     int error = host.Comm_dup(host.world, &message_world);
     return error ? error : host.Comm_set_errhandler(message_world, MPI_ERRORS_RETURN);
 }
@@ -88,29 +84,11 @@ int message_receive(void *data, size_t bytes, int peer, int tag, MPI_Request *re
                                            message_world, request));
 }
 
-void message_inside_host(bool inside)
+bool message_probe(int tag, int *peer)
 {
-    inside_host = inside;
-}
-
-int message_test(int count, MPI_Request *requests, int *done, int *indices)
-{
-    if (!request_is_complete || !inside_host)
-        return host.Testsome(count, requests, done, indices, MPI_STATUSES_IGNORE);
-    *done = 0;
-    for (int i = 0; i < count; i++)
-        if (request_is_complete(requests[i])) {
-            int error = host.Wait(&requests[i], MPI_STATUS_IGNORE);
-            if (error)
-                return error;
-            indices[(*done)++] = i;
-        }
-    return MPI_SUCCESS;
-}
-
-void message_nudge_host(void)
-{
-    /* A probe that finds nothing has to make progress. */
-    int found;
-    host.Iprobe(MPI_ANY_SOURCE, TAG_NEVER_SENT, message_world, &found, MPI_STATUS_IGNORE);
+    int found = false;
+    MPI_Status status;
+    host.Iprobe(MPI_ANY_SOURCE, host_tag(tag, 0), message_world, &found, &status);
+    *peer = found ? status.MPI_SOURCE : MPI_PROC_NULL;
+    return found;
 }

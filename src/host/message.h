@@ -8,8 +8,9 @@
 /* Tags below FIRST_FREE_TAG are for choir's own housekeeping; 0 is the report's. */
 enum {
     TAG_NEVER_SENT = 1,
-    TAG_TO_SELF = 2,
-    TAG_LEADERS = 3,
+    TAG_LEADERS = 2,
+    TAG_QUESTION = 3,
+    TAG_ANSWER = 4,
     FIRST_FREE_TAG = 64
 };
 
@@ -28,14 +29,9 @@ int message_send(const void *data, size_t bytes, int peer, int tag, bool synchro
                  MPI_Request *request);
 int message_receive(void *data, size_t bytes, int peer, int tag, MPI_Request *request);
 
-/* MPI_Testsome on active requests, which is safe inside the host's progress callback too. */
-int message_test(int count, MPI_Request *requests, int *done, int *indices);
-
-/* MPICH forbids a test inside its callback, which brackets itself with this. */
-void message_inside_host(bool inside);
-
-/* Lets the host move the program's own messages. */
-void message_nudge_host(void);
+/* Whether a short message with that tag has come, and from whom. If not, the host has had a turn to
+ * move the program's own messages. */
+bool message_probe(int tag, int *peer);
 
 /* A committed datatype of `count` elements, for counts beyond an int. The caller frees it. */
 int message_long_type(size_t count, MPI_Datatype element, size_t extent, MPI_Datatype *type);

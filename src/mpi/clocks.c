@@ -17,7 +17,7 @@ struct clock_name {
     char boot[40], time_namespace[40];
 };
 
-struct greeting {
+struct endpoint {
     struct clock_name clock;
     struct clock_fix fix; /* the parent's */
 };
@@ -41,18 +41,18 @@ static struct clock_name name_clock(void)
     return name;
 }
 
-/* Exchanges greetings, and tells whether both ranks read the same clock. */
-static bool greet(MPI_Comm world, int tag, int peer, const struct greeting *ours,
-                  struct greeting *theirs)
+/* Exchanges endpoints, and tells whether both ranks read the same clock. */
+static bool greet(MPI_Comm world, int tag, int peer, const struct endpoint *ours,
+                  struct endpoint *theirs)
 {
     host.Sendrecv(ours, sizeof *ours, host.byte, peer, tag, theirs, sizeof *theirs, host.byte, peer,
                   tag, world, MPI_STATUS_IGNORE);
     return ours->clock.boot[0] && memcmp(&ours->clock, &theirs->clock, sizeof ours->clock) == 0;
 }
 
-static struct clock_fix ask(MPI_Comm world, int tag, int parent, const struct greeting *ours)
+static struct clock_fix ask(MPI_Comm world, int tag, int parent, const struct endpoint *ours)
 {
-    struct greeting theirs;
+    struct endpoint theirs;
     if (greet(world, tag, parent, ours, &theirs))
         return theirs.fix;
 
@@ -70,9 +70,9 @@ static struct clock_fix ask(MPI_Comm world, int tag, int parent, const struct gr
     return best;
 }
 
-static void answer(MPI_Comm world, int tag, int child, const struct greeting *ours)
+static void answer(MPI_Comm world, int tag, int child, const struct endpoint *ours)
 {
-    struct greeting theirs;
+    struct endpoint theirs;
     if (greet(world, tag, child, ours, &theirs))
         return;
     for (int trip = 0; trip < ROUND_TRIPS; trip++) {
@@ -88,7 +88,7 @@ struct clock_fix clock_compare(MPI_Comm world, int tag)
     int ranks = 0;
     host.Comm_rank(world, &rank);
     host.Comm_size(world, &ranks);
-    struct greeting ours = {name_clock(), {.at = record_clock()}};
+    struct endpoint ours = {name_clock(), {.at = record_clock()}};
 
     int reach = rank ? rank & -rank : 1 << 30;
     if (rank)

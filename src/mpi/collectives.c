@@ -1,6 +1,6 @@
 /* The entry points of the collectives. Each is described once, and that gives its blocking,
- * nonblocking and persistent form, with int counts and, where the host has them, with large ones.
- */
+ * nonblocking and persistent form, with int counts and, where the host has them, with large
+ * ones. */
 #include "call/serve.h"
 #include "call/shortcut.h"
 #include "mpi/entry.h"
@@ -8,7 +8,7 @@
 #define BARE(...) __VA_ARGS__
 
 /* The arguments are described twice, so that the shortcut keeps them in registers. */
-#define FORM(name, to_host, parameters, names, ...)                                    \
+#define FORM(entry, name, to_host, parameters, names, ...)                             \
     static int our_##name parameters;                                                  \
     __attribute__((noinline)) static int serve_##name parameters                       \
     {                                                                                  \
@@ -17,7 +17,7 @@
         return serve(&given, &verdict) ? verdict.error                                 \
                                        : handed_over(&given, &verdict, to_host names); \
     }                                                                                  \
-    ENTRY(name, parameters, names)                                                     \
+    entry(name, parameters, names)                                                     \
     {                                                                                  \
         const struct arguments given = {__VA_ARGS__, .comm = comm};                    \
         int error;                                                                     \
@@ -29,30 +29,29 @@
 #define PERSISTENT_PARAMETERS(parameters) (BARE parameters, MPI_Info info, MPI_Request * request)
 #define PERSISTENT_NAMES(names) (BARE names, info, request)
 
-#define THREE_FORMS(name, iname, pname, to_host, to_ihost, parameters, names, ...)            \
-    FORM(name, to_host, parameters, names, __VA_ARGS__)                                       \
-    FORM(iname, to_ihost, (BARE parameters, MPI_Request * request), (BARE names, request),    \
-         __VA_ARGS__, .form = NONBLOCKING, .request = request)                                \
-    FORM(pname, HOSTS_OWN(pname), PERSISTENT_PARAMETERS(parameters), PERSISTENT_NAMES(names), \
-         __VA_ARGS__, .form = PERSISTENT, .request = request)
+#define THREE_FORMS(entry, name, iname, pname, to_host, to_ihost, parameters, names, ...)         \
+    FORM(entry, name, to_host, parameters, names, __VA_ARGS__)                                    \
+    FORM(entry, iname, to_ihost, (BARE parameters, MPI_Request * request), (BARE names, request), \
+         __VA_ARGS__, .form = NONBLOCKING, .request = request)                                    \
+    FORM(entry, pname, HOSTS_OWN(pname), PERSISTENT_PARAMETERS(parameters),                       \
+         PERSISTENT_NAMES(names), __VA_ARGS__, .form = PERSISTENT, .request = request)
 
 #ifdef OPEN_MPI
 /* Open MPI 4.1's names. */
-#define OLD_NAME(name, parameters, names)                                           \
-    DOORS(MPIX_##name##_init, our_##name##_init, PERSISTENT_PARAMETERS(parameters), \
-          PERSISTENT_NAMES(names))
+#define OLD_NAME(name, names) DOORS(MPIX_##name##_init, our_##name##_init, PERSISTENT_NAMES(names))
 #else
-#define OLD_NAME(name, parameters, names)
+#define OLD_NAME(name, names)
 #endif
 
-#define NARROW(name, iname, parameters, names, ...)                                              \
-    THREE_FORMS(name, iname, name##_init, host.name, host.iname, parameters, names, __VA_ARGS__) \
-    OLD_NAME(name, parameters, names)
+#define NARROW(name, iname, parameters, names, ...)                                        \
+    THREE_FORMS(ENTRY, name, iname, name##_init, host.name, host.iname, parameters, names, \
+                __VA_ARGS__)                                                               \
+    OLD_NAME(name, names)
 
-#if MPI_VERSION >= 4 && !defined(OPEN_MPI)
-#define WIDE(name, iname, parameters, names, ...)                                              \
-    THREE_FORMS(name##_c, iname##_c, name##_init_c, HOSTS_OWN(name##_c), HOSTS_OWN(iname##_c), \
-                parameters, names, __VA_ARGS__, .wide = true)
+#ifndef CHOIR_SIMULATED
+#define WIDE(name, iname, parameters, names, ...)                                        \
+    THREE_FORMS(OPTIONAL_ENTRY, name##_c, iname##_c, name##_init_c, HOSTS_OWN(name##_c), \
+                HOSTS_OWN(iname##_c), parameters, names, __VA_ARGS__, .wide = true)
 #else
 #define WIDE(...)
 #endif

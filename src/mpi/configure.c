@@ -1,18 +1,36 @@
 /* Rank 0 reads the settings and the files that they name, so only it needs to see them. */
 #include "host/message.h"
 #include "mpi/startup.h"
+#include "topology/slurm.h"
 
 #include <dlfcn.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
+#ifdef CHOIR_SIMULATED
+
 const struct support *startup_support(struct complaint *complaint)
 {
-#ifdef CHOIR_SIMULATED
     (void)complaint;
     return &choir_support;
+}
+
 #else
+
+/* In the program's namespace the module's calls would reach the program's own hwloc or JSON
+ * library, of any version. A sanitizer's runtime cannot be loaded twice. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define SUPPORT_NAMESPACE LM_ID_BASE
+#else
+#define SUPPORT_NAMESPACE LM_ID_NEWLM
+#endif
+
+const struct support *startup_support(struct complaint *complaint)
+{
+    static const struct support *support;
+    if (support)
+        return support;
     /* $ORIGIN would name the directory of whoever wraps dlopen, as sanitizers and profilers do. */
     Dl_info self;
     dladdr(&job, &self);
@@ -21,13 +39,14 @@ const struct support *startup_support(struct complaint *complaint)
     if (handle)
         dlinfo(handle, RTLD_DI_ORIGIN, path);
     strncat(path, "/choir/support.so", sizeof path - PATH_MAX - 1);
-    void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    const struct support *support = module ? dlsym(module, "choir_support") : NULL;
+    void *module = dlmopen(SUPPORT_NAMESPACE, path, RTLD_NOW | RTLD_LOCAL);
+    support = module ? dlsym(module, "choir_support") : NULL;
     if (!support)
         complain(complaint, "this installation is incomplete: %s", dlerror());
     return support;
-#endif
 }
+
+#endif
 
 void *startup_allocate(size_t count, size_t each)
 {
@@ -71,7 +90,7 @@ static bool read_files(const struct setting_texts *texts, struct rule **rules, s
 void startup_read_settings(struct setting_texts *texts, char **report_path)
 {
     struct {
-        bool good, names_hosts;
+        bool good, names_hosts, has_addresses;
         size_t rule_count;
         struct settings settings;
     } news;
@@ -82,7 +101,10 @@ void startup_read_settings(struct setting_texts *texts, char **report_path)
         news.good = settings_read(&news.settings, texts, &complaint) &&
                     read_files(texts, &rules, &news.rule_count, report_path, &complaint);
     news.names_hosts = texts->topology;
+    const char *pattern = getenv("SLURM_TOPOLOGY_ADDR_PATTERN");
+    news.has_addresses = !texts->topology && pattern && strchr(pattern, '.');
     share(&news, sizeof news);
+    texts->slurm_has_switches = news.has_addresses;
     stop_unless(news.good, &complaint);
     if (job.rank != 0 && news.rule_count)
         rules = startup_allocate(news.rule_count, sizeof *rules);
@@ -121,6 +143,34 @@ static bool read_network(const char *text, const char *rank_names, const int *no
     return good;
 }
 
+/* On rank 0: each rank's. */
+static struct slurm_address *gather_addresses(void)
+{
+    struct slurm_address own =
+        slurm_parse(getenv("SLURM_TOPOLOGY_ADDR"), getenv("SLURM_TOPOLOGY_ADDR_PATTERN"));
+    struct slurm_address *all =
+        job.rank == 0 ? startup_allocate((size_t)job.ranks, sizeof own) : NULL;
+    host.Gather(&own, sizeof own, host.byte, all, sizeof own, host.byte, 0, message_world);
+    return all;
+}
+
+/* Nodes are numbered by their lowest ranks, so each one's address can move down to its number. */
+static void read_addresses(struct slurm_address *addresses, const int *node_of, int nodes)
+{
+    int *hosts = startup_allocate((size_t)nodes, sizeof *hosts);
+    for (int rank = 0, node = 0; rank < job.ranks; rank++)
+        if (node_of[rank] == node) {
+            hosts[node] = job.places[rank].node;
+            addresses[node++] = addresses[rank];
+        }
+    struct complaint cause;
+    if (nodes > 1 && !slurm_network(addresses, hosts, nodes, &job.network, &cause))
+        notice("ignoring the addresses in SLURM_TOPOLOGY_ADDR: %s; CHOIR_TOPOLOGY=switched does so "
+               "silently",
+               cause.text);
+    free(hosts);
+}
+
 void startup_read_topology(const struct setting_texts *texts)
 {
     struct {
@@ -131,6 +181,7 @@ void startup_read_topology(const struct setting_texts *texts)
     memset(&news, 0, sizeof news);
     struct complaint complaint;
     char *names = texts->topology ? gather_host_names() : NULL;
+    struct slurm_address *addresses = texts->slurm_has_switches ? gather_addresses() : NULL;
     int *node_of = startup_allocate((size_t)job.ranks, sizeof *node_of);
     if (job.rank == 0) {
         for (int rank = 0; rank < job.ranks; rank++)
@@ -138,8 +189,11 @@ void startup_read_topology(const struct setting_texts *texts)
         news.good =
             settings_split_nodes(texts->nodes, job.ranks, node_of, &news.nodes, &complaint) &&
             (!names || read_network(texts->topology, names, node_of, news.nodes, &complaint));
+        if (news.good && addresses)
+            read_addresses(addresses, node_of, news.nodes);
         news.network = job.network;
     }
+    free(addresses);
     free(names);
     share(&news, sizeof news);
     stop_unless(news.good, &complaint);
@@ -151,7 +205,8 @@ void startup_read_topology(const struct setting_texts *texts)
     job.network = news.network;
     if (!job.network.place_of)
         return;
+    size_t numbers = (size_t)news.nodes * (size_t)network_numbers_per_node(&job.network);
     if (job.rank != 0)
-        job.network.place_of = startup_allocate((size_t)news.nodes, sizeof(int));
-    share(job.network.place_of, (size_t)news.nodes * sizeof(int));
+        job.network.place_of = startup_allocate(numbers, sizeof(int));
+    share(job.network.place_of, numbers * sizeof(int));
 }

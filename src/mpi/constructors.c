@@ -4,6 +4,7 @@
 #include "call/serve.h"
 #include "host/message.h"
 #include "mpi/entry.h"
+#include "mpi/startup.h"
 
 struct communicator *communicator_like(MPI_Comm comm)
 {
@@ -20,11 +21,11 @@ int adopt_communicator(MPI_Comm comm, MPI_Comm over)
     if (!communicator)
         return host_raise(over, MPI_ERR_NO_MEM);
     int error =
-        communicator->context ? serve_greetings(communicator->context, over, NULL) : MPI_SUCCESS;
+        communicator->context ? serve_endpoints(communicator->context, over, NULL) : MPI_SUCCESS;
     if (!error)
         return host_raise(over, communicator_open(communicator, comm));
     communicator_release(communicator);
-    return error;
+    return host_raise(over, error);
 }
 
 /* The child of a communicator that we do not know may hold processes without choir. */
@@ -64,10 +65,6 @@ CONSTRUCTOR(Graph_create, false,
             (MPI_Comm comm, int count, const int ends[], const int edges[], int reorder,
              MPI_Comm *child),
             (comm, count, ends, edges, reorder, child))
-CONSTRUCTOR(Dist_graph_create, false,
-            (MPI_Comm comm, int count, const int sources[], const int degrees[],
-             const int targets[], const int weights[], MPI_Info info, int reorder, MPI_Comm *child),
-            (comm, count, sources, degrees, targets, weights, info, reorder, child))
 CONSTRUCTOR(Dist_graph_create_adjacent, false,
             (MPI_Comm comm, int ins, const int sources[], const int in_weights[], int outs,
              const int targets[], const int out_weights[], MPI_Info info, int reorder,
@@ -75,7 +72,27 @@ CONSTRUCTOR(Dist_graph_create_adjacent, false,
             (comm, ins, sources, in_weights, outs, targets, out_weights, info, reorder, child))
 // clang-format on
 
-/* Every member gets the same answer: one stranger makes all of them see one. */
+/* When Open MPI reorders, it sends with fixed tags that are also those of the communicator's 83rd
+ * and following nonblocking collectives, with which it makes the new one. Where they meet it can
+ * hang. We change how many such calls the host sees, so we move it past all of those tags. */
+ENTRY(Dist_graph_create,
+      (MPI_Comm comm, int count, const int sources[], const int degrees[], const int targets[],
+       const int weights[], MPI_Info info, int reorder, MPI_Comm *child),
+      (comm, count, sources, degrees, targets, weights, info, reorder, child))
+{
+    struct communicator *parent = communicator_find(comm);
+    int error = MPI_SUCCESS;
+    if (HOST_IS_OPEN_MPI && parent && !parent->skipped_tags) {
+        parent->skipped_tags = true;
+        error = startup_skip_tags(comm);
+    }
+    return made_from(comm, child, false,
+                     error ? error
+                           : host.Dist_graph_create(comm, count, sources, degrees, targets, weights,
+                                                    info, reorder, child));
+}
+
+/* Every member gets the same answer: all of them see any process of another world. */
 static bool lies_in_our_world(MPI_Comm comm)
 {
     MPI_Group groups[3];

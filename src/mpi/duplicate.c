@@ -2,14 +2,14 @@
 #include "call/communicator.h"
 #include "call/request.h"
 #include "call/serve.h"
-#include "host/message.h"
 #include "mpi/constructors.h"
 #include "mpi/entry.h"
 
 #include <stdlib.h>
 
-/* A nonblocking duplicate is complete when the host's is and the ranks have greeted. Whoever waits
- * for it drives it, and the host alone moves the two requests, so it needs no progress hook. */
+/* A nonblocking duplicate is complete when the host's is and the ranks know each other's endpoints.
+ * Whoever waits for it drives it, and the host alone moves the two requests, so it needs no
+ * progress hook. */
 struct duplication {
     struct task task;
     struct communicator *communicator;
@@ -20,25 +20,32 @@ struct duplication {
     atomic_int *error; /* belongs to the request */
 };
 
+/* Our own allgather is incomplete for the host if it has failed. */
+static int test_part(MPI_Request *handle, int *done)
+{
+    struct request *failed = request_find(*handle);
+    return failed ? request_retire(failed, handle) : host.Test(handle, done, MPI_STATUS_IGNORE);
+}
+
 static enum progress advance_duplication(struct task *task)
 {
     struct duplication *duplication = (struct duplication *)task;
     int error = MPI_SUCCESS;
     while (duplication->outstanding && !error) {
         int done = 0;
-        int index;
-        error = message_test(1, &duplication->parts[duplication->outstanding - 1], &done, &index);
+        error = test_part(&duplication->parts[duplication->outstanding - 1], &done);
         if (!error && !done)
             return PROGRESS_NONE;
         duplication->outstanding--;
     }
     error = error ? error : communicator_open(duplication->communicator, duplication->child);
-    request_complete(duplication->error, duplication->request, error);
+    atomic_store_explicit(duplication->error, error, memory_order_release);
+    host.Grequest_complete(duplication->request);
     free(duplication);
     return PROGRESS_DONE;
 }
 
-/* The greetings start first. Open MPI's duplication issues collectives of its own on the parent as
+/* The endpoints start first. Open MPI's duplication issues collectives of its own on the parent as
  * it goes, and ours must not come between those. */
 static int begin_duplication(MPI_Comm comm, struct duplication **begun)
 {
@@ -48,16 +55,16 @@ static int begin_duplication(MPI_Comm comm, struct duplication **begun)
     struct duplication *duplication = calloc(1, sizeof *duplication);
     struct communicator *communicator = duplication ? communicator_like(comm) : NULL;
     atomic_int *outcome = communicator ? calloc(1, sizeof *outcome) : NULL;
-    int error = outcome ? MPI_SUCCESS : host_raise(comm, MPI_ERR_NO_MEM);
+    int error = outcome ? MPI_SUCCESS : MPI_ERR_NO_MEM;
     if (outcome && communicator->context)
-        error = serve_greetings(communicator->context, comm,
+        error = serve_endpoints(communicator->context, comm,
                                 &duplication->parts[duplication->outstanding++]);
     if (error || !outcome) {
         if (communicator)
             communicator_release(communicator);
         free(duplication);
         free(outcome);
-        return error;
+        return host_raise(comm, error);
     }
     duplication->task.advance = advance_duplication;
     duplication->communicator = communicator;
@@ -67,7 +74,7 @@ static int begin_duplication(MPI_Comm comm, struct duplication **begun)
 }
 
 // NOLINTBEGIN(clang-analyzer-unix.Malloc)
-/* After an error the greetings may still be in flight, so their memory stays. The new handle is
+/* After an error the endpoints may still be in flight, so their memory stays. The new handle is
  * read now, since a Fortran binding's variable for it is gone by the end. */
 static int follow_duplication(struct duplication *duplication, const MPI_Comm *child,
                               MPI_Request *request, int error)
@@ -76,7 +83,7 @@ static int follow_duplication(struct duplication *duplication, const MPI_Comm *c
         return error;
     duplication->child = *child;
     duplication->parts[duplication->outstanding++] = *request;
-    error = request_create(duplication->error, request);
+    error = generalized_create(duplication->error, request);
     if (error)
         return error;
     duplication->request = *request;

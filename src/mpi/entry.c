@@ -1,35 +1,67 @@
 #include "mpi/entry.h"
 
+#include "base/arithmetic.h"
+#include "host/exports.h"
+
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
+
+static bool host_fits;
+
+/* We cannot ask a host of another ABI, so this goes by the launcher. */
+static bool speaks_for_job(void)
+{
+    static const char *const names[] = {"PMI_RANK", "PMIX_RANK", "OMPI_COMM_WORLD_RANK",
+                                        "PALS_RANKID", "SLURM_PROCID"};
+    for (size_t i = 0; i < LENGTH(names); i++) {
+        const char *rank = getenv(names[i]);
+        if (rank)
+            return strcmp(rank, "0") == 0;
+    }
+    return true;
+}
 
 static void open_host(void)
 {
     struct complaint complaint;
-    if (host_open(&complaint))
-        return;
-    notice("%s", complaint.text);
-    exit(EXIT_FAILURE);
+    host_fits = host_open(&complaint);
+    if (!host_fits && !host_function("PMPI_Init")) {
+        notice("%s", complaint.text);
+        exit(EXIT_FAILURE);
+    }
+    if (!host_fits && speaks_for_job())
+        notice("%s; the host gets every call", complaint.text);
 }
 
-void entry_open(void)
+bool entry_open(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, open_host);
-}
-
-any_function *entry_next(const char *name, any_function *ours)
-{
-    entry_open();
-    void *next = dlsym(RTLD_NEXT, name);
-    return next && next != host_function(name) ? (any_function *)next : ours;
+    return host_fits;
 }
 
 static int missing(void)
 {
     notice("the program called a function that its MPI library does not have");
+    if (!host_fits)
+        exit(EXIT_FAILURE);
     return host_raise(host.world, MPI_ERR_OTHER);
+}
+
+any_function *entry_target(const char *name, any_function *ours)
+{
+    bool fits = entry_open();
+#ifdef CHOIR_SIMULATED
+    (void)name, (void)fits;
+    return ours;
+#else
+    void *next = dlsym(RTLD_NEXT, name);
+    if (!fits)
+        return next ? (any_function *)next : (any_function *)missing;
+    return name[0] != 'P' && next && next != host_function(name) ? (any_function *)next : ours;
+#endif
 }
 
 any_function *entry_optional(const char *name, const char *other_name)
@@ -38,3 +70,15 @@ any_function *entry_optional(const char *name, const char *other_name)
     function = function ? function : host_function(other_name);
     return function ? (any_function *)function : (any_function *)missing;
 }
+
+#ifndef CHOIR_SIMULATED
+void *entry_if_host_has(const char *name, void *door)
+{
+    /* The loader may ask before it has relocated us, for a library that needs the name. */
+    static void *volatile relocated = (void *)&relocated;
+    if (relocated != &relocated)
+        return door;
+    const struct link_map *library = library_with_mpi();
+    return library && library_defines(library, name) ? door : NULL;
+}
+#endif

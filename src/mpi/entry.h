@@ -10,18 +10,23 @@
 #include "host/host.h"
 
 #include <stdatomic.h>
+#include <stdint.h>
 
 typedef void any_function(void);
 
-/* Makes sure that `host` is filled, or ends the process with a message. */
-void entry_open(void);
+/* Whether `host` is filled. If the host has another ABI, a notice says so, and it gets every call
+ * untouched. Without any host the process ends. */
+bool entry_open(void);
 
-/* A profiler's function of that name, or else `ours`. It opens the host too. */
-any_function *entry_next(const char *name, any_function *ours);
+/* Where a call by that name leads: to `ours`, a profiler, or a host of another ABI. */
+any_function *entry_target(const char *name, any_function *ours);
 
 /* A function that not every host has, by either of two names; for a missing one, a function that
  * says so and returns an error. */
 any_function *entry_optional(const char *name, const char *other_name);
+
+/* For the loader: `door` if the host has the function, and else NULL. */
+__attribute__((visibility("hidden"))) void *entry_if_host_has(const char *name, void *door);
 
 #define EXPORTED __attribute__((visibility("default")))
 
@@ -35,27 +40,77 @@ any_function *entry_optional(const char *name, const char *other_name);
         (__typeof__(type) *)function;                                                 \
     })
 
-#define DOOR(name, search, body, parameters, arguments) \
-    EXPORTED int name parameters;                       \
-    int name parameters                                 \
-    {                                                   \
-        return FOUND_ONCE(body, search) arguments;      \
+// clang-format off
+/* A door takes whole registers, since another ABI's handles may be longer than ours. */
+#define WORDS_1(a) uintptr_t a
+#define WORDS_2(a, ...) uintptr_t a, WORDS_1(__VA_ARGS__)
+#define WORDS_3(a, ...) uintptr_t a, WORDS_2(__VA_ARGS__)
+#define WORDS_4(a, ...) uintptr_t a, WORDS_3(__VA_ARGS__)
+#define WORDS_5(a, ...) uintptr_t a, WORDS_4(__VA_ARGS__)
+#define WORDS_6(a, ...) uintptr_t a, WORDS_5(__VA_ARGS__)
+#define WORDS_7(a, ...) uintptr_t a, WORDS_6(__VA_ARGS__)
+#define WORDS_8(a, ...) uintptr_t a, WORDS_7(__VA_ARGS__)
+#define WORDS_9(a, ...) uintptr_t a, WORDS_8(__VA_ARGS__)
+#define WORDS_10(a, ...) uintptr_t a, WORDS_9(__VA_ARGS__)
+#define WORDS_11(a, ...) uintptr_t a, WORDS_10(__VA_ARGS__)
+#define TWELFTH(a, b, c, d, e, f, g, h, i, j, k, twelfth, ...) twelfth
+#define WORDS(...) \
+    (TWELFTH(__VA_ARGS__, WORDS_11, WORDS_10, WORDS_9, WORDS_8, WORDS_7, WORDS_6, WORDS_5, \
+             WORDS_4, WORDS_3, WORDS_2, WORDS_1, )(__VA_ARGS__))
+// clang-format on
+
+#define DOOR_BODY(name, body, arguments)                                                     \
+    {                                                                                        \
+        return FOUND_ONCE(door_##name, entry_target(#name, (any_function *)body)) arguments; \
     }
+
+#define DOOR(name, body, arguments)                          \
+    EXPORTED int door_##name WORDS arguments __asm__(#name); \
+    int door_##name WORDS arguments DOOR_BODY(name, body, arguments)
+
+/* A door that dlsym() and weak references find only if the host has the function, since programs
+ * such as mpi4py call whatever they find. It is an indirect function. */
+#define OPTIONAL_DOOR(name, hosts_name, body, arguments)                                \
+    static int door_##name WORDS arguments DOOR_BODY(name, body, arguments)             \
+        __attribute__((used)) static __typeof__(door_##name) *find_##name(void)         \
+    {                                                                                   \
+        return entry_if_host_has(hosts_name, (void *)door_##name);                      \
+    }                                                                                   \
+    EXPORTED int optional_##name WORDS arguments __attribute__((ifunc("find_" #name))); \
+    __asm__(".symver optional_" #name ", " #name "@@choir_optional");
+
+/* The loader warns when a library that it binds at start-up names an indirect function of a
+ * preloaded one. So where such libraries are to be expected there is a plain door too, in the
+ * oldest version of doors.map, which binds their references and which dlsym() passes over. */
+#define BOUND_DOOR(name, arguments)                                                  \
+    EXPORTED int bound_##name WORDS arguments __attribute__((alias("door_" #name))); \
+    __asm__(".symver bound_" #name ", " #name "@choir_bound");
+
+#if MPI_VERSION >= 4
+#define BOUND_DOOR_FOR_C BOUND_DOOR
+#else
+#define BOUND_DOOR_FOR_C(name, arguments)
+#endif
 
 #ifdef CHOIR_SIMULATED
 /* SimGrid's own PMPI functions are linked into the same program. */
-#define DOORS(name, body, parameters, arguments) \
-    DOOR(name, (entry_open(), (any_function *)(body)), body, parameters, arguments)
+#define DOORS(name, body, arguments) DOOR(name, body, arguments)
 #else
-#define DOORS(name, body, parameters, arguments)                                       \
-    DOOR(name, entry_next(#name, (any_function *)(body)), body, parameters, arguments) \
-    DOOR(P##name, (entry_open(), (any_function *)(body)), body, parameters, arguments)
+#define DOORS(name, body, arguments) DOOR(name, body, arguments) DOOR(P##name, body, arguments)
+#define OPTIONAL_DOORS(name, body, arguments)          \
+    OPTIONAL_DOOR(name, "P" #name, body, arguments)    \
+    OPTIONAL_DOOR(P##name, "P" #name, body, arguments) \
+    BOUND_DOOR_FOR_C(name, arguments) BOUND_DOOR(P##name, arguments)
 #endif
 
-/* Followed by the function's body. */
-#define ENTRY(name, parameters, arguments)               \
-    static int our_##name parameters;                    \
-    DOORS(MPI_##name, our_##name, parameters, arguments) \
+/* Each is followed by the function's body. The second is for those that MPI 4 added. */
+#define ENTRY(name, parameters, arguments)   \
+    static int our_##name parameters;        \
+    DOORS(MPI_##name, our_##name, arguments) \
+    static int our_##name parameters
+#define OPTIONAL_ENTRY(name, parameters, arguments)   \
+    static int our_##name parameters;                 \
+    OPTIONAL_DOORS(MPI_##name, our_##name, arguments) \
     static int our_##name parameters
 
 /* The host's version of a function for which ENTRY() has been used, and which is not in `host`. */

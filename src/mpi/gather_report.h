@@ -3,7 +3,7 @@
 #define CHOIR_MPI_GATHER_REPORT_H
 
 #include "host/host.h"
-#include "support/support.h"
+#include "module/support.h"
 
 /* Both are collective over choir's own copy of the world, on which no receive with tag 0 may be
  * pending. The first comes before any record_clock(), since it installs a simulation's clock. */

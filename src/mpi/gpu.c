@@ -1,41 +1,114 @@
-/* choir reads and writes buffers with the CPU, so it steps aside where they might be on a GPU. */
+/* choir reads and writes buffers with the CPU, so it steps aside where they might be on a GPU:
+ * where this process can open one, and the host would take its memory. Neither depends on when, or
+ * whether, the program loads a GPU runtime. */
 #include "base/arithmetic.h"
+#include "base/words.h"
 #include "mpi/startup.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-static int is_gpu_library(struct dl_phdr_info *object, size_t size, void *unused)
+enum {
+    MOST_DEVICES = 64,
+    FIRST_RENDER_NODE = 128
+};
+
+static bool can_open(const char *format, int number)
 {
-    static const char *const names[] = {"/libcuda.so",     "/libcudart",    "/libamdhip64",
-                                        "/libhsa-runtime", "/libze_loader", "/libsycl"};
-    (void)size;
-    (void)unused;
-    const char *file = strrchr(object->dlpi_name, '/');
-    for (size_t i = 0; file && i < LENGTH(names); i++)
-        if (strncmp(file, names[i], strlen(names[i])) == 0)
-            return 1;
-    return 0;
+    char path[64];
+    snprintf(path, sizeof path, format, number);
+    int file = open(path, O_RDWR | O_CLOEXEC);
+    return file >= 0 && close(file) == 0;
 }
 
-bool startup_gpu_runtime_loaded(void)
+/* Batch systems without device control groups hide a node's GPUs from a job like this. */
+static bool hides_all(const char *variable)
 {
-    static const char *const functions[] = {"cudaMalloc", "cuInit", "hipMalloc", "zeInit"};
-    for (size_t i = 0; i < LENGTH(functions); i++)
-        if (dlsym(RTLD_DEFAULT, functions[i]))
+    static const char *const values[] = {"", "-1", "NoDevFiles"};
+    const char *value = getenv(variable);
+    return value && word_find(word_of(value), values, LENGTH(values)) >= 0;
+}
+
+static bool can_open_nvidia(void)
+{
+    if (hides_all("CUDA_VISIBLE_DEVICES"))
+        return false;
+    for (int number = 0; number < MOST_DEVICES; number++)
+        if (can_open("/dev/nvidia%d", number))
             return true;
-    return dl_iterate_phdr(is_gpu_library, NULL);
+    /* After a boot, the driver's helper makes the device files when they are first needed. */
+    bool to_be_made = access("/dev/nvidiactl", F_OK) != 0 &&
+                      access("/proc/driver/nvidia/gpus", F_OK) == 0 &&
+                      access("/usr/bin/nvidia-modprobe", X_OK) == 0;
+    return to_be_made || can_open("/dev/dxg", 0) || can_open("/dev/nvmap", 0); /* WSL, Tegra */
 }
 
-bool startup_host_takes_gpu_memory(void)
+static bool can_open_amd(void)
 {
-    static const char *const queries[] = {"MPIX_Query_cuda_support", "MPIX_Query_hip_support",
-                                          "MPIX_Query_rocm_support", "MPIX_Query_ze_support"};
-    for (size_t i = 0; i < LENGTH(queries); i++) {
-        int (*query)(void) = (int (*)(void))host_function(queries[i]);
+    return !hides_all("ROCR_VISIBLE_DEVICES") && can_open("/dev/kfd", 0);
+}
+
+static bool can_open_intel(void)
+{
+    for (int number = 0; number < MOST_DEVICES; number++)
+        if (can_open("/dev/dri/renderD%d", FIRST_RENDER_NODE + number))
+            return true;
+    return false;
+}
+
+static const struct vendor {
+    bool (*can_open)(void);
+    const char *queries[2];
+    const char *transport; /* UCX's, which takes such memory whatever the host above it says */
+} vendors[] = {
+    {can_open_nvidia, {"MPIX_Query_cuda_support"}, "/libuct_cuda."},
+    {can_open_amd, {"MPIX_Query_hip_support", "MPIX_Query_rocm_support"}, "/libuct_rocm."},
+    {can_open_intel, {"MPIX_Query_ze_support"}, "/libuct_ze."},
+};
+
+/* Intel MPI, Cray MPICH, MVAPICH and the Omni-Path libraries are told, and have no query. */
+static bool host_was_told(void)
+{
+    static const char *const variables[] = {"I_MPI_OFFLOAD",  "MPICH_GPU_SUPPORT_ENABLED",
+                                            "MV2_USE_CUDA",   "MV2_USE_ROCM",
+                                            "MVP_ENABLE_GPU", "PSM2_CUDA",
+                                            "PSM3_CUDA"};
+    for (size_t i = 0; i < LENGTH(variables); i++) {
+        const char *value = getenv(variables[i]);
+        bool on = value && *value; /* Intel's takes a level too */
+        if (on)
+            word_switch(word_of(value), &on);
+        if (on)
+            return true;
+    }
+    return false;
+}
+
+static int has_name(struct dl_phdr_info *library, size_t size, void *name)
+{
+    (void)size;
+    return strstr(library->dlpi_name, name) != NULL;
+}
+
+static bool host_takes_memory_of(const struct vendor *vendor)
+{
+    for (size_t i = 0; i < LENGTH(vendor->queries) && vendor->queries[i]; i++) {
+        int (*query)(void) = (int (*)(void))dlsym(RTLD_DEFAULT, vendor->queries[i]);
         if (query && query())
             return true;
     }
+    return host_was_told() || dl_iterate_phdr(has_name, (void *)vendor->transport);
+}
+
+bool startup_may_meet_gpu_memory(void)
+{
+    for (size_t i = 0; i < LENGTH(vendors); i++)
+        if (host_takes_memory_of(&vendors[i]) && vendors[i].can_open())
+            return true;
     return false;
 }

@@ -1,11 +1,12 @@
-/* The start and the end of a job. A program that never comes through here, such as one that uses
+/* The start of a job. A program that never comes through here, such as one that uses
  * only MPI Sessions, has no communicator that we know, and the host gets all of its calls. */
-#include "call/communicator.h"
+#include "base/words.h"
 #include "call/drivers.h"
-#include "datatype/float16.h"
+#include "call/request.h"
 #include "host/message.h"
 #include "mpi/constructors.h"
 #include "mpi/entry.h"
+#include "mpi/finalize.h"
 #include "mpi/gather_report.h"
 #include "mpi/startup.h"
 
@@ -15,90 +16,81 @@ static char *report_path;
 static int level_shown = MPI_THREAD_MULTIPLE; /* the most that the program is told */
 
 /* What is local, and has to hold on all ranks or on none. */
-struct doubts {
-    int gpu, threads, no_thread, no_hook, lowest_tag_negated;
+struct capabilities {
+    int gpu, fault_tolerance, threads, no_thread, no_hook, lowest_tag_negated;
 };
 
-static void agree(struct doubts *doubts)
+static void agree(struct capabilities *capabilities)
 {
-    host.Allreduce(MPI_IN_PLACE, doubts, sizeof *doubts / sizeof(int), MPI_INT, MPI_MAX,
+    host.Allreduce(MPI_IN_PLACE, capabilities, sizeof *capabilities / sizeof(int), MPI_INT, MPI_MAX,
                    message_world);
 }
 
-static void settle_doubts(bool gpu_loaded, int level)
+/* Only the host learns that a rank has died or a communicator is revoked, and only in its own
+ * calls. */
+static bool host_tolerates_faults(void)
+{
+#ifndef CHOIR_SIMULATED
+    const bool *enabled = host_global("ompi_ftmpi_enabled");
+    if (enabled)
+        return *enabled;
+#endif
+    const char *value = HOST_IS_OPEN_MPI ? NULL : getenv("MPIR_CVAR_ENABLE_FT");
+    bool on = false;
+    return value && word_switch(word_of(value), &on) && on;
+}
+
+static void settle_capabilities(int level)
 {
     int *highest_tag = NULL;
     int found = 0;
     host.Comm_get_attr(host.world, MPI_TAG_UB, &highest_tag, &found);
     bool wants_thread = settings_want_thread() && !job.settings.disable;
-    struct doubts doubts = {
-        .gpu = !job.settings.host_buffers && (gpu_loaded || startup_host_takes_gpu_memory()),
+    struct capabilities capabilities = {
+        .gpu = !job.settings.host_buffers && startup_may_meet_gpu_memory(),
+        .fault_tolerance = host_tolerates_faults(),
         .threads = level == MPI_THREAD_MULTIPLE,
         .no_thread = !wants_thread || level != MPI_THREAD_MULTIPLE || !drivers_start_thread(),
         .no_hook = !drivers_find_hook(),
         .lowest_tag_negated = -(found ? *highest_tag : 32767),
     };
-    agree(&doubts);
-    job.threads = doubts.threads;
-    job.driven = !doubts.no_hook || !doubts.no_thread;
-    job.highest_tag = (-doubts.lowest_tag_negated - (HOST_TAGS_PER_TAG - 1)) / HOST_TAGS_PER_TAG;
-    job.serving = !job.settings.disable && !doubts.gpu;
-    job.idle_reason = job.settings.disable ? REASON_DISABLED : REASON_GPU;
+    agree(&capabilities);
+    job.threads = capabilities.threads;
+    job.driven = !capabilities.no_hook || !capabilities.no_thread;
+    job.highest_tag =
+        (-capabilities.lowest_tag_negated - (HOST_TAGS_PER_TAG - 1)) / HOST_TAGS_PER_TAG;
+    job.serving = !job.settings.disable && !capabilities.gpu && !capabilities.fault_tolerance;
+    job.idle_reason = job.settings.disable ? REASON_DISABLED
+                      : capabilities.gpu   ? REASON_GPU
+                                           : REASON_FAULT_TOLERANCE;
+    if (job.idle_reason == REASON_GPU && job.rank == 0)
+        notice("a GPU can be opened and the host takes its memory, so the host gets every call; "
+               "set CHOIR_HOST_BUFFERS=1 if the program passes none to collectives");
     progress_lock.alone = !job.threads;
-    if (doubts.no_thread || !job.serving)
+    if (capabilities.no_thread || !job.serving)
         drivers_stop_thread();
-    if (doubts.no_thread && wants_thread && job.rank == 0)
+    if (capabilities.no_thread && wants_thread && job.rank == 0)
         notice("CHOIR_PROGRESS=thread has no effect: every rank needs the setting, a host with "
                "MPI_THREAD_MULTIPLE and room for a thread");
 }
 
-/* Requests that the program freed are still owed to the other ranks. */
-static void finish_tasks(void)
-{
-    for (unsigned turns = 0; progress_pending();)
-        progress_drive(&turns);
-}
-
-/* The rest of our state stays: some hosts go on to the callbacks of other communicators, which may
- * still call collectives, and the shared memory goes with the process. */
-static int end_job(MPI_Comm self, int key, void *value, void *state)
-{
-    (void)self, (void)key, (void)value, (void)state;
-    finish_tasks();
-    float16_close();
-    return MPI_SUCCESS;
-}
-
-static int copy_nothing(MPI_Comm self, int key, void *state, void *value, void *copy, int *kept)
-{
-    (void)self, (void)key, (void)state, (void)value, (void)copy;
-    *kept = false;
-    return MPI_SUCCESS;
-}
-
-/* MPI_Finalize deletes MPI_COMM_SELF's attributes in the reverse order of their setting, while all
- * of MPI still works. So this one goes after the program's callbacks have made their last calls. */
-static int arrange_end(void)
-{
-    int key;
-    int error = host.Comm_create_keyval(copy_nothing, end_job, &key, NULL);
-    error = error ? error : host.Comm_set_attr(host.self, key, NULL);
-    return error ? error : host.Comm_free_keyval(&key);
-}
-
-static int start_job(bool gpu_loaded, int level)
+static int start_job(int level)
 {
     MPI_Comm parent = host.comm_null;
 #ifndef CHOIR_SIMULATED
     host.Comm_get_parent(&parent);
 #endif
-    int error = message_open();
-    error = error ? error : arrange_end();
+    host.Comm_rank(host.world, &job.rank);
+    host.Comm_size(host.world, &job.ranks);
+    bool same;
+    int error = startup_shake_hands(&same);
+    if (!same)
+        return error;
+    error = message_open();
+    error = error ? error : finalize_arrange(&report_path);
     if (error)
         return error;
-    host.Comm_rank(message_world, &job.rank);
-    host.Comm_size(message_world, &job.ranks);
-    if (!operation_open())
+    if (!operation_open() || !datatypes_open() || !communicators_open() || !requests_open())
         return host_raise(host.world, MPI_ERR_NO_MEM);
     /* A spawned world has the first one's environment, and would write over its report. */
     struct setting_texts texts = {0};
@@ -106,7 +98,7 @@ static int start_job(bool gpu_loaded, int level)
     job.idle_reason = REASON_UNKNOWN_COMMUNICATOR;
     if (parent == host.comm_null) {
         startup_read_settings(&texts, &report_path);
-        settle_doubts(gpu_loaded, level);
+        settle_capabilities(level);
     }
     kernels_select(job.settings.simd);
     job.started = true;
@@ -116,13 +108,13 @@ static int start_job(bool gpu_loaded, int level)
         return MPI_SUCCESS;
     startup_find_nodes();
     startup_read_topology(&texts);
+    drivers_listen();
     error = adopt_communicator(host.self, host.self);
     return error ? error : adopt_communicator(host.world, host.world);
 }
 
 static int start(int *count, char ***words, int wanted, int *provided)
 {
-    bool gpu_loaded = startup_gpu_runtime_loaded();
     bool raised =
         settings_want_thread() && wanted >= MPI_THREAD_SINGLE && wanted < MPI_THREAD_MULTIPLE;
     int level = MPI_THREAD_SINGLE;
@@ -136,7 +128,7 @@ static int start(int *count, char ***words, int wanted, int *provided)
         level_shown = wanted;
     if (provided)
         *provided = level < level_shown ? level : level_shown;
-    return start_job(gpu_loaded, level);
+    return start_job(level);
 }
 
 ENTRY(Init, (int *count, char ***words), (count, words))
@@ -157,19 +149,4 @@ ENTRY(Query_thread, (int *level), (level))
     if (!error && *level > level_shown)
         *level = level_shown;
     return error;
-}
-
-ENTRY(Finalize, (void), ())
-{
-    finish_tasks();
-    /* MPICH drops its locks before it runs the program's callbacks, so no thread may serve them. */
-    drivers_stop_thread();
-    job.driven = drivers_hook_outlasts_finalize();
-    if (job.settings.report) {
-        struct complaint complaint;
-        job.settings.report = false;
-        report_finish(message_world, report_path, job.rank ? NULL : startup_support(&complaint));
-        free(report_path);
-    }
-    return host.Finalize();
 }

@@ -81,7 +81,7 @@ int choir_explain(MPI_Comm comm, const char *name, size_t count, MPI_Datatype da
         return MPI_ERR_COMM;
     struct communicator *communicator = communicator_find(comm);
     if (!communicator) {
-        *choice = (struct choir_choice){"host", reason_text(reason_for_stranger(comm)), 0, 0};
+        *choice = (struct choir_choice){"host", reason_text(reason_for_unmanaged(comm)), 0, 0};
         return MPI_SUCCESS;
     }
     struct call call;

@@ -1,101 +1,151 @@
 /* Start, Wait and Test. With nothing of ours in flight each goes straight to the host. Otherwise a
- * wait drives our tasks while it tests, and both look behind the handles of our persistent calls,
- * which the host takes for inactive. */
-#include "call/persistent.h"
-#include "host/message.h"
+ * wait drives our tasks while it tests, and both look behind the handles that stand for calls of
+ * ours, which the host takes for inactive or incomplete. */
+#include "call/inquiry.h"
+#include "call/request.h"
 #include "mpi/entry.h"
 
-static inline bool nothing_in_flight(void)
+static inline bool any_active(void)
 {
-    return !progress_pending() && !atomic_load_explicit(&persistents_active, memory_order_relaxed);
+    return atomic_load_explicit(&requests_active, memory_order_acquire);
 }
 
-static struct persistent *active_call(const MPI_Request *requests, int index)
+/* In this order: a call that fails becomes active before it stops being a task. */
+static inline bool nothing_in_flight(void)
 {
-    if (!requests || !atomic_load_explicit(&persistents_active, memory_order_relaxed))
-        return NULL;
-    struct persistent *persistent = persistent_find(requests[index]);
-    return persistent && persistent->active ? persistent : NULL;
+    return !progress_pending() && !any_active();
+}
+
+static struct request *active_call(const MPI_Request *handles, int index)
+{
+    struct request *request = handles && any_active() ? request_find(handles[index]) : NULL;
+    return request && request->active ? request : NULL;
 }
 
 /* The host's Test calls and, with `retires` false, their twins that only look. */
-typedef int all_function(int count, MPI_Request *requests, int *flag, MPI_Status *statuses);
-typedef int any_of_function(int count, MPI_Request *requests, int *index, int *flag,
+typedef int all_function(int count, MPI_Request *handles, int *flag, MPI_Status *statuses);
+typedef int any_of_function(int count, MPI_Request *handles, int *index, int *flag,
                             MPI_Status *status);
-typedef int some_function(int count, MPI_Request *requests, int *done, int *indices,
+typedef int some_function(int count, MPI_Request *handles, int *done, int *indices,
                           MPI_Status *statuses);
 
-/* The host's answer for the inactive handle is the empty status that a collective has. */
-static int conclude(struct persistent *persistent, MPI_Request request, MPI_Status *status,
-                    bool retires)
+static int conclude(struct request *request, MPI_Request *handle, MPI_Status *status, bool retires)
 {
-    int flag;
-    if (status != MPI_STATUS_IGNORE)
-        host.Test(&request, &flag, status);
-    return retires ? persistent_retire(persistent) : MPI_SUCCESS;
+    status_clear(status);
+    return retires ? request_retire(request, handle) : MPI_SUCCESS;
 }
 
-static int test_one(MPI_Request *request, int *flag, MPI_Status *status, bool retires)
+static MPI_Status *status_at(MPI_Status *statuses, int index)
 {
-    struct persistent *persistent = flag ? active_call(request, 0) : NULL;
-    if (!persistent)
-        return retires ? host.Test(request, flag, status)
-                       : host.Request_get_status(*request, flag, status);
-    *flag = persistent_finished(persistent);
-    return *flag ? conclude(persistent, *request, status, retires) : MPI_SUCCESS;
+    return statuses == MPI_STATUSES_IGNORE ? MPI_STATUS_IGNORE : &statuses[index];
 }
 
-static int test_all(all_function *hosts_test, bool retires, int count, MPI_Request *requests,
+static void set_errors(MPI_Status *statuses, int first, int end, int error)
+{
+    for (int i = first; statuses != MPI_STATUSES_IGNORE && i < end; i++)
+        statuses[i].MPI_ERROR = error;
+}
+
+/* Adds one request's result to that of a call on several, of which `count` have a status so far.
+ * The statuses hold errors only from the first failure on. */
+static int add_result(int so_far, int error, MPI_Status *statuses, int index, int count)
+{
+    if (error && !so_far)
+        set_errors(statuses, 0, count, MPI_SUCCESS);
+    if (error || so_far)
+        set_errors(statuses, index, index + 1, error);
+    return so_far ? so_far : error ? MPI_ERR_IN_STATUS : MPI_SUCCESS;
+}
+
+static bool is_in_status(int error)
+{
+    int class = MPI_SUCCESS;
+    return error && !host.Error_class(error, &class) && class == MPI_ERR_IN_STATUS;
+}
+
+static int test_one(MPI_Request *handle, int *flag, MPI_Status *status, bool retires)
+{
+    struct request *request = flag ? active_call(handle, 0) : NULL;
+    if (!request)
+        return retires ? host.Test(handle, flag, status)
+                       : host.Request_get_status(*handle, flag, status);
+    *flag = request_finished(request);
+    return *flag ? conclude(request, handle, status, retires) : MPI_SUCCESS;
+}
+
+static void mark_pending(const MPI_Request *handles, MPI_Status *statuses, int first, int end)
+{
+    for (int i = first; i < end; i++)
+        set_errors(statuses, i, i + 1,
+                   handles[i] == host.request_null ? MPI_SUCCESS : MPI_ERR_PENDING);
+}
+
+static int fail_all(int count, MPI_Request *handles, int failed, int *flag, MPI_Status *statuses)
+{
+    mark_pending(handles, statuses, 0, count);
+    int error = test_one(&handles[failed], flag, status_at(statuses, failed), true);
+    *flag = count == 1;
+    return add_result(MPI_ERR_IN_STATUS, error, statuses, failed, count);
+}
+
+static int test_all(all_function *hosts_test, bool retires, int count, MPI_Request *handles,
                     int *flag, MPI_Status *statuses)
 {
-    for (int i = 0; flag && i < count; i++) {
-        struct persistent *persistent = active_call(requests, i);
-        if (persistent && !persistent_finished(persistent)) {
+    for (int i = 0; flag && any_active() && i < count; i++) {
+        struct request *request = active_call(handles, i);
+        if (request && !request_finished(request)) {
             *flag = false;
             return MPI_SUCCESS;
         }
+        if (request && request->generalized) /* it has failed, and stays incomplete for the host */
+            return retires ? fail_all(count, handles, i, flag, statuses)
+                           : (*flag = true, MPI_SUCCESS);
     }
-    int error = hosts_test(count, requests, flag, statuses);
-    for (int i = 0; retires && !error && flag && *flag && i < count; i++) {
-        struct persistent *persistent = active_call(requests, i);
-        if (persistent)
-            error = persistent_retire(persistent);
+    int error = hosts_test(count, handles, flag, statuses);
+    bool concludes = retires && flag && (error ? is_in_status(error) : *flag);
+    for (int i = 0; concludes && any_active() && i < count; i++) {
+        struct request *request = active_call(handles, i);
+        if (request && request_finished(request))
+            error = add_result(error, conclude(request, &handles[i], status_at(statuses, i), true),
+                               statuses, i, count);
     }
     return error;
 }
 
-static int test_any(any_of_function *hosts_test, bool retires, int count, MPI_Request *requests,
+static int test_any(any_of_function *hosts_test, bool retires, int count, MPI_Request *handles,
                     int *index, int *flag, MPI_Status *status)
 {
     bool unfinished = false;
-    for (int i = 0; flag && index && i < count; i++) {
-        struct persistent *persistent = active_call(requests, i);
-        if (persistent && persistent_finished(persistent)) {
+    for (int i = 0; flag && index && any_active() && i < count; i++) {
+        struct request *request = active_call(handles, i);
+        if (request && request_finished(request)) {
             *index = i;
             *flag = true;
-            return conclude(persistent, requests[i], status, retires);
+            return conclude(request, &handles[i], status, retires);
         }
-        unfinished |= persistent != NULL;
+        unfinished |= request != NULL;
     }
-    int error = hosts_test(count, requests, index, flag, status);
+    int error = hosts_test(count, handles, index, flag, status);
     if (!error && unfinished && *index == MPI_UNDEFINED)
         *flag = false;
     return error;
 }
 
-static int test_some(some_function *hosts_test, bool retires, int count, MPI_Request *requests,
+static int test_some(some_function *hosts_test, bool retires, int count, MPI_Request *handles,
                      int *done, int *indices, MPI_Status *statuses)
 {
-    int error = hosts_test(count, requests, done, indices, statuses);
-    for (int i = 0; !error && i < count; i++) {
-        struct persistent *persistent = active_call(requests, i);
-        if (persistent && *done == MPI_UNDEFINED)
+    int error = hosts_test(count, handles, done, indices, statuses);
+    bool goes_on = !error || is_in_status(error);
+    for (int i = 0; goes_on && any_active() && i < count; i++) {
+        struct request *request = active_call(handles, i);
+        if (request && *done == MPI_UNDEFINED)
             *done = 0;
-        if (!persistent || !persistent_finished(persistent))
+        if (!request || !request_finished(request))
             continue;
-        MPI_Status *status = statuses == MPI_STATUSES_IGNORE ? MPI_STATUS_IGNORE : &statuses[*done];
-        indices[(*done)++] = i;
-        error = conclude(persistent, requests[i], status, retires);
+        int at = (*done)++;
+        indices[at] = i;
+        error = add_result(error, conclude(request, &handles[i], status_at(statuses, at), retires),
+                           statuses, at, at);
     }
     return error;
 }
@@ -105,173 +155,190 @@ static void drive_for_test(void)
 {
     if (progress_poll() || !progress_pending())
         return;
-    if (atomic_load_explicit(&persistents_active, memory_order_relaxed))
-        message_nudge_host();
-    if (job.crowded)
+    if (any_active())
+        inquiry_listen();
+    if (job.oversubscribed)
         sched_yield();
 }
 
-ENTRY(Test, (MPI_Request * request, int *flag, MPI_Status *status), (request, flag, status))
+ENTRY(Test, (MPI_Request * handle, int *flag, MPI_Status *status), (handle, flag, status))
 {
     if (nothing_in_flight())
-        return host.Test(request, flag, status);
+        return host.Test(handle, flag, status);
     drive_for_test();
-    return test_one(request, flag, status, true);
+    return test_one(handle, flag, status, true);
 }
 
-ENTRY(Request_get_status, (MPI_Request request, int *flag, MPI_Status *status),
-      (request, flag, status))
+ENTRY(Request_get_status, (MPI_Request handle, int *flag, MPI_Status *status),
+      (handle, flag, status))
 {
     drive_for_test();
-    return test_one(&request, flag, status, false);
+    return test_one(&handle, flag, status, false);
 }
 
-ENTRY(Testall, (int count, MPI_Request requests[], int *flag, MPI_Status statuses[]),
-      (count, requests, flag, statuses))
-{
-    if (nothing_in_flight())
-        return host.Testall(count, requests, flag, statuses);
-    drive_for_test();
-    return test_all(host.Testall, true, count, requests, flag, statuses);
-}
-
-ENTRY(Testany, (int count, MPI_Request requests[], int *index, int *flag, MPI_Status *status),
-      (count, requests, index, flag, status))
+ENTRY(Testall, (int count, MPI_Request handles[], int *flag, MPI_Status statuses[]),
+      (count, handles, flag, statuses))
 {
     if (nothing_in_flight())
-        return host.Testany(count, requests, index, flag, status);
+        return host.Testall(count, handles, flag, statuses);
     drive_for_test();
-    return test_any(host.Testany, true, count, requests, index, flag, status);
+    return test_all(host.Testall, true, count, handles, flag, statuses);
 }
 
-ENTRY(Testsome,
-      (int count, MPI_Request requests[], int *done, int indices[], MPI_Status statuses[]),
-      (count, requests, done, indices, statuses))
+ENTRY(Testany, (int count, MPI_Request handles[], int *index, int *flag, MPI_Status *status),
+      (count, handles, index, flag, status))
 {
     if (nothing_in_flight())
-        return host.Testsome(count, requests, done, indices, statuses);
+        return host.Testany(count, handles, index, flag, status);
     drive_for_test();
-    return test_some(host.Testsome, true, count, requests, done, indices, statuses);
+    return test_any(host.Testany, true, count, handles, index, flag, status);
 }
 
-#if MPI_VERSION >= 4 && !defined(OPEN_MPI)
-/* MPI 4.1's. Hosts disagree on whether the array is const, so ours get names of their own in C. */
-#define LOOKING_ENTRY(name, parameters, names)                                                \
-    static int our_##name parameters;                                                         \
-    EXPORTED int looking_##name parameters __asm__("MPI_" #name);                             \
-    EXPORTED int Plooking_##name parameters __asm__("PMPI_" #name);                           \
-    DOOR(looking_##name, entry_next("MPI_" #name, (any_function *)our_##name), our_##name,    \
-         parameters, names)                                                                   \
-    DOOR(Plooking_##name, (entry_open(), (any_function *)our_##name), our_##name, parameters, \
-         names)                                                                               \
-    static int our_##name parameters
-
-LOOKING_ENTRY(Request_get_status_all,
-              (int count, MPI_Request *requests, int *flag, MPI_Status *statuses),
-              (count, requests, flag, statuses))
+ENTRY(Testsome, (int count, MPI_Request handles[], int *done, int indices[], MPI_Status statuses[]),
+      (count, handles, done, indices, statuses))
 {
+    if (nothing_in_flight())
+        return host.Testsome(count, handles, done, indices, statuses);
     drive_for_test();
-    return test_all(HOSTS_OWN(Request_get_status_all), false, count, requests, flag, statuses);
+    return test_some(host.Testsome, true, count, handles, done, indices, statuses);
 }
 
-LOOKING_ENTRY(Request_get_status_any,
-              (int count, MPI_Request *requests, int *index, int *flag, MPI_Status *status),
-              (count, requests, index, flag, status))
+#ifndef CHOIR_SIMULATED
+OPTIONAL_ENTRY(Request_get_status_all,
+               (int count, MPI_Request *handles, int *flag, MPI_Status *statuses),
+               (count, handles, flag, statuses))
 {
     drive_for_test();
-    return test_any(HOSTS_OWN(Request_get_status_any), false, count, requests, index, flag, status);
+    return test_all(HOSTS_OWN(Request_get_status_all), false, count, handles, flag, statuses);
 }
 
-LOOKING_ENTRY(Request_get_status_some,
-              (int count, MPI_Request *requests, int *done, int *indices, MPI_Status *statuses),
-              (count, requests, done, indices, statuses))
+OPTIONAL_ENTRY(Request_get_status_any,
+               (int count, MPI_Request *handles, int *index, int *flag, MPI_Status *status),
+               (count, handles, index, flag, status))
 {
     drive_for_test();
-    return test_some(HOSTS_OWN(Request_get_status_some), false, count, requests, done, indices,
+    return test_any(HOSTS_OWN(Request_get_status_any), false, count, handles, index, flag, status);
+}
+
+OPTIONAL_ENTRY(Request_get_status_some,
+               (int count, MPI_Request *handles, int *done, int *indices, MPI_Status *statuses),
+               (count, handles, done, indices, statuses))
+{
+    drive_for_test();
+    return test_some(HOSTS_OWN(Request_get_status_some), false, count, handles, done, indices,
                      statuses);
 }
 #endif
 
 /* Each wait tests for as long as anything of ours is in flight, and leaves the rest to the host. */
 
-ENTRY(Wait, (MPI_Request * request, MPI_Status *status), (request, status))
+static void drive_between_tests(unsigned *turns)
 {
-    if (nothing_in_flight())
-        return host.Wait(request, status);
-    struct persistent *persistent = active_call(request, 0);
-    if (persistent) {
-        persistent_await(persistent);
-        return conclude(persistent, *request, status, true);
+    progress_drive_turn(turns, any_active());
+}
+
+/* A test of an array costs as much as its length. If our tasks have moved since the last one, they
+ * go on first, and get about as long to move again: the other ranks may be in such a test too. */
+static void drive_before_test(int count)
+{
+    enum {
+        REQUESTS_PER_POLL = 4
+    };
+    if (count < REQUESTS_PER_POLL || !progress_take_activity())
+        return;
+    for (int moves = 0, fruitless = 0;
+         moves < count && fruitless < count / REQUESTS_PER_POLL && progress_pending();) {
+        bool moved = progress_poll();
+        moves += moved;
+        fruitless = moved ? 0 : fruitless + 1;
     }
-    for (unsigned turns = 0; progress_drive(&turns), progress_pending();) {
+}
+
+static int wait_one(MPI_Request *handle, MPI_Status *status)
+{
+    for (unsigned turns = 0; !nothing_in_flight(); drive_between_tests(&turns)) {
         int flag = false;
-        int error = host.Test(request, &flag, status);
+        int error = test_one(handle, &flag, status, true);
         if (error || flag)
             return error;
     }
-    return host.Wait(request, status);
+    return host.Wait(handle, status);
 }
 
-ENTRY(Waitall, (int count, MPI_Request requests[], MPI_Status statuses[]),
-      (count, requests, statuses))
+ENTRY(Wait, (MPI_Request * handle, MPI_Status *status), (handle, status))
 {
-    if (nothing_in_flight())
-        return host.Waitall(count, requests, statuses);
-    for (unsigned turns = 0; progress_drive(&turns), !nothing_in_flight();) {
-        int flag = false;
-        int error = test_all(host.Testall, true, count, requests, &flag, statuses);
-        if (error || flag)
-            return error;
+    return wait_one(handle, status);
+}
+
+/* One at a time, so that no turn looks at more than one. */
+ENTRY(Waitall, (int count, MPI_Request handles[], MPI_Status statuses[]),
+      (count, handles, statuses))
+{
+    int done = 0;
+    for (; handles && done < count && !nothing_in_flight(); done++) {
+        int error = wait_one(&handles[done], status_at(statuses, done));
+        if (!error)
+            continue;
+        mark_pending(handles, statuses, done + 1, count);
+        return add_result(MPI_SUCCESS, error, statuses, done, done);
     }
-    return host.Waitall(count, requests, statuses);
-}
-
-ENTRY(Waitany, (int count, MPI_Request requests[], int *index, MPI_Status *status),
-      (count, requests, index, status))
-{
-    for (unsigned turns = 0; !nothing_in_flight(); progress_drive(&turns)) {
-        int flag = false;
-        int error = test_any(host.Testany, true, count, requests, index, &flag, status);
-        if (error || flag)
-            return error;
-    }
-    return host.Waitany(count, requests, index, status);
-}
-
-ENTRY(Waitsome,
-      (int count, MPI_Request requests[], int *done, int indices[], MPI_Status statuses[]),
-      (count, requests, done, indices, statuses))
-{
-    for (unsigned turns = 0; !nothing_in_flight(); progress_drive(&turns)) {
-        int error = test_some(host.Testsome, true, count, requests, done, indices, statuses);
-        if (error || *done)
-            return error;
-    }
-    return host.Waitsome(count, requests, done, indices, statuses);
-}
-
-ENTRY(Start, (MPI_Request * request), (request))
-{
-    struct persistent *persistent = request ? persistent_find(*request) : NULL;
-    return persistent ? persistent_start(persistent) : host.Start(request);
-}
-
-ENTRY(Startall, (int count, MPI_Request requests[]), (count, requests))
-{
-    bool any_ours = false;
-    for (int i = 0; requests && i < count; i++)
-        any_ours |= persistent_find(requests[i]) != NULL;
-    if (!any_ours)
-        return host.Startall(count, requests);
-    int error = MPI_SUCCESS;
-    for (int i = 0; i < count && !error; i++)
-        error = our_Start(&requests[i]);
+    if (!done)
+        return host.Waitall(count, handles, statuses);
+    int error = done == count
+                    ? MPI_SUCCESS
+                    : host.Waitall(count - done, handles + done,
+                                   statuses == MPI_STATUSES_IGNORE ? statuses : statuses + done);
+    if (error)
+        set_errors(statuses, 0, done, MPI_SUCCESS);
     return error;
 }
 
-ENTRY(Request_free, (MPI_Request * request), (request))
+ENTRY(Waitany, (int count, MPI_Request handles[], int *index, MPI_Status *status),
+      (count, handles, index, status))
 {
-    if (request)
-        persistent_forget(*request);
-    return host.Request_free(request);
+    for (unsigned turns = 0; !nothing_in_flight(); drive_between_tests(&turns)) {
+        drive_before_test(count);
+        int flag = false;
+        int error = test_any(host.Testany, true, count, handles, index, &flag, status);
+        if (error || flag)
+            return error;
+    }
+    return host.Waitany(count, handles, index, status);
+}
+
+ENTRY(Waitsome, (int count, MPI_Request handles[], int *done, int indices[], MPI_Status statuses[]),
+      (count, handles, done, indices, statuses))
+{
+    for (unsigned turns = 0; !nothing_in_flight(); drive_between_tests(&turns)) {
+        drive_before_test(count);
+        int error = test_some(host.Testsome, true, count, handles, done, indices, statuses);
+        if (error || *done)
+            return error;
+    }
+    return host.Waitsome(count, handles, done, indices, statuses);
+}
+
+ENTRY(Start, (MPI_Request * handle), (handle))
+{
+    struct request *request = handle ? request_find(*handle) : NULL;
+    return request ? request_start(request) : host.Start(handle);
+}
+
+ENTRY(Startall, (int count, MPI_Request handles[]), (count, handles))
+{
+    bool any_ours = false;
+    for (int i = 0; handles && i < count; i++)
+        any_ours |= request_find(handles[i]) != NULL;
+    if (!any_ours)
+        return host.Startall(count, handles);
+    int error = MPI_SUCCESS;
+    for (int i = 0; i < count && !error; i++)
+        error = our_Start(&handles[i]);
+    return error;
+}
+
+ENTRY(Request_free, (MPI_Request * handle), (handle))
+{
+    struct request *request = handle ? request_find(*handle) : NULL;
+    return request ? request_free(request, handle) : host.Request_free(handle);
 }

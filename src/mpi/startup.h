@@ -5,10 +5,17 @@
 
 #include "call/job.h"
 #include "host/host.h"
-#include "support/support.h"
+#include "module/support.h"
 
 /* Local: opens the module with jansson and hwloc. NULL, with a complaint, if it is not there. */
 const struct support *startup_support(struct complaint *complaint);
+
+/* Over the world, before anything else: whether all ranks have this release. Ends the job if some
+ * have no choir. */
+int startup_shake_hands(bool *same);
+
+/* Makes nonblocking collectives of no data, until the host has left its first tags behind. */
+int startup_skip_tags(MPI_Comm comm);
 
 /* Gives every rank rank 0's settings and tuning rules; `texts` and `report_path` are for rank 0.
  * Ends the job if they cannot be read. */
@@ -20,11 +27,8 @@ void startup_find_nodes(void);
 /* Applies rank 0's CHOIR_NODES and CHOIR_TOPOLOGY. Ends the job if they do not fit. */
 void startup_read_topology(const struct setting_texts *texts);
 
-/* Local: whether the program has a GPU runtime, to be asked before the host loads its own. */
-bool startup_gpu_runtime_loaded(void);
-
-/* Local: whether the host says that it takes GPU memory. */
-bool startup_host_takes_gpu_memory(void);
+/* Local: whether the program could pass the memory of a GPU to the host. */
+bool startup_may_meet_gpu_memory(void);
 
 /* Local: zeroed memory without which the job cannot start; ends it if there is none. */
 void *startup_allocate(size_t count, size_t each);

@@ -18,8 +18,7 @@ static bool is_intracommunicator(MPI_Comm comm)
 
 int choir_sum_exact(const double *values, size_t count, double *sum, MPI_Comm comm)
 {
-    entry_open();
-    if (!is_intracommunicator(comm))
+    if (!entry_open() || !is_intracommunicator(comm))
         return MPI_ERR_COMM;
 
     bool refused = !sum || (!values && count > 0);
@@ -55,6 +54,6 @@ static MPI_Comm comm_from_fortran(int comm)
 
 int choir_sum_exact_f(const double *values, size_t count, double *sum, int comm)
 {
-    entry_open();
-    return choir_sum_exact(values, count, sum, comm_from_fortran(comm));
+    return entry_open() ? choir_sum_exact(values, count, sum, comm_from_fortran(comm))
+                        : MPI_ERR_COMM;
 }

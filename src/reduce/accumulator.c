@@ -189,3 +189,11 @@ float accumulator_round_float(const struct accumulator *sum)
                                          1U << 31};
     return float_of_bits((uint32_t)round_to(sum, &format));
 }
+
+uint16_t accumulator_round_half(const struct accumulator *sum, bool is_bfloat16)
+{
+    static const struct format float16 = {11, 1074 - 24, FLOAT16_INFINITY, FLOAT16_NAN, 1U << 15};
+    static const struct format bfloat16 = {8, 1074 - 133, BFLOAT16_INFINITY, BFLOAT16_NAN,
+                                           1U << 15};
+    return (uint16_t)round_to(sum, is_bfloat16 ? &bfloat16 : &float16);
+}

@@ -6,6 +6,7 @@
 #ifndef CHOIR_REDUCE_ACCUMULATOR_H
 #define CHOIR_REDUCE_ACCUMULATOR_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -30,5 +31,6 @@ void accumulator_add_array(struct accumulator *sum, const double *values, size_t
  * -0 if there were values and all were -0. */
 double accumulator_round(const struct accumulator *sum);
 float accumulator_round_float(const struct accumulator *sum);
+uint16_t accumulator_round_half(const struct accumulator *sum, bool is_bfloat16);
 
 #endif

@@ -81,6 +81,21 @@ fold_kernel *kernel_wide_sum(enum element element)
     return element == ELEMENT_BFLOAT16 ? level_in_use->wide_sum_bfloat16 : NULL;
 }
 
+void kernel_copy(void *to, const void *from, size_t bytes)
+{
+    level_in_use->copy(to, from, bytes);
+}
+
+void kernel_copy_rows(const struct rows *rows, bool streams)
+{
+    level_in_use->copy_rows(rows, streams);
+}
+
+void kernel_fence(void)
+{
+    level_in_use->fence();
+}
+
 void kernel_stream(void *to, const void *from, size_t bytes, const void *ahead)
 {
     level_in_use->stream(to, from, bytes, ahead);

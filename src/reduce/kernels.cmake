@@ -1,7 +1,7 @@
 # Only the file of an instruction set is compiled for it, so the library runs on any CPU.
-set(kernels kernels.c scalar.c exact.c accumulator.c avx2.c avx512.c neon.c)
+set(kernels kernels.c scalar.c exact.c accumulator.c partial_sums.c avx2.c avx512.c neon.c)
 list(TRANSFORM kernels PREPEND ${CMAKE_CURRENT_LIST_DIR}/)
-target_sources(choir_core PRIVATE ${kernels} ${CMAKE_CURRENT_LIST_DIR}/reduction.c)
+target_sources(choir_core PRIVATE ${kernels})
 
 # The bits must be those of the source. GCC 12's vectoriser fuses complex products even under
 # -ffp-contract=off, so it is off too.

@@ -86,9 +86,4 @@ fold_kernel *kernel_wide_sum(enum element element);
  * caller's floating-point environment; NULL for other elements. */
 fold_kernel *kernel_exact_sum(enum element element);
 
-/* memcpy that writes around the caches, fenced before it returns. Such stores leave the core free
- * to load, so it prefetches as many bytes at `ahead` meanwhile. That may be any address, or NULL.
- */
-void kernel_stream(void *to, const void *from, size_t bytes, const void *ahead);
-
 #endif

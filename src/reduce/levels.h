@@ -2,6 +2,7 @@
 #ifndef CHOIR_REDUCE_LEVELS_H
 #define CHOIR_REDUCE_LEVELS_H
 
+#include "reduce/copy.h"
 #include "reduce/kernels.h"
 
 /* The scalar level has every kernel. Another level leaves NULL in `combine` where the scalar one
@@ -10,7 +11,10 @@ struct level {
     combine_kernel *combine[ELEMENTS][OPERATIONS];
     fold_kernel *wide_sum_float16, *wide_sum_bfloat16;
     fold_kernel *exact_sum_float, *exact_sum_double;
+    void (*copy)(void *to, const void *from, size_t bytes);
+    void (*copy_rows)(const struct rows *rows, bool streams);
     void (*stream)(void *to, const void *from, size_t bytes, const void *ahead);
+    void (*fence)(void);
 };
 
 extern const struct level level_scalar, level_neon, level_avx2, level_avx512;

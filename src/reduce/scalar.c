@@ -172,10 +172,17 @@ FLOATING_PAIR(long_double_int, long_double, int)
 FLOATING_PAIR(float_float, float, float)
 FLOATING_PAIR(double_double, double, double)
 
-static void stream(void *to, const void *from, size_t bytes, const void *ahead)
+/* Every 64-bit processor can move 16 bytes at once, and the compiler knows how. */
+#define VECTOR_BYTES 16
+#include "reduce/vector_copy.h"
+
+ALWAYS_INLINE void store_around_caches(void *aligned, vector bits)
 {
-    (void)ahead;
-    memcpy(to, from, bytes);
+    store(aligned, 0, bits);
+}
+
+ALWAYS_INLINE void fence_stores(void)
+{
 }
 
 const struct level level_scalar = {
@@ -200,5 +207,5 @@ const struct level level_scalar = {
     .wide_sum_bfloat16 = wide_sum_bfloat16,
     .exact_sum_float = exact_sum_floats,
     .exact_sum_double = exact_sum_doubles,
-    .stream = stream,
+    COPY_KERNELS,
 };

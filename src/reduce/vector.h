@@ -4,11 +4,9 @@
 #ifndef CHOIR_REDUCE_VECTOR_H
 #define CHOIR_REDUCE_VECTOR_H
 
-#include "base/speed.h"
 #include "reduce/formats.h"
 #include "reduce/levels.h"
-
-#define VECTOR_OF(type) type __attribute__((vector_size(VECTOR_BYTES)))
+#include "reduce/vector_bits.h"
 
 typedef VECTOR_OF(int8_t) int8s;
 typedef VECTOR_OF(int16_t) int16s;
@@ -20,7 +18,6 @@ typedef VECTOR_OF(uint32_t) uint32s;
 typedef VECTOR_OF(uint64_t) uint64s;
 typedef VECTOR_OF(float) floats;
 typedef VECTOR_OF(double) doubles;
-typedef uint64s vector; /* bits of no particular type */
 
 /* One vector's elements at twice their width, in any order that narrowing undoes. */
 struct wide_floats {
@@ -42,8 +39,6 @@ ALWAYS_INLINE doubles swap_double_pairs(doubles values);
 ALWAYS_INLINE uint32s least_of(uint32s a, uint32s b);
 ALWAYS_INLINE uint32s most_of(uint32s a, uint32s b);
 ALWAYS_INLINE bool any_bit(vector bits);
-ALWAYS_INLINE void store_around_caches(void *aligned, vector bits);
-ALWAYS_INLINE void fence_stores(void);
 /* Who takes an array that is shorter than a vector. */
 ALWAYS_INLINE const struct level *narrower_level(size_t bytes);
 
@@ -51,18 +46,6 @@ ALWAYS_INLINE const struct level *narrower_level(size_t bytes);
 #define CHOOSE(holds, yes, no)                  \
     ((__typeof__(no))((__typeof__(holds))(no) ^ \
                       (((__typeof__(holds))(no) ^ (__typeof__(holds))(yes)) & (holds))))
-
-ALWAYS_INLINE vector load(const void *array, size_t at)
-{
-    vector bits;
-    memcpy(&bits, (const char *)array + at, sizeof bits);
-    return bits;
-}
-
-ALWAYS_INLINE void store(void *array, size_t at, vector bits)
-{
-    memcpy((char *)array + at, &bits, sizeof bits);
-}
 
 /* The vector of results at byte offset `at`. */
 typedef vector vector_step(const void *const *inputs, size_t ways, size_t at);

@@ -57,8 +57,8 @@ ALWAYS_INLINE void cascade_add(struct cascade *sum, doubles value)
     sum->mass += (doubles)((uint64s)lost & ~DOUBLE_SIGN);
 }
 
-/* Rounding is monotonic: if both ends of the interval that holds the sum round alike, so does it.
- */
+/* Rounding is monotonic: if both ends of the interval that holds the sum round alike, so does
+ * it. */
 ALWAYS_INLINE doubles cascade_round(struct cascade sum, size_t ways, bool to_odd, int64s *doubt)
 {
     doubles margin = sum.mass * ((double)ways * 2 * DBL_EPSILON);

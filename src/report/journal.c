@@ -41,7 +41,7 @@ static void grow(struct journal *journal, struct tally_entry *entry)
 }
 
 /* Runs about room * ln(calls / room) times in all, so a heap would gain nothing. */
-static void displace(struct reservoir *reservoir, const struct kept *newcomer)
+static void replace_one(struct reservoir *reservoir, const struct kept *newcomer)
 {
     struct kept *worst = NULL;
     reservoir->threshold = priority(newcomer);
@@ -64,7 +64,7 @@ static void offer(struct journal *journal, struct tally_entry *entry, const stru
     if (reservoir && reservoir->count < reservoir->room)
         reservoir->calls[reservoir->count++] = *call;
     else if (reservoir)
-        displace(reservoir, call);
+        replace_one(reservoir, call);
 }
 
 void journal_add(struct journal *journal, const struct record *record)

@@ -3,6 +3,7 @@
 #define CHOIR_REPORT_RECORD_H
 
 #include "algorithms/table.h"
+#include "data/kind.h"
 #include "select/reason.h"
 
 #include <stdint.h>
@@ -13,6 +14,7 @@ struct record {
     const struct algorithm *algorithm; /* NULL for `local` */
     enum reason reason;
     size_t bytes;
+    struct data_kind kind;
     bool inexact; /* an exact sum was asked for, and the host got the call */
     /* The pair names one call on all of its `ranks`. `communicator` is 0 where that is unknown. */
     uint64_t communicator, sequence;

@@ -2,6 +2,7 @@
 #ifndef CHOIR_REPORT_REPORT_H
 #define CHOIR_REPORT_REPORT_H
 
+#include "data/kind.h"
 #include "select/rule.h"
 
 #include <stdint.h>
@@ -26,6 +27,7 @@ void lateness_add(struct lateness *lateness, int rank, double seconds);
 struct report_row {
     enum collective collective;
     enum form form;
+    struct data_kind kind;
     char algorithm[64], reason[64];
     struct range bytes; /* the size class; 0 to SIZE_MAX where a file leaves it out */
     struct range ranks; /* of the communicators; 0 to SIZE_MAX where unknown */

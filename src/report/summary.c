@@ -65,7 +65,8 @@ static void add_row(struct table *table, const struct maker *maker, const struct
     table_add_share(table, totals->waiting, totals->judged);
     table_add(table, "%s", row->sampled ? time_format(row->skew).text : "-");
     table_add(table, "%s", row->algorithm);
-    table_add(table, "%s", row->reason);
+    struct kind_text kind = data_kind_format(row->kind);
+    table_add(table, *kind.text ? "%s (%s)" : "%s", row->reason, kind.text);
 }
 
 static void add_hand_over(struct table *table, const struct maker *maker,

@@ -8,11 +8,13 @@
 
 /* Where the fields of a key start. Each has 8 bits, but the algorithm has 16. */
 enum {
-    REASON_AT = 0,
-    ALGORITHM_AT = 8,
-    CLASS_AT = 24,
-    FORM_AT = 32,
-    COLLECTIVE_AT = 40,
+    OPERATION_AT = 0,
+    SPACING_AT = 8,
+    REASON_AT = 16,
+    ALGORITHM_AT = 24,
+    CLASS_AT = 40,
+    FORM_AT = 48,
+    COLLECTIVE_AT = 56,
     LOCAL = 0xffff
 };
 
@@ -27,7 +29,8 @@ static uint64_t tally_key(const struct record *record)
     uint64_t algorithm = record->algorithm ? (uint64_t)(record->algorithm - algorithms) : LOCAL;
     return (uint64_t)record->collective << COLLECTIVE_AT | (uint64_t)record->form << FORM_AT |
            size_class(record->bytes) << CLASS_AT | algorithm << ALGORITHM_AT |
-           (uint64_t)record->reason << REASON_AT;
+           (uint64_t)record->reason << REASON_AT | (uint64_t)record->kind.spacing << SPACING_AT |
+           (uint64_t)record->kind.operation << OPERATION_AT;
 }
 
 /* Makes the entry if it is new. NULL without memory. */
@@ -106,6 +109,7 @@ static void name_row(struct report_row *row, uint64_t key)
     size_t beyond = (size_t)1 << (uint8_t)(key >> CLASS_AT);
     row->collective = (uint8_t)(key >> COLLECTIVE_AT);
     row->form = (uint8_t)(key >> FORM_AT);
+    row->kind = (struct data_kind){(uint8_t)(key >> SPACING_AT), (uint8_t)(key >> OPERATION_AT)};
     row->bytes = (struct range){beyond / 2, beyond - 1};
     snprintf(row->algorithm, sizeof row->algorithm, "%s",
              algorithm == LOCAL ? "local" : algorithms[algorithm].name);

@@ -34,8 +34,8 @@ struct tallies {
     uint64_t unrecorded;
 };
 
-/* Returns the call's row: one for each call name, algorithm, reason and size class. Without memory
- * the call counts as unrecorded, and the answer is NULL. */
+/* Returns the call's row: one for each call name, algorithm, reason, size class and kind of data.
+ * Without memory the call counts as unrecorded, and the answer is NULL. */
 struct tally_entry *tallies_add_call(struct tallies *tallies, const struct record *record);
 
 void tallies_merge(struct tallies *tallies, const struct tally *other);

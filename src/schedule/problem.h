@@ -3,6 +3,7 @@
 #define CHOIR_SCHEDULE_PROBLEM_H
 
 #include "base/collective.h"
+#include "topology/cache_tree.h"
 #include "topology/layout.h"
 
 #include <stddef.h>
@@ -16,9 +17,12 @@ struct shape {
     size_t bytes;
     size_t element;   /* data may be cut only at multiples of this; 1 unless it reduces */
     bool commutative; /* true unless it reduces with an operation that is not */
-    bool rounds_once; /* an exact or 16-bit sum: all inputs must meet in one fold step */
-    bool shared;      /* the ranks are on one node and have room in its shared memory */
+    bool rounds_once; /* an exact or 16-bit sum: inputs meet in one fold step, or are widened */
+    bool shared;      /* this node's ranks have a team in its shared memory; other nodes' may not */
     bool may_offload; /* a blocking call, one thread, and the leaders can have a communicator */
+    /* Where it rounds once: the bytes of one element's exact partial sum, and of the words in
+     * it. */
+    unsigned short partial_bytes, partial_word;
 };
 
 /* 0 leaves a parameter to the algorithm. */
@@ -39,21 +43,28 @@ struct block {
  * A bcast has only an output buffer. A gather's or reduce's output and a scatter's input exist at
  * the root only, and an exscan's output must stay untouched on rank 0.
  *
- * `in_place` is set only for allreduce, reduce, scan and exscan, whose input is then the output
- * buffer. In a gather, allgather or scatter in place the rank's own block has the same address in
- * both buffers: copy it as usual, and the copy is skipped. The other calls get separate buffers. */
+ * `in_place` is set only for allreduce, reduce, scan, exscan and an alltoall that SWAPS_IN_PLACE,
+ * whose input is then the output buffer. In a gather, allgather or scatter in place the rank's own
+ * block has the same address in both buffers: copy it as usual, and the copy is skipped. The other
+ * calls get separate buffers. */
 struct problem {
     struct shape shape;
     struct parameters parameters;
     int rank;
     int root;
     bool in_place;
+    bool is_forwarded; /* the output goes on to the rank's node as it arrives */
     /* By rank, or NULL where the buffer is one block or blocks of equal size in rank order.
      * Input: scatterv's root, alltoallv, alltoallw, reduce_scatter (gapless, in rank order).
      * Output: gatherv's root, allgatherv, alltoallv, alltoallw. */
     const struct block *input_blocks;
     const struct block *output_blocks;
     size_t own_bytes; /* this rank's block in a gatherv, scatterv or allgatherv */
+    /* If not 0, the length of the output's equal blocks, which shape.bytes does not fill. Only for
+     * a gather or alltoall by an algorithm that TAKES_SHORTER. */
+    size_t room;
+    const struct cache_tree *tree; /* of this node's ranks; NULL for few */
+    size_t part_bytes;             /* if not 0, in place of PART_BYTES */
 };
 
 #endif

@@ -29,7 +29,18 @@ void *schedule_memory(struct schedule *s, size_t bytes)
     }
     allocation->next = s->allocations;
     s->allocations = allocation;
+    s->table_bytes += bytes;
     return allocation->memory;
+}
+
+static const struct frame whole_call = {
+    {BUFFER_INPUT, 0, 0}, {BUFFER_OUTPUT, 0, 0}, NULL, AT_START};
+
+static void forget_queues(struct schedule *s)
+{
+    for (int i = 0; i < s->latest_size; i++)
+        s->latest[i] = AT_START;
+    s->latest_used = 0;
 }
 
 void schedule_begin(struct schedule *s, const struct problem *problem)
@@ -37,11 +48,62 @@ void schedule_begin(struct schedule *s, const struct problem *problem)
     free_allocations(s);
     *s = (struct schedule){.problem = problem,
                            .steps = s->steps,
+                           .frame = whole_call,
+                           .last_node_step = AT_START,
                            .capacity = s->capacity,
                            .latest = s->latest,
                            .latest_size = s->latest_size};
-    for (int i = 0; i < s->latest_size; i++)
-        s->latest[i] = AT_START;
+    forget_queues(s);
+}
+
+void schedule_replace_part(struct schedule *s)
+{
+    struct part part = s->next_part;
+    schedule_begin(s, s->problem);
+    s->part = part;
+}
+
+void schedule_append_part(struct schedule *s)
+{
+    s->frame.start = schedule_join_since(s, s->frame.start + 1, s->frame.start);
+    s->part = s->next_part;
+    s->continues = false;
+    s->scratch_bytes = 0;
+    s->stream = 0;
+    forget_queues(s);
+}
+
+static struct span in_call(const struct frame *frame, struct span span)
+{
+    if (span.buffer > BUFFER_OUTPUT)
+        return span;
+    return span_part(span.buffer == BUFFER_INPUT ? frame->input : frame->output,
+                     (size_t)span.offset, span.bytes);
+}
+
+step schedule_nest(struct schedule *s, builder *build, const struct problem *problem,
+                   struct frame frame)
+{
+    const struct problem *outer_problem = s->problem;
+    struct frame outer = s->frame;
+    step first = s->count;
+    s->problem = problem;
+    s->frame = (struct frame){in_call(&outer, frame.input), in_call(&outer, frame.output),
+                              frame.ranks ? frame.ranks : outer.ranks,
+                              frame.start == AT_START ? outer.start : frame.start};
+    s->stream = 0;
+    build(s);
+    s->problem = outer_problem;
+    s->frame = outer;
+    return first;
+}
+
+step schedule_join_since(struct schedule *s, step first, step also)
+{
+    for (step at = first, end = s->count; at < end; at++)
+        if (!s->steps[at].followed)
+            also = schedule_join(s, also, at);
+    return also;
 }
 
 void schedule_destroy(struct schedule *s)
@@ -91,8 +153,14 @@ static step add(struct schedule *s, struct step_record record, step after, step 
     }
     if (s->failed)
         return AT_START;
-    record.after[0] = after;
+    record.after[0] = after == AT_START ? s->frame.start : after;
     record.after[1] = also_after;
+    for (int which = 0; which < 2; which++)
+        if (record.after[which] >= 0 && record.after[which] < s->count)
+            s->steps[record.after[which]].followed = true;
+    record.from = in_call(&s->frame, record.from);
+    record.with = in_call(&s->frame, record.with);
+    record.to = in_call(&s->frame, record.to);
     record.behind = AT_START;
     s->steps[s->count] = record;
     return s->count++;
@@ -137,7 +205,8 @@ static step add_message(struct schedule *s, struct step_record record, step afte
 {
     if (2 * s->latest_used >= s->latest_size && !grow_latest(s))
         s->failed = true;
-    record.stream = s->stream;
+    record.stream = (unsigned char)s->stream;
+    record.peer = s->frame.ranks ? s->frame.ranks[record.peer] : record.peer;
     step added = add(s, record, after, AT_START);
     if (s->failed)
         return AT_START;
@@ -189,6 +258,41 @@ step schedule_fold(struct schedule *s, struct span own, struct span others, stru
 step schedule_offload(struct schedule *s, struct span data, step after)
 {
     return add(s, (struct step_record){.kind = STEP_OFFLOAD, .to = data}, after, AT_START);
+}
+
+step schedule_node(struct schedule *s, const struct problem *problem, struct span from,
+                   struct span to, step after)
+{
+    struct problem *kept = schedule_memory(s, sizeof *kept);
+    if (kept)
+        *kept = *problem;
+    struct step_record record = {.kind = STEP_NODE, .from = from, .to = to, .node = kept};
+    return s->last_node_step = add(s, record, after, s->last_node_step);
+}
+
+step schedule_arrange(struct schedule *s, struct arrangement arrangement, enum buffer buffer,
+                      struct span packed, step after)
+{
+    struct span blocks = {buffer, 0, 0};
+    struct step_record record = {.kind = STEP_ARRANGE,
+                                 .from = buffer == BUFFER_INPUT ? blocks : packed,
+                                 .to = buffer == BUFFER_INPUT ? packed : blocks,
+                                 .arrangement = arrangement};
+    return add(s, record, after, AT_START);
+}
+
+step schedule_transpose(struct schedule *s, struct span from, int rows, int columns, struct span to,
+                        step after)
+{
+    struct step_record record = {
+        .kind = STEP_TRANSPOSE, .from = from, .to = to, .rows = rows, .columns = columns};
+    return add(s, record, after, AT_START);
+}
+
+step schedule_convert(struct schedule *s, enum step_kind kind, struct span from, struct span to,
+                      step after)
+{
+    return add(s, (struct step_record){.kind = kind, .from = from, .to = to}, after, AT_START);
 }
 
 step schedule_join(struct schedule *s, step a, step b)

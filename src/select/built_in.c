@@ -75,5 +75,5 @@ const struct rule *built_in_rules(enum collective collective, size_t *count)
 bool built_in_candidate(const struct algorithm *algorithm)
 {
     return algorithm->runner == RUN_SCHEDULE &&
-           !(algorithm->flags & (NEEDS_OFFLOAD | FOR_LATE_RANKS));
+           !(algorithm->flags & (NEEDS_OFFLOAD | FOR_LATE_RANKS | FOR_SWITCHES | WIDENS));
 }

@@ -17,6 +17,7 @@
     X(NO_BYTES, "no bytes")                                      \
     X(DISABLED, "disabled")                                      \
     X(GPU, "gpu runtime")                                        \
+    X(FAULT_TOLERANCE, "fault tolerance")                        \
     X(INTERCOMMUNICATOR, "intercommunicator")                    \
     X(UNKNOWN_COMMUNICATOR, "unknown communicator")              \
     X(BAD_ARGUMENT, "invalid argument")                          \

@@ -1,6 +1,6 @@
 #include "select/select.h"
 
-#include "select/built_in.h"
+#include "select/usual.h"
 
 static bool applies(const struct algorithm *algorithm, const struct shape *shape)
 {
@@ -53,19 +53,6 @@ static bool take_first(const struct rule *rules, size_t count, enum reason reaso
     return false;
 }
 
-static struct choice last_resort(const struct shape *shape)
-{
-    struct choice choice = {.algorithm = algorithm_find(shape->collective, "host"),
-                            .reason = default_reason(shape)};
-    for (size_t i = 0; i < algorithm_count; i++)
-        if (algorithms[i].collective == shape->collective && built_in_candidate(&algorithms[i]) &&
-            applies(&algorithms[i], shape)) {
-            choice.algorithm = &algorithms[i];
-            break;
-        }
-    return choice;
-}
-
 static struct choice usual_choice(const struct policy *policy, const struct shape *shape)
 {
     struct choice choice;
@@ -74,11 +61,9 @@ static struct choice usual_choice(const struct policy *policy, const struct shap
     if (shape->layout->nodes == 1 && take(algorithm_find(shape->collective, "shm"),
                                           (struct parameters){0}, REASON_ONE_NODE, shape, &choice))
         return choice;
-    size_t count = 0;
-    const struct rule *rules = built_in_rules(shape->collective, &count);
-    if (take_first(rules, count, default_reason(shape), shape, &choice))
-        return choice;
-    return last_resort(shape);
+    choice = usual_schedule(shape);
+    choice.reason = default_reason(shape);
+    return choice;
 }
 
 struct choice select_algorithm(const struct policy *policy, const struct shape *shape)

@@ -20,6 +20,7 @@ struct settings {
  * environment. */
 struct setting_texts {
     const char *tuning, *report, *nodes, *topology;
+    bool slurm_has_switches; /* and CHOIR_TOPOLOGY is not set; the job fills this in */
 };
 
 /* Reads the environment. Warns of unknown CHOIR_* names on standard error. */

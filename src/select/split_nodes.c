@@ -6,14 +6,14 @@
 #include <limits.h>
 #include <stdlib.h>
 
-struct seat {
+struct member {
     int node, part, rank;
 };
 
 static int by_node_part_and_rank(const void *left, const void *right)
 {
-    const struct seat *a = left;
-    const struct seat *b = right;
+    const struct member *a = left;
+    const struct member *b = right;
     if (a->node != b->node)
         return COMPARE(a->node, b->node);
     if (a->part != b->part)
@@ -21,7 +21,8 @@ static int by_node_part_and_rank(const void *left, const void *right)
     return COMPARE(a->rank, b->rank);
 }
 
-static bool read_parts(const char *text, int ranks, struct seat *seats, struct complaint *complaint)
+static bool read_parts(const char *text, int ranks, struct member *members,
+                       struct complaint *complaint)
 {
     int given = 0;
     for (struct word rest = word_of(text); rest.length; given++) {
@@ -36,20 +37,20 @@ static bool read_parts(const char *text, int ranks, struct seat *seats, struct c
         if (rest.length && *rest.start == ',' && word.start[word.length] != ',')
             word_take(&rest, ",");
         if (given < ranks)
-            seats[given].part = (int)part;
+            members[given].part = (int)part;
     }
     for (int rank = given; given && rank < ranks; rank++)
-        seats[rank].part = seats[rank - given].part;
+        members[rank].part = members[rank - given].part;
     return true;
 }
 
-static int number_nodes(struct seat *seats, int ranks, int *node_of)
+static int number_nodes(struct member *members, int ranks, int *node_of)
 {
-    qsort(seats, (size_t)ranks, sizeof *seats, by_node_part_and_rank);
+    qsort(members, (size_t)ranks, sizeof *members, by_node_part_and_rank);
     for (int i = 0, lowest = 0; i < ranks; i++) {
-        if (seats[i].node != seats[lowest].node || seats[i].part != seats[lowest].part)
+        if (members[i].node != members[lowest].node || members[i].part != members[lowest].part)
             lowest = i;
-        node_of[seats[i].rank] = seats[lowest].rank;
+        node_of[members[i].rank] = members[lowest].rank;
     }
     int nodes = 0;
     for (int rank = 0; rank < ranks; rank++)
@@ -60,14 +61,14 @@ static int number_nodes(struct seat *seats, int ranks, int *node_of)
 bool settings_split_nodes(const char *text, int ranks, int *node_of, int *nodes,
                           struct complaint *complaint)
 {
-    struct seat *seats = malloc((size_t)ranks * sizeof *seats);
-    if (!seats)
+    struct member *members = malloc((size_t)ranks * sizeof *members);
+    if (!members)
         return complain(complaint, "no memory to work out the nodes of %d ranks", ranks);
     for (int rank = 0; rank < ranks; rank++)
-        seats[rank] = (struct seat){.node = node_of[rank], .rank = rank};
-    bool read = !text || read_parts(text, ranks, seats, complaint);
+        members[rank] = (struct member){.node = node_of[rank], .rank = rank};
+    bool read = !text || read_parts(text, ranks, members, complaint);
     if (read)
-        *nodes = number_nodes(seats, ranks, node_of);
-    free(seats);
+        *nodes = number_nodes(members, ranks, node_of);
+    free(members);
     return read;
 }

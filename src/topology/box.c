@@ -57,7 +57,8 @@ static bool place_nodes(struct box *box, int nodes, const struct side *sides, in
 bool box_find(struct layout *layout, const int *job_node_of, const struct network *network)
 {
     struct box *box = &layout->box;
-    if (!network || network->kind == NETWORK_SWITCHED || layout->nodes == 1)
+    if (!network || (network->kind != NETWORK_MESH && network->kind != NETWORK_TORUS) ||
+        layout->nodes == 1)
         return true;
     for (int node = 0; node < layout->nodes; node++) {
         int job_node = job_node_of[layout_lowest_rank(layout, node)];

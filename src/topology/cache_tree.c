@@ -1,83 +1,85 @@
 #include "topology/cache_tree.h"
 
-#include "base/arithmetic.h"
+#include "topology/levels.h"
 
 #include <stdlib.h>
 
-struct candidate {
-    struct locality locality;
-    int rank;
-    int last_child;
-};
-
-static int compare_levels(const struct candidate *a, const struct candidate *b, int levels)
+/* The subtrees of the last level, from `first` on, that share so many levels of the machine. */
+static int count_alike(const struct cache_tree *tree, struct levels machine, int first, int shared)
 {
-    for (int level = 0; level < levels; level++)
-        if (a->locality.domain[level] != b->locality.domain[level])
-            return COMPARE(a->locality.domain[level], b->locality.domain[level]);
-    return 0;
+    int count = 0;
+    for (int at = first; at < tree->ranks &&
+                         levels_shared(machine, tree->rank_at[first], tree->rank_at[at]) >= shared;
+         at += cache_subtree(tree, tree->levels, at).count)
+        count++;
+    return count;
 }
 
-static int compare(const void *first, const void *second)
+static int skip(const struct cache_tree *tree, int at, int subtrees)
 {
-    const struct candidate *a = first;
-    const struct candidate *b = second;
-    int order = compare_levels(a, b, DOMAIN_LEVELS);
-    return order ? order : COMPARE(a->rank, b->rank);
+    while (subtrees--)
+        at += cache_subtree(tree, tree->levels, at).count;
+    return at;
 }
 
-static void adopt(struct cache_tree *tree, struct candidate *parent, int child)
+static int most_alike(const struct cache_tree *tree, struct levels machine, int shared)
 {
-    tree->of[child].parent = parent->rank;
-    if (parent->last_child == NOBODY)
-        tree->of[parent->rank].first_child = child;
-    else
-        tree->of[parent->last_child].next_sibling = child;
-    parent->last_child = child;
-}
-
-/* Each run of neighbours that agree in `levels` domains goes under its first. Returns how many
- * stay without a parent. */
-static int meet(struct cache_tree *tree, struct candidate *orphans, int count, int levels)
-{
-    int left = 0;
-    int met = 0;
-    for (int i = 0; i < count; i++) {
-        if (left && met < TREE_FAN && !compare_levels(&orphans[left - 1], &orphans[i], levels)) {
-            adopt(tree, &orphans[left - 1], orphans[i].rank);
-            met++;
-        } else {
-            orphans[left++] = orphans[i];
-            met = 1;
-        }
+    int most = 0;
+    for (int at = 0, count; at < tree->ranks; at = skip(tree, at, count)) {
+        count = count_alike(tree, machine, at, shared);
+        most = count > most ? count : most;
     }
-    return left;
+    return most;
+}
+
+/* Joins the subtrees of the narrowest domains that have several, and of wider ones while they fit.
+ * Too many for one meeting get several of even size. */
+static void add_level(struct cache_tree *tree, struct levels machine)
+{
+    int shared = machine.depth;
+    while (shared && (most_alike(tree, machine, shared) == 1 ||
+                      most_alike(tree, machine, shared - 1) <= TREE_FAN))
+        shared--;
+    struct interval *level = tree->subtrees + (ptrdiff_t)tree->levels * tree->ranks;
+    for (int at = 0; at < tree->ranks;)
+        for (int left = count_alike(tree, machine, at, shared); left;) {
+            int joined = (int)divide_up((size_t)left, divide_up((size_t)left, TREE_FAN));
+            struct interval subtree = {at, skip(tree, at, joined) - at};
+            while (at < subtree.first + subtree.count)
+                level[at++] = subtree;
+            left -= joined;
+        }
+    tree->levels++;
 }
 
 struct cache_tree *cache_tree_create(int ranks, const struct locality *localities)
 {
-    struct cache_tree *tree = malloc(sizeof *tree + (size_t)ranks * sizeof tree->of[0]);
-    struct candidate *orphans = calloc((size_t)ranks, sizeof *orphans);
-    if (!tree || !orphans) {
-        free(tree);
-        free(orphans);
+    size_t count = (size_t)ranks;
+    struct cache_tree *tree = calloc(
+        1, sizeof *tree + count * (2 * sizeof(int) + MOST_TREE_LEVELS * sizeof(struct interval)));
+    if (!tree)
         return NULL;
+    *tree = (struct cache_tree){.ranks = ranks, .ordered = tree, .rank_at = (int *)(tree + 1)};
+    tree->position_of = tree->rank_at + count;
+    tree->subtrees = (struct interval *)(tree->position_of + count);
+    struct levels machine = {localities ? DOMAIN_LEVELS : 0,
+                             localities ? (const int *)localities : tree->rank_at};
+    bool made = levels_order(machine, ranks, tree->rank_at), in_rank_order = true;
+    for (int at = 0; at < ranks; at++) {
+        tree->position_of[tree->rank_at[at]] = at;
+        in_rank_order &= tree->rank_at[at] == at;
     }
-    for (int rank = 0; rank < ranks; rank++) {
-        orphans[rank] = (struct candidate){localities[rank], rank, NOBODY};
-        tree->of[rank] = (struct tree_links){NOBODY, NOBODY, NOBODY};
-    }
-    qsort(orphans, (size_t)ranks, sizeof *orphans, compare);
-    tree->in_rank_order = true;
-    for (int i = 0; i < ranks; i++)
-        tree->in_rank_order &= orphans[i].rank == i;
+    while (cache_subtree(tree, tree->levels, 0).count < ranks)
+        add_level(tree, machine);
+    if (made && (in_rank_order || (tree->ordered = cache_tree_create(ranks, NULL))))
+        return tree;
+    free(tree);
+    return NULL;
+}
 
-    for (int levels = DOMAIN_LEVELS, count = ranks; levels >= 0;) {
-        int left = meet(tree, orphans, count, levels);
-        levels -= left == count;
-        count = left;
-    }
-    tree->top = orphans[0].rank;
-    free(orphans);
-    return tree;
+void cache_tree_destroy(struct cache_tree *tree)
+{
+    if (tree && tree->ordered != tree)
+        free(tree->ordered);
+    free(tree);
 }

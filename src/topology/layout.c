@@ -1,8 +1,10 @@
 #include "topology/layout.h"
 
 #include "topology/box.h"
+#include "topology/levels.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Fills `node_of` and `nodes`, and counts node n's ranks in first[n + 1]. */
 static bool number_nodes(struct layout *layout, const int *job_node_of)
@@ -24,51 +26,106 @@ static bool number_nodes(struct layout *layout, const int *job_node_of)
     return true;
 }
 
-static void seat_ranks(struct layout *layout)
+static void place_ranks(struct layout *layout)
 {
     layout->fewest_per_node = layout->ranks;
-    for (int node = 0, seat = 0; node < layout->nodes; node++) {
+    for (int node = 0, position = 0; node < layout->nodes; node++) {
         int held = layout->first[node + 1];
         layout->fewest_per_node = held < layout->fewest_per_node ? held : layout->fewest_per_node;
         layout->most_per_node = held > layout->most_per_node ? held : layout->most_per_node;
-        layout->first[node + 1] = seat; /* counts up to the next node's first seat below */
-        seat += held;
+        layout->first[node + 1] = position; /* counts up to the next node's first position below */
+        position += held;
     }
     layout->in_rank_order = true;
     for (int rank = 0; rank < layout->ranks; rank++) {
-        int seat = layout->first[layout->node_of[rank] + 1]++;
-        layout->members[seat] = rank;
-        layout->seat_of[rank] = seat;
-        layout->in_rank_order &= seat == rank;
+        int position = layout->first[layout->node_of[rank] + 1]++;
+        layout->members[position] = rank;
+        layout->position_of[rank] = position;
+        layout->in_rank_order &= position == rank;
     }
 }
 
-struct layout *layout_create(int ranks, const int *job_node_of, const struct network *network)
+static struct layout *make_tables(int ranks, const int *job_node_of)
 {
     size_t count = (size_t)ranks;
-    struct layout *layout = calloc(1, sizeof *layout + (6 * count + 1) * sizeof(int));
+    struct layout *layout = calloc(1, sizeof *layout + (4 * count + 1) * sizeof(int));
     if (!layout)
         return NULL;
     layout->ranks = ranks;
     layout->node_of = (int *)(layout + 1);
     layout->members = layout->node_of + count;
-    layout->seat_of = layout->members + count;
-    layout->first = layout->seat_of + count;
+    layout->position_of = layout->members + count;
+    layout->first = layout->position_of + count;
     if (!number_nodes(layout, job_node_of)) {
         free(layout);
         return NULL;
     }
-    seat_ranks(layout);
-    layout->box.node_at = layout->first + count + 1;
-    layout->box.place_of = layout->box.node_at + count;
-    if (!box_find(layout, job_node_of, network)) {
-        free(layout);
-        return NULL;
-    }
+    place_ranks(layout);
     return layout;
+}
+
+static bool find_switches(struct layout *layout, const int *job_node_of,
+                          const struct network *network)
+{
+    size_t depth = network && network->kind == NETWORK_TREE ? (size_t)network->dimensions : 0;
+    int *parts = calloc((size_t)layout->nodes * depth + 1, sizeof *parts);
+    for (int node = 0; parts && depth && node < layout->nodes; node++)
+        memcpy(parts + (size_t)node * depth,
+               network->place_of + (size_t)job_node_of[layout_lowest_rank(layout, node)] * depth,
+               depth * sizeof *parts);
+    struct levels levels = {(int)depth, parts};
+    const int *order = layout->node_in_order;
+    bool ordered = parts && levels_order(levels, layout->nodes, layout->node_in_order);
+    layout->in_level_order = layout->in_rank_order;
+    for (int i = 0; ordered && i < layout->nodes; i++) {
+        layout->order_of[order[i]] = i;
+        layout->in_level_order &= order[i] == i;
+        if (!i || levels_shared(levels, order[i - 1], order[i]) < levels.depth)
+            layout->first_under[layout->switches++] = i;
+    }
+    layout->first_under[layout->switches] = layout->nodes;
+    free(parts);
+    return ordered;
+}
+
+/* A box has no switches, so its nodes keep their numbers. */
+static bool find_leaders(struct layout *layout)
+{
+    struct layout *leaders = layout->leaders = make_tables(layout->nodes, layout->order_of);
+    if (leaders) {
+        leaders->box = layout->box;
+        leaders->switches = layout->switches;
+        leaders->first_under = layout->first_under;
+        leaders->node_in_order = leaders->order_of = leaders->members;
+        leaders->in_level_order = true;
+    }
+    return leaders;
+}
+
+struct layout *layout_create(int ranks, const int *job_node_of, const struct network *network)
+{
+    struct layout *layout = make_tables(ranks, job_node_of);
+    if (!layout)
+        return NULL;
+    size_t nodes = (size_t)layout->nodes;
+    if ((layout->node_in_order = calloc(5 * nodes + 1, sizeof(int)))) {
+        layout->order_of = layout->node_in_order + nodes;
+        layout->box.node_at = layout->order_of + nodes;
+        layout->box.place_of = layout->box.node_at + nodes;
+        layout->first_under = layout->box.place_of + nodes;
+        if (box_find(layout, job_node_of, network) && find_switches(layout, job_node_of, network) &&
+            find_leaders(layout))
+            return layout;
+    }
+    layout_destroy(layout);
+    return NULL;
 }
 
 void layout_destroy(struct layout *layout)
 {
+    if (layout) {
+        free(layout->leaders);
+        free(layout->node_in_order);
+    }
     free(layout);
 }

@@ -30,8 +30,15 @@ struct layout {
     int *node_of;       /* by rank */
     int *members;       /* all ranks, node by node, ascending inside each */
     int *first;         /* node n holds members[first[n]] to members[first[n + 1] - 1] */
-    int *seat_of;       /* by rank: its index in `members` */
+    int *position_of;   /* by rank: its index in `members` */
     struct box box;
+    int switches;       /* the leaf switches that the nodes are under; 1 where that is unknown */
+    int *node_in_order; /* the nodes in level order, so that those under one switch are together */
+    int *order_of;      /* by node: its index there */
+    int *first_under;   /* by switch: the index there of its first node; then the number of nodes */
+    bool in_level_order; /* that is also the order of the ranks */
+    /* The same nodes in that order, with one rank on each. Its own `leaders` is NULL. */
+    struct layout *leaders;
 };
 
 /* `job_node_of` gives each rank's node in the job's numbering; `network` may be NULL. Returns
@@ -43,6 +50,12 @@ void layout_destroy(struct layout *layout);
 static inline int layout_ranks_on(const struct layout *layout, int node)
 {
     return layout->first[node + 1] - layout->first[node];
+}
+
+/* A rank's number among those of its node. */
+static inline int layout_local_rank(const struct layout *layout, int rank)
+{
+    return layout->position_of[rank] - layout->first[layout->node_of[rank]];
 }
 
 static inline int layout_lowest_rank(const struct layout *layout, int node)

@@ -1,6 +1,6 @@
 /* Builders check no errors, so each must run to its end whichever allocation fails, and leave the
  * schedule marked as failed. The linker sends our allocations here. */
-#include "algorithms/proof.h"
+#include "verify/proof.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -32,12 +32,12 @@ void *failing_realloc(void *old, size_t bytes)
     return --until_failure == 0 ? NULL : real_realloc(old, bytes);
 }
 
-static void fail_each_allocation(const struct algorithm *row, struct trial trial)
+static void fail_each_allocation(const struct algorithm *row, struct test_case test)
 {
     for (long failing = 1;; failing++) {
         struct complaint complaint = {""};
         until_failure = failing;
-        int outcome = algorithm_try(row, trial, &complaint);
+        int outcome = algorithm_try(row, test, &complaint);
         bool all_succeeded = until_failure > 0;
         if (all_succeeded ? outcome < 0 : !strstr(complaint.text, "out of memory"))
             fail_msg("%s %s, allocation %ld: %s", collective_name(row->collective), row->name,
@@ -52,11 +52,11 @@ static void builders_and_the_verifier_report_a_failed_allocation(void **state)
     (void)state;
     for (const struct algorithm *row = algorithms; row < algorithms + algorithm_count; row++)
         for (int number = 0; row->build && number < 2; number++) {
-            struct trial trial = trial_draw(row->collective, 6, number + PLACE_BLOCK);
-            trial.count = row->collective == BARRIER ? 0 : number ? 7 : 3000;
-            trial.element = collective_reduces(row->collective) ? 8 : 1;
-            trial.parameters = (struct parameters){.radix = 2};
-            fail_each_allocation(row, trial);
+            struct test_case test = test_case_draw(row->collective, 6, number + PLACE_BLOCK);
+            test.count = row->collective == BARRIER ? 0 : number ? 7 : 3000;
+            test.element = collective_reduces(row->collective) ? 8 : 1;
+            test.parameters = (struct parameters){.radix = 2};
+            fail_each_allocation(row, test);
         }
 }
 

@@ -24,8 +24,8 @@ rm -f ./*.o
 compile -c "$here/harness.c" "$src"/base/*.c "$src"/topology/*.c "$src"/report/summary.c \
     "$src"/report/table.c "$src"/report/totals.c "$src"/select/forcing.c "$src"/select/names.c \
     "$src"/select/rule.c "$src"/select/settings.c "$src"/select/split_nodes.c \
-    "$src"/support/document.c "$src"/support/file.c "$src"/support/report_read.c \
-    "$src"/support/topology.c "$src"/support/tuning.c
+    "$src"/files/document.c "$src"/files/file.c "$src"/files/report_read.c \
+    "$src"/files/topology.c "$src"/files/hosts.c "$src"/files/tuning.c
 
 for target in settings tuning topology report; do
     compile "$here/$target.c" ./*.o "$core" -ljansson -lm -o "$target"

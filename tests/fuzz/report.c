@@ -1,7 +1,7 @@
 #include "harness.h"
 
+#include "files/report_file.h"
 #include "report/summary.h"
-#include "support/report_file.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -2,8 +2,8 @@
 #include "harness.h"
 
 #include "base/arithmetic.h"
+#include "files/topology.h"
 #include "select/settings.h"
-#include "support/topology.h"
 
 #include <stdio.h>
 #include <string.h>

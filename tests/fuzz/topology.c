@@ -1,6 +1,6 @@
 #include "harness.h"
 
-#include "support/topology.h"
+#include "files/topology.h"
 #include "topology/regular.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

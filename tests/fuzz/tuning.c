@@ -1,6 +1,6 @@
 #include "harness.h"
 
-#include "support/tuning.h"
+#include "files/tuning.h"
 
 #include <stdio.h>
 #include <string.h>

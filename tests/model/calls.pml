@@ -1,16 +1,16 @@
-/* The direct algorithms of src/node, one for each kind of reader. `is_long` says whether a piece is
+/* The shared-memory algorithms of src/shm, one for each kind of reader. `is_long` says whether a piece is
  * too long for a slot. */
-#include "lane.pml"
+#include "team.pml"
 
 #define LEAD 2
 #define EVERYBODY ((1 << RANKS) - 1)
 #define LOCALS SCRATCH; byte base, out, got, peer
 
-inline direct_plan(positions)
+inline shm_plan(positions)
 {
     atomic {
-        base = lane.next;
-        lane.next = plus(base, positions);
+        base = team.next;
+        team.next = plus(base, positions);
         out = 0; got = 0; peer = 0
     }
 }
@@ -21,7 +21,7 @@ inline read_pieces(root, rounds, in_pass)
     :: got < rounds ->
         read(root, plus(base, got), in_pass);
         got++;
-        lane_pass(plus(base, got))
+        team_pass(plus(base, got))
     :: else -> break
     od
 }
@@ -37,21 +37,20 @@ inline post_pieces(rounds, who, is_long)
 /* broadcast.c, within one pass. */
 inline bcast(root, rounds, is_long)
 {
-    direct_plan(rounds);
+    shm_plan(rounds);
     if
     :: me == root -> post_pieces(rounds, READERS_ALL, is_long)
     :: else -> read_pieces(root, rounds, false)
     fi;
-    direct_finish()
+    shm_finish()
 }
 
 #define after(shift) ((me + (shift)) % RANKS)
-#define back(shift) ((me + RANKS - (shift)) % RANKS)
 
-/* share.c. */
+/* allgather.c. */
 inline allgather(rounds, is_long)
 {
-    direct_plan(rounds);
+    shm_plan(rounds);
     do
     :: out < rounds && out < got + LEAD && has_room(plus(base, out), READERS_ALL) ->
         post(plus(base, out), READERS_ALL, is_long);
@@ -60,47 +59,49 @@ inline allgather(rounds, is_long)
         read(after(peer + 1), plus(base, got), false);
         if
         :: peer + 2 < RANKS -> peer++
-        :: else -> peer = 0; got++; lane_pass(plus(base, got))
+        :: else -> peer = 0; got++; team_pass(plus(base, got))
         fi
     :: got == rounds -> break
     od;
-    direct_finish()
+    shm_finish()
 }
 
-/* exchange.c. A cursor counts pieces, RANKS - 1 of them a round. */
-#define PERIOD ((RANKS - 1) | 1)
-#define round_of(cursor) ((cursor) / (RANKS - 1))
-#define shift_of(cursor) ((cursor) % (RANKS - 1) + 1)
-#define position_at(cursor) plus(base, round_of(cursor) * PERIOD + shift_of(cursor) - 1)
+/* alltoall.c. A mark counts pieces, RANKS - 1 of them a round. Two ranks meet in the turn that is
+ * their sum, and a rank skips the turn in which it would meet itself. */
+#define PERIOD (RANKS | 1)
+#define round_of(mark) ((mark) / (RANKS - 1))
+#define turn_of(mark) ((mark) % (RANKS - 1) + ((mark) % (RANKS - 1) >= 2 * me % RANKS))
+#define partner_at(mark) ((turn_of(mark) + RANKS - me) % RANKS)
+#define position_at(mark) plus(base, round_of(mark) * PERIOD + turn_of(mark))
 
 inline alltoall(rounds, is_long)
 {
-    direct_plan((rounds | 1) * PERIOD);
+    shm_plan((rounds | 1) * PERIOD);
     do
     :: round_of(out) < rounds && round_of(out) < round_of(got) + LEAD &&
-       has_room(position_at(out), after(shift_of(out))) ->
-        post(position_at(out), after(shift_of(out)), is_long);
+       has_room(position_at(out), partner_at(out)) ->
+        post(position_at(out), partner_at(out), is_long);
         out++
-    :: round_of(got) < rounds && is_posted(back(shift_of(got)), position_at(got), false) ->
-        read(back(shift_of(got)), position_at(got), false);
-        lane_pass(plus(position_at(got), 1));
+    :: got < out && is_posted(partner_at(got), position_at(got), false) ->
+        read(partner_at(got), position_at(got), false);
+        team_pass(plus(position_at(got), 1));
         got++
     :: round_of(out) == rounds && round_of(got) == rounds -> break
     od;
-    direct_finish()
+    shm_finish()
 }
 
 /* The same where only one rank posts, so that it can run ahead. One round. */
 inline scatter(root, is_long)
 {
-    direct_plan(PERIOD);
+    shm_plan(PERIOD);
     if
     :: me == root ->
         do
-        :: out < RANKS - 1 -> post(position_at(out), after(out + 1), is_long); out++
+        :: out < RANKS - 1 -> post(position_at(out), partner_at(out), is_long); out++
         :: else -> break
         od
-    :: else -> read(root, position_at((me + RANKS - root - 1) % RANKS), false)
+    :: else -> read(root, plus(base, (me + root) % RANKS), false)
     fi;
-    direct_finish()
+    shm_finish()
 }

@@ -1,5 +1,5 @@
-/* Two lanes that share each rank's chunks, run by a thread each. Rank 1 joins the first lane's call
- * only when the second lane's are over, so rank 0 must not wait for the chunk that the first holds. */
+/* Two teams that share each rank's chunks, run by a thread each. Rank 1 joins the first team's call
+ * only when the second team's are over, so rank 0 must not wait for the chunk that the first holds. */
 #define RANKS 2
 #define CHANNELS 2
 #include "calls.pml"
@@ -10,7 +10,7 @@ active [RANKS * CHANNELS] proctype thread()
 {
     LOCALS;
     byte me = _pid / CHANNELS, channel = _pid % CHANNELS;
-    lane_open(channel, EVERYBODY, FIRST + 1);
+    team_open(channel, EVERYBODY, FIRST + 1);
     if
     :: channel == 0 ->
         me == 0 || second_is_over;

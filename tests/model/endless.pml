@@ -1,4 +1,4 @@
-/* One lane that never stops, with positions of four bits: every wrap-around there will ever be.
+/* One team that never stops, with positions of four bits: every wrap-around there will ever be.
  * Each slot is used in every lap. That matters, since a word that is half the range of positions
  * old looks new; with 64 bits none gets so old. */
 #define RANKS 2
@@ -9,7 +9,7 @@ active [RANKS] proctype rank()
 {
     LOCALS;
     byte me = _pid, channel = 0;
-    lane_open(0, EVERYBODY, FIRST + 1);
+    team_open(0, EVERYBODY, FIRST + 1);
     do
     :: bcast(0, 3, true);
        allgather(2, false)

@@ -1,4 +1,4 @@
-/* The long broadcast of src/node/broadcast.c: arrivals, tickets, passes and single copy. In the first
+/* The long broadcast of src/shm/broadcast.c: arrivals, tickets, passes and single copy. In the first
  * one, rank 2 comes only when rank 1 has left, so nobody but the root may wait for it. */
 #define RANKS 3
 #include "calls.pml"
@@ -8,9 +8,9 @@
 byte buffer[RANKS]; /* the program's: which call's data it holds */
 bool punctual_has_left;
 
-#define has_no_pass(rank) (is_other(own, rank) && lane.pass[rank] == lane.next)
+#define has_no_pass(rank) (is_other(own, rank) && team.pass[rank] == team.next)
 #define wants_pass(rank) (has_no_pass(rank) && done_of(own, rank) == plus(arrival, 1))
-#define is_served(l, rank, p, r) (!has_no_pass(rank) || !before(done_of(own, rank), lane.next))
+#define is_served(l, rank, p, r) (!has_no_pass(rank) || !before(done_of(own, rank), team.next))
 
 /* The root's patience is any delay between an arrival and this. */
 inline admit()
@@ -18,7 +18,7 @@ inline admit()
     for (peer : 0 .. RANKS - 1) {
         if
         :: wants_pass(peer) ->
-            lane.pass[peer] = base;
+            team.pass[peer] = base;
             channels[end_of(peer)].ticket = base
         :: else
         fi
@@ -29,10 +29,10 @@ inline serve_passes(call)
 {
     atomic {
         for (each : 0 .. RANKS - 1) {
-            lane.pass[each] = lane.next
+            team.pass[each] = team.next
         }
         each = 0;
-        lane.pass_length = ROUNDS;
+        team.pass_length = ROUNDS;
         buffer[me] = call;
         arrival = base;
         base = plus(base, 1)
@@ -41,7 +41,7 @@ inline serve_passes(call)
     do
     :: wants_pass(0) || wants_pass(1) || wants_pass(2) ->
         admit();
-        assert(!before(lane.next, plus(base, ROUNDS)));
+        assert(!before(team.next, plus(base, ROUNDS)));
         out = 0;
         post_pieces(ROUNDS, READERS_PASS, true);
         base = plus(base, ROUNDS)
@@ -51,14 +51,14 @@ inline serve_passes(call)
 #endif
     od;
     atomic {
-        was_read(own, minus(lane.next, 1), READERS_ALL);
-        remember(own, minus(lane.next, 1), READERS_ALL)
+        was_read(own, minus(team.next, 1), READERS_ALL);
+        remember(own, minus(team.next, 1), READERS_ALL)
     }
 }
 
 inline wait_for_pass(root)
 {
-    lane_pass(plus(base, 1));
+    team_pass(plus(base, 1));
     atomic {
 #ifdef BROKEN_OLD_TICKET_TAKEN
         channels[own].ticket != FIRST - 1;
@@ -91,15 +91,15 @@ active [RANKS] proctype rank()
 {
     LOCALS;
     byte me = _pid, channel = 0, arrival, call;
-    lane_open(0, EVERYBODY, FIRST + 1);
+    team_open(0, EVERYBODY, FIRST + 1);
     me != 2 || punctual_has_left;
     for (call : 1 .. 2) {
-        direct_plan(1 + (RANKS - 1) * ROUNDS);
+        shm_plan(1 + (RANKS - 1) * ROUNDS);
         if
         :: me == call - 1 -> serve_passes(call)
         :: else -> join_pass(call - 1, call)
         fi;
-leave:  direct_finish();
+leave:  shm_finish();
         buffer[me] = 0;
         punctual_has_left = punctual_has_left || me == 1
     }

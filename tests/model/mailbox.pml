@@ -1,4 +1,4 @@
-/* src/node/mailbox.c: two senders and one inbox of two cells, which goes round several laps. Each
+/* src/shm/mailbox.c: two senders and one inbox of two cells, which goes round several laps. Each
  * sender has one chunk. Mail must arrive once, whole, and in each sender's order. The cells' counters
  * count single messages in 64 bits, so they never wrap. Each sender sends EACH mails. */
 #define SENDERS 2

@@ -11,7 +11,7 @@ typedef Meeting {
 
 Meeting meetings[3];
 
-/* lane_claim_channel(), the constructor's exchange, and lane_open(). */
+/* team_claim_channel(), the constructor's exchange, and team_open(). */
 inline construct(communicator, low, high)
 {
     atomic {
@@ -26,7 +26,7 @@ inline construct(communicator, low, high)
                 meetings[communicator].position[0] : base)
 #endif
     }
-    lane_open(communicator, (1 << low | 1 << high), plus(base, 1))
+    team_open(communicator, (1 << low | 1 << high), plus(base, 1))
 }
 
 inline use(communicator, low, high, is_long)
@@ -36,7 +36,7 @@ inline use(communicator, low, high, is_long)
         construct(communicator, low, high);
         bcast(high, 1, is_long);
         bcast(low, 3, is_long);
-        lane_close_and_reap()
+        team_close_and_reap()
     :: else
     fi
 }

@@ -1,4 +1,4 @@
-/* One lane: every sequence of CALLS calls, with short or long pieces and any root. */
+/* One team: every sequence of CALLS calls, with short or long pieces and any root. */
 #include "calls.pml"
 
 mtype = { Bcast, Allgather, Alltoall, Scatter };
@@ -15,7 +15,7 @@ proctype rank(byte me; byte channel)
 {
     LOCALS;
     byte call;
-    lane_open(0, EVERYBODY, FIRST + 1);
+    team_open(0, EVERYBODY, FIRST + 1);
     for (call : 0 .. CALLS - 1) {
         if
         :: script[call].kind == Bcast -> bcast(script[call].from, ROUNDS, script[call].needs_chunk)

@@ -19,11 +19,11 @@ endif()
 # Whether the host lets choir advance nonblocking calls without a thread.
 include(CheckFunctionExists)
 set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_C)
-check_function_exists(MPIX_Async_start CHOIR_HOST_HAS_ASYNC)
+check_function_exists(MPIX_Comm_revoke CHOIR_HOST_HAS_REVOKE)
 check_function_exists(MPI_Bcast_init CHOIR_HOST_HAS_PERSISTENT)
 check_function_exists(MPI_Session_init CHOIR_HOST_HAS_SESSIONS)
 set(hook false)
-if(CHOIR_HOST STREQUAL openmpi OR CHOIR_HOST_HAS_ASYNC)
+if(CHOIR_HOST STREQUAL openmpi)
   set(hook true)
 endif()
 
@@ -54,13 +54,22 @@ foreach(source ${sources})
   add_dependencies(mpi_tests mpi_${name})
 endforeach()
 
-# mpif.h, mpi and mpi_f08. Only the distribution's modules fit its gfortran, and the MPI-5 ABI has
+# mpif.h, mpi and mpi_f08; the last two where the host's modules fit our gfortran. The MPI-5 ABI has
 # no Fortran.
-set(fortran_bindings)
-if(CHOIR_TEST_MPIEXEC MATCHES "^/usr/bin/")
-  set(fortran_bindings 1 2 3)
-elseif(NOT CHOIR_HOST STREQUAL abi)
+host_tool(mpifort mpif90)
+set(mpifort ${CMAKE_COMMAND} -E env OMPI_FC=gfortran MPICH_FC=gfortran ${mpifort})
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/modules.f90 "use mpi_f08\nend\n")
+execute_process(COMMAND ${mpifort} -fsyntax-only ${CMAKE_CURRENT_BINARY_DIR}/modules.f90
+  RESULT_VARIABLE modules_fail ERROR_QUIET)
+set(fortran_bindings 1 2 3)
+if(CHOIR_HOST STREQUAL abi)
+  set(fortran_bindings)
+elseif(modules_fail OR (MPI_C_COMPILER MATCHES "^/usr/bin/" AND NOT CHOIR_TEST_MPIEXEC MATCHES "^/usr/bin/"))
   set(fortran_bindings 1)
+endif()
+set(fortran_calls 34)
+if(CHOIR_HOST_HAS_PERSISTENT)
+  set(fortran_calls 51)
 endif()
 add_subdirectory(programs)
 

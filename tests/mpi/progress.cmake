@@ -17,7 +17,7 @@ mpi_test(progress.chain -n 3 ${driven} -e CHOIR_ALGORITHM=bcast=chain -e CHOIR_N
 mpi_test(progress.thread ${thread} ./test_progress ${rows} advances_in_the_background)
 mpi_test(progress.thread_nodes WIDE -n 4 ${thread} ${nodes} ./test_progress ${rows}
   advances_in_the_background)
-mpi_test(progress.crowded -n 5 ./test_progress crowded_ranks_give_way cores=2)
+mpi_test(progress.oversubscribed -n 5 ./test_progress oversubscribed_ranks_give_way cores=2)
 mpi_test(progress.short_persistent -c "only(\"shm\") and because(\"no progress hook\") == 0"
   ./test_progress short_persistent_calls_need_no_driver)
 if(NOT hook)

@@ -4,7 +4,7 @@ set(half -e CHOIR_NODES=0,1)
 foreach(binding ${fortran_bindings})
   mpi_test(fortran.${binding} ${driven} -c "only(\"shm\")"
     -c "[counted(\"allreduce\", \"iallreduce\", \"barrier\", \"ibcast\", \"scan\")] == [2, 2, 2, 2, 2]"
-    ./fortran_${binding})
+    ./fortran_bindings_${binding})
 endforeach()
 # Debian's mpi4py is built for Debian's Open MPI.
 if(mpiexec MATCHES "mpiexec.openmpi$")
@@ -33,19 +33,15 @@ if(CHOIR_HOST_HAS_SESSIONS)
     -c "ran(\"allreduce\"; \"shm\") == 2" ./sessions with_world)
 endif()
 
-set(late -n 3 -c "only(\"shm\")" ./test_progress late_ranks_in_a_bcast forms=1 cores=2)
-set(denied ${faults} -e TEST_FAULT_NAME=process_vm_readv)
-mpi_test(denied.all ${denied} ${late})
-mpi_test(denied.one ${denied} -e TEST_FAULT_RANK=1 ${late})
+mpi_test(single_copy SCRIPT check-single-copy -n 3 -c "only(\"shm\")" ./test_progress
+  late_ranks_in_a_bcast forms=1 cores=2)
 set(no_memory ${faults} ${driven} -m "cannot reserve shared memory"
   -c "never(\"shm\") and because(\"no shared memory\") > 0" ./test_collectives counts at_random)
 mpi_test(no_shared_memory.all -e TEST_FAULT_NAME=shmget ${no_memory})
 mpi_test(no_shared_memory.one -e TEST_FAULT_NAME=shmctl -e TEST_FAULT_RANK=1 ${no_memory})
 mpi_test(killed SCRIPT check-killed)
 
-set(gpu -w "./on-rank 1 LD_PRELOAD=./gpu.so")
-mpi_test(gpu ${gpu} -a "gpu runtime" -c "only(\"host\")" ./test_surroundings device_memory)
-mpi_test(gpu.host_buffers ${gpu} -e CHOIR_HOST_BUFFERS=1 -c "only(\"shm\")" ./plain)
+mpi_test(gpu SCRIPT check-gpu)
 
 mpi_test(flat_memory ${driven} -r ./test_surroundings short_lived_communicators mixed_calls)
 mpi_test(flat_memory.nodes WIDE ${half} -r ./test_surroundings mixed_calls)

@@ -16,8 +16,9 @@ static uint64_t seed = 11;
 
 static enum element real_part(enum element element)
 {
-    return element == ELEMENT_FLOAT || element == ELEMENT_COMPLEX_FLOAT ? ELEMENT_FLOAT
-                                                                        : ELEMENT_DOUBLE;
+    return element == ELEMENT_COMPLEX_FLOAT    ? ELEMENT_FLOAT
+           : element == ELEMENT_COMPLEX_DOUBLE ? ELEMENT_DOUBLE
+                                               : element;
 }
 
 static size_t reals_in(enum element element, size_t count)
@@ -161,7 +162,7 @@ static void check_short_floats(const char *name, MPI_Datatype type, enum element
             sample_check_calls(&sample, EXSCAN);
             if (operation == OPERATION_SUM && !tame) {
                 oracle_fill_wild(element, sample.inputs, count, &seed);
-                sample.fold = fold_in_floats;
+                sample.fold = option("exactly", 0) ? fold_exactly : fold_in_floats;
                 sample_check_calls(&sample, REDUCE_SCATTER_BLOCK);
             }
             free(sample.inputs);

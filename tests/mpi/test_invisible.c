@@ -106,8 +106,8 @@ static void thread_level_is_as_asked(void)
     expect_equal(main_thread, 1);
 }
 
-/* The host may have put its own hwloc in the global scope, so that is sought through the library.
- */
+/* The host may have put its own hwloc in the global scope, so that is sought through the
+ * library. */
 static void libraries_stay_private(void)
 {
     Dl_info choir;

@@ -84,8 +84,8 @@ static void huge_scattered_element(void)
     MPI_Type_free(&swapped);
 }
 
-/* Rank 0 sends rank 1 more than 2 GiB, in a _c call with more than 2^31 elements if there is one.
- */
+/* Rank 0 sends rank 1 more than 2 GiB, in a _c call with more than 2^31 elements if there is
+ * one. */
 static void huge_alltoallv(void)
 {
     const int count = (1 << 28) + 1;

@@ -174,7 +174,7 @@ static void idle_costs_nothing(void)
 }
 
 /* A rank that spun would burn a time slice, a millisecond or more, in each call. */
-static void crowded_ranks_give_way(void)
+static void oversubscribed_ranks_give_way(void)
 {
     check_world();
     double before = processor_seconds();
@@ -225,4 +225,4 @@ HARNESS_MAIN(CASE(host_advances_during_a_collective), CASE(blocked_rank_forwards
              CASE(short_persistent_calls_need_no_driver), CASE(blocking_inside_nonblocking),
              CASE(barrier_holds_everybody), CASE(late_ranks_in_a_bcast),
              CASE(advances_in_the_background), CASE(idle_costs_nothing),
-             CASE(crowded_ranks_give_way), CASE(threads_at_once))
+             CASE(oversubscribed_ranks_give_way), CASE(threads_at_once))

@@ -89,6 +89,12 @@ static void call_once(long step)
      * So does MVAPICH 4.1, which gives its version as MPICH 4.1. */
     plan.send_layout = plan.receive_layout = LAYOUT_PLAIN;
 #endif
+#if defined(OMPI_MAJOR_VERSION) && OMPI_MAJOR_VERSION == 5
+    /* Open MPI 5.0 leaks the schedule of each of its own persistent collectives, and one stands for
+     * each of choir's that has lists of counts. */
+    if (plan.form == PERSISTENT && collective_has_lists(plan.collective))
+        plan.form = NONBLOCKING;
+#endif
     if (step % 64 == 0)
         MPI_Comm_split(MPI_COMM_WORLD, 0, step % 128 ? world_rank : -world_rank, &plan.comm);
     trial_run(&plan);
@@ -146,13 +152,16 @@ static void a_bit_of_everything(void)
     MPI_Comm_free(&comm);
 }
 
-/* With mocks/gpu.c, which plays both the runtime and the part of the host that knows of it. */
+/* Rank 1 loads mocks/gpu.c only now. That plays both the runtime and the part of the host that
+ * knows of it. */
 static void device_memory(void)
 {
     int (*allocate_on_device)(void **, size_t), *values = NULL, words[1024];
     int (*copy)(void *, const void *, size_t, int);
-    *(void **)&allocate_on_device = dlsym(RTLD_DEFAULT, "cudaMalloc");
-    *(void **)&copy = dlsym(RTLD_DEFAULT, "cudaMemcpy");
+    void *runtime = world_rank == 1 ? dlopen("./gpu.so", RTLD_NOW) : NULL;
+    expect(runtime || world_rank != 1, "%s", dlerror());
+    *(void **)&allocate_on_device = runtime ? dlsym(runtime, "cudaMalloc") : NULL;
+    *(void **)&copy = runtime ? dlsym(runtime, "cudaMemcpy") : NULL;
     for (int i = 0; i < (int)LENGTH(words); i++)
         words[i] = i;
     if (allocate_on_device && copy) {
@@ -176,5 +185,36 @@ static void either_side_of_a_rule(void)
             &(struct plan){.comm = MPI_COMM_WORLD, BCAST, BLOCKING, BYTES, call ? 1024 : 1023});
 }
 
-HARNESS_MAIN(CASE(short_lived_communicators), CASE(mixed_calls), CASE(killed_in_a_collective),
-             CASE(a_bit_of_everything), CASE(device_memory), CASE(either_side_of_a_rule))
+/* The first nonblocking collective of a job. */
+static void nonblocking_first(void)
+{
+    struct plan plan = {.comm = MPI_COMM_WORLD, ALLREDUCE, NONBLOCKING, WORDS, 4};
+    trial_run(&plan);
+}
+
+/* Enough of them to reach the tags on which Open MPI 4.1 can hang, from each starting point. */
+static void reordered_graphs(void)
+{
+    for (int skipped = 0; skipped < 8; skipped++) {
+        MPI_Comm parent, graph;
+        MPI_Request request;
+        MPI_Comm_dup(MPI_COMM_WORLD, &parent);
+        for (int i = 0; i < skipped; i++) {
+            MPI_Comm_idup(parent, &graph, &request);
+            MPI_Wait(&request, MPI_STATUS_IGNORE);
+            MPI_Comm_free(&graph);
+        }
+        for (int turn = 0; turn < 50; turn++) {
+            int next = (world_rank + 1 + turn) % world_size, one = 1;
+            MPI_Dist_graph_create(parent, 1, &world_rank, &one, &next, &one, MPI_INFO_NULL, true,
+                                  &graph);
+            expect_equal(sum_of_ranks(graph), world_size * (world_size - 1) / 2);
+            MPI_Comm_free(&graph);
+        }
+        MPI_Comm_free(&parent);
+    }
+}
+
+HARNESS_MAIN(CASE(nonblocking_first), CASE(reordered_graphs), CASE(short_lived_communicators),
+             CASE(mixed_calls), CASE(killed_in_a_collective), CASE(a_bit_of_everything),
+             CASE(device_memory), CASE(either_side_of_a_rule))

@@ -31,6 +31,10 @@ mpi_test(exact.24 WIDE LONG -n 24 ${exact} ${once} ${shm} ./test_exact exact_siz
 mpi_test(exact.7.nodes WIDE -n 7 ${exact} ${once} -e CHOIR_NODES=0,1,0,2,1,0,0 ./test_exact ${cases})
 mpi_test(exact.4.forced WIDE -n 4 ${exact} ${once} -e CHOIR_NODES=0,1,2,3 -e CHOIR_SIMD=scalar
   -e CHOIR_ALGORITHM=allreduce=ring,reduce=host,reduce_scatter=host ./test_exact ${cases})
+set(partial_sums -e CHOIR_ALGORITHM=allreduce=partial_sums,reduce=partial_sums,reduce_scatter=partial_sums,reduce_scatter_block=partial_sums
+  -c "[ran(\"allreduce\", \"reduce\", \"reduce_scatter\"; \"partial_sums\")] | min > 0")
+mpi_test(exact.7.partial_sums WIDE -n 7 ${exact} ${partial_sums} -e CHOIR_NODES=0,1,0,2,1,0,0
+  ./test_exact ${cases})
 mpi_test(exact.3.thread -n 3 ${exact} ${once} -e CHOIR_PROGRESS=thread ./test_exact ${cases})
 mpi_test(exact.between_groups -n 2 ${exact} -a intercommunicator -m exact
   ./test_exact promise_broken_between_groups)
@@ -44,6 +48,8 @@ set(wide -c "because(\"16-bit sum\") > 0")
 mpi_test(short_floats.2 -n 2 ${shm} ${wide} ./test_exact ${cases} ${forms})
 mpi_test(short_floats.5 WIDE -n 5 ${shm} ${wide} ./test_exact ${cases})
 mpi_test(short_floats.5.nodes WIDE -n 5 ${wide} -e CHOIR_NODES=0,1,0,2,1 ./test_exact ${cases})
+mpi_test(short_floats.5.partial_sums WIDE -n 5 ${partial_sums} -e CHOIR_NODES=0,1,0,2,1
+  ./test_exact ${cases} exactly=1)
 mpi_test(short_floats.host -n 2 -a "16-bit floats with choir's operation" -e CHOIR_ALGORITHM=allreduce=host,scan=host
   ./test_exact ${cases} short_floats_between_groups tame=1)
 mpi_test(short_floats.lifetime ${shm} ${driven} ./test_exact short_floats_taken_apart

@@ -5,7 +5,8 @@ add_library(select_fixtures STATIC fixtures.c)
 target_link_libraries(select_fixtures PUBLIC choir_support PkgConfig::CMOCKA choir_strict)
 target_compile_definitions(select_fixtures PUBLIC RULES_DIRECTORY="${PROJECT_SOURCE_DIR}/src/select/rules")
 
-set(names test_built_in test_choice test_cost test_file test_settings test_topology_file test_tuning_file)
+set(names test_built_in test_choice test_cost test_file test_scale test_settings test_switches
+  test_topology_file test_tuning_file)
 foreach(name ${names})
   add_executable(${name} ${name}.c)
   target_link_libraries(${name} select_fixtures)

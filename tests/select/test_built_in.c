@@ -1,8 +1,8 @@
 #include "fixtures.h"
 
-#include "schedule/cost.h"
+#include "cost/cost.h"
+#include "files/tuning.h"
 #include "select/built_in.h"
-#include "support/tuning.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -38,7 +38,10 @@ static void expect_rules_for(const struct layout *layout)
                 struct shape shape = plain_shape(collective, layout, bytes);
                 shape.commutative = !ordered;
                 struct choice choice = select_algorithm(&(struct policy){0}, &shape);
-                if (!choice.rule)
+                /* The rules are for one rank on each node, and leave out what grows with many. */
+                bool needs_rule =
+                    layout->most_per_node == 1 && layout->ranks > 2 && layout->ranks <= 64;
+                if (choice.algorithm->runner != RUN_SCHEDULE || (needs_rule && !choice.rule))
                     fail_msg("no rule for %s of %zu bytes, %d ranks on %d nodes",
                              collective_name(collective), bytes, layout->ranks, layout->nodes);
                 assert_null(algorithm_obstacle(choice.algorithm, &shape));
@@ -68,7 +71,8 @@ static double predicted(struct cost_model *model, const struct shape *shape,
                         const struct algorithm *algorithm, struct parameters parameters,
                         double limit)
 {
-    struct cost_question question = {algorithm->build, *shape, parameters, 0, limit, SIZE_MAX};
+    struct cost_question question = {algorithm->build, *shape,          parameters, 0, limit,
+                                     SIZE_MAX,         algorithm->flags};
     struct cost cost = cost_predict(model, &question);
     return cost.outcome == COST_KNOWN ? cost.seconds : HUGE_VAL;
 }

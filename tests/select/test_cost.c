@@ -1,8 +1,8 @@
 /* Small schedules whose times can be worked out by hand. */
 #include "fixtures.h"
 
-#include "schedule/cost.h"
-#include "schedule/cost_wires.h"
+#include "cost/cost.h"
+#include "cost/wires.h"
 
 #include <math.h>
 
@@ -133,7 +133,8 @@ static void follows_schedules_that_extend_themselves(void **state)
                                      {.radix = 2},
                                      8,
                                      HUGE_VAL,
-                                     SIZE_MAX};
+                                     SIZE_MAX,
+                                     0};
     struct cost cost = cost_predict(model, &question);
     assert_int_equal(cost.outcome, COST_KNOWN);
     double hop = 2 * MESSAGE_OVERHEAD + SWITCH;

@@ -1,6 +1,6 @@
 #include "fixtures.h"
 
-#include "support/file.h"
+#include "files/file.h"
 
 #include <glob.h>
 #include <signal.h>

@@ -1,6 +1,6 @@
 #include "fixtures.h"
 
-#include "support/topology.h"
+#include "files/topology.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "fixtures.h"
 
-#include "support/tuning.h"
+#include "files/tuning.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,7 @@
 if(CHOIR_HOST STREQUAL smpi)
   add_test(NAME simulated COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check ${PROJECT_BINARY_DIR})
-  set_tests_properties(simulated PROPERTIES TIMEOUT 300)
+  add_test(NAME simulated.choice COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-choice ${PROJECT_BINARY_DIR})
+  set_tests_properties(simulated simulated.choice PROPERTIES TIMEOUT 300)
 else()
   # For the linter. The check compiles it with smpicc.
   add_library(deadlock OBJECT deadlock.c)

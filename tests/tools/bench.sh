@@ -44,6 +44,23 @@ says "bcast of 64 KiB is left out"
 holds results.json '[.rows[] | [.algorithm, .segment]] == [["chain", 4096]]'
 unset CHOIR_NODES CHOIR_REPORT
 
+# The library's report is the witness that the calls had those layouts and operations.
+export CHOIR_REPORT=report.json
+for layout in strided rows subarray indexed struct; do
+    bench bcast gatherv alltoallw reduce_scatter --layout $layout --offset 24 --sizes 1000,70K
+    holds results.json ".offset == 24 and (.rows | length) == 8 and all(.rows[]; .layout == \"$layout\")"
+    holds report.json "[.calls[] | select(.layout == \"$layout\") | [.collective, .operation]] | unique ==
+        [[\"alltoallw\", null], [\"bcast\", null], [\"gatherv\", null], [\"reduce_scatter\", \"user\"]]"
+done
+bench scan --operation noncommutative --sizes 4K
+holds report.json 'any(.calls[]; .collective == "scan" and .operation == "noncommutative")'
+unset CHOIR_REPORT
+
+bench habits --html page.html
+holds results.json '(.rows | length) == 26 and all(.rows[]; .speedup > 0)'
+holds results.json '.rows[] | select(.collective == "last_communicator") | .algorithm == "shm"'
+prints '^alltoall_in_place .* shm$'
+
 bench allreduce sum_exact pingpong handover dup --exact --sizes 8,64K
 holds results.json '[.rows[].collective][2:] == ["sum_exact", "pingpong", "handover", "dup"]'
 holds results.json '.exact and all(.rows[:2][]; .reason == "exact sum" and .plain_seconds > 0)'

@@ -47,6 +47,10 @@ library hosts libmpi_abi.so.1 hosts/libmpi.so.12
 program with-abi hosts/libmpi_abi.so.1
 library hosts libsolver.so hosts/libmpi.so.40
 program indirect hosts/libsolver.so
+for name in MPIR_Dup_fn ompi_mpi_comm_world; do
+    echo "int $name;" | "$cc" -shared -fPIC -x c - -o "hosts/lib_$name.so.12" -Wl,-soname,"lib_$name.so.12"
+    program "with-$name" "hosts/lib_$name.so.12"
+done
 
 picks openmpi "$choir" run ./with-libmpi.so.40
 picks mpich "$choir" run ./with-libmpi.so.12
@@ -54,6 +58,8 @@ picks mpich "$choir" run ./with-libmpi.so.0
 picks mpich "$choir" run ./with-libmpich.so.12
 picks abi "$choir" run ./with-abi
 picks openmpi "$choir" run ./indirect
+picks mpich "$choir" run ./with-MPIR_Dup_fn
+picks openmpi "$choir" run ./with-ompi_mpi_comm_world
 
 # Through PATH and symbolic links, and from the working directory as launchers do.
 mkdir links

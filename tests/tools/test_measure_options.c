@@ -61,6 +61,19 @@ static void groups_hold_the_calls_that_suit_the_options(void **state)
     assert_int_equal(calls_of((char *[]){"bench", "pingpong", NULL}), 0);
 }
 
+static void refuses_buffers_that_make_no_sense(void **state)
+{
+    (void)state;
+    char *bad[][4] = {
+        {"bench", "--offset", "4096", "bcast"},    {"bench", "--offset", "3", "bcast"},
+        {"bench", "--layout", "sparse", "bcast"},  {"bench", "--layout", "rows", "barrier"},
+        {"bench", "--operation", "user", "bcast"}, {"bench", "--layout", "rows", "--exact"},
+        {"bench", "--layout", "rows", "habits"}};
+    struct bench_options options;
+    for (size_t i = 0; i < LENGTH(bad); i++)
+        assert_false(bench_options_parse(4, bad[i], &options, &complaint));
+}
+
 static void patterns_delay_the_right_ranks(void **state)
 {
     (void)state;
@@ -88,6 +101,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reads_lists_and_ranges_of_sizes), cmocka_unit_test(reads_times),
         cmocka_unit_test(groups_hold_the_calls_that_suit_the_options),
+        cmocka_unit_test(refuses_buffers_that_make_no_sense),
         cmocka_unit_test(patterns_delay_the_right_ranks)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

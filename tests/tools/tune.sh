@@ -1,5 +1,6 @@
 #!/bin/sh
-# choir tune on a real host: how it treats its files, never who wins.
+# choir tune on a real host: how it treats its files. Only rules that send a message for each
+# element are expected to lose.
 # shellcheck source=tests/tools/common.sh
 . "$(dirname "$0")/common.sh"
 export CHOIR_NODES=0,1
@@ -9,20 +10,27 @@ holds new.json '.format == 1 and all(.rules[]; .ranks == [2, 2] and .nodes == [2
 prints '^Wrote new.json'
 exits 0 "$choir" explain bcast 8 --nodes 2 --tuning new.json
 
-# Rules for other jobs stay.
-cat >site.json <<END
-{"format": 1, "rules": [{"collective": "bcast", "ranks": [64, 64], "algorithm": "chain"}]}
+# A hopeless rule is overruled for this job, and stays for others.
+cat >hopeless.json <<END
+{"format": 1, "rules": [{"collective": "bcast", "algorithm": "chain", "segment": 1},
+ {"collective": "allreduce", "algorithm": "pipelined_tree", "segment": 8}]}
 END
+cp hopeless.json site.json
+exits 0 job 2 tune -o site.json bcast --sizes 4K --budget 2min
+holds site.json '(.rules | length) == 3 and (.rules[0] | .collective == "bcast" and .ranks == [2, 2] and
+    .nodes == [2, 2] and .bytes == [4096, 8191] and .segment != 1) and .rules[1].segment == 1'
+
+cp hopeless.json site.json
 cat >run.json <<END
 {"format": 1, "ranks": 2, "calls": [{"collective": "allreduce", "algorithm": "host", "count": 8,
- "seconds": 0.1, "bytes": [1024, 2047]}]}
+ "seconds": 0.1, "bytes": [1024, 2047], "layout": "Strided", "operation": "user"}]}
 END
 cp run.json run.before
 exits 0 env CHOIR_REPORT=run.json timeout 200 "$mpiexec" -n 2 "$choir" tune -o site.json \
     --from run.json --budget 2min
-holds site.json '.rules[-1].ranks == [64, 64] and
-    all(.rules[:-1][]; .collective == "allreduce" and .bytes == [1024, 2047])'
-prints '^allreduce '
+holds site.json '(.rules | length) == 3 and .rules[-1].segment == 8 and
+    (.rules[0] | .collective == "allreduce" and .ranks == [2, 2] and .bytes == [1024, 2047])'
+prints '^allreduce .* replayed as: strided, user operation$'
 cmp run.json run.before
 
 # stops PATTERN ARGUMENT...: before it has measured anything.

@@ -63,3 +63,12 @@ refused "sizes from the report" tune -o site.json --from run.json --sizes 8
 exits 0 env PMI_RANK=1 "$choir" bench --fast
 [ ! -s errors ] || die "rank 1 spoke"
 exits 2 env PMI_RANK=0 "$choir" bench --fast
+
+# A report that does not fit in memory. A sanitizer's own needs would not fit either.
+if ! ldd "$choir" | grep -q 'lib.san'; then
+    awk 'BEGIN { printf "{\"format\": 1, \"ranks\": 2, \"calls\": ["
+        for (i = 0; i < 1000000; i++) printf "{},"
+        print "{}]}" }' >large.json
+    exits 1 prlimit --as=100000000 "$choir" report large.json
+    says "large.json: not enough memory"
+fi

@@ -1,5 +1,5 @@
 /* Every row of the table, through the verifier. */
-#include "algorithms/proof.h"
+#include "verify/proof.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -32,20 +32,49 @@ static void are_right_on_over_1000_ranks(void **state)
         bool reduces = collective_reduces(collective);
         bool counts = collective_hides_sizes(collective) || collective == ALLGATHERV ||
                       collective == REDUCE_SCATTER;
-        struct trial trial = {.collective = collective,
-                              .ranks = 1001,
-                              .root = collective_has_root(collective) ? 777 : 0,
-                              .placement = PLACE_UNEVEN_BLOCK,
-                              .nodes = 140,
-                              .count = collective == BARRIER ? 0 : 37,
-                              .element = reduces ? 8 : 1,
-                              .spread = counts ? SPREAD_SPARSE : SPREAD_EQUAL,
-                              .commutative = !reduces,
-                              .seed = 1};
+        struct test_case test = {.collective = collective,
+                                 .ranks = 1001,
+                                 .root = collective_has_root(collective) ? 777 : 0,
+                                 .placement = PLACE_UNEVEN_BLOCK,
+                                 .nodes = 140,
+                                 .count = collective == BARRIER ? 0 : 37,
+                                 .element = reduces ? 8 : 1,
+                                 .spread = counts ? SPREAD_SPARSE : SPREAD_EQUAL,
+                                 .commutative = !reduces,
+                                 .seed = 1};
         struct complaint complaint = {"it does not apply"};
-        if (row->build && algorithm_try(row, trial, &complaint) != 1)
+        if (row->build && algorithm_try(row, test, &complaint) != 1)
             fail_msg("%s %s: %s", collective_name(collective), row->name, complaint.text);
     }
+}
+
+/* With a slice for each rank to own, every rank talks to every other. */
+static void direct_is_right_where_it_is_quadratic(void **state)
+{
+    (void)state;
+    const struct algorithm *direct = algorithm_find(ALLREDUCE, "direct");
+    struct test_case test = {.collective = ALLREDUCE,
+                             .ranks = 1001,
+                             .placement = PLACE_UNEVEN_BLOCK,
+                             .nodes = 140,
+                             .count = 1001 * 128 + 37,
+                             .element = 8,
+                             .rounds_once = true,
+                             .seed = 1};
+    struct layout *layout = test_case_layout(&test);
+    struct problem problem = {.shape = test_case_shape(&test, layout), .rank = 500};
+    struct schedule schedule = {0};
+    schedule_begin(&schedule, &problem);
+    direct->build(&schedule);
+    int sends = 0;
+    for (step s = 0; s < schedule.count; s++)
+        sends += schedule.steps[s].kind == STEP_SEND;
+    assert_in_range(sends, 2 * 1000, 6 * 1000);
+    schedule_destroy(&schedule);
+    layout_destroy(layout);
+    struct complaint complaint = {"it does not apply"};
+    if (algorithm_try(direct, test, &complaint) != 1)
+        fail_msg("%s", complaint.text);
 }
 
 static void rows_are_found_by_name(void **state)
@@ -68,9 +97,9 @@ static void some_schedule_serves_every_call(void **state)
     (void)state;
     for (enum collective collective = 0; collective < COLLECTIVES; collective++)
         for (int number = 0; number < 100; number++) {
-            struct trial trial = trial_draw(collective, 11, number);
-            struct layout *layout = trial_layout(&trial);
-            struct shape shape = trial_shape(&trial, layout);
+            struct test_case test = test_case_draw(collective, 11, number);
+            struct layout *layout = test_case_layout(&test);
+            struct shape shape = test_case_shape(&test, layout);
             shape.may_offload = false;
             int serving = 0;
             for (const struct algorithm *row = algorithms; row < algorithms + algorithm_count;
@@ -122,13 +151,13 @@ static void trials_vary(void **state)
     int huge = 0, short_of_ranks = 0, moved_roots = 0, scattered = 0, sub_tori = 0, cubes = 0;
     for (int ranks = 33; ranks <= 64; ranks++)
         for (int number = 0; number < PLACEMENTS; number++) {
-            struct trial trial = trial_draw(REDUCE, ranks, number);
-            struct layout *layout = trial_layout(&trial);
-            huge += trial.count * trial.element > (size_t)1 << 31;
-            short_of_ranks += trial.count < (size_t)ranks;
-            moved_roots += trial.root > 0;
+            struct test_case test = test_case_draw(REDUCE, ranks, number);
+            struct layout *layout = test_case_layout(&test);
+            huge += test.count * test.element > (size_t)1 << 31;
+            short_of_ranks += test.count < (size_t)ranks;
+            moved_roots += test.root > 0;
             scattered += !layout->in_rank_order && layout->fewest_per_node < layout->most_per_node;
-            sub_tori += trial.network == NETWORK_TORUS && layout->box.dimensions > 0 &&
+            sub_tori += test.network == NETWORK_TORUS && layout->box.dimensions > 0 &&
                         !layout->box.wraps[0];
             cubes += layout->box.dimensions >= 3;
             layout_destroy(layout);
@@ -143,6 +172,7 @@ int main(void)
                                        cmocka_unit_test(some_schedule_serves_every_call),
                                        cmocka_unit_test(trials_vary),
                                        cmocka_unit_test(are_right_on_1_to_64_ranks),
-                                       cmocka_unit_test(are_right_on_over_1000_ranks)};
+                                       cmocka_unit_test(are_right_on_over_1000_ranks),
+                                       cmocka_unit_test(direct_is_right_where_it_is_quadratic)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -21,7 +21,7 @@ static void assert_no_box(struct layout *layout)
     layout_destroy(layout);
 }
 
-static void seats_ranks_node_by_node(void **state)
+static void orders_ranks_node_by_node(void **state)
 {
     (void)state;
     struct layout *layout = LAYOUT(NULL, 7, 2, 7, 5, 2, 7);
@@ -32,7 +32,7 @@ static void seats_ranks_node_by_node(void **state)
     ASSERT_INTS(layout->node_of, 0, 1, 0, 2, 1, 0);
     ASSERT_INTS(layout->members, 0, 2, 5, 1, 4, 3);
     ASSERT_INTS(layout->first, 0, 3, 5, 6);
-    ASSERT_INTS(layout->seat_of, 0, 3, 1, 5, 4, 2);
+    ASSERT_INTS(layout->position_of, 0, 3, 1, 5, 4, 2);
     assert_no_box(layout);
 }
 
@@ -98,7 +98,7 @@ static void nodes_stand_where_the_network_says(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(seats_ranks_node_by_node),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(orders_ranks_node_by_node),
                                        cmocka_unit_test(only_whole_lines_of_a_torus_wrap),
                                        cmocka_unit_test(flat_dimensions_are_left_out),
                                        cmocka_unit_test(a_box_may_lie_across_the_edges_of_a_torus),

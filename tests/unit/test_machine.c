@@ -1,4 +1,4 @@
-#include "support/machine.h"
+#include "machine/machine.h"
 
 #include <math.h>
 #include <setjmp.h>
@@ -11,24 +11,24 @@
 #include <cmocka.h>
 
 /* Each mask is one rank's cores. */
-static bool crowded(const unsigned *masks, int count, double quota)
+static bool oversubscribed(const unsigned *masks, int count, double quota)
 {
     struct machine_rank ranks[8] = {0};
     for (int rank = 0; rank < count; rank++)
         for (size_t core = 0; core < 8; core++)
             if (masks[rank] >> core & 1)
                 CPU_SET(core, &ranks[rank].cores);
-    return machine_is_crowded(ranks, count, quota);
+    return machine_is_oversubscribed(ranks, count, quota);
 }
 
 static void counts_affinity_and_quota(void **state)
 {
     (void)state;
-    assert_false(crowded((unsigned[]){1, 2}, 2, INFINITY));
-    assert_false(crowded((unsigned[]){3, 3}, 2, 2));
-    assert_true(crowded((unsigned[]){3, 3, 3}, 3, INFINITY));
-    assert_true(crowded((unsigned[]){1, 1, 254}, 3, INFINITY));
-    assert_true(crowded((unsigned[]){1, 2}, 2, 1.5));
+    assert_false(oversubscribed((unsigned[]){1, 2}, 2, INFINITY));
+    assert_false(oversubscribed((unsigned[]){3, 3}, 2, 2));
+    assert_true(oversubscribed((unsigned[]){3, 3, 3}, 3, INFINITY));
+    assert_true(oversubscribed((unsigned[]){1, 1, 254}, 3, INFINITY));
+    assert_true(oversubscribed((unsigned[]){1, 2}, 2, 1.5));
 }
 
 static void write_file(const char *path, const char *text)
@@ -55,6 +55,15 @@ static void takes_the_tightest_quota_of_both_versions(void **state)
     assert_true(machine_quota("groups", "groups/own") == 2.5);
     write_file("groups/own", "5:cpuset:/job\n4:cpu,cpuacct:/old\n");
     assert_true(machine_quota("groups", "groups/own") == 0.5);
+    write_file("groups/own", "4:cpuacct,cpu:/old\n");
+    assert_true(machine_quota("groups", "groups/own") == 0.5);
+    write_file("groups/own", "5:cpuacct,cpuset:/old\n");
+    assert_true(isinf(machine_quota("groups", "groups/own")));
+    mkdir("groups/net,cpu", 0700);
+    write_file("groups/net,cpu/cpu.cfs_quota_us", "150000\n");
+    write_file("groups/net,cpu/cpu.cfs_period_us", "100000\n");
+    write_file("groups/own", "3:net,cpu:/\n");
+    assert_true(machine_quota("groups", "groups/own") == 1.5);
     write_file("groups/own", "0::/\n");
     assert_true(isinf(machine_quota("groups", "groups/own")));
 }

@@ -1,4 +1,4 @@
-#include "support/report_file.h"
+#include "files/report_file.h"
 
 #include "report/summary.h"
 
@@ -47,6 +47,7 @@ static void what_is_written_is_read_back(void **state)
     (void)state;
     struct report_row rows[] = {{.collective = ALLTOALL,
                                  .form = PERSISTENT,
+                                 .kind = {SPACING_SUBARRAY, KIND_NONCOMMUTATIVE},
                                  .algorithm = "host",
                                  .reason = "no progress hook",
                                  .bytes = {4096, 8191},
@@ -72,6 +73,8 @@ static void what_is_written_is_read_back(void **state)
     const struct report_row *row = read.rows;
     assert_true(row->collective == ALLTOALL && row->form == PERSISTENT);
     assert_string_equal(row->reason, "no progress hook");
+    assert_true(row->kind.spacing == SPACING_SUBARRAY &&
+                row->kind.operation == KIND_NONCOMMUTATIVE);
     assert_memory_equal(&row->bytes, &rows->bytes, sizeof row->bytes);
     assert_memory_equal(&row->ranks, &rows->ranks, sizeof row->ranks);
     assert_true(row->count == 5000000000 && row->inexact == 7 && row->sampled == 256);

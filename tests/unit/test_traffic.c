@@ -1,5 +1,5 @@
 /* What makes each algorithm the one that its name says: the verifier only proves it right. */
-#include "algorithms/table.h"
+#include "algorithms/compose.h"
 #include "base/arithmetic.h"
 
 #include <setjmp.h>
@@ -48,7 +48,8 @@ static struct problem problem_of(enum collective collective, size_t bytes, struc
 static void build(struct schedule *s, const char *name, const struct problem *problem)
 {
     schedule_begin(s, problem);
-    algorithm_find(problem->shape.collective, name)->build(s);
+    const struct algorithm *algorithm = algorithm_find(problem->shape.collective, name);
+    compose_all_parts(s, algorithm->build, algorithm->flags);
     assert_false(s->failed);
 }
 
@@ -124,9 +125,10 @@ static void node_aware_algorithms_bring_data_into_a_node_once(void **state)
         assert_int_equal(busiest_port(traffic_of(BCAST, names[i], long_call, job), true),
                          long_call);
     assert_int_equal(busiest_port(traffic_of(ALLGATHER, "smp_bruck", KIB, job), true), 44 * KIB);
-    assert_int_equal(busiest_port(traffic_of(ALLGATHER, "ring", KIB, job), true), 47 * KIB);
-    assert_int_equal(busiest_port(traffic_of(ALLREDUCE, "smp", long_call, job), true),
-                     2 * long_call / 12 * 11);
+    assert_int_equal(busiest_port(traffic_of(ALLGATHER, "ring", KIB, job), true), 44 * KIB);
+    /* Each of up to 16 slices is cut among the nodes at whole elements. */
+    assert_in_range(busiest_port(traffic_of(ALLREDUCE, "smp", long_call, job), true),
+                    2 * long_call / 12 * 11, 2 * long_call / 12 * 11 + 16 * sizeof(double));
 }
 
 static void no_node_of_a_double_tree_sends_more_than_the_data(void **state)

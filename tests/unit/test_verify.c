@@ -1,7 +1,7 @@
-/* Schedules broken on purpose, at least one for each fault, beside sound ones that are much alike.
- */
+/* Schedules broken on purpose, at least one for each fault, beside sound ones that are much
+ * alike. */
 #include "algorithms/builders.h"
-#include "schedule/verify.h"
+#include "verify/verify.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -42,21 +42,22 @@ static enum flaw {
     WRONG_NOTE
 } flaw;
 
-static struct trial trial_of(enum collective collective, int ranks)
+static struct test_case test_case_of(enum collective collective, int ranks)
 {
     bool reduces = collective_reduces(collective);
-    return (struct trial){.collective = collective,
-                          .ranks = ranks,
-                          .count = reduces ? COUNT : BYTES,
-                          .element = reduces ? ELEMENT : 1,
-                          .commutative = true};
+    return (struct test_case){.collective = collective,
+                              .ranks = ranks,
+                              .count = reduces ? COUNT : BYTES,
+                              .element = reduces ? ELEMENT : 1,
+                              .commutative = true};
 }
 
-static enum fault fault_of(void (*build)(struct schedule *), struct trial trial, enum flaw chosen)
+static enum fault fault_of(void (*build)(struct schedule *), struct test_case test,
+                           enum flaw chosen)
 {
     struct complaint complaint = {""};
     flaw = chosen;
-    enum fault fault = verify(build, &trial, &complaint);
+    enum fault fault = verify(build, &test, &complaint);
     assert_int_equal(fault != FAULT_NONE, complaint.text[0] != '\0');
     return fault;
 }
@@ -92,31 +93,31 @@ static void swap(struct schedule *s)
 static void finds_faults_in_messages(void **state)
 {
     (void)state;
-    struct trial trial = trial_of(ALLGATHER, 2);
-    assert_int_equal(fault_of(swap, trial, SOUND), FAULT_NONE);
-    assert_int_equal(fault_of(swap, trial, EXTRA_SEND), FAULT_UNMATCHED);
-    assert_int_equal(fault_of(swap, trial, EXTRA_RECEIVE), FAULT_UNMATCHED);
-    assert_int_equal(fault_of(swap, trial, OTHER_STREAM), FAULT_UNMATCHED);
-    assert_int_equal(fault_of(swap, trial, SHORT_RECEIVE), FAULT_SIZE);
-    assert_int_equal(fault_of(swap, trial, SEND_FIRST), FAULT_DEADLOCK);
-    assert_int_equal(fault_of(swap, trial, TO_ITSELF), FAULT_MALFORMED);
+    struct test_case test = test_case_of(ALLGATHER, 2);
+    assert_int_equal(fault_of(swap, test, SOUND), FAULT_NONE);
+    assert_int_equal(fault_of(swap, test, EXTRA_SEND), FAULT_UNMATCHED);
+    assert_int_equal(fault_of(swap, test, EXTRA_RECEIVE), FAULT_UNMATCHED);
+    assert_int_equal(fault_of(swap, test, OTHER_STREAM), FAULT_UNMATCHED);
+    assert_int_equal(fault_of(swap, test, SHORT_RECEIVE), FAULT_SIZE);
+    assert_int_equal(fault_of(swap, test, SEND_FIRST), FAULT_DEADLOCK);
+    assert_int_equal(fault_of(swap, test, TO_ITSELF), FAULT_MALFORMED);
 }
 
 static void finds_faults_in_buffers_of_any_size(void **state)
 {
     (void)state;
-    struct trial trial = trial_of(ALLGATHER, 2);
-    for (; trial.count < (size_t)1 << 40; trial.count <<= 14) {
-        assert_int_equal(fault_of(swap, trial, SOUND), FAULT_NONE);
-        assert_int_equal(fault_of(swap, trial, OVERRUN), FAULT_BOUNDS);
-        assert_int_equal(fault_of(swap, trial, SCRATCH_OVERRUN), FAULT_BOUNDS);
-        assert_int_equal(fault_of(swap, trial, INTO_INPUT), FAULT_READ_ONLY);
-        assert_int_equal(fault_of(swap, trial, NO_COPY), FAULT_MISPLACED);
-        assert_int_equal(fault_of(swap, trial, SWAPPED_BLOCKS), FAULT_MISPLACED);
-        assert_int_equal(fault_of(swap, trial, HOARDING), FAULT_SCRATCH);
+    struct test_case test = test_case_of(ALLGATHER, 2);
+    for (; test.count < (size_t)1 << 40; test.count <<= 14) {
+        assert_int_equal(fault_of(swap, test, SOUND), FAULT_NONE);
+        assert_int_equal(fault_of(swap, test, OVERRUN), FAULT_BOUNDS);
+        assert_int_equal(fault_of(swap, test, SCRATCH_OVERRUN), FAULT_BOUNDS);
+        assert_int_equal(fault_of(swap, test, INTO_INPUT), FAULT_READ_ONLY);
+        assert_int_equal(fault_of(swap, test, NO_COPY), FAULT_MISPLACED);
+        assert_int_equal(fault_of(swap, test, SWAPPED_BLOCKS), FAULT_MISPLACED);
+        assert_int_equal(fault_of(swap, test, HOARDING), FAULT_SCRATCH);
     }
-    trial.in_place = true;
-    assert_int_equal(fault_of(swap, trial, NO_COPY), FAULT_NONE);
+    test.in_place = true;
+    assert_int_equal(fault_of(swap, test, NO_COPY), FAULT_NONE);
 }
 
 /* A gatherv whose root takes rank 1's block to lie just after its own. */
@@ -136,10 +137,10 @@ static void gather_without_gaps(struct schedule *s)
 static void finds_writes_to_gaps(void **state)
 {
     (void)state;
-    struct trial trial = trial_of(GATHERV, 2);
+    struct test_case test = test_case_of(GATHERV, 2);
     int counts[FAULT_MEMORY + 1] = {0};
-    for (trial.seed = 0; trial.seed < 40; trial.seed++)
-        counts[fault_of(gather_without_gaps, trial, SOUND)]++;
+    for (test.seed = 0; test.seed < 40; test.seed++)
+        counts[fault_of(gather_without_gaps, test, SOUND)]++;
     assert_true(counts[FAULT_NONE] > 0 && counts[FAULT_BOUNDS] > 0);
     assert_int_equal(counts[FAULT_NONE] + counts[FAULT_BOUNDS], 40);
 }
@@ -194,17 +195,17 @@ static void accumulate_by_arrival(struct schedule *s)
 static void finds_faults_in_reductions(void **state)
 {
     (void)state;
-    struct trial trial = trial_of(REDUCE, 5);
-    assert_int_equal(fault_of(accumulate, trial, SOUND), FAULT_NONE);
-    assert_int_equal(fault_of(accumulate, trial, UNSET_OPERAND), FAULT_UNSET);
-    assert_int_equal(fault_of(accumulate, trial, HALF_ELEMENTS), FAULT_CUT);
-    assert_int_equal(fault_of(accumulate, trial, SHIFTED_OPERAND), FAULT_MISPLACED);
-    assert_int_equal(fault_of(accumulate, trial, TWICE), FAULT_COUNT);
-    assert_int_equal(fault_of(accumulate, trial, LEFT_OUT), FAULT_COUNT);
-    assert_int_equal(fault_of(accumulate_by_arrival, trial, BY_ARRIVAL), FAULT_ARRIVAL);
-    trial.rounds_once = true;
-    assert_int_equal(fault_of(accumulate, trial, SOUND), FAULT_ROUNDING);
-    assert_int_equal(fault_of(reduction_direct, trial, SOUND), FAULT_NONE);
+    struct test_case test = test_case_of(REDUCE, 5);
+    assert_int_equal(fault_of(accumulate, test, SOUND), FAULT_NONE);
+    assert_int_equal(fault_of(accumulate, test, UNSET_OPERAND), FAULT_UNSET);
+    assert_int_equal(fault_of(accumulate, test, HALF_ELEMENTS), FAULT_CUT);
+    assert_int_equal(fault_of(accumulate, test, SHIFTED_OPERAND), FAULT_MISPLACED);
+    assert_int_equal(fault_of(accumulate, test, TWICE), FAULT_COUNT);
+    assert_int_equal(fault_of(accumulate, test, LEFT_OUT), FAULT_COUNT);
+    assert_int_equal(fault_of(accumulate_by_arrival, test, BY_ARRIVAL), FAULT_ARRIVAL);
+    test.rounds_once = true;
+    assert_int_equal(fault_of(accumulate, test, SOUND), FAULT_ROUNDING);
+    assert_int_equal(fault_of(reduction_direct, test, SOUND), FAULT_NONE);
 }
 
 /* An allreduce of two ranks. */
@@ -223,29 +224,29 @@ static void swap_and_add(struct schedule *s)
 static void finds_races(void **state)
 {
     (void)state;
-    assert_int_equal(fault_of(accumulate, trial_of(REDUCE, 5), EARLY_READ), FAULT_RACE);
-    assert_int_equal(fault_of(accumulate, trial_of(REDUCE, 200), EARLY_REUSE), FAULT_RACE);
-    struct trial trial = trial_of(ALLREDUCE, 2);
-    assert_int_equal(fault_of(swap_and_add, trial, EARLY_OVERWRITE), FAULT_NONE);
-    trial.in_place = true;
-    assert_int_equal(fault_of(swap_and_add, trial, SOUND), FAULT_NONE);
-    assert_int_equal(fault_of(swap_and_add, trial, EARLY_OVERWRITE), FAULT_RACE);
+    assert_int_equal(fault_of(accumulate, test_case_of(REDUCE, 5), EARLY_READ), FAULT_RACE);
+    assert_int_equal(fault_of(accumulate, test_case_of(REDUCE, 200), EARLY_REUSE), FAULT_RACE);
+    struct test_case test = test_case_of(ALLREDUCE, 2);
+    assert_int_equal(fault_of(swap_and_add, test, EARLY_OVERWRITE), FAULT_NONE);
+    test.in_place = true;
+    assert_int_equal(fault_of(swap_and_add, test, SOUND), FAULT_NONE);
+    assert_int_equal(fault_of(swap_and_add, test, EARLY_OVERWRITE), FAULT_RACE);
 }
 
 static void finds_operands_in_the_wrong_order(void **state)
 {
     (void)state;
-    struct trial trial = trial_of(ALLREDUCE, 2);
-    assert_int_equal(fault_of(swap_and_add, trial, OWN_ON_THE_LEFT), FAULT_TREES);
-    trial.commutative = false;
-    assert_int_equal(fault_of(swap_and_add, trial, SOUND), FAULT_NONE);
-    assert_int_equal(fault_of(swap_and_add, trial, OWN_ON_THE_LEFT), FAULT_ORDER);
+    struct test_case test = test_case_of(ALLREDUCE, 2);
+    assert_int_equal(fault_of(swap_and_add, test, OWN_ON_THE_LEFT), FAULT_TREES);
+    test.commutative = false;
+    assert_int_equal(fault_of(swap_and_add, test, SOUND), FAULT_NONE);
+    assert_int_equal(fault_of(swap_and_add, test, OWN_ON_THE_LEFT), FAULT_ORDER);
 
-    trial = trial_of(REDUCE, 7);
-    trial.root = 3;
-    trial.commutative = false;
-    assert_int_equal(fault_of(reduce_binomial, trial, SOUND), FAULT_NONE);
-    assert_int_equal(fault_of(reduce_chain, trial, SOUND), FAULT_ORDER);
+    test = test_case_of(REDUCE, 7);
+    test.root = 3;
+    test.commutative = false;
+    assert_int_equal(fault_of(reduce_binomial, test, SOUND), FAULT_NONE);
+    assert_int_equal(fault_of(reduce_chain, test, SOUND), FAULT_ORDER);
 }
 
 /* A barrier: a token goes up the ranks and back down. */
@@ -268,8 +269,9 @@ static void finds_a_barrier_that_does_not_hold(void **state)
 {
     (void)state;
     for (int ranks = 3; ranks < 200; ranks += 64) {
-        assert_int_equal(fault_of(there_and_back, trial_of(BARRIER, ranks), SOUND), FAULT_NONE);
-        assert_int_equal(fault_of(there_and_back, trial_of(BARRIER, ranks), LEFT_OUT), FAULT_EARLY);
+        assert_int_equal(fault_of(there_and_back, test_case_of(BARRIER, ranks), SOUND), FAULT_NONE);
+        assert_int_equal(fault_of(there_and_back, test_case_of(BARRIER, ranks), LEFT_OUT),
+                         FAULT_EARLY);
     }
 }
 
@@ -311,8 +313,9 @@ static void serve_on_demand(struct schedule *s)
 static void carries_notes_to_extensions(void **state)
 {
     (void)state;
-    assert_int_equal(fault_of(serve_on_demand, trial_of(BCAST, 6), SOUND), FAULT_NONE);
-    assert_int_equal(fault_of(serve_on_demand, trial_of(BCAST, 6), WRONG_NOTE), FAULT_UNMATCHED);
+    assert_int_equal(fault_of(serve_on_demand, test_case_of(BCAST, 6), SOUND), FAULT_NONE);
+    assert_int_equal(fault_of(serve_on_demand, test_case_of(BCAST, 6), WRONG_NOTE),
+                     FAULT_UNMATCHED);
 }
 
 static void offload_all(struct schedule *s)
@@ -328,12 +331,12 @@ static void offload_all(struct schedule *s)
 static void follows_offloads(void **state)
 {
     (void)state;
-    struct trial trial = trial_of(ALLREDUCE, 4);
-    assert_int_equal(fault_of(offload_all, trial, SOUND), FAULT_NONE);
-    assert_int_equal(fault_of(offload_all, trial, LEFT_OUT), FAULT_DEADLOCK);
-    assert_int_equal(fault_of(offload_all, trial, TWICE), FAULT_COUNT);
-    trial.placement = PLACE_TOGETHER;
-    assert_int_equal(fault_of(offload_all, trial, SOUND), FAULT_MALFORMED);
+    struct test_case test = test_case_of(ALLREDUCE, 4);
+    assert_int_equal(fault_of(offload_all, test, SOUND), FAULT_NONE);
+    assert_int_equal(fault_of(offload_all, test, LEFT_OUT), FAULT_DEADLOCK);
+    assert_int_equal(fault_of(offload_all, test, TWICE), FAULT_COUNT);
+    test.placement = PLACE_TOGETHER;
+    assert_int_equal(fault_of(offload_all, test, SOUND), FAULT_MALFORMED);
 }
 
 static struct {
@@ -360,7 +363,7 @@ static void misses_no_step_taken_out_of_a_real_schedule(void **state)
         enum collective collective;
         void (*build)(struct schedule *);
     } cases[] = {{BARRIER, barrier_dissemination}, {ALLTOALL, alltoall_bruck},
-                 {SCATTER, rooted_binomial},       {REDUCE_SCATTER, reduce_scatter_circulant},
+                 {ALLGATHER, allgather_by_switch}, {REDUCE_SCATTER, reduce_scatter_circulant},
                  {ALLREDUCE, reduction_direct},    {EXSCAN, scan_recursive_doubling}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         int caught = 0;
@@ -368,7 +371,7 @@ static void misses_no_step_taken_out_of_a_real_schedule(void **state)
         for (damage.rank = 0; damage.rank < 7; damage.rank++)
             for (damage.at = 0; damage.at < 64; damage.at++) {
                 damage.done = false;
-                bool faulty = fault_of(with_a_step_blanked, trial_of(cases[i].collective, 7),
+                bool faulty = fault_of(with_a_step_blanked, test_case_of(cases[i].collective, 7),
                                        SOUND) != FAULT_NONE;
                 assert_int_equal(faulty, damage.done);
                 caught += faulty;
@@ -380,10 +383,10 @@ static void misses_no_step_taken_out_of_a_real_schedule(void **state)
 static void says_where_the_fault_is(void **state)
 {
     (void)state;
-    struct trial trial = trial_of(ALLGATHER, 2);
+    struct test_case test = test_case_of(ALLGATHER, 2);
     struct complaint complaint;
     flaw = OVERRUN;
-    assert_int_equal(verify(swap, &trial, &complaint), FAULT_BOUNDS);
+    assert_int_equal(verify(swap, &test, &complaint), FAULT_BOUNDS);
     assert_string_equal(complaint.text, "rank 0, step 2 (receive): 32 B at 33 of the output reach "
                                         "outside it, or into a gap");
 }

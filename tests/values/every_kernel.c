@@ -6,6 +6,7 @@
 
 #include "base/arithmetic.h"
 #include "reduce/accumulator.h"
+#include "reduce/copy.h"
 #include "unusual_environment.h"
 
 #include <stdio.h>
@@ -46,7 +47,7 @@ static char *place(size_t room, size_t bytes)
     return rooms[room] + (dice & 2 ? gap : ROOM - bytes - gap);
 }
 
-struct trial {
+struct probe {
     const char *name;
     enum element element;
     size_t ways, count; /* of the arrays in `values`, whose result is in `right` */
@@ -55,39 +56,39 @@ struct trial {
 };
 
 /* Runs the kernel on `count` elements from `first`, into an input or apart. */
-static bool run_once(const struct trial *trial, size_t first, size_t count)
+static bool run_once(const struct probe *probe, size_t first, size_t count)
 {
-    size_t size = oracle_size(trial->element), bytes = count * size;
-    size_t target = random_next(&seed) % 2 ? random_next(&seed) % trial->ways : MOST_WAYS;
+    size_t size = oracle_size(probe->element), bytes = count * size;
+    size_t target = random_next(&seed) % 2 ? random_next(&seed) % probe->ways : MOST_WAYS;
     char *out = place(target, bytes), *low = rooms[target], *high = low + ROOM;
     low = out - low > MARGIN ? out - MARGIN : low;
     high = high - (out + bytes) > MARGIN ? out + bytes + MARGIN : high;
     memset(low, UNTOUCHED, (size_t)(high - low));
 
     const void *inputs[MOST_WAYS] = {0};
-    for (size_t way = 0; way < trial->ways; way++)
+    for (size_t way = 0; way < probe->ways; way++)
         inputs[way] = memcpy(way == target ? out : place(way, bytes),
-                             values + (way * trial->count + first) * size, bytes);
-    if (trial->combine)
-        trial->combine(out, inputs[0], inputs[1], count);
+                             values + (way * probe->count + first) * size, bytes);
+    if (probe->combine)
+        probe->combine(out, inputs[0], inputs[1], count);
     else
-        trial->fold(out, inputs, trial->ways, count);
+        probe->fold(out, inputs, probe->ways, count);
 
     for (char *at = low; at < high; at++)
         if ((at < out || at >= out + bytes) && (unsigned char)*at != UNTOUCHED) {
-            fprintf(stderr, "%s, element %d: wrote outside %zu results\n", trial->name,
-                    trial->element, count);
+            fprintf(stderr, "%s, element %d: wrote outside %zu results\n", probe->name,
+                    probe->element, count);
             return false;
         }
     return same_elements(out, right + first * size, count, size, "%s, element %d, %zu ways",
-                         trial->name, trial->element, trial->ways);
+                         probe->name, probe->element, probe->ways);
 }
 
-static void run(const struct trial *trial)
+static void run(const struct probe *probe)
 {
-    bool passed = run_once(trial, 0, trial->count);
+    bool passed = run_once(probe, 0, probe->count);
     for (size_t count = 0; passed && count <= 130; count++)
-        passed = run_once(trial, random_next(&seed) % (trial->count - count), count);
+        passed = run_once(probe, random_next(&seed) % (probe->count - count), count);
     failures += !passed;
 }
 
@@ -95,49 +96,49 @@ static void check_combine(enum operation operation, enum element element)
 {
     char name[32];
     snprintf(name, sizeof name, "operation %d", operation);
-    struct trial trial = {name, element, 2, 1500, .combine = kernel_combine(operation, element)};
-    if (!trial.combine != !oracle_defines(operation, element)) {
+    struct probe probe = {name, element, 2, 1500, .combine = kernel_combine(operation, element)};
+    if (!probe.combine != !oracle_defines(operation, element)) {
         fprintf(stderr, "%s, element %d: a kernel too many or too few\n", name, element);
         failures++;
-    } else if (trial.combine) {
-        char *second = values + trial.count * oracle_size(element);
-        oracle_fill_wild(element, values, 2 * trial.count, &seed);
+    } else if (probe.combine) {
+        char *second = values + probe.count * oracle_size(element);
+        oracle_fill_wild(element, values, 2 * probe.count, &seed);
         /* The other way round, since the kernels promise to commute. */
-        oracle_combine(operation, element, right, second, values, trial.count);
-        run(&trial);
+        oracle_combine(operation, element, right, second, values, probe.count);
+        run(&probe);
     }
 }
 
 static void check_wide_sum(enum element element, size_t ways)
 {
-    struct trial trial = {"wide sum", element, ways, 3000, .fold = kernel_wide_sum(element)};
+    struct probe probe = {"wide sum", element, ways, 3000, .fold = kernel_wide_sum(element)};
     const void *inputs[MOST_WAYS];
     for (size_t way = 0; way < ways; way++)
-        inputs[way] = values + 2 * way * trial.count;
-    oracle_fill_wild(element, values, ways * trial.count, &seed);
-    oracle_wide_sum(element, right, inputs, ways, trial.count);
-    run(&trial);
+        inputs[way] = values + 2 * way * probe.count;
+    oracle_fill_wild(element, values, ways * probe.count, &seed);
+    oracle_wide_sum(element, right, inputs, ways, probe.count);
+    run(&probe);
 }
 
 /* The accumulator is the oracle here; test_exact_sums holds it to MPFR. */
 static void check_exact_sum(enum element element, size_t ways, enum hardship hardship)
 {
-    struct trial trial = {"exact sum", element, ways, 300, .fold = kernel_exact_sum(element)};
+    struct probe probe = {"exact sum", element, ways, 300, .fold = kernel_exact_sum(element)};
     size_t size = oracle_size(element);
-    terms_fill(hardship, element, values, ways, trial.count, &seed);
-    for (size_t i = 0; i < trial.count; i++) {
+    terms_fill(hardship, element, values, ways, probe.count, &seed);
+    for (size_t i = 0; i < probe.count; i++) {
         struct accumulator sum = {0};
         for (size_t way = 0; way < ways; way++)
             accumulator_add(&sum,
-                            (double)oracle_read(element, values + (way * trial.count + i) * size));
+                            (double)oracle_read(element, values + (way * probe.count + i) * size));
         oracle_write(element, right + i * size,
                      element == ELEMENT_FLOAT ? accumulator_round_float(&sum)
                                               : accumulator_round(&sum));
     }
-    run(&trial);
+    run(&probe);
 
     unusual_environment_enter();
-    failures += !run_once(&trial, 0, trial.count);
+    failures += !run_once(&probe, 0, probe.count);
     failures += !unusual_environment_leave();
 }
 
@@ -147,13 +148,45 @@ static void stream(void *out, const void *const *inputs, size_t ways, size_t cou
         kernel_stream(out, inputs[ways - 1], count, count % 2 ? (char *)out + count : NULL);
 }
 
-static void check_stream(void)
+static void copy(void *out, const void *const *inputs, size_t ways, size_t count)
 {
-    struct trial trial = {"stream", ELEMENT_UINT8, 1, 5000, .fold = stream};
-    oracle_fill_wild(trial.element, values, trial.count, &seed);
-    memcpy(right, values, trial.count);
-    for (int i = 0; i < 10; i++)
-        run(&trial);
+    copy_bytes(out, inputs[ways - 1], count);
+}
+
+static void check_copy(const char *name, fold_kernel *kernel)
+{
+    struct probe probe = {name, ELEMENT_UINT8, 1, 20000, .fold = kernel};
+    oracle_fill_wild(probe.element, values, probe.count, &seed);
+    memcpy(right, values, probe.count);
+    for (int i = 0; i < 20; i++)
+        run(&probe);
+}
+
+/* The target's rows go backwards every other time, and the gaps between them must stay. */
+static void check_rows(size_t bytes, bool streams)
+{
+    size_t count = 1 + random_next(&seed) % 9;
+    size_t to_step = bytes + random_next(&seed) % 70, from_step = bytes + random_next(&seed) % 70;
+    size_t span = (count - 1) * to_step + bytes, from_span = (count - 1) * from_step + bytes;
+    char *to = memset(place(0, span), UNTOUCHED, span);
+    const char *from = memcpy(place(1, from_span), values, from_span);
+    bool backwards = random_next(&seed) % 2;
+    memset(right, UNTOUCHED, span);
+    for (size_t row = 0; row < count; row++)
+        memcpy(right + (backwards ? count - 1 - row : row) * to_step, from + row * from_step,
+               bytes);
+    struct rows rows = {backwards ? to + span - bytes : to,
+                        from,
+                        backwards ? -(ptrdiff_t)to_step : (ptrdiff_t)to_step,
+                        (ptrdiff_t)from_step,
+                        bytes,
+                        count,
+                        0,
+                        0,
+                        0};
+    kernel_copy_rows(&rows, streams);
+    kernel_fence();
+    failures += !same_elements(to, right, span, 1, "rows of %zu bytes", bytes);
 }
 
 static void check_level(void)
@@ -169,7 +202,12 @@ static void check_level(void)
             check_exact_sum(ELEMENT_DOUBLE, ways, hardship);
         }
     }
-    check_stream();
+    check_copy("stream", stream);
+    check_copy("copy", copy);
+    for (size_t bytes = 1; bytes < 6000; bytes += 1 + bytes / 100) {
+        check_rows(bytes, false);
+        check_rows(bytes, true);
+    }
 }
 
 int main(int argc, char **argv)

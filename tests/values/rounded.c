@@ -3,6 +3,17 @@
 #include <math.h>
 #include <mpfr.h>
 
+/* Rounded to odd, so that rounding once more, to 16 bits, gives the nearest. */
+static double odd_double(const mpfr_t sum)
+{
+    union {
+        double value;
+        uint64_t bits;
+    } number = {mpfr_get_d(sum, MPFR_RNDZ)};
+    number.bits |= mpfr_number_p(sum) && mpfr_cmp_d(sum, number.value);
+    return mpfr_nan_p(sum) ? NAN : number.value;
+}
+
 void rounded_sums(enum element element, void *out, const void *arrays, size_t ways, size_t count)
 {
     /* Enough bits that no addition rounds. */
@@ -11,9 +22,8 @@ void rounded_sums(enum element element, void *out, const void *arrays, size_t wa
     for (size_t i = 0; i < count; i++) {
         mpfr_set_zero(sum, 1);
         for (size_t way = 0; way < ways; way++) {
-            size_t at = way * count + i;
-            double term = element == ELEMENT_FLOAT ? ((const float *)arrays)[at]
-                                                   : ((const double *)arrays)[at];
+            double term = (double)oracle_read(
+                element, (const char *)arrays + (way * count + i) * oracle_size(element));
             if (way == 0)
                 mpfr_set_d(sum, term, MPFR_RNDN);
             else
@@ -21,8 +31,10 @@ void rounded_sums(enum element element, void *out, const void *arrays, size_t wa
         }
         if (element == ELEMENT_FLOAT)
             ((float *)out)[i] = mpfr_nan_p(sum) ? NAN : mpfr_get_flt(sum, MPFR_RNDN);
-        else
+        else if (element == ELEMENT_DOUBLE)
             ((double *)out)[i] = mpfr_nan_p(sum) ? NAN : mpfr_get_d(sum, MPFR_RNDN);
+        else
+            oracle_write(element, (uint16_t *)out + i, odd_double(sum));
     }
     mpfr_clear(sum);
 }

@@ -3,11 +3,12 @@
 #include "choir/commands.h"
 #include "choir/forecast.h"
 #include "common/options.h"
+#include "files/topology.h"
+#include "files/tuning.h"
+#include "reduce/partial_sums.h"
 #include "select/built_in.h"
 #include "select/names.h"
 #include "select/settings.h"
-#include "support/topology.h"
-#include "support/tuning.h"
 #include "topology/regular.h"
 
 #include <stdio.h>
@@ -29,7 +30,8 @@ static const char usage[] =
     "  --ranks-per-node N  (default 1; 2 on one node)\n"
     "  --ranks N           in all, spread as evenly as they go\n"
     "  --placement HOW     block (default) or round-robin\n"
-    "  --topology TEXT     torus:4x4x4, mesh:8x2, switched or a file (default: CHOIR_TOPOLOGY)\n"
+    "  --topology TEXT     tree:8x8, torus:4x4x4, mesh:8x2, switched or a file\n"
+    "                      (default: CHOIR_TOPOLOGY)\n"
     "  --tuning FILE       (default: CHOIR_TUNING)\n"
     "  --non-commutative   a reduction whose operation is not commutative\n"
     "  --exact             an exact or 16-bit sum (default: CHOIR_REPRODUCIBLE)\n"
@@ -198,6 +200,8 @@ static struct shape shape_of(const struct request *request, const struct layout 
                           .bytes = collective_has_size(request->collective) ? request->bytes : 0,
                           .element = collective_reduces(request->collective) ? USUAL_ELEMENT : 1,
                           .commutative = !request->ordered,
+                          .partial_bytes = (unsigned short)partial_sum_bytes(ELEMENT_DOUBLE),
+                          .partial_word = PARTIAL_SUM_WORD,
                           .rounds_once = request->exact,
                           .shared = layout->nodes == 1 && !request->unshared,
                           .may_offload = request->form == BLOCKING};
@@ -211,6 +215,8 @@ static void print_network(const struct layout *layout)
     printf("Network: %s", layout->nodes > 1 ? wiring_names[wiring_of(layout)] : "none");
     for (int d = 0; d < layout->box.dimensions; d++)
         printf("%c%d", d ? 'x' : ' ', layout->box.extent[d]);
+    if (layout->switches > 1)
+        printf(", under %d leaf switches, which the predictions leave out", layout->switches);
     putchar('\n');
 }
 

@@ -2,8 +2,8 @@
 
 #include "base/arithmetic.h"
 #include "base/size.h"
+#include "cost/cost.h"
 #include "report/table.h"
-#include "schedule/cost.h"
 #include "select/climb.h"
 
 #include <math.h>
@@ -46,6 +46,7 @@ static struct cost ask(const struct forecaster *forecaster, const struct algorit
 {
     struct cost_question question = forecaster->question;
     question.build = algorithm->build;
+    question.flags = algorithm->flags;
     question.parameters = parameters;
     question.most_seconds = limit;
     if (!algorithm->build)

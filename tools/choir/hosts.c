@@ -1,6 +1,7 @@
 #include "choir/hosts.h"
 
 #include "base/arithmetic.h"
+#include "choir/library_file.h"
 #include "common/launcher.h"
 
 #include <dlfcn.h>
@@ -52,20 +53,34 @@ static _Noreturn void list_libraries(const char *path, int output)
     _exit(EXIT_FAILURE);
 }
 
+/* A line of the listing is "\tNAME => PATH (ADDRESS)". */
+static bool shows(const char *line, const char *text)
+{
+    if (text[0] == '\t')
+        return strncmp(line, text, strlen(text)) == 0;
+    const char *path = strchr(line, '/');
+    const char *end = strrchr(line, '(');
+    char *copy = path && end > path ? strndup(path, (size_t)(end - path - 1)) : NULL;
+    bool found = copy && library_file_defines(copy, text);
+    free(copy);
+    return found;
+}
+
 static const char *host_of_listing(FILE *listing)
 {
     /* The first row that any library matches decides: the ABI library may wrap another host's, and
-     * Open MPI's libmpi differs from the others' only in its number and in what it needs. */
+     * Open MPI's libmpi differs from the others' only in its number and in what it needs. Vendors
+     * rename the files, so the last rows are names that a host of each kind must export. */
     static const struct alias libraries[] = {
-        {"\tlibmpi_abi.", "abi"},  {"\tlibopen-pal", "openmpi"}, {"\tlibmpi.so.40", "openmpi"},
-        {"\tlibmpi.so", "mpich"},  {"\tlibmpich", "mpich"},      {"\tlibmpi_cray", "mpich"},
-        {"\tlibmpi_gnu", "mpich"}, {"\tlibmpi_intel", "mpich"}};
+        {"\tlibmpi_abi.", "abi"}, {"\tlibopen-pal", "openmpi"}, {"\tlibmpi.so.40", "openmpi"},
+        {"\tlibmpi.so", "mpich"}, {"\tlibmpich", "mpich"},      {"ompi_mpi_comm_world", "openmpi"},
+        {"MPIR_Dup_fn", "mpich"}};
     size_t best = LENGTH(libraries);
     char *line = NULL;
     size_t room = 0;
     while (getline(&line, &room, listing) > 0)
         for (size_t i = 0; i < best; i++)
-            if (strncmp(line, libraries[i].text, strlen(libraries[i].text)) == 0)
+            if (shows(line, libraries[i].text))
                 best = i;
     free(line);
     return best < LENGTH(libraries) ? libraries[best].host : NULL;

@@ -1,10 +1,10 @@
 #include "base/arithmetic.h"
 #include "choir/commands.h"
 #include "common/options.h"
+#include "files/document.h"
+#include "files/file.h"
 #include "page/bench_plot.h"
 #include "page/chart.h"
-#include "support/document.h"
-#include "support/file.h"
 
 #include <stdlib.h>
 #include <string.h>

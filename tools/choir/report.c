@@ -1,8 +1,8 @@
 #include "choir/commands.h"
 #include "common/options.h"
+#include "files/file.h"
+#include "files/report_file.h"
 #include "page/report_page.h"
-#include "support/file.h"
-#include "support/report_file.h"
 
 #include <stdlib.h>
 

@@ -48,8 +48,8 @@ static bool search_path(const char *name, char path[PATH_MAX])
     }
 }
 
-/* Launchers also look in the working directory, so `mpirun app` may become `mpirun choir run app`.
- */
+/* Launchers also look in the working directory, so `mpirun app` may become `mpirun choir run
+ * app`. */
 static bool find_program(const char *name, char path[PATH_MAX])
 {
     return search_path(name, path) ||
@@ -96,6 +96,9 @@ static bool preload(char *library, struct complaint *complaint)
                     ? append_preload(strrchr(library, '/') + 1) &&
                           set_list("LD_LIBRARY_PATH", dirname(library), getenv("LD_LIBRARY_PATH"))
                     : append_preload(library);
+    /* AddressSanitizer wants to be the first library, for the sake of malloc, which we leave
+     * alone. */
+    done = done && set_list("ASAN_OPTIONS", "verify_asan_link_order=0", getenv("ASAN_OPTIONS"));
     return done || complain(complaint, "cannot set LD_PRELOAD: %s", strerror(errno));
 }
 

@@ -1,8 +1,8 @@
 /* choir verify: proves the algorithms' schedules right, without MPI. */
-#include "algorithms/proof.h"
 #include "choir/commands.h"
 #include "common/options.h"
 #include "select/names.h"
+#include "verify/proof.h"
 
 #include <stdio.h>
 #include <stdlib.h>

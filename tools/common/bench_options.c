@@ -17,12 +17,16 @@ const char bench_help[] =
     "  pingpong   Isend, Irecv and Wait with choir loaded, against the host's own\n"
     "  handover   what choir adds to a call that it hands to the host\n"
     "  dup        duplicate a communicator, allreduce on it, free it\n"
+    "  habits     what real programs do: datatypes, own operations, many requests, and more\n"
     "Default: bcast allgather allreduce barrier.\n\n"
     "  --sizes LIST       bytes of one rank's contribution: 8,4K,1M or a range (default 8:16M)\n"
     "  --total            sizes of gathers, scatters and alltoalls count all blocks together\n"
     "  --algorithm LIST   force each in turn: binomial,chain:segment=64K; all; auto (default);\n"
     "                     host races the host against itself, which shows the noise\n"
     "  --type TYPE        of reductions: double (default), float, int, float16, bfloat16\n"
+    "  --offset BYTES     where in a page buffers start (default: where malloc puts them)\n"
+    "  --layout LAYOUT    dense (default), strided, rows, subarray, indexed, struct\n"
+    "  --operation KIND   of reductions: predefined (default), user, noncommutative\n"
     "  --exact            exact sums, beside the host's and choir's inexact ones\n"
     "  --arrival PATTERN  none, first_late, last_late, half_late, some_late, ascending,\n"
     "                     descending, random, or the late ranks: 3,5\n"
@@ -93,6 +97,27 @@ static bool read_option(int key, struct bench_options *options, struct complaint
                         "--type: unknown type '%s'; choose double, float, int, float16 or bfloat16",
                         optarg);
     }
+    case 'p':
+        options->placed = true;
+        return (word_size(word_of(optarg), &options->offset) && options->offset < 4 * KIB) ||
+               complain(complaint, "--offset: '%s' is not a number of bytes from 0 to 4095",
+                        optarg);
+    case 'l': {
+        int spacing = word_find(word_of(optarg), spacing_names, SPACINGS);
+        options->kind.spacing = (enum spacing)spacing;
+        return spacing >= 0 || complain(complaint,
+                                        "--layout: unknown layout '%s'; choose dense, strided, "
+                                        "rows, subarray, indexed or struct",
+                                        optarg);
+    }
+    case 'u': {
+        int kind = word_find(word_of(optarg), operation_kind_names, OPERATION_KINDS);
+        options->kind.operation = (enum operation_kind)kind;
+        return kind >= 0 ||
+               complain(complaint,
+                        "--operation: unknown kind '%s'; choose predefined, user or noncommutative",
+                        optarg);
+    }
     case 'e':
         options->exact = true;
         return true;
@@ -135,6 +160,10 @@ static bool suits(const struct bench_options *options, struct named_call call,
                         "--exact is for allreduce, reduce and the reduce-scatters, not %s", name);
     if (options->type != TYPE_DOUBLE && !collective_reduces(call.collective))
         return complain(complaint, "--type is for reductions; %s moves bytes", name);
+    if (options->kind.operation && !collective_reduces(call.collective))
+        return complain(complaint, "--operation is for reductions; %s moves bytes", name);
+    if (options->kind.spacing && call.collective == BARRIER)
+        return complain(complaint, "--layout is for calls with data; %s has none", name);
     const char *list = options->algorithms;
     for (struct item item; options_item(&list, &item);)
         if (is_keyword(item.text) || bench_names_algorithm(item.text, call.collective))
@@ -182,6 +211,10 @@ static bool read_call(const char *text, struct bench_options *options, struct co
     int extra = word_find(word_of(text), extra_names, EXTRAS);
     if (group >= 0)
         return add_group(options, (enum form)group, complaint);
+    if (strcasecmp(text, "habits") == 0) {
+        options->habits = true;
+        return true;
+    }
     if (extra >= 0) {
         options->extras[extra] = true;
         return true;
@@ -214,6 +247,15 @@ static bool check_options(struct bench_options *options, struct complaint *compl
     bool late = options->arrival.kind != ARRIVAL_NONE;
     if (options->exact && options->type != TYPE_DOUBLE && options->type != TYPE_FLOAT)
         return complain(complaint, "--exact is for double and float");
+    bool own_operation = options->kind.spacing || options->kind.operation;
+    if (own_operation && (options->exact || options->type != TYPE_DOUBLE))
+        return complain(complaint, "with --layout or --operation, reductions add ints by a "
+                                   "function of their own; --exact and --type do not apply");
+    if (options->placed &&
+        options->offset %
+            (own_operation || options->type == TYPE_DOUBLE ? sizeof(double) : sizeof(float)))
+        return complain(complaint, "--offset: %zu bytes would misalign the elements",
+                        options->offset);
     if (options->overlap && late)
         return complain(complaint, "--overlap and --arrival cannot be combined");
     if (options->delay > 0 && !options->overlap && !options->arrival_name)
@@ -241,6 +283,14 @@ static bool read_calls(int count, char **names, struct bench_options *options,
     return true;
 }
 
+static bool habits_suit(const struct bench_options *options, struct complaint *complaint)
+{
+    bool changed = options->kind.spacing || options->kind.operation || options->placed ||
+                   options->overlap || options->arrival.kind != ARRIVAL_NONE;
+    return !options->habits || options->call_count || !changed ||
+           complain(complaint, "habits brings its own buffers, layouts, operations and timing");
+}
+
 bool bench_options_parse(int argc, char **argv, struct bench_options *options,
                          struct complaint *complaint)
 {
@@ -248,6 +298,9 @@ bool bench_options_parse(int argc, char **argv, struct bench_options *options,
                                           {"total", no_argument, NULL, 'T'},
                                           {"algorithm", required_argument, NULL, 'a'},
                                           {"type", required_argument, NULL, 't'},
+                                          {"offset", required_argument, NULL, 'p'},
+                                          {"layout", required_argument, NULL, 'l'},
+                                          {"operation", required_argument, NULL, 'u'},
                                           {"exact", no_argument, NULL, 'e'},
                                           {"arrival", required_argument, NULL, 'A'},
                                           {"overlap", no_argument, NULL, 'O'},
@@ -265,5 +318,6 @@ bool bench_options_parse(int argc, char **argv, struct bench_options *options,
         if (!read_option(key, options, complaint))
             return false;
     return options->measure.help || (check_options(options, complaint) &&
-                                     read_calls(argc - optind, argv + optind, options, complaint));
+                                     read_calls(argc - optind, argv + optind, options, complaint) &&
+                                     habits_suit(options, complaint));
 }

@@ -5,6 +5,7 @@
 #include "base/collective.h"
 #include "common/arrival.h"
 #include "common/options.h"
+#include "data/kind.h"
 
 enum value_type {
     TYPE_DOUBLE,
@@ -33,7 +34,10 @@ struct bench_options {
     struct measure_options measure;
     size_t call_count;
     struct named_call calls[COLLECTIVES * FORMS];
-    bool extras[EXTRAS];
+    bool extras[EXTRAS], habits;
+    struct data_kind kind;
+    bool placed; /* buffers start so far into a page: */
+    size_t offset;
     struct sizes sizes;
     bool total;             /* sizes count all ranks' blocks */
     const char *algorithms; /* a list of "auto", "all" and "NAME[:PARAMETER=VALUE]..." */

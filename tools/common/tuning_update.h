@@ -2,7 +2,7 @@
 #ifndef CHOIR_TOOLS_TUNING_UPDATE_H
 #define CHOIR_TOOLS_TUNING_UPDATE_H
 
-#include "support/tuning.h"
+#include "files/tuning.h"
 
 /* As tuning_read(), but a missing or empty file has no rules. */
 bool tuning_read_old(const char *path, struct rule **rules, size_t *count,

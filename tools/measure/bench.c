@@ -3,12 +3,13 @@
 #include "algorithms/table.h"
 #include "base/arithmetic.h"
 #include "base/size.h"
+#include "files/file.h"
 #include "measure/console.h"
 #include "measure/datatype.h"
 #include "measure/extras.h"
+#include "measure/habits.h"
 #include "measure/machine_limits.h"
 #include "measure/results.h"
-#include "support/file.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -41,19 +42,18 @@ static bool is_16_bit(enum value_type type)
     return type == TYPE_FLOAT16 || type == TYPE_BFLOAT16;
 }
 
-static struct trial_plan plan_of(const struct run *run, const struct series *series, enum role role)
+static struct measurement_plan plan_of(const struct run *run, const struct series *series,
+                                       enum role role)
 {
     const struct bench_options *options = run->options;
-    struct trial_plan plan = {
+    struct measurement_plan plan = {
         .side = role == ROLE_HOST || (role == ROLE_CHOIR && series->is_host) ? &host : &program,
         .comm = role == ROLE_PLAIN ? run->plain : host.world,
         .form = series->call.form,
         .rival = role == ROLE_HOST,
-        .type = collective_reduces(series->call.collective) ? options->type : TYPE_BYTE,
+        .as_floats = role == ROLE_PLAIN && is_16_bit(options->type),
         .arrival = &options->arrival};
     plan.exact = options->exact && role == ROLE_CHOIR && plan.side == &program;
-    if (role == ROLE_PLAIN && is_16_bit(plan.type))
-        plan.type = TYPE_FLOAT;
     return plan;
 }
 
@@ -64,18 +64,19 @@ static bool takes_part(const struct run *run, const struct series *series, enum 
         return false;
     if (role == ROLE_PLAIN && !options->exact && !is_16_bit(options->type))
         return false;
-    struct trial_plan plan = plan_of(run, series, role);
-    return datatype_of(plan.side, plan.type) != host.datatype_null &&
+    struct measurement_plan plan = plan_of(run, series, role);
+    return (plan.as_floats || datatype_of(plan.side, options->type) != host.datatype_null) &&
            (plan.form != PERSISTENT || calls_have_persistent(plan.side, series->call.collective));
 }
 
-static void race_trials(const struct run *run, struct row *row, struct trial *const trials[ROLES],
-                        const struct contender *limit)
+static void race_measurements(const struct run *run, struct row *row,
+                              struct measurement *const measurements[ROLES],
+                              const struct contender *limit)
 {
     struct contender roles[ROLES] = {[ROLE_LIMIT] = limit ? *limit : (struct contender){0}};
     for (enum role role = 0; role < ROLES; role++)
-        if (trials[role])
-            roles[role] = trial_contender(trials[role]);
+        if (measurements[role])
+            roles[role] = measurement_contender(measurements[role]);
     bool random = run->options->arrival.kind == ARRIVAL_RANDOM && row->delay > 0;
     row_race(row, roles, run->options->row_seconds, random ? RANDOM_ROUNDS : 1);
 }
@@ -88,27 +89,30 @@ static double delay_for(const struct bench_options *options, const struct figure
 }
 
 /* Every side and algorithm meets the same delay: a multiple counts in the host's time. */
-static void race_late(const struct run *run, struct row *row, struct trial *const trials[ROLES])
+static void race_late(const struct run *run, struct row *row,
+                      struct measurement *const measurements[ROLES])
 {
     if (run->options->delay_is_multiple)
-        race_trials(run, row, trials, NULL);
-    row->delay = delay_for(run->options, &row->of[trials[ROLE_HOST] ? ROLE_HOST : ROLE_CHOIR]);
+        race_measurements(run, row, measurements, NULL);
+    row->delay =
+        delay_for(run->options, &row->of[measurements[ROLE_HOST] ? ROLE_HOST : ROLE_CHOIR]);
     for (enum role role = 0; role < ROLES; role++)
-        if (trials[role])
-            trials[role]->delay = row->delay;
-    race_trials(run, row, trials, NULL);
+        if (measurements[role])
+            measurements[role]->delay = row->delay;
+    race_measurements(run, row, measurements, NULL);
 }
 
-static void race_overlap(const struct run *run, struct row *row, struct trial *const trials[ROLES])
+static void race_overlap(const struct run *run, struct row *row,
+                         struct measurement *const measurements[ROLES])
 {
-    race_trials(run, row, trials, NULL);
+    race_measurements(run, row, measurements, NULL);
     for (enum role role = 0; role < ROLES; role++)
-        if (trials[role])
-            trials[role]->delay = delay_for(run->options, &row->of[role]);
+        if (measurements[role])
+            measurements[role]->delay = delay_for(run->options, &row->of[role]);
     struct row exposed = *row;
-    race_trials(run, &exposed, trials, NULL);
+    race_measurements(run, &exposed, measurements, NULL);
     for (enum role role = 0; role < ROLES; role++)
-        if (trials[role])
+        if (measurements[role])
             row->of[role].hidden = fmax(0, 1 - exposed.of[role].timing.of[METRIC_TIME] /
                                                    row->of[role].timing.of[METRIC_TIME]);
 }
@@ -116,27 +120,24 @@ static void race_overlap(const struct run *run, struct row *row, struct trial *c
 static void measure_row(const struct run *run, const struct series *series, struct work *work,
                         struct row *row)
 {
-    struct trial *trials[ROLES] = {0};
+    struct measurement *measurements[ROLES] = {0};
     struct contender limit;
-    work_allocate(work);
     for (enum role role = 0; role < ROLE_LIMIT; role++)
         if (takes_part(run, series, role)) {
-            struct trial_plan plan = plan_of(run, series, role);
-            trials[role] = trial_open(&plan, work);
+            struct measurement_plan plan = plan_of(run, series, role);
+            measurements[role] = measurement_open(&plan, work);
         }
     if (run->options->arrival.kind != ARRIVAL_NONE)
-        race_late(run, row, trials);
+        race_late(run, row, measurements);
     else if (run->options->overlap)
-        race_overlap(run, row, trials);
+        race_overlap(run, row, measurements);
     else
-        race_trials(run, row, trials,
-                    limit_contender(work->bytes, work->slots, &limit) ? &limit : NULL);
+        race_measurements(run, row, measurements, limit_contender(work, &limit) ? &limit : NULL);
     for (enum role role = 0; role < ROLES; role++)
-        if (trials[role]) {
-            row->host_wrong |= trial_went_wrong(trials[role]);
-            trial_close(trials[role]);
+        if (measurements[role]) {
+            row->host_wrong |= measurement_went_wrong(measurements[role]);
+            measurement_close(measurements[role]);
         }
-    work_free(work);
 }
 
 static void note_skipped(const struct row *row, const char *why, const char *detail)
@@ -150,11 +151,11 @@ static void note_skipped(const struct row *row, const char *why, const char *det
 static bool find_choice(const struct run *run, const struct series *series, const struct work *work,
                         struct row *row)
 {
-    struct trial_plan plan = plan_of(run, series, ROLE_CHOIR);
+    struct measurement_plan plan = plan_of(run, series, ROLE_CHOIR);
     if (run->options->skip_choir)
         return true;
     row->choice = series->is_host ? (struct choir_choice){.algorithm = "host", .reason = "forced"}
-                                  : trial_explain(&plan, work);
+                                  : measurement_explain(&plan, work);
     bool runs = !series->is_forced || choice_is(&row->choice, series->name.text);
     if (plan.exact && choice_is(&row->choice, "host"))
         runs = false;
@@ -167,19 +168,24 @@ static void measure_size(struct run *run, const struct series *series, struct wo
 {
     struct named_call call = series->call;
     struct row row = {.call = call_name(call.collective, call.form),
-                      .type = collective_reduces(call.collective) ? type_name(run->options->type)
-                                                                  : NULL,
+                      .type = collective_reduces(call.collective) ? type_name(work->type) : NULL,
                       .series = series->name,
-                      .bytes = work->bytes};
+                      .kind = work->style.kind,
+                      .bytes = work->bytes,
+                      .block = work->block};
     if (!fits) {
         note_skipped(&row, "its buffers are too large for this job", "");
-    } else if (find_choice(run, series, work, &row)) {
+        return;
+    }
+    work_allocate(work);
+    if (find_choice(run, series, work, &row)) {
         measure_row(run, series, work, &row);
         run->wrong += row.host_wrong;
         results_add(&run->results, &row);
         results_print_last_row(&run->results);
         run->measured++;
     }
+    work_free(work);
 }
 
 static void measure_sizes(struct run *run, const struct series *series)
@@ -187,11 +193,13 @@ static void measure_sizes(struct run *run, const struct series *series)
     const struct bench_options *options = run->options;
     enum collective collective = series->call.collective;
     size_t parts = options->total && work_has_blocks(collective) ? (size_t)job.ranks : 1;
+    struct work_style style = {
+        .kind = options->kind, .placed = options->placed, .offset = options->offset};
     size_t previous = SIZE_MAX;
     for (size_t i = 0; i < options->sizes.count; i++) {
         struct work work;
-        bool fits =
-            work_plan(&work, collective, divide_up(options->sizes.bytes[i], parts), options->type);
+        bool fits = work_plan(&work, collective, divide_up(options->sizes.bytes[i], parts),
+                              options->type, style);
         if (work.bytes == previous)
             continue;
         previous = work.bytes;
@@ -253,6 +261,23 @@ static void measure_extras(struct run *run)
     }
 }
 
+static void measure_habits(struct run *run)
+{
+    for (size_t i = 0; run->options->habits && i < habit_count; i++) {
+        struct row row;
+        console_progress((double)i / (double)habit_count, "habits");
+        const char *obstacle = habit_measure(i, run->options, &row);
+        if (obstacle) {
+            note_skipped(&row, obstacle, "");
+            continue;
+        }
+        run->wrong += row.host_wrong;
+        results_add(&run->results, &row);
+        results_print_last_row(&run->results);
+        run->measured++;
+    }
+}
+
 static bool prints_json(const struct bench_options *options)
 {
     return options->json && strcmp(options->json, "-") == 0;
@@ -292,6 +317,7 @@ bool bench(const struct bench_options *options)
     /* An exact sum would not be handed over. */
     choir_comm_set_reproducible(host.world, false);
     measure_extras(&run);
+    measure_habits(&run);
 
     results_print_end(&run.results);
     limits_close();

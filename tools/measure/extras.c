@@ -122,21 +122,21 @@ static void race_sides(struct row *row, struct turn (*take_turn)(void *, int, in
 static void measure_handover(struct row *row, double seconds)
 {
     struct work work;
-    work_plan(&work, ALLREDUCE, row->bytes, TYPE_DOUBLE);
+    work_plan(&work, ALLREDUCE, row->bytes, TYPE_DOUBLE, (struct work_style){0});
     work_allocate(&work);
     choice_force(host.world, ALLREDUCE, "host");
-    struct trial *ours =
-        trial_open(&(struct trial_plan){.side = &program, .comm = host.world}, &work);
-    struct trial *theirs =
-        trial_open(&(struct trial_plan){.side = &host, .comm = host.world, .rival = true}, &work);
-    row->choice = trial_explain(&ours->plan, &work);
+    struct measurement *ours =
+        measurement_open(&(struct measurement_plan){.side = &program, .comm = host.world}, &work);
+    struct measurement *theirs = measurement_open(
+        &(struct measurement_plan){.side = &host, .comm = host.world, .rival = true}, &work);
+    row->choice = measurement_explain(&ours->plan, &work);
     const struct contender roles[ROLES] = {
-        [ROLE_CHOIR] = trial_contender(ours), [ROLE_HOST] = trial_contender(theirs)};
+        [ROLE_CHOIR] = measurement_contender(ours), [ROLE_HOST] = measurement_contender(theirs)};
     row_race(row, roles, seconds, 1);
-    if (trial_went_wrong(ours) || trial_went_wrong(theirs))
+    if (measurement_went_wrong(ours) || measurement_went_wrong(theirs))
         job_fail("the host cannot sum doubles");
-    trial_close(ours);
-    trial_close(theirs);
+    measurement_close(ours);
+    measurement_close(theirs);
     choice_force(host.world, ALLREDUCE, NULL);
     work_free(&work);
 }

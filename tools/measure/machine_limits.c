@@ -2,7 +2,10 @@
 
 #include "base/arithmetic.h"
 #include "measure/job.h"
+#include "reduce/copy.h"
+#include "reduce/kernels.h"
 
+#include <math.h>
 #include <sched.h>
 #include <stdalign.h>
 #include <stdatomic.h>
@@ -15,6 +18,7 @@ enum {
     LINES = 61, /* a line's address decides how far it travels, so the rounds take many */
     PASSES = 64,
     SPINS_BEFORE_YIELD = 100000,
+    AT_HAND = 8192, /* bytes that stay in the first-level cache */
     LONGEST_COPY = 16 << 20
 };
 
@@ -22,12 +26,11 @@ static struct shared {
     struct {
         alignas(128) atomic_uint value;
     } lines[LINES];
-    alignas(4096) char data[LONGEST_COPY];
 } * shared;
 
 static bool available;
 static char *own;
-static size_t copy_bytes;
+static size_t block_bytes;
 
 void limits_open(void)
 {
@@ -42,8 +45,11 @@ void limits_open(void)
     if (job.rank == 1 && segment >= 0)
         memory = shmat(segment, NULL, 0);
     shared = (intptr_t)memory == -1 ? NULL : memory;
-    own = shared ? job_allocate(1, LONGEST_COPY) : NULL;
-    double unfit = (job.rank < 2 && !shared) || job.ranks > sysconf(_SC_NPROCESSORS_ONLN);
+    own = shared ? aligned_alloc(4096, AT_HAND + LONGEST_COPY) : NULL;
+    if (own)
+        memset(own, 1, AT_HAND + LONGEST_COPY);
+    kernels_select(SIMD_BEST);
+    double unfit = (job.rank < 2 && !own) || job.ranks > sysconf(_SC_NPROCESSORS_ONLN);
     job_maximum(&unfit, 1);
     available = unfit == 0;
 }
@@ -85,17 +91,28 @@ static struct turn time_line(void *subject, int round, int burst)
     return turn;
 }
 
+static double time_writing(int burst, bool streams)
+{
+    size_t row = smaller(block_bytes, AT_HAND);
+    struct rows rows = {own + AT_HAND, own, (ptrdiff_t)row, 0, row, block_bytes / row, 0, 0, 0};
+    double start = job_clock();
+    for (int i = 0; i < burst; i++)
+        kernel_copy_rows(&rows, streams);
+    kernel_fence();
+    return (job_clock() - start) / burst;
+}
+
+/* The better of two ways, where the first pass warms the caches. */
 static struct turn time_copy(void *subject, int round, int burst)
 {
     (void)subject;
-    size_t bytes = copy_bytes * (size_t)burst;
-    if (shared && job.rank == 0)
-        memset(shared->data, round, bytes);
-    double start = job_line_up(&program);
+    (void)round;
+    job_line_up(&program);
     struct turn turn = {0};
-    if (own && shared && job.rank == 1) {
-        memcpy(own, shared->data, bytes);
-        turn.inside = (job_clock() - start) / burst;
+    if (job.rank == 1) {
+        time_writing(1, false);
+        turn.inside = time_writing(burst, false);
+        turn.inside = fmin(turn.inside, time_writing(1, true));
     }
     program.Barrier(job.control);
     return turn;
@@ -106,9 +123,12 @@ bool limit_is_line(size_t bytes)
     return bytes <= KIB;
 }
 
-bool limit_contender(size_t bytes, int burst, struct contender *contender)
+bool limit_contender(const struct work *work, struct contender *contender)
 {
-    copy_bytes = bytes;
-    *contender = (struct contender){limit_is_line(bytes) ? time_line : time_copy, NULL, burst};
-    return available && bytes * (size_t)burst <= LONGEST_COPY;
+    bool by_line = limit_is_line(work->block);
+    block_bytes = work->block;
+    *contender = (struct contender){by_line ? time_line : time_copy, NULL, work->slots};
+    /* In a scan the first rank runs ahead, so many lines travel at once. */
+    bool overlaps = work->collective == SCAN || work->collective == EXSCAN;
+    return available && work->block <= LONGEST_COPY && !(by_line && overlaps);
 }

@@ -26,8 +26,8 @@ size_t type_size(enum value_type type);
  * bit of their mantissas, and only an exact sum is right. */
 void pattern_make(struct pattern *pattern, enum value_type type, bool exact, int summed);
 
-/* Where in the sequence a rank's input starts in the call with this number. Sums start as rank 0.
- */
+/* Where in the sequence a rank's input starts in the call with this number. Sums start as rank
+ * 0. */
 size_t pattern_start(size_t call, int rank);
 
 void sequence_write(const struct sequence *sequence, size_t start, void *buffer, size_t bytes);

@@ -58,8 +58,8 @@ static double median_limit(const struct results *results, bool line)
     for (size_t i = 0; i < results->count; i++) {
         const struct row *row = &results->rows[i];
         double seconds = row->of[ROLE_LIMIT].timing.of[METRIC_TIME];
-        if (row->of[ROLE_LIMIT].measured && limit_is_line(row->bytes) == line)
-            values[count++] = line ? seconds : (double)row->bytes / seconds;
+        if (row->of[ROLE_LIMIT].measured && limit_is_line(row->block) == line)
+            values[count++] = line ? seconds : (double)row->block / seconds;
     }
     double middle = count ? median(values, count) : 0;
     free(values);

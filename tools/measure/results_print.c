@@ -104,6 +104,14 @@ static void print_extra(const struct row *row)
                       1 / row_speedup(row));
 }
 
+static void print_habit(const struct bench_options *options, const struct row *row, bool first)
+{
+    if (first)
+        console_print("\n%-26s%s  algorithm\n", "habit", make_line(options, row, row, true).text);
+    console_print("%-26s%s  %s\n", row->call, make_line(options, row, row, false).text,
+                  choice_format(&row->choice).text);
+}
+
 void results_print_last_row(const struct results *results)
 {
     if (results->count == 0)
@@ -113,15 +121,21 @@ void results_print_last_row(const struct results *results)
     while (first > results->rows &&
            results_series_end(results, (size_t)(first - results->rows) - 1) == results->count)
         first--;
+    if (row->habit) {
+        print_habit(results->options, row, results->count == 1 || !row[-1].habit);
+        return;
+    }
     if (row->extra) {
         print_extra(row);
         return;
     }
     bool forced = strcasecmp(row->series.text, "auto") != 0;
+    struct kind_text kind = data_kind_format(row->kind);
     if (row == first)
-        console_print("\n%s%s%s%s%s%s\n%s%s\n", row->call, row->type ? " of " : "",
-                      row->type ? row->type : "", results->options->exact ? ", exact" : "",
-                      forced ? " by " : "", forced ? row->series.text : "",
+        console_print("\n%s%s%s%s%s%s%s%s\n%s%s\n", row->call, row->type ? " of " : "",
+                      row->type ? row->type : "", *kind.text ? ", " : "", kind.text,
+                      results->options->exact ? ", exact" : "", forced ? " by " : "",
+                      forced ? row->series.text : "",
                       make_line(results->options, row, first, true).text,
                       row->choice.algorithm ? "  algorithm" : "");
     bool handed_over = !forced && row->choice.algorithm && !strcmp(row->choice.algorithm, "host");
@@ -143,6 +157,8 @@ void results_print_job(const struct results *results)
 {
     const struct bench_options *options = results->options;
     console_print("choir %s against %s: %s\n", choir_version(), job.host_name, job_describe().text);
+    if (options->placed)
+        console_print("Buffers start %zu bytes into a page.\n", options->offset);
     if (options->arrival.kind != ARRIVAL_NONE)
         console_print("Arrival %s. Times are the mean in the call; tail: from the last arrival to "
                       "the last exit;\npunctual: the longest wait of a rank that is neither late "
@@ -163,7 +179,7 @@ void results_print_end(const struct results *results)
         console_print("Limit up to 1 KiB: one cache line passed between two cores, %s.\n",
                       time_format(results_line(results)).text);
     if (results_copy(results) > 0)
-        console_print("Limit above 1 KiB: one core copies what another wrote, %.1f GB/s.\n",
+        console_print("Limit above 1 KiB: one core writes one block of the result, %.1f GB/s.\n",
                       results_copy(results) / 1e9);
     if (score.count > 1)
         console_print("Speedup over the host: geometric mean %.2f of %d rows, worst %.2f (%s of "

@@ -1,7 +1,7 @@
 #include "measure/results.h"
 
+#include "files/file.h"
 #include "page/bench_page.h"
-#include "support/file.h"
 
 #include <jansson.h>
 #include <stdlib.h>
@@ -48,6 +48,10 @@ static json_t *row_json(const struct bench_options *options, const struct row *r
         json_pack("{s:s, s:s, s:s*, s:I, s:s*, s:s*}", "collective", row->call, "series",
                   row->series.text, "type", row->type, "bytes", (json_int_t)row->bytes, "algorithm",
                   row->choice.algorithm, "reason", row->choice.reason);
+    if (row->kind.spacing)
+        put(object, "layout", json_string(spacing_names[row->kind.spacing]));
+    if (row->kind.operation)
+        put(object, "operation", json_string(operation_kind_names[row->kind.operation]));
     if (row->choice.segment)
         put(object, "segment", json_integer((json_int_t)row->choice.segment));
     if (row->choice.radix)
@@ -97,6 +101,8 @@ static json_t *results_json(const struct results *results)
         "{s:i, s:s, s:s, s:b, s:i, s:i, s:s, s:b}", "format", 1, "choir", choir_version(), "host",
         job.host_name, "simulated", SIMULATED, "ranks", job.ranks, "nodes", job.nodes, "arrival",
         options->arrival_name ? options->arrival_name : "none", "exact", options->exact);
+    if (options->placed)
+        put(document, "offset", json_integer((json_int_t)options->offset));
     json_t *limits = json_object();
     if (results_line(results) > 0)
         put(limits, "line_seconds", json_real(results_line(results)));

@@ -2,8 +2,8 @@
 #ifndef CHOIR_MEASURE_ROW_H
 #define CHOIR_MEASURE_ROW_H
 
+#include "measure/measurement.h"
 #include "measure/race.h"
-#include "measure/trial.h"
 
 enum role {
     ROLE_CHOIR,
@@ -24,9 +24,10 @@ struct row {
     const char *call;
     const char *type;   /* NULL unless it reduces */
     struct item series; /* the item of --algorithm */
-    bool extra;
+    struct data_kind kind;
+    bool extra, habit; /* a habit is an extra too */
     bool host_wrong;
-    size_t bytes;
+    size_t bytes, block; /* as in struct work */
     struct choir_choice choice;
     struct figures of[ROLES];
     double added; /* choir's time less the host's */

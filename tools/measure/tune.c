@@ -3,10 +3,10 @@
 #include "base/clock.h"
 #include "base/size.h"
 #include "common/tuning_update.h"
+#include "files/file.h"
+#include "files/report_file.h"
 #include "measure/console.h"
-#include "measure/ladder.h"
-#include "support/file.h"
-#include "support/report_file.h"
+#include "measure/sweep.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -19,8 +19,8 @@ static const double measuring_share = 0.95;
 struct tuning {
     const struct tune_options *options;
     struct budget budget;
-    struct wish *wishes;
-    size_t wish_count;
+    struct target *targets;
+    size_t target_count;
     struct rule *rules;
     size_t count;
     bool measured, hurried;
@@ -130,7 +130,7 @@ static void tune_collective(struct tuning *tuning, enum collective collective)
 {
     struct finding *findings = job_allocate(MOST_FINDINGS, sizeof *findings);
     bool complete = false;
-    size_t count = ladder_climb(tuning->options, collective, &tuning->budget, findings, &complete);
+    size_t count = sweep_sizes(tuning->options, collective, &tuning->budget, findings, &complete);
     const char *name = collective_name(collective);
     if (add_rules(tuning, findings, count) == 0 && count > 0)
         console_print("%-20s  no clear gain\n", name);
@@ -160,42 +160,47 @@ static void tune_collectives(struct tuning *tuning)
 }
 
 /* The costliest call comes first, and may take most of the budget if it needs that. */
-static void tune_wishes(struct tuning *tuning)
+static void tune_targets(struct tuning *tuning)
 {
-    for (size_t i = 0; i < tuning->wish_count; i++) {
-        const struct wish *wish = &tuning->wishes[i];
-        const char *name = collective_name(wish->collective);
+    for (size_t i = 0; i < tuning->target_count; i++) {
+        const struct target *target = &tuning->targets[i];
+        const char *name = collective_name(target->collective);
         struct budget *budget = &tuning->budget;
-        size_t left = tuning->wish_count - i;
-        console_progress(
-            fmax(budget->elapsed / tuning->options->budget, (double)i / (double)tuning->wish_count),
-            "%s %s", name, size_format(wish->bytes).text);
+        size_t left = tuning->target_count - i;
+        console_progress(fmax(budget->elapsed / tuning->options->budget,
+                              (double)i / (double)tuning->target_count),
+                         "%s %s", name, size_format(target->bytes).text);
+        struct kind_text kind = data_kind_format(target->kind);
+        if (*kind.text)
+            console_print("%-20s  %-28s  replayed as: %s\n", name, size_format(target->bytes).text,
+                          kind.text);
         allow_share(tuning, left > 1 ? 0.75 : 1);
         struct field field = {0};
-        field_add_all(&field, wish->collective);
-        struct finding finding = {wish->collective, wish->bytes, wish->covers,
-                                  contest(wish, &field, SEARCH_WIDE, budget, 0,
-                                          (budget->deadline - budget->elapsed) / (double)left / 2)};
+        field_add_all(&field, target->collective);
+        struct finding finding = {
+            target->collective, target->bytes, target->covers,
+            search_best(target, &field, SEARCH_WIDE, budget, 0,
+                        (budget->deadline - budget->elapsed) / (double)left / 2)};
         tuning->hurried |= !finding.outcome.measured;
         if (add_rules(tuning, &finding, finding.outcome.measured) == 0)
             console_print("%-20s  %-28s  %s\n", name,
-                          wish->collective == BARRIER ? "" : size_format(wish->bytes).text,
+                          target->collective == BARRIER ? "" : size_format(target->bytes).text,
                           finding.outcome.measured ? "no clear gain" : "not measured");
     }
 }
 
-static bool read_wishes(struct tuning *tuning, struct complaint *complaint)
+static bool read_targets(struct tuning *tuning, struct complaint *complaint)
 {
     const struct tune_options *options = tuning->options;
     struct report report;
     if (!report_read(options->from, &report, complaint))
         return false;
     double elsewhere = 0;
-    tuning->wishes = job_allocate(report.count, sizeof *tuning->wishes);
-    size_t count = wishes_from_report(&report, job.ranks, tuning->wishes, &elsewhere);
+    tuning->targets = job_allocate(report.count, sizeof *tuning->targets);
+    size_t count = targets_from_report(&report, job.ranks, tuning->targets, &elsewhere);
     for (size_t i = 0; i < count; i++)
-        if (options->wanted[tuning->wishes[i].collective])
-            tuning->wishes[tuning->wish_count++] = tuning->wishes[i];
+        if (options->wanted[tuning->targets[i].collective])
+            tuning->targets[tuning->target_count++] = tuning->targets[i];
     if (report.ranks != job.ranks)
         notice("%s is from %d ranks; the rules will hold for this job's %d", options->from,
                report.ranks, job.ranks);
@@ -204,7 +209,7 @@ static bool read_wishes(struct tuning *tuning, struct complaint *complaint)
                "for those",
                100 * elsewhere, options->from);
     free(report.rows);
-    return tuning->wish_count > 0 ||
+    return tuning->target_count > 0 ||
            complain(complaint, "%s has no call on all of its ranks to tune", options->from);
 }
 
@@ -217,7 +222,7 @@ static bool can_begin(struct tuning *tuning, struct complaint *complaint)
                         "one rank has nothing to tune; start as many as your program has");
     old_file_has_rules(options->output, &readable, complaint);
     return readable && file_can_replace(options->output, complaint) &&
-           (!options->from || read_wishes(tuning, complaint));
+           (!options->from || read_targets(tuning, complaint));
 }
 
 static bool save(const struct tuning *tuning, struct complaint *complaint)
@@ -245,21 +250,21 @@ bool tune(const struct tune_options *options, double began)
     struct complaint complaint;
     bool done = job_agree(job.rank != 0 || can_begin(&tuning, &complaint), &complaint);
     if (done) {
-        job_share(&tuning.wish_count, sizeof tuning.wish_count);
+        job_share(&tuning.target_count, sizeof tuning.target_count);
         if (job.rank != 0)
-            tuning.wishes = job_allocate(tuning.wish_count, sizeof *tuning.wishes);
-        job_share(tuning.wishes, tuning.wish_count * sizeof *tuning.wishes);
+            tuning.targets = job_allocate(tuning.target_count, sizeof *tuning.targets);
+        job_share(tuning.targets, tuning.target_count * sizeof *tuning.targets);
         console_open();
         console_print("Tuning for %s, within %g s\n\n", job_describe().text, options->budget);
-        duels_open();
+        comparisons_open();
         tuning.budget.elapsed = clock_seconds() - began;
         job_maximum(&tuning.budget.elapsed, 1);
-        (options->from ? tune_wishes : tune_collectives)(&tuning);
-        duels_close();
+        (options->from ? tune_targets : tune_collectives)(&tuning);
+        comparisons_close();
         console_end_progress();
         done = job_agree(job.rank != 0 || save(&tuning, &complaint), &complaint);
     }
-    free(tuning.wishes);
+    free(tuning.targets);
     free(tuning.rules);
     return done;
 }

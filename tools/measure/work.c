@@ -8,8 +8,8 @@
 #include <stdlib.h>
 
 enum {
-    LINE = 64,
-    PAGE = 4096
+    PAGE = 4096,
+    MOST_SPREAD = 2 /* bytes of memory for a long block's packed byte */
 };
 
 /* A simulation has no caches, and many ranks in one memory. */
@@ -20,22 +20,23 @@ static const size_t burst_bytes = 128 * KIB;
 
 static bool gathers(enum collective collective)
 {
-    return collective >= ALLGATHER && collective <= GATHERV;
+    return collective_family(collective) == FAMILY_ALLGATHER ||
+           collective_family(collective) == FAMILY_GATHER;
 }
 
 static bool scatters(enum collective collective)
 {
-    return collective == SCATTER || collective == SCATTERV;
+    return collective_family(collective) == FAMILY_SCATTER;
 }
 
 static bool exchanges(enum collective collective)
 {
-    return collective >= ALLTOALL && collective <= ALLTOALLW;
+    return collective_family(collective) == FAMILY_ALLTOALL;
 }
 
 static bool scatters_sum(enum collective collective)
 {
-    return collective == REDUCE_SCATTER || collective == REDUCE_SCATTER_BLOCK;
+    return collective_family(collective) == FAMILY_REDUCE_SCATTER;
 }
 
 bool work_has_blocks(enum collective collective)
@@ -43,62 +44,97 @@ bool work_has_blocks(enum collective collective)
     return gathers(collective) || scatters(collective) || exchanges(collective);
 }
 
-bool work_plan(struct work *work, enum collective collective, size_t bytes, enum value_type type)
+/* What a block is a multiple of. */
+static size_t unit_of(const struct work *work, size_t block)
+{
+    bool reduces = collective_reduces(work->collective);
+    if (work->style.kind.spacing)
+        return reduces && block > LONGEST_OPERAND ? LONGEST_OPERAND : RECORD_BYTES;
+    /* 16-bit sums race floats of the same bytes. */
+    return reduces ? larger(type_size(work->type), sizeof(float)) : 1;
+}
+
+bool work_plan(struct work *work, enum collective collective, size_t bytes, enum value_type type,
+               struct work_style style)
 {
     size_t ranks = (size_t)job.ranks;
     size_t parts = scatters_sum(collective) ? ranks : 1;
-    /* 16-bit sums race floats of the same bytes. */
-    size_t element = collective_reduces(collective) ? larger(type_size(type), sizeof(float)) : 1;
-    bytes = collective == BARRIER ? 0 : round_up(bytes, element * parts);
-    *work = (struct work){.collective = collective, .bytes = bytes, .block = bytes / parts};
-    if (collective != BCAST)
-        work->input_bytes = bytes * (scatters(collective) || exchanges(collective) ? ranks : 1);
+    if (collective == BARRIER)
+        style.kind.spacing = SPACING_DENSE;
+    if (!collective_reduces(collective))
+        style.kind.operation = KIND_PREDEFINED;
+    else if (style.kind.spacing && !style.kind.operation)
+        style.kind.operation = KIND_USER;
+    type = !collective_reduces(collective) ? TYPE_BYTE : style.kind.operation ? TYPE_INT : type;
+    *work = (struct work){.collective = collective, .style = style, .type = type};
+    work->block = collective == BARRIER ? 0 : divide_up(bytes, parts);
+    work->block = round_up(work->block, unit_of(work, work->block));
+    work->bytes = parts * work->block;
+    if (collective != BCAST && !style.in_place)
+        work->input_bytes =
+            work->bytes * (scatters(collective) || exchanges(collective) ? ranks : 1);
     work->output_bytes = work->block * (gathers(collective) || exchanges(collective) ? ranks : 1);
 
-    size_t widest = larger(work->input_bytes, work->output_bytes);
+    size_t spread = style.kind.spacing ? MOST_SPREAD : 1;
+    size_t widest = spread * larger(work->input_bytes, work->output_bytes);
     work->slots =
         SIMULATED ? 1 : (int)smaller(LONGEST_BURST, larger(1, burst_bytes / larger(1, widest)));
     bool has_displacements = collective == ALLGATHERV || collective_hides_sizes(collective);
-    return sides * (work->input_bytes + work->output_bytes) <= job.memory_per_rank &&
+    return sides * spread * (work->input_bytes + work->output_bytes) <= job.memory_per_rank &&
            (has_displacements ? widest : work->block) <= INT_MAX;
 }
 
-static size_t side_bytes(const struct work *work, size_t bytes)
+static char *allocate_buffer(const struct work *work, size_t packed_bytes)
 {
-    return round_up((size_t)work->slots * round_up(bytes, LINE) + 1, PAGE);
-}
-
-static char *allocate_slots(const struct work *work, size_t bytes)
-{
-    size_t total = sides * side_bytes(work, bytes);
-    char *memory = aligned_alloc(PAGE, total);
+    size_t bytes = larger(1, packed_bytes / work->element.size * work->element.extent);
+    char *memory = work->style.placed
+                       ? aligned_alloc(PAGE, round_up(work->style.offset + bytes, PAGE))
+                       : malloc(bytes);
     if (!memory)
-        job_fail("no memory for a buffer of %s", size_format(total).text);
+        job_fail("no memory for a buffer of %s", size_format(bytes).text);
     return memory;
 }
 
 void work_allocate(struct work *work)
 {
-    work->inputs = allocate_slots(work, work->input_bytes);
-    work->outputs = allocate_slots(work, work->output_bytes);
+    struct data_kind kind = work->style.kind;
+    size_t size = type_size(work->type);
+    work->element = (struct spaced){kind.operation ? MPI_INT : host.datatype_null, size, size};
+    if (kind.spacing) {
+        work->element = spaced_type(
+            kind.spacing, kind.operation ? smaller(work->block, LONGEST_OPERAND) : work->block);
+        work->packed = job_allocate(work->block, 1);
+    }
+    work->op = kind.operation ? spaced_sum(work->element, kind.operation == KIND_USER,
+                                           work->style.callback_seconds)
+                              : MPI_SUM;
+    for (size_t side = 0; side < sides; side++)
+        for (int i = 0; i < work->slots; i++) {
+            work->inputs[side][i] = allocate_buffer(work, work->input_bytes);
+            work->outputs[side][i] = allocate_buffer(work, work->output_bytes);
+        }
 }
 
 void work_free(struct work *work)
 {
-    free(work->inputs);
-    free(work->outputs);
-}
-
-static size_t slot_offset(const struct work *work, size_t bytes, bool rival, int index)
-{
-    return rival % sides * side_bytes(work, bytes) + (size_t)index * round_up(bytes, LINE);
+    for (size_t side = 0; side < sides; side++)
+        for (int i = 0; i < work->slots; i++) {
+            free(work->inputs[side][i]);
+            free(work->outputs[side][i]);
+        }
+    free(work->packed);
+    if (work->style.kind.spacing)
+        host.Type_free(&work->element.type);
+    if (work->style.kind.operation)
+        program.Op_free(&work->op);
 }
 
 struct slot work_slot(const struct work *work, bool rival, int index)
 {
-    return (struct slot){.input = work->inputs + slot_offset(work, work->input_bytes, rival, index),
-                         .output =
-                             work->outputs + slot_offset(work, work->output_bytes, rival, index)};
+    size_t offset = work->style.offset;
+    return (struct slot){
+        .input = work->style.in_place ? MPI_IN_PLACE : work->inputs[rival % sides][index] + offset,
+        .output = work->outputs[rival % sides][index] + offset};
 }
 
 int work_summed_ranks(const struct work *work)
@@ -108,16 +144,46 @@ int work_summed_ranks(const struct work *work)
     return job.ranks;
 }
 
+static int block_count(const struct work *work)
+{
+    return (int)(work->block / work->element.size);
+}
+
+static void write_blocks(const struct work *work, const struct sequence *sequence, size_t start,
+                         char *buffer, size_t bytes)
+{
+    if (!work->packed) {
+        sequence_write(sequence, start, buffer, bytes);
+        return;
+    }
+    for (size_t done = 0; done < bytes; done += work->block, buffer += work_block_extent(work)) {
+        int position = 0;
+        sequence_write(sequence, start + done / sequence->element, work->packed, work->block);
+        host.Unpack(work->packed, (int)work->block, &position, buffer, block_count(work),
+                    work->element.type, host.world);
+    }
+}
+
+static const char *packed_block(const struct work *work, const char *buffer, size_t index)
+{
+    const char *block = buffer + index * work_block_extent(work);
+    int position = 0;
+    if (work->packed)
+        host.Pack(block, block_count(work), work->element.type, work->packed, (int)work->block,
+                  &position, host.world);
+    return work->packed ? work->packed : block;
+}
+
 void work_fill(const struct work *work, const struct pattern *pattern, struct slot *slot)
 {
     static size_t calls;
     slot->number = ++calls;
     size_t start = pattern_start(slot->number, job.rank);
     bool is_root = job.rank == slot->root;
-    if (work->collective == BCAST && is_root)
-        sequence_write(&pattern->inputs, start, slot->output, work->output_bytes);
+    if (work->style.in_place || (work->collective == BCAST && is_root))
+        write_blocks(work, &pattern->inputs, start, slot->output, work->output_bytes);
     else if (is_root || !scatters(work->collective))
-        sequence_write(&pattern->inputs, start, slot->input, work->input_bytes);
+        write_blocks(work, &pattern->inputs, start, slot->input, work->input_bytes);
 }
 
 static bool has_result(enum collective collective, int root)
@@ -140,7 +206,8 @@ bool work_check(const struct work *work, const struct pattern *pattern, const st
     int source = collective == BCAST || scatters(collective) ? slot->root : 0;
     for (size_t done = 0; done < work->output_bytes; done += work->block, source++) {
         size_t start = pattern_start(slot->number, source) + skipped;
-        *offset = done + sequence_compare(right, start, slot->output + done, work->block);
+        const char *block = packed_block(work, slot->output, done / work->block);
+        *offset = done + sequence_compare(right, start, block, work->block);
         if (*offset < done + work->block)
             return false;
     }

@@ -5,18 +5,34 @@
 #define CHOIR_MEASURE_WORK_H
 
 #include "measure/pattern.h"
+#include "measure/spaced.h"
 
 enum {
     LONGEST_BURST = 64
 };
 
+/* How the program that we stand for keeps its data. Zeroed, that is dense and from malloc. */
+struct work_style {
+    struct data_kind kind; /* a reduction of spaced data needs a user's operation */
+    bool placed;           /* each buffer starts so far into a page: */
+    size_t offset;
+    bool in_place;           /* for an alltoall */
+    double callback_seconds; /* that each call of a user's operation spends first */
+};
+
 struct work {
     enum collective collective;
+    struct work_style style;
+    enum value_type type;
     size_t bytes; /* one rank's contribution */
     size_t block; /* the bytes that each count in the call stands for */
     size_t input_bytes, output_bytes;
     int slots;
-    char *inputs, *outputs;
+    /* From work_allocate() on: */
+    struct spaced element; /* with the null type where the data is dense */
+    MPI_Op op;
+    char *packed; /* room for a block of spaced data */
+    char *inputs[2][LONGEST_BURST], *outputs[2][LONGEST_BURST];
 };
 
 struct slot {
@@ -26,14 +42,21 @@ struct slot {
 };
 
 /* Sizes the work, rounding `bytes` up to whole elements. False if it would not fit in memory or in
- * the call's int arguments. Allocates nothing. */
-bool work_plan(struct work *work, enum collective collective, size_t bytes, enum value_type type);
+ * the call's int arguments. Allocates nothing. `type` is for a predefined reduction. */
+bool work_plan(struct work *work, enum collective collective, size_t bytes, enum value_type type,
+               struct work_style style);
 
 /* Whether a rank sends or receives a block for each rank. */
 bool work_has_blocks(enum collective collective);
 
 void work_allocate(struct work *work);
 void work_free(struct work *work);
+
+/* What one block takes of a buffer. */
+static inline size_t work_block_extent(const struct work *work)
+{
+    return work->block / work->element.size * work->element.extent;
+}
 
 struct slot work_slot(const struct work *work, bool rival, int index);
 

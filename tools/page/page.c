@@ -1,7 +1,7 @@
 #include "page/page.h"
 
 #include "base/arithmetic.h"
-#include "support/file.h"
+#include "files/file.h"
 
 #include <stdlib.h>
 

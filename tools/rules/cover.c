@@ -1,6 +1,6 @@
 /* Greedily: around the first cell that has no rule yet, grow a region for each of its leaders, and
- * keep the one that settles most cells. A region may spread over cells that earlier rules settle.
- */
+ * keep the one that settles most cells. A region may spread over cells that earlier rules
+ * settle. */
 #include "rules/cover.h"
 
 #include "base/arithmetic.h"

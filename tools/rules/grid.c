@@ -6,7 +6,7 @@
 enum {
     SIZES = 21,          /* to 8 MiB */
     NODE_CLASSES = 13,   /* to 4,096 nodes */
-    PER_NODE_CLASSES = 7 /* to 64 ranks a node */
+    PER_NODE_CLASSES = 1 /* the rules are for the nodes' leaders */
 };
 
 static bool has_box_algorithm(enum collective collective)
@@ -22,7 +22,10 @@ struct grid grid_for(enum collective collective)
     bool sized = collective_has_size(collective);
     bool boxes = has_box_algorithm(collective);
     struct grid grid = {.collective = collective,
-                        .by_total = sized && collective >= ALLGATHER && collective <= SCATTERV,
+                        .by_total = sized && !collective_reduces(collective) &&
+                                    collective_sends(collective, true) !=
+                                        collective_receives(collective, true) &&
+                                    collective != BCAST,
                         .extent = {[AXIS_BYTES] = sized ? SIZES : 1,
                                    [AXIS_SCATTERED] = 2,
                                    [AXIS_RAGGED] = 2,

@@ -1,7 +1,7 @@
 /* Writes the built-in rules from the cost model. `make rules` runs it. */
+#include "files/tuning.h"
 #include "rules/cover.h"
 #include "select/names.h"
-#include "support/tuning.h"
 
 #include <limits.h>
 #include <stdio.h>

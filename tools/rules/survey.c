@@ -4,8 +4,8 @@
 
 #include "base/arithmetic.h"
 #include "base/complaint.h"
+#include "cost/cost.h"
 #include "rules/sampling.h"
-#include "schedule/cost.h"
 #include "select/built_in.h"
 #include "select/climb.h"
 
@@ -124,6 +124,7 @@ static double play(struct survey *survey, struct point point, struct candidate c
                    double limit)
 {
     struct cost_question question = {.build = candidate.algorithm->build,
+                                     .flags = candidate.algorithm->flags,
                                      .shape = shape_at(survey, point),
                                      .parameters = candidate.parameters,
                                      .most_seconds = limit,

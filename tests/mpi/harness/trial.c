@@ -246,6 +246,17 @@ void trial_check(struct trial *trial)
     side_check(&trial->send, "send");
 }
 
+bool trial_is_right(struct trial *trial, bool partly)
+{
+    write_output(trial);
+    const struct side *side = &trial->receive;
+    for (size_t i = 0; i < side->bytes; i++)
+        if (side->memory[i] != side->mirror[i] &&
+            !(partly && side->memory[i] == (char)(UNTOUCHED ^ trial->rank)))
+            return false;
+    return memcmp(trial->send.memory, trial->send.mirror, trial->send.bytes) == 0;
+}
+
 void trial_finish(struct trial *trial)
 {
     describe_trial(trial);

@@ -47,6 +47,10 @@ void trial_refill(struct trial *trial);
 /* After completion: fails unless all is right. */
 void trial_check(struct trial *trial);
 
+/* The same as a question, for a call that may be a mistake. With `partly`, bytes that are as they
+ * were before pass too. */
+bool trial_is_right(struct trial *trial, bool partly);
+
 /* Waits for the request and checks. */
 void trial_finish(struct trial *trial);
 

@@ -5,7 +5,8 @@
  *   TEST_FAULT_SITE   the first call from the Nth place in the code fails
  *   TEST_FAULT_CALL   the Nth call fails
  *
- * Each fault, and each shared-memory segment of choir's, gets a line on standard error. */
+ * Each fault, shared-memory segment of choir's and read from another process gets a line on
+ * standard error. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <link.h>
@@ -31,7 +32,7 @@ static bool is_choir(void *address)
     if (_dl_find_object(address, &object) != 0)
         return false;
     const char *path = object.dlfo_link_map->l_name;
-    return strstr(path, "/libchoir-") || strstr(path, "/choir/support.so");
+    return strstr(path, "/libchoir-");
 }
 
 static bool is_due(const char *name, void *site)
@@ -105,10 +106,6 @@ MOCK(int, rename, (const char *from, const char *to), EACCES, -1, NEXT(rename)(f
 MOCK(int, pthread_create,
      (pthread_t *thread, const pthread_attr_t *how, void *(*body)(void *), void *argument), EAGAIN,
      EAGAIN, NEXT(pthread_create)(thread, how, body, argument))
-MOCK(ssize_t, process_vm_readv,
-     (pid_t process, const struct iovec *to, unsigned long tos, const struct iovec *from,
-      unsigned long froms, unsigned long flags), EPERM, -1,
-     NEXT(process_vm_readv)(process, to, tos, from, froms, flags))
 // clang-format on
 
 int shmget(key_t key, size_t bytes, int flags)
@@ -117,4 +114,15 @@ int shmget(key_t key, size_t bytes, int flags)
     if (id >= 0 && is_choir(__builtin_return_address(0)))
         fprintf(stderr, "segment: %d %zu %o\n", id, bytes, flags & 0777);
     return id;
+}
+
+ssize_t process_vm_readv(pid_t process, const struct iovec *to, unsigned long tos,
+                         const struct iovec *from, unsigned long froms, unsigned long flags)
+{
+    if (FAILS(process_vm_readv, EPERM))
+        return -1;
+    ssize_t bytes = NEXT(process_vm_readv)(process, to, tos, from, froms, flags);
+    if (is_choir(__builtin_return_address(0)))
+        fprintf(stderr, "single copy: %zd\n", bytes);
+    return bytes;
 }

@@ -8,7 +8,7 @@ function(plain_program name)
   add_dependencies(mpi_tests ${name})
 endfunction()
 
-foreach(name faults gpu profiler)
+foreach(name faults gpu gpu_machine old_libraries profiler)
   add_library(mock_${name} SHARED ../mocks/${name}.c)
   set_target_properties(mock_${name} PROPERTIES PREFIX "" OUTPUT_NAME ${name}
     C_VISIBILITY_PRESET default)
@@ -24,14 +24,34 @@ plain_program(plain_with_profiler_inside plain.c ../mocks/profiler.c)
 plain_program(no_init no_init.c)
 plain_program(sessions sessions.c)
 
-host_tool(mpifort mpif90)
-set(source ${CMAKE_CURRENT_SOURCE_DIR}/bindings.F90)
+plain_program(revoke revoke.c)
+plain_program(plain_with_old_libraries plain.c LIBRARIES -Wl,--no-as-needed mock_old_libraries)
+plain_program(plain_with_sanitizer plain.c)
+if(NOT CMAKE_C_FLAGS MATCHES "-fsanitize")
+  target_compile_options(plain_with_sanitizer PRIVATE -fsanitize=address)
+  target_link_options(plain_with_sanitizer PRIVATE -fsanitize=address)
+endif()
+
+plain_program(large_counts large_counts.c)
+target_link_libraries(large_counts ${CMAKE_DL_LIBS})
+if(CHOIR_HOST STREQUAL openmpi)
+  # By a vendor's name, too.
+  add_library(mock_large_counts SHARED ../mocks/large_counts.c)
+  set_target_properties(mock_large_counts PROPERTIES OUTPUT_NAME vendor C_VISIBILITY_PRESET default)
+  target_link_libraries(mock_large_counts PRIVATE -Wl,--no-as-needed MPI::MPI_C choir_strict)
+  plain_program(large_counts_on_newer_host large_counts.c
+    LIBRARIES -Wl,--no-as-needed mock_large_counts)
+endif()
+
 foreach(binding ${fortran_bindings})
-  set(program ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/fortran_${binding})
-  add_custom_command(OUTPUT ${program} DEPENDS ${source}
-    COMMAND ${CMAKE_COMMAND} -E env OMPI_FC=gfortran MPICH_FC=gfortran
-      ${mpifort} -DBINDING=${binding} $<$<NOT:$<BOOL:${CHOIR_HOST_HAS_PERSISTENT}>>:-DOLD_OPEN_MPI>
-      -fallow-argument-mismatch -w ${source} -o ${program})
-  add_custom_target(fortran_program_${binding} ALL DEPENDS ${program})
-  add_dependencies(mpi_tests fortran_program_${binding})
+  foreach(name bindings collectives)
+    set(source ${CMAKE_CURRENT_SOURCE_DIR}/${name}.F90)
+    set(program ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/fortran_${name}_${binding})
+    add_custom_command(OUTPUT ${program} DEPENDS ${source}
+      COMMAND ${mpifort} -DBINDING=${binding}
+        $<$<NOT:$<BOOL:${CHOIR_HOST_HAS_PERSISTENT}>>:-DOLD_OPEN_MPI> -ffree-line-length-none
+        -fallow-argument-mismatch -w ${source} -o ${program})
+    add_custom_target(fortran_${name}_program_${binding} ALL DEPENDS ${program})
+    add_dependencies(mpi_tests fortran_${name}_program_${binding})
+  endforeach()
 endforeach()

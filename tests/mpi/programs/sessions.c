@@ -1,5 +1,7 @@
-/* Collectives on a session's communicator; with an argument, beside MPI_COMM_WORLD. */
+/* Collectives on a session's communicator; with an argument, beside MPI_COMM_WORLD, or
+ * "after" it has ended and left a communicator unfreed. */
 #include <mpi.h>
+#include <string.h>
 
 #if MPI_VERSION >= 4 || OMPI_MAJOR_VERSION >= 5
 
@@ -23,12 +25,19 @@ int main(int argc, char **argv)
     MPI_Group group;
     MPI_Comm comm;
     int with_world = argc > 1;
+    int wrong = 0;
     if (with_world)
         MPI_Init(&argc, &argv);
+    if (with_world && strcmp(argv[1], "after") == 0) {
+        wrong = is_wrong(MPI_COMM_WORLD);
+        MPI_Comm_dup(MPI_COMM_SELF, &comm);
+        MPI_Finalize();
+        with_world = 0;
+    }
     MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
     MPI_Group_from_session_pset(session, "mpi://WORLD", &group);
     MPI_Comm_create_from_group(group, "choir.test", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
-    int wrong = is_wrong(comm) + (with_world && is_wrong(MPI_COMM_WORLD));
+    wrong += is_wrong(comm) + (with_world && is_wrong(MPI_COMM_WORLD));
     MPI_Comm_free(&comm);
     MPI_Group_free(&group);
     MPI_Session_finalize(&session);

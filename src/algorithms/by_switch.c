@@ -1,0 +1,144 @@
+/* For a tree of switches whose upper links may be thin: a byte enters a leaf switch once, and the
+ * most bytes travel least far (as in PAT, Jeaugey 2025, and Bine trees, De Sensi et al. 2025). The
+ * nodes of a leaf share the traffic with other leaves, and pass it on while more arrives.
+ *
+ * For n bytes in all, an allgather puts n on each link, and an allreduce 2 n. Any p, and leaves of
+ * any sizes; a commutative operation. */
+#include "algorithms/builders.h"
+#include "algorithms/exchange.h"
+#include "algorithms/views.h"
+#include "algorithms/window.h"
+
+enum {
+    STREAM_ACROSS = 1,
+    /* Blocks that share an uplink all arrive late, and then nothing can be passed on early. */
+    BLOCKS_IN_FLIGHT = 2,
+    USUAL_RADIX = 8,
+    SHORTEST_SEGMENT = 64 * KIB,
+    MOST_SEGMENTS = 16
+};
+
+struct leaves {
+    int count, home;
+    const int *first; /* leaf l has the ranks from first[l] up to first[l + 1] */
+    int only[2];
+};
+
+/* Where the builder sees several ranks of a node, all count as one leaf. */
+static void find_leaves(const struct schedule *s, struct leaves *leaves)
+{
+    const struct layout *layout = s->problem->shape.layout;
+    *leaves = (struct leaves){1, 0, leaves->only, {0, layout->ranks}};
+    if (layout->nodes < layout->ranks)
+        return;
+    leaves->count = layout->switches;
+    leaves->first = layout->first_under;
+    while (leaves->first[leaves->home + 1] <= s->problem->rank)
+        leaves->home++;
+}
+
+static struct interval leaf_at(const struct leaves *leaves, int distance)
+{
+    int leaf = (leaves->home + leaves->count + distance) % leaves->count;
+    return (struct interval){leaves->first[leaf], leaves->first[leaf + 1] - leaves->first[leaf]};
+}
+
+static struct group own_leaf(const struct schedule *s, const struct leaves *leaves)
+{
+    struct group all = group_all(s);
+    struct interval home = leaf_at(leaves, 0);
+    return group_part(&all, home.first, 1, home.count, all.self - home.first);
+}
+
+/* The member of this leaf with the same number as a block's owner, modulo its size, carries it. */
+static void share_in_leaf(struct schedule *s, const struct group *leaf, struct blocks blocks,
+                          struct interval owners, step placed)
+{
+    for (int i = leaf->self; i < owners.count; i += leaf->size) {
+        int owner = owners.first + i;
+        s->stream = STREAM_ACROSS;
+        step have = owner == s->problem->rank
+                        ? placed
+                        : receive_data(s, owner, block_at(blocks, owner), AT_START);
+        s->stream = 0;
+        for (int distance = 1; distance < leaf->size; distance++)
+            send_data(s, group_peer(leaf, distance), block_at(blocks, owner), have);
+    }
+    s->stream = 0;
+    for (int i = 0; i < owners.count; i++)
+        if (i % leaf->size != leaf->self)
+            receive_data(s, group_rank(leaf, i % leaf->size), block_at(blocks, owners.first + i),
+                         AT_START);
+}
+
+void allgather_by_switch(struct schedule *s)
+{
+    struct leaves leaves;
+    find_leaves(s, &leaves);
+    struct group leaf = own_leaf(s, &leaves);
+    struct blocks blocks = view_by_rank(s, BUFFER_OUTPUT);
+    struct span own = block_at(blocks, s->problem->rank);
+    step placed = place_own_block(s);
+    struct window window = window_open(BLOCKS_IN_FLIGHT, placed);
+    s->stream = STREAM_ACROSS;
+    for (int distance = 1; own.bytes && distance < leaves.count; distance++) {
+        struct interval far = leaf_at(&leaves, distance);
+        window_pass(&window, schedule_send_synchronous(s, far.first + leaf.self % far.count, own,
+                                                       window_gate(&window)));
+    }
+    for (int distance = 0; distance < leaves.count; distance++)
+        share_in_leaf(s, &leaf, blocks, leaf_at(&leaves, -distance), placed);
+}
+
+/* The members with this rank's number in every leaf. */
+static struct group own_lane(struct schedule *s, const struct leaves *leaves, int number)
+{
+    int *ranks = schedule_memory(s, (size_t)leaves->count * sizeof *ranks);
+    for (int leaf = 0; ranks && leaf < leaves->count; leaf++)
+        ranks[leaf] = leaves->first[leaf] + number;
+    return group_listed(ranks, leaves->count, leaves->home);
+}
+
+/* A reduce-scatter in the leaf, an allreduce of each slice across the leaves, and an allgather in
+ * the leaf. Segments go through these one after another. */
+void allreduce_by_switch(struct schedule *s)
+{
+    const struct shape *shape = &s->problem->shape;
+    struct leaves leaves;
+    find_leaves(s, &leaves);
+    struct group leaf = own_leaf(s, &leaves), lane = own_lane(s, &leaves, leaf.self);
+    int radix = chosen_radix(s, USUAL_RADIX), lanes = leaf.size;
+    for (int distance = 1; distance < leaves.count; distance++)
+        lanes = (int)smaller((size_t)lanes, (size_t)leaf_at(&leaves, distance).count);
+    size_t segment = s->problem->parameters.segment;
+    int segments = (int)smaller(larger(shape->bytes / (segment ? segment : SHORTEST_SEGMENT), 1),
+                                MOST_SEGMENTS);
+    struct blocks terms = blocks_split(schedule_input(s, shape->bytes), segments, shape->element);
+    struct blocks sums = blocks_split(schedule_output(s, shape->bytes), segments, shape->element);
+    size_t longest = block_at(terms, 0).bytes;
+    struct inbox near, far;
+    inbox_open(s, &near, longest, 2 * longest);
+    inbox_open(s, &far, block_at(blocks_split(block_at(terms, 0), lanes, shape->element), 0).bytes,
+               longest);
+    step summed = AT_START, scattered = AT_START;
+    for (int i = 0; i < segments; i++) {
+        struct blocks slices = blocks_split(block_at(sums, i), lanes, shape->element);
+        s->stream = 0;
+        step done = summed = circulant_reduce_scatter(
+            s, &leaf, blocks_split(block_at(terms, i), lanes, shape->element), slices, &near, radix,
+            summed);
+        if (leaf.size == 1)
+            done = copy_data(s, block_at(terms, i), block_at(sums, i), done);
+        if (leaf.self < lanes) {
+            struct blocks parts =
+                blocks_split(block_at(slices, leaf.self), lane.size, shape->element);
+            s->stream = STREAM_ACROSS;
+            scattered = circulant_reduce_scatter(s, &lane, parts, parts, &far, radix,
+                                                 schedule_join(s, done, scattered));
+            s->stream = STREAM_ACROSS + 1;
+            done = circulant_allgather(s, &lane, parts, radix, scattered);
+        }
+        s->stream = STREAM_ACROSS + 2;
+        circulant_allgather(s, &leaf, slices, radix, done);
+    }
+}

@@ -1,0 +1,16 @@
+/* Broadcast down a binomial tree (k-nomial with a radix), segment by segment.
+ *
+ * Costs about ceil(lg nodes) (alpha + n beta). Any p. */
+#include "algorithms/builders.h"
+#include "algorithms/pipeline.h"
+
+void bcast_pipelined_binomial(struct schedule *s)
+{
+    struct span data = schedule_output(s, s->problem->shape.bytes);
+    struct group all = group_all(s);
+    int radix = chosen_radix(s, 2);
+    struct tree tree;
+    tree_knomial(&tree, &all, radix);
+    pipeline_broadcast(s, &tree, data, chosen_segment(s, data.bytes, tree_depth(all.size, radix)),
+                       AT_START);
+}

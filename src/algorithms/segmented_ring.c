@@ -1,0 +1,44 @@
+/* A ring allgather for blocks of unequal sizes. One that is far above the mean goes round in
+ * segments, pipelined (Träff, Ripke, Siebert, Balaji, Thakur and Gropp 2008). Cost (p - 1) alpha +
+ * n beta for n bytes in all. Any p. */
+#include "algorithms/builders.h"
+#include "algorithms/exchange.h"
+#include "algorithms/pipeline.h"
+#include "algorithms/views.h"
+#include "algorithms/window.h"
+#include "base/arithmetic.h"
+
+enum {
+    LAPS_AT_ONCE = 4,
+    MOST_MESSAGES = 512 /* of a rank, unless one lap has more */
+};
+
+static size_t ring_segment(const struct schedule *s, size_t longest, int ranks)
+{
+    size_t segment = chosen_segment(s, longest, ranks);
+    if (!s->problem->parameters.segment)
+        segment = larger(segment, s->problem->shape.bytes);
+    return larger(segment, divide_up(longest, divide_up(MOST_MESSAGES, (size_t)ranks)));
+}
+
+void allgatherv_ring(struct schedule *s)
+{
+    struct group g = group_all(s);
+    struct blocks out = view_by_rank(s, BUFFER_OUTPUT);
+    struct block *segments = schedule_memory(s, (size_t)g.size * sizeof *segments);
+    if (!segments)
+        return;
+    size_t longest = blocks_longest(out);
+    size_t segment = ring_segment(s, longest, g.size);
+    struct window laps = window_open(LAPS_AT_ONCE, place_own_block(s));
+    for (size_t start = 0; start < longest; start += segment) {
+        for (int rank = 0; rank < g.size; rank++) {
+            struct block whole = out.list[rank];
+            segments[rank] = (struct block){whole.offset + (ptrdiff_t)start,
+                                            smaller(segment, larger(whole.bytes, start) - start)};
+        }
+        struct blocks lap = blocks_listed(BUFFER_OUTPUT, segments, g.size);
+        step gate = window_gate(&laps);
+        window_pass(&laps, schedule_join(s, gate, ring_allgather(s, &g, lap, 1, gate)));
+    }
+}

@@ -1,0 +1,114 @@
+/* What all ranks must agree on in a call, in a form that is cheap to send along with its data.
+ *
+ * A rank keeps a running digest of the calls on each context, and labels all that it sends with it.
+ * So data from another call is never taken, and a difference that no rank could see at the time,
+ * such as two roots of one broadcast, shows in the next call. The history tells what the difference
+ * was. */
+#ifndef CHOIR_BASE_SIGNATURE_H
+#define CHOIR_BASE_SIGNATURE_H
+
+#include "base/collective.h"
+#include "base/speed.h"
+
+#include <stdatomic.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    HISTORY_CALLS = 64, /* more than a writer in shared memory can be ahead */
+    /* In place of an error code, where one is found by code that knows no MPI. */
+    ERROR_MISMATCH = -1
+};
+
+struct signature {
+    uint64_t bytes;
+    uint32_t call;   /* from signature_call() */
+    uint32_t digest; /* of this call and all before it */
+};
+
+/* `operation` is 0 unless the collective reduces. */
+ALWAYS_INLINE uint32_t signature_call(enum collective collective, enum form form,
+                                      unsigned operation, int root)
+{
+    return (uint32_t)root << 11 | operation << 7 | (uint32_t)form << 5 | (uint32_t)collective;
+}
+
+static inline enum collective signature_collective(struct signature signature)
+{
+    return (enum collective)(signature.call & 31);
+}
+
+static inline enum form signature_form(struct signature signature)
+{
+    return (enum form)(signature.call >> 5 & 3);
+}
+
+static inline unsigned signature_operation(struct signature signature)
+{
+    return signature.call >> 7 & 15;
+}
+
+static inline int signature_root(struct signature signature)
+{
+    return (int)(signature.call >> 11);
+}
+
+/* Every bit of `fact` reaches the upper half, which is what travels. */
+ALWAYS_INLINE uint64_t digest_add(uint64_t digest, uint64_t fact)
+{
+    return ((digest << 32 | digest >> 32) ^ fact) * 0x9e3779b97f4a7c15U;
+}
+
+/* The latest calls of one rank. It alone writes; another thread or process may copy at any time. */
+struct history {
+    _Atomic uint64_t calls;
+    _Atomic uint64_t entries[HISTORY_CALLS][2];
+};
+
+/* Calls are numbered from 1. This has those from `first` to `last`. */
+struct history_copy {
+    uint64_t first, last;
+    struct signature entries[HISTORY_CALLS];
+};
+
+/* Returns the call's number. */
+ALWAYS_INLINE uint64_t history_add(struct history *history, struct signature signature)
+{
+    uint64_t number = atomic_load_explicit(&history->calls, memory_order_relaxed) + 1;
+    _Atomic uint64_t *entry = history->entries[number % HISTORY_CALLS];
+    /* Release: whoever sees an entry overwritten sees the count that says so, and the reverse. */
+    atomic_store_explicit(&entry[0], signature.bytes, memory_order_release);
+    atomic_store_explicit(&entry[1], (uint64_t)signature.digest << 32 | signature.call,
+                          memory_order_release);
+    atomic_store_explicit(&history->calls, number, memory_order_release);
+    return number;
+}
+
+/* Carries on a history in another place, where others may be looking already. */
+void history_move(struct history *to, const struct history *from);
+
+void history_read(const struct history *history, struct history_copy *copy);
+
+static inline struct signature history_at(const struct history_copy *copy, uint64_t number)
+{
+    return copy->entries[number % HISTORY_CALLS];
+}
+
+/* The first call in both from which on they differ, or 0. */
+uint64_t history_difference(const struct history_copy *a, const struct history_copy *b);
+
+/* What goes with a schedule's message. */
+struct header {
+    struct signature signature;
+    uint64_t number;
+    uint64_t bytes; /* of the message */
+};
+
+/* Data that a rank would not take. */
+struct mismatch {
+    int sender;
+    size_t room;
+    struct header header; /* only `bytes` if it was a post, and then 0 if the digests differed */
+};
+
+#endif

@@ -1,0 +1,137 @@
+#include "call/finding.h"
+
+#include "base/arithmetic.h"
+#include "call/job.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+struct phrase {
+    char text[160];
+};
+
+/* "reduce (800 bytes, MPI_SUM, root 0)" */
+static struct phrase describe(struct signature signature)
+{
+    static const char *const operations[] = {
+        [OPERATION_SUM] = "MPI_SUM",        [OPERATION_PROD] = "MPI_PROD",
+        [OPERATION_MIN] = "MPI_MIN",        [OPERATION_MAX] = "MPI_MAX",
+        [OPERATION_LAND] = "MPI_LAND",      [OPERATION_LOR] = "MPI_LOR",
+        [OPERATION_LXOR] = "MPI_LXOR",      [OPERATION_BAND] = "MPI_BAND",
+        [OPERATION_BOR] = "MPI_BOR",        [OPERATION_BXOR] = "MPI_BXOR",
+        [OPERATION_MINLOC] = "MPI_MINLOC",  [OPERATION_MAXLOC] = "MPI_MAXLOC",
+        [OPERATIONS] = "a user's operation"};
+    enum collective collective = signature_collective(signature);
+    char facts[3][40] = {"", "", ""};
+    if (collective_has_size(collective))
+        snprintf(facts[0], sizeof facts[0], ", %" PRIu64 " bytes", signature.bytes);
+    if (collective_reduces(collective))
+        snprintf(facts[1], sizeof facts[1], ", %s", operations[signature_operation(signature)]);
+    if (collective_has_root(collective))
+        snprintf(facts[2], sizeof facts[2], ", root %d", signature_root(signature));
+    char list[sizeof facts];
+    snprintf(list, sizeof list, "%s%s%s", facts[0], facts[1], facts[2]);
+    struct phrase phrase;
+    snprintf(phrase.text, sizeof phrase.text, *list ? "%s (%s)" : "%s",
+             call_name(collective, signature_form(signature)), list + 2);
+    return phrase;
+}
+
+static struct phrase describe_own(const struct account *account, uint64_t number)
+{
+    struct history_copy own;
+    history_read(account->history, &own);
+    return number >= own.first && number <= own.last ? describe(history_at(&own, number))
+                                                     : (struct phrase){"a collective"};
+}
+
+static struct phrase place(const struct account *account)
+{
+    struct phrase phrase = {"MPI_COMM_WORLD"};
+    if (account->comm != host.world)
+        snprintf(phrase.text, sizeof phrase.text, "a communicator of %d (its %d is the world's %d)",
+                 account->size, account->rank, job.rank);
+    return phrase;
+}
+
+static int class_of(struct signature a, struct signature b)
+{
+    if (signature_collective(a) != signature_collective(b) ||
+        signature_form(a) != signature_form(b))
+        return MPI_ERR_OTHER;
+    if (signature_root(a) != signature_root(b))
+        return MPI_ERR_ROOT;
+    return signature_operation(a) != signature_operation(b) ? MPI_ERR_OP : MPI_ERR_TRUNCATE;
+}
+
+bool finding_compare(struct finding *finding, const struct account *account, int rank,
+                     const struct history_copy *theirs)
+{
+    struct history_copy own;
+    history_read(account->history, &own);
+    uint64_t number = history_difference(&own, theirs);
+    if (!number)
+        return false;
+    bool lower = account->rank < rank;
+    struct signature calls[] = {history_at(lower ? &own : theirs, number),
+                                history_at(lower ? theirs : &own, number)};
+    bool is_first = number == 1 || number > larger(own.first, theirs->first);
+    finding->plain = calls[0].call != calls[1].call || calls[0].bytes != calls[1].bytes;
+    finding->error = finding->plain || is_first ? class_of(calls[0], calls[1]) : MPI_ERR_OTHER;
+    complain(&finding->line,
+             "calls do not match on %s: in call %" PRIu64
+             ", rank %d called %s and rank %d called %s%s",
+             place(account).text, number, lower ? account->rank : rank, describe(calls[0]).text,
+             lower ? rank : account->rank, describe(calls[1]).text,
+             finding->plain ? ""
+             : is_first     ? ", with other counts or datatypes"
+                            : ", with other counts or datatypes, or after calls that differed");
+    return true;
+}
+
+void finding_of_data(struct finding *finding, const struct account *account, uint64_t number,
+                     const struct mismatch *mismatch)
+{
+    const struct header *header = &mismatch->header;
+    if (header->number > number) {
+        finding_of_absence(finding, account, number, mismatch->sender, "sends it none");
+        return;
+    }
+    bool earlier = header->number && header->number < number;
+    number = earlier ? header->number : number;
+    finding->error = header->bytes ? MPI_ERR_TRUNCATE : MPI_ERR_OTHER;
+    if (header->bytes)
+        complain(&finding->line,
+                 "calls do not match on %s: in call %" PRIu64 ", %s, rank %d sent %" PRIu64
+                 " bytes and rank %d had room for %zu",
+                 place(account).text, number, describe_own(account, number).text, mismatch->sender,
+                 header->bytes, account->rank, earlier ? 0 : mismatch->room);
+    else
+        complain(&finding->line,
+                 "calls do not match on %s: in call %" PRIu64
+                 ", rank %d called %s and got data from another call of rank %d",
+                 place(account).text, number, account->rank, describe_own(account, number).text,
+                 mismatch->sender);
+}
+
+bool finding_of_absence(struct finding *finding, const struct account *account, uint64_t number,
+                        int rank, const char *why)
+{
+    finding->error = MPI_ERR_OTHER;
+    complain(&finding->line,
+             "calls do not match on %s: in call %" PRIu64
+             ", rank %d called %s and waits for data, and rank %d %s",
+             place(account).text, number, account->rank, describe_own(account, number).text, rank,
+             why);
+    return true;
+}
+
+void finding_of_own_block(struct finding *finding, const struct account *account, const char *call,
+                          size_t sent, size_t room)
+{
+    finding->error = MPI_ERR_TRUNCATE;
+    complain(&finding->line,
+             "calls do not match on %s: in %s, rank %d sent %zu bytes and rank %d had room for %zu",
+             place(account).text, call, account->rank, sent, account->rank, room);
+}

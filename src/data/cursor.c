@@ -1,0 +1,297 @@
+#include "data/cursor.h"
+
+enum {
+    /* Data that is gone over twice should still be in the first-level cache. */
+    TILE = 4096,
+    /* From here on a run may be worth streaming. */
+    LONG_RUN = 1024
+};
+
+enum direction {
+    PACKING,
+    UNPACKING,
+    MIRRORING /* from another buffer that has the same map; there are no packed bytes */
+};
+
+struct motion {
+    enum direction direction;
+    bool streams;     /* long runs are written around the caches */
+    ptrdiff_t mirror; /* how far that other buffer is from this one */
+};
+
+/* `count` instances of a portion: where the first lies on each side, and how far apart they are. */
+struct instances {
+    char *memory, *packed;
+    ptrdiff_t stride;
+    size_t packed_stride, count;
+};
+
+static void walk(struct portion portion, char *memory, size_t skip, char *packed,
+                 const struct motion *motion);
+
+static void move_instances(struct portion portion, struct instances all,
+                           const struct motion *motion);
+
+/* Each instance is `rows` runs of `bytes`, `stride` apart. */
+ALWAYS_INLINE void move_planes(struct instances all, size_t rows, ptrdiff_t stride, size_t bytes,
+                               const struct motion *motion)
+{
+    struct side {
+        char *start;
+        ptrdiff_t row, plane;
+    } to = {all.memory, stride, all.stride},
+      from = {all.packed, (ptrdiff_t)bytes, (ptrdiff_t)all.packed_stride};
+    if (motion->direction == PACKING) {
+        struct side packed = from;
+        from = to;
+        to = packed;
+    } else if (motion->direction == MIRRORING) {
+        from = (struct side){displace(all.memory, motion->mirror), stride, all.stride};
+    }
+    struct rows copy = {to.start, from.start,    to.row,   from.row,  bytes,
+                        rows,     all.count - 1, to.plane, from.plane};
+    if (rows == 1)
+        copy = (struct rows){to.start, from.start, to.plane, from.plane, bytes, all.count, 0, 0, 0};
+    kernel_copy_rows(&copy, motion->streams);
+}
+
+/* `direction` is the motion's, as a constant where that pays. */
+ALWAYS_INLINE void move_run(char *memory, char *packed, size_t bytes, const struct motion *motion,
+                            enum direction direction)
+{
+    if (bytes >= LONG_RUN)
+        move_instances((struct portion){0, bytes, NULL},
+                       (struct instances){memory, packed, 0, bytes, 1}, motion);
+    else if (direction == PACKING)
+        copy_irregular(packed, memory, bytes);
+    else
+        copy_irregular(memory, direction == UNPACKING ? packed : displace(memory, motion->mirror),
+                       bytes);
+}
+
+static struct instances shifted(struct instances all, ptrdiff_t offset, size_t position)
+{
+    all.memory = displace(all.memory, offset);
+    all.packed = displace(all.packed, (ptrdiff_t)position);
+    return all;
+}
+
+static struct instances skipping(struct instances all, size_t count)
+{
+    return shifted(all, (ptrdiff_t)count * all.stride, count * all.packed_stride);
+}
+
+static struct portion part_of(struct portion portion, size_t index, size_t *position)
+{
+    const struct typemap *map = portion.map;
+    *position = map->entries ? map->entries[index].position : index * map->body.size;
+    struct portion part = map->entries ? typemap_entry(map, index)
+                                       : portion_at(map->body, (ptrdiff_t)index * map->stride);
+    part.size = smaller(part.size, portion.size - *position);
+    return part;
+}
+
+/* Many short instances go column by column, as one field of all records and then the next: so the
+ * innermost loop is long and has one length of run. */
+static void move_instances(struct portion portion, struct instances all,
+                           const struct motion *motion)
+{
+    all = shifted(all, portion.offset, 0);
+    portion.offset = 0;
+    if (!portion.map) {
+        move_planes(all, 1, 0, portion.size, motion);
+        return;
+    }
+    struct portion row = portion.map->body;
+    if (!portion.map->entries && !row.map && portion.size % row.size == 0) {
+        move_planes(all, portion.size / row.size, portion.map->stride, row.size, motion);
+        return;
+    }
+    size_t at_once = smaller(all.count, TILE / all.packed_stride);
+    if (at_once < 4 ||
+        (!portion.map->entries && at_once * portion.map->body.size <= portion.size)) {
+        for (size_t i = 0; i < all.count; i++, all = skipping(all, 1))
+            walk(portion, all.memory, 0, all.packed, motion);
+        return;
+    }
+    for (size_t done = 0; done < all.count; done += at_once) {
+        struct instances some = skipping(all, done);
+        some.count = smaller(at_once, all.count - done);
+        for (size_t index = 0, position = 0; position < portion.size; index++) {
+            struct portion part = part_of(portion, index, &position);
+            move_instances(part, shifted(some, 0, position), motion);
+            position += part.size;
+        }
+    }
+}
+
+static void walk_loop(const struct typemap *loop, char *memory, size_t skip, size_t bytes,
+                      char *packed, const struct motion *motion)
+{
+    struct portion body = loop->body;
+    ASSUME(body.size);
+    if (skip >= body.size) {
+        memory = displace(memory, (ptrdiff_t)(skip / body.size) * loop->stride);
+        skip %= body.size;
+    }
+    if (skip || bytes <= body.size) {
+        size_t head = smaller(body.size - skip, bytes);
+        walk((struct portion){0, head, body.map}, memory, skip, packed, motion);
+        memory = displace(memory, loop->stride);
+        packed = displace(packed, (ptrdiff_t)head);
+        if (!(bytes -= head))
+            return;
+    }
+    struct instances whole = {memory, packed, loop->stride, body.size, bytes / body.size};
+    if (whole.count)
+        move_instances(body, whole, motion);
+    struct instances tail = skipping(whole, whole.count);
+    if (bytes % body.size)
+        walk((struct portion){0, bytes % body.size, body.map}, tail.memory, 0, tail.packed, motion);
+}
+
+static size_t entry_at(const struct typemap *list, size_t position)
+{
+    size_t low = 0;
+    for (size_t high = position ? list->count : 0; high > low + 1;) {
+        size_t middle = low + (high - low) / 2;
+        *(list->entries[middle].position <= position ? &low : &high) = middle;
+    }
+    return low;
+}
+
+ALWAYS_INLINE void walk_list(const struct typemap *list, char *memory, size_t skip, size_t bytes,
+                             char *packed, const struct motion *motion, enum direction direction)
+{
+    size_t index = entry_at(list, skip);
+    size_t end = skip + bytes;
+    const struct map_entry *entry = &list->entries[index];
+    const struct typemap **maps = list->maps;
+    for (size_t at = skip, inside = skip - entry->position; at < end;
+         index++, entry++, inside = 0) {
+        size_t length = smaller(entry[1].position, end) - at;
+        if (UNLIKELY(maps) && maps[index])
+            walk((struct portion){entry->offset, length, maps[index]}, memory, inside, packed,
+                 motion);
+        else
+            move_run(displace(memory, entry->offset + (ptrdiff_t)inside), packed, length, motion,
+                     direction);
+        at += length;
+        packed = displace(packed, (ptrdiff_t)length);
+    }
+}
+
+/* Moves portion.size bytes, from `skip` bytes into its map. */
+static void walk(struct portion portion, char *memory, size_t skip, char *packed,
+                 const struct motion *motion)
+{
+    memory = displace(memory, portion.offset);
+    if (!portion.map)
+        move_run(displace(memory, (ptrdiff_t)skip), packed, portion.size, motion,
+                 motion->direction);
+    else if (!portion.map->entries)
+        walk_loop(portion.map, memory, skip, portion.size, packed, motion);
+    else if (motion->direction == PACKING)
+        walk_list(portion.map, memory, skip, portion.size, packed, motion, PACKING);
+    else if (motion->direction == UNPACKING)
+        walk_list(portion.map, memory, skip, portion.size, packed, motion, UNPACKING);
+    else
+        walk_list(portion.map, memory, skip, portion.size, packed, motion, MIRRORING);
+}
+
+static struct cursor without_negative_position(struct cursor cursor)
+{
+    if (cursor.position < 0) {
+        size_t size = cursor.map->body.size;
+        size_t laps = divide_up((size_t)-cursor.position, size);
+        cursor.base = displace(cursor.base, -(ptrdiff_t)laps * cursor.map->stride);
+        cursor.position += (ptrdiff_t)(laps * size);
+    }
+    return cursor;
+}
+
+static void move(struct cursor cursor, char *packed, size_t bytes, struct motion motion)
+{
+    cursor = without_negative_position(cursor);
+    walk((struct portion){0, bytes, cursor.map}, cursor.base, (size_t)cursor.position, packed,
+         &motion);
+}
+
+/* The same place, in the innermost map that holds all of the next `bytes`. */
+static struct cursor narrowed(struct cursor cursor, size_t bytes)
+{
+    cursor = without_negative_position(cursor);
+    while (cursor.map) {
+        const struct typemap *map = cursor.map;
+        size_t skip = (size_t)cursor.position, position;
+        size_t index = map->entries            ? entry_at(map, skip)
+                       : skip < map->body.size ? 0
+                                               : skip / map->body.size;
+        struct portion part = part_of((struct portion){0, SIZE_MAX, map}, index, &position);
+        bool fits = skip - position + bytes <= part.size;
+        if (!fits && map->entries)
+            break;
+        cursor =
+            cursor_at((struct cursor){displace(cursor.base, part.offset), fits ? part.map : map, 0},
+                      (ptrdiff_t)(skip - position));
+        if (!fits)
+            break;
+    }
+    return cursor;
+}
+
+static void move_by_tile(struct cursor to, struct cursor from, size_t bytes, bool streams)
+{
+    _Alignas(64) char tile[TILE];
+    move(from, tile, bytes, (struct motion){PACKING, false, 0});
+    move(to, tile, bytes, (struct motion){UNPACKING, streams, 0});
+}
+
+/* False if the two have different maps. */
+static bool move_straight(struct cursor to, struct cursor from, size_t bytes, bool streams)
+{
+    ptrdiff_t apart = (ptrdiff_t)((uintptr_t)from.base - (uintptr_t)to.base);
+    if (!from.map)
+        move(to, from.base, bytes, (struct motion){UNPACKING, streams, 0});
+    else if (!to.map)
+        move(from, to.base, bytes, (struct motion){PACKING, streams, 0});
+    else if (to.map != from.map || to.position != from.position)
+        return false;
+    else if (apart)
+        move(to, NULL, bytes, (struct motion){MIRRORING, streams, apart});
+    return true;
+}
+
+static void move_between_maps(struct cursor to, struct cursor from, size_t bytes, bool streams)
+{
+    to = narrowed(to, bytes);
+    from = narrowed(from, bytes);
+    if (move_straight(to, from, bytes, streams))
+        return;
+    for (size_t done = 0; done < bytes; done += TILE) {
+        size_t length = smaller(bytes - done, TILE);
+        struct cursor target = narrowed(cursor_at(to, (ptrdiff_t)done), length);
+        struct cursor source = narrowed(cursor_at(from, (ptrdiff_t)done), length);
+        if (!move_straight(target, source, length, streams))
+            move_by_tile(target, source, length, streams);
+    }
+}
+
+void cursor_copy_mapped(struct cursor to, struct cursor from, size_t bytes, bool streams)
+{
+    if (!bytes || cursor_equal(to, from))
+        return;
+    if (to.map && from.map)
+        move_between_maps(to, from, bytes, streams);
+    else
+        move_straight(to, from, bytes, streams);
+    if (streams)
+        kernel_fence();
+}
+
+void cursor_move_down(struct cursor to, struct cursor from, size_t bytes)
+{
+    for (size_t done = 0; done < bytes && !cursor_equal(to, from); done += TILE)
+        move_by_tile(cursor_at(to, (ptrdiff_t)done), cursor_at(from, (ptrdiff_t)done),
+                     smaller(bytes - done, TILE), false);
+}

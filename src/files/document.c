@@ -1,0 +1,182 @@
+#include "files/document.h"
+
+#include "base/size.h"
+#include "files/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct source {
+    int descriptor;
+    size_t limit, taken;
+    int error;
+};
+
+bool document_at(struct complaint *complaint, const char *format, ...)
+{
+    struct complaint place;
+    struct complaint cause = *complaint;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(place.text, sizeof place.text, format, arguments);
+    va_end(arguments);
+    return complain(complaint, "%s: %s", place.text, cause.text);
+}
+
+static size_t feed(void *buffer, size_t room, void *context)
+{
+    static const char mark[3] = "\xEF\xBB\xBF";
+    struct source *source = context;
+    ssize_t got = TEMP_FAILURE_RETRY(read(source->descriptor, buffer, room));
+    if (got < 0) {
+        source->error = errno;
+        return 0;
+    }
+    if (!source->taken && (size_t)got >= sizeof mark && memcmp(buffer, mark, sizeof mark) == 0)
+        memset(buffer, ' ', sizeof mark);
+    source->taken += (size_t)got;
+    return source->taken > source->limit ? 0 : (size_t)got;
+}
+
+static const char *hint(const json_error_t *error)
+{
+    switch (json_error_code(error)) {
+    case json_error_invalid_utf8:
+        return "; save the file as UTF-8";
+    case json_error_premature_end_of_input:
+        return "; is the file cut short?";
+    case json_error_invalid_syntax:
+        return "; JSON has only straight double quotes, no comments and no comma before ] or }";
+    default:
+        return "";
+    }
+}
+
+static json_t *parse(struct source *source, struct complaint *complaint)
+{
+    struct stat status;
+    json_error_t error = {0};
+    json_t *root = NULL;
+    errno = 0;
+    if (fstat(source->descriptor, &status) == 0 && (size_t)status.st_size > source->limit)
+        source->taken = (size_t)status.st_size;
+    else
+        root = json_load_callback(feed, source, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &error);
+    /* jansson reports a failed allocation as no error at all, or as a bad token. */
+    bool too_large = !root && errno == ENOMEM;
+    if (source->error)
+        complain(complaint, "cannot read: %s", strerror(source->error));
+    else if (source->taken > source->limit)
+        complain(complaint, "the file is larger than the limit of %s",
+                 size_format(source->limit).text);
+    else if (!source->taken)
+        complain(complaint, "the file is empty");
+    else if (too_large)
+        complain(complaint, "not enough memory to read the file");
+    else if (!root)
+        complain(complaint, "line %d, column %d: %s%s", error.line, error.column, error.text,
+                 hint(&error));
+    else
+        return root;
+    json_decref(root);
+    return NULL;
+}
+
+static bool check_format(json_t *root, struct complaint *complaint)
+{
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach(root, key, value)
+    {
+        struct value_text room;
+        if (word_is(word_of(key), "format"))
+            return word_is(document_word(value, &room), "1") ||
+                   complain(complaint, "\"format\" is %s, and this version reads only format 1",
+                            room.text);
+    }
+    return complain(complaint, "the file is no object with \"format\": 1");
+}
+
+json_t *document_load(const char *path, size_t limit, struct complaint *complaint)
+{
+    /* A blocking open would hang on a named pipe that nobody writes to. */
+    struct source source = {open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC), limit, 0, 0};
+    if (source.descriptor < 0) {
+        complain(complaint, "%s: cannot read: %s", path, strerror(errno));
+        return NULL;
+    }
+    fcntl(source.descriptor, F_SETFL, 0);
+    json_t *root = parse(&source, complaint);
+    close(source.descriptor);
+    if (root && check_format(root, complaint))
+        return root;
+    json_decref(root);
+    document_at(complaint, "%s", path);
+    return NULL;
+}
+
+bool document_save(const char *path, const json_t *document, struct complaint *complaint)
+{
+    char *text = json_dumps(document, JSON_INDENT(1) | JSON_REAL_PRECISION(9));
+    if (!text)
+        return complain(complaint, "%s: no memory to write the file", path);
+    size_t length = strlen(text);
+    text[length] = '\n';
+    bool saved = file_replace(path, text, length + 1, complaint);
+    free(text);
+    return saved;
+}
+
+bool document_members(json_t *object, const char *const *keys, size_t count, size_t needed,
+                      json_t **values, struct complaint *complaint)
+{
+    struct value_text room;
+    for (size_t i = 0; i < count; i++)
+        values[i] = NULL;
+    if (!json_is_object(object))
+        return complain(complaint, "expected an object {...} and found %.80s",
+                        document_word(object, &room).start);
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach(object, key, value)
+    {
+        int index = word_find(word_of(key), keys, count);
+        if (index < 0)
+            return complain(complaint, "unknown key \"%.80s\"; the keys are %s", key,
+                            word_list_of(keys, count).text);
+        if (values[index])
+            return complain(complaint, "the key \"%s\" is given twice", keys[index]);
+        values[index] = value;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (json_is_null(values[i]))
+            values[i] = NULL;
+        if (i < needed && !values[i])
+            return complain(complaint, "the key \"%s\" is missing", keys[i]);
+    }
+    return true;
+}
+
+struct word document_word(const json_t *value, struct value_text *room)
+{
+    double real = json_real_value(value);
+    bool whole = json_is_real(value) && real == floor(real) && fabs(real) < 0x1p62;
+    if (whole) {
+        snprintf(room->text, sizeof room->text, "%lld", (long long)real);
+    } else if (json_is_string(value)) {
+        /* What is too long to keep must not pass for its own beginning. */
+        if (!word_copy(word_of(json_string_value(value)), room->text, sizeof room->text))
+            snprintf(room->text, sizeof room->text, "%.250s ...", json_string_value(value));
+    } else {
+        char *text = json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+        snprintf(room->text, sizeof room->text, "%s", text ? text : "");
+        free(text);
+    }
+    return word_of(room->text);
+}

@@ -1,0 +1,136 @@
+#include "files/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    MOST_LINKS = 40,
+    MOST_DRAFTS = 100
+};
+
+/* The new file, beside the one that it will replace. */
+struct draft {
+    char target[PATH_MAX];
+    char path[PATH_MAX + 32];
+    int descriptor;
+};
+
+static bool refuse(const char *path, struct complaint *complaint)
+{
+    return complain(complaint, "%s: cannot write: %s", path, strerror(errno));
+}
+
+static int directory_length(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? (int)(slash - path) + 1 : 0;
+}
+
+/* Unlike realpath(), this also finds a target that does not exist yet. */
+static bool follow_links(const char *path, char target[PATH_MAX])
+{
+    char link[PATH_MAX];
+    int kept = 0;
+    for (int links = 0; links < MOST_LINKS; links++) {
+        if (snprintf(target + kept, (size_t)(PATH_MAX - kept), "%s", path) >= PATH_MAX - kept) {
+            errno = ENAMETOOLONG;
+            return false;
+        }
+        ssize_t length = readlink(target, link, sizeof link - 1);
+        if (length < 0)
+            return true;
+        link[length] = '\0';
+        kept = link[0] == '/' ? 0 : directory_length(target);
+        path = link;
+    }
+    errno = ELOOP;
+    return false;
+}
+
+static bool draft_open(const char *path, struct draft *draft)
+{
+    errno = ENOENT;
+    if (!*path || !follow_links(path, draft->target) ||
+        (access(path, W_OK) != 0 && errno != ENOENT))
+        return false;
+    for (int attempt = 0; attempt < MOST_DRAFTS; attempt++) {
+        snprintf(draft->path, sizeof draft->path, "%.*s.choir-%d-%d",
+                 directory_length(draft->target), draft->target, (int)getpid(), attempt);
+        draft->descriptor = open(draft->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        if (draft->descriptor >= 0 || errno != EEXIST)
+            break;
+    }
+    return draft->descriptor >= 0;
+}
+
+static bool write_all(int descriptor, const char *text, size_t length)
+{
+    for (size_t done = 0; done < length;) {
+        ssize_t written = write(descriptor, text + done, length - done);
+        if (written < 0 && errno != EINTR)
+            return false;
+        done += written > 0 ? (size_t)written : 0;
+    }
+    return true;
+}
+
+static bool write_through(const char *path, const char *text, size_t length,
+                          struct complaint *complaint)
+{
+    int descriptor = open(path, O_WRONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return refuse(path, complaint);
+    bool done = write_all(descriptor, text, length) || refuse(path, complaint);
+    close(descriptor);
+    return done;
+}
+
+bool file_replace(const char *path, const char *text, size_t length, struct complaint *complaint)
+{
+    struct stat old;
+    bool exists = stat(path, &old) == 0;
+    if (exists && !S_ISREG(old.st_mode))
+        return write_through(path, text, length, complaint);
+    struct draft draft;
+    if (!draft_open(path, &draft))
+        return refuse(path, complaint);
+    if (exists) /* not every file system has permissions, so a failure is none of ours */
+        fchmod(draft.descriptor, old.st_mode & ACCESSPERMS);
+    bool done = write_all(draft.descriptor, text, length) && fsync(draft.descriptor) == 0 &&
+                rename(draft.path, draft.target) == 0;
+    if (!done) {
+        refuse(path, complaint);
+        unlink(draft.path);
+    }
+    close(draft.descriptor);
+    return done;
+}
+
+bool file_can_replace(const char *path, struct complaint *complaint)
+{
+    struct stat old;
+    if (stat(path, &old) == 0 && !S_ISREG(old.st_mode)) {
+        errno = EISDIR;
+        return (!S_ISDIR(old.st_mode) && access(path, W_OK) == 0) || refuse(path, complaint);
+    }
+    struct draft draft;
+    if (!draft_open(path, &draft))
+        return refuse(path, complaint);
+    unlink(draft.path);
+    close(draft.descriptor);
+    return true;
+}
+
+bool file_is_same(const char *path, const char *other)
+{
+    struct stat one;
+    struct stat two;
+    return stat(path, &one) == 0 && stat(other, &two) == 0 && S_ISREG(one.st_mode) &&
+           one.st_dev == two.st_dev && one.st_ino == two.st_ino;
+}

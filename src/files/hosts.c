@@ -1,0 +1,225 @@
+#include "files/hosts.h"
+
+#include "base/arithmetic.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The hosts of a file. JSON objects serve as hash tables. */
+struct directory {
+    json_t *place_by_name;  /* in lower case */
+    json_t *place_by_label; /* the same without the domain; null where hosts share a label */
+    json_t *name_by_place;
+    json_t *paths; /* of a tree, by place; else NULL */
+};
+
+static struct value_text lower_case(struct word word)
+{
+    struct value_text name = {""};
+    for (size_t i = 0; i < word.length && i + 1 < sizeof name.text; i++)
+        name.text[i] = (char)tolower((unsigned char)word.start[i]);
+    return name;
+}
+
+static struct value_text label_of(struct word name)
+{
+    return lower_case(word_take(&name, "."));
+}
+
+/* Notes that `name` is at `place`, unless another is, whose name it then returns. */
+static const char *occupy(json_t *name_by_place, json_int_t place, const char *name)
+{
+    char key[32];
+    snprintf(key, sizeof key, "%lld", (long long)place);
+    const char *other = json_string_value(json_object_get(name_by_place, key));
+    if (!other)
+        json_object_set_new(name_by_place, key, json_string_nocheck(name));
+    return other;
+}
+
+static bool read_place(const json_t *list, const struct network *network, int *place,
+                       struct complaint *complaint)
+{
+    if (json_array_size(list) != (size_t)network->dimensions)
+        return complain(complaint, "expected a list of %d coordinates, one for each dimension",
+                        network->dimensions);
+    *place = 0;
+    for (int d = network->dimensions - 1; d >= 0; d--) {
+        struct value_text room;
+        struct word word = document_word(json_array_get(list, (size_t)d), &room);
+        size_t coordinate = 0;
+        if (!word_count(word, (size_t)network->extent[d] - 1, &coordinate))
+            return complain(complaint, "coordinate %d is %.*s, and must be from 0 to %d", d + 1,
+                            WORD(word), network->extent[d] - 1);
+        *place = *place * network->extent[d] + (int)coordinate;
+    }
+    return true;
+}
+
+static bool read_path(json_t *list, struct network *network, json_t *paths, int *place,
+                      struct complaint *complaint)
+{
+    size_t depth = json_array_size(list);
+    if (!depth || depth > MOST_DIMENSIONS)
+        return complain(complaint,
+                        "expected a list of 1 to %d switches, top first, as [\"spine\", \"leaf0\"]",
+                        MOST_DIMENSIONS);
+    for (size_t level = 0; level < depth; level++) {
+        const json_t *name = json_array_get(list, level);
+        struct value_text room;
+        if (!(json_is_string(name) || json_is_number(name)) || !document_word(name, &room).length)
+            return complain(complaint, "switch %zu is no name", level + 1);
+    }
+    network->dimensions = (int)larger((size_t)network->dimensions, depth);
+    *place = (int)json_array_size(paths);
+    return json_array_append(paths, list) == 0 || complain(complaint, "no memory");
+}
+
+static bool enter_host(struct directory *directory, const char *host, int place,
+                       struct complaint *complaint)
+{
+    struct value_text name = lower_case(word_of(host));
+    struct value_text label = label_of(word_of(host));
+    if (!*name.text || word_of(host).length >= sizeof name.text)
+        return complain(complaint, "a name has 1 to %zu bytes", sizeof name.text - 1);
+    if (json_object_get(directory->place_by_name, name.text))
+        return complain(complaint, "it is listed twice");
+    const char *other = occupy(directory->name_by_place, place, host);
+    if (other)
+        return complain(complaint, "\"%.80s\" has the same coordinates", other);
+    bool shared = json_object_get(directory->place_by_label, label.text) != NULL;
+    if (json_object_set_new(directory->place_by_name, name.text, json_integer(place)) != 0 ||
+        json_object_set_new(directory->place_by_label, label.text,
+                            shared ? json_null() : json_integer(place)) != 0)
+        return complain(complaint, "no memory");
+    return true;
+}
+
+static bool read_hosts(json_t *hosts, struct network *network, struct directory *directory,
+                       struct complaint *complaint)
+{
+    if (!json_is_object(hosts))
+        return complain(complaint, "\"hosts\" is no object such as {\"node1\": %s}",
+                        directory->paths ? "[\"spine\", \"leaf0\"]" : "[0, 0]");
+    const char *host = NULL;
+    json_t *coordinates = NULL;
+    json_object_foreach(hosts, host, coordinates)
+    {
+        int place = 0;
+        if (!(directory->paths
+                  ? read_path(coordinates, network, directory->paths, &place, complaint)
+                  : read_place(coordinates, network, &place, complaint)) ||
+            !enter_host(directory, host, place, complaint))
+            return document_at(complaint, "host \"%.80s\"", host);
+    }
+    return true;
+}
+
+/* Either the file or the job may leave out the domain. */
+static const json_t *look_up(const struct directory *directory, const char *host)
+{
+    struct value_text label = label_of(word_of(host));
+    const json_t *place = json_object_get(directory->place_by_name, lower_case(word_of(host)).text);
+    if (place)
+        return place;
+    return json_object_get(strchr(host, '.') ? directory->place_by_name : directory->place_by_label,
+                           label.text);
+}
+
+static bool place_hosts(const struct directory *directory, int nodes, const char *const *host_names,
+                        int *place_of, struct complaint *complaint)
+{
+    json_object_clear(directory->name_by_place);
+    for (int node = 0; node < nodes; node++) {
+        const char *host = host_names[node];
+        const json_t *place = look_up(directory, host);
+        if (!place)
+            return complain(complaint,
+                            "the job runs on host \"%s\", which is not among the %zu listed", host,
+                            json_object_size(directory->place_by_name));
+        if (json_is_null(place))
+            return complain(
+                complaint, "the job runs on host \"%s\", which is listed in several domains", host);
+        if (!directory->paths && occupy(directory->name_by_place, json_integer_value(place), host))
+            return complain(complaint,
+                            "host \"%s\" has one place, but holds several of the job's nodes; if "
+                            "CHOIR_NODES splits it, write the form torus:4x4 in place of a file",
+                            host);
+        place_of[node] = (int)json_integer_value(place);
+    }
+    return true;
+}
+
+static int ascending(const void *left, const void *right)
+{
+    return COMPARE(*(const int *)left, *(const int *)right);
+}
+
+/* `place_of` has room for every host. */
+static bool place_first(json_t *place_by_name, int nodes, int *place_of,
+                        struct complaint *complaint)
+{
+    size_t count = 0;
+    const char *name = NULL;
+    json_t *place = NULL;
+    json_object_foreach(place_by_name, name, place)
+    {
+        place_of[count++] = (int)json_integer_value(place);
+    }
+    qsort(place_of, count, sizeof *place_of, ascending);
+    return count >= (size_t)nodes ||
+           complain(complaint, "the file lists %zu hosts, but the job has %d nodes", count, nodes);
+}
+
+static bool place_nodes(const struct directory *directory, int nodes, const char *const *host_names,
+                        struct network *network, struct complaint *complaint)
+{
+    size_t room = larger((size_t)nodes, json_object_size(directory->place_by_name));
+    int *place_of = calloc(room + 1, sizeof *place_of);
+    if (!place_of)
+        return complain(complaint, "no memory");
+    bool placed = host_names ? place_hosts(directory, nodes, host_names, place_of, complaint)
+                             : place_first(directory->place_by_name, nodes, place_of, complaint);
+    if (placed)
+        network->place_of = place_of;
+    else
+        free(place_of);
+    return placed;
+}
+
+/* In a tree a host's place was its number in the file. */
+static bool replace_by_paths(const json_t *paths, int nodes, struct network *network,
+                             struct complaint *complaint)
+{
+    size_t depth = (size_t)network->dimensions;
+    int *parts = calloc((size_t)nodes * depth + 1, sizeof *parts);
+    for (size_t node = 0; parts && node < (size_t)nodes; node++) {
+        const json_t *path = json_array_get(paths, (size_t)network->place_of[node]);
+        struct value_text room;
+        for (size_t level = 0; level < json_array_size(path); level++)
+            parts[node * depth + level] =
+                switch_number(word_hash(document_word(json_array_get(path, level), &room)));
+    }
+    free(network->place_of);
+    network->place_of = parts;
+    return parts || complain(complaint, "no memory");
+}
+
+bool hosts_place(json_t *hosts, int nodes, const char *const *host_names, struct network *network,
+                 struct complaint *complaint)
+{
+    bool is_tree = network->kind == NETWORK_TREE;
+    struct directory directory = {json_object(), json_object(), json_object(),
+                                  is_tree ? json_array() : NULL};
+    bool placed = ((directory.name_by_place && (!is_tree || directory.paths)) ||
+                   complain(complaint, "no memory")) &&
+                  read_hosts(hosts, network, &directory, complaint) &&
+                  place_nodes(&directory, nodes, host_names, network, complaint) &&
+                  (!is_tree || replace_by_paths(directory.paths, nodes, network, complaint));
+    json_decref(directory.place_by_name);
+    json_decref(directory.place_by_label);
+    json_decref(directory.name_by_place);
+    json_decref(directory.paths);
+    return placed;
+}

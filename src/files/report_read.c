@@ -1,0 +1,212 @@
+#include "files/report_file.h"
+
+#include "base/printable.h"
+#include "files/document.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+/* An object's values by key. After the first failure the rest are not read. */
+struct fields {
+    const char *const *keys;
+    json_t *values[16];
+    struct complaint *complaint;
+    bool good;
+};
+
+static struct fields fields_of(json_t *object, const char *const *keys, size_t count, size_t needed,
+                               struct complaint *complaint)
+{
+    struct fields fields = {.keys = keys, .complaint = complaint};
+    fields.good = document_members(object, keys, count, needed, fields.values, complaint);
+    return fields;
+}
+
+static json_t *given(const struct fields *fields, int key)
+{
+    return fields->good ? fields->values[key] : NULL;
+}
+
+static void expect(struct fields *fields, int key, bool met, const char *wanted)
+{
+    struct value_text room;
+    if (!met)
+        fields->good = complain(fields->complaint, "\"%s\" must be %s, not %.*s", fields->keys[key],
+                                wanted, WORD(document_word(fields->values[key], &room)));
+}
+
+/* Each of these gives 0, or leaves its result alone, where the key is absent. */
+static size_t take_count(struct fields *fields, int key, size_t least, size_t most)
+{
+    struct value_text room;
+    size_t count = 0;
+    if (given(fields, key)) {
+        char wanted[80];
+        snprintf(wanted, sizeof wanted, "a whole number from %zu to %zu", least, most);
+        bool whole = word_count(document_word(fields->values[key], &room), most, &count);
+        expect(fields, key, whole && count >= least, wanted);
+    }
+    return count;
+}
+
+static double take_amount(struct fields *fields, int key)
+{
+    const json_t *value = given(fields, key);
+    double amount = json_number_value(value);
+    if (value)
+        expect(fields, key, json_is_number(value) && amount >= 0 && amount < 1e19,
+               "a number from 0 to 1e19, without quotes");
+    return amount;
+}
+
+static void take_text(struct fields *fields, int key, char *text, size_t size)
+{
+    const json_t *value = given(fields, key);
+    if (!value)
+        return;
+    char wanted[80];
+    snprintf(wanted, sizeof wanted, "a text of under %zu bytes", size);
+    expect(fields, key,
+           json_is_string(value) && word_copy(word_of(json_string_value(value)), text, size),
+           wanted);
+    make_printable(text);
+}
+
+static int take_choice(struct fields *fields, int key, const char *const *names, size_t count,
+                       const char *wanted)
+{
+    struct value_text room;
+    const json_t *value = given(fields, key);
+    int index = value ? word_find(document_word(value, &room), names, count) : 0;
+    expect(fields, key, index >= 0, wanted);
+    return index >= 0 ? index : 0;
+}
+
+static struct range take_range(struct fields *fields, int key)
+{
+    const json_t *pair = given(fields, key);
+    struct value_text room;
+    struct range range = ANY_RANGE;
+    if (pair)
+        expect(fields, key,
+               json_array_size(pair) == 2 &&
+                   word_size(document_word(json_array_get(pair, 0), &room), &range.least) &&
+                   word_size(document_word(json_array_get(pair, 1), &room), &range.most) &&
+                   range.least <= range.most,
+               "[least, most]");
+    return range;
+}
+
+static json_t *take_list(struct fields *fields, int key)
+{
+    if (given(fields, key))
+        expect(fields, key, json_is_array(fields->values[key]), "a list [...]");
+    return given(fields, key);
+}
+
+static bool read_lateness(const json_t *list, int ranks, struct lateness *late,
+                          struct complaint *complaint)
+{
+    static const char *const keys[] = {"rank", "seconds"};
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        struct fields fields = fields_of(json_array_get(list, i), keys, 2, 2, complaint);
+        int rank = (int)take_count(&fields, 0, 0, (size_t)ranks - 1);
+        lateness_add(late, rank, take_amount(&fields, 1));
+        if (!fields.good)
+            return document_at(complaint, "late rank %zu", i + 1);
+    }
+    return true;
+}
+
+// clang-format off
+enum {
+    COLLECTIVE, ALGORITHM, COUNT, SECONDS, REASON, BYTES, MEAN_BYTES, RANKS, INEXACT, SAMPLED,
+    WAITING, SKEW, LATE, LAYOUT, OPERATION, ROW_KEYS
+};
+static const char *const row_keys[ROW_KEYS] = {
+    "collective", "algorithm", "count", "seconds", "reason", "bytes", "mean_bytes", "ranks",
+    "inexact", "sampled", "waiting", "skew", "late", "layout", "operation"};
+// clang-format on
+
+static void take_names(struct fields *fields, struct report_row *row)
+{
+    char call[64] = "";
+    take_text(fields, COLLECTIVE, call, sizeof call);
+    if (fields->good)
+        expect(fields, COLLECTIVE, call_parse(call, &row->collective, &row->form),
+               "a call's name, such as allreduce, ibcast or barrier_init");
+    take_text(fields, ALGORITHM, row->algorithm, sizeof row->algorithm);
+    for (char *letter = row->algorithm; *letter; letter++)
+        if (*letter >= 'A' && *letter <= 'Z')
+            *letter += 'a' - 'A';
+    take_text(fields, REASON, row->reason, sizeof row->reason);
+    row->kind.spacing =
+        (enum spacing)take_choice(fields, LAYOUT, spacing_names, SPACINGS,
+                                  "dense, strided, rows, subarray, indexed or struct");
+    row->kind.operation =
+        (enum operation_kind)take_choice(fields, OPERATION, operation_kind_names, OPERATION_KINDS,
+                                         "predefined, user or noncommutative");
+}
+
+static bool read_row(json_t *object, int ranks, struct report_row *row, struct complaint *complaint)
+{
+    struct fields fields = fields_of(object, row_keys, ROW_KEYS, REASON, complaint);
+    take_names(&fields, row);
+    row->count = take_count(&fields, COUNT, 0, LLONG_MAX);
+    row->seconds = take_amount(&fields, SECONDS);
+    row->bytes = take_range(&fields, BYTES);
+    row->mean_bytes =
+        given(&fields, MEAN_BYTES) ? take_amount(&fields, MEAN_BYTES) : (double)row->bytes.least;
+    row->ranks = take_range(&fields, RANKS);
+    row->inexact = take_count(&fields, INEXACT, 0, row->count);
+    row->waiting = take_amount(&fields, WAITING);
+    expect(&fields, WAITING, !fields.good || row->waiting <= row->seconds * (1 + 1e-6),
+           "at most \"seconds\"");
+    row->skew = take_amount(&fields, SKEW);
+    /* Waiting that is given counts as known. */
+    row->sampled = larger(take_count(&fields, SAMPLED, 0, LLONG_MAX), !!given(&fields, WAITING));
+    const json_t *late = take_list(&fields, LATE);
+    return fields.good && read_lateness(late, ranks, &row->late, complaint);
+}
+
+static bool read_report(json_t *root, struct report *report, struct complaint *complaint)
+{
+    // clang-format off
+    enum {FORMAT, CALLS, JOB_RANKS, PROGRAM, HOST, ELAPSED, CLOCK_ERROR, UNRECORDED, KEYS};
+    static const char *const keys[KEYS] = {
+        "format", "calls", "ranks", "program", "host", "elapsed", "clock_error", "unrecorded"};
+    // clang-format on
+    struct fields fields = fields_of(root, keys, KEYS, PROGRAM, complaint);
+    report->ranks = (int)take_count(&fields, JOB_RANKS, 1, INT_MAX);
+    take_text(&fields, PROGRAM, report->program, sizeof report->program);
+    take_text(&fields, HOST, report->host, sizeof report->host);
+    report->elapsed = take_amount(&fields, ELAPSED);
+    report->clock_error = take_amount(&fields, CLOCK_ERROR);
+    report->unrecorded = take_count(&fields, UNRECORDED, 0, LLONG_MAX);
+    const json_t *calls = take_list(&fields, CALLS);
+    if (!fields.good)
+        return false;
+
+    report->count = json_array_size(calls);
+    report->rows = calloc(larger(report->count, 1), sizeof *report->rows);
+    if (!report->rows)
+        return complain(complaint, "no memory for %zu rows", report->count);
+    for (size_t i = 0; i < report->count; i++)
+        if (!read_row(json_array_get(calls, i), report->ranks, &report->rows[i], complaint))
+            return document_at(complaint, "row %zu of \"calls\"", i + 1);
+    return true;
+}
+
+bool report_read(const char *path, struct report *report, struct complaint *complaint)
+{
+    *report = (struct report){0};
+    json_t *root = document_load(path, REPORT_FILE_LIMIT, complaint);
+    bool read =
+        root && (read_report(root, report, complaint) || document_at(complaint, "%s", path));
+    json_decref(root);
+    if (!read) {
+        free(report->rows);
+        *report = (struct report){0};
+    }
+    return read;
+}

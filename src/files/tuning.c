@@ -1,0 +1,197 @@
+#include "files/tuning.h"
+
+#include "base/size.h"
+#include "files/document.h"
+#include "files/file.h"
+#include "select/names.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+enum key {
+    KEY_COLLECTIVE,
+    KEY_ALGORITHM,
+    KEY_SEGMENT,
+    KEY_RADIX,
+    KEY_BYTES,
+    KEY_TOTAL_BYTES,
+    KEY_RANKS,
+    KEY_NODES,
+    KEY_RANKS_PER_NODE,
+    KEY_NETWORK,
+    KEY_DIMENSIONS,
+    KEY_POWER_OF_TWO,
+    KEY_IN_RANK_ORDER,
+    KEY_COMMUTATIVE,
+    KEYS
+};
+
+static const char *const keys[KEYS] = {
+    "collective",  "algorithm",    "segment",       "radix",          "bytes",
+    "total_bytes", "ranks",        "nodes",         "ranks_per_node", "network",
+    "dimensions",  "power_of_two", "in_rank_order", "commutative"};
+
+/* null leaves the end open. */
+static bool read_end(const json_t *value, enum key key, size_t *end, struct complaint *complaint)
+{
+    struct value_text room;
+    struct word word = document_word(value, &room);
+    if (json_is_null(value))
+        return true;
+    if (key == KEY_BYTES || key == KEY_TOTAL_BYTES)
+        return word_size(word, end) ||
+               complain(complaint,
+                        "\"%.*s\" is no size; write one such as 4096 or \"64K\", or null for no "
+                        "limit",
+                        WORD(word));
+    return word_count(word, (size_t)LLONG_MAX, end) ||
+           complain(complaint, "\"%.*s\" is no count; write a whole number, or null for no limit",
+                    WORD(word));
+}
+
+static bool read_range(const json_t *value, enum key key, struct range *range,
+                       struct complaint *complaint)
+{
+    bool pair = json_is_array(value);
+    if (pair && json_array_size(value) != 2)
+        return complain(complaint, "a range is [least, most], and this list has length %zu",
+                        json_array_size(value));
+    *range = ANY_RANGE;
+    if (!read_end(pair ? json_array_get(value, 0) : value, key, &range->least, complaint) ||
+        !read_end(pair ? json_array_get(value, 1) : value, key, &range->most, complaint))
+        return false;
+    if (range->least > range->most)
+        return complain(complaint, "the range from %zu to %zu is empty; write [least, most]",
+                        range->least, range->most);
+    return key == KEY_BYTES || range->most ||
+           complain(complaint, "a range that ends at 0 matches nothing");
+}
+
+static bool read_wiring(struct word word, enum wiring *wiring, struct complaint *complaint)
+{
+    int index = word_find(word, wiring_names, WIRINGS);
+    if (index < 0)
+        return complain(complaint, "\"%.*s\" is no network; the choices are %s", WORD(word),
+                        word_list_of(wiring_names, WIRINGS).text);
+    *wiring = (enum wiring)index;
+    return true;
+}
+
+static bool read_demand(struct word word, enum demand *demand, struct complaint *complaint)
+{
+    bool on = false;
+    if (!word_switch(word, &on))
+        return complain(complaint, "\"%.*s\" is neither true nor false", WORD(word));
+    *demand = on ? MUST : MUST_NOT;
+    return true;
+}
+
+static bool read_option(const json_t *value, enum key key, struct rule *rule,
+                        struct complaint *complaint)
+{
+    struct range *const ranges[KEYS] = {[KEY_BYTES] = &rule->bytes,
+                                        [KEY_TOTAL_BYTES] = &rule->total_bytes,
+                                        [KEY_RANKS] = &rule->ranks,
+                                        [KEY_NODES] = &rule->nodes,
+                                        [KEY_RANKS_PER_NODE] = &rule->ranks_per_node,
+                                        [KEY_DIMENSIONS] = &rule->dimensions};
+    enum demand *const demands[KEYS] = {[KEY_POWER_OF_TWO] = &rule->power_of_two,
+                                        [KEY_IN_RANK_ORDER] = &rule->in_rank_order,
+                                        [KEY_COMMUTATIVE] = &rule->commutative};
+    if (ranges[key])
+        return read_range(value, key, ranges[key], complaint);
+    struct value_text room;
+    struct word word = document_word(value, &room);
+    if (demands[key])
+        return read_demand(word, demands[key], complaint);
+    if (key == KEY_NETWORK)
+        return read_wiring(word, &rule->network, complaint);
+    return (key == KEY_SEGMENT ? name_segment : name_radix)(word, &rule->parameters, complaint);
+}
+
+static bool read_rule(json_t *object, struct rule *rule, struct complaint *complaint)
+{
+    json_t *values[KEYS];
+    struct value_text room;
+    enum collective collective = BARRIER;
+    if (!document_members(object, keys, KEYS, KEY_SEGMENT, values, complaint) ||
+        !name_collective(document_word(values[KEY_COLLECTIVE], &room), &collective, NULL,
+                         complaint))
+        return false;
+    const struct algorithm *algorithm =
+        name_algorithm(document_word(values[KEY_ALGORITHM], &room), collective, complaint);
+    if (!algorithm)
+        return false;
+    *rule = rule_always(algorithm);
+    for (enum key key = KEY_SEGMENT; key < KEYS; key++)
+        if (values[key] && !read_option(values[key], key, rule, complaint))
+            return document_at(complaint, "\"%s\"", keys[key]);
+    if ((rule->bytes.least || rule->total_bytes.least) && !collective_has_size(collective))
+        return complain(complaint, "%s has no size that all ranks know; leave the bytes out",
+                        collective_name(collective));
+    return true;
+}
+
+static bool read_rules(json_t *root, struct rule **rules, size_t *count,
+                       struct complaint *complaint)
+{
+    static const char *const top_keys[] = {"format", "rules"};
+    json_t *values[LENGTH(top_keys)];
+    if (!document_members(root, top_keys, LENGTH(values), LENGTH(values), values, complaint))
+        return false;
+    if (!json_is_array(values[1]))
+        return complain(complaint, "\"rules\" is no list [...]");
+    *count = json_array_size(values[1]);
+    *rules = calloc(larger(*count, 1), sizeof **rules);
+    if (!*rules)
+        return complain(complaint, "no memory for %zu rules", *count);
+    for (size_t i = 0; i < *count; i++)
+        if (!read_rule(json_array_get(values[1], i), &(*rules)[i], complaint))
+            return document_at(complaint, "rule %zu", i + 1);
+    return true;
+}
+
+bool tuning_read(const char *path, struct rule **rules, size_t *count, struct complaint *complaint)
+{
+    *rules = NULL;
+    json_t *root = document_load(path, TUNING_FILE_LIMIT, complaint);
+    bool read =
+        root && (read_rules(root, rules, count, complaint) || document_at(complaint, "%s", path));
+    json_decref(root);
+    if (!read) {
+        free(*rules);
+        *rules = NULL;
+        *count = 0;
+    }
+    return read;
+}
+
+static bool spell_rules(const struct rule *rules, size_t count, char **text, size_t *length)
+{
+    FILE *stream = open_memstream(text, length);
+    if (!stream)
+        return false;
+    fputs("{\"format\": 1, \"rules\": [", stream);
+    for (size_t i = 0; i < count; i++)
+        fprintf(stream, "%s\n  %s", i ? "," : "", rule_format(&rules[i]).text);
+    fputs("]}\n", stream);
+    bool whole = !ferror(stream);
+    return fclose(stream) == 0 && whole;
+}
+
+bool tuning_write(const char *path, const struct rule *rules, size_t count,
+                  struct complaint *complaint)
+{
+    char *text = NULL;
+    size_t length = 0;
+    bool written = false;
+    if (!spell_rules(rules, count, &text, &length))
+        complain(complaint, "%s: no memory to write %zu rules", path, count);
+    else if (length > TUNING_FILE_LIMIT)
+        complain(complaint, "%s: %zu rules would make the file larger than the limit of %s", path,
+                 count, size_format(TUNING_FILE_LIMIT).text);
+    else
+        written = file_replace(path, text, length, complaint);
+    free(text);
+    return written;
+}

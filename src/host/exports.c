@@ -1,0 +1,67 @@
+#include "host/exports.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifndef CHOIR_SIMULATED
+
+static const void *table_of(const struct link_map *library, ElfW(Sxword) tag)
+{
+    const ElfW(Dyn) *entry = library->l_ld;
+    while (entry && entry->d_tag != DT_NULL && entry->d_tag != tag)
+        entry++;
+    if (!entry || entry->d_tag != tag)
+        return NULL;
+    /* The loader makes these addresses absolute wherever it can write them. */
+    ElfW(Addr) address = entry->d_un.d_ptr;
+    return (const void *)(address < library->l_addr ? library->l_addr + address : address);
+}
+
+static bool is_definition(const struct link_map *library, uint32_t index, const char *name)
+{
+    const ElfW(Sym) *symbol = (const ElfW(Sym) *)table_of(library, DT_SYMTAB) + index;
+    const char *text = (const char *)table_of(library, DT_STRTAB) + symbol->st_name;
+    for (; *name && *name == *text; name++)
+        text++;
+    return *name == *text && symbol->st_shndx != SHN_UNDEF;
+}
+
+static bool in_gnu_table(const struct link_map *library, const uint32_t *table, const char *name)
+{
+    uint32_t hash = 5381;
+    for (const char *letter = name; *letter; letter++)
+        hash = hash * 33 + (unsigned char)*letter;
+    uint32_t bucket_count = table[0], first_symbol = table[1], filter_words = table[2];
+    const uint32_t *buckets = table + 4 + filter_words * (sizeof(ElfW(Addr)) / sizeof *table);
+    const uint32_t *chain = buckets + bucket_count;
+    for (uint32_t index = buckets[hash % bucket_count]; index && index >= first_symbol; index++) {
+        if (is_definition(library, index, name))
+            return true;
+        if (chain[index - first_symbol] & 1)
+            break;
+    }
+    return false;
+}
+
+bool library_defines(const struct link_map *library, const char *name)
+{
+    const uint32_t *table = table_of(library, DT_GNU_HASH);
+    if (table)
+        return in_gnu_table(library, table, name);
+    table = table_of(library, DT_HASH);
+    for (uint32_t index = 0; table && index < table[1]; index++)
+        if (is_definition(library, index, name))
+            return true;
+    return false;
+}
+
+/* Neither choir nor a profiler defines this name. */
+const struct link_map *library_with_mpi(void)
+{
+    const struct link_map *library = _r_debug.r_map;
+    while (library && !library_defines(library, "PMPI_Comm_rank"))
+        library = library->l_next;
+    return library;
+}
+
+#endif

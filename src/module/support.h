@@ -1,0 +1,40 @@
+/* All of choir that needs jansson or hwloc. A preloaded library's dependencies would enter the
+ * program's global scope, so this is a module that the library opens in a namespace of its own,
+ * after the host's Init. It has its own heap there, so the library never frees what it returns.
+ * Programs link it directly. */
+#ifndef CHOIR_MODULE_SUPPORT_H
+#define CHOIR_MODULE_SUPPORT_H
+
+#include "select/select.h"
+#include "topology/network.h"
+
+struct machine_rank;
+struct machine;
+struct report;
+
+struct support {
+    /* Reads a tuning file into a new array. */
+    bool (*read_tuning)(const char *path, struct rule **rules, size_t *count,
+                        struct complaint *complaint);
+
+    /* Reads CHOIR_TOPOLOGY's value, or the file that it names, for a job with these nodes.
+     * `host_names` is NULL where there is no job. */
+    bool (*read_network)(const char *text, int nodes, const char *const *host_names,
+                         struct network *network, struct complaint *complaint);
+
+    /* For the start of a job: the absolute form of CHOIR_REPORT's value, or NULL
+     * if no file can be written there. */
+    char *(*report_destination)(const char *path, struct complaint *complaint);
+
+    /* Writes a report file whole or not at all; "-" prints a table on standard error. */
+    bool (*write_report)(const char *path, const struct report *report,
+                         struct complaint *complaint);
+
+    /* Fills in what hwloc knows of this machine and of where its ranks run. */
+    bool (*survey_machine)(struct machine *machine, struct machine_rank *ranks, int count,
+                           struct complaint *complaint);
+};
+
+extern const struct support choir_support __attribute__((visibility("default")));
+
+#endif

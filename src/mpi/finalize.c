@@ -1,0 +1,155 @@
+/* MPI_Finalize first deletes MPI_COMM_SELF's attributes, the latest first, while all of MPI still
+ * works. Libraries make their last calls in those callbacks, and other ranks may make the matching
+ * ones before they finalize. So nothing changes until ours, the oldest, has its turn. */
+#include "mpi/finalize.h"
+
+#include "call/drivers.h"
+#include "call/mismatch.h"
+#include "call/request.h"
+#include "datatype/float16.h"
+#include "host/attribute.h"
+#include "host/message.h"
+#include "mpi/entry.h"
+#include "mpi/gather_report.h"
+#include "mpi/startup.h"
+
+#include <stdlib.h>
+
+static char *const *report_path;
+static int end_key = MPI_KEYVAL_INVALID;
+static int end_error;
+
+/* Requests that the program freed are still owed to the other ranks. */
+static void finish_tasks(void)
+{
+    for (unsigned turns = 0; progress_pending();)
+        progress_drive(&turns);
+}
+
+/* Afterwards the host gets every call: a session that begins later gets the same handles again. The
+ * shared memory goes with the process. */
+static int end_job(MPI_Comm self, int key, void *value, void *state)
+{
+    (void)self, (void)key, (void)value, (void)state;
+    finish_tasks();
+    if (job.serving)
+        end_error = mismatch_end_job();
+    drivers_stop();
+    if (job.settings.report) {
+        struct complaint complaint;
+        job.settings.report = false;
+        report_finish(message_world, *report_path, job.rank ? NULL : startup_support(&complaint));
+    }
+    job.started = job.serving = false;
+    float16_close();
+    communicators_close();
+    requests_close();
+    datatypes_close();
+    host.Comm_free_keyval(&end_key);
+    return MPI_SUCCESS;
+}
+
+int finalize_arrange(char *const *path)
+{
+    report_path = path;
+    int error = host.Comm_create_keyval(copy_no_comm_attribute, end_job, &end_key, NULL);
+    return error ? error : host.Comm_set_attr(host.self, end_key, NULL);
+}
+
+#if defined(CHOIR_SIMULATED)
+
+/* SimGrid runs the callbacks when MPI no longer works. */
+static void prepare_end(void)
+{
+    if (end_key != MPI_KEYVAL_INVALID)
+        host.Comm_delete_attr(host.self, end_key);
+}
+
+#elif !defined(OPEN_MPI)
+
+/* MPICH drops its locks before it runs the callbacks, so the progress thread could not serve them.
+ * With a thread we therefore note the program's attributes, and delete them ourselves. */
+static struct noted {
+    struct noted *earlier;
+    int key;
+} * latest;
+static struct lock noting;
+
+static void forget_attribute(MPI_Comm comm, int key)
+{
+    if (comm != host.self)
+        return;
+    lock_take(&noting);
+    struct noted **link = &latest;
+    while (*link && (*link)->key != key)
+        link = &(*link)->earlier;
+    struct noted *noted = *link;
+    if (noted)
+        *link = noted->earlier;
+    lock_give(&noting);
+    free(noted);
+}
+
+/* Without memory the attribute is left to the host. */
+static int note_attribute(MPI_Comm comm, int key, int error)
+{
+    if (error || comm != host.self || !drivers_have_thread())
+        return error;
+    forget_attribute(comm, key);
+    struct noted *noted = malloc(sizeof *noted);
+    lock_take(&noting);
+    if (noted) {
+        *noted = (struct noted){latest, key};
+        latest = noted;
+    }
+    lock_give(&noting);
+    return MPI_SUCCESS;
+}
+
+ENTRY(Comm_set_attr, (MPI_Comm comm, int key, void *value), (comm, key, value))
+{
+    return note_attribute(comm, key, host.Comm_set_attr(comm, key, value));
+}
+
+ENTRY(Comm_delete_attr, (MPI_Comm comm, int key), (comm, key))
+{
+    forget_attribute(comm, key);
+    return host.Comm_delete_attr(comm, key);
+}
+
+DOORS(MPI_Attr_put, our_Comm_set_attr, (comm, key, value))
+DOORS(MPI_Attr_delete, our_Comm_delete_attr, (comm, key))
+
+/* What MPICH's Fortran bindings call in place of MPI_Comm_set_attr. */
+static int set_from_fortran(MPI_Comm comm, int key, void *value, int kind)
+{
+    int (*set)(MPI_Comm, int, void *, int) = host_function("MPII_Comm_set_attr");
+    return note_attribute(comm, key, set(comm, key, value, kind));
+}
+
+DOOR(MPII_Comm_set_attr, set_from_fortran, (comm, key, value, kind))
+
+static void prepare_end(void)
+{
+    while (latest && drivers_have_thread())
+        our_Comm_delete_attr(host.self, latest->key);
+    finish_tasks();
+    drivers_stop_thread();
+}
+
+#else
+
+/* Open MPI's hook serves the callbacks. */
+static void prepare_end(void)
+{
+    drivers_stop_thread();
+}
+
+#endif
+
+ENTRY(Finalize, (void), (none))
+{
+    prepare_end();
+    int error = host.Finalize();
+    return error ? error : end_error;
+}

@@ -1,0 +1,105 @@
+/* Before choir sends anything of its own, it makes sure that every rank runs the same release.
+ *
+ * A rank without choir must not take our first message for one of the program's. Hosts keep
+ * blocking and nonblocking collectives apart, and give each nonblocking one the communicator's next
+ * tag. So we use a nonblocking one, after using up the tags that such a rank's first calls would
+ * get. */
+#include "base/clock.h"
+#include "base/scramble.h"
+#include "mpi/startup.h"
+
+#include <choir.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum {
+    SKIPPED_TAGS = 128
+};
+
+/* A rank cannot know which others have choir, so they give up in turn, and the first one speaks. */
+static double patience(void)
+{
+    int turn = job.rank < 8 ? job.rank : 8 + (31 - __builtin_clz((unsigned)job.rank / 8));
+    return 9 + 0.25 * turn + 1e-3 * job.ranks;
+}
+
+static void give_up(void)
+{
+    notice("rank %d has waited %.0f s in MPI_Init for ranks that do not have choir, or have an "
+           "older release; start every program of the job with the same `choir run`",
+           job.rank, patience());
+    usleep(100000); /* an abort may lose what the launcher has not yet passed on */
+    host.Abort(host.world, EXIT_FAILURE);
+}
+
+/* `deadline` is 0 for none. */
+static int await(MPI_Request *request, double deadline)
+{
+#ifdef CHOIR_SIMULATED
+    deadline = 0;
+#endif
+    if (deadline == 0)
+        return host.Wait(request, MPI_STATUS_IGNORE);
+    int error = MPI_SUCCESS;
+    for (int done = false; !(error = host.Test(request, &done, MPI_STATUS_IGNORE)) && !done;) {
+        if (clock_seconds() > deadline)
+            give_up();
+        sched_yield();
+    }
+    return error;
+}
+
+static int skip_tags(MPI_Comm comm, double deadline)
+{
+    int error = MPI_SUCCESS;
+#ifndef CHOIR_SIMULATED
+    int ranks;
+    char nothing[2];
+    host.Comm_size(comm, &ranks);
+    int *zeros = calloc((size_t)ranks, sizeof *zeros);
+    if (!zeros)
+        return host_raise(comm, MPI_ERR_NO_MEM);
+    for (int i = 0; i < SKIPPED_TAGS && !error; i++) {
+        MPI_Request request;
+        error = host.Ialltoallv(&nothing[0], zeros, zeros, host.byte, &nothing[1], zeros, zeros,
+                                host.byte, comm, &request);
+        error = error ? error : await(&request, deadline);
+    }
+    free(zeros);
+#endif
+    (void)comm, (void)deadline;
+    return error;
+}
+
+int startup_skip_tags(MPI_Comm comm)
+{
+    return skip_tags(comm, 0);
+}
+
+/* Besides the version, what a build from between two releases is likeliest to differ in. */
+static int64_t release_of_this_rank(void)
+{
+    uint64_t hash = scramble(sizeof(struct settings) ^ scramble(sizeof(struct region)));
+    hash = scramble(hash ^ algorithm_count);
+    for (const char *overflow = choir_version(); *overflow; overflow++)
+        hash = scramble(hash ^ (unsigned char)*overflow);
+    return (int64_t)(hash >> 1);
+}
+
+/* All releases must keep to these calls, or they will not know each other. */
+int startup_shake_hands(bool *same)
+{
+    double deadline = clock_seconds() + patience();
+    int64_t own[2] = {release_of_this_rank(), -release_of_this_rank()}, highest[2];
+    MPI_Request request;
+    int error = skip_tags(host.world, deadline);
+    error = error ? error
+                  : host.Iallreduce(own, highest, 2, MPI_INT64_T, MPI_MAX, host.world, &request);
+    error = error ? error : await(&request, deadline);
+    *same = !error && highest[0] == -highest[1];
+    if (!error && !*same && job.rank == 0)
+        notice("the ranks have different releases of choir, and rank 0 has %s; the host gets every "
+               "call",
+               choir_version());
+    return error;
+}

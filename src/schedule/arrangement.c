@@ -1,0 +1,27 @@
+#include "schedule/arrangement.h"
+
+bool arrangement_visit(const struct problem *problem, const struct step_record *record,
+                       stretch_visitor *visit, void *context)
+{
+    const struct layout *layout = problem->shape.layout;
+    struct arrangement how = record->arrangement;
+    enum buffer buffer = record->from.buffer == BUFFER_INPUT ? BUFFER_INPUT : BUFFER_OUTPUT;
+    struct block stretch = {0, 0};
+    size_t packed_at = 0;
+    for (int i = 0; i < layout->nodes; i++) {
+        int node = how.in_level_order ? layout->node_in_order[i] : i;
+        for (int position = layout->first[node]; position < layout->first[node + 1]; position++) {
+            int rank = how.in_level_order ? layout->members[position] : position;
+            struct block next = block_window(problem_block(problem, buffer, rank), how.window,
+                                             how.windows, problem->shape.element);
+            if (next.bytes && next.offset != stretch.offset + (ptrdiff_t)stretch.bytes) {
+                if (stretch.bytes && !visit(context, stretch, packed_at))
+                    return false;
+                packed_at += stretch.bytes;
+                stretch = (struct block){next.offset, 0};
+            }
+            stretch.bytes += next.bytes;
+        }
+    }
+    return !stretch.bytes || visit(context, stretch, packed_at);
+}

@@ -1,0 +1,237 @@
+/* Gather, scatter and alltoall, with equal blocks or not: each pair of ranks moves its own block.
+ * In every round a rank meets each of the others in turn, and the two post a piece for each other
+ * at one position. A rank reads a piece only after it has posted its own, so the output may be the
+ * input. The pieces of a block depend on its size alone, which the first one tells: as in
+ * point-to-point, a receiver may have more room than is sent. */
+#include "shm/pieces.h"
+
+enum {
+    /* No rank need know all sizes, so a call takes this many rounds' positions. Odd, so that
+     * successive calls use different slots. */
+    MOST_ROUNDS = 65537
+};
+
+static struct block block_at(const struct side_blocks *side, int rank)
+{
+    return side->list ? side->list[rank]
+                      : (struct block){(ptrdiff_t)((size_t)rank * side->stride), side->bytes};
+}
+
+static int rank_of_peer(const struct team *team, int peer)
+{
+    return peer < team->rank ? peer - team->rank + team->size : peer - team->rank;
+}
+
+/* What a side has for a peer, which is nothing for this rank itself. */
+static struct block block_of_peer(const struct team *team, const struct side_blocks *side, int peer)
+{
+    int rank = rank_of_peer(team, peer);
+    return rank == team->rank ? (struct block){0, 0} : block_at(side, rank);
+}
+
+/* Odd, so that the rounds of one pair go round the whole ring. */
+static uint64_t period(const struct shm_call *call)
+{
+    return (uint64_t)call->team->size | 1;
+}
+
+static uint64_t position_at(const struct shm_call *call, struct mark mark)
+{
+    return call->base + mark.round * period(call) + (uint64_t)mark.peer;
+}
+
+/* call->piece is the size of this rank's block for itself. */
+static void copy_own(struct shm_call *call, size_t length)
+{
+    int rank = call->team->rank;
+    ptrdiff_t done = (ptrdiff_t)call->copied;
+    copy_to_output(call, block_at(&call->received, rank).offset + done,
+                   input_at(call, block_at(&call->sent, rank).offset + done), length);
+    call->copied += length;
+}
+
+ALWAYS_INLINE bool post_piece(struct shm_call *call, struct block piece)
+{
+    int reader = rank_of_peer(call->team, call->out.peer);
+    call->team->whole = block_at(&call->sent, reader).bytes;
+    return post_copy(call->team, position_at(call, call->out), input_at(call, piece.offset),
+                     piece.bytes, reader);
+}
+
+/* Learns from its first piece how long the block of the next peer is. False if that has not come,
+ * or does not fit. */
+ALWAYS_INLINE bool learn_length(struct shm_call *call, int writer, size_t room)
+{
+    struct team *team = call->team;
+    const struct slot *slot = team_find(team, writer, position_at(call, call->in), false);
+    if (!slot)
+        return false;
+    size_t sent = (uint32_t)slot->label <= SLOT_ROOM ? (uint32_t)slot->label : slot->outside.whole;
+    if (UNLIKELY(sent > room || !sent)) {
+        team_refuse(team, writer, slot->label, sent, room);
+        return false;
+    }
+    team->members[writer].sent = sent;
+    return true;
+}
+
+ALWAYS_INLINE bool read_piece(struct shm_call *call, struct block piece)
+{
+    struct team *team = call->team;
+    uint64_t position = position_at(call, call->in);
+    const char *data =
+        team_peek(team, rank_of_peer(team, call->in.peer), position, piece.bytes, false);
+    if (!data)
+        return false;
+    copy_to_output(call, piece.offset, cursor_flat(data), piece.bytes);
+    team_pass(team, position + 1);
+    return true;
+}
+
+/* Each of this rank's blocks is one piece. */
+static enum progress alltoall_short(struct shm_call *call)
+{
+    const struct team *team = call->team;
+    for (; call->out.peer < call->sent.end_peer; call->out.peer++) {
+        struct block block = block_of_peer(team, &call->sent, call->out.peer);
+        if (block.bytes && !post_piece(call, block))
+            break;
+    }
+    if (call->copied < call->piece)
+        copy_own(call, call->piece);
+    bool posting = call->out.peer < call->sent.end_peer;
+    for (; call->in.peer < call->received.end_peer; call->in.peer++) {
+        if (posting && call->in.peer >= call->out.peer)
+            return PROGRESS_NONE;
+        int writer = rank_of_peer(team, call->in.peer);
+        struct block block = block_of_peer(team, &call->received, call->in.peer);
+        if (block.bytes &&
+            !(learn_length(call, writer, block.bytes) &&
+              read_piece(call, (struct block){block.offset, team->members[writer].sent})))
+            return PROGRESS_NONE;
+    }
+    return posting ? PROGRESS_NONE : shm_finish(call);
+}
+
+/* On a wide node each pair begins to cut its block at another size. Else one more element would
+ * double every rank's flags at once. */
+static size_t piece_of_pair(const struct team *team, int peer, size_t bytes)
+{
+    size_t piece = piece_for(bytes);
+    if (team->tree && piece == SHORTEST_PIECE)
+        piece += (size_t)peer * (SHORTEST_PIECE / CACHE_LINE) / (size_t)team->size * CACHE_LINE;
+    return larger(piece, bytes / (MOST_ROUNDS - 1) + 1);
+}
+
+/* Moves a mark to the next piece that exists, at or after it. Its length is 0 at the end, and
+ * SIZE_MAX while it is not known. */
+static struct block seek(struct shm_call *call, bool outward)
+{
+    const struct side_blocks *side = outward ? &call->sent : &call->received;
+    struct mark *mark = outward ? &call->out : &call->in;
+    for (; mark->round < call->rounds; *mark = (struct mark){mark->round + 1, side->first_peer})
+        for (; mark->peer < side->end_peer; mark->peer++) {
+            int rank = rank_of_peer(call->team, mark->peer);
+            struct block block = block_of_peer(call->team, side, mark->peer);
+            if (!outward && block.bytes) {
+                if (!mark->round && !learn_length(call, rank, block.bytes))
+                    return (struct block){0, SIZE_MAX};
+                block.bytes = call->team->members[rank].sent;
+            }
+            size_t piece = piece_of_pair(call->team, mark->peer, block.bytes);
+            size_t offset = mark->round * piece;
+            if (offset < block.bytes)
+                return (struct block){block.offset + (ptrdiff_t)offset,
+                                      smaller(piece, block.bytes - offset)};
+        }
+    return (struct block){0, 0};
+}
+
+static enum progress alltoall_long(struct shm_call *call)
+{
+    struct block out = seek(call, true);
+    struct block in = seek(call, false);
+    if (!out.bytes && !in.bytes && call->copied == call->piece)
+        return shm_finish(call);
+    bool posted = out.bytes && call->out.round < call->in.round + LEAD && post_piece(call, out);
+    call->out.peer += posted;
+    /* The others' first pieces come first: the copy fills the time until they answer. */
+    bool copies = call->copied < call->piece && (!posted || call->out.round > 0);
+    if (copies)
+        copy_own(call, piece_length(call->piece, call->copied, piece_for(call->piece)));
+    bool is_due = !out.bytes || position_at(call, call->in) - call->base <
+                                    position_at(call, call->out) - call->base;
+    bool read = in.bytes && in.bytes != SIZE_MAX && is_due && read_piece(call, in);
+    call->in.peer += read;
+    return progress_if(posted || copies || read);
+}
+
+/* The root's side with all the blocks, or either side of an alltoall. */
+static struct side_blocks blocks_for_all(const struct shm_call *call, const struct block *list,
+                                         size_t bytes)
+{
+    return (struct side_blocks){list, bytes, bytes, 0, call->team->size};
+}
+
+/* The side of a gather or scatter that has one block, which at the root is its own. */
+static struct side_blocks block_for_root(const struct shm_call *call)
+{
+    int peer = rank_after(call->team, call->problem->root);
+    return (struct side_blocks){NULL, call->problem->own_bytes, 0, peer, peer + 1};
+}
+
+static void find_blocks(struct shm_call *call)
+{
+    const struct problem *problem = call->problem;
+    enum collective collective = problem->shape.collective;
+    bool has_all = !collective_has_root(collective) || problem->rank == problem->root;
+    const struct side_blocks none = {NULL, 0, 0, 0, 0};
+    if (collective == GATHER || collective == GATHERV)
+        call->sent = block_for_root(call);
+    else
+        call->sent =
+            has_all ? blocks_for_all(call, problem->input_blocks, problem->shape.bytes) : none;
+    if (collective == SCATTER || collective == SCATTERV)
+        call->received = block_for_root(call);
+    else
+        call->received = has_all ? blocks_for_all(call, problem->output_blocks,
+                                                  larger(problem->room, problem->shape.bytes))
+                                 : none;
+    call->out.peer = call->sent.first_peer;
+    call->in.peer = call->received.first_peer;
+}
+
+/* Adds the side's bytes to `total`. */
+static size_t longest_block(const struct side_blocks *side, int ranks, size_t *total)
+{
+    size_t longest = side->bytes;
+    *total += side->bytes * (side->stride ? (size_t)ranks : 1);
+    for (int rank = 0; side->list && rank < ranks; rank++) {
+        longest = larger(longest, side->list[rank].bytes);
+        *total += side->list[rank].bytes;
+    }
+    return longest;
+}
+
+void alltoall_begin(struct shm_call *call)
+{
+    struct team *team = call->team;
+    find_blocks(call);
+    size_t total = 0;
+    size_t longest = longest_block(&call->sent, team->size, &total);
+    longest = larger(longest, longest_block(&call->received, team->size, &total));
+    bool is_short = longest <= SHORTEST_PIECE;
+    /* A shorter block has shorter pieces, but never more than PIPELINE_DEPTH of those. */
+    call->rounds =
+        is_short ? 1
+                 : larger(PIPELINE_DEPTH, smaller(divide_up(longest, LARGE_CHUNK), MOST_ROUNDS));
+    call->piece = smaller(block_at(&call->sent, team->rank).bytes,
+                          block_at(&call->received, team->rank).bytes);
+    note_footprint(call, total);
+    int first = rank_of_peer(team, call->in.peer);
+    /* In place, the output is read first. */
+    if (!call->sent.end_peer || !cursor_equal(call->input, call->output))
+        expect_output(call,
+                      block_at(&call->received, first == team->rank ? rank_after(team, 1) : first));
+    shm_plan(call, is_short ? alltoall_short : alltoall_long, MOST_ROUNDS * period(call));
+}

@@ -1,0 +1,70 @@
+/* This rank's view of the memory that it shares with its node. Nothing under shm/ knows MPI, so
+ * tests can play hundreds of ranks in one process. */
+#ifndef CHOIR_SHM_NODE_H
+#define CHOIR_SHM_NODE_H
+
+#include "base/lock.h"
+#include "shm/region.h"
+
+struct team;
+struct mail;
+
+/* Room for a request of the host's, whatever its type. */
+typedef union {
+    int number;
+    void *pointer;
+} receipt;
+
+/* The host's messages, for a sender that has no room in shared memory. Each returns 0 or an error
+ * code. `peer` is a world rank. */
+struct transport {
+    int (*send)(const void *data, size_t bytes, int peer, int tag, receipt *held);
+    int (*receive)(void *data, size_t bytes, int peer, int tag, receipt *held);
+    int (*test)(receipt *held, bool *done);
+};
+
+/* Who may still read one of this rank's chunks. */
+struct loan {
+    struct team *team; /* NULL if the chunk is free or in the mail */
+    uint64_t position;
+    int readers;
+};
+
+enum {
+    MAIL_QUEUES = 1024
+};
+
+struct mail_queue {
+    struct mail *first, *last;
+};
+
+struct node {
+    struct region *regions; /* by local_rank: a rank's number on the node */
+    int local_rank;
+    const struct transport *transport;
+    /* These three are the same on all ranks of the node. */
+    bool single_copy;         /* every rank of the node may read the others' memory */
+    bool oversubscribed;      /* the ranks outnumber their cores */
+    size_t cache_per_rank;    /* bytes of last-level cache */
+    _Atomic uint64_t *mapped; /* by region: a bit for each long chunk that this rank has mapped */
+
+    struct lock lock; /* for all that follows */
+    struct loan loans[CHUNKS];
+    unsigned next_small, next_large;
+    int *migrating, migrating_count; /* a stack of places, with room for all the node's */
+    bool channel_taken[CHANNELS];
+    struct team *closed; /* teams whose last posts may still be unread */
+    uint64_t cells_read;
+    struct mail *unused_mail;
+    struct mail_queue arrived[MAIL_QUEUES]; /* hashed by sender and tag */
+};
+
+/* Readies a zeroed view of `regions`, for one of so many ranks. False without memory. */
+bool node_open(struct node *node, struct region *regions, int local_rank, int local_size);
+
+static inline struct region *node_region(const struct node *node)
+{
+    return &node->regions[node->local_rank];
+}
+
+#endif

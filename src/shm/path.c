@@ -1,0 +1,71 @@
+#include "shm/brief.h"
+
+/* An overflow message needs its sender inside MPI until it has arrived. */
+enum progress shm_settle(struct shm_call *call)
+{
+    call->step = shm_settle;
+    return team_settle_overflows(call->team) ? PROGRESS_DONE : PROGRESS_NONE;
+}
+
+/* Each rank makes one post, in the slot itself, and reads everybody's. So nobody gets two calls
+ * ahead, and the slot is always free. */
+bool shm_posts_at_once(const struct shape *shape, const struct cache_tree *tree)
+{
+    bool folds = shape->collective == BARRIER || shape->collective == ALLREDUCE;
+    return shape->bytes <= SLOT_ROOM && (shape->collective == ALLGATHER || (folds && !tree));
+}
+
+static void begin_reduction(struct shm_call *call)
+{
+    const struct shape *shape = &call->problem->shape;
+    size_t others = (size_t)call->team->size - 1;
+    if (call->team->tree && shm_uses_tree(shape, call->team->tree))
+        reduce_tree_begin(call);
+    else if (collective_family(shape->collective) == FAMILY_REDUCE_SCATTER)
+        reduce_blocks_begin(call);
+    /* By slices a rank reads 2n(p - 1)/p bytes from the others, which is no gain until p > 2. But
+     * it folds only n/p, and a program's function is slow beside a copy. */
+    else if (others * shape->bytes <= WHOLE_INPUTS_MOST || (others < 2 && !call->reduction->user))
+        reduce_whole_begin(call);
+    else
+        reduce_slices_begin(call);
+}
+
+static struct brief as_brief(const struct shm_call *call)
+{
+    const struct problem *problem = call->problem;
+    return (struct brief){call->team,           problem->shape.collective,
+                          problem->shape.bytes, problem->root,
+                          call->input,          call->output,
+                          call->reduction,      call->base};
+}
+
+static enum progress step_brief(struct shm_call *call)
+{
+    struct brief brief = as_brief(call);
+    struct mark before = call->in;
+    return brief_step(&brief, &call->in) ? shm_finish(call)
+                                         : progress_if(call->in.round != before.round);
+}
+
+void shm_begin(struct shm_call *call)
+{
+    call->base = call->team->next;
+    call->out = call->in = (struct mark){0, 0};
+    call->copied = 0;
+    call->phase = 0;
+    call->ahead = NULL;
+    struct brief brief = as_brief(call);
+    if (brief_applies(brief.team, brief.collective, brief.bytes)) {
+        call->step = step_brief;
+        brief_begin(&brief);
+        return;
+    }
+    static void (*const beginnings[])(struct shm_call *) = {
+        [FAMILY_BARRIER] = begin_reduction,        [FAMILY_BCAST] = broadcast_begin,
+        [FAMILY_ALLGATHER] = allgather_begin,      [FAMILY_GATHER] = alltoall_begin,
+        [FAMILY_SCATTER] = alltoall_begin,         [FAMILY_ALLTOALL] = alltoall_begin,
+        [FAMILY_ALLREDUCE] = begin_reduction,      [FAMILY_REDUCE] = begin_reduction,
+        [FAMILY_REDUCE_SCATTER] = begin_reduction, [FAMILY_SCAN] = scan_begin};
+    beginnings[collective_family(call->problem->shape.collective)](call);
+}

@@ -1,0 +1,231 @@
+/* What the shared-memory algorithms have in common. */
+#ifndef CHOIR_SHM_PIECES_H
+#define CHOIR_SHM_PIECES_H
+
+#include "base/arithmetic.h"
+#include "shm/path.h"
+
+enum {
+    /* A message is cut into about so many pieces, so that its reader starts early ... */
+    PIPELINE_DEPTH = 8,
+    /* ... but each costs a flag and a copy's slow start, which a shorter one does not repay. */
+    SHORTEST_PIECE = 16384,
+    /* Rounds that a rank posts beyond those that it has read, where it does both. */
+    LEAD = 4,
+    /* Reading everybody's whole input costs one flag less than slices, and p times the bytes. */
+    WHOLE_INPUTS_MOST = 4096
+};
+
+void broadcast_begin(struct shm_call *call);
+void allgather_begin(struct shm_call *call);
+void alltoall_begin(struct shm_call *call);
+void reduce_whole_begin(struct shm_call *call);
+void reduce_slices_begin(struct shm_call *call);
+void reduce_blocks_begin(struct shm_call *call);
+void reduce_tree_begin(struct shm_call *call);
+void scan_begin(struct shm_call *call);
+
+static inline size_t piece_for(size_t bytes)
+{
+    size_t piece = SHORTEST_PIECE;
+    while (piece < LARGE_CHUNK && piece * PIPELINE_DEPTH < bytes)
+        piece *= 2;
+    return piece;
+}
+
+/* The most whole elements in `bytes`, and at least one. */
+static inline size_t whole_elements(const struct shm_call *call, size_t bytes)
+{
+    return larger(reduction_count(call->reduction, bytes), 1) * call->reduction->element;
+}
+
+static inline size_t rounds_for(size_t bytes, size_t piece)
+{
+    return bytes <= piece ? 1 : divide_up(bytes, piece);
+}
+
+/* The length of the piece at `offset`; 0 beyond the end. */
+static inline size_t piece_length(size_t bytes, size_t offset, size_t piece)
+{
+    return offset < bytes ? smaller(piece, bytes - offset) : 0;
+}
+
+/* The part of a block that a round moves. */
+static inline struct block piece_of(const struct shm_call *call, struct block block, size_t round)
+{
+    size_t offset = round * call->piece;
+    size_t length = piece_length(block.bytes, offset, call->piece);
+    return (struct block){length ? block.offset + (ptrdiff_t)offset : 0, length};
+}
+
+static inline struct block whole_message(const struct shm_call *call)
+{
+    return (struct block){0, call->problem->shape.bytes};
+}
+
+static inline struct block block_of(const struct block *list, int rank, size_t bytes)
+{
+    return list ? list[rank] : (struct block){(ptrdiff_t)((size_t)rank * bytes), bytes};
+}
+
+/* The longest of `bytes` and, if there is a list, each rank's block. */
+static inline size_t longest_of(const struct block *list, int ranks, size_t bytes)
+{
+    for (int rank = 0; list && rank < ranks; rank++)
+        bytes = larger(bytes, list[rank].bytes);
+    return bytes;
+}
+
+/* The rank `shift` places on, for 0 <= shift <= size. */
+static inline int rank_after(const struct team *team, int shift)
+{
+    int rank = team->rank + shift;
+    return rank < team->size ? rank : rank - team->size;
+}
+
+static inline void shm_plan(struct shm_call *call, enum progress (*function)(struct shm_call *),
+                            uint64_t positions)
+{
+    call->step = function;
+    call->team->next = call->base + positions;
+}
+
+/* A call that touches so many bytes on each rank writes its output around the caches, which it
+ * would only flush: the chunks and the program's other data need room there too. */
+static inline void note_footprint(struct shm_call *call, size_t bytes)
+{
+    call->team->streams = bytes > call->team->node->cache_per_rank / 2;
+}
+
+/* For a rank that both posts and reads. Short pieces leave more of the second-level cache to its
+ * buffers, but each costs a fence if the output is streamed, and a switch if ranks take turns on a
+ * core. Call it after note_footprint(), with a footprint that is the same on all ranks. */
+static inline size_t two_way_piece_for(const struct shm_call *call, size_t bytes)
+{
+    return call->team->streams || call->team->node->oversubscribed ? piece_for(bytes)
+                                                                   : SHORTEST_PIECE;
+}
+
+/* Names the part of the output that is written first. Call it after note_footprint(). */
+ALWAYS_INLINE void expect_output_at(struct team *team, const char *start, size_t bytes)
+{
+    if (bytes > SLOT_ROOM && !team->streams)
+        prefetch_before_output(&team->prefetch, start, bytes);
+}
+
+ALWAYS_INLINE struct cursor input_at(const struct shm_call *call, ptrdiff_t offset)
+{
+    return cursor_at(call->input, offset);
+}
+
+ALWAYS_INLINE struct cursor output_at(const struct shm_call *call, ptrdiff_t offset)
+{
+    return cursor_at(call->output, offset);
+}
+
+static inline void expect_output(struct shm_call *call, struct block first)
+{
+    if (!call->output.map)
+        expect_output_at(call->team, output_at(call, first.offset).base, first.bytes);
+}
+
+/* Names the input that is needed next, for streamed output to fetch on its way. */
+static inline void expect_input(struct shm_call *call, struct block next)
+{
+    call->ahead = next.bytes && !call->input.map ? input_at(call, next.offset).base : NULL;
+}
+
+ALWAYS_INLINE void copy_to_output(struct shm_call *call, ptrdiff_t offset, struct cursor from,
+                                  size_t bytes)
+{
+    struct cursor to = output_at(call, offset);
+    if (UNLIKELY(to.map || from.map)) {
+        cursor_copy_mapped(to, from, bytes, call->team->streams);
+    } else if (!call->team->streams) {
+        cursor_copy(to, from, bytes);
+    } else if (to.base != from.base) {
+        kernel_stream(to.base, from.base, bytes, call->ahead);
+        call->ahead = NULL;
+    }
+}
+
+ALWAYS_INLINE void fill_post(struct team *team, struct post post, size_t offset, struct cursor from,
+                             size_t bytes)
+{
+    if (bytes >= SHORTEST_STREAM && !post.migrates && post.where != WHERE_MESSAGE)
+        distance_copy(&team->distance, post.data + offset, from, bytes);
+    else if (UNLIKELY(from.map))
+        cursor_pack(post.data + offset, from, bytes);
+    else
+        copy_bytes(post.data + offset, from.base, bytes);
+}
+
+ALWAYS_INLINE bool post_copy(struct team *team, uint64_t position, struct cursor from, size_t bytes,
+                             int readers)
+{
+    struct post post = team_reserve(team, position, bytes, readers);
+    if (!post.data)
+        return false;
+    if (UNLIKELY(bytes > ROOM_BY_STAMP && bytes <= SLOT_ROOM)) {
+        /* Stores leave in order. Were the stamp's line first, a reader that polls it would take it
+         * back while the other line is on its way. */
+        cursor_pack(post.data + ROOM_BY_STAMP, cursor_at(from, ROOM_BY_STAMP),
+                    bytes - ROOM_BY_STAMP);
+        atomic_signal_fence(memory_order_release);
+        bytes = ROOM_BY_STAMP;
+    }
+    fill_post(team, post, 0, from, bytes);
+    team_publish(team, post, position, readers);
+    return true;
+}
+
+/* Points team->inputs[r] at rank r's post, for the other ranks from `*rank` up to
+ * `end`. False if one has not posted; the next try goes on from there. */
+ALWAYS_INLINE bool peek_from(struct team *team, int *rank, int end, uint64_t position, size_t bytes)
+{
+    for (; *rank < end; ++*rank) {
+        if (*rank == team->rank)
+            continue;
+        const char *data = team_peek(team, *rank, position, bytes, false);
+        if (!data)
+            return false;
+        team->inputs[*rank] = data;
+    }
+    return true;
+}
+
+static inline bool peek_all(struct shm_call *call, uint64_t position, size_t bytes)
+{
+    bool all = peek_from(call->team, &call->in.peer, call->team->size, position, bytes);
+    call->in.peer = all ? 0 : call->in.peer;
+    return all;
+}
+
+/* The parts of the first `ways` ranks: this rank's own, and the others' in team->inputs. */
+ALWAYS_INLINE struct operands operands_of(const struct team *team, struct cursor own, int ways)
+{
+    return (struct operands){team->inputs, (size_t)ways, (size_t)team->rank, own};
+}
+
+enum progress shm_settle(struct shm_call *call);
+
+/* Ends a call that has posted and read everything. Its overflows may have yet to settle. */
+ALWAYS_INLINE void leave_call(struct team *team)
+{
+    team_pass(team, team->next);
+    prefetch_after_output(&team->prefetch);
+}
+
+static inline enum progress shm_finish(struct shm_call *call)
+{
+    leave_call(call->team);
+    call->team->streams = false;
+    return call->team->overflows ? shm_settle(call) : PROGRESS_DONE;
+}
+
+static inline enum progress progress_if(bool moved)
+{
+    return moved ? PROGRESS_SOME : PROGRESS_NONE;
+}
+
+#endif

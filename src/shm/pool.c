@@ -1,0 +1,96 @@
+#include "shm/pool.h"
+
+#include "shm/team.h"
+
+#include <stdlib.h>
+
+enum {
+    /* Enough for a pipeline, and few enough to stay in a second-level cache, where a writer takes
+     * them back faster than from the last. The others serve a writer that is further ahead.
+     * While output is streamed, a turn through all of them is the faster; and on a wide node, each
+     * lap costs a look at every reader. Neither holds where ranks share their cores' caches. */
+    LARGE_IN_TURN = PASS_SLOTS + 2
+};
+
+bool node_open(struct node *node, struct region *regions, int local_rank, int local_size)
+{
+    node->regions = regions;
+    node->local_rank = local_rank;
+    node->migrating = malloc((size_t)local_size * MIGRATING_CHUNKS * sizeof *node->migrating);
+    for (int i = 0; node->migrating && i < MIGRATING_CHUNKS; i++)
+        node->migrating[node->migrating_count++] =
+            place_of_memory(regions, regions[local_rank].migrating[i]);
+    node->mapped = calloc((size_t)local_size, sizeof *node->mapped);
+    return node->migrating && node->mapped;
+}
+
+static bool is_free(struct node *node, int chunk, const struct team *asking)
+{
+    const struct loan *loan = &node->loans[chunk];
+    if (!loan->team)
+        /* Acquire: the receiver's reads come before our next writes. */
+        return !atomic_load_explicit(&node_region(node)->mailed[chunk], memory_order_acquire);
+    /* Who is in a pass is known only to the thread that runs the broadcast. */
+    int readers =
+        loan->readers == READERS_PASS && loan->team != asking ? READERS_ALL : loan->readers;
+    return team_was_read(loan->team, loan->position, readers);
+}
+
+static int chunk_in_turn(unsigned turn, bool small, const struct team *asking)
+{
+    if (small)
+        return (int)(turn % SMALL_CHUNKS);
+    bool all = asking && !asking->node->oversubscribed && (asking->streams || asking->tree);
+    return SMALL_CHUNKS + (int)(all ? turn % LARGE_CHUNKS : turn % LARGE_IN_TURN);
+}
+
+static int find(struct node *node, unsigned turn, bool small, const struct team *asking)
+{
+    int usual = chunk_in_turn(turn, small, asking);
+    if (is_free(node, usual, asking))
+        return usual;
+    for (int chunk = small ? 0 : SMALL_CHUNKS; chunk < CHUNKS; chunk++)
+        if (is_free(node, chunk, asking))
+            return chunk;
+    return WHERE_MESSAGE;
+}
+
+/* A short piece takes another part of its chunk on each lap, so that the laps cover all lines. */
+static char *memory_in(struct node *node, int chunk, unsigned turn, size_t bytes)
+{
+    if (chunk < SMALL_CHUNKS)
+        return node_region(node)->small[chunk];
+    size_t part = SMALL_CHUNK;
+    while (part < bytes)
+        part *= 2;
+    size_t lap = turn / LARGE_IN_TURN;
+    return node_region(node)->large[chunk - SMALL_CHUNKS] + lap * part % LARGE_CHUNK;
+}
+
+struct lent pool_lend(struct node *node, size_t bytes, struct loan loan)
+{
+    struct lent lent = {WHERE_MESSAGE, WHERE_MESSAGE, NULL};
+    if (bytes > LARGE_CHUNK)
+        return lent;
+    bool small = bytes <= SMALL_CHUNK;
+    lock_take(&node->lock);
+    unsigned turn = small ? node->next_small++ : node->next_large++;
+    lent.chunk = find(node, turn, small, loan.team);
+    if (lent.chunk != WHERE_MESSAGE) {
+        lent.where = place_of_memory(node->regions, memory_in(node, lent.chunk, turn, bytes));
+        lent.next = memory_in(node, chunk_in_turn(turn + 1, small, loan.team), turn + 1, bytes);
+        node->loans[lent.chunk] = loan;
+        if (!loan.team)
+            atomic_store_explicit(&node_region(node)->mailed[lent.chunk], true,
+                                  memory_order_relaxed);
+    }
+    lock_give(&node->lock);
+    return lent;
+}
+
+void pool_forget(struct node *node, const struct team *team)
+{
+    for (int chunk = 0; chunk < CHUNKS; chunk++)
+        if (node->loans[chunk].team == team)
+            node->loans[chunk].team = NULL;
+}

@@ -1,0 +1,36 @@
+#include "shm/reduce.h"
+
+#include <stdlib.h>
+
+enum {
+    /* Each costs a fence. It is too much for the stack, which may be a user-level thread's. */
+    STREAMED_TILE = 16384
+};
+
+/* The kernels write through the caches, so streamed output goes by way of a tile. */
+static void fold_and_stream(struct shm_call *call, char *to, struct block own, char *tile)
+{
+    struct team *team = call->team;
+    size_t stride = whole_elements(call, STREAMED_TILE);
+    for (size_t at = 0; at < own.bytes; at += stride) {
+        size_t length = smaller(stride, own.bytes - at);
+        fold_inputs(call, cursor_flat(tile), (struct block){own.offset + (ptrdiff_t)at, length});
+        kernel_stream(to + at, tile, length, call->ahead ? call->ahead + at : NULL);
+        for (int rank = 0; rank < team->size; rank++)
+            team->inputs[rank] = (const char *)team->inputs[rank] + length;
+    }
+}
+
+void fold_to_output(struct shm_call *call, ptrdiff_t offset, struct block own)
+{
+    /* In place, the output's lines have just been read, and streaming would save nothing. */
+    bool streams = call->team->streams && call->reduction->kernel && !call->output.map &&
+                   !cursor_equal(call->input, call->output);
+    char *tile = streams ? aligned_alloc(64, STREAMED_TILE) : NULL;
+    if (!tile) {
+        fold_inputs(call, output_at(call, offset), own);
+        return;
+    }
+    fold_and_stream(call, output_at(call, offset).base, own, tile);
+    free(tile);
+}

@@ -1,0 +1,149 @@
+/* A long reduction. Each rank folds one p-th of every round and posts that, so all cores work and
+ * every input byte crosses shared memory once. call->piece is one slice.
+ *
+ * Turn t posts the inputs of round t, folds round t - 1 and collects round t - 2, which gives the
+ * others a turn's time to answer. */
+#include "shm/reduce.h"
+
+enum slices_phase {
+    POSTING,
+    FOLDING,
+    COLLECTING
+};
+
+static struct block slices(const struct shm_call *call, size_t round, int first, int count)
+{
+    size_t offset = (round * (size_t)call->team->size + (size_t)first) * call->piece;
+    size_t length = piece_length(call->problem->shape.bytes, offset, (size_t)count * call->piece);
+    return (struct block){length ? (ptrdiff_t)offset : 0, length};
+}
+
+static uint64_t inputs_position(const struct shm_call *call, size_t round)
+{
+    return call->base + 2 * round;
+}
+
+static uint64_t results_position(const struct shm_call *call, size_t round)
+{
+    return inputs_position(call, round + 1) + 1;
+}
+
+/* A rank posts all slices of a round but its own. */
+static size_t posted_bytes(const struct shm_call *call, size_t round, int writer)
+{
+    return slices(call, round, 0, call->team->size).bytes - slices(call, round, writer, 1).bytes;
+}
+
+static bool post_slices(struct shm_call *call, size_t round)
+{
+    struct team *team = call->team;
+    uint64_t position = inputs_position(call, round);
+    struct post post =
+        team_reserve(team, position, posted_bytes(call, round, team->rank), READERS_ALL);
+    if (!post.data)
+        return false;
+    struct block below = slices(call, round, 0, team->rank);
+    struct block above = slices(call, round, team->rank + 1, team->size - 1 - team->rank);
+    fill_post(team, post, 0, input_at(call, below.offset), below.bytes);
+    fill_post(team, post, below.bytes, input_at(call, above.offset), above.bytes);
+    team_publish(team, post, position, READERS_ALL);
+    return true;
+}
+
+static bool peek_slices(struct shm_call *call, size_t round, bool has_own)
+{
+    struct team *team = call->team;
+    for (; call->in.peer < team->size; call->in.peer++) {
+        int writer = call->in.peer;
+        if (writer == team->rank)
+            continue;
+        const char *data = team_peek(team, writer, inputs_position(call, round),
+                                     posted_bytes(call, round, writer), false);
+        if (!data)
+            return false;
+        team->inputs[writer] = has_own ? data + place_in_post(call, team->rank, writer) : data;
+    }
+    call->in.peer = 0;
+    return true;
+}
+
+static bool fold_slice(struct shm_call *call, size_t round)
+{
+    struct team *team = call->team;
+    struct block own = slices(call, round, team->rank, 1);
+    if (!peek_slices(call, round, own.bytes))
+        return false;
+    int readers = result_readers(call);
+    if (readers == team->rank || !own.bytes) {
+        fold_to_output(call, own.offset, own);
+        return true;
+    }
+    struct post post = team_reserve(team, results_position(call, round), own.bytes, readers);
+    if (!post.data)
+        return false;
+    /* A program's function writes its right side, and in place the first rank's output is the
+     * left. */
+    bool in_output = gets_result(call) && !(call->reduction->user && team->rank == 0 &&
+                                            cursor_equal(call->input, call->output));
+    fold_inputs(call, in_output ? output_at(call, own.offset) : cursor_flat(post.data), own);
+    if (in_output)
+        fill_post(team, post, 0, output_at(call, own.offset), own.bytes);
+    else if (gets_result(call))
+        cursor_unpack(output_at(call, own.offset), post.data, own.bytes);
+    team_publish(team, post, results_position(call, round), readers);
+    return true;
+}
+
+static bool collect_slices(struct shm_call *call, size_t round)
+{
+    struct team *team = call->team;
+    for (; gets_result(call) && call->in.peer + 1 < team->size; call->in.peer++) {
+        int writer = rank_after(team, call->in.peer + 1);
+        struct block slice = slices(call, round, writer, 1);
+        if (!slice.bytes)
+            continue;
+        const char *data =
+            team_peek(team, writer, results_position(call, round), slice.bytes, false);
+        if (!data)
+            return false;
+        copy_to_output(call, slice.offset, cursor_flat(data), slice.bytes);
+    }
+    call->in.peer = 0;
+    return true;
+}
+
+static enum progress reduce_slices(struct shm_call *call)
+{
+    size_t turn = call->out.round;
+    if (call->phase == POSTING) {
+        if (turn < call->rounds && !post_slices(call, turn))
+            return PROGRESS_NONE;
+        call->phase = FOLDING;
+    }
+    if (call->phase == FOLDING) {
+        if (turn >= 1 && turn <= call->rounds && !fold_slice(call, turn - 1))
+            return PROGRESS_NONE;
+        call->phase = COLLECTING;
+    }
+    if (turn >= 2 && !collect_slices(call, turn - 2))
+        return PROGRESS_NONE;
+    if (turn == call->rounds + 1)
+        return shm_finish(call);
+    team_pass(call->team, inputs_position(call, turn));
+    call->out.round++;
+    call->phase = POSTING;
+    return PROGRESS_SOME;
+}
+
+void reduce_slices_begin(struct shm_call *call)
+{
+    size_t bytes = call->problem->shape.bytes;
+    size_t ranks = (size_t)call->team->size;
+    size_t even = round_up(divide_up(bytes, ranks), 64) + call->reduction->element - 1;
+    call->piece = whole_elements(call, smaller(even, LARGE_CHUNK / (ranks - 1) / 16 * 16));
+    call->rounds = rounds_for(bytes, ranks * call->piece);
+    note_footprint(call, 2 * bytes);
+    if (gets_result(call))
+        expect_output(call, whole_message(call));
+    shm_plan(call, reduce_slices, results_position(call, call->rounds - 1) + 1 - call->base);
+}

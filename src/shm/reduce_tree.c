@@ -1,0 +1,288 @@
+/* A barrier or reduction on many ranks. Partial results climb the cache tree, so that no rank folds
+ * more than TREE_FAN at once, and those who need the result read it where it was finished.
+ *
+ * A round of data is cut into slices of a few KiB. In each subtree as many ranks as there are
+ * slices own one, or all ranks several. The owner of a slice folds it from its owners in the child
+ * subtrees. So with little data one rank folds in each subtree, and with much all do; the bits are
+ * the same.
+ *
+ * Stage 0 posts the input, stage l folds on level l, and the last collects. Turn t takes round t -
+ * s through stage s, the latest stage first, which gives the others a turn's time to answer. */
+#include "shm/reduce.h"
+
+#include <stdlib.h>
+
+enum {
+    SHORTEST_SLICE = 4096,
+    LARGEST_ELEMENT = SHORTEST_SLICE
+};
+
+bool shm_uses_tree(const struct shape *shape, const struct cache_tree *tree)
+{
+    enum family family = collective_family(shape->collective);
+    bool folds_all = family == FAMILY_BARRIER ||
+                     (collective_reduces(shape->collective) && family != FAMILY_SCAN);
+    return tree && folds_all && !shape->rounds_once && shape->element <= LARGEST_ELEMENT;
+}
+
+static void fold_subtree(const struct cache_tree *tree, int level, int first,
+                         const struct reduction *reduction, char *out,
+                         const struct operands *operands, struct block tile)
+{
+    if (!level) {
+        size_t rank = (size_t)tree->rank_at[first];
+        struct cursor input =
+            rank == operands->own_way ? operands->own : cursor_flat(operands->inputs[rank]);
+        cursor_pack(out, cursor_at(input, tile.offset), tile.bytes);
+        return;
+    }
+    _Alignas(16) char child[LARGEST_ELEMENT];
+    int end = first + cache_subtree(tree, level, first).count;
+    ASSUME(first < end);
+    for (int at = first; at < end; at += cache_subtree(tree, level - 1, at).count) {
+        fold_subtree(tree, level - 1, at, reduction, at == first ? out : child, operands, tile);
+        if (at > first)
+            reduction_combine(reduction, cursor_flat(out), cursor_flat(out), cursor_flat(child),
+                              tile.bytes);
+    }
+}
+
+void shm_fold_as_tree(const struct cache_tree *tree, const struct reduction *reduction,
+                      struct cursor out, const struct operands *operands, size_t bytes)
+{
+    _Alignas(16) char result[LARGEST_ELEMENT];
+    size_t most = reduction_count(reduction, sizeof result) * reduction->element;
+    for (size_t at = 0; at < bytes; at += most) {
+        struct block tile = {(ptrdiff_t)at, smaller(most, bytes - at)};
+        fold_subtree(tree, tree->levels, 0, reduction, result, operands, tile);
+        cursor_unpack(cursor_at(out, tile.offset), result, tile.bytes);
+    }
+}
+
+struct round {
+    const struct cache_tree *tree;
+    int self; /* this rank's position */
+    size_t number;
+    struct block data;
+    size_t unit, units;
+    int slices;
+};
+
+static struct round round_of(const struct shm_call *call, size_t number)
+{
+    const struct cache_tree *tree =
+        cache_tree_for(call->team->tree, call->problem->shape.commutative);
+    struct round round = {tree,   tree->position_of[call->team->rank],
+                          number, piece_of(call, whole_message(call), number),
+                          1,      0,
+                          1};
+    if (round.data.bytes) {
+        size_t element = call->reduction->element;
+        round.unit = CACHE_LINE % element ? element : CACHE_LINE;
+        round.units = divide_up(round.data.bytes, round.unit);
+        round.slices = (int)larger(smaller(round.data.bytes / SHORTEST_SLICE, round.units), 1);
+    }
+    return round;
+}
+
+/* Within the round. */
+static struct block bytes_of(const struct round *round, struct interval slices)
+{
+    size_t edges[2];
+    for (int i = 0; i < 2; i++)
+        edges[i] = smaller(round->units * (size_t)(slices.first + i * slices.count) /
+                               (size_t)round->slices * round->unit,
+                           round->data.bytes);
+    return (struct block){(ptrdiff_t)edges[0], edges[1] - edges[0]};
+}
+
+/* The positions that own slices in a subtree. They move on from round to round. */
+static struct interval owners_in(const struct round *round, int level, int position)
+{
+    struct interval subtree = cache_subtree(round->tree, level, position);
+    int count = subtree.count < round->slices ? subtree.count : round->slices;
+    size_t shift = round->number * (size_t)count % (size_t)(subtree.count - count + 1);
+    return (struct interval){subtree.first + (int)shift, count};
+}
+
+static int owner_of(const struct round *round, struct interval owners, int slice)
+{
+    return owners.first + slice * owners.count / round->slices;
+}
+
+/* None for a position that is no owner. */
+static struct interval slices_of(const struct round *round, struct interval owners, int position)
+{
+    int index = position - owners.first;
+    if (index < 0 || index >= owners.count)
+        return (struct interval){0, 0};
+    int first = (index * round->slices + owners.count - 1) / owners.count;
+    return (struct interval){
+        first, ((index + 1) * round->slices + owners.count - 1) / owners.count - first};
+}
+
+static uint64_t position_of(const struct shm_call *call, int levels, size_t turn, int stage)
+{
+    return call->base + (call->rounds == 1
+                             ? (uint64_t)stage
+                             : (turn + 1) * (uint64_t)(levels + 1) - 1 - (uint64_t)stage);
+}
+
+/* This rank's own result of a stage. */
+static struct cursor own_result(const struct shm_call *call, const struct round *round, int stage,
+                                ptrdiff_t offset)
+{
+    if (!stage)
+        return input_at(call, round->data.offset + offset);
+    return cursor_flat(
+        displace(call->team->partials, (ptrdiff_t)((size_t)(stage - 1) * call->piece) + offset));
+}
+
+/* Where another rank's result of a stage has this offset of the round. NULL until it has come. */
+static const char *posted_result(struct shm_call *call, const struct round *round, int stage,
+                                 int position, struct block whole, struct block wanted)
+{
+    uint64_t at = position_of(call, round->tree->levels, round->number + (size_t)stage, stage);
+    const char *data =
+        team_peek(call->team, round->tree->rank_at[position], at, whole.bytes, false);
+    call->team->bytes_read -= data ? whole.bytes - wanted.bytes : 0;
+    return data ? data + (wanted.offset - whole.offset) : NULL;
+}
+
+/* Folds slices from call->copied on, as far as they have the same owners in all children. */
+static bool fold_some(struct shm_call *call, const struct round *round, int level,
+                      struct interval own)
+{
+    struct interval subtree = cache_subtree(round->tree, level, round->self);
+    struct interval slices = {own.first + (int)call->copied, own.count - (int)call->copied};
+    int writers[TREE_FAN], ways = 0;
+    struct interval theirs[TREE_FAN];
+    for (int at = subtree.first; at < subtree.first + subtree.count;
+         at += cache_subtree(round->tree, level - 1, at).count, ways++) {
+        struct interval owners = owners_in(round, level - 1, at);
+        writers[ways] = owner_of(round, owners, slices.first);
+        theirs[ways] = slices_of(round, owners, writers[ways]);
+        slices.count = (int)smaller(
+            (size_t)slices.count, (size_t)(theirs[ways].first + theirs[ways].count - slices.first));
+    }
+    struct block part = bytes_of(round, slices);
+    struct operands operands = {call->team->inputs, (size_t)ways, 0, cursor_flat(NULL)};
+    for (; call->in.peer < ways; call->in.peer++) {
+        int way = call->in.peer;
+        if (writers[way] != round->self &&
+            !(operands.inputs[way] = posted_result(call, round, level - 1, writers[way],
+                                                   bytes_of(round, theirs[way]), part)))
+            return false;
+    }
+    operands.own = cursor_flat(operands.inputs[0]);
+    for (int way = 0; way < ways; way++)
+        if (writers[way] == round->self) {
+            operands.own_way = (size_t)way;
+            operands.own = own_result(call, round, level - 1, part.offset);
+        }
+    if (part.bytes)
+        reduction_fold(call->reduction, own_result(call, round, level, part.offset), operands,
+                       part.bytes);
+    call->in.peer = 0;
+    call->copied += (size_t)slices.count;
+    return true;
+}
+
+static bool fold_and_post(struct shm_call *call, const struct round *round, int stage)
+{
+    struct team *team = call->team;
+    struct interval own = slices_of(round, owners_in(round, stage, round->self), round->self);
+    if (!own.count)
+        return true;
+    while (stage && call->copied < (size_t)own.count)
+        if (!fold_some(call, round, stage, own))
+            return false;
+    int readers = result_readers(call);
+    if (stage < round->tree->levels) {
+        struct interval above = owners_in(round, stage + 1, round->self);
+        int first = owner_of(round, above, own.first),
+            last = owner_of(round, above, own.first + own.count - 1);
+        readers = first == last ? round->tree->rank_at[first]
+                                : readers_in((struct interval){first, last - first + 1},
+                                             round->tree != team->tree);
+    }
+    struct block part = bytes_of(round, own);
+    return readers == team->rank ||
+           post_copy(team,
+                     position_of(call, round->tree->levels, round->number + (size_t)stage, stage),
+                     own_result(call, round, stage, part.offset), part.bytes, readers);
+}
+
+/* The part of the input whose result goes to this rank's output. */
+static struct block result_due(const struct shm_call *call)
+{
+    const struct problem *problem = call->problem;
+    if (collective_family(problem->shape.collective) != FAMILY_REDUCE_SCATTER)
+        return whole_message(call);
+    return block_of(problem->input_blocks, problem->rank, problem->own_bytes);
+}
+
+static bool collect(struct shm_call *call, const struct round *round)
+{
+    int top = round->tree->levels;
+    struct interval owners = owners_in(round, top, 0);
+    struct block due = result_due(call);
+    due.offset -= round->data.offset;
+    for (; gets_result(call) && call->in.peer < owners.count; call->in.peer++) {
+        int owner = owners.first + call->in.peer;
+        struct block whole = bytes_of(round, slices_of(round, owners, owner));
+        ptrdiff_t start = whole.offset > due.offset ? whole.offset : due.offset;
+        ptrdiff_t ends[] = {whole.offset + (ptrdiff_t)whole.bytes,
+                            due.offset + (ptrdiff_t)due.bytes};
+        ptrdiff_t end = ends[ends[1] < ends[0]];
+        struct block part = start < end ? (struct block){start, (size_t)(end - start)}
+                                        : (struct block){whole.offset, 0};
+        struct cursor from = own_result(call, round, top, part.offset);
+        if (owner != round->self &&
+            !(from.base = (char *)posted_result(call, round, top, owner, whole, part)))
+            return false;
+        if (part.bytes)
+            copy_to_output(call, part.offset - due.offset, from, part.bytes);
+    }
+    return true;
+}
+
+static enum progress reduce_tree(struct shm_call *call)
+{
+    struct team *team = call->team;
+    int levels = cache_tree_for(team->tree, call->problem->shape.commutative)->levels;
+    /* Without memory it simply tries again. */
+    if (call->piece && !team->partials && !(team->partials = malloc((size_t)levels * call->piece)))
+        return PROGRESS_NONE;
+    size_t turn = call->out.round;
+    for (; call->phase <= levels + 1; call->phase++, call->copied = 0, call->in.peer = 0) {
+        int stage = levels + 1 - call->phase;
+        if (turn < (size_t)stage || turn - (size_t)stage >= call->rounds)
+            continue;
+        struct round round = round_of(call, turn - (size_t)stage);
+        if (!(stage > levels ? collect(call, &round) : fold_and_post(call, &round, stage)))
+            return PROGRESS_NONE;
+    }
+    if (turn < call->rounds + (size_t)levels) {
+        team_pass(team, position_of(call, levels, turn, call->rounds == 1 ? (int)turn : levels));
+        call->out.round++;
+        call->phase = 0;
+        return PROGRESS_SOME;
+    }
+    if (gets_result(call))
+        team_all_have_reached(team, call->base);
+    free(team->partials);
+    team->partials = NULL;
+    return shm_finish(call);
+}
+
+void reduce_tree_begin(struct shm_call *call)
+{
+    size_t bytes = call->problem->shape.bytes;
+    size_t stages =
+        (size_t)cache_tree_for(call->team->tree, call->problem->shape.commutative)->levels + 1;
+    call->piece = bytes <= LARGE_CHUNK ? bytes : whole_elements(call, LARGE_CHUNK);
+    call->rounds = rounds_for(bytes, call->piece);
+    note_footprint(call, 2 * bytes);
+    shm_plan(call, reduce_tree, call->rounds == 1 ? stages : (call->rounds + stages - 1) * stages);
+}

@@ -1,0 +1,50 @@
+/* A reduction in which those who want the result read all of every input. */
+#include "shm/reduce.h"
+
+static bool post_whole(struct shm_call *call)
+{
+    struct block own = piece_of(call, whole_message(call), call->out.round);
+    if (!post_copy(call->team, call->base + call->out.round, input_at(call, own.offset), own.bytes,
+                   result_readers(call)))
+        return false;
+    call->out.round++;
+    return true;
+}
+
+static bool reduce_whole_round(struct shm_call *call)
+{
+    struct block own = piece_of(call, whole_message(call), call->in.round);
+    if (!peek_all(call, call->base + call->in.round, own.bytes))
+        return false;
+    /* A root posts nothing, so its next input is the one that it will fold. */
+    bool posts = call->out.round < call->rounds;
+    expect_input(call,
+                 piece_of(call, whole_message(call), posts ? call->out.round : call->in.round + 1));
+    fold_to_output(call, own.offset, own);
+    team_pass(call->team, call->base + ++call->in.round);
+    return true;
+}
+
+/* A piece is posted before it is folded, so the output may be the input. */
+static enum progress reduce_whole(struct shm_call *call)
+{
+    bool moved = call->out.round < smaller(call->rounds, call->in.round + LEAD) && post_whole(call);
+    moved |= call->in.round < call->out.round && reduce_whole_round(call);
+    bool done = call->in.round == call->rounds && call->out.round == call->rounds;
+    return done ? shm_finish(call) : progress_if(moved);
+}
+
+void reduce_whole_begin(struct shm_call *call)
+{
+    size_t bytes = call->problem->shape.bytes;
+    bool one_way = call->problem->shape.collective == REDUCE;
+    note_footprint(call, 2 * bytes);
+    size_t piece = one_way ? piece_for(bytes) : two_way_piece_for(call, bytes);
+    call->piece = bytes <= SHORTEST_PIECE ? bytes : whole_elements(call, piece);
+    call->rounds = rounds_for(bytes, call->piece);
+    if (one_way)
+        (gets_result(call) ? &call->out : &call->in)->round = call->rounds;
+    if (gets_result(call))
+        expect_output(call, whole_message(call));
+    shm_plan(call, reduce_whole, call->rounds);
+}

@@ -1,0 +1,120 @@
+/* The layout of one rank's part of its node's shared memory. Zeroed, it is ready for use.
+ *
+ * Words that different ranks write lie on different pairs of cache lines, since processors fetch
+ * lines in pairs. */
+#ifndef CHOIR_SHM_REGION_H
+#define CHOIR_SHM_REGION_H
+
+#include "base/signature.h"
+
+#include <stdatomic.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    LINE_PAIR = 128,
+    SLOT_ROOM = 112,    /* bytes that travel beside their stamp ... */
+    ROOM_BY_STAMP = 48, /* ... and those of them in its very line */
+    RING_SLOTS = 32,    /* how far a writer may be ahead of its readers */
+    PASS_SLOTS = 8,     /* the same for a long broadcast, which has a ring of its own */
+    CHANNELS = 128,     /* communicators and persistent calls that a rank can serve directly */
+    CELL_ROOM = 80,
+    CELLS = 256,
+    SMALL_CHUNK = 4096,
+    SMALL_CHUNKS = 40,
+    LARGE_CHUNK = 65536,
+    LARGE_CHUNKS = 34, /* more than a ring can hold */
+    MIGRATING_CHUNKS = 12,
+    CHUNKS = SMALL_CHUNKS + LARGE_CHUNKS
+};
+
+/* Where the bytes of a slot or cell are: one of these, or a place in the segment. */
+enum {
+    WHERE_INLINE = -1,
+    WHERE_MESSAGE = -2,
+    PLACE_UNIT = 64
+};
+
+/* One post. A short one costs its reader a single cache line, flag and data together. */
+struct slot {
+    _Alignas(LINE_PAIR) _Atomic uint64_t stamp; /* the position, stored last */
+    uint64_t label; /* the call's digest in the upper half, and the post's length in the lower */
+    union {
+        _Alignas(16) char payload[SLOT_ROOM];
+        struct {
+            int where;
+            bool migrates; /* the chunk is the reader's once it has read it */
+            size_t whole;  /* in an exchange, the length of the block that this is a piece of */
+        } outside;         /* for a post that is longer than the payload */
+    };
+};
+
+/* One rank's end of a team. Positions only grow, even from one team to the next that gets the
+ * channel, so nothing is ever cleared and a stale word is always too small to mislead. */
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): it keeps the writers apart
+struct channel {
+    /* The owner will read no position below this one, from anybody. */
+    _Alignas(LINE_PAIR) _Atomic uint64_t done;
+    /* The owner's buffer that others may copy from, in the call that starts at `offered`. */
+    _Alignas(LINE_PAIR) _Atomic uint64_t offered;
+    const char *offer;
+    uint64_t offer_label;
+    /* Written by the root of a long broadcast: where the owner's pass starts. */
+    _Alignas(LINE_PAIR) _Atomic uint64_t ticket;
+    struct slot slots[RING_SLOTS + PASS_SLOTS];
+    struct history history; /* read by others only after a long wait */
+};
+
+/* One message of a schedule. */
+struct message {
+    int tag;
+    unsigned sender : 31, is_outside : 1;
+    struct header header;
+    union {
+        char payload[CELL_ROOM];
+        struct {
+            int where;
+            int chunk; /* the sender's, for its `mailed` flag */
+        } outside;
+    };
+};
+
+/* The same in its receiver's inbox. */
+struct cell {
+    _Alignas(LINE_PAIR) _Atomic uint64_t turn; /* in lap n: 2n free, 2n + 1 full */
+    struct message message;
+};
+
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): it keeps the writers apart
+struct region {
+    uint64_t token; /* tells this job's segment from another's */
+    int process;
+    const void *mapped_at; /* this region in its owner's address space */
+    const void *signed_at; /* where the owner's private memory holds `mapped_at` too */
+
+    _Alignas(LINE_PAIR) _Atomic uint64_t cells_claimed;
+    struct cell cells[CELLS];
+    struct channel channels[CHANNELS];
+
+    /* Set by the owner as it mails a chunk, and cleared by the receiver. */
+    _Alignas(LINE_PAIR) atomic_bool mailed[CHUNKS];
+    /* The padding spreads the chunks' first lines over the cache's sets. */
+    _Alignas(4096) char small[SMALL_CHUNKS][SMALL_CHUNK + LINE_PAIR];
+    _Alignas(4096) char large[LARGE_CHUNKS][LARGE_CHUNK];
+    char migrating[MIGRATING_CHUNKS][LARGE_CHUNK]; /* the owner's only at the start */
+};
+
+_Static_assert(sizeof(struct region) <= 4 << 20, "a rank takes at most 4 MiB");
+_Static_assert(sizeof(struct slot) == LINE_PAIR && sizeof(struct cell) == LINE_PAIR, "no padding");
+
+static inline int place_of_memory(const struct region *regions, const char *memory)
+{
+    return (int)((memory - (const char *)regions) / PLACE_UNIT);
+}
+
+static inline char *memory_at(struct region *regions, int place)
+{
+    return (char *)regions + (size_t)place * PLACE_UNIT;
+}
+
+#endif

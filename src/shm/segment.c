@@ -1,0 +1,98 @@
+#include "shm/segment.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+#include <sys/shm.h>
+#include <sys/uio.h>
+#include <time.h>
+#include <unistd.h>
+
+static struct region *map(int id)
+{
+    void *memory = shmat(id, NULL, 0);
+    return (intptr_t)memory == -1 ? NULL : memory;
+}
+
+struct region *segment_create(int local_size, struct segment_name *name)
+{
+    name->id = shmget(IPC_PRIVATE, (size_t)local_size * sizeof(struct region), IPC_CREAT | 0600);
+    if (name->id < 0)
+        return NULL;
+    struct region *regions = map(name->id);
+    int cause = errno;
+    shmctl(name->id, IPC_RMID, NULL);
+    if (!regions) {
+        name->id = -1;
+        errno = cause;
+        return NULL;
+    }
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    name->token = (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
+    regions->token = name->token;
+    return regions;
+}
+
+struct region *segment_attach(int local_size, struct segment_name name)
+{
+    struct shmid_ds facts = {0};
+    if (shmctl(name.id, IPC_STAT, &facts) != 0 && errno != EINVAL)
+        return NULL;
+    /* In another IPC namespace the same number names no segment, or a stranger's. */
+    errno = EIDRM;
+    if (facts.shm_segsz != (size_t)local_size * sizeof(struct region))
+        return NULL;
+    struct region *regions = map(name.id);
+    if (regions && regions->token != name.token) {
+        segment_detach(regions);
+        errno = EIDRM;
+        return NULL;
+    }
+    return regions;
+}
+
+void segment_occupy(struct region *region)
+{
+    /* Private, since any rank might show the segment itself at the same address. */
+    static const void *signature;
+    for (size_t at = 4096; at < sizeof *region; at += 4096)
+        ((volatile char *)region)[at] = 0;
+    region->process = getpid();
+    region->mapped_at = signature = region;
+    region->signed_at = &signature;
+}
+
+void segment_map_chunk(struct node *node, int place)
+{
+    enum {
+        POPULATE_FOR_READING = 22 /* Linux 5.14's; on an older one the pages come by faults */
+    };
+    size_t offset = (size_t)place * PLACE_UNIT, owner = offset / sizeof(struct region);
+    size_t chunk = (offset % sizeof(struct region) - offsetof(struct region, large)) / LARGE_CHUNK;
+    uint64_t mapped = atomic_load_explicit(&node->mapped[owner], memory_order_relaxed);
+    if (mapped >> chunk & 1)
+        return;
+    atomic_store_explicit(&node->mapped[owner], mapped | UINT64_C(1) << chunk,
+                          memory_order_relaxed);
+    madvise((char *)&node->regions[owner] + offsetof(struct region, large) + chunk * LARGE_CHUNK,
+            LARGE_CHUNK, POPULATE_FOR_READING);
+}
+
+void segment_detach(struct region *regions)
+{
+    shmdt(regions);
+}
+
+bool segment_read_owner(const struct region *region, void *to, const void *from, size_t bytes)
+{
+    struct iovec here = {to, bytes};
+    struct iovec there = {(void *)from, bytes};
+    return process_vm_readv(region->process, &here, 1, &there, 1, 0) == (ssize_t)bytes;
+}
+
+bool segment_can_read_owner(const struct region *region)
+{
+    const void *signature = NULL;
+    return segment_read_owner(region, &signature, region->signed_at, sizeof signature) &&
+           signature == region->mapped_at;
+}

@@ -1,0 +1,208 @@
+#include "shm/team.h"
+
+#include <stdlib.h>
+
+/* Any thread that needs a chunk may ask about any team, so what was seen is kept in atomics. Two
+ * of them may store out of order; an older value is only more cautious. */
+static uint64_t done_beyond(struct team *team, int rank, uint64_t position)
+{
+    struct member *member = &team->members[rank];
+    uint64_t done = atomic_load_explicit(&member->done, memory_order_acquire);
+    if (position_before(position, done))
+        return done;
+    /* Acquire: the reader's reads come before our next writes. */
+    done = atomic_load_explicit(&member->channel->done, memory_order_acquire);
+    atomic_store_explicit(&member->done, done, memory_order_release);
+    size_t flags = atomic_load_explicit(&team->flags_read, memory_order_relaxed);
+    atomic_store_explicit(&team->flags_read, flags + 1, memory_order_relaxed);
+    return done;
+}
+
+static bool has_read(struct team *team, int rank, uint64_t position)
+{
+    return position_before(position, done_beyond(team, rank, position));
+}
+
+static bool all_have_read(struct team *team, uint64_t position)
+{
+    uint64_t lead = UINT64_MAX;
+    for (int rank = 0; rank < team->size; rank++) {
+        if (rank == team->rank)
+            continue;
+        uint64_t done = done_beyond(team, rank, position);
+        if (!position_before(position, done))
+            return false;
+        lead = done - position < lead ? done - position : lead;
+    }
+    atomic_store_explicit(&team->floor, position + lead, memory_order_release);
+    return true;
+}
+
+static const struct cache_tree *run_of_readers(const struct team *team, int readers,
+                                               struct interval *run)
+{
+    int code = READERS_RUNS - readers;
+    *run = (struct interval){code / 2 / (MOST_READERS_IN_RUN + 1),
+                             code / 2 % (MOST_READERS_IN_RUN + 1)};
+    return code % 2 ? team->tree->ordered : team->tree;
+}
+
+bool team_is_reader(const struct team *team, int rank, uint64_t position, int readers)
+{
+    if (rank == team->rank)
+        return false;
+    if (readers <= READERS_RUNS) {
+        struct interval run;
+        int at = run_of_readers(team, readers, &run)->position_of[rank];
+        return at >= run.first && at < run.first + run.count;
+    }
+    if (readers == READERS_PASS)
+        return position - team->members[rank].pass < team->pass_length;
+    return readers == READERS_ALL || readers == rank;
+}
+
+bool team_ask_readers(struct team *team, uint64_t position, int readers)
+{
+    if (readers == READERS_ALL)
+        return all_have_read(team, position);
+    if (readers >= 0)
+        return has_read(team, readers, position);
+    if (readers <= READERS_RUNS) {
+        struct interval run;
+        const int *ranks = run_of_readers(team, readers, &run)->rank_at;
+        for (int at = run.first; at < run.first + run.count; at++)
+            if (ranks[at] != team->rank && !has_read(team, ranks[at], position))
+                return false;
+        return true;
+    }
+    for (int rank = 0; rank < team->size; rank++)
+        if (team_is_reader(team, rank, position, readers) && !has_read(team, rank, position))
+            return false;
+    return true;
+}
+
+int team_awaited(const struct team *team)
+{
+    uint64_t done = atomic_load_explicit(&team->own->done, memory_order_relaxed);
+    if (!team->awaited || position_before(team->awaited_position, done) ||
+        atomic_load_explicit(&team->awaited->stamp, memory_order_acquire) == team->awaited_position)
+        return NOBODY;
+    int rank = 0;
+    while ((uintptr_t)team->awaited - (uintptr_t)team->members[rank].channel >= sizeof *team->own)
+        rank++;
+    return rank;
+}
+
+bool team_has_finished(const struct team *team, int rank)
+{
+    /* Acquire: if it has, we see all that it posted. */
+    uint64_t done = atomic_load_explicit(&team->members[rank].channel->done, memory_order_acquire);
+    return !position_before(done, team->next) && position_before(team->awaited_position, done);
+}
+
+void team_refuse(struct team *team, int writer, uint64_t label, size_t bytes, size_t room)
+{
+    bool same_call = label >> 32 == team->label >> 32;
+    team->mismatch = (struct mismatch){writer, room, {.bytes = same_call ? bytes : 0}};
+    team->error = ERROR_MISMATCH;
+}
+
+void team_fail(struct team *team, int error)
+{
+    team->error = error;
+    /* The program may now write to the buffer, and a reader must learn that it came too late. */
+    atomic_store(&team->own->offered, team->next);
+}
+
+/* The others' channels may serve new teams by now; their words have only grown. */
+static void reap_closed(struct node *node)
+{
+    for (struct team **link = &node->closed; *link;) {
+        struct team *team = *link;
+        if (!team_was_read(team, team->next - 1, READERS_ALL)) {
+            link = &team->next_closed;
+            continue;
+        }
+        *link = team->next_closed;
+        pool_forget(node, team);
+        node->channel_taken[team->own - node_region(node)->channels] = false;
+        free(team);
+    }
+}
+
+void team_claim_channel(struct node *node, struct team_end *end, int among)
+{
+    end->channel = NO_CHANNEL;
+    lock_take(&node->lock);
+    reap_closed(node);
+    for (int channel = 0; channel < among && end->channel == NO_CHANNEL; channel++)
+        if (!node->channel_taken[channel]) {
+            node->channel_taken[channel] = true;
+            atomic_store_explicit(&node_region(node)->channels[channel].history.calls, 0,
+                                  memory_order_relaxed);
+            end->channel = channel;
+            end->position = atomic_load_explicit(&node_region(node)->channels[channel].done,
+                                                 memory_order_relaxed);
+        }
+    lock_give(&node->lock);
+}
+
+void team_return_channel(struct node *node, int channel)
+{
+    lock_take(&node->lock);
+    node->channel_taken[channel] = false;
+    lock_give(&node->lock);
+}
+
+struct team *team_allocate(int size)
+{
+    size_t each = sizeof(struct member) + 2 * sizeof(struct block) + sizeof(void *) + sizeof(int);
+    struct team *team = calloc(1, sizeof *team + (size_t)size * each);
+    if (team) {
+        team->blocks = (struct block *)&team->members[size];
+        team->inputs = (const void **)&team->blocks[2 * size];
+        team->visitors = (int *)&team->inputs[size];
+    }
+    return team;
+}
+
+void team_open(struct team *team, struct node *node, int rank, int size,
+               const struct team_end *ends, const struct cache_tree *tree)
+{
+    team->size = size;
+    /* Start beyond all that any of these channels has held. */
+    uint64_t start = ends[0].position;
+    for (int other = 1; other < team->size; other++)
+        start = position_before(start, ends[other].position) ? ends[other].position : start;
+    start++;
+
+    for (int other = 0; other < team->size; other++) {
+        struct member *member = &team->members[other];
+        member->region = &node->regions[ends[other].local_rank];
+        member->channel = &member->region->channels[ends[other].channel];
+        member->peer = ends[other].peer;
+        member->tag = ends[other].tag;
+        atomic_init(&member->done, start);
+    }
+    for (int slot = 0; slot < RING_SLOTS + PASS_SLOTS; slot++) {
+        team->posted[slot].position = start - 1;
+        team->posted[slot].readers = READERS_ALL;
+    }
+    team->node = node;
+    team->rank = rank;
+    team->tree = tree;
+    team->own = team->members[rank].channel;
+    team->next = start;
+    atomic_init(&team->floor, start);
+    team_pass(team, start);
+}
+
+void team_close(struct team *team)
+{
+    struct node *node = team->node;
+    free(team->partials);
+    lock_take(&node->lock);
+    team->next_closed = node->closed;
+    node->closed = team;
+    lock_give(&node->lock);
+}

@@ -1,0 +1,255 @@
+/* A team joins the ranks of one communicator through shared memory, for one call at a time.
+ *
+ * Every call owns a range of positions, the same on all ranks. A rank posts at a position at most
+ * once, for a set of readers, into the slot of its own ring that the position selects. A reader
+ * looks there for the stamp, and says through its one `done` word how far it has read from
+ * everybody; a writer looks at those words only when it comes round to a slot again. So each word
+ * has one writer, no operation is a read-modify-write, and the state grows linearly with ranks.
+ *
+ * A post is labelled with its length and its call's digest, and a reader takes no other.
+ *
+ * The rules for an algorithm: post in rising order, read in rising order, and read every post
+ * that names you. No function here waits. */
+#ifndef CHOIR_SHM_TEAM_H
+#define CHOIR_SHM_TEAM_H
+
+#include "base/speed.h"
+#include "schedule/problem.h"
+#include "shm/distance.h"
+#include "shm/pool.h"
+#include "shm/prefetch.h"
+#include "shm/segment.h"
+#include "topology/cache_tree.h"
+
+/* A post's readers: one rank, or one of these. */
+enum {
+    READERS_ALL = -1,
+    READERS_PASS = -2, /* those admitted to the pass of a long broadcast that holds the position */
+    READERS_RUNS = -3, /* and below: see readers_in() */
+    MOST_READERS_IN_RUN = 63
+};
+
+/* Those at consecutive positions of the team's tree, or of its `ordered` one. */
+static inline int readers_in(struct interval run, bool ordered)
+{
+    return READERS_RUNS - (2 * (run.first * (MOST_READERS_IN_RUN + 1) + run.count) + ordered);
+}
+
+enum {
+    NO_CHANNEL = -1
+};
+
+/* What the ranks tell each other to make a team. */
+struct team_end {
+    int local_rank, channel;
+    int peer, tag; /* for the transport */
+    uint64_t position;
+};
+
+struct member {
+    struct channel *channel;
+    struct region *region;
+    _Atomic uint64_t done; /* as last seen */
+    uint64_t pass;         /* at the root of a long broadcast: where this rank's pass starts */
+    uint64_t visit;        /* the position of its last post that came in a migrating chunk */
+    size_t sent;           /* in an exchange: the length of its block for us */
+    int peer, tag;
+};
+
+struct overflow;
+
+struct team {
+    int rank, size;
+    struct channel *own;
+    uint64_t next;          /* the first position of the next call */
+    _Atomic uint64_t floor; /* everybody has read all below this */
+    struct node *node;
+    struct overflow *overflows; /* posts that travel by message */
+    uint64_t label; /* the running call's digest, in the upper half; the caller sets it */
+    int error;      /* the transport's first, or ERROR_MISMATCH */
+    struct mismatch mismatch;
+    const struct slot *awaited; /* where the last look for a post found none ... */
+    uint64_t awaited_position;  /* ... and what for */
+    void *owner;                /* for a wait loop's callback */
+    size_t pass_length;
+    size_t whole; /* in an exchange: the length of the block that is being posted */
+    bool streams; /* a call is running whose buffers outgrow the cache */
+    struct distance distance;
+    struct idle_prefetch prefetch;
+    const struct cache_tree *tree; /* NULL for few ranks */
+    char *partials;                /* of a reduction along it */
+    int *visitors, visitor_count;  /* migrating chunks that this rank is reading */
+    const void **inputs;           /* room for a pointer to each rank's part */
+    struct block *blocks;          /* and for two lists of blocks, for a caller that has none */
+    struct team *next_closed;
+    /* What the work costs, counted so that tests can hold it against the number of ranks. */
+    size_t bytes_posted, bytes_read, posts_read;
+    _Atomic size_t flags_read;
+    struct {
+        uint64_t position;
+        int readers;
+    } posted[RING_SLOTS + PASS_SLOTS];
+    struct member members[];
+};
+
+/* Sets `channel` and `position` of this rank's end; the former is NO_CHANNEL if the first `among`
+ * are all in use. */
+void team_claim_channel(struct node *node, struct team_end *end, int among);
+void team_return_channel(struct node *node, int channel);
+
+/* Memory for a team of up to `size`, for free() until it has been opened. NULL if there is none. */
+struct team *team_allocate(int size);
+
+/* `ends` has every rank's, all with a channel. The tree must last until team_close(). */
+void team_open(struct team *team, struct node *node, int rank, int size,
+               const struct team_end *ends, const struct cache_tree *tree);
+
+/* Its channel and memory come back once the others have read its last posts. */
+void team_close(struct team *team);
+
+static inline bool position_before(uint64_t a, uint64_t b)
+{
+    return (int64_t)(a - b) < 0;
+}
+
+/* The rank whose post this one needs next and has not got, or NOBODY. */
+int team_awaited(const struct team *team);
+
+/* Whether that rank has finished the call in which this one awaits a post. */
+bool team_has_finished(const struct team *team, int rank);
+
+/* Ends the running call with ERROR_MISMATCH. */
+void team_refuse(struct team *team, int writer, uint64_t label, size_t bytes, size_t room);
+
+/* Ends the running call with that error, and takes back what it offered. */
+void team_fail(struct team *team, int error);
+
+/* Looks at the readers' words. */
+bool team_ask_readers(struct team *team, uint64_t position, int readers);
+
+static inline bool team_was_read(struct team *team, uint64_t position, int readers)
+{
+    return position_before(position, atomic_load_explicit(&team->floor, memory_order_acquire)) ||
+           team_ask_readers(team, position, readers);
+}
+
+/* This rank has heard, if only through others, from all ranks in the call that starts at `base`. So
+ * they have read all earlier posts, and nobody need look at their words. */
+ALWAYS_INLINE void team_all_have_reached(struct team *team, uint64_t base)
+{
+    atomic_store_explicit(&team->floor, base, memory_order_release);
+}
+
+bool team_is_reader(const struct team *team, int rank, uint64_t position, int readers);
+
+static inline size_t team_slot(uint64_t position, bool in_pass)
+{
+    return in_pass ? RING_SLOTS + position % PASS_SLOTS : position % RING_SLOTS;
+}
+
+/* A post between team_reserve() and team_publish(). */
+struct post {
+    char *data; /* NULL: no room yet */
+    int where;
+    bool migrates;
+    size_t bytes;
+};
+
+struct post team_reserve_outside(struct team *team, uint64_t position, size_t bytes, int readers);
+void team_send_overflow(struct team *team, uint64_t position, int readers);
+const char *team_receive_overflow(struct team *team, int writer, uint64_t position, size_t bytes);
+
+/* Drops the overflows that are done with. False while one is still on its way out. */
+bool team_settle_overflows(struct team *team);
+
+/* Room for a post, to be filled and published at once. After that even its writer must not read
+ * it: as soon as the readers have, another thread may take the chunk. */
+ALWAYS_INLINE struct post team_reserve(struct team *team, uint64_t position, size_t bytes,
+                                       int readers)
+{
+    size_t slot = team_slot(position, readers == READERS_PASS);
+    if (!team_was_read(team, team->posted[slot].position, team->posted[slot].readers))
+        return (struct post){NULL, WHERE_INLINE, false, bytes};
+    team->bytes_posted += bytes;
+    /* Stores retire in order, so the stamp's line would be fetched only after the data's. */
+    prefetch_to_write(&team->own->slots[slot]);
+    if (bytes > SLOT_ROOM)
+        return team_reserve_outside(team, position, bytes, readers);
+    return (struct post){team->own->slots[slot].payload, WHERE_INLINE, false, bytes};
+}
+
+ALWAYS_INLINE void team_publish(struct team *team, struct post post, uint64_t position, int readers)
+{
+    size_t index = team_slot(position, readers == READERS_PASS);
+    struct slot *slot = &team->own->slots[index];
+    if (UNLIKELY(post.where == WHERE_MESSAGE))
+        team_send_overflow(team, position, readers);
+    if (post.where != WHERE_INLINE) {
+        slot->outside.where = post.where;
+        slot->outside.migrates = post.migrates;
+        slot->outside.whole = team->whole;
+    }
+    slot->label = team->label | (uint32_t)post.bytes;
+    /* Release: whoever sees the stamp sees the data. */
+    atomic_store_explicit(&slot->stamp, position, memory_order_release);
+    team->posted[index].position = position;
+    team->posted[index].readers = readers;
+}
+
+/* NULL if `writer` has not posted there yet. */
+ALWAYS_INLINE const struct slot *team_find(struct team *team, int writer, uint64_t position,
+                                           bool in_pass)
+{
+    const struct slot *slot = &team->members[writer].channel->slots[team_slot(position, in_pass)];
+    if (atomic_load_explicit(&slot->stamp, memory_order_acquire) == position)
+        return slot;
+    team->awaited = slot;
+    team->awaited_position = position;
+    return NULL;
+}
+
+/* The `bytes` that `writer` posted, or NULL if they are not there yet or the call has failed. They
+ * stay until team_pass() goes beyond the position. */
+ALWAYS_INLINE const char *team_peek(struct team *team, int writer, uint64_t position, size_t bytes,
+                                    bool in_pass)
+{
+    if (bytes > ROOM_BY_STAMP && bytes <= SLOT_ROOM)
+        __builtin_prefetch(
+            team->members[writer].channel->slots[team_slot(position, in_pass)].payload +
+            ROOM_BY_STAMP);
+    const struct slot *slot = team_find(team, writer, position, in_pass);
+    if (!slot)
+        return NULL;
+    if (UNLIKELY(slot->label != (team->label | (uint32_t)bytes))) {
+        team_refuse(team, writer, slot->label, (uint32_t)slot->label, bytes);
+        return NULL;
+    }
+    team->posts_read++;
+    team->bytes_read += bytes;
+    if (bytes <= SLOT_ROOM)
+        return slot->payload;
+    if (UNLIKELY(slot->outside.where == WHERE_MESSAGE))
+        return team_receive_overflow(team, writer, position, bytes);
+    if (bytes > 2 * SMALL_CHUNK)
+        segment_map_chunk(team->node, slot->outside.where);
+    struct member *member = &team->members[writer];
+    if (slot->outside.migrates && member->visit != position) {
+        member->visit = position;
+        team->visitors[team->visitor_count++] = slot->outside.where;
+    }
+    return memory_at(team->node->regions, slot->outside.where);
+}
+
+/* This rank will read nothing below `position` any more, nor any post that it has peeked at. Call
+ * it before peeking at a writer's next post for this rank alone. */
+ALWAYS_INLINE void team_pass(struct team *team, uint64_t position)
+{
+    /* Release: our reads come before the writers' next writes. */
+    atomic_store_explicit(&team->own->done, position, memory_order_release);
+    if (team->visitor_count) {
+        pool_keep_migrating(team->node, team->visitors, team->visitor_count);
+        team->visitor_count = 0;
+    }
+}
+
+#endif

@@ -1,0 +1,77 @@
+#include "topology/slurm.h"
+
+#include "base/arithmetic.h"
+#include "base/words.h"
+
+#include <stdlib.h>
+
+struct slurm_address slurm_parse(const char *address, const char *pattern)
+{
+    const struct slurm_address senseless = {.depth = -1};
+    if (!address || !pattern)
+        return senseless;
+    struct word names = word_of(address), kinds = word_of(pattern);
+    struct slurm_address parsed = {.whole = word_hash(names)};
+    /* The pattern says where the node's name begins, which may hold dots. */
+    for (struct word kind; kind = word_take(&kinds, "."), !word_is(kind, "node") || kinds.start;) {
+        if (!kinds.start || !(word_is(kind, "switch") || word_is(kind, "block")) ||
+            parsed.depth == MOST_DIMENSIONS)
+            return senseless;
+        parsed.switches[parsed.depth++] = switch_number(word_hash(word_take(&names, ".")));
+        if (!names.start)
+            return senseless;
+    }
+    return names.length ? parsed : senseless;
+}
+
+struct claim {
+    uint64_t address;
+    int host;
+};
+
+static int by_address(const void *left, const void *right)
+{
+    return COMPARE(((const struct claim *)left)->address, ((const struct claim *)right)->address);
+}
+
+/* mpirun may forward the first node's variables to all. */
+static bool are_distinct(const struct slurm_address *addresses, const int *hosts, int nodes,
+                         struct complaint *complaint)
+{
+    struct claim *claims = calloc((unsigned)nodes, sizeof *claims);
+    if (!claims)
+        return complain(complaint, "no memory");
+    for (int node = 0; node < nodes; node++)
+        claims[node] = (struct claim){addresses[node].whole, hosts[node]};
+    qsort(claims, (size_t)nodes, sizeof *claims, by_address);
+    bool distinct = true;
+    for (int i = 1; distinct && i < nodes; i++)
+        if (claims[i].address == claims[i - 1].address && claims[i].host != claims[i - 1].host)
+            distinct =
+                complain(complaint, "ranks %d and %d are on different nodes and have the same one",
+                         claims[i - 1].host, claims[i].host);
+    free(claims);
+    return distinct;
+}
+
+bool slurm_network(const struct slurm_address *addresses, const int *hosts, int nodes,
+                   struct network *network, struct complaint *complaint)
+{
+    int depth = 1;
+    for (int node = 0; node < nodes; node++) {
+        if (addresses[node].depth < 0)
+            return complain(complaint, "that of rank %d is missing, or does not fit its pattern",
+                            hosts[node]);
+        depth = addresses[node].depth > depth ? addresses[node].depth : depth;
+    }
+    if (!are_distinct(addresses, hosts, nodes, complaint))
+        return false;
+    int *parts = calloc((size_t)nodes * (size_t)depth, sizeof *parts);
+    if (!parts)
+        return complain(complaint, "no memory");
+    for (int node = 0; node < nodes; node++)
+        for (int level = 0; level < depth; level++)
+            parts[(ptrdiff_t)node * depth + level] = addresses[node].switches[level];
+    *network = (struct network){.kind = NETWORK_TREE, .dimensions = depth, .place_of = parts};
+    return true;
+}

@@ -1,0 +1,271 @@
+#include "verify/state.h"
+
+#include "base/arithmetic.h"
+
+#include <stdlib.h>
+
+static const struct value unset = {.tree = TREE_UNSET};
+
+static enum spread spread_of(const struct verifier *v, int rank, enum buffer buffer)
+{
+    return (buffer == BUFFER_INPUT ? collective_sends : collective_receives)(v->test->collective,
+                                                                             rank == v->test->root);
+}
+
+static size_t bytes_with(const struct verifier *v, int rank, enum buffer buffer, int peer)
+{
+    return buffer == BUFFER_INPUT ? test_case_block_bytes(v->test, rank, peer)
+                                  : test_case_block_bytes(v->test, peer, rank);
+}
+
+/* The part of a rank's input that is for `peer`, or of its output that is from `peer`. */
+static struct block block_of(const struct verifier *v, int rank, enum buffer buffer, int peer)
+{
+    const struct problem *problem = &v->actors[rank].problem;
+    enum spread spread = spread_of(v, rank, buffer);
+    if (spread == LISTED_BLOCKS)
+        return (buffer == BUFFER_INPUT ? problem->input_blocks : problem->output_blocks)[peer];
+    size_t bytes = bytes_with(v, rank, buffer, peer);
+    return (struct block){spread == EQUAL_BLOCKS ? peer * (ptrdiff_t)bytes : 0, bytes};
+}
+
+/* Lays the blocks out in rank order without gaps, or starting anywhere, in either direction, with
+ * gaps, and partly below address 0. */
+static bool list_blocks(struct verifier *v, int rank, enum buffer buffer, struct value value,
+                        size_t *total)
+{
+    struct actor *actor = &v->actors[rank];
+    int ranks = v->test->ranks;
+    if (!actor->blocks)
+        actor->blocks = calloc(2 * (size_t)ranks, sizeof *actor->blocks);
+    if (!actor->blocks)
+        return verifier_out_of_memory(v);
+    struct block *blocks = actor->blocks + (buffer == BUFFER_INPUT ? 0 : ranks);
+    *(buffer == BUFFER_INPUT ? &actor->problem.input_blocks : &actor->problem.output_blocks) =
+        blocks;
+
+    uint64_t state = v->test->seed + 2 * (uint64_t)rank + buffer;
+    bool tidy = v->test->collective == REDUCE_SCATTER || draw_below(&state, 3) == 0;
+    int peer = tidy ? 0 : draw_below(&state, ranks);
+    int stride = tidy || draw_below(&state, 2) ? 1 : ranks - 1;
+    ptrdiff_t offset = tidy ? 0 : -(ptrdiff_t)v->test->count * draw_below(&state, 3);
+    for (int i = 0; i < ranks; i++, peer = (peer + stride) % ranks) {
+        blocks[peer] = (struct block){offset, bytes_with(v, rank, buffer, peer)};
+        offset += (ptrdiff_t)blocks[peer].bytes + (tidy || draw_below(&state, 4) ? 0 : 5);
+        *total += blocks[peer].bytes;
+        if (!memory_paint(v, &actor->buffers[buffer], blocks[peer], value))
+            return false;
+    }
+    return true;
+}
+
+static bool fill_buffer(struct verifier *v, int rank, enum buffer buffer, size_t *total)
+{
+    bool holds_input = buffer == BUFFER_INPUT || v->test->swaps;
+    struct value value = holds_input ? value_of_input(rank, 0) : unset;
+    enum spread spread = spread_of(v, rank, buffer);
+    if (spread == LISTED_BLOCKS)
+        return list_blocks(v, rank, buffer, value, total);
+    if (spread != ABSENT)
+        *total = bytes_with(v, rank, buffer, v->test->root) *
+                 (spread == EQUAL_BLOCKS ? (size_t)v->test->ranks : 1);
+    return memory_paint(v, &v->actors[rank].buffers[buffer], (struct block){0, *total}, value);
+}
+
+/* Whether a rank passes MPI_IN_PLACE is its own affair, so in some trials only some do. */
+static bool wants_in_place(const struct test_case *test, int rank)
+{
+    return test->in_place && (test->seed % 4 != 3 || scramble(test->seed + (uint64_t)rank) % 2);
+}
+
+/* Makes the buffer that is one block stand for the rank's own block in the other. */
+static bool put_in_place(struct verifier *v, int rank)
+{
+    struct actor *actor = &v->actors[rank];
+    enum spread input = spread_of(v, rank, BUFFER_INPUT);
+    enum spread output = spread_of(v, rank, BUFFER_OUTPUT);
+    bool reduces = collective_reduces(v->test->collective);
+    if (input == ABSENT || output == ABSENT ||
+        (input != ONE_BLOCK && (reduces || output != ONE_BLOCK)))
+        return true;
+    enum buffer whole = input == ONE_BLOCK ? BUFFER_OUTPUT : BUFFER_INPUT;
+    struct block own = block_of(v, rank, whole, rank);
+    actor->problem.in_place = reduces;
+    actor->aliased = input == ONE_BLOCK ? BUFFER_INPUT : BUFFER_OUTPUT;
+    actor->alias = (struct span){whole, own.offset, own.bytes};
+    return whole == BUFFER_INPUT ||
+           memory_paint(v, &actor->buffers[whole], own, value_of_input(rank, -own.offset));
+}
+
+/* Two nodes in three have shared memory, and a wide one has its ranks dealt to two packages. */
+static bool describe_node(struct verifier *v, int rank)
+{
+    const struct layout *layout = v->shape.layout;
+    int node = layout->node_of[rank], ranks = layout_ranks_on(layout, node);
+    struct actor *lowest = &v->actors[layout_lowest_rank(layout, node)];
+    uint64_t state = v->test->seed + (uint64_t)node;
+    if (ranks > TREE_FAN && !lowest->tree) {
+        struct locality *localities = calloc((size_t)ranks, sizeof *localities);
+        for (int i = 0; localities && i < ranks; i++)
+            localities[i].domain[0] = i % (1 + node % 2);
+        lowest->tree = localities ? cache_tree_create(ranks, localities) : NULL;
+        free(localities);
+        if (!lowest->tree)
+            return verifier_out_of_memory(v);
+    }
+    v->actors[rank].problem.tree = lowest->tree;
+    v->actors[rank].problem.shape.shared = draw_below(&state, 3);
+    return true;
+}
+
+static bool prepare_actor(struct verifier *v, int rank)
+{
+    const struct test_case *test = v->test;
+    enum collective collective = test->collective;
+    struct actor *actor = &v->actors[rank];
+    actor->problem = (struct problem){.shape = v->shape,
+                                      .parameters = test->parameters,
+                                      .rank = rank,
+                                      .root = test->root,
+                                      .part_bytes = test->part_bytes};
+    if (!describe_node(v, rank))
+        return false;
+    if (collective == GATHERV || collective == ALLGATHERV || collective == SCATTERV)
+        actor->problem.own_bytes =
+            bytes_with(v, rank, collective == SCATTERV ? BUFFER_OUTPUT : BUFFER_INPUT, test->root);
+    actor->offload = actor->last_offload = actor->node_step = NO_STEP;
+
+    size_t input = 0;
+    size_t output = 0;
+    struct block everything = {0, PTRDIFF_MAX / 2};
+    if ((!test->swaps && !fill_buffer(v, rank, BUFFER_INPUT, &input)) ||
+        !fill_buffer(v, rank, BUFFER_OUTPUT, &output) ||
+        !memory_paint(v, &actor->buffers[BUFFER_SCRATCH], everything, unset) ||
+        !memory_paint(v, &actor->notes, everything, value_of_input(rank, 0)))
+        return false;
+    if (test->swaps) {
+        actor->problem.in_place = true;
+        actor->problem.input_blocks = actor->problem.output_blocks;
+    }
+    bool exchanges = collective_family(collective) == FAMILY_ALLTOALL;
+    v->data_bytes = larger(v->data_bytes, exchanges ? input + output : larger(input, output));
+
+    bool broadcasts = collective == BCAST && rank == test->root;
+    actor->output_is_read_only = broadcasts || (collective == EXSCAN && rank == 0);
+    if (broadcasts)
+        return memory_paint(v, &actor->buffers[BUFFER_OUTPUT], (struct block){0, output},
+                            value_of_input(rank, 0));
+    return !wants_in_place(test, rank) || put_in_place(v, rank);
+}
+
+bool call_prepare(struct verifier *v)
+{
+    for (int rank = 0; rank < v->test->ranks; rank++)
+        if (!prepare_actor(v, rank))
+            return false;
+    return true;
+}
+
+static bool check_piece(struct verifier *v, int rank, ptrdiff_t at, struct value held,
+                        struct value due)
+{
+    if (held.tree == TREE_UNSET)
+        return verifier_fail(v, FAULT_MISPLACED, rank, NO_STEP,
+                             "byte %td of the output is never written", at);
+    bool reduces = collective_reduces(v->test->collective);
+    if (held.shift != due.shift || (!reduces && held.members != due.members))
+        return verifier_fail(v, FAULT_MISPLACED, rank, NO_STEP,
+                             "byte %td of the output comes from the wrong place", at);
+    if (held.members != due.members)
+        return verifier_fail(v, FAULT_COUNT, rank, NO_STEP,
+                             "byte %td of the output does not count each of ranks %d to %d once",
+                             at, due.first, due.last);
+    if (!v->shape.commutative && held.first == OUT_OF_ORDER)
+        return verifier_fail(v, FAULT_ORDER, rank, NO_STEP,
+                             "byte %td of the output is not combined in rank order", at);
+    if (v->shape.rounds_once && due.first < due.last && held.tree != TREE_FOLD)
+        return verifier_fail(v, FAULT_ROUNDING, rank, NO_STEP,
+                             "byte %td of the output does not come from one fold", at);
+    return true;
+}
+
+static bool check_block(struct verifier *v, int rank, struct block block, struct value due,
+                        uint64_t *digest)
+{
+    struct contents *held = &v->operands[0];
+    if (!memory_read(v, rank, NO_STEP, (struct span){BUFFER_OUTPUT, block.offset, block.bytes},
+                     held))
+        return false;
+    for (int i = 0; i < held->count; i++) {
+        const struct piece *piece = &held->pieces[i];
+        if (!check_piece(v, rank, block.offset + (i ? piece[-1].end : 0), piece->value, due))
+            return false;
+        *digest = scramble(*digest + (uint64_t)piece->end) + piece->value.tree;
+    }
+    return true;
+}
+
+static bool check_moved(struct verifier *v, int rank, uint64_t *digest)
+{
+    bool one = spread_of(v, rank, BUFFER_OUTPUT) == ONE_BLOCK;
+    int end = one ? v->test->root + 1 : v->test->ranks;
+    for (int giver = one ? v->test->root : 0; giver < end; giver++) {
+        struct value due = value_of_input(giver, block_of(v, giver, BUFFER_INPUT, rank).offset);
+        if (!check_block(v, rank, block_of(v, rank, BUFFER_OUTPUT, giver), due, digest))
+            return false;
+    }
+    return true;
+}
+
+static bool check_reduced(struct verifier *v, int rank, uint64_t *digest)
+{
+    enum collective collective = v->test->collective;
+    struct value due = {.shift = block_of(v, 0, BUFFER_INPUT, rank).offset,
+                        .last = v->test->ranks - 1};
+    if (collective == SCAN || collective == EXSCAN)
+        due.last = collective == SCAN ? rank : rank - 1;
+    for (int giver = 0; giver <= due.last; giver++)
+        due.members += value_of_input(giver, 0).members;
+    return due.last < 0 || check_block(v, rank, block_of(v, rank, BUFFER_OUTPUT, 0), due, digest);
+}
+
+static bool check_waited(struct verifier *v, int rank)
+{
+    const struct actor *actor = &v->actors[rank];
+    uint64_t heard = 0;
+    for (step i = 0; i < actor->schedule.count; i++)
+        heard |= actor->progress[i].heard;
+    for (int other = v->first_witness;
+         other < v->test->ranks && other < v->first_witness + WITNESSES; other++)
+        if (other != rank && !(heard >> (other - v->first_witness) & 1))
+            return verifier_fail(v, FAULT_EARLY, rank, NO_STEP,
+                                 "can leave before rank %d has arrived", other);
+    return true;
+}
+
+static bool check_actor(struct verifier *v, int rank, uint64_t *digest)
+{
+    if (v->test->collective == BARRIER)
+        return check_waited(v, rank);
+    if (spread_of(v, rank, BUFFER_OUTPUT) == ABSENT)
+        return true;
+    return collective_reduces(v->test->collective) ? check_reduced(v, rank, digest)
+                                                   : check_moved(v, rank, digest);
+}
+
+bool call_check(struct verifier *v, uint64_t *digest)
+{
+    uint64_t of_first = 0;
+    *digest = 0;
+    for (int rank = 0; rank < v->test->ranks; rank++) {
+        uint64_t own = 0;
+        if (!check_actor(v, rank, &own))
+            return false;
+        of_first = rank == 0 ? own : of_first;
+        if (v->test->collective == ALLREDUCE && own != of_first)
+            return verifier_fail(v, FAULT_TREES, rank, NO_STEP,
+                                 "combines the inputs in another way than rank 0");
+        *digest = scramble(*digest) + own;
+    }
+    return true;
+}

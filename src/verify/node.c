@@ -1,0 +1,117 @@
+/* What a node's stage does, by MPI's definition of each collective. */
+#include "verify/state.h"
+
+struct meeting {
+    struct verifier *v;
+    const int *ranks;
+    int size;
+    const struct problem *first; /* of local rank 0 */
+};
+
+static step step_of(const struct meeting *m, int local)
+{
+    return m->v->actors[m->ranks[local]].node_step;
+}
+
+static const struct step_record *record_of(const struct meeting *m, int local)
+{
+    return &m->v->actors[m->ranks[local]].schedule.steps[step_of(m, local)];
+}
+
+static struct span listed(struct span whole, const struct block *list, int peer)
+{
+    return list ? span_part(whole, (size_t)list[peer].offset, list[peer].bytes) : whole;
+}
+
+static struct span source(const struct meeting *m, int giver, int taker)
+{
+    return listed(record_of(m, giver)->from, record_of(m, giver)->node->input_blocks, taker);
+}
+
+static struct span target(const struct meeting *m, int giver, int taker)
+{
+    return listed(record_of(m, taker)->to, record_of(m, taker)->node->output_blocks, giver);
+}
+
+static bool gives(const struct meeting *m, int giver, int taker)
+{
+    switch (collective_family(m->first->shape.collective)) {
+    case FAMILY_BCAST:
+    case FAMILY_SCATTER:
+        return giver == m->first->root;
+    case FAMILY_GATHER:
+    case FAMILY_REDUCE:
+        return taker == m->first->root;
+    case FAMILY_SCAN:
+        return giver < taker;
+    default:
+        return true;
+    }
+}
+
+static bool take(const struct meeting *m, int giver, int taker, struct contents *into)
+{
+    struct verifier *v = m->v;
+    struct span from = source(m, giver, taker);
+    v->actors[m->ranks[taker]].progress[step_of(m, taker)].heard |=
+        v->actors[m->ranks[giver]].progress[step_of(m, giver)].heard;
+    if (from.bytes != target(m, giver, taker).bytes)
+        return verifier_fail(v, FAULT_SIZE, m->ranks[taker], step_of(m, taker),
+                             "takes %zu B, but rank %d gives %zu B", target(m, giver, taker).bytes,
+                             m->ranks[giver], from.bytes);
+    return memory_read(v, m->ranks[giver], step_of(m, giver), from, into);
+}
+
+static bool put(const struct meeting *m, int giver, int taker, const struct contents *from)
+{
+    return memory_write(m->v, m->ranks[taker], step_of(m, taker), target(m, giver, taker), from);
+}
+
+/* Both ways at once, since the two may be in place. */
+static bool move_between(const struct meeting *m, int a, int b)
+{
+    struct contents *operands = m->v->operands;
+    bool forth = gives(m, a, b), back = a != b && gives(m, b, a);
+    if (a == b && forth &&
+        spans_coincide(&m->v->actors[m->ranks[a]], source(m, a, a), target(m, a, a)))
+        return true;
+    return (!forth || take(m, a, b, &operands[0])) && (!back || take(m, b, a, &operands[1])) &&
+           (!forth || put(m, a, b, &operands[0])) && (!back || put(m, b, a, &operands[1]));
+}
+
+static bool reduce_to(const struct meeting *m, int taker)
+{
+    if (!gives(m, 0, taker))
+        return true;
+    for (int giver = 0; giver < m->size && gives(m, giver, taker); giver++)
+        if (!take(m, giver, taker, &m->v->operands[giver > 0]) ||
+            (giver > 0 && !operands_combine(m->v, m->ranks[taker], step_of(m, taker))))
+            return false;
+    return put(m, 0, taker, &m->v->operands[0]);
+}
+
+bool step_on_node(struct verifier *v, int node)
+{
+    const struct layout *layout = v->shape.layout;
+    struct meeting m = {v, layout->members + layout->first[node], layout_ranks_on(layout, node),
+                        NULL};
+    m.first = record_of(&m, 0)->node;
+    for (int local = 0; local < m.size; local++) {
+        const struct problem *own = record_of(&m, local)->node;
+        if (own->shape.collective != m.first->shape.collective || own->root != m.first->root ||
+            own->shape.bytes != m.first->shape.bytes || own->rank != local)
+            return verifier_fail(v, FAULT_UNMATCHED, m.ranks[local], step_of(&m, local),
+                                 "rank %d is in another call", m.ranks[0]);
+    }
+    for (int a = 0; a < m.size; a++) {
+        if (collective_reduces(m.first->shape.collective)) {
+            if (!reduce_to(&m, a))
+                return false;
+            continue;
+        }
+        for (int b = a; b < m.size; b++)
+            if (!move_between(&m, a, b))
+                return false;
+    }
+    return true;
+}

@@ -1,0 +1,52 @@
+#include "verify/proof.h"
+
+static struct test_case fitted(const struct algorithm *algorithm, struct test_case test)
+{
+    if (algorithm->flags & NEEDS_COMMUTATIVE)
+        test.commutative = true;
+    if (!(algorithm->flags & ROUNDS_ONCE))
+        test.rounds_once = false;
+    if ((algorithm->flags & NEEDS_BOX) && test.network != NETWORK_MESH)
+        test.network = NETWORK_TORUS;
+    if (algorithm->flags & WIDENS) {
+        test.commutative = test.rounds_once = true;
+        test.element = smaller(test.element, 16);
+    }
+    test.flags = algorithm->flags;
+    test.swaps = test.in_place && algorithm->flags & SWAPS_IN_PLACE;
+    return test;
+}
+
+int algorithm_try(const struct algorithm *algorithm, struct test_case test,
+                  struct complaint *complaint)
+{
+    test = fitted(algorithm, test);
+    struct layout *layout = test_case_layout(&test);
+    if (!layout) {
+        complain(complaint, "out of memory");
+        return -1;
+    }
+    struct shape shape = test_case_shape(&test, layout);
+    bool applies = !algorithm_obstacle(algorithm, &shape);
+    layout_destroy(layout);
+    struct complaint cause;
+    if (!applies || verify(algorithm->build, &test, &cause) == FAULT_NONE)
+        return applies;
+    complain(complaint, "%s %s with %s: %s", collective_name(algorithm->collective),
+             algorithm->name, test_case_describe(&test).text, cause.text);
+    return -1;
+}
+
+int algorithm_verify(const struct algorithm *algorithm, int ranks, int trials,
+                     struct complaint *complaint)
+{
+    int applied = 0;
+    for (int number = 0; number < trials; number++) {
+        int outcome = algorithm_try(algorithm, test_case_draw(algorithm->collective, ranks, number),
+                                    complaint);
+        if (outcome < 0)
+            return outcome;
+        applied += outcome;
+    }
+    return applied;
+}

@@ -1,0 +1,297 @@
+/* Starts each step once its predecessors allow it, as the engine does, but for all ranks. */
+#include "verify/messages.h"
+
+#include <stdlib.h>
+
+struct run {
+    struct verifier *v;
+    struct post post;
+    struct event *ready;
+    int ready_count, ready_capacity;
+    int offloading; /* leaders that wait in an offload */
+};
+
+static bool release(struct run *run, int rank, step at)
+{
+    if (--run->v->actors[rank].progress[at].waits > 0)
+        return true;
+    struct event *ready = verifier_grow(run->v, run->ready, &run->ready_capacity,
+                                        run->ready_count + 1, sizeof *ready);
+    if (!ready)
+        return false;
+    run->ready = ready;
+    ready[run->ready_count++] = (struct event){rank, at};
+    return true;
+}
+
+static bool release_list(struct run *run, int rank, int link)
+{
+    const struct progress *progress = run->v->actors[rank].progress;
+    for (; link >= 0; link = progress[link / 3].next[link % 3])
+        if (!release(run, rank, link / 3))
+            return false;
+    return true;
+}
+
+static void wait_on(struct progress *progress, int *list, step at, int which)
+{
+    progress[at].waits++;
+    progress[at].next[which] = *list;
+    *list = 3 * at + which;
+}
+
+static bool watch(struct verifier *v, struct actor *actor, step at)
+{
+    const struct step_record *record = &actor->schedule.steps[at];
+    struct progress *progress = &actor->progress[at];
+    progress->still_needed = record->watch_needed;
+    for (int i = 0; i < record->watch_count; i++)
+        progress->still_needed -= actor->finished[record->watch_first + i];
+    if (progress->still_needed <= 0)
+        return true;
+    step *watchers = verifier_grow(v, actor->watchers, &actor->watcher_capacity,
+                                   actor->watcher_count + 1, sizeof *watchers);
+    if (!watchers)
+        return false;
+    actor->watchers = watchers;
+    watchers[actor->watcher_count++] = at;
+    progress->waits++;
+    return true;
+}
+
+static bool enrol_step(struct run *run, int rank, step at, uint64_t heard)
+{
+    struct actor *actor = &run->v->actors[rank];
+    const struct step_record *record = &actor->schedule.steps[at];
+    struct progress *progress = actor->progress;
+    if (!step_check(run->v, rank, at))
+        return false;
+    progress[at] = (struct progress){.waits = 1, .on_start = -1, .on_finish = -1, .heard = heard};
+    actor->finished[at] = false;
+    for (int which = 0; which < 2; which++)
+        if (record->after[which] != AT_START && !actor->finished[record->after[which]])
+            wait_on(progress, &progress[record->after[which]].on_finish, at, which);
+    if (record->behind != AT_START && !progress[record->behind].started)
+        wait_on(progress, &progress[record->behind].on_start, at, 2);
+    run->v->depends_on_arrival |=
+        record->kind == STEP_EXTEND || (record->kind == STEP_RECEIVE && record->peer == ANY_PEER);
+    return (record->kind != STEP_EXTEND || watch(run->v, actor, at)) && release(run, rank, at);
+}
+
+/* Takes in the steps that the builder or an extension has added. */
+static bool enrol(struct run *run, int rank, uint64_t heard)
+{
+    struct verifier *v = run->v;
+    struct actor *actor = &v->actors[rank];
+    int count = actor->schedule.count;
+    if (actor->schedule.failed)
+        return verifier_fail(v, FAULT_MEMORY, rank, NO_STEP, "the builder ran out of memory");
+    struct progress *progress =
+        verifier_grow(v, actor->progress, &actor->progress_capacity, count, sizeof *progress);
+    if (!progress)
+        return false;
+    actor->progress = progress;
+    bool *finished =
+        verifier_grow(v, actor->finished, &actor->finished_capacity, count, sizeof *finished);
+    if (!finished)
+        return false;
+    actor->finished = finished;
+    while (actor->enrolled < count)
+        if (!enrol_step(run, rank, actor->enrolled++, heard))
+            return false;
+    return true;
+}
+
+static bool finish(struct run *run, struct event event)
+{
+    struct actor *actor = &run->v->actors[event.rank];
+    actor->finished[event.at] = true;
+    actor->progress[event.at].known_from = actor->schedule.count;
+    for (int i = actor->watcher_count - 1; i >= 0; i--) {
+        step watcher = actor->watchers[i];
+        const struct step_record *record = &actor->schedule.steps[watcher];
+        if (event.at < record->watch_first ||
+            event.at >= record->watch_first + record->watch_count ||
+            --actor->progress[watcher].still_needed > 0)
+            continue;
+        actor->watchers[i] = actor->watchers[--actor->watcher_count];
+        if (!release(run, event.rank, watcher))
+            return false;
+    }
+    return release_list(run, event.rank, actor->progress[event.at].on_finish);
+}
+
+static bool start_message(struct run *run, struct event event)
+{
+    struct verifier *v = run->v;
+    const struct step_record *record = &v->actors[event.rank].schedule.steps[event.at];
+    bool sends = record->kind == STEP_SEND;
+    struct event partner;
+    if (!post_start(&run->post, v, event, &partner))
+        return false;
+    if (partner.at == NO_STEP)
+        return !(sends && v->buffered && !record->synchronous) || finish(run, event);
+    struct event send = sends ? event : partner;
+    struct event receive = sends ? partner : event;
+    struct actor *sender = &v->actors[send.rank];
+    uint64_t *heard = &v->actors[receive.rank].progress[receive.at].heard;
+    *heard |= sender->progress[send.at].heard;
+    if (sender->schedule.steps[send.at].synchronous)
+        sender->progress[send.at].heard = *heard;
+    return (sender->finished[send.at] || finish(run, send)) && finish(run, receive);
+}
+
+static bool start_offload(struct run *run, struct event event)
+{
+    struct verifier *v = run->v;
+    const struct layout *layout = v->shape.layout;
+    struct actor *actor = &v->actors[event.rank];
+    /* The leaders must make the host's calls in one order. */
+    if (actor->offload != NO_STEP)
+        return verifier_fail(v, FAULT_RACE, event.rank, event.at, "starts beside another offload");
+    if (!races_note(v, event.rank, actor->last_offload, event.at))
+        return false;
+    actor->offload = actor->last_offload = event.at;
+    if (++run->offloading < layout->nodes)
+        return true;
+    run->offloading = 0;
+    if (!step_offload(v))
+        return false;
+    for (int node = 0; node < layout->nodes; node++) {
+        int leader = layout_lowest_rank(layout, node);
+        v->actors[leader].offload = NO_STEP;
+        if (!finish(run, (struct event){leader, v->actors[leader].last_offload}))
+            return false;
+    }
+    return true;
+}
+
+/* No rank gets on before all of its node have come, which is the most that shared memory can
+ * ask. */
+static bool start_on_node(struct run *run, struct event event)
+{
+    struct verifier *v = run->v;
+    const struct layout *layout = v->shape.layout;
+    int node = layout->node_of[event.rank];
+    int *waiting = &v->actors[layout_lowest_rank(layout, node)].waiting_on_node;
+    v->actors[event.rank].node_step = event.at;
+    if (++*waiting < layout_ranks_on(layout, node))
+        return true;
+    *waiting = 0;
+    if (!step_on_node(v, node))
+        return false;
+    for (int position = layout->first[node]; position < layout->first[node + 1]; position++)
+        if (!finish(run, (struct event){layout->members[position],
+                                        v->actors[layout->members[position]].node_step}))
+            return false;
+    return true;
+}
+
+static bool start_extension(struct run *run, struct event event)
+{
+    struct actor *actor = &run->v->actors[event.rank];
+    size_t *reserved = verifier_grow(run->v, actor->reserved, &actor->reserved_capacity,
+                                     actor->reserved_count + 1, sizeof *reserved);
+    if (!reserved)
+        return false;
+    actor->reserved = reserved;
+    if (actor->reserved_count == 0 ||
+        reserved[actor->reserved_count - 1] != actor->schedule.scratch_bytes)
+        reserved[actor->reserved_count++] = actor->schedule.scratch_bytes;
+    actor->schedule.steps[event.at].extend(&actor->schedule, actor->finished);
+    int added_from = actor->enrolled;
+    if (!enrol(run, event.rank, actor->progress[event.at].heard) || !finish(run, event))
+        return false;
+    actor->progress[event.at].known_from = added_from;
+    return true;
+}
+
+static bool start(struct run *run, struct event event)
+{
+    struct actor *actor = &run->v->actors[event.rank];
+    const struct step_record *record = &actor->schedule.steps[event.at];
+    struct progress *progress = &actor->progress[event.at];
+    progress->started = true;
+    for (int which = 0; which < 2; which++)
+        if (record->after[which] != AT_START)
+            progress->heard |= actor->progress[record->after[which]].heard;
+    if (!release_list(run, event.rank, progress->on_start))
+        return false;
+    switch (record->kind) {
+    case STEP_SEND:
+    case STEP_RECEIVE:
+        return start_message(run, event);
+    case STEP_OFFLOAD:
+        return start_offload(run, event);
+    case STEP_NODE:
+        return start_on_node(run, event);
+    case STEP_EXTEND:
+        return start_extension(run, event);
+    case STEP_JOIN:
+        return finish(run, event);
+    default:
+        return verifier_compute(run->v, event.rank, event.at) && finish(run, event);
+    }
+}
+
+static struct event take_ready(struct run *run)
+{
+    int last = --run->ready_count;
+    int chosen = run->v->shuffled ? draw_below(&run->v->random, last + 1) : last;
+    struct event event = run->ready[chosen];
+    run->ready[chosen] = run->ready[last];
+    return event;
+}
+
+static bool arrive(struct run *run, int *absent, int count)
+{
+    int chosen = run->v->shuffled ? draw_below(&run->v->random, count) : count - 1;
+    int rank = absent[chosen];
+    absent[chosen] = absent[count - 1];
+    int witness = rank - run->v->first_witness;
+    return enrol(run, rank, witness >= 0 && witness < WITNESSES ? 1ULL << witness : 0);
+}
+
+/* Ranks arrive at once, or every so many steps, or only when nothing else can happen. */
+static bool run_to_the_end(struct run *run, int *absent)
+{
+    static const int paces[] = {1, 3, 12, 60, INT32_MAX};
+    struct verifier *v = run->v;
+    int pace = v->shuffled ? paces[draw_below(&v->random, 5)] : INT32_MAX;
+    for (int left = v->test->ranks; left > 0 || run->ready_count > 0;) {
+        bool arrives = run->ready_count == 0 || (left > 0 && draw_below(&v->random, pace) == 0);
+        if (!(arrives ? arrive(run, absent, left--) : start(run, take_ready(run))))
+            return false;
+    }
+    return true;
+}
+
+static bool check_all_finished(struct run *run)
+{
+    struct verifier *v = run->v;
+    if (!post_check_counts(&run->post, v))
+        return false;
+    for (int rank = 0; rank < v->test->ranks; rank++)
+        for (step at = 0; at < v->actors[rank].schedule.count; at++)
+            if (!v->actors[rank].finished[at])
+                return verifier_fail(v, FAULT_DEADLOCK, rank, at, "waits for ever (peer %d)%s",
+                                     v->actors[rank].schedule.steps[at].peer,
+                                     v->buffered ? "" : " if no send is buffered");
+    return true;
+}
+
+bool run_schedules(struct verifier *v)
+{
+    struct run run = {.v = v};
+    int *absent = calloc((size_t)v->test->ranks, sizeof *absent);
+    if (!absent)
+        return verifier_out_of_memory(v);
+    for (int rank = 0; rank < v->test->ranks; rank++)
+        absent[rank] = rank;
+    bool sound =
+        post_open(&run.post, v) && run_to_the_end(&run, absent) && check_all_finished(&run);
+    post_close(&run.post);
+    free(run.ready);
+    free(absent);
+    return sound;
+}

@@ -1,0 +1,75 @@
+/* Made-up calls for the verifier. */
+#ifndef CHOIR_VERIFY_TEST_CASE_H
+#define CHOIR_VERIFY_TEST_CASE_H
+
+#include "base/scramble.h"
+#include "schedule/schedule.h"
+
+#include <stdint.h>
+
+enum placement {
+    PLACE_APART, /* one rank a node */
+    PLACE_BLOCK,
+    PLACE_ROUND_ROBIN,
+    PLACE_UNEVEN_BLOCK,
+    PLACE_AT_RANDOM,
+    PLACE_TOGETHER, /* one node */
+    PLACEMENTS
+};
+
+/* The sizes of the blocks in a call with a list of counts. */
+enum count_spread {
+    SPREAD_EQUAL,
+    SPREAD_RANDOM, /* up to twice the test's size; one in four is empty */
+    SPREAD_SPARSE, /* most are empty */
+    SPREAD_SKEWED, /* a few have the test's size, and the rest an element or two */
+    SPREAD_EMPTY,
+    SPREADS
+};
+
+struct test_case {
+    enum collective collective;
+    int ranks;
+    int root;
+    enum placement placement;
+    int nodes;                 /* unless the placement decides it */
+    enum network_kind network; /* the seed picks its extents, and the box that the nodes fill */
+    size_t count;              /* of elements: in a block where there are blocks, else in all */
+    size_t element;
+    enum count_spread spread;
+    bool commutative;
+    bool rounds_once;
+    bool in_place;
+    bool swaps; /* an alltoall that has only one buffer, on all ranks */
+    struct parameters parameters;
+    unsigned flags;    /* the algorithm's, as far as they bear on its composition */
+    size_t part_bytes; /* 0 for the usual */
+    uint64_t seed;     /* for all that is left open above */
+};
+
+/* The test numbered `number` in an endless series that is the same on every machine. */
+struct test_case test_case_draw(enum collective collective, int ranks, int number);
+
+/* NULL without memory. The caller destroys it. */
+struct layout *test_case_layout(const struct test_case *test);
+
+struct shape test_case_shape(const struct test_case *test, const struct layout *layout);
+
+/* The size of the block that rank `from` has for rank `to`. */
+size_t test_case_block_bytes(const struct test_case *test, int from, int to);
+
+struct test_case_text {
+    char text[320];
+};
+
+/* "12 ranks on 3 nodes (round-robin), root 5, ...". */
+struct test_case_text test_case_describe(const struct test_case *test);
+
+/* The next number below `limit` in the series that `state` stands for. */
+static inline int draw_below(uint64_t *state, int limit)
+{
+    *state = scramble(*state);
+    return (int)(((*state >> 32) * (uint64_t)limit) >> 32);
+}
+
+#endif

@@ -1,0 +1,152 @@
+#include "verify/state.h"
+
+#include "algorithms/compose.h"
+#include "base/arithmetic.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    ARRIVAL_ORDERS = 5,
+    MANY_RANKS = 256 /* beyond this, one order besides the first */
+};
+
+bool verifier_fail(struct verifier *v, enum fault fault, int rank, step at, const char *format, ...)
+{
+    static const char *const kinds[] = {
+        "send",        "receive",       "copy",     "reduce",   "fold", "offload",  "node stage",
+        "arrangement", "transposition", "widening", "rounding", "join", "extension"};
+    if (v->fault != FAULT_NONE)
+        return false;
+    v->fault = fault;
+    struct complaint cause;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause.text, sizeof cause.text, format, arguments);
+    va_end(arguments);
+    if (fault == FAULT_MEMORY)
+        return complain(v->complaint, "%s", cause.text);
+    if (at == NO_STEP)
+        return complain(v->complaint, "rank %d: %s", rank, cause.text);
+    return complain(v->complaint, "rank %d, step %d (%s): %s", rank, at,
+                    kinds[v->actors[rank].schedule.steps[at].kind], cause.text);
+}
+
+bool verifier_out_of_memory(struct verifier *v)
+{
+    return verifier_fail(v, FAULT_MEMORY, 0, NO_STEP, "out of memory");
+}
+
+void *verifier_grow(struct verifier *v, void *array, int *capacity, int needed, size_t size)
+{
+    if (array && needed <= *capacity)
+        return array;
+    size_t room = larger((size_t)needed, (size_t)*capacity * 3 / 2 + 8);
+    void *grown = room < INT32_MAX ? realloc(array, room * size) : NULL;
+    if (grown)
+        *capacity = (int)room;
+    else
+        verifier_out_of_memory(v);
+    return grown;
+}
+
+static void release_actor(struct actor *actor)
+{
+    schedule_destroy(&actor->schedule);
+    for (size_t i = 0; i < LENGTH(actor->buffers); i++)
+        free(actor->buffers[i].pieces);
+    free(actor->notes.pieces);
+    cache_tree_destroy(actor->tree);
+    free(actor->blocks);
+    free(actor->progress);
+    free(actor->finished);
+    free(actor->watchers);
+    free(actor->reserved);
+    free(actor->readings);
+    free(actor->conflicts);
+}
+
+static bool check_scratch(struct verifier *v, int rank)
+{
+    size_t used = v->actors[rank].schedule.scratch_bytes;
+    /* An algorithm has two copies of its data. A part has one more to arrange its blocks, one for
+     * the node's result, and three for a node's stage that goes by message. */
+    size_t copies = v->test->flags & (COMPOSED | IN_PARTS | WIDENS) ? 7 : 2;
+    if (used <= copies * v->data_bytes + SCRATCH_ALLOWANCE)
+        return true;
+    return verifier_fail(v, FAULT_SCRATCH, rank, NO_STEP,
+                         "takes %zu B of scratch space for %zu B of data", used, v->data_bytes);
+}
+
+static bool build_and_run(struct verifier *v, builder *build, uint64_t *digest)
+{
+    int ranks = v->test->ranks;
+    if (!call_prepare(v))
+        return false;
+    for (int rank = 0; rank < ranks; rank++) {
+        schedule_begin(&v->actors[rank].schedule, &v->actors[rank].problem);
+        compose_all_parts(&v->actors[rank].schedule, build, v->test->flags);
+    }
+    if (!run_schedules(v))
+        return false;
+    for (int rank = 0; rank < ranks; rank++)
+        if (!races_check(v, rank) || !check_scratch(v, rank))
+            return false;
+    return call_check(v, digest);
+}
+
+static bool run_once(struct verifier *v, builder *build, uint64_t *digest)
+{
+    v->actors = calloc((size_t)v->test->ranks, sizeof *v->actors);
+    if (!v->actors)
+        return verifier_out_of_memory(v);
+    bool sound = build_and_run(v, build, digest);
+    for (int rank = 0; rank < v->test->ranks; rank++)
+        release_actor(&v->actors[rank]);
+    free(v->actors);
+    return sound;
+}
+
+static bool run_in_every_way(struct verifier *v, builder *build)
+{
+    uint64_t digest = 0;
+    do {
+        if (!run_once(v, build, &digest))
+            return false;
+        v->first_witness += WITNESSES;
+    } while (v->test->collective == BARRIER && v->first_witness < v->test->ranks);
+
+    v->first_witness = 0;
+    v->shuffled = true;
+    int orders = v->test->ranks <= MANY_RANKS ? ARRIVAL_ORDERS : 1;
+    for (int order = 0; v->depends_on_arrival && order < orders; order++) {
+        uint64_t again = 0;
+        v->buffered = order % 2 == 0;
+        if (!run_once(v, build, &again))
+            return false;
+        if (again != digest) {
+            v->fault = FAULT_ARRIVAL;
+            return complain(v->complaint, "the result depends on the order of arrival");
+        }
+    }
+    return true;
+}
+
+enum fault verify(builder *build, const struct test_case *test, struct complaint *complaint)
+{
+    struct layout *layout = test_case_layout(test);
+    if (!layout) {
+        complain(complaint, "out of memory");
+        return FAULT_MEMORY;
+    }
+    struct verifier v = {.test = test,
+                         .shape = test_case_shape(test, layout),
+                         .random = test->seed,
+                         .complaint = complaint};
+    run_in_every_way(&v, build);
+    for (size_t i = 0; i < LENGTH(v.operands); i++)
+        free(v.operands[i].pieces);
+    layout_destroy(layout);
+    return v.fault;
+}

@@ -1,0 +1,6 @@
+# FFTW's MPI library is built for Debian's Open MPI. check-apps runs this program.
+if(MPI_C_COMPILER MATCHES "mpicc.openmpi$")
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_executable(fftw_round_trip fftw_round_trip.c)
+  target_link_libraries(fftw_round_trip fftw3_mpi fftw3 m MPI::MPI_C choir_strict)
+endif()

@@ -1,0 +1,80 @@
+# The host is the floor: no wrong result, crash or hang that it would not give alone.
+set(two -e CHOIR_NODES=0,1)
+set(uneven -e CHOIR_NODES=0,1,0,2,1)
+
+set(mistakes ./test_mistakes sizes collectives roots_and_operations)
+set(waits two_roots_of_a_bcast blocks_that_never_come own_block_too_long a_late_rank_is_no_mistake)
+mpi_test(mistakes.2 SCRIPT check-mistakes ${mistakes} ${waits})
+mpi_test(mistakes.two_nodes SCRIPT check-mistakes ${two} ${mistakes} ${waits})
+mpi_test(mistakes.node WIDE SCRIPT check-mistakes -n 5 ${mistakes} ${waits} form=1)
+mpi_test(mistakes.nodes WIDE SCRIPT check-mistakes -n 5 ${uneven} ${mistakes} ${waits} form=2)
+foreach(form 0 1 2)
+  mpi_test(mistakes.tree_${form} WIDE LONG SCRIPT check-mistakes -n 11 ${mistakes} form=${form})
+  mpi_test(mistakes.nodes_${form} WIDE LONG SCRIPT check-mistakes -n 11 ${uneven} ${mistakes}
+    form=${form})
+  mpi_test(mistakes.thread_${form} LONG SCRIPT check-mistakes ${thread} ${two} ${mistakes}
+    form=${form})
+endforeach()
+foreach(nodes 0 1)
+  set(fatal -f -t 10 -e CHOIR_NODES=0,${nodes})
+  mpi_test(mistakes.fatal_${nodes} ${fatal} -m "rank 0 called allreduce .8 bytes.* rank 1 .*16 bytes"
+    ./test_mistakes fatal_sizes)
+  mpi_test(mistakes.missing_${nodes} ${fatal} -m "rank 0 called barrier.*rank 1 is in MPI_Finalize"
+    ./test_mistakes fatal_missing_call)
+  mpi_test(mistakes.last_${nodes} ${fatal} -m "bcast .4 bytes, root 0.*bcast .4 bytes, root 1"
+    ./test_mistakes fatal_last_bcast)
+endforeach()
+
+# Without a hook the host takes the other forms, and their mistakes with them.
+set(taken)
+if(NOT hook)
+  set(taken forms=1)
+endif()
+mpi_test(outcomes.2 SCRIPT check-outcomes 1 6 2 ${taken})
+mpi_test(outcomes.4 WIDE SCRIPT check-outcomes 7 12 4)
+mpi_test(outcomes.long_2 LONG SCRIPT check-outcomes 100 160 2 ${taken})
+mpi_test(outcomes.long_5 WIDE LONG SCRIPT check-outcomes 200 260 5)
+
+set(bounds ./test_habits receive_counts_are_upper_bounds)
+mpi_test(upper_bounds.node -n 3 -c "only(\"shm\")" ${bounds} one_node=1)
+mpi_test(upper_bounds.two_nodes ${two} ${bounds})
+mpi_test(upper_bounds.straight WIDE -n 5 ${uneven}
+  -e CHOIR_ALGORITHM=gather=linear,gatherv=linear,scatter=linear,scatterv=linear,alltoall=pairwise,alltoallv=pairwise
+  ${bounds} one_node=1)
+mpi_test(upper_bounds.passed_on WIDE -n 7 ${uneven}
+  -e CHOIR_ALGORITHM=gather=binomial,gatherv=binomial:radix=2,scatterv=binomial:radix=2,alltoall=smp,alltoallv=bruck:radix=2
+  -c "ran(\"gatherv\"; \"binomial\") > 0 and ran(\"alltoallv\"; \"bruck\") > 0" ${bounds})
+mpi_test(run_ahead.two_nodes ${two} ./test_habits senders_run_ahead_of_a_collector)
+mpi_test(run_ahead.mail WIDE -n 3 -e CHOIR_NODES=0,0,1 ./test_habits senders_run_ahead_of_a_collector)
+mpi_test(one_buffer SCRIPT check-one-buffer)
+
+mpi_test(handles ${driven} -a "unknown communicator" -e CHOIR_ALGORITHM=allreduce=ring ${two}
+  -c "ran(\"allreduce\"; \"ring\") > 0" ./test_handles datatypes_freed_unseen
+  operations_freed_unseen communicators_freed_unseen requests_freed_unseen)
+mpi_test(handles.errors ${driven} -m "iallreduce .4 bytes.*iallreduce .8 bytes" ./test_handles
+  truncated_receive_beside_a_persistent_call failed_call_beside_a_receive)
+
+mpi_test(blocked.driven ${driven} -c "only(\"shm\")" ./test_blocking)
+mpi_test(blocked.two_nodes ${driven} ${two} ./test_blocking)
+if(NOT hook)
+  mpi_test(blocked.no_hook -a "no progress hook" ./test_blocking)
+endif()
+
+foreach(binding ${fortran_bindings})
+  set(every -c "only(\"shm\") and ([.calls[].collective] | unique | length) == ${fortran_calls}"
+    ./fortran_collectives_${binding})
+  mpi_test(fortran.collectives_${binding} ${driven} ${every})
+  mpi_test(fortran.collectives_nodes_${binding} WIDE -n 3 ${two} ./fortran_collectives_${binding})
+  mpi_test(fortran.valgrind_${binding} WIDE SCRIPT check-valgrind ${every})
+endforeach()
+
+if(CHOIR_HOST_HAS_SESSIONS)
+  mpi_test(company.session_after_finalize SCRIPT check-if-host-can
+    -c "ran(\"allreduce\"; \"shm\") == 2" ./sessions after)
+endif()
+if(CHOIR_HOST_HAS_REVOKE AND CHOIR_HOST STREQUAL openmpi)
+  mpi_test(company.revoke -t 20 -e OMPI_MCA_mpi_ft_enable=1 -e PRTE_MCA_enable_recovery=1
+    -a "fault tolerance" -c "only(\"host\")" ./revoke)
+endif()
+mpi_test(company.reordered_graphs WIDE -n 4 -t 60 ./test_surroundings reordered_graphs)
+mpi_test(mixed_jobs SCRIPT check-mixed-jobs)

@@ -1,0 +1,23 @@
+/* Open MPI 6, as far as it has MPI_Bcast_c: linked in front of an older one, this is the host. */
+#include <dlfcn.h>
+#include <mpi.h>
+
+#define OLDER(name) ((__typeof__(name) *)dlsym(RTLD_NEXT, #name))
+
+int PMPI_Bcast_c(void *buffer, MPI_Count count, MPI_Datatype type, int root, MPI_Comm comm);
+int MPI_Bcast_c(void *buffer, MPI_Count count, MPI_Datatype type, int root, MPI_Comm comm);
+
+int PMPI_Comm_rank(MPI_Comm comm, int *rank)
+{
+    return OLDER(PMPI_Comm_rank)(comm, rank);
+}
+
+int PMPI_Bcast_c(void *buffer, MPI_Count count, MPI_Datatype type, int root, MPI_Comm comm)
+{
+    return OLDER(PMPI_Bcast)(buffer, (int)count, type, root, comm);
+}
+
+int MPI_Bcast_c(void *buffer, MPI_Count count, MPI_Datatype type, int root, MPI_Comm comm)
+{
+    return OLDER(PMPI_Bcast)(buffer, (int)count, type, root, comm);
+}

@@ -1,0 +1,201 @@
+/* Calls that do not match, each on a communicator of its own. The last rank is the one that
+ * differs. Each case prints a pattern, and check-mistakes wants exactly one message of choir's for
+ * it. Options: form=N */
+#include "harness/trial.h"
+
+#include <stdio.h>
+
+static int handled, handled_class;
+
+static void note_error(MPI_Comm *comm, int *code, ...)
+{
+    (void)comm;
+    handled++;
+    MPI_Error_class(*code, &handled_class);
+}
+
+static MPI_Comm open_comm(const char *pattern)
+{
+    MPI_Comm comm;
+    MPI_Errhandler handler;
+    MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+    MPI_Comm_create_errhandler(note_error, &handler);
+    MPI_Comm_set_errhandler(comm, handler);
+    MPI_Errhandler_free(&handler);
+    handled = handled_class = 0;
+    if (world_rank == 0 && pattern)
+        printf("message: %s\n", pattern);
+    return comm;
+}
+
+static bool is_odd_one(void)
+{
+    return world_rank == world_size - 1;
+}
+
+/* A persistent call is made by all ranks alike, so only its arguments can differ. */
+static enum form form_of_cases(bool same_collective)
+{
+    enum form form = option("form", BLOCKING);
+    return form == PERSISTENT && !same_collective ? NONBLOCKING : form;
+}
+
+static struct plan plan_of(enum collective collective, ptrdiff_t amount)
+{
+    return (struct plan){MPI_COMM_NULL, collective, form_of_cases(true),
+                         DOUBLES,       amount,     .even = true};
+}
+
+/* Success must mean right data, and an error must have been to the handler. */
+static int attempt(const struct plan *plan, struct trial *trial)
+{
+    int error = trial_create(trial, plan);
+    error = error ? error : trial_start(trial);
+    if (!error && plan->form != BLOCKING)
+        error = MPI_Wait(&trial->request, MPI_STATUS_IGNORE);
+    expect_equal(handled, error != MPI_SUCCESS);
+    if (!error)
+        trial_check(trial);
+    return error;
+}
+
+/* The buffers stay, since after an error the host may still be sending from them. */
+static void conclude(MPI_Comm comm, double start, int class)
+{
+    expect(MPI_Wtime() - start < 5, "the call took %.1f s", MPI_Wtime() - start);
+    expect(!handled || handled_class == class, "the error's class is %d", handled_class);
+    MPI_Allreduce(MPI_IN_PLACE, &handled, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+    expect(handled > 0, "no rank got an error");
+    MPI_Comm_free(&comm);
+}
+
+static void differ(struct plan usual, struct plan odd, int class, const char *pattern)
+{
+    struct trial trial;
+    struct plan plan = is_odd_one() ? odd : usual;
+    plan.form = form_of_cases(usual.collective == odd.collective);
+    plan.comm = open_comm(pattern);
+    double start = MPI_Wtime();
+    attempt(&plan, &trial);
+    if (trial.request != MPI_REQUEST_NULL)
+        MPI_Request_free(&trial.request);
+    conclude(plan.comm, start, class);
+}
+
+static void sizes(void)
+{
+    differ(plan_of(BCAST, 100), plan_of(BCAST, 2), MPI_ERR_TRUNCATE, "800 bytes.*16 bytes");
+    differ(plan_of(BCAST, 12), plan_of(BCAST, 12500), MPI_ERR_TRUNCATE, "96 bytes.*100000 bytes");
+    differ(plan_of(BCAST, 1 << 18), plan_of(BCAST, 1 << 19), MPI_ERR_TRUNCATE,
+           "2097152 bytes.*4194304 bytes");
+    differ(plan_of(ALLREDUCE, 2), plan_of(ALLREDUCE, 4), MPI_ERR_TRUNCATE,
+           "allreduce.*16 bytes.*allreduce.*32 bytes");
+    differ(plan_of(ALLREDUCE, 50000), plan_of(ALLREDUCE, 100000), MPI_ERR_TRUNCATE,
+           "400000 bytes.*800000 bytes");
+    differ(plan_of(GATHER, 3), plan_of(GATHER, 32), MPI_ERR_TRUNCATE, "gather.*(256.*24|24.*256)");
+    differ(plan_of(GATHERV, 5), plan_of(GATHERV, 33), MPI_ERR_TRUNCATE, "gatherv.*264.*40");
+    differ(plan_of(SCATTERV, 9000), plan_of(SCATTERV, 6), MPI_ERR_TRUNCATE, "scatterv.*72000.*48");
+}
+
+static void collectives(void)
+{
+    differ(plan_of(ALLREDUCE, 1), plan_of(BARRIER, 0), MPI_ERR_OTHER,
+           "allreduce.*8 bytes.*barrier");
+    differ(plan_of(BCAST, 7), plan_of(ALLREDUCE, 7), MPI_ERR_OTHER, "bcast.*allreduce.*56 bytes");
+}
+
+static void roots_and_operations(void)
+{
+    struct plan odd = plan_of(REDUCE, 9);
+    odd.root = world_size - 1;
+    differ(plan_of(REDUCE, 9), odd, MPI_ERR_ROOT, "72 bytes.*root 0.*72 bytes.*root [1-9]");
+    struct plan usual = plan_of(ALLREDUCE, 11);
+    usual.values = WORDS;
+    odd = usual;
+    odd.values = SUMMED;
+    differ(usual, odd, MPI_ERR_OP, "44 bytes, MPI_SUM.*44 bytes, a user's operation");
+}
+
+/* On two ranks neither receives or waits, so only the next call can tell. */
+static void two_roots_of_a_bcast(void)
+{
+    MPI_Comm comm = open_comm("bcast .13 bytes, root 0.*bcast .13 bytes, root [1-9]");
+    char text[13] = "";
+    double start = MPI_Wtime();
+    if (!MPI_Bcast(text, sizeof text, MPI_CHAR, is_odd_one() ? world_rank : 0, comm))
+        expect(MPI_Barrier(comm), "the barrier succeeded");
+    conclude(comm, start, MPI_ERR_ROOT);
+}
+
+static void blocks_that_never_come(void)
+{
+    int counts[64] = {0}, zeros[64] = {0}, in = 0, out;
+    MPI_Comm comm = open_comm("alltoallv and waits for data.*sends it none");
+    double start = MPI_Wtime();
+    /* These two wait for each other. */
+    if (world_rank == 0 || is_odd_one())
+        counts[world_size - 1 - world_rank] = 1;
+    MPI_Alltoallv(&in, zeros, zeros, MPI_INT, &out, counts, zeros, MPI_INT, comm);
+    conclude(comm, start, MPI_ERR_OTHER);
+
+    comm = open_comm("gatherv .root 0. and waits for data.*sends it none");
+    start = MPI_Wtime();
+    MPI_Gatherv(&in, 0, MPI_INT, &out, counts, zeros, MPI_INT, 0, comm);
+    conclude(comm, start, MPI_ERR_OTHER);
+}
+
+static void own_block_too_long(void)
+{
+    char in[256] = "", out[64 * 12];
+    MPI_Comm comm = open_comm("gather.*sent 256 bytes.*room for 12");
+    double start = MPI_Wtime();
+    MPI_Gather(in, sizeof in, MPI_CHAR, out, 12, MPI_CHAR, 0, comm);
+    conclude(comm, start, MPI_ERR_TRUNCATE);
+}
+
+/* Each wait is longer than all of choir's patience. One late rank is away from MPI; the other waits
+ * in another call meanwhile, and so answers all questions. */
+static void a_late_rank_is_no_mistake(void)
+{
+    static const enum collective waiting[] = {ALLTOALLV, ALLREDUCE};
+    MPI_Comm comm = open_comm(NULL);
+    for (size_t i = 0; i < LENGTH(waiting); i++) {
+        struct trial trial;
+        struct plan plan = plan_of(waiting[i], 3);
+        plan.comm = comm;
+        expect_equal(trial_create(&trial, &plan), MPI_SUCCESS);
+        if (world_rank == 0)
+            sleep_microseconds(1800000);
+        if (world_size > 2 && (world_rank == 0 || is_odd_one()))
+            world_rank ? hear(0) : tell(world_size - 1);
+        expect_equal(trial_start(&trial), MPI_SUCCESS);
+        trial_end(&trial);
+    }
+    expect_equal(handled, 0);
+    MPI_Comm_free(&comm);
+}
+
+/* The next three end the job through the default handler. */
+static void fatal_sizes(void)
+{
+    int values[4] = {0};
+    MPI_Allreduce(MPI_IN_PLACE, values, is_odd_one() ? 4 : 2, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+    expect(false, "the call returned");
+}
+
+static void fatal_missing_call(void)
+{
+    if (!is_odd_one())
+        MPI_Barrier(MPI_COMM_WORLD);
+}
+
+static void fatal_last_bcast(void)
+{
+    int value = 0;
+    MPI_Bcast(&value, 1, MPI_INT, world_rank, MPI_COMM_WORLD);
+}
+
+HARNESS_MAIN(CASE(sizes), CASE(collectives), CASE(roots_and_operations), CASE(two_roots_of_a_bcast),
+             CASE(blocks_that_never_come), CASE(own_block_too_long),
+             CASE(a_late_rank_is_no_mistake), CASE(fatal_sizes), CASE(fatal_missing_call),
+             CASE(fatal_last_bcast))

@@ -1,0 +1,95 @@
+/* A short random program, legal or with one mistake on one rank. It prints what came of it, and
+ * check-outcomes runs it with and without choir.
+ * Options: seed=N  mistake=0|1 */
+#include "harness/trial.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum {
+    CALLS = 12
+};
+
+static _Noreturn void end_with(const char *outcome)
+{
+    fprintf(stderr, "outcome: %s\n", outcome);
+    _exit(3);
+}
+
+static void on_error(MPI_Comm *comm, int *code, ...)
+{
+    (void)comm, (void)code;
+    end_with("error");
+}
+
+/* False if the plan has nothing of that kind to get wrong. */
+static bool spoil(struct plan *plan, uint64_t *seed)
+{
+    enum collective c = plan->collective;
+    switch (draw(seed, 5)) {
+    case 0:
+        plan->collective = (c + 1 + (unsigned)draw(seed, COLLECTIVES - 1)) % COLLECTIVES;
+        return plan->form != PERSISTENT;
+    case 1:
+        plan->root = (plan->root + 1) % world_size;
+        return collective_has_root(c);
+    case 2:
+        plan->values = SUMMED;
+        return collective_reduces(c);
+    case 3:
+        plan->amount *= 2 + draw(seed, 40);
+        return c != BARRIER;
+    default:
+        plan->amount /= 2;
+        return c != BARRIER;
+    }
+}
+
+static struct plan plan_with_mistake(struct plan plan, uint64_t seed)
+{
+    plan.amount += 2;
+    plan.even = true;
+    plan.in_place = false;
+    plan.values = WORDS;
+    plan.send_layout = plan.receive_layout = LAYOUT_PLAIN;
+    int culprit = draw(&seed, world_size);
+    struct plan spoilt = plan;
+    while (!spoil(&spoilt, &seed)) {
+        plan.collective = mix(seed, 1) % COLLECTIVES;
+        spoilt = plan;
+    }
+    if (world_rank == 0)
+        printf("mistake: rank %d has %s of %td with root %d and values %d for %s of %td with root "
+               "%d\n",
+               culprit, call_name(spoilt.collective, spoilt.form), spoilt.amount, spoilt.root,
+               spoilt.values, call_name(plan.collective, plan.form), plan.amount, plan.root);
+    fflush(stdout);
+    return world_rank == culprit ? spoilt : plan;
+}
+
+static void program(void)
+{
+    MPI_Errhandler handler;
+    MPI_Comm_create_errhandler(on_error, &handler);
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
+    MPI_Errhandler_free(&handler);
+    uint64_t seed = (uint64_t)option("seed", 1);
+    int wrong_call = option("mistake", 0) ? draw(&seed, CALLS) : -1;
+    for (int call = 0; call < CALLS; call++) {
+        struct trial trial;
+        struct plan plan = plan_at_random(MPI_COMM_WORLD, mix(seed, (uint64_t)call), 20000);
+        bool planted = call == wrong_call;
+        if (planted)
+            plan = plan_with_mistake(plan, seed);
+        trial_begin(&trial, &plan);
+        if (plan.form != BLOCKING)
+            MPI_Wait(&trial.request, MPI_STATUS_IGNORE);
+        if (!trial_is_right(&trial, planted && collective_pairs_ranks(plan.collective)))
+            end_with("wrong");
+        trial_destroy(&trial);
+    }
+    check_world();
+}
+
+HARNESS_MAIN(CASE(program))

@@ -1,0 +1,350 @@
+#include "base/arithmetic.h"
+#include "shm/mailbox.h"
+#include "stage.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const enum collective regular[] = {BARRIER,
+                                          BCAST,
+                                          ALLGATHER,
+                                          GATHER,
+                                          SCATTER,
+                                          ALLTOALL,
+                                          ALLREDUCE,
+                                          REDUCE,
+                                          SCAN,
+                                          EXSCAN,
+                                          REDUCE_SCATTER_BLOCK,
+                                          ALLGATHERV};
+
+static void play_random_calls(struct stage *stage, int calls, int most_bits)
+{
+    for (int call = 0; call < calls; call++) {
+        size_t count = ((size_t)1 << rand() % most_bits) + (size_t)(rand() % 3);
+        stage_call(stage, regular[(size_t)rand() % LENGTH(regular)], larger(count - 1, 1),
+                   rand() % stage->ranks);
+    }
+}
+
+static void gives_right_results_at_any_rank_count(void **state)
+{
+    (void)state;
+    const int shapes[][3] = {{2, 200, 20}, {3, 150, 20}, {8, 100, 16}, {9, 100, 17},
+                             {34, 60, 16}, {65, 40, 11}, {130, 25, 9}};
+    srand(1);
+    for (size_t i = 0; i < LENGTH(shapes); i++) {
+        struct stage *stage = stage_open(shapes[i][0], 0);
+        play_random_calls(stage, shapes[i][1], shapes[i][2]);
+        assert_int_equal(stage_overflows_sent(), 0);
+        stage_close(stage);
+    }
+}
+
+static void positions_wrap_around(void **state)
+{
+    (void)state;
+    srand(2);
+    for (uint64_t lead = 1; lead < 100; lead += 7)
+        for (int half = 0; half < 2; half++) {
+            struct stage *stage = stage_open(3, ((uint64_t)half << 63) - lead);
+            play_random_calls(stage, 30, 15);
+            stage_close(stage);
+        }
+}
+
+static void needs_no_chunk(void **state)
+{
+    (void)state;
+    srand(3);
+    for (int ranks = 2; ranks < 12; ranks += 3) {
+        struct stage *stage = stage_open(ranks, 0);
+        stage_take_chunks(stage);
+        play_random_calls(stage, 60, 15);
+        stage_call(stage, BCAST, 300000, 1);
+        assert_true(stage_overflows_sent() > 0);
+        stage_close(stage);
+    }
+}
+
+static void add_triples(struct user_function *function, const void *left, void *right, size_t count)
+{
+    (void)function;
+    kernel_combine(OPERATION_SUM, ELEMENT_UINT32)(right, left, right, 3 * count);
+}
+
+static void streamed_output_is_right(void **state)
+{
+    (void)state;
+    srand(7);
+    for (int ranks = 2; ranks < 6; ranks++) {
+        struct stage *stage = stage_open(ranks, 0);
+        for (int rank = 0; rank < ranks; rank++)
+            stage->players[rank].node.cache_per_rank = 0;
+        play_random_calls(stage, 100, 17);
+        /* A user's operation, on elements that do not fill a tile. */
+        static char arrays[2][12 * 1000];
+        struct user_function function = {add_triples, NULL, 0, 12, 1000, {arrays[0], arrays[1]}};
+        stage->sum = (struct reduction){.element = 12, .user = &function};
+        for (size_t i = 0; i < LENGTH(regular); i++)
+            stage_call(stage, regular[i], 150003, ranks - 1);
+        stage_close(stage);
+    }
+}
+
+static void a_waiting_writer_claims_the_chunk_that_it_gets_next(void **state)
+{
+    (void)state;
+    struct stage *stage = stage_open(3, 0);
+    struct team *team = stage->players[0].team;
+    srand(8);
+    for (size_t count = 50; count <= 4000; count *= 4)
+        for (int call = 0; call < 2 * CHUNKS; call++) {
+            const char *claimed = team->prefetch.chunk.start;
+            team->distance = (struct distance){.bytes_until_trial = SIZE_MAX};
+            stage_call(stage, BCAST, count, 0);
+            int where = team->own->slots[team_slot(team->next - 1, false)].outside.where;
+            if (call)
+                assert_ptr_equal(claimed, memory_at(stage->regions, where));
+        }
+    for (int turn = 0; turn < 100; turn++)
+        idle_prefetch(&team->prefetch);
+    assert_int_equal(team->prefetch.unswept + team->prefetch.chunk.bytes, 0);
+    stage_close(stage);
+}
+
+static void a_late_rank_delays_no_other_receiver(void **state)
+{
+    (void)state;
+    const size_t counts[] = {1, 29, 1025, 262144, 262145, 1000000};
+    srand(4);
+    for (size_t i = 0; i < 2 * LENGTH(counts); i++) {
+        struct stage *stage = stage_open(5, 0);
+        if (i % 2)
+            stage_take_chunks(stage);
+        stage->players[1].absent = stage->players[4].absent = true;
+        stage_begin(stage, BCAST, counts[i / 2], 2);
+        /* The root's patience is counted in time. */
+        for (int tries = 0; tries < 100000 && !stage->players[0].finished; tries++)
+            stage_play(stage);
+        stage_check(stage, 0);
+        stage_check(stage, 3);
+        stage->players[1].absent = stage->players[4].absent = false;
+        stage_play(stage);
+        for (int rank = 0; rank < 5; rank++)
+            stage_check(stage, rank);
+        stage_close(stage);
+    }
+}
+
+struct cost {
+    size_t bytes, moved, posts, flags; /* the most of any rank, for one call */
+};
+
+static struct cost cost_on(struct stage *stage, enum collective collective, size_t count, int calls)
+{
+    int ranks = stage->ranks;
+    struct cost most = {0, 0, 0, 0};
+    for (int call = 0; call < calls; call++)
+        stage_call(stage, collective, count, 0);
+    for (int rank = 0; rank < ranks; rank++) {
+        const struct team *team = stage->players[rank].team;
+        most.bytes = larger(most.bytes, team->bytes_posted / (size_t)calls);
+        most.moved = larger(most.moved, (team->bytes_posted + team->bytes_read) / (size_t)calls);
+        most.posts = larger(most.posts, team->posts_read / (size_t)calls);
+        most.flags = larger(most.flags, (team->posts_read + team->flags_read) / (size_t)calls);
+    }
+    stage_close(stage);
+    return most;
+}
+
+static struct cost cost_of(int ranks, enum collective collective, size_t count, int calls)
+{
+    return cost_on(stage_open(ranks, 0), collective, count, calls);
+}
+
+/* Ranks in a cache, a NUMA node and a package, of two sockets. */
+static const struct machine_model epyc = {8, 32, 128}, xeon = {56, 28, 56};
+
+static const struct {
+    const struct machine_model *machine;
+    int ranks;
+} wide_nodes[] = {{&epyc, 16}, {&xeon, 37}, {&xeon, 112}, {&epyc, 129}, {&epyc, 256}};
+
+static size_t rounds_of_doubling(int ranks)
+{
+    return 32 - (size_t)__builtin_clz((unsigned)ranks - 1);
+}
+
+/* A broadcast's root also looks at each reader once a lap of its ring, so that nobody need
+ * relay. */
+static void short_calls_poll_few_flags(void **state)
+{
+    (void)state;
+    const enum collective collectives[] = {BARRIER, BCAST, ALLREDUCE, REDUCE, REDUCE_SCATTER_BLOCK,
+                                           SCAN,    EXSCAN};
+    const size_t counts[] = {2, 600, 4096};
+    srand(5);
+    for (size_t i = 0; i < LENGTH(wide_nodes); i++)
+        for (size_t j = 0; j < LENGTH(collectives) * LENGTH(counts); j++) {
+            int ranks = wide_nodes[i].ranks;
+            enum collective collective = collectives[j / LENGTH(counts)];
+            size_t count = counts[j % LENGTH(counts)];
+            count = collective == REDUCE_SCATTER_BLOCK ? larger(count / (size_t)ranks, 1) : count;
+            size_t flags =
+                cost_on(stage_open_on(wide_nodes[i].machine, ranks, 0), collective, count, 33)
+                    .flags;
+            if (flags > 3 * rounds_of_doubling(ranks))
+                fail_msg("%s of %zu numbers on %d ranks polls %zu flags",
+                         collective_name(collective), count, ranks, flags);
+        }
+}
+
+/* Around each size at which something changes. One more flag is no cliff. */
+static void one_more_element_never_doubles_the_cost(void **state)
+{
+    (void)state;
+    const size_t counts[] = {28, 512, 1024, 2047, 4096, 16384};
+    srand(10);
+    for (size_t i = 1; i < LENGTH(wide_nodes); i += 2)
+        for (size_t j = 0; j < LENGTH(regular) * LENGTH(counts); j++) {
+            int ranks = wide_nodes[i].ranks;
+            enum collective collective = regular[j / LENGTH(counts)];
+            size_t count = counts[j % LENGTH(counts)];
+            bool quadratic =
+                collective == ALLTOALL || collective_family(collective) == FAMILY_ALLGATHER;
+            if (quadratic && ranks > 40)
+                continue;
+            count = collective == REDUCE_SCATTER_BLOCK ? larger(count / (size_t)ranks, 2) : count;
+            struct cost before =
+                cost_on(stage_open_on(wide_nodes[i].machine, ranks, 0), collective, count, 2);
+            struct cost after =
+                cost_on(stage_open_on(wide_nodes[i].machine, ranks, 0), collective, count + 1, 2);
+            if (after.flags > 2 * before.flags + 1 || after.moved > 2 * before.moved)
+                fail_msg("%s of %zu numbers on %d ranks: from %zu flags and %zu B to %zu and %zu",
+                         collective_name(collective), count, ranks, before.flags, before.moved,
+                         after.flags, after.moved);
+        }
+}
+
+static void no_two_ranks_write_one_line_of_flags(void **state)
+{
+    (void)state;
+    struct stage *stage = stage_open_on(&epyc, 19, 0);
+    srand(11);
+    stage_watch_writers(stage);
+    play_random_calls(stage, 40, 13);
+    stage_close(stage);
+}
+
+/* Off the tree a rank reads so many posts from each other rank, and looks at its word about once
+ * for each lap of the ring, or whenever it needs a chunk back. */
+static void flags_off_the_tree_grow_with_the_ranks_and_pieces(void **state)
+{
+    (void)state;
+    static const struct {
+        enum collective collective;
+        size_t count, posts;
+    } paths[] = {{ALLGATHER, 1, 1}, {ALLGATHER, 16384, 4}, {GATHER, 4096, 1}, {ALLTOALL, 1, 1}};
+    const size_t others = 63;
+    srand(9);
+    for (size_t i = 0; i < LENGTH(paths); i++) {
+        size_t least = paths[i].posts * others;
+        struct cost cost = cost_of((int)others + 1, paths[i].collective, paths[i].count, 16);
+        assert_int_equal(cost.posts, least);
+        assert_in_range(cost.flags, least, 2 * least + others);
+    }
+    /* In each round of a long reduction a rank folds on two levels at most, and reads 16
+     * results. */
+    assert_in_range(cost_of(others + 1, ALLREDUCE, 65536, 4).posts, 4 * 16,
+                    4 * (16 + 4 * TREE_FAN));
+    /* A long broadcast and a long scan read one post for each piece, whatever the ranks. */
+    assert_int_equal(cost_of(others + 1, BCAST, 1 << 19, 2).posts, (4 << 19) / LARGE_CHUNK);
+    assert_int_equal(cost_of(others + 1, SCAN, 1 << 17, 2).posts, (4 << 17) / LARGE_CHUNK);
+}
+
+static void each_byte_enters_shared_memory_once(void **state)
+{
+    (void)state;
+    const size_t count = 65536;
+    srand(6);
+    for (int ranks = 4; ranks <= 64; ranks *= 4) {
+        assert_int_equal(cost_of(ranks, BCAST, count, 1).bytes, 4 * count);
+        assert_int_equal(cost_of(ranks, ALLGATHER, count / 16, 1).bytes, 4 * count / 16);
+        /* A rank's input, and its shares of the partial results. */
+        assert_in_range(cost_of(ranks, ALLREDUCE, count, 1).bytes, 4 * count, 4 * count * 5 / 4);
+    }
+}
+
+static void the_tree_follows_the_caches(void **state)
+{
+    (void)state;
+    struct locality localities[12];
+    for (int rank = 0; rank < 12; rank++)
+        localities[rank] = (struct locality){{rank % 2, rank % 2, rank % 2}};
+    struct cache_tree *tree = cache_tree_create(12, localities);
+    assert_int_equal(tree->levels, 2);
+    for (int rank = 0; rank < 12; rank++) {
+        assert_int_equal(cache_subtree(tree, 1, tree->position_of[rank]).first, 6 * (rank % 2));
+        assert_int_equal(tree->ordered->position_of[rank], rank);
+    }
+    cache_tree_destroy(tree);
+}
+
+static void mail_keeps_its_order_through_a_full_inbox(void **state)
+{
+    (void)state;
+    struct stage *stage = stage_open(2, 0);
+    struct node *sender = &stage->players[0].node;
+    struct node *receiver = &stage->players[1].node;
+    int sent = 0;
+    int number = 0;
+    struct header header = {.bytes = sizeof sent};
+    struct cursor from = cursor_flat(&sent), to = cursor_flat(&number);
+    for (int lap = 0; lap < 3; lap++) {
+        while (mailbox_send(sender, 1, sent % 2, &header, &from) == DELIVERY_DONE)
+            sent++;
+        assert_int_equal(sent, (lap + 1) * CELLS);
+        mailbox_collect(receiver);
+    }
+    for (int tag = 1; tag >= 0; tag--)
+        for (int next = tag; next < sent; next += 2) {
+            assert_int_equal(mailbox_receive(receiver, 0, tag, &header, to, sizeof number),
+                             DELIVERY_DONE);
+            assert_int_equal(number, next);
+        }
+    assert_int_equal(mailbox_receive(receiver, 0, 0, &header, to, sizeof number), DELIVERY_NOT_YET);
+
+    static char text[LARGE_CHUNK] = "long";
+    header.bytes = sizeof text;
+    from = to = cursor_flat(text);
+    for (int chunk = 0; chunk < LARGE_CHUNKS; chunk++)
+        assert_int_equal(mailbox_send(sender, 1, 0, &header, &from), DELIVERY_DONE);
+    assert_int_equal(mailbox_send(sender, 1, 0, &header, &from), DELIVERY_BY_MESSAGE);
+    mailbox_collect(receiver);
+    text[0] = '\0';
+    assert_int_equal(mailbox_receive(receiver, 0, 0, &header, to, sizeof text), DELIVERY_DONE);
+    assert_string_equal(text, "long");
+    assert_int_equal(mailbox_send(sender, 1, 0, &header, &from), DELIVERY_DONE);
+    stage_close(stage);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(gives_right_results_at_any_rank_count),
+        cmocka_unit_test(positions_wrap_around),
+        cmocka_unit_test(needs_no_chunk),
+        cmocka_unit_test(streamed_output_is_right),
+        cmocka_unit_test(a_waiting_writer_claims_the_chunk_that_it_gets_next),
+        cmocka_unit_test(a_late_rank_delays_no_other_receiver),
+        cmocka_unit_test(short_calls_poll_few_flags),
+        cmocka_unit_test(one_more_element_never_doubles_the_cost),
+        cmocka_unit_test(no_two_ranks_write_one_line_of_flags),
+        cmocka_unit_test(flags_off_the_tree_grow_with_the_ranks_and_pieces),
+        cmocka_unit_test(each_byte_enters_shared_memory_once),
+        cmocka_unit_test(the_tree_follows_the_caches),
+        cmocka_unit_test(mail_keeps_its_order_through_a_full_inbox),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,108 @@
+#include "measure/habits.h"
+
+#include "base/arithmetic.h"
+#include "measure/scenes.h"
+
+/* One collective in some style, or else a scene. */
+struct habit {
+    const char *name;
+    enum collective collective;
+    size_t bytes;
+    struct work_style style;
+    const struct scene *scene;
+};
+
+#define AT_16                        \
+    {                                \
+        .placed = true, .offset = 16 \
+    }
+#define SPACED(layout)                   \
+    {                                    \
+        .kind.spacing = SPACING_##layout \
+    }
+#define IN_PLACE         \
+    {                    \
+        .in_place = true \
+    }
+/* About what mpi4py takes to reach a function in Python. */
+#define INTERPRETED                                           \
+    {                                                         \
+        .kind.operation = KIND_USER, .callback_seconds = 2e-6 \
+    }
+#define SIZES(name, collective, small, large, ...) \
+    {name, collective, small, __VA_ARGS__, NULL},  \
+    {                                              \
+        name, collective, large, __VA_ARGS__, NULL \
+    }
+
+static const struct habit habits[] = {
+    SIZES("bcast_offset_16", BCAST, 64 * KIB, 4 * MIB, AT_16),
+    SIZES("allgather_offset_16", ALLGATHER, 64 * KIB, 4 * MIB, AT_16),
+    SIZES("alltoall_offset_16", ALLTOALL, 64 * KIB, 4 * MIB, AT_16),
+    SIZES("gather_offset_16", GATHER, 64 * KIB, 4 * MIB, AT_16),
+    SIZES("bcast_strided", BCAST, 32 * KIB, 8 * MIB, SPACED(STRIDED)),
+    SIZES("bcast_tile", BCAST, 32 * KIB, 8 * MIB, SPACED(ROWS)),
+    SIZES("alltoallw_subarrays", ALLTOALLW, 32 * KIB, 8 * MIB, SPACED(SUBARRAY)),
+    SIZES("alltoall_in_place", ALLTOALL, 64 * KIB, 16 * MIB, IN_PLACE),
+    SIZES("padded_operation", ALLREDUCE, 16 * KIB, MIB, SPACED(STRUCT)),
+    SIZES("interpreted_operation", ALLREDUCE, 128 * KIB, 8 * MIB, INTERPRETED),
+    {"waitall_collectives", .scene = &waitall_on_collectives},
+    {"receives_beside_ibarrier", .scene = &receives_beside_a_barrier},
+    {"many_communicators", .scene = &one_call_on_each_communicator},
+    {"last_communicator", .scene = &calls_on_the_last_communicator},
+    {"one_sided_to_waiting", .scene = &one_sided_calls_to_a_waiting_rank},
+    {"ssend_to_waiting", .scene = &sends_to_a_waiting_rank}};
+
+const size_t habit_count = LENGTH(habits);
+
+static void race_sides(const struct bench_options *options, struct row *row, struct contender ours,
+                       struct contender theirs)
+{
+    const struct contender none = {0};
+    const struct contender roles[ROLES] = {[ROLE_CHOIR] = options->skip_choir ? none : ours,
+                                           [ROLE_HOST] = options->skip_host ? none : theirs};
+    row_race(row, roles, options->row_seconds, 2);
+}
+
+static const char *measure_call(const struct habit *habit, const struct bench_options *options,
+                                struct row *row)
+{
+    struct work work;
+    if (!work_plan(&work, habit->collective, habit->bytes, TYPE_DOUBLE, habit->style))
+        return "its buffers are too large for this job";
+    work_allocate(&work);
+    struct measurement *ours =
+        measurement_open(&(struct measurement_plan){.side = &program, .comm = host.world}, &work);
+    struct measurement *theirs = measurement_open(
+        &(struct measurement_plan){.side = &host, .comm = host.world, .rival = true}, &work);
+    row->choice = measurement_explain(&ours->plan, &work);
+    row->kind = work.style.kind;
+    race_sides(options, row, measurement_contender(ours), measurement_contender(theirs));
+    row->host_wrong = measurement_went_wrong(ours) || measurement_went_wrong(theirs);
+    measurement_close(ours);
+    measurement_close(theirs);
+    work_free(&work);
+    return NULL;
+}
+
+const char *habit_measure(size_t index, const struct bench_options *options, struct row *row)
+{
+    const struct habit *habit = &habits[index];
+    *row = (struct row){.call = habit->name,
+                        .series = {"auto"},
+                        .extra = true,
+                        .habit = true,
+                        .bytes = habit->bytes};
+    const struct scene *scene = habit->scene;
+    if (!scene)
+        return measure_call(habit, options, row);
+    row->bytes = sizeof(int64_t);
+    if (job.ranks < 2 || SIMULATED)
+        return "it needs two real ranks";
+    MPI_Comm comm = scene_open(scene);
+    race_sides(options, row, (struct contender){scene->take_turn, &program, 1},
+               (struct contender){scene->take_turn, &host, 1});
+    choir_explain(comm, scene->call, 1, MPI_INT64_T, MPI_SUM, &row->choice);
+    scene_close(scene);
+    return NULL;
+}

@@ -1,0 +1,201 @@
+#include "measure/measurement.h"
+
+#include "base/size.h"
+#include "measure/datatype.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static enum value_type value_type_of(const struct measurement_plan *plan, const struct work *work)
+{
+    return plan->as_floats ? TYPE_FLOAT : work->type;
+}
+
+static MPI_Datatype type_of(const struct measurement_plan *plan, const struct work *work,
+                            const struct host *side)
+{
+    return work->element.type != host.datatype_null ? work->element.type
+                                                    : datatype_of(side, value_type_of(plan, work));
+}
+
+static int count_of(const struct measurement_plan *plan, const struct work *work)
+{
+    return (int)(work->block / (plan->as_floats ? sizeof(float) : work->element.size));
+}
+
+static struct arguments make_arguments(const struct measurement_plan *plan, const struct work *work)
+{
+    size_t ranks = (size_t)job.ranks;
+    struct arguments arguments = {.side = plan->side,
+                                  .collective = work->collective,
+                                  .comm = plan->comm,
+                                  .type = type_of(plan, work, plan->side),
+                                  .op = work->op,
+                                  .count = count_of(plan, work),
+                                  .counts = job_allocate(ranks, sizeof(int)),
+                                  .offsets = job_allocate(ranks, sizeof(int)),
+                                  .types = job_allocate(ranks, sizeof(MPI_Datatype))};
+    for (size_t rank = 0; rank < ranks; rank++) {
+        arguments.counts[rank] = arguments.count;
+        arguments.offsets[rank] =
+            (int)(rank * (work->collective == ALLTOALLW ? work_block_extent(work)
+                                                        : (size_t)arguments.count));
+        arguments.types[rank] = arguments.type;
+    }
+    return arguments;
+}
+
+static bool is_skewed(const struct measurement *measurement)
+{
+    return measurement->plan.arrival && measurement->plan.arrival->kind != ARRIVAL_NONE;
+}
+
+/* A moving root keeps the calls of a burst from running ahead of one another. */
+static int root_of(const struct measurement *measurement, int call)
+{
+    return SIMULATED || is_skewed(measurement) ? 0 : call % job.ranks;
+}
+
+struct measurement *measurement_open(const struct measurement_plan *plan, const struct work *work)
+{
+    struct measurement *measurement = job_allocate(1, sizeof *measurement);
+    measurement->plan = *plan;
+    measurement->work = work;
+    measurement->arguments = make_arguments(plan, work);
+    measurement->algorithm =
+        plan->side == &host ? "host" : measurement_explain(plan, work).algorithm;
+    pattern_make(&measurement->pattern, value_type_of(plan, work), plan->exact,
+                 work_summed_ranks(work));
+    for (int i = 0; i < work->slots; i++) {
+        measurement->slots[i] = work_slot(work, plan->rival, i);
+        measurement->slots[i].root = root_of(measurement, i);
+        if (plan->form == PERSISTENT)
+            calls_init(&measurement->arguments, &measurement->slots[i], &measurement->requests[i]);
+    }
+    return measurement;
+}
+
+void measurement_close(struct measurement *measurement)
+{
+    for (int i = 0; measurement->plan.form == PERSISTENT && i < measurement->work->slots; i++)
+        measurement->plan.side->Request_free(&measurement->requests[i]);
+    free(measurement->arguments.counts);
+    free(measurement->arguments.offsets);
+    free(measurement->arguments.types);
+    free(measurement);
+}
+
+static void make_calls(struct measurement *measurement, int burst)
+{
+    if (measurement->plan.form == BLOCKING) {
+        calls_blocking(&measurement->arguments, measurement->slots, burst);
+    } else if (measurement->plan.form == NONBLOCKING) {
+        calls_nonblocking(&measurement->arguments, measurement->slots, burst);
+    } else {
+        const struct host *side = measurement->plan.side;
+        for (int i = 0; i < burst; i++) {
+            side->Start(&measurement->requests[i]);
+            side->Wait(&measurement->requests[i], MPI_STATUS_IGNORE);
+        }
+    }
+}
+
+static struct turn time_burst(struct measurement *measurement, int burst)
+{
+    double start = job_line_up(measurement->plan.side);
+    make_calls(measurement, burst);
+    return (struct turn){.inside = (job_clock() - start) / burst};
+}
+
+static struct turn time_late_call(struct measurement *measurement, int round)
+{
+    double delay =
+        measurement->delay * arrival_share(measurement->plan.arrival, job.rank, job.ranks, round);
+    double start = job_line_up(measurement->plan.side);
+    job_sleep_until(start + delay);
+    double entered = job_clock();
+    make_calls(measurement, 1);
+    double left = job_clock();
+    bool is_root = collective_has_root(measurement->work->collective) && job.rank == 0;
+    return (struct turn){.inside = left - entered,
+                         .skewed = true,
+                         .entered = entered - start,
+                         .left = left - start,
+                         .punctual = delay == 0 && !is_root};
+}
+
+static struct turn time_around_sleep(struct measurement *measurement)
+{
+    const struct host *side = measurement->plan.side;
+    double start = job_line_up(side);
+    if (measurement->plan.form == PERSISTENT)
+        side->Start(measurement->requests);
+    else
+        calls_start(&measurement->arguments, measurement->slots, measurement->requests);
+    double started = job_clock();
+    job_sleep_until(started + measurement->delay);
+    double woke = job_clock();
+    side->Wait(measurement->requests, MPI_STATUS_IGNORE);
+    return (struct turn){.inside = started - start + job_clock() - woke};
+}
+
+static void check(struct measurement *measurement, const struct slot *slot)
+{
+    const struct work *work = measurement->work;
+    size_t offset = 0;
+    if (measurement->wrong || work_check(work, &measurement->pattern, slot, &offset))
+        return;
+    struct complaint fault;
+    complain(&fault, "%s of %s (%s, root %d) differs at byte %zu",
+             call_name(work->collective, measurement->plan.form), size_format(work->bytes).text,
+             type_name(value_type_of(&measurement->plan, work)), slot->root, offset);
+    if (strcmp(measurement->algorithm, "host") != 0)
+        job_fail("WRONG RESULT from choir's %s: %s", measurement->algorithm, fault.text);
+    notice("rank %d: WRONG RESULT from the host, %s: %s", job.rank, job.host_name, fault.text);
+    measurement->wrong = true;
+}
+
+bool measurement_went_wrong(const struct measurement *measurement)
+{
+    double wrong = measurement->wrong;
+    job_maximum(&wrong, 1);
+    return wrong > 0;
+}
+
+static struct turn take_turn(void *subject, int round, int burst)
+{
+    struct measurement *measurement = subject;
+    burst = measurement->delay > 0 ? 1 : burst;
+    for (int i = 0; i < burst; i++) {
+        if (measurement->plan.form != PERSISTENT)
+            measurement->slots[i].root = root_of(measurement, round + i);
+        work_fill(measurement->work, &measurement->pattern, &measurement->slots[i]);
+    }
+    struct turn turn = measurement->delay == 0  ? time_burst(measurement, burst)
+                       : is_skewed(measurement) ? time_late_call(measurement, round)
+                                                : time_around_sleep(measurement);
+    /* A rank that checks early would take a core or the memory's bandwidth from one still timed. */
+    if (!SIMULATED)
+        program.Barrier(job.control);
+    for (int i = 0; i < burst; i++)
+        check(measurement, &measurement->slots[i]);
+    return turn;
+}
+
+struct contender measurement_contender(struct measurement *measurement)
+{
+    return (struct contender){take_turn, measurement,
+                              measurement->delay > 0 ? 1 : measurement->work->slots};
+}
+
+struct choir_choice measurement_explain(const struct measurement_plan *plan,
+                                        const struct work *work)
+{
+    struct choir_choice choice;
+    const char *call = call_name(work->collective, plan->form);
+    size_t count = (size_t)count_of(plan, work) * (work->block ? work->bytes / work->block : 0);
+    if (choir_explain(plan->comm, call, count, type_of(plan, work, &program), work->op, &choice) !=
+        MPI_SUCCESS)
+        job_fail("the library cannot say what %s would run", call);
+    return choice;
+}

@@ -1,0 +1,165 @@
+#include "measure/scenes.h"
+
+#include <stdlib.h>
+
+enum {
+    REQUESTS = 4000,
+    MESSAGES = 500,
+    SHORT_CALLS = 200,
+    LIVE_COMMUNICATORS = 1000,
+    /* MPICH has room for about 2,000. */
+    MANY_COMMUNICATORS = HOST_IS_OPEN_MPI ? 10000 : 1000,
+    MOST_STEPS = 10000
+};
+
+static struct stage {
+    MPI_Comm comms[MOST_STEPS];
+    MPI_Request requests[MOST_STEPS];
+    int64_t inputs[MOST_STEPS], outputs[MOST_STEPS];
+    int64_t counter, counted; /* in rank 1's window, and what rank 0 has added to it */
+    MPI_Win window;
+    MPI_Datatype type;
+    MPI_Op sum;
+} * stage;
+
+MPI_Comm scene_open(const struct scene *scene)
+{
+    stage = job_allocate(1, sizeof *stage);
+    stage->type = MPI_INT64_T;
+    stage->sum = MPI_SUM;
+    for (int i = 0; i < scene->communicators; i++)
+        program.Comm_dup(host.world, &stage->comms[i]);
+    if (scene->has_window)
+        host.Win_create(&stage->counter, sizeof stage->counter, 1, MPI_INFO_NULL, host.world,
+                        &stage->window);
+    return stage->comms[scene->communicators - 1];
+}
+
+void scene_close(const struct scene *scene)
+{
+    if (scene->has_window)
+        host.Win_free(&stage->window);
+    for (int i = 0; i < scene->communicators; i++)
+        program.Comm_free(&stage->comms[i]);
+    free(stage);
+}
+
+static double begin_turn(const struct host *side, int steps, int round)
+{
+    for (int i = 0; i < steps; i++) {
+        stage->inputs[i] = round + i;
+        stage->outputs[i] = -1;
+    }
+    return job_line_up(side);
+}
+
+/* Each output should be `multiple` times its input, unless that is 0. */
+static struct turn end_turn(const struct host *side, double start, int steps, int multiple)
+{
+    struct turn turn = {.inside = (job_clock() - start) / steps};
+    for (int i = 0; multiple && i < steps; i++)
+        if (stage->outputs[i] != multiple * stage->inputs[i])
+            job_fail("WRONG RESULT from %s in step %d of a habit",
+                     side == &host ? "the host" : "choir", i);
+    return turn;
+}
+
+static struct turn start_all_and_wait(const struct host *side, int steps, int round, int comms)
+{
+    double start = begin_turn(side, steps, round);
+    for (int i = 0; i < steps; i++)
+        side->Iallreduce(&stage->inputs[i], &stage->outputs[i], 1, stage->type, stage->sum,
+                         stage->comms[i % comms], &stage->requests[i]);
+    side->Waitall(steps, stage->requests, MPI_STATUSES_IGNORE);
+    return end_turn(side, start, steps, job.ranks);
+}
+
+static struct turn time_waitall(void *side, int round, int burst)
+{
+    (void)burst;
+    return start_all_and_wait(side, REQUESTS, round, 1);
+}
+
+static struct turn time_each_communicator(void *side, int round, int burst)
+{
+    (void)burst;
+    return start_all_and_wait(side, MANY_COMMUNICATORS, round, MANY_COMMUNICATORS);
+}
+
+static struct turn time_last_communicator(void *subject, int round, int burst)
+{
+    (void)burst;
+    const struct host *side = subject;
+    double start = begin_turn(side, SHORT_CALLS, round);
+    for (int i = 0; i < SHORT_CALLS; i++)
+        side->Allreduce(&stage->inputs[i], &stage->outputs[i], 1, stage->type, stage->sum,
+                        stage->comms[LIVE_COMMUNICATORS - 1]);
+    return end_turn(side, start, SHORT_CALLS, job.ranks);
+}
+
+/* Rank 1 posts receives, and rank 0 then fills them one by one. */
+static void post_or_send(const struct host *side, int steps)
+{
+    for (int i = 0; job.rank == 1 && i < steps; i++)
+        side->Irecv(&stage->outputs[i], 1, stage->type, 0, 0, host.world, &stage->requests[i]);
+    if (job.rank == 1)
+        side->Send(NULL, 0, host.byte, 0, 1, host.world);
+    if (job.rank == 0)
+        side->Recv(NULL, 0, host.byte, 1, 1, host.world, MPI_STATUS_IGNORE);
+    for (int i = 0; job.rank == 0 && i < steps; i++)
+        side->Ssend(&stage->inputs[i], 1, stage->type, 1, 0, host.world);
+}
+
+static struct turn time_receives(void *subject, int round, int burst)
+{
+    (void)burst;
+    const struct host *side = subject;
+    MPI_Request open;
+    double start = begin_turn(side, REQUESTS, round);
+    if (job.rank != 0)
+        side->Ibarrier(stage->comms[0], &open);
+    post_or_send(side, REQUESTS);
+    if (job.rank == 0)
+        side->Ibarrier(stage->comms[0], &open);
+    if (job.rank == 1)
+        side->Waitall(REQUESTS, stage->requests, MPI_STATUSES_IGNORE);
+    side->Wait(&open, MPI_STATUS_IGNORE);
+    return end_turn(side, start, REQUESTS, job.rank == 1);
+}
+
+static struct turn time_sends(void *subject, int round, int burst)
+{
+    (void)burst;
+    const struct host *side = subject;
+    double start = begin_turn(side, MESSAGES, round);
+    post_or_send(side, MESSAGES);
+    side->Barrier(stage->comms[0]);
+    if (job.rank == 1)
+        side->Waitall(MESSAGES, stage->requests, MPI_STATUSES_IGNORE);
+    return end_turn(side, start, MESSAGES, job.rank == 1);
+}
+
+static struct turn time_one_sided(void *subject, int round, int burst)
+{
+    (void)round, (void)burst;
+    const struct host *side = subject;
+    const int64_t one = 1;
+    double start = begin_turn(side, MESSAGES, (int)stage->counted);
+    for (int i = 0; job.rank == 0 && i < MESSAGES; i++) {
+        side->Win_lock(MPI_LOCK_EXCLUSIVE, 1, 0, stage->window);
+        side->Fetch_and_op(&one, &stage->outputs[i], stage->type, 1, 0, stage->sum, stage->window);
+        side->Win_unlock(1, stage->window);
+    }
+    side->Barrier(stage->comms[0]);
+    stage->counted += MESSAGES;
+    return end_turn(side, start, MESSAGES, job.rank == 0);
+}
+
+const struct scene waitall_on_collectives = {time_waitall, "iallreduce", 1, false};
+const struct scene receives_beside_a_barrier = {time_receives, "ibarrier", 1, false};
+const struct scene one_call_on_each_communicator = {time_each_communicator, "iallreduce",
+                                                    MANY_COMMUNICATORS, false};
+const struct scene calls_on_the_last_communicator = {time_last_communicator, "allreduce",
+                                                     LIVE_COMMUNICATORS, false};
+const struct scene one_sided_calls_to_a_waiting_rank = {time_one_sided, "barrier", 1, true};
+const struct scene sends_to_a_waiting_rank = {time_sends, "barrier", 1, false};

@@ -1,0 +1,217 @@
+#include "measure/search.h"
+
+#include "base/arithmetic.h"
+#include "measure/prune.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    WIDELY_SEARCHED = 4, /* algorithms */
+    NEARLY_SEARCHED = 2
+};
+
+static const int radices[] = {2, 3, 4, 6, 8, 16, 32, 64};
+static const size_t least_segment = KIB, most_segment = 4 * MIB;
+
+/* Other parameters seldom make up for more than this factor. */
+static const double within_reach = 2;
+
+void field_add(struct field *field, struct entrant entrant)
+{
+    for (int i = 0; i < field->count; i++)
+        if (entrants_equal(&field->of[i], &entrant))
+            return;
+    entrant.seconds = 0;
+    if (entrant.algorithm && field->count < MOST_ENTRANTS)
+        field->of[field->count++] = entrant;
+}
+
+void field_add_all(struct field *field, enum collective collective)
+{
+    for (size_t i = 0; i < algorithm_count; i++)
+        if (algorithms[i].collective == collective)
+            field_add(field, (struct entrant){.algorithm = &algorithms[i]});
+}
+
+static struct entrant best_entrant(const struct field *field, const struct algorithm *algorithm)
+{
+    struct entrant best = {0};
+    for (const struct entrant *entrant = field->of; entrant < field->of + field->count; entrant++)
+        if ((!algorithm || entrant->algorithm == algorithm) && entrant->seconds > 0 &&
+            (!best.algorithm || entrant->seconds < best.seconds))
+            best = *entrant;
+    return best;
+}
+
+double field_best(const struct field *field, const struct algorithm *algorithm)
+{
+    return best_entrant(field, algorithm).seconds;
+}
+
+/* An insertion sort, which is stable, so that all ranks get one order. */
+static void sort(struct field *field)
+{
+    for (int i = 1; i < field->count; i++) {
+        struct entrant entrant = field->of[i];
+        int place = i;
+        for (;
+             place > 0 && entrant.seconds > 0 &&
+             (field->of[place - 1].seconds == 0 || field->of[place - 1].seconds > entrant.seconds);
+             place--)
+            field->of[place] = field->of[place - 1];
+        field->of[place] = entrant;
+    }
+}
+
+struct heats {
+    struct arena arena;
+    struct field *field;
+    int raced; /* the entrants before this one */
+    struct entrant usual;
+    double usual_seconds;
+    struct pruning pruning;
+};
+
+static void race_newcomers(struct heats *heats)
+{
+    for (; heats->raced < heats->field->count; heats->raced++) {
+        struct entrant *entrant = &heats->field->of[heats->raced];
+        if (entrants_equal(entrant, &heats->usual))
+            entrant->seconds = heats->usual_seconds;
+        else if (survives_pruning(&heats->pruning, &heats->arena, entrant))
+            compare_quickly(&heats->arena, entrant);
+    }
+}
+
+static void vary_radix(struct heats *heats, const struct algorithm *algorithm, enum search search)
+{
+    struct entrant entrant = best_entrant(heats->field, algorithm);
+    int radix = entrant.parameters.radix;
+    for (size_t i = 0; i < LENGTH(radices) && radices[i] <= job.ranks; i++) {
+        entrant.parameters.radix = radices[i];
+        if (search == SEARCH_WIDE || (i > 0 && radices[i - 1] == radix) ||
+            (i + 1 < LENGTH(radices) && radices[i + 1] == radix))
+            field_add(heats->field, entrant);
+    }
+    race_newcomers(heats);
+}
+
+/* From the whole message downwards, since short segments are the dearest to try. It stops once they
+ * have clearly begun to lose. */
+static void sweep_segments(struct heats *heats, const struct algorithm *algorithm, size_t longest)
+{
+    struct entrant entrant = best_entrant(heats->field, algorithm);
+    double previous = INFINITY;
+    for (size_t segment = longest; segment >= least_segment; segment /= 4) {
+        entrant.parameters.segment = segment;
+        int place = heats->field->count;
+        field_add(heats->field, entrant);
+        race_newcomers(heats);
+        if (place == heats->field->count)
+            continue;
+        double seconds = heats->field->of[place].seconds;
+        if (seconds > 1.1 * previous)
+            break;
+        previous = seconds > 0 ? seconds : previous;
+    }
+}
+
+static void vary_segment(struct heats *heats, const struct algorithm *algorithm, enum search search)
+{
+    const struct work *work = &heats->arena.work;
+    size_t longest = 1;
+    while (longest < smaller(most_segment, larger(work->input_bytes, work->output_bytes)))
+        longest *= 2;
+    if (longest <= least_segment)
+        return;
+    if (search == SEARCH_WIDE)
+        sweep_segments(heats, algorithm, longest);
+    struct entrant best = best_entrant(heats->field, algorithm);
+    const size_t near[] = {best.parameters.segment * 2, best.parameters.segment / 2};
+    for (size_t i = 0; i < LENGTH(near); i++) {
+        best.parameters.segment = near[i];
+        if (near[i] >= least_segment && near[i] <= longest)
+            field_add(heats->field, best);
+    }
+    race_newcomers(heats);
+}
+
+static void search_parameters(struct heats *heats, enum search search)
+{
+    sort(heats->field);
+    int room = search == SEARCH_WIDE ? WIDELY_SEARCHED : NEARLY_SEARCHED;
+    for (int i = 0, count = heats->field->count; i < count && room > 0; i++) {
+        struct entrant entrant = heats->field->of[i];
+        const struct algorithm *algorithm = entrant.algorithm;
+        bool is_first = true;
+        for (int j = 0; j < i; j++)
+            is_first &= heats->field->of[j].algorithm != algorithm;
+        if (!is_first || !(algorithm->flags & (TAKES_RADIX | TAKES_SEGMENT)) ||
+            entrant.seconds == 0 || entrant.seconds > within_reach * heats->arena.holder.seconds)
+            continue;
+        room--;
+        if (algorithm->flags & TAKES_RADIX)
+            vary_radix(heats, algorithm, search);
+        if (algorithm->flags & TAKES_SEGMENT)
+            vary_segment(heats, algorithm, search);
+    }
+}
+
+/* The heats pick the luckiest of many, so their winner must prove itself on fresh rounds. The host
+ * gets a hearing of its own: losing to it is the one thing that a tuned job must not do. */
+static void decide(struct heats *heats, double seconds, struct outcome *outcome)
+{
+    struct entrant standing = {.seconds = heats->usual_seconds};
+    const struct entrant finalists[] = {
+        heats->arena.holder,
+        best_entrant(heats->field, algorithm_find(heats->arena.work.collective, "host"))};
+    outcome->gain = 1;
+    for (size_t i = 0; i < LENGTH(finalists); i++) {
+        const struct entrant *finalist = &finalists[i];
+        if (!finalist->algorithm || entrants_equal(finalist, &finalists[0]) != (i == 0) ||
+            entrants_equal(finalist, &heats->usual) ||
+            finalist->seconds > within_reach * standing.seconds)
+            continue;
+        struct verdict verdict = compare_carefully(&heats->arena, &standing, finalist, seconds / 2);
+        /* Once it is clear that there will be a rule, the likelier of the two will do. */
+        if (verdict.clear || (standing.algorithm && verdict.gain > 1)) {
+            standing = outcome->winner = *finalist;
+            outcome->gain *= verdict.gain;
+        }
+    }
+}
+
+struct outcome search_best(const struct target *target, struct field *field, enum search search,
+                           struct budget *budget, double turn_cost, double seconds)
+{
+    struct heats heats = {.field = field};
+    struct arena *arena = &heats.arena;
+    if (!arena_open(arena, target, budget, turn_cost))
+        return (struct outcome){0};
+    heats.usual = (struct entrant){
+        .algorithm = algorithm_find(target->collective, arena->usual.algorithm),
+        .parameters = {.segment = arena->usual.segment, .radix = arena->usual.radix}};
+    heats.usual_seconds = arena->holder.seconds;
+    struct outcome outcome = {.usual = choice_format(&arena->usual)};
+
+    /* Part of the time that is left is kept for the final. */
+    double deadline = budget->deadline;
+    if (!SIMULATED)
+        budget->deadline -= (deadline - budget->elapsed) / 2;
+    field_add(field, heats.usual);
+    survives_pruning(&heats.pruning, arena, &heats.usual);
+    race_newcomers(&heats);
+    if (search != SEARCH_NONE)
+        search_parameters(&heats, search);
+    bool hurried = arena->out_of_time;
+    budget->deadline = deadline;
+    arena->out_of_time = false;
+
+    decide(&heats, seconds, &outcome);
+    outcome.measured = outcome.winner.algorithm || !(hurried || arena->out_of_time);
+    outcome.turn_cost = arena->least_cost;
+    sort(field);
+    arena_close(arena);
+    return outcome;
+}

@@ -1,0 +1,27 @@
+/* Tunes one collective over a range of sizes: all algorithms at a few sizes far apart, the best of
+ * them at the sizes in between, and then the break points. Wherever time runs out, what has been
+ * found holds. */
+#ifndef CHOIR_MEASURE_SWEEP_H
+#define CHOIR_MEASURE_SWEEP_H
+
+#include "common/tune_options.h"
+#include "measure/search.h"
+
+enum {
+    BISECTIONS = 2,
+    MOST_FINDINGS = MOST_SIZES * (BISECTIONS + 1)
+};
+
+struct finding {
+    enum collective collective;
+    size_t bytes; /* at which it was measured */
+    struct range covers;
+    struct outcome outcome;
+};
+
+/* Collective. Fills `findings`, which has room for MOST_FINDINGS, by ascending size, and returns
+ * their number. `complete` is false if time ran out before one of the sizes. */
+size_t sweep_sizes(const struct tune_options *options, enum collective collective,
+                   struct budget *budget, struct finding *findings, bool *complete);
+
+#endif
