@@ -30,7 +30,7 @@ HOST_SENSITIVE = fortran|blocked|blocking|handles|company|requests|progress|argu
 export OMPI_ALLOW_RUN_AS_ROOT = 1
 export OMPI_ALLOW_RUN_AS_ROOT_CONFIRM = 1
 
-.PHONY: help demo test lint rules fuzz test-packages package check-release clean
+.PHONY: help demo test lint fuzz test-packages package check-release clean
 .PHONY: check-long check-address check-thread check-apps check-hosts
 .NOTPARALLEL:
 
@@ -86,10 +86,6 @@ package: ## make a source archive and a Debian package in build/package
 check-release: package ## install those two and a clone elsewhere, and run a job on each
 	@scripts/install-packages git jq man-db
 	tests/release/check-release build/package
-
-rules: configure-openmpi ## generate the built-in rules anew, all or those of COLLECTIVES="bcast ..."
-	cmake --build build/openmpi --target generate-rules
-	build/openmpi/tools/rules/generate-rules src/select/rules $(COLLECTIVES)
 
 fuzz: configure-openmpi ## fuzz the settings and each file reader, for FUZZ_SECONDS=60 each
 	cmake --build build/openmpi --target choir_core
