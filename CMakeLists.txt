@@ -22,7 +22,7 @@ add_compile_options(-fdebug-prefix-map=${PROJECT_SOURCE_DIR}=.
   -fdebug-prefix-map=${PROJECT_BINARY_DIR}=.)
 
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc)
+pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc>=2.5)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 find_package(Threads REQUIRED)
 include(cmake/host.cmake)
