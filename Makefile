@@ -6,7 +6,8 @@ BUILD_PACKAGES = gcc libc6-dev cmake ninja-build pkg-config libhwloc-dev libjans
 TEST_PACKAGES = $(BUILD_PACKAGES) libmpich-dev mpich libsimgrid-dev g++ gfortran libcmocka-dev \
 	libmpfr-dev gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user spin gnuplot-nox clang \
 	libclang-rt-14-dev python3-mpi4py python3-numpy valgrind iproute2 jq man-db locales \
-	clang-format clang-tidy shellcheck python3-flake8 python3-mypy libfftw3-dev libfftw3-mpi-dev
+	clang-format clang-tidy shellcheck python3-flake8 python3-mypy libfftw3-dev libfftw3-mpi-dev \
+	environment-modules
 
 PACKAGING_PACKAGES = $(BUILD_PACKAGES) libmpich-dev mpich file dpkg-dev
 

@@ -14,6 +14,10 @@ install(FILES ${PROJECT_BINARY_DIR}/share/choir.1 DESTINATION share/man/man1)
 install(FILES README.md CHANGELOG.md DESTINATION share/doc/choir)
 install(DIRECTORY docs DESTINATION share/doc/choir PATTERN *.in EXCLUDE)
 
+configure_file(cmake/modulefile.in share/modulefile @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/share/modulefile DESTINATION share/modulefiles/choir
+  RENAME ${PROJECT_VERSION})
+
 if(CHOIR_HOST STREQUAL smpi)
   # Not Requires.private: these are shared libraries, and need none of their own static needs.
   list(JOIN JANSSON_LDFLAGS " " jansson)
