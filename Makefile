@@ -31,7 +31,7 @@ HOST_SENSITIVE = fortran|blocked|blocking|handles|company|requests|progress|argu
 export OMPI_ALLOW_RUN_AS_ROOT = 1
 export OMPI_ALLOW_RUN_AS_ROOT_CONFIRM = 1
 
-.PHONY: help demo test lint fuzz test-packages package check-release clean
+.PHONY: help demo test lint fuzz test-packages package check-release check-conda clean
 .PHONY: check-long check-address check-thread check-apps check-hosts
 .NOTPARALLEL:
 
@@ -87,6 +87,10 @@ package: ## make a source archive and a Debian package in build/package
 check-release: package ## install those two and a clone elsewhere, and run a job on each
 	@scripts/install-packages git jq man-db
 	tests/release/check-release build/package
+
+check-conda: ## build the conda packages with micromamba, install each and run a job on it
+	@scripts/install-packages gcc libc6-dev pkg-config jq man-db
+	tests/release/check-conda build/conda-package
 
 fuzz: configure-openmpi ## fuzz the settings and each file reader, for FUZZ_SECONDS=60 each
 	cmake --build build/openmpi --target choir_core

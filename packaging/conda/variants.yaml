@@ -1,0 +1,7 @@
+# One package for each host.
+mpi: [openmpi, mpich]
+
+c_compiler: [gcc]
+c_compiler_version: ["14"]
+c_stdlib: [sysroot]
+c_stdlib_version: ["2.28"]
