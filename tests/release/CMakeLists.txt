@@ -1,7 +1,8 @@
 # `make check-release` does the same for the archive, the package and a clone.
 add_test(NAME release.manual COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-manual $<TARGET_FILE:choir>
   ${PROJECT_BINARY_DIR}/share/choir.1)
-set_tests_properties(release.manual PROPERTIES LABELS any-host)
+add_test(NAME release.recipes COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-recipes ${PROJECT_VERSION})
+set_tests_properties(release.manual release.recipes PROPERTIES LABELS any-host)
 
 if(CHOIR_HOST STREQUAL smpi)
   add_test(NAME release.smpi COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-smpi ${PROJECT_BINARY_DIR})

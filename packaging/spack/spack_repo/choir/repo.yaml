@@ -1,0 +1,3 @@
+repo:
+  namespace: choir
+  api: v2.0
