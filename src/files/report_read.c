@@ -9,7 +9,7 @@
 /* An object's values by key. After the first failure the rest are not read. */
 struct fields {
     const char *const *keys;
-    json_t *values[16];
+    json_t *values[24];
     struct complaint *complaint;
     bool good;
 };
@@ -91,7 +91,8 @@ static struct range take_range(struct fields *fields, int key)
         expect(fields, key,
                json_array_size(pair) == 2 &&
                    word_size(document_word(json_array_get(pair, 0), &room), &range.least) &&
-                   word_size(document_word(json_array_get(pair, 1), &room), &range.most) &&
+                   (json_is_null(json_array_get(pair, 1)) ||
+                    word_size(document_word(json_array_get(pair, 1), &room), &range.most)) &&
                    range.least <= range.most,
                "[least, most]");
     return range;
@@ -118,14 +119,86 @@ static bool read_lateness(const json_t *list, int ranks, struct lateness *late,
     return true;
 }
 
+static bool read_sites(const json_t *list, struct report_row *row, struct complaint *complaint)
+{
+    static const char *const keys[] = {"name", "count", "seconds"};
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        struct fields fields = fields_of(json_array_get(list, i), keys, 3, 3, complaint);
+        struct site site = {0};
+        take_text(&fields, 0, site.name, sizeof site.name);
+        site.count = take_count(&fields, 1, 0, row->count);
+        site.seconds = take_amount(&fields, 2);
+        expect(&fields, 2, !fields.good || site.seconds <= row->seconds * (1 + 1e-6),
+               "at most the row's");
+        if (!fields.good)
+            return document_at(complaint, "site %zu", i + 1);
+        sites_add(&row->sites, &site);
+    }
+    return true;
+}
+
+static bool read_tried(const json_t *list, struct race_row *race, struct complaint *complaint)
+{
+    static const char *const keys[] = {"algorithm", "seconds"};
+    if (json_array_size(list) > MOST_TRIED)
+        return complain(complaint, "\"tried\" must have at most %d algorithms, not %zu", MOST_TRIED,
+                        json_array_size(list));
+    race->count = (int)json_array_size(list);
+    for (int i = 0; i < race->count; i++) {
+        struct fields fields = fields_of(json_array_get(list, (size_t)i), keys, 2, 2, complaint);
+        take_text(&fields, 0, race->tried[i].algorithm, sizeof race->tried[i].algorithm);
+        race->tried[i].seconds = take_amount(&fields, 1);
+        if (!fields.good)
+            return document_at(complaint, "algorithm %d of \"tried\"", i + 1);
+    }
+    return true;
+}
+
+static bool read_race(json_t *object, struct race_row *race, struct complaint *complaint)
+{
+    // clang-format off
+    enum {CALL, PREDICTED, WINNER, GAIN, SIZES, RACE_RANKS, NODES, KIND, LOOKS, TRIED, KEYS};
+    static const char *const keys[KEYS] = {
+        "collective", "predicted", "winner", "gain", "bytes", "ranks", "nodes", "operation",
+        "looks", "tried"};
+    // clang-format on
+    struct fields fields = fields_of(object, keys, KEYS, SIZES, complaint);
+    char call[64] = "";
+    enum form form = BLOCKING;
+    take_text(&fields, CALL, call, sizeof call);
+    if (fields.good)
+        expect(&fields, CALL, call_parse(call, &race->collective, &form) && form == BLOCKING,
+               "a collective's name, such as allreduce");
+    take_text(&fields, PREDICTED, race->predicted, sizeof race->predicted);
+    take_text(&fields, WINNER, race->winner, sizeof race->winner);
+    race->gain = take_amount(&fields, GAIN);
+    race->bytes = take_range(&fields, SIZES);
+    race->ranks = (int)take_count(&fields, RACE_RANKS, 0, INT_MAX);
+    race->nodes = (int)take_count(&fields, NODES, 0, INT_MAX);
+    take_text(&fields, KIND, race->operation, sizeof race->operation);
+    race->looks = (unsigned)take_count(&fields, LOOKS, 0, UINT_MAX);
+    const json_t *tried = take_list(&fields, TRIED);
+    return fields.good && read_tried(tried, race, complaint);
+}
+
+static bool read_network(json_t *object, struct report *report, struct complaint *complaint)
+{
+    static const char *const keys[] = {"latency", "overhead", "bandwidth"};
+    struct fields fields = fields_of(object, keys, 3, 0, complaint);
+    report->network.latency = take_amount(&fields, 0);
+    report->network.overhead = take_amount(&fields, 1);
+    report->network.bandwidth = take_amount(&fields, 2);
+    return fields.good || document_at(complaint, "\"network\"");
+}
+
 // clang-format off
 enum {
     COLLECTIVE, ALGORITHM, COUNT, SECONDS, REASON, BYTES, MEAN_BYTES, RANKS, INEXACT, SAMPLED,
-    WAITING, SKEW, LATE, LAYOUT, OPERATION, ROW_KEYS
+    WAITING, SKEW, LATE, LAYOUT, OPERATION, SPREAD, SITES, ROW_KEYS
 };
 static const char *const row_keys[ROW_KEYS] = {
     "collective", "algorithm", "count", "seconds", "reason", "bytes", "mean_bytes", "ranks",
-    "inexact", "sampled", "waiting", "skew", "late", "layout", "operation"};
+    "inexact", "sampled", "waiting", "skew", "late", "layout", "operation", "spread", "sites"};
 // clang-format on
 
 static void take_names(struct fields *fields, struct report_row *row)
@@ -166,15 +239,21 @@ static bool read_row(json_t *object, int ranks, struct report_row *row, struct c
     /* Waiting that is given counts as known. */
     row->sampled = larger(take_count(&fields, SAMPLED, 0, LLONG_MAX), !!given(&fields, WAITING));
     const json_t *late = take_list(&fields, LATE);
-    return fields.good && read_lateness(late, ranks, &row->late, complaint);
+    row->spread = take_amount(&fields, SPREAD);
+    row->spread_known = given(&fields, SPREAD);
+    const json_t *sites = take_list(&fields, SITES);
+    return fields.good && read_lateness(late, ranks, &row->late, complaint) &&
+           read_sites(sites, row, complaint);
 }
 
 static bool read_report(json_t *root, struct report *report, struct complaint *complaint)
 {
     // clang-format off
-    enum {FORMAT, CALLS, JOB_RANKS, PROGRAM, HOST, ELAPSED, CLOCK_ERROR, UNRECORDED, KEYS};
+    enum {FORMAT, CALLS, JOB_RANKS, PROGRAM, HOST, ELAPSED, CLOCK_ERROR, UNRECORDED, BUSY, PARTIAL,
+          COUNTED, RACES, NETWORK, KEYS};
     static const char *const keys[KEYS] = {
-        "format", "calls", "ranks", "program", "host", "elapsed", "clock_error", "unrecorded"};
+        "format", "calls", "ranks", "program", "host", "elapsed", "clock_error", "unrecorded",
+        "busy", "partial", "ranks_counted", "races", "network"};
     // clang-format on
     struct fields fields = fields_of(root, keys, KEYS, PROGRAM, complaint);
     report->ranks = (int)take_count(&fields, JOB_RANKS, 1, INT_MAX);
@@ -183,18 +262,26 @@ static bool read_report(json_t *root, struct report *report, struct complaint *c
     report->elapsed = take_amount(&fields, ELAPSED);
     report->clock_error = take_amount(&fields, CLOCK_ERROR);
     report->unrecorded = take_count(&fields, UNRECORDED, 0, LLONG_MAX);
+    report->busy = take_amount(&fields, BUSY);
+    take_text(&fields, PARTIAL, report->partial, sizeof report->partial);
+    report->ranks_counted = given(&fields, COUNTED)
+                                ? (int)take_count(&fields, COUNTED, 1, (size_t)report->ranks)
+                                : report->ranks;
+    const json_t *races = take_list(&fields, RACES);
     const json_t *calls = take_list(&fields, CALLS);
     if (!fields.good)
         return false;
 
-    report->count = json_array_size(calls);
-    report->rows = calloc(larger(report->count, 1), sizeof *report->rows);
-    if (!report->rows)
-        return complain(complaint, "no memory for %zu rows", report->count);
+    if (!report_allocate(report, json_array_size(calls), json_array_size(races)))
+        return complain(complaint, "no memory for %zu rows",
+                        json_array_size(calls) + json_array_size(races));
     for (size_t i = 0; i < report->count; i++)
         if (!read_row(json_array_get(calls, i), report->ranks, &report->rows[i], complaint))
             return document_at(complaint, "row %zu of \"calls\"", i + 1);
-    return true;
+    for (size_t i = 0; i < report->race_count; i++)
+        if (!read_race(json_array_get(races, i), &report->races[i], complaint))
+            return document_at(complaint, "row %zu of \"races\"", i + 1);
+    return !given(&fields, NETWORK) || read_network(given(&fields, NETWORK), report, complaint);
 }
 
 bool report_read(const char *path, struct report *report, struct complaint *complaint)

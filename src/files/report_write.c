@@ -1,33 +1,11 @@
 #include "files/report_file.h"
 
 #include "files/document.h"
-#include "files/file.h"
 #include "report/summary.h"
 
-#include <errno.h>
 #include <locale.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
-
-char *report_destination(const char *path, struct complaint *complaint)
-{
-    bool table = strcmp(path, "-") == 0;
-    if (!table && !file_can_replace(path, complaint))
-        return NULL;
-    char *destination = NULL;
-    if (table || path[0] == '/') {
-        destination = strdup(path);
-    } else {
-        char *directory = getcwd(NULL, 0);
-        if (directory && asprintf(&destination, "%s/%s", directory, path) < 0)
-            destination = NULL;
-        free(directory);
-    }
-    if (!destination)
-        complain(complaint, "%s: cannot find its full path: %s", path, strerror(errno));
-    return destination;
-}
 
 /* Each of these takes over `value`. A failure frees the container and leaves NULL in its place. */
 static void set(json_t **object, const char *key, json_t *value)
@@ -48,7 +26,37 @@ static void append(json_t **array, json_t *value)
 
 static json_t *range_to_json(struct range range)
 {
-    return json_pack("[II]", (json_int_t)range.least, (json_int_t)range.most);
+    return json_pack("[Io]", (json_int_t)range.least,
+                     range_is_known(range) ? json_integer((json_int_t)range.most) : json_null());
+}
+
+/* A symbol need not be UTF-8, or may have been cut within a character. */
+static json_t *text_to_json(const char *text)
+{
+    json_t *value = json_string(text);
+    if (value)
+        return value;
+    char plain[128];
+    snprintf(plain, sizeof plain, "%s", text);
+    for (char *letter = plain; *letter; letter++)
+        if ((unsigned char)*letter > 0x7f)
+            *letter = '?';
+    return json_string(plain);
+}
+
+/* A measurement that failed must not cost the whole file. 0 reads as unknown. */
+static double measured(double amount)
+{
+    return amount > 0 && amount < 1e18 ? amount : 0;
+}
+
+static json_t *sites_to_json(const struct sites *sites)
+{
+    json_t *list = json_array();
+    for (const struct site *site = sites->of; site < sites->of + sites->count; site++)
+        append(&list, json_pack("{sosIsf}", "name", text_to_json(site->name), "count",
+                                (json_int_t)site->count, "seconds", site->seconds));
+    return list;
 }
 
 static json_t *lateness_to_json(const struct lateness *late)
@@ -65,6 +73,8 @@ static json_t *row_to_json(const struct report_row *row)
     json_t *object = json_pack("{sssssssIsf}", "collective", call_name(row->collective, row->form),
                                "algorithm", row->algorithm, "reason", row->reason, "count",
                                (json_int_t)row->count, "seconds", row->seconds);
+    if (row->spread_known)
+        set(&object, "spread", json_real(row->spread));
     if (range_is_known(row->bytes)) {
         set(&object, "bytes", range_to_json(row->bytes));
         set(&object, "mean_bytes", json_real(row->mean_bytes));
@@ -83,7 +93,47 @@ static json_t *row_to_json(const struct report_row *row)
         set(&object, "skew", json_real(row->skew));
         set(&object, "late", lateness_to_json(&row->late));
     }
+    if (row->sites.count)
+        set(&object, "sites", sites_to_json(&row->sites));
     return object;
+}
+
+static json_t *race_to_json(const struct race_row *race)
+{
+    json_t *object = json_pack("{ss}", "collective", collective_name(race->collective));
+    if (race->bytes.least || range_is_known(race->bytes))
+        set(&object, "bytes", range_to_json(race->bytes));
+    set(&object, "ranks", json_integer(race->ranks));
+    set(&object, "nodes", json_integer(race->nodes));
+    if (*race->operation)
+        set(&object, "operation", text_to_json(race->operation));
+    set(&object, "looks", json_integer(race->looks));
+    set(&object, "predicted", text_to_json(race->predicted));
+    set(&object, "winner", text_to_json(race->winner));
+    set(&object, "gain", json_real(measured(race->gain)));
+    json_t *tried = json_array();
+    for (int i = 0; i < race->count; i++)
+        append(&tried, json_pack("{sosf}", "algorithm", text_to_json(race->tried[i].algorithm),
+                                 "seconds", measured(race->tried[i].seconds)));
+    set(&object, "tried", tried);
+    return object;
+}
+
+static void set_learning(json_t **root, const struct report *report)
+{
+    double latency = measured(report->network.latency);
+    double overhead = measured(report->network.overhead);
+    double bandwidth = measured(report->network.bandwidth);
+    if (latency + overhead + bandwidth > 0)
+        set(root, "network",
+            json_pack("{sfsfsf}", "latency", latency, "overhead", overhead, "bandwidth",
+                      bandwidth));
+    if (!report->race_count)
+        return;
+    json_t *races = json_array();
+    for (size_t i = 0; i < report->race_count; i++)
+        append(&races, race_to_json(&report->races[i]));
+    set(root, "races", races);
 }
 
 /* A name that is not UTF-8 is left out. */
@@ -97,9 +147,15 @@ static void set_name(json_t **object, const char *key, const char *name)
 static bool save(const char *path, const struct report *report, struct complaint *complaint)
 {
     json_t *root = json_pack("{sisi}", "format", 1, "ranks", report->ranks);
+    if (*report->partial)
+        set(&root, "partial", text_to_json(report->partial));
+    if (report_divisor(report) < report->ranks)
+        set(&root, "ranks_counted", json_integer(report->ranks_counted));
     set_name(&root, "program", report->program);
     set_name(&root, "host", report->host);
     set(&root, "elapsed", json_real(report->elapsed));
+    if (report->busy > 0)
+        set(&root, "busy", json_real(report->busy));
     set(&root, "clock_error", json_real(report->clock_error));
     if (report->unrecorded)
         set(&root, "unrecorded", json_integer((json_int_t)report->unrecorded));
@@ -107,6 +163,7 @@ static bool save(const char *path, const struct report *report, struct complaint
     for (size_t i = 0; i < report->count; i++)
         append(&calls, row_to_json(&report->rows[i]));
     set(&root, "calls", calls);
+    set_learning(&root, report);
 
     bool saved = root ? document_save(path, root, complaint)
                       : complain(complaint, "%s: no memory to write the file", path);

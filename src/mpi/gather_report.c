@@ -13,13 +13,14 @@
 #include <errno.h>
 #include <limits.h>
 #include <math.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
     TAG = 0,
-    BATCH = 64
+    BATCH = 16
 };
 
 struct job {
@@ -32,16 +33,41 @@ struct pool {
     size_t count, most;
 };
 
+/* What ranks merge besides their rows. */
+struct overall {
+    double clock_error, busy;
+};
+
 struct batch {
     size_t count;
     bool last;
     uint64_t unrecorded;
-    double clock_error;
+    struct overall overall;
     struct tally tallies[BATCH];
 };
 
 static struct clock_fix first_fix;
 static double started;
+
+/* Keeps a partial report from being written beside, or after, the whole one. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static bool running;
+static struct report known; /* all that does not come from the records */
+
+/* "Open MPI v4.1.4" or "MPICH Version: 4.0.2", without the details that follow. */
+static void name_host(char *name, size_t size)
+{
+    static char version[8192]; /* the longest of any host's, which mpi.h's may be under */
+    int length = 0;
+    host.Get_library_version(version, &length);
+    size_t used = 0;
+    for (const char *from = version; !strchr(",\n", *from) && used + 1 < size; from++)
+        if (!isblank((unsigned char)*from))
+            name[used++] = *from;
+        else if (used && name[used - 1] != ' ')
+            name[used++] = ' ';
+    name[used] = '\0';
+}
 
 void report_start(MPI_Comm world)
 {
@@ -49,7 +75,29 @@ void report_start(MPI_Comm world)
     record_use_clock(host.Wtime);
 #endif
     first_fix = clock_compare(world, TAG);
+    pthread_mutex_lock(&lock);
+    host.Comm_size(world, &known.ranks);
+    name_host(known.host, sizeof known.host);
     started = record_clock();
+    running = true;
+    pthread_mutex_unlock(&lock);
+}
+
+void report_add_learning(const struct race_row *races, size_t count, double latency,
+                         double overhead, double bandwidth)
+{
+    pthread_mutex_lock(&lock);
+    free(known.races);
+    known.races = count ? calloc(count, sizeof *races) : NULL;
+    known.race_count = known.races ? count : 0;
+    if (known.races)
+        memcpy(known.races, races, count * sizeof *races);
+    else if (count)
+        notice("out of memory for the report's races");
+    known.network.latency = latency;
+    known.network.overhead = overhead;
+    known.network.bandwidth = bandwidth;
+    pthread_mutex_unlock(&lock);
 }
 
 /* Moves to the end those samples whose way to their owner includes this hop; counts the rest. */
@@ -110,9 +158,9 @@ static void find_waiting(const struct job *job, struct journal *journal, size_t 
 }
 
 static void send_rows(const struct job *job, int parent, const struct tallies *tallies,
-                      double clock_error)
+                      struct overall overall)
 {
-    struct batch batch = {.unrecorded = tallies->unrecorded, .clock_error = clock_error};
+    struct batch batch = {.unrecorded = tallies->unrecorded, .overall = overall};
     for (const struct tally_entry *entry = tallies->first; !batch.last;) {
         for (batch.count = 0; entry && batch.count < BATCH; entry = entry->next)
             batch.tallies[batch.count++] = entry->tally;
@@ -123,7 +171,7 @@ static void send_rows(const struct job *job, int parent, const struct tallies *t
 }
 
 static void receive_rows(const struct job *job, int child, struct tallies *tallies,
-                         double *clock_error)
+                         struct overall *overall)
 {
     struct batch batch;
     do {
@@ -132,34 +180,20 @@ static void receive_rows(const struct job *job, int child, struct tallies *talli
             tallies_merge(tallies, &batch.tallies[i]);
     } while (!batch.last);
     tallies->unrecorded += batch.unrecorded;
-    *clock_error = fmax(*clock_error, batch.clock_error);
+    overall->clock_error = fmax(overall->clock_error, batch.overall.clock_error);
+    overall->busy += batch.overall.busy;
 }
 
-static void merge_rows(const struct job *job, struct tallies *tallies, double *clock_error)
+static void merge_rows(const struct job *job, struct tallies *tallies, struct overall *overall)
 {
     for (int reach = 1; reach < job->ranks; reach *= 2) {
         if (job->rank & reach) {
-            send_rows(job, job->rank - reach, tallies, *clock_error);
+            send_rows(job, job->rank - reach, tallies, *overall);
             return;
         }
         if (reach < job->ranks - job->rank)
-            receive_rows(job, job->rank + reach, tallies, clock_error);
+            receive_rows(job, job->rank + reach, tallies, overall);
     }
-}
-
-/* "Open MPI v4.1.4" or "MPICH Version: 4.0.2", without the details that follow. */
-static void name_host(char *name, size_t size)
-{
-    static char version[8192]; /* the longest of any host's, which mpi.h's may be under */
-    int length = 0;
-    host.Get_library_version(version, &length);
-    size_t used = 0;
-    for (const char *from = version; !strchr(",\n", *from) && used + 1 < size; from++)
-        if (!isblank((unsigned char)*from))
-            name[used++] = *from;
-        else if (used && name[used - 1] != ' ')
-            name[used++] = ' ';
-    name[used] = '\0';
 }
 
 static void write_out(const struct tallies *tallies, struct report *report, const char *path,
@@ -168,7 +202,6 @@ static void write_out(const struct tallies *tallies, struct report *report, cons
     struct complaint complaint;
     snprintf(report->program, sizeof report->program, "%s", program_invocation_short_name);
     make_printable(report->program);
-    name_host(report->host, sizeof report->host);
     if (!tallies_to_report(tallies, report)) {
         notice("out of memory for the report");
     } else if (!support->write_report(path, report, &complaint)) {
@@ -179,8 +212,32 @@ static void write_out(const struct tallies *tallies, struct report *report, cons
     free(report->rows);
 }
 
+void report_abandon(const char *cause, const char *path, const struct support *support)
+{
+    pthread_mutex_lock(&lock);
+    if (running) {
+        struct tallies tallies = {0};
+        struct report report = known;
+        report.busy = record_copy(&tallies);
+        report.elapsed = record_clock() - started;
+        report.ranks_counted = 1;
+        snprintf(report.partial, sizeof report.partial, "%s", *cause ? cause : "unknown cause");
+        make_printable(report.partial);
+        tallies_name_sites(&tallies);
+        write_out(&tallies, &report, path, support);
+        tallies_clear(&tallies);
+    }
+    pthread_mutex_unlock(&lock);
+}
+
 void report_finish(MPI_Comm world, const char *path, const struct support *support)
 {
+    pthread_mutex_lock(&lock);
+    running = false;
+    struct report report = known;
+    known = (struct report){0};
+    pthread_mutex_unlock(&lock);
+
     struct job job = {.world = world};
     host.Comm_rank(world, &job.rank);
     host.Comm_size(world, &job.ranks);
@@ -189,12 +246,17 @@ void report_finish(MPI_Comm world, const char *path, const struct support *suppo
 
     /* Rank 0 gets through this only once every rank has come, so the job's time ends here. */
     size_t most_room = (size_t)host_highest(world, (int)journal.room);
-    struct report report = {.ranks = job.ranks, .elapsed = record_clock() - started};
+    report.elapsed = record_clock() - started;
     struct clock_fix last_fix = clock_compare(world, TAG);
-    report.clock_error = fmax(first_fix.error, last_fix.error);
+    struct overall overall = {fmax(first_fix.error, last_fix.error), busy_seconds(&journal.busy)};
     find_waiting(&job, &journal, most_room, &last_fix);
-    merge_rows(&job, &journal.tallies, &report.clock_error);
+    tallies_name_sites(&journal.tallies);
+    merge_rows(&job, &journal.tallies, &overall);
+    report.clock_error = overall.clock_error;
+    report.busy = overall.busy;
+    report.ranks_counted = job.ranks;
     if (job.rank == 0)
         write_out(&journal.tallies, &report, path, support);
     tallies_clear(&journal.tallies);
+    free(report.races);
 }

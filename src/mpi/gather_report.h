@@ -4,6 +4,7 @@
 
 #include "host/host.h"
 #include "module/support.h"
+#include "report/report.h"
 
 /* Both are collective over choir's own copy of the world, on which no receive with tag 0 may be
  * pending. The first comes before any record_clock(), since it installs a simulation's clock. */
@@ -12,5 +13,14 @@ void report_start(MPI_Comm world);
 /* `path`, from support->report_destination() at Init, and `support` matter on rank 0 only. If the
  * file cannot be written, a notice says why and the table goes to standard error. */
 void report_finish(MPI_Comm world, const char *path, const struct support *support);
+
+/* On rank 0, before the finish: what the job learnt. It is copied, and replaces any earlier. */
+void report_add_learning(const struct race_row *races, size_t count, double latency,
+                         double overhead, double bandwidth);
+
+/* For a job that will not finish: writes this rank's records so far as a partial report, with no
+ * message and no call of the host. Any thread may call it while others record, but no signal
+ * handler. It does nothing before report_start(), or once report_finish() has begun. */
+void report_abandon(const char *cause, const char *path, const struct support *support);
 
 #endif

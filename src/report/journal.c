@@ -69,6 +69,7 @@ static void offer(struct journal *journal, struct tally_entry *entry, const stru
 
 void journal_add(struct journal *journal, const struct record *record)
 {
+    busy_add(&journal->busy, record->entered, record->left);
     struct tally_entry *entry = tallies_add_call(&journal->tallies, record);
     /* A call that sends nothing waits for nobody, and says nothing of where the others are. */
     if (!entry || !record->algorithm || record->ranks < 2)

@@ -7,6 +7,7 @@
 #ifndef CHOIR_REPORT_JOURNAL_H
 #define CHOIR_REPORT_JOURNAL_H
 
+#include "report/busy.h"
 #include "report/tally.h"
 
 enum {
@@ -29,6 +30,7 @@ struct journal {
     struct tallies tallies;
     size_t room;        /* for samples, in all reservoirs together */
     double last_return; /* 0 before the first call */
+    struct busy busy;
 };
 
 void journal_add(struct journal *journal, const struct record *record);

@@ -33,3 +33,12 @@ void record_take(struct journal *journal)
     recorded = (struct journal){0};
     pthread_mutex_unlock(&lock);
 }
+
+double record_copy(struct tallies *tallies)
+{
+    pthread_mutex_lock(&lock);
+    tallies_copy(tallies, &recorded.tallies);
+    double busy = busy_seconds(&recorded.busy);
+    pthread_mutex_unlock(&lock);
+    return busy;
+}

@@ -20,6 +20,7 @@ struct record {
     uint64_t communicator, sequence;
     int ranks;
     double entered, left; /* record_clock() at the start and at completion */
+    const void *site;     /* where the program's call returns to; NULL if unknown */
 };
 
 /* Seconds on this node's clock. */
@@ -31,8 +32,13 @@ void record_use_clock(double (*clock)(void));
 void record_call(const struct record *record);
 
 struct journal;
+struct tallies;
 
 /* Moves all that was recorded into `journal`. */
 void record_take(struct journal *journal);
+
+/* Copies the sums so far into the empty `tallies`, and goes on recording. Returns the seconds
+ * during which a call was open. */
+double record_copy(struct tallies *tallies);
 
 #endif

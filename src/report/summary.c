@@ -1,38 +1,12 @@
 #include "report/summary.h"
 
-#include "base/arithmetic.h"
-#include "base/size.h"
+#include "report/races.h"
 
-#include <stdarg.h>
 #include <stdlib.h>
-
-static struct label sizes_format(struct range bytes)
-{
-    struct label sizes = {"-"};
-    if (!range_is_known(bytes))
-        return sizes;
-    struct size_text least = size_format(bytes.least);
-    if (bytes.least == bytes.most)
-        snprintf(sizes.text, sizeof sizes.text, "%s", least.text);
-    else if (bytes.most + 1 == 2 * bytes.least)
-        snprintf(sizes.text, sizeof sizes.text, "%s+", least.text);
-    else
-        snprintf(sizes.text, sizeof sizes.text, "%zu-%zu B", bytes.least, bytes.most);
-    return sizes;
-}
 
 static const char *name_of(const struct report_row *row)
 {
     return call_name(row->collective, row->form);
-}
-
-struct label row_label(const struct report_row *row)
-{
-    bool sized = row->collective != BARRIER && range_is_known(row->bytes);
-    struct label label;
-    snprintf(label.text, sizeof label.text, "%s%s%.44s", name_of(row), sized ? ", " : "",
-             sized ? sizes_format(row->bytes).text : "");
-    return label;
 }
 
 struct maker {
@@ -43,7 +17,7 @@ struct maker {
 static void add_time(struct table *table, const struct maker *maker, const struct totals *totals)
 {
     table_add(table, "%.0f", totals->count);
-    table_add(table, "%s", time_format(totals->seconds / maker->report->ranks).text);
+    table_add(table, "%s", time_format(totals->seconds / report_divisor(maker->report)).text);
     table_add_share(table, totals->seconds, maker->all.seconds);
 }
 
@@ -59,11 +33,12 @@ static void add_row(struct table *table, const struct maker *maker, const struct
 {
     const struct report_row *row = totals->first;
     table_add(table, "%s", name_of(row));
-    table_add(table, "%s", sizes_format(row->bytes).text);
+    table_add(table, "%s", sizes_label(row->bytes).text);
     add_time(table, maker, totals);
-    table_add(table, "%s", row->count ? time_format(row->seconds / totals->count).text : "-");
+    double seconds = maker->report->jobs.count ? row->summed.call_seconds : row->seconds;
+    table_add_time(table, row->count ? seconds / totals->count : 0, row->count);
     table_add_share(table, totals->waiting, totals->judged);
-    table_add(table, "%s", row->sampled ? time_format(row->skew).text : "-");
+    table_add_time(table, row->skew, row->sampled);
     table_add(table, "%s", row->algorithm);
     struct kind_text kind = data_kind_format(row->kind);
     table_add(table, *kind.text ? "%s (%s)" : "%s", row->reason, kind.text);
@@ -96,62 +71,130 @@ static void fill_late_ranks(struct table *table, const struct maker *maker)
     table->failed = !blame;
     for (size_t i = 0; blame && i < smaller(count, LATE_RANKS); i++) {
         table_add(table, "%d", blame[i].rank);
-        table_add(table, "%s", time_format(blame[i].seconds / maker->report->ranks).text);
+        table_add(table, "%s", time_format(blame[i].seconds / report_divisor(maker->report)).text);
         table_add_share(table, blame[i].seconds, maker->all.waiting);
         table_add(table, "%s", row_label(blame[i].worst).text);
     }
     free(blame);
 }
 
-__attribute__((format(printf, 2, 3))) static void find(struct summary *summary, const char *format,
-                                                       ...)
+struct site_of_row {
+    const struct site *site;
+    const struct report_row *row;
+};
+
+static int by_site_time(const void *left, const void *right)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(summary->findings[summary->finding_count++], sizeof *summary->findings, format,
-              arguments);
-    va_end(arguments);
+    const struct site *a = ((const struct site_of_row *)left)->site;
+    const struct site *b = ((const struct site_of_row *)right)->site;
+    return a->seconds != b->seconds ? COMPARE(b->seconds, a->seconds) : COMPARE(a, b);
 }
 
-static void find_time(struct summary *summary, const struct report *report,
+static void fill_sites(struct table *table, const struct maker *maker)
+{
+    const struct report *report = maker->report;
+    struct site_of_row *all = calloc(report->count * MOST_SITES + 1, sizeof *all);
+    table->failed = !all;
+    if (!all)
+        return;
+    size_t count = 0;
+    for (size_t i = 0; i < report->count; i++)
+        for (int place = 0; place < report->rows[i].sites.count; place++)
+            all[count++] = (struct site_of_row){&report->rows[i].sites.of[place], &report->rows[i]};
+    qsort(all, count, sizeof *all, by_site_time);
+    for (size_t i = 0; i < count; i++) {
+        table_add(table, "%s", name_of(all[i].row));
+        table_add(table, "%s", sizes_label(all[i].row->bytes).text);
+        add_time(
+            table, maker,
+            &(struct totals){.count = (double)all[i].site->count, .seconds = all[i].site->seconds});
+        table_add(table, "%s", all[i].row->algorithm);
+        table_add(table, "%s", all[i].site->name);
+    }
+    free(all);
+}
+
+static void find_gaps(struct findings *findings, const struct report *report)
+{
+    if (report->jobs.partial)
+        findings_add(findings, FINDING_WARNING,
+                     "%d of the %d reports %s partial, so some calls are missing.",
+                     report->jobs.partial, report->jobs.count,
+                     report->jobs.partial == 1 ? "is" : "are");
+    else if (*report->partial)
+        findings_add(
+            findings, FINDING_WARNING,
+            "This report is partial (%s). It holds the calls that %.0f of %d rank%s had finished.",
+            report->partial, report_divisor(report), report->ranks, plural(report->ranks));
+    else if (!report->jobs.count && report_divisor(report) < report->ranks)
+        findings_add(findings, FINDING_WARNING,
+                     "This report holds the calls of only %d of %d ranks.", report->ranks_counted,
+                     report->ranks);
+}
+
+static void find_time(struct findings *findings, const struct report *report,
                       const struct totals *all)
 {
-    double each = all->seconds / report->ranks;
+    struct open_time open = open_time_of(report);
+    const char *bound = open.is_bound ? "at most " : "";
+    double added = all->seconds / report_divisor(report);
+    bool overlapped = added > 1.01 * open.seconds;
     if (report->elapsed > 0)
-        find(summary, "Collectives took %s a rank: %.1f%% of the run's %s.", time_format(each).text,
-             100 * each / report->elapsed, time_format(report->elapsed).text);
+        findings_add(findings, FINDING_HEADLINE,
+                     "Collectives took %s%s a rank: %.1f%% of the %s %s.", bound,
+                     time_format(open.seconds).text, 100 * open.seconds / report->elapsed,
+                     report->jobs.count ? "runs'" : "run's", time_format(report->elapsed).text);
     else
-        find(summary, "Collectives took %s a rank.", time_format(each).text);
+        findings_add(findings, FINDING_HEADLINE, "Collectives took %s%s a rank.", bound,
+                     time_format(open.seconds).text);
+    if (overlapped)
+        findings_add(findings, FINDING_REMARK,
+                     "Calls overlapped. The tables count each in full, which adds up to %s a rank.",
+                     time_format(added).text);
     if (all->judged > 0)
-        find(summary, "About %.0f%% of that was waiting for late ranks.",
-             100 * all->waiting / all->seconds);
+        findings_add(findings, FINDING_HEADLINE, "About %.0f%% of that was waiting for late ranks.",
+                     100 * all->waiting / all->seconds);
 }
 
-static void find_all(struct summary *summary, const struct report *report, const struct totals *all)
+static void find_all(struct findings *findings, const struct report *report,
+                     const struct totals *all)
 {
-    snprintf(summary->job, sizeof summary->job, "%s on %d rank%s%s%s",
-             *report->program ? report->program : "A program", report->ranks,
-             report->ranks == 1 ? "" : "s", *report->host ? ", " : "", report->host);
+    find_gaps(findings, report);
+    bool whole = findings->count == 0;
     if (all->count > 0) {
-        find_time(summary, report, all);
-        find(summary, "choir took %.0f of %.0f calls, counted on every rank, and the host %.0f.",
-             all->count - all->handed_over, all->count, all->handed_over);
-        summary->headline_count = summary->finding_count;
+        find_time(findings, report, all);
+        findings_add(findings, FINDING_HEADLINE,
+                     "choir took %.0f of %.0f calls, %sand the host %.0f.",
+                     all->count - all->handed_over, all->count,
+                     whole ? "counted on every rank, " : "", all->handed_over);
     } else {
-        find(summary, "It made no collective call.");
+        findings_add(findings, FINDING_REMARK, "It %s no collective call.",
+                     whole ? "made" : "finished");
     }
+    if (all->raced > 0)
+        findings_add(findings, FINDING_REMARK,
+                     "For %.0f of its calls choir chose the host's algorithm, on trial or as a "
+                     "race's winner.",
+                     all->raced);
+    if (report->jobs.unlike && all->waiting > 0)
+        findings_add(findings, FINDING_REMARK,
+                     "The jobs differ in program or ranks, so no late rank is named.");
     if (all->judged > 0 && all->judged < 0.95 * all->seconds)
-        find(summary, "For %.0f%% of the time, the waiting is unknown and counts as none.",
-             100 - 100 * all->judged / all->seconds);
+        findings_add(findings, FINDING_REMARK,
+                     "For %.0f%% of the time, the waiting is unknown and counts as none.",
+                     100 - 100 * all->judged / all->seconds);
     if (all->judged > 0 && report->clock_error > 0)
-        find(summary, "The nodes' clocks were matched to within %s; shorter waits are uncertain.",
-             time_format(report->clock_error).text);
+        findings_add(findings, FINDING_REMARK,
+                     "The nodes' clocks were matched to within %s; shorter waits are uncertain.",
+                     time_format(report->clock_error).text);
     if (all->inexact > 0)
-        find(summary, "%.0f of the host's calls asked for an exact sum and did not get one.",
-             all->inexact);
+        findings_add(findings, FINDING_REMARK,
+                     "%.0f of the host's calls asked for an exact sum and did not get one.",
+                     all->inexact);
     if (report->unrecorded)
-        find(summary, "%.0f more calls went unrecorded for want of memory.",
-             (double)report->unrecorded);
+        findings_add(findings, FINDING_REMARK,
+                     "%.0f more calls went unrecorded for want of memory.",
+                     (double)report->unrecorded);
 }
 
 // clang-format off
@@ -161,6 +204,9 @@ static const struct column call_columns[] = {
 static const struct column row_columns[] = {
     {"call", false}, {"size", true}, {"count", true}, {"time", true}, {"share", true},
     {"each", true}, {"waiting", true}, {"skew", true}, {"algorithm", false}, {"reason", false}};
+static const struct column site_columns[] = {
+    {"call", false}, {"size", true}, {"count", true}, {"time", true}, {"share", true},
+    {"algorithm", false}, {"called from", false}};
 static const struct column late_columns[] = {
     {"rank", true}, {"time lost", true}, {"of all waiting", true}, {"mostly in", false}};
 static const struct column hand_over_columns[] = {
@@ -168,25 +214,27 @@ static const struct column hand_over_columns[] = {
     {"inexact", true}};
 // clang-format on
 
-#define TABLE(title_, columns_, note_)                                                       \
-    {                                                                                        \
-        .title = (title_), .note = (note_), .columns = (columns_), .width = LENGTH(columns_) \
-    }
-
 static const struct summary blank = {
     .tables = {
-        TABLE("By call", call_columns,
-              "Counts are sums over the ranks and times are means over them. A nonblocking call "
-              "lasts from its start to its completion."),
-        TABLE("By call and size", row_columns,
-              "A size is one rank's contribution, and 4 KiB+ means from there to under twice as "
-              "much. Skew is the mean time from a call's first arrival to its last."),
-        TABLE("Late ranks", late_columns,
-              "The time that a rank lost, on average, by waiting for each of these. No algorithm "
-              "can win it back: it takes a better balance of work."),
-        TABLE("Handed to the host", hand_over_columns,
-              "Calls that the program's own MPI library ran. Inexact ones had asked for an exact "
-              "sum."),
+        TABLE_WITH(
+            "By call", call_columns,
+            "Counts are sums over the ranks and times are means over them. A nonblocking call "
+            "lasts from its start to its completion, but of the host's only the start is timed."),
+        TABLE_WITH(
+            "By call and size", row_columns,
+            "A size is one rank's contribution, and 4 KiB+ means from there to under twice as "
+            "much. Skew is the mean time from a call's first arrival to its last."),
+        TABLE_WITH("Call sites", site_columns,
+                   "A function, or else a file, and an offset into it. For a file, addr2line -f -e "
+                   "FILE OFFSET gives the line."),
+        TABLE_WITH(
+            "Late ranks", late_columns,
+            "The time that a rank lost, on average, by waiting for each of these. No algorithm "
+            "can win it back: it takes a better balance of work."),
+        TABLE_WITH("Handed to the host", hand_over_columns,
+                   "Calls that choir left to the program's own MPI library. Inexact ones had asked "
+                   "for an exact "
+                   "sum."),
     }};
 
 bool summary_make(struct summary *summary, const struct report *report)
@@ -200,7 +248,11 @@ bool summary_make(struct summary *summary, const struct report *report)
     struct maker maker = {report, *all};
     free(all);
 
-    find_all(summary, report, &maker.all);
+    summary->job = job_label(report);
+    find_all(&summary->findings, report, &maker.all);
+    races_describe(report, &summary->findings, &summary->tables[TABLE_OF_RACES],
+                   &summary->tables[TABLE_OF_TRIED]);
+    fill_sites(&summary->tables[TABLE_OF_SITES], &maker);
     fill(&summary->tables[TABLE_OF_CALLS], &maker, BY_CALL, add_call);
     fill(&summary->tables[TABLE_OF_ROWS], &maker, BY_ROW, add_row);
     fill_late_ranks(&summary->tables[TABLE_OF_LATE_RANKS], &maker);
@@ -214,9 +266,8 @@ bool summary_make(struct summary *summary, const struct report *report)
 
 void summary_print(FILE *out, const struct summary *summary, size_t most_rows)
 {
-    fprintf(out, "choir report: %s\n", summary->job);
-    for (size_t i = 0; i < summary->finding_count; i++)
-        fprintf(out, "%s\n", summary->findings[i]);
+    fprintf(out, "choir report: %s\n", summary->job.text);
+    findings_print(out, &summary->findings);
     for (size_t i = 0; i < SUMMARY_TABLES; i++)
         table_print(out, &summary->tables[i], most_rows);
 }

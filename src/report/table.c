@@ -1,7 +1,6 @@
 #include "report/table.h"
 
-#include "base/arithmetic.h"
-
+#include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -40,6 +39,12 @@ void table_add_share(struct table *table, double part, double whole)
     table_add(table, "%.1f%%", 100 * part / whole);
     if (!table->failed)
         table->cells[table->count - 1].bar = part / whole;
+}
+
+void table_add_time(struct table *table, double seconds, bool known)
+{
+    table_add(table, "%s%s", known && seconds < 0 ? "-" : "",
+              known ? time_format(fabs(seconds)).text : "-");
 }
 
 /* Row 0 holds the titles. */

@@ -2,6 +2,8 @@
 #ifndef CHOIR_REPORT_TABLE_H
 #define CHOIR_REPORT_TABLE_H
 
+#include "base/arithmetic.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdio.h>
@@ -11,8 +13,14 @@ struct column {
     bool number; /* aligned to the right */
 };
 
+/* The start of a table with this array of columns. */
+#define TABLE_WITH(title_, columns_, note_)                                                  \
+    {                                                                                        \
+        .title = (title_), .note = (note_), .columns = (columns_), .width = LENGTH(columns_) \
+    }
+
 struct cell {
-    char text[80];
+    char text[128];
     double bar; /* a share, from 0 to 1, that a page also draws */
 };
 
@@ -30,6 +38,9 @@ void table_add(struct table *table, const char *format, ...) __attribute__((form
 
 /* Adds `part` as a percentage of `whole`, or "-" if that is 0. */
 void table_add_share(struct table *table, double part, double whole);
+
+/* Adds a time, or "-" where it is not `known`. */
+void table_add_time(struct table *table, double seconds, bool known);
 
 static inline size_t table_rows(const struct table *table)
 {

@@ -71,7 +71,11 @@ struct tally_entry *tallies_add_call(struct tallies *tallies, const struct recor
     tally->count++;
     tally->inexact += record->inexact;
     tally->bytes += (double)record->bytes;
-    tally->seconds += record->left - record->entered;
+    double seconds = record->left - record->entered;
+    tally->seconds += seconds;
+    tally->squares += seconds * seconds;
+    if (record->site)
+        callers_add(&entry->callers, record->site, seconds);
     include_ranks(tally, record->ranks);
     return entry;
 }
@@ -88,6 +92,9 @@ void tallies_merge(struct tallies *tallies, const struct tally *other)
     tally->inexact += other->inexact;
     tally->bytes += other->bytes;
     tally->seconds += other->seconds;
+    tally->squares += other->squares;
+    for (int i = 0; i < other->sites.count; i++)
+        sites_add(&tally->sites, &other->sites.of[i]);
     include_ranks(tally, other->least_ranks);
     include_ranks(tally, other->most_ranks);
 
@@ -101,6 +108,26 @@ void tallies_merge(struct tallies *tallies, const struct tally *other)
     const struct lateness *late = &other->sampled.late;
     for (int i = 0; i < late->count; i++)
         lateness_add(&tally->sampled.late, late->of[i].rank, late->of[i].seconds);
+}
+
+void tallies_copy(struct tallies *copy, const struct tallies *tallies)
+{
+    copy->unrecorded = tallies->unrecorded;
+    for (const struct tally_entry *entry = tallies->first; entry; entry = entry->next) {
+        struct tally_entry *twin = tallies_find(copy, entry->tally.key);
+        if (twin) {
+            twin->tally = entry->tally;
+            twin->callers = entry->callers;
+        } else {
+            copy->unrecorded += entry->tally.count;
+        }
+    }
+}
+
+void tallies_name_sites(struct tallies *tallies)
+{
+    for (struct tally_entry *entry = tallies->first; entry; entry = entry->next)
+        callers_name(&entry->callers, &entry->tally.sites);
 }
 
 static void name_row(struct report_row *row, uint64_t key)
@@ -135,6 +162,7 @@ static void estimate_waiting(struct report_row *row, const struct tally *tally)
 
 static struct report_row row_of(const struct tally *tally)
 {
+    double mean = tally->seconds / (double)tally->count;
     struct report_row row = {
         .ranks = {(size_t)tally->least_ranks,
                   tally->most_ranks ? (size_t)tally->most_ranks : SIZE_MAX},
@@ -142,6 +170,9 @@ static struct report_row row_of(const struct tally *tally)
         .inexact = tally->inexact,
         .mean_bytes = tally->bytes / (double)tally->count,
         .seconds = tally->seconds,
+        .spread_known = true,
+        .spread = sqrt(fmax(tally->squares / (double)tally->count - mean * mean, 0)),
+        .sites = tally->sites,
     };
     name_row(&row, tally->key);
     if (tally->sampled.count)

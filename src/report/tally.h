@@ -2,8 +2,8 @@
 #ifndef CHOIR_REPORT_TALLY_H
 #define CHOIR_REPORT_TALLY_H
 
+#include "report/callers.h"
 #include "report/record.h"
-#include "report/report.h"
 
 /* Plain data. */
 struct tally {
@@ -11,6 +11,7 @@ struct tally {
     uint64_t count, inexact;
     int least_ranks, most_ranks; /* 0 until known */
     double bytes, seconds;
+    double squares; /* of each call's seconds */
     /* Sums over the sampled calls. All but `count` weigh a call by how many it stands for. */
     struct {
         uint64_t count;
@@ -18,12 +19,14 @@ struct tally {
         double sure_seconds, sure_waiting; /* the part from calls that were sure to be kept */
         struct lateness late;
     } sampled;
+    struct sites sites; /* empty until tallies_name_sites() */
 };
 
 struct tally_entry {
-    struct tally tally;
-    struct reservoir *reservoir; /* this rank's sample of the row, or NULL */
     struct tally_entry *same_bucket, *next;
+    struct reservoir *reservoir; /* this rank's sample of the row, or NULL */
+    struct tally tally;
+    struct callers callers;
 };
 
 /* Starts zeroed. */
@@ -39,6 +42,12 @@ struct tallies {
 struct tally_entry *tallies_add_call(struct tallies *tallies, const struct record *record);
 
 void tallies_merge(struct tallies *tallies, const struct tally *other);
+
+/* Into an empty set, without the reservoirs. */
+void tallies_copy(struct tallies *copy, const struct tallies *tallies);
+
+/* Once, on the rank that made the calls, and before its tallies are merged with another's. */
+void tallies_name_sites(struct tallies *tallies);
 
 /* Fills in the report's rows and `unrecorded`. False without memory. */
 bool tallies_to_report(const struct tallies *tallies, struct report *report);

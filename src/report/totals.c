@@ -5,10 +5,34 @@
 #include <stdlib.h>
 #include <string.h>
 
+bool row_ran_on_host(const struct report_row *row)
+{
+    return strcmp(row->algorithm, "host") == 0;
+}
+
+static bool is_raced(const struct report_row *row)
+{
+    return strcmp(row->reason, "on trial") == 0 || strcmp(row->reason, "won a race") == 0;
+}
+
 /* Every other path is choir's own, `offload` included: choir chose and drives it. */
 static bool is_handed_over(const struct report_row *row)
 {
-    return strcmp(row->algorithm, "host") == 0;
+    return row_ran_on_host(row) && !is_raced(row);
+}
+
+struct open_time open_time_of(const struct report *report)
+{
+    struct open_time open = {report->busy, report->jobs.busy_is_bound};
+    for (size_t i = 0; report->busy <= 0 && i < report->count; i++) {
+        const struct report_row *row = &report->rows[i];
+        open.seconds += row->seconds;
+        open.is_bound |= row->form != BLOCKING && !row_ran_on_host(row);
+    }
+    open.seconds /= report_divisor(report);
+    if (report->elapsed > 0 && open.seconds > report->elapsed)
+        open = (struct open_time){report->elapsed, open.is_bound || report->busy <= 0};
+    return open;
 }
 
 static int by_group(const void *left, const void *right, void *context)
@@ -39,9 +63,10 @@ static void add_row(struct totals *totals, const struct report_row *row)
 {
     totals->count += (double)row->count;
     totals->handed_over += is_handed_over(row) ? (double)row->count : 0;
+    totals->raced += row_ran_on_host(row) && is_raced(row) ? (double)row->count : 0;
     totals->inexact += (double)row->inexact;
     totals->seconds += row->seconds;
-    totals->judged += row->sampled ? row->seconds : 0;
+    totals->judged += row->sampled ? row->seconds - row->summed.unjudged : 0;
     totals->waiting += row->waiting;
 }
 

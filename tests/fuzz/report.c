@@ -1,7 +1,31 @@
 #include "harness.h"
 
 #include "files/report_file.h"
+#include "report/comparison.h"
+#include "report/sum.h"
 #include "report/summary.h"
+
+static void show(const struct report *report)
+{
+    struct summary summary;
+    if (summary_make(&summary, report))
+        summary_print(stdout, &summary, SIZE_MAX);
+    summary_free(&summary);
+}
+
+static void add_and_compare(const struct report *report)
+{
+    struct report half = *report;
+    half.count /= 2;
+    struct report sum = {0};
+    if (sum_add(&sum, report) && sum_add(&sum, &half))
+        show(&sum);
+    free(sum.rows);
+    struct comparison comparison;
+    if (comparison_make(&comparison, &half, report))
+        comparison_print(stdout, &comparison, SIZE_MAX);
+    comparison_free(&comparison);
+}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -9,10 +33,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct report report = {0};
     struct complaint complaint;
     if (report_read(path, &report, &complaint)) {
-        struct summary summary;
-        if (summary_make(&summary, &report))
-            summary_print(stdout, &summary, SIZE_MAX);
-        summary_free(&summary);
+        show(&report);
+        add_and_compare(&report);
     } else {
         require_place_and_cause(&complaint, path);
     }

@@ -4,7 +4,8 @@ add_executable(write_bench_page write_bench_page.c)
 target_link_libraries(write_bench_page choir_page choir_strict)
 add_test(NAME report.pages COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-pages ${PROJECT_BINARY_DIR}
   $<TARGET_FILE:write_bench_page>)
-set_tests_properties(report.pages PROPERTIES LABELS any-host)
+add_test(NAME report.jobs COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-jobs ${PROJECT_BINARY_DIR})
+set_tests_properties(report.pages report.jobs PROPERTIES LABELS any-host)
 
 if(CHOIR_HOST STREQUAL smpi)
   return()
@@ -13,6 +14,14 @@ endif()
 add_executable(late_rank late_rank.c)
 target_link_libraries(late_rank MPI::MPI_C choir_strict)
 host_tool(mpiexec mpiexec)
+
+add_executable(own_records own_records.c ${PROJECT_SOURCE_DIR}/src/mpi/gather_report.c
+  ${PROJECT_SOURCE_DIR}/src/mpi/clocks.c)
+target_link_libraries(own_records choir_host MPI::MPI_C choir_strict)
+set_target_properties(own_records PROPERTIES ENABLE_EXPORTS ON)
+add_test(NAME report.ending COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-ending ${PROJECT_BINARY_DIR}
+  ${mpiexec} $<TARGET_FILE:own_records>)
+set_tests_properties(report.ending PROPERTIES PROCESSORS 2)
 
 function(waiting_test kind ranks)
   add_test(NAME report.${kind} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-waiting ${kind} ${ranks}

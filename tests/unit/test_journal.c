@@ -241,6 +241,50 @@ static void lateness_keeps_the_worst(void **state)
     assert_near(late.of[LATE_RANKS - 1].seconds, 84, 0);
 }
 
+static void overlapping_calls_count_once(void **state)
+{
+    (void)state;
+    static struct busy busy;
+    busy_add(&busy, 1, 2);
+    busy_add(&busy, 4, 5);
+    busy_add(&busy, 6, 7);
+    assert_near(busy_seconds(&busy), 3, 0);
+    busy_add(&busy, 4.5, 8);
+    assert_near(busy_seconds(&busy), 5, 0);
+    for (int call = 0; call < 5000; call++)
+        busy_add(&busy, 3, 9);
+    assert_near(busy_seconds(&busy), 7, 0);
+}
+
+static void a_call_may_reach_back_over_any_number(void **state)
+{
+    (void)state;
+    static struct busy busy;
+    /* Busy for a tenth of the first million seconds, and for nine tenths of the second. */
+    for (int call = 0; call < 2000000; call++)
+        busy_add(&busy, call, call + (call < 1000000 ? 0.1 : 0.9));
+    assert_near(busy_seconds(&busy), 1e6, 1);
+    busy_add(&busy, 1e6, 2e6);
+    assert_near(busy_seconds(&busy), 1.1e6, 1e4);
+}
+
+static void a_costly_site_outlasts_many_cheap_ones(void **state)
+{
+    (void)state;
+    static const char code[1000];
+    struct callers callers = {0};
+    /* It comes when all places are taken, and no single call of its is the longest. */
+    for (size_t call = 0; call < 100000; call++)
+        if (call > 5000 && call % 2)
+            callers_add(&callers, code, 1);
+        else
+            callers_add(&callers, code + 1 + call % 999, 2);
+    double seconds = 0;
+    for (int i = 0; i < callers.count; i++)
+        seconds += callers.of[i].address == code ? callers.of[i].seconds : 0;
+    assert_in_range((uintmax_t)seconds, 47000, 47500);
+}
+
 static void *record_many(void *communicator)
 {
     struct record record = call_of(BARRIER, 0);
@@ -278,6 +322,9 @@ int main(void)
         TEST(calls_without_a_name_are_counted_but_not_judged),
         TEST(counts_stay_exact_when_the_samples_have_no_room),
         TEST(lateness_keeps_the_worst),
+        TEST(overlapping_calls_count_once),
+        TEST(a_call_may_reach_back_over_any_number),
+        TEST(a_costly_site_outlasts_many_cheap_ones),
         TEST(threads_lose_no_call),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,6 +2,7 @@
 
 #include "report/summary.h"
 
+#include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -60,12 +61,21 @@ static void what_is_written_is_read_back(void **state)
                                  .waiting = 1.25,
                                  .skew = 0.125,
                                  .late = {2, {{63, 1}, {4, 0.25}}}}};
-    struct report written = {64, "caf\u00e9 \"x\"", "Open MPI v4.1.4", 10, 0.5, 3, 1, rows};
+    struct report written = {.ranks = 64,
+                             .program = "caf\u00e9 \"x\"",
+                             .host = "Open MPI v4.1.4",
+                             .elapsed = 10,
+                             .clock_error = 0.5,
+                             .unrecorded = 3,
+                             .count = 1,
+                             .rows = rows};
     struct report read;
     assert_true(report_write(path, &written, &complaint));
     assert_true(report_read(path, &read, &complaint));
 
     assert_int_equal(read.ranks, 64);
+    assert_int_equal(read.ranks_counted, 64);
+    assert_false(read.rows->spread_known);
     assert_string_equal(read.program, written.program);
     assert_string_equal(read.host, written.host);
     assert_true(read.elapsed == 10 && read.clock_error == 0.5 && read.unrecorded == 3);
@@ -81,6 +91,56 @@ static void what_is_written_is_read_back(void **state)
     assert_true(row->mean_bytes == 5000.5 && row->seconds == 2.5);
     assert_true(row->waiting == 1.25 && row->skew == 0.125);
     assert_true(row->late.count == 2 && row->late.of[1].rank == 4);
+    free(read.rows);
+}
+
+static void races_sites_and_a_partial_end_are_read_back(void **state)
+{
+    (void)state;
+    struct report_row row = {.count = 9,
+                             .seconds = 2,
+                             .spread_known = true,
+                             .sites = {2, {{"f+0x1", 4, 1.5}, {"caf\xc3+0x2", 5, 0.5}}}};
+    static struct race_row races[] = {{ALLREDUCE,
+                                       {4096, 8191},
+                                       8,
+                                       2,
+                                       "exact",
+                                       3,
+                                       "ring",
+                                       "chain:segment=64KiB",
+                                       1.5,
+                                       2,
+                                       {{"ring", 0.75}, {"chain:segment=64KiB", 0.5}}},
+                                      {.collective = BARRIER,
+                                       .bytes = {0, SIZE_MAX},
+                                       .gain = NAN,
+                                       .count = 1,
+                                       .tried = {{"host", INFINITY}}},
+                                      {.collective = BCAST, .bytes = {MIB, SIZE_MAX}}};
+    struct report written = {.ranks = 8,
+                             .ranks_counted = 1,
+                             .partial = "timeout",
+                             .busy = 1.5,
+                             .count = 1,
+                             .rows = &row,
+                             .race_count = 3,
+                             .races = races,
+                             .network = {0.25, 0.125, 1e9}};
+    struct report read;
+    assert_true(report_write(path, &written, &complaint));
+    assert_true(report_read(path, &read, &complaint));
+
+    assert_string_equal(read.partial, "timeout");
+    assert_true(read.ranks_counted == 1 && read.busy == 1.5 && read.rows->spread_known);
+    assert_memory_equal(&read.rows->sites.of[0], &row.sites.of[0], sizeof(struct site));
+    assert_string_equal(read.rows->sites.of[1].name, "caf?+0x2");
+    assert_memory_equal(&read.network, &written.network, sizeof read.network);
+    assert_int_equal(read.race_count, 3);
+    assert_memory_equal(&read.races[0], &races[0], sizeof *races);
+    assert_memory_equal(&read.races[2], &races[2], sizeof *races);
+    assert_true(read.races[1].gain == 0 && read.races[1].tried[0].seconds == 0);
+    assert_false(range_is_known(read.races[1].bytes));
     free(read.rows);
 }
 
@@ -114,7 +174,7 @@ static void the_least_file_is_summed_up(void **state)
     assert_true(summary_make(&summary, &report));
     summary_print(out, &summary, SIZE_MAX);
     fclose(out);
-    assert_holds(text, "a?[2Jb??c on 8 ranks\nCollectives took 2.00 ms a rank.\n"
+    assert_holds(text, "a?[2Jb??c on 8 ranks\nCollectives took at most 2.00 ms a rank.\n"
                        "choir took 800 of 808 calls");
     assert_holds(text, "  call        count     time  share  waiting  by choir\n"
                        "  iallgather    800  1.50 ms  75.0%        -    100.0%\n"
@@ -140,6 +200,9 @@ static void late_ranks_are_summed_over_rows(void **state)
 
 #define JOB(row) "{\"format\": 1, \"ranks\": 4, \"calls\": [{\"algorithm\": \"shm\", " row "}]}"
 #define ROW(more) JOB("\"collective\": \"bcast\", \"count\": 4, \"seconds\": 1, " more)
+#define TOP(more) "{\"format\": 1, \"ranks\": 4, \"calls\": [], " more "}"
+#define RACE(more) \
+    TOP("\"races\": [{\"predicted\": \"a\", \"winner\": \"b\", \"gain\": 2, " more "}]")
 
 static void faults_are_named(void **state)
 {
@@ -159,6 +222,15 @@ static void faults_are_named(void **state)
         {ROW("\"waiting\": 2"), "at most \"seconds\""},
         {ROW("\"inexact\": 5"), "from 0 to 4"},
         {ROW("\"late\": [{\"rank\": 4, \"seconds\": 1}]"), "late rank 1: \"rank\" must be"},
+        {ROW("\"spread\": -1"), "\"spread\" must be a number"},
+        {ROW("\"sites\": [{\"name\": \"f\", \"count\": 1, \"seconds\": 2}]"),
+         "site 1: \"seconds\" must be at most"},
+        {TOP("\"ranks_counted\": 5"), "\"ranks_counted\" must be a whole number from 1 to 4"},
+        {TOP("\"partial\": true"), "\"partial\" must be a text"},
+        {TOP("\"network\": {\"latency\": \"2us\"}"), "\"network\": \"latency\" must be"},
+        {RACE("\"collective\": \"ibcast\""), "row 1 of \"races\": \"collective\" must be"},
+        {RACE("\"collective\": \"bcast\", \"tried\": [1, 2, 3, 4, 5, 6, 7, 8, 9]"), "at most 8"},
+        {RACE("\"collective\": \"bcast\", \"tried\": [{}]"), "algorithm 1 of \"tried\""},
     };
     for (size_t i = 0; i < LENGTH(cases); i++) {
         struct report report;
@@ -187,6 +259,35 @@ static void the_destination_is_fixed_at_the_start(void **state)
     assert_null(report_destination(".", &complaint));
 }
 
+static void assert_expands(const char *pattern, const char *name)
+{
+    char *destination = report_destination(pattern, &complaint);
+    assert_non_null(destination);
+    assert_string_equal(strrchr(destination, '/') + 1, name);
+    free(destination);
+}
+
+static void the_destination_may_name_the_job(void **state)
+{
+    (void)state;
+    static const char *const weakest_first[] = {"JOB_ID", "FLUX_JOB_ID", "LSB_JOBID", "PBS_JOBID",
+                                                "SLURM_JOB_ID"};
+    for (size_t i = 0; i < LENGTH(weakest_first); i++)
+        setenv(weakest_first[i], "", 1);
+    char process[32];
+    snprintf(process, sizeof process, "%d", (int)getpid());
+    assert_expands("%j", process);
+    for (size_t i = 0; i < LENGTH(weakest_first); i++) {
+        setenv(weakest_first[i], weakest_first[i], 1);
+        assert_expands("%j", weakest_first[i]);
+    }
+    setenv("SLURM_JOB_ID", "../%e", 1);
+    assert_expands("%e-%j.json", "test_report_file-.._%e.json");
+    assert_expands("%%j-50%-%x%", "%j-50%-%x%");
+    assert_null(report_destination("%e/run.json", &complaint));
+    assert_holds(complaint.text, "test_report_file/run.json: cannot write");
+}
+
 static void times_have_three_digits(void **state)
 {
     (void)state;
@@ -207,6 +308,8 @@ int main(void)
         cmocka_unit_test(late_ranks_are_summed_over_rows),
         cmocka_unit_test(faults_are_named),
         cmocka_unit_test(the_destination_is_fixed_at_the_start),
+        cmocka_unit_test(the_destination_may_name_the_job),
+        cmocka_unit_test(races_sites_and_a_partial_end_are_read_back),
         cmocka_unit_test(times_have_three_digits),
     };
     return cmocka_run_group_tests(tests, enter, leave);

@@ -2,7 +2,9 @@
 #include "common/options.h"
 #include "files/file.h"
 #include "files/report_file.h"
+#include "page/comparison_page.h"
 #include "page/report_page.h"
+#include "report/sum.h"
 
 #include <stdlib.h>
 
@@ -11,39 +13,54 @@ enum {
 };
 
 static const char help[] =
-    "Usage: choir report FILE [--all] [--html PAGE]\n\n"
+    "Usage: choir report FILE... [--all] [--html PAGE]\n"
+    "       choir report --compare WITHOUT WITH [--all] [--html PAGE]\n\n"
     "Shows where a program's collective time went, how much of it was waiting and for which\n"
-    "ranks, and what went to the host and why. To get FILE:\n\n"
+    "ranks, and what went to the host and why. Several files are added up. To get one:\n\n"
     "  CHOIR_REPORT=run.json mpirun -n 8 choir run ./app\n\n"
+    "  --compare    say by call and size whether the second job was faster than the first,\n"
+    "               which is usually a run with CHOIR_DISABLE=1\n"
     "  --all        print every row, not only the 20 longest of each table\n"
     "  --html PAGE  also write one self-contained page, with plots if gnuplot is installed\n";
 
 struct request {
-    const char *file, *page;
-    bool all, help;
+    char **files;
+    int count;
+    const char *page;
+    size_t most_rows;
+    bool compare, help;
 };
 
 static bool parse(int argc, char **argv, struct request *request, struct complaint *complaint)
 {
     static const struct option options[] = {{"all", no_argument, NULL, 'a'},
+                                            {"compare", no_argument, NULL, 'c'},
                                             {"html", required_argument, NULL, 'H'},
                                             {"help", no_argument, NULL, 'h'},
                                             {0}};
     options_begin();
     for (int key = 0; (key = options_next(argc, argv, ":h", options, complaint)) != -1;)
         if (key == 'a')
-            request->all = true;
+            request->most_rows = SIZE_MAX;
+        else if (key == 'c')
+            request->compare = true;
         else if (key == 'H')
             request->page = optarg;
         else if (key == 'h')
             return request->help = true;
         else
             return false;
-    if (argc - optind != 1)
-        return complain(complaint, "give one report file, as CHOIR_REPORT writes them");
-    request->file = argv[optind];
-    return !request->page || !file_is_same(request->page, request->file) ||
-           complain(complaint, "--html would overwrite the report %s", request->file);
+    request->files = argv + optind;
+    request->count = argc - optind;
+    if (request->compare && request->count != 2)
+        return complain(complaint, "--compare takes two report files, without and with, not %d",
+                        request->count);
+    if (!request->count)
+        return complain(complaint, "give one report file or more, as CHOIR_REPORT writes them");
+    for (int i = 0; request->page && i < request->count; i++)
+        if (file_is_same(request->page, request->files[i]))
+            return complain(complaint, "--html would overwrite the report %s", request->files[i]);
+    return true;
 }
 
 static bool show(const struct request *request, const struct report *report,
@@ -52,27 +69,66 @@ static bool show(const struct request *request, const struct report *report,
     struct summary summary;
     bool shown = summary_make(&summary, report) || complain(complaint, "out of memory");
     if (shown)
-        summary_print(stdout, &summary, request->all ? SIZE_MAX : USUAL_ROWS);
+        summary_print(stdout, &summary, request->most_rows);
     if (shown && request->page)
         shown = report_page_write(request->page, report, &summary, complaint);
     summary_free(&summary);
     return shown;
 }
 
+static bool add_file(struct report *sum, const char *path, struct complaint *complaint)
+{
+    struct report job;
+    bool added = report_read(path, &job, complaint) &&
+                 (sum_add(sum, &job) || complain(complaint, "out of memory"));
+    free(job.rows);
+    return added;
+}
+
+static bool describe(const struct request *request, struct complaint *complaint)
+{
+    struct report report = {0};
+    bool done = true;
+    if (request->count == 1)
+        done = report_read(request->files[0], &report, complaint);
+    else
+        for (int i = 0; done && i < request->count; i++)
+            done = add_file(&report, request->files[i], complaint);
+    done = done && show(request, &report, complaint);
+    free(report.rows);
+    return done;
+}
+
+static bool compare(const struct request *request, struct complaint *complaint)
+{
+    struct report without = {0};
+    struct report with = {0};
+    struct comparison comparison = {0};
+    bool done =
+        report_read(request->files[0], &without, complaint) &&
+        report_read(request->files[1], &with, complaint) &&
+        (comparison_make(&comparison, &without, &with) || complain(complaint, "out of memory"));
+    if (done)
+        comparison_print(stdout, &comparison, request->most_rows);
+    if (done && request->page)
+        done = comparison_page_write(request->page, &comparison, complaint);
+    comparison_free(&comparison);
+    free(without.rows);
+    free(with.rows);
+    return done;
+}
+
 int command_report(int argc, char **argv)
 {
-    struct request request = {0};
+    struct request request = {.most_rows = USUAL_ROWS};
     struct complaint complaint;
     if (!parse(argc, argv, &request, &complaint))
         return options_refuse("report", &complaint);
     if (request.help)
         return options_help(help);
 
-    struct report report;
-    bool done =
-        report_read(request.file, &report, &complaint) && show(&request, &report, &complaint);
+    bool done = request.compare ? compare(&request, &complaint) : describe(&request, &complaint);
     if (!done)
         notice("%s", complaint.text);
-    free(report.rows);
     return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -20,6 +20,8 @@ static const char head[] =
     "  gap: .7rem; margin: 1.2rem 0 }\n"
     ".figures div { background: #f3f6f9; border-radius: 6px; padding: .6rem .9rem }\n"
     ".figures b { display: block; font-size: 1.6rem; color: #005a8e }\n"
+    ".warning { background: #fff4d6; border-left: 4px solid #e69f00; padding: .5rem .9rem;\n"
+    "  margin: .8rem 0; font-weight: 600 }\n"
     "figure { margin: 1rem 0; overflow-x: auto }\n"
     "svg { display: block; width: 100%; min-width: 40rem; height: auto }\n"
     ".table { overflow-x: auto; margin: .6rem 0 }\n"
@@ -72,6 +74,14 @@ void page_element(struct page *page, const char *tag, const char *text)
     fprintf(page->out, "<%s>", tag);
     write_escaped(page, text);
     fprintf(page->out, "</%s>\n", tag);
+}
+
+void page_findings(struct page *page, const struct findings *findings, enum finding_kind kind)
+{
+    for (size_t i = 0; i < findings->count; i++)
+        if (findings->of[i].kind == kind)
+            write_between(page, kind == FINDING_WARNING ? "<p class=\"warning\">" : "<p>",
+                          findings->of[i].text, "</p>\n");
 }
 
 void page_figures(struct page *page, const struct table *figures)

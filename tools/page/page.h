@@ -3,6 +3,7 @@
 #define CHOIR_TOOLS_PAGE_PAGE_H
 
 #include "base/complaint.h"
+#include "report/findings.h"
 #include "report/table.h"
 
 struct page {
@@ -19,6 +20,9 @@ bool page_begin(struct page *page, const char *title, const char *subtitle,
 
 /* Such as page_element(page, "h2", "Results"). */
 void page_element(struct page *page, const char *tag, const char *text);
+
+/* A paragraph for each finding of this kind. Warnings stand out. */
+void page_findings(struct page *page, const struct findings *findings, enum finding_kind kind);
 
 /* A row of headline figures, from a table whose columns are the figure and what it is. */
 void page_figures(struct page *page, const struct table *figures);

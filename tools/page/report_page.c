@@ -14,7 +14,7 @@ enum {
 
 /* Names the bar at one end and gives its time at the other. Returns the length of the name. */
 static size_t label_bar(struct plot *plot, const struct totals *totals, enum grouping grouping,
-                        size_t place, const struct summary *summary, int ranks)
+                        size_t place, const struct summary *summary, double ranks)
 {
     const struct report_row *row = totals->first;
     char label[128];
@@ -74,8 +74,8 @@ static char *draw_time(const struct report *report, const struct summary *summar
                 112 * totals->seconds / summary->all.seconds, count);
         size_t longest = 0;
         for (size_t i = 0; i < count; i++)
-            longest =
-                larger(longest, label_bar(&plot, &totals[i], grouping, i, summary, report->ranks));
+            longest = larger(longest, label_bar(&plot, &totals[i], grouping, i, summary,
+                                                report_divisor(report)));
         fprintf(plot.script, "set lmargin at screen %g\n", 0.025 + 0.006 * (double)longest);
         write_bars(&plot, totals, count, summary->all.seconds);
         svg = plot_finish(&plot, complaint);
@@ -87,11 +87,14 @@ static char *draw_time(const struct report *report, const struct summary *summar
 static void add_figures(struct page *page, const struct report *report, const struct totals *all)
 {
     struct table figures = {.width = 2};
-    table_add(&figures, "%s", time_format(all->seconds / report->ranks).text);
-    table_add(&figures, "in collectives, a rank");
+    struct open_time open = open_time_of(report);
+    const char *bound = open.is_bound ? "at most, " : "";
+    table_add(&figures, "%s", time_format(open.seconds).text);
+    table_add(&figures, "%sin collectives, a rank", bound);
     if (report->elapsed > 0) {
-        table_add_share(&figures, all->seconds / report->ranks, report->elapsed);
-        table_add(&figures, "of the run's %s", time_format(report->elapsed).text);
+        table_add_share(&figures, open.seconds, report->elapsed);
+        table_add(&figures, "%sof the %s %s", bound, report->jobs.count ? "runs'" : "run's",
+                  time_format(report->elapsed).text);
     }
     if (all->judged > 0) {
         table_add_share(&figures, all->waiting, all->seconds);
@@ -124,12 +127,12 @@ bool report_page_write(const char *path, const struct report *report, const stru
                        struct complaint *complaint)
 {
     struct page page;
-    if (!page_begin(&page, "choir report", summary->job, complaint))
+    if (!page_begin(&page, "choir report", summary->job.text, complaint))
         return false;
+    page_findings(&page, &summary->findings, FINDING_WARNING);
     if (summary->all.count > 0)
         add_figures(&page, report, &summary->all);
-    for (size_t i = summary->headline_count; i < summary->finding_count; i++)
-        page_element(&page, "p", summary->findings[i]);
+    page_findings(&page, &summary->findings, FINDING_REMARK);
     for (size_t i = 0; i < SUMMARY_TABLES; i++)
         add_section(&page, report, summary, i);
     return page_save(&page, path, complaint);

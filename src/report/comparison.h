@@ -1,0 +1,31 @@
+/* What two reports tell a person who asks whether choir helped. */
+#ifndef CHOIR_REPORT_COMPARISON_H
+#define CHOIR_REPORT_COMPARISON_H
+
+#include "report/difference.h"
+#include "report/findings.h"
+#include "report/labels.h"
+#include "report/table.h"
+
+/* It points into the two reports. */
+struct comparison {
+    struct job_label job; /* the one with choir */
+    struct difference *differences;
+    size_t count;
+    struct overall_difference overall;
+    struct findings findings;
+    struct table table;
+};
+
+/* False without memory. Free it either way. */
+bool comparison_make(struct comparison *comparison, const struct report *without,
+                     const struct report *with);
+
+void comparison_print(FILE *out, const struct comparison *comparison, size_t most_rows);
+
+void comparison_free(struct comparison *comparison);
+
+/* "faster", "within noise" and so on. */
+const char *outcome_text(enum outcome outcome);
+
+#endif

@@ -1,0 +1,11 @@
+/* The page of `choir report --compare`. */
+#ifndef CHOIR_TOOLS_PAGE_COMPARISON_PAGE_H
+#define CHOIR_TOOLS_PAGE_COMPARISON_PAGE_H
+
+#include "base/complaint.h"
+#include "report/comparison.h"
+
+bool comparison_page_write(const char *path, const struct comparison *comparison,
+                           struct complaint *complaint);
+
+#endif
