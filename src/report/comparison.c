@@ -47,10 +47,9 @@ static struct label calls_label(double calls)
 
 static void add_difference(struct table *table, const struct difference *difference)
 {
-    const struct report_row *row = difference->row;
     const struct side *sides = difference->sides;
-    table_add(table, "%s", call_name(row->collective, row->form));
-    table_add(table, "%s", sizes_label(row->bytes).text);
+    table_add(table, "%s", call_name(difference->collective, difference->form));
+    table_add(table, "%s", sizes_label(difference->bytes).text);
     table_add(table, counts_differ(difference) ? "%s / %s" : "%s",
               calls_label(sides[WITHOUT].calls).text, calls_label(sides[WITH].calls).text);
     double each[SIDES];
@@ -117,7 +116,7 @@ static void warn_of_counts(struct comparison *comparison)
         const struct difference *difference = &comparison->differences[i];
         /* The host's persistent call counts once, however often it is started. */
         bool uncounted =
-            difference->row->form == PERSISTENT && difference->outcome == OUTCOME_NOT_COMPARABLE;
+            difference->form == PERSISTENT && difference->outcome == OUTCOME_NOT_COMPARABLE;
         if (counts_differ(difference) && !uncounted && !rows++)
             first = difference;
     }
@@ -125,7 +124,8 @@ static void warn_of_counts(struct comparison *comparison)
         findings_add(
             &comparison->findings, FINDING_WARNING,
             "The call counts differ in %zu of %zu row%s, as in %s: %s a rank without, %s with.",
-            rows, comparison->count, plural((double)comparison->count), row_label(first->row).text,
+            rows, comparison->count, plural((double)comparison->count),
+            call_label(first->collective, first->form, first->bytes).text,
             calls_label(first->sides[WITHOUT].calls).text,
             calls_label(first->sides[WITH].calls).text);
 }
@@ -165,13 +165,11 @@ static void find_remarks(struct comparison *comparison, const struct report *con
     struct findings *findings = &comparison->findings;
     double without = jobs[WITHOUT]->elapsed;
     double with = jobs[WITH]->elapsed;
-    double noise = 0;
+    double noise = fmax(without, with) * RUN_NOISE_PERCENT / 100;
     if (without > 0 && with > 0)
         findings_add(findings, FINDING_HEADLINE, "The whole run took %s without and %s with%s.",
                      time_format(without).text, time_format(with).text,
-                     outcome_of(without, with, 0, &noise) == OUTCOME_WITHIN_NOISE
-                         ? ", which is within the noise"
-                         : "");
+                     fabs(without - with) <= noise ? ", which is within the noise" : "");
     bool untimed = false;
     for (size_t i = 0; i < comparison->count; i++)
         untimed |= comparison->differences[i].outcome == OUTCOME_NOT_COMPARABLE;
@@ -180,9 +178,9 @@ static void find_remarks(struct comparison *comparison, const struct report *con
                      "Of the host's nonblocking and persistent calls only the start is timed: "
                      "judge those by the whole run.");
     findings_add(findings, FINDING_REMARK,
-                 "This is one run against one. The noise assumes that runs differ by %d%%; on a "
-                 "busy machine they differ more.",
-                 RUN_NOISE_PERCENT);
+                 "This is one run against one, so the noise allows %d%% between runs for calls and "
+                 "%d%% for the whole.",
+                 CALL_NOISE_PERCENT, RUN_NOISE_PERCENT);
 }
 
 bool comparison_make(struct comparison *comparison, const struct report *without,

@@ -9,21 +9,62 @@
 
 struct member {
     const struct report_row *row;
+    struct range bytes;
     int side;
 };
 
 static int by_call_and_size(const void *left, const void *right)
 {
-    return row_order(((const struct member *)left)->row, ((const struct member *)right)->row);
+    const struct member *a = left;
+    const struct member *b = right;
+    int order = COMPARE(a->row->collective, b->row->collective);
+    order = order ? order : COMPARE(a->row->form, b->row->form);
+    order = order ? order : COMPARE(a->bytes.least, b->bytes.least);
+    return order ? order : COMPARE(a->bytes.most, b->bytes.most);
+}
+
+/* Marks the calls whose sizes this job does not tell, so that they cannot be paired by size. Some
+ * files give 0 B for every gatherv, scatterv, alltoallv and alltoallw that the host ran. */
+static void find_unsized(const struct report *job, bool unsized[COLLECTIVES][FORMS])
+{
+    bool sized[COLLECTIVES][FORMS] = {{false}};
+    for (size_t i = 0; i < job->count; i++) {
+        const struct report_row *row = &job->rows[i];
+        bool hidden =
+            collective_hides_sizes(row->collective) && row_ran_on_host(row) && !row->bytes.most;
+        sized[row->collective][row->form] |= range_is_known(row->bytes) && !hidden;
+    }
+    for (size_t i = 0; i < job->count; i++) {
+        const struct report_row *row = &job->rows[i];
+        unsized[row->collective][row->form] |= !sized[row->collective][row->form];
+    }
+}
+
+static size_t list_members(const struct report *const jobs[SIDES], struct member *members)
+{
+    bool unsized[COLLECTIVES][FORMS] = {{false}};
+    find_unsized(jobs[WITHOUT], unsized);
+    find_unsized(jobs[WITH], unsized);
+    size_t count = 0;
+    for (int side = 0; side < SIDES; side++)
+        for (size_t i = 0; i < jobs[side]->count; i++) {
+            const struct report_row *row = &jobs[side]->rows[i];
+            struct range bytes = unsized[row->collective][row->form] ? ANY_RANGE : row->bytes;
+            if (row->count)
+                members[count++] = (struct member){row, bytes, side};
+        }
+    qsort(members, count, sizeof *members, by_call_and_size);
+    return count;
 }
 
 static int by_time(const void *left, const void *right)
 {
     const struct difference *a = left;
     const struct difference *b = right;
+    int order = COMPARE(a->outcome == OUTCOME_NOT_COMPARABLE, b->outcome == OUTCOME_NOT_COMPARABLE);
     double of_a = fmax(a->sides[WITHOUT].time, a->sides[WITH].time);
     double of_b = fmax(b->sides[WITHOUT].time, b->sides[WITH].time);
-    return of_a != of_b ? COMPARE(of_b, of_a) : row_order(a->row, b->row);
+    return order ? order : COMPARE(of_b, of_a);
 }
 
 static void add_row(struct side *side, const struct report_row *row, double ranks)
@@ -54,9 +95,9 @@ static double margin(const struct side *side)
     return student * sqrt(fmax(side->squares / side->count - mean * mean, 0) / freedom);
 }
 
-enum outcome outcome_of(double without, double with, double chance, double *noise)
+static enum outcome outcome_of(double without, double with, double chance, double *noise)
 {
-    *noise = chance + fmax(without, with) * RUN_NOISE_PERCENT / 100;
+    *noise = chance + fmax(without, with) * CALL_NOISE_PERCENT / 100;
     if (fabs(without - with) <= *noise)
         return OUTCOME_WITHIN_NOISE;
     return with < without ? OUTCOME_FASTER : OUTCOME_SLOWER;
@@ -70,7 +111,7 @@ static enum outcome judge(struct difference *difference)
         return OUTCOME_ONLY_WITHOUT;
     if (!without->costliest)
         return OUTCOME_ONLY_WITH;
-    if (difference->row->form != BLOCKING && (without->on_host || with->on_host))
+    if (difference->form != BLOCKING && (without->on_host || with->on_host))
         return OUTCOME_NOT_COMPARABLE;
     if (without->spread_unknown || with->spread_unknown)
         return OUTCOME_NOISE_UNKNOWN;
@@ -90,16 +131,12 @@ struct difference *differences_of(const struct report *const jobs[SIDES], size_t
         free(members);
         return NULL;
     }
-    size_t rows = 0;
-    for (int side = 0; side < SIDES; side++)
-        for (size_t i = 0; i < jobs[side]->count; i++)
-            if (jobs[side]->rows[i].count)
-                members[rows++] = (struct member){&jobs[side]->rows[i], side};
-    qsort(members, rows, sizeof *members, by_call_and_size);
-
+    size_t rows = list_members(jobs, members);
     for (const struct member *member = members; member < members + rows; member++) {
-        if (!*count || row_order(all[*count - 1].row, member->row) != 0)
-            all[(*count)++].row = member->row;
+        if (member == members || by_call_and_size(member - 1, member) != 0)
+            all[(*count)++] = (struct difference){.collective = member->row->collective,
+                                                  .form = member->row->form,
+                                                  .bytes = member->bytes};
         add_row(&all[*count - 1].sides[member->side], member->row,
                 report_divisor(jobs[member->side]));
     }
@@ -117,7 +154,7 @@ struct overall_difference differences_overall(const struct difference *differenc
     bool unknown = false;
     bool enough = false;
     for (size_t i = 0; i < count; i++)
-        for (int index = 0; index < SIDES && differences[i].row->form == BLOCKING; index++) {
+        for (int index = 0; index < SIDES && differences[i].form == BLOCKING; index++) {
             const struct side *side = &differences[i].sides[index];
             overall.time[index] += side->time;
             chance = hypot(chance, side->calls * margin(side));

@@ -9,8 +9,10 @@
 #include "report/report.h"
 
 enum {
-    RUN_NOISE_PERCENT = 10, /* of the longer time */
-    FEWEST_CALLS = 5        /* a rank, for their spread to mean anything */
+    /* Allowances, of the longer time. Short calls vary more between runs than a whole job does. */
+    CALL_NOISE_PERCENT = 25,
+    RUN_NOISE_PERCENT = 10,
+    FEWEST_CALLS = 5 /* a rank, for their spread to mean anything */
 };
 
 enum {
@@ -39,13 +41,16 @@ struct side {
 };
 
 struct difference {
-    const struct report_row *row; /* for the call and the size */
+    enum collective collective;
+    enum form form;
+    struct range bytes; /* unknown where all sizes are taken together */
     struct side sides[SIDES];
     double noise; /* seconds a call, for the first three outcomes */
     enum outcome outcome;
 };
 
-/* Returns an array that the caller frees, with the most time first. NULL without memory. */
+/* Returns an array that the caller frees, with the most time first and the incomparable last. NULL
+ * without memory. */
 struct difference *differences_of(const struct report *const jobs[SIDES], size_t *count);
 
 /* Of all blocking calls together, in seconds a rank. The others overlap the program's own work. */
@@ -55,8 +60,5 @@ struct overall_difference {
 };
 
 struct overall_difference differences_overall(const struct difference *differences, size_t count);
-
-/* Faster, slower or within the noise, for two times of which only `chance` is known to vary. */
-enum outcome outcome_of(double without, double with, double chance, double *noise);
 
 #endif

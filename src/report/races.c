@@ -60,13 +60,13 @@ static void find_winners(struct findings *findings, const struct report *report)
     size_t count = report->race_count;
     if (!best) {
         findings_add(findings, FINDING_REMARK,
-                     "In %zu race%s, no algorithm beat the predicted one.", count,
+                     "choir ran %zu race%s, and no algorithm beat the predicted one.", count,
                      plural((double)count));
         return;
     }
     findings_add(findings, FINDING_REMARK,
-                 "In %zu of %zu race%s, another algorithm beat the predicted one.", upsets, count,
-                 plural((double)count));
+                 "choir ran %zu race%s, and in %zu another algorithm beat the predicted one.",
+                 count, plural((double)count), upsets);
     if (best->gain > 0)
         findings_add(findings, FINDING_REMARK,
                      "The largest gain was in %s: %s was %.2f times as fast as %s.",

@@ -1,7 +1,5 @@
 #include "report/report.h"
 
-#include "base/arithmetic.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -46,23 +44,10 @@ void sites_add(struct sites *sites, const struct site *site)
 
 bool report_allocate(struct report *report, size_t rows, size_t races)
 {
-    _Static_assert(sizeof(struct race_row) <= sizeof(struct report_row) &&
-                       _Alignof(struct race_row) <= _Alignof(struct report_row),
-                   "a race must fit in the place of a row");
+    _Static_assert(sizeof *report->races <= sizeof *report->rows, "a race takes a row's place");
     report->rows = calloc(rows + races + 1, sizeof *report->rows);
     report->count = report->rows ? rows : 0;
     report->race_count = report->rows ? races : 0;
     report->races = report->race_count ? (void *)(report->rows + rows) : NULL;
     return report->rows != NULL;
-}
-
-int row_order(const struct report_row *a, const struct report_row *b)
-{
-    if (a->collective != b->collective)
-        return COMPARE(a->collective, b->collective);
-    if (a->form != b->form)
-        return COMPARE(a->form, b->form);
-    if (a->bytes.least != b->bytes.least)
-        return COMPARE(a->bytes.least, b->bytes.least);
-    return COMPARE(a->bytes.most, b->bytes.most);
 }

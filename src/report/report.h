@@ -115,9 +115,6 @@ static inline double report_divisor(const struct report *report)
     return report->ranks_counted ? report->ranks_counted : report->ranks;
 }
 
-/* By call, and then by size class. */
-int row_order(const struct report_row *a, const struct report_row *b);
-
 static inline bool range_is_known(struct range range)
 {
     return range.most != SIZE_MAX;

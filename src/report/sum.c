@@ -11,7 +11,10 @@ static int by_identity(const void *left, const void *right)
 {
     const struct report_row *a = left;
     const struct report_row *b = right;
-    int order = row_order(a, b);
+    int order = COMPARE(a->collective, b->collective);
+    order = order ? order : COMPARE(a->form, b->form);
+    order = order ? order : COMPARE(a->bytes.least, b->bytes.least);
+    order = order ? order : COMPARE(a->bytes.most, b->bytes.most);
     order = order ? order : strcmp(a->algorithm, b->algorithm);
     order = order ? order : strcmp(a->reason, b->reason);
     order = order ? order : COMPARE(a->kind.spacing, b->kind.spacing);

@@ -16,7 +16,7 @@ enum {
 static size_t label_pair(struct plot *plot, const struct difference *difference, size_t place,
                          double longest)
 {
-    struct label label = row_label(difference->row);
+    struct label label = call_label(difference->collective, difference->form, difference->bytes);
     fputs("set ytics add (", plot->script);
     plot_quote(plot, label.text);
     fprintf(plot->script, " %zu)\n", place);

@@ -98,7 +98,7 @@ static void add_figures(struct page *page, const struct report *report, const st
     }
     if (all->judged > 0) {
         table_add_share(&figures, all->waiting, all->seconds);
-        table_add(&figures, "of it waiting for late ranks");
+        table_add(&figures, "of the calls' time spent waiting");
     }
     table_add_share(&figures, all->count - all->handed_over, all->count);
     table_add(&figures, "of %.0f calls taken by choir", all->count);
