@@ -4,7 +4,6 @@ add_library(choir_core STATIC ${core})
 target_include_directories(choir_core PUBLIC .)
 target_link_libraries(choir_core PUBLIC m Threads::Threads PRIVATE choir_strict)
 include(reduce/kernels.cmake)
-include(select/rules.cmake)
 
 # choir_support: what needs jansson or hwloc. See module/support.h.
 choir_sources(support files machine module)

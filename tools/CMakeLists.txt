@@ -17,4 +17,3 @@ target_compile_definitions(choir PRIVATE CHOIR_RELEASE="${PROJECT_VERSION}")
 target_link_libraries(choir PRIVATE choir_common choir_page choir_strict ${CMAKE_DL_LIBS})
 
 include(measure/measure.cmake)
-add_subdirectory(rules)

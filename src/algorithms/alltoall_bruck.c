@@ -17,7 +17,7 @@
 #include <stdint.h>
 
 /* Beyond this, passing a block on several times costs more than a message of its own. */
-#define LONGEST_PASSED_ON (LATENCY_BYTES / 32)
+#define LONGEST_PASSED_ON (KIB / 2)
 
 enum {
     USUAL_RADIX = 4,

@@ -43,8 +43,8 @@ static bool chain_is_faster(const struct schedule *s, int count)
 {
     size_t bytes = s->problem->shape.bytes;
     size_t segment = smaller(bytes, chosen_segment(s, bytes, count));
-    size_t chain = (size_t)(count - 1) * (LATENCY_BYTES + segment);
-    size_t trees = (size_t)tree_depth(count, 2) * (LATENCY_BYTES + 2 * segment);
+    size_t chain = (size_t)(count - 1) * (latency_bytes(s) + segment);
+    size_t trees = (size_t)tree_depth(count, 2) * (latency_bytes(s) + 2 * segment);
     return chain <= trees;
 }
 

@@ -2,6 +2,13 @@
 
 #include "base/arithmetic.h"
 
+size_t latency_bytes(const struct schedule *s)
+{
+    const struct loggp *loggp = shape_loggp(&s->problem->shape);
+    size_t bytes = (size_t)((loggp->near_latency + 1.5 * loggp->overhead) * loggp->bandwidth);
+    return smaller(larger(bytes, 4 * KIB), 256 * KIB);
+}
+
 struct blocks blocks_split(struct span whole, int count, size_t element)
 {
     return (struct blocks){.whole = whole, .count = count, .element = element};
@@ -81,7 +88,7 @@ step receive_data(struct schedule *s, int peer, struct span to, step after)
 
 step send_in_turn(struct schedule *s, int peer, struct span from, step *turn, step done)
 {
-    if (from.bytes < 2 * LATENCY_BYTES)
+    if (from.bytes < 2 * latency_bytes(s))
         return schedule_join(s, done, send_data(s, peer, from, *turn));
     *turn = schedule_send_synchronous(s, peer, from, *turn);
     return schedule_join(s, done, *turn);

@@ -5,9 +5,9 @@
 #include "base/arithmetic.h"
 #include "schedule/schedule.h"
 
-/* About as many bytes as a link carries in the time that an empty message takes. It only shapes
- * defaults: which algorithm runs, with what segment and radix, is up to the rules. */
-#define LATENCY_BYTES ((size_t)16384)
+/* As many bytes as a link carries in the time that an empty message takes, within the bounds that
+ * keep a schedule small. It rests on a measurement, so no order of a reduction may rest on it. */
+size_t latency_bytes(const struct schedule *s);
 
 /* Blocks from `count` on are empty. */
 struct blocks {

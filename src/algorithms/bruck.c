@@ -9,6 +9,8 @@
 #include "algorithms/exchange.h"
 #include "algorithms/views.h"
 
+#define LONGEST_ROTATED (16 * KIB)
+
 static void gather_and_rotate(struct schedule *s, const struct group *all, struct blocks output,
                               int radix)
 {
@@ -31,7 +33,7 @@ void allgather_bruck(struct schedule *s)
     struct group all = group_all(s);
     struct blocks output = view_by_rank(s, BUFFER_OUTPUT);
     int radix = chosen_radix(s, 2);
-    if (blocks_run(output, (struct interval){0, all.size}).bytes <= LATENCY_BYTES)
+    if (blocks_run(output, (struct interval){0, all.size}).bytes <= LONGEST_ROTATED)
         gather_and_rotate(s, &all, output, radix);
     else
         bruck_allgather(s, &all, output, radix, place_own_block(s));

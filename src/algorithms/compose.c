@@ -24,25 +24,6 @@ bool compose_uses_nodes(const struct shape *shape)
     return layout->nodes > 1 && (layout->most_per_node > 1 || !layout->in_level_order);
 }
 
-struct shape compose_shape_across(const struct shape *shape, struct layout *room)
-{
-    const struct layout *layout = shape->layout;
-    enum family family = collective_family(shape->collective);
-    bool has_blocks = family == FAMILY_ALLGATHER || collective_pairs_ranks(shape->collective);
-    struct shape across = *shape;
-    across.layout = room;
-    *room = *layout->leaders;
-    if (!compose_uses_nodes(shape))
-        room->ranks = room->nodes = layout->ranks;
-    else if (has_blocks)
-        across.bytes = divide_up(shape->bytes * (size_t)layout->ranks, (size_t)layout->nodes);
-    if (!has_blocks)
-        across.bytes = smaller(across.bytes, PART_BYTES);
-    if (family == FAMILY_ALLREDUCE || family == FAMILY_REDUCE)
-        across.bytes /= (size_t)composition_segments(shape, across.bytes);
-    return across;
-}
-
 struct composition composition_open(struct schedule *s, builder *build, unsigned flags)
 {
     const struct shape *shape = &s->problem->shape;

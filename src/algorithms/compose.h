@@ -17,8 +17,4 @@ size_t compose_all_parts(struct schedule *s, builder *build, unsigned flags);
 /* Whether the call has a stage on each node, or an order of nodes to follow. */
 bool compose_uses_nodes(const struct shape *shape);
 
-/* The call that a COMPOSED builder then gets, for choosing one. `room` is for its layout, of which
- * only the counts and the box are valid. */
-struct shape compose_shape_across(const struct shape *shape, struct layout *room);
-
 #endif

@@ -11,7 +11,8 @@ enum {
     MOST_LANES = 8
 };
 
-int composition_segments(const struct shape *shape, size_t bytes)
+/* Between these the node's stages and the network overlap. */
+static int composition_segments(const struct shape *shape, size_t bytes)
 {
     if (!compose_uses_nodes(shape) || shape->layout->most_per_node == 1)
         return 1;

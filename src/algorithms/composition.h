@@ -53,7 +53,4 @@ void compose_reduce_scatter(struct composition *c);
 /* An allreduce of `from` into `to`, which may be the same. */
 void composition_allreduce(const struct composition *c, struct span from, struct span to);
 
-/* The reductions' segments, between which the node's stages and the network overlap. */
-int composition_segments(const struct shape *shape, size_t bytes);
-
 #endif

@@ -13,8 +13,8 @@
 #include "base/arithmetic.h"
 
 /* A shorter slice is not worth its messages. */
-#define SHORTEST_SLICE (LATENCY_BYTES / 16)
-#define USUAL_SEGMENT (4 * LATENCY_BYTES)
+#define SHORTEST_SLICE KIB
+#define USUAL_SEGMENT (64 * KIB)
 
 enum {
     TREE_RADIX = 4,

@@ -42,8 +42,8 @@ step circulant_reduce_scatter(struct schedule *s, const struct group *g, struct 
 step doubling_allgather(struct schedule *s, const struct group *g, struct blocks blocks, int radix,
                         step after);
 
-/* Exchanges whole vectors, and combines in the group's order. `to` is exactly `from` or in another
- * buffer. The inbox needs room for `from`, and as much scratch space again is reserved. */
+/* Exchanges whole vectors, and combines in halves. `to` is exactly `from` or in another buffer. The
+ * radix is a power of two, and the inbox needs room for `from` one time less than that. */
 step doubling_allreduce(struct schedule *s, const struct group *g, struct span from, struct span to,
                         struct inbox *inbox, int radix, step after);
 

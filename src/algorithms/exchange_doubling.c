@@ -5,44 +5,13 @@
  * one of its members serves two, so any size takes the rounds that the next power would. */
 #include "algorithms/exchange.h"
 
-enum {
-    MOST_ROUNDS = 32
-};
-
-struct round {
-    struct interval whole;
-    int parts;
-    int own; /* the part that this rank is in */
-};
-
-static struct interval part_of(struct round round, int part)
-{
-    int start = (int)((long)round.whole.count * part / round.parts);
-    int end = (int)((long)round.whole.count * (part + 1) / round.parts);
-    return (struct interval){round.whole.first + start, end - start};
-}
-
-/* Lists this rank's rounds, the last first, and returns their number. */
-static int plan_rounds(const struct group *g, int radix, struct round *rounds)
-{
-    int count = 0;
-    for (struct interval whole = {0, g->size}; whole.count > 1; count++) {
-        long longest = 1;
-        while (longest * radix < whole.count)
-            longest *= radix;
-        struct round round = {whole, (int)((whole.count - 1) / longest + 1), 0};
-        while (part_of(round, round.own + 1).first <= g->self)
-            round.own++;
-        rounds[count] = round;
-        whole = part_of(round, round.own);
-    }
-    return count;
-}
+#include "algorithms/rounds.h"
 
 static int source_in(const struct group *g, struct round round, int part)
 {
-    struct interval theirs = part_of(round, part);
-    return group_rank(g, theirs.first + (g->self - part_of(round, round.own).first) % theirs.count);
+    struct interval theirs = round_part(round, part);
+    return group_rank(g,
+                      theirs.first + (g->self - round_part(round, round.own).first) % theirs.count);
 }
 
 /* Each part starts with the one after it, so that no rank is everybody's first. Long messages that
@@ -51,12 +20,12 @@ static int source_in(const struct group *g, struct round round, int part)
 static step serve_sisters(struct schedule *s, const struct group *g, struct round round,
                           struct span data, step have)
 {
-    struct interval own = part_of(round, round.own);
-    bool in_turns = s->problem->is_forwarded && data.bytes >= 8 * LATENCY_BYTES &&
+    struct interval own = round_part(round, round.own);
+    bool in_turns = s->problem->is_forwarded && data.bytes >= 8 * latency_bytes(s) &&
                     round.whole.count % round.parts == 0;
     step sent = AT_START;
     for (int i = 1; i < round.parts; i++) {
-        struct interval theirs = part_of(round, (round.own + i) % round.parts);
+        struct interval theirs = round_part(round, (round.own + i) % round.parts);
         for (int place = g->self - own.first; place < theirs.count; place += own.count) {
             int peer = group_rank(g, theirs.first + place);
             sent = in_turns ? send_in_turn(s, peer, data, &have, sent)
@@ -72,42 +41,35 @@ step doubling_allgather(struct schedule *s, const struct group *g, struct blocks
     struct round rounds[MOST_ROUNDS];
     step have = after;
     step sent = AT_START;
-    for (int i = plan_rounds(g, radix, rounds) - 1; i >= 0; i--) {
+    for (int i = rounds_plan(g, radix, false, rounds) - 1; i >= 0; i--) {
         struct round round = rounds[i];
         step had = have;
         for (int back = 1; back < round.parts; back++) {
             int part = (round.own + round.parts - back) % round.parts;
             have = schedule_join(s, have,
                                  receive_data(s, source_in(g, round, part),
-                                              blocks_run(blocks, part_of(round, part)), after));
+                                              blocks_run(blocks, round_part(round, part)), after));
         }
-        struct span held = blocks_run(blocks, part_of(round, round.own));
+        struct span held = blocks_run(blocks, round_part(round, round.own));
         sent = schedule_join(s, sent, serve_sisters(s, g, round, held, had));
     }
     return schedule_join(s, have, sent);
 }
 
-/* Everybody folds the parts from the first to the last, and so gets the same bits. */
 static step fold_sisters(struct schedule *s, const struct group *g, struct round round,
                          struct span own, struct span to, struct inbox *inbox, step after)
 {
-    struct span sum = own;
-    if (round.own > 0) {
-        after = schedule_receive(s, source_in(g, round, 0), to, after);
-        sum = to;
-    }
-    for (int part = 1; part < round.parts; part++, sum = to)
-        after = part == round.own
-                    ? schedule_reduce(s, sum, own, to, after)
-                    : inbox_append(s, inbox, source_in(g, round, part), sum, to, after);
-    return after;
+    int ranks[MOST_RADIX];
+    for (int part = 0; part < round.parts; part++)
+        ranks[part] = source_in(g, round, part);
+    return inbox_fold(s, inbox, ranks, round.parts, own, to, after);
 }
 
 step doubling_allreduce(struct schedule *s, const struct group *g, struct span from, struct span to,
                         struct inbox *inbox, int radix, step after)
 {
     struct round rounds[MOST_ROUNDS];
-    int count = from.bytes ? plan_rounds(g, radix, rounds) : 0;
+    int count = from.bytes ? rounds_plan(g, radix, true, rounds) : 0;
     /* A sum cannot overwrite what is still being sent, so two buffers take turns. */
     bool in_place = from.buffer == to.buffer;
     struct span spare = schedule_scratch(s, count > 1 || in_place ? from.bytes : 0);
@@ -116,9 +78,9 @@ step doubling_allreduce(struct schedule *s, const struct group *g, struct span f
     step sent = AT_START;
     for (int i = count - 1; i >= 0; i--, into_spare = !into_spare) {
         struct span sum = into_spare ? spare : to;
-        step had = have;
-        have = fold_sisters(s, g, rounds[i], from, sum, inbox, schedule_join(s, had, sent));
-        sent = serve_sisters(s, g, rounds[i], from, had);
+        step free = schedule_join(s, have, sent);
+        sent = serve_sisters(s, g, rounds[i], from, have);
+        have = fold_sisters(s, g, rounds[i], from, sum, inbox, free);
         from = sum;
     }
     return copy_data(s, from, to, schedule_join(s, have, sent));

@@ -29,7 +29,7 @@ static inline void flow_count(struct schedule *s, struct flow *flow, step messag
 {
     flow->batch = flow->closes ? schedule_join(s, flow->batch, message) : message;
     flow->bytes += bytes;
-    if (++flow->messages < FLOW_BATCH_MESSAGES && flow->bytes < 4 * LATENCY_BYTES)
+    if (++flow->messages < FLOW_BATCH_MESSAGES && flow->bytes < 4 * latency_bytes(s))
         return;
     window_pass(&flow->batches, flow->batch);
     *flow = (struct flow){.batches = flow->batches, .batch = AT_START, .closes = flow->closes};

@@ -1,6 +1,7 @@
 #include "algorithms/inbox.h"
 
-#include "base/arithmetic.h"
+#include "algorithms/blocks.h"
+#include "algorithms/group.h"
 
 /* Up to this much scratch space, short messages from many peers all arrive at once. */
 #define SMALL_SCRATCH (128 * KIB)
@@ -30,30 +31,62 @@ static size_t make_room(struct schedule *s, struct inbox *inbox, size_t bytes)
     return start;
 }
 
-static step combine(struct schedule *s, struct inbox *inbox, int peer, bool theirs_first,
-                    struct span own, struct span to, step after)
+static step note_combined(struct inbox *inbox, size_t start, step combined)
 {
-    if (!own.bytes)
-        return after;
-    size_t start = make_room(s, inbox, own.bytes);
-    struct span theirs = span_part(inbox->space, start % inbox->space.bytes, own.bytes);
-    step ready = schedule_join(s, schedule_receive(s, peer, theirs, inbox->cleared), after);
-    step combined = theirs_first ? schedule_reduce(s, theirs, own, to, ready)
-                                 : schedule_reduce(s, own, theirs, to, ready);
     int newest = (inbox->oldest + inbox->held++) % INBOX_MESSAGES;
     inbox->messages[newest].start = start;
     inbox->messages[newest].combined = combined;
     return combined;
 }
 
+struct operand {
+    struct span span;
+    step ready;
+    bool is_own; /* so it is not to be written */
+};
+
+/* Into `to` or, if that is NULL, the place of a received operand. */
+static struct operand fold(struct schedule *s, const struct operand *operands, int count,
+                           const struct span *to)
+{
+    if (count == 1)
+        return *operands;
+    struct operand left = fold(s, operands, count / 2, NULL);
+    struct operand right = fold(s, operands + count / 2, count - count / 2, NULL);
+    struct span sum = to ? *to : left.is_own ? right.span : left.span;
+    step ready = schedule_join(s, left.ready, right.ready);
+    return (struct operand){sum, schedule_reduce(s, left.span, right.span, sum, ready), false};
+}
+
+step inbox_fold(struct schedule *s, struct inbox *inbox, const int *ranks, int count,
+                struct span own, struct span to, step after)
+{
+    if (!own.bytes || count < 2)
+        return copy_data(s, own, to, after);
+    size_t start = make_room(s, inbox, (size_t)(count - 1) * own.bytes);
+    struct span place = span_part(inbox->space, start % inbox->space.bytes, own.bytes);
+    struct operand operands[MOST_RADIX];
+    for (int i = 0; i < count; i++) {
+        operands[i] = (struct operand){own, after, true};
+        if (ranks[i] == s->problem->rank)
+            continue;
+        operands[i] =
+            (struct operand){place, schedule_receive(s, ranks[i], place, inbox->cleared), false};
+        place = span_part(place, own.bytes, own.bytes);
+    }
+    return note_combined(inbox, start, fold(s, operands, count, &to).ready);
+}
+
 step inbox_combine(struct schedule *s, struct inbox *inbox, int peer, struct span own,
                    struct span to, step after)
 {
-    return combine(s, inbox, peer, peer < s->problem->rank, own, to, after);
+    int rank = s->problem->rank;
+    const int ranks[] = {peer < rank ? peer : rank, peer < rank ? rank : peer};
+    return inbox_fold(s, inbox, ranks, 2, own, to, after);
 }
 
 step inbox_append(struct schedule *s, struct inbox *inbox, int peer, struct span own,
                   struct span to, step after)
 {
-    return combine(s, inbox, peer, false, own, to, after);
+    return inbox_fold(s, inbox, (const int[]){s->problem->rank, peer}, 2, own, to, after);
 }

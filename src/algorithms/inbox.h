@@ -34,4 +34,9 @@ step inbox_combine(struct schedule *s, struct inbox *inbox, int peer, struct spa
 step inbox_append(struct schedule *s, struct inbox *inbox, int peer, struct span own,
                   struct span to, step after);
 
+/* Combines one operand from each of `ranks`, in halves (see rounds.h), as one message. This rank is
+ * among them with `own`, which is read, and `to` written, after `after`. */
+step inbox_fold(struct schedule *s, struct inbox *inbox, const int *ranks, int count,
+                struct span own, struct span to, step after);
+
 #endif

@@ -12,7 +12,7 @@ static void add_partial_sums(struct schedule *s)
 {
     size_t bytes = s->problem->shape.bytes;
     builder *across =
-        bytes <= 4 * LATENCY_BYTES ? allreduce_recursive_doubling : allreduce_rabenseifner;
+        bytes <= 4 * latency_bytes(s) ? allreduce_recursive_doubling : allreduce_rabenseifner;
     struct composition c = composition_open(s, across, COMPOSED);
     composition_allreduce(&c, schedule_input(s, bytes), schedule_output(s, bytes));
 }

@@ -26,7 +26,7 @@ size_t chosen_segment(const struct schedule *s, size_t bytes, int depth)
     if (s->problem->parameters.segment)
         return s->problem->parameters.segment;
     /* Filling the pipeline costs depth * segment, and the messages overhead * bytes / segment. */
-    size_t overhead = LATENCY_BYTES / 4;
+    size_t overhead = latency_bytes(s) / 4;
     return larger(2 * overhead, (size_t)sqrt((double)bytes * (double)overhead / (depth + 1)));
 }
 

@@ -1,16 +1,106 @@
-/* Rabenseifner's allreduce (Rabenseifner 2004): a reduce-scatter that halves the vector as it
- * doubles the distance, so that the longest messages go to the nearest ranks, and an allgather
- * back. With a radix it divides by the factors of p up to that. An odd factor that is left over
- * takes circulant rounds, so no rank has to hand in its whole vector.
+/* Rabenseifner's allreduce and reduce (Rabenseifner 2004): a reduce-scatter that cuts the vector as
+ * the distance grows, so that the longest messages go to the nearest ranks, and then an allgather
+ * or gather back along the same lines.
  *
- * Costs 2 ceil(lg p) alpha + 2 n beta (p - 1) / p. Any p; a commutative operation. */
+ * The ranks are halved until no run has more than the radix. The first round is inside the runs,
+ * and the others join the members that have one number in theirs. Runs may differ by one member,
+ * which only hands in its input. It combines in halves: see rounds.h.
+ *
+ * Costs 2 ceil(lg p) alpha + 2 n beta (p - 1) / p, and 2 n beta / s more if runs of s differ. Any p
+ * and operation. */
 #include "algorithms/builders.h"
-#include "algorithms/stages.h"
+#include "algorithms/exchange.h"
+#include "algorithms/rounds.h"
+#include "algorithms/tree.h"
+
+struct lines {
+    int count;
+    struct group of[MOST_ROUNDS];
+    struct blocks sums[MOST_ROUNDS]; /* how each cuts what this rank has of the result */
+};
+
+/* Returns how many members of a run own a slice. */
+static int plan_lines(struct schedule *s, struct lines *lines, int radix)
+{
+    struct group all = group_all(s);
+    struct interval whole = {0, all.size};
+    int runs = (int)power_of_two_above(divide_up((size_t)all.size, (size_t)radix));
+    struct round cut = round_of(whole, runs, true, all.self);
+    struct interval run = round_part(cut, cut.own);
+    int owners = all.size / runs, number = all.self - run.first;
+    lines->count = 1;
+    lines->of[0] = group_part(&all, run.first, 1, run.count, number);
+    lines->of[0].root = round_head(&all, run) - run.first;
+    int *ranks = number < owners ? schedule_memory(s, (size_t)runs * sizeof *ranks) : NULL;
+    if (!ranks)
+        return owners;
+    for (int i = 0; i < runs; i++)
+        ranks[i] = round_part(cut, i).first + number;
+    struct group lane = group_listed(ranks, runs, cut.own);
+    lane.root = round_of(whole, runs, true, all.root).own;
+    int fan = halving_radix(radix, 1);
+    for (int stride = 1; stride < runs; stride *= lines->of[lines->count++].size)
+        lines->of[lines->count] =
+            group_line(&lane, stride, fan < runs / stride ? fan : runs / stride);
+    return owners;
+}
+
+static step scatter_in_line(struct schedule *s, const struct group *line, struct blocks terms,
+                            struct span to, struct inbox *inbox, step after)
+{
+    int ranks[MOST_RADIX];
+    step sent = after;
+    for (int i = 0; i < line->size; i++) {
+        int member = group_shift(line, i);
+        ranks[member] = group_rank(line, member);
+        if (i)
+            sent =
+                schedule_join(s, sent, send_data(s, ranks[member], block_at(terms, member), after));
+    }
+    struct span own = block_at(terms, line->self);
+    return schedule_join(s, sent, inbox_fold(s, inbox, ranks, line->size, own, to, after));
+}
+
+static step reduce_scatter(struct schedule *s, struct lines *lines, struct span to)
+{
+    size_t element = s->problem->shape.element;
+    size_t ranks = (size_t)s->problem->shape.layout->ranks;
+    int radix = chosen_radix(s, power_of_two_above(ranks) == ranks ? 2 : 8);
+    radix = halving_radix(radix, element) > radix / 2 ? radix : halving_radix(radix, element);
+    int owners = plan_lines(s, lines, radix);
+    struct span from = schedule_input(s, to.bytes);
+    struct inbox inbox;
+    inbox_open(s, &inbox, to.bytes + (radix > 2 ? (size_t)radix * element : 0), 2 * to.bytes);
+    step done = AT_START;
+    for (int i = 0; i < lines->count; i++) {
+        const struct group *line = &lines->of[i];
+        struct blocks terms = blocks_split(from, i ? line->size : owners, element);
+        lines->sums[i] = blocks_split(to, terms.count, element);
+        from = to = block_at(lines->sums[i], line->self);
+        done = scatter_in_line(s, line, terms, to, &inbox, done);
+    }
+    return done;
+}
 
 void allreduce_rabenseifner(struct schedule *s)
 {
+    struct lines lines;
+    step done = reduce_scatter(s, &lines, schedule_output(s, s->problem->shape.bytes));
+    for (int i = lines.count - 1; i >= 0; i--)
+        done = circulant_allgather(s, &lines.of[i], lines.sums[i], MOST_RADIX, done);
+}
+
+void reduce_rabenseifner(struct schedule *s)
+{
     struct group all = group_all(s);
-    struct stages stages;
-    stages_of_factors(&stages, &all, chosen_radix(s, 2));
-    stages_serve(s, &stages);
+    size_t bytes = s->problem->shape.bytes;
+    struct lines lines;
+    step done = reduce_scatter(
+        s, &lines, all.self == all.root ? schedule_output(s, bytes) : schedule_scratch(s, bytes));
+    for (int i = lines.count - 1; i >= 0; i--) {
+        const struct group *line = &lines.of[i];
+        done = knomial_gather(s, line, MOST_RADIX, lines.sums[i], done);
+        if (line->self != line->root)
+            break;
+    }
 }

@@ -5,6 +5,7 @@
  * ceil(lg p)(alpha + n beta). Any p, with no extra round, and any operation. */
 #include "algorithms/builders.h"
 #include "algorithms/exchange.h"
+#include "algorithms/rounds.h"
 #include "algorithms/views.h"
 
 void allgather_recursive_doubling(struct schedule *s)
@@ -18,9 +19,9 @@ void allreduce_recursive_doubling(struct schedule *s)
 {
     size_t bytes = s->problem->shape.bytes;
     struct group all = group_all(s);
-    int radix = chosen_radix(s, 2);
+    int radix = halving_radix(chosen_radix(s, 2), bytes);
     struct inbox inbox;
-    inbox_open(s, &inbox, bytes, bytes * 2 * (size_t)radix);
+    inbox_open(s, &inbox, bytes * (size_t)(radix - 1), bytes * 2 * (size_t)radix);
     doubling_allreduce(s, &all, schedule_input(s, bytes), schedule_output(s, bytes), &inbox, radix,
                        AT_START);
 }

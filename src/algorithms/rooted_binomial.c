@@ -14,7 +14,7 @@
 #include <stdint.h>
 
 /* Beyond this, passing a block on costs more than a message of its own. */
-#define LONGEST_PASSED_ON (LATENCY_BYTES / 16)
+#define LONGEST_PASSED_ON KIB
 
 enum {
     USUAL_RADIX = 4, /* a wider tree has fewer levels, and passes fewer bytes on */

@@ -3,23 +3,10 @@
 #include "algorithms/colours.h"
 #include "base/arithmetic.h"
 
-void stages_of_factors(struct stages *stages, const struct group *g, int radix)
-{
-    stages->count = stages->direction = 0;
-    stages->radix = radix;
-    for (int stride = 1; stride < g->size;) {
-        int rest = g->size / stride;
-        int factor = radix;
-        while (rest % factor)
-            factor--;
-        int extent = factor > 1 ? factor : rest;
-        stages->line[stages->count++] = group_line(g, stride, extent);
-        stride *= extent;
-    }
-}
-
-step stages_reduce_scatter(struct schedule *s, const struct stages *stages, struct span from,
-                           struct span to, struct blocks *sums, struct inbox *inbox, step after)
+/* `sums` gets, for each stage, how it cut this rank's part of `to`. */
+static step stages_reduce_scatter(struct schedule *s, const struct stages *stages, struct span from,
+                                  struct span to, struct blocks *sums, struct inbox *inbox,
+                                  step after)
 {
     size_t element = s->problem->shape.element;
     for (int i = 0; i < stages->count; i++) {

@@ -17,14 +17,6 @@ struct stages {
     int radix;
 };
 
-/* Sees `g` as a grid whose extents are the factors of its size, each the largest up to `radix`, so
- * that a line takes one round. What has no such factor is the last line. */
-void stages_of_factors(struct stages *stages, const struct group *g, int radix);
-
-/* The way in alone. `sums` gets, for each stage, how it cut this rank's part of `to`. */
-step stages_reduce_scatter(struct schedule *s, const struct stages *stages, struct span from,
-                           struct span to, struct blocks *sums, struct inbox *inbox, step after);
-
 /* The inbox needs room for the first line's reduce-scatter of `from`. */
 step stages_allreduce(struct schedule *s, const struct stages *stages, struct span from,
                       struct span to, struct inbox *inbox, step after);

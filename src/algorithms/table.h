@@ -2,6 +2,7 @@
 #ifndef CHOIR_ALGORITHMS_TABLE_H
 #define CHOIR_ALGORITHMS_TABLE_H
 
+#include "algorithms/costs.h"
 #include "schedule/schedule.h"
 
 enum runner {
@@ -28,8 +29,10 @@ enum {
     IN_PARTS = 1 << 11,         /* it runs among all ranks, but is cut into parts in the same way */
     TAKES_ANY_BLOCKS = 1 << 12, /* an allgather whose blocks may lie anywhere */
     LINEAR_STEPS = 1 << 13,     /* a part has steps for every rank */
-    WIDENS = 1 << 14,      /* it adds exact partial sums, and serves only sums that round once */
-    FOR_SWITCHES = 1 << 15 /* it gains only under several switches, which the rules do not know */
+    WIDENS = 1 << 14, /* it adds exact partial sums, and serves only sums that round once */
+    /* A reduction's order of combining rests on its row and radix, and not on its segment, but: */
+    IN_HALVES = 1 << 15, /* all these rows have one order with any radix: see rounds.h */
+    SEGMENT_SETS_ORDER = 1 << 16
 };
 
 struct algorithm {
@@ -37,6 +40,7 @@ struct algorithm {
     enum runner runner;
     const char *name;
     builder *build;
+    cost_formula *cost; /* NULL for one that is only forced or tuned */
     unsigned flags;
     const char *summary; /* a few words for `choir algorithms` */
 };

@@ -1,5 +1,7 @@
 #include "algorithms/tree.h"
 
+#include "algorithms/rounds.h"
+
 void tree_clear(struct tree *tree)
 {
     tree->parent = NOBODY;
@@ -75,6 +77,20 @@ static void name_ranks(struct tree *tree, const struct group *g, int origin)
 void tree_knomial(struct tree *tree, const struct group *g, int radix)
 {
     knomial_members(tree, g, radix);
+    name_ranks(tree, g, 0);
+}
+
+void tree_halved(struct tree *tree, const struct group *g)
+{
+    struct round rounds[MOST_ROUNDS];
+    tree_clear(tree);
+    for (int i = 0, count = rounds_plan(g, 2, true, rounds); i < count; i++) {
+        int head = round_head(g, rounds[i].whole);
+        if (head == g->self)
+            tree->child[tree->children++] = round_head(g, round_part(rounds[i], 1 - rounds[i].own));
+        else
+            tree->parent = head;
+    }
     name_ranks(tree, g, 0);
 }
 

@@ -24,6 +24,9 @@ void tree_clear(struct tree *tree);
 /* Rooted at g->root, and keeps order for any root. Radix 2 gives a binomial tree. */
 void tree_knomial(struct tree *tree, const struct group *g, int radix);
 
+/* A binomial tree whose subtrees are those of rounds.h. Rooted at g->root. */
+void tree_halved(struct tree *tree, const struct group *g);
+
 /* Rooted at g->root, and keeps order if that is 0. Radix 1 gives a chain. */
 void tree_kary(struct tree *tree, const struct group *g, int radix);
 

@@ -38,6 +38,17 @@ static inline size_t round_up(size_t a, size_t multiple)
     return divide_up(a, multiple) * multiple;
 }
 
+/* The least exponent of two that reaches `a`, and that power. */
+static inline unsigned log2_above(size_t a)
+{
+    return a > 1 ? 64 - (unsigned)__builtin_clzll(a - 1) : 0;
+}
+
+static inline size_t power_of_two_above(size_t a)
+{
+    return (size_t)1 << log2_above(a);
+}
+
 /* A buffer may be MPI_BOTTOM, a null pointer, to which C lets nothing be added. */
 static inline char *displace(const char *buffer, ptrdiff_t bytes)
 {

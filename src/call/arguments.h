@@ -26,6 +26,7 @@ struct arguments {
     int root;
     MPI_Comm comm;
     MPI_Request *request;
+    const void *site; /* where the call returns to, for the report */
 };
 
 static inline MPI_Count side_count(const struct arguments *given, const struct side *side, int rank)

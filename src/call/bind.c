@@ -191,8 +191,6 @@ static void bind_buffers(struct call *call, const struct arguments *given, struc
         call->problem.output_blocks = out_blocks;
     if (collective == REDUCE_SCATTER)
         list_scattered_blocks(call, given, in_blocks);
-    if (swaps && collective != ALLTOALL)
-        call->send.bytes = call->receive.bytes; /* for the report */
 
     call->shm.input = bind_view(call, given, &call->send, in_blocks);
     if (!shifts)
@@ -225,6 +223,7 @@ int call_bind(struct call *call, const struct arguments *given)
     held->type_count = 0;
     call->short_bytes = 0;
     call->counted = job.settings.report && !given->internal;
+    call->site = given->site;
     if (call->counted)
         call->kind = call_data_kind(call, given);
     call->holds_combiner = collective_reduces(given->collective) && call->runner != RUN_LOCAL &&

@@ -33,13 +33,27 @@ static void adopt(struct call *call, const struct choice *choice)
         call->reason = REASON_WIDE_SUM;
 }
 
+static bool is_open_to_learning(const struct choice *choice)
+{
+    return !choice->algorithm || choice->reason == REASON_ONE_NODE;
+}
+
 /* The ranks ask their leaders only once `offload` has been chosen, so that others never pay. */
-static void settle_offload(struct call *call)
+static void choose_for_program(struct call *call, const struct arguments *given)
 {
     struct communicator *communicator = call->communicator;
-    call->error = leaders_agree(communicator);
-    call->problem.shape.may_offload = communicator->offload == LEADERS_READY;
-    adopt(call, communicator_choose(communicator, &call->problem.shape));
+    struct shape *shape = &call->problem.shape;
+    struct choice choice = *communicator_choose(communicator, shape);
+    if (choice.algorithm && choice.algorithm->flags & NEEDS_OFFLOAD && !given->only_asks &&
+        communicator->offload == LEADERS_UNASKED) {
+        call->error = leaders_agree(communicator);
+        shape->may_offload = communicator->offload == LEADERS_READY;
+        choice = *communicator_choose(communicator, shape);
+    }
+    if (!call->error && is_open_to_learning(&choice))
+        call->error = learner_choose(communicator, shape, given, &choice, &call->race);
+    if (!call->error)
+        adopt(call, &choice);
 }
 
 static bool leave_to_host(struct call *call, enum reason reason)
@@ -66,19 +80,18 @@ bool call_choose(struct call *call, const struct arguments *given)
     shape->shared = call->context->team;
     shape->may_offload =
         given->form == BLOCKING && !job.threads && communicator->offload != LEADERS_REFUSED;
-    if (given->internal || given->only_asks) {
+    if (given->internal) {
         static const struct policy built_in;
-        struct choice choice = select_algorithm(
-            given->internal ? &built_in : communicator_policy(communicator), shape);
+        struct choice choice = select_algorithm(&built_in, shape);
         adopt(call, &choice);
     } else {
-        adopt(call, communicator_choose(communicator, shape));
-        if (call->algorithm->flags & NEEDS_OFFLOAD && communicator->offload == LEADERS_UNASKED)
-            settle_offload(call);
+        choose_for_program(call, given);
     }
+    if (call->error)
+        return false;
     if (undriven && call->runner == RUN_SCHEDULE)
         return leave_to_host(call, REASON_NO_PROGRESS_HOOK);
-    return call->runner != RUN_HOST && !call->error;
+    return call->runner != RUN_HOST;
 }
 
 static uint32_t call_to_compare(const struct call *call)
@@ -204,15 +217,15 @@ void call_watch(struct call *call)
         run_abandon(call->run);
 }
 
-/* Where no rank knows all sizes, the report files a call under this rank's own mean block. */
-static size_t bytes_for_report(const struct call *call)
+size_t call_own_bytes(const struct call *call)
 {
     const struct problem *problem = &call->problem;
     if (!collective_hides_sizes(problem->shape.collective))
         return problem->shape.bytes;
     if (collective_has_root(problem->shape.collective))
         return problem->own_bytes;
-    return divide_up(call->send.bytes, (size_t)call->communicator->size);
+    return divide_up((call->in_place ? &call->receive : &call->send)->bytes,
+                     (size_t)call->communicator->size);
 }
 
 static void count(const struct call *call)
@@ -222,11 +235,12 @@ static void count(const struct call *call)
         .form = call->form,
         .algorithm = call->algorithm,
         .reason = call->reason,
-        .bytes = bytes_for_report(call),
+        .bytes = call_own_bytes(call),
         .kind = call->kind,
         .communicator = call->runner == RUN_LOCAL ? 0 : call->context->identity,
         .sequence = call->sequence,
         .ranks = call->communicator->size,
+        .site = call->site,
         .entered = call->entered,
         .left = record_clock(),
     };

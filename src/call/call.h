@@ -57,6 +57,7 @@ struct call {
     const struct algorithm *algorithm; /* NULL for RUN_LOCAL */
     enum reason reason;
     int error;
+    struct race *race; /* that wants this call timed, or NULL */
 
     struct view send, receive; /* until call_bind() */
     bool in_place;
@@ -64,6 +65,7 @@ struct call {
     bool holds_combiner;
     bool counted;          /* in the report ... */
     struct data_kind kind; /* ... as this */
+    const void *site;
     struct combiner combiner;
 
     struct cursor short_input; /* of an allgather whose own block does not fill its place */
@@ -88,6 +90,10 @@ bool call_examine(struct call *call, const struct arguments *given,
 
 /* For the report, of a call that was examined and is not yet bound. */
 struct data_kind call_data_kind(const struct call *call, const struct arguments *given);
+
+/* The size that the report files an examined call under. Where no rank knows all sizes, that is
+ * this rank's own mean block. */
+size_t call_own_bytes(const struct call *call);
 
 /* False as above. It reads call->context, and may wait for the others in a blocking call. */
 bool call_choose(struct call *call, const struct arguments *given);

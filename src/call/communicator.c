@@ -21,6 +21,7 @@ static int on_communicator_freed(MPI_Comm handle, int freed_key, void *value, vo
     struct communicator *communicator = handle_remove(&communicators, (uintptr_t)handle);
     if (!communicator)
         return MPI_SUCCESS;
+    learner_stop(communicator);
     communicator->handle = host.comm_null;
     if (communicator->context)
         communicator->context->account->comm = host.comm_null;
@@ -49,6 +50,7 @@ struct communicator *communicator_create(int rank, int size)
     communicator->size = size;
     communicator->exact = job.settings.reproducible;
     atomic_init(&communicator->holders, 1);
+    learner_open(&communicator->learner);
     if (size > 1 && !(communicator->context = context_create(rank, size))) {
         free(communicator);
         return NULL;
@@ -103,6 +105,7 @@ void communicator_release(struct communicator *communicator)
         return;
     channels_forget_holder(communicator);
     context_destroy(communicator->context);
+    learner_free(&communicator->learner);
     free(communicator->policy);
     free(communicator);
 }

@@ -154,6 +154,20 @@ static inline void find_sizes(struct call *call, enum collective collective)
     }
 }
 
+/* Hosts have been known to saturate narrow integers, and to compare unsigned ones as signed. */
+static enum arithmetic arithmetic_of(enum operation operation, enum element element)
+{
+    bool adds = operation == OPERATION_SUM || operation == OPERATION_PROD;
+    bool compares = operation == OPERATION_MIN || operation == OPERATION_MAX;
+    if (element > ELEMENT_UINT64)
+        return adds ? ARITHMETIC_ROUNDING : ARITHMETIC_EXACT;
+    bool is_signed = element == ELEMENT_INT32 || element == ELEMENT_INT64;
+    bool is_unsigned = element == ELEMENT_UINT32 || element == ELEMENT_UINT64;
+    bool is_logical = operation >= OPERATION_LAND && operation <= OPERATION_LXOR;
+    return !is_logical && (is_signed || (is_unsigned && !compares)) ? ARITHMETIC_INTEGER
+                                                                    : ARITHMETIC_EXACT;
+}
+
 static inline bool find_reduction(struct call *call, const struct arguments *given)
 {
     struct operation_record *operation = operation_find(*given->op, &call->error);
@@ -168,6 +182,8 @@ static inline bool find_reduction(struct call *call, const struct arguments *giv
     struct shape *shape = &call->problem.shape;
     shape->element = larger(type->size, 1);
     shape->commutative = operation->commutative;
+    shape->arithmetic = operation->predefined ? arithmetic_of(operation->operation, type->element)
+                                              : ARITHMETIC_ROUNDING;
     if (operation->operation == OPERATION_SUM && collective_can_round_once(given->collective)) {
         call->combiner.reduction.once = type->size == 2 ? kernel_wide_sum(type->element)
                                         : call->communicator->exact
@@ -185,14 +201,15 @@ bool call_examine(struct call *call, const struct arguments *given,
                   struct communicator *communicator)
 {
     enum collective collective = given->collective;
-    call->problem = (struct problem){
-        .shape = {collective, communicator->layout, .element = 1, .commutative = true},
-        .rank = communicator->rank,
-        .root = given->root,
-        .tree = communicator->tree};
+    call->problem = (struct problem){.shape = {collective, communicator->layout, .element = 1,
+                                               .commutative = true, .loggp = job.loggp},
+                                     .rank = communicator->rank,
+                                     .root = given->root,
+                                     .tree = communicator->tree};
     call->communicator = communicator;
     call->context = communicator->context;
     call->form = given->form;
+    call->race = NULL;
     call->reason = REASON_BAD_ARGUMENT;
     call->error = MPI_SUCCESS;
     if (given->root < 0 || given->root >= communicator->size ||

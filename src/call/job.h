@@ -25,6 +25,7 @@ struct job {
     struct policy policy;
     unsigned tuned_on_one_node; /* a bit for each collective that has such a rule */
     struct network network;
+    const struct loggp *loggp; /* NULL unless it was measured */
     /* These three are by world rank. The last does change: see struct routes. */
     struct place *places;
     int *local_ranks; /* on its real node */

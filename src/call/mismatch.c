@@ -106,7 +106,9 @@ static void settle_sends(struct context *context, const struct problem *problem,
 
 static int awaited_rank(const struct context *context, const struct run *run)
 {
-    return run ? run_awaited(run) : team_awaited(context->team);
+    return run                           ? run_awaited(run)
+           : context_whole_team(context) ? team_awaited(context->team)
+                                         : NOBODY;
 }
 
 static bool judge(struct finding *finding, const struct context *context, const struct run *run,

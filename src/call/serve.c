@@ -64,7 +64,11 @@ static bool serve_examined(struct call *call, const struct arguments *given)
         call_note_handed_over(call);
         return false;
     }
-    if (given->form == BLOCKING)
+    if (UNLIKELY(call->race)) {
+        double entered = record_clock();
+        run_blocking(call, given);
+        race_note(call->race, record_clock() - entered, call_own_bytes(call));
+    } else if (given->form == BLOCKING)
         run_blocking(call, given);
     else if (given->form == NONBLOCKING)
         call->error = request_create(call, given);
@@ -154,7 +158,7 @@ static void hand_over(const struct arguments *given, const struct communicator *
     }
     if (job.started && collective_reduces(given->collective))
         prepare_reduction(given, communicator, verdict);
-    if (job.settings.report)
+    if (job.settings.report || verdict->race)
         verdict->entered = record_clock();
 }
 
@@ -162,6 +166,7 @@ bool serve(const struct arguments *given, struct verdict *verdict)
 {
     struct communicator *communicator = communicator_find(given->comm);
     verdict->kind = (struct data_kind){SPACING_DENSE, KIND_PREDEFINED};
+    verdict->race = NULL;
     if (communicator) {
         struct call call;
         bool examined = call_examine(&call, given, communicator);
@@ -172,7 +177,8 @@ bool serve(const struct arguments *given, struct verdict *verdict)
         if (served || call.error)
             return true;
         verdict->reason = call.reason;
-        verdict->bytes = call.problem.shape.bytes;
+        verdict->race = call.race;
+        verdict->bytes = examined ? call_own_bytes(&call) : 0;
         if (examined && job.settings.report)
             verdict->kind = call_data_kind(&call, given);
     }
@@ -189,8 +195,13 @@ void count_handed_over(const struct arguments *given, const struct verdict *verd
                             .bytes = verdict->bytes,
                             .kind = verdict->kind,
                             .inexact = verdict->inexact,
+                            .site = given->site,
                             .entered = verdict->entered,
                             .left = record_clock()};
+    if (verdict->race)
+        race_note(verdict->race, record.left - record.entered, record.bytes);
+    if (!job.settings.report)
+        return;
     /* Only a blocking call's end is ours to see, and a bad one may be this rank's alone. */
     struct communicator *communicator = communicator_find(given->comm);
     if (communicator && communicator->context && given->form == BLOCKING &&

@@ -17,6 +17,7 @@ struct verdict {
     struct data_kind kind;
     bool inexact;
     double entered;
+    struct race *race; /* that wants its time, or NULL */
 };
 
 /* False if the host is to get the call; then pass the host's result through handed_over(). */
@@ -27,7 +28,7 @@ void count_handed_over(const struct arguments *given, const struct verdict *verd
 static inline int handed_over(const struct arguments *given, const struct verdict *verdict,
                               int error)
 {
-    if (job.settings.report)
+    if (job.settings.report || verdict->race)
         count_handed_over(given, verdict);
     return error;
 }

@@ -49,7 +49,7 @@ void shortcut_step(const struct plain_call *call)
             watch(shm.team, &problem);
 }
 
-void shortcut_count(struct plain_call call, double entered)
+void shortcut_count(struct plain_call call, double entered, const void *site)
 {
     const struct communicator *communicator = call.communicator;
     double left = record_clock();
@@ -60,6 +60,7 @@ void shortcut_count(struct plain_call call, double entered)
                             .communicator = communicator->context->identity,
                             .sequence = communicator->context->calls++,
                             .ranks = communicator->size,
+                            .site = site,
                             .entered = entered,
                             .left = left};
     record_call(&record);

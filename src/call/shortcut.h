@@ -42,7 +42,7 @@ ALWAYS_INLINE void shortcut_idle(struct team *team, unsigned *turns)
 /* For a call whose team has an error. */
 int shortcut_fail(struct communicator *communicator);
 
-void shortcut_count(struct plain_call call, double entered);
+void shortcut_count(struct plain_call call, double entered, const void *site);
 
 /* Whether this rank's buffers, one or two, are distinct and have one type and count. */
 ALWAYS_INLINE bool find_plain_buffers(struct plain_call *call, struct side send,
@@ -220,14 +220,15 @@ ALWAYS_INLINE bool take_shortcut(const struct arguments *given, int *error)
                  atomic_load_explicit(&communicator->context->queued, memory_order_acquire)))
         return false;
     struct plain_call call = {collective, given->root, communicator, "", "", .element = 1};
-    if (UNLIKELY(collective != BARRIER && !find_plain_data(&call, given)))
+    if (UNLIKELY(collective != BARRIER && !find_plain_data(&call, given)) ||
+        UNLIKELY(!learner_lets_pass(&communicator->learner, collective, plain_contribution(&call))))
         return false;
 
     struct team *team = communicator->context->team;
     double entered = UNLIKELY(job.settings.report) ? record_clock() : 0;
     run_plain(call, team);
     if (UNLIKELY(job.settings.report))
-        shortcut_count(call, entered);
+        shortcut_count(call, entered, __builtin_return_address(0));
     *error = UNLIKELY(team->error) ? shortcut_fail(communicator) : MPI_SUCCESS;
     return true;
 }

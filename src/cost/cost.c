@@ -65,8 +65,8 @@ static void dispatch(struct cost_model *model, int send, double now)
     double latency = 0;
     task->pending = route_of(model, task, &latency);
     bool inside = model->route[0] < model->layout->nodes;
-    double alone = now + latency + task->bytes / (inside ? PAIR_BANDWIDTH : LINK_BANDWIDTH);
-    bool memory_to_spare = model->layout->most_per_node * PAIR_BANDWIDTH <= MEMORY_BANDWIDTH;
+    double alone = now + latency + task->bytes / (inside ? NODE_BANDWIDTH : LINK_BANDWIDTH);
+    bool memory_to_spare = model->layout->most_per_node * NODE_BANDWIDTH <= MEMORY_BANDWIDTH;
     if (task->bytes < CONTENDING_BYTES || (inside && memory_to_spare)) {
         push(model, &model->events, alone, MESSAGE_ARRIVES, send);
     } else {

@@ -4,7 +4,7 @@
 
 int wires_links(const struct layout *layout)
 {
-    return layout->nodes * (1 + 2 * (layout->box.dimensions ? layout->box.dimensions : 1));
+    return layout->nodes * (1 + 2 * (layout->box.dimensions ? layout->box.dimensions : 2));
 }
 
 int wires_ports(const struct layout *layout)
@@ -14,7 +14,7 @@ int wires_ports(const struct layout *layout)
 
 int wires_longest_route(const struct layout *layout)
 {
-    int links = 2;
+    int links = 4;
     for (int d = 0; d < layout->box.dimensions; d++)
         links += layout->box.extent[d];
     return links;
@@ -42,6 +42,14 @@ static int route_in_box(const struct layout *layout, int from, int to, int *link
     return count;
 }
 
+static int leaf_of(const struct layout *layout, int node)
+{
+    int leaf = layout->switches > 1 ? 0 : node / NODES_PER_SWITCH;
+    while (layout->switches > 1 && layout->first_under[leaf + 1] <= layout->order_of[node])
+        leaf++;
+    return leaf;
+}
+
 int wires_route(const struct layout *layout, int from, int to, int *links, double *latency)
 {
     if (from == to) {
@@ -56,6 +64,10 @@ int wires_route(const struct layout *layout, int from, int to, int *links, doubl
     }
     links[0] = layout->nodes + from;
     links[1] = 2 * layout->nodes + to;
-    *latency = (from / NODES_PER_SWITCH == to / NODES_PER_SWITCH ? 2 : 4) * HOP_LATENCY;
-    return 2;
+    int leaves[] = {leaf_of(layout, from), leaf_of(layout, to)};
+    bool apart = leaves[0] != leaves[1];
+    *latency = (apart ? 4 : 2) * HOP_LATENCY;
+    links[2] = 3 * layout->nodes + leaves[0];
+    links[3] = 4 * layout->nodes + leaves[1];
+    return apart && layout->switches > 1 ? 4 : 2;
 }

@@ -1,30 +1,25 @@
-/* The machine that the cost model assumes: a 100 Gb/s cluster. Only the ratios between its figures
- * bear on a choice.
+/* The machine that schedules are played on: the reference cluster of topology/loggp.h.
  *
  * Nodes that fill a box have a link each way to each neighbour, and route along one dimension after
- * another. Other nodes have one port each, to a two-level tree of switches that never blocks. */
+ * another. Other nodes have one port each, to a two-level tree of switches. Leaf switches that the
+ * layout knows have one link up, and others never block. */
 #ifndef CHOIR_COST_WIRES_H
 #define CHOIR_COST_WIRES_H
 
 #include "topology/layout.h"
+#include "topology/loggp.h"
 
 #include <stddef.h>
 
-/* Seconds. */
-#define MESSAGE_OVERHEAD 200e-9 /* of a CPU, to start a send or to take in an eager message */
-#define HOP_LATENCY 500e-9
-#define NODE_LATENCY 200e-9 /* between two ranks of one node */
-
-/* Bytes a second. */
-#define LINK_BANDWIDTH 12.5e9
-#define PAIR_BANDWIDTH 50e9    /* of one message inside a node */
-#define MEMORY_BANDWIDTH 400e9 /* of all messages inside a node */
-#define COPY_BANDWIDTH 200e9
-#define REDUCE_BANDWIDTH 100e9
+#define MESSAGE_OVERHEAD \
+    (reference_loggp.overhead) /* to start a send or take in an eager message */
+#define HOP_LATENCY (reference_loggp.near_latency / 2)
+#define LINK_BANDWIDTH (reference_loggp.bandwidth)
+#define MEMORY_BANDWIDTH (8 * NODE_BANDWIDTH) /* of all messages inside a node */
 
 enum {
     EAGER_LIMIT = 65536, /* a message of this size waits for its receive */
-    NODES_PER_SWITCH = 16
+    NODES_PER_SWITCH = 8
 };
 
 /* Links are numbered from 0, and link n is node n's memory. */

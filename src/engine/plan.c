@@ -109,8 +109,7 @@ bool run_fits(const struct run *run, const struct algorithm *algorithm,
            own->in_place == problem->in_place && own->shape.element == problem->shape.element &&
            own->shape.commutative == problem->shape.commutative &&
            own->shape.rounds_once == problem->shape.rounds_once &&
-           own->parameters.segment == problem->parameters.segment &&
-           own->parameters.radix == problem->parameters.radix &&
+           parameters_equal(own->parameters, problem->parameters) &&
            own->own_bytes == problem->own_bytes && own->room == problem->room && !run->error &&
            same_blocks(own->input_blocks, problem->input_blocks, ranks) &&
            same_blocks(own->output_blocks, problem->output_blocks, ranks);

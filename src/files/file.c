@@ -134,3 +134,14 @@ bool file_is_same(const char *path, const char *other)
     return stat(path, &one) == 0 && stat(other, &two) == 0 && S_ISREG(one.st_mode) &&
            one.st_dev == two.st_dev && one.st_ino == two.st_ino;
 }
+
+char *file_absolute(const char *path, struct complaint *complaint)
+{
+    char *directory = *path == '/' ? strdup("") : getcwd(NULL, 0), *absolute = NULL;
+    if (!directory || asprintf(&absolute, "%s%s%s", directory, *path == '/' ? "" : "/", path) < 0) {
+        complain(complaint, "%s: cannot find its full path: %s", path, strerror(errno));
+        absolute = NULL;
+    }
+    free(directory);
+    return absolute;
+}

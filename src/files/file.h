@@ -13,6 +13,9 @@ bool file_replace(const char *path, const char *text, size_t length, struct comp
 /* Whether file_replace() is likely to succeed, for asking before a long job. It changes nothing. */
 bool file_can_replace(const char *path, struct complaint *complaint);
 
+/* The path as it holds whatever directory the program moves to. The caller frees it. */
+char *file_absolute(const char *path, struct complaint *complaint);
+
 /* Whether both exist and are one file, so that writing one would lose the other. */
 bool file_is_same(const char *path, const char *other);
 

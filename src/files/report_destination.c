@@ -51,22 +51,6 @@ static char *expand(const char *pattern)
     return NULL;
 }
 
-static char *full_path(const char *path, struct complaint *complaint)
-{
-    char *full = NULL;
-    if (path[0] == '/') {
-        full = strdup(path);
-    } else {
-        char *directory = getcwd(NULL, 0);
-        if (directory && asprintf(&full, "%s/%s", directory, path) < 0)
-            full = NULL;
-        free(directory);
-    }
-    if (!full)
-        complain(complaint, "%s: cannot find its full path: %s", path, strerror(errno));
-    return full;
-}
-
 char *report_destination(const char *pattern, struct complaint *complaint)
 {
     char *path = expand(pattern);
@@ -74,7 +58,7 @@ char *report_destination(const char *pattern, struct complaint *complaint)
         complain(complaint, "%s: no memory for the path", pattern);
     if (!path || strcmp(pattern, "-") == 0)
         return path;
-    char *destination = file_can_replace(path, complaint) ? full_path(path, complaint) : NULL;
+    char *destination = file_can_replace(path, complaint) ? file_absolute(path, complaint) : NULL;
     free(path);
     return destination;
 }

@@ -37,7 +37,7 @@ static json_t *text_to_json(const char *text)
     if (value)
         return value;
     char plain[128];
-    snprintf(plain, sizeof plain, "%s", text);
+    snprintf(plain, sizeof plain, "%.127s", text);
     for (char *letter = plain; *letter; letter++)
         if ((unsigned char)*letter > 0x7f)
             *letter = '?';

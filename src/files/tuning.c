@@ -23,13 +23,14 @@ enum key {
     KEY_POWER_OF_TWO,
     KEY_IN_RANK_ORDER,
     KEY_COMMUTATIVE,
+    KEY_OPERATION,
     KEYS
 };
 
 static const char *const keys[KEYS] = {
     "collective",  "algorithm",    "segment",       "radix",          "bytes",
     "total_bytes", "ranks",        "nodes",         "ranks_per_node", "network",
-    "dimensions",  "power_of_two", "in_rank_order", "commutative"};
+    "dimensions",  "power_of_two", "in_rank_order", "commutative",    "operation"};
 
 /* null leaves the end open. */
 static bool read_end(const json_t *value, enum key key, size_t *end, struct complaint *complaint)
@@ -77,6 +78,16 @@ static bool read_wiring(struct word word, enum wiring *wiring, struct complaint 
     return true;
 }
 
+static bool read_arithmetic(struct word word, struct rule *rule, struct complaint *complaint)
+{
+    if (!collective_reduces(algorithms[rule->algorithm].collective))
+        return complain(complaint, "only a reduction has one");
+    rule->arithmetic = 1 + word_find(word, arithmetic_names, ARITHMETICS);
+    return rule->arithmetic ||
+           complain(complaint, "\"%.*s\" is no kind of operation; the choices are %s", WORD(word),
+                    word_list_of(arithmetic_names, ARITHMETICS).text);
+}
+
 static bool read_demand(struct word word, enum demand *demand, struct complaint *complaint)
 {
     bool on = false;
@@ -104,6 +115,8 @@ static bool read_option(const json_t *value, enum key key, struct rule *rule,
     struct word word = document_word(value, &room);
     if (demands[key])
         return read_demand(word, demands[key], complaint);
+    if (key == KEY_OPERATION)
+        return read_arithmetic(word, rule, complaint);
     if (key == KEY_NETWORK)
         return read_wiring(word, &rule->network, complaint);
     return (key == KEY_SEGMENT ? name_segment : name_radix)(word, &rule->parameters, complaint);

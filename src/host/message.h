@@ -11,6 +11,8 @@ enum {
     TAG_LEADERS = 2,
     TAG_QUESTION = 3,
     TAG_ANSWER = 4,
+    TAG_MEASURE = 5,
+    TAG_OUTCOMES = 6,
     FIRST_FREE_TAG = 64
 };
 

@@ -17,6 +17,14 @@ struct support {
     bool (*read_tuning)(const char *path, struct rule **rules, size_t *count,
                         struct complaint *complaint);
 
+    /* For the start of a job: the absolute form of CHOIR_SAVE_TUNING's value, or NULL if rules
+     * could not be added there. */
+    char *(*tuning_destination)(const char *path, struct complaint *complaint);
+
+    /* Adds rules to a tuning file, which need not exist. */
+    bool (*update_tuning)(const char *path, const struct rule *rules, size_t count, size_t *kept,
+                          struct complaint *complaint);
+
     /* Reads CHOIR_TOPOLOGY's value, or the file that it names, for a job with these nodes.
      * `host_names` is NULL where there is no job. */
     bool (*read_network)(const char *text, int nodes, const char *const *host_names,

@@ -12,7 +12,8 @@
     static int our_##name parameters;                                                  \
     __attribute__((noinline)) static int serve_##name parameters                       \
     {                                                                                  \
-        const struct arguments given = {__VA_ARGS__, .comm = comm};                    \
+        const struct arguments given = {__VA_ARGS__, .comm = comm,                     \
+                                        .site = __builtin_return_address(0)};          \
         struct verdict verdict;                                                        \
         return serve(&given, &verdict) ? verdict.error                                 \
                                        : handed_over(&given, &verdict, to_host names); \

@@ -51,8 +51,13 @@ const struct support *startup_support(struct complaint *complaint)
 void *startup_allocate(size_t count, size_t each)
 {
     void *memory = calloc(count ? count : 1, each);
-    if (memory)
-        return memory;
+    if (!memory)
+        startup_run_out();
+    return memory;
+}
+
+void startup_run_out(void)
+{
     notice("out of memory while starting");
     host_raise(host.world, MPI_ERR_NO_MEM);
     abort();
@@ -76,18 +81,20 @@ static void stop_unless(bool good, const struct complaint *complaint)
 }
 
 static bool read_files(const struct setting_texts *texts, struct rule **rules, size_t *count,
-                       char **report_path, struct complaint *complaint)
+                       struct destinations *destinations, struct complaint *complaint)
 {
-    if (!texts->tuning && !texts->report)
+    if (!texts->tuning && !texts->report && !texts->save_tuning)
         return true;
     const struct support *support = startup_support(complaint);
     return support &&
            (!texts->tuning || support->read_tuning(texts->tuning, rules, count, complaint)) &&
+           (!texts->save_tuning ||
+            (destinations->tuning = support->tuning_destination(texts->save_tuning, complaint))) &&
            (!texts->report ||
-            (*report_path = support->report_destination(texts->report, complaint)));
+            (destinations->report = support->report_destination(texts->report, complaint)));
 }
 
-void startup_read_settings(struct setting_texts *texts, char **report_path)
+void startup_read_settings(struct setting_texts *texts, struct destinations *destinations)
 {
     struct {
         bool good, names_hosts, has_addresses;
@@ -99,7 +106,7 @@ void startup_read_settings(struct setting_texts *texts, char **report_path)
     struct rule *rules = NULL;
     if (job.rank == 0)
         news.good = settings_read(&news.settings, texts, &complaint) &&
-                    read_files(texts, &rules, &news.rule_count, report_path, &complaint);
+                    read_files(texts, &rules, &news.rule_count, destinations, &complaint);
     news.names_hosts = texts->topology;
     const char *pattern = getenv("SLURM_TOPOLOGY_ADDR_PATTERN");
     news.has_addresses = !texts->topology && pattern && strchr(pattern, '.');

@@ -12,12 +12,17 @@ struct communicator *communicator_like(MPI_Comm comm)
     int size;
     host.Comm_rank(comm, &rank);
     host.Comm_size(comm, &size);
-    return communicator_create(rank, size);
+    struct communicator *communicator = communicator_create(rank, size);
+    const struct communicator *parent = communicator_find(comm);
+    if (!communicator || !parent || learner_inherit(&communicator->learner, &parent->learner))
+        return communicator;
+    communicator_release(communicator);
+    return NULL;
 }
 
 int adopt_communicator(MPI_Comm comm, MPI_Comm over)
 {
-    struct communicator *communicator = communicator_like(comm);
+    struct communicator *communicator = communicator_like(over);
     if (!communicator)
         return host_raise(over, MPI_ERR_NO_MEM);
     int error =

@@ -5,17 +5,19 @@
 
 #include "call/drivers.h"
 #include "call/mismatch.h"
+#include "call/pooling.h"
 #include "call/request.h"
 #include "datatype/float16.h"
 #include "host/attribute.h"
 #include "host/message.h"
 #include "mpi/entry.h"
 #include "mpi/gather_report.h"
+#include "mpi/lessons.h"
 #include "mpi/startup.h"
 
 #include <stdlib.h>
 
-static char *const *report_path;
+static const struct destinations *destinations;
 static int end_key = MPI_KEYVAL_INVALID;
 static int end_error;
 
@@ -32,13 +34,18 @@ static int end_job(MPI_Comm self, int key, void *value, void *state)
 {
     (void)self, (void)key, (void)value, (void)state;
     finish_tasks();
-    if (job.serving)
+    if (job.serving) {
         end_error = mismatch_end_job();
+        poolings_close();
+        if (job.settings.report || job.settings.save_tuning)
+            lessons_finish(destinations->tuning);
+    }
     drivers_stop();
     if (job.settings.report) {
         struct complaint complaint;
         job.settings.report = false;
-        report_finish(message_world, *report_path, job.rank ? NULL : startup_support(&complaint));
+        report_finish(message_world, destinations->report,
+                      job.rank ? NULL : startup_support(&complaint));
     }
     job.started = job.serving = false;
     float16_close();
@@ -49,9 +56,9 @@ static int end_job(MPI_Comm self, int key, void *value, void *state)
     return MPI_SUCCESS;
 }
 
-int finalize_arrange(char *const *path)
+int finalize_arrange(const struct destinations *paths)
 {
-    report_path = path;
+    destinations = paths;
     int error = host.Comm_create_keyval(copy_no_comm_attribute, end_job, &end_key, NULL);
     return error ? error : host.Comm_set_attr(host.self, end_key, NULL);
 }

@@ -2,7 +2,9 @@
 #ifndef CHOIR_MPI_FINALIZE_H
 #define CHOIR_MPI_FINALIZE_H
 
-/* Has the host call us back inside MPI_Finalize. `report_path` is rank 0's, or NULL. */
-int finalize_arrange(char *const *report_path);
+struct destinations;
+
+/* Before the program can set any attribute. The paths are read at the end. */
+int finalize_arrange(const struct destinations *paths);
 
 #endif

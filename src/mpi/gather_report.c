@@ -71,9 +71,6 @@ static void name_host(char *name, size_t size)
 
 void report_start(MPI_Comm world)
 {
-#ifdef CHOIR_SIMULATED
-    record_use_clock(host.Wtime);
-#endif
     first_fix = clock_compare(world, TAG);
     pthread_mutex_lock(&lock);
     host.Comm_size(world, &known.ranks);

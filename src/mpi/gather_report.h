@@ -7,7 +7,7 @@
 #include "report/report.h"
 
 /* Both are collective over choir's own copy of the world, on which no receive with tag 0 may be
- * pending. The first comes before any record_clock(), since it installs a simulation's clock. */
+ * pending. */
 void report_start(MPI_Comm world);
 
 /* `path`, from support->report_destination() at Init, and `support` matter on rank 0 only. If the

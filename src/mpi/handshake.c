@@ -9,6 +9,7 @@
 #include "mpi/startup.h"
 
 #include <choir.h>
+#include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -32,14 +33,11 @@ static void give_up(void)
     host.Abort(host.world, EXIT_FAILURE);
 }
 
-/* `deadline` is 0 for none. */
 static int await(MPI_Request *request, double deadline)
 {
 #ifdef CHOIR_SIMULATED
-    deadline = 0;
+    return host.Wait(request, MPI_STATUS_IGNORE);
 #endif
-    if (deadline == 0)
-        return host.Wait(request, MPI_STATUS_IGNORE);
     int error = MPI_SUCCESS;
     for (int done = false; !(error = host.Test(request, &done, MPI_STATUS_IGNORE)) && !done;) {
         if (clock_seconds() > deadline)
@@ -47,6 +45,11 @@ static int await(MPI_Request *request, double deadline)
         sched_yield();
     }
     return error;
+}
+
+int startup_wait(MPI_Request *request)
+{
+    return await(request, INFINITY);
 }
 
 static int skip_tags(MPI_Comm comm, double deadline)
@@ -73,7 +76,7 @@ static int skip_tags(MPI_Comm comm, double deadline)
 
 int startup_skip_tags(MPI_Comm comm)
 {
-    return skip_tags(comm, 0);
+    return skip_tags(comm, INFINITY);
 }
 
 /* Besides the version, what a build from between two releases is likeliest to differ in. */

@@ -2,6 +2,7 @@
  * only MPI Sessions, has no communicator that we know, and the host gets all of its calls. */
 #include "base/words.h"
 #include "call/drivers.h"
+#include "call/pooling.h"
 #include "call/request.h"
 #include "host/message.h"
 #include "mpi/constructors.h"
@@ -9,10 +10,11 @@
 #include "mpi/finalize.h"
 #include "mpi/gather_report.h"
 #include "mpi/startup.h"
+#include "report/record.h"
 
 #include <stdlib.h>
 
-static char *report_path;
+static struct destinations destinations;
 static int level_shown = MPI_THREAD_MULTIPLE; /* the most that the program is told */
 
 /* What is local, and has to hold on all ranks or on none. */
@@ -87,7 +89,7 @@ static int start_job(int level)
     if (!same)
         return error;
     error = message_open();
-    error = error ? error : finalize_arrange(&report_path);
+    error = error ? error : finalize_arrange(&destinations);
     if (error)
         return error;
     if (!operation_open() || !datatypes_open() || !communicators_open() || !requests_open())
@@ -97,9 +99,12 @@ static int start_job(int level)
     job.settings.simd = SIMD_BEST;
     job.idle_reason = REASON_UNKNOWN_COMMUNICATOR;
     if (parent == host.comm_null) {
-        startup_read_settings(&texts, &report_path);
+        startup_read_settings(&texts, &destinations);
         settle_capabilities(level);
     }
+#ifdef CHOIR_SIMULATED
+    record_use_clock(host.Wtime);
+#endif
     kernels_select(job.settings.simd);
     job.started = true;
     if (job.settings.report)
@@ -108,8 +113,11 @@ static int start_job(int level)
         return MPI_SUCCESS;
     startup_find_nodes();
     startup_read_topology(&texts);
+    if (job.settings.learn)
+        startup_measure_network();
     drivers_listen();
-    error = adopt_communicator(host.self, host.self);
+    error = poolings_open();
+    error = error ? error : adopt_communicator(host.self, host.self);
     return error ? error : adopt_communicator(host.world, host.world);
 }
 

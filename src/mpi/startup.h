@@ -7,6 +7,11 @@
 #include "host/host.h"
 #include "module/support.h"
 
+/* Where rank 0 is to write at the end; NULL for what is not wanted. */
+struct destinations {
+    char *report, *tuning;
+};
+
 /* Local: opens the module with jansson and hwloc. NULL, with a complaint, if it is not there. */
 const struct support *startup_support(struct complaint *complaint);
 
@@ -17,15 +22,24 @@ int startup_shake_hands(bool *same);
 /* Makes nonblocking collectives of no data, until the host has left its first tags behind. */
 int startup_skip_tags(MPI_Comm comm);
 
-/* Gives every rank rank 0's settings and tuning rules; `texts` and `report_path` are for rank 0.
+/* Gives every rank rank 0's settings and tuning rules; `texts` and `destinations` are for rank 0.
  * Ends the job if they cannot be read. */
-void startup_read_settings(struct setting_texts *texts, char **report_path);
+void startup_read_settings(struct setting_texts *texts, struct destinations *destinations);
 
 /* Finds the real nodes, and sets up each one's shared memory. Fills job.places. */
 void startup_find_nodes(void);
 
 /* Applies rank 0's CHOIR_NODES and CHOIR_TOPOLOGY. Ends the job if they do not fit. */
 void startup_read_topology(const struct setting_texts *texts);
+
+/* Sets job.loggp, if there are several nodes. */
+void startup_measure_network(void);
+
+/* Local: waits for a request, and lets others have the core meanwhile. */
+int startup_wait(MPI_Request *request);
+
+/* Local: ends the job for want of memory. */
+_Noreturn void startup_run_out(void);
 
 /* Local: whether the program could pass the memory of a GPU to the host. */
 bool startup_may_meet_gpu_memory(void);

@@ -5,8 +5,17 @@
 #include "base/collective.h"
 #include "topology/cache_tree.h"
 #include "topology/layout.h"
+#include "topology/loggp.h"
 
 #include <stddef.h>
+
+/* What another way of reducing would do to the result. */
+enum arithmetic {
+    ARITHMETIC_ROUNDING, /* change it: floating-point sums and products, and a program's function */
+    ARITHMETIC_EXACT,    /* nothing, but a host may treat NaNs or overflow in its own way */
+    ARITHMETIC_INTEGER,  /* nothing, even on the host */
+    ARITHMETICS
+};
 
 /* The facts that are equal on all ranks: the only ones that a choice may rest on. */
 struct shape {
@@ -23,13 +32,25 @@ struct shape {
     /* Where it rounds once: the bytes of one element's exact partial sum, and of the words in
      * it. */
     unsigned short partial_bytes, partial_word;
+    enum arithmetic arithmetic; /* if it reduces */
+    const struct loggp *loggp;  /* as measured; NULL for the reference */
 };
+
+static inline const struct loggp *shape_loggp(const struct shape *shape)
+{
+    return shape->loggp ? shape->loggp : &reference_loggp;
+}
 
 /* 0 leaves a parameter to the algorithm. */
 struct parameters {
     size_t segment;
     int radix;
 };
+
+static inline bool parameters_equal(struct parameters a, struct parameters b)
+{
+    return a.segment == b.segment && a.radix == b.radix;
+}
 
 /* One peer's part of a buffer in the calls with a list of counts. Blocks lie in any order, with
  * gaps that are not ours to touch, and offsets may be negative. */

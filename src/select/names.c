@@ -1,5 +1,10 @@
 #include "select/names.h"
 
+#include "base/size.h"
+
+#include <stdio.h>
+#include <string.h>
+
 #include "algorithms/group.h"
 
 enum {
@@ -57,4 +62,18 @@ bool name_radix(struct word word, struct parameters *parameters, struct complain
                         WORD(word), MOST_RADIX);
     parameters->radix = (int)radix;
     return true;
+}
+
+struct way_text way_format(const char *algorithm, struct parameters parameters)
+{
+    struct size_text size = size_format(parameters.segment);
+    char *space = strchr(size.text, ' ');
+    memmove(space, space + 1, strlen(space));
+    char radix[20] = "";
+    if (parameters.radix)
+        snprintf(radix, sizeof radix, ":radix=%d", parameters.radix);
+    struct way_text way;
+    snprintf(way.text, sizeof way.text, "%.20s%s%.14s%s", algorithm,
+             parameters.segment ? ":segment=" : "", parameters.segment ? size.text : "", radix);
+    return way;
 }

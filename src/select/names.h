@@ -17,4 +17,11 @@ const struct algorithm *name_algorithm(struct word word, enum collective collect
 bool name_segment(struct word word, struct parameters *parameters, struct complaint *complaint);
 bool name_radix(struct word word, struct parameters *parameters, struct complaint *complaint);
 
+struct way_text {
+    char text[64];
+};
+
+/* "chain:segment=64KiB", as CHOIR_ALGORITHM takes it. */
+struct way_text way_format(const char *algorithm, struct parameters parameters);
+
 #endif

@@ -6,6 +6,8 @@
 #define REASONS(X)                                               \
     X(BUILT_IN, "built-in rule")                                 \
     X(ONE_NODE, "one node")                                      \
+    X(ON_TRIAL, "on trial")                                      \
+    X(WON_RACE, "won a race")                                    \
     X(TUNING, "tuning file")                                     \
     X(FORCED, "forced")                                          \
     X(FORCED_DOES_NOT_APPLY, "forced algorithm does not apply")  \

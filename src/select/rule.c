@@ -7,6 +7,8 @@
 const char *const wiring_names[WIRINGS] = {
     [WIRING_SWITCHED] = "switched", [WIRING_MESH] = "mesh", [WIRING_TORUS] = "torus"};
 
+const char *const arithmetic_names[ARITHMETICS] = {"rounding", "exact", "integer"};
+
 enum wiring wiring_of(const struct layout *layout)
 {
     const struct box *box = &layout->box;
@@ -29,6 +31,22 @@ struct rule rule_always(const struct algorithm *algorithm)
                          .ranks = ANY_RANGE,
                          .nodes = ANY_RANGE,
                          .ranks_per_node = ANY_RANGE};
+}
+
+static struct range exactly(int count)
+{
+    return (struct range){(size_t)count, (size_t)count};
+}
+
+struct rule rule_for_layout(const struct algorithm *algorithm, const struct layout *layout)
+{
+    struct rule rule = rule_always(algorithm);
+    rule.ranks = exactly(layout->ranks);
+    rule.nodes = exactly(layout->nodes);
+    rule.ranks_per_node = exactly(layout->most_per_node);
+    if (layout->nodes > 1 && layout->most_per_node > 1)
+        rule.in_rank_order = layout->in_rank_order ? MUST : MUST_NOT;
+    return rule;
 }
 
 static bool within(struct range range, size_t value)
@@ -60,6 +78,7 @@ bool rule_matches(const struct rule *rule, const struct shape *shape)
            meets(rule->power_of_two, (layout->ranks & (layout->ranks - 1)) == 0) &&
            meets(rule->in_rank_order, layout->in_rank_order) &&
            meets(rule->commutative, shape->commutative) &&
+           (!rule->arithmetic || rule->arithmetic == 1 + (int)shape->arithmetic) &&
            (!rule->dimensions.most || within(rule->dimensions, (size_t)layout->box.dimensions)) &&
            (rule->network == WIRING_ANY || rule->network == wiring_of(layout));
 }
@@ -106,6 +125,8 @@ struct rule_text rule_format(const struct rule *rule)
     append_demand(&line, "power_of_two", rule->power_of_two);
     append_demand(&line, "in_rank_order", rule->in_rank_order);
     append_demand(&line, "commutative", rule->commutative);
+    if (rule->arithmetic)
+        append(&line, ", \"operation\": \"%s\"", arithmetic_names[rule->arithmetic - 1]);
     append(&line, ", \"algorithm\": \"%s\"", algorithm->name);
     if (rule->parameters.segment)
         append(&line, ", \"segment\": %zu", rule->parameters.segment);

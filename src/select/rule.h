@@ -41,15 +41,21 @@ struct rule {
     enum demand power_of_two;  /* the number of ranks is one */
     enum demand in_rank_order; /* each node holds consecutive ranks */
     enum demand commutative;
+    int arithmetic; /* one more than an enum arithmetic */
 };
 
 /* The names in files; NULL for WIRING_ANY. */
 extern const char *const wiring_names[WIRINGS];
 
+extern const char *const arithmetic_names[ARITHMETICS];
+
 enum wiring wiring_of(const struct layout *layout);
 
 /* The rule without conditions. */
 struct rule rule_always(const struct algorithm *algorithm);
+
+/* The rule for communicators of this one's shape. */
+struct rule rule_for_layout(const struct algorithm *algorithm, const struct layout *layout);
 
 /* Whether the collective and all conditions fit, be the algorithm applicable or not. */
 bool rule_matches(const struct rule *rule, const struct shape *shape);

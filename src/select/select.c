@@ -1,6 +1,6 @@
 #include "select/select.h"
 
-#include "select/usual.h"
+#include "select/predict.h"
 
 static bool applies(const struct algorithm *algorithm, const struct shape *shape)
 {
@@ -53,29 +53,37 @@ static bool take_first(const struct rule *rules, size_t count, enum reason reaso
     return false;
 }
 
-static struct choice usual_choice(const struct policy *policy, const struct shape *shape)
+static bool take_usual(const struct policy *policy, const struct shape *shape,
+                       struct choice *choice)
 {
+    return take_first(policy->tuning, policy->tuning_count, REASON_TUNING, shape, choice) ||
+           (shape->layout->nodes == 1 &&
+            take(algorithm_find(shape->collective, "shm"), (struct parameters){0}, REASON_ONE_NODE,
+                 shape, choice));
+}
+
+struct choice select_by_policy(const struct policy *policy, const struct shape *shape)
+{
+    const struct forced *forced = &policy->forced.of[shape->collective];
+    const struct algorithm *wanted = forced->set ? &algorithms[forced->algorithm] : NULL;
     struct choice choice;
-    if (take_first(policy->tuning, policy->tuning_count, REASON_TUNING, shape, &choice))
-        return choice;
-    if (shape->layout->nodes == 1 && take(algorithm_find(shape->collective, "shm"),
-                                          (struct parameters){0}, REASON_ONE_NODE, shape, &choice))
-        return choice;
-    choice = usual_schedule(shape);
-    choice.reason = default_reason(shape);
+    if ((!wanted || !take(wanted, forced->parameters, REASON_FORCED, shape, &choice)) &&
+        !take_usual(policy, shape, &choice))
+        choice = (struct choice){.reason = default_reason(shape)};
+    if (shape->rounds_once)
+        choice.reason = REASON_EXACT_SUM;
+    else if (wanted && choice.algorithm != wanted)
+        choice.reason = REASON_FORCED_DOES_NOT_APPLY;
     return choice;
 }
 
 struct choice select_algorithm(const struct policy *policy, const struct shape *shape)
 {
-    const struct forced *forced = &policy->forced.of[shape->collective];
-    const struct algorithm *wanted = forced->set ? &algorithms[forced->algorithm] : NULL;
-    struct choice choice;
-    if (!wanted || !take(wanted, forced->parameters, REASON_FORCED, shape, &choice))
-        choice = usual_choice(policy, shape);
-    if (shape->rounds_once)
-        choice.reason = REASON_EXACT_SUM;
-    else if (wanted && choice.algorithm != wanted)
-        choice.reason = REASON_FORCED_DOES_NOT_APPLY;
+    struct choice choice = select_by_policy(policy, shape);
+    struct prediction ranked[MOST_PREDICTIONS];
+    if (!choice.algorithm && predict_all(shape, ranked)) {
+        choice.algorithm = ranked->algorithm;
+        choice.parameters = ranked->parameters;
+    }
     return choice;
 }

@@ -29,11 +29,14 @@ struct choice {
     const struct rule *rule; /* that made the choice, or NULL */
 };
 
-/* The first that applies of: the forced algorithm, the tuning rules, `shm`, the built-in rules.
+/* The first that applies of: the forced algorithm, the tuning rules, `shm`, the best prediction.
  * There is always an answer. A sum that rounds once takes only `shm` or a ROUNDS_ONCE algorithm,
  * never `host`, and has the reason REASON_EXACT_SUM. A reduction on one node that `shm` cannot
  * take gets the schedule with the same bits: `direct`, or `chain` for a scan. */
 struct choice select_algorithm(const struct policy *policy, const struct shape *shape);
+
+/* The same without predicting: where it would, only the reason is set. */
+struct choice select_by_policy(const struct policy *policy, const struct shape *shape);
 
 /* Reads "bcast=binomial,allreduce=pipelined_tree:segment=64K:radix=4" into a zeroed `forcing`,
  * which a failure leaves as it was. */

@@ -10,9 +10,10 @@
 static const char prefix[] = "CHOIR_";
 
 static const char *const variables[] = {
-    "CHOIR_ALGORITHM", "CHOIR_TUNING",       "CHOIR_REPORT",       "CHOIR_NODES",
-    "CHOIR_TOPOLOGY",  "CHOIR_SIMD",         "CHOIR_SINGLE_COPY",  "CHOIR_PROGRESS",
-    "CHOIR_DISABLE",   "CHOIR_REPRODUCIBLE", "CHOIR_HOST_BUFFERS",
+    "CHOIR_ALGORITHM",   "CHOIR_TUNING",       "CHOIR_REPORT",       "CHOIR_NODES",
+    "CHOIR_TOPOLOGY",    "CHOIR_SIMD",         "CHOIR_SINGLE_COPY",  "CHOIR_PROGRESS",
+    "CHOIR_DISABLE",     "CHOIR_REPRODUCIBLE", "CHOIR_HOST_BUFFERS", "CHOIR_LEARN",
+    "CHOIR_SAVE_TUNING",
 };
 
 /* NULL where unset or blank. */
@@ -90,18 +91,21 @@ bool settings_read(struct settings *settings, struct setting_texts *texts,
 {
     warn_of_unknown_names();
     *texts = (struct setting_texts){.tuning = value_of("CHOIR_TUNING"),
+                                    .save_tuning = value_of("CHOIR_SAVE_TUNING"),
                                     .report = value_of("CHOIR_REPORT"),
                                     .nodes = value_of("CHOIR_NODES"),
                                     .topology = value_of("CHOIR_TOPOLOGY")};
     memset(settings, 0, sizeof *settings); /* the padding travels too */
     settings->report = texts->report != NULL;
-    settings->single_copy = true;
+    settings->save_tuning = texts->save_tuning != NULL;
+    settings->single_copy = settings->learn = true;
     bool thread; /* only checked here: each rank needs its own before MPI starts */
     return read_forcing(&settings->forced, complaint) && read_simd(&settings->simd, complaint) &&
            read_progress(&thread, complaint) &&
            read_switch("CHOIR_SINGLE_COPY", &settings->single_copy, complaint) &&
            read_switch("CHOIR_REPRODUCIBLE", &settings->reproducible, complaint) &&
            read_switch("CHOIR_HOST_BUFFERS", &settings->host_buffers, complaint) &&
+           read_switch("CHOIR_LEARN", &settings->learn, complaint) &&
            read_switch("CHOIR_DISABLE", &settings->disable, complaint);
 }
 

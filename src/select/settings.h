@@ -9,7 +9,7 @@
 struct settings {
     struct forcing forced;
     enum simd simd;
-    bool report;
+    bool report, learn, save_tuning;
     bool single_copy;
     bool reproducible;
     bool host_buffers;
@@ -19,7 +19,7 @@ struct settings {
 /* The values that name files or depend on the job, NULL where unset. They point into the
  * environment. */
 struct setting_texts {
-    const char *tuning, *report, *nodes, *topology;
+    const char *tuning, *save_tuning, *report, *nodes, *topology;
     bool slurm_has_switches; /* and CHOIR_TOPOLOGY is not set; the job fills this in */
 };
 

@@ -3,9 +3,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 add_library(select_fixtures STATIC fixtures.c)
 target_link_libraries(select_fixtures PUBLIC choir_support PkgConfig::CMOCKA choir_strict)
-target_compile_definitions(select_fixtures PUBLIC RULES_DIRECTORY="${PROJECT_SOURCE_DIR}/src/select/rules")
 
-set(names test_built_in test_choice test_cost test_file test_scale test_settings test_switches
+set(names test_choice test_cost test_costs test_file test_orders test_race test_scale test_settings test_switches
   test_topology_file test_tuning_file)
 foreach(name ${names})
   add_executable(${name} ${name}.c)
@@ -13,6 +12,5 @@ foreach(name ${names})
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
-add_test(NAME explain COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/explain.sh $<TARGET_FILE:choir>
-  $<TARGET_FILE:generate-rules>)
+add_test(NAME explain COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/explain.sh $<TARGET_FILE:choir>)
 set_tests_properties(${names} explain PROPERTIES LABELS any-host TIMEOUT 300)

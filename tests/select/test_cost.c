@@ -62,7 +62,7 @@ static void one_message(void **state)
     expect(apart(NULL), list, 1, 1000, 2 * MESSAGE_OVERHEAD + SWITCH + WIRE(1000));
     expect(apart(NULL), list, 1, MIB, MESSAGE_OVERHEAD + SWITCH + WIRE(MIB));
     expect(layout_regular(2, 1, false, NULL), list, 1, MIB,
-           MESSAGE_OVERHEAD + NODE_LATENCY + (double)MIB / PAIR_BANDWIDTH);
+           MESSAGE_OVERHEAD + NODE_LATENCY + (double)MIB / NODE_BANDWIDTH);
 }
 
 static void a_port_is_shared_and_works_both_ways(void **state)

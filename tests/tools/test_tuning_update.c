@@ -1,4 +1,4 @@
-#include "common/tuning_update.h"
+#include "files/tuning_update.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

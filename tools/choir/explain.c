@@ -6,7 +6,7 @@
 #include "files/topology.h"
 #include "files/tuning.h"
 #include "reduce/partial_sums.h"
-#include "select/built_in.h"
+#include "report/table.h"
 #include "select/names.h"
 #include "select/settings.h"
 #include "topology/regular.h"
@@ -33,6 +33,10 @@ static const char usage[] =
     "  --topology TEXT     tree:8x8, torus:4x4x4, mesh:8x2, switched or a file\n"
     "                      (default: CHOIR_TOPOLOGY)\n"
     "  --tuning FILE       (default: CHOIR_TUNING)\n"
+    "  --latency TIME      of the network, such as 25us (default 2us)\n"
+    "  --overhead TIME     of a rank's CPU for a message (default 200ns)\n"
+    "  --bandwidth SIZE    bytes a second on a link, such as 120M (default: 100 Gb/s)\n"
+    "  --operation KIND    of a reduction: rounding (default), exact or integer\n"
     "  --non-commutative   a reduction whose operation is not commutative\n"
     "  --exact             an exact or 16-bit sum (default: CHOIR_REPRODUCIBLE)\n"
     "  --no-shared-memory  one node that has none to spare\n\n"
@@ -44,7 +48,9 @@ struct request {
     size_t bytes;
     size_t nodes, per_node, ranks; /* 0 where not given */
     const char *topology, *tuning;
-    bool round_robin, ordered, exact, unshared, help;
+    struct loggp loggp;
+    enum arithmetic arithmetic;
+    bool has_figures, round_robin, ordered, exact, unshared, help;
 };
 
 struct job {
@@ -71,6 +77,33 @@ static bool read_placement(bool *round_robin, struct complaint *complaint)
            complain(complaint, "--placement takes block or round-robin, not '%s'", optarg);
 }
 
+static bool read_figure(int key, struct request *request, struct complaint *complaint)
+{
+    struct loggp *loggp = &request->loggp;
+    request->has_figures = true;
+    if (key == 'O')
+        return options_seconds("--overhead", optarg, &loggp->overhead, complaint);
+    if (key == 'L') {
+        bool read = options_seconds("--latency", optarg, &loggp->latency, complaint);
+        loggp->near_latency = loggp->latency;
+        return read;
+    }
+    size_t bytes = 0;
+    if (!size_parse(optarg, &bytes) || !bytes)
+        return complain(complaint,
+                        "--bandwidth takes bytes a second, such as 120M or 12G, not '%s'", optarg);
+    loggp->bandwidth = loggp->uplink = (double)bytes;
+    return true;
+}
+
+static bool read_arithmetic(enum arithmetic *arithmetic, struct complaint *complaint)
+{
+    int index = word_find(word_of(optarg), arithmetic_names, ARITHMETICS);
+    *arithmetic = (enum arithmetic)index;
+    return index >= 0 ||
+           complain(complaint, "--operation takes rounding, exact or integer, not '%s'", optarg);
+}
+
 static bool read_option(int key, struct request *request, struct complaint *complaint)
 {
     switch (key) {
@@ -82,6 +115,12 @@ static bool read_option(int key, struct request *request, struct complaint *comp
         return read_count("--ranks", &request->ranks, complaint);
     case 'p':
         return read_placement(&request->round_robin, complaint);
+    case 'L':
+    case 'O':
+    case 'B':
+        return read_figure(key, request, complaint);
+    case 'a':
+        return read_arithmetic(&request->arithmetic, complaint);
     case 'T':
         request->topology = optarg;
         return true;
@@ -111,6 +150,10 @@ static bool read_call(int count, char **words, struct request *request, struct c
                         "--exact is for sums in allreduce, reduce and the reduce-scatters");
     if (request->ordered && !collective_reduces(request->collective))
         return complain(complaint, "--non-commutative is for reductions, and %s is none", name);
+    if (request->arithmetic &&
+        (!collective_reduces(request->collective) || request->exact || request->ordered))
+        return complain(complaint,
+                        "--operation is for reductions, without --exact or --non-commutative");
     request->bytes = KIB;
     if (count == 1)
         return !collective_has_size(request->collective) ||
@@ -149,6 +192,10 @@ static bool read_request(int argc, char **argv, struct request *request,
                                             {"placement", required_argument, NULL, 'p'},
                                             {"topology", required_argument, NULL, 'T'},
                                             {"tuning", required_argument, NULL, 't'},
+                                            {"latency", required_argument, NULL, 'L'},
+                                            {"overhead", required_argument, NULL, 'O'},
+                                            {"bandwidth", required_argument, NULL, 'B'},
+                                            {"operation", required_argument, NULL, 'a'},
                                             {"non-commutative", no_argument, NULL, 'o'},
                                             {"exact", no_argument, NULL, 'e'},
                                             {"no-shared-memory", no_argument, NULL, 'u'},
@@ -204,20 +251,25 @@ static struct shape shape_of(const struct request *request, const struct layout 
                           .partial_word = PARTIAL_SUM_WORD,
                           .rounds_once = request->exact,
                           .shared = layout->nodes == 1 && !request->unshared,
-                          .may_offload = request->form == BLOCKING};
+                          .may_offload = request->form == BLOCKING,
+                          .arithmetic = request->arithmetic,
+                          .loggp = request->has_figures ? &request->loggp : NULL};
     while (shape.bytes % shape.element)
         shape.element /= 2;
     return shape;
 }
 
-static void print_network(const struct layout *layout)
+static void print_network(const struct layout *layout, const struct loggp *loggp)
 {
     printf("Network: %s", layout->nodes > 1 ? wiring_names[wiring_of(layout)] : "none");
     for (int d = 0; d < layout->box.dimensions; d++)
         printf("%c%d", d ? 'x' : ' ', layout->box.extent[d]);
     if (layout->switches > 1)
-        printf(", under %d leaf switches, which the predictions leave out", layout->switches);
+        printf(", under %d leaf switches", layout->switches);
     putchar('\n');
+    if (layout->nodes > 1)
+        printf("Figures: latency %s, overhead %s, %.3g GB/s\n", time_format(loggp->latency).text,
+               time_format(loggp->overhead).text, loggp->bandwidth / 1e9);
 }
 
 static void print_call(const struct request *request, const struct layout *layout)
@@ -232,22 +284,7 @@ static void print_call(const struct request *request, const struct layout *layou
     printf("Job:     %d rank%s on %d node%s%s\n", layout->ranks, layout->ranks > 1 ? "s" : "",
            layout->nodes, layout->nodes > 1 ? "s" : "",
            layout->in_rank_order ? "" : ", not in rank order");
-    print_network(layout);
-}
-
-static void print_rule(const struct request *request, const struct job *job,
-                       const struct rule *rule)
-{
-    size_t count = 0;
-    const struct rule *rules = built_in_rules(request->collective, &count);
-    const char *source = "the built-in ones";
-    for (size_t i = 0; i < job->tuning_count; i++)
-        if (rule == &job->tuning[i]) {
-            rules = job->tuning;
-            source = request->tuning;
-        }
-    printf("Rule:    number %td of %s\n         %s\n", rule - rules + 1, source,
-           rule_format(rule).text);
+    print_network(layout, &request->loggp);
 }
 
 /* The calls that get no algorithm; REASON_COUNT for the others. */
@@ -281,14 +318,16 @@ static void explain(const struct request *request, const struct job *job)
     if (forced->set)
         printf("Forced:  %s, by CHOIR_ALGORITHM\n", algorithms[forced->algorithm].name);
     if (choice.rule)
-        print_rule(request, job, choice.rule);
-    fflush(stdout); /* the predictions take a moment */
+        printf("Rule:    number %td of %s\n         %s\n", choice.rule - job->tuning + 1,
+               request->tuning, rule_format(choice.rule).text);
+    else if (choice.reason == REASON_BUILT_IN)
+        puts("Rule:    the least predicted time; in a job, a race may then find better");
     forecast_print(&shape, request->bytes, &choice);
 }
 
 int command_explain(int argc, char **argv)
 {
-    struct request request = {0};
+    struct request request = {.loggp = reference_loggp};
     struct job job = {0};
     struct complaint complaint;
     if (!read_request(argc, argv, &request, &complaint))

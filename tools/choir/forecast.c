@@ -2,32 +2,11 @@
 
 #include "base/arithmetic.h"
 #include "base/size.h"
-#include "cost/cost.h"
 #include "report/table.h"
-#include "select/climb.h"
+#include "select/predict.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-enum {
-    MOST_PLAYED_RANKS = 16384,
-    MOST_PLAYED_STEPS = 2000000,
-    CLIMBING_STEPS = 1000000 /* for each algorithm */
-};
-
-struct forecast {
-    const struct algorithm *algorithm;
-    struct parameters parameters;
-    struct cost cost;
-    bool chosen;
-};
-
-struct forecaster {
-    struct cost_model *model;
-    struct cost_question question;
-    struct cost first; /* the climb's first answer */
-    size_t steps;
-};
 
 struct parameters_text parameters_format(struct parameters parameters)
 {
@@ -41,90 +20,44 @@ struct parameters_text parameters_format(struct parameters parameters)
     return line;
 }
 
-static struct cost ask(const struct forecaster *forecaster, const struct algorithm *algorithm,
-                       struct parameters parameters, double limit)
-{
-    struct cost_question question = forecaster->question;
-    question.build = algorithm->build;
-    question.flags = algorithm->flags;
-    question.parameters = parameters;
-    question.most_seconds = limit;
-    if (!algorithm->build)
-        return (struct cost){.outcome = COST_UNSEEN};
-    if (!forecaster->model || question.shape.layout->ranks > MOST_PLAYED_RANKS)
-        return (struct cost){.outcome = COST_TOO_LARGE};
-    return cost_predict(forecaster->model, &question);
-}
-
-static double predict(const struct climb *climb, struct parameters parameters, double limit)
-{
-    struct forecaster *forecaster = climb->context;
-    bool first = !parameters.segment && !parameters.radix;
-    if (!first && (forecaster->steps > CLIMBING_STEPS || forecaster->first.outcome != COST_KNOWN))
-        return HUGE_VAL;
-    struct cost cost = ask(forecaster, climb->algorithm, parameters, limit);
-    forecaster->steps += cost.steps;
-    if (first)
-        forecaster->first = cost;
-    return cost.outcome == COST_KNOWN ? cost.seconds : HUGE_VAL;
-}
-
-static struct forecast forecast_of(struct forecaster *forecaster, const struct algorithm *algorithm,
-                                   const struct choice *choice)
-{
-    if (algorithm == choice->algorithm)
-        return (struct forecast){algorithm, choice->parameters,
-                                 ask(forecaster, algorithm, choice->parameters, HUGE_VAL), true};
-    struct climb climb = {.algorithm = algorithm,
-                          .shape = &forecaster->question.shape,
-                          .predict = predict,
-                          .context = forecaster,
-                          .limit = HUGE_VAL};
-    forecaster->steps = 0;
-    climb_run(&climb);
-    return (struct forecast){
-        algorithm, climb.best, {forecaster->first.outcome, climb.seconds, 0}, false};
-}
-
 static int by_time(const void *left, const void *right)
 {
-    const struct forecast *a = left;
-    const struct forecast *b = right;
-    if (a->cost.outcome != b->cost.outcome)
-        return a->cost.outcome < b->cost.outcome ? -1 : 1;
-    if (a->cost.outcome == COST_KNOWN && a->cost.seconds != b->cost.seconds)
-        return a->cost.seconds < b->cost.seconds ? -1 : 1;
-    return a->algorithm < b->algorithm ? -1 : 1;
+    const struct prediction *a = left;
+    const struct prediction *b = right;
+    return a->seconds != b->seconds ? COMPARE(a->seconds, b->seconds)
+                                    : COMPARE(a->algorithm, b->algorithm);
 }
 
-static const char *why_unknown(const struct forecast *forecast)
+static const char *why_unknown(const struct algorithm *algorithm)
 {
-    if (forecast->cost.outcome == COST_TOO_LARGE)
-        return "too large to predict quickly";
-    if (forecast->algorithm->runner == RUN_SHM)
+    if (algorithm->runner == RUN_SHM)
         return "has no schedule to predict from";
-    if (forecast->algorithm->runner == RUN_HOST || (forecast->algorithm->flags & NEEDS_OFFLOAD))
-        return "rests on the host; `choir tune` measures it";
-    return "rests on when ranks arrive; `choir tune` measures it";
+    if (algorithm->runner == RUN_HOST || algorithm->flags & NEEDS_OFFLOAD)
+        return "rests on the host; only a measurement tells";
+    return algorithm->cost ? "does not suit a call of this shape" : algorithm->summary;
 }
 
-static void print_times(const struct forecast *forecasts, size_t count)
+static void print_times(const struct prediction *predictions, size_t count,
+                        const struct shape *shape, const struct choice *choice)
 {
     static const struct column columns[] = {
         {"", false}, {"algorithm", false}, {"predicted", true}, {"with", false}};
-    struct table table = {.title = "Candidates, in a model of a 100 Gb/s cluster",
-                          .columns = columns,
-                          .width = LENGTH(columns)};
-    for (const struct forecast *forecast = forecasts; forecast < forecasts + count; forecast++) {
-        bool known = forecast->cost.outcome == COST_KNOWN;
-        struct parameters_text parameters = parameters_format(forecast->parameters);
-        table_add(&table, "%s", forecast->chosen ? "*" : "");
-        table_add(&table, "%s", forecast->algorithm->name);
-        table_add(&table, "%s", known ? time_format(forecast->cost.seconds).text : "-");
-        table_add(&table, "%s", known ? parameters.text : why_unknown(forecast));
+    struct table table = {.title = "Candidates", .columns = columns, .width = LENGTH(columns)};
+    const struct prediction chosen = {choice->algorithm, choice->parameters, 0};
+    bool predicted = choice->reason == REASON_BUILT_IN;
+    for (const struct prediction *way = predictions; way < predictions + count; way++) {
+        bool known = isfinite(way->seconds);
+        struct parameters_text parameters = parameters_format(way->parameters);
+        bool barred = predicted && !predictions_agree(&chosen, way, shape);
+        table_add(&table, "%s", way->algorithm == choice->algorithm ? "*" : barred ? "x" : "");
+        table_add(&table, "%s", way->algorithm->name);
+        table_add(&table, "%s", known ? time_format(way->seconds).text : "-");
+        table_add(&table, "%s", known ? parameters.text : why_unknown(way->algorithm));
     }
     table_print(stdout, &table, count);
     table_free(&table);
+    if (predicted && collective_reduces(shape->collective))
+        puts("  x: might change the result's bits, so no measurement may choose it");
 }
 
 static void print_obstacles(const struct shape *shape)
@@ -142,21 +75,14 @@ static void print_obstacles(const struct shape *shape)
 
 void forecast_print(const struct shape *shape, size_t hidden_bytes, const struct choice *choice)
 {
-    struct forecaster forecaster = {.model = cost_model_create(),
-                                    .question = {.shape = *shape,
-                                                 .hidden_bytes = hidden_bytes,
-                                                 .most_steps = MOST_PLAYED_STEPS}};
-    struct forecast *forecasts = calloc(algorithm_count, sizeof *forecasts);
+    struct prediction predictions[MOST_PREDICTIONS];
     size_t count = 0;
-    for (const struct algorithm *a = algorithms; forecasts && a < algorithms + algorithm_count; a++)
+    for (const struct algorithm *a = algorithms; a < algorithms + algorithm_count; a++)
         if (!algorithm_obstacle(a, shape))
-            forecasts[count++] = forecast_of(&forecaster, a, choice);
-    if (forecasts)
-        qsort(forecasts, count, sizeof *forecasts, by_time);
-    else
-        notice("no memory to predict times");
-    print_times(forecasts, count);
+            predictions[count++] =
+                predict_one(a, a == choice->algorithm ? choice->parameters : (struct parameters){0},
+                            shape, hidden_bytes);
+    qsort(predictions, count, sizeof *predictions, by_time);
+    print_times(predictions, count, shape, choice);
     print_obstacles(shape);
-    free(forecasts);
-    cost_model_destroy(forecaster.model);
 }

@@ -11,8 +11,7 @@ struct parameters_text {
 /* "segment 64 KiB, radix 4", or "" where both are left to the algorithm. */
 struct parameters_text parameters_format(struct parameters parameters);
 
-/* Prints the predicted time of each algorithm that applies, and why each other one does not. The
- * work is bounded, and where it does not reach the list says so. */
+/* Prints the predicted time of each algorithm that applies, and why each other one does not. */
 void forecast_print(const struct shape *shape, size_t hidden_bytes, const struct choice *choice);
 
 #endif

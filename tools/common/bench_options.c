@@ -33,6 +33,8 @@ const char bench_help[] =
     "  --overlap          the share of a nonblocking call that is hidden while ranks sleep\n"
     "  --delay TIME       of late ranks (default 10x) or of that sleep (default 1x): 720us,\n"
     "                     100ms, or a multiple of the call's own time\n"
+    "  --after CALLS      make so many calls of each kind first, so that races are over\n"
+    "  --first CALLS      time the first calls on a new communicator, races and all\n"
     "  --only choir|host  time one side alone\n"
     "  --time TIME        to spend on each row (default 0.1s)\n"
     "  --json FILE        write the results as JSON; - prints that in place of the table\n"
@@ -136,6 +138,13 @@ static bool read_option(int key, struct bench_options *options, struct complaint
                complain(complaint, "--only: '%s' is neither choir nor host", optarg);
     case 'r':
         return options_seconds("--time", optarg, &options->row_seconds, complaint);
+    case 'w':
+    case 'f': {
+        size_t *calls = key == 'w' ? &options->after : &options->first;
+        return (word_count(word_of(optarg), 1000000, calls) && *calls) ||
+               complain(complaint, "--%s: '%s' is no number of calls from 1 to 1000000",
+                        key == 'w' ? "after" : "first", optarg);
+    }
     case 'j':
         options->json = optarg;
         return true;
@@ -155,6 +164,8 @@ static bool suits(const struct bench_options *options, struct named_call call,
     if (options->overlap && call.form == BLOCKING)
         return complain(complaint, "--overlap needs a nonblocking call: %s, not %s",
                         call_name(call.collective, NONBLOCKING), name);
+    if (options->first && call.form == PERSISTENT)
+        return complain(complaint, "--first is not for persistent calls such as %s", name);
     if (options->exact && !collective_can_round_once(call.collective))
         return complain(complaint,
                         "--exact is for allreduce, reduce and the reduce-scatters, not %s", name);
@@ -256,6 +267,10 @@ static bool check_options(struct bench_options *options, struct complaint *compl
             (own_operation || options->type == TYPE_DOUBLE ? sizeof(double) : sizeof(float)))
         return complain(complaint, "--offset: %zu bytes would misalign the elements",
                         options->offset);
+    if (options->first && (options->after || late || options->overlap || options->exact ||
+                           strcasecmp(options->algorithms, "auto") != 0))
+        return complain(complaint, "--first cannot be combined with --after, --algorithm, "
+                                   "--arrival, --exact or --overlap");
     if (options->overlap && late)
         return complain(complaint, "--overlap and --arrival cannot be combined");
     if (options->delay > 0 && !options->overlap && !options->arrival_name)
@@ -307,6 +322,8 @@ bool bench_options_parse(int argc, char **argv, struct bench_options *options,
                                           {"delay", required_argument, NULL, 'd'},
                                           {"only", required_argument, NULL, 'o'},
                                           {"time", required_argument, NULL, 'r'},
+                                          {"after", required_argument, NULL, 'w'},
+                                          {"first", required_argument, NULL, 'f'},
                                           {"json", required_argument, NULL, 'j'},
                                           {"html", required_argument, NULL, 'H'},
                                           MEASURE_OPTIONS,

@@ -48,6 +48,7 @@ struct bench_options {
     const char *arrival_name;
     double delay; /* in seconds, or as a multiple of the call's own time */
     bool delay_is_multiple;
+    size_t after, first; /* calls; 0 where not given */
     double row_seconds;
     const char *json, *html;
 };

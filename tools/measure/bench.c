@@ -48,7 +48,8 @@ static struct measurement_plan plan_of(const struct run *run, const struct serie
     const struct bench_options *options = run->options;
     struct measurement_plan plan = {
         .side = role == ROLE_HOST || (role == ROLE_CHOIR && series->is_host) ? &host : &program,
-        .comm = role == ROLE_PLAIN ? run->plain : host.world,
+        .comm = role == ROLE_PLAIN || options->first ? run->plain : host.world,
+        .first = options->first,
         .form = series->call.form,
         .rival = role == ROLE_HOST,
         .as_floats = role == ROLE_PLAIN && is_16_bit(options->type),
@@ -77,6 +78,8 @@ static void race_measurements(const struct run *run, struct row *row,
     for (enum role role = 0; role < ROLES; role++)
         if (measurements[role])
             roles[role] = measurement_contender(measurements[role]);
+    if (measurements[ROLE_CHOIR] && (row->delay > 0 || run->options->arrival.kind == ARRIVAL_NONE))
+        measurement_warm(measurements[ROLE_CHOIR], run->options->after);
     bool random = run->options->arrival.kind == ARRIVAL_RANDOM && row->delay > 0;
     row_race(row, roles, run->options->row_seconds, random ? RANDOM_ROUNDS : 1);
 }
@@ -180,6 +183,7 @@ static void measure_size(struct run *run, const struct series *series, struct wo
     work_allocate(work);
     if (find_choice(run, series, work, &row)) {
         measure_row(run, series, work, &row);
+        find_choice(run, series, work, &row); /* a race may have changed it */
         run->wrong += row.host_wrong;
         results_add(&run->results, &row);
         results_print_last_row(&run->results);

@@ -1,22 +1,16 @@
 #include "measure/choice.h"
 
-#include "base/size.h"
 #include "base/words.h"
+#include "select/names.h"
 
 #include <stdio.h>
-#include <string.h>
 
 struct item choice_format(const struct choir_choice *choice)
 {
-    struct size_text size = size_format(choice->segment);
-    char *space = strchr(size.text, ' ');
-    memmove(space, space + 1, strlen(space));
-    char radix[32] = "";
-    if (choice->radix)
-        snprintf(radix, sizeof radix, ":radix=%d", choice->radix);
+    struct parameters parameters = {choice->segment, choice->radix};
     struct item item;
-    snprintf(item.text, sizeof item.text, "%s%s%s%s", choice->algorithm ? choice->algorithm : "",
-             choice->segment ? ":segment=" : "", choice->segment ? size.text : "", radix);
+    snprintf(item.text, sizeof item.text, "%s",
+             way_format(choice->algorithm ? choice->algorithm : "", parameters).text);
     return item;
 }
 

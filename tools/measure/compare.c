@@ -1,11 +1,12 @@
 #include "measure/compare.h"
 
+#include "select/names.h"
+
 #include <math.h>
 #include <string.h>
 
 enum {
     QUICK_PAIRS = 3,
-    SURE_PAIRS = 6, /* an equal rival wins this many in a row once in 64 times */
     MOST_PAIRS = 256,
     LONGEST_DELAY = 20 /* times the call's own time; waiting longer tells no more */
 };
@@ -27,19 +28,6 @@ void comparisons_close(void)
     program.Comm_free(&comms[1]);
 }
 
-bool entrants_equal(const struct entrant *a, const struct entrant *b)
-{
-    return a->algorithm == b->algorithm && a->parameters.segment == b->parameters.segment &&
-           a->parameters.radix == b->parameters.radix;
-}
-
-struct item entrant_format(const struct entrant *entrant)
-{
-    return choice_format(&(struct choir_choice){.algorithm = entrant->algorithm->name,
-                                                .segment = entrant->parameters.segment,
-                                                .radix = entrant->parameters.radix});
-}
-
 static struct measurement_plan plan_on(const struct arena *arena, int which)
 {
     return (struct measurement_plan){
@@ -52,11 +40,12 @@ static struct measurement_plan plan_on(const struct arena *arena, int which)
 
 /* NULL if the entrant does not apply. */
 static struct measurement *enter(const struct arena *arena, int which,
-                                 const struct entrant *entrant)
+                                 const struct prediction *entrant)
 {
     struct measurement_plan plan = plan_on(arena, which);
     choice_force(plan.comm, arena->work.collective,
-                 entrant->algorithm ? entrant_format(entrant).text : NULL);
+                 entrant->algorithm ? way_format(entrant->algorithm->name, entrant->parameters).text
+                                    : NULL);
     struct choir_choice choice = measurement_explain(&plan, &arena->work);
     if (entrant->algorithm && !choice_is(&choice, entrant->algorithm->name))
         return NULL;
@@ -104,7 +93,7 @@ static bool time_alone(struct arena *arena, struct measurement *measurement, dou
     return !again || run_round(arena, &measurement, 1, 0, 1, seconds);
 }
 
-static void hold(struct arena *arena, const struct entrant *entrant,
+static void hold(struct arena *arena, const struct prediction *entrant,
                  struct measurement *measurement, int which)
 {
     if (arena->measurement)
@@ -116,7 +105,7 @@ static void hold(struct arena *arena, const struct entrant *entrant,
 
 static bool time_usual(struct arena *arena)
 {
-    struct entrant usual = {0};
+    struct prediction usual = {0};
     hold(arena, &usual, NULL, 0);
     arena->measurement = enter(arena, 0, &usual);
     return time_alone(arena, arena->measurement, 0, &arena->holder.seconds);
@@ -189,7 +178,7 @@ static double quick_gain(struct arena *arena, struct measurement *measurement)
     return median(gains, pairs);
 }
 
-void compare_quickly(struct arena *arena, struct entrant *challenger)
+void compare_quickly(struct arena *arena, struct prediction *challenger)
 {
     int which = 1 - arena->which;
     struct measurement *measurement = arena->out_of_time ? NULL : enter(arena, which, challenger);
@@ -203,48 +192,29 @@ void compare_quickly(struct arena *arena, struct entrant *challenger)
         measurement_close(measurement);
 }
 
-/* The host is what the user had, so a smaller gain speaks for it. */
-static double least_gain_of(const struct entrant *entrant)
+/* Time that is saved on the unpromising goes to those that only lack proof. */
+static struct comparison weigh(struct arena *arena, struct measurement *measurement,
+                               const struct algorithm *challenger, double seconds)
 {
-    return SIMULATED || entrant->algorithm->runner == RUN_HOST ? 1.01 : 1.03;
-}
-
-/* The sign test: the true median lies between the gains that stand this far from the two ends, with
- * about 97% confidence on each side. */
-static int doubtful_places(int pairs)
-{
-    return (int)fmax(0, floor((pairs - 1) / 2.0 - sqrt(pairs)));
-}
-
-static void weigh(struct arena *arena, struct measurement *measurement, double least_gain,
-                  double seconds, struct verdict *verdict)
-{
-    double gains[MOST_PAIRS];
-    double began = arena->budget->elapsed;
+    struct comparison verdict = {0};
+    double gains[MOST_PAIRS], began = arena->budget->elapsed, margin = compare_margin(challenger);
     for (int pairs = 0; pairs < MOST_PAIRS && run_pair(arena, measurement, pairs, &gains[pairs]);) {
-        double middle = verdict->gain = median(gains, ++pairs);
-        double least = gains[doubtful_places(pairs)];
-        double most = gains[pairs - 1 - doubtful_places(pairs)];
-        /* Time that is saved on the unpromising goes to those that only lack proof. */
-        double allowed = seconds * (middle > least_gain ? 4 : middle > 1 / least_gain ? 1 : 0.25);
-        bool late = arena->budget->elapsed - began > allowed;
-        /* Where turns are dear, a rout needs fewer of them. */
-        bool rout = pairs >= QUICK_PAIRS && (least > unpromising || most < 1);
-        if (pairs < SURE_PAIRS && !(rout && arena->budget->elapsed - began > seconds / 4))
-            continue;
-        verdict->clear = least > 1 && middle > least_gain;
-        if (least > least_gain || most < least_gain || late)
+        verdict = compare_gains(gains, ++pairs, challenger);
+        double allowed = seconds * (verdict.gain > margin       ? 4
+                                    : verdict.gain > 1 / margin ? 1
+                                                                : 0.25);
+        if (verdict.is_over || (verdict.least > 0 && arena->budget->elapsed - began > allowed))
             break;
     }
+    return verdict;
 }
 
-struct verdict compare_carefully(struct arena *arena, const struct entrant *holder,
-                                 const struct entrant *challenger, double seconds)
+struct comparison compare_carefully(struct arena *arena, const struct prediction *holder,
+                                    const struct prediction *challenger, double seconds)
 {
-    double least_gain = least_gain_of(challenger);
-    struct verdict verdict = {.gain = holder->seconds / challenger->seconds};
-    if (SIMULATED)
-        return (struct verdict){verdict.gain, verdict.gain > least_gain};
+    struct comparison verdict = {.gain = holder->seconds / challenger->seconds};
+    if (SIMULATED) /* where every round is the same */
+        return (struct comparison){verdict.gain, .clear = verdict.gain > 1.01};
     hold(arena, holder, NULL, 0);
     arena->measurement = enter(arena, 0, holder);
     struct measurement *measurement = enter(arena, 1, challenger);
@@ -253,9 +223,9 @@ struct verdict compare_carefully(struct arena *arena, const struct entrant *hold
     struct measurement *const both[] = {arena->measurement, measurement};
     double warm[2];
     if (run_round(arena, both, 2, 0, 1, warm))
-        weigh(arena, measurement, least_gain, seconds, &verdict);
+        verdict = weigh(arena, measurement, challenger->algorithm, seconds);
     if (!is_right(measurement))
-        verdict = (struct verdict){0};
+        verdict = (struct comparison){0};
     measurement_close(measurement);
     return verdict;
 }

@@ -1,4 +1,7 @@
-/* Races two of choir's algorithms at one size, for no longer than it takes to tell them apart.
+/* An entrant is a `struct prediction` whose time is measured, and 0 until it has run. Without an
+ * algorithm it stands for whatever runs without a new rule.
+ *
+ * Races two of choir's algorithms at one size, for no longer than it takes to tell them apart.
  * Every function is collective and gives all ranks the same answer. */
 #ifndef CHOIR_MEASURE_COMPARE_H
 #define CHOIR_MEASURE_COMPARE_H
@@ -6,18 +9,13 @@
 #include "algorithms/table.h"
 #include "common/targets.h"
 #include "measure/measurement.h"
+#include "select/predict.h"
 
 /* Seconds on the wall clock since `began`. */
 struct budget {
     double began;
     double elapsed; /* as last agreed */
     double deadline;
-};
-
-struct entrant {
-    const struct algorithm *algorithm; /* NULL: whatever runs without a new rule */
-    struct parameters parameters;
-    double seconds; /* 0 until it has run */
 };
 
 /* The two communicators that the sides of a comparison run on. */
@@ -33,7 +31,7 @@ struct arena {
     double delay;
     bool out_of_time;
     struct choir_choice usual;
-    struct entrant holder;
+    struct prediction holder;
     struct measurement *measurement; /* the holder's */
     int which;
 };
@@ -46,18 +44,10 @@ void arena_close(struct arena *arena);
 
 /* Sets the challenger's time, or leaves it 0 if it does not apply or time is up. If it seems the
  * faster after a few rounds, it becomes the holder. */
-void compare_quickly(struct arena *arena, struct entrant *challenger);
-
-struct verdict {
-    double gain; /* how many times as fast the challenger is */
-    bool clear;  /* that is above 1 by more than the noise */
-};
+void compare_quickly(struct arena *arena, struct prediction *challenger);
 
 /* Makes `holder` the holder. Close rivals get about `seconds`. */
-struct verdict compare_carefully(struct arena *arena, const struct entrant *holder,
-                                 const struct entrant *challenger, double seconds);
-
-bool entrants_equal(const struct entrant *a, const struct entrant *b);
-struct item entrant_format(const struct entrant *entrant);
+struct comparison compare_carefully(struct arena *arena, const struct prediction *holder,
+                                    const struct prediction *challenger, double seconds);
 
 #endif

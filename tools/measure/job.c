@@ -152,30 +152,22 @@ static void survey_nodes(void)
     host.Comm_free(&node);
 
     int *node_of = job_allocate((size_t)job.ranks, sizeof *node_of);
-    host.Gather(&leader, 1, MPI_INT, node_of, 1, MPI_INT, 0, host.world);
-    if (job.rank == 0) {
-        struct complaint complaint;
-        job.most_per_machine = SIMULATED ? job.ranks : most_alike(node_of);
-        if (!settings_split_nodes(getenv("CHOIR_NODES"), job.ranks, node_of, &job.nodes,
-                                  &complaint))
-            job_fail("%s", complaint.text);
-        job.most_per_node = most_alike(node_of);
-        if (!(job.layout = layout_create(job.ranks, node_of, NULL)))
-            job_fail("out of memory");
-        job.in_rank_order = job.layout->in_rank_order;
-    }
+    host.Allgather(&leader, 1, MPI_INT, node_of, 1, MPI_INT, host.world);
+    job.most_per_machine = SIMULATED ? job.ranks : most_alike(node_of);
+    struct complaint complaint;
+    if (job.rank == 0 &&
+        !settings_split_nodes(getenv("CHOIR_NODES"), job.ranks, node_of, &job.nodes, &complaint))
+        job_fail("%s", complaint.text);
+    job_share(node_of, (size_t)job.ranks * sizeof *node_of);
+    if (!(job.layout = layout_create(job.ranks, node_of, NULL)))
+        job_fail("out of memory");
+    job.nodes = job.layout->nodes;
     free(node_of);
 
     /* Both sides need scratch space too. */
-    size_t memory = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE) / 3;
-    double shape[] = {job.nodes, job.most_per_node, job.most_per_machine, -(double)memory,
-                      job.in_rank_order};
-    job_maximum(shape, LENGTH(shape));
-    job.in_rank_order = shape[4] > 0;
-    job.nodes = (int)shape[0];
-    job.most_per_node = (int)shape[1];
-    job.most_per_machine = (int)shape[2];
-    job.memory_per_rank = (size_t)(-shape[3] / shape[2]);
+    double memory = -(double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE) / 3;
+    job_maximum(&memory, 1);
+    job.memory_per_rank = (size_t)(-memory / job.most_per_machine);
 }
 
 /* The start of the host's description of itself, with single spaces. */

@@ -15,11 +15,10 @@
 
 struct job {
     int rank, ranks;
-    int nodes, most_per_node; /* as choir sees them, after CHOIR_NODES */
-    bool in_rank_order;       /* each node holds consecutive ranks */
-    int most_per_machine;     /* ranks that share one machine's memory and cores */
-    size_t memory_per_rank;   /* that buffers may take */
-    struct layout *layout;    /* on rank 0 only, and without the network */
+    int nodes;              /* as choir sees them, after CHOIR_NODES */
+    int most_per_machine;   /* ranks that share one machine's memory and cores */
+    size_t memory_per_rank; /* that buffers may take */
+    struct layout *layout;  /* without the network */
     char host_name[128];
     MPI_Comm control; /* a duplicate of the world, on which nothing is forced */
 };

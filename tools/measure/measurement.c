@@ -182,9 +182,30 @@ static struct turn take_turn(void *subject, int round, int burst)
     return turn;
 }
 
+static struct turn take_first_turn(void *subject, int round, int burst)
+{
+    struct measurement *measurement = subject;
+    int calls = (int)measurement->plan.first;
+    double seconds = 0;
+    program.Comm_dup(measurement->plan.comm, &measurement->arguments.comm);
+    for (int made = 0; made < calls; made += burst) {
+        burst = burst < calls - made ? burst : calls - made;
+        seconds += burst * take_turn(subject, round + made, burst).inside;
+    }
+    program.Comm_free(&measurement->arguments.comm);
+    return (struct turn){.inside = seconds / calls};
+}
+
+void measurement_warm(struct measurement *measurement, size_t calls)
+{
+    int burst = measurement_contender(measurement).burst;
+    for (int made = 0; made < (int)calls; made += burst)
+        take_turn(measurement, made, burst < (int)calls - made ? burst : (int)calls - made);
+}
+
 struct contender measurement_contender(struct measurement *measurement)
 {
-    return (struct contender){take_turn, measurement,
+    return (struct contender){measurement->plan.first ? take_first_turn : take_turn, measurement,
                               measurement->delay > 0 ? 1 : measurement->work->slots};
 }
 

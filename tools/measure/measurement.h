@@ -14,7 +14,8 @@ struct measurement_plan {
     enum form form;
     bool as_floats; /* in place of 16-bit floats */
     bool exact;
-    bool rival;                    /* takes the second set of buffers */
+    size_t first; /* if not 0, a turn is so many calls on a new duplicate of `comm` */
+    bool rival;   /* takes the second set of buffers */
     const struct arrival *arrival; /* NULL or ARRIVAL_NONE where ranks arrive together */
 };
 
@@ -38,6 +39,9 @@ void measurement_close(struct measurement *measurement);
 
 /* Collective: whether the host has given any rank a wrong result, of which that rank has told. */
 bool measurement_went_wrong(const struct measurement *measurement);
+
+/* Makes so many calls as turns would. */
+void measurement_warm(struct measurement *measurement, size_t calls);
 
 struct contender measurement_contender(struct measurement *measurement);
 

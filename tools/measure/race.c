@@ -80,29 +80,16 @@ static bool goes_on(int rounds, int least, double elapsed, double seconds)
     return rounds < MOST_ROUNDS && elapsed < (rounds < ENOUGH_ROUNDS ? PATIENCE : 1) * seconds;
 }
 
-struct race race_run(struct contender *contenders, int count, double seconds, int least)
+struct rounds race_run(struct contender *contenders, int count, double seconds, int least)
 {
     double began = clock_seconds();
     size_t room = (size_t)(SIMULATED ? least : MOST_ROUNDS) * (size_t)count;
-    struct race race = {.count = count, .timings = job_allocate(room, sizeof *race.timings)};
+    struct rounds race = {.count = count, .timings = job_allocate(room, sizeof *race.timings)};
     double elapsed = warm_up(contenders, count, began);
     for (; goes_on(race.rounds, least, elapsed, seconds); race.rounds++)
         elapsed = race_round(contenders, count, race.rounds, began,
                              race.timings + (ptrdiff_t)race.rounds * count);
     return race;
-}
-
-static int compare(const void *left, const void *right)
-{
-    double a = *(const double *)left;
-    double b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
-double median(double *values, int count)
-{
-    qsort(values, (size_t)count, sizeof *values, compare);
-    return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }
 
 static double first_of(double a, double b)
@@ -124,7 +111,7 @@ static double difference(double a, double b)
 }
 
 /* Going first helps or harms, so the two orders are averaged before the median is taken. */
-static double median_of(const struct race *race, double (*combine)(double, double), int a, int b,
+static double median_of(const struct rounds *race, double (*combine)(double, double), int a, int b,
                         enum metric metric)
 {
     double *values = job_allocate((size_t)race->rounds, sizeof *values);
@@ -137,17 +124,17 @@ static double median_of(const struct race *race, double (*combine)(double, doubl
     return middle;
 }
 
-double race_median(const struct race *race, int contender, enum metric metric)
+double race_median(const struct rounds *race, int contender, enum metric metric)
 {
     return median_of(race, first_of, contender, contender, metric);
 }
 
-double race_ratio(const struct race *race, int numerator, int denominator)
+double race_ratio(const struct rounds *race, int numerator, int denominator)
 {
     return exp(median_of(race, log_quotient, numerator, denominator, METRIC_TIME));
 }
 
-double race_difference(const struct race *race, int minuend, int subtrahend)
+double race_difference(const struct rounds *race, int minuend, int subtrahend)
 {
     return median_of(race, difference, minuend, subtrahend, METRIC_TIME);
 }

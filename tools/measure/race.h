@@ -4,6 +4,8 @@
 #ifndef CHOIR_MEASURE_RACE_H
 #define CHOIR_MEASURE_RACE_H
 
+#include "select/compare.h"
+
 #include <stdbool.h>
 
 enum {
@@ -42,21 +44,18 @@ struct contender {
 double race_round(const struct contender *contenders, int count, int round, double began,
                   struct timing *timings);
 
-struct race {
+struct rounds {
     int count, rounds;
     struct timing *timings; /* round by round */
 };
 
 /* Warms the contenders up, shortens the bursts of slow ones, and runs rounds for about `seconds`
  * (simulated: `least` rounds). The caller frees race.timings. */
-struct race race_run(struct contender *contenders, int count, double seconds, int least);
+struct rounds race_run(struct contender *contenders, int count, double seconds, int least);
 
 /* Medians over the rounds. */
-double race_median(const struct race *race, int contender, enum metric metric);
-double race_ratio(const struct race *race, int numerator, int denominator);
-double race_difference(const struct race *race, int minuend, int subtrahend);
-
-/* Sorts the values. */
-double median(double *values, int count);
+double race_median(const struct rounds *race, int contender, enum metric metric);
+double race_ratio(const struct rounds *race, int numerator, int denominator);
+double race_difference(const struct rounds *race, int minuend, int subtrahend);
 
 #endif

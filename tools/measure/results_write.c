@@ -103,6 +103,9 @@ static json_t *results_json(const struct results *results)
         options->arrival_name ? options->arrival_name : "none", "exact", options->exact);
     if (options->placed)
         put(document, "offset", json_integer((json_int_t)options->offset));
+    if (options->after || options->first)
+        put(document, options->first ? "first" : "after",
+            json_integer((json_int_t)(options->after + options->first)));
     json_t *limits = json_object();
     if (results_line(results) > 0)
         put(limits, "line_seconds", json_real(results_line(results)));

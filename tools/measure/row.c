@@ -15,7 +15,7 @@ void row_race(struct row *row, const struct contender by_role[ROLES], double sec
         }
     if (count == 0)
         return;
-    struct race race = race_run(contenders, count, seconds, least);
+    struct rounds race = race_run(contenders, count, seconds, least);
     bool has_choir = roles[0] == ROLE_CHOIR;
     for (int k = 0; k < count; k++) {
         struct figures *figures = &row->of[roles[k]];

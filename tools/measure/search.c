@@ -1,7 +1,6 @@
 #include "measure/search.h"
 
 #include "base/arithmetic.h"
-#include "measure/prune.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -17,10 +16,10 @@ static const size_t least_segment = KIB, most_segment = 4 * MIB;
 /* Other parameters seldom make up for more than this factor. */
 static const double within_reach = 2;
 
-void field_add(struct field *field, struct entrant entrant)
+void field_add(struct field *field, struct prediction entrant)
 {
     for (int i = 0; i < field->count; i++)
-        if (entrants_equal(&field->of[i], &entrant))
+        if (same_way(&field->of[i], &entrant))
             return;
     entrant.seconds = 0;
     if (entrant.algorithm && field->count < MOST_ENTRANTS)
@@ -31,13 +30,14 @@ void field_add_all(struct field *field, enum collective collective)
 {
     for (size_t i = 0; i < algorithm_count; i++)
         if (algorithms[i].collective == collective)
-            field_add(field, (struct entrant){.algorithm = &algorithms[i]});
+            field_add(field, (struct prediction){.algorithm = &algorithms[i]});
 }
 
-static struct entrant best_entrant(const struct field *field, const struct algorithm *algorithm)
+static struct prediction best_entrant(const struct field *field, const struct algorithm *algorithm)
 {
-    struct entrant best = {0};
-    for (const struct entrant *entrant = field->of; entrant < field->of + field->count; entrant++)
+    struct prediction best = {0};
+    for (const struct prediction *entrant = field->of; entrant < field->of + field->count;
+         entrant++)
         if ((!algorithm || entrant->algorithm == algorithm) && entrant->seconds > 0 &&
             (!best.algorithm || entrant->seconds < best.seconds))
             best = *entrant;
@@ -53,7 +53,7 @@ double field_best(const struct field *field, const struct algorithm *algorithm)
 static void sort(struct field *field)
 {
     for (int i = 1; i < field->count; i++) {
-        struct entrant entrant = field->of[i];
+        struct prediction entrant = field->of[i];
         int place = i;
         for (;
              place > 0 && entrant.seconds > 0 &&
@@ -68,25 +68,38 @@ struct heats {
     struct arena arena;
     struct field *field;
     int raced; /* the entrants before this one */
-    struct entrant usual;
+    struct prediction usual;
     double usual_seconds;
-    struct pruning pruning;
 };
+
+/* No budget can stop a simulated call that has begun, and a hopeless one can take very long. */
+static bool is_worth_simulating(const struct heats *heats, const struct prediction *entrant)
+{
+    const struct work *work = &heats->arena.work;
+    struct shape shape = {work->collective, job.layout, work->bytes, sizeof(double),
+                          .commutative = true};
+    if (heats->arena.delay > 0 || !entrant->algorithm->cost ||
+        algorithm_obstacle(entrant->algorithm, &shape))
+        return true;
+    double seconds =
+        predict_one(entrant->algorithm, entrant->parameters, &shape, work->bytes).seconds;
+    return isinf(seconds) || seconds < 1.5 * heats->arena.holder.seconds;
+}
 
 static void race_newcomers(struct heats *heats)
 {
     for (; heats->raced < heats->field->count; heats->raced++) {
-        struct entrant *entrant = &heats->field->of[heats->raced];
-        if (entrants_equal(entrant, &heats->usual))
+        struct prediction *entrant = &heats->field->of[heats->raced];
+        if (same_way(entrant, &heats->usual))
             entrant->seconds = heats->usual_seconds;
-        else if (survives_pruning(&heats->pruning, &heats->arena, entrant))
+        else if (!SIMULATED || is_worth_simulating(heats, entrant))
             compare_quickly(&heats->arena, entrant);
     }
 }
 
 static void vary_radix(struct heats *heats, const struct algorithm *algorithm, enum search search)
 {
-    struct entrant entrant = best_entrant(heats->field, algorithm);
+    struct prediction entrant = best_entrant(heats->field, algorithm);
     int radix = entrant.parameters.radix;
     for (size_t i = 0; i < LENGTH(radices) && radices[i] <= job.ranks; i++) {
         entrant.parameters.radix = radices[i];
@@ -101,7 +114,7 @@ static void vary_radix(struct heats *heats, const struct algorithm *algorithm, e
  * have clearly begun to lose. */
 static void sweep_segments(struct heats *heats, const struct algorithm *algorithm, size_t longest)
 {
-    struct entrant entrant = best_entrant(heats->field, algorithm);
+    struct prediction entrant = best_entrant(heats->field, algorithm);
     double previous = INFINITY;
     for (size_t segment = longest; segment >= least_segment; segment /= 4) {
         entrant.parameters.segment = segment;
@@ -127,7 +140,7 @@ static void vary_segment(struct heats *heats, const struct algorithm *algorithm,
         return;
     if (search == SEARCH_WIDE)
         sweep_segments(heats, algorithm, longest);
-    struct entrant best = best_entrant(heats->field, algorithm);
+    struct prediction best = best_entrant(heats->field, algorithm);
     const size_t near[] = {best.parameters.segment * 2, best.parameters.segment / 2};
     for (size_t i = 0; i < LENGTH(near); i++) {
         best.parameters.segment = near[i];
@@ -142,7 +155,7 @@ static void search_parameters(struct heats *heats, enum search search)
     sort(heats->field);
     int room = search == SEARCH_WIDE ? WIDELY_SEARCHED : NEARLY_SEARCHED;
     for (int i = 0, count = heats->field->count; i < count && room > 0; i++) {
-        struct entrant entrant = heats->field->of[i];
+        struct prediction entrant = heats->field->of[i];
         const struct algorithm *algorithm = entrant.algorithm;
         bool is_first = true;
         for (int j = 0; j < i; j++)
@@ -162,18 +175,19 @@ static void search_parameters(struct heats *heats, enum search search)
  * gets a hearing of its own: losing to it is the one thing that a tuned job must not do. */
 static void decide(struct heats *heats, double seconds, struct outcome *outcome)
 {
-    struct entrant standing = {.seconds = heats->usual_seconds};
-    const struct entrant finalists[] = {
+    struct prediction standing = {.seconds = heats->usual_seconds};
+    const struct prediction finalists[] = {
         heats->arena.holder,
         best_entrant(heats->field, algorithm_find(heats->arena.work.collective, "host"))};
     outcome->gain = 1;
     for (size_t i = 0; i < LENGTH(finalists); i++) {
-        const struct entrant *finalist = &finalists[i];
-        if (!finalist->algorithm || entrants_equal(finalist, &finalists[0]) != (i == 0) ||
-            entrants_equal(finalist, &heats->usual) ||
+        const struct prediction *finalist = &finalists[i];
+        if (!finalist->algorithm || same_way(finalist, &finalists[0]) != (i == 0) ||
+            same_way(finalist, &heats->usual) ||
             finalist->seconds > within_reach * standing.seconds)
             continue;
-        struct verdict verdict = compare_carefully(&heats->arena, &standing, finalist, seconds / 2);
+        struct comparison verdict =
+            compare_carefully(&heats->arena, &standing, finalist, seconds / 2);
         /* Once it is clear that there will be a rule, the likelier of the two will do. */
         if (verdict.clear || (standing.algorithm && verdict.gain > 1)) {
             standing = outcome->winner = *finalist;
@@ -189,7 +203,7 @@ struct outcome search_best(const struct target *target, struct field *field, enu
     struct arena *arena = &heats.arena;
     if (!arena_open(arena, target, budget, turn_cost))
         return (struct outcome){0};
-    heats.usual = (struct entrant){
+    heats.usual = (struct prediction){
         .algorithm = algorithm_find(target->collective, arena->usual.algorithm),
         .parameters = {.segment = arena->usual.segment, .radix = arena->usual.radix}};
     heats.usual_seconds = arena->holder.seconds;
@@ -200,7 +214,6 @@ struct outcome search_best(const struct target *target, struct field *field, enu
     if (!SIMULATED)
         budget->deadline -= (deadline - budget->elapsed) / 2;
     field_add(field, heats.usual);
-    survives_pruning(&heats.pruning, arena, &heats.usual);
     race_newcomers(&heats);
     if (search != SEARCH_NONE)
         search_parameters(&heats, search);

@@ -11,11 +11,11 @@ enum {
 
 struct field {
     int count;
-    struct entrant of[MOST_ENTRANTS];
+    struct prediction of[MOST_ENTRANTS];
 };
 
 /* Unless it is there already, or the field is full. */
-void field_add(struct field *field, struct entrant entrant);
+void field_add(struct field *field, struct prediction entrant);
 
 /* Every algorithm of the collective, with its own choice of parameters. */
 void field_add_all(struct field *field, enum collective collective);
@@ -32,7 +32,7 @@ enum search {
 
 struct outcome {
     bool measured;
-    struct entrant winner; /* without an algorithm unless it clearly beats the usual choice */
+    struct prediction winner; /* without an algorithm unless it clearly beats the usual choice */
     double gain;
     struct item usual;
     double turn_cost;

@@ -20,7 +20,7 @@ struct rung {
     size_t bytes;
     bool wide;
     struct outcome outcome;
-    struct entrant heirs[HEIRS];
+    struct prediction heirs[HEIRS];
 };
 
 struct sweep {
@@ -80,7 +80,7 @@ static void name_heirs(struct rung *rung, const struct field *field)
 {
     int count = 0;
     for (int i = 0; i < field->count && count < HEIRS; i++) {
-        const struct entrant *entrant = &field->of[i];
+        const struct prediction *entrant = &field->of[i];
         bool known = false;
         for (int j = 0; j < count; j++)
             known |= rung->heirs[j].algorithm == entrant->algorithm;
@@ -113,7 +113,7 @@ static void retire_losers(struct sweep *sweep, const struct field *field)
         double before = field_best(&sweep->last_wide, algorithm);
         double now = field_best(field, algorithm);
         if (before > 0 && now > 3 * before && now - before > 3 * field_best(field, NULL))
-            field_add(&sweep->retired, (struct entrant){.algorithm = algorithm});
+            field_add(&sweep->retired, (struct prediction){.algorithm = algorithm});
     }
     sweep->last_wide = *field;
 }
@@ -122,7 +122,7 @@ static void field_of_survivors(const struct sweep *sweep, struct field *field)
 {
     /* The host goes first, so that it has run however soon time is up. */
     *field = (struct field){0};
-    field_add(field, (struct entrant){.algorithm = algorithm_find(sweep->collective, "host")});
+    field_add(field, (struct prediction){.algorithm = algorithm_find(sweep->collective, "host")});
     struct field all = sweep->retired;
     field_add_all(&all, sweep->collective);
     for (int i = sweep->retired.count; i < all.count; i++)
@@ -148,7 +148,7 @@ static void search_between(struct sweep *sweep, size_t place)
     const struct rung *const neighbours[] = {neighbour(sweep, place, -1),
                                              neighbour(sweep, place, +1)};
     struct field field = {0};
-    field_add(&field, (struct entrant){.algorithm = algorithm_find(sweep->collective, "host")});
+    field_add(&field, (struct prediction){.algorithm = algorithm_find(sweep->collective, "host")});
     for (int i = 0; i < HEIRS; i++)
         for (size_t side = 0; side < LENGTH(neighbours); side++)
             if (neighbours[side])
@@ -240,7 +240,7 @@ static size_t find_one_rule(struct sweep *sweep, struct finding *finding)
         const double tolerated = 1.1;
         double seconds = field_best(&field, finding->outcome.winner.algorithm);
         if (seconds == 0 || seconds > tolerated * field_best(&field, NULL))
-            finding->outcome.winner = (struct entrant){0};
+            finding->outcome.winner = (struct prediction){0};
     }
     return finding->outcome.measured;
 }

@@ -2,11 +2,12 @@
 
 #include "base/clock.h"
 #include "base/size.h"
-#include "common/tuning_update.h"
 #include "files/file.h"
 #include "files/report_file.h"
+#include "files/tuning_update.h"
 #include "measure/console.h"
 #include "measure/sweep.h"
+#include "select/names.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -44,6 +45,8 @@ void tune_prepare(const struct tune_options *options)
     unsetenv("CHOIR_REPORT");
     unsetenv("CHOIR_REPRODUCIBLE");
     unsetenv("CHOIR_DISABLE");
+    unsetenv("CHOIR_SAVE_TUNING");
+    setenv("CHOIR_LEARN", "0", 1); /* so that the usual choice holds still */
     if (old_file_has_rules(options->output, &readable, &ignored))
         setenv("CHOIR_TUNING", options->output, 1);
     else
@@ -52,14 +55,9 @@ void tune_prepare(const struct tune_options *options)
 
 static struct rule rule_for(const struct finding *finding)
 {
-    struct rule rule = rule_always(finding->outcome.winner.algorithm);
+    struct rule rule = rule_for_layout(finding->outcome.winner.algorithm, job.layout);
     rule.parameters = finding->outcome.winner.parameters;
     rule.bytes = finding->covers;
-    rule.ranks = (struct range){(size_t)job.ranks, (size_t)job.ranks};
-    rule.nodes = (struct range){(size_t)job.nodes, (size_t)job.nodes};
-    rule.ranks_per_node = (struct range){(size_t)job.most_per_node, (size_t)job.most_per_node};
-    if (job.nodes > 1 && job.most_per_node > 1)
-        rule.in_rank_order = job.in_rank_order ? MUST : MUST_NOT;
     return rule;
 }
 
@@ -79,7 +77,9 @@ static void print_rule(const struct finding *finding, double least_gain, double 
              least_gain, most_gain);
     console_print(
         "%-20s  %-28s  %s, %s times as fast as %s\n", collective_name(finding->collective), sizes,
-        entrant_format(&finding->outcome.winner).text, gains, finding->outcome.usual.text);
+        way_format(finding->outcome.winner.algorithm->name, finding->outcome.winner.parameters)
+            .text,
+        gains, finding->outcome.usual.text);
 }
 
 /* Neighbours with one winner make one rule. Returns how many rules there were. */
@@ -95,8 +95,7 @@ static size_t add_rules(struct tuning *tuning, const struct finding *findings, s
         struct finding joined = findings[i];
         double least = joined.outcome.gain;
         double most = least;
-        for (; i < count && entrants_equal(&findings[i].outcome.winner, &joined.outcome.winner);
-             i++) {
+        for (; i < count && same_way(&findings[i].outcome.winner, &joined.outcome.winner); i++) {
             joined.covers.most = findings[i].covers.most;
             least = fmin(least, findings[i].outcome.gain);
             most = fmax(most, findings[i].outcome.gain);

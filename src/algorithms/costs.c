@@ -1,0 +1,431 @@
+#include "algorithms/costs.h"
+
+#include "algorithms/colours.h"
+#include "algorithms/rounds.h"
+
+#include <math.h>
+
+enum {
+    /* Where more senders than this meet at one node, switches drop or pause packets. */
+    SENDERS_WITHOUT_INCAST = 16,
+    NEIGHBOURS = 8, /* consecutive nodes that are taken to be near each other */
+    PIPELINE_WINDOW = 3
+};
+
+/* A message that takes longer goes through the kernel. Then the CPU copies its bytes too, and the
+ * answer to a synchronous one is a message of its own. */
+static const double kernel_overhead = 1e-6;
+
+static double most(double a, double b)
+{
+    return a > b ? a : b;
+}
+
+static double least(double a, double b)
+{
+    return a < b ? a : b;
+}
+
+static double depth_of(int ranks, int radix)
+{
+    double depth = 0;
+    for (long reach = 1; reach < ranks; reach *= radix)
+        depth++;
+    return depth;
+}
+
+static int hops_across(const struct box *box, bool either_way)
+{
+    int hops = 0;
+    for (int d = 0; d < box->dimensions; d++)
+        hops += either_way && box->wraps[d] ? box->extent[d] / 2 : box->extent[d] - 1;
+    return hops;
+}
+
+/* Of a round that merges `parts`, which together are `span` consecutive ranks. In a box, a call's
+ * rounds together cross it once. */
+static double latency_of(const struct terms *t, double parts, double span)
+{
+    if (t->box)
+        return t->near_latency * most(1, hops_across(t->box, true) * log(parts) / log(t->ranks));
+    return span <= (t->knows_switches ? t->leaf : NEIGHBOURS * t->sharing) ? t->near_latency
+                                                                           : t->latency;
+}
+
+/* In a box, messages to many ranks leave along several dimensions. */
+static double ports_for(const struct terms *t, double messages)
+{
+    return t->box ? most(1, floor(t->box->dimensions * log(messages + 1.5) / log(t->ranks))) : 1;
+}
+
+/* The share of a round's messages that leave their leaf. */
+static double share_leaving(const struct terms *t, double parts, double span)
+{
+    return span <= t->leaf ? 0 : least(1, (span - t->leaf) / (span - span / parts));
+}
+
+/* Every rank sends and receives so many messages, of `bytes` together. */
+static double exchange(const struct terms *t, double messages, double bytes, double latency,
+                       double leaving)
+{
+    double incast = 1 + most(0, messages - SENDERS_WITHOUT_INCAST) / (4 * SENDERS_WITHOUT_INCAST);
+    double wire = bytes * most(t->byte, leaving * t->uplink_byte) * incast;
+    wire /= (1 + ports_for(t, messages)) / 2; /* all use them at once, and routes overlap */
+    double posting = (messages - 1) * t->overhead;
+    return most(latency + 2 * t->overhead + most(posting + wire / messages, wire),
+                2 * messages * t->overhead);
+}
+
+/* One rank sends them, or receives them. */
+static double fan(const struct terms *t, double messages, double bytes, double latency)
+{
+    bool in_turns = t->family != FAMILY_GATHER && bytes > messages * 32 * KIB;
+    double wire = bytes * t->byte / t->sharing / (in_turns ? 1 : ports_for(t, messages));
+    return latency + 2 * t->overhead + most((messages - 1) * t->overhead + wire / messages, wire);
+}
+
+/* `bytes` pass `hops` in segments. A hop on the longest path waits for `width` copies of a segment.
+ * The busiest link carries `load` copies, each a message, and the busiest uplink `crossing`. */
+static double pipeline(const struct terms *t, double bytes, double hops, double latency,
+                       double width, double load, double crossing)
+{
+    double segment = least(t->segment, bytes), later = bytes / segment - 1;
+    double byte = most(load * t->byte, crossing * t->uplink_byte / t->leaf);
+    double hop = fan(t, width, width * segment * t->sharing, latency) + segment * t->reduced_byte;
+    double each = most(most(segment * byte, (load + 1) * t->overhead), hop / PIPELINE_WINDOW);
+    if (t->overhead > kernel_overhead)
+        each = segment * byte + 2 * (load + 1) * t->overhead;
+    return hops * hop + later * each;
+}
+
+/* Fat trees route shifts, and swaps within powers of two, without two messages on one link. Other
+ * patterns collide now and then. */
+static double collisions(const struct terms *t, double span)
+{
+    bool is_regular =
+        t->box || span <= NEIGHBOURS || power_of_two_above((size_t)t->ranks) == (size_t)t->ranks;
+    return is_regular ? 1 : 1.25;
+}
+
+static double ways(const struct terms *t)
+{
+    return t->family == FAMILY_ALLREDUCE ? 2 : 1;
+}
+
+double cost_dissemination(const struct terms *t)
+{
+    double time = 0;
+    for (long reach = 1; reach < t->ranks; reach *= t->radix) {
+        double parts = least(t->radix, ceil((double)t->ranks / (double)reach));
+        time += exchange(t, parts - 1, 0, latency_of(t, parts, t->ranks), 0);
+    }
+    return time;
+}
+
+static double knomial(const struct terms *t, int radix, bool halved)
+{
+    double time = 0;
+    for (int span = t->ranks, parts; span > 1; span = (span + parts - 1) / parts) {
+        parts = round_parts(span, radix, halved);
+        time += fan(t, parts - 1, (parts - 1) * t->bytes, latency_of(t, parts, span)) +
+                (halved ? (parts - 1) * t->bytes * t->reduced_byte : 0);
+    }
+    return time;
+}
+
+double cost_binomial(const struct terms *t)
+{
+    if (t->family == FAMILY_BCAST)
+        return knomial(t, t->radix, false);
+    int radix = halving_radix(t->radix, (size_t)t->bytes);
+    return knomial(t, radix, true) + (ways(t) - 1) * knomial(t, radix, false);
+}
+
+double cost_pipelined_binomial(const struct terms *t)
+{
+    double children = 0, depth = depth_of(t->ranks, t->radix);
+    for (int span = t->ranks, parts; span > 1; span = (span + parts - 1) / parts)
+        children += (parts = round_parts(span, t->radix, false)) - 1;
+    if (t->segment >= t->bytes)
+        return t->family == FAMILY_BCAST ? INFINITY : knomial(t, 2, true);
+    return pipeline(t, t->bytes, depth, latency_of(t, t->radix, t->ranks), (children + 1) / 2,
+                    children, 0);
+}
+
+double cost_chain(const struct terms *t)
+{
+    return pipeline(t, t->bytes, t->ranks - 1, t->near_latency, 1, 1, 1);
+}
+
+double cost_double_tree(const struct terms *t)
+{
+    if (t->ranks < 3)
+        return INFINITY;
+    double depth = depth_of(t->ranks, 2);
+    return pipeline(t, t->bytes / 2, ways(t) * depth,
+                    (latency_of(t, t->ranks, t->ranks) + t->near_latency) / 2, 1.5,
+                    (t->box ? 3 : 2) * ways(t), 3 * ways(t));
+}
+
+/* With nobody late. The root hears from all, and then tells them the order. */
+double cost_arrival_chain(const struct terms *t)
+{
+    struct terms lists = *t;
+    lists.bytes = 4.0 * t->ranks;
+    return fan(t, t->ranks - 1, 0, t->latency) + knomial(&lists, 4, false) +
+           least(cost_chain(t), cost_double_tree(t));
+}
+
+double cost_tree(const struct terms *t)
+{
+    double children = least(t->radix, t->ranks - 1);
+    double depth = depth_of(t->ranks * (t->radix - 1) + 1, t->radix) - 1;
+    return depth *
+           (2 * fan(t, children, children * t->bytes, latency_of(t, children + 1, t->ranks)) +
+            children * t->bytes * t->reduced_byte);
+}
+
+double cost_pipelined_tree(const struct terms *t)
+{
+    double children = least(t->radix, t->ranks - 1);
+    double depth = depth_of(t->ranks * (t->radix - 1) + 1, t->radix) - 1;
+    double load = children + (depth > 1);
+    return pipeline(t, t->bytes, 2 * depth, latency_of(t, children + 1, t->ranks), children, load,
+                    load);
+}
+
+static double ring(const struct terms *t, int ranks, double block)
+{
+    double byte = most(t->byte, t->uplink_byte / t->leaf);
+    return (ranks - 1) * (t->near_latency + 2 * t->overhead + block * byte);
+}
+
+/* A rank's share of a reduction, or its block. */
+static double block_of(const struct terms *t)
+{
+    return t->family == FAMILY_ALLGATHER ? t->bytes : t->bytes / t->ranks;
+}
+
+static double folding(const struct terms *t)
+{
+    return t->bytes * (t->ranks - 1) / t->ranks * t->reduced_byte;
+}
+
+double cost_ring(const struct terms *t)
+{
+    return ways(t) * ring(t, t->ranks, block_of(t)) + folding(t);
+}
+
+double cost_scatter_ring(const struct terms *t)
+{
+    return depth_of(t->ranks, 2) * (latency_of(t, 2, t->ranks) + 2 * t->overhead) +
+           t->bytes * (t->ranks - 1) / t->ranks * t->byte + ring(t, t->ranks, block_of(t));
+}
+
+/* Of a round of Bruck's or the circulant kind, from holding `few` blocks to `many`. A run of blocks
+ * that wraps round the buffer's end is two messages. */
+static double shifting_round(const struct terms *t, int few, int many, bool wraps)
+{
+    double peers = ceil((double)many / few) - 1;
+    return exchange(t, peers, (many - few) * block_of(t), latency_of(t, peers + 1, t->ranks),
+                    least(1, (few + many) / 2.0 / t->leaf)) +
+           (wraps && few > 1 ? peers * t->overhead : 0);
+}
+
+double cost_bruck(const struct terms *t)
+{
+    double time = 0, all = t->bytes * t->ranks;
+    for (long few = 1; few < t->ranks; few *= t->radix)
+        time += shifting_round(t, (int)few, (int)least((double)(few * t->radix), t->ranks),
+                               all > 16 * KIB);
+    return time + (all > 16 * KIB ? 0 : t->overhead / 4);
+}
+
+double cost_circulant(const struct terms *t)
+{
+    double time = 0;
+    for (int many = t->ranks, few; many > 1; many = few)
+        time += shifting_round(t, few = (many - 1) / t->radix + 1, many, true);
+    return ways(t) * time + folding(t);
+}
+
+/* Where parts differ, a member of a shorter one serves two of each longer one. */
+double cost_doubling(const struct terms *t)
+{
+    bool gathers = t->family == FAMILY_ALLGATHER;
+    int radix = gathers ? t->radix : halving_radix(t->radix, (size_t)t->bytes);
+    if (t->family == FAMILY_SCAN)
+        return depth_of(t->ranks, 2) *
+               (exchange(t, 1, t->bytes, (latency_of(t, 2, t->ranks) + t->near_latency) / 2, 1) +
+                t->bytes * t->reduced_byte);
+    double time = 0;
+    for (int span = t->ranks, parts; span > 1; span = (span + parts - 1) / parts) {
+        parts = round_parts(span, radix, !gathers);
+        int shortest = span / parts, messages = parts - 1 + span % parts;
+        time += exchange(t, messages,
+                         messages * t->bytes * (gathers ? shortest : 1) * collisions(t, span),
+                         latency_of(t, parts, span), share_leaving(t, parts, span)) +
+                (parts - 1) * t->bytes * t->reduced_byte;
+    }
+    return time;
+}
+
+double cost_rabenseifner(const struct terms *t)
+{
+    int runs = (int)power_of_two_above(divide_up((size_t)t->ranks, (size_t)t->radix));
+    int owners = t->ranks / runs, parts = (t->ranks + runs - 1) / runs;
+    double time = 0, slice = t->bytes / owners, span = parts;
+    for (int merged = 1;; merged *= parts, span *= parts, slice /= parts) {
+        double bytes = (parts - 1) * slice, latency = latency_of(t, parts, span);
+        double inward = exchange(t, parts - 1, bytes * collisions(t, t->ranks), latency,
+                                 share_leaving(t, parts, span));
+        double back = t->family == FAMILY_REDUCE ? fan(t, parts - 1, bytes, latency) : inward;
+        time += inward + bytes * t->reduced_byte + back;
+        if (merged >= runs)
+            return time;
+        parts = (int)least(halving_radix(t->radix, 1), (double)runs / merged);
+    }
+}
+
+/* Halving and doubling between ranks that are seldom in one leaf, or on a box for each colour. */
+double cost_swing(const struct terms *t)
+{
+    int size = (int)power_of_two_above((size_t)t->ranks + 1) / 2;
+    bool coloured = t->box && size == t->ranks;
+    double colours = coloured ? colour_count(t->box) : 1;
+    double time = size < t->ranks ? exchange(t, 1, t->bytes, t->latency, 1) : 0;
+    for (int span = 2; span <= size; span *= 2)
+        time += coloured
+                    ? t->near_latency + (colours + 1) * t->overhead +
+                          t->bytes / span / colours * t->byte * (span > colours ? 2 : 1)
+                    : exchange(t, 1, t->bytes / span, t->latency, least(1, span / 3.0 / t->leaf));
+    return 2 * time + folding(t);
+}
+
+double cost_rectangle(const struct terms *t)
+{
+    struct terms each = *t;
+    double colours = colour_count(t->box), hops = ways(t) * (hops_across(t->box, false) + 1);
+    each.overhead *= ways(t) * colours / 2;
+    return pipeline(&each, t->bytes / colours, hops, t->near_latency - each.overhead / 2, 1,
+                    ways(t), 0);
+}
+
+double cost_rectangle_ring(const struct terms *t)
+{
+    double colours = colour_count(t->box);
+    double hop = t->near_latency + (colours + 1) * t->overhead;
+    double moved = block_of(t) * (t->ranks - 1) / colours;
+    return ways(t) * (hops_across(t->box, false) * hop + moved * t->byte) + folding(t);
+}
+
+double cost_by_switch(const struct terms *t)
+{
+    if (!t->knows_switches)
+        return INFINITY;
+    double leaves = ceil((double)t->ranks / t->leaf), crossing = t->uplink_byte / t->leaf;
+    if (t->family == FAMILY_ALLGATHER)
+        return t->latency + t->near_latency + 2 * t->bytes * t->leaf * most(t->byte, crossing) +
+               most(2 * t->ranks * t->overhead,
+                    t->bytes * (t->ranks - 1) * most(t->byte, crossing));
+    struct terms inside = *t, across = *t;
+    double segments = least(most(floor(t->bytes / t->segment), 1), 16);
+    inside.ranks = t->leaf, inside.latency = t->near_latency, inside.uplink_byte = 0;
+    inside.bytes = t->bytes / segments;
+    across.ranks = (int)leaves, across.leaf = 1, across.bytes = inside.bytes / t->leaf;
+    double first = cost_circulant(&inside) + cost_circulant(&across);
+    double each =
+        most(2 * inside.bytes * most(t->byte, crossing), 4 * (t->leaf + leaves - 2) * t->overhead);
+    return first + (segments - 1) * each;
+}
+
+double cost_direct(const struct terms *t)
+{
+    double all = t->bytes * t->ranks;
+    if (t->bytes <= KIB && all <= (double)SCRATCH_ALLOWANCE / 2) {
+        double way = depth_of(t->ranks, 4) * fan(t, 3, 3 * t->bytes, t->latency);
+        return ways(t) * way + all * (t->byte / t->sharing + t->reduced_byte);
+    }
+    bool scatters = t->family == FAMILY_REDUCE_SCATTER;
+    double owners = scatters ? t->ranks : least(most(floor(t->bytes / KIB), 1), t->ranks);
+    double bytes = (t->ranks - 1) * t->bytes / owners;
+    double way = exchange(t, t->ranks - 1, bytes, t->latency, share_leaving(t, t->ranks, t->ranks));
+    return (scatters ? 1 : 2) * way + bytes * t->reduced_byte;
+}
+
+double cost_partial_sums(const struct terms *t)
+{
+    struct terms wide = *t;
+    wide.family = FAMILY_ALLREDUCE;
+    wide.bytes *= t->widening;
+    wide.ranks = (t->ranks + t->sharing - 1) / t->sharing;
+    wide.leaf = (t->leaf + t->sharing - 1) / t->sharing;
+    wide.byte /= t->sharing, wide.uplink_byte /= t->sharing, wide.sharing = 1;
+    return 2 * wide.bytes / NODE_BANDWIDTH + least(cost_doubling(&wide), cost_rabenseifner(&wide));
+}
+
+double cost_rooted_binomial(const struct terms *t)
+{
+    double time = 0;
+    for (int span = t->ranks, parts; span > 1; span = (span + parts - 1) / parts) {
+        parts = round_parts(span, t->radix, false);
+        time +=
+            fan(t, parts - 1, t->bytes * span * (parts - 1) / parts, latency_of(t, parts, span));
+    }
+    return time + t->bytes * t->ranks / COPY_BANDWIDTH;
+}
+
+/* The sizes go just ahead of the blocks. */
+double cost_binomial_with_counts(const struct terms *t)
+{
+    struct terms twice = *t;
+    twice.overhead *= 2;
+    return cost_rooted_binomial(&twice) + (t->bytes > KIB ? cost_straight(t) : 0);
+}
+
+/* Each block is a message, and only a few are on their way at a time. */
+double cost_straight(const struct terms *t)
+{
+    double peers = t->ranks - t->sharing, block = t->bytes;
+    double latency = latency_of(t, t->ranks, t->ranks);
+    if (t->family == FAMILY_GATHER || t->family == FAMILY_SCATTER)
+        return fan(t, peers, peers * block, latency);
+    block /= t->family == FAMILY_REDUCE_SCATTER ? t->ranks : 1;
+    double byte = most(t->byte, share_leaving(t, t->ranks, t->ranks) * t->uplink_byte);
+    double wire = peers * block * byte;
+    return most(fan(t, peers, 0, latency), most(2 * peers * t->overhead, latency + wire)) +
+           folding(t);
+}
+
+double cost_alltoall_bruck(const struct terms *t)
+{
+    double time = 0, all = t->bytes * t->ranks;
+    for (long weight = 1; weight < t->ranks; weight *= t->radix) {
+        double parts = least(t->radix, ceil((double)t->ranks / (double)weight));
+        double bytes = all * (parts - 1) / parts;
+        time += exchange(t, parts - 1, bytes, latency_of(t, parts, t->ranks),
+                         least(1, (double)weight * parts / 2 / t->leaf)) +
+                2 * bytes / COPY_BANDWIDTH;
+    }
+    return all > 2 * PART_BYTES ? INFINITY : time;
+}
+
+double cost_bruck_with_counts(const struct terms *t)
+{
+    struct terms twice = *t;
+    bool is_long = t->bytes > KIB / 2;
+    twice.overhead *= 2;
+    twice.bytes = is_long ? 2 : t->bytes;
+    return cost_alltoall_bruck(&twice) + (is_long ? cost_straight(t) : 0);
+}
+
+double cost_alltoall_smp(const struct terms *t)
+{
+    struct terms combined = *t;
+    double all = t->bytes * t->ranks;
+    combined.ranks = (t->ranks + t->sharing - 1) / t->sharing;
+    combined.leaf = (t->leaf + t->sharing - 1) / t->sharing;
+    combined.bytes *= t->sharing, combined.sharing = 1;
+    double on_node = t->sharing * NODE_LATENCY + all * (1 / NODE_BANDWIDTH + 1 / COPY_BANDWIDTH);
+    return t->sharing == 1 || all > 2 * PART_BYTES ? INFINITY : on_node + cost_straight(&combined);
+}

@@ -1,0 +1,250 @@
+#include "call/learner.h"
+
+#include "call/arguments.h"
+#include "call/communicator.h"
+#include "call/pooling.h"
+#include "select/outcomes.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    CALLS_BEFORE_FIRST_LOOK = 2,
+    FIRST_INTERVAL = 256,
+    MOST_DOUBLINGS = 7,
+    /* About 10 ms of calls. A look at the host costs four of its own. */
+    FIRST_CREDIT = 128 * MIB,
+    MOST_CREDIT = 8 * FIRST_CREDIT,
+    OVERSUBSCRIBED_SLOWDOWN = 16
+};
+
+struct look {
+    struct race race;
+    struct pooling pooling;
+};
+
+struct kind {
+    uint64_t key;
+    enum collective collective;
+    size_t bytes;
+    struct prediction predicted, winner;
+    struct prediction own; /* the last winner but the host, whose nonblocking calls nobody timed */
+    double gain;
+    unsigned calls_until_look, looks;
+    struct look *look; /* while a race is on */
+};
+
+static bool is_on_team(const struct shape *shape)
+{
+    return shape->layout->nodes == 1 && shape->shared;
+}
+
+static size_t bytes_of_kind(const struct shape *shape)
+{
+    return shape->layout->nodes == 1 ? size_on_one_node(shape->collective, shape->bytes)
+                                     : shape->bytes;
+}
+
+/* Nodes may differ in `shared`. */
+static uint64_t key_of(const struct shape *shape)
+{
+    uint64_t sum = shape->rounds_once ? shape->element << 16 | shape->partial_bytes : 0;
+    return sum << 16 | (uint64_t)shape->collective << 10 | size_class(bytes_of_kind(shape)) << 4 |
+           (unsigned)shape->arithmetic << 2 | (unsigned)shape->commutative << 1 | is_on_team(shape);
+}
+
+static void watch_kinds(struct learner *learner)
+{
+    for (enum collective collective = 0; collective < COLLECTIVES; collective++)
+        learner->of[collective].watched = 0;
+    for (int i = 0; i < KEPT_KINDS && learner->kinds[i]; i++)
+        learner->of[learner->kinds[i]->collective].watched |= watch_bit(learner->kinds[i]->bytes);
+}
+
+void learner_open(struct learner *learner)
+{
+    learner->credit = job.oversubscribed ? FIRST_CREDIT / OVERSUBSCRIBED_SLOWDOWN : FIRST_CREDIT;
+}
+
+bool learner_inherit(struct learner *learner, const struct learner *parent)
+{
+    for (int i = 0, count = 0; i < KEPT_KINDS && parent->kinds[i]; i++) {
+        if (!parent->kinds[i]->looks)
+            continue;
+        struct kind *kind = learner->kinds[count++] = malloc(sizeof *kind);
+        if (!kind)
+            return false;
+        *kind = *parent->kinds[i];
+        kind->look = NULL;
+    }
+    watch_kinds(learner);
+    return true;
+}
+
+/* The host may still write to a look whose pooling has failed. */
+static int end_look(struct communicator *communicator, struct kind *kind)
+{
+    int error =
+        kind->look ? pooling_wait(&kind->look->pooling, communicator->context) : MPI_SUCCESS;
+    if (!error)
+        free(kind->look);
+    kind->look = NULL;
+    return error;
+}
+
+void learner_stop(struct communicator *communicator)
+{
+    for (int i = 0; i < KEPT_KINDS && communicator->learner.kinds[i]; i++)
+        end_look(communicator, communicator->learner.kinds[i]);
+}
+
+void learner_free(struct learner *learner)
+{
+    for (int i = 0; i < KEPT_KINDS; i++)
+        free(learner->kinds[i]);
+}
+
+static struct kind *find(struct learner *learner, uint64_t key, bool uses)
+{
+    struct kind **kinds = learner->kinds;
+    int at = 0;
+    while (at < KEPT_KINDS && kinds[at] && kinds[at]->key != key)
+        at++;
+    struct kind *kind = at < KEPT_KINDS ? kinds[at] : NULL;
+    for (; kind && uses && at > 0; kinds[at] = kind)
+        kinds[at] = kinds[at - 1], at--;
+    return kind;
+}
+
+static struct kind kind_for(const struct shape *shape, const struct choice *choice)
+{
+    struct prediction ranked[MOST_PREDICTIONS] = {{choice->algorithm, choice->parameters, 0}};
+    if (!choice->algorithm)
+        predict_all(shape, ranked);
+    return (struct kind){key_of(shape),
+                         shape->collective,
+                         bytes_of_kind(shape),
+                         *ranked,
+                         *ranked,
+                         *ranked,
+                         .gain = 1,
+                         .calls_until_look = is_on_team(shape) ? 0 : CALLS_BEFORE_FIRST_LOOK};
+}
+
+/* In place of the one that was used least recently. */
+static int keep(struct communicator *communicator, struct kind **kind)
+{
+    struct kind **kinds = communicator->learner.kinds, *room = kinds[KEPT_KINDS - 1];
+    int error = room ? end_look(communicator, room) : MPI_SUCCESS;
+    if (error || !(room || (room = malloc(sizeof *room))))
+        return error ? error : MPI_ERR_NO_MEM;
+    *room = **kind;
+    memmove(kinds + 1, kinds, (KEPT_KINDS - 1) * sizeof *kinds);
+    *kind = kinds[0] = room;
+    watch_kinds(&communicator->learner);
+    return MPI_SUCCESS;
+}
+
+static void forget_first(struct learner *learner)
+{
+    free(learner->kinds[0]);
+    memmove(learner->kinds, learner->kinds + 1, (KEPT_KINDS - 1) * sizeof *learner->kinds);
+    learner->kinds[KEPT_KINDS - 1] = NULL;
+    watch_kinds(learner);
+}
+
+static void schedule_look(struct kind *kind)
+{
+    kind->calls_until_look = FIRST_INTERVAL << smaller(kind->looks++, MOST_DOUBLINGS);
+}
+
+static void settle(const struct communicator *communicator, struct kind *kind,
+                   const struct shape *shape)
+{
+    const struct race *race = &kind->look->race;
+    kind->winner = race->entrants[race->leader].way;
+    kind->own = kind->winner.algorithm->runner == RUN_HOST ? kind->own : kind->winner;
+    for (int i = 0; i < race->count; i++)
+        if (same_way(&race->entrants[i].way, &kind->predicted))
+            kind->gain = race_gain(race, race->leader, i);
+    size_t most = (size_t)1 << size_class(kind->bytes);
+    if (communicator->rank == 0)
+        outcomes_add(race, shape, kind->bytes ? (struct range){most / 2 + 1, most} : ANY_RANGE,
+                     &kind->predicted, kind->gain);
+}
+
+/* Opens, advances or closes the kind's race before a blocking call. */
+static int tend(struct communicator *communicator, struct kind *kind, const struct shape *shape)
+{
+    if (!kind->look) {
+        if (kind->calls_until_look && kind->calls_until_look--)
+            return MPI_SUCCESS;
+        if (!(kind->look = calloc(1, sizeof *kind->look)))
+            return MPI_ERR_NO_MEM;
+        if (race_open(&kind->look->race, shape, kind->winner, kind->looks))
+            return MPI_SUCCESS;
+    } else {
+        struct look *look = kind->look;
+        enum race_duty duty = race_duty(&look->race);
+        if (duty == RACE_RUN)
+            return MPI_SUCCESS;
+        if (duty == RACE_START_POOLING)
+            return pooling_start(&look->pooling, look->race.turns, communicator->handle);
+        int error = pooling_wait(&look->pooling, communicator->context);
+        if (error || race_judge(&look->race))
+            return error;
+        settle(communicator, kind, shape);
+    }
+    schedule_look(kind);
+    return end_look(communicator, kind);
+}
+
+/* Whether a call on a team, of a kind that is not kept, is to get a race. */
+static bool has_cost_enough(struct learner *learner, const struct shape *shape)
+{
+    if (learner_pay(learner, shape->collective, shape->bytes))
+        return false;
+    learner->of[shape->collective].spent = 0;
+    learner->credit = (uint32_t)smaller(learner->credit + learner->credit / 8, MOST_CREDIT);
+    return true;
+}
+
+static bool takes_turn(struct kind *kind, struct choice *choice, struct race **timed)
+{
+    struct race *race = &kind->look->race;
+    const struct prediction *way = &race_next(race)->way;
+    *timed = race->timed ? race : NULL;
+    if (same_way(way, &kind->winner))
+        return false;
+    *choice = (struct choice){way->algorithm, way->parameters, REASON_ON_TRIAL, NULL};
+    return true;
+}
+
+int learner_choose(struct communicator *communicator, const struct shape *shape,
+                   const struct arguments *given, struct choice *choice, struct race **timed)
+{
+    struct learner *learner = &communicator->learner;
+    bool blocks = given->form == BLOCKING && !given->only_asks;
+    bool races = blocks && job.settings.learn && !shape->rounds_once;
+    struct kind passing, *kind = find(learner, key_of(shape), !given->only_asks);
+    if (!kind && choice->algorithm && !(blocks && has_cost_enough(learner, shape) && races))
+        return MPI_SUCCESS;
+    int error = MPI_SUCCESS;
+    if (!kind) {
+        passing = kind_for(shape, choice);
+        kind = &passing;
+        const struct kind *last = learner->kinds[KEPT_KINDS - 1];
+        if (blocks || !(given->only_asks || (last && last->look)))
+            error = keep(communicator, &kind);
+    }
+    if (error || (races && (error = tend(communicator, kind, shape))) ||
+        (races && kind->look && takes_turn(kind, choice, timed)))
+        return error;
+    const struct prediction *way = given->form == BLOCKING ? &kind->winner : &kind->own;
+    *choice =
+        (struct choice){way->algorithm, way->parameters,
+                        same_way(way, &kind->predicted) ? choice->reason : REASON_WON_RACE, NULL};
+    if (races && !kind->look && way->algorithm->runner == RUN_SHM)
+        forget_first(learner);
+    return MPI_SUCCESS;
+}

@@ -1,0 +1,79 @@
+#include "call/pooling.h"
+
+#include "base/clock.h"
+#include "call/mismatch.h"
+
+static struct lock lock;
+static struct pooling *under_way;
+static MPI_Op pool;
+
+static void pool_words(void *theirs, void *own, int *count, MPI_Datatype *type)
+{
+    (void)type;
+    for (int i = 0; i < *count; i++)
+        ((int64_t *)own)[i] = race_pool(((int64_t *)theirs)[i], ((int64_t *)own)[i]);
+}
+
+int poolings_open(void)
+{
+    return host.Op_create(pool_words, true, &pool);
+}
+
+int pooling_start(struct pooling *pooling, struct turn_times *turns, MPI_Comm comm)
+{
+    int error = host.Iallreduce(MPI_IN_PLACE, turns, MOST_TURNS * (sizeof *turns / sizeof(int64_t)),
+                                MPI_INT64_T, pool, comm, &pooling->request);
+    if (error)
+        return error;
+    lock_take(&lock);
+    if ((pooling->next = under_way))
+        under_way->link = &pooling->next;
+    pooling->link = &under_way;
+    under_way = pooling;
+    lock_give(&lock);
+    return MPI_SUCCESS;
+}
+
+static void unlist(struct pooling *pooling)
+{
+    lock_take(&lock);
+    if ((*pooling->link = pooling->next))
+        pooling->next->link = pooling->link;
+    pooling->link = NULL;
+    lock_give(&lock);
+}
+
+int pooling_wait(struct pooling *pooling, struct context *context)
+{
+    lock_take(&lock);
+    bool is_under_way = pooling->link;
+    lock_give(&lock);
+    if (!is_under_way)
+        return MPI_SUCCESS;
+    int error = context->error, done = false;
+#ifdef CHOIR_SIMULATED
+    error = host.Wait(&pooling->request, MPI_STATUS_IGNORE);
+    done = true;
+#endif
+    for (unsigned turns = 0; !error && !done;) {
+        error = host.Test(&pooling->request, &done, MPI_STATUS_IGNORE);
+        /* Calls that are queued watch for themselves. */
+        if (!error && !done && progress_idle(&turns) &&
+            !atomic_load_explicit(&context->queued, memory_order_acquire))
+            error = mismatch_watch(context, context->history->calls, NULL, NULL);
+    }
+    unlist(pooling);
+    return error;
+}
+
+/* After calls that did not match, some ranks may never have started one. */
+void poolings_close(void)
+{
+    const double deadline = clock_seconds() + 2;
+    for (unsigned turns = 0; under_way && clock_seconds() < deadline; progress_idle(&turns)) {
+        int done = false;
+        if (host.Test(&under_way->request, &done, MPI_STATUS_IGNORE) || done)
+            unlist(under_way);
+    }
+    host.Op_free(&pool);
+}

@@ -1,0 +1,96 @@
+#include "files/tuning_update.h"
+
+#include "files/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool tuning_read_old(const char *path, struct rule **rules, size_t *count,
+                     struct complaint *complaint)
+{
+    struct stat status;
+    *rules = NULL;
+    *count = 0;
+    if (stat(path, &status) != 0 ? errno == ENOENT : !S_ISDIR(status.st_mode) && !status.st_size)
+        return true;
+    return tuning_read(path, rules, count, complaint);
+}
+
+char *tuning_destination(const char *path, struct complaint *complaint)
+{
+    struct rule *rules = NULL;
+    size_t count = 0;
+    bool readable = tuning_read_old(path, &rules, &count, complaint);
+    free(rules);
+    return readable && file_can_replace(path, complaint) ? file_absolute(path, complaint) : NULL;
+}
+
+static bool same_but_for_sizes(const struct rule *rule, struct rule other)
+{
+    if (algorithms[rule->algorithm].collective != algorithms[other.algorithm].collective)
+        return false;
+    other.algorithm = rule->algorithm;
+    other.parameters = rule->parameters;
+    other.bytes = rule->bytes;
+    return strcmp(rule_format(rule).text, rule_format(&other).text) == 0;
+}
+
+static bool is_replaced(const struct rule *old, const struct rule *rules, size_t count)
+{
+    size_t uncovered = old->bytes.least;
+    for (size_t i = 0; i < count;) {
+        struct range bytes = rules[i].bytes;
+        if (bytes.least > uncovered || bytes.most < uncovered ||
+            !same_but_for_sizes(old, rules[i])) {
+            i++;
+            continue;
+        }
+        if (bytes.most >= old->bytes.most)
+            return true;
+        uncovered = bytes.most + 1;
+        i = 0;
+    }
+    return false;
+}
+
+static bool update(const char *path, const struct rule *rules, size_t count, size_t *kept,
+                   struct complaint *complaint)
+{
+    struct rule *old = NULL;
+    size_t old_count = 0;
+    if (!tuning_read_old(path, &old, &old_count, complaint))
+        return false;
+    struct rule *all = calloc(count + old_count + 1, sizeof *all);
+    *kept = 0;
+    for (size_t i = 0; all && i < count; i++)
+        all[i] = rules[i];
+    for (size_t i = 0; all && i < old_count; i++)
+        if (!is_replaced(&old[i], rules, count))
+            all[count + (*kept)++] = old[i];
+    bool written = all ? tuning_write(path, all, count + *kept, complaint)
+                       : complain(complaint, "out of memory");
+    free(all);
+    free(old);
+    return written;
+}
+
+/* The file itself is replaced, so its directory carries the lock. */
+bool tuning_update(const char *path, const struct rule *rules, size_t count, size_t *kept,
+                   struct complaint *complaint)
+{
+    char *copy = strdup(path);
+    int directory = copy ? open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    free(copy);
+    if (directory < 0)
+        return update(path, rules, count, kept, complaint);
+    flock(directory, LOCK_EX);
+    bool written = update(path, rules, count, kept, complaint);
+    close(directory);
+    return written;
+}

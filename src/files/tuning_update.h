@@ -1,0 +1,19 @@
+/* Adds new rules to a tuning file, which need not exist yet. */
+#ifndef CHOIR_FILES_TUNING_UPDATE_H
+#define CHOIR_FILES_TUNING_UPDATE_H
+
+#include "files/tuning.h"
+
+/* As tuning_read(), but a missing or empty file has no rules. */
+bool tuning_read_old(const char *path, struct rule **rules, size_t *count,
+                     struct complaint *complaint);
+
+/* The absolute form of `path`, for the caller to free. NULL if an update would fail now. */
+char *tuning_destination(const char *path, struct complaint *complaint);
+
+/* Puts the new rules first. An old rule goes only if new ones with the same conditions cover all of
+ * its sizes; `kept` counts the others. Updates of one file take turns. */
+bool tuning_update(const char *path, const struct rule *rules, size_t count, size_t *kept,
+                   struct complaint *complaint);
+
+#endif

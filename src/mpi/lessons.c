@@ -1,0 +1,93 @@
+#include "mpi/lessons.h"
+
+#include "host/message.h"
+#include "mpi/gather_report.h"
+#include "mpi/startup.h"
+#include "select/names.h"
+#include "select/outcomes.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Up a binomial tree. */
+static void gather_outcomes(struct outcome *room)
+{
+    for (int reach = 1; reach < job.ranks; reach *= 2) {
+        if (job.rank & reach) {
+            size_t count = 0;
+            const struct outcome *own = outcomes_list(&count);
+            host.Send(own, (int)(count * sizeof *own), host.byte, job.rank - reach, TAG_OUTCOMES,
+                      message_world);
+            return;
+        }
+        if (reach >= job.ranks - job.rank)
+            continue;
+        MPI_Status status;
+        int bytes = 0;
+        host.Recv(room, MOST_OUTCOMES * sizeof *room, host.byte, job.rank + reach, TAG_OUTCOMES,
+                  message_world, &status);
+        host.Get_count(&status, host.byte, &bytes);
+        for (size_t i = 0; i < (size_t)bytes / sizeof *room; i++)
+            outcomes_merge(&room[i]);
+    }
+}
+
+static void save(const char *path, const struct outcome *outcomes, size_t count)
+{
+    static struct rule rules[MOST_OUTCOMES];
+    size_t news = 0, kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (outcome_is_news(&outcomes[i]))
+            rules[news++] = outcomes[i].rule;
+    struct complaint complaint;
+    if (!startup_support(&complaint)->update_tuning(path, rules, news, &kept, &complaint))
+        notice("CHOIR_SAVE_TUNING: %s", complaint.text);
+}
+
+static void name_way(char name[64], int algorithm, struct parameters parameters)
+{
+    snprintf(name, 64, "%s", way_format(algorithms[algorithm].name, parameters).text);
+}
+
+static struct race_row row_of(const struct outcome *outcome)
+{
+    const struct rule *rule = &outcome->rule;
+    struct race_row row = {algorithms[rule->algorithm].collective,
+                           rule->bytes,
+                           (int)rule->ranks.least,
+                           (int)rule->nodes.least,
+                           .looks = outcome->looks,
+                           .gain = outcome->gain,
+                           .count = outcome->count};
+    if (rule->arithmetic)
+        snprintf(row.operation, sizeof row.operation, "%s", arithmetic_names[rule->arithmetic - 1]);
+    name_way(row.predicted, outcome->predicted.algorithm, outcome->predicted.parameters);
+    name_way(row.winner, rule->algorithm, rule->parameters);
+    for (int i = 0; i < outcome->count; i++) {
+        name_way(row.tried[i].algorithm, outcome->tried[i].algorithm, outcome->tried[i].parameters);
+        row.tried[i].seconds = outcome->tried[i].seconds;
+    }
+    return row;
+}
+
+static void add_to_report(const struct outcome *outcomes, size_t count)
+{
+    struct race_row *rows = calloc(count + 1, sizeof *rows);
+    for (size_t i = 0; rows && i < count; i++)
+        rows[i] = row_of(&outcomes[i]);
+    struct loggp loggp = job.loggp ? *job.loggp : (struct loggp){0};
+    report_add_learning(rows, rows ? count : 0, loggp.latency, loggp.overhead, loggp.bandwidth);
+    free(rows);
+}
+
+void lessons_finish(const char *path)
+{
+    static struct outcome room[MOST_OUTCOMES];
+    gather_outcomes(room);
+    size_t count = 0;
+    const struct outcome *outcomes = outcomes_list(&count);
+    if (path)
+        save(path, outcomes, count);
+    if (job.rank == 0 && job.settings.report)
+        add_to_report(outcomes, count);
+}

@@ -1,0 +1,24 @@
+/* Decides between two ways to make a call from rounds in which both ran. The race inside a job and
+ * `choir tune` both decide by this. */
+#ifndef CHOIR_SELECT_COMPARE_H
+#define CHOIR_SELECT_COMPARE_H
+
+#include "algorithms/table.h"
+
+struct comparison {
+    double gain;        /* how many times as fast the challenger is, in the median round */
+    double least, most; /* the sign test's bounds on that: 0 and infinite after too few rounds */
+    bool clear;         /* it has won */
+    bool is_over;       /* more rounds are unlikely to change that */
+};
+
+/* `gains` has one for each round, and is sorted. */
+struct comparison compare_gains(double *gains, int rounds, const struct algorithm *challenger);
+
+/* The least gain that is worth a change. */
+double compare_margin(const struct algorithm *challenger);
+
+/* Sorts the values. */
+double median(double *values, int count);
+
+#endif

@@ -1,0 +1,191 @@
+#include "select/predict.h"
+
+#include "algorithms/compose.h"
+
+#include <math.h>
+
+enum {
+    /* For the algorithms whose steps, or lists of sizes, are as many as the ranks. */
+    MOST_RANKS_OF_LINEAR_STEPS = 256,
+    MOST_SEGMENTS = 256,
+    LEAST_SEGMENT = 4 * KIB
+};
+
+static const int radices[] = {2, 3, 4, 6, 8, 12, 16, 32};
+
+/* Combining in halves leaves a race the widest field, which is worth this factor. */
+static const double favour_of_halves = 1.04;
+
+static bool has_blocks(enum collective collective)
+{
+    return collective_family(collective) == FAMILY_ALLGATHER || collective_pairs_ranks(collective);
+}
+
+static void describe_network(struct terms *t, const struct shape *shape)
+{
+    const struct layout *layout = shape->layout;
+    const struct loggp *loggp = shape_loggp(shape);
+    t->knows_switches = layout->switches > 1 && layout->switches < layout->nodes;
+    int leaf = t->knows_switches ? (layout->nodes + layout->switches - 1) / layout->switches
+               : loggp->leaf && !layout->box.dimensions ? loggp->leaf
+                                                        : layout->nodes;
+    t->leaf = (int)smaller((size_t)(leaf * t->sharing), (size_t)t->ranks);
+    t->box = layout->box.dimensions ? &layout->box : NULL;
+    t->latency = loggp->latency;
+    /* The reference's neighbours have a switch between them. */
+    t->near_latency = loggp->near_latency / (t->box && !shape->loggp ? 2 : 1);
+    t->overhead = loggp->overhead;
+    t->byte = t->sharing / loggp->bandwidth;
+    t->uplink_byte = t->leaf < t->ranks ? t->leaf / loggp->uplink : 0;
+}
+
+static struct terms terms_of(unsigned flags, const struct shape *shape, size_t bytes)
+{
+    const struct layout *layout = shape->layout;
+    bool by_node = flags & COMPOSED && compose_uses_nodes(shape);
+    struct terms t = {.family = collective_family(shape->collective),
+                      .ranks = by_node ? layout->nodes : layout->ranks,
+                      .bytes = (double)bytes,
+                      .sharing = by_node || layout->nodes == 1 ? 1 : layout->most_per_node,
+                      .reduced_byte =
+                          collective_reduces(shape->collective) ? 1 / REDUCE_BANDWIDTH : 0,
+                      .widening = (double)shape->partial_bytes / (double)shape->element};
+    if (by_node && has_blocks(shape->collective))
+        t.bytes *= (double)layout->ranks / layout->nodes;
+    if (layout->nodes > 1) {
+        describe_network(&t, shape);
+        return t;
+    }
+    t.leaf = t.ranks;
+    t.latency = t.near_latency = t.overhead = NODE_LATENCY;
+    t.byte = 1 / NODE_BANDWIDTH;
+    return t;
+}
+
+/* What the stages on the nodes add to an algorithm between their leaders. */
+static double node_stages(const struct shape *shape, const struct terms *t)
+{
+    const struct layout *layout = shape->layout;
+    if (t->ranks == layout->ranks)
+        return 0;
+    bool both_ways = !collective_has_root(shape->collective);
+    double rounds = 1 + log2_above((size_t)layout->most_per_node);
+    return (1 + both_ways) * (rounds * NODE_LATENCY + t->bytes / NODE_BANDWIDTH);
+}
+
+static void try_segments(struct prediction *best, struct terms *t, size_t given)
+{
+    const struct algorithm *algorithm = best->algorithm;
+    bool searches = algorithm->flags & TAKES_SEGMENT && !given && t->family != FAMILY_ALLGATHER &&
+                    !(algorithm->flags & ROUNDS_ONCE);
+    size_t whole = larger(power_of_two_above((size_t)t->bytes), LEAST_SEGMENT),
+           segment = searches ? whole : given;
+    do {
+        t->segment = segment ? (double)segment : t->bytes;
+        double seconds = algorithm->cost(t);
+        if (seconds < best->seconds)
+            *best = (struct prediction){
+                algorithm, {segment, algorithm->flags & TAKES_RADIX ? t->radix : 0}, seconds};
+        segment /= 2;
+    } while (searches && segment >= larger(LEAST_SEGMENT, whole / MOST_SEGMENTS));
+}
+
+struct prediction predict_one(const struct algorithm *algorithm, struct parameters parameters,
+                              const struct shape *shape, size_t block)
+{
+    struct prediction best = {algorithm, parameters, INFINITY};
+    unsigned flags = algorithm->flags;
+    size_t bytes = collective_hides_sizes(shape->collective) ? block : shape->bytes;
+    size_t parts = flags & (COMPOSED | IN_PARTS) && !has_blocks(shape->collective)
+                       ? larger(divide_up(bytes, PART_BYTES), 1)
+                       : 1;
+    struct terms t = terms_of(flags, shape, larger(bytes / parts, 1));
+    bool lists_sizes = collective_hides_sizes(shape->collective) && !(flags & TAKES_SHORTER);
+    if (!algorithm->cost ||
+        ((flags & LINEAR_STEPS || lists_sizes) && t.ranks > MOST_RANKS_OF_LINEAR_STEPS))
+        return best;
+    bool searches = flags & TAKES_RADIX && !parameters.radix && !(flags & WIDENS);
+    for (size_t i = 0; i < (searches ? LENGTH(radices) : 1); i++) {
+        t.radix = flags & TAKES_RADIX && !searches ? (int)larger((size_t)parameters.radix, 2)
+                                                   : radices[i];
+        try_segments(&best, &t, parameters.segment);
+        if (t.radix >= t.ranks)
+            break;
+    }
+    best.seconds = (double)parts * (best.seconds + node_stages(shape, &t));
+    return best;
+}
+
+static bool rounds(const struct shape *shape)
+{
+    return collective_reduces(shape->collective) &&
+           (shape->arithmetic == ARITHMETIC_ROUNDING || shape->rounds_once);
+}
+
+/* The parameters that are part of the order. */
+static struct parameters ordering(const struct prediction *prediction)
+{
+    unsigned flags = prediction->algorithm->flags;
+    return (struct parameters){flags & SEGMENT_SETS_ORDER ? prediction->parameters.segment : 0,
+                               flags & IN_HALVES ? 0 : prediction->parameters.radix};
+}
+
+/* Between two leaders there is only one way to combine. */
+static bool share_order(const struct algorithm *a, const struct algorithm *b,
+                        const struct shape *shape)
+{
+    int leaders = compose_uses_nodes(shape) ? shape->layout->nodes : shape->layout->ranks;
+    unsigned both = a->flags & b->flags;
+    return a == b || both & IN_HALVES || (both & COMPOSED && leaders == 2);
+}
+
+bool predictions_agree(const struct prediction *a, const struct prediction *b,
+                       const struct shape *shape)
+{
+    if (a->algorithm->runner == RUN_HOST || b->algorithm->runner == RUN_HOST)
+        return !collective_reduces(shape->collective) || shape->arithmetic == ARITHMETIC_INTEGER;
+    if (!rounds(shape))
+        return true;
+    return share_order(a->algorithm, b->algorithm, shape) &&
+           (a->algorithm != b->algorithm || parameters_equal(ordering(a), ordering(b)));
+}
+
+/* Only the rows that share the order of `like`, unless that is NULL. */
+static int rank(const struct shape *shape, const struct prediction *like, double favour,
+                struct prediction *ranked)
+{
+    int count = 0;
+    for (const struct algorithm *a = algorithms; a < algorithms + algorithm_count; a++) {
+        if (a->collective != shape->collective || a->flags & FOR_LATE_RANKS ||
+            algorithm_obstacle(a, shape) || (like && !share_order(a, like->algorithm, shape)))
+            continue;
+        struct parameters fixed =
+            like && a == like->algorithm ? ordering(like) : (struct parameters){0};
+        struct prediction next = predict_one(a, fixed, shape, NOMINAL_BLOCK);
+        if (isinf(next.seconds))
+            continue;
+        next.seconds /= a->flags & IN_HALVES ? favour : 1;
+        int place = count++;
+        for (; place > 0 && ranked[place - 1].seconds > next.seconds; place--)
+            ranked[place] = ranked[place - 1];
+        ranked[place] = next;
+    }
+    /* Nothing else scatters an operation that is not commutative, however many the ranks. */
+    if (!count)
+        ranked[count++] =
+            (struct prediction){algorithm_find(shape->collective, "direct"), {0}, INFINITY};
+    return count;
+}
+
+int predict_all(const struct shape *shape, struct prediction *ranked)
+{
+    struct shape sized = *shape;
+    sized.bytes = shape->bytes ? (size_t)1 << size_class(shape->bytes) : 0;
+    if (!rounds(shape))
+        return rank(&sized, NULL, 1, ranked);
+    sized.loggp = NULL;
+    rank(&sized, NULL, favour_of_halves, ranked);
+    struct prediction order = *ranked;
+    sized.loggp = shape->loggp;
+    return rank(&sized, &order, 1, ranked);
+}

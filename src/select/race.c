@@ -1,0 +1,222 @@
+#include "select/race.h"
+
+#include "base/scramble.h"
+#include "select/compare.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    FINALISTS = 3,
+    ROUNDS_OF_HOSTS_BENEFIT = 8 /* from here on a better median is enough for the host */
+};
+
+/* A turn's first call is not timed: it meets cold schedules, and what the last entrant left
+ * behind. */
+static const struct stage {
+    int rounds, calls;
+} stages[] = {{2, 2}, {3, 3}, {3, 3}, {4, 3}, {4, 3}};
+
+/* After the first stage, an entrant further than this behind the best leaves. */
+static const double within_reach = 1.2;
+
+static void enter(struct race *race, const struct shape *shape, struct prediction way, double limit)
+{
+    if (race->count == MOST_ENTRANTS || !way.algorithm || way.seconds > limit ||
+        (race->count && !predictions_agree(&race->entrants[0].way, &way, shape)))
+        return;
+    for (int i = 0; i < race->count; i++)
+        if (same_way(&race->entrants[i].way, &way))
+            return;
+    race->entrants[race->count++].way = way;
+}
+
+/* The best on a network with dearer bytes or dearer messages. */
+static void enter_for(struct race *race, const struct shape *shape, double bytes, double messages,
+                      double limit)
+{
+    struct loggp loggp = *shape_loggp(shape);
+    loggp.bandwidth /= bytes, loggp.uplink /= bytes, loggp.overhead *= messages;
+    struct shape other = *shape;
+    other.loggp = &loggp;
+    struct prediction ranked[MOST_PREDICTIONS];
+    predict_all(&other, ranked);
+    enter(race, shape, predict_one(ranked->algorithm, ranked->parameters, shape, NOMINAL_BLOCK),
+          limit);
+}
+
+/* The first look is early in the kind's life and tries only the likely. Later ones go further down
+ * the list, each from another place. */
+static void enter_schedules(struct race *race, const struct shape *shape, unsigned looks)
+{
+    struct prediction ranked[MOST_PREDICTIONS];
+    int count = predict_all(shape, ranked);
+    double reach = looks || collective_hides_sizes(shape->collective) ? 4 : 1.5;
+    double limit = reach * ranked->seconds, far = looks % 2 ? 64 : 8;
+    enter(race, shape, *ranked, limit);
+    for (const struct algorithm *a = algorithms; a < algorithms + algorithm_count; a++)
+        if (a->collective == shape->collective && a->flags & FOR_LATE_RANKS)
+            enter(race, shape,
+                  (struct prediction){
+                      a, {0}, predict_one(a, (struct parameters){0}, shape, 0).seconds},
+                  2 * limit);
+    if (looks % 3 < 2) {
+        enter_for(race, shape, 1, far, limit);
+        enter_for(race, shape, far, 1, limit);
+    }
+    for (int i = 0; i + 1 < count; i++) {
+        const struct prediction *next =
+            &ranked[1 + (looks / 3 + (unsigned)i) % (unsigned)(count - 1)];
+        /* On few nodes many rows are one schedule. */
+        if (looks || next->seconds > 1.001 * next[-1].seconds)
+            enter(race, shape, *next, limit);
+    }
+}
+
+bool race_open(struct race *race, const struct shape *shape, struct prediction incumbent,
+               unsigned looks)
+{
+    memset(race, 0, sizeof *race);
+    struct shape sized = *shape;
+    sized.bytes = shape->bytes ? (size_t)1 << size_class(shape->bytes) : 0;
+    bool on_team = shape->layout->nodes == 1 && shape->shared;
+    enter(race, shape, incumbent, INFINITY);
+    enter(race, shape, (struct prediction){.algorithm = algorithm_find(shape->collective, "host")},
+          0);
+    if (on_team)
+        enter(race, shape,
+              (struct prediction){.algorithm = algorithm_find(shape->collective, "shm")}, 0);
+    else
+        enter_schedules(race, &sized, looks);
+    race->ranks = shape->layout->ranks;
+    race->running = race->count;
+    return race->count > 1;
+}
+
+static int stage_calls(const struct race *race)
+{
+    return stages[race->stage].rounds * race->running * stages[race->stage].calls;
+}
+
+enum race_duty race_duty(const struct race *race)
+{
+    int beyond = race->calls - stage_calls(race);
+    return beyond == 0 ? RACE_START_POOLING : beyond == POOLING_SLACK ? RACE_JUDGE : RACE_RUN;
+}
+
+/* Each round starts with another entrant, so that none keeps step with a cycle of the program's. */
+static int entrant_of_turn(const struct race *race, int turn)
+{
+    uint64_t shift =
+        scramble((uint64_t)race->stage * MOST_TURNS + (uint64_t)(turn / race->running));
+    int place = (turn + (int)(shift % MOST_TURNS)) % race->running, entrant = 0;
+    for (; race->entrants[entrant].is_out || place; entrant++)
+        place -= !race->entrants[entrant].is_out;
+    return entrant;
+}
+
+const struct race_entrant *race_next(struct race *race)
+{
+    int call = race->calls++, each = stages[race->stage].calls;
+    bool in_turn = call < stage_calls(race);
+    race->timed = in_turn && call % each ? &race->turns[call / each] : NULL;
+    return &race->entrants[in_turn ? entrant_of_turn(race, call / each) : race->leader];
+}
+
+void race_note(struct race *race, double seconds, size_t bytes)
+{
+    /* The bounds keep the sums of a million ranks in range, whatever a clock says. */
+    race->timed->nanoseconds += (int64_t)fmin(fmax(seconds * 1e9, 1), 1e12);
+    race->timed->slowest = -race->timed->nanoseconds;
+    race->timed->bytes += (int64_t)smaller(bytes, (size_t)1 << 40);
+}
+
+/* Where ranks come together the slowest sets the program's pace. Where some come late, its time is
+ * their delay whatever runs, and the mean decides. Calls of one kind differ in size, so a score is
+ * for each byte. */
+static void score_turn(struct race *race, const struct turn_times *turn,
+                       struct race_entrant *entrant)
+{
+    double calls = stages[race->stage].calls - 1, ranks = race->ranks;
+    double mean = (double)turn->nanoseconds / ranks, slowest = -(double)turn->slowest;
+    double work = (double)turn->bytes / ranks + calls * (double)(4 * KIB);
+    /* Unlike pow(), sqrt() gives the same bits on every rank's processor. */
+    entrant->scores[entrant->rounds] = (float)(sqrt(slowest * sqrt(slowest * mean)) / work);
+    entrant->seconds[entrant->rounds++] = (float)(1e-9 * mean / calls);
+    double seconds[MOST_RACE_ROUNDS];
+    for (int i = 0; i < entrant->rounds; i++)
+        seconds[i] = entrant->seconds[i];
+    entrant->way.seconds = median(seconds, entrant->rounds);
+}
+
+static struct comparison compare(const struct race *race, int challenger, int holder)
+{
+    const struct race_entrant *a = &race->entrants[challenger], *b = &race->entrants[holder];
+    int rounds = a->rounds < b->rounds ? a->rounds : b->rounds;
+    double gains[MOST_RACE_ROUNDS];
+    for (int i = 0; i < rounds; i++)
+        gains[i] = (double)b->scores[i] / a->scores[i];
+    return compare_gains(gains, rounds, a->way.algorithm);
+}
+
+double race_gain(const struct race *race, int entrant, int other)
+{
+    return compare(race, entrant, other).gain;
+}
+
+static bool is_host(const struct race_entrant *entrant)
+{
+    return entrant->way.algorithm->runner == RUN_HOST;
+}
+
+/* A stray delay only adds time, so the better of two rounds counts. The host gets more credit. */
+static double promise_of(const struct race_entrant *entrant)
+{
+    return fminf(entrant->scores[0], entrant->scores[1]) / (is_host(entrant) ? within_reach : 1);
+}
+
+static void pick_finalists(struct race *race)
+{
+    for (int i = 1; i < race->count; i++) {
+        double promise = promise_of(&race->entrants[i]);
+        int ahead = 0;
+        for (int other = 1; other < race->count; other++) {
+            double theirs = promise_of(&race->entrants[other]);
+            ahead += theirs < promise || (theirs == promise && other < i);
+        }
+        race->entrants[i].is_out =
+            ahead >= FINALISTS - 1 || promise > within_reach * promise_of(race->entrants);
+    }
+}
+
+static void judge_finalists(struct race *race)
+{
+    for (int i = 0; i < race->count; i++) {
+        const struct race_entrant *entrant = &race->entrants[i];
+        if (entrant->is_out || i == race->leader)
+            continue;
+        struct comparison comparison = compare(race, i, race->leader);
+        if (comparison.clear ||
+            (is_host(entrant) && entrant->rounds >= ROUNDS_OF_HOSTS_BENEFIT &&
+             comparison.gain > compare_margin(race->entrants[race->leader].way.algorithm)))
+            race->leader = i;
+    }
+    for (int i = 0; i < race->count; i++) {
+        struct race_entrant *entrant = &race->entrants[i];
+        struct comparison comparison = compare(race, i, race->leader);
+        entrant->is_out |=
+            i != race->leader && (comparison.is_over || comparison.gain < 1 / within_reach);
+    }
+}
+
+bool race_judge(struct race *race)
+{
+    for (int turn = 0; turn < stages[race->stage].rounds * race->running; turn++)
+        score_turn(race, &race->turns[turn], &race->entrants[entrant_of_turn(race, turn)]);
+    (race->stage ? judge_finalists : pick_finalists)(race);
+    memset(race->turns, 0, sizeof race->turns);
+    race->calls = race->running = 0;
+    for (int i = 0; i < race->count; i++)
+        race->running += !race->entrants[i].is_out;
+    return race->running > 1 && ++race->stage < (int)LENGTH(stages);
+}
