@@ -41,8 +41,7 @@ static bool is_on_team(const struct shape *shape)
 
 static size_t bytes_of_kind(const struct shape *shape)
 {
-    return shape->layout->nodes == 1 ? size_on_one_node(shape->collective, shape->bytes)
-                                     : shape->bytes;
+    return sizes_may_differ(shape) ? 0 : shape->bytes;
 }
 
 /* Nodes may differ in `shared`. */

@@ -28,12 +28,6 @@ struct learner {
     struct kind *kinds[KEPT_KINDS]; /* the most recently used first */
 };
 
-/* On one node, ranks may differ in the sizes that they give such a call: see docs/mistakes.md. */
-ALWAYS_INLINE size_t size_on_one_node(enum collective collective, size_t bytes)
-{
-    return collective_pairs_ranks(collective) ? 0 : bytes;
-}
-
 ALWAYS_INLINE uint32_t watch_bit(size_t bytes)
 {
     return 1U << size_class(bytes) % 32;
@@ -55,7 +49,8 @@ ALWAYS_INLINE bool learner_lets_pass(struct learner *learner, enum collective co
                                      size_t bytes)
 {
     uint32_t watched = learner->of[collective].watched;
-    return (LIKELY(!watched) || !(watched & watch_bit(size_on_one_node(collective, bytes)))) &&
+    return (LIKELY(!watched) ||
+            !(watched & watch_bit(collective_pairs_ranks(collective) ? 0 : bytes))) &&
            learner_pay(learner, collective, bytes);
 }
 

@@ -151,7 +151,12 @@ bool machine_survey(struct machine *machine, struct machine_rank *ranks, int cou
     machine->oversubscribed = machine_is_oversubscribed(
         ranks, count, machine_quota("/sys/fs/cgroup", "/proc/self/cgroup"));
     hwloc_topology_t topology;
-    if (hwloc_topology_init(&topology) != 0)
+    /* Its plug-ins only find devices and read XML, and loading them takes most of its time. */
+    bool hides_plugins = !getenv("HWLOC_PLUGINS_PATH") && !setenv("HWLOC_PLUGINS_PATH", "", 0);
+    int failed = hwloc_topology_init(&topology);
+    if (hides_plugins)
+        unsetenv("HWLOC_PLUGINS_PATH");
+    if (failed)
         return complain(complaint, "hwloc cannot start");
     /* Under a batch system each rank may be confined to cores that the others cannot use. */
     hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED |

@@ -37,7 +37,9 @@ static int excusable_losses(int rounds)
 
 struct comparison compare_gains(double *gains, int rounds, const struct algorithm *challenger)
 {
-    struct comparison comparison = {median(gains, rounds), 0, INFINITY, false, false};
+    struct comparison comparison = {0, 0, INFINITY, false, false};
+    qsort(gains, (size_t)rounds, sizeof *gains, ascending);
+    comparison.gain = gains[(rounds - 1) / 2];
     int losses = excusable_losses(rounds);
     if (losses < 0)
         return comparison;

@@ -6,7 +6,7 @@
 #include "algorithms/table.h"
 
 struct comparison {
-    double gain;        /* how many times as fast the challenger is, in the median round */
+    double gain;        /* how many times as fast the challenger is, at least, in most rounds */
     double least, most; /* the sign test's bounds on that: 0 and infinite after too few rounds */
     bool clear;         /* it has won */
     bool is_over;       /* more rounds are unlikely to change that */

@@ -159,6 +159,8 @@ static int rank(const struct shape *shape, const struct prediction *like, double
         if (a->collective != shape->collective || a->flags & FOR_LATE_RANKS ||
             algorithm_obstacle(a, shape) || (like && !share_order(a, like->algorithm, shape)))
             continue;
+        if (sizes_may_differ(shape) && shape->bytes && !(a->flags & TAKES_SHORTER))
+            continue;
         struct parameters fixed =
             like && a == like->algorithm ? ordering(like) : (struct parameters){0};
         struct prediction next = predict_one(a, fixed, shape, NOMINAL_BLOCK);

@@ -37,6 +37,18 @@ bool predictions_agree(const struct prediction *a, const struct prediction *b,
  * which is at least 1. They all agree. */
 int predict_all(const struct shape *shape, struct prediction *ranked);
 
+/* Whether ranks may give the call different sizes and still get what hosts give: see
+ * docs/mistakes.md. Then nothing about its choice may rest on a size. */
+static inline bool sizes_may_differ(const struct shape *shape)
+{
+    enum {
+        MOST_RANKS_OF_A_FLAT_SCATTER = 16
+    };
+    return shape->layout->nodes == 1 ? collective_pairs_ranks(shape->collective)
+                                     : shape->collective == SCATTER &&
+                                           shape->layout->ranks <= MOST_RANKS_OF_A_FLAT_SCATTER;
+}
+
 /* All sizes above one power of two and up to the next are one class, which is predicted at its
  * end. */
 static inline unsigned size_class(size_t bytes)

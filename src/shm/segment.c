@@ -51,12 +51,18 @@ struct region *segment_attach(int local_size, struct segment_name name)
     return regions;
 }
 
+void segment_touch(const void *start, size_t bytes)
+{
+    for (size_t at = 0; at < bytes; at += 4096)
+        (void)((const volatile char *)start)[at];
+    (void)((const volatile char *)start)[bytes - 1];
+}
+
 void segment_occupy(struct region *region)
 {
     /* Private, since any rank might show the segment itself at the same address. */
     static const void *signature;
-    for (size_t at = 4096; at < sizeof *region; at += 4096)
-        ((volatile char *)region)[at] = 0;
+    segment_touch(region, offsetof(struct region, channels));
     region->process = getpid();
     region->mapped_at = signature = region;
     region->signed_at = &signature;

@@ -18,7 +18,11 @@ struct segment_name {
 struct region *segment_create(int local_size, struct segment_name *name);
 struct region *segment_attach(int local_size, struct segment_name name);
 
-/* Touches this rank's region, which places it in the rank's own NUMA node, and signs it. */
+/* A page lies in the NUMA node of whoever touches it first. For a chunk that is its owner, who
+ * fills it. The owner calls this for the parts that others may look at first. */
+void segment_touch(const void *start, size_t bytes);
+
+/* Touches this rank's inbox, and signs its region. */
 void segment_occupy(struct region *region);
 
 /* For one who is about to read the long chunk at `place`. The kernel maps System V memory a page at

@@ -138,6 +138,7 @@ void team_claim_channel(struct node *node, struct team_end *end, int among)
     for (int channel = 0; channel < among && end->channel == NO_CHANNEL; channel++)
         if (!node->channel_taken[channel]) {
             node->channel_taken[channel] = true;
+            segment_touch(&node_region(node)->channels[channel], sizeof(struct channel));
             atomic_store_explicit(&node_region(node)->channels[channel].history.calls, 0,
                                   memory_order_relaxed);
             end->channel = channel;

@@ -108,11 +108,10 @@ static bool run_once(struct verifier *v, builder *build, uint64_t *digest)
     return sound;
 }
 
-static bool run_in_every_way(struct verifier *v, builder *build)
+static bool run_in_every_way(struct verifier *v, builder *build, uint64_t *digest)
 {
-    uint64_t digest = 0;
     do {
-        if (!run_once(v, build, &digest))
+        if (!run_once(v, build, digest))
             return false;
         v->first_witness += WITNESSES;
     } while (v->test->collective == BARRIER && v->first_witness < v->test->ranks);
@@ -125,7 +124,7 @@ static bool run_in_every_way(struct verifier *v, builder *build)
         v->buffered = order % 2 == 0;
         if (!run_once(v, build, &again))
             return false;
-        if (again != digest) {
+        if (again != *digest) {
             v->fault = FAULT_ARRIVAL;
             return complain(v->complaint, "the result depends on the order of arrival");
         }
@@ -134,6 +133,13 @@ static bool run_in_every_way(struct verifier *v, builder *build)
 }
 
 enum fault verify(builder *build, const struct test_case *test, struct complaint *complaint)
+{
+    uint64_t fingerprint = 0;
+    return verify_order(build, test, &fingerprint, complaint);
+}
+
+enum fault verify_order(builder *build, const struct test_case *test, uint64_t *fingerprint,
+                        struct complaint *complaint)
 {
     struct layout *layout = test_case_layout(test);
     if (!layout) {
@@ -144,7 +150,7 @@ enum fault verify(builder *build, const struct test_case *test, struct complaint
                          .shape = test_case_shape(test, layout),
                          .random = test->seed,
                          .complaint = complaint};
-    run_in_every_way(&v, build);
+    run_in_every_way(&v, build, fingerprint);
     for (size_t i = 0; i < LENGTH(v.operands); i++)
         free(v.operands[i].pieces);
     layout_destroy(layout);

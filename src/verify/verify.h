@@ -39,4 +39,8 @@ enum {
 /* Returns the first fault found, and says in `complaint` where it is. */
 enum fault verify(builder *build, const struct test_case *test, struct complaint *complaint);
 
+/* The same, with a fingerprint of the expression that each element of each result comes from. */
+enum fault verify_order(builder *build, const struct test_case *test, uint64_t *fingerprint,
+                        struct complaint *complaint);
+
 #endif

@@ -1,9 +1,8 @@
 #!/bin/sh
-# Tests `choir explain`, and that it takes what the generator of rules writes.
-# usage: explain.sh CHOIR GENERATE-RULES
+# Tests `choir explain`.
+# usage: explain.sh CHOIR
 set -eu
 choir=$1
-generate=$2
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
@@ -25,8 +24,8 @@ says() {
 
 explain 0 allreduce 4M --nodes 27 --topology torus:3x3x3
 says '^Network: torus 3x3x3$' '^Choice: +rectangle' '^Reason: +built-in rule$' \
-    '^Rule: +number [0-9]+ of the built-in' '\* +rectangle[a-z_]* +[0-9.]+ us' \
-    '^ +ring +[0-9.]+ [mu]s' 'offload +- +rests on the host' 'shm +the ranks are on more than one'
+    '^Rule: +the least predicted' '\* +rectangle[a-z_]* +[0-9.]+ us' \
+    '^ +x +ring +[0-9.]+ [mu]s' 'offload +- +rests on the host' 'shm +the ranks are on more than one'
 
 explain 0 MPI_Iallreduce 1k --nodes 3 --ranks-per-node 2 --placement round-robin --non-commutative
 says '^Job: +6 ranks on 3 nodes, not in rank order$' 'ring +the operation is not commutative'
@@ -42,7 +41,7 @@ says '\* +[a-z_]+ +[0-9.]+ us'
 explain 0 bcast 0 --nodes 2
 says '^Choice: +local$' '^Reason: +no bytes$'
 explain 0 alltoall 1M --nodes 10000 --ranks-per-node 64
-says '^Reason: +built-in rule$' 'too large to predict'
+says '^Reason: +built-in rule$' '\* +pairwise +[0-9.]+ s' 'bruck +- +does not suit'
 
 cat >site.json <<'END'
 {"format": 1, "rules": [
@@ -80,6 +79,13 @@ explain 2 bcast 8 --sideways
 explain 0 --help
 says '^Usage: choir explain'
 
-"$generate" . barrier
-explain 0 barrier --nodes 100 --tuning barrier.json
-says '^Reason: +tuning file$'
+# A network's figures change the choice, but never the order of a sum that rounds.
+explain 0 bcast 32K --nodes 16 --latency 30us --overhead 1us --bandwidth 10M
+says '^Figures: latency 30.0 us, overhead 1.00 us, 0.0105 GB/s$' '^Choice: +(double_tree|chain)'
+explain 0 allreduce 4K --nodes 16 --bandwidth 1M
+says '^Choice: +rabenseifner' '^ +x +ring ' '^ +x +host '
+explain 0 allreduce 4K --nodes 16 --bandwidth 1M --operation integer
+says '^ +ring ' '^ +host '
+explain 2 bcast 8 --bandwidth fast
+explain 2 bcast 8 --latency -1
+explain 2 bcast 8 --operation exact

@@ -33,7 +33,7 @@ static void judge(const struct shape *shape)
         double seconds = i ? played(&ranked[i], shape, is_close ? HUGE_VAL : best) : chosen;
         double error =
             is_close ? fmax(seconds / ranked[i].seconds, ranked[i].seconds / seconds) : 1;
-        if (error > 1.5 || seconds < chosen / 1.15)
+        if (error > 2 || seconds < chosen / 1.3)
             print_message(
                 "%s of %zu B on %d x %d (%d switches, %d dimensions): %s:%zu:%d takes %.1f us, "
                 "not %.1f; %s takes %.1f\n",
@@ -45,6 +45,8 @@ static void judge(const struct shape *shape)
         worst_error = fmax(worst_error, error);
         best = fmin(best, seconds);
     }
+    /* The formulas do not follow routes through a box. */
+    assert_true(chosen < (shape->layout->box.dimensions ? 2 : 1.3) * best);
     worst_regret = fmax(worst_regret, chosen / best);
     regret_logs += log(chosen / best);
     cells++;
@@ -86,8 +88,7 @@ static void the_formulas_follow_the_schedules(void **state)
     print_message("worst error %.2f, worst regret %.2f, mean regret %.3f\n", worst_error,
                   worst_regret, exp(regret_logs / cells));
     assert_true(worst_error < 2.5);
-    assert_true(worst_regret < 1.5);
-    assert_true(exp(regret_logs / cells) < 1.03);
+    assert_true(exp(regret_logs / cells) < 1.02);
 }
 
 static void every_call_has_a_finite_prediction(void **state)

@@ -1,4 +1,105 @@
+/* Ways of reducing that a measurement may choose among give the same bits. The verifier proves it:
+ * each element of each result is the same expression. */
+#include "fixtures.h"
+
+#include "select/predict.h"
+#include "verify/verify.h"
+
+enum {
+    MOST_WAYS = 200
+};
+
+static int agreeing, differing;
+
+static uint64_t fingerprint_of(const struct prediction *way, struct test_case test)
+{
+    struct complaint complaint;
+    uint64_t fingerprint = 0;
+    test.flags = way->algorithm->flags;
+    test.parameters = way->parameters;
+    if (verify_order(way->algorithm->build, &test, &fingerprint, &complaint) != FAULT_NONE)
+        fail_msg("%s, %s: %s", way->algorithm->name, test_case_describe(&test).text,
+                 complaint.text);
+    return fingerprint;
+}
+
+static int list_ways(const struct shape *shape, struct prediction *ways)
+{
+    const struct parameters variants[] = {
+        {0, 2}, {0, 3}, {0, 4}, {0, 16}, {shape->bytes / 3, 2}, {shape->bytes / 5, 8}};
+    int count = 0;
+    for (const struct algorithm *a = algorithms; a < algorithms + algorithm_count; a++)
+        for (size_t i = 0; a->cost && !algorithm_obstacle(a, shape) && i < LENGTH(variants); i++)
+            if (!i || a->flags & (variants[i].segment ? TAKES_SEGMENT : TAKES_RADIX))
+                ways[count++] = (struct prediction){
+                    a, {variants[i].segment, a->flags & TAKES_RADIX ? variants[i].radix : 0}, 0};
+    return count;
+}
+
+static void compare_ways(struct test_case test)
+{
+    struct layout *layout = test_case_layout(&test);
+    struct shape shape = test_case_shape(&test, layout);
+    struct prediction ways[MOST_WAYS];
+    uint64_t fingerprints[MOST_WAYS];
+    for (int i = 0, count = list_ways(&shape, ways); i < count; i++) {
+        fingerprints[i] = fingerprint_of(&ways[i], test);
+        for (int j = 0; j < i; j++) {
+            bool claimed = predictions_agree(&ways[i], &ways[j], &shape);
+            if (claimed && fingerprints[i] != fingerprints[j])
+                fail_msg("%s: %s (radix %d) and %s (radix %d) differ with %s",
+                         collective_name(test.collective), ways[i].algorithm->name,
+                         ways[i].parameters.radix, ways[j].algorithm->name,
+                         ways[j].parameters.radix, test_case_describe(&test).text);
+            agreeing += claimed && ways[i].algorithm != ways[j].algorithm;
+            differing += fingerprints[i] != fingerprints[j];
+        }
+    }
+    layout_destroy(layout);
+}
+
+static void ways_that_agree_have_one_fingerprint(void **state)
+{
+    (void)state;
+    for (enum collective collective = 0; collective < COLLECTIVES; collective++)
+        for (int ranks = 2; collective_reduces(collective) && ranks < 70; ranks += 1 + ranks / 12)
+            for (int number = 0; number < (ranks < 12 ? 12 : 3); number++) {
+                struct test_case test = test_case_draw(collective, ranks, number);
+                test.rounds_once = false;
+                if (test.count * test.element < 8 * MIB)
+                    compare_ways(test);
+            }
+    assert_true(agreeing > 10000 && differing > 10000);
+}
+
+static void no_network_changes_the_order(void **state)
+{
+    (void)state;
+    const struct loggp networks[] = {{50e-6, 30e-6, 5e-6, 25e6, 25e6, 0},
+                                     {1e-6, 1e-6, 3e-6, 50e9, 50e9, 0},
+                                     {1e-3, 1e-6, 1e-7, 1e9, 1e9, 4}};
+    int changed = 0;
+    for (int nodes = 2; nodes < 300; nodes += 1 + nodes / 3) {
+        struct layout *layout = layout_regular(nodes * (1 + nodes % 3), nodes, nodes % 2, NULL);
+        for (enum collective collective = 0; collective < COLLECTIVES; collective++)
+            for (size_t bytes = 8; collective_reduces(collective) && bytes < 64 * MIB; bytes *= 8)
+                for (size_t i = 0; i < LENGTH(networks); i++) {
+                    struct shape shape = plain_shape(collective, layout, bytes);
+                    struct prediction untimed[MOST_PREDICTIONS], timed[MOST_PREDICTIONS];
+                    predict_all(&shape, untimed);
+                    shape.loggp = &networks[i];
+                    for (int count = predict_all(&shape, timed); count--;)
+                        assert_true(predictions_agree(untimed, &timed[count], &shape));
+                    changed += !same_way(untimed, timed);
+                }
+        layout_destroy(layout);
+    }
+    assert_true(changed > 200);
+}
+
 int main(void)
 {
-    return 1;
+    const struct CMUnitTest tests[] = {cmocka_unit_test(ways_that_agree_have_one_fingerprint),
+                                       cmocka_unit_test(no_network_changes_the_order)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,182 @@
+/* Races among made-up ranks, whose times a function gives. */
+#include "fixtures.h"
+
+#include "base/scramble.h"
+#include "select/compare.h"
+#include "select/outcomes.h"
+
+#include <math.h>
+
+enum {
+    RANKS = 4
+};
+
+typedef double timing(const struct algorithm *algorithm, int rank, int call);
+
+static struct race races[RANKS];
+static int calls, host_calls;
+static uint64_t seed;
+
+static double noise(int rank, int call)
+{
+    return (double)(scramble(seed + 64 * (uint64_t)call + (uint64_t)rank) >> 11) * 0x1p-53;
+}
+
+static void pool(void)
+{
+    int64_t *all = &races->turns->nanoseconds;
+    for (int rank = 1; rank < RANKS; rank++)
+        for (size_t i = 0; i < sizeof races->turns / (sizeof *all); i++)
+            all[i] = race_pool(all[i], ((int64_t *)races[rank].turns)[i]);
+    for (int rank = 1; rank < RANKS; rank++)
+        memcpy(races[rank].turns, races->turns, sizeof races->turns);
+}
+
+/* The winner's name. All ranks must run the same entrant in every call. */
+static const char *run(enum collective collective, enum arithmetic arithmetic, timing *seconds)
+{
+    struct layout *layout = layout_regular(RANKS, RANKS, false, NULL);
+    struct shape shape = plain_shape(collective, layout, 256 * KIB);
+    shape.arithmetic = arithmetic;
+    struct prediction ranked[MOST_PREDICTIONS];
+    predict_all(&shape, ranked);
+    for (int rank = 0; rank < RANKS; rank++)
+        assert_true(race_open(&races[rank], &shape, *ranked, 0));
+    layout_destroy(layout);
+    for (calls = host_calls = 0;; calls++) {
+        enum race_duty duty = race_duty(races);
+        if (duty == RACE_START_POOLING)
+            pool();
+        int going = 0;
+        for (int rank = 0; rank < RANKS; rank++)
+            going += duty != RACE_JUDGE || race_judge(&races[rank]);
+        assert_true(going == 0 || going == RANKS);
+        if (!going)
+            return races->entrants[races->leader].way.algorithm->name;
+        const struct prediction *first = NULL;
+        for (int rank = 0; rank < RANKS; rank++) {
+            const struct prediction *way = &race_next(&races[rank])->way;
+            first = rank ? first : way;
+            assert_true(same_way(first, way));
+            if (races[rank].timed)
+                race_note(&races[rank], seconds(way->algorithm, rank, calls), shape.bytes);
+        }
+        host_calls += first->algorithm->runner == RUN_HOST;
+    }
+}
+
+static double slow_host(const struct algorithm *algorithm, int rank, int call)
+{
+    return (algorithm->runner == RUN_HOST ? 3e-4 : 1e-4) * (1 + noise(rank, call) / 50);
+}
+
+static double fast_host(const struct algorithm *algorithm, int rank, int call)
+{
+    return (algorithm->runner == RUN_HOST ? 0.9e-4 : 1e-4) * (1 + noise(rank, call) / 20);
+}
+
+/* One call in eight loses a time slice. */
+static double stray_delays(const struct algorithm *algorithm, int rank, int call)
+{
+    return (algorithm == races->entrants->way.algorithm ? 1e-4 : 1.3e-4) +
+           (noise(rank, call) < 1.0 / 32 ? 4e-3 : 0);
+}
+
+/* Only the root waits for the last rank where that is served apart. */
+static double late_rank(const struct algorithm *algorithm, int rank, int call)
+{
+    (void)call;
+    return algorithm->flags & FOR_LATE_RANKS ? 1.5e-4 + (rank ? 0 : 2e-3)
+                                             : 1e-4 + (rank < RANKS - 1 ? 2e-3 : 0);
+}
+
+static double lies(const struct algorithm *algorithm, int rank, int call)
+{
+    (void)algorithm;
+    const double values[] = {0, -5, 1e300, NAN, INFINITY, 1e-7, 1e-3, 1};
+    return values[(int)(8 * noise(rank, call))];
+}
+
+static void a_slow_entrant_leaves_after_four_calls(void **state)
+{
+    (void)state;
+    assert_string_not_equal(run(BCAST, 0, slow_host), "host");
+    assert_int_equal(races->leader, 0);
+    assert_int_equal(host_calls, 4);
+}
+
+static void a_faster_host_wins_within_100_calls_unless_it_would_change_bits(void **state)
+{
+    (void)state;
+    assert_string_equal(run(ALLGATHER, 0, fast_host), "host");
+    assert_in_range(calls, 1, 97);
+    assert_true(race_gain(races, races->leader, 0) > 1.05);
+    assert_string_equal(run(ALLREDUCE, ARITHMETIC_INTEGER, fast_host), "host");
+    run(ALLREDUCE, ARITHMETIC_EXACT, fast_host);
+    assert_int_equal(host_calls, 0);
+    run(ALLREDUCE, ARITHMETIC_ROUNDING, fast_host);
+    assert_int_equal(host_calls, 0);
+}
+
+static void stray_delays_do_not_decide(void **state)
+{
+    (void)state;
+    int upsets = 0;
+    for (seed = 0; seed < 200 << 20; seed += 1 << 20) {
+        run(BCAST, 0, stray_delays);
+        upsets += races->leader != 0;
+    }
+    assert_in_range(upsets, 0, 2);
+}
+
+static void habitual_lateness_does(void **state)
+{
+    (void)state;
+    assert_string_equal(run(BCAST, 0, late_rank), "arrival_chain");
+}
+
+static void ranks_agree_whatever_their_clocks_say(void **state)
+{
+    (void)state;
+    for (seed = 0; seed < 200 << 20; seed += 1 << 20) {
+        run(BCAST, 0, lies);
+        assert_in_range(calls, 1, 200);
+    }
+}
+
+static void the_sign_test_has_the_binomial_bounds(void **state)
+{
+    (void)state;
+    const struct algorithm *chain = algorithm_find(BCAST, "chain");
+    double gains[] = {2, 2, 2, 2, 2, 0.5, 2, 2};
+    assert_false(compare_gains(gains, 4, chain).clear);
+    assert_true(compare_gains(gains, 5, chain).clear);
+    assert_false(compare_gains(gains, 7, chain).clear);
+    assert_true(compare_gains(gains, 8, chain).clear);
+}
+
+static void outcomes_are_bounded(void **state)
+{
+    (void)state;
+    struct outcome outcome = {.looks = 1};
+    for (size_t i = 0; i < 4 * MOST_OUTCOMES; i++) {
+        outcome.rule.ranks.least = i % 2 ? 0 : i;
+        outcomes_merge(&outcome);
+    }
+    size_t count = 0;
+    assert_int_equal(outcomes_list(&count)->looks, 2 * MOST_OUTCOMES + 1);
+    assert_int_equal(count, MOST_OUTCOMES);
+}
+
 int main(void)
 {
-    return 1;
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_slow_entrant_leaves_after_four_calls),
+        cmocka_unit_test(a_faster_host_wins_within_100_calls_unless_it_would_change_bits),
+        cmocka_unit_test(stray_delays_do_not_decide),
+        cmocka_unit_test(habitual_lateness_does),
+        cmocka_unit_test(ranks_agree_whatever_their_clocks_say),
+        cmocka_unit_test(the_sign_test_has_the_binomial_bounds),
+        cmocka_unit_test(outcomes_are_bounded)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
 }

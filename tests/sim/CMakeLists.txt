@@ -1,9 +1,11 @@
 if(CHOIR_HOST STREQUAL smpi)
   add_test(NAME simulated COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check ${PROJECT_BINARY_DIR})
   add_test(NAME simulated.choice COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-choice ${PROJECT_BINARY_DIR})
-  set_tests_properties(simulated simulated.choice PROPERTIES TIMEOUT 300)
+  add_test(NAME simulated.learning COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-learning ${PROJECT_BINARY_DIR})
+  set_tests_properties(simulated simulated.choice simulated.learning PROPERTIES TIMEOUT 300)
 else()
-  # For the linter. The check compiles it with smpicc.
-  add_library(deadlock OBJECT deadlock.c)
+  # For the linter. The checks compile these with smpicc.
+  add_library(deadlock OBJECT deadlock.c slowdown.c)
+  target_include_directories(deadlock PRIVATE ${PROJECT_SOURCE_DIR}/include)
   target_link_libraries(deadlock MPI::MPI_C choir_strict)
 endif()

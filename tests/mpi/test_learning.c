@@ -1,0 +1,163 @@
+/* Races inside a job. Each rank's clock lies to choir in its own way, so any entrant may win, and
+ * ranks that disagreed would hang or get wrong results. */
+#include "harness/trial.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+static bool is_choir(const void *address)
+{
+    static _Thread_local struct {
+        const void *address;
+        bool is_choir;
+    } known[64], *entry;
+    Dl_info library;
+    entry = &known[mix(0, (uintptr_t)address) % LENGTH(known)];
+    if (entry->address != address)
+        entry->is_choir = dladdr(address, &library) && strstr(library.dli_fname, "libchoir");
+    entry->address = address;
+    return entry->is_choir;
+}
+
+/* Up to a millisecond ahead, so that it also runs backwards. */
+__attribute__((visibility("default"))) int clock_gettime(clockid_t clock, struct timespec *time)
+{
+    int error = (int)syscall(SYS_clock_gettime, clock, time);
+    if (error || clock != CLOCK_MONOTONIC || !is_choir(__builtin_return_address(0)))
+        return error;
+    long nanoseconds =
+        time->tv_nsec + (long)(mix((uint64_t)getpid(), (uint64_t)time->tv_nsec) % 1000000);
+    *time = (struct timespec){time->tv_sec + nanoseconds / 1000000000, nanoseconds % 1000000000};
+    return 0;
+}
+
+/* Calls of one kind, with now and then a late rank or a nonblocking call in flight. */
+static void repeat(MPI_Comm comm, enum collective collective, ptrdiff_t amount, int calls)
+{
+    int ranks;
+    MPI_Comm_size(comm, &ranks);
+    for (int call = 0; call < calls; call++) {
+        struct plan plan = {comm,
+                            collective,
+                            .amount = amount,
+                            .even = call % 3,
+                            .root = call % ranks,
+                            .in_place = call % 7 == 0,
+                            .seed = (uint64_t)call};
+        plan.root = collective_has_root(collective) ? plan.root : 0;
+        struct plan aside = plan;
+        aside.form = NONBLOCKING;
+        struct trial flying;
+        if (call % 5 == 0)
+            trial_begin(&flying, &aside);
+        if (mix((uint64_t)call, (uint64_t)world_rank) % 32 == 0)
+            sleep_microseconds(500);
+        trial_run(&plan);
+        if (call % 5 == 0)
+            trial_end(&flying);
+    }
+}
+
+static void every_collective(void)
+{
+    for (enum collective collective = 0; collective < COLLECTIVES; collective++)
+        repeat(MPI_COMM_WORLD, collective, option("amount", 40), (int)option("calls", 130));
+}
+
+static void more_kinds_than_are_kept(void)
+{
+    for (int lap = 0; lap < 2; lap++)
+        for (enum collective collective = BCAST; collective < ALLREDUCE; collective++)
+            for (ptrdiff_t amount = 1; amount < 500; amount *= 3)
+                repeat(MPI_COMM_WORLD, collective, amount, 11 + (int)collective + (int)amount % 7);
+}
+
+/* Each is freed at another point of a race, and some start from their parent's winner. */
+static void short_lived_communicators(void)
+{
+    MPI_Comm half, copy;
+    MPI_Comm_split(MPI_COMM_WORLD, world_size > 3 && world_rank % 3 == 1, -world_rank, &half);
+    for (int calls = 1; calls < 30; calls++) {
+        MPI_Comm_dup(half, &copy);
+        repeat(copy, calls % 2 ? BCAST : GATHERV, 100, calls);
+        MPI_Comm_free(&copy);
+        repeat(half, BCAST, 100, 5);
+    }
+    MPI_Comm_free(&half);
+}
+
+static void *race_in_thread(void *comm)
+{
+    repeat(*(MPI_Comm *)comm, ALLREDUCE, 100, 130);
+    return NULL;
+}
+
+static void threads(void)
+{
+    MPI_Comm comms[3];
+    pthread_t racers[LENGTH(comms)];
+    for (size_t i = 0; i < LENGTH(comms); i++)
+        MPI_Comm_dup(MPI_COMM_WORLD, &comms[i]);
+    for (size_t i = 0; i < LENGTH(comms); i++)
+        pthread_create(&racers[i], NULL, race_in_thread, &comms[i]);
+    for (size_t i = 0; i < LENGTH(comms); i++) {
+        pthread_join(racers[i], NULL);
+        MPI_Comm_free(&comms[i]);
+    }
+}
+
+static uint64_t hash_of_sums(bool to_all, int count)
+{
+    double *terms = allocate(2 * (size_t)count, sizeof *terms), *sums = terms + count;
+    for (int i = 0; i < count; i++)
+        terms[i] = 1.0 / (double)(1 + mix((uint64_t)world_rank, (uint64_t)i) % 1000);
+    if (to_all)
+        MPI_Allreduce(terms, sums, count, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+    else
+        MPI_Reduce(terms, sums, count, MPI_DOUBLE, MPI_SUM, 0, MPI_COMM_WORLD);
+    uint64_t hash = 0, bits;
+    for (int i = 0; i < count; i++) {
+        memcpy(&bits, &sums[i], sizeof bits);
+        hash = mix(hash, bits);
+    }
+    free(terms);
+    return hash;
+}
+
+static void same_bits(void)
+{
+    uint64_t all = 0;
+    for (int count = 20; count < 30000; count *= 32)
+        for (int to_all = 0; to_all < 2; to_all++) {
+            uint64_t first = hash_of_sums(to_all, count);
+            for (int call = 0; call < 100; call++)
+                expect(hash_of_sums(to_all, count) == first, "call %d of %d doubles differs", call,
+                       count);
+            all = mix(all, first);
+        }
+    if (world_rank == 0)
+        printf("bits %016llx\n", (unsigned long long)all);
+}
+
+/* Hosts allow a scatter's ranks more room than it fills. */
+static void scatter_with_room_to_spare(void)
+{
+    int *all = allocate(64 * (size_t)world_size, sizeof *all), own[64];
+    for (int call = 0; call < option("calls", 130); call++) {
+        int count = 1 + call % 8;
+        all[count * (world_size - 1)] = call;
+        MPI_Scatter(all, count, MPI_INT, own, world_rank ? 64 : count, MPI_INT, 0, MPI_COMM_WORLD);
+        expect(world_rank < world_size - 1 || *own == call, "call %d gave %d", call, *own);
+    }
+    free(all);
+}
+
+HARNESS_MAIN(CASE(every_collective), CASE(more_kinds_than_are_kept),
+             CASE(short_lived_communicators), CASE(threads), CASE(same_bits),
+             CASE(scatter_with_room_to_spare))
