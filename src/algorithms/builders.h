@@ -59,4 +59,8 @@ void reduce_scatter_pairwise(struct schedule *s);
 void scan_chain(struct schedule *s);
 void scan_recursive_doubling(struct schedule *s);
 
+/* Sparse exchanges. */
+void neighbor_linear(struct schedule *s);
+void sparse_smp(struct schedule *s);
+
 #endif

@@ -325,7 +325,7 @@ double cost_by_switch(const struct terms *t)
         return INFINITY;
     double leaves = ceil((double)t->ranks / t->leaf), crossing = t->uplink_byte / t->leaf;
     if (t->family == FAMILY_ALLGATHER)
-        return t->latency + t->near_latency + 2 * t->bytes * t->leaf * most(t->byte, crossing) +
+        return t->latency + t->near_latency + 3 * t->bytes * t->leaf * most(t->byte, crossing) +
                most(2 * t->ranks * t->overhead,
                     t->bytes * (t->ranks - 1) * most(t->byte, crossing));
     struct terms inside = *t, across = *t;
@@ -428,4 +428,28 @@ double cost_alltoall_smp(const struct terms *t)
     combined.bytes *= t->sharing, combined.sharing = 1;
     double on_node = t->sharing * NODE_LATENCY + all * (1 / NODE_BANDWIDTH + 1 / COPY_BANDWIDTH);
     return t->sharing == 1 || all > 2 * PART_BYTES ? INFINITY : on_node + cost_straight(&combined);
+}
+
+double cost_each_edge(const struct terms *t)
+{
+    double edges = most(t->degree, 1);
+    return most(t->latency + (edges + 1) * t->overhead,
+                most(2 * edges * t->overhead, edges * t->bytes * t->byte));
+}
+
+/* A node is taken to have as many other nodes for neighbours as a rank has edges, if there are so
+ * many. */
+double cost_sparse_smp(const struct terms *t)
+{
+    enum {
+        MOST_EDGES = 256
+    };
+    double relays = least(t->radix, t->sharing);
+    double messages = ceil(least(t->degree, ceil((double)t->ranks / t->sharing) - 1) / relays);
+    double on_node = NODE_LATENCY + (t->sharing + relays - 1) * least(t->overhead, NODE_LATENCY);
+    double each_way =
+        2 * on_node + most(t->latency + (messages + 1) * t->overhead, 2 * messages * t->overhead);
+    if (t->sharing == 1 || t->degree > MOST_EDGES)
+        return INFINITY;
+    return (t->persists ? 1 : 2) * each_way + t->degree * t->bytes * t->byte;
 }

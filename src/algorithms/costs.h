@@ -20,7 +20,9 @@ struct terms {
     int leaf;            /* ranks under a switch */
     bool knows_switches;
     const struct box *box; /* NULL if there is none */
-    double widening;       /* of an element into a partial sum */
+    int degree;            /* the most edges of a rank */
+    bool persists;
+    double widening; /* of an element into a partial sum */
 };
 
 /* Infinite where the schedule would outgrow its bounds. */
@@ -31,6 +33,6 @@ cost_formula cost_dissemination, cost_binomial, cost_pipelined_binomial, cost_ch
     cost_circulant, cost_doubling, cost_ring, cost_by_switch, cost_rectangle_ring, cost_tree,
     cost_pipelined_tree, cost_rabenseifner, cost_swing, cost_direct, cost_partial_sums,
     cost_rooted_binomial, cost_binomial_with_counts, cost_straight, cost_alltoall_bruck,
-    cost_bruck_with_counts, cost_alltoall_smp;
+    cost_bruck_with_counts, cost_alltoall_smp, cost_each_edge, cost_sparse_smp;
 
 #endif

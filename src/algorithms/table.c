@@ -26,6 +26,11 @@
     FLAT(collective, "partial_sums", reduction_partial_sums, cost_partial_sums, \
          WIDENS | ROUNDS_ONCE | TAKES_RADIX, \
          "a tree of wide sums that merge without rounding")
+#define BY_NODE(collective) \
+    FLAT(collective, "smp", sparse_smp, cost_sparse_smp, TAKES_RADIX, \
+         "short blocks between two nodes as one message")
+#define ALONG_EDGES(collective) SHM(collective), HOST(collective), BY_NODE(collective), \
+    FLAT(collective, "linear", neighbor_linear, cost_each_edge, TAKES_SHORTER, "one message for each edge")
 // clang-format on
 
 const struct algorithm algorithms[] = {
@@ -120,6 +125,7 @@ const struct algorithm algorithms[] = {
 
     SHM(ALLTOALLV),
     HOST(ALLTOALLV),
+    BY_NODE(ALLTOALLV),
     FLAT(ALLTOALLV, "bruck", alltoall_bruck_with_counts, cost_bruck_with_counts, TAKES_RADIX,
          "short blocks in log p rounds, long ones straight"),
     FLAT(ALLTOALLV, "pairwise", alltoall_pairwise, cost_straight, TAKES_SHORTER | SWAPS_IN_PLACE,
@@ -127,6 +133,7 @@ const struct algorithm algorithms[] = {
 
     SHM(ALLTOALLW),
     HOST(ALLTOALLW),
+    BY_NODE(ALLTOALLW),
     FLAT(ALLTOALLW, "bruck", alltoall_bruck_with_counts, cost_bruck_with_counts, TAKES_RADIX,
          "short blocks in log p rounds, long ones straight"),
     FLAT(ALLTOALLW, "pairwise", alltoall_pairwise, cost_straight, TAKES_SHORTER | SWAPS_IN_PLACE,
@@ -220,6 +227,12 @@ const struct algorithm algorithms[] = {
         "a pipelined left fold along the ranks"),
     ROW(EXSCAN, "recursive_doubling", scan_recursive_doubling, cost_doubling, 0,
         "prefixes that double in each round"),
+
+    ALONG_EDGES(NEIGHBOR_ALLGATHER),
+    ALONG_EDGES(NEIGHBOR_ALLGATHERV),
+    ALONG_EDGES(NEIGHBOR_ALLTOALL),
+    ALONG_EDGES(NEIGHBOR_ALLTOALLV),
+    ALONG_EDGES(NEIGHBOR_ALLTOALLW),
 };
 
 const size_t algorithm_count = LENGTH(algorithms);

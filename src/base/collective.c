@@ -25,6 +25,11 @@ static const char *const names[COLLECTIVES][FORMS] = {
     [REDUCE_SCATTER_BLOCK] = NAMES(reduce_scatter_block),
     [SCAN] = NAMES(scan),
     [EXSCAN] = NAMES(exscan),
+    [NEIGHBOR_ALLGATHER] = NAMES(neighbor_allgather),
+    [NEIGHBOR_ALLGATHERV] = NAMES(neighbor_allgatherv),
+    [NEIGHBOR_ALLTOALL] = NAMES(neighbor_alltoall),
+    [NEIGHBOR_ALLTOALLV] = NAMES(neighbor_alltoallv),
+    [NEIGHBOR_ALLTOALLW] = NAMES(neighbor_alltoallw),
 };
 
 const char *collective_name(enum collective collective)

@@ -22,6 +22,11 @@ enum collective {
     REDUCE_SCATTER_BLOCK,
     SCAN,
     EXSCAN,
+    NEIGHBOR_ALLGATHER,
+    NEIGHBOR_ALLGATHERV,
+    NEIGHBOR_ALLTOALL,
+    NEIGHBOR_ALLTOALLV,
+    NEIGHBOR_ALLTOALLW,
     COLLECTIVES
 };
 
@@ -52,7 +57,8 @@ enum family {
     FAMILY_ALLREDUCE,
     FAMILY_REDUCE,
     FAMILY_REDUCE_SCATTER,
-    FAMILY_SCAN
+    FAMILY_SCAN,
+    FAMILY_NEIGHBOR /* its blocks are one for each edge of a graph, not for each rank */
 };
 
 /* How a buffer is divided among the ranks. */
@@ -66,7 +72,8 @@ enum spread {
 enum {
     TRAIT_ROOTED = 1 << 0,
     TRAIT_REDUCES = 1 << 1,
-    TRAIT_PAIRS = 1 << 2 /* each block goes from one rank to one other */
+    TRAIT_PAIRS = 1 << 2, /* each block goes from one rank to one other */
+    TRAIT_TYPED = 1 << 3  /* each block has a datatype, and is displaced in bytes */
 };
 
 struct traits {
@@ -89,13 +96,19 @@ static inline const struct traits *collective_traits(enum collective collective)
         [SCATTERV] = {FAMILY_SCATTER, LISTED_BLOCKS, ONE_BLOCK, TRAIT_ROOTED | TRAIT_PAIRS},
         [ALLTOALL] = {FAMILY_ALLTOALL, EQUAL_BLOCKS, EQUAL_BLOCKS, TRAIT_PAIRS},
         [ALLTOALLV] = {FAMILY_ALLTOALL, LISTED_BLOCKS, LISTED_BLOCKS, TRAIT_PAIRS},
-        [ALLTOALLW] = {FAMILY_ALLTOALL, LISTED_BLOCKS, LISTED_BLOCKS, TRAIT_PAIRS},
+        [ALLTOALLW] = {FAMILY_ALLTOALL, LISTED_BLOCKS, LISTED_BLOCKS, TRAIT_PAIRS | TRAIT_TYPED},
         [ALLREDUCE] = {FAMILY_ALLREDUCE, ONE_BLOCK, ONE_BLOCK, TRAIT_REDUCES},
         [REDUCE] = {FAMILY_REDUCE, ONE_BLOCK, ONE_BLOCK, TRAIT_ROOTED | TRAIT_REDUCES},
         [REDUCE_SCATTER] = {FAMILY_REDUCE_SCATTER, LISTED_BLOCKS, ONE_BLOCK, TRAIT_REDUCES},
         [REDUCE_SCATTER_BLOCK] = {FAMILY_REDUCE_SCATTER, EQUAL_BLOCKS, ONE_BLOCK, TRAIT_REDUCES},
         [SCAN] = {FAMILY_SCAN, ONE_BLOCK, ONE_BLOCK, TRAIT_REDUCES},
         [EXSCAN] = {FAMILY_SCAN, ONE_BLOCK, ONE_BLOCK, TRAIT_REDUCES},
+        [NEIGHBOR_ALLGATHER] = {FAMILY_NEIGHBOR, ONE_BLOCK, EQUAL_BLOCKS, TRAIT_PAIRS},
+        [NEIGHBOR_ALLGATHERV] = {FAMILY_NEIGHBOR, ONE_BLOCK, LISTED_BLOCKS, TRAIT_PAIRS},
+        [NEIGHBOR_ALLTOALL] = {FAMILY_NEIGHBOR, EQUAL_BLOCKS, EQUAL_BLOCKS, TRAIT_PAIRS},
+        [NEIGHBOR_ALLTOALLV] = {FAMILY_NEIGHBOR, LISTED_BLOCKS, LISTED_BLOCKS, TRAIT_PAIRS},
+        [NEIGHBOR_ALLTOALLW] = {FAMILY_NEIGHBOR, LISTED_BLOCKS, LISTED_BLOCKS,
+                                TRAIT_PAIRS | TRAIT_TYPED},
     };
     return &table[collective];
 }
@@ -118,6 +131,16 @@ static inline bool collective_has_root(enum collective collective)
 static inline bool collective_pairs_ranks(enum collective collective)
 {
     return collective_traits(collective)->flags & TRAIT_PAIRS;
+}
+
+static inline bool collective_is_typed(enum collective collective)
+{
+    return collective_traits(collective)->flags & TRAIT_TYPED;
+}
+
+static inline bool collective_follows_edges(enum collective collective)
+{
+    return collective_family(collective) == FAMILY_NEIGHBOR;
 }
 
 /* Of the root, or of another rank. */
@@ -149,7 +172,8 @@ static inline bool collective_can_round_once(enum collective collective)
 /* Whether MPI lets ranks differ in what they know of the sizes, so no choice may rest on them. */
 static inline bool collective_hides_sizes(enum collective collective)
 {
-    return collective_pairs_ranks(collective) && collective_has_lists(collective);
+    return collective_follows_edges(collective) ||
+           (collective_pairs_ranks(collective) && collective_has_lists(collective));
 }
 
 /* Whether a choice may rest on the call's size. */

@@ -15,6 +15,8 @@ struct side {
     const MPI_Datatype *types;
 };
 
+struct communicator;
+
 struct arguments {
     enum collective collective;
     enum form form;
@@ -25,6 +27,7 @@ struct arguments {
     MPI_Op *op; /* replaced where the host needs an operation of ours */
     int root;
     MPI_Comm comm;
+    struct communicator *on; /* if set, in place of the one that `comm` names */
     MPI_Request *request;
     const void *site; /* where the call returns to, for the report */
 };
@@ -37,7 +40,9 @@ static inline MPI_Count side_count(const struct arguments *given, const struct s
 
 static inline MPI_Aint side_place(const struct arguments *given, const struct side *side, int rank)
 {
-    return given->wide ? ((const MPI_Aint *)side->places)[rank] : ((const int *)side->places)[rank];
+    return given->wide || given->collective == NEIGHBOR_ALLTOALLW
+               ? ((const MPI_Aint *)side->places)[rank]
+               : ((const int *)side->places)[rank];
 }
 
 #endif

@@ -15,7 +15,7 @@ static bool hold(struct call *call, struct datatype *type)
     if (call->form == BLOCKING && !job.threads)
         return true;
     if (held->type_count == LENGTH(held->few_types) && held->types == held->few_types) {
-        size_t most = 2 * (size_t)call->communicator->size;
+        size_t most = (size_t)call->send.blocks + (size_t)call->receive.blocks;
         struct datatype **types = malloc(most * sizeof(struct datatype *));
         if (!types)
             return false;
@@ -40,7 +40,7 @@ static struct cursor bind_counted(struct call *call, const struct arguments *giv
                                   const struct view *view, struct block *blocks)
 {
     ptrdiff_t size = (ptrdiff_t)view->type->size;
-    for (int rank = 0; rank < call->communicator->size; rank++) {
+    for (int rank = 0; rank < view->blocks; rank++) {
         size_t bytes = (size_t)(side_count(given, view->side, rank) * size);
         blocks[rank] =
             (struct block){bytes ? side_place(given, view->side, rank) * size : 0, bytes};
@@ -62,7 +62,7 @@ static struct portion typed_block(const struct arguments *given, const struct si
 static struct cursor bind_typed(struct call *call, const struct arguments *given,
                                 const struct view *view, struct block *blocks)
 {
-    int ranks = call->communicator->size;
+    int ranks = view->blocks;
     struct datatype *type = NULL;
     bool flat = true;
     for (int rank = 0; flat && rank < ranks; rank++) {
@@ -111,7 +111,7 @@ static inline struct cursor bind_view(struct call *call, const struct arguments 
     if (view->spread == EQUAL_BLOCKS && !collective_reduces(given->collective) &&
         view->bytes != call->problem.shape.bytes && !call->takes_shorter)
         return bind_short_blocks(call, view);
-    size_t blocks_count = view->spread == EQUAL_BLOCKS ? (size_t)call->communicator->size : 1;
+    size_t blocks_count = view->spread == EQUAL_BLOCKS ? (size_t)view->blocks : 1;
     return array_cursor(call, view, datatype_is_flat(view->type, blocks_count * view->count));
 }
 
@@ -232,7 +232,7 @@ int call_bind(struct call *call, const struct arguments *given)
         (call->error = combiner_prepare(&call->combiner, call->problem.shape.bytes)))
         return call->error;
 
-    size_t ranks = (size_t)call->communicator->size;
+    size_t ranks = larger((size_t)call->send.blocks, (size_t)call->receive.blocks);
     bool listed = call->send.spread == LISTED_BLOCKS || call->receive.spread == LISTED_BLOCKS;
     if (listed && ranks > FEW_RANKS && !(held->blocks = malloc(2 * ranks * sizeof(struct block))))
         return call->error = MPI_ERR_NO_MEM;

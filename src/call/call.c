@@ -5,18 +5,29 @@
 #include "call/leaders.h"
 #include "call/mismatch.h"
 #include "report/record.h"
+#include "schedule/edges.h"
+
+/* SimGrid has no neighbourhood collectives. Our persistent ones advance there in waits and tests.
+ */
+#ifdef CHOIR_SIMULATED
+#define SIMULATED true
+#else
+#define SIMULATED false
+#endif
 
 static bool is_local(struct call *call)
 {
     const struct shape *shape = &call->problem.shape;
-    bool alone = call->communicator->size == 1;
+    bool alone = call->alone;
     if (!alone &&
         (shape->bytes || shape->collective == BARRIER || collective_hides_sizes(shape->collective)))
         return false;
     call->runner = RUN_LOCAL;
     call->takes_shorter = true;
     call->algorithm = NULL;
-    call->reason = alone ? REASON_ONE_RANK : REASON_NO_BYTES;
+    call->reason = call->communicator->size == 1 ? REASON_ONE_RANK
+                   : alone                       ? REASON_NO_NEIGHBOURS
+                                                 : REASON_NO_BYTES;
     return true;
 }
 
@@ -64,14 +75,22 @@ static bool leave_to_host(struct call *call, enum reason reason)
 
 bool call_choose(struct call *call, const struct arguments *given)
 {
+    struct communicator *communicator = call->communicator;
+    /* The host counts its nonblocking calls, so a rank without neighbours goes where the rest do.
+     */
+    if (call->alone && communicator->graph.state == GRAPH_SERVED) {
+        if (given->form != BLOCKING && !job.driven)
+            return leave_to_host(call, REASON_NO_PROGRESS_HOOK);
+        if (communicator->handed >> given->collective & 1)
+            return leave_to_host(call, REASON_FORCED);
+    }
     if (is_local(call))
         return true;
-    struct communicator *communicator = call->communicator;
     struct shape *shape = &call->problem.shape;
     if (!call->context->usable)
         return leave_to_host(call, REASON_OUT_OF_TAGS);
     /* Only a persistent call has a team to itself, and so never queues behind another. */
-    bool undriven = given->form != BLOCKING && !job.driven;
+    bool undriven = given->form != BLOCKING && !job.driven && !(SIMULATED && shape->persists);
     if (undriven && !(given->form == PERSISTENT && shm_posts_at_once(shape, communicator->tree)))
         return leave_to_host(call, REASON_NO_PROGRESS_HOOK);
     if (given->form == BLOCKING && !given->internal && !given->only_asks &&
@@ -103,7 +122,9 @@ static uint32_t call_to_compare(const struct call *call)
 
 void call_note_handed_over(const struct call *call)
 {
-    context_enter(call->communicator->context, call_to_compare(call), call->problem.shape.bytes, 0);
+    if (!call->alone)
+        context_enter(call->communicator->context, call_to_compare(call), call->problem.shape.bytes,
+                      0);
 }
 
 /* A schedule cuts its messages by the element too, and only checks the first of them. */
@@ -141,7 +162,14 @@ static void run_locally(const struct call *call)
 {
     const struct problem *problem = &call->problem;
     enum collective collective = problem->shape.collective;
-    if (call->communicator->size > 1 || collective == BCAST || collective == EXSCAN)
+    struct loops loops = problem->neighbourhood ? problem_loops(problem) : (struct loops){0};
+    for (int i = 0; i < loops.count; i++) {
+        struct block from = edge_block(problem, OUTWARD, &loops.out[i]);
+        cursor_copy(cursor_at(call->shm.output, edge_block(problem, INWARD, &loops.in[i]).offset),
+                    cursor_at(call->shm.input, from.offset), from.bytes);
+    }
+    if (problem->neighbourhood || call->communicator->size > 1 || collective == BCAST ||
+        collective == EXSCAN)
         return;
     struct block own = {0, problem->own_bytes};
     struct block from = problem->input_blocks ? problem->input_blocks[0] : own;
@@ -224,8 +252,10 @@ size_t call_own_bytes(const struct call *call)
         return problem->shape.bytes;
     if (collective_has_root(problem->shape.collective))
         return problem->own_bytes;
-    return divide_up((call->in_place ? &call->receive : &call->send)->bytes,
-                     (size_t)call->communicator->size);
+    const struct view *view =
+        call->in_place || (call->send.spread == ABSENT) ? &call->receive : &call->send;
+    return view->spread == LISTED_BLOCKS ? divide_up(view->bytes, (size_t)view->blocks)
+                                         : view->bytes;
 }
 
 static void count(const struct call *call)

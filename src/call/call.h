@@ -23,6 +23,7 @@ enum {
 struct view {
     enum spread spread;
     const struct side *side;
+    int blocks; /* where it has several: the ranks, or the neighbours */
     char *buffer;
     size_t count;          /* of one block; of all, where they are listed */
     size_t bytes;          /* the same */
@@ -61,6 +62,7 @@ struct call {
 
     struct view send, receive; /* until call_bind() */
     bool in_place;
+    bool alone;         /* no other rank takes part with this one */
     bool takes_shorter; /* a block may be shorter than the room for it */
     bool holds_combiner;
     bool counted;          /* in the report ... */

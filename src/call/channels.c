@@ -116,14 +116,13 @@ static void evict(struct holder *holder)
     communicator_find_shortcuts(communicator);
 }
 
-static int gather_bids(const struct communicator *communicator, const struct bid *own,
-                       struct bid *bids)
+static int gather_bids(struct communicator *communicator, const struct bid *own, struct bid *bids)
 {
-    return serve_allgather(own, sizeof *own, bids, communicator->handle, NULL);
+    return serve_allgather(own, sizeof *own, bids, communicator, NULL);
 }
 
 /* Sets *evicted if all of the victim's ranks are here and agree. */
-static int try_eviction(const struct communicator *communicator, struct bid wish, struct bid *bids,
+static int try_eviction(struct communicator *communicator, struct bid wish, struct bid *bids,
                         bool *evicted)
 {
     struct holder *victim = find_victim(&wish);

@@ -23,6 +23,8 @@ static int on_communicator_freed(MPI_Comm handle, int freed_key, void *value, vo
         return MPI_SUCCESS;
     learner_stop(communicator);
     communicator->handle = host.comm_null;
+    if (communicator->graph.inner)
+        communicator->graph.inner->handle = host.comm_null;
     if (communicator->context)
         communicator->context->account->comm = host.comm_null;
     communicator_release(communicator);
@@ -77,6 +79,8 @@ void communicator_find_shortcuts(struct communicator *communicator)
 int communicator_open(struct communicator *communicator, MPI_Comm handle)
 {
     communicator->handle = handle;
+    if (communicator->context)
+        graph_survey(communicator);
     bool ready = !communicator->context || context_open(communicator->context);
     if (ready && communicator->context) {
         communicator->layout = communicator->context->membership->layout;
@@ -105,6 +109,9 @@ void communicator_release(struct communicator *communicator)
         return;
     channels_forget_holder(communicator);
     context_destroy(communicator->context);
+    if (communicator->graph.inner)
+        communicator_release(communicator->graph.inner);
+    free(communicator->graph.neighbourhood);
     learner_free(&communicator->learner);
     free(communicator->policy);
     free(communicator);
@@ -125,6 +132,10 @@ bool communicator_force(struct communicator *communicator, const struct forcing 
         if (forcing->of[collective].set)
             communicator->policy->forced.of[collective] = forcing->of[collective];
     memset(communicator->remembered, 0, sizeof communicator->remembered);
+    /* Ranks without neighbours could not tell whether a rule sends the others to the host. */
+    if (communicator->graph.state == GRAPH_INNER)
+        communicator->policy->tuning_count = 0;
     communicator_find_shortcuts(communicator);
-    return true;
+    return communicator->graph.state != GRAPH_SERVED || !communicator->graph.inner ||
+           communicator_force(communicator->graph.inner, forcing);
 }

@@ -3,6 +3,7 @@
 #define CHOIR_CALL_COMMUNICATOR_H
 
 #include "call/context.h"
+#include "call/graph.h"
 #include "call/learner.h"
 
 enum {
@@ -34,6 +35,7 @@ struct communicator {
     struct policy *policy; /* its own, or NULL for the job's */
     MPI_Comm handle;       /* null once the program has freed it */
     atomic_int holders;    /* the program, and each nonblocking or persistent call */
+    struct graph graph;
     struct learner learner;
     struct remembered remembered[1 << REMEMBERED_BITS];
 };
@@ -79,10 +81,10 @@ static inline const struct policy *communicator_policy(const struct communicator
 static inline const struct choice *communicator_choose(struct communicator *communicator,
                                                        const struct shape *shape)
 {
-    uint64_t traits = shape->element << 11 | (uint64_t)shape->arithmetic << 9 |
-                      (uint64_t)shape->collective << 4 | (uint64_t)shape->commutative << 3 |
-                      (uint64_t)shape->rounds_once << 2 | (uint64_t)shape->shared << 1 |
-                      (uint64_t)shape->may_offload;
+    uint64_t traits = shape->element << 12 | (uint64_t)shape->persists << 11 |
+                      (uint64_t)shape->arithmetic << 9 | (uint64_t)shape->collective << 4 |
+                      (uint64_t)shape->commutative << 3 | (uint64_t)shape->rounds_once << 2 |
+                      (uint64_t)shape->shared << 1 | (uint64_t)shape->may_offload;
     uint64_t hash = (shape->bytes * 31 + traits) * 0x9e3779b97f4a7c15U;
     struct remembered *entry = &communicator->remembered[hash >> (64 - REMEMBERED_BITS)];
     if (entry->traits != traits || entry->bytes != shape->bytes)

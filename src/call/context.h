@@ -21,6 +21,7 @@ enum {
 struct endpoint {
     struct team_end end; /* `tag` is 0 if the rank has run out */
     uint64_t identity;   /* rank 0's names the context in the report */
+    int degree, repeats; /* of its neighbourhood */
 };
 
 struct call;

@@ -5,15 +5,16 @@
 #include "call/call.h"
 #include "call/mismatch.h"
 #include "reduce/partial_sums.h"
+#include "schedule/edges.h"
 
 static bool view_list(struct call *call, const struct arguments *given, struct view *view)
 {
     const struct side *side = view->side;
-    bool typed = given->collective == ALLTOALLW;
+    bool typed = collective_is_typed(given->collective);
     if (!side->counts || (!side->places && given->collective != REDUCE_SCATTER) ||
         (typed && !side->types))
         return false;
-    for (int rank = 0; rank < call->communicator->size; rank++) {
+    for (int rank = 0; rank < view->blocks; rank++) {
         MPI_Count count = side_count(given, side, rank);
         if (count < 0)
             return false;
@@ -37,7 +38,8 @@ static inline bool view_side(struct call *call, const struct arguments *given, s
         return true;
     if (view->buffer == MPI_IN_PLACE)
         return false;
-    if (given->collective != ALLTOALLW && !(view->type = datatype_find(side->type, &call->error)))
+    if (!collective_is_typed(given->collective) &&
+        !(view->type = datatype_find(side->type, &call->error)))
         /* MPICH does not look at the type of a rank's own empty block. */
         return !call->error && !HOST_IS_OPEN_MPI && view->spread == ONE_BLOCK && count == 0 &&
                !collective_reduces(given->collective) && given->collective != BCAST;
@@ -60,6 +62,7 @@ static inline bool find_buffers(struct call *call, const struct arguments *given
     struct view *receive = &call->receive;
     send->spread = collective_sends(collective, !away);
     receive->spread = collective_receives(collective, !away);
+    send->blocks = receive->blocks = call->communicator->size;
     send->buffer = (char *)given->send.buffer;
     receive->buffer = (char *)given->receive.buffer;
 
@@ -95,12 +98,10 @@ static inline bool view_buffers(struct call *call, const struct arguments *given
     return !alias_is_refused(given);
 }
 
-static size_t own_block(const struct call *call, const struct arguments *given,
-                        const struct view *view)
+static size_t block_bytes(const struct arguments *given, const struct view *view, int rank)
 {
     if (view->spread != LISTED_BLOCKS)
         return view->bytes;
-    int rank = call->problem.rank;
     size_t count = (size_t)side_count(given, view->side, rank);
     const struct datatype *type = view->type || !count
                                       ? view->type
@@ -110,17 +111,56 @@ static size_t own_block(const struct call *call, const struct arguments *given,
 
 /* Only this rank can see that its block for itself does not fit, so it cannot hand that over. Room
  * to spare is wrong too, but every host runs such a call. */
-static bool own_block_fits(struct call *call, const struct arguments *given)
+static bool loop_fits(struct call *call, const struct arguments *given, int from, int to)
 {
-    if (call->send.spread == ABSENT || call->receive.spread == ABSENT ||
-        collective_reduces(given->collective))
-        return true;
-    size_t sent = own_block(call, given, &call->send);
-    size_t room = own_block(call, given, &call->receive);
-    if (sent > room && call->context)
+    size_t sent = block_bytes(given, &call->send, from);
+    size_t room = block_bytes(given, &call->receive, to);
+    if (sent > room && call->context && !call->alone)
         call->error = mismatch_own_block(call->context, call_name(given->collective, given->form),
                                          sent, room);
     return sent <= room;
+}
+
+static bool own_block_fits(struct call *call, const struct arguments *given)
+{
+    return call->send.spread == ABSENT || call->receive.spread == ABSENT ||
+           collective_reduces(given->collective) ||
+           loop_fits(call, given, call->problem.rank, call->problem.rank);
+}
+
+/* Nothing is asked of a side that has no edge. */
+static bool view_edges(struct call *call, const struct arguments *given)
+{
+    const struct graph *graph = &call->communicator->graph;
+    struct problem *problem = &call->problem;
+    if (!graph->neighbourhood || graph->state == GRAPH_PARTIAL) {
+        call->reason = graph->neighbourhood ? REASON_UNKNOWN_COMMUNICATOR : REASON_BAD_ARGUMENT;
+        return false;
+    }
+    problem->neighbourhood = graph->neighbourhood;
+    problem->shape.degree = graph->degree;
+    problem->shape.repeats = graph->repeats;
+    problem->shape.persists = given->form == PERSISTENT;
+    call->alone = !graph->neighbourhood->degree && (graph->state == GRAPH_SERVED || !graph->degree);
+    call->in_place = false;
+    const struct traits *traits = collective_traits(given->collective);
+    for (enum direction way = OUTWARD; way <= INWARD; way++) {
+        struct view *view = way == OUTWARD ? &call->send : &call->receive;
+        const struct side *side = way == OUTWARD ? &given->send : &given->receive;
+        view->spread = !graph->neighbourhood->of[way].count ? ABSENT
+                       : way == OUTWARD                     ? traits->send
+                                                            : traits->receive;
+        view->blocks = graph->neighbourhood->of[way].blocks;
+        view->buffer = (char *)side->buffer;
+        if (!view_side(call, given, view, side, side->count))
+            return false;
+    }
+    problem->own_bytes = call->send.bytes;
+    struct loops loops = problem_loops(problem);
+    for (int i = 0; i < loops.count; i++)
+        if (!loop_fits(call, given, loops.out[i].block, loops.in[i].block))
+            return false;
+    return true;
 }
 
 static inline void find_sizes(struct call *call, enum collective collective)
@@ -201,6 +241,10 @@ bool call_examine(struct call *call, const struct arguments *given,
                   struct communicator *communicator)
 {
     enum collective collective = given->collective;
+    if (collective_follows_edges(collective) && communicator->graph.state == GRAPH_SERVED &&
+        communicator->graph.inner)
+        communicator = communicator->graph.inner;
+    call->alone = communicator->size == 1;
     call->problem = (struct problem){.shape = {collective, communicator->layout, .element = 1,
                                                .commutative = true, .loggp = job.loggp},
                                      .rank = communicator->rank,
@@ -213,8 +257,11 @@ bool call_examine(struct call *call, const struct arguments *given,
     call->reason = REASON_BAD_ARGUMENT;
     call->error = MPI_SUCCESS;
     if (given->root < 0 || given->root >= communicator->size ||
-        (given->form != BLOCKING && !given->request) || !view_buffers(call, given) ||
-        !own_block_fits(call, given))
+        (given->form != BLOCKING && !given->request))
+        return false;
+    if (collective_follows_edges(collective))
+        return view_edges(call, given);
+    if (!view_buffers(call, given) || !own_block_fits(call, given))
         return false;
     find_sizes(call, collective);
     return !collective_reduces(collective) || find_reduction(call, given);
@@ -225,10 +272,9 @@ static enum spacing spacing_of(const struct datatype *type, size_t count)
     return type && !datatype_is_flat(type, count) ? type->spacing : SPACING_DENSE;
 }
 
-static size_t view_spacing(const struct call *call, const struct arguments *given,
-                           const struct view *view)
+static size_t view_spacing(const struct arguments *given, const struct view *view)
 {
-    int ranks = call->communicator->size;
+    int ranks = view->blocks;
     if (view->type || view->spread != LISTED_BLOCKS)
         return spacing_of(view->type,
                           view->count * (view->spread == ONE_BLOCK ? 1 : (size_t)ranks));
@@ -242,9 +288,9 @@ static size_t view_spacing(const struct call *call, const struct arguments *give
 
 struct data_kind call_data_kind(const struct call *call, const struct arguments *given)
 {
-    struct data_kind kind = {(enum spacing)larger(view_spacing(call, given, &call->send),
-                                                  view_spacing(call, given, &call->receive)),
-                             KIND_PREDEFINED};
+    struct data_kind kind = {
+        (enum spacing)larger(view_spacing(given, &call->send), view_spacing(given, &call->receive)),
+        KIND_PREDEFINED};
     if (collective_reduces(given->collective) && !call->combiner.operation->predefined)
         kind.operation = call->problem.shape.commutative ? KIND_USER : KIND_NONCOMMUTATIVE;
     return kind;

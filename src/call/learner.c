@@ -47,7 +47,8 @@ static size_t bytes_of_kind(const struct shape *shape)
 /* Nodes may differ in `shared`. */
 static uint64_t key_of(const struct shape *shape)
 {
-    uint64_t sum = shape->rounds_once ? shape->element << 16 | shape->partial_bytes : 0;
+    uint64_t sum =
+        shape->rounds_once ? shape->element << 16 | shape->partial_bytes : shape->persists;
     return sum << 16 | (uint64_t)shape->collective << 10 | size_class(bytes_of_kind(shape)) << 4 |
            (unsigned)shape->arithmetic << 2 | (unsigned)shape->commutative << 1 | is_on_team(shape);
 }
@@ -224,7 +225,9 @@ int learner_choose(struct communicator *communicator, const struct shape *shape,
 {
     struct learner *learner = &communicator->learner;
     bool blocks = given->form == BLOCKING && !given->only_asks;
-    bool races = blocks && job.settings.learn && !shape->rounds_once;
+    /* A pooling needs all ranks, and as many of the host's nonblocking calls on each. */
+    bool races = blocks && job.settings.learn && !shape->rounds_once &&
+                 communicator->graph.state == GRAPH_WHOLE;
     struct kind passing, *kind = find(learner, key_of(shape), !given->only_asks);
     if (!kind && choice->algorithm && !(blocks && has_cost_enough(learner, shape) && races))
         return MPI_SUCCESS;

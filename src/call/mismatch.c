@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "call/finding.h"
 #include "host/message.h"
+#include "schedule/edges.h"
 
 #include <limits.h>
 #include <unistd.h>
@@ -97,7 +98,12 @@ static void settle_sends(struct context *context, const struct problem *problem,
     if (run ? !run_each_receiver(run, mark_receiver, context)
             : !problem || !collective_hides_sizes(problem->shape.collective))
         return;
-    for (int rank = 0; !run && rank < context->size; rank++)
+    const struct edge_list *edges =
+        !run && problem->neighbourhood ? problem->neighbourhood->of : NULL;
+    for (int i = 0; edges && i < edges->count; i++)
+        if (edge_block(problem, OUTWARD, &edges->edges[i]).bytes)
+            mark_receiver(context, edges->edges[i].peer);
+    for (int rank = 0; !run && !edges && rank < context->size; rank++)
         if (problem->input_blocks ? problem->input_blocks[rank].bytes
                                   : problem->shape.collective == GATHERV && problem->own_bytes)
             mark_receiver(context, rank);

@@ -5,6 +5,8 @@
 #include "datatype/float16.h"
 #include "report/record.h"
 
+#include <stdlib.h>
+
 #ifdef CHOIR_SIMULATED
 /* Polling costs simulated time. Elsewhere a host's wait may spin on a core that others need. */
 #define WAITS_IN_HOST true
@@ -35,7 +37,9 @@ static int make_context(struct call *call, MPI_Comm comm)
     call->context = context_create(communicator->rank, communicator->size);
     if (!call->context)
         return MPI_ERR_NO_MEM;
-    int error = serve_endpoints(call->context, comm, NULL);
+    struct context *context = call->context;
+    int error = serve_allgather(&context->own, sizeof context->own, context->endpoints,
+                                call->communicator, NULL);
     if (error)
         return error;
     if (!context_open(call->context))
@@ -135,8 +139,8 @@ static void prepare_reduction(const struct arguments *given,
     }
 }
 
-/* Only the report needs to know, and only arguments that every rank must fill in can tell. */
-static size_t bytes_of_unmanaged(const struct arguments *given)
+/* On an intercommunicator, only arguments that every rank must fill in can tell. */
+static size_t bytes_between_groups(const struct arguments *given)
 {
     enum collective collective = given->collective;
     bool receives = collective == BCAST || collective == ALLGATHER || collective == ALLTOALL;
@@ -146,6 +150,27 @@ static size_t bytes_of_unmanaged(const struct arguments *given)
     int ignored = MPI_SUCCESS;
     const struct datatype *type = side->count > 0 ? datatype_find(side->type, &ignored) : NULL;
     return type ? (size_t)side->count * type->size : 0;
+}
+
+/* Only the report needs to know. It files the call as if we had taken it, so that runs compare. */
+static size_t bytes_of_unmanaged(const struct arguments *given)
+{
+    int inter = false;
+    if (!given->comm || given->comm == host.comm_null)
+        return 0;
+    if (host.Comm_test_inter(given->comm, &inter) || inter)
+        return bytes_between_groups(given);
+    struct communicator passing = {0};
+    struct call call;
+    host.Comm_rank(given->comm, &passing.rank);
+    host.Comm_size(given->comm, &passing.size);
+    if (collective_follows_edges(given->collective))
+        graph_read(given->comm, passing.rank, passing.size, &passing.graph.neighbourhood);
+    bool examined =
+        call_examine(&call, given, &passing) || call.reason == REASON_OPERATION_DOES_NOT_FIT;
+    size_t bytes = examined ? call_own_bytes(&call) : 0;
+    free(passing.graph.neighbourhood);
+    return bytes;
 }
 
 static void hand_over(const struct arguments *given, const struct communicator *communicator,
@@ -164,7 +189,7 @@ static void hand_over(const struct arguments *given, const struct communicator *
 
 bool serve(const struct arguments *given, struct verdict *verdict)
 {
-    struct communicator *communicator = communicator_find(given->comm);
+    struct communicator *communicator = given->on ? given->on : communicator_find(given->comm);
     verdict->kind = (struct data_kind){SPACING_DENSE, KIND_PREDEFINED};
     verdict->race = NULL;
     if (communicator) {
@@ -178,7 +203,7 @@ bool serve(const struct arguments *given, struct verdict *verdict)
             return true;
         verdict->reason = call.reason;
         verdict->race = call.race;
-        verdict->bytes = examined ? call_own_bytes(&call) : 0;
+        verdict->bytes = examined ? call_own_bytes(&call) : call.problem.shape.bytes;
         if (examined && job.settings.report)
             verdict->kind = call_data_kind(&call, given);
     }
@@ -205,7 +230,9 @@ void count_handed_over(const struct arguments *given, const struct verdict *verd
     /* Only a blocking call's end is ours to see, and a bad one may be this rank's alone. */
     struct communicator *communicator = communicator_find(given->comm);
     if (communicator && communicator->context && given->form == BLOCKING &&
-        verdict->reason != REASON_BAD_ARGUMENT) {
+        verdict->reason != REASON_BAD_ARGUMENT &&
+        (!collective_follows_edges(given->collective) ||
+         communicator->graph.state == GRAPH_WHOLE)) {
         record.communicator = communicator->context->identity;
         record.sequence = communicator->context->calls++;
         record.ranks = communicator->size;
@@ -213,7 +240,8 @@ void count_handed_over(const struct arguments *given, const struct verdict *verd
     record_call(&record);
 }
 
-int serve_allgather(const void *own, int bytes, void *all, MPI_Comm comm, MPI_Request *request)
+static int gather(const void *own, int bytes, void *all, MPI_Comm comm, struct communicator *on,
+                  MPI_Request *request)
 {
     struct arguments given = {.collective = ALLGATHER,
                               .form = request ? NONBLOCKING : BLOCKING,
@@ -221,6 +249,7 @@ int serve_allgather(const void *own, int bytes, void *all, MPI_Comm comm, MPI_Re
                               .send = {own, bytes, host.byte},
                               .receive = {all, bytes, host.byte},
                               .comm = comm,
+                              .on = on,
                               .request = request};
     struct verdict verdict;
     if (serve(&given, &verdict))
@@ -229,7 +258,13 @@ int serve_allgather(const void *own, int bytes, void *all, MPI_Comm comm, MPI_Re
                    : host.Allgather(own, bytes, host.byte, all, bytes, host.byte, comm);
 }
 
+int serve_allgather(const void *own, int bytes, void *all, struct communicator *on,
+                    MPI_Request *request)
+{
+    return gather(own, bytes, all, on->handle, on, request);
+}
+
 int serve_endpoints(struct context *context, MPI_Comm comm, MPI_Request *request)
 {
-    return serve_allgather(&context->own, sizeof context->own, context->endpoints, comm, request);
+    return gather(&context->own, sizeof context->own, context->endpoints, comm, NULL, request);
 }

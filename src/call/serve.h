@@ -38,7 +38,8 @@ enum reason reason_for_unmanaged(MPI_Comm comm);
 
 /* An allgather of choir's own. With a `request` it only starts. The caller passes an error to the
  * handler. */
-int serve_allgather(const void *own, int bytes, void *all, MPI_Comm comm, MPI_Request *request);
+int serve_allgather(const void *own, int bytes, void *all, struct communicator *on,
+                    MPI_Request *request);
 
 /* That of a new context's endpoints, over a communicator with the same ranks. */
 int serve_endpoints(struct context *context, MPI_Comm comm, MPI_Request *request);

@@ -212,7 +212,8 @@ ALWAYS_INLINE bool goes_straight_to_host(const struct arguments *given)
 ALWAYS_INLINE bool take_shortcut(const struct arguments *given, int *error)
 {
     enum collective collective = given->collective;
-    if (given->form != BLOCKING || collective == ALLTOALLW || collective == REDUCE_SCATTER)
+    if (given->form != BLOCKING || collective == ALLTOALLW || collective == REDUCE_SCATTER ||
+        collective_follows_edges(collective))
         return false;
     struct communicator *communicator = communicator_find(given->comm);
     if (UNLIKELY(!communicator || !(communicator->shortcuts >> collective & 1) ||

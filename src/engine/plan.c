@@ -5,23 +5,30 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const struct block *copy_blocks(struct block *to, const struct block *from, size_t ranks)
+static const struct block *copy_blocks(struct block *to, const struct block *from, size_t count)
 {
-    return from ? memcpy(to, from, ranks * sizeof *to) : NULL;
+    return from ? memcpy(to, from, count * sizeof *to) : NULL;
+}
+
+static size_t listed(const struct problem *problem, enum direction way)
+{
+    return (way == OUTWARD ? problem->input_blocks : problem->output_blocks)
+               ? (size_t)problem_blocks(problem, way)
+               : 0;
 }
 
 struct run *run_create(const struct algorithm *algorithm, const struct problem *problem, bool keeps)
 {
-    size_t ranks = (size_t)problem->shape.layout->ranks;
-    size_t blocks = problem->input_blocks || problem->output_blocks ? 2 * ranks : 0;
-    struct run *run = calloc(1, sizeof *run + blocks * sizeof(struct block));
+    size_t inputs = listed(problem, OUTWARD), outputs = listed(problem, INWARD);
+    struct run *run = calloc(1, sizeof *run + (inputs + outputs) * sizeof(struct block));
     if (!run)
         return NULL;
     struct block *copies = (struct block *)(run + 1);
     run->algorithm = algorithm;
     run->problem = *problem;
-    run->problem.input_blocks = copy_blocks(copies, problem->input_blocks, ranks);
-    run->problem.output_blocks = copy_blocks(copies + blocks / 2, problem->output_blocks, ranks);
+    run->persists = keeps;
+    run->problem.input_blocks = copy_blocks(copies, problem->input_blocks, inputs);
+    run->problem.output_blocks = copy_blocks(copies + inputs, problem->output_blocks, outputs);
     bool built = run_build(run, false);
     run->keeps = keeps && !run->schedule.extends && !run->schedule.continues;
     if (built && (!run->keeps || scratch_reserve(&run->scratch, run->schedule.scratch_bytes)))
@@ -87,22 +94,19 @@ bool run_is_large(const struct run *run)
         MOST_KEPT_STEPS = 1024,
         BLOCKS_LIKE_A_STEP = 4
     };
-    size_t blocks = run->problem.input_blocks || run->problem.output_blocks
-                        ? (size_t)run->problem.shape.layout->ranks
-                        : 0;
+    size_t blocks = larger(listed(&run->problem, OUTWARD), listed(&run->problem, INWARD));
     return (size_t)run->capacity + blocks / BLOCKS_LIKE_A_STEP > MOST_KEPT_STEPS;
 }
 
-static bool same_blocks(const struct block *a, const struct block *b, int ranks)
+static bool same_blocks(const struct block *a, const struct block *b, int count)
 {
-    return a && b ? memcmp(a, b, (size_t)ranks * sizeof *a) == 0 : a == b;
+    return a && b ? memcmp(a, b, (size_t)count * sizeof *a) == 0 : a == b;
 }
 
 bool run_fits(const struct run *run, const struct algorithm *algorithm,
               const struct problem *problem)
 {
     const struct problem *own = &run->problem;
-    int ranks = own->shape.layout->ranks;
     return run->algorithm == algorithm && own->shape.bytes == problem->shape.bytes &&
            own->shape.shared == problem->shape.shared &&
            own->shape.partial_bytes == problem->shape.partial_bytes && own->root == problem->root &&
@@ -111,6 +115,6 @@ bool run_fits(const struct run *run, const struct algorithm *algorithm,
            own->shape.rounds_once == problem->shape.rounds_once &&
            parameters_equal(own->parameters, problem->parameters) &&
            own->own_bytes == problem->own_bytes && own->room == problem->room && !run->error &&
-           same_blocks(own->input_blocks, problem->input_blocks, ranks) &&
-           same_blocks(own->output_blocks, problem->output_blocks, ranks);
+           same_blocks(own->input_blocks, problem->input_blocks, problem_blocks(own, OUTWARD)) &&
+           same_blocks(own->output_blocks, problem->output_blocks, problem_blocks(own, INWARD));
 }

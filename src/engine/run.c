@@ -121,7 +121,10 @@ void run_start(struct run *run, const struct binding *binding)
                                             .kernel = kernel_combine(OPERATION_SUM, ELEMENT_INT64)};
     else if (collective_reduces(run->problem.shape.collective))
         run->reduction = binding->combiner->reduction;
-    if (run->used && (s->extends || s->part.turn || s->part.window))
+    if (run->persists && s->settled) {
+        schedule_settle(&run->schedule);
+        run->keeps = scratch_reserve(&run->scratch, s->scratch_bytes);
+    } else if (run->used && (s->extends || s->part.turn || s->part.window))
         run_build(run, false);
     run->used = true;
     run->busy_turns = 0;

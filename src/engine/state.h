@@ -30,7 +30,7 @@ struct run {
     const struct algorithm *algorithm;
     struct problem problem;
     struct schedule schedule;
-    bool keeps, used;
+    bool persists, keeps, used;
     struct scratch scratch;
     const void **fold_inputs;
 

@@ -26,7 +26,11 @@
     X(Comm_free_keyval) X(Comm_set_attr) X(Comm_delete_attr) X(Type_create_keyval) \
     X(Type_free_keyval) X(Type_set_attr) X(Cancel) X(Error_class) X(Type_vector) \
     X(Type_indexed) X(Type_create_subarray) X(Type_create_resized) X(Ssend) X(Win_create) \
-    X(Win_free) X(Win_lock) X(Win_unlock) X(Fetch_and_op)
+    X(Win_free) X(Win_lock) X(Win_unlock) X(Fetch_and_op) X(Topo_test) X(Cartdim_get) \
+    X(Cart_shift) X(Graph_neighbors_count) X(Graph_neighbors) X(Dist_graph_neighbors_count) \
+    X(Dist_graph_neighbors) X(Neighbor_allgather) X(Ineighbor_allgather) X(Neighbor_allgatherv) \
+    X(Ineighbor_allgatherv) X(Neighbor_alltoall) X(Ineighbor_alltoall) X(Neighbor_alltoallv) \
+    X(Ineighbor_alltoallv) X(Neighbor_alltoallw) X(Ineighbor_alltoallw)
 // clang-format on
 
 #endif

@@ -75,6 +75,8 @@
 #define RECEIVES        .receive = {RECEIVED}
 #define SENDS_LIST      .send = {from, 0, from_type, from_counts, from_places}
 #define RECEIVES_LIST   .receive = {to, 0, to_type, to_counts, to_places}
+#define SENDS_TYPED     .send = {from, .counts = from_counts, .places = from_places, .types = from_type}
+#define RECEIVES_TYPED  .receive = {to, .counts = to_counts, .places = to_places, .types = to_type}
 #define REDUCES         .send = {from, count, type}, .receive = {to, count, type}, .op = &op
 
 NARROW(Barrier, Ibarrier, (MPI_Comm comm), (comm), .collective = BARRIER)
@@ -120,9 +122,20 @@ COLLECTIVE(Alltoallv, Ialltoallv, TWO_LISTS, (SENT_LIST, RECEIVED_LIST, comm),
     (SEND_LIST(Count, Place), const MPI_Datatype from_type[], \
      RECEIVE_LIST(Count, Place), const MPI_Datatype to_type[], MPI_Comm comm)
 COLLECTIVE(Alltoallw, Ialltoallw, TYPED_LISTS, (SENT_LIST, RECEIVED_LIST, comm),
-           .collective = ALLTOALLW,
-           .send = {from, .counts = from_counts, .places = from_places, .types = from_type},
-           .receive = {to, .counts = to_counts, .places = to_places, .types = to_type})
+           .collective = ALLTOALLW, SENDS_TYPED, RECEIVES_TYPED)
+
+COLLECTIVE(Neighbor_allgather, Ineighbor_allgather, EVERYBODY, (SENT, RECEIVED, comm),
+           .collective = NEIGHBOR_ALLGATHER, SENDS, RECEIVES)
+COLLECTIVE(Neighbor_alltoall, Ineighbor_alltoall, EVERYBODY, (SENT, RECEIVED, comm),
+           .collective = NEIGHBOR_ALLTOALL, SENDS, RECEIVES)
+COLLECTIVE(Neighbor_allgatherv, Ineighbor_allgatherv, SHARING_LIST, (SENT, RECEIVED_LIST, comm),
+           .collective = NEIGHBOR_ALLGATHERV, SENDS, RECEIVES_LIST)
+COLLECTIVE(Neighbor_alltoallv, Ineighbor_alltoallv, TWO_LISTS, (SENT_LIST, RECEIVED_LIST, comm),
+           .collective = NEIGHBOR_ALLTOALLV, SENDS_LIST, RECEIVES_LIST)
+
+#define TYPED_EDGES(Count, Place) TYPED_LISTS(Count, MPI_Aint)
+COLLECTIVE(Neighbor_alltoallw, Ineighbor_alltoallw, TYPED_EDGES, (SENT_LIST, RECEIVED_LIST, comm),
+           .collective = NEIGHBOR_ALLTOALLW, SENDS_TYPED, RECEIVES_TYPED)
 
 #define REDUCING(Count, Place) \
     (const void *from, void *to, Count count, MPI_Datatype type, MPI_Op op, MPI_Comm comm)

@@ -14,23 +14,33 @@ struct communicator *communicator_like(MPI_Comm comm)
     host.Comm_size(comm, &size);
     struct communicator *communicator = communicator_create(rank, size);
     const struct communicator *parent = communicator_find(comm);
-    if (!communicator || !parent || learner_inherit(&communicator->learner, &parent->learner))
+    struct neighbourhood *neighbourhood;
+    if (!communicator)
+        return NULL;
+    bool read = graph_read(comm, rank, size, &neighbourhood);
+    graph_attach(communicator, neighbourhood);
+    if (read && (!parent || learner_inherit(&communicator->learner, &parent->learner)))
         return communicator;
     communicator_release(communicator);
     return NULL;
 }
 
-int adopt_communicator(MPI_Comm comm, MPI_Comm over)
+static int adopt(struct communicator *communicator, MPI_Comm comm, MPI_Comm over)
 {
-    struct communicator *communicator = communicator_like(over);
     if (!communicator)
         return host_raise(over, MPI_ERR_NO_MEM);
     int error =
         communicator->context ? serve_endpoints(communicator->context, over, NULL) : MPI_SUCCESS;
-    if (!error)
-        return host_raise(over, communicator_open(communicator, comm));
-    communicator_release(communicator);
+    if (error)
+        communicator_release(communicator);
+    else if (!(error = communicator_open(communicator, comm)))
+        error = graph_connect(communicator);
     return host_raise(over, error);
+}
+
+int adopt_communicator(MPI_Comm comm, MPI_Comm over)
+{
+    return adopt(communicator_like(over), comm, over);
 }
 
 /* The child of a communicator that we do not know may hold processes without choir. */
@@ -70,12 +80,34 @@ CONSTRUCTOR(Graph_create, false,
             (MPI_Comm comm, int count, const int ends[], const int edges[], int reorder,
              MPI_Comm *child),
             (comm, count, ends, edges, reorder, child))
+#ifndef CHOIR_SIMULATED
 CONSTRUCTOR(Dist_graph_create_adjacent, false,
             (MPI_Comm comm, int ins, const int sources[], const int in_weights[], int outs,
              const int targets[], const int out_weights[], MPI_Info info, int reorder,
              MPI_Comm *child),
             (comm, ins, sources, in_weights, outs, targets, out_weights, info, reorder, child))
+#endif
 // clang-format on
+
+#ifdef CHOIR_SIMULATED
+/* SimGrid has no graphs, so there this is a duplicate whose edges only we know. */
+ENTRY(Dist_graph_create_adjacent,
+      (MPI_Comm comm, int ins, const int sources[], const int in_weights[], int outs,
+       const int targets[], const int out_weights[], MPI_Info info, int reorder, MPI_Comm *child),
+      (comm, ins, sources, in_weights, outs, targets, out_weights, info, reorder, child))
+{
+    (void)in_weights, (void)out_weights, (void)info, (void)reorder;
+    int error = host.Comm_dup(comm, child);
+    if (error || !communicator_find(comm))
+        return error;
+    struct communicator *communicator = communicator_like(*child);
+    if (communicator)
+        graph_attach(communicator, neighbourhood_create(communicator->rank, communicator->size,
+                                                        (const int *const[]){targets, sources},
+                                                        (int[]){outs, ins}, false));
+    return adopt(communicator, *child, comm);
+}
+#endif
 
 /* When Open MPI reorders, it sends with fixed tags that are also those of the communicator's 83rd
  * and following nonblocking collectives, with which it makes the new one. Where they meet it can

@@ -9,7 +9,7 @@
  * `comm` itself, or one with the same ranks in the same order. A failure goes to its handler. */
 int adopt_communicator(MPI_Comm comm, MPI_Comm over);
 
-/* communicator_create() with the rank and size of `comm`. */
+/* communicator_create() with the rank, size and topology of `comm`, and what that has learnt. */
 struct communicator *communicator_like(MPI_Comm comm);
 
 #endif

@@ -47,6 +47,11 @@ static int explain_call(struct communicator *communicator, struct arguments give
                         MPI_Datatype type, struct call *call)
 {
     size_t ranks = (size_t)communicator->size;
+    const struct graph *graph =
+        communicator->graph.inner ? &communicator->graph.inner->graph : &communicator->graph;
+    if (collective_follows_edges(given.collective) && graph->neighbourhood)
+        ranks = 1 + (size_t)graph->neighbourhood->of[OUTWARD].blocks +
+                (size_t)graph->neighbourhood->of[INWARD].blocks;
     MPI_Count *counts = calloc(ranks, sizeof(MPI_Count) + sizeof(MPI_Aint));
     MPI_Datatype *types = malloc(ranks * sizeof(MPI_Datatype));
     call->error = MPI_ERR_NO_MEM;

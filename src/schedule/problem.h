@@ -6,6 +6,7 @@
 #include "topology/cache_tree.h"
 #include "topology/layout.h"
 #include "topology/loggp.h"
+#include "topology/neighbourhood.h"
 
 #include <stddef.h>
 
@@ -34,6 +35,9 @@ struct shape {
     unsigned short partial_bytes, partial_word;
     enum arithmetic arithmetic; /* if it reduces */
     const struct loggp *loggp;  /* as measured; NULL for the reference */
+    /* Of a neighbourhood collective: the most that any rank's neighbourhood has of each. */
+    int degree, repeats;
+    bool persists; /* such a call is persistent, and so can keep what it has worked out */
 };
 
 static inline const struct loggp *shape_loggp(const struct shape *shape)
@@ -85,7 +89,17 @@ struct problem {
      * a gather or alltoall by an algorithm that TAKES_SHORTER. */
     size_t room;
     const struct cache_tree *tree; /* of this node's ranks; NULL for few */
-    size_t part_bytes;             /* if not 0, in place of PART_BYTES */
+    /* A neighbourhood collective's lists are by block of this. Without a list, an input block has
+     * `own_bytes` and an output block `room`. */
+    const struct neighbourhood *neighbourhood;
+    size_t part_bytes; /* if not 0, in place of PART_BYTES */
 };
+
+/* How long a list of blocks is. */
+static inline int problem_blocks(const struct problem *problem, enum direction way)
+{
+    return problem->neighbourhood ? problem->neighbourhood->of[way].blocks
+                                  : problem->shape.layout->ranks;
+}
 
 #endif

@@ -63,6 +63,17 @@ void schedule_replace_part(struct schedule *s)
     s->part = part;
 }
 
+void schedule_settle(struct schedule *s)
+{
+    struct schedule ran = *s;
+    s->allocations = NULL;
+    schedule_begin(s, s->problem);
+    s->allocations = ran.allocations;
+    s->notes = ran.notes;
+    s->notes_bytes = ran.notes_bytes;
+    ran.settled(s);
+}
+
 void schedule_append_part(struct schedule *s)
 {
     s->frame.start = schedule_join_since(s, s->frame.start + 1, s->frame.start);

@@ -124,6 +124,8 @@ struct schedule {
     void *notes;
     size_t notes_bytes;
     bool extends; /* it depends on what happened in a run, so each run builds it anew */
+    /* If set, a persistent call's later runs need only what this builds from the notes. */
+    builder *settled;
     struct part part, next_part;
     bool continues; /* set by a builder, with `next_part` */
     bool failed;
@@ -147,6 +149,9 @@ void schedule_destroy(struct schedule *s);
  * them. */
 void schedule_replace_part(struct schedule *s);
 void schedule_append_part(struct schedule *s);
+
+/* Replaces the steps of a schedule that has run by those of `settled`. */
+void schedule_settle(struct schedule *s);
 
 static inline size_t schedule_part_bytes(const struct schedule *s)
 {

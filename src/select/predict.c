@@ -7,6 +7,8 @@
 enum {
     /* For the algorithms whose steps, or lists of sizes, are as many as the ranks. */
     MOST_RANKS_OF_LINEAR_STEPS = 256,
+    /* Once a call has worked out which of its blocks are short, the others cost it nothing. */
+    SHORT_BLOCK = 8,
     MOST_SEGMENTS = 256,
     LEAST_SEGMENT = 4 * KIB
 };
@@ -43,13 +45,15 @@ static struct terms terms_of(unsigned flags, const struct shape *shape, size_t b
 {
     const struct layout *layout = shape->layout;
     bool by_node = flags & COMPOSED && compose_uses_nodes(shape);
-    struct terms t = {.family = collective_family(shape->collective),
-                      .ranks = by_node ? layout->nodes : layout->ranks,
-                      .bytes = (double)bytes,
-                      .sharing = by_node || layout->nodes == 1 ? 1 : layout->most_per_node,
-                      .reduced_byte =
-                          collective_reduces(shape->collective) ? 1 / REDUCE_BANDWIDTH : 0,
-                      .widening = (double)shape->partial_bytes / (double)shape->element};
+    struct terms t = {
+        .family = collective_family(shape->collective),
+        .ranks = by_node ? layout->nodes : layout->ranks,
+        .bytes = (double)bytes,
+        .sharing = by_node || layout->nodes == 1 ? 1 : layout->most_per_node,
+        .reduced_byte = collective_reduces(shape->collective) ? 1 / REDUCE_BANDWIDTH : 0,
+        .degree = collective_follows_edges(shape->collective) ? shape->degree : layout->ranks - 1,
+        .persists = shape->persists,
+        .widening = (double)shape->partial_bytes / (double)shape->element};
     if (by_node && has_blocks(shape->collective))
         t.bytes *= (double)layout->ranks / layout->nodes;
     if (layout->nodes > 1) {
@@ -100,7 +104,8 @@ struct prediction predict_one(const struct algorithm *algorithm, struct paramete
                        ? larger(divide_up(bytes, PART_BYTES), 1)
                        : 1;
     struct terms t = terms_of(flags, shape, larger(bytes / parts, 1));
-    bool lists_sizes = collective_hides_sizes(shape->collective) && !(flags & TAKES_SHORTER);
+    bool lists_sizes = collective_hides_sizes(shape->collective) && t.family != FAMILY_NEIGHBOR &&
+                       !(flags & TAKES_SHORTER);
     if (!algorithm->cost ||
         ((flags & LINEAR_STEPS || lists_sizes) && t.ranks > MOST_RANKS_OF_LINEAR_STEPS))
         return best;
@@ -143,7 +148,9 @@ bool predictions_agree(const struct prediction *a, const struct prediction *b,
                        const struct shape *shape)
 {
     if (a->algorithm->runner == RUN_HOST || b->algorithm->runner == RUN_HOST)
-        return !collective_reduces(shape->collective) || shape->arithmetic == ARITHMETIC_INTEGER;
+        /* Hosts have matched repeated edges in the wrong order. */
+        return collective_reduces(shape->collective) ? shape->arithmetic == ARITHMETIC_INTEGER
+                                                     : shape->repeats < 2;
     if (!rounds(shape))
         return true;
     return share_order(a->algorithm, b->algorithm, shape) &&
@@ -163,7 +170,8 @@ static int rank(const struct shape *shape, const struct prediction *like, double
             continue;
         struct parameters fixed =
             like && a == like->algorithm ? ordering(like) : (struct parameters){0};
-        struct prediction next = predict_one(a, fixed, shape, NOMINAL_BLOCK);
+        struct prediction next =
+            predict_one(a, fixed, shape, shape->persists ? SHORT_BLOCK : NOMINAL_BLOCK);
         if (isinf(next.seconds))
             continue;
         next.seconds /= a->flags & IN_HALVES ? favour : 1;

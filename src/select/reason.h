@@ -16,6 +16,7 @@
     X(WIDE_SUM, "16-bit sum")                                    \
     X(OWN_OPERATION, "16-bit floats with choir's operation")     \
     X(ONE_RANK, "one rank")                                      \
+    X(NO_NEIGHBOURS, "no neighbours")                            \
     X(NO_BYTES, "no bytes")                                      \
     X(DISABLED, "disabled")                                      \
     X(GPU, "gpu runtime")                                        \

@@ -8,7 +8,7 @@
 enum {
     /* No rank need know all sizes, so a call takes this many rounds' positions. Odd, so that
      * successive calls use different slots. */
-    MOST_ROUNDS = 65537
+    MOST_ROUNDS = MOST_PIECES + 1
 };
 
 static struct block block_at(const struct side_blocks *side, int rank)
@@ -58,23 +58,6 @@ ALWAYS_INLINE bool post_piece(struct shm_call *call, struct block piece)
                      piece.bytes, reader);
 }
 
-/* Learns from its first piece how long the block of the next peer is. False if that has not come,
- * or does not fit. */
-ALWAYS_INLINE bool learn_length(struct shm_call *call, int writer, size_t room)
-{
-    struct team *team = call->team;
-    const struct slot *slot = team_find(team, writer, position_at(call, call->in), false);
-    if (!slot)
-        return false;
-    size_t sent = (uint32_t)slot->label <= SLOT_ROOM ? (uint32_t)slot->label : slot->outside.whole;
-    if (UNLIKELY(sent > room || !sent)) {
-        team_refuse(team, writer, slot->label, sent, room);
-        return false;
-    }
-    team->members[writer].sent = sent;
-    return true;
-}
-
 ALWAYS_INLINE bool read_piece(struct shm_call *call, struct block piece)
 {
     struct team *team = call->team;
@@ -106,7 +89,7 @@ static enum progress alltoall_short(struct shm_call *call)
         int writer = rank_of_peer(team, call->in.peer);
         struct block block = block_of_peer(team, &call->received, call->in.peer);
         if (block.bytes &&
-            !(learn_length(call, writer, block.bytes) &&
+            !(learn_length(call->team, writer, position_at(call, call->in), block.bytes) &&
               read_piece(call, (struct block){block.offset, team->members[writer].sent})))
             return PROGRESS_NONE;
     }
@@ -134,7 +117,8 @@ static struct block seek(struct shm_call *call, bool outward)
             int rank = rank_of_peer(call->team, mark->peer);
             struct block block = block_of_peer(call->team, side, mark->peer);
             if (!outward && block.bytes) {
-                if (!mark->round && !learn_length(call, rank, block.bytes))
+                if (!mark->round &&
+                    !learn_length(call->team, rank, position_at(call, call->in), block.bytes))
                     return (struct block){0, SIZE_MAX};
                 block.bytes = call->team->members[rank].sent;
             }

@@ -66,6 +66,7 @@ void shm_begin(struct shm_call *call)
         [FAMILY_ALLGATHER] = allgather_begin,      [FAMILY_GATHER] = alltoall_begin,
         [FAMILY_SCATTER] = alltoall_begin,         [FAMILY_ALLTOALL] = alltoall_begin,
         [FAMILY_ALLREDUCE] = begin_reduction,      [FAMILY_REDUCE] = begin_reduction,
-        [FAMILY_REDUCE_SCATTER] = begin_reduction, [FAMILY_SCAN] = scan_begin};
+        [FAMILY_REDUCE_SCATTER] = begin_reduction, [FAMILY_SCAN] = scan_begin,
+        [FAMILY_NEIGHBOR] = neighbours_begin};
     beginnings[collective_family(call->problem->shape.collective)](call);
 }

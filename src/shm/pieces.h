@@ -12,6 +12,8 @@ enum {
     SHORTEST_PIECE = 16384,
     /* Rounds that a rank posts beyond those that it has read, where it does both. */
     LEAD = 4,
+    /* Of a block whose size only its sender knows. */
+    MOST_PIECES = 65536,
     /* Reading everybody's whole input costs one flag less than slices, and p times the bytes. */
     WHOLE_INPUTS_MOST = 4096
 };
@@ -23,6 +25,7 @@ void reduce_whole_begin(struct shm_call *call);
 void reduce_slices_begin(struct shm_call *call);
 void reduce_blocks_begin(struct shm_call *call);
 void reduce_tree_begin(struct shm_call *call);
+void neighbours_begin(struct shm_call *call);
 void scan_begin(struct shm_call *call);
 
 static inline size_t piece_for(size_t bytes)
@@ -176,6 +179,22 @@ ALWAYS_INLINE bool post_copy(struct team *team, uint64_t position, struct cursor
     }
     fill_post(team, post, 0, from, bytes);
     team_publish(team, post, position, readers);
+    return true;
+}
+
+/* Learns from its first piece how long a writer's block is, and notes that in `sent`. False if that
+ * has not come, or does not fit. */
+ALWAYS_INLINE bool learn_length(struct team *team, int writer, uint64_t position, size_t room)
+{
+    const struct slot *slot = team_find(team, writer, position, false);
+    if (!slot)
+        return false;
+    size_t sent = (uint32_t)slot->label <= SLOT_ROOM ? (uint32_t)slot->label : slot->outside.whole;
+    if (UNLIKELY(sent > room || !sent)) {
+        team_refuse(team, writer, slot->label, sent, room);
+        return false;
+    }
+    team->members[writer].sent = sent;
     return true;
 }
 

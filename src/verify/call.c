@@ -8,6 +8,8 @@ static const struct value unset = {.tree = TREE_UNSET};
 
 static enum spread spread_of(const struct verifier *v, int rank, enum buffer buffer)
 {
+    if (collective_follows_edges(v->test->collective)) /* graph.c makes its buffers */
+        return ABSENT;
     return (buffer == BUFFER_INPUT ? collective_sends : collective_receives)(v->test->collective,
                                                                              rank == v->test->root);
 }
@@ -163,7 +165,7 @@ bool call_prepare(struct verifier *v)
     for (int rank = 0; rank < v->test->ranks; rank++)
         if (!prepare_actor(v, rank))
             return false;
-    return true;
+    return !collective_follows_edges(v->test->collective) || graph_prepare(v);
 }
 
 static bool check_piece(struct verifier *v, int rank, ptrdiff_t at, struct value held,
@@ -189,8 +191,8 @@ static bool check_piece(struct verifier *v, int rank, ptrdiff_t at, struct value
     return true;
 }
 
-static bool check_block(struct verifier *v, int rank, struct block block, struct value due,
-                        uint64_t *digest)
+bool call_check_block(struct verifier *v, int rank, struct block block, struct value due,
+                      uint64_t *digest)
 {
     struct contents *held = &v->operands[0];
     if (!memory_read(v, rank, NO_STEP, (struct span){BUFFER_OUTPUT, block.offset, block.bytes},
@@ -211,7 +213,7 @@ static bool check_moved(struct verifier *v, int rank, uint64_t *digest)
     int end = one ? v->test->root + 1 : v->test->ranks;
     for (int giver = one ? v->test->root : 0; giver < end; giver++) {
         struct value due = value_of_input(giver, block_of(v, giver, BUFFER_INPUT, rank).offset);
-        if (!check_block(v, rank, block_of(v, rank, BUFFER_OUTPUT, giver), due, digest))
+        if (!call_check_block(v, rank, block_of(v, rank, BUFFER_OUTPUT, giver), due, digest))
             return false;
     }
     return true;
@@ -226,7 +228,8 @@ static bool check_reduced(struct verifier *v, int rank, uint64_t *digest)
         due.last = collective == SCAN ? rank : rank - 1;
     for (int giver = 0; giver <= due.last; giver++)
         due.members += value_of_input(giver, 0).members;
-    return due.last < 0 || check_block(v, rank, block_of(v, rank, BUFFER_OUTPUT, 0), due, digest);
+    return due.last < 0 ||
+           call_check_block(v, rank, block_of(v, rank, BUFFER_OUTPUT, 0), due, digest);
 }
 
 static bool check_waited(struct verifier *v, int rank)
@@ -247,6 +250,8 @@ static bool check_actor(struct verifier *v, int rank, uint64_t *digest)
 {
     if (v->test->collective == BARRIER)
         return check_waited(v, rank);
+    if (collective_follows_edges(v->test->collective))
+        return graph_check(v, rank, digest);
     if (spread_of(v, rank, BUFFER_OUTPUT) == ABSENT)
         return true;
     return collective_reduces(v->test->collective) ? check_reduced(v, rank, digest)

@@ -68,6 +68,7 @@ struct progress {
 struct actor {
     struct problem problem;
     struct schedule schedule;
+    struct neighbourhood *neighbourhood;
     struct block *blocks;                  /* of the input, then of the output */
     struct contents buffers[BUFFER_NOTES]; /* notes are real bytes */
     struct contents notes;                 /* only who read and wrote them */
@@ -129,6 +130,14 @@ bool call_prepare(struct verifier *v);
 
 /* Checks the outputs. `digest` gets a fingerprint of how they were combined. */
 bool call_check(struct verifier *v, uint64_t *digest);
+
+bool call_check_block(struct verifier *v, int rank, struct block block, struct value due,
+                      uint64_t *digest);
+
+/* graph.c: the same for the neighbourhood collectives, once the rest is prepared. */
+
+bool graph_prepare(struct verifier *v);
+bool graph_check(struct verifier *v, int rank, uint64_t *digest);
 
 /* run.c: the order of events. */
 

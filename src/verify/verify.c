@@ -58,6 +58,7 @@ static void release_actor(struct actor *actor)
         free(actor->buffers[i].pieces);
     free(actor->notes.pieces);
     cache_tree_destroy(actor->tree);
+    free(actor->neighbourhood);
     free(actor->blocks);
     free(actor->progress);
     free(actor->finished);

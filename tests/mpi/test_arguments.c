@@ -88,7 +88,7 @@ static void mistakes(void)
     MPI_Errhandler_free(&handler);
     MPI_Type_contiguous(2, MPI_DOUBLE, &uncommitted);
     for (enum mistake mistake = 0; mistake < MISTAKES; mistake++)
-        for (enum collective c = 0; c < COLLECTIVES; c++)
+        for (enum collective c = 0; c < GLOBAL_COLLECTIVES; c++)
             for (enum form form = 0; form < option("forms", FORMS) && can_make(mistake, c); form++)
                 make(mistake, c, form, uncommitted);
     MPI_Type_free(&uncommitted);

@@ -18,7 +18,7 @@ static void run_all(struct plan plan)
 {
     static uint64_t seed;
     plan.comm = MPI_COMM_WORLD;
-    for (plan.collective = 0; plan.collective < COLLECTIVES; plan.collective++)
+    for (plan.collective = 0; plan.collective < GLOBAL_COLLECTIVES; plan.collective++)
         for (plan.form = 0; plan.form < option("forms", FORMS); plan.form++) {
             plan.seed = ++seed;
             plan.large = mix(seed, (uint64_t)world_rank) & 1;
@@ -52,7 +52,7 @@ static void roots_and_order(void)
 static void run_size(ptrdiff_t bytes)
 {
     static uint64_t seed;
-    for (enum collective c = BCAST; c < COLLECTIVES; c++) {
+    for (enum collective c = BCAST; c < GLOBAL_COLLECTIVES; c++) {
         struct plan drawn = plan_for(c, MPI_COMM_WORLD, ++seed, 0);
         if (wanted(c))
             trial_run(&(struct plan){.comm = MPI_COMM_WORLD,
@@ -107,7 +107,7 @@ static void run_layout(enum collective collective, enum layout_kind layout, int 
 static void datatypes(void)
 {
     uint64_t seed = 0;
-    for (enum collective c = BCAST; c < COLLECTIVES; c++)
+    for (enum collective c = BCAST; c < GLOBAL_COLLECTIVES; c++)
         for (enum layout_kind layout = 0; layout <= LAYOUT_EMPTY && wanted(c); layout++)
             for (int rank = 0; rank <= world_size; rank++)
                 run_layout(c, layout, rank, mix(++seed, 0) >> 40);
@@ -116,7 +116,7 @@ static void datatypes(void)
 static void at_random(void)
 {
     for (long round = 0; round < option("rounds", 20); round++)
-        for (enum collective c = 0; c < COLLECTIVES; c++) {
+        for (enum collective c = 0; c < GLOBAL_COLLECTIVES; c++) {
             struct plan plan = plan_for(c, MPI_COMM_WORLD, (uint64_t)(option("seed", 0) + round),
                                         option("most", 1 << 20) / 8);
             if (wanted(c))

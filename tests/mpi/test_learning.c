@@ -66,7 +66,7 @@ static void repeat(MPI_Comm comm, enum collective collective, ptrdiff_t amount, 
 
 static void every_collective(void)
 {
-    for (enum collective collective = 0; collective < COLLECTIVES; collective++)
+    for (enum collective collective = 0; collective < GLOBAL_COLLECTIVES; collective++)
         repeat(MPI_COMM_WORLD, collective, option("amount", 40), (int)option("calls", 130));
 }
 

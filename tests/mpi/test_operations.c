@@ -54,7 +54,8 @@ static void check_operation(const struct type *type, enum operation operation, s
 
     int turn = draw(&seed, 1000);
     sample_check(&sample, ALLREDUCE, BLOCKING, (unsigned)turn);
-    sample_check(&sample, (enum collective)(ALLREDUCE + draw(&seed, COLLECTIVES - ALLREDUCE)),
+    sample_check(&sample,
+                 (enum collective)(ALLREDUCE + draw(&seed, GLOBAL_COLLECTIVES - ALLREDUCE)),
                  (enum form)(turn % option("forms", FORMS)), (unsigned)draw(&seed, 1000));
     free(sample.inputs);
 }

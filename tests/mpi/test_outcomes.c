@@ -29,7 +29,8 @@ static bool spoil(struct plan *plan, uint64_t *seed)
     enum collective c = plan->collective;
     switch (draw(seed, 5)) {
     case 0:
-        plan->collective = (c + 1 + (unsigned)draw(seed, COLLECTIVES - 1)) % COLLECTIVES;
+        plan->collective =
+            (c + 1 + (unsigned)draw(seed, GLOBAL_COLLECTIVES - 1)) % GLOBAL_COLLECTIVES;
         return plan->form != PERSISTENT;
     case 1:
         plan->root = (plan->root + 1) % world_size;
@@ -56,7 +57,7 @@ static struct plan plan_with_mistake(struct plan plan, uint64_t seed)
     int culprit = draw(&seed, world_size);
     struct plan spoilt = plan;
     while (!spoil(&spoilt, &seed)) {
-        plan.collective = mix(seed, 1) % COLLECTIVES;
+        plan.collective = mix(seed, 1) % GLOBAL_COLLECTIVES;
         spoilt = plan;
     }
     if (world_rank == 0)

@@ -15,7 +15,7 @@ static void host_advances_during_a_collective(void)
 {
     const int bytes = 1 << 20;
     char *message = allocate(bytes, 1);
-    for (enum collective c = 0; c < COLLECTIVES; c++) {
+    for (enum collective c = 0; c < GLOBAL_COLLECTIVES; c++) {
         struct plan plan = plan_on_world(c, BLOCKING, 2);
         MPI_Request request = MPI_REQUEST_NULL;
         plan.root = c == BCAST || c == SCATTER || c == SCATTERV;
@@ -45,7 +45,7 @@ static void finish_with_one_blocked(struct trial *trial, int blocked)
 
 static void blocked_rank_forwards(void)
 {
-    for (enum collective c = 0; c < COLLECTIVES; c++)
+    for (enum collective c = 0; c < GLOBAL_COLLECTIVES; c++)
         for (int turn = 0; turn < 2 * world_size; turn++) {
             struct trial trial;
             struct plan plan = plan_on_world(c, (turn + (int)c) % 3 ? NONBLOCKING : PERSISTENT,
@@ -76,7 +76,7 @@ static void short_persistent_calls_need_no_driver(void)
 
 static void blocking_inside_nonblocking(void)
 {
-    for (enum collective c = 0; c < COLLECTIVES; c++)
+    for (enum collective c = 0; c < GLOBAL_COLLECTIVES; c++)
         for (ptrdiff_t amount = 1; amount <= 50000; amount *= 50000) {
             struct trial trial;
             struct plan outer = plan_on_world(c, NONBLOCKING, amount), inner = outer;
@@ -151,7 +151,7 @@ static void advances_in_the_background(void)
 {
     MPI_Win window;
     atomic_int *finished = open_counters(&window);
-    for (int round = 1; round <= COLLECTIVES; round++) {
+    for (int round = 1; round <= GLOBAL_COLLECTIVES; round++) {
         struct trial trial;
         struct plan plan = plan_on_world(round - 1, round % 2 ? NONBLOCKING : PERSISTENT, 300000);
         trial_begin(&trial, &plan);

@@ -98,7 +98,7 @@ static void reduce_elements_of(size_t cells, int count)
     cells_per_element = cells;
     type_in_use = cells_type(cells);
     struct plan plan = {.comm = MPI_COMM_WORLD, .root = world_size / 2};
-    for (plan.collective = ALLREDUCE; plan.collective < COLLECTIVES; plan.collective++)
+    for (plan.collective = ALLREDUCE; plan.collective < GLOBAL_COLLECTIVES; plan.collective++)
         for (plan.form = 0; plan.form < option("forms", FORMS); plan.form++)
             reduce_cells(plan, count, operation);
 

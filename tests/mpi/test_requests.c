@@ -209,7 +209,7 @@ static void every_completion(void)
  * allreduce be complete before the last rank has started it. */
 static void starting_never_waits(void)
 {
-    for (enum collective c = 0; c < COLLECTIVES; c++)
+    for (enum collective c = 0; c < GLOBAL_COLLECTIVES; c++)
         for (enum form form = NONBLOCKING; form < FORMS; form++) {
             struct trial trial;
             struct plan plan = {.collective = c, .form = form, .amount = c % 2 ? 100000 : 8};
@@ -287,7 +287,7 @@ static void persistent_in_any_order(void)
 /* New objects are made at once, since they tend to take over the freed ones' handles. */
 static void objects_freed_meanwhile(void)
 {
-    for (uint64_t seed = 0; seed < 4 * COLLECTIVES; seed++) {
+    for (uint64_t seed = 0; seed < 4 * GLOBAL_COLLECTIVES; seed++) {
         struct trial trial, other;
         struct plan plan = {.collective = seed / 4,
                             .form = seed % 2 ? PERSISTENT : NONBLOCKING,

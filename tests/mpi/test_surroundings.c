@@ -139,7 +139,7 @@ static void a_bit_of_everything(void)
     expect_equal(MPI_Comm_idup(comm, &copy, &request), MPI_SUCCESS);
     expect_equal(MPI_Wait(&request, MPI_STATUS_IGNORE), MPI_SUCCESS);
     trial_run(&(struct plan){.comm = comm, BCAST, BLOCKING, BYTES, (1 << 20) + 1});
-    for (enum collective c = 0; c < COLLECTIVES; c++)
+    for (enum collective c = 0; c < GLOBAL_COLLECTIVES; c++)
         trial_run(&(struct plan){.comm = c % 2 ? comm : copy,
                                  c,
                                  c % option("forms", FORMS),

@@ -68,7 +68,8 @@ static void the_formulas_follow_the_schedules(void **state)
         layout_regular(16, 16, false, &square), layout_regular(32, 32, false, &tree)};
     model = cost_model_create();
     for (size_t i = 0; i < LENGTH(layouts); i++) {
-        for (enum collective collective = 0; collective < COLLECTIVES; collective++)
+        /* The model has no graphs. */
+        for (enum collective collective = 0; !collective_follows_edges(collective); collective++)
             for (size_t bytes = 16; bytes <= (collective_has_size(collective) ? MIB : 16);
                  bytes *= 16) {
                 struct shape shape = plain_shape(collective, layouts[i], bytes);

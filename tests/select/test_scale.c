@@ -9,6 +9,7 @@
 
 enum {
     ENGINE_BYTES_PER_STEP = 49, /* its state, and room for a request */
+    NEIGHBOURS = 26,
     PARTS_LOOKED_AT = 3
 };
 
@@ -39,6 +40,15 @@ static struct footprint footprint_of(const struct problem *problem,
     return most;
 }
 
+static struct neighbourhood *spread_neighbours(int rank, int ranks)
+{
+    int peers[NEIGHBOURS];
+    for (int i = 0; i < NEIGHBOURS; i++)
+        peers[i] = (rank + 1 + i * (ranks / NEIGHBOURS)) % ranks;
+    return neighbourhood_create(rank, ranks, (const int *const[]){peers, peers},
+                                (int[]){NEIGHBOURS, NEIGHBOURS}, false);
+}
+
 /* The most of the root, another leader, and the last ranks of two nodes. Blocks have `bytes`
  * each. */
 static struct footprint usual_footprint(struct shape shape, size_t bytes, const char **name)
@@ -50,11 +60,13 @@ static struct footprint usual_footprint(struct shape shape, size_t bytes, const 
                   : splits                         ? bytes * (size_t)layout->ranks
                                                    : bytes;
     shape.shared = true;
+    shape.degree = NEIGHBOURS;
+    shape.persists = collective_follows_edges(collective) && bytes < KIB;
     struct choice choice = select_algorithm(&(struct policy){0}, &shape);
     assert_int_equal(choice.algorithm->runner, RUN_SCHEDULE);
     *name = choice.algorithm->name;
-    struct block *blocks = calloc((size_t)layout->ranks, sizeof *blocks);
-    for (size_t rank = 0; rank < (size_t)layout->ranks; rank++)
+    struct block *blocks = calloc((size_t)layout->ranks + NEIGHBOURS, sizeof *blocks);
+    for (size_t rank = 0; rank < (size_t)layout->ranks + NEIGHBOURS; rank++)
         blocks[rank] = (struct block){(ptrdiff_t)(rank * bytes), bytes};
     struct footprint most = {0, 0, 0};
     const int ranks[] = {0, layout->members[layout->first[1] - 1],
@@ -64,7 +76,11 @@ static struct footprint usual_footprint(struct shape shape, size_t bytes, const 
         problem.input_blocks = collective_sends(collective, !i) == LISTED_BLOCKS ? blocks : NULL;
         problem.output_blocks =
             collective_receives(collective, !i) == LISTED_BLOCKS ? blocks : NULL;
+        struct neighbourhood *near = spread_neighbours(ranks[i], layout->ranks);
+        problem.neighbourhood = collective_follows_edges(collective) ? near : NULL;
+        problem.room = problem.neighbourhood ? bytes : 0;
         struct footprint own = footprint_of(&problem, choice.algorithm);
+        free(near);
         most = (struct footprint){larger(most.schedule, own.schedule),
                                   larger(most.scratch, own.scratch),
                                   larger(most.messages, own.messages)};

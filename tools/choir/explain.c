@@ -33,6 +33,7 @@ static const char usage[] =
     "  --topology TEXT     tree:8x8, torus:4x4x4, mesh:8x2, switched or a file\n"
     "                      (default: CHOIR_TOPOLOGY)\n"
     "  --tuning FILE       (default: CHOIR_TUNING)\n"
+    "  --degree N          the edges of a rank in a neighbourhood collective (default 6)\n"
     "  --latency TIME      of the network, such as 25us (default 2us)\n"
     "  --overhead TIME     of a rank's CPU for a message (default 200ns)\n"
     "  --bandwidth SIZE    bytes a second on a link, such as 120M (default: 100 Gb/s)\n"
@@ -46,6 +47,7 @@ struct request {
     enum collective collective;
     enum form form;
     size_t bytes;
+    size_t degree;
     size_t nodes, per_node, ranks; /* 0 where not given */
     const char *topology, *tuning;
     struct loggp loggp;
@@ -115,6 +117,8 @@ static bool read_option(int key, struct request *request, struct complaint *comp
         return read_count("--ranks", &request->ranks, complaint);
     case 'p':
         return read_placement(&request->round_robin, complaint);
+    case 'd':
+        return read_count("--degree", &request->degree, complaint);
     case 'L':
     case 'O':
     case 'B':
@@ -192,6 +196,7 @@ static bool read_request(int argc, char **argv, struct request *request,
                                             {"placement", required_argument, NULL, 'p'},
                                             {"topology", required_argument, NULL, 'T'},
                                             {"tuning", required_argument, NULL, 't'},
+                                            {"degree", required_argument, NULL, 'd'},
                                             {"latency", required_argument, NULL, 'L'},
                                             {"overhead", required_argument, NULL, 'O'},
                                             {"bandwidth", required_argument, NULL, 'B'},
@@ -252,6 +257,9 @@ static struct shape shape_of(const struct request *request, const struct layout 
                           .rounds_once = request->exact,
                           .shared = layout->nodes == 1 && !request->unshared,
                           .may_offload = request->form == BLOCKING,
+                          .degree = (int)request->degree,
+                          .persists = request->form == PERSISTENT &&
+                                      collective_follows_edges(request->collective),
                           .arithmetic = request->arithmetic,
                           .loggp = request->has_figures ? &request->loggp : NULL};
     while (shape.bytes % shape.element)
@@ -327,7 +335,7 @@ static void explain(const struct request *request, const struct job *job)
 
 int command_explain(int argc, char **argv)
 {
-    struct request request = {.loggp = reference_loggp};
+    struct request request = {.loggp = reference_loggp, .degree = 6};
     struct job job = {0};
     struct complaint complaint;
     if (!read_request(argc, argv, &request, &complaint))

@@ -12,7 +12,7 @@ const char bench_help[] =
     "Usage: mpirun -n RANKS choir bench [CALL...] [OPTION...]\n\n"
     "Times choir and the host MPI turn about, and checks every result.\n\n"
     "A CALL is a collective in any form (allreduce, iallreduce, allreduce_init), a group (all for\n"
-    "the 17 blocking calls, nonblocking, persistent), or one of\n"
+    "the 22 blocking calls, nonblocking, persistent), or one of\n"
     "  sum_exact  choir_sum_exact against a plain loop over 10^7 doubles\n"
     "  pingpong   Isend, Irecv and Wait with choir loaded, against the host's own\n"
     "  handover   what choir adds to a call that it hands to the host\n"
@@ -26,6 +26,9 @@ const char bench_help[] =
     "  --type TYPE        of reductions: double (default), float, int, float16, bfloat16\n"
     "  --offset BYTES     where in a page buffers start (default: where malloc puts them)\n"
     "  --layout LAYOUT    dense (default), strided, rows, subarray, indexed, struct\n"
+    "  --graph GRAPH      of neighbourhood calls: ring (default), or a periodic grid of three\n"
+    "                     dimensions with 6 (faces) or 26 (cube) neighbours\n"
+    "  --peers N          in alltoallv and alltoallw, send only to the next N ranks\n"
     "  --operation KIND   of reductions: predefined (default), user, noncommutative\n"
     "  --exact            exact sums, beside the host's and choir's inexact ones\n"
     "  --arrival PATTERN  none, first_late, last_late, half_late, some_late, ascending,\n"
@@ -138,6 +141,17 @@ static bool read_option(int key, struct bench_options *options, struct complaint
                complain(complaint, "--only: '%s' is neither choir nor host", optarg);
     case 'r':
         return options_seconds("--time", optarg, &options->row_seconds, complaint);
+    case 'g': {
+        static const char *const names[] = {"ring", "faces", "cube"};
+        int graph = word_find(word_of(optarg), names, LENGTH(names));
+        options->graph = (enum graph_kind)graph;
+        return graph >= 0 ||
+               complain(complaint, "--graph: unknown graph '%s'; choose ring, faces or cube",
+                        optarg);
+    }
+    case 'P':
+        return (word_count(word_of(optarg), INT32_MAX, &options->peers) && options->peers) ||
+               complain(complaint, "--peers: '%s' is no number of ranks from 1", optarg);
     case 'w':
     case 'f': {
         size_t *calls = key == 'w' ? &options->after : &options->first;
@@ -164,6 +178,10 @@ static bool suits(const struct bench_options *options, struct named_call call,
     if (options->overlap && call.form == BLOCKING)
         return complain(complaint, "--overlap needs a nonblocking call: %s, not %s",
                         call_name(call.collective, NONBLOCKING), name);
+    if (options->graph && !collective_follows_edges(call.collective))
+        return complain(complaint, "--graph is for the neighbourhood collectives, not %s", name);
+    if (options->peers && call.collective != ALLTOALLV && call.collective != ALLTOALLW)
+        return complain(complaint, "--peers is for alltoallv and alltoallw, not %s", name);
     if (options->first && call.form == PERSISTENT)
         return complain(complaint, "--first is not for persistent calls such as %s", name);
     if (options->exact && !collective_can_round_once(call.collective))
@@ -322,6 +340,8 @@ bool bench_options_parse(int argc, char **argv, struct bench_options *options,
                                           {"delay", required_argument, NULL, 'd'},
                                           {"only", required_argument, NULL, 'o'},
                                           {"time", required_argument, NULL, 'r'},
+                                          {"graph", required_argument, NULL, 'g'},
+                                          {"peers", required_argument, NULL, 'P'},
                                           {"after", required_argument, NULL, 'w'},
                                           {"first", required_argument, NULL, 'f'},
                                           {"json", required_argument, NULL, 'j'},

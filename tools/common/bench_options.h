@@ -25,6 +25,13 @@ enum extra {
     EXTRAS
 };
 
+/* The edges of the neighbourhood collectives. */
+enum graph_kind {
+    GRAPH_RING,
+    GRAPH_FACES,
+    GRAPH_CUBE
+};
+
 struct named_call {
     enum collective collective;
     enum form form;
@@ -38,6 +45,8 @@ struct bench_options {
     struct data_kind kind;
     bool placed; /* buffers start so far into a page: */
     size_t offset;
+    enum graph_kind graph;
+    size_t peers; /* of an alltoallv or alltoallw; 0 for all */
     struct sizes sizes;
     bool total;             /* sizes count all ranks' blocks */
     const char *algorithms; /* a list of "auto", "all" and "NAME[:PARAMETER=VALUE]..." */

@@ -7,6 +7,7 @@
 #include "measure/console.h"
 #include "measure/datatype.h"
 #include "measure/extras.h"
+#include "measure/graph.h"
 #include "measure/habits.h"
 #include "measure/machine_limits.h"
 #include "measure/results.h"
@@ -25,6 +26,7 @@ struct run {
     const struct bench_options *options;
     struct results results;
     MPI_Comm plain; /* on which nothing is forced and sums are not exact */
+    MPI_Comm comm;  /* of the call being measured: the world, or one with a graph */
     size_t call;    /* the index of the one being measured */
     int measured, wrong;
 };
@@ -48,7 +50,8 @@ static struct measurement_plan plan_of(const struct run *run, const struct serie
     const struct bench_options *options = run->options;
     struct measurement_plan plan = {
         .side = role == ROLE_HOST || (role == ROLE_CHOIR && series->is_host) ? &host : &program,
-        .comm = role == ROLE_PLAIN || options->first ? run->plain : host.world,
+        .comm = role == ROLE_PLAIN || (options->first && run->comm == host.world) ? run->plain
+                                                                                  : run->comm,
         .first = options->first,
         .form = series->call.form,
         .rival = role == ROLE_HOST,
@@ -66,6 +69,9 @@ static bool takes_part(const struct run *run, const struct series *series, enum 
     if (role == ROLE_PLAIN && !options->exact && !is_16_bit(options->type))
         return false;
     struct measurement_plan plan = plan_of(run, series, role);
+    if (SIMULATED && collective_follows_edges(series->call.collective) &&
+        (plan.side == &host || plan.form == NONBLOCKING))
+        return false;
     return (plan.as_floats || datatype_of(plan.side, options->type) != host.datatype_null) &&
            (plan.form != PERSISTENT || calls_have_persistent(plan.side, series->call.collective));
 }
@@ -197,8 +203,11 @@ static void measure_sizes(struct run *run, const struct series *series)
     const struct bench_options *options = run->options;
     enum collective collective = series->call.collective;
     size_t parts = options->total && work_has_blocks(collective) ? (size_t)job.ranks : 1;
-    struct work_style style = {
-        .kind = options->kind, .placed = options->placed, .offset = options->offset};
+    struct work_style style = {.kind = options->kind,
+                               .graph = options->graph,
+                               .peers = (int)options->peers,
+                               .placed = options->placed,
+                               .offset = options->offset};
     size_t previous = SIZE_MAX;
     for (size_t i = 0; i < options->sizes.count; i++) {
         struct work work;
@@ -227,9 +236,14 @@ static void measure_series(struct run *run, struct named_call call, const char *
         return;
     }
     size_t first = run->results.count;
-    choice_force(host.world, call.collective, series.is_forced ? name : NULL);
+    if (collective_follows_edges(call.collective))
+        run->comm = graph_create(run->options->graph, host.world);
+    choice_force(run->comm, call.collective, series.is_forced ? name : NULL);
     measure_sizes(run, &series);
-    choice_force(host.world, call.collective, NULL);
+    choice_force(run->comm, call.collective, NULL);
+    if (run->comm != host.world)
+        program.Comm_free(&run->comm);
+    run->comm = host.world;
     results_print_score(&run->results, first);
 }
 
@@ -306,7 +320,7 @@ bool bench(const struct bench_options *options)
     struct complaint complaint;
     if (!job_agree(job.rank != 0 || can_begin(options, &complaint), &complaint))
         return false;
-    struct run run = {.options = options, .results.options = options};
+    struct run run = {.options = options, .comm = host.world, .results.options = options};
     if (!prints_json(options))
         console_open();
     program.Comm_dup(host.world, &run.plain);

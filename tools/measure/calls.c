@@ -21,13 +21,17 @@
 #define SCATTERV_TYPES \
     const void *, const int *, const int *, MPI_Datatype, void *, int, MPI_Datatype, int,
 #define LISTS_ARGUMENTS \
-    s->input, a->counts, a->offsets, a->type, s->output, a->counts, a->offsets, a->type,
+    s->input, a->input_counts, a->offsets, a->type, s->output, a->counts, a->offsets, a->type,
 #define LISTS_TYPES const void *, const int *, const int *, MPI_Datatype, \
     void *, const int *, const int *, MPI_Datatype,
 #define TYPED_ARGUMENTS \
-    s->input, a->counts, a->offsets, a->types, s->output, a->counts, a->offsets, a->types,
+    s->input, a->input_counts, a->offsets, a->types, s->output, a->counts, a->offsets, a->types,
 #define TYPED_TYPES const void *, const int *, const int *, const MPI_Datatype *, \
     void *, const int *, const int *, const MPI_Datatype *,
+#define EDGES_ARGUMENTS \
+    s->input, a->counts, a->wide_offsets, a->types, s->output, a->counts, a->wide_offsets, a->types,
+#define EDGES_TYPES const void *, const int *, const MPI_Aint *, const MPI_Datatype *, \
+    void *, const int *, const MPI_Aint *, const MPI_Datatype *,
 #define SUM_ARGUMENTS s->input, s->output, a->count, a->type, a->op,
 #define SUM_TYPES const void *, void *, int, MPI_Datatype, MPI_Op,
 #define REDUCE_ARGUMENTS SUM_ARGUMENTS s->root,
@@ -52,7 +56,12 @@
     X(REDUCE_SCATTER, Reduce_scatter, Ireduce_scatter, SUMS) \
     X(REDUCE_SCATTER_BLOCK, Reduce_scatter_block, Ireduce_scatter_block, SUM) \
     X(SCAN, Scan, Iscan, SUM) \
-    X(EXSCAN, Exscan, Iexscan, SUM)
+    X(EXSCAN, Exscan, Iexscan, SUM) \
+    X(NEIGHBOR_ALLGATHER, Neighbor_allgather, Ineighbor_allgather, BLOCKS) \
+    X(NEIGHBOR_ALLGATHERV, Neighbor_allgatherv, Ineighbor_allgatherv, LIST_OUT) \
+    X(NEIGHBOR_ALLTOALL, Neighbor_alltoall, Ineighbor_alltoall, BLOCKS) \
+    X(NEIGHBOR_ALLTOALLV, Neighbor_alltoallv, Ineighbor_alltoallv, LISTS) \
+    X(NEIGHBOR_ALLTOALLW, Neighbor_alltoallw, Ineighbor_alltoallw, EDGES)
 // clang-format on
 
 /* Errors are fatal on these communicators, so no call's status needs a look. */

@@ -13,7 +13,8 @@ struct arguments {
     MPI_Datatype type;
     MPI_Op op;
     int count;
-    int *counts, *offsets;
+    int *counts, *input_counts, *offsets;
+    MPI_Aint *wide_offsets;
     MPI_Datatype *types;
 };
 

@@ -1,5 +1,6 @@
 #include "measure/compare.h"
 
+#include "measure/graph.h"
 #include "select/names.h"
 
 #include <math.h>
@@ -18,8 +19,8 @@ static MPI_Comm comms[2];
 
 void comparisons_open(void)
 {
-    program.Comm_dup(host.world, &comms[0]);
-    program.Comm_dup(host.world, &comms[1]);
+    comms[0] = graph_create(GRAPH_FACES, host.world);
+    comms[1] = graph_create(GRAPH_FACES, host.world);
 }
 
 void comparisons_close(void)
@@ -43,6 +44,9 @@ static struct measurement *enter(const struct arena *arena, int which,
                                  const struct prediction *entrant)
 {
     struct measurement_plan plan = plan_on(arena, which);
+    if (SIMULATED && collective_follows_edges(arena->work.collective) && entrant->algorithm &&
+        entrant->algorithm->runner == RUN_HOST)
+        return NULL;
     choice_force(plan.comm, arena->work.collective,
                  entrant->algorithm ? way_format(entrant->algorithm->name, entrant->parameters).text
                                     : NULL);
@@ -117,7 +121,7 @@ bool arena_open(struct arena *arena, const struct target *target, struct budget 
     *arena = (struct arena){
         .target = target, .budget = budget, .turn_cost = turn_cost, .least_cost = INFINITY};
     if (!work_plan(&arena->work, target->collective, target->bytes, TYPE_DOUBLE,
-                   (struct work_style){.kind = target->kind}))
+                   (struct work_style){.kind = target->kind, .graph = GRAPH_FACES}))
         return false;
     work_allocate(&arena->work);
     bool timed = time_usual(arena);

@@ -1,5 +1,7 @@
 #include "measure/load.h"
 
+#include <string.h>
+
 #ifdef CHOIR_SIMULATED
 
 bool load_host(const char *library, struct host *table, struct complaint *complaint)
@@ -11,10 +13,21 @@ bool load_host(const char *library, struct host *table, struct complaint *compla
     return host_open(complaint);
 }
 
+/* SimGrid has none, and declares none. choir serves only these there. */
+#define SERVED(X)         \
+    X(Neighbor_allgather) \
+    X(Neighbor_allgatherv) X(Neighbor_alltoall) X(Neighbor_alltoallv) X(Neighbor_alltoallw)
+#define X(name) extern void MPI_##name##_init(void);
+SERVED(X)
+#undef X
+
 void *load_persistent(const struct host *side, const char *name)
 {
-    (void)side;
-    (void)name;
+#define X(served)                                    \
+    if (side != &host && strcmp(name, #served) == 0) \
+        return (void *)MPI_##served##_init;
+    SERVED(X)
+#undef X
     return NULL;
 }
 
@@ -27,7 +40,6 @@ void *load_persistent(const struct host *side, const char *name)
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 static const struct {

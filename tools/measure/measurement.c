@@ -25,7 +25,7 @@ static int count_of(const struct measurement_plan *plan, const struct work *work
 
 static struct arguments make_arguments(const struct measurement_plan *plan, const struct work *work)
 {
-    size_t ranks = (size_t)job.ranks;
+    size_t ranks = (size_t)work_blocks(work);
     struct arguments arguments = {.side = plan->side,
                                   .collective = work->collective,
                                   .comm = plan->comm,
@@ -33,10 +33,14 @@ static struct arguments make_arguments(const struct measurement_plan *plan, cons
                                   .op = work->op,
                                   .count = count_of(plan, work),
                                   .counts = job_allocate(ranks, sizeof(int)),
+                                  .input_counts = job_allocate(ranks, sizeof(int)),
+                                  .wide_offsets = job_allocate(ranks, sizeof(MPI_Aint)),
                                   .offsets = job_allocate(ranks, sizeof(int)),
                                   .types = job_allocate(ranks, sizeof(MPI_Datatype))};
     for (size_t rank = 0; rank < ranks; rank++) {
-        arguments.counts[rank] = arguments.count;
+        arguments.counts[rank] = work_sends(work, (int)rank, job.rank) ? arguments.count : 0;
+        arguments.input_counts[rank] = work_sends(work, job.rank, (int)rank) ? arguments.count : 0;
+        arguments.wide_offsets[rank] = (MPI_Aint)(rank * work_block_extent(work));
         arguments.offsets[rank] =
             (int)(rank * (work->collective == ALLTOALLW ? work_block_extent(work)
                                                         : (size_t)arguments.count));
@@ -80,6 +84,8 @@ void measurement_close(struct measurement *measurement)
     for (int i = 0; measurement->plan.form == PERSISTENT && i < measurement->work->slots; i++)
         measurement->plan.side->Request_free(&measurement->requests[i]);
     free(measurement->arguments.counts);
+    free(measurement->arguments.input_counts);
+    free(measurement->arguments.wide_offsets);
     free(measurement->arguments.offsets);
     free(measurement->arguments.types);
     free(measurement);

@@ -2,7 +2,7 @@
 
 #include "base/arithmetic.h"
 #include "base/size.h"
-#include "measure/job.h"
+#include "measure/graph.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -20,8 +20,8 @@ static const size_t burst_bytes = 128 * KIB;
 
 static bool gathers(enum collective collective)
 {
-    return collective_family(collective) == FAMILY_ALLGATHER ||
-           collective_family(collective) == FAMILY_GATHER;
+    return collective_traits(collective)->send == ONE_BLOCK &&
+           collective_traits(collective)->receive > ONE_BLOCK;
 }
 
 static bool scatters(enum collective collective)
@@ -31,7 +31,8 @@ static bool scatters(enum collective collective)
 
 static bool exchanges(enum collective collective)
 {
-    return collective_family(collective) == FAMILY_ALLTOALL;
+    return collective_traits(collective)->send > ONE_BLOCK &&
+           collective_traits(collective)->receive > ONE_BLOCK;
 }
 
 static bool scatters_sum(enum collective collective)
@@ -42,6 +43,16 @@ static bool scatters_sum(enum collective collective)
 bool work_has_blocks(enum collective collective)
 {
     return gathers(collective) || scatters(collective) || exchanges(collective);
+}
+
+int work_blocks(const struct work *work)
+{
+    return collective_follows_edges(work->collective) ? graph_degree(work->style.graph) : job.ranks;
+}
+
+bool work_sends(const struct work *work, int from, int to)
+{
+    return !work->style.peers || (to - from - 1 + job.ranks) % job.ranks < work->style.peers;
 }
 
 /* What a block is a multiple of. */
@@ -67,6 +78,7 @@ bool work_plan(struct work *work, enum collective collective, size_t bytes, enum
         style.kind.operation = KIND_USER;
     type = !collective_reduces(collective) ? TYPE_BYTE : style.kind.operation ? TYPE_INT : type;
     *work = (struct work){.collective = collective, .style = style, .type = type};
+    ranks = (size_t)work_blocks(work);
     work->block = collective == BARRIER ? 0 : divide_up(bytes, parts);
     work->block = round_up(work->block, unit_of(work, work->block));
     work->bytes = parts * work->block;
@@ -206,6 +218,11 @@ bool work_check(const struct work *work, const struct pattern *pattern, const st
     int source = collective == BCAST || scatters(collective) ? slot->root : 0;
     for (size_t done = 0; done < work->output_bytes; done += work->block, source++) {
         size_t start = pattern_start(slot->number, source) + skipped;
+        if (collective_follows_edges(collective))
+            start = pattern_start(slot->number, graph_source(work->style.graph, source)) +
+                    (own_part ? done : 0);
+        else if (!work_sends(work, source, job.rank))
+            continue;
         const char *block = packed_block(work, slot->output, done / work->block);
         *offset = done + sequence_compare(right, start, block, work->block);
         if (*offset < done + work->block)

@@ -16,7 +16,9 @@ struct work_style {
     struct data_kind kind; /* a reduction of spaced data needs a user's operation */
     bool placed;           /* each buffer starts so far into a page: */
     size_t offset;
-    bool in_place;           /* for an alltoall */
+    enum graph_kind graph;
+    int peers;     /* of an alltoall with lists: it sends to so many ranks after itself, or all */
+    bool in_place; /* for an alltoall */
     double callback_seconds; /* that each call of a user's operation spends first */
 };
 
@@ -48,6 +50,12 @@ bool work_plan(struct work *work, enum collective collective, size_t bytes, enum
 
 /* Whether a rank sends or receives a block for each rank. */
 bool work_has_blocks(enum collective collective);
+
+/* How many blocks it then has. */
+int work_blocks(const struct work *work);
+
+/* Whether `from` sends `to` anything in a call with lists. */
+bool work_sends(const struct work *work, int from, int to);
 
 void work_allocate(struct work *work);
 void work_free(struct work *work);

@@ -25,6 +25,9 @@
 #define PERSISTENT_CALL(Name) MPI_##Name##_init
 #endif
 
+/* Those that any communicator takes. The rest need a graph: see test_neighbours.c. */
+#define GLOBAL_COLLECTIVES NEIGHBOR_ALLGATHER
+
 struct test_case {
     const char *name;
     void (*run)(void);

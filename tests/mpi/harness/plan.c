@@ -43,7 +43,7 @@ struct plan plan_for(enum collective collective, MPI_Comm comm, uint64_t seed, p
 
 struct plan plan_at_random(MPI_Comm comm, uint64_t seed, ptrdiff_t most)
 {
-    return plan_for(mix(seed, 99) % COLLECTIVES, comm, seed, most);
+    return plan_for(mix(seed, 99) % GLOBAL_COLLECTIVES, comm, seed, most);
 }
 
 void try_communicator(MPI_Comm comm, uint64_t seed, int calls)

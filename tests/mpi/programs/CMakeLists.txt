@@ -44,7 +44,7 @@ if(CHOIR_HOST STREQUAL openmpi)
 endif()
 
 foreach(binding ${fortran_bindings})
-  foreach(name bindings collectives)
+  foreach(name bindings collectives neighbours)
     set(source ${CMAKE_CURRENT_SOURCE_DIR}/${name}.F90)
     set(program ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/fortran_${name}_${binding})
     add_custom_command(OUTPUT ${program} DEPENDS ${source}

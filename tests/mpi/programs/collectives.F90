@@ -1,23 +1,8 @@
 ! Every collective in every form, through mpif.h (BINDING 1), use mpi (2) and use mpi_f08 (3).
 ! The ranks start each nonblocking call one after the other, so that its request is still incomplete
 ! when the binding gets it.
-#if BINDING == 3
-#define HANDLE(kind) type(kind)
-#else
-#define HANDLE(kind) integer
-#endif
-
-#ifdef OLD_OPEN_MPI
-#define FORMS 2
-#define PERSISTENT(making)
-#else
-#define FORMS 3
-#define PERSISTENT(making) if (form == 3) call making
-#endif
-
+#include "forms.inc"
 #define W MPI_COMM_WORLD
-#define WORD MPI_INTEGER
-#define INFO MPI_INFO_NULL
 
 program collectives
 #if BINDING == 3

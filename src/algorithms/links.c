@@ -1,0 +1,57 @@
+/* `linear` neighbourhood collectives: one message for each edge. Cost d (alpha + n beta) for d
+ * edges with blocks of n bytes, with the alphas overlapped. Any graph. */
+#include "algorithms/links.h"
+
+#include "algorithms/builders.h"
+#include "algorithms/flow.h"
+#include "schedule/edges.h"
+
+static struct span span_of(const struct problem *problem, enum direction way,
+                           const struct edge *edge)
+{
+    struct block block = edge_block(problem, way, edge);
+    return (struct span){way == OUTWARD ? BUFFER_INPUT : BUFFER_OUTPUT, block.offset, block.bytes};
+}
+
+/* Only a stream's first message says how long it is, so repeated edges take different ones. */
+struct links links_of(struct schedule *s, enum direction way)
+{
+    const struct problem *problem = s->problem;
+    int ranks = problem->shape.layout->ranks;
+    const struct edge_list *list = problem->neighbourhood ? &problem->neighbourhood->of[way] : NULL;
+    int count = list ? list->count : ranks;
+    struct links links = {schedule_memory(s, (size_t)count * sizeof *links.of), 0};
+    for (int i = 0; links.of && i < count; i++) {
+        int rank = i - problem->rank + (i < problem->rank ? ranks : 0);
+        struct edge edge = list ? list->edges[i] : (struct edge){rank, rank, 0};
+        struct span span = span_of(problem, way, &edge);
+        int stream = FIRST_STREAM_OF_LINKS + edge.repeat % (STREAM_NODE - FIRST_STREAM_OF_LINKS);
+        if (span.bytes && edge.peer != problem->rank)
+            links.of[links.count++] = (struct link){edge.peer, stream, span};
+    }
+    return links;
+}
+
+void links_move(struct schedule *s, const struct links links[2])
+{
+    for (enum direction way = OUTWARD; way <= INWARD; way++) {
+        struct flow flow = flow_open(AT_START, false);
+        for (const struct link *link = links[way].of; link < links[way].of + links[way].count;
+             link++) {
+            s->stream = link->stream;
+            (way == OUTWARD ? flow_send : flow_receive)(s, &flow, link->peer, link->span);
+        }
+    }
+    const struct problem *problem = s->problem;
+    const struct edge own = {problem->rank, problem->rank, 0};
+    struct loops loops =
+        problem->neighbourhood ? problem_loops(problem) : (struct loops){&own, &own, 1};
+    for (int i = 0; i < loops.count; i++)
+        copy_data(s, span_of(problem, OUTWARD, &loops.out[i]),
+                  span_of(problem, INWARD, &loops.in[i]), AT_START);
+}
+
+void neighbor_linear(struct schedule *s)
+{
+    links_move(s, (struct links[]){links_of(s, OUTWARD), links_of(s, INWARD)});
+}

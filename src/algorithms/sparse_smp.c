@@ -1,0 +1,436 @@
+/* A sparse exchange in which the short blocks between two nodes travel as one message (Bienz, Gropp
+ * and Olson 2019; Collom, Li and Bienz 2023, for MPI Advance).
+ *
+ * The first `radix` ranks of a node are its relays, and share the other nodes among them. A block
+ * goes to a relay, across to the other node's, and on to its rank. A block that several ranks of a
+ * node get crosses once. Long blocks, and those that stay on a node, go straight.
+ *
+ * Only a sender knows a block's size, so sizes first take the same way. A persistent call does that
+ * in its first run only. With d edges a rank and n ranks a node, costs about (2 n + d / radix)
+ * alpha a relay, and as much for the sizes. Any graph and p. */
+#include "algorithms/builders.h"
+#include "algorithms/copier.h"
+#include "algorithms/group.h"
+#include "algorithms/links.h"
+#include "algorithms/straight.h"
+#include "base/scramble.h"
+
+#include <stdlib.h>
+
+enum {
+    USUAL_RELAYS = 2,
+    LONGEST_RELAYED = 1024,
+    STREAM_LISTS = 0,
+    STREAM_SIZES,
+    STREAM_ANSWERS,
+    STREAM_UP,
+    STREAM_ACROSS,
+    STREAM_DOWN
+};
+
+/* One link with another node. A list of them ends at the first that is not `listed`. */
+struct entry {
+    int peer;
+    uint16_t size; /* see size_to_tell() */
+    uint16_t listed;
+};
+
+/* The notes hold lists of `room` entries: two for each row, then for a relay one for each row in
+ * each of three messages, and then one for the answers. A relay has a row for each rank of its
+ * node, and another rank only its own. */
+struct plan {
+    struct schedule *s;
+    const struct layout *layout;
+    struct group node;
+    int relays, rows, own_row;
+    bool is_relay;
+    size_t room;
+};
+
+enum area {
+    AREA_SIZES_OUT = 2,
+    AREA_SIZES_IN,
+    AREA_ANSWERS_OUT,
+    AREA_ANSWERS_IN
+};
+
+/* An entry as its relay sees it. */
+struct piece {
+    int node, source, destination, row;
+    struct entry *entry;
+    struct span near; /* where it lies on its way from or to its row's rank */
+};
+
+struct pieces {
+    struct piece *of; /* in the order of the messages between relays */
+    int count;
+};
+
+static int relays_on(const struct schedule *s, int node)
+{
+    return (int)smaller((size_t)chosen_radix(s, USUAL_RELAYS),
+                        (size_t)layout_ranks_on(s->problem->shape.layout, node));
+}
+
+static struct plan plan_of(struct schedule *s)
+{
+    const struct problem *problem = s->problem;
+    struct plan p = {s, problem->shape.layout, group_node(s), .rows = 1};
+    p.relays = relays_on(s, p.layout->node_of[problem->rank]);
+    p.is_relay = p.node.self < p.relays;
+    p.rows = p.is_relay ? p.node.size : 1;
+    p.own_row = p.is_relay ? p.node.self : 0;
+    p.room = (size_t)(problem->neighbourhood ? problem->shape.degree : p.layout->ranks);
+    return p;
+}
+
+static struct entry *area_of(const struct plan *p, enum area area)
+{
+    return (struct entry *)p->s->notes + area * (size_t)p->rows * p->room;
+}
+
+static struct entry *list_of(const struct plan *p, int row, enum direction way)
+{
+    return (struct entry *)p->s->notes + (2 * (size_t)row + way) * p->room;
+}
+
+static struct span in_notes(const struct plan *p, const struct entry *first, size_t count)
+{
+    return (struct span){BUFFER_NOTES, (const char *)first - (const char *)p->s->notes,
+                         count * sizeof *first};
+}
+
+static int relay_for(const struct plan *p, int peer)
+{
+    return p->layout->node_of[peer] % p->relays;
+}
+
+static int far_relay(const struct plan *p, int node)
+{
+    int home = p->layout->node_of[p->s->problem->rank];
+    return p->layout->members[p->layout->first[node] + home % relays_on(p->s, node)];
+}
+
+static bool is_far(const struct plan *p, int peer)
+{
+    return p->layout->node_of[peer] != p->layout->node_of[p->s->problem->rank];
+}
+
+/* The next entry of a row's list that goes through that relay, from `from` on; or NULL. */
+static struct entry *next_entry(const struct plan *p, int row, enum direction way, int relay,
+                                struct entry *from)
+{
+    for (const struct entry *end = list_of(p, row, way) + p->room; from < end && from->listed;
+         from++)
+        if (relay_for(p, from->peer) == relay)
+            return from;
+    return NULL;
+}
+
+#define EACH_ENTRY(entry, p, row, way, relay)                                                    \
+    for (struct entry * (entry) = next_entry(p, row, way, relay, list_of(p, row, way)); (entry); \
+         (entry) = next_entry(p, row, way, relay, (entry) + 1))
+
+static int by_message(const void *left, const void *right)
+{
+    const struct piece *a = left, *b = right;
+    if (a->node != b->node)
+        return COMPARE(a->node, b->node);
+    if (a->source != b->source)
+        return COMPARE(a->source, b->source);
+    return a->destination != b->destination ? COMPARE(a->destination, b->destination)
+                                            : COMPARE(a->entry, b->entry);
+}
+
+/* By row. */
+static struct pieces list_pieces(const struct plan *p, enum direction way)
+{
+    struct pieces pieces = {schedule_memory(p->s, (size_t)p->rows * p->room * sizeof *pieces.of),
+                            0};
+    for (int row = 0; pieces.of && row < p->rows; row++)
+        EACH_ENTRY(entry, p, row, way, p->node.self)
+        {
+            int rank = group_rank(&p->node, row);
+            pieces.of[pieces.count++] = (struct piece){p->layout->node_of[entry->peer],
+                                                       way == OUTWARD ? rank : entry->peer,
+                                                       way == OUTWARD ? entry->peer : rank,
+                                                       row,
+                                                       entry,
+                                                       {0}};
+        }
+    return pieces;
+}
+
+static struct pieces sorted(struct pieces pieces)
+{
+    if (pieces.count)
+        qsort(pieces.of, (size_t)pieces.count, sizeof *pieces.of, by_message);
+    return pieces;
+}
+
+/* How many pieces from `first` on are for one node. */
+static int message_length(struct pieces pieces, int first)
+{
+    int end = first;
+    while (end < pieces.count && pieces.of[end].node == pieces.of[first].node)
+        end++;
+    return end - first;
+}
+
+static bool shares_blocks(const struct plan *p)
+{
+    return collective_traits(p->s->problem->shape.collective)->send == ONE_BLOCK;
+}
+
+/* Gives each entry of a row its place in that rank's message to or from a relay. `places` is by
+ * entry. */
+static struct span lay_out_row(const struct plan *p, int row, enum direction way, int relay,
+                               struct span *places)
+{
+    bool shared = way == OUTWARD && shares_blocks(p);
+    size_t bytes = 0, at = 0;
+    EACH_ENTRY(entry, p, row, way, relay)
+    bytes = bytes_passed_on(entry->size) + (shared ? 0 : bytes);
+    struct span message = schedule_scratch(p->s, bytes);
+    EACH_ENTRY(entry, p, row, way, relay)
+    {
+        places[entry - list_of(p, row, way)] = span_part(message, at, bytes_passed_on(entry->size));
+        at += shared ? 0 : bytes_passed_on(entry->size);
+    }
+    return message;
+}
+
+/* This rank's own short blocks, to or from the other relays. `blocks` is by entry. */
+static void meet_relays(const struct plan *p, enum direction way, const struct span *blocks,
+                        struct span *places)
+{
+    struct schedule *s = p->s;
+    const struct entry *list = list_of(p, p->own_row, way);
+    s->stream = way == OUTWARD ? STREAM_UP : STREAM_DOWN;
+    for (int relay = 0; relay < p->relays; relay++) {
+        if (relay == p->node.self)
+            continue;
+        struct span message = lay_out_row(p, p->own_row, way, relay, places);
+        int rank = group_rank(&p->node, relay);
+        struct copier copier =
+            copier_open(way == INWARD ? receive_data(s, rank, message, AT_START) : AT_START);
+        EACH_ENTRY(entry, p, p->own_row, way, relay)
+        {
+            struct span block = blocks[entry - list], place = places[entry - list];
+            copier_add(s, &copier, way == OUTWARD ? block : place, way == OUTWARD ? place : block);
+            if (way == OUTWARD && shares_blocks(p))
+                break;
+        }
+        step copied = copier_close(s, &copier);
+        if (way == OUTWARD)
+            send_data(s, rank, message, copied);
+    }
+}
+
+static bool repeats_block(const struct plan *p, const struct piece *piece, int number)
+{
+    return number && shares_blocks(p) && piece[-1].source == piece->source;
+}
+
+/* A relay's message to or from one node. Returns when the pieces have been copied. */
+static step cross(const struct plan *p, enum direction way, const struct piece *pieces, int count,
+                  step after)
+{
+    struct schedule *s = p->s;
+    size_t bytes = 0;
+    for (int i = 0; i < count; i++)
+        bytes += repeats_block(p, &pieces[i], i) ? 0 : pieces[i].near.bytes;
+    struct span message = schedule_scratch(s, bytes), far = span_part(message, 0, 0);
+    int relay = far_relay(p, pieces->node);
+    struct copier copier =
+        copier_open(way == INWARD ? receive_data(s, relay, message, after) : after);
+    for (int i = 0; i < count; i++) {
+        bool repeats = repeats_block(p, &pieces[i], i);
+        far = repeats ? far : span_part(far, far.bytes, pieces[i].near.bytes);
+        if (way == INWARD || !repeats)
+            copier_add(s, &copier, way == INWARD ? far : pieces[i].near,
+                       way == INWARD ? pieces[i].near : far);
+    }
+    step copied = copier_close(s, &copier);
+    if (way == OUTWARD)
+        send_data(s, relay, message, copied);
+    return copied;
+}
+
+static void relay_blocks(const struct plan *p, enum direction way, const struct span *blocks,
+                         struct span *places)
+{
+    struct schedule *s = p->s;
+    struct pieces pieces = list_pieces(p, way);
+    struct span *rows = schedule_memory(s, (size_t)p->rows * sizeof *rows);
+    step gathered = AT_START, crossed = AT_START;
+    s->stream = STREAM_UP;
+    for (int row = 0, i = 0; rows && row < p->rows; row++) {
+        if (row != p->own_row)
+            rows[row] = lay_out_row(p, row, way, p->node.self, places);
+        for (; i < pieces.count && pieces.of[i].row == row; i++)
+            pieces.of[i].near =
+                (row == p->own_row ? blocks : places)[pieces.of[i].entry - list_of(p, row, way)];
+        if (way == OUTWARD)
+            gathered = schedule_join(
+                s, gathered, receive_data(s, group_rank(&p->node, row), rows[row], AT_START));
+    }
+    pieces = sorted(pieces);
+    s->stream = STREAM_ACROSS;
+    for (int first = 0, count; first < pieces.count; first += count) {
+        count = message_length(pieces, first);
+        crossed = schedule_join(s, crossed, cross(p, way, pieces.of + first, count, gathered));
+    }
+    s->stream = STREAM_DOWN;
+    for (int row = 0; rows && way == INWARD && row < p->rows; row++)
+        send_data(s, group_rank(&p->node, row), rows[row], crossed);
+}
+
+/* Once the notes have all sizes. */
+static void move_blocks(struct schedule *s)
+{
+    struct plan p = plan_of(s);
+    struct links links[] = {links_of(s, OUTWARD), links_of(s, INWARD)};
+    struct span *blocks = schedule_memory(s, 2 * p.room * sizeof *blocks);
+    for (enum direction way = OUTWARD; blocks && way <= INWARD; way++) {
+        const struct entry *list = list_of(&p, p.own_row, way);
+        int straight = 0, far = 0;
+        for (int i = 0; i < links[way].count; i++) {
+            struct link link = links[way].of[i];
+            uint16_t size = is_far(&p, link.peer) ? list[far].size : GOES_STRAIGHT;
+            if (is_far(&p, link.peer))
+                blocks[far++] = span_part(link.span, 0, bytes_passed_on(size));
+            if (size == GOES_STRAIGHT)
+                links[way].of[straight++] = link;
+            else if (!block_fits(s, link.peer, size, link.span.bytes))
+                return;
+        }
+        links[way].count = straight;
+        meet_relays(&p, way, blocks, blocks + p.room);
+        if (p.is_relay)
+            relay_blocks(&p, way, blocks, blocks + p.room);
+    }
+    links_move(s, links);
+}
+
+static void take_answers(struct schedule *s, const bool *finished)
+{
+    (void)finished;
+    struct plan p = plan_of(s);
+    const struct entry *answer = area_of(&p, AREA_ANSWERS_IN);
+    for (int relay = 0; relay < p.relays; relay++)
+        if (relay != p.node.self)
+            EACH_ENTRY(entry, &p, p.own_row, INWARD, relay)
+    entry->size = answer++->size;
+    s->settled = move_blocks;
+    move_blocks(s);
+}
+
+static void await_answers(const struct plan *p)
+{
+    struct schedule *s = p->s;
+    const struct entry *answers = area_of(p, AREA_ANSWERS_IN);
+    step answered = AT_START;
+    s->stream = STREAM_ANSWERS;
+    for (int relay = 0; relay < p->relays; relay++) {
+        size_t count = 0;
+        EACH_ENTRY(entry, p, p->own_row, INWARD, relay)
+        count += relay != p->node.self;
+        answered = schedule_join(
+            s, answered,
+            receive_data(s, group_rank(&p->node, relay), in_notes(p, answers, count), AT_START));
+        answers += count;
+    }
+    schedule_extend(s, take_answers, 0, 0, 0, answered);
+}
+
+/* Tells two edges apart, so that a block that only one end knows of cannot shift the rest. */
+static int name_of(const struct piece *piece)
+{
+    return (int)(scramble((uint64_t)piece->source << 32 | (uint64_t)piece->destination) >> 33);
+}
+
+static void answer(struct schedule *s, const bool *finished)
+{
+    (void)finished;
+    struct plan p = plan_of(s);
+    struct pieces pieces = sorted(list_pieces(&p, INWARD));
+    for (int i = 0; i < pieces.count; i++) {
+        const struct entry *heard = &area_of(&p, AREA_SIZES_IN)[i];
+        if (!heard->listed || heard->peer != name_of(&pieces.of[i])) {
+            block_fits(s, pieces.of[i].source, larger(heard->size, 1), 0);
+            return;
+        }
+        pieces.of[i].entry->size = heard->size;
+    }
+    s->stream = STREAM_ANSWERS;
+    for (int row = 0; row < p.rows; row++) {
+        struct entry *answers = area_of(&p, AREA_ANSWERS_OUT) + (size_t)row * p.room;
+        size_t count = 0;
+        EACH_ENTRY(entry, &p, row, INWARD, p.node.self)
+        answers[count++] = *entry;
+        if (row != p.own_row)
+            send_data(s, group_rank(&p.node, row), in_notes(&p, answers, count), AT_START);
+    }
+    await_answers(&p);
+}
+
+static void swap_sizes(struct schedule *s, const bool *finished)
+{
+    (void)finished;
+    struct plan p = plan_of(s);
+    step heard = AT_START;
+    s->stream = STREAM_SIZES;
+    for (enum direction way = OUTWARD; way <= INWARD; way++) {
+        struct pieces pieces = sorted(list_pieces(&p, way));
+        struct entry *sizes = area_of(&p, way == OUTWARD ? AREA_SIZES_OUT : AREA_SIZES_IN);
+        for (int i = 0; way == OUTWARD && i < pieces.count; i++)
+            sizes[i] = (struct entry){name_of(&pieces.of[i]), pieces.of[i].entry->size, true};
+        for (int first = 0, count; first < pieces.count; first += count) {
+            count = message_length(pieces, first);
+            struct span message = in_notes(&p, sizes + first, (size_t)count);
+            int relay = far_relay(&p, pieces.of[first].node);
+            if (way == OUTWARD)
+                schedule_send(s, relay, message, AT_START);
+            else
+                heard = schedule_join(s, heard, schedule_receive(s, relay, message, AT_START));
+        }
+    }
+    schedule_extend(s, answer, 0, 0, 0, heard);
+}
+
+void sparse_smp(struct schedule *s)
+{
+    struct plan p = plan_of(s);
+    schedule_notes(s, (AREA_ANSWERS_IN * (size_t)p.rows + 1) * larger(p.room, 1) *
+                          sizeof(struct entry));
+    if (!s->notes)
+        return;
+    /* A relay holds a node's short blocks twice in each direction. */
+    size_t longest = smaller(LONGEST_RELAYED, SCRATCH_ALLOWANCE / 4 / larger(p.room, 1) /
+                                                  (size_t)p.layout->most_per_node);
+    for (enum direction way = OUTWARD; way <= INWARD; way++) {
+        struct links links = links_of(s, way);
+        struct entry *entry = list_of(&p, p.own_row, way);
+        for (const struct link *link = links.of; link < links.of + links.count; link++)
+            if (is_far(&p, link->peer))
+                *entry++ =
+                    (struct entry){link->peer, size_to_tell(link->span.bytes, longest), true};
+    }
+    step listed = AT_START;
+    s->stream = STREAM_LISTS;
+    for (int relay = 0; relay < p.relays; relay++)
+        if (relay != p.node.self)
+            send_data(s, group_rank(&p.node, relay),
+                      in_notes(&p, list_of(&p, p.own_row, OUTWARD), 2 * p.room), AT_START);
+    for (int row = 0; row < p.rows; row++)
+        if (row != p.own_row)
+            listed = schedule_join(s, listed,
+                                   receive_data(s, group_rank(&p.node, row),
+                                                in_notes(&p, list_of(&p, row, OUTWARD), 2 * p.room),
+                                                AT_START));
+    if (p.is_relay)
+        schedule_extend(s, swap_sizes, 0, 0, 0, listed);
+    else
+        await_answers(&p);
+}

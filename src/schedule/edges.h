@@ -1,0 +1,41 @@
+/* The blocks of a neighbourhood collective, by edge. */
+#ifndef CHOIR_SCHEDULE_EDGES_H
+#define CHOIR_SCHEDULE_EDGES_H
+
+#include "schedule/problem.h"
+
+static inline struct block edge_block(const struct problem *problem, enum direction way,
+                                      const struct edge *edge)
+{
+    const struct block *list = way == OUTWARD ? problem->input_blocks : problem->output_blocks;
+    if (list)
+        return list[edge->block];
+    size_t bytes = way == OUTWARD ? problem->own_bytes : problem->room;
+    bool is_shared =
+        way == OUTWARD && collective_traits(problem->shape.collective)->send == ONE_BLOCK;
+    return (struct block){is_shared ? 0 : edge->block * (ptrdiff_t)bytes, bytes};
+}
+
+/* The edges from this rank to itself: as many in one direction as in the other, and in step. */
+struct loops {
+    const struct edge *out, *in;
+    int count;
+};
+
+static inline struct loops problem_loops(const struct problem *problem)
+{
+    const struct edge_list *lists = problem->neighbourhood->of;
+    int first[2] = {0, 0}, count = 0;
+    for (enum direction way = OUTWARD; way <= INWARD; way++)
+        while (first[way] < lists[way].count && lists[way].edges[first[way]].peer != problem->rank)
+            first[way]++;
+    struct loops loops = {lists[OUTWARD].edges + first[OUTWARD],
+                          lists[INWARD].edges + first[INWARD], 0};
+    while (first[OUTWARD] + count < lists[OUTWARD].count &&
+           first[INWARD] + count < lists[INWARD].count && loops.out[count].peer == problem->rank &&
+           loops.in[count].peer == problem->rank)
+        loops.count = ++count;
+    return loops;
+}
+
+#endif

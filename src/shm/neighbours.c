@@ -1,0 +1,127 @@
+/* The neighbourhood collectives. Each edge has a range of positions that both of its ends can work
+ * out, and a rank goes through its edges in that order. So a call touches only its neighbours'
+ * lines. As in an alltoall, a block's first piece tells how long it is. */
+#include "schedule/edges.h"
+#include "shm/pieces.h"
+
+enum {
+    /* The slots of one edge's first pieces are then not those of the next edge's. */
+    POSITIONS_OF_AN_EDGE = MOST_PIECES + PIPELINE_DEPTH + 1
+};
+
+/* Moves the mark to the next edge, at or after it, that has something to move. NULL at the end. */
+ALWAYS_INLINE const struct edge *seek(const struct shm_call *call, enum direction way,
+                                      struct mark *mark, struct block *block)
+{
+    const struct edge_list *list = &call->problem->neighbourhood->of[way];
+    for (; mark->peer < list->count; mark->peer++) {
+        const struct edge *edge = &list->edges[mark->peer];
+        if (edge->peer != call->team->rank && (*block = edge_block(call->problem, way, edge)).bytes)
+            return edge;
+    }
+    return NULL;
+}
+
+ALWAYS_INLINE uint64_t position_of(const struct shm_call *call, const struct edge *edge,
+                                   struct mark mark)
+{
+    uint64_t turn = (uint64_t)edge_turn(edge, call->team->rank, call->team->size);
+    return call->base + mark.round +
+           (turn * (uint64_t)call->problem->shape.repeats + (uint64_t)edge->repeat) *
+               POSITIONS_OF_AN_EDGE;
+}
+
+ALWAYS_INLINE struct block piece_at(struct block block, struct mark mark)
+{
+    size_t piece = larger(piece_for(block.bytes), block.bytes / MOST_PIECES + 1),
+           offset = mark.round * piece;
+    return (struct block){block.offset + (ptrdiff_t)offset, smaller(piece, block.bytes - offset)};
+}
+
+ALWAYS_INLINE void advance(struct mark *mark, struct block block, struct block piece)
+{
+    bool is_last = piece.offset + (ptrdiff_t)piece.bytes == block.offset + (ptrdiff_t)block.bytes;
+    *mark = is_last ? (struct mark){0, mark->peer + 1} : (struct mark){mark->round + 1, mark->peer};
+}
+
+/* `copied` counts the bytes that this rank has posted beyond those that it has read. */
+ALWAYS_INLINE bool post_piece(struct shm_call *call, const struct edge *edge, struct block block)
+{
+    struct block piece = piece_at(block, call->out);
+    call->team->whole = block.bytes;
+    if (!post_copy(call->team, position_of(call, edge, call->out), input_at(call, piece.offset),
+                   piece.bytes, edge->peer))
+        return false;
+    call->copied += piece.bytes;
+    advance(&call->out, block, piece);
+    return true;
+}
+
+ALWAYS_INLINE bool read_piece(struct shm_call *call, const struct edge *edge, struct block block)
+{
+    struct team *team = call->team;
+    uint64_t position = position_of(call, edge, call->in);
+    if (!call->in.round && !learn_length(team, edge->peer, position, block.bytes))
+        return false;
+    block.bytes = team->members[edge->peer].sent;
+    struct block piece = piece_at(block, call->in);
+    const char *data = team_peek(team, edge->peer, position, piece.bytes, false);
+    if (!data)
+        return false;
+    copy_to_output(call, piece.offset, cursor_flat(data), piece.bytes);
+    team_pass(team, position + 1);
+    call->copied -= smaller(call->copied, piece.bytes);
+    advance(&call->in, block, piece);
+    return true;
+}
+
+static void copy_loops(struct shm_call *call)
+{
+    struct loops loops = problem_loops(call->problem);
+    for (int i = 0; i < loops.count; i++) {
+        struct block from = edge_block(call->problem, OUTWARD, &loops.out[i]);
+        copy_to_output(call, edge_block(call->problem, INWARD, &loops.in[i]).offset,
+                       input_at(call, from.offset), from.bytes);
+    }
+}
+
+/* A rank that is far ahead stops posting only while it has a lower position to read, so the lowest
+ * post of all can always be made. */
+static enum progress exchange(struct shm_call *call)
+{
+    struct block to = {0, 0}, from = {0, 0};
+    const struct edge *in = seek(call, INWARD, &call->in, &to), *out;
+    bool moved = false;
+    while ((out = seek(call, OUTWARD, &call->out, &from)) &&
+           (call->copied < LEAD * SHORTEST_PIECE || !in ||
+            !position_before(position_of(call, in, call->in), position_of(call, out, call->out))) &&
+           post_piece(call, out, from)) {
+        moved = true;
+        if (call->out.round)
+            break;
+    }
+    if (!call->phase)
+        copy_loops(call);
+    call->phase = 1;
+    while (in && read_piece(call, in, to)) {
+        moved = true;
+        if (call->in.round)
+            break;
+        in = seek(call, INWARD, &call->in, &to);
+    }
+    return in || out ? progress_if(moved) : shm_finish(call);
+}
+
+void neighbours_begin(struct shm_call *call)
+{
+    size_t total = 0;
+    struct block block = {0, 0};
+    for (enum direction way = OUTWARD; way <= INWARD; way++)
+        for (struct mark mark = {0, 0}; seek(call, way, &mark, &block); mark.peer++)
+            total += block.bytes;
+    note_footprint(call, total);
+    if (seek(call, INWARD, &call->in, &block))
+        expect_output(call, block);
+    uint64_t edges = (uint64_t)call->team->size * (uint64_t)call->problem->shape.repeats;
+    shm_plan(call, exchange, (edges | 1) * POSITIONS_OF_AN_EDGE);
+}

@@ -1,0 +1,55 @@
+#include "topology/neighbourhood.h"
+
+#include "base/arithmetic.h"
+
+#include <stdlib.h>
+
+static int by_turn(const void *left, const void *right, void *context)
+{
+    const struct edge *a = left, *b = right;
+    const int *place = context;
+    int order = COMPARE(edge_turn(a, place[0], place[1]), edge_turn(b, place[0], place[1]));
+    return order ? order : COMPARE(a->repeat, b->repeat);
+}
+
+static void sort(struct edge_list *list, int rank, int ranks)
+{
+    qsort_r(list->edges, (size_t)list->count, sizeof *list->edges, by_turn, (int[]){rank, ranks});
+}
+
+struct neighbourhood *neighbourhood_create(int rank, int ranks, const int *const peers[2],
+                                           const int blocks[2], bool is_grid)
+{
+    size_t all = (size_t)blocks[OUTWARD] + (size_t)blocks[INWARD];
+    struct neighbourhood *neighbourhood =
+        calloc(1, sizeof *neighbourhood + all * sizeof(struct edge));
+    for (enum direction way = OUTWARD; neighbourhood && way <= INWARD; way++) {
+        struct edge_list *list = &neighbourhood->of[way];
+        list->blocks = blocks[way];
+        list->edges = (struct edge *)(neighbourhood + 1) + (way == INWARD ? blocks[OUTWARD] : 0);
+        for (int block = 0; block < list->blocks; block++)
+            if (peers[way][block] != NOBODY)
+                list->edges[list->count++] =
+                    (struct edge){peers[way][block], block, block ^ (is_grid && way == INWARD)};
+        sort(list, rank, ranks);
+        int degree = 0;
+        for (struct edge *edge = list->edges; edge < list->edges + list->count; edge++) {
+            edge->repeat =
+                edge > list->edges && edge[-1].peer == edge->peer ? edge[-1].repeat + 1 : 0;
+            neighbourhood->repeats += edge->repeat == neighbourhood->repeats;
+            degree += edge->peer != rank;
+        }
+        neighbourhood->degree = degree > neighbourhood->degree ? degree : neighbourhood->degree;
+    }
+    return neighbourhood;
+}
+
+void neighbourhood_renumber(struct neighbourhood *neighbourhood, const int *numbers, int rank,
+                            int ranks)
+{
+    for (struct edge_list *list = neighbourhood->of; list <= &neighbourhood->of[INWARD]; list++) {
+        for (int i = 0; i < list->count; i++)
+            list->edges[i].peer = numbers[list->edges[i].peer];
+        sort(list, rank, ranks);
+    }
+}

@@ -1,0 +1,117 @@
+/* What MPI says of the neighbourhood collectives, on a random graph with repeated edges, edges to
+ * oneself and blocks that have no edge. */
+#include "verify/state.h"
+
+#include "schedule/edges.h"
+
+#include <stdlib.h>
+
+enum {
+    MOST_OUT = 7
+};
+
+/* Returns their number. Near ranks are the likeliest, so that edges repeat. */
+static int destinations_of(const struct test_case *test, int rank, int *peers)
+{
+    uint64_t state = test->seed ^ scramble((uint64_t)rank);
+    int count = draw_below(&state, MOST_OUT + 1);
+    for (int i = 0; i < count; i++) {
+        int distance =
+            draw_below(&state, 2) ? draw_below(&state, 4) : draw_below(&state, test->ranks);
+        peers[i] = draw_below(&state, 8) ? (rank + distance) % test->ranks : NOBODY;
+    }
+    return count;
+}
+
+static size_t bytes_on_edge(const struct test_case *test, int from, int to, int repeat)
+{
+    bool one = collective_traits(test->collective)->send == ONE_BLOCK;
+    return test_case_block_bytes(test, from, one ? 0 : to + repeat * test->ranks);
+}
+
+static bool make_neighbourhoods(struct verifier *v)
+{
+    int ranks = v->test->ranks, blocks[2], out[MOST_OUT];
+    int *all = calloc(2 * (size_t)ranks * MOST_OUT, sizeof *all),
+        *in = all + (size_t)ranks * MOST_OUT;
+    for (int rank = 0; all && rank < ranks; rank++)
+        for (int i = destinations_of(v->test, rank, all + (size_t)rank * MOST_OUT); i < MOST_OUT;
+             i++)
+            all[rank * MOST_OUT + i] = NOBODY;
+    bool made = all;
+    for (int rank = 0; made && rank < ranks; rank++) {
+        blocks[OUTWARD] = destinations_of(v->test, rank, out);
+        blocks[INWARD] = 0;
+        for (int i = ranks * MOST_OUT - 1; i >= 0; i--)
+            if (all[i] == rank)
+                in[blocks[INWARD]++] = i / MOST_OUT;
+        struct neighbourhood *own =
+            neighbourhood_create(rank, ranks, (const int *const[]){out, in}, blocks, false);
+        made = (v->actors[rank].neighbourhood = own);
+        v->shape.degree = own && own->degree > v->shape.degree ? own->degree : v->shape.degree;
+    }
+    free(all);
+    return made || verifier_out_of_memory(v);
+}
+
+/* Lists lie backwards, with gaps. */
+static bool lay_out_side(struct verifier *v, int rank, enum direction way, struct block *list)
+{
+    struct actor *actor = &v->actors[rank];
+    struct problem *problem = &actor->problem;
+    const struct traits *traits = collective_traits(v->test->collective);
+    const struct edge_list *edges = &actor->neighbourhood->of[way];
+    struct value value =
+        way == OUTWARD ? value_of_input(rank, 0) : (struct value){.tree = TREE_UNSET};
+    bool listed = (way == OUTWARD ? traits->send : traits->receive) == LISTED_BLOCKS;
+    *(way == OUTWARD ? &problem->input_blocks : &problem->output_blocks) = listed ? list : NULL;
+    size_t total = 0;
+    for (const struct edge *edge = edges->edges; edge < edges->edges + edges->count; edge++) {
+        size_t bytes = bytes_on_edge(v->test, way == OUTWARD ? rank : edge->peer,
+                                     way == OUTWARD ? edge->peer : rank, edge->repeat);
+        total += bytes + 3;
+        list[edge->block] = (struct block){-(ptrdiff_t)total, bytes};
+        *(way == OUTWARD ? &problem->own_bytes : &problem->room) = bytes;
+        if (!memory_paint(v, &actor->buffers[way == OUTWARD ? BUFFER_INPUT : BUFFER_OUTPUT],
+                          edge_block(problem, way, edge), value))
+            return false;
+    }
+    v->data_bytes = larger(v->data_bytes, total);
+    return true;
+}
+
+bool graph_prepare(struct verifier *v)
+{
+    if (!make_neighbourhoods(v))
+        return false;
+    for (int rank = 0; rank < v->test->ranks; rank++) {
+        struct actor *actor = &v->actors[rank];
+        const struct edge_list *lists = actor->neighbourhood->of;
+        actor->problem.neighbourhood = actor->neighbourhood;
+        actor->problem.shape.degree = v->shape.degree;
+        actor->blocks = calloc((size_t)lists[OUTWARD].blocks + (size_t)lists[INWARD].blocks + 1,
+                               sizeof *actor->blocks);
+        if (!actor->blocks)
+            return verifier_out_of_memory(v);
+        if (!lay_out_side(v, rank, OUTWARD, actor->blocks) ||
+            !lay_out_side(v, rank, INWARD, actor->blocks + lists[OUTWARD].blocks))
+            return false;
+    }
+    return true;
+}
+
+bool graph_check(struct verifier *v, int rank, uint64_t *digest)
+{
+    const struct problem *problem = &v->actors[rank].problem;
+    const struct edge_list *edges = &problem->neighbourhood->of[INWARD];
+    for (const struct edge *in = edges->edges; in < edges->edges + edges->count; in++) {
+        const struct problem *sender = &v->actors[in->peer].problem;
+        const struct edge *out = sender->neighbourhood->of[OUTWARD].edges;
+        while (out->peer != rank || out->repeat != in->repeat)
+            out++;
+        struct value due = value_of_input(in->peer, edge_block(sender, OUTWARD, out).offset);
+        if (!call_check_block(v, rank, edge_block(problem, INWARD, in), due, digest))
+            return false;
+    }
+    return true;
+}
