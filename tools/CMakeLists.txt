@@ -11,7 +11,7 @@ target_include_directories(choir_page PUBLIC .)
 target_link_libraries(choir_page PUBLIC choir_support PRIVATE choir_strict)
 
 # bin/choir knows no host, so that installs for several hosts can share it.
-choir_sources(commands choir)
+choir_sources(commands choir status)
 add_executable(choir ${commands})
 target_compile_definitions(choir PRIVATE CHOIR_RELEASE="${PROJECT_VERSION}")
 target_link_libraries(choir PRIVATE choir_common choir_page choir_strict ${CMAKE_DL_LIBS})

@@ -97,6 +97,7 @@ bool call_choose(struct call *call, const struct arguments *given)
         channels_bid_is_due(call->context) && (call->error = channels_bid(communicator)))
         return false;
     shape->shared = call->context->team;
+    shape->watched = job.settings.timeout > 0;
     shape->may_offload =
         given->form == BLOCKING && !job.threads && communicator->offload != LEADERS_REFUSED;
     if (given->internal) {
@@ -122,9 +123,14 @@ static uint32_t call_to_compare(const struct call *call)
 
 void call_note_handed_over(const struct call *call)
 {
-    if (!call->alone)
-        context_enter(call->communicator->context, call_to_compare(call), call->problem.shape.bytes,
-                      0);
+    if (call->alone)
+        return;
+    struct context *context = call->communicator->context;
+    struct header header =
+        context_enter(context, call_to_compare(call), call->problem.shape.bytes, 0);
+    if (call->form == BLOCKING && !call->error)
+        status_enter_host(call->communicator->handle, &context->status, header.signature,
+                          header.number);
 }
 
 /* A schedule cuts its messages by the element too, and only checks the first of them. */
@@ -203,6 +209,8 @@ static void start_running(struct call *call)
 {
     call->running = true;
     call->run = NULL;
+    if (call->runner != RUN_LOCAL)
+        status_enter(call->context->status, call->header.signature, call->header.number);
     if (call->runner != RUN_LOCAL && call->context->team)
         call->context->team->label = (uint64_t)call->header.signature.digest << 32;
     if (call->runner != RUN_LOCAL && call->context->error) {
@@ -279,6 +287,8 @@ static void count(const struct call *call)
 
 void call_end(struct call *call)
 {
+    if (call->runner != RUN_LOCAL)
+        status_leave(call->context->status);
     if (call->runner == RUN_SCHEDULE && !call->error)
         atomic_store_explicit(&call->context->account->settled, call->header.number,
                               memory_order_release);

@@ -132,4 +132,20 @@ void call_end(struct call *call);
 /* Puts a started call in its context's queue, and works on it as far as that needs no waiting. */
 void call_enqueue(struct call *call);
 
+/* What a wait is for: all of a context's calls, or those behind some handles. */
+struct awaited {
+    const struct context *context;
+    const MPI_Request *handles;
+    int count;
+};
+
+void queue_enforce_limit(struct awaited awaited, double *since);
+
+/* For each turn of such a wait, which CHOIR_TIMEOUT may end. `since` starts at 0. */
+static inline void queue_watch(struct awaited awaited, double *since)
+{
+    if (UNLIKELY(job.settings.timeout > 0))
+        queue_enforce_limit(awaited, since);
+}
+
 #endif

@@ -85,7 +85,7 @@ int communicator_open(struct communicator *communicator, MPI_Comm handle)
     if (ready && communicator->context) {
         communicator->layout = communicator->context->membership->layout;
         communicator->tree = communicator->context->membership->tree;
-        communicator->context->account->comm = handle;
+        context_belongs_to(communicator->context, handle);
         if (context_whole_team(communicator->context))
             channels_note_holder(communicator);
     }

@@ -58,6 +58,8 @@ struct context *context_create(int rank, int size)
     context->size = size;
     context->endpoints = endpoints;
     context->account = account;
+    context->status = status_claim();
+    context->awaited = NOBODY;
     context->history = &account->own;
     context->own.end = (struct team_end){
         .local_rank = job.local_ranks[job.rank], .channel = NO_CHANNEL, .peer = job.rank};
@@ -144,6 +146,7 @@ bool context_open(struct context *context)
     struct endpoint *endpoints = context->endpoints;
     const struct layout *layout = context->membership->layout;
     context->digest = context->identity = endpoints[0].identity;
+    status_label(context->status, context->identity, context->size);
     int node = layout->node_of[context->rank], neighbours = layout_ranks_on(layout, node);
     bool shared = context->usable && neighbours > 1;
     /* The ends are shorter than the endpoints, so they can close up in the same memory. */
@@ -163,6 +166,12 @@ bool context_open(struct context *context)
     context->endpoints = NULL;
     inquiry_open(context);
     return true;
+}
+
+void context_belongs_to(struct context *context, MPI_Comm comm)
+{
+    context->account->comm = comm;
+    context->status.row->is_world = comm == host.world;
 }
 
 void context_fail(struct context *context, int error)
@@ -189,6 +198,7 @@ void context_destroy(struct context *context)
         return_name(context->own.end.tag);
     for (int i = 0; i < KEPT_RUNS; i++)
         run_destroy(context->runs[i]);
+    status_release(context->status);
     membership_release(context->membership);
     free(context->routes.tags);
     free(context->endpoints);

@@ -9,6 +9,7 @@
 #include "call/inquiry.h"
 #include "call/membership.h"
 #include "call/progress.h"
+#include "call/status.h"
 #include "engine/run.h"
 #include "shm/team.h"
 
@@ -37,8 +38,10 @@ struct context {
     uint64_t identity;
     uint64_t calls; /* those that the report has counted */
     struct account *account;
-    uint64_t watched; /* the call that was last seen waiting */
-    double next_look;
+    struct status status;
+    _Atomic uint64_t watched; /* the call that was last seen waiting ... */
+    atomic_int awaited;       /* ... and for whom, once a time limit is near; or NOBODY */
+    double waiting_since, next_look;
     unsigned calls_until_bid, bid_interval; /* see channels.h; 0 if it can never have a team */
     bool usable;                            /* every rank had a name for it */
     int rank, size;
@@ -66,6 +69,9 @@ static inline struct team *context_whole_team(const struct context *context)
 void context_drop_unopened_team(struct context *context, struct team *team);
 void context_open_team(struct context *context, struct team *team, struct team_end *ends);
 void context_close_team(struct context *context);
+
+/* For messages and the board. */
+void context_belongs_to(struct context *context, MPI_Comm comm);
 
 void context_destroy(struct context *context);
 

@@ -83,19 +83,22 @@ static void *drive(void *unused)
     return unused;
 }
 
-bool drivers_start_thread(void)
+bool drivers_spawn(pthread_t *spawned, void *(*body)(void *unused))
 {
-    /* Signals are the program's business. */
     sigset_t all;
     sigset_t usual;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &usual);
+    bool runs = pthread_create(spawned, NULL, body, NULL) == 0;
+    pthread_sigmask(SIG_SETMASK, &usual, NULL);
+    return runs;
+}
+
+bool drivers_start_thread(void)
+{
     sem_init(&work, 0, 0);
     thread_runs = true;
-    if (pthread_create(&thread, NULL, drive, NULL) != 0)
-        thread_runs = false;
-    pthread_sigmask(SIG_SETMASK, &usual, NULL);
-    return thread_runs;
+    return thread_runs = drivers_spawn(&thread, drive);
 }
 
 void drivers_stop_thread(void)

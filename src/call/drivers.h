@@ -6,6 +6,7 @@
 #ifndef CHOIR_CALL_DRIVERS_H
 #define CHOIR_CALL_DRIVERS_H
 
+#include <pthread.h>
 #include <stdbool.h>
 
 /* Whether this host has a hook. Call it before the others. */
@@ -23,5 +24,8 @@ bool drivers_have_thread(void);
 
 /* There are tasks again. The caller holds the progress lock. */
 void drivers_wake(void);
+
+/* Starts a thread that takes no signals, which are the program's business. */
+bool drivers_spawn(pthread_t *spawned, void *(*body)(void *unused));
 
 #endif

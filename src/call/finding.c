@@ -2,47 +2,16 @@
 
 #include "base/arithmetic.h"
 #include "call/job.h"
+#include "report/phrases.h"
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
-
-struct phrase {
-    char text[160];
-};
-
-/* "reduce (800 bytes, MPI_SUM, root 0)" */
-static struct phrase describe(struct signature signature)
-{
-    static const char *const operations[] = {
-        [OPERATION_SUM] = "MPI_SUM",        [OPERATION_PROD] = "MPI_PROD",
-        [OPERATION_MIN] = "MPI_MIN",        [OPERATION_MAX] = "MPI_MAX",
-        [OPERATION_LAND] = "MPI_LAND",      [OPERATION_LOR] = "MPI_LOR",
-        [OPERATION_LXOR] = "MPI_LXOR",      [OPERATION_BAND] = "MPI_BAND",
-        [OPERATION_BOR] = "MPI_BOR",        [OPERATION_BXOR] = "MPI_BXOR",
-        [OPERATION_MINLOC] = "MPI_MINLOC",  [OPERATION_MAXLOC] = "MPI_MAXLOC",
-        [OPERATIONS] = "a user's operation"};
-    enum collective collective = signature_collective(signature);
-    char facts[3][40] = {"", "", ""};
-    if (collective_has_size(collective))
-        snprintf(facts[0], sizeof facts[0], ", %" PRIu64 " bytes", signature.bytes);
-    if (collective_reduces(collective))
-        snprintf(facts[1], sizeof facts[1], ", %s", operations[signature_operation(signature)]);
-    if (collective_has_root(collective))
-        snprintf(facts[2], sizeof facts[2], ", root %d", signature_root(signature));
-    char list[sizeof facts];
-    snprintf(list, sizeof list, "%s%s%s", facts[0], facts[1], facts[2]);
-    struct phrase phrase;
-    snprintf(phrase.text, sizeof phrase.text, *list ? "%s (%s)" : "%s",
-             call_name(collective, signature_form(signature)), list + 2);
-    return phrase;
-}
 
 static struct phrase describe_own(const struct account *account, uint64_t number)
 {
     struct history_copy own;
     history_read(account->history, &own);
-    return number >= own.first && number <= own.last ? describe(history_at(&own, number))
+    return number >= own.first && number <= own.last ? phrase_of_call(history_at(&own, number))
                                                      : (struct phrase){"a collective"};
 }
 
@@ -79,14 +48,14 @@ bool finding_compare(struct finding *finding, const struct account *account, int
     bool is_first = number == 1 || number > larger(own.first, theirs->first);
     finding->plain = calls[0].call != calls[1].call || calls[0].bytes != calls[1].bytes;
     finding->error = finding->plain || is_first ? class_of(calls[0], calls[1]) : MPI_ERR_OTHER;
-    complain(&finding->line,
-             "calls do not match on %s: in call %" PRIu64
-             ", rank %d called %s and rank %d called %s%s",
-             place(account).text, number, lower ? account->rank : rank, describe(calls[0]).text,
-             lower ? rank : account->rank, describe(calls[1]).text,
-             finding->plain ? ""
-             : is_first     ? ", with other counts or datatypes"
-                            : ", with other counts or datatypes, or after calls that differed");
+    complain(
+        &finding->line,
+        "calls do not match on %s: in call %" PRIu64 ", rank %d called %s and rank %d called %s%s",
+        place(account).text, number, lower ? account->rank : rank, phrase_of_call(calls[0]).text,
+        lower ? rank : account->rank, phrase_of_call(calls[1]).text,
+        finding->plain ? ""
+        : is_first     ? ", with other counts or datatypes"
+                       : ", with other counts or datatypes, or after calls that differed");
     return true;
 }
 
@@ -125,6 +94,16 @@ bool finding_of_absence(struct finding *finding, const struct account *account, 
              place(account).text, number, account->rank, describe_own(account, number).text, rank,
              why);
     return true;
+}
+
+void finding_of_timeout(struct finding *finding, const struct account *account, uint64_t number,
+                        const char *missing)
+{
+    finding->error = MPI_ERR_OTHER;
+    complain(&finding->line,
+             "CHOIR_TIMEOUT: rank %d has waited %g s in call %" PRIu64 " on %s, %s; %s",
+             account->rank, job.settings.timeout, number, place(account).text,
+             describe_own(account, number).text, missing);
 }
 
 void finding_of_own_block(struct finding *finding, const struct account *account, const char *call,

@@ -22,6 +22,9 @@ void finding_of_data(struct finding *finding, const struct account *account, uin
 bool finding_of_absence(struct finding *finding, const struct account *account, uint64_t number,
                         int rank, const char *why);
 
+void finding_of_timeout(struct finding *finding, const struct account *account, uint64_t number,
+                        const char *missing);
+
 void finding_of_own_block(struct finding *finding, const struct account *account, const char *call,
                           size_t sent, size_t room);
 

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "call/context.h"
+#include "call/timeout.h"
 #include "host/message.h"
 
 #include <stdlib.h>
@@ -229,12 +230,17 @@ static void finish(MPI_Request *request)
         continue;
 }
 
+void inquiry_receive(void *data, size_t bytes, int peer, int tag)
+{
+    MPI_Request request;
+    if (!message_receive(data, bytes, peer, tag, &request))
+        finish(&request);
+}
+
 static void answer_question(int peer)
 {
     struct question question = {0};
-    MPI_Request request;
-    message_receive(&question, sizeof question, peer, TAG_QUESTION, &request);
-    finish(&request);
+    inquiry_receive(&question, sizeof question, peer, TAG_QUESTION);
     struct answer answer;
     memset(&answer, 0, sizeof answer);
     answer.number = question.number;
@@ -244,19 +250,27 @@ static void answer_question(int peer)
     if (account)
         fill_answer(account, &question, &answer);
     /* The asker has posted its receive, and an answer is short enough to go at once. */
+    MPI_Request request;
     message_send(&answer, sizeof answer, peer, TAG_ANSWER, false, &request);
     finish(&request);
 }
 
-void inquiry_listen(void)
+static void listen_for(int tag, void (*answer)(int peer))
 {
     int peer;
-    if (talking || !message_probe(TAG_QUESTION, &peer))
+    if (talking || !message_probe(tag, &peer))
         return;
     bool entered = enter();
-    while (message_probe(TAG_QUESTION, &peer))
-        answer_question(peer);
+    while (message_probe(tag, &peer))
+        answer(peer);
     leave(entered);
+}
+
+void inquiry_listen(void)
+{
+    listen_for(TAG_QUESTION, answer_question);
+    if (job.settings.timeout > 0)
+        listen_for(TAG_ROLL_CALL, timeout_answer);
 }
 
 void inquiry_announce(struct account *account, int error)

@@ -65,6 +65,9 @@ bool inquiry_take_answer(struct account *account, struct answer *answer);
 /* Answers what has been asked. It also lets the host move the program's own messages. */
 void inquiry_listen(void);
 
+/* Takes a message that a probe has found. */
+void inquiry_receive(void *data, size_t bytes, int peer, int tag);
+
 /* Whether this thread is in the middle of that, so that the host's callbacks must stay out. */
 bool inquiry_is_talking(void);
 
@@ -79,7 +82,8 @@ struct news inquiry_news(const struct account *account, double *age);
  * matched. */
 uint64_t inquiry_retire(void);
 
-/* The accounts of the open contexts and of the last few others, by `next`. For the end too. */
+/* The accounts of the open contexts and of the last few others, by `next`. For the end too, and
+ * for one who is answering. */
 struct account *inquiry_accounts(void);
 
 #endif

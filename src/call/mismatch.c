@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "call/finding.h"
+#include "call/timeout.h"
 #include "host/message.h"
 #include "schedule/edges.h"
 
@@ -183,13 +184,25 @@ int mismatch_watch(struct context *context, uint64_t number, const struct proble
     return MPI_SUCCESS; /* SimGrid reports a deadlock itself, and this clock is not its ranks' */
 #endif
     double now = clock_coarse_seconds();
-    if (context->watched != number) {
-        context->watched = number;
+    if (atomic_load_explicit(&context->watched, memory_order_relaxed) != number) {
+        atomic_store_explicit(&context->awaited, NOBODY, memory_order_relaxed);
+        atomic_store_explicit(&context->watched, number, memory_order_relaxed);
+        context->waiting_since = now;
         context->next_look = now + first_look;
+        status_wait(context->status, now);
     }
+    /* Whether a nonblocking call is being waited for, only the wait knows. */
+    bool blocks = !atomic_load_explicit(&context->queued, memory_order_relaxed);
+    bool has_limit = job.settings.timeout > 0;
+    if (has_limit && now > context->waiting_since + job.settings.timeout / 2)
+        context->awaited = awaited_rank(context, run);
+    if (has_limit && blocks && timeout_has_passed(context->waiting_since))
+        timeout_expire(context, number);
     if (now < context->next_look)
         return MPI_SUCCESS;
     context->next_look = now + between_looks;
+    if (blocks)
+        status_name(context->status, context->account->comm);
     return look(context, problem, run);
 }
 

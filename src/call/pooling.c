@@ -55,13 +55,19 @@ int pooling_wait(struct pooling *pooling, struct context *context)
     error = host.Wait(&pooling->request, MPI_STATUS_IGNORE);
     done = true;
 #endif
+    /* Calls that are queued watch for themselves. Otherwise this counts as a new wait in the last.
+     */
+    bool watches = !atomic_load_explicit(&context->queued, memory_order_acquire);
+    if (watches)
+        atomic_store_explicit(&context->watched, 0, memory_order_relaxed);
     for (unsigned turns = 0; !error && !done;) {
         error = host.Test(&pooling->request, &done, MPI_STATUS_IGNORE);
-        /* Calls that are queued watch for themselves. */
-        if (!error && !done && progress_idle(&turns) &&
-            !atomic_load_explicit(&context->queued, memory_order_acquire))
+        watches = !atomic_load_explicit(&context->queued, memory_order_acquire);
+        if (!error && !done && progress_idle(&turns) && watches)
             error = mismatch_watch(context, context->history->calls, NULL, NULL);
     }
+    if (watches)
+        status_leave(context->status);
     unlist(pooling);
     return error;
 }

@@ -85,6 +85,18 @@ bool progress_poll(void)
     return moved;
 }
 
+void progress_each(void (*visit)(struct task *task, const void *state), const void *state)
+{
+    const struct task_queue *const queues[] = {&lively, &resting};
+    lock_take(&progress_lock);
+    for (size_t i = 0; i < 2; i++) {
+        struct task *task = queues[i]->first;
+        for (size_t left = queues[i]->count; left--; task = task->next)
+            visit(task, state);
+    }
+    lock_give(&progress_lock);
+}
+
 bool progress_take_activity(void)
 {
     return atomic_exchange_explicit(&active, false, memory_order_relaxed);

@@ -28,6 +28,9 @@ void progress_add(struct task *task);
  * moved. */
 bool progress_poll(void);
 
+/* Visits all tasks, with the lock held. */
+void progress_each(void (*visit)(struct task *task, const void *state), const void *state);
+
 /* Whether a task was added or has moved since this was last asked. */
 bool progress_take_activity(void);
 

@@ -1,8 +1,10 @@
 /* A context's nonblocking calls, which run in the order in which they were started. That is always
  * safe, since every rank starts them in the same order and none waits to do so. */
 #include "base/arithmetic.h"
-#include "call/call.h"
+#include "base/clock.h"
 #include "call/drivers.h"
+#include "call/request.h"
+#include "call/timeout.h"
 
 enum {
     /* Bounds the time that one turn takes from the program, or from the other contexts. */
@@ -57,4 +59,33 @@ void call_enqueue(struct call *call)
     if (!queued && (leave_to_thread || advance(&context->task) != PROGRESS_DONE))
         progress_add(&context->task);
     lock_give(&progress_lock);
+}
+
+static bool is_awaited(const struct context *context, const struct awaited *awaited)
+{
+    for (const struct call *call = context->first; call; call = call->next)
+        for (int i = 0; awaited->handles && i < awaited->count; i++)
+            if (((const struct request *)call)->handle == awaited->handles[i])
+                return true;
+    return context == awaited->context;
+}
+
+static void expire_if_awaited(struct task *task, const void *awaited)
+{
+    struct context *context = (struct context *)task;
+    if (task->advance == advance && is_awaited(context, awaited) &&
+        context->watched == context->first->header.number &&
+        timeout_has_passed(context->waiting_since))
+        timeout_expire(context, context->first->header.number);
+}
+
+void queue_enforce_limit(struct awaited awaited, double *since)
+{
+    static const double between_looks = 0.1;
+    if (*since <= 0)
+        *since = clock_coarse_seconds();
+    if (!timeout_has_passed(*since))
+        return;
+    *since += between_looks;
+    progress_each(expire_if_awaited, &awaited);
 }

@@ -19,9 +19,10 @@ static void run_blocking(struct call *call, const struct arguments *given)
     if (call_bind(call, given) == MPI_SUCCESS) {
         call_start(call);
         unsigned turns = 0;
-        while (call->runner != RUN_LOCAL &&
-               atomic_load_explicit(&call->context->queued, memory_order_acquire))
-            progress_drive(&turns);
+        for (double since = 0; call->runner != RUN_LOCAL &&
+                               atomic_load_explicit(&call->context->queued, memory_order_acquire);
+             progress_drive(&turns))
+            queue_watch((struct awaited){.context = call->context}, &since);
         for (enum progress progress; (progress = call_step(call, WAITS_IN_HOST)) != PROGRESS_DONE;)
             if (progress_note(progress, &turns))
                 call_watch(call);
@@ -44,7 +45,7 @@ static int make_context(struct call *call, MPI_Comm comm)
         return error;
     if (!context_open(call->context))
         return MPI_ERR_NO_MEM;
-    call->context->account->comm = comm == host.world ? comm : host.comm_null;
+    context_belongs_to(context, comm == host.world ? comm : host.comm_null);
     return MPI_SUCCESS;
 }
 
@@ -192,9 +193,10 @@ bool serve(const struct arguments *given, struct verdict *verdict)
     struct communicator *communicator = given->on ? given->on : communicator_find(given->comm);
     verdict->kind = (struct data_kind){SPACING_DENSE, KIND_PREDEFINED};
     verdict->race = NULL;
+    bool examined = false;
     if (communicator) {
         struct call call;
-        bool examined = call_examine(&call, given, communicator);
+        examined = call_examine(&call, given, communicator);
         bool served = examined && serve_examined(&call, given);
         verdict->error = call.error && !given->internal
                              ? communicator_fail(communicator, call.error)
@@ -207,6 +209,8 @@ bool serve(const struct arguments *given, struct verdict *verdict)
         if (examined && job.settings.report)
             verdict->kind = call_data_kind(&call, given);
     }
+    if (!examined)
+        serve_unexamined(given->collective, given->form, given->comm);
     hand_over(given, communicator, verdict);
     return false;
 }
@@ -255,7 +259,8 @@ static int gather(const void *own, int bytes, void *all, MPI_Comm comm, struct c
     if (serve(&given, &verdict))
         return verdict.error;
     return request ? host.Iallgather(own, bytes, host.byte, all, bytes, host.byte, comm, request)
-                   : host.Allgather(own, bytes, host.byte, all, bytes, host.byte, comm);
+                   : status_leave_host(
+                         host.Allgather(own, bytes, host.byte, all, bytes, host.byte, comm));
 }
 
 int serve_allgather(const void *own, int bytes, void *all, struct communicator *on,

@@ -4,6 +4,7 @@
 
 #include "call/arguments.h"
 #include "call/job.h"
+#include "call/status.h"
 #include "data/kind.h"
 
 struct context;
@@ -25,12 +26,25 @@ bool serve(const struct arguments *given, struct verdict *verdict);
 
 void count_handed_over(const struct arguments *given, const struct verdict *verdict);
 
+/* Before the host gets a call of which nothing more is known, and after it has had any. */
+static inline void serve_unexamined(enum collective collective, enum form form, MPI_Comm comm)
+{
+    if (form == BLOCKING)
+        status_enter_host(comm, NULL,
+                          (struct signature){.call = signature_call(collective, form, 0, 0)}, 0);
+}
+
+static inline int host_returned(enum form form, int error)
+{
+    return form == BLOCKING ? status_leave_host(error) : error;
+}
+
 static inline int handed_over(const struct arguments *given, const struct verdict *verdict,
                               int error)
 {
     if (job.settings.report || verdict->race)
         count_handed_over(given, verdict);
-    return error;
+    return host_returned(given->form, error);
 }
 
 /* Why a call on a communicator that we do not know goes to the host. */

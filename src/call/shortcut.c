@@ -35,6 +35,11 @@ void shortcut_step(const struct plain_call *call)
                               .input_blocks = call->input_blocks,
                               .output_blocks = call->output_blocks,
                               .own_bytes = call->block};
+    if (collective_follows_edges(call->collective)) {
+        problem.neighbourhood = call->communicator->graph.neighbourhood;
+        problem.shape.repeats = call->communicator->graph.repeats;
+        problem.room = call->block;
+    }
     struct reduction reduction = {.element = call->element, .kernel = call->kernel};
     struct shm_call shm;
     shm.team = call->communicator->context->team;

@@ -116,9 +116,38 @@ ALWAYS_INLINE bool find_plain_lists(struct plain_call *call, const struct argume
     return collective != ALLGATHERV || received;
 }
 
+/* For the neighbourhood collectives. Lists must fit the team's room for them, and then a rank's
+ * blocks for itself would need a check. */
+ALWAYS_INLINE bool find_plain_edges(struct plain_call *call, const struct arguments *given)
+{
+    const struct graph *graph = &call->communicator->graph;
+    const struct traits *traits = collective_traits(call->collective);
+    if (UNLIKELY(!graph->neighbourhood || graph->state != GRAPH_WHOLE || !graph->degree))
+        return false;
+    const struct edge_list *lists = graph->neighbourhood->of;
+    struct team *team = call->communicator->context->team;
+    struct block *inputs = traits->send == LISTED_BLOCKS ? team->blocks : NULL;
+    struct block *outputs = traits->receive == LISTED_BLOCKS ? team->blocks + team->size : NULL;
+    if (UNLIKELY(outputs && (lists[OUTWARD].blocks > team->size ||
+                             lists[INWARD].blocks > team->size || graph->neighbourhood->has_loops)))
+        return false;
+    size_t sent = find_plain_side(given, given->send, lists[OUTWARD].blocks, inputs);
+    size_t room = find_plain_side(given, given->receive, lists[INWARD].blocks, outputs);
+    call->input = given->send.buffer;
+    call->output = (char *)given->receive.buffer;
+    call->input_blocks = inputs;
+    call->output_blocks = outputs;
+    call->block = inputs && sent != SIZE_MAX
+                      ? divide_up(sent, larger((size_t)lists[OUTWARD].blocks, 1))
+                      : sent;
+    return sent != SIZE_MAX && room != SIZE_MAX && (outputs || sent == room);
+}
+
 ALWAYS_INLINE bool find_plain_data(struct plain_call *call, const struct arguments *given)
 {
     enum collective collective = call->collective;
+    if (collective_follows_edges(collective))
+        return find_plain_edges(call, given);
     if (collective == ALLGATHERV || collective_hides_sizes(collective))
         return find_plain_lists(call, given);
     bool alone = collective == BCAST ||
@@ -162,6 +191,7 @@ ALWAYS_INLINE void enter_plain(const struct plain_call *call, struct team *team)
         call->communicator->context,
         signature_call(call->collective, BLOCKING, call->operation, call->root), bytes, compared);
     team->label = (uint64_t)header.signature.digest << 32;
+    status_enter(call->communicator->context->status, header.signature, header.number);
 }
 
 ALWAYS_INLINE void run_plain(struct plain_call call, struct team *team)
@@ -212,8 +242,7 @@ ALWAYS_INLINE bool goes_straight_to_host(const struct arguments *given)
 ALWAYS_INLINE bool take_shortcut(const struct arguments *given, int *error)
 {
     enum collective collective = given->collective;
-    if (given->form != BLOCKING || collective == ALLTOALLW || collective == REDUCE_SCATTER ||
-        collective_follows_edges(collective))
+    if (given->form != BLOCKING || collective_is_typed(collective) || collective == REDUCE_SCATTER)
         return false;
     struct communicator *communicator = communicator_find(given->comm);
     if (UNLIKELY(!communicator || !(communicator->shortcuts >> collective & 1) ||
@@ -228,6 +257,7 @@ ALWAYS_INLINE bool take_shortcut(const struct arguments *given, int *error)
     struct team *team = communicator->context->team;
     double entered = UNLIKELY(job.settings.report) ? record_clock() : 0;
     run_plain(call, team);
+    status_leave(communicator->context->status);
     if (UNLIKELY(job.settings.report))
         shortcut_count(call, entered, __builtin_return_address(0));
     *error = UNLIKELY(team->error) ? shortcut_fail(communicator) : MPI_SUCCESS;

@@ -13,6 +13,8 @@ enum {
     TAG_ANSWER = 4,
     TAG_MEASURE = 5,
     TAG_OUTCOMES = 6,
+    TAG_ROLL_CALL = 7,
+    TAG_PRESENCE = 8,
     FIRST_FREE_TAG = 64
 };
 

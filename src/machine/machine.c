@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* The numbers at the start of a file, 0 for each that is not there. */
 static void read_numbers(const char *directory, const char *name, long numbers[2])
@@ -145,6 +146,23 @@ static void place_ranks(hwloc_topology_t topology, struct machine *machine,
     machine->cache_bytes = bytes ? bytes : SIZE_MAX;
 }
 
+/* The environment with one more entry at its end, where any of the user's comes first. It lasts
+ * until the next call, in case another thread is looking. */
+static char **with_default(char *entry)
+{
+    static char **copy;
+    size_t count = 0;
+    while (environ && environ[count])
+        count++;
+    free(copy);
+    if (!(copy = calloc(count + 2, sizeof *copy)))
+        return environ;
+    for (size_t i = 0; i < count; i++)
+        copy[i] = environ[i];
+    copy[count] = entry;
+    return copy;
+}
+
 bool machine_survey(struct machine *machine, struct machine_rank *ranks, int count,
                     struct complaint *complaint)
 {
@@ -152,10 +170,10 @@ bool machine_survey(struct machine *machine, struct machine_rank *ranks, int cou
         ranks, count, machine_quota("/sys/fs/cgroup", "/proc/self/cgroup"));
     hwloc_topology_t topology;
     /* Its plug-ins only find devices and read XML, and loading them takes most of its time. */
-    bool hides_plugins = !getenv("HWLOC_PLUGINS_PATH") && !setenv("HWLOC_PLUGINS_PATH", "", 0);
+    char **usual = environ;
+    environ = with_default("HWLOC_PLUGINS_PATH=");
     int failed = hwloc_topology_init(&topology);
-    if (hides_plugins)
-        unsetenv("HWLOC_PLUGINS_PATH");
+    environ = usual;
     if (failed)
         return complain(complaint, "hwloc cannot start");
     /* Under a batch system each rank may be confined to cores that the others cannot use. */

@@ -5,12 +5,23 @@
 #include "files/tuning_update.h"
 #include "machine/machine.h"
 
+#include <locale.h>
+
+/* A thread's tables of characters are set up by the C library that started it, which is not the
+ * one in this module's namespace. */
+static bool write_from_any_thread(const char *path, const struct report *report,
+                                  struct complaint *complaint)
+{
+    uselocale(uselocale(NULL));
+    return report_write(path, report, complaint);
+}
+
 const struct support choir_support = {
     .read_tuning = tuning_read,
     .tuning_destination = tuning_destination,
     .update_tuning = tuning_update,
     .read_network = topology_read,
     .report_destination = report_destination,
-    .write_report = report_write,
+    .write_report = write_from_any_thread,
     .survey_machine = machine_survey,
 };

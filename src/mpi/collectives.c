@@ -24,7 +24,10 @@
         int error;                                                                     \
         if (take_shortcut(&given, &error))                                             \
             return error;                                                              \
-        return goes_straight_to_host(&given) ? to_host names : serve_##name names;     \
+        if (!goes_straight_to_host(&given))                                            \
+            return serve_##name names;                                                 \
+        serve_unexamined(given.collective, given.form, comm);                          \
+        return host_returned(given.form, to_host names);                               \
     }
 
 #define PERSISTENT_PARAMETERS(parameters) (BARE parameters, MPI_Info info, MPI_Request * request)

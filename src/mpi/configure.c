@@ -1,4 +1,6 @@
 /* Rank 0 reads the settings and the files that they name, so only it needs to see them. */
+#include "base/clock.h"
+#include "call/status.h"
 #include "host/message.h"
 #include "mpi/startup.h"
 #include "topology/slurm.h"
@@ -7,6 +9,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #ifdef CHOIR_SIMULATED
 
@@ -99,6 +102,7 @@ void startup_read_settings(struct setting_texts *texts, struct destinations *des
     struct {
         bool good, names_hosts, has_addresses;
         size_t rule_count;
+        uint64_t identity;
         struct settings settings;
     } news;
     memset(&news, 0, sizeof news);
@@ -107,6 +111,7 @@ void startup_read_settings(struct setting_texts *texts, struct destinations *des
     if (job.rank == 0)
         news.good = settings_read(&news.settings, texts, &complaint) &&
                     read_files(texts, &rules, &news.rule_count, destinations, &complaint);
+    news.identity = (uint64_t)(1e9 * clock_seconds()) << 22 ^ (uint64_t)getpid();
     news.names_hosts = texts->topology;
     const char *pattern = getenv("SLURM_TOPOLOGY_ADDR_PATTERN");
     news.has_addresses = !texts->topology && pattern && strchr(pattern, '.');
@@ -117,6 +122,7 @@ void startup_read_settings(struct setting_texts *texts, struct destinations *des
         rules = startup_allocate(news.rule_count, sizeof *rules);
     share(rules, news.rule_count * sizeof *rules);
     job.settings = news.settings;
+    status_open(news.identity);
     job.policy = (struct policy){news.settings.forced, rules, news.rule_count};
     for (size_t i = 0; rules && i < news.rule_count; i++)
         if (rules[i].nodes.least <= 1)

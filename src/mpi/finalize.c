@@ -10,6 +10,7 @@
 #include "datatype/float16.h"
 #include "host/attribute.h"
 #include "host/message.h"
+#include "mpi/early_end.h"
 #include "mpi/entry.h"
 #include "mpi/gather_report.h"
 #include "mpi/lessons.h"
@@ -46,6 +47,7 @@ static int end_job(MPI_Comm self, int key, void *value, void *state)
         job.settings.report = false;
         report_finish(message_world, destinations->report,
                       job.rank ? NULL : startup_support(&complaint));
+        early_end_close();
     }
     job.started = job.serving = false;
     float16_close();
@@ -156,6 +158,7 @@ static void prepare_end(void)
 
 ENTRY(Finalize, (void), (none))
 {
+    status_finalize();
     prepare_end();
     int error = host.Finalize();
     return error ? error : end_error;

@@ -4,8 +4,10 @@
 #include "call/drivers.h"
 #include "call/pooling.h"
 #include "call/request.h"
+#include "call/timeout.h"
 #include "host/message.h"
 #include "mpi/constructors.h"
+#include "mpi/early_end.h"
 #include "mpi/entry.h"
 #include "mpi/finalize.h"
 #include "mpi/gather_report.h"
@@ -107,17 +109,22 @@ static int start_job(int level)
 #endif
     kernels_select(job.settings.simd);
     job.started = true;
-    if (job.settings.report)
+    if (job.settings.report) {
         report_start(message_world);
+        early_end_open(destinations.report);
+    }
     if (!job.serving)
         return MPI_SUCCESS;
+    if ((error = poolings_open()))
+        return error;
     startup_find_nodes();
     startup_read_topology(&texts);
     if (job.settings.learn)
         startup_measure_network();
+    if (job.settings.timeout > 0 && !timeout_open(early_end_report))
+        startup_run_out();
     drivers_listen();
-    error = poolings_open();
-    error = error ? error : adopt_communicator(host.self, host.self);
+    error = adopt_communicator(host.self, host.self);
     return error ? error : adopt_communicator(host.world, host.world);
 }
 

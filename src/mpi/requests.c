@@ -232,9 +232,21 @@ OPTIONAL_ENTRY(Request_get_status_some,
 
 /* Each wait tests for as long as anything of ours is in flight, and leaves the rest to the host. */
 
-static void drive_between_tests(unsigned *turns)
+struct wait {
+    struct awaited awaited;
+    unsigned turns;
+    double since;
+};
+
+static struct wait wait_for(const MPI_Request *handles, int count)
 {
-    progress_drive_turn(turns, any_active());
+    return (struct wait){.awaited = {.handles = handles, .count = count}};
+}
+
+static void drive_between_tests(struct wait *wait)
+{
+    progress_drive_turn(&wait->turns, any_active());
+    queue_watch(wait->awaited, &wait->since);
 }
 
 /* A test of an array costs as much as its length. If our tasks have moved since the last one, they
@@ -256,7 +268,7 @@ static void drive_before_test(int count)
 
 static int wait_one(MPI_Request *handle, MPI_Status *status)
 {
-    for (unsigned turns = 0; !nothing_in_flight(); drive_between_tests(&turns)) {
+    for (struct wait wait = wait_for(handle, 1); !nothing_in_flight(); drive_between_tests(&wait)) {
         int flag = false;
         int error = test_one(handle, &flag, status, true);
         if (error || flag)
@@ -296,7 +308,8 @@ ENTRY(Waitall, (int count, MPI_Request handles[], MPI_Status statuses[]),
 ENTRY(Waitany, (int count, MPI_Request handles[], int *index, MPI_Status *status),
       (count, handles, index, status))
 {
-    for (unsigned turns = 0; !nothing_in_flight(); drive_between_tests(&turns)) {
+    for (struct wait wait = wait_for(handles, count); !nothing_in_flight();
+         drive_between_tests(&wait)) {
         drive_before_test(count);
         int flag = false;
         int error = test_any(host.Testany, true, count, handles, index, &flag, status);
@@ -309,7 +322,8 @@ ENTRY(Waitany, (int count, MPI_Request handles[], int *index, MPI_Status *status
 ENTRY(Waitsome, (int count, MPI_Request handles[], int *done, int indices[], MPI_Status statuses[]),
       (count, handles, done, indices, statuses))
 {
-    for (unsigned turns = 0; !nothing_in_flight(); drive_between_tests(&turns)) {
+    for (struct wait wait = wait_for(handles, count); !nothing_in_flight();
+         drive_between_tests(&wait)) {
         drive_before_test(count);
         int error = test_some(host.Testsome, true, count, handles, done, indices, statuses);
         if (error || *done)

@@ -30,6 +30,7 @@ struct shape {
     bool rounds_once; /* an exact or 16-bit sum: inputs meet in one fold step, or are widened */
     bool shared;      /* this node's ranks have a team in its shared memory; other nodes' may not */
     bool may_offload; /* a blocking call, one thread, and the leaders can have a communicator */
+    bool watched;     /* there is a time limit, which nothing could enforce inside the host */
     /* Where it rounds once: the bytes of one element's exact partial sum, and of the words in
      * it. */
     unsigned short partial_bytes, partial_word;

@@ -157,6 +157,17 @@ bool predictions_agree(const struct prediction *a, const struct prediction *b,
            (a->algorithm != b->algorithm || parameters_equal(ordering(a), ordering(b)));
 }
 
+/* A 16-bit sum that is widened may differ in its last bit, so only the number of ranks says whether
+ * it is. */
+static bool changes_short_sum(const struct algorithm *algorithm, const struct shape *shape)
+{
+    enum {
+        MOST_RANKS_IN_ONE_FOLD = 128
+    };
+    return shape->rounds_once && shape->element == 2 &&
+           !(algorithm->flags & WIDENS) != (shape->layout->ranks <= MOST_RANKS_IN_ONE_FOLD);
+}
+
 /* Only the rows that share the order of `like`, unless that is NULL. */
 static int rank(const struct shape *shape, const struct prediction *like, double favour,
                 struct prediction *ranked)
@@ -165,6 +176,8 @@ static int rank(const struct shape *shape, const struct prediction *like, double
     for (const struct algorithm *a = algorithms; a < algorithms + algorithm_count; a++) {
         if (a->collective != shape->collective || a->flags & FOR_LATE_RANKS ||
             algorithm_obstacle(a, shape) || (like && !share_order(a, like->algorithm, shape)))
+            continue;
+        if (changes_short_sum(a, shape))
             continue;
         if (sizes_may_differ(shape) && shape->bytes && !(a->flags & TAKES_SHORTER))
             continue;

@@ -23,6 +23,7 @@ static const double within_reach = 1.2;
 static void enter(struct race *race, const struct shape *shape, struct prediction way, double limit)
 {
     if (race->count == MOST_ENTRANTS || !way.algorithm || way.seconds > limit ||
+        (shape->watched && way.algorithm->runner == RUN_HOST) ||
         (race->count && !predictions_agree(&race->entrants[0].way, &way, shape)))
         return;
     for (int i = 0; i < race->count; i++)

@@ -1,6 +1,7 @@
 #include "select/settings.h"
 
 #include "base/arithmetic.h"
+#include "base/duration.h"
 #include "base/words.h"
 
 #include <stdlib.h>
@@ -13,7 +14,7 @@ static const char *const variables[] = {
     "CHOIR_ALGORITHM",   "CHOIR_TUNING",       "CHOIR_REPORT",       "CHOIR_NODES",
     "CHOIR_TOPOLOGY",    "CHOIR_SIMD",         "CHOIR_SINGLE_COPY",  "CHOIR_PROGRESS",
     "CHOIR_DISABLE",     "CHOIR_REPRODUCIBLE", "CHOIR_HOST_BUFFERS", "CHOIR_LEARN",
-    "CHOIR_SAVE_TUNING",
+    "CHOIR_SAVE_TUNING", "CHOIR_TIMEOUT",
 };
 
 /* NULL where unset or blank. */
@@ -86,6 +87,14 @@ static bool read_forcing(struct forcing *forcing, struct complaint *complaint)
            complain(complaint, "CHOIR_ALGORITHM: %s", cause.text);
 }
 
+static bool read_timeout(double *seconds, struct complaint *complaint)
+{
+    const char *value = value_of("CHOIR_TIMEOUT");
+    bool on = true;
+    return !value || (word_switch(word_of(value), &on) && !on) ||
+           duration_parse("CHOIR_TIMEOUT", value, seconds, complaint);
+}
+
 bool settings_read(struct settings *settings, struct setting_texts *texts,
                    struct complaint *complaint)
 {
@@ -101,7 +110,7 @@ bool settings_read(struct settings *settings, struct setting_texts *texts,
     settings->single_copy = settings->learn = true;
     bool thread; /* only checked here: each rank needs its own before MPI starts */
     return read_forcing(&settings->forced, complaint) && read_simd(&settings->simd, complaint) &&
-           read_progress(&thread, complaint) &&
+           read_progress(&thread, complaint) && read_timeout(&settings->timeout, complaint) &&
            read_switch("CHOIR_SINGLE_COPY", &settings->single_copy, complaint) &&
            read_switch("CHOIR_REPRODUCIBLE", &settings->reproducible, complaint) &&
            read_switch("CHOIR_HOST_BUFFERS", &settings->host_buffers, complaint) &&

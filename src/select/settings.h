@@ -9,6 +9,7 @@
 struct settings {
     struct forcing forced;
     enum simd simd;
+    double timeout; /* 0 for none */
     bool report, learn, save_tuning;
     bool single_copy;
     bool reproducible;

@@ -100,7 +100,7 @@ static enum progress exchange(struct shm_call *call)
         if (call->out.round)
             break;
     }
-    if (!call->phase)
+    if (!call->phase && call->problem->neighbourhood->has_loops)
         copy_loops(call);
     call->phase = 1;
     while (in && read_piece(call, in, to)) {

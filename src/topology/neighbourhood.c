@@ -38,6 +38,7 @@ struct neighbourhood *neighbourhood_create(int rank, int ranks, const int *const
                 edge > list->edges && edge[-1].peer == edge->peer ? edge[-1].repeat + 1 : 0;
             neighbourhood->repeats += edge->repeat == neighbourhood->repeats;
             degree += edge->peer != rank;
+            neighbourhood->has_loops |= edge->peer == rank;
         }
         neighbourhood->degree = degree > neighbourhood->degree ? degree : neighbourhood->degree;
     }

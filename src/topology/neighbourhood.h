@@ -23,6 +23,7 @@ struct neighbourhood {
     } of[2];
     int degree;  /* the larger number of edges to or from other ranks */
     int repeats; /* the most edges with one peer */
+    bool has_loops;
 };
 
 /* `peers` has the destinations and the sources, with NOBODY for a block without an edge. In a grid
@@ -35,7 +36,7 @@ struct neighbourhood *neighbourhood_create(int rank, int ranks, const int *const
  * repeats. So ranks that all keep to that order cannot deadlock. */
 static inline int edge_turn(const struct edge *edge, int rank, int ranks)
 {
-    return (int)(((long)rank + edge->peer) % ranks);
+    return edge->peer < ranks - rank ? rank + edge->peer : edge->peer - (ranks - rank);
 }
 
 /* For a communicator of fewer ranks. `numbers` gives each old rank's new number. */

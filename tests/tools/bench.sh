@@ -30,7 +30,7 @@ if jq -e '.rows[0].limit_seconds' results.json >/dev/null; then prints '^ +size 
 export CHOIR_PROGRESS=thread
 bench all nonblocking persistent --sizes 5000 --only choir
 unset CHOIR_PROGRESS
-holds results.json '(.rows | length) == 51 and all(.rows[]; .algorithm != "host" and .host_seconds == null)'
+holds results.json '(.rows | length) == 66 and all(.rows[]; .algorithm != "host" and .host_seconds == null)'
 
 # The report shows that each algorithm ran, and that the host's side went round choir.
 export CHOIR_NODES=0,1 CHOIR_REPORT=report.json

@@ -1,4 +1,5 @@
 #include "base/arithmetic.h"
+#include "base/duration.h"
 #include "common/bench_options.h"
 
 #include <math.h>
@@ -32,12 +33,12 @@ static void reads_times(void **state)
     } good[] = {{"30", 30}, {"720us", 720e-6}, {"720 µs", 720e-6}, {"0.5ms", 5e-4}, {"2min", 120}};
     double seconds = 0;
     for (size_t i = 0; i < LENGTH(good); i++) {
-        assert_true(options_seconds("--time", good[i].text, &seconds, &complaint));
+        assert_true(duration_parse("--time", good[i].text, &seconds, &complaint));
         assert_true(fabs(seconds / good[i].seconds - 1) < 1e-12);
     }
     const char *const bad[] = {"", "s", "0", "-1", "nan", "inf", "25h", "1,5", "3 days"};
     for (size_t i = 0; i < LENGTH(bad); i++)
-        assert_false(options_seconds("--time", bad[i], &seconds, &complaint));
+        assert_false(duration_parse("--time", bad[i], &seconds, &complaint));
 }
 
 static size_t calls_of(char **words)
@@ -54,7 +55,7 @@ static void groups_hold_the_calls_that_suit_the_options(void **state)
 {
     (void)state;
     assert_int_equal(calls_of((char *[]){"bench", NULL}), 4);
-    assert_int_equal(calls_of((char *[]){"bench", "all", "MPI_Bcast,ibcast", NULL}), 18);
+    assert_int_equal(calls_of((char *[]){"bench", "all", "MPI_Bcast,ibcast", NULL}), 23);
     assert_int_equal(calls_of((char *[]){"bench", "--exact", NULL}), 1);
     assert_int_equal(calls_of((char *[]){"bench", "all", "--exact", NULL}), 4);
     assert_int_equal(calls_of((char *[]){"bench", "persistent", "--type", "int", NULL}), 6);

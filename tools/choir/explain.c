@@ -1,4 +1,5 @@
 /* choir explain: what would run for a call on an imagined job, and why. */
+#include "base/duration.h"
 #include "base/size.h"
 #include "choir/commands.h"
 #include "choir/forecast.h"
@@ -84,9 +85,9 @@ static bool read_figure(int key, struct request *request, struct complaint *comp
     struct loggp *loggp = &request->loggp;
     request->has_figures = true;
     if (key == 'O')
-        return options_seconds("--overhead", optarg, &loggp->overhead, complaint);
+        return duration_parse("--overhead", optarg, &loggp->overhead, complaint);
     if (key == 'L') {
-        bool read = options_seconds("--latency", optarg, &loggp->latency, complaint);
+        bool read = duration_parse("--latency", optarg, &loggp->latency, complaint);
         loggp->near_latency = loggp->latency;
         return read;
     }

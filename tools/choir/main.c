@@ -21,6 +21,7 @@ static const struct command {
     {"explain", command_explain, "say which algorithm a call would get, and why"},
 
     /* Reports. */
+    {"status", command_status, "show which call each rank of a running job is in"},
     {"report", command_report, "show where a program's collective time went"},
     {"plot", command_plot, "draw the speedups of benchmark runs as SVG"},
 

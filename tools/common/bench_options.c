@@ -1,6 +1,7 @@
 #include "common/bench_options.h"
 
 #include "base/arithmetic.h"
+#include "base/duration.h"
 #include "base/words.h"
 #include "select/select.h"
 
@@ -77,7 +78,7 @@ static bool read_delay(const char *text, struct bench_options *options, struct c
     if (options->delay_is_multiple && options->delay > 0 && options->delay <= 1e9)
         return true;
     /* A bare number could be either. */
-    if (*end && options_seconds("--delay", text, &options->delay, complaint))
+    if (*end && duration_parse("--delay", text, &options->delay, complaint))
         return true;
     return complain(complaint,
                     "--delay: '%s' is neither a time (720us, 100ms) nor a multiple (10x)", text);
@@ -140,7 +141,7 @@ static bool read_option(int key, struct bench_options *options, struct complaint
         return options->skip_host || options->skip_choir ||
                complain(complaint, "--only: '%s' is neither choir nor host", optarg);
     case 'r':
-        return options_seconds("--time", optarg, &options->row_seconds, complaint);
+        return duration_parse("--time", optarg, &options->row_seconds, complaint);
     case 'g': {
         static const char *const names[] = {"ring", "faces", "cube"};
         int graph = word_find(word_of(optarg), names, LENGTH(names));

@@ -121,23 +121,3 @@ bool options_sizes(const char *text, struct sizes *sizes, struct complaint *comp
             return false;
     return true;
 }
-
-bool options_seconds(const char *option, const char *text, double *seconds,
-                     struct complaint *complaint)
-{
-    static const struct {
-        const char *name;
-        double seconds;
-    } units[] = {{"", 1},      {"s", 1},  {"ms", 1e-3}, {"us", 1e-6}, {"µs", 1e-6},
-                 {"ns", 1e-9}, {"m", 60}, {"min", 60},  {"h", 3600}};
-    char *unit = NULL;
-    double number = strtod(text, &unit);
-    unit += strspn(unit, " ");
-    for (size_t i = 0; i < LENGTH(units); i++) {
-        *seconds = number * units[i].seconds;
-        if (strcasecmp(unit, units[i].name) == 0 && *seconds > 0 && *seconds <= 24 * 3600)
-            return true;
-    }
-    return complain(complaint, "%s: '%s' is no time above 0 and up to 24h; write 720us, 5ms or 30s",
-                    option, text);
-}

@@ -51,10 +51,6 @@ int options_refuse(const char *command, const struct complaint *complaint);
 /* Reads sizes and doubling ranges, separated by commas: "8:16M" or "8,1000,4K:64K". */
 bool options_sizes(const char *text, struct sizes *sizes, struct complaint *complaint);
 
-/* Reads a time above zero and up to a day: "720us", "100 ms", "2min", or a number of seconds. */
-bool options_seconds(const char *option, const char *text, double *seconds,
-                     struct complaint *complaint);
-
 /* Copies the next item of a list with commas, without the spaces around it, and moves `list` on,
  * to NULL after the last. False at the end. An item that is too long ends in "...". */
 struct item {

@@ -1,5 +1,6 @@
 #include "common/tune_options.h"
 
+#include "base/duration.h"
 #include "select/names.h"
 
 #include <string.h>
@@ -23,7 +24,7 @@ static bool read_option(int key, struct tune_options *options, struct complaint 
         options->output = optarg;
         return true;
     case 'b':
-        return options_seconds("--budget", optarg, &options->budget, complaint);
+        return duration_parse("--budget", optarg, &options->budget, complaint);
     case 'f':
         options->from = optarg;
         return true;

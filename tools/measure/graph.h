@@ -8,8 +8,11 @@
 
 int graph_degree(enum graph_kind graph);
 
-/* The rank whose block of this number comes to us, as ours of the same number. */
-int graph_source(enum graph_kind graph, int block);
+/* Where the block of this number comes from. */
+struct origin {
+    int rank, block;
+};
+struct origin graph_origin(enum graph_kind graph, int block);
 
 /* Collective: a communicator with the ranks of `comm` in their order, and these edges. */
 MPI_Comm graph_create(enum graph_kind graph, MPI_Comm comm);

@@ -218,11 +218,13 @@ bool work_check(const struct work *work, const struct pattern *pattern, const st
     int source = collective == BCAST || scatters(collective) ? slot->root : 0;
     for (size_t done = 0; done < work->output_bytes; done += work->block, source++) {
         size_t start = pattern_start(slot->number, source) + skipped;
-        if (collective_follows_edges(collective))
-            start = pattern_start(slot->number, graph_source(work->style.graph, source)) +
-                    (own_part ? done : 0);
-        else if (!work_sends(work, source, job.rank))
+        if (collective_follows_edges(collective)) {
+            struct origin origin = graph_origin(work->style.graph, source);
+            start = pattern_start(slot->number, origin.rank) +
+                    (own_part ? (size_t)origin.block * work->block : 0);
+        } else if (!work_sends(work, source, job.rank)) {
             continue;
+        }
         const char *block = packed_block(work, slot->output, done / work->block);
         *offset = done + sequence_compare(right, start, block, work->block);
         if (*offset < done + work->block)

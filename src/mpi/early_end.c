@@ -1,0 +1,126 @@
+#include "mpi/early_end.h"
+
+#include "call/drivers.h"
+#include "host/message.h"
+#include "mpi/gather_report.h"
+#include "mpi/startup.h"
+
+#include <errno.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+static char *destination;
+static pid_t owner; /* a forked child has the handler, but no thread and no report */
+static struct sigaction programs;
+
+/* Rank 0 writes from a thread, since the signal may have stopped the program inside malloc. */
+static pthread_t writer;
+static sem_t wanted;
+static atomic_bool has_writer, holds_signal;
+
+void early_end_report(const char *cause)
+{
+    struct complaint complaint;
+    const struct support *support = destination ? startup_support(&complaint) : NULL;
+    if (support)
+        report_abandon(cause, destination, support);
+}
+
+static void on_signal(int number, siginfo_t *information, void *context);
+
+static bool handler_is_ours(void)
+{
+    struct sigaction now;
+    return sigaction(SIGTERM, NULL, &now) == 0 && now.sa_flags & SA_SIGINFO &&
+           now.sa_sigaction == on_signal;
+}
+
+static void give_signal_back(void)
+{
+    if (handler_is_ours())
+        sigaction(SIGTERM, &programs, NULL);
+}
+
+static void pass_signal_on(void)
+{
+    give_signal_back();
+    kill(getpid(), SIGTERM);
+}
+
+static void on_signal(int number, siginfo_t *information, void *context)
+{
+    /* A launcher kills all ranks as soon as one has died. */
+    static const struct timespec time_for_rank_0 = {.tv_nsec = 300000000};
+    int cause = errno;
+    bool writes = has_writer && getpid() == owner;
+    /* If not, the program has set a handler since, which calls the one that it found. */
+    bool is_first = handler_is_ours();
+    if (writes) {
+        holds_signal |= is_first;
+        sem_post(&wanted);
+    } else if (is_first) {
+        if (getpid() == owner)
+            nanosleep(&time_for_rank_0, NULL);
+        pass_signal_on();
+    }
+    if (!is_first && programs.sa_handler != SIG_DFL)
+        programs.sa_flags &SA_SIGINFO ? programs.sa_sigaction(number, information, context)
+                                      : programs.sa_handler(number);
+    errno = cause;
+}
+
+static void *write_when_wanted(void *unused)
+{
+    while (has_writer) {
+        if (sem_wait(&wanted) == 0 && has_writer)
+            early_end_report("SIGTERM");
+        if (atomic_exchange(&holds_signal, false))
+            pass_signal_on();
+    }
+    return unused;
+}
+
+/* For a program whose own handler, set after ours, calls exit(). */
+static void on_exit_of_rank_0(void)
+{
+    if (has_writer && getpid() == owner)
+        early_end_report("exit before MPI_Finalize");
+}
+
+void early_end_open(const char *path)
+{
+    size_t length = job.rank == 0 ? strlen(path) : 0;
+    host.Bcast(&length, sizeof length, host.byte, 0, message_world);
+    destination = startup_allocate(length + 1, 1);
+    if (job.rank == 0)
+        memcpy(destination, path, length + 1);
+    host.Bcast(destination, (int)length, host.byte, 0, message_world);
+#ifdef CHOIR_SIMULATED
+    return; /* all ranks are one process */
+#endif
+    owner = getpid();
+    if (job.rank == 0) {
+        sem_init(&wanted, 0, 0);
+        has_writer = true;
+        has_writer = drivers_spawn(&writer, write_when_wanted);
+        atexit(on_exit_of_rank_0);
+    }
+    struct sigaction ours = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
+    if (sigaction(SIGTERM, NULL, &programs) == 0 && programs.sa_handler != SIG_IGN)
+        sigaction(SIGTERM, &ours, NULL);
+}
+
+void early_end_close(void)
+{
+    give_signal_back();
+    if (!atomic_exchange(&has_writer, false))
+        return;
+    sem_post(&wanted);
+    pthread_join(writer, NULL);
+    if (atomic_exchange(&holds_signal, false))
+        pass_signal_on();
+}

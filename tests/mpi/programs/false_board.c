@@ -1,0 +1,27 @@
+/* Shows boards that no rank would, prints "ready", and waits for the end of its input. */
+#include "base/scramble.h"
+#include "report/board.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+int main(void)
+{
+    static struct board board;
+    for (uint64_t seed = 0; seed < 40; seed++) {
+        for (size_t word = 0; word < sizeof board / 8; word++) {
+            uint64_t bits = scramble(seed << 32 | word);
+            memcpy((char *)&board + 8 * word, &bits, 8);
+        }
+        board.head.format = seed % 8 ? BOARD_FORMAT : board.head.format;
+        board.head.rows_used = seed % 4 ? 50 : board.head.rows_used;
+        size_t bytes = seed % 5 ? sizeof board : 8 * seed;
+        if (write(memfd_create(BOARD_NAME, 0), &board, bytes) != (ssize_t)bytes)
+            return 1;
+    }
+    puts("ready");
+    fflush(stdout);
+    return getchar() != EOF;
+}

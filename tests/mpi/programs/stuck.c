@@ -1,0 +1,91 @@
+/* A job that hangs, or is to be ended from outside. Rank 0 prints "ready" shortly before.
+ *
+ *   stuck CALL LATE [HANDLER]
+ *
+ * After three allreduces, the ranks in the list LATE sleep, and the others make CALL. With HANDLER,
+ * the program catches SIGTERM: see set_handler(). */
+#include <mpi.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static volatile sig_atomic_t told_to_stop;
+static struct sigaction found;
+
+static void note(int number)
+{
+    told_to_stop = number;
+}
+
+static void note_and_pass_on(int number, siginfo_t *information, void *context)
+{
+    note(number);
+    if (found.sa_flags & SA_SIGINFO)
+        found.sa_sigaction(number, information, context);
+}
+
+static void set_handler(const char *kind)
+{
+    struct sigaction own = {.sa_handler = note};
+    if (strcmp(kind, "chains") == 0)
+        own = (struct sigaction){.sa_sigaction = note_and_pass_on, .sa_flags = SA_SIGINFO};
+    sigaction(SIGTERM, &own, &found);
+}
+
+static void make(const char *call, MPI_Comm half, bool is_late)
+{
+    double values[64] = {0};
+    MPI_Request request;
+    if (strcmp(call, "overlap") == 0) {
+        /* A request may stay open for as long as the program likes. */
+        if (is_late)
+            sleep(2);
+        MPI_Ibarrier(MPI_COMM_WORLD, &request);
+        for (int done = false; !done; usleep(1000))
+            MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+    } else if (is_late) {
+        while (!told_to_stop)
+            usleep(1000);
+    } else if (strcmp(call, "ibarrier") == 0) {
+        MPI_Ibarrier(MPI_COMM_WORLD, &request);
+        MPI_Wait(&request, MPI_STATUS_IGNORE); // NOLINT(clang-analyzer-optin.mpi.MPI-Checker)
+    } else if (strcmp(call, "gather") == 0) {
+        MPI_Gather(values, 1, MPI_DOUBLE, values + 1, 1, MPI_DOUBLE, 0, MPI_COMM_WORLD);
+        sleep(60);
+    } else {
+        MPI_Allreduce(values, values + 2, 2, MPI_DOUBLE, MPI_SUM,
+                      strcmp(call, "half") == 0 ? half : MPI_COMM_WORLD);
+        MPI_Barrier(MPI_COMM_WORLD);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    const char *handler = argc > 3 ? argv[3] : "";
+    if (strcmp(handler, "first") == 0)
+        set_handler(handler);
+    int rank;
+    MPI_Init(&argc, &argv);
+    if (*handler && strcmp(handler, "first") != 0)
+        set_handler(handler);
+    MPI_Comm half;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_split(MPI_COMM_WORLD, rank % 2, rank, &half);
+    MPI_Comm_set_name(half, rank % 2 ? "odd\033[2J" : "even");
+    printf("rank %d is process %d\n", rank, (int)getpid());
+    fflush(stdout);
+    for (int call = 0, sum = 0; call < 3; call++)
+        MPI_Allreduce(&rank, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+    if (rank == 0)
+        puts("ready");
+    fflush(stdout);
+    make(argv[1], half, strchr(argv[2], '0' + rank));
+    if (told_to_stop)
+        printf("rank %d was told to stop\n", rank);
+    if (told_to_stop && strcmp(handler, "exits") == 0)
+        return usleep(rank ? 500000 : 0);
+    return MPI_Finalize();
+}

@@ -1,0 +1,3 @@
+# Jobs that hang or are ended.
+mpi_test(status SCRIPT check-status)
+mpi_test(early_ends SCRIPT check-early-ends)

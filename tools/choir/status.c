@@ -1,0 +1,102 @@
+#include "base/words.h"
+#include "choir/commands.h"
+#include "common/options.h"
+#include "status/groups.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+static const char help[] =
+    "Usage: choir status [PID] [--json]\n\n"
+    "Shows which collective each rank of your jobs on this node is in, and for how long. Ranks in\n"
+    "the same call form a group, and the smallest group comes first. The job is not disturbed.\n\n"
+    "  PID     only the job that this process is a rank of, or has launched\n"
+    "  --json  the same for a script\n";
+
+struct request {
+    size_t process; /* 0 for any */
+    bool json, help;
+};
+
+static bool parse(int argc, char **argv, struct request *request, struct complaint *complaint)
+{
+    static const struct option options[] = {
+        {"json", no_argument, NULL, 'j'}, {"help", no_argument, NULL, 'h'}, {0}};
+    options_begin();
+    for (int key = 0; (key = options_next(argc, argv, ":h", options, complaint)) != -1;)
+        if (key == 'j')
+            request->json = true;
+        else if (key == 'h')
+            return request->help = true;
+        else
+            return false;
+    if (argc - optind > 1)
+        return complain(complaint, "give at most one process id, not %d", argc - optind);
+    return optind == argc ||
+           (word_count(word_of(argv[optind]), INT_MAX, &request->process) && request->process) ||
+           complain(complaint, "'%s' is no process id", argv[optind]);
+}
+
+static bool is_wanted(const struct request *request, const struct group *groups, size_t count)
+{
+    for (const struct group *group = groups; request->process && group < groups + count; group++)
+        for (size_t i = 0; i < group->count; i++)
+            if (process_descends_from(group->members[i].process, (int)request->process))
+                return true;
+    return !request->process;
+}
+
+static bool show(const struct request *request, const struct group *groups, size_t count,
+                 struct complaint *complaint)
+{
+    json_t *jobs = json_array();
+    size_t shown = 0;
+    bool good = jobs;
+    for (size_t first = 0, own = 0; good && first < count; first += own) {
+        own = groups_of_job(groups + first, count - first);
+        if (!is_wanted(request, groups + first, own))
+            continue;
+        if (shown++ && !request->json)
+            putchar('\n');
+        good = request->json ? !json_array_append_new(jobs, groups_to_json(groups + first, own))
+                             : groups_print(stdout, groups + first, own);
+    }
+    json_t *document = json_pack("{si so}", "format", 1, "jobs", jobs);
+    good = good && document;
+    bool found = shown || !request->process;
+    if (good && found && request->json) {
+        json_dumpf(document, stdout, JSON_INDENT(1) | JSON_REAL_PRECISION(9));
+        putchar('\n');
+    } else if (good && found && !shown) {
+        puts("No job of yours is running with choir on this node.");
+    }
+    json_decref(document);
+    if (!good)
+        return complain(complaint, "out of memory");
+    return found || complain(complaint,
+                             "process %zu is no rank or launcher of a job of yours that runs with "
+                             "choir on this node",
+                             request->process);
+}
+
+int command_status(int argc, char **argv)
+{
+    struct request request = {0};
+    struct complaint complaint;
+    if (!parse(argc, argv, &request, &complaint))
+        return options_refuse("status", &complaint);
+    if (request.help)
+        return options_help(help);
+
+    struct sightings sightings = {0};
+    bool done = sightings_collect(&sightings, &complaint);
+    struct group *groups = calloc(sightings.count + 1, sizeof *groups);
+    if (done)
+        done = groups ? show(&request, groups, groups_make(&sightings, groups), &complaint)
+                      : complain(&complaint, "out of memory");
+    free(groups);
+    free(sightings.all);
+    if (!done)
+        notice("%s", complaint.text);
+    return done ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,79 @@
+#include "status/groups.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static int compare_keys(const uint64_t *a, const uint64_t *b, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (a[i] != b[i])
+            return a[i] < b[i] ? -1 : 1;
+    return 0;
+}
+
+static int compare_calls(const struct sighting *a, const struct sighting *b)
+{
+    const uint64_t keys[][7] = {
+        {a->job, a->identity, a->number, a->where, a->has_call, a->call.call, a->call.bytes},
+        {b->job, b->identity, b->number, b->where, b->has_call, b->call.call, b->call.bytes}};
+    return compare_keys(keys[0], keys[1], 7);
+}
+
+static int compare_sightings(const void *first, const void *second)
+{
+    const struct sighting *a = first, *b = second;
+    int order = compare_calls(a, b);
+    return order ? order : a->rank - b->rank;
+}
+
+/* The fewest first. Of equals, those that are in no call hold up those that are. */
+static int compare_groups(const void *first, const void *second)
+{
+    const struct group *groups[] = {first, second};
+    uint64_t keys[2][5];
+    for (int i = 0; i < 2; i++) {
+        const struct sighting *member = groups[i]->members;
+        const uint64_t key[] = {member->job, groups[i]->count, member->where <= IN_HOST,
+                                member->number, (uint64_t)member->rank};
+        memcpy(keys[i], key, sizeof key);
+    }
+    return compare_keys(keys[0], keys[1], 5);
+}
+
+/* Only a rank that has waited long shows a name. */
+static void share_names(struct sighting *all, size_t count)
+{
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        struct sighting named = all[first];
+        for (; end < count && all[end].job == named.job && all[end].identity == named.identity;
+             end++)
+            named = *named.name ? named : all[end];
+        for (size_t i = first; named.identity && i < end; i++)
+            memcpy(all[i].name, named.name, sizeof named.name);
+    }
+}
+
+size_t groups_make(struct sightings *sightings, struct group *groups)
+{
+    struct sighting *all = sightings->all;
+    size_t count = 0;
+    if (!sightings->count)
+        return 0;
+    qsort(all, sightings->count, sizeof *all, compare_sightings);
+    share_names(all, sightings->count);
+    for (size_t i = 0; i < sightings->count; i++)
+        if (i && compare_calls(&all[i - 1], &all[i]) == 0)
+            groups[count - 1].count++;
+        else
+            groups[count++] = (struct group){&all[i], 1};
+    qsort(groups, count, sizeof *groups, compare_groups);
+    return count;
+}
+
+size_t groups_of_job(const struct group *groups, size_t count)
+{
+    size_t same = 0;
+    while (same < count && groups[same].members->job == groups->members->job)
+        same++;
+    return same;
+}

@@ -1,0 +1,149 @@
+/* A job's groups as text and as JSON. */
+#include "report/labels.h"
+#include "report/phrases.h"
+#include "report/table.h"
+#include "status/groups.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* Of a call that the host got unexamined, only the name is known. */
+static struct phrase call_of(const struct sighting *sighting)
+{
+    struct phrase phrase = phrase_of_call(sighting->call);
+    if (!sighting->number)
+        snprintf(phrase.text, sizeof phrase.text, "%s",
+                 collective_name(signature_collective(sighting->call)));
+    return phrase;
+}
+
+/* An identity holds the world rank of the communicator's first rank, and a count of that one's. */
+static struct phrase communicator_of(const struct sighting *sighting)
+{
+    struct phrase phrase = {"another communicator"};
+    if (*sighting->name)
+        snprintf(phrase.text, sizeof phrase.text, "%s", sighting->name);
+    else if (sighting->identity)
+        snprintf(phrase.text, sizeof phrase.text,
+                 "communicator %" PRIu64 ".%" PRIu32 " of %d ranks", (sighting->identity >> 32) - 1,
+                 (uint32_t)sighting->identity, sighting->size);
+    return phrase;
+}
+
+static void print_whereabouts(FILE *out, const struct group *group)
+{
+    static const char *const texts[] = {[IN_CHOIR] = "in",
+                                        [IN_HOST] = "in the host's",
+                                        [OUTSIDE] = "in no collective",
+                                        [IN_FINALIZE] = "in or past MPI_Finalize"};
+    const struct sighting *first = group->members;
+    bool inside = first->where <= IN_HOST;
+    fputs(texts[first->where], out);
+    if (first->has_call)
+        fprintf(out, "%s %s", inside ? "" : ", after", call_of(first).text);
+    if (first->number)
+        fprintf(out, ", call %" PRIu64, first->number);
+    if (first->has_call)
+        fprintf(out, " on %s", communicator_of(first).text);
+    double least = INFINITY, most = 0;
+    for (size_t i = 0; i < group->count; i++) {
+        least = fmin(least, group->members[i].seconds);
+        most = fmax(most, group->members[i].seconds);
+    }
+    if (inside && most < 0.1)
+        fputs(", for under 0.1 s", out);
+    else if (inside && most - least < 0.1)
+        fprintf(out, ", for %.1f s", most);
+    else if (inside)
+        fprintf(out, ", for %.1f to %.1f s", least, most);
+}
+
+static void print_list(FILE *out, const char *label, const struct group *group, bool of_processes,
+                       int *numbers)
+{
+    enum {
+        RUNS_ON_A_LINE = 6 /* a phrase has room for so many */
+    };
+    for (size_t i = 0; i < group->count; i++)
+        numbers[i] = of_processes ? group->members[i].process : group->members[i].rank;
+    for (size_t first = 0, end = 0; first < group->count; first = end) {
+        for (int runs = 0; end < group->count; end++)
+            if ((end == first || numbers[end] - 1 != numbers[end - 1]) && ++runs > RUNS_ON_A_LINE)
+                break;
+        fprintf(out, "      %-6s%s\n", first ? "" : label,
+                phrase_of_numbers(numbers + first, end - first).text);
+    }
+}
+
+static size_t count_processes(const struct group *groups, size_t count, int *seen)
+{
+    size_t processes = 0;
+    for (const struct group *group = groups; group < groups + count; group++)
+        for (size_t i = 0, at = 0; i < group->count; i++, at = 0) {
+            while (at < processes && seen[at] != group->members[i].process)
+                at++;
+            seen[at] = group->members[i].process;
+            processes += at == processes;
+        }
+    return processes;
+}
+
+bool groups_print(FILE *out, const struct group *groups, size_t count)
+{
+    size_t sightings = 1;
+    for (size_t i = 0; i < count; i++)
+        sightings += groups[i].count;
+    int *numbers = calloc(sightings, sizeof *numbers);
+    if (!numbers)
+        return false;
+    fprintf(out, "%s: %zu of %d rank%s on this node\n", groups->members->program,
+            count_processes(groups, count, numbers), groups->members->ranks,
+            plural(groups->members->ranks));
+    for (const struct group *group = groups; group < groups + count; group++) {
+        fprintf(out, "  %zu rank%s ", group->count, plural((double)group->count));
+        print_whereabouts(out, group);
+        fputc('\n', out);
+        print_list(out, "ranks", group, false, numbers);
+        print_list(out, "pids", group, true, numbers);
+    }
+    free(numbers);
+    return true;
+}
+
+static json_t *group_to_json(const struct group *group)
+{
+    static const char *const states[] = {[IN_CHOIR] = "in choir",
+                                         [IN_HOST] = "in host",
+                                         [OUTSIDE] = "outside",
+                                         [IN_FINALIZE] = "finalizing"};
+    const struct sighting *first = group->members;
+    json_t *ranks = json_array();
+    for (const struct sighting *member = first; ranks && member < first + group->count; member++)
+        if (json_array_append_new(
+                ranks,
+                json_pack("{si si so*}", "rank", member->rank, "pid", member->process, "seconds",
+                          member->where <= IN_HOST ? json_real(member->seconds) : NULL))) {
+            json_decref(ranks);
+            return NULL;
+        }
+    struct phrase arguments = call_of(first), communicator = communicator_of(first);
+    const char *call = call_name(signature_collective(first->call), signature_form(first->call));
+    return json_pack(
+        "{ss ss* ss* ss* so* so}", "state", states[first->where], "call",
+        first->has_call ? call : NULL, "description", first->has_call ? arguments.text : NULL,
+        "communicator", first->has_call ? communicator.text : NULL, "count",
+        first->number ? json_integer((json_int_t)first->number) : NULL, "ranks", ranks);
+}
+
+json_t *groups_to_json(const struct group *groups, size_t count)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; list && i < count; i++)
+        if (json_array_append_new(list, group_to_json(&groups[i]))) {
+            json_decref(list);
+            return NULL;
+        }
+    return json_pack("{ss si so}", "program", groups->members->program, "ranks",
+                     groups->members->ranks, "groups", list);
+}

@@ -1,0 +1,176 @@
+#include "status/sightings.h"
+
+#include "base/arithmetic.h"
+#include "base/clock.h"
+#include "report/phrases.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    READS_OF_A_BUSY_BOARD = 3
+};
+
+/* Both a terminal and JSON take that. */
+static void keep_to_ascii(char *text, size_t room)
+{
+    text[room - 1] = '\0';
+    for (; *text; text++)
+        if ((unsigned char)*text < ' ' || (unsigned char)*text > '~')
+            *text = '?';
+}
+
+static void read_fact(int process, const char *name, char *text, size_t room)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/%s", process, name);
+    FILE *file = fopen(path, "re");
+    text[file ? fread(text, 1, room - 1, file) : 0] = '\0';
+    if (file)
+        fclose(file);
+}
+
+static int parent_of(int process)
+{
+    char text[512];
+    read_fact(process, "status", text, sizeof text);
+    const char *line = strstr(text, "\nPPid:");
+    return line ? (int)strtol(line + strlen("\nPPid:"), NULL, 10) : 0;
+}
+
+bool process_descends_from(int process, int ancestor)
+{
+    while (process > 0 && process != ancestor)
+        process = parent_of(process);
+    return process == ancestor;
+}
+
+static bool add(struct sightings *sightings, struct sighting sighting)
+{
+    if (sightings->count == sightings->room) {
+        struct sighting *all = reallocarray(sightings->all, 2 * sightings->room + 64, sizeof *all);
+        if (!all)
+            return false;
+        *sightings = (struct sightings){all, sightings->count, 2 * sightings->room + 64};
+    }
+    sightings->all[sightings->count++] = sighting;
+    return true;
+}
+
+static bool shows_call(const struct board *board, size_t index)
+{
+    const struct board_row *row = &board->rows[index];
+    return (row->number || (index == HOSTS_ROW && (row->inside || row->call))) &&
+           call_is_sound(row->call) && row->size >= 0 && row->size <= board->head.ranks;
+}
+
+static struct sighting in_call(struct sighting sighting, const struct board_row *row,
+                               enum whereabouts where)
+{
+    sighting.where = where;
+    sighting.has_call = true;
+    sighting.call = (struct signature){.bytes = row->bytes, .call = row->call};
+    sighting.number = row->number;
+    sighting.identity = row->identity;
+    sighting.size = row->is_world ? sighting.ranks : row->size;
+    memcpy(sighting.name, row->name, sizeof sighting.name);
+    if (row->is_world)
+        strcpy(sighting.name, "MPI_COMM_WORLD");
+    keep_to_ascii(sighting.name, sizeof sighting.name);
+    double seconds = clock_seconds() - row->since;
+    bool is_timed = row->timed_number == row->number && seconds > 0 && seconds < 1e9;
+    sighting.seconds = is_timed && where <= IN_HOST ? seconds : 0;
+    return sighting;
+}
+
+static bool add_board(struct sightings *sightings, const struct board *board, size_t rows,
+                      int process)
+{
+    const struct board_head *head = &board->head;
+    struct sighting sighting = {head->job, head->ranks, head->rank, process,
+                                .where = head->finalizing ? IN_FINALIZE : OUTSIDE};
+    read_fact(process, "comm", sighting.program, sizeof sighting.program);
+    sighting.program[strcspn(sighting.program, "\n")] = '\0';
+    keep_to_ascii(sighting.program, sizeof sighting.program);
+    size_t before = sightings->count;
+    for (size_t index = 0; index < rows; index++)
+        if (board->rows[index].inside && shows_call(board, index) &&
+            !add(sightings,
+                 in_call(sighting, &board->rows[index], index == HOSTS_ROW ? IN_HOST : IN_CHOIR)))
+            return false;
+    if (sightings->count > before)
+        return true;
+    if (head->latest < rows && shows_call(board, head->latest))
+        sighting = in_call(sighting, &board->rows[head->latest], sighting.where);
+    return add(sightings, sighting);
+}
+
+/* How many rows it has read, or 0. A rank that is moving may change a row under the read, so two
+ * reads should agree. */
+static size_t read_board(int file, struct board copies[2])
+{
+    const struct board_head *head = &copies->head;
+    if (pread(file, copies, sizeof *head, 0) != sizeof *head)
+        return 0;
+    size_t rows = smaller(head->rows_used, BOARD_ROWS);
+    size_t bytes = offsetof(struct board, rows) + rows * sizeof *copies->rows;
+    for (int reads = 0; reads < READS_OF_A_BUSY_BOARD; reads++) {
+        if (pread(file, &copies[1], bytes, 0) != (ssize_t)bytes ||
+            pread(file, &copies[0], bytes, 0) != (ssize_t)bytes)
+            return 0;
+        if (memcmp(&copies[0], &copies[1], bytes) == 0)
+            break;
+    }
+    return head->format == BOARD_FORMAT && head->rank >= 0 && head->rank < head->ranks ? rows : 0;
+}
+
+/* -1 unless the descriptor at `path` is a board of this user's. */
+static int open_board(const char *path)
+{
+    static const char wanted[] = "/memfd:" BOARD_NAME " (deleted)";
+    char target[sizeof wanted + 1] = "";
+    struct stat facts;
+    if (readlink(path, target, sizeof wanted) < 0 || strcmp(target, wanted) != 0 ||
+        lstat(path, &facts) != 0 || facts.st_uid != geteuid())
+        return -1;
+    return open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+}
+
+/* A forked child has its parent's descriptor. */
+static bool is_inherited(const char *descriptor, int process, int file)
+{
+    char path[64];
+    struct stat own, parents;
+    snprintf(path, sizeof path, "/proc/%d/fd/%s", parent_of(process), descriptor);
+    return fstat(file, &own) == 0 && stat(path, &parents) == 0 && own.st_dev == parents.st_dev &&
+           own.st_ino == parents.st_ino;
+}
+
+bool sightings_collect(struct sightings *sightings, struct complaint *complaint)
+{
+    static struct board copies[2];
+    glob_t found;
+    if (glob("/proc/[0-9]*/fd/*", GLOB_NOSORT, NULL, &found) != 0)
+        return complain(complaint, "cannot list the processes in /proc: %s", strerror(errno));
+    bool added = true;
+    for (size_t i = 0; added && i < found.gl_pathc; i++) {
+        const char *path = found.gl_pathv[i];
+        int file = open_board(path);
+        if (file < 0)
+            continue;
+        int process = (int)strtol(path + strlen("/proc/"), NULL, 10);
+        size_t rows =
+            is_inherited(strrchr(path, '/') + 1, process, file) ? 0 : read_board(file, copies);
+        close(file);
+        added = !rows || add_board(sightings, copies, rows, process);
+    }
+    globfree(&found);
+    return added || complain(complaint, "out of memory");
+}
