@@ -9,6 +9,12 @@ enum {
     POSITIONS_OF_AN_EDGE = MOST_PIECES + PIPELINE_DEPTH + 1
 };
 
+/* An allgather's block goes to a peer once, however many edges lead there. */
+ALWAYS_INLINE bool rides_along(const struct shm_call *call, const struct edge *edge)
+{
+    return edge->repeat && collective_traits(call->problem->shape.collective)->send == ONE_BLOCK;
+}
+
 /* Moves the mark to the next edge, at or after it, that has something to move. NULL at the end. */
 ALWAYS_INLINE const struct edge *seek(const struct shm_call *call, enum direction way,
                                       struct mark *mark, struct block *block)
@@ -16,7 +22,8 @@ ALWAYS_INLINE const struct edge *seek(const struct shm_call *call, enum directio
     const struct edge_list *list = &call->problem->neighbourhood->of[way];
     for (; mark->peer < list->count; mark->peer++) {
         const struct edge *edge = &list->edges[mark->peer];
-        if (edge->peer != call->team->rank && (*block = edge_block(call->problem, way, edge)).bytes)
+        if (edge->peer != call->team->rank && !rides_along(call, edge) &&
+            (*block = edge_block(call->problem, way, edge)).bytes)
             return edge;
     }
     return NULL;
@@ -61,6 +68,10 @@ ALWAYS_INLINE bool read_piece(struct shm_call *call, const struct edge *edge, st
 {
     struct team *team = call->team;
     uint64_t position = position_of(call, edge, call->in);
+    const struct edge_list *list = &call->problem->neighbourhood->of[INWARD];
+    const struct edge *end = edge + 1;
+    for (; end < list->edges + list->count && rides_along(call, end); end++)
+        block.bytes = smaller(block.bytes, edge_block(call->problem, INWARD, end).bytes);
     if (!call->in.round && !learn_length(team, edge->peer, position, block.bytes))
         return false;
     block.bytes = team->members[edge->peer].sent;
@@ -69,6 +80,10 @@ ALWAYS_INLINE bool read_piece(struct shm_call *call, const struct edge *edge, st
     if (!data)
         return false;
     copy_to_output(call, piece.offset, cursor_flat(data), piece.bytes);
+    while (++edge < end)
+        copy_to_output(call,
+                       edge_block(call->problem, INWARD, edge).offset + piece.offset - block.offset,
+                       cursor_flat(data), piece.bytes);
     team_pass(team, position + 1);
     call->copied -= smaller(call->copied, piece.bytes);
     advance(&call->in, block, piece);
@@ -116,9 +131,10 @@ void neighbours_begin(struct shm_call *call)
 {
     size_t total = 0;
     struct block block = {0, 0};
+    const struct edge_list *lists = call->problem->neighbourhood->of;
     for (enum direction way = OUTWARD; way <= INWARD; way++)
-        for (struct mark mark = {0, 0}; seek(call, way, &mark, &block); mark.peer++)
-            total += block.bytes;
+        for (int i = 0; i < lists[way].count; i++)
+            total += edge_block(call->problem, way, &lists[way].edges[i]).bytes;
     note_footprint(call, total);
     if (seek(call, INWARD, &call->in, &block))
         expect_output(call, block);

@@ -30,8 +30,7 @@ static void are_right_on_over_1000_ranks(void **state)
     for (const struct algorithm *row = algorithms; row < algorithms + algorithm_count; row++) {
         enum collective collective = row->collective;
         bool reduces = collective_reduces(collective);
-        bool counts = collective_hides_sizes(collective) || collective == ALLGATHERV ||
-                      collective == REDUCE_SCATTER;
+        bool counts = collective_has_lists(collective);
         struct test_case test = {.collective = collective,
                                  .ranks = 1001,
                                  .root = collective_has_root(collective) ? 777 : 0,
