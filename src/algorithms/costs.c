@@ -275,7 +275,7 @@ double cost_rabenseifner(const struct terms *t)
     int runs = (int)power_of_two_above(divide_up((size_t)t->ranks, (size_t)t->radix));
     int owners = t->ranks / runs, parts = (t->ranks + runs - 1) / runs;
     double time = 0, slice = t->bytes / owners, span = parts;
-    for (int merged = 1;; merged *= parts, span *= parts, slice /= parts) {
+    for (int merged = 1;; merged *= parts) {
         double bytes = (parts - 1) * slice, latency = latency_of(t, parts, span);
         double inward = exchange(t, parts - 1, bytes * collisions(t, t->ranks), latency,
                                  share_leaving(t, parts, span));
@@ -284,6 +284,8 @@ double cost_rabenseifner(const struct terms *t)
         if (merged >= runs)
             return time;
         parts = (int)least(halving_radix(t->radix, 1), (double)runs / merged);
+        span *= parts;
+        slice /= parts;
     }
 }
 
@@ -413,7 +415,7 @@ double cost_alltoall_bruck(const struct terms *t)
 double cost_bruck_with_counts(const struct terms *t)
 {
     struct terms twice = *t;
-    bool is_long = t->bytes > KIB / 2;
+    bool is_long = 2 * t->bytes > KIB;
     twice.overhead *= 2;
     twice.bytes = is_long ? 2 : t->bytes;
     return cost_alltoall_bruck(&twice) + (is_long ? cost_straight(t) : 0);

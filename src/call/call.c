@@ -156,7 +156,7 @@ void call_start(struct call *call)
         call->entered = record_clock();
         call->sequence = call->runner == RUN_LOCAL ? 0 : call->context->calls++;
     }
-    call->running = false;
+    call->running = call->may_block = false;
     if (call->held.stand_in)
         call_fill_stand_in(call);
     if (call->short_bytes)

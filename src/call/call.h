@@ -75,6 +75,7 @@ struct call {
 
     struct header header;
     bool running;
+    bool may_block;      /* a queued call, in the host */
     struct shm_call shm; /* its `input` and `output` serve every runner */
     struct run *run;
     double entered;

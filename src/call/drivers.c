@@ -98,7 +98,8 @@ bool drivers_start_thread(void)
 {
     sem_init(&work, 0, 0);
     thread_runs = true;
-    return thread_runs = drivers_spawn(&thread, drive);
+    thread_runs = drivers_spawn(&thread, drive);
+    return thread_runs;
 }
 
 void drivers_stop_thread(void)

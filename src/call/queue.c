@@ -18,7 +18,7 @@ static enum progress advance(struct task *task)
     struct context *context = (struct context *)task;
     for (int steps = 0; steps < STEPS_PER_TURN; steps++) {
         struct call *call = context->first;
-        enum progress progress = call_step(call, false);
+        enum progress progress = call_step(call, call->may_block);
         if (progress == PROGRESS_NONE) {
             call_watch(call);
             return steps || call->error ? PROGRESS_SOME : PROGRESS_NONE;

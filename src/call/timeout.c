@@ -222,7 +222,7 @@ void timeout_expire(struct context *context, uint64_t number)
     inquiry_listen();
     if (!atomic_compare_exchange_strong(&lowest_caller, &nobody, job.rank))
         return;
-    int *numbers = malloc(3 * (size_t)job.ranks * sizeof *numbers);
+    int *numbers = calloc(3 * (size_t)job.ranks, sizeof *numbers);
     struct entry *entries = calloc((size_t)context->size, sizeof *entries);
     struct complaint missing = {"there is no memory to find out who is missing"};
     FILE *out = numbers && entries ? fmemopen(missing.text, sizeof missing.text - 1, "w") : NULL;

@@ -268,6 +268,11 @@ static void drive_before_test(int count)
 
 static int wait_one(MPI_Request *handle, MPI_Status *status)
 {
+#ifdef CHOIR_SIMULATED /* polling costs simulated time, and much real time */
+    struct request *request = active_call(handle, 0);
+    if (request && progress_task_count == 1)
+        request->call.may_block = true;
+#endif
     for (struct wait wait = wait_for(handle, 1); !nothing_in_flight(); drive_between_tests(&wait)) {
         int flag = false;
         int error = test_one(handle, &flag, status, true);

@@ -28,9 +28,11 @@ static int excusable_losses(int rounds)
 {
     int losses = -1;
     double chance = ldexp(1, -rounds);
-    for (double sum = chance; sum < 0.04; sum += chance) {
+    double sum = chance;
+    while (sum < 0.04) {
         losses++;
         chance *= (double)(rounds - losses) / (losses + 1);
+        sum += chance;
     }
     return losses;
 }

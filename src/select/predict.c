@@ -31,7 +31,7 @@ static void describe_network(struct terms *t, const struct shape *shape)
     int leaf = t->knows_switches ? (layout->nodes + layout->switches - 1) / layout->switches
                : loggp->leaf && !layout->box.dimensions ? loggp->leaf
                                                         : layout->nodes;
-    t->leaf = (int)smaller((size_t)(leaf * t->sharing), (size_t)t->ranks);
+    t->leaf = (int)smaller((size_t)leaf * (size_t)t->sharing, (size_t)t->ranks);
     t->box = layout->box.dimensions ? &layout->box : NULL;
     t->latency = loggp->latency;
     /* The reference's neighbours have a switch between them. */

@@ -30,7 +30,8 @@ enum demand {
 
 /* Plain data without pointers, so that rules can be sent as bytes. */
 struct rule {
-    int algorithm; /* index in `algorithms`, which also gives the collective */
+    int algorithm;  /* index in `algorithms`, which also gives the collective */
+    int arithmetic; /* one more than an enum arithmetic, or 0 for any */
     struct parameters parameters;
     struct range bytes, ranks, nodes;
     struct range ranks_per_node; /* on the fullest node */
@@ -41,7 +42,6 @@ struct rule {
     enum demand power_of_two;  /* the number of ranks is one */
     enum demand in_rank_order; /* each node holds consecutive ranks */
     enum demand commutative;
-    int arithmetic; /* one more than an enum arithmetic */
 };
 
 /* The names in files; NULL for WIRING_ANY. */

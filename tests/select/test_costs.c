@@ -113,7 +113,7 @@ static void every_call_has_a_finite_prediction(void **state)
                     if (!choice.algorithm)
                         fail_msg("%s of %zu B on %d ranks", collective_name(collective), bytes,
                                  layout->ranks);
-                    assert_int_equal(choice.algorithm->runner, RUN_SCHEDULE);
+                    assert_true(choice.algorithm && choice.algorithm->runner == RUN_SCHEDULE);
                     assert_null(algorithm_obstacle(choice.algorithm, &shape));
                 }
         layout_destroy(layout);

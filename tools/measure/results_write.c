@@ -105,7 +105,7 @@ static json_t *results_json(const struct results *results)
         put(document, "offset", json_integer((json_int_t)options->offset));
     if (options->after || options->first)
         put(document, options->first ? "first" : "after",
-            json_integer((json_int_t)(options->after + options->first)));
+            json_integer((json_int_t)options->after + (json_int_t)options->first));
     json_t *limits = json_object();
     if (results_line(results) > 0)
         put(limits, "line_seconds", json_real(results_line(results)));
