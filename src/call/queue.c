@@ -8,7 +8,11 @@
 
 enum {
     /* Bounds the time that one turn takes from the program, or from the other contexts. */
+#ifdef CHOIR_SIMULATED
+    STEPS_PER_TURN = 1, /* a further one would poll, which costs simulated time */
+#else
     STEPS_PER_TURN = 32,
+#endif
     /* With a thread, a call that is longer than waking it takes is left to the thread. */
     WORTH_WAKING = 32 * KIB
 };
