@@ -92,6 +92,10 @@ static int64_t release_of_this_rank(void)
 /* All releases must keep to these calls, or they will not know each other. */
 int startup_shake_hands(bool *same)
 {
+#ifdef CHOIR_SIMULATED /* all ranks are one program */
+    *same = true;
+    return MPI_SUCCESS;
+#endif
     double deadline = clock_seconds() + patience();
     int64_t own[2] = {release_of_this_rank(), -release_of_this_rank()}, highest[2];
     MPI_Request request;
