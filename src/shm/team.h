@@ -147,6 +147,17 @@ static inline size_t team_slot(uint64_t position, bool in_pass)
     return in_pass ? RING_SLOTS + position % PASS_SLOTS : position % RING_SLOTS;
 }
 
+/* A chunk that one thread sends off may come back to another. What orders the two lies in other
+ * processes, out of ThreadSanitizer's sight. */
+#ifdef __SANITIZE_THREAD__
+#include <sanitizer/tsan_interface.h>
+#define CHUNK_LEAVES(node) __tsan_release(&(node)->migrating)
+#define CHUNK_ARRIVES(node) __tsan_acquire(&(node)->migrating)
+#else
+#define CHUNK_LEAVES(node) (void)0
+#define CHUNK_ARRIVES(node) (void)0
+#endif
+
 /* A post between team_reserve() and team_publish(). */
 struct post {
     char *data; /* NULL: no room yet */
@@ -189,6 +200,8 @@ ALWAYS_INLINE void team_publish(struct team *team, struct post post, uint64_t po
         slot->outside.migrates = post.migrates;
         slot->outside.whole = team->whole;
     }
+    if (post.migrates)
+        CHUNK_LEAVES(team->node);
     slot->label = team->label | (uint32_t)post.bytes;
     /* Release: whoever sees the stamp sees the data. */
     atomic_store_explicit(&slot->stamp, position, memory_order_release);
@@ -234,6 +247,7 @@ ALWAYS_INLINE const char *team_peek(struct team *team, int writer, uint64_t posi
         segment_map_chunk(team->node, slot->outside.where);
     struct member *member = &team->members[writer];
     if (slot->outside.migrates && member->visit != position) {
+        CHUNK_ARRIVES(team->node);
         member->visit = position;
         team->visitors[team->visitor_count++] = slot->outside.where;
     }
