@@ -7,7 +7,7 @@
 #include "call/timeout.h"
 
 enum {
-    /* Bounds the time that one turn takes from the program, or from the other contexts. */
+/* Bounds the time that one turn takes from the program, or from the other contexts. */
 #ifdef CHOIR_SIMULATED
     STEPS_PER_TURN = 1, /* a further one would poll, which costs simulated time */
 #else
