@@ -66,7 +66,7 @@ check-address: test-packages ## the tests under AddressSanitizer and UBSan
 check-thread: test-packages ## the engine and the shared-memory protocol under ThreadSanitizer
 	tests/sanitizers/check-sanitizer thread
 
-check-apps: build-openmpi ## eight real programs, alone and with choir, with times
+check-apps: build-openmpi ## real programs, alone and with choir, with times
 	@scripts/install-packages $(APPLICATION_PACKAGES)
 	tests/apps/check-apps build/openmpi/bin/choir
 
