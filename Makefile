@@ -25,7 +25,7 @@ COMPILER_smpi = smpicc
 CTEST = ctest --output-on-failure --no-tests=error
 
 # The quick tests that rest most on what a host does. `make check-hosts` runs all on every host.
-HOST_SENSITIVE = fortran|blocked|blocking|handles|company|requests|progress|arguments|cursor|loading|flat_memory|one_buffer|mistakes.fatal|(node|nodes|outcomes|operations).2$$
+HOST_SENSITIVE = fortran|learning.(2|ends)|blocked|blocking|handles|company|requests|progress|arguments|cursor|loading|flat_memory|one_buffer|mistakes.fatal|(node|nodes|outcomes|operations).2$$
 
 # Open MPI refuses to start as root without these.
 export OMPI_ALLOW_RUN_AS_ROOT = 1

@@ -19,19 +19,14 @@ int poolings_open(void)
     return host.Op_create(pool_words, true, &pool);
 }
 
-int pooling_start(struct pooling *pooling, struct turn_times *turns, MPI_Comm comm)
+static void list(struct pooling *pooling)
 {
-    int error = host.Iallreduce(MPI_IN_PLACE, turns, MOST_TURNS * (sizeof *turns / sizeof(int64_t)),
-                                MPI_INT64_T, pool, comm, &pooling->request);
-    if (error)
-        return error;
     lock_take(&lock);
     if ((pooling->next = under_way))
         under_way->link = &pooling->next;
     pooling->link = &under_way;
     under_way = pooling;
     lock_give(&lock);
-    return MPI_SUCCESS;
 }
 
 static void unlist(struct pooling *pooling)
@@ -41,6 +36,31 @@ static void unlist(struct pooling *pooling)
         pooling->next->link = pooling->link;
     pooling->link = NULL;
     lock_give(&lock);
+}
+
+/* Only while no other thread can call MPI. MPICH keeps a communicator whose free we did not see
+ * until its requests are gone, so the test that ends a pooling may end its owner too. */
+static void collect_finished(void)
+{
+    for (struct pooling *pooling = under_way, *next; pooling; pooling = next) {
+        MPI_Request request = pooling->request;
+        int done = false;
+        next = pooling->next;
+        unlist(pooling);
+        if (!host.Test(&request, &done, MPI_STATUS_IGNORE) && !done)
+            list(pooling);
+    }
+}
+
+int pooling_start(struct pooling *pooling, struct turn_times *turns, MPI_Comm comm)
+{
+    if (!job.threads)
+        collect_finished();
+    int error = host.Iallreduce(MPI_IN_PLACE, turns, MOST_TURNS * (sizeof *turns / sizeof(int64_t)),
+                                MPI_INT64_T, pool, comm, &pooling->request);
+    if (!error)
+        list(pooling);
+    return error;
 }
 
 int pooling_wait(struct pooling *pooling, struct context *context)
@@ -76,10 +96,7 @@ int pooling_wait(struct pooling *pooling, struct context *context)
 void poolings_close(void)
 {
     const double deadline = clock_seconds() + 2;
-    for (unsigned turns = 0; under_way && clock_seconds() < deadline; progress_idle(&turns)) {
-        int done = false;
-        if (host.Test(&under_way->request, &done, MPI_STATUS_IGNORE) || done)
-            unlist(under_way);
-    }
+    for (unsigned turns = 0; under_way && clock_seconds() < deadline; progress_idle(&turns))
+        collect_finished();
     host.Op_free(&pool);
 }

@@ -5,10 +5,12 @@ set(kinds every_collective more_kinds_than_are_kept short_lived_communicators)
 
 mpi_test(learning.2 -l ${driven} -e CHOIR_NODES=0,1 ${raced} -c ".network.bandwidth > 0"
   ./test_learning ${kinds} scatter_with_room_to_spare)
+mpi_test(learning.ends -l -e CHOIR_NODES=0,1 -c "because(\"on trial\") > 0" ./test_learning
+  communicators_end)
 mpi_test(learning.nodes WIDE -l -n 5 -e CHOIR_NODES=0,1,2,3,0 ${raced}
   -c "any(.races[]; .ranks == 3)" ./test_learning ${kinds})
-mpi_test(learning.node WIDE -l -n 3 -c "${tried} >= 11" ./test_learning every_collective cores=2
-  amount=4000 calls=1800)
+mpi_test(learning.node WIDE -l -n 3 -c "${tried} >= 16" ./test_learning every_collective cores=2
+  amount=4000 calls=1800 apart=1)
 mpi_test(learning.node_scatter -l -c "any(.races[]; .collective == \"scatter\")"
   ./test_learning scatter_with_room_to_spare calls=9000)
 mpi_test(learning.threads WIDE -l -n 3 -e CHOIR_NODES=0,1,2 -c "because(\"on trial\") > 0"

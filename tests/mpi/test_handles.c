@@ -1,18 +1,6 @@
 /* Every way in which a handle dies, and errors that meet our requests in an array. */
 #include "harness/trial.h"
 
-#include <dlfcn.h>
-
-/* The host's own function, as ctypes or a plug-in with RTLD_DEEPBIND reaches it. */
-#define UNSEEN(name) ((__typeof__(name) *)hosts_function(#name))
-
-static void *hosts_function(const char *name)
-{
-    Dl_info place;
-    expect(dladdr(dlsym(RTLD_DEFAULT, "PMPI_Comm_rank"), &place), "there is no host");
-    return dlsym(dlopen(place.dli_fname, RTLD_LAZY), name);
-}
-
 static struct plan plan_on_world(enum collective collective, enum form form, ptrdiff_t amount)
 {
     return (struct plan){.comm = MPI_COMM_WORLD, collective, form, WORDS, amount, .even = true};

@@ -64,10 +64,17 @@ static void repeat(MPI_Comm comm, enum collective collective, ptrdiff_t amount, 
     }
 }
 
+/* With `apart`, each has a communicator, so that earlier races do not put off its own. */
 static void every_collective(void)
 {
-    for (enum collective collective = 0; collective < GLOBAL_COLLECTIVES; collective++)
-        repeat(MPI_COMM_WORLD, collective, option("amount", 40), (int)option("calls", 130));
+    for (enum collective collective = 0; collective < GLOBAL_COLLECTIVES; collective++) {
+        MPI_Comm comm = MPI_COMM_WORLD;
+        if (option("apart", 0))
+            MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+        repeat(comm, collective, option("amount", 40), (int)option("calls", 130));
+        if (comm != MPI_COMM_WORLD)
+            MPI_Comm_free(&comm);
+    }
 }
 
 static void more_kinds_than_are_kept(void)
@@ -90,6 +97,38 @@ static void short_lived_communicators(void)
         repeat(half, BCAST, 100, 5);
     }
     MPI_Comm_free(&half);
+}
+
+static int note_end(MPI_Comm comm, int key, void *ended, void *state)
+{
+    (void)comm, (void)key, (void)state;
+    ++*(int *)ended;
+    return MPI_SUCCESS;
+}
+
+/* In each way, at each point of a race. A free that passes choir by takes effect a little later. */
+static void communicators_end(void)
+{
+    enum {
+        MOST_CALLS = 30
+    };
+    static int ended;
+    int (*const ends[])(MPI_Comm *) = {UNSEEN(MPI_Comm_free), MPI_Comm_free, MPI_Comm_disconnect};
+    int key, begun = 0;
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, note_end, &key, NULL);
+    for (size_t way = 0; way < LENGTH(ends); way++)
+        for (int calls = MOST_CALLS; calls > 0; calls--) {
+            MPI_Comm comm;
+            MPI_Comm_split(MPI_COMM_WORLD, 0, 0, &comm);
+            MPI_Comm_set_attr(comm, key, &ended);
+            for (int call = 0; call < calls; call++)
+                trial_run(&(struct plan){comm, GATHER, .amount = 100, .even = true});
+            ends[way](&comm);
+            begun++;
+            expect(way == 0 || ended == begun, "way %zu, after %d calls: %d of %d have ended", way,
+                   calls, ended, begun);
+        }
+    MPI_Comm_free_keyval(&key);
 }
 
 static void *race_in_thread(void *comm)
@@ -159,5 +198,5 @@ static void scatter_with_room_to_spare(void)
 }
 
 HARNESS_MAIN(CASE(every_collective), CASE(more_kinds_than_are_kept),
-             CASE(short_lived_communicators), CASE(threads), CASE(same_bits),
-             CASE(scatter_with_room_to_spare))
+             CASE(short_lived_communicators), CASE(communicators_end), CASE(threads),
+             CASE(same_bits), CASE(scatter_with_room_to_spare))

@@ -1,5 +1,6 @@
 #include "harness/harness.h"
 
+#include <dlfcn.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -68,6 +69,13 @@ static void on_time_limit(int signal_number)
     if (write(STDERR_FILENO, line, (size_t)(end - line)) > 0)
         sleep(1); /* so that the other ranks get to say where they are */
     _exit(1);
+}
+
+void *hosts_function(const char *name)
+{
+    Dl_info place;
+    expect(dladdr(dlsym(RTLD_DEFAULT, "PMPI_Comm_rank"), &place), "there is no host");
+    return dlsym(dlopen(place.dli_fname, RTLD_LAZY), name);
 }
 
 void made(enum collective collective, enum form form)

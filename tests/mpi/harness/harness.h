@@ -66,6 +66,10 @@ void describe(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void expect_equal_at(const char *file, int line, const char *what, long long found,
                      long long right);
 
+/* The host's own function, as ctypes or a plug-in with RTLD_DEEPBIND reaches it. */
+#define UNSEEN(name) ((__typeof__(name) *)hosts_function(#name))
+void *hosts_function(const char *name);
+
 /* Notes a call that the report must count. A persistent call is noted once. */
 void made(enum collective collective, enum form form);
 
