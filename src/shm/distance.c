@@ -12,8 +12,9 @@ enum {
     TRIALS_TO_CHANGE = 3
 };
 
-/* Streaming makes the readers fetch from memory, so it must win clearly here. */
-static const double clear_win = 2.0;
+/* Streaming makes the readers fetch from memory, so it must win clearly to begin. It goes on while
+ * it wins at all: between far cores the trials scatter on both sides of the first ratio. */
+static const double win_to_begin = 2.0, win_to_go_on = 1.2;
 
 static void run_trial(struct distance *distance, char *to, const char *from)
 {
@@ -25,7 +26,8 @@ static void run_trial(struct distance *distance, char *to, const char *from)
     double middle = clock_seconds();
     kernel_stream(to + SAMPLE, from + SAMPLE, SAMPLE, NULL);
     atomic_thread_fence(memory_order_seq_cst);
-    bool far = middle - start > clear_win * (clock_seconds() - middle);
+    double needed = distance->far ? win_to_go_on : win_to_begin;
+    bool far = middle - start > needed * (clock_seconds() - middle);
 
     distance->contrary = far == distance->far ? 0 : distance->contrary + 1;
     if (distance->contrary == TRIALS_TO_CHANGE)
