@@ -136,7 +136,8 @@ static double agreed(const struct findings *findings, enum figure figure, double
 static struct loggp loggp_of(const struct findings *findings, const struct layout *layout)
 {
     enum {
-        TELLING_TAPER = 3
+        TELLING_TAPER = 3,
+        LONGEST_BURST = 64 * KIB
     };
     double near = agreed(findings, NEAR_TIME, most_for_a_pair),
            far = agreed(findings, FAR_TIME, near);
@@ -145,9 +146,11 @@ static struct loggp loggp_of(const struct findings *findings, const struct layou
     double taper = fmax(agreed(findings, FAR_BYTE, byte) / byte, 1);
     struct loggp loggp = {
         fmax(far, near) - 2 * overhead, near - 2 * overhead, overhead, 1 / byte, 1 / byte, 0};
-    if (layout->switches > 1)
-        loggp.uplink *= fmax(1, layout->nodes / (layout->switches * taper));
-    else if (taper >= TELLING_TAPER) {
+    if (layout->switches > 1) {
+        /* On a slow network the probes are so short that a thin link lets them by in a burst. */
+        if (telling / byte > LONGEST_BURST)
+            loggp.uplink *= fmax(1, layout->nodes / (layout->switches * taper));
+    } else if (taper >= TELLING_TAPER) {
         /* All sent the same way, which is a dragonfly's worst case. Other patterns find more links.
          */
         loggp.leaf = (int)fmin(taper + 0.5, layout->nodes / 2.0);
