@@ -73,14 +73,18 @@ static void share(void *data, size_t bytes)
 }
 
 /* An orderly end, since an abort may lose the message or bury it under the host's. */
-static void stop_unless(bool good, const struct complaint *complaint)
+void startup_stop(const char *message)
 {
-    if (good)
-        return;
     if (job.rank == 0)
-        notice("%s", complaint->text);
+        notice("%s", message);
     host.Finalize();
     exit(EXIT_FAILURE);
+}
+
+static void stop_unless(bool good, const struct complaint *complaint)
+{
+    if (!good)
+        startup_stop(complaint->text);
 }
 
 static bool read_files(const struct setting_texts *texts, struct rule **rules, size_t *count,

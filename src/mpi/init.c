@@ -21,7 +21,7 @@ static int level_shown = MPI_THREAD_MULTIPLE; /* the most that the program is to
 
 /* What is local, and has to hold on all ranks or on none. */
 struct capabilities {
-    int gpu, fault_tolerance, threads, no_thread, no_hook, lowest_tag_negated;
+    int gpu, fault_tolerance, threads, asked, not_asked, no_thread, no_hook, lowest_tag_negated;
 };
 
 static void agree(struct capabilities *capabilities)
@@ -54,11 +54,20 @@ static void settle_capabilities(int level)
         .gpu = !job.settings.host_buffers && startup_may_meet_gpu_memory(),
         .fault_tolerance = host_tolerates_faults(),
         .threads = level == MPI_THREAD_MULTIPLE,
+        .asked = settings_want_thread(),
+        .not_asked = !settings_want_thread(),
         .no_thread = !wants_thread || level != MPI_THREAD_MULTIPLE || !drivers_start_thread(),
         .no_hook = !drivers_find_hook(),
         .lowest_tag_negated = -(found ? *highest_tag : 32767),
     };
     agree(&capabilities);
+    /* We have raised some ranks' thread level, and MVAPICH's own broadcast hangs if those differ.
+     */
+    if (capabilities.asked && capabilities.not_asked) {
+        drivers_stop_thread();
+        startup_stop("only some ranks have CHOIR_PROGRESS=thread; pass it to all, as with "
+                     "Open MPI's `mpirun -x CHOIR_PROGRESS`");
+    }
     job.threads = capabilities.threads;
     job.driven = !capabilities.no_hook || !capabilities.no_thread;
     job.highest_tag =
@@ -74,7 +83,7 @@ static void settle_capabilities(int level)
     if (capabilities.no_thread || !job.serving)
         drivers_stop_thread();
     if (capabilities.no_thread && wants_thread && job.rank == 0)
-        notice("CHOIR_PROGRESS=thread has no effect: every rank needs the setting, a host with "
+        notice("CHOIR_PROGRESS=thread has no effect: every rank needs a host with "
                "MPI_THREAD_MULTIPLE and room for a thread");
 }
 

@@ -35,6 +35,9 @@ void startup_read_topology(const struct setting_texts *texts);
 /* Sets job.loggp, if there are several nodes. */
 void startup_measure_network(void);
 
+/* Over the world: ends the job with rank 0's message. */
+_Noreturn void startup_stop(const char *message);
+
 /* Local: waits for a request, and lets others have the core meanwhile. */
 int startup_wait(MPI_Request *request);
 
