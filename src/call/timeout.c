@@ -239,5 +239,5 @@ void timeout_expire(struct context *context, uint64_t number)
     if (!first_answered)
         last_words("CHOIR_TIMEOUT");
     usleep((useconds_t)(1e6 * time_to_print));
-    host.Abort(host.world, EXIT_TIMED_OUT);
+    host_abort(EXIT_TIMED_OUT);
 }

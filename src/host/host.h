@@ -12,6 +12,8 @@
 
 #include "host/functions.h"
 
+#include <stdlib.h>
+
 #include <stddef.h>
 
 #ifdef OPEN_MPI
@@ -63,6 +65,13 @@ static inline int host_highest(MPI_Comm comm, int value)
 {
     host.Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT, MPI_MAX, comm);
     return value;
+}
+
+/* MVAPICH's MPI_Abort returns once it has told the launcher. */
+static inline _Noreturn void host_abort(int status)
+{
+    host.Abort(host.world, status);
+    _Exit(status);
 }
 
 #endif

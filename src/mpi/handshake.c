@@ -30,7 +30,7 @@ static void give_up(void)
            "older release; start every program of the job with the same `choir run`",
            job.rank, patience());
     usleep(100000); /* an abort may lose what the launcher has not yet passed on */
-    host.Abort(host.world, EXIT_FAILURE);
+    host_abort(EXIT_FAILURE);
 }
 
 static int await(MPI_Request *request, double deadline)

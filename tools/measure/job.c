@@ -39,8 +39,7 @@ void job_fail(const char *format, ...)
     notice("rank %d: %s", job.rank, complaint.text);
     /* Hydra drops what it has not yet forwarded when a job aborts. */
     nanosleep(&(struct timespec){.tv_nsec = 100000000}, NULL);
-    host.Abort(host.world, EXIT_FAILURE);
-    _exit(EXIT_FAILURE);
+    host_abort(EXIT_FAILURE);
 }
 
 void *job_allocate(size_t count, size_t size)
