@@ -233,32 +233,6 @@ enum look {
     TEST_OLDEST
 };
 
-/* A receive behind a header that has not been checked may hold too long a message. MPICH and its
- * kin would give that error to the world's handler, so there we ask only after the header. */
-static bool is_too_early(const struct run *run, int request)
-{
-    step s = run->request_steps[request];
-    return !HOST_IS_OPEN_MPI && transfer_is_unchecked(run, s) && run->states[s].head != s;
-}
-
-/* Each stretch of requests between those. */
-static int test_some(struct run *run, int *done)
-{
-    int error = MPI_SUCCESS;
-    *done = 0;
-    for (int first = 0, end; !error && first < run->outstanding; first = end + 1) {
-        int found = 0;
-        for (end = first; end < run->outstanding && !is_too_early(run, end);)
-            end++;
-        if (end > first)
-            error = host.Testsome(end - first, run->requests + first, &found, run->indices + *done,
-                                  MPI_STATUSES_IGNORE);
-        for (; !error && found > 0; found--)
-            run->indices[(*done)++] += first;
-    }
-    return error;
-}
-
 static bool poll_requests(struct run *run, enum look look)
 {
     int done = 1;
@@ -268,7 +242,8 @@ static bool poll_requests(struct run *run, enum look look)
     if (look == WAIT_FOR_ANY)
         run->error = host.Waitany(run->outstanding, run->requests, run->indices, MPI_STATUS_IGNORE);
     else if (look == TEST_ALL)
-        run->error = test_some(run, &done);
+        run->error = host.Testsome(run->outstanding, run->requests, &done, run->indices,
+                                   MPI_STATUSES_IGNORE);
     else
         run->error = host.Test(run->requests, &done, MPI_STATUS_IGNORE);
     for (int i = 0; run->error && i < run->outstanding; i++)

@@ -14,6 +14,15 @@ enum {
     MOST_UNCONFIRMED = 256
 };
 
+/* A receive that is posted before its stream's header has been checked may get too long a message.
+ * Open MPI's single copy then writes past the buffer, and MPICH calls the world's handler. Waiting
+ * is nearly free, since a host announces a long message at once. SimGrid does not. */
+#ifdef CHOIR_SIMULATED
+static const bool posts_ahead = true;
+#else
+static const bool posts_ahead = false;
+#endif
+
 static int peer_of(const struct run *run, const struct step_record *record)
 {
     return record->peer == ANY_PEER ? MPI_ANY_SOURCE : run->binding.routes->peers[record->peer];
@@ -227,9 +236,9 @@ static enum outcome receive(struct run *run, step s)
     if (run->error)
         return NOT_YET;
     carrier->envelope_is_out = true;
-    if (record->to.bytes <= ENVELOPE_ROOM)
+    if (posts_ahead && record->to.bytes <= ENVELOPE_ROOM)
         return IN_FLIGHT;
-    if (run->binding.takes_shorter)
+    if (!posts_ahead || run->binding.takes_shorter)
         return UNDER_WAY;
     start_fragments(run, record, carrier, record->to.bytes, false);
     return all_are_posted(carrier) ? IN_FLIGHT : UNDER_WAY;
