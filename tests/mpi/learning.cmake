@@ -3,24 +3,24 @@ set(tried "[.calls[] | select(.reason == \"on trial\") | .collective] | unique |
 set(raced -c "${tried} == 17" -c ".races | length > 0" -c "because(\"won a race\") > 0")
 set(kinds every_collective more_kinds_than_are_kept short_lived_communicators)
 
-mpi_test(learning.2 -l ${driven} -e CHOIR_NODES=0,1 ${raced} -c ".network.bandwidth > 0"
+mpi_test(learning.2 ${driven} -e CHOIR_NODES=0,1 ${raced} -c ".network.bandwidth > 0"
   ./test_learning ${kinds} scatter_with_room_to_spare)
-mpi_test(learning.ends -l -e CHOIR_NODES=0,1 -c "because(\"on trial\") > 0" ./test_learning
+mpi_test(learning.ends -e CHOIR_NODES=0,1 -c "because(\"on trial\") > 0" ./test_learning
   communicators_end)
-mpi_test(learning.nodes WIDE -l -n 5 -e CHOIR_NODES=0,1,2,3,0 ${raced}
+mpi_test(learning.nodes WIDE -n 5 -e CHOIR_NODES=0,1,2,3,0 ${raced}
   -c "any(.races[]; .ranks == 3)" ./test_learning ${kinds})
-mpi_test(learning.node WIDE -l -n 3 -c "${tried} >= 16" ./test_learning every_collective cores=2
+mpi_test(learning.node WIDE -n 3 -c "${tried} >= 16" ./test_learning every_collective cores=2
   amount=4000 calls=1800 apart=1)
-mpi_test(learning.node_scatter -l -c "any(.races[]; .collective == \"scatter\")"
+mpi_test(learning.node_scatter -c "any(.races[]; .collective == \"scatter\")"
   ./test_learning scatter_with_room_to_spare calls=9000)
-mpi_test(learning.threads WIDE -l -n 3 -e CHOIR_NODES=0,1,2 -c "because(\"on trial\") > 0"
+mpi_test(learning.threads WIDE -n 3 -e CHOIR_NODES=0,1,2 -c "because(\"on trial\") > 0"
   ./test_learning threads threads=1)
-mpi_test(learning.off -e CHOIR_NODES=0,1 ${driven} -c ".races == null and .network == null"
-  ./test_learning every_collective calls=40)
-mpi_test(learning.forced -l -e CHOIR_NODES=0,1 -e CHOIR_ALGORITHM=allreduce=ring,reduce=chain
+mpi_test(learning.off -e CHOIR_LEARN=0 -e CHOIR_NODES=0,1 ${driven}
+  -c ".races == null and .network == null and never(\"host\")" ./test_learning every_collective calls=40)
+mpi_test(learning.forced -e CHOIR_NODES=0,1 -e CHOIR_ALGORITHM=allreduce=ring,reduce=chain
   -c "all(.calls[]; .reason == \"forced\")" ./test_learning same_bits)
 mpi_test(learning.files WIDE SCRIPT check-learning)
-mpi_test(learning.random WIDE -l -n 5 -e CHOIR_NODES=0,1,2,1 -c "because(\"on trial\") > 0"
+mpi_test(learning.random WIDE -n 5 -e CHOIR_NODES=0,1,2,1 -c "because(\"on trial\") > 0"
   ./test_random seed=7 steps=3000 most=2000)
-mpi_test(learning.mistakes SCRIPT check-mistakes -l -e CHOIR_NODES=0,1 ./test_mistakes sizes
+mpi_test(learning.mistakes SCRIPT check-mistakes -e CHOIR_NODES=0,1 ./test_mistakes sizes
   collectives)

@@ -18,7 +18,7 @@ foreach(algorithm linear smp smp:radix=3)
   mpi_test(neighbours.${label} WIDE -n 8 -e CHOIR_NODES=0,1,0,2,0,1,0,1 -e CHOIR_ALGORITHM=${forced}
     ${all_calls} -c "${rows} | all(.algorithm == \"${name}\")" ${both} graphs=9 most=20000)
 endforeach()
-mpi_test(neighbours.raced WIDE -l -n 6 -e CHOIR_NODES=0,1,2
+mpi_test(neighbours.raced WIDE -n 6 -e CHOIR_NODES=0,1,2
   -c "${rows} | any(.reason == \"on trial\")" ${both} graphs=6 calls=100 forms=1 sizes=3)
 foreach(nodes 0 1)
   mpi_test(neighbours.too_long_${nodes} -r -e CHOIR_NODES=0,${nodes}

@@ -1,4 +1,4 @@
-# Questions about a report. `launch` adds three keys to it: .learn, from -l; .hook, whether something drives
+# Questions about a report. `launch` adds two keys to it: .hook, whether something drives
 # nonblocking calls, and .ledger, with a row [collective, call, calls made, plain ones among them]
 # for each rank and call name.
 
@@ -14,10 +14,13 @@ def because($reason): total(.calls[] | select(.reason == $reason));
 def raced: .reason | IN("on trial", "won a race");
 def waits_for_hook: .reason == "no progress hook" and (.collective | test("^i|_init$"));
 
-# Whether all calls that had work to do, and that choir could take, ran this algorithm.
+def raced_host: raced and .algorithm == "host";
+
+# Whether all calls that had work to do ran this algorithm, apart from those that choir could not
+# take and those that a race gave to the host.
 def only($algorithm):
-    [.calls[] | select(.algorithm != "local" and (waits_for_hook | not)) | .algorithm] | unique
-    == [$algorithm];
+    [.calls[] | select(.algorithm == "local" or waits_for_hook or raced_host | not) | .algorithm] |
+    unique == [$algorithm];
 def never($algorithm): all(.calls[]; .algorithm != $algorithm);
 
 def made: .ledger | group_by(.[1])[] |
@@ -34,7 +37,7 @@ def faults($reasons):
     (made | . as $made | ($report | counted($made.call)) as $counted | select($counted < .all) |
         "\(.call) was made \(.all) times and counted \($counted) times"),
     (.calls[] | select(.algorithm == "host" and (.reason | IN($allowed[]) | not)) |
-        select(($report.learn and raced) | not) |
+        select(raced_host | not) |
         select($report.hook or (waits_for_hook | not)) |
         "\(.collective) went to the host: \(.reason)"),
     ($allowed[] | . as $reason | select($report | because($reason) == 0) |
