@@ -41,7 +41,7 @@ struct context {
     struct status status;
     _Atomic uint64_t watched; /* the call that was last seen waiting ... */
     atomic_int awaited;       /* ... and for whom, once a time limit is near; or NOBODY */
-    double waiting_since, next_look;
+    double waiting_since, next_look, next_question;
     unsigned calls_until_bid, bid_interval; /* see channels.h; 0 if it can never have a team */
     bool usable;                            /* every rank had a name for it */
     int rank, size;

@@ -3,14 +3,15 @@
 #include "base/clock.h"
 #include "call/context.h"
 #include "call/timeout.h"
+#include "host/detached.h"
 #include "host/message.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum {
     KEPT_ACCOUNTS = 32, /* of contexts that are gone */
-    MOST_UNANSWERED = 16
+    /* Thousands of ranks may be asking one, which must still get on with its own call. */
+    MOST_ANSWERS_AT_ONCE = 32
 };
 
 static const double stale_seconds = 5;
@@ -145,16 +146,17 @@ static bool is_answered(struct exchange *exchange)
     return true;
 }
 
-void inquiry_ask(struct account *account, int rank, uint64_t number)
+bool inquiry_ask(struct account *account, int rank, uint64_t number)
 {
     bool entered = enter();
     int peer = account->context ? account->context->routes.peers[rank] : account->successor;
-    int unanswered = 0;
-    for (struct exchange *exchange = exchanges; exchange; exchange = exchange->next)
-        unanswered += exchange->peer == peer && !is_answered(exchange);
-    if (unanswered < MOST_UNANSWERED)
+    struct exchange *open = exchanges;
+    while (open && (open->peer != peer || is_answered(open)))
+        open = open->next;
+    if (!open)
         send_question(peer, (struct question){account->identity, number, account->rank, {0, 0}});
     leave(entered);
+    return !open;
 }
 
 bool inquiry_is_waiting(void)
@@ -223,36 +225,33 @@ static void fill_answer(struct account *account, const struct question *question
     answer->sends_nothing = context && (int32_t)(last - (uint32_t)question->number) < 0;
 }
 
-/* Not the host's wait, which may sleep for good inside its own callback when there are threads. */
-static void finish(MPI_Request *request)
-{
-    for (int done = false; !host.Test(request, &done, MPI_STATUS_IGNORE) && !done;)
-        continue;
-}
-
+/* It does not use the host's wait, which may sleep for good inside its own callback when there are
+ * threads. */
 void inquiry_receive(void *data, size_t bytes, int peer, int tag)
 {
     MPI_Request request;
-    if (!message_receive(data, bytes, peer, tag, &request))
-        finish(&request);
+    int error = message_receive(data, bytes, peer, tag, &request);
+    for (int done = false; !error && !done;)
+        error = host.Test(&request, &done, MPI_STATUS_IGNORE);
 }
 
+/* Without memory the question stays for the next time. */
 static void answer_question(int peer)
 {
+    struct detached *message = detached_create(sizeof(struct answer));
+    if (!message)
+        return;
     struct question question = {0};
     inquiry_receive(&question, sizeof question, peer, TAG_QUESTION);
-    struct answer answer;
-    memset(&answer, 0, sizeof answer);
-    answer.number = question.number;
+    struct answer *answer = (struct answer *)(void *)message->data;
+    answer->number = question.number;
     struct account *account = accounts;
     while (account && account->identity != question.identity)
         account = account->next;
     if (account)
-        fill_answer(account, &question, &answer);
-    /* The asker has posted its receive, and an answer is short enough to go at once. */
-    MPI_Request request;
-    message_send(&answer, sizeof answer, peer, TAG_ANSWER, false, &request);
-    finish(&request);
+        fill_answer(account, &question, answer);
+    message_send(answer, sizeof *answer, peer, TAG_ANSWER, false, &message->request);
+    detach(message);
 }
 
 static void listen_for(int tag, void (*answer)(int peer))
@@ -261,7 +260,8 @@ static void listen_for(int tag, void (*answer)(int peer))
     if (talking || !message_probe(tag, &peer))
         return;
     bool entered = enter();
-    while (message_probe(tag, &peer))
+    detached_collect();
+    for (int answers = 0; answers < MOST_ANSWERS_AT_ONCE && message_probe(tag, &peer); answers++)
         answer(peer);
     leave(entered);
 }

@@ -1,6 +1,7 @@
 /* Questions and answers between the ranks of a context, once one of them has waited long or found
  * that their calls differ. A rank answers whenever it waits inside choir, inside any call of Open
- * MPI's, and at the end of the job. Every question is answered once, so none is left at the end. */
+ * MPI's, and at the end of the job. It never waits for the asker to take the answer. Every question
+ * is answered once, so none is left at the end. */
 #ifndef CHOIR_CALL_INQUIRY_H
 #define CHOIR_CALL_INQUIRY_H
 
@@ -53,8 +54,9 @@ void inquiry_move_history(struct context *context, struct history *history);
 /* Takes over the account of an open context that is about to go. */
 void inquiry_close(struct context *context);
 
-/* Asks a rank about a call, unless it has left too many questions unanswered. */
-void inquiry_ask(struct account *account, int rank, uint64_t number);
+/* Asks a rank about a call. False, without asking, while it owes an answer to an earlier question.
+ */
+bool inquiry_ask(struct account *account, int rank, uint64_t number);
 
 /* Whether any question is still unanswered. */
 bool inquiry_is_waiting(void);
@@ -62,10 +64,10 @@ bool inquiry_is_waiting(void);
 /* False if no answer about this context has come. */
 bool inquiry_take_answer(struct account *account, struct answer *answer);
 
-/* Answers what has been asked. It also lets the host move the program's own messages. */
+/* Answers a bounded number of questions. It also lets the host move the program's own messages. */
 void inquiry_listen(void);
 
-/* Takes a message that a probe has found. */
+/* Takes a short message that a probe has found. */
 void inquiry_receive(void *data, size_t bytes, int peer, int tag);
 
 /* Whether this thread is in the middle of that, so that the host's callbacks must stay out. */

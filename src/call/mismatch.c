@@ -7,9 +7,15 @@
 #include "schedule/edges.h"
 
 #include <limits.h>
+#include <math.h>
 #include <unistd.h>
 
 static const double first_look = 1, between_looks = 0.25;
+
+/* The time between a rank's questions doubles up to this many seconds, so that a mistake that a
+ * late rank makes is still named soon. In a large communicator it goes on doubling until the late
+ * rank gets no more than a thousand questions a second. */
+static const double most_between_questions = 3, seconds_per_asker = 1e-3;
 
 /* Time for ranks that find the same mismatch to hear of each other. */
 static const double grace = 0.15;
@@ -52,13 +58,15 @@ static bool fetch_history(struct context *context, int rank, struct history_copy
         return true;
     }
     struct answer answer;
-    inquiry_ask(context->account, rank, 0);
-    for (double start = clock_seconds(); clock_seconds() < start + grace; listen_a_moment())
+    bool asked = false;
+    for (double start = clock_seconds(); clock_seconds() < start + grace; listen_a_moment()) {
+        asked = asked || inquiry_ask(context->account, rank, 0);
         while (inquiry_take_answer(context->account, &answer))
-            if (answer.rank == rank && answer.state != ANSWER_UNKNOWN) {
+            if (answer.rank == rank && !answer.number && answer.state != ANSWER_UNKNOWN) {
                 *copy = answer.history;
                 return true;
             }
+    }
     return false;
 }
 
@@ -166,15 +174,26 @@ static int look(struct context *context, const struct problem *problem, const st
         found = judge(&finding, context, run, &answer);
     if (found || inquiry_news(account, &age).error)
         return fail(context, found ? &finding : NULL);
+    return MPI_SUCCESS;
+}
 
-    /* If all wait, some rank differs from the next. If some do not, one of those is waited for. */
+/* If all ranks wait, one of them differs from the next. If some do not, one of those is waited for.
+ * False if no question could be asked yet. */
+static bool ask_others(struct context *context, const struct run *run)
+{
     int next = (context->rank + 1) % context->size;
     int awaited = awaited_rank(context, run);
-    if (awaited != NOBODY)
-        inquiry_ask(account, awaited, context->watched);
+    bool asked = awaited != NOBODY && inquiry_ask(context->account, awaited, context->watched);
     if (awaited != next && (!context_whole_team(context) || awaited == NOBODY))
-        inquiry_ask(account, next, context->watched);
-    return MPI_SUCCESS;
+        asked |= inquiry_ask(context->account, next, context->watched);
+    return asked;
+}
+
+static double next_question(const struct context *context, double now)
+{
+    double since_first_look = now - context->waiting_since - first_look;
+    return now +
+           fmin(since_first_look, fmax(most_between_questions, seconds_per_asker * context->size));
 }
 
 int mismatch_watch(struct context *context, uint64_t number, const struct problem *problem,
@@ -188,7 +207,7 @@ int mismatch_watch(struct context *context, uint64_t number, const struct proble
         atomic_store_explicit(&context->awaited, NOBODY, memory_order_relaxed);
         atomic_store_explicit(&context->watched, number, memory_order_relaxed);
         context->waiting_since = now;
-        context->next_look = now + first_look;
+        context->next_question = context->next_look = now + first_look;
         status_wait(context->status, now);
     }
     /* Whether a nonblocking call is being waited for, only the wait knows. */
@@ -203,7 +222,10 @@ int mismatch_watch(struct context *context, uint64_t number, const struct proble
     context->next_look = now + between_looks;
     if (blocks)
         status_name(context->status, context->account->comm);
-    return look(context, problem, run);
+    int error = look(context, problem, run);
+    if (!error && now >= context->next_question && ask_others(context, run))
+        context->next_question = next_question(context, now);
+    return error;
 }
 
 /* An allreduce that keeps answering. */

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "call/finding.h"
+#include "host/detached.h"
 #include "host/message.h"
 #include "report/phrases.h"
 
@@ -79,14 +80,6 @@ static void note_caller(int rank)
         continue;
 }
 
-/* The job ends before anything could wait for it, and the data must last until then. */
-static void send_off(const void *data, size_t bytes, int peer, int tag)
-{
-    MPI_Request request;
-    if (!message_send(data, bytes, peer, tag, false, &request))
-        host.Request_free(&request);
-}
-
 void timeout_answer(int peer)
 {
     struct roll_call roll_call = {0, 0};
@@ -98,12 +91,12 @@ void timeout_answer(int peer)
     const struct account *account = inquiry_accounts();
     while (account && account->identity != roll_call.identity)
         account = account->next;
-    static struct presence presence;
+    struct presence presence;
     presence.has_called = account && account->history->calls >= roll_call.number;
     presence.awaited = account && account->context ? account->context->awaited : NOBODY;
     if (presence.awaited != NOBODY && account->context->watched != roll_call.number)
         presence.awaited = NOBODY;
-    send_off(&presence, sizeof presence, peer, TAG_PRESENCE);
+    detached_send(&presence, sizeof presence, peer, TAG_PRESENCE);
 }
 
 static void note_presence(struct entry *entries, int size, int rank, struct presence presence)
@@ -118,8 +111,7 @@ static void note_presence(struct entry *entries, int size, int rank, struct pres
 static bool call_roll(const struct context *context, uint64_t number, const int *ranks,
                       struct entry *entries)
 {
-    static struct roll_call roll_call;
-    roll_call = (struct roll_call){context->identity, number};
+    const struct roll_call roll_call = {context->identity, number};
     bool first_answered = false;
     int asked = 0, answers = 1;
     for (double last = clock_seconds(); lowest_caller == job.rank && answers < job.ranks &&
@@ -127,7 +119,7 @@ static bool call_roll(const struct context *context, uint64_t number, const int 
          usleep(1000)) {
         for (int i = 0; i < ROLL_CALLS_AT_ONCE && asked < job.ranks; i++, asked++) {
             if (asked != job.rank)
-                send_off(&roll_call, sizeof roll_call, asked, TAG_ROLL_CALL);
+                detached_send(&roll_call, sizeof roll_call, asked, TAG_ROLL_CALL);
             last = clock_seconds();
         }
         inquiry_listen();

@@ -9,6 +9,7 @@
 #include "call/request.h"
 #include "datatype/float16.h"
 #include "host/attribute.h"
+#include "host/detached.h"
 #include "host/message.h"
 #include "mpi/early_end.h"
 #include "mpi/entry.h"
@@ -38,6 +39,7 @@ static int end_job(MPI_Comm self, int key, void *value, void *state)
     if (job.serving) {
         end_error = mismatch_end_job();
         poolings_close();
+        detached_finish();
         if (job.settings.report || job.settings.save_tuning)
             lessons_finish(destinations->tuning);
     }

@@ -1,0 +1,63 @@
+#include "host/detached.h"
+
+#include "base/clock.h"
+#include "host/message.h"
+
+#include <sched.h>
+#include <stdatomic.h>
+#include <string.h>
+
+/* There is no lock, because a test may run a callback of the host's that comes back here. */
+static struct detached *_Atomic unfinished;
+
+struct detached *detached_create(size_t bytes)
+{
+    struct detached *message = calloc(1, sizeof *message + bytes);
+    if (message)
+        message->request = host.request_null;
+    return message;
+}
+
+void detach(struct detached *message)
+{
+    message->next = unfinished;
+    while (!atomic_compare_exchange_weak(&unfinished, &message->next, message))
+        continue;
+}
+
+int detached_send(const void *data, size_t bytes, int peer, int tag)
+{
+    struct detached *message = detached_create(bytes);
+    if (!message)
+        return MPI_ERR_NO_MEM;
+    memcpy(message->data, data, bytes);
+    int error = message_send(message->data, bytes, peer, tag, false, &message->request);
+    detach(message);
+    return error;
+}
+
+void detached_collect(void)
+{
+    for (struct detached *message = atomic_exchange(&unfinished, NULL), *next; message;
+         message = next) {
+        int done = false;
+        next = message->next;
+        if (host.Test(&message->request, &done, MPI_STATUS_IGNORE) || done)
+            free(message);
+        else
+            detach(message);
+    }
+}
+
+/* A message stays without a partner only after calls that did not match. */
+void detached_finish(void)
+{
+    static const double patience = 2;
+    for (double start = clock_seconds(); unfinished && clock_seconds() < start + patience;
+         sched_yield())
+        detached_collect();
+    for (struct detached *message = unfinished; message; message = message->next) {
+        host.Cancel(&message->request);
+        host.Request_free(&message->request);
+    }
+}
