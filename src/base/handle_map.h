@@ -49,7 +49,7 @@ void *handle_add(struct handle_map *map, uintptr_t handle, void *record);
 /* Returns the record that the handle had, or NULL. */
 void *handle_remove(struct handle_map *map, uintptr_t handle);
 
-/* Forgets all handles, and leaves their records as they are. */
-void handle_clear(struct handle_map *map);
+/* Forgets all handles. Their records go to `visit`, unless that is NULL. */
+void handle_clear(struct handle_map *map, void (*visit)(void *record));
 
 #endif

@@ -21,7 +21,6 @@ static int on_communicator_freed(MPI_Comm handle, int freed_key, void *value, vo
     struct communicator *communicator = handle_remove(&communicators, (uintptr_t)handle);
     if (!communicator)
         return MPI_SUCCESS;
-    learner_stop(communicator);
     communicator->handle = host.comm_null;
     if (communicator->graph.inner)
         communicator->graph.inner->handle = host.comm_null;
@@ -36,9 +35,17 @@ bool communicators_open(void)
     return !host.Comm_create_keyval(copy_no_comm_attribute, on_communicator_freed, &key, NULL);
 }
 
+static void abandon_races(void *record)
+{
+    struct communicator *communicator = record;
+    learner_close(&communicator->learner);
+    if (communicator->graph.inner)
+        learner_close(&communicator->graph.inner->learner);
+}
+
 void communicators_close(void)
 {
-    handle_clear(&communicators);
+    handle_clear(&communicators, abandon_races);
     if (key != MPI_KEYVAL_INVALID)
         host.Comm_free_keyval(&key);
 }
@@ -112,7 +119,7 @@ void communicator_release(struct communicator *communicator)
     if (communicator->graph.inner)
         communicator_release(communicator->graph.inner);
     free(communicator->graph.neighbourhood);
-    learner_free(&communicator->learner);
+    learner_close(&communicator->learner);
     free(communicator->policy);
     free(communicator);
 }

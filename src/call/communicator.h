@@ -45,7 +45,7 @@ extern struct handle_map communicators;
 /* False if the host fails. */
 bool communicators_open(void);
 
-/* From now on no handle finds a communicator. */
+/* Abandons all races. From now on no handle finds a communicator. */
 void communicators_close(void);
 
 static inline struct communicator *communicator_find(MPI_Comm handle)

@@ -6,7 +6,6 @@
 #include <string.h>
 
 enum {
-    TAGS_PER_NAME = STREAMS + 1, /* the last is for the team's overflows */
     MOST_NAMES = 1 << 18,
     /* These are left for communicators that prove to be in use. */
     CHANNELS_FOR_BIDS = 16
@@ -22,7 +21,7 @@ static uint32_t contexts_made;
  * next context. */
 static void introduce(struct endpoint *endpoint)
 {
-    int names = (int)smaller(MOST_NAMES, (size_t)(job.highest_tag - STREAMS) / TAGS_PER_NAME + 1);
+    int names = (int)smaller(MOST_NAMES, ((size_t)job.highest_tag + 1) / TAGS_PER_NAME);
     lock_take(&names_lock);
     for (int tries = 0; tries < names && !endpoint->end.tag; tries++) {
         latest_name = (latest_name + 1) % names;
@@ -84,7 +83,7 @@ void context_open_team(struct context *context, struct team *team, struct team_e
     const struct layout *layout = context->membership->layout;
     int size = layout_ranks_on(layout, layout->node_of[context->rank]);
     for (int rank = 0; rank < size; rank++)
-        ends[rank].tag += STREAMS;
+        ends[rank].tag += TAG_OFFSET_OVERFLOW;
     team_open(team, job.node, layout_local_rank(layout, context->rank), size, ends,
               context->membership->tree);
     team->owner = context;

@@ -18,6 +18,13 @@ enum {
     CALLS_BEFORE_FIRST_BID = 8
 };
 
+/* A context's tags are one for each stream of a schedule, and then these. */
+enum {
+    TAG_OFFSET_OVERFLOW = STREAMS,
+    TAG_OFFSET_POOLING,
+    TAGS_PER_NAME = 64
+};
+
 /* What a rank sends to the others, as bytes. */
 struct endpoint {
     struct team_end end; /* `tag` is 0 if the rank has run out */

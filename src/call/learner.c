@@ -81,27 +81,21 @@ bool learner_inherit(struct learner *learner, const struct learner *parent)
     return true;
 }
 
-/* The host may still write to a look whose pooling has failed. */
-static int end_look(struct communicator *communicator, struct kind *kind)
+static void end_look(struct kind *kind)
 {
-    int error =
-        kind->look ? pooling_wait(&kind->look->pooling, communicator->context) : MPI_SUCCESS;
-    if (!error)
-        free(kind->look);
+    if (kind->look)
+        pooling_abandon(&kind->look->pooling);
+    free(kind->look);
     kind->look = NULL;
-    return error;
 }
 
-void learner_stop(struct communicator *communicator)
+void learner_close(struct learner *learner)
 {
-    for (int i = 0; i < KEPT_KINDS && communicator->learner.kinds[i]; i++)
-        end_look(communicator, communicator->learner.kinds[i]);
-}
-
-void learner_free(struct learner *learner)
-{
-    for (int i = 0; i < KEPT_KINDS; i++)
+    for (int i = 0; i < KEPT_KINDS && learner->kinds[i]; i++) {
+        end_look(learner->kinds[i]);
         free(learner->kinds[i]);
+        learner->kinds[i] = NULL;
+    }
 }
 
 static struct kind *find(struct learner *learner, uint64_t key, bool uses)
@@ -135,9 +129,10 @@ static struct kind kind_for(const struct shape *shape, const struct choice *choi
 static int keep(struct communicator *communicator, struct kind **kind)
 {
     struct kind **kinds = communicator->learner.kinds, *room = kinds[KEPT_KINDS - 1];
-    int error = room ? end_look(communicator, room) : MPI_SUCCESS;
-    if (error || !(room || (room = malloc(sizeof *room))))
-        return error ? error : MPI_ERR_NO_MEM;
+    if (room)
+        end_look(room);
+    else if (!(room = malloc(sizeof *room)))
+        return MPI_ERR_NO_MEM;
     *room = **kind;
     memmove(kinds + 1, kinds, (KEPT_KINDS - 1) * sizeof *kinds);
     *kind = kinds[0] = room;
@@ -185,18 +180,16 @@ static int tend(struct communicator *communicator, struct kind *kind, const stru
             return MPI_SUCCESS;
     } else {
         struct look *look = kind->look;
-        enum race_duty duty = race_duty(&look->race);
-        if (duty == RACE_RUN)
+        if (!race_stage_is_over(&look->race))
             return MPI_SUCCESS;
-        if (duty == RACE_START_POOLING)
-            return pooling_start(&look->pooling, look->race.turns, communicator->handle);
-        int error = pooling_wait(&look->pooling, communicator->context);
-        if (error || race_judge(&look->race))
+        int error = pooling_advance(&look->pooling, communicator->context, &look->race.times);
+        if (error || look->pooling.calls || race_judge(&look->race))
             return error;
         settle(communicator, kind, shape);
     }
     schedule_look(kind);
-    return end_look(communicator, kind);
+    end_look(kind);
+    return MPI_SUCCESS;
 }
 
 /* Whether a call on a team, of a kind that is not kept, is to get a race. */
@@ -225,9 +218,8 @@ int learner_choose(struct communicator *communicator, const struct shape *shape,
 {
     struct learner *learner = &communicator->learner;
     bool blocks = given->form == BLOCKING && !given->only_asks;
-    /* A pooling needs all ranks, and as many of the host's nonblocking calls on each. */
-    bool races = blocks && job.settings.learn && !shape->rounds_once &&
-                 communicator->graph.state == GRAPH_WHOLE;
+    bool races =
+        blocks && job.settings.learn && !shape->rounds_once && !communicator->context->error;
     struct kind passing, *kind = find(learner, key_of(shape), !given->only_asks);
     if (!kind && choice->algorithm && !(blocks && has_cost_enough(learner, shape) && races))
         return MPI_SUCCESS;

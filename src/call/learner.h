@@ -60,10 +60,8 @@ void learner_open(struct learner *learner);
 /* Starts a duplicate from what its parent has settled. False without memory. */
 bool learner_inherit(struct learner *learner, const struct learner *parent);
 
-/* While the program's handle is still good. */
-void learner_stop(struct communicator *communicator);
-
-void learner_free(struct learner *learner);
+/* Abandons its races and forgets all kinds. It never waits. */
+void learner_close(struct learner *learner);
 
 struct arguments;
 

@@ -1,102 +1,120 @@
 #include "call/pooling.h"
 
-#include "base/clock.h"
+#include "call/call.h"
 #include "call/mismatch.h"
+#include "host/detached.h"
+#include "host/message.h"
 
-static struct lock lock;
-static struct pooling *under_way;
-static MPI_Op pool;
+#include <string.h>
 
-static void pool_words(void *theirs, void *own, int *count, MPI_Datatype *type)
+enum {
+    CALLS_PER_ROUND = 2
+};
+
+/* The level of the tree on which its roots exchange their sums. */
+static int top_level(const struct context *context)
 {
-    (void)type;
-    for (int i = 0; i < *count; i++)
-        ((int64_t *)own)[i] = race_pool(((int64_t *)theirs)[i], ((int64_t *)own)[i]);
+    int level = 0;
+    for (long reach = POOLING_RADIX; reach < context->size; reach *= POOLING_RADIX)
+        level++;
+    return level;
 }
 
-int poolings_open(void)
+static int post_receive(struct pooling *pooling, const struct context *context, int rank)
 {
-    return host.Op_create(pool_words, true, &pool);
+    struct detached *message = detached_create(sizeof(struct race_times));
+    if (!message)
+        return MPI_ERR_NO_MEM;
+    pooling->receives[pooling->receive_count++] = message;
+    return message_receive(message->data, sizeof(struct race_times), context->routes.peers[rank],
+                           routes_tag(&context->routes, context->rank) + TAG_OFFSET_POOLING,
+                           &message->request);
 }
 
-static void list(struct pooling *pooling)
+static int post_round(struct pooling *pooling, const struct context *context, int round,
+                      const struct race_times *times)
 {
-    lock_take(&lock);
-    if ((pooling->next = under_way))
-        under_way->link = &pooling->next;
-    pooling->link = &under_way;
-    under_way = pooling;
-    lock_give(&lock);
-}
-
-static void unlist(struct pooling *pooling)
-{
-    lock_take(&lock);
-    if ((*pooling->link = pooling->next))
-        pooling->next->link = pooling->link;
-    pooling->link = NULL;
-    lock_give(&lock);
-}
-
-/* Only while no other thread can call MPI. MPICH keeps a communicator whose free we did not see
- * until its requests are gone, so the test that ends a pooling may end its owner too. */
-static void collect_finished(void)
-{
-    for (struct pooling *pooling = under_way, *next; pooling; pooling = next) {
-        MPI_Request request = pooling->request;
-        int done = false;
-        next = pooling->next;
-        unlist(pooling);
-        if (!host.Test(&request, &done, MPI_STATUS_IGNORE) && !done)
-            list(pooling);
+    int top = top_level(context), error = MPI_SUCCESS;
+    long stride = 1;
+    for (int level = top - abs(round - top); level > 0; level--)
+        stride *= POOLING_RADIX;
+    long own = context->rank, span = stride * POOLING_RADIX, parent = own - own % span;
+    detached_collect();
+    for (long rank = parent; own % stride == 0 && rank < parent + span && rank < context->size;
+         rank += stride) {
+        bool sends = round == top || (round < top ? rank : own) == parent;
+        bool receives = round == top || (round < top ? own : rank) == parent;
+        if (rank != own && receives && !error)
+            error = post_receive(pooling, context, (int)rank);
+        if (rank != own && sends && !error)
+            error = detached_send(times, sizeof *times, context->routes.peers[rank],
+                                  routes_tag(&context->routes, (int)rank) + TAG_OFFSET_POOLING);
     }
-}
-
-int pooling_start(struct pooling *pooling, struct turn_times *turns, MPI_Comm comm)
-{
-    if (!job.threads)
-        collect_finished();
-    int error = host.Iallreduce(MPI_IN_PLACE, turns, MOST_TURNS * (sizeof *turns / sizeof(int64_t)),
-                                MPI_INT64_T, pool, comm, &pooling->request);
-    if (!error)
-        list(pooling);
     return error;
 }
 
-int pooling_wait(struct pooling *pooling, struct context *context)
+/* Calls that are queued watch for themselves. Otherwise this counts as a new wait in the last call.
+ */
+static int await(struct context *context, MPI_Request *request)
 {
-    lock_take(&lock);
-    bool is_under_way = pooling->link;
-    lock_give(&lock);
-    if (!is_under_way)
-        return MPI_SUCCESS;
-    int error = context->error, done = false;
 #ifdef CHOIR_SIMULATED
-    error = host.Wait(&pooling->request, MPI_STATUS_IGNORE);
-    done = true;
+    return host.Wait(request, MPI_STATUS_IGNORE);
 #endif
-    /* Calls that are queued watch for themselves. Otherwise this counts as a new wait in the last.
-     */
-    bool watches = !atomic_load_explicit(&context->queued, memory_order_acquire);
-    if (watches)
-        atomic_store_explicit(&context->watched, 0, memory_order_relaxed);
-    for (unsigned turns = 0; !error && !done;) {
-        error = host.Test(&pooling->request, &done, MPI_STATUS_IGNORE);
-        watches = !atomic_load_explicit(&context->queued, memory_order_acquire);
-        if (!error && !done && progress_idle(&turns) && watches)
-            error = mismatch_watch(context, context->history->calls, NULL, NULL);
+    int error = MPI_SUCCESS, done = false;
+    bool watches = false;
+    double since = 0;
+    for (unsigned turns = 0; !error;) {
+        if ((error = host.Test(request, &done, MPI_STATUS_IGNORE)) || done)
+            break;
+        if (!progress_idle(&turns))
+            continue;
+        if (atomic_load_explicit(&context->queued, memory_order_acquire)) {
+            queue_watch((struct awaited){.context = context}, &since);
+            continue;
+        }
+        if (!watches)
+            atomic_store_explicit(&context->watched, 0, memory_order_relaxed);
+        watches = true;
+        error = context->error ? context->error
+                               : mismatch_watch(context, context->history->calls, NULL, NULL);
     }
     if (watches)
         status_leave(context->status);
-    unlist(pooling);
     return error;
 }
 
-/* After calls that did not match, some ranks may never have started one. */
-void poolings_close(void)
+static int finish_round(struct pooling *pooling, struct context *context, int round,
+                        struct race_times *times)
 {
-    const double deadline = clock_seconds() + 2;
-    for (unsigned turns = 0; under_way && clock_seconds() < deadline; progress_idle(&turns))
-        collect_finished();
-    host.Op_free(&pool);
+    for (; pooling->receive_count; pooling->receive_count--) {
+        struct detached *message = pooling->receives[pooling->receive_count - 1];
+        int error = await(context, &message->request);
+        if (error)
+            return error;
+        if (round > top_level(context))
+            memcpy(times, message->data, sizeof *times);
+        else
+            race_times_add(times, (const struct race_times *)(void *)message->data);
+        free(message);
+    }
+    return MPI_SUCCESS;
+}
+
+int pooling_advance(struct pooling *pooling, struct context *context, struct race_times *times)
+{
+    int call = pooling->calls++, round = call / CALLS_PER_ROUND;
+    if (call % CALLS_PER_ROUND)
+        return MPI_SUCCESS;
+    int error = round ? finish_round(pooling, context, round - 1, times) : MPI_SUCCESS;
+    if (!error && round <= 2 * top_level(context))
+        return post_round(pooling, context, round, times);
+    pooling_abandon(pooling);
+    return error;
+}
+
+void pooling_abandon(struct pooling *pooling)
+{
+    while (pooling->receive_count)
+        detach(pooling->receives[--pooling->receive_count]);
+    pooling->calls = 0;
 }

@@ -1,26 +1,32 @@
-/* Pools a race's times over its communicator while the program's calls go on. It is a nonblocking
- * reduction of the host's, which every host advances by itself and which holds up none of ours. */
+/* Reduces a race's times over its communicator, so that all ranks get the same result.
+ *
+ * This is an allreduce on the context's own tags: up a tree, all to all among its roots, and down
+ * again. Its rounds are spread over the program's calls. A round's messages are posted before one
+ * call and taken two calls later, so a rank waits only for one that is further behind than that.
+ * Nothing has to progress in between, and no rank waits for a send. */
 #ifndef CHOIR_CALL_POOLING_H
 #define CHOIR_CALL_POOLING_H
 
 #include "call/context.h"
 #include "select/race.h"
 
-/* Starts zeroed. */
-struct pooling {
-    struct pooling *next, **link; /* `link` is NULL unless it is under way */
-    MPI_Request request;
+enum {
+    POOLING_RADIX = 16
 };
 
-/* These return an MPI error code. */
-int poolings_open(void);
-int pooling_start(struct pooling *pooling, struct turn_times *turns, MPI_Comm comm);
+/* Starts zeroed. */
+struct pooling {
+    int calls; /* since it began; 0 if none is under way */
+    int receive_count;
+    struct detached *receives[POOLING_RADIX - 1];
+};
 
-/* Returns at once if none is under way. Ranks whose calls differ may never start it, and are found
- * as in any other wait. */
-int pooling_wait(struct pooling *pooling, struct context *context);
+/* Begins or advances the reduction of `times`, in place. All ranks call it before the same blocking
+ * calls. It is complete when `calls` is 0 again. Returns an MPI error code. Ranks whose calls
+ * differ may never send, and are found as in any other wait. */
+int pooling_advance(struct pooling *pooling, struct context *context, struct race_times *times);
 
-/* At the end of the job, once all ranks are there. */
-void poolings_close(void);
+/* Gives up a reduction without waiting. All ranks do so after the same call. */
+void pooling_abandon(struct pooling *pooling);
 
 #endif

@@ -41,7 +41,7 @@ bool datatypes_open(void)
 
 void datatypes_close(void)
 {
-    handle_clear(&datatypes);
+    handle_clear(&datatypes, NULL);
     if (key != MPI_KEYVAL_INVALID)
         host.Type_free_keyval(&key);
 }

@@ -17,8 +17,7 @@ enum {
 /* How to reach the ranks of a context. The tables that others share are by world rank. */
 struct routes {
     const int *peers; /* each rank's world rank */
-    /* The first of the STREAMS + 1 tags on which each receives; or NULL, if for all that is
-     * `tag`. */
+    /* The first of the tags on which each receives; or NULL, if for all that is `tag`. */
     int *tags;
     int tag;
     const int *local_ranks; /* shared: on its real node */

@@ -5,7 +5,6 @@
 
 #include "call/drivers.h"
 #include "call/mismatch.h"
-#include "call/pooling.h"
 #include "call/request.h"
 #include "datatype/float16.h"
 #include "host/attribute.h"
@@ -38,8 +37,6 @@ static int end_job(MPI_Comm self, int key, void *value, void *state)
     finish_tasks();
     if (job.serving) {
         end_error = mismatch_end_job();
-        poolings_close();
-        detached_finish();
         if (job.settings.report || job.settings.save_tuning)
             lessons_finish(destinations->tuning);
     }
@@ -54,6 +51,7 @@ static int end_job(MPI_Comm self, int key, void *value, void *state)
     job.started = job.serving = false;
     float16_close();
     communicators_close();
+    detached_finish();
     requests_close();
     datatypes_close();
     host.Comm_free_keyval(&end_key);

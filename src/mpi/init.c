@@ -2,7 +2,6 @@
  * only MPI Sessions, has no communicator that we know, and the host gets all of its calls. */
 #include "base/words.h"
 #include "call/drivers.h"
-#include "call/pooling.h"
 #include "call/request.h"
 #include "call/timeout.h"
 #include "host/message.h"
@@ -124,8 +123,6 @@ static int start_job(int level)
     }
     if (!job.serving)
         return MPI_SUCCESS;
-    if ((error = poolings_open()))
-        return error;
     startup_find_nodes();
     startup_read_topology(&texts);
     if (job.settings.learn)

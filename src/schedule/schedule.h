@@ -26,9 +26,9 @@ typedef int step; /* an index into `steps` */
 enum {
     AT_START = -1,    /* the step that has always finished */
     ANY_PEER = -1,    /* for a receive on STREAM_ANY */
-    STREAM_NODE = 61, /* for the stages of a node that has no shared memory */
-    STREAM_ANY = 62,  /* the only stream for receives from ANY_PEER, and for nothing else */
-    STREAMS = 63
+    STREAM_NODE = 59, /* for the stages of a node that has no shared memory */
+    STREAM_ANY = 60,  /* the only stream for receives from ANY_PEER, and for nothing else */
+    STREAMS = 61
 };
 
 enum buffer {

@@ -99,10 +99,9 @@ static int stage_calls(const struct race *race)
     return stages[race->stage].rounds * race->running * stages[race->stage].calls;
 }
 
-enum race_duty race_duty(const struct race *race)
+bool race_stage_is_over(const struct race *race)
 {
-    int beyond = race->calls - stage_calls(race);
-    return beyond == 0 ? RACE_START_POOLING : beyond == POOLING_SLACK ? RACE_JUDGE : RACE_RUN;
+    return race->calls >= stage_calls(race);
 }
 
 /* Each round starts with another entrant, so that none keeps step with a cycle of the program's. */
@@ -120,7 +119,7 @@ const struct race_entrant *race_next(struct race *race)
 {
     int call = race->calls++, each = stages[race->stage].calls;
     bool in_turn = call < stage_calls(race);
-    race->timed = in_turn && call % each ? &race->turns[call / each] : NULL;
+    race->timed = in_turn && call % each ? &race->times.turns[call / each] : NULL;
     return &race->entrants[in_turn ? entrant_of_turn(race, call / each) : race->leader];
 }
 
@@ -128,8 +127,19 @@ void race_note(struct race *race, double seconds, size_t bytes)
 {
     /* The bounds keep the sums of a million ranks in range, whatever a clock says. */
     race->timed->nanoseconds += (int64_t)fmin(fmax(seconds * 1e9, 1), 1e12);
-    race->timed->slowest = -race->timed->nanoseconds;
+    race->timed->slowest = race->timed->nanoseconds;
     race->timed->bytes += (int64_t)smaller(bytes, (size_t)1 << 40);
+}
+
+void race_times_add(struct race_times *times, const struct race_times *others)
+{
+    for (int i = 0; i < MOST_TURNS; i++) {
+        struct turn_times *own = &times->turns[i];
+        const struct turn_times *theirs = &others->turns[i];
+        own->nanoseconds += theirs->nanoseconds;
+        own->slowest = own->slowest > theirs->slowest ? own->slowest : theirs->slowest;
+        own->bytes += theirs->bytes;
+    }
 }
 
 /* Where ranks come together the slowest sets the program's pace. Where some come late, its time is
@@ -139,7 +149,7 @@ static void score_turn(struct race *race, const struct turn_times *turn,
                        struct race_entrant *entrant)
 {
     double calls = stages[race->stage].calls - 1, ranks = race->ranks;
-    double mean = (double)turn->nanoseconds / ranks, slowest = -(double)turn->slowest;
+    double mean = (double)turn->nanoseconds / ranks, slowest = (double)turn->slowest;
     double work = (double)turn->bytes / ranks + calls * (double)(4 * KIB);
     /* Unlike pow(), sqrt() gives the same bits on every rank's processor. */
     entrant->scores[entrant->rounds] = (float)(sqrt(slowest * sqrt(slowest * mean)) / work);
@@ -213,9 +223,9 @@ static void judge_finalists(struct race *race)
 bool race_judge(struct race *race)
 {
     for (int turn = 0; turn < stages[race->stage].rounds * race->running; turn++)
-        score_turn(race, &race->turns[turn], &race->entrants[entrant_of_turn(race, turn)]);
+        score_turn(race, &race->times.turns[turn], &race->entrants[entrant_of_turn(race, turn)]);
     (race->stage ? judge_finalists : pick_finalists)(race);
-    memset(race->turns, 0, sizeof race->turns);
+    memset(&race->times, 0, sizeof race->times);
     race->calls = race->running = 0;
     for (int i = 0; i < race->count; i++)
         race->running += !race->entrants[i].is_out;

@@ -11,15 +11,14 @@
 enum {
     MOST_ENTRANTS = 5,
     MOST_RACE_ROUNDS = 16,
-    MOST_TURNS = 12, /* in a stage */
-    /* Calls between the start of a pooling and the one that needs its result, so that it holds up
-     * no rank that is not this far ahead. */
-    POOLING_SLACK = 4
+    MOST_TURNS = 12 /* in a stage */
 };
 
-/* Ranks pool these word by word with race_pool(). */
-struct turn_times {
-    int64_t nanoseconds, slowest, bytes;
+/* What the ranks pool after a stage, with race_times_add(). */
+struct race_times {
+    struct turn_times {
+        int64_t nanoseconds, slowest, bytes;
+    } turns[MOST_TURNS];
 };
 
 struct race_entrant {
@@ -35,7 +34,7 @@ struct race {
     int ranks;
     int stage, calls; /* of that stage so far */
     int running;      /* entrants in it */
-    struct turn_times turns[MOST_TURNS];
+    struct race_times times;
     struct turn_times *timed; /* that the call under way counts for, or NULL */
 };
 
@@ -44,14 +43,8 @@ struct race {
 bool race_open(struct race *race, const struct shape *shape, struct prediction incumbent,
                unsigned looks);
 
-enum race_duty {
-    RACE_RUN,
-    RACE_START_POOLING, /* of `turns`, in place */
-    RACE_JUDGE          /* wait for the pooling and call race_judge() */
-};
-
-/* What is to be done before the next call. */
-enum race_duty race_duty(const struct race *race);
+/* From here on the leader runs, until `times` have been pooled and the stage has been judged. */
+bool race_stage_is_over(const struct race *race);
 
 /* False once the race is over. */
 bool race_judge(struct race *race);
@@ -62,11 +55,8 @@ const struct race_entrant *race_next(struct race *race);
 /* After that call: how long it took on this rank, and how much this rank moved. */
 void race_note(struct race *race, double seconds, size_t bytes);
 
-/* Times add up, but the slowest rank's is kept below zero, where the least counts. */
-static inline int64_t race_pool(int64_t a, int64_t b)
-{
-    return a < 0 || b < 0 ? (a < b ? a : b) : a + b;
-}
+/* Takes in the times of other ranks. The order makes no difference. */
+void race_times_add(struct race_times *times, const struct race_times *others);
 
 /* How many times as fast one entrant was as another, in the rounds that both ran. */
 double race_gain(const struct race *race, int entrant, int other);

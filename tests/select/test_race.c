@@ -24,12 +24,10 @@ static double noise(int rank, int call)
 
 static void pool(void)
 {
-    int64_t *all = &races->turns->nanoseconds;
     for (int rank = 1; rank < RANKS; rank++)
-        for (size_t i = 0; i < sizeof races->turns / (sizeof *all); i++)
-            all[i] = race_pool(all[i], ((int64_t *)races[rank].turns)[i]);
+        race_times_add(&races->times, &races[rank].times);
     for (int rank = 1; rank < RANKS; rank++)
-        memcpy(races[rank].turns, races->turns, sizeof races->turns);
+        races[rank].times = races->times;
 }
 
 /* The winner's name. All ranks must run the same entrant in every call. */
@@ -44,12 +42,12 @@ static const char *run(enum collective collective, enum arithmetic arithmetic, t
         assert_true(race_open(&races[rank], &shape, *ranked, 0));
     layout_destroy(layout);
     for (calls = host_calls = 0;; calls++) {
-        enum race_duty duty = race_duty(races);
-        if (duty == RACE_START_POOLING)
+        bool judges = race_stage_is_over(races);
+        if (judges)
             pool();
         int going = 0;
         for (int rank = 0; rank < RANKS; rank++)
-            going += duty != RACE_JUDGE || race_judge(&races[rank]);
+            going += !judges || race_judge(&races[rank]);
         assert_true(going == 0 || going == RANKS);
         if (!going)
             return races->entrants[races->leader].way.algorithm->name;
@@ -109,7 +107,7 @@ static void a_faster_host_wins_within_100_calls_unless_it_would_change_bits(void
 {
     (void)state;
     assert_string_equal(run(ALLGATHER, 0, fast_host), "host");
-    assert_in_range(calls, 1, 97);
+    assert_in_range(calls, 1, 77); /* the poolings take the rest */
     assert_true(race_gain(races, races->leader, 0) > 1.05);
     assert_string_equal(run(ALLREDUCE, ARITHMETIC_INTEGER, fast_host), "host");
     run(ALLREDUCE, ARITHMETIC_EXACT, fast_host);
