@@ -26,6 +26,24 @@ static double least(double a, double b)
     return a < b ? a : b;
 }
 
+/* The logarithm to base 2, one binary digit from each squaring. Ranks must predict alike to the
+ * bit, and the C library's log() differs with its version and the processor. */
+static double lg(double x)
+{
+    enum {
+        DIGITS = 24
+    };
+    int exponent;
+    x = 2 * frexp(x, &exponent);
+    long digits = 0;
+    for (int i = 0; i < DIGITS; i++) {
+        x *= x;
+        digits = 2 * digits + (x >= 2);
+        x /= x >= 2 ? 2 : 1;
+    }
+    return exponent - 1 + (double)digits / (1 << DIGITS);
+}
+
 static double depth_of(int ranks, int radix)
 {
     double depth = 0;
@@ -47,7 +65,7 @@ static int hops_across(const struct box *box, bool either_way)
 static double latency_of(const struct terms *t, double parts, double span)
 {
     if (t->box)
-        return t->near_latency * most(1, hops_across(t->box, true) * log(parts) / log(t->ranks));
+        return t->near_latency * most(1, hops_across(t->box, true) * lg(parts) / lg(t->ranks));
     return span <= (t->knows_switches ? t->leaf : NEIGHBOURS * t->sharing) ? t->near_latency
                                                                            : t->latency;
 }
@@ -55,7 +73,7 @@ static double latency_of(const struct terms *t, double parts, double span)
 /* In a box, messages to many ranks leave along several dimensions. */
 static double ports_for(const struct terms *t, double messages)
 {
-    return t->box ? most(1, floor(t->box->dimensions * log(messages + 1.5) / log(t->ranks))) : 1;
+    return t->box ? most(1, floor(t->box->dimensions * lg(messages + 1.5) / lg(t->ranks))) : 1;
 }
 
 /* The share of a round's messages that leave their leaf. */

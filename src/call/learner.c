@@ -3,6 +3,7 @@
 #include "call/arguments.h"
 #include "call/communicator.h"
 #include "call/pooling.h"
+#include "reduce/environment.h"
 #include "select/outcomes.h"
 
 #include <stdlib.h>
@@ -168,27 +169,39 @@ static void settle(const struct communicator *communicator, struct kind *kind,
                      &kind->predicted, kind->gain);
 }
 
+/* Opens the kind's race, or judges a stage whose times have been pooled. */
+NEVER_INLINE void decide(const struct communicator *communicator, struct kind *kind,
+                         const struct shape *shape)
+{
+    struct race *race = &kind->look->race;
+    bool is_open = race->count;
+    if (is_open ? race_judge(race) : race_open(race, shape, kind->winner, kind->looks))
+        return;
+    if (is_open)
+        settle(communicator, kind, shape);
+    schedule_look(kind);
+    end_look(kind);
+}
+
 /* Opens, advances or closes the kind's race before a blocking call. */
 static int tend(struct communicator *communicator, struct kind *kind, const struct shape *shape)
 {
-    if (!kind->look) {
+    struct look *look = kind->look;
+    if (!look) {
         if (kind->calls_until_look && kind->calls_until_look--)
             return MPI_SUCCESS;
         if (!(kind->look = calloc(1, sizeof *kind->look)))
             return MPI_ERR_NO_MEM;
-        if (race_open(&kind->look->race, shape, kind->winner, kind->looks))
-            return MPI_SUCCESS;
     } else {
-        struct look *look = kind->look;
         if (!race_stage_is_over(&look->race))
             return MPI_SUCCESS;
         int error = pooling_advance(&look->pooling, communicator->context, &look->race.times);
-        if (error || look->pooling.calls || race_judge(&look->race))
+        if (error || look->pooling.calls)
             return error;
-        settle(communicator, kind, shape);
     }
-    schedule_look(kind);
-    end_look(kind);
+    struct environment programs = environment_enter();
+    decide(communicator, kind, shape);
+    environment_leave(programs);
     return MPI_SUCCESS;
 }
 

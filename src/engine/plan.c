@@ -1,6 +1,7 @@
 /* Making a run, and telling whether one can serve again. */
 #include "algorithms/compose.h"
 #include "engine/state.h"
+#include "reduce/environment.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -43,7 +44,10 @@ bool run_build(struct run *run, bool next_part)
         schedule_replace_part(&run->schedule);
     else
         schedule_begin(&run->schedule, &run->problem);
+    /* Builders work out segments in floating point, and all ranks must cut alike. */
+    struct environment programs = environment_enter();
     compose_part(&run->schedule, run->algorithm->build, run->algorithm->flags);
+    environment_leave(programs);
     return run_make_room(run);
 }
 

@@ -1,6 +1,7 @@
 /* Starts each step when its turn has come. Messages go before local work, since another rank may be
  * waiting for them. */
 #include "engine/state.h"
+#include "reduce/environment.h"
 #include "reduce/partial_sums.h"
 #include "shm/mailbox.h"
 
@@ -139,7 +140,9 @@ static bool try_extension(struct run *run, step s)
         finished += run->finished[record.watch_first + i];
     if (finished < record.watch_needed)
         return false;
+    struct environment programs = environment_enter(); /* as in run_build() */
     record.extend(&run->schedule, run->finished);
+    environment_leave(programs);
     if (run->schedule.truncation.bytes) {
         const struct truncation *truncation = &run->schedule.truncation;
         run->mismatch =

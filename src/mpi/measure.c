@@ -2,8 +2,10 @@
  * and then with a node half the job away, all pairs at once. So the time does not grow with the
  * job, and the far exchange shows how thin the upper links are. */
 #include "base/arithmetic.h"
+#include "base/speed.h"
 #include "host/message.h"
 #include "mpi/startup.h"
+#include "reduce/environment.h"
 #include "report/record.h"
 
 #include <math.h>
@@ -133,7 +135,7 @@ static double agreed(const struct findings *findings, enum figure figure, double
     return ldexp(value, (int)doublings);
 }
 
-static struct loggp loggp_of(const struct findings *findings, const struct layout *layout)
+NEVER_INLINE struct loggp loggp_of(const struct findings *findings, const struct layout *layout)
 {
     enum {
         TELLING_TAPER = 3,
@@ -182,7 +184,9 @@ void startup_measure_network(void)
                     &request);
     startup_wait(&request);
 #endif
+    struct environment programs = environment_enter();
     loggp = loggp_of(&findings, layout);
+    environment_leave(programs);
     job.loggp = &loggp;
     layout_destroy(layout);
 }

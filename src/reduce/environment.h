@@ -1,6 +1,9 @@
 /* Between environment_enter and environment_leave, arithmetic rounds to nearest even, keeps
  * subnormals and traps on nothing, whatever the program has set. <fenv.h> would cost a hundred
- * nanoseconds, so the common CPUs are asked directly, and written to only if they differ. */
+ * nanoseconds, so the common CPUs are asked directly, and written to only if they differ.
+ *
+ * A compiler may move arithmetic past either, but not a call of a function that it cannot
+ * inline. */
 #ifndef CHOIR_REDUCE_ENVIRONMENT_H
 #define CHOIR_REDUCE_ENVIRONMENT_H
 

@@ -1,6 +1,8 @@
 #include "select/predict.h"
 
 #include "algorithms/compose.h"
+#include "base/speed.h"
+#include "reduce/environment.h"
 
 #include <math.h>
 
@@ -17,6 +19,12 @@ static const int radices[] = {2, 3, 4, 6, 8, 12, 16, 32};
 
 /* Combining in halves leaves a race the widest field, which is worth this factor. */
 static const double favour_of_halves = 1.04;
+
+/* Two formulas for one schedule may differ in their last bits. The earlier row keeps such a tie. */
+static bool is_faster(double seconds, double than)
+{
+    return seconds * (1 + 1e-6) < than;
+}
 
 static bool has_blocks(enum collective collective)
 {
@@ -87,7 +95,7 @@ static void try_segments(struct prediction *best, struct terms *t, size_t given)
     do {
         t->segment = segment ? (double)segment : t->bytes;
         double seconds = algorithm->cost(t);
-        if (seconds < best->seconds)
+        if (is_faster(seconds, best->seconds))
             *best = (struct prediction){
                 algorithm, {segment, algorithm->flags & TAKES_RADIX ? t->radix : 0}, seconds};
         segment /= 2;
@@ -171,8 +179,8 @@ static bool changes_short_sum(const struct algorithm *algorithm, const struct sh
 }
 
 /* Only the rows that share the order of `like`, unless that is NULL. */
-static int rank(const struct shape *shape, const struct prediction *like, double favour,
-                struct prediction *ranked)
+NEVER_INLINE int rank(const struct shape *shape, const struct prediction *like, double favour,
+                      struct prediction *ranked)
 {
     int count = 0;
     for (const struct algorithm *a = algorithms; a < algorithms + algorithm_count; a++) {
@@ -191,7 +199,7 @@ static int rank(const struct shape *shape, const struct prediction *like, double
             continue;
         next.seconds /= a->flags & IN_HALVES ? favour : 1;
         int place = count++;
-        for (; place > 0 && ranked[place - 1].seconds > next.seconds; place--)
+        for (; place > 0 && is_faster(next.seconds, ranked[place - 1].seconds); place--)
             ranked[place] = ranked[place - 1];
         ranked[place] = next;
     }
@@ -206,11 +214,15 @@ int predict_all(const struct shape *shape, struct prediction *ranked)
 {
     struct shape sized = *shape;
     sized.bytes = shape->bytes ? (size_t)1 << size_class(shape->bytes) : 0;
-    if (!rounds(shape))
-        return rank(&sized, NULL, 1, ranked);
-    sized.loggp = NULL;
-    rank(&sized, NULL, favour_of_halves, ranked);
-    struct prediction order = *ranked;
-    sized.loggp = shape->loggp;
-    return rank(&sized, &order, 1, ranked);
+    struct environment programs = environment_enter();
+    struct prediction order;
+    if (rounds(shape)) {
+        sized.loggp = NULL;
+        rank(&sized, NULL, favour_of_halves, ranked);
+        order = *ranked;
+        sized.loggp = shape->loggp;
+    }
+    int count = rank(&sized, rounds(shape) ? &order : NULL, 1, ranked);
+    environment_leave(programs);
+    return count;
 }

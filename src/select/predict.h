@@ -34,7 +34,7 @@ bool predictions_agree(const struct prediction *a, const struct prediction *b,
                        const struct shape *shape);
 
 /* The schedules that may run unasked, the fastest first, one for each row. Returns their number,
- * which is at least 1. They all agree. */
+ * which is at least 1. They all agree. The program's rounding mode has no say. */
 int predict_all(const struct shape *shape, struct prediction *ranked);
 
 /* Whether ranks may give the call different sizes and still get what hosts give: see

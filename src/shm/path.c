@@ -12,7 +12,8 @@ enum progress shm_settle(struct shm_call *call)
 bool shm_posts_at_once(const struct shape *shape, const struct cache_tree *tree)
 {
     bool folds = shape->collective == BARRIER || shape->collective == ALLREDUCE;
-    return shape->bytes <= SLOT_ROOM && (shape->collective == ALLGATHER || (folds && !tree));
+    return shape->layout->nodes == 1 && shape->bytes <= SLOT_ROOM &&
+           (shape->collective == ALLGATHER || (folds && !tree));
 }
 
 static void begin_reduction(struct shm_call *call)

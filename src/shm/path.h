@@ -55,7 +55,7 @@ static inline enum progress shm_step(struct shm_call *call)
 }
 
 /* Whether a rank's first step gives the others all that they need of it, on a team that runs only
- * this call. */
+ * this call. Never across nodes, where ranks have different trees. */
 bool shm_posts_at_once(const struct shape *shape, const struct cache_tree *tree);
 
 /* Whether the shared-memory path combines this call's inputs along the tree, and not from left to

@@ -1,5 +1,9 @@
 #include "fixtures.h"
 
+#include "select/predict.h"
+
+#include <fenv.h>
+
 static struct layout *one_node, *cluster, *dealt, *torus;
 
 static int lay_out(void **state)
@@ -155,6 +159,37 @@ static void an_exact_sum_overrules_everything(void **state)
     }
 }
 
+static void expect_the_same_in_every_rounding_mode(const struct shape *shape)
+{
+    const int modes[] = {FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
+    struct prediction nearest[MOST_PREDICTIONS], other[MOST_PREDICTIONS];
+    feclearexcept(FE_ALL_EXCEPT);
+    int count = predict_all(shape, nearest);
+    assert_false(fetestexcept(FE_ALL_EXCEPT & ~FE_INEXACT));
+    for (size_t mode = 0; mode < LENGTH(modes); mode++) {
+        fesetround(modes[mode]);
+        assert_int_equal(predict_all(shape, other), count);
+        assert_int_equal(fegetround(), modes[mode]);
+        fesetround(FE_TONEAREST);
+        for (int i = 0; i < count; i++) {
+            assert_true(same_way(&nearest[i], &other[i]));
+            assert_memory_equal(&nearest[i].seconds, &other[i].seconds, sizeof(double));
+        }
+    }
+}
+
+static void the_rounding_mode_changes_no_prediction(void **state)
+{
+    (void)state;
+    const struct layout *layouts[] = {cluster, dealt, torus};
+    for (size_t i = 0; i < LENGTH(layouts); i++)
+        for (enum collective collective = 0; collective < COLLECTIVES; collective++)
+            for (size_t bytes = 8; bytes <= 64 * MIB; bytes *= 8) {
+                struct shape shape = plain_shape(collective, layouts[i], bytes);
+                expect_the_same_in_every_rounding_mode(&shape);
+            }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -164,6 +199,7 @@ int main(void)
         cmocka_unit_test(a_rule_that_does_not_apply_is_passed_over),
         cmocka_unit_test(each_condition_counts),
         cmocka_unit_test(without_shared_memory_the_bits_stay),
+        cmocka_unit_test(the_rounding_mode_changes_no_prediction),
         cmocka_unit_test(an_exact_sum_overrules_everything)};
     return cmocka_run_group_tests(tests, lay_out, clear_away);
 }
