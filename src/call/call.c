@@ -62,7 +62,7 @@ static void choose_for_program(struct call *call, const struct arguments *given)
         choice = *communicator_choose(communicator, shape);
     }
     if (!call->error && is_open_to_learning(&choice))
-        call->error = learner_choose(communicator, shape, given, &choice, &call->race);
+        call->error = learner_choose(call, given, &choice);
     if (!call->error)
         adopt(call, &choice);
 }

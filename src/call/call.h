@@ -59,6 +59,7 @@ struct call {
     enum reason reason;
     int error;
     struct race *race; /* that wants this call timed, or NULL */
+    int pooling_calls; /* how far its race has come in pooling times; 0 if it is not doing so */
 
     struct view send, receive; /* until call_bind() */
     bool in_place;

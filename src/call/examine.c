@@ -254,6 +254,7 @@ bool call_examine(struct call *call, const struct arguments *given,
     call->context = communicator->context;
     call->form = given->form;
     call->race = NULL;
+    call->pooling_calls = 0;
     call->reason = REASON_BAD_ARGUMENT;
     call->error = MPI_SUCCESS;
     if (given->root < 0 || given->root >= communicator->size ||

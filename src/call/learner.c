@@ -1,7 +1,6 @@
 #include "call/learner.h"
 
-#include "call/arguments.h"
-#include "call/communicator.h"
+#include "call/call.h"
 #include "call/pooling.h"
 #include "reduce/environment.h"
 #include "select/outcomes.h"
@@ -13,6 +12,7 @@ enum {
     CALLS_BEFORE_FIRST_LOOK = 2,
     FIRST_INTERVAL = 256,
     MOST_DOUBLINGS = 7,
+    ROTATING_INTERVAL = 4,
     /* About 10 ms of calls. A look at the host costs four of its own. */
     FIRST_CREDIT = 128 * MIB,
     MOST_CREDIT = 8 * FIRST_CREDIT,
@@ -29,9 +29,12 @@ struct kind {
     enum collective collective;
     size_t bytes;
     struct prediction predicted, winner;
-    struct prediction own; /* the last winner but the host, whose nonblocking calls nobody timed */
+    struct prediction own; /* the last winner but the host, for calls that the host must not get */
     double gain;
     unsigned calls_until_look, looks;
+    /* The first is this rank's own: it has made a call that the host is not trusted with. The ranks
+     * pool that with their times, and so all set the second before the same call. */
+    bool was_unusual, bars_host;
     struct look *look; /* while a race is on */
 };
 
@@ -65,6 +68,8 @@ static void watch_kinds(struct learner *learner)
 void learner_open(struct learner *learner)
 {
     learner->credit = job.oversubscribed ? FIRST_CREDIT / OVERSUBSCRIBED_SLOWDOWN : FIRST_CREDIT;
+    if (job.settings.rotate)
+        learner->credit = 0;
 }
 
 bool learner_inherit(struct learner *learner, const struct learner *parent)
@@ -116,14 +121,15 @@ static struct kind kind_for(const struct shape *shape, const struct choice *choi
     struct prediction ranked[MOST_PREDICTIONS] = {{choice->algorithm, choice->parameters, 0}};
     if (!choice->algorithm)
         predict_all(shape, ranked);
-    return (struct kind){key_of(shape),
-                         shape->collective,
-                         bytes_of_kind(shape),
-                         *ranked,
-                         *ranked,
-                         *ranked,
-                         .gain = 1,
-                         .calls_until_look = is_on_team(shape) ? 0 : CALLS_BEFORE_FIRST_LOOK};
+    return (struct kind){
+        key_of(shape),
+        shape->collective,
+        bytes_of_kind(shape),
+        *ranked,
+        *ranked,
+        *ranked,
+        .gain = 1,
+        .calls_until_look = is_on_team(shape) || job.settings.rotate ? 0 : CALLS_BEFORE_FIRST_LOOK};
 }
 
 /* In place of the one that was used least recently. */
@@ -152,6 +158,8 @@ static void forget_first(struct learner *learner)
 static void schedule_look(struct kind *kind)
 {
     kind->calls_until_look = FIRST_INTERVAL << smaller(kind->looks++, MOST_DOUBLINGS);
+    if (job.settings.rotate)
+        kind->calls_until_look = ROTATING_INTERVAL;
 }
 
 static void settle(const struct communicator *communicator, struct kind *kind,
@@ -169,13 +177,20 @@ static void settle(const struct communicator *communicator, struct kind *kind,
                      &kind->predicted, kind->gain);
 }
 
-/* Opens the kind's race, or judges a stage whose times have been pooled. */
+/* Opens the kind's race, or judges a stage whose times have been pooled. If a rank has barred the
+ * host, the race starts afresh without it. */
 NEVER_INLINE void decide(const struct communicator *communicator, struct kind *kind,
                          const struct shape *shape)
 {
     struct race *race = &kind->look->race;
     bool is_open = race->count;
-    if (is_open ? race_judge(race) : race_open(race, shape, kind->winner, kind->looks))
+    kind->bars_host |= race->times.bars_host;
+    if (kind->bars_host && race_has_host(race)) {
+        kind->winner = kind->own;
+        is_open = false;
+    }
+    struct race_rules rules = {kind->looks, kind->bars_host, job.settings.rotate};
+    if (is_open ? race_judge(race) : race_open(race, shape, kind->winner, rules))
         return;
     if (is_open)
         settle(communicator, kind, shape);
@@ -195,6 +210,8 @@ static int tend(struct communicator *communicator, struct kind *kind, const stru
     } else {
         if (!race_stage_is_over(&look->race))
             return MPI_SUCCESS;
+        if (!look->pooling.calls)
+            look->race.times.bars_host = kind->was_unusual;
         int error = pooling_advance(&look->pooling, communicator->context, &look->race.times);
         if (error || look->pooling.calls)
             return error;
@@ -215,20 +232,44 @@ static bool has_cost_enough(struct learner *learner, const struct shape *shape)
     return true;
 }
 
-static bool takes_turn(struct kind *kind, struct choice *choice, struct race **timed)
+/* All ranks know the size, so they need not wait for a pooling to keep another from the host. */
+static const struct prediction *trusted(const struct prediction *way, const struct call *call,
+                                        const struct kind *kind)
+{
+    bool fits = call->form == BLOCKING && call->problem.shape.bytes == kind->bytes;
+    return way->algorithm->runner != RUN_HOST || fits ? way : &kind->own;
+}
+
+static bool takes_turn(struct call *call, struct kind *kind, struct choice *choice)
 {
     struct race *race = &kind->look->race;
-    const struct prediction *way = &race_next(race)->way;
-    *timed = race->timed ? race : NULL;
+    const struct prediction *way = trusted(&race_next(race)->way, call, kind);
+    call->race = race->timed ? race : NULL;
+    call->pooling_calls = kind->look->pooling.calls;
     if (same_way(way, &kind->winner))
         return false;
     *choice = (struct choice){way->algorithm, way->parameters, REASON_ON_TRIAL, NULL};
     return true;
 }
 
-int learner_choose(struct communicator *communicator, const struct shape *shape,
-                   const struct arguments *given, struct choice *choice, struct race **timed)
+static bool is_usual(const struct view *view, const struct kind *kind)
 {
+    return view->spread == ABSENT ||
+           (view->type && view->type->predefined &&
+            (view->bytes == kind->bytes || kind->collective == REDUCE_SCATTER_BLOCK));
+}
+
+/* The host is trusted with calls of one size, on predefined types, that are not in place. */
+static bool is_unusual(const struct call *call, const struct kind *kind)
+{
+    return call->in_place || call->problem.shape.bytes != kind->bytes ||
+           !is_usual(&call->send, kind) || !is_usual(&call->receive, kind);
+}
+
+int learner_choose(struct call *call, const struct arguments *given, struct choice *choice)
+{
+    struct communicator *communicator = call->communicator;
+    const struct shape *shape = &call->problem.shape;
     struct learner *learner = &communicator->learner;
     bool blocks = given->form == BLOCKING && !given->only_asks;
     bool races =
@@ -244,13 +285,15 @@ int learner_choose(struct communicator *communicator, const struct shape *shape,
         if (blocks || !(given->only_asks || (last && last->look)))
             error = keep(communicator, &kind);
     }
+    kind->was_unusual |= races && is_unusual(call, kind);
     if (error || (races && (error = tend(communicator, kind, shape))) ||
-        (races && kind->look && takes_turn(kind, choice, timed)))
+        (races && kind->look && takes_turn(call, kind, choice)))
         return error;
-    const struct prediction *way = given->form == BLOCKING ? &kind->winner : &kind->own;
+    const struct prediction *way = trusted(&kind->winner, call, kind);
     *choice =
         (struct choice){way->algorithm, way->parameters,
                         same_way(way, &kind->predicted) ? choice->reason : REASON_WON_RACE, NULL};
+    /* On a team nothing is kept for `shm`, so that its calls can take the shortcut. */
     if (races && !kind->look && way->algorithm->runner == RUN_SHM)
         forget_first(learner);
     return MPI_SUCCESS;

@@ -14,7 +14,6 @@ enum {
     KEPT_KINDS = 32
 };
 
-struct communicator;
 struct kind;
 
 /* On one node `shm` seldom loses and a call takes 100 ns, so no call looks for its kind. Each only
@@ -64,10 +63,10 @@ bool learner_inherit(struct learner *learner, const struct learner *parent);
 void learner_close(struct learner *learner);
 
 struct arguments;
+struct call;
 
 /* Completes or overrules a choice that nothing forced or tuned. Only a blocking call races or
- * waits. `timed` gets the race if that wants the call's time. Returns an MPI error code. */
-int learner_choose(struct communicator *communicator, const struct shape *shape,
-                   const struct arguments *given, struct choice *choice, struct race **timed);
+ * waits. Sets the call's `race` and `pooling_calls`. Returns an MPI error code. */
+int learner_choose(struct call *call, const struct arguments *given, struct choice *choice);
 
 #endif

@@ -156,11 +156,7 @@ bool predictions_agree(const struct prediction *a, const struct prediction *b,
                        const struct shape *shape)
 {
     if (a->algorithm->runner == RUN_HOST || b->algorithm->runner == RUN_HOST)
-        /* Hosts have matched repeated edges in the wrong order, which shows if their blocks differ.
-         */
-        return collective_reduces(shape->collective)
-                   ? shape->arithmetic == ARITHMETIC_INTEGER
-                   : shape->repeats < 2 || collective_traits(shape->collective)->send == ONE_BLOCK;
+        return !collective_reduces(shape->collective) || shape->arithmetic == ARITHMETIC_INTEGER;
     if (!rounds(shape))
         return true;
     return share_order(a->algorithm, b->algorithm, shape) &&

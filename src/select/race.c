@@ -8,6 +8,9 @@
 
 enum {
     FINALISTS = 3,
+    /* On one node, nobody has looked at the calls before a race. */
+    SCREENED_CALLS_ON_A_TEAM = 4,
+    MOST_BYTES_THAT_THE_HOST_COPIES = 8 * MIB,
     ROUNDS_OF_HOSTS_BENEFIT = 8 /* from here on a better median is enough for the host */
 };
 
@@ -20,10 +23,29 @@ static const struct stage {
 /* After the first stage, an entrant further than this behind the best leaves. */
 static const double within_reach = 1.2;
 
+static bool is_host(const struct race_entrant *entrant)
+{
+    return entrant->way.algorithm->runner == RUN_HOST;
+}
+
+/* The host may have hardware that we lack. But it brings its own faults into the middle of a run,
+ * and those lie in calls with lists and graphs. It also takes whole copies of a call's data. */
+static bool admits_host(const struct shape *shape)
+{
+    enum collective collective = shape->collective;
+    if (shape->watched || collective_has_lists(collective) ||
+        collective_follows_edges(collective) || sizes_may_differ(shape))
+        return false;
+    size_t copies = collective == BCAST || collective == ALLGATHER  ? 0
+                    : collective == GATHER || collective == SCATTER ? (size_t)shape->layout->ranks
+                                                                    : 1;
+    return copies * shape->bytes <= MOST_BYTES_THAT_THE_HOST_COPIES;
+}
+
 static void enter(struct race *race, const struct shape *shape, struct prediction way, double limit)
 {
-    if (race->count == MOST_ENTRANTS || !way.algorithm || way.seconds > limit ||
-        (shape->watched && way.algorithm->runner == RUN_HOST) ||
+    if (race->count == (race->rotates ? 2 : MOST_ENTRANTS) || !way.algorithm ||
+        way.seconds > limit ||
         (race->count && !predictions_agree(&race->entrants[0].way, &way, shape)))
         return;
     for (int i = 0; i < race->count; i++)
@@ -32,16 +54,32 @@ static void enter(struct race *race, const struct shape *shape, struct predictio
     race->entrants[race->count++].way = way;
 }
 
-/* The best on a network with dearer bytes or dearer messages. */
-static void enter_for(struct race *race, const struct shape *shape, double bytes, double messages,
-                      double limit)
+/* On a network with dearer bytes or dearer messages. */
+static int predict_for(const struct shape *shape, double bytes, double messages,
+                       struct prediction *ranked)
 {
     struct loggp loggp = *shape_loggp(shape);
     loggp.bandwidth /= bytes, loggp.uplink /= bytes, loggp.overhead *= messages;
     struct shape other = *shape;
     other.loggp = &loggp;
+    return predict_all(&other, ranked);
+}
+
+/* NULL as its algorithm if the collective has none. */
+static struct prediction for_late_ranks(const struct shape *shape)
+{
+    for (const struct algorithm *a = algorithms; a < algorithms + algorithm_count; a++)
+        if (a->collective == shape->collective && a->flags & FOR_LATE_RANKS)
+            return (struct prediction){
+                a, {0}, predict_one(a, (struct parameters){0}, shape, 0).seconds};
+    return (struct prediction){0};
+}
+
+static void enter_for(struct race *race, const struct shape *shape, double bytes, double messages,
+                      double limit)
+{
     struct prediction ranked[MOST_PREDICTIONS];
-    predict_all(&other, ranked);
+    predict_for(shape, bytes, messages, ranked);
     enter(race, shape, predict_one(ranked->algorithm, ranked->parameters, shape, NOMINAL_BLOCK),
           limit);
 }
@@ -55,12 +93,7 @@ static void enter_schedules(struct race *race, const struct shape *shape, unsign
     double reach = looks || collective_hides_sizes(shape->collective) ? 4 : 1.5;
     double limit = reach * ranked->seconds, far = looks % 2 ? 64 : 8;
     enter(race, shape, *ranked, limit);
-    for (const struct algorithm *a = algorithms; a < algorithms + algorithm_count; a++)
-        if (a->collective == shape->collective && a->flags & FOR_LATE_RANKS)
-            enter(race, shape,
-                  (struct prediction){
-                      a, {0}, predict_one(a, (struct parameters){0}, shape, 0).seconds},
-                  2 * limit);
+    enter(race, shape, for_late_ranks(shape), 2 * limit);
     if (looks % 3 < 2) {
         enter_for(race, shape, 1, far, limit);
         enter_for(race, shape, far, 1, limit);
@@ -74,29 +107,56 @@ static void enter_schedules(struct race *race, const struct shape *shape, unsign
     }
 }
 
-bool race_open(struct race *race, const struct shape *shape, struct prediction incumbent,
-               unsigned looks)
+/* Goes through all that could ever enter, however slow, and through the parameters that they would
+ * have on other networks. */
+static void enter_next_in_turn(struct race *race, const struct shape *shape,
+                               struct prediction hosts, unsigned looks)
 {
-    memset(race, 0, sizeof *race);
+    struct prediction field[2 + MOST_PREDICTIONS] = {hosts, for_late_ranks(shape)};
+    unsigned count = 2 + (unsigned)predict_all(shape, field + 2), lap = looks / count;
+    predict_for(shape, lap % 3 == 1 ? 64 : 1, lap % 3 == 2 ? 64 : 1, field + 2);
+    for (unsigned i = 0; i < count; i++)
+        enter(race, shape, field[(looks + i) % count], INFINITY);
+}
+
+bool race_open(struct race *race, const struct shape *shape, struct prediction incumbent,
+               struct race_rules rules)
+{
+    *race = (struct race){.ranks = shape->layout->ranks, .rotates = rules.rotates};
     struct shape sized = *shape;
     sized.bytes = shape->bytes ? (size_t)1 << size_class(shape->bytes) : 0;
     bool on_team = shape->layout->nodes == 1 && shape->shared;
+    struct prediction hosts = {0};
+    if (!rules.bars_host && admits_host(&sized))
+        hosts.algorithm = algorithm_find(shape->collective, "host");
     enter(race, shape, incumbent, INFINITY);
-    enter(race, shape, (struct prediction){.algorithm = algorithm_find(shape->collective, "host")},
-          0);
+    if (on_team || !rules.rotates)
+        enter(race, shape, hosts, 0);
     if (on_team)
         enter(race, shape,
               (struct prediction){.algorithm = algorithm_find(shape->collective, "shm")}, 0);
+    else if (rules.rotates)
+        enter_next_in_turn(race, &sized, hosts, rules.looks);
     else
-        enter_schedules(race, &sized, looks);
-    race->ranks = shape->layout->ranks;
+        enter_schedules(race, &sized, rules.looks);
     race->running = race->count;
+    race->screens = race_has_host(race);
+    race->screened_calls = on_team ? SCREENED_CALLS_ON_A_TEAM : 0;
     return race->count > 1;
+}
+
+bool race_has_host(const struct race *race)
+{
+    for (int i = 0; i < race->count; i++)
+        if (is_host(&race->entrants[i]) && !race->entrants[i].is_out)
+            return true;
+    return false;
 }
 
 static int stage_calls(const struct race *race)
 {
-    return stages[race->stage].rounds * race->running * stages[race->stage].calls;
+    return race->screens ? race->screened_calls
+                         : stages[race->stage].rounds * race->running * stages[race->stage].calls;
 }
 
 bool race_stage_is_over(const struct race *race)
@@ -118,7 +178,7 @@ static int entrant_of_turn(const struct race *race, int turn)
 const struct race_entrant *race_next(struct race *race)
 {
     int call = race->calls++, each = stages[race->stage].calls;
-    bool in_turn = call < stage_calls(race);
+    bool in_turn = !race->screens && call < stage_calls(race);
     race->timed = in_turn && call % each ? &race->times.turns[call / each] : NULL;
     return &race->entrants[in_turn ? entrant_of_turn(race, call / each) : race->leader];
 }
@@ -133,6 +193,7 @@ void race_note(struct race *race, double seconds, size_t bytes)
 
 void race_times_add(struct race_times *times, const struct race_times *others)
 {
+    times->bars_host |= others->bars_host;
     for (int i = 0; i < MOST_TURNS; i++) {
         struct turn_times *own = &times->turns[i];
         const struct turn_times *theirs = &others->turns[i];
@@ -173,11 +234,6 @@ static struct comparison compare(const struct race *race, int challenger, int ho
 double race_gain(const struct race *race, int entrant, int other)
 {
     return compare(race, entrant, other).gain;
-}
-
-static bool is_host(const struct race_entrant *entrant)
-{
-    return entrant->way.algorithm->runner == RUN_HOST;
 }
 
 /* A stray delay only adds time, so the better of two rounds counts. The host gets more credit. */
@@ -222,8 +278,17 @@ static void judge_finalists(struct race *race)
 
 bool race_judge(struct race *race)
 {
+    if (race->screens) {
+        race->screens = false;
+        race->calls = 0;
+        return true;
+    }
     for (int turn = 0; turn < stages[race->stage].rounds * race->running; turn++)
         score_turn(race, &race->times.turns[turn], &race->entrants[entrant_of_turn(race, turn)]);
+    if (race->rotates) {
+        race->leader = 1;
+        return false;
+    }
     (race->stage ? judge_finalists : pick_finalists)(race);
     memset(&race->times, 0, sizeof race->times);
     race->calls = race->running = 0;

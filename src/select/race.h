@@ -19,6 +19,7 @@ struct race_times {
     struct turn_times {
         int64_t nanoseconds, slowest, bytes;
     } turns[MOST_TURNS];
+    int64_t bars_host; /* some rank has made a call that the host is not trusted with */
 };
 
 struct race_entrant {
@@ -28,10 +29,21 @@ struct race_entrant {
     int rounds;
 };
 
+struct race_rules {
+    unsigned looks; /* the earlier races of the kind */
+    bool bars_host;
+    bool rotates; /* for tests: there is one challenger, another in each race, and it wins */
+};
+
 struct race {
     int count, leader; /* entrant 0 was the incumbent */
     struct race_entrant entrants[MOST_ENTRANTS];
     int ranks;
+    bool rotates;
+    /* Before the host runs, the leader has a stage of so many calls to itself. That lets the ranks
+     * tell each other whether they bar the host. */
+    bool screens;
+    int screened_calls;
     int stage, calls; /* of that stage so far */
     int running;      /* entrants in it */
     struct race_times times;
@@ -39,9 +51,11 @@ struct race {
 };
 
 /* Picks the entrants: the incumbent, the host, and predictions that would suit a somewhat different
- * network. `looks` counts the earlier races. False if the incumbent has no rival. */
+ * network. False if the incumbent has no rival. */
 bool race_open(struct race *race, const struct shape *shape, struct prediction incumbent,
-               unsigned looks);
+               struct race_rules rules);
+
+bool race_has_host(const struct race *race);
 
 /* From here on the leader runs, until `times` have been pooled and the stage has been judged. */
 bool race_stage_is_over(const struct race *race);

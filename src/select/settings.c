@@ -95,6 +95,17 @@ static bool read_timeout(double *seconds, struct complaint *complaint)
            duration_parse("CHOIR_TIMEOUT", value, seconds, complaint);
 }
 
+static bool read_learning(struct settings *settings, struct complaint *complaint)
+{
+    const char *value = value_of("CHOIR_LEARN");
+    settings->rotate = value && word_is(word_of(value), "rotate");
+    if (settings->rotate && settings->save_tuning)
+        return complain(complaint, "CHOIR_LEARN=rotate picks winners whatever their speed, so "
+                                   "CHOIR_SAVE_TUNING must not be set with it");
+    return !value || settings->rotate || word_switch(word_of(value), &settings->learn) ||
+           refuse("CHOIR_LEARN", "1 (on, true, yes), 0 (off, false, no) and rotate", complaint);
+}
+
 bool settings_read(struct settings *settings, struct setting_texts *texts,
                    struct complaint *complaint)
 {
@@ -114,7 +125,7 @@ bool settings_read(struct settings *settings, struct setting_texts *texts,
            read_switch("CHOIR_SINGLE_COPY", &settings->single_copy, complaint) &&
            read_switch("CHOIR_REPRODUCIBLE", &settings->reproducible, complaint) &&
            read_switch("CHOIR_HOST_BUFFERS", &settings->host_buffers, complaint) &&
-           read_switch("CHOIR_LEARN", &settings->learn, complaint) &&
+           read_learning(settings, complaint) &&
            read_switch("CHOIR_DISABLE", &settings->disable, complaint);
 }
 

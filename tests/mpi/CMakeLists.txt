@@ -96,6 +96,7 @@ endfunction()
 
 # Options that several lists use. Without a hook, choir takes every call form only with its thread.
 set(thread -e CHOIR_PROGRESS=thread)
+set(rotate -e CHOIR_LEARN=rotate)
 set(driven)
 if(NOT hook)
   set(driven ${thread})

@@ -1,6 +1,8 @@
 # Measuring and racing inside the job.
 set(tried "[.calls[] | select(.reason == \"on trial\") | .collective] | unique | length")
-set(raced -c "${tried} == 17" -c ".races | length > 0" -c "because(\"won a race\") > 0")
+# Whether a collective's schedules race rests on the network that was measured. The host always does.
+set(host_tried "[.calls[] | select(raced_host) | .collective] | unique | length == 10")
+set(raced -c "${host_tried}" -c ".races | length > 0" -c "because(\"won a race\") > 0")
 set(kinds every_collective more_kinds_than_are_kept short_lived_communicators)
 
 mpi_test(learning.2 ${driven} -e CHOIR_NODES=0,1 ${raced} -c ".network.bandwidth > 0"
@@ -9,10 +11,21 @@ mpi_test(learning.ends -e CHOIR_NODES=0,1 -c "because(\"on trial\") > 0" ./test_
   communicators_end)
 mpi_test(learning.nodes WIDE -n 5 -e CHOIR_NODES=0,1,2,3,0 ${raced}
   -c "any(.races[]; .ranks == 3)" ./test_learning ${kinds})
-mpi_test(learning.node WIDE -n 3 -c "${tried} >= 16" ./test_learning every_collective cores=2
+# A flat scatter has no rival.
+mpi_test(learning.rotation WIDE -n 5 ${rotate} -e CHOIR_NODES=0,1,2,3,0 -c "${host_tried}"
+  -c "${tried} == 16" -c "[.calls[] | select(.collective == \"bcast\" and .reason == \"won a race\")
+    | .algorithm] | unique | length >= 5" ./test_learning every_collective calls=260)
+mpi_test(learning.node WIDE -n 3 -c "${tried} == 7" ./test_learning every_collective cores=2
   amount=4000 calls=1800 apart=1)
-mpi_test(learning.node_scatter -c "any(.races[]; .collective == \"scatter\")"
-  ./test_learning scatter_with_room_to_spare calls=9000)
+mpi_test(learning.node_scatter ${rotate} -c "never(\"host\")" ./test_learning
+  scatter_with_room_to_spare)
+foreach(nodes 0 1)
+  mpi_test(learning.unusual_${nodes} ${rotate} -e CHOIR_NODES=0,${nodes} -c "never(\"host\")"
+    ./test_learning unusual_calls)
+  mpi_test(learning.another_size_${nodes} ${rotate} -e CHOIR_NODES=0,${nodes}
+    -c "[.calls[] | select(.algorithm == \"host\") | [.reason, .mean_bytes]] | sort ==
+      [[\"on trial\", 128], [\"won a race\", 128]]" ./test_learning another_size)
+endforeach()
 mpi_test(learning.threads WIDE -n 3 -e CHOIR_NODES=0,1,2 -c "because(\"on trial\") > 0"
   ./test_learning threads threads=1)
 mpi_test(learning.off -e CHOIR_LEARN=0 -e CHOIR_NODES=0,1 ${driven}

@@ -15,6 +15,9 @@ def raced: .reason | IN("on trial", "won a race");
 def waits_for_hook: .reason == "no progress hook" and (.collective | test("^i|_init$"));
 
 def raced_host: raced and .algorithm == "host";
+def host_may_race: .collective |
+    IN("barrier", "bcast", "allgather", "gather", "scatter", "alltoall", "allreduce", "reduce",
+        "reduce_scatter_block", "scan", "exscan");
 
 # Whether all calls that had work to do ran this algorithm, apart from those that choir could not
 # take and those that a race gave to the host.
@@ -37,7 +40,7 @@ def faults($reasons):
     (made | . as $made | ($report | counted($made.call)) as $counted | select($counted < .all) |
         "\(.call) was made \(.all) times and counted \($counted) times"),
     (.calls[] | select(.algorithm == "host" and (.reason | IN($allowed[]) | not)) |
-        select(raced_host | not) |
+        select(raced_host and host_may_race | not) |
         select($report.hook or (waits_for_hook | not)) |
         "\(.collective) went to the host: \(.reason)"),
     ($allowed[] | . as $reason | select($report | because($reason) == 0) |

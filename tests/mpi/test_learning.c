@@ -37,7 +37,8 @@ __attribute__((visibility("default"))) int clock_gettime(clockid_t clock, struct
     return 0;
 }
 
-/* Calls of one kind, with now and then a late rank or a nonblocking call in flight. */
+/* Calls of one kind, with now and then a late rank or a nonblocking call in flight. Only the last
+ * few are in place, which bars the host. */
 static void repeat(MPI_Comm comm, enum collective collective, ptrdiff_t amount, int calls)
 {
     int ranks;
@@ -48,7 +49,7 @@ static void repeat(MPI_Comm comm, enum collective collective, ptrdiff_t amount, 
                             .amount = amount,
                             .even = call % 3,
                             .root = call % ranks,
-                            .in_place = call % 7 == 0,
+                            .in_place = call > calls - calls / 4 && call % 3 == 0,
                             .seed = (uint64_t)call};
         plan.root = collective_has_root(collective) ? plan.root : 0;
         struct plan aside = plan;
@@ -197,6 +198,41 @@ static void scatter_with_room_to_spare(void)
     free(all);
 }
 
-HARNESS_MAIN(CASE(every_collective), CASE(more_kinds_than_are_kept),
-             CASE(short_lived_communicators), CASE(communicators_end), CASE(threads),
-             CASE(same_bits), CASE(scatter_with_room_to_spare))
+/* In each kind something is unusual, on the last rank alone where MPI allows that. */
+static void unusual_calls(void)
+{
+    bool last = world_rank == world_size - 1;
+    for (int call = 0; call < 300; call++) {
+        const struct plan plans[] = {
+            {.collective = BCAST,
+             .amount = GRAIN,
+             .receive_layout = last ? LAYOUT_SCATTERED : LAYOUT_PLAIN},
+            {.collective = GATHER, .amount = GRAIN, .root = world_size - 1, .in_place = true},
+            {.collective = ALLREDUCE, .values = WORDS, .amount = GRAIN, .in_place = true},
+            {.collective = ALLTOALL, .amount = GRAIN, .in_place = true},
+            {.collective = ALLGATHERV, .amount = GRAIN, .even = true}};
+        for (size_t i = 0; i < LENGTH(plans); i++) {
+            struct plan plan = plans[i];
+            plan.comm = MPI_COMM_WORLD;
+            trial_run(&plan);
+        }
+    }
+}
+
+/* The host wins a race of a size, and must not get the odd call of another. */
+static void another_size(void)
+{
+    for (int calls = 1; calls < 60; calls++) {
+        MPI_Comm comm;
+        MPI_Comm_split(MPI_COMM_WORLD, 0, 0, &comm);
+        for (int call = 0; call < calls; call++)
+            trial_run(&(struct plan){comm, BCAST, .values = WORDS, .amount = 32});
+        trial_run(&(struct plan){comm, BCAST, .values = WORDS, .amount = 17});
+        MPI_Comm_free(&comm);
+    }
+}
+
+HARNESS_MAIN(CASE(unusual_calls), CASE(another_size), CASE(every_collective),
+             CASE(more_kinds_than_are_kept), CASE(short_lived_communicators),
+             CASE(communicators_end), CASE(threads), CASE(same_bits),
+             CASE(scatter_with_room_to_spare))

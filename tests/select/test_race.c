@@ -39,7 +39,7 @@ static const char *run(enum collective collective, enum arithmetic arithmetic, t
     struct prediction ranked[MOST_PREDICTIONS];
     predict_all(&shape, ranked);
     for (int rank = 0; rank < RANKS; rank++)
-        assert_true(race_open(&races[rank], &shape, *ranked, 0));
+        assert_true(race_open(&races[rank], &shape, *ranked, (struct race_rules){0}));
     layout_destroy(layout);
     for (calls = host_calls = 0;; calls++) {
         bool judges = race_stage_is_over(races);
@@ -142,6 +142,56 @@ static void ranks_agree_whatever_their_clocks_say(void **state)
     }
 }
 
+static bool host_enters(enum collective collective, int nodes, size_t bytes, bool barred)
+{
+    struct layout *layout = layout_regular(32, nodes, false, NULL);
+    struct shape shape = plain_shape(collective, layout, bytes);
+    shape.arithmetic = ARITHMETIC_INTEGER;
+    struct choice choice = select_algorithm(&(struct policy){0}, &shape);
+    race_open(races, &shape, (struct prediction){choice.algorithm, choice.parameters, 0},
+              (struct race_rules){.bars_host = barred});
+    layout_destroy(layout);
+    /* It never runs before the ranks have pooled whether they bar it. */
+    assert_int_equal(races->screens, race_has_host(races));
+    return race_has_host(races);
+}
+
+static void the_host_enters_only_for_one_size_that_it_may_copy(void **state)
+{
+    (void)state;
+    for (enum collective c = 0; c < COLLECTIVES; c++) {
+        bool has_one_size = !collective_has_lists(c) && !collective_follows_edges(c);
+        assert_int_equal(host_enters(c, 4, 64, false), has_one_size);
+        assert_int_equal(host_enters(c, 1, 64, false), has_one_size && !collective_pairs_ranks(c));
+        assert_int_equal(host_enters(c, 4, 16 * MIB, false),
+                         c == BARRIER || c == BCAST || c == ALLGATHER);
+        assert_false(host_enters(c, 4, 64, true));
+    }
+    assert_false(host_enters(GATHER, 4, MIB, false));
+}
+
+static void in_rotation_every_candidate_wins(void **state)
+{
+    (void)state;
+    struct layout *layout = layout_regular(8, 8, false, NULL);
+    struct shape shape = plain_shape(BCAST, layout, 256 * KIB);
+    struct prediction ranked[MOST_PREDICTIONS];
+    int count = predict_all(&shape, ranked), different = 0;
+    struct prediction winner = *ranked;
+    bool has_won[256] = {0};
+    for (unsigned looks = 0; looks < 2 * MOST_PREDICTIONS; looks++) {
+        assert_true(race_open(races, &shape, winner, (struct race_rules){looks, .rotates = true}));
+        while (!race_stage_is_over(races) || race_judge(races))
+            if (race_next(races) && races->timed)
+                race_note(races, 1e-4, shape.bytes);
+        winner = races->entrants[races->leader].way;
+        different += !has_won[winner.algorithm - algorithms];
+        has_won[winner.algorithm - algorithms] = true;
+    }
+    assert_int_equal(different, count + 2); /* and the host, and arrival_chain */
+    layout_destroy(layout);
+}
+
 static void the_sign_test_has_the_binomial_bounds(void **state)
 {
     (void)state;
@@ -174,6 +224,8 @@ int main(void)
         cmocka_unit_test(stray_delays_do_not_decide),
         cmocka_unit_test(habitual_lateness_does),
         cmocka_unit_test(ranks_agree_whatever_their_clocks_say),
+        cmocka_unit_test(the_host_enters_only_for_one_size_that_it_may_copy),
+        cmocka_unit_test(in_rotation_every_candidate_wins),
         cmocka_unit_test(the_sign_test_has_the_binomial_bounds),
         cmocka_unit_test(outcomes_are_bounded)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -66,6 +66,7 @@ static void a_bad_value_names_the_variable_and_the_choices(void **state)
     const char *const cases[][3] = {
         {"CHOIR_SIMD", "sse2", "scalar, neon, avx2, avx512"},
         {"CHOIR_DISABLE", "2", "1 (on, true, yes) and 0"},
+        {"CHOIR_LEARN", "often", "and rotate"},
         {"CHOIR_PROGRESS", "threads", "thread and none"},
         {"CHOIR_ALGORITHM", "binomial", "COLLECTIVE=ALGORITHM"},
         {"CHOIR_ALGORITHM", "broadcast=host", "barrier, bcast, allgather"},
