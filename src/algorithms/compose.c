@@ -2,7 +2,6 @@
 
 #include "schedule/arrangement.h"
 
-#include <limits.h>
 #include <stdlib.h>
 
 enum {
@@ -36,24 +35,23 @@ struct composition composition_open(struct schedule *s, builder *build, unsigned
                                 order_matters(shape),
                                 by_node ? node.self : 0,
                                 by_node ? node.size : 1,
-                                0,
-                                1};
+                                WHOLE_WINDOW};
 }
 
-void composition_cut(struct composition *c, size_t bytes)
+void composition_cut(struct composition *c, size_t bytes, size_t times)
 {
     struct schedule *s = c->s;
-    size_t part = larger(schedule_part_bytes(s), s->problem->shape.element);
-    c->windows = (int)smaller(larger(divide_up(bytes, part), 1), INT_MAX);
-    c->window = s->part.window;
-    s->continues = c->window + 1 < c->windows;
-    s->next_part.window = c->window + 1;
+    size_t element = s->problem->shape.element, left = bytes - s->part.start;
+    size_t parts = larger(divide_up(left * times, larger(schedule_part_bytes(s), element)), 1);
+    c->window =
+        (struct block){(ptrdiff_t)s->part.start, divide_up(left / element, parts) * element};
+    s->next_part.start = s->part.start + c->window.bytes;
+    s->continues = s->next_part.start < bytes;
 }
 
 struct span composition_window(const struct composition *c, struct span whole)
 {
-    struct block part = block_window((struct block){whole.offset, whole.bytes}, c->window,
-                                     c->windows, c->s->problem->shape.element);
+    struct block part = block_window((struct block){whole.offset, whole.bytes}, c->window);
     return (struct span){whole.buffer, part.offset, part.bytes};
 }
 
@@ -211,7 +209,7 @@ void compose_barrier(struct composition *c)
 void compose_bcast(struct composition *c)
 {
     struct schedule *s = c->s;
-    composition_cut(c, s->problem->shape.bytes);
+    composition_cut(c, s->problem->shape.bytes, 1);
     struct span data = composition_window(c, schedule_output(s, s->problem->shape.bytes));
     struct problem across = composition_across(c, BCAST, data.bytes);
     int leader = composition_leader(c, 0);

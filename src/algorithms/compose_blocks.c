@@ -28,6 +28,20 @@ static struct blocks local_blocks(const struct composition *c, const struct grou
     return blocks;
 }
 
+/* Blocks that have ended leave more room in a part for the others. */
+static void cut_blocks(struct composition *c, enum buffer buffer)
+{
+    const struct schedule *s = c->s;
+    size_t longest = 0, left = 0, unfinished = 0;
+    for (int rank = 0; rank < s->problem->shape.layout->ranks; rank++) {
+        size_t bytes = problem_block(s->problem, buffer, rank).bytes;
+        longest = larger(longest, bytes);
+        left += bytes - smaller(bytes, s->part.start);
+        unfinished += bytes > s->part.start;
+    }
+    composition_cut(c, longest, left > schedule_part_bytes(s) ? unfinished : 1);
+}
+
 /* False without memory. `all` is left for the caller to place unless it is `in_buffer`. */
 static bool group_blocks(const struct composition *c, enum buffer buffer, struct grouped *g)
 {
@@ -46,8 +60,7 @@ static bool group_blocks(const struct composition *c, enum buffer buffer, struct
         struct block *whole = &g->by_node[place];
         whole->offset = (ptrdiff_t)g->all.bytes;
         for (int i = 0; i < (c->by_node ? layout_ranks_on(layout, node) : 1); i++) {
-            struct block block = block_window(problem_block(problem, buffer, ranks[i]), c->window,
-                                              c->windows, problem->shape.element);
+            struct block block = block_window(problem_block(problem, buffer, ranks[i]), c->window);
             if (is_own)
                 g->by_local[i] = (struct block){(ptrdiff_t)whole->bytes, block.bytes};
             g->all.offset = g->all.bytes ? g->all.offset : block.offset;
@@ -62,7 +75,7 @@ static bool group_blocks(const struct composition *c, enum buffer buffer, struct
 static step arrange(const struct composition *c, const struct grouped *g, enum buffer buffer,
                     step after)
 {
-    struct arrangement how = {c->window, c->windows, c->by_node};
+    struct arrangement how = {c->window, c->by_node};
     return g->in_buffer ? after : schedule_arrange(c->s, how, buffer, g->all, after);
 }
 
@@ -105,7 +118,7 @@ void compose_allgather(struct composition *c)
     /* All ranks must cut alike, and only of equal blocks do they know where the others have
      * them. */
     if (problem->output_blocks || c->flags & NEEDS_BOX || (c->by_node && !layout->in_level_order))
-        composition_cut(c, problem->shape.bytes * (size_t)layout->ranks);
+        cut_blocks(c, BUFFER_OUTPUT);
     struct grouped g;
     if (!group_blocks(c, BUFFER_OUTPUT, &g))
         return;
@@ -136,7 +149,7 @@ void compose_rooted(struct composition *c)
     const struct problem *problem = s->problem;
     bool gathers = problem->shape.collective == GATHER, is_root = problem->rank == problem->root;
     int leader = composition_leader(c, 0);
-    composition_cut(c, problem->shape.bytes * (size_t)problem->shape.layout->ranks);
+    composition_cut(c, problem->shape.bytes, (size_t)problem->shape.layout->ranks);
     struct grouped g;
     if (!group_blocks(c, gathers ? BUFFER_OUTPUT : BUFFER_INPUT, &g) || !g.all.bytes)
         return;
@@ -173,19 +186,25 @@ void compose_rooted(struct composition *c)
         node_scatter(s, local, own, leader, done);
 }
 
+/* In place, a window of the output covers only input that lies in this window of its block or an
+ * earlier one. So it may be written once this part has read its input. */
 void compose_reduce_scatter(struct composition *c)
 {
     struct schedule *s = c->s;
-    composition_cut(c, s->problem->shape.bytes);
+    cut_blocks(c, BUFFER_INPUT);
+    struct span own = composition_window(c, view_own(s, BUFFER_OUTPUT));
     struct grouped g;
     if (!group_blocks(c, BUFFER_INPUT, &g) || !g.all.bytes)
         return;
     g.all = g.in_buffer ? g.all : schedule_scratch(s, g.all.bytes);
     struct problem across = across_with_list(c, REDUCE_SCATTER, g.by_node, g.all.bytes);
-    struct span own = composition_window(c, view_own(s, BUFFER_OUTPUT));
     struct frame frame = {g.all, own, NULL, arrange(c, &g, BUFFER_INPUT, AT_START)};
     if (c->local_size == 1) {
-        composition_run(c, &across, 0, frame);
+        bool overlaps = s->problem->overwrites_input && g.in_buffer;
+        frame.output = overlaps ? schedule_scratch(s, own.bytes) : own;
+        step first = composition_run(c, &across, 0, frame);
+        if (overlaps)
+            copy_data(s, frame.output, own, schedule_join_since(s, first, AT_START));
         return;
     }
     bool leads = c->local_rank == 0;

@@ -81,7 +81,7 @@ void composition_allreduce(const struct composition *c, struct span from, struct
 void compose_allreduce(struct composition *c)
 {
     size_t bytes = c->s->problem->shape.bytes;
-    composition_cut(c, bytes);
+    composition_cut(c, bytes, 1);
     composition_allreduce(c, composition_window(c, schedule_input(c->s, bytes)),
                           composition_window(c, schedule_output(c->s, bytes)));
 }
@@ -90,7 +90,7 @@ void compose_reduce(struct composition *c)
 {
     struct schedule *s = c->s;
     const struct shape *shape = &s->problem->shape;
-    composition_cut(c, shape->bytes);
+    composition_cut(c, shape->bytes, 1);
     struct span from = composition_window(c, schedule_input(s, shape->bytes));
     struct span to = composition_window(c, schedule_output(s, shape->bytes));
     int leader = composition_leader(c, 0);
@@ -142,7 +142,7 @@ static void scan_by_node(const struct composition *c, struct span from, struct s
 void compose_scan(struct composition *c)
 {
     const struct shape *shape = &c->s->problem->shape;
-    composition_cut(c, shape->bytes);
+    composition_cut(c, shape->bytes, 1);
     struct span from = composition_window(c, schedule_input(c->s, shape->bytes));
     struct span to = composition_window(c, schedule_output(c->s, shape->bytes));
     if (c->by_node && from.bytes)

@@ -12,13 +12,14 @@ struct composition {
     bool by_node;     /* else every rank is a node, in rank order */
     bool keeps_order; /* nodes stand in rank order, not in level order */
     int local_rank, local_size;
-    int window, windows; /* this part of the call */
+    struct block window; /* of each block, for this part of the call */
 };
 
 struct composition composition_open(struct schedule *s, builder *build, unsigned flags);
 
-/* How many parts a call of so many bytes has. Sets the composition's window, and the next part. */
-void composition_cut(struct composition *c, size_t bytes);
+/* Sets this part's window of a block of `bytes`, and where the next part begins. The part holds
+ * the window so many times. */
+void composition_cut(struct composition *c, size_t bytes, size_t times);
 
 /* This part of a buffer that is one block. */
 struct span composition_window(const struct composition *c, struct span whole);

@@ -172,12 +172,12 @@ static size_t longest_swap(const struct schedule *s)
 /* A longer block has parts to itself. */
 static void swap_window(struct schedule *s, int turn, int partner, struct span block)
 {
-    size_t start = (size_t)s->part.window * longest_swap(s);
+    size_t start = s->part.start;
     struct span window = span_part(block, start, smaller(block.bytes - start, longest_swap(s)));
     swap(s, partner, window, schedule_scratch(s, window.bytes), AT_START);
     bool is_last = start + window.bytes == block.bytes;
     s->continues = true;
-    s->next_part = (struct part){turn + is_last, is_last ? 0 : s->part.window + 1};
+    s->next_part = (struct part){turn + is_last, is_last ? 0 : start + window.bytes};
 }
 
 /* A block is put aside before its partner's can take its place, and there is room aside for only a
@@ -188,7 +188,7 @@ static void swap_in_place(struct schedule *s)
     struct group g = group_by_node(s);
     struct blocks blocks = view_by_rank(s, BUFFER_OUTPUT);
     struct wanted wanted = {.whole_call = node_is_shared(s)};
-    if (uses_node_stage(s, &wanted) && !s->part.turn && !s->part.window)
+    if (uses_node_stage(s, &wanted) && !s->part.turn && !s->part.start)
         node_alltoall(s, view_of_node(s, BUFFER_OUTPUT), view_of_node(s, BUFFER_OUTPUT), AT_START);
     s->stream = 0;
     size_t longest = smaller(larger(blocks_longest(blocks), 1), longest_swap(s));

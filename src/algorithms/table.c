@@ -236,6 +236,7 @@ const struct algorithm algorithms[] = {
 };
 
 const size_t algorithm_count = LENGTH(algorithms);
+_Static_assert(LENGTH(algorithms) < 256, "a call's history has a byte for its row");
 
 const struct algorithm *algorithm_find(enum collective collective, const char *name)
 {
@@ -282,6 +283,9 @@ const char *algorithm_obstacle(const struct algorithm *algorithm, const struct s
         return "it is for exact and 16-bit sums";
     if ((flags & NEEDS_COMMUTATIVE) && !shape->commutative)
         return "the operation is not commutative";
+    if (shape->swaps && collective_has_lists(shape->collective) && algorithm->build &&
+        !(flags & SWAPS_IN_PLACE))
+        return "in place it would need a copy of the whole buffer";
     if ((flags & NEEDS_OFFLOAD) && !shape->may_offload)
         return "it needs a blocking call, one thread and a communicator of node leaders";
     return flags & NEEDS_BOX ? box_obstacle(shape->layout) : NULL;

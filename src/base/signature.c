@@ -16,7 +16,8 @@ void history_read(const struct history *history, struct history_copy *copy)
     for (size_t i = 0; i < HISTORY_CALLS; i++) {
         uint64_t bytes = atomic_load_explicit(&history->entries[i][0], memory_order_acquire);
         uint64_t rest = atomic_load_explicit(&history->entries[i][1], memory_order_acquire);
-        copy->entries[i] = (struct signature){bytes, (uint32_t)rest, (uint32_t)(rest >> 32)};
+        copy->entries[i] = signature_of((uint32_t)rest, bytes, bytes >> SIGNATURE_BYTES_BITS,
+                                        (uint32_t)(rest >> 32));
     }
     /* The writer may have gone on, and be in the middle of one entry more. */
     uint64_t written = atomic_load_explicit(&history->calls, memory_order_acquire) + 1;

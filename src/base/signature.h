@@ -20,11 +20,24 @@ enum {
     ERROR_MISMATCH = -1
 };
 
-struct signature {
-    uint64_t bytes;
-    uint32_t call;   /* from signature_call() */
-    uint32_t digest; /* of this call and all before it */
+enum {
+    SIGNATURE_BYTES_BITS = 42,
+    SIGNATURE_CHOICE_BITS = 64 - SIGNATURE_BYTES_BITS
 };
+
+struct signature {
+    uint64_t bytes : SIGNATURE_BYTES_BITS;
+    uint64_t choice : SIGNATURE_CHOICE_BITS; /* how choir runs it: see call/choice_code.h */
+    uint32_t call;                           /* from signature_call() */
+    uint32_t digest;                         /* of this call and all before it */
+};
+
+ALWAYS_INLINE struct signature signature_of(uint32_t call, uint64_t bytes, uint64_t choice,
+                                            uint32_t digest)
+{
+    return (struct signature){bytes & (UINT64_MAX >> SIGNATURE_CHOICE_BITS),
+                              choice & (UINT64_MAX >> SIGNATURE_BYTES_BITS), call, digest};
+}
 
 /* `operation` is 0 unless the collective reduces. */
 ALWAYS_INLINE uint32_t signature_call(enum collective collective, enum form form,
@@ -77,7 +90,9 @@ ALWAYS_INLINE uint64_t history_add(struct history *history, struct signature sig
     uint64_t number = atomic_load_explicit(&history->calls, memory_order_relaxed) + 1;
     _Atomic uint64_t *entry = history->entries[number % HISTORY_CALLS];
     /* Release: whoever sees an entry overwritten sees the count that says so, and the reverse. */
-    atomic_store_explicit(&entry[0], signature.bytes, memory_order_release);
+    atomic_store_explicit(&entry[0],
+                          (uint64_t)signature.choice << SIGNATURE_BYTES_BITS | signature.bytes,
+                          memory_order_release);
     atomic_store_explicit(&entry[1], (uint64_t)signature.digest << 32 | signature.call,
                           memory_order_release);
     atomic_store_explicit(&history->calls, number, memory_order_release);

@@ -149,15 +149,9 @@ static void share_buffer(struct call *call, enum collective collective)
         buffers->input = cursor_at(buffers->input, own_offset(problem, problem->output_blocks));
 }
 
-static struct cursor make_stand_in(struct call *call, size_t bytes)
-{
-    if (!(call->held.stand_in = malloc(bytes + 1)))
-        call->error = MPI_ERR_NO_MEM;
-    return cursor_flat(call->held.stand_in);
-}
-
-/* An alltoall in place. A schedule that forwards blocks needs their old contents elsewhere. */
-static void swap_in_place(struct call *call, struct block *in_blocks)
+/* An alltoall in place. A schedule that forwards equal blocks needs their old contents elsewhere.
+ * Unless it is forced, such a schedule gets only calls of a few MiB. */
+static void swap_in_place(struct call *call)
 {
     struct problem *problem = &call->problem;
     problem->in_place = call->runner != RUN_SCHEDULE || call->algorithm->flags & SWAPS_IN_PLACE;
@@ -166,14 +160,9 @@ static void swap_in_place(struct call *call, struct block *in_blocks)
         problem->input_blocks = problem->output_blocks;
         return;
     }
-    size_t bytes =
-        problem->output_blocks ? 0 : (size_t)call->communicator->size * call->receive.bytes;
-    for (int rank = 0; problem->output_blocks && rank < call->communicator->size; rank++) {
-        in_blocks[rank] = (struct block){(ptrdiff_t)bytes, problem->output_blocks[rank].bytes};
-        bytes += in_blocks[rank].bytes;
-    }
-    problem->input_blocks = problem->output_blocks ? in_blocks : NULL;
-    call->shm.input = make_stand_in(call, bytes);
+    if (!(call->held.stand_in = malloc((size_t)call->communicator->size * call->receive.bytes + 1)))
+        call->error = MPI_ERR_NO_MEM;
+    call->shm.input = cursor_flat(call->held.stand_in);
 }
 
 static void bind_buffers(struct call *call, const struct arguments *given, struct block *in_blocks,
@@ -193,13 +182,11 @@ static void bind_buffers(struct call *call, const struct arguments *given, struc
         list_scattered_blocks(call, given, in_blocks);
 
     call->shm.input = bind_view(call, given, &call->send, in_blocks);
-    if (!shifts)
-        call->shm.output = bind_view(call, given, &call->receive, out_blocks);
-    else /* A schedule may write its result before it has sent all of the input. */
-        call->shm.output = call->runner == RUN_SCHEDULE ? make_stand_in(call, call->receive.bytes)
-                                                        : call->shm.input;
+    call->shm.output =
+        shifts ? call->shm.input : bind_view(call, given, &call->receive, out_blocks);
+    call->problem.overwrites_input = shifts;
     if (swaps)
-        swap_in_place(call, in_blocks);
+        swap_in_place(call);
     if (call->takes_shorter && call->receive.spread == EQUAL_BLOCKS)
         call->problem.room = call->receive.bytes;
     if (collective_family(collective) == FAMILY_ALLGATHER && !shares &&
@@ -240,26 +227,6 @@ int call_bind(struct call *call, const struct arguments *given)
     if (held->maps.failed)
         call->error = MPI_ERR_NO_MEM;
     return call->error;
-}
-
-void call_fill_stand_in(const struct call *call)
-{
-    const struct problem *problem = &call->problem;
-    int ranks = call->communicator->size;
-    if (collective_reduces(problem->shape.collective))
-        return;
-    if (!problem->input_blocks)
-        cursor_copy(call->shm.input, call->shm.output, (size_t)ranks * problem->shape.bytes);
-    for (int rank = 0; problem->input_blocks && rank < ranks; rank++)
-        cursor_copy(cursor_at(call->shm.input, problem->input_blocks[rank].offset),
-                    cursor_at(call->shm.output, problem->output_blocks[rank].offset),
-                    problem->input_blocks[rank].bytes);
-}
-
-void call_empty_stand_in(const struct call *call)
-{
-    if (collective_reduces(call->problem.shape.collective))
-        cursor_copy(call->shm.input, call->shm.output, call->receive.bytes);
 }
 
 void call_release(struct call *call)

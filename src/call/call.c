@@ -2,6 +2,7 @@
 
 #include "base/arithmetic.h"
 #include "call/channels.h"
+#include "call/choice_code.h"
 #include "call/leaders.h"
 #include "call/mismatch.h"
 #include "report/record.h"
@@ -97,6 +98,8 @@ bool call_choose(struct call *call, const struct arguments *given)
         channels_bid_is_due(call->context) && (call->error = channels_bid(communicator)))
         return false;
     shape->shared = call->context->team;
+    shape->swaps = collective_family(shape->collective) == FAMILY_ALLTOALL &&
+                   given->send.buffer == MPI_IN_PLACE;
     shape->watched = job.settings.timeout > 0;
     shape->may_offload =
         given->form == BLOCKING && !job.threads && communicator->offload != LEADERS_REFUSED;
@@ -126,8 +129,8 @@ void call_note_handed_over(const struct call *call)
     if (call->alone)
         return;
     struct context *context = call->communicator->context;
-    struct header header =
-        context_enter(context, call_to_compare(call), call->problem.shape.bytes, 0);
+    struct header header = context_enter(context, call_to_compare(call), call->problem.shape.bytes,
+                                         0, choice_code(call, true));
     if (call->form == BLOCKING && !call->error)
         status_enter_host(call->communicator->handle, &context->status, header.signature,
                           header.number);
@@ -150,15 +153,17 @@ static uint64_t sizes_to_compare(const struct call *call)
 void call_start(struct call *call)
 {
     if (call->runner != RUN_LOCAL)
-        call->header = context_enter(call->context, call_to_compare(call),
-                                     call->problem.shape.bytes, sizes_to_compare(call));
+        call->header =
+            context_enter(call->context, call_to_compare(call), call->problem.shape.bytes,
+                          sizes_to_compare(call), choice_code(call, false));
     if (call->counted) {
         call->entered = record_clock();
         call->sequence = call->runner == RUN_LOCAL ? 0 : call->context->calls++;
     }
     call->running = call->may_block = false;
     if (call->held.stand_in)
-        call_fill_stand_in(call);
+        cursor_copy(call->shm.input, call->shm.output,
+                    (size_t)call->communicator->size * call->problem.shape.bytes);
     if (call->short_bytes)
         cursor_copy(call->shm.input, call->short_input, call->short_bytes);
 }
@@ -296,8 +301,6 @@ void call_end(struct call *call)
         context_trim_runs(call->context);
     if (call->holds_combiner && !call->error)
         call->error = call->combiner.error;
-    if (call->held.stand_in && !call->error)
-        call_empty_stand_in(call);
     if (call->counted)
         count(call);
 }

@@ -40,7 +40,7 @@ struct short_list {
 /* What a bound call has to give back. */
 struct holdings {
     struct map_store maps;
-    char *stand_in; /* for one side of a call in place, in a schedule that needs two */
+    char *stand_in; /* for the input of an alltoall in place, in a schedule that needs it apart */
     struct block *blocks;
     struct datatype **types; /* whose maps the cursors use */
     size_t type_count;
@@ -111,10 +111,6 @@ static inline void call_copy(struct call *to, const struct call *from)
 /* After this, whether it fails or not, the call must be released. */
 int call_bind(struct call *call, const struct arguments *given);
 void call_release(struct call *call);
-
-/* Before and after each run of a call that has a stand-in. */
-void call_fill_stand_in(const struct call *call);
-void call_empty_stand_in(const struct call *call);
 
 /* Tells the context of a call that was examined and goes to the host. */
 void call_note_handed_over(const struct call *call);

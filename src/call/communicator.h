@@ -81,10 +81,11 @@ static inline const struct policy *communicator_policy(const struct communicator
 static inline const struct choice *communicator_choose(struct communicator *communicator,
                                                        const struct shape *shape)
 {
-    uint64_t traits = shape->element << 12 | (uint64_t)shape->persists << 11 |
-                      (uint64_t)shape->arithmetic << 9 | (uint64_t)shape->collective << 4 |
-                      (uint64_t)shape->commutative << 3 | (uint64_t)shape->rounds_once << 2 |
-                      (uint64_t)shape->shared << 1 | (uint64_t)shape->may_offload;
+    uint64_t traits = shape->element << 13 | (uint64_t)shape->swaps << 12 |
+                      (uint64_t)shape->persists << 11 | (uint64_t)shape->arithmetic << 9 |
+                      (uint64_t)shape->collective << 4 | (uint64_t)shape->commutative << 3 |
+                      (uint64_t)shape->rounds_once << 2 | (uint64_t)shape->shared << 1 |
+                      (uint64_t)shape->may_offload;
     uint64_t hash = (shape->bytes * 31 + traits) * 0x9e3779b97f4a7c15U;
     struct remembered *entry = &communicator->remembered[hash >> (64 - REMEMBERED_BITS)];
     if (entry->traits != traits || entry->bytes != shape->bytes)

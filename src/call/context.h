@@ -83,12 +83,14 @@ void context_belongs_to(struct context *context, MPI_Comm comm);
 void context_destroy(struct context *context);
 
 /* Enters a call that all ranks must make alike, and returns its header. `compared` stands for its
- * sizes, as far as all ranks must agree on them. */
+ * sizes, as far as all ranks must agree on them, and `choice` is its choice_code(). */
 ALWAYS_INLINE struct header context_enter(struct context *context, uint32_t call, size_t bytes,
-                                          uint64_t compared)
+                                          uint64_t compared, uint64_t choice)
 {
-    context->digest = digest_add(context->digest, call ^ compared * 0xd6e8feb86659fd93U);
-    struct signature signature = {bytes, call, (uint32_t)(context->digest >> 32)};
+    context->digest = digest_add(context->digest, call ^ compared * 0xd6e8feb86659fd93U ^
+                                                      choice * 0xca5a826395121157U);
+    struct signature signature =
+        signature_of(call, bytes, choice, (uint32_t)(context->digest >> 32));
     return (struct header){signature, history_add(context->history, signature), 0};
 }
 

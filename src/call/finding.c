@@ -1,11 +1,13 @@
 #include "call/finding.h"
 
 #include "base/arithmetic.h"
+#include "call/choice_code.h"
 #include "call/job.h"
 #include "report/phrases.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 static struct phrase describe_own(const struct account *account, uint64_t number)
 {
@@ -34,6 +36,30 @@ static int class_of(struct signature a, struct signature b)
     return signature_operation(a) != signature_operation(b) ? MPI_ERR_OP : MPI_ERR_TRUNCATE;
 }
 
+/* For the first call that differs, if its signatures differ in the choice alone. False if the
+ * program's arguments account for that. */
+static bool blame_choice(struct finding *finding, const struct account *account, uint64_t number,
+                         const int ranks[2], const struct signature calls[2])
+{
+    static const char *const causes[] = {
+        [DISAGREEMENT_OVER_FORCING] = "all ranks must give choir_comm_set_algorithm the same text",
+        [DISAGREEMENT_UNEXPLAINED] = "unless their datatypes differ, this is choir's fault",
+        [DISAGREEMENT_OF_CHOIR] = "this is choir's fault and not the program's; please report it"};
+    enum disagreement disagreement = choice_code_compare(calls[0], calls[1]);
+    if (!causes[disagreement])
+        return false;
+    const char *names[] = {choice_code_algorithm(calls[0]), choice_code_algorithm(calls[1])};
+    finding->plain = true;
+    finding->error = disagreement == DISAGREEMENT_OF_CHOIR ? MPI_ERR_INTERN : MPI_ERR_OTHER;
+    complain(&finding->line,
+             "ranks chose differently on %s: in call %" PRIu64
+             ", %s, rank %d ran %s and rank %d ran %s%s; %s",
+             place(account).text, number, phrase_of_call(calls[0]).text, ranks[0], names[0],
+             ranks[1], names[1], strcmp(names[0], names[1]) == 0 ? " in another way" : "",
+             causes[disagreement]);
+    return true;
+}
+
 bool finding_compare(struct finding *finding, const struct account *account, int rank,
                      const struct history_copy *theirs)
 {
@@ -47,15 +73,18 @@ bool finding_compare(struct finding *finding, const struct account *account, int
                                 history_at(lower ? theirs : &own, number)};
     bool is_first = number == 1 || number > larger(own.first, theirs->first);
     finding->plain = calls[0].call != calls[1].call || calls[0].bytes != calls[1].bytes;
+    const int ranks[] = {lower ? account->rank : rank, lower ? rank : account->rank};
+    if (is_first && !finding->plain && blame_choice(finding, account, number, ranks, calls))
+        return true;
     finding->error = finding->plain || is_first ? class_of(calls[0], calls[1]) : MPI_ERR_OTHER;
-    complain(
-        &finding->line,
-        "calls do not match on %s: in call %" PRIu64 ", rank %d called %s and rank %d called %s%s",
-        place(account).text, number, lower ? account->rank : rank, phrase_of_call(calls[0]).text,
-        lower ? rank : account->rank, phrase_of_call(calls[1]).text,
-        finding->plain ? ""
-        : is_first     ? ", with other counts or datatypes"
-                       : ", with other counts or datatypes, or after calls that differed");
+    complain(&finding->line,
+             "calls do not match on %s: in call %" PRIu64
+             ", rank %d called %s and rank %d called %s%s",
+             place(account).text, number, ranks[0], phrase_of_call(calls[0]).text, ranks[1],
+             phrase_of_call(calls[1]).text,
+             finding->plain ? ""
+             : is_first     ? ", with other counts or datatypes"
+                            : ", with other counts or datatypes, or after calls that differed");
     return true;
 }
 

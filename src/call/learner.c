@@ -51,8 +51,8 @@ static size_t bytes_of_kind(const struct shape *shape)
 /* Nodes may differ in `shared`. */
 static uint64_t key_of(const struct shape *shape)
 {
-    uint64_t sum =
-        shape->rounds_once ? shape->element << 16 | shape->partial_bytes : shape->persists;
+    uint64_t sum = shape->rounds_once ? shape->element << 16 | shape->partial_bytes
+                                      : (uint64_t)shape->swaps << 1 | shape->persists;
     return sum << 16 | (uint64_t)shape->collective << 10 | size_class(bytes_of_kind(shape)) << 4 |
            (unsigned)shape->arithmetic << 2 | (unsigned)shape->commutative << 1 | is_on_team(shape);
 }

@@ -8,6 +8,7 @@
 #define CHOIR_CALL_SHORTCUT_H
 
 #include "call/alias.h"
+#include "call/choice_code.h"
 #include "call/communicator.h"
 #include "datatype/float16.h"
 #include "report/record.h"
@@ -187,9 +188,10 @@ ALWAYS_INLINE void enter_plain(const struct plain_call *call, struct team *team)
     uint64_t compared = collective_pairs_ranks(call->collective)
                             ? 0
                             : compare_blocks(bytes, call->output_blocks, team->size);
-    struct header header = context_enter(
-        call->communicator->context,
-        signature_call(call->collective, BLOCKING, call->operation, call->root), bytes, compared);
+    struct header header =
+        context_enter(call->communicator->context,
+                      signature_call(call->collective, BLOCKING, call->operation, call->root),
+                      bytes, compared, CHOICE_OF_SHORTCUT);
     team->label = (uint64_t)header.signature.digest << 32;
     status_enter(call->communicator->context->status, header.signature, header.number);
 }

@@ -114,7 +114,9 @@ bool run_fits(const struct run *run, const struct algorithm *algorithm,
     return run->algorithm == algorithm && own->shape.bytes == problem->shape.bytes &&
            own->shape.shared == problem->shape.shared &&
            own->shape.partial_bytes == problem->shape.partial_bytes && own->root == problem->root &&
-           own->in_place == problem->in_place && own->shape.element == problem->shape.element &&
+           own->in_place == problem->in_place &&
+           own->overwrites_input == problem->overwrites_input &&
+           own->shape.element == problem->shape.element &&
            own->shape.commutative == problem->shape.commutative &&
            own->shape.rounds_once == problem->shape.rounds_once &&
            parameters_equal(own->parameters, problem->parameters) &&

@@ -125,7 +125,7 @@ void run_start(struct run *run, const struct binding *binding)
     if (run->persists && s->settled) {
         schedule_settle(&run->schedule);
         run->keeps = scratch_reserve(&run->scratch, s->scratch_bytes);
-    } else if (run->used && (s->extends || s->part.turn || s->part.window))
+    } else if (run->used && (s->extends || s->part.turn || s->part.start))
         run_build(run, false);
     run->used = true;
     run->busy_turns = 0;

@@ -3,17 +3,27 @@
 #include "base/arithmetic.h"
 
 #include <stdatomic.h>
+#include <stdint.h>
 #include <stdlib.h>
 
 static struct arena *_Atomic spare;
 
+/* Not by aligned_alloc(). Before glibc 2.38 that cannot reuse a freed block of the same size, and
+ * the heap would grow with every call. */
 static struct arena *make_arena(size_t bytes)
 {
-    struct arena *arena =
-        aligned_alloc(_Alignof(struct arena), sizeof *arena + round_up(bytes, 64));
-    if (arena)
-        *arena = (struct arena){.room = bytes};
+    char *block = malloc(sizeof(struct arena) + bytes + _Alignof(struct arena));
+    if (!block)
+        return NULL;
+    struct arena *arena = (void *)(block + -(uintptr_t)block % _Alignof(struct arena));
+    *arena = (struct arena){.block = block, .room = bytes};
     return arena;
+}
+
+static void free_arena(struct arena *arena)
+{
+    if (arena)
+        free(arena->block);
 }
 
 static struct arena *take_arena(size_t bytes)
@@ -21,7 +31,7 @@ static struct arena *take_arena(size_t bytes)
     struct arena *arena = atomic_exchange(&spare, NULL);
     if (arena && arena->room >= bytes)
         return arena;
-    free(arena);
+    free_arena(arena);
     return make_arena(bytes);
 }
 
@@ -58,10 +68,10 @@ void scratch_return(struct scratch *scratch)
         struct arena *arena = scratch->latest;
         scratch->latest = arena->earlier;
         bool wins = arena->room <= LARGEST_SPARE && (!largest || arena->room > largest->room);
-        free(wins ? largest : arena);
+        free_arena(wins ? largest : arena);
         largest = wins ? arena : largest;
     }
     if (largest)
-        free(atomic_exchange(&spare, largest));
+        free_arena(atomic_exchange(&spare, largest));
     scratch->bytes = 0;
 }

@@ -12,6 +12,7 @@ enum {
 };
 
 struct arena {
+    void *block; /* from malloc() */
     struct arena *earlier;
     size_t start; /* the first offset that it serves */
     size_t room;

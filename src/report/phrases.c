@@ -26,7 +26,7 @@ struct phrase phrase_of_call(struct signature signature)
     enum collective collective = signature_collective(signature);
     char facts[3][40] = {"", "", ""};
     if (collective_has_size(collective))
-        snprintf(facts[0], sizeof facts[0], ", %" PRIu64 " bytes", signature.bytes);
+        snprintf(facts[0], sizeof facts[0], ", %" PRIu64 " bytes", (uint64_t)signature.bytes);
     if (collective_reduces(collective))
         snprintf(facts[1], sizeof facts[1], ", %s", operations[signature_operation(signature)]);
     if (collective_has_root(collective))

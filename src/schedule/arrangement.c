@@ -12,8 +12,7 @@ bool arrangement_visit(const struct problem *problem, const struct step_record *
         int node = how.in_level_order ? layout->node_in_order[i] : i;
         for (int position = layout->first[node]; position < layout->first[node + 1]; position++) {
             int rank = how.in_level_order ? layout->members[position] : position;
-            struct block next = block_window(problem_block(problem, buffer, rank), how.window,
-                                             how.windows, problem->shape.element);
+            struct block next = block_window(problem_block(problem, buffer, rank), how.window);
             if (next.bytes && next.offset != stretch.offset + (ptrdiff_t)stretch.bytes) {
                 if (stretch.bytes && !visit(context, stretch, packed_at))
                     return false;

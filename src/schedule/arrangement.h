@@ -4,16 +4,12 @@
 
 #include "schedule/schedule.h"
 
-/* One of so many even shares of a block, in whole elements. */
-static inline struct block block_window(struct block block, int window, int windows, size_t element)
+/* What a block has of a window. */
+static inline struct block block_window(struct block block, struct block window)
 {
-    if (windows == 1)
-        return block;
-    size_t count = block.bytes / element, each = count / (size_t)windows;
-    size_t longer = count % (size_t)windows, before = (size_t)window;
-    return (struct block){block.offset +
-                              (ptrdiff_t)((before * each + smaller(before, longer)) * element),
-                          (each + (before < longer)) * element};
+    size_t start = smaller((size_t)window.offset, block.bytes);
+    return (struct block){block.offset + (ptrdiff_t)start,
+                          smaller(window.bytes, block.bytes - start)};
 }
 
 /* A rank's block in a buffer that has one for each. Equal ones need not be this rank's to have. */

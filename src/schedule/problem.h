@@ -28,6 +28,7 @@ struct shape {
     size_t element;   /* data may be cut only at multiples of this; 1 unless it reduces */
     bool commutative; /* true unless it reduces with an operation that is not */
     bool rounds_once; /* an exact or 16-bit sum: inputs meet in one fold step, or are widened */
+    bool swaps;       /* an alltoall with MPI_IN_PLACE, which all ranks must pass */
     bool shared;      /* this node's ranks have a team in its shared memory; other nodes' may not */
     bool may_offload; /* a blocking call, one thread, and the leaders can have a communicator */
     bool watched;     /* there is a time limit, which nothing could enforce inside the host */
@@ -79,7 +80,8 @@ struct problem {
     int rank;
     int root;
     bool in_place;
-    bool is_forwarded; /* the output goes on to the rank's node as it arrives */
+    bool overwrites_input; /* a reduce-scatter in place: its output is the start of its input */
+    bool is_forwarded;     /* the output goes on to the rank's node as it arrives */
     /* By rank, or NULL where the buffer is one block or blocks of equal size in rank order.
      * Input: scatterv's root, alltoallv, alltoallw, reduce_scatter (gapless, in rank order).
      * Output: gatherv's root, allgatherv, alltoallv, alltoallw. */

@@ -69,9 +69,11 @@ typedef void builder(struct schedule *s);
 /* `finished` tells for each step so far whether it has. */
 typedef void extender(struct schedule *s, const bool *finished);
 
+#define WHOLE_WINDOW ((struct block){0, SIZE_MAX})
+
 /* The same window of every rank's block, side by side. */
 struct arrangement {
-    int window, windows;
+    struct block window; /* from the start of each block, which may end before it does */
     bool in_level_order; /* else in rank order */
 };
 
@@ -100,7 +102,8 @@ struct step_record {
 
 /* Where a part of a call begins. Its meaning is the builder's, and the first is all zeros. */
 struct part {
-    int turn, window;
+    int turn;
+    size_t start;
 };
 
 /* What a builder that serves as a stage of another takes for the call's buffers and ranks. */

@@ -1,6 +1,7 @@
 /* The reduce-scatters. A post holds one piece of each other rank's block.
  *
- * The output may be the input. A round's result then overwrites only what has been posted. */
+ * The output may be the input. A round's result then overwrites only what has been posted or
+ * folded, and nothing past the result is written. */
 #include "shm/reduce.h"
 
 static struct block scattered(const struct shm_call *call, int rank, size_t round)
@@ -45,8 +46,8 @@ static bool fold_block_round(struct shm_call *call)
     expect_input(call, scattered(call, team->rank, call->in.round + 1));
     ptrdiff_t offset = (ptrdiff_t)(call->in.round * call->piece);
     if (cursor_equal(call->input, call->output) && own.offset < offset + (ptrdiff_t)own.bytes) {
-        fold_inputs(call, output_at(call, own.offset), own);
         cursor_move_down(output_at(call, offset), output_at(call, own.offset), own.bytes);
+        fold_inputs(call, output_at(call, offset), (struct block){offset, own.bytes});
     } else if (own.bytes) {
         fold_to_output(call, offset, own);
     }

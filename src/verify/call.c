@@ -80,19 +80,21 @@ static bool wants_in_place(const struct test_case *test, int rank)
     return test->in_place && (test->seed % 4 != 3 || scramble(test->seed + (uint64_t)rank) % 2);
 }
 
-/* Makes the buffer that is one block stand for the rank's own block in the other. */
+/* Makes the buffer that is one block stand for the rank's own block in the other, or in a
+ * reduce-scatter for its start. */
 static bool put_in_place(struct verifier *v, int rank)
 {
     struct actor *actor = &v->actors[rank];
     enum spread input = spread_of(v, rank, BUFFER_INPUT);
     enum spread output = spread_of(v, rank, BUFFER_OUTPUT);
     bool reduces = collective_reduces(v->test->collective);
-    if (input == ABSENT || output == ABSENT ||
-        (input != ONE_BLOCK && (reduces || output != ONE_BLOCK)))
+    if (input == ABSENT || output == ABSENT || (input != ONE_BLOCK && output != ONE_BLOCK))
         return true;
     enum buffer whole = input == ONE_BLOCK ? BUFFER_OUTPUT : BUFFER_INPUT;
     struct block own = block_of(v, rank, whole, rank);
-    actor->problem.in_place = reduces;
+    actor->problem.in_place = reduces && whole == BUFFER_OUTPUT;
+    actor->problem.overwrites_input = reduces && whole == BUFFER_INPUT;
+    own.offset = actor->problem.overwrites_input ? 0 : own.offset;
     actor->aliased = input == ONE_BLOCK ? BUFFER_INPUT : BUFFER_OUTPUT;
     actor->alias = (struct span){whole, own.offset, own.bytes};
     return whole == BUFFER_INPUT ||

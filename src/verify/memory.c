@@ -195,7 +195,8 @@ bool memory_read(struct verifier *v, int rank, step at, struct span span, struct
     struct contents *buffer = buffer_of(&v->actors[rank], span);
     struct block block = {span.offset, span.bytes};
     struct stretch stretch = covering(buffer, block);
-    bool tracked = at != NO_STEP && span.buffer != BUFFER_INPUT;
+    bool tracked =
+        at != NO_STEP && (span.buffer != BUFFER_INPUT || v->actors[rank].problem.overwrites_input);
     if (!check_bounds(v, rank, at, span, stretch) || (tracked && !trim(v, buffer, block, &stretch)))
         return false;
     for (int i = stretch.first; i <= stretch.last; i++) {
@@ -227,8 +228,10 @@ bool memory_write(struct verifier *v, int rank, step at, struct span span,
     struct actor *actor = &v->actors[rank];
     if (span.bytes == 0)
         return true;
+    bool is_result = span.buffer == BUFFER_OUTPUT && actor->problem.overwrites_input;
     span = memory_resolve(actor, span);
-    if (span.buffer == BUFFER_INPUT || (span.buffer == BUFFER_OUTPUT && actor->output_is_read_only))
+    if ((span.buffer == BUFFER_INPUT && !is_result) ||
+        (span.buffer == BUFFER_OUTPUT && actor->output_is_read_only))
         return refuse(v, FAULT_READ_ONLY, rank, at, span, "must not be written");
     struct contents *buffer = buffer_of(actor, span);
     struct block block = {span.offset, span.bytes};

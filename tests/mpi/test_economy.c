@@ -1,6 +1,7 @@
 /* What calls cost in memory and in calls of a program's function, and who gets shared memory. */
 #include "harness/harness.h"
 
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +12,7 @@ enum {
     MOST_RANKS = 8,
     VALUES = 8 << 20,
     ALLOWED_KIB = 8192,
+    PROMISED_KIB = 32768,            /* by the manual, for any call across nodes */
     ALLOWED_ACROSS_NODES_KIB = 12288 /* less than one rank's block */
 };
 
@@ -50,7 +52,7 @@ static void number(int *values, int step)
         values[(ptrdiff_t)i * step] = i + world_rank;
 }
 
-static void move_long_data(int *in, int *out, MPI_Datatype type, int step, bool one_node)
+static void move_long_data(int *in, int *out, MPI_Datatype type, int step)
 {
     int block = VALUES / world_size, last = (world_size - 1) * block;
     int counts[MOST_RANKS], places[MOST_RANKS];
@@ -71,8 +73,10 @@ static void move_long_data(int *in, int *out, MPI_Datatype type, int step, bool 
     expect_equal(*end, last + world_rank);
     MPI_Alltoall(MPI_IN_PLACE, 0, type, out, block, type, MPI_COMM_WORLD);
     expect_equal(*end, world_rank * block + world_size - 1);
-    if (!one_node)
-        return;
+    for (int rank = 0; rank < world_size; rank++)
+        places[rank] = rank * block;
+    MPI_Alltoallv(MPI_IN_PLACE, NULL, NULL, type, out, counts, places, type, MPI_COMM_WORLD);
+    expect_equal(*end, last + world_rank);
     MPI_Allgather(in, block, type, out, block, type, MPI_COMM_WORLD);
     expect_equal(*end, world_size - 1);
     MPI_Scatter(in, block, type, out, block, type, 0, MPI_COMM_WORLD);
@@ -91,28 +95,31 @@ static void reduce_long_data(int *in, int *out, MPI_Datatype type, int step, MPI
     callbacks = 0;
     MPI_Allreduce(in, out, VALUES, type, op, MPI_COMM_WORLD);
     expect_equal(*end, world_size * (VALUES - 1) + ranks_sum);
-    /* Each has 16 KiB at least. */
-    expect(callbacks <= VALUES / 4096, "%ld calls of the function", callbacks);
+    /* Each has 16 KiB at least. Across nodes it has a segment, which may be as short as 4 KiB. */
+    expect(callbacks <= VALUES / (getenv("CHOIR_NODES") ? 1024 : 4096), "%ld calls of the function",
+           callbacks);
     MPI_Reduce_scatter_block(MPI_IN_PLACE, in, block, type, op, MPI_COMM_WORLD);
     expect_equal(in[0], world_size * world_rank * block + ranks_sum);
 }
 
-/* Each side has 32 MiB of data, with gaps and without. */
+/* Each side has 32 MiB of data, with gaps and without. Races begin in the second lap. */
 static void long_calls_take_little_memory(void)
 {
     const size_t room = 2 * sizeof(int) * VALUES;
     int *in = memset(allocate(room, 1), 1, room), *out = memset(allocate(room, 1), 1, room);
     bool one_node = !getenv("CHOIR_NODES");
+    /* This counts what is in use at once. The next case counts the heap's holes too. */
+    mallopt(M_MMAP_THRESHOLD, 128 * KIB);
     MPI_Op op;
     MPI_Op_create(add, 1, &op);
     long before = peak_kib();
-    for (int step = 1; step <= 2; step++) {
+    for (int lap = 0; lap < 2 * option("laps", 1); lap++) {
+        int step = 1 + lap % 2;
         MPI_Datatype type;
         MPI_Type_create_resized(MPI_INT, 0, step * (MPI_Aint)sizeof(int), &type);
         MPI_Type_commit(&type);
-        move_long_data(in, out, type, step, one_node);
-        if (one_node)
-            reduce_long_data(in, out, type, step, op);
+        move_long_data(in, out, type, step);
+        reduce_long_data(in, out, type, step, op);
         MPI_Type_free(&type);
     }
     expect(peak_kib() - before <= (one_node ? ALLOWED_KIB : ALLOWED_ACROSS_NODES_KIB),
@@ -120,6 +127,39 @@ static void long_calls_take_little_memory(void)
     MPI_Op_free(&op);
     free(in);
     free(out);
+}
+
+/* Of 128 MiB. In the reduce_scatter, the last rank's result covers nearly all of its input. */
+static void calls_in_place_take_no_copy(void)
+{
+    const int count = 4 * VALUES, ranks_sum = world_size * (world_size - 1) / 2;
+    int *values = memset(allocate((size_t)count, sizeof(int)), 1, sizeof(int) * (size_t)count);
+    int counts[MOST_RANKS], blocks[MOST_RANKS], places[MOST_RANKS], block = count / world_size;
+    for (int rank = 0; rank < world_size; rank++) {
+        counts[rank] = rank < world_size - 1 ? 1 : count - rank;
+        blocks[rank] = block, places[rank] = rank * block;
+    }
+    long before = peak_kib();
+    for (int call = 0; call < 12; call++) {
+        for (int i = 0; i < count; i++)
+            values[i] = i + world_rank;
+        MPI_Reduce_scatter(MPI_IN_PLACE, values, counts, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+        for (int i = 0; i < count; i += 1 + i / 64)
+            expect_equal(values[i], i < counts[world_rank]
+                                        ? world_size * (i + world_rank) + ranks_sum
+                                        : i + world_rank);
+        values[places[world_rank]] = call;
+        MPI_Alltoallv(MPI_IN_PLACE, NULL, NULL, MPI_INT, values, blocks, places, MPI_INT,
+                      MPI_COMM_WORLD);
+        MPI_Alltoall(MPI_IN_PLACE, 0, MPI_INT, values, block, MPI_INT, MPI_COMM_WORLD);
+        expect_equal(values[places[world_rank]], call);
+        for (int rank = 0; rank < world_size; rank++)
+            values[places[rank]] = rank;
+        MPI_Reduce_scatter_block(MPI_IN_PLACE, values, block, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+        expect_equal(values[0], world_size * world_rank);
+    }
+    expect(peak_kib() - before <= PROMISED_KIB, "calls took %ld KiB", peak_kib() - before);
+    free(values);
 }
 
 static void a_long_reduce_gives_its_memory_back(void)
@@ -162,5 +202,6 @@ static void the_thousandth_communicator_gets_shared_memory(void)
     }
 }
 
-HARNESS_MAIN(CASE(long_calls_take_little_memory), CASE(a_long_reduce_gives_its_memory_back),
+HARNESS_MAIN(CASE(calls_in_place_take_no_copy), CASE(long_calls_take_little_memory),
+             CASE(a_long_reduce_gives_its_memory_back),
              CASE(the_thousandth_communicator_gets_shared_memory))

@@ -10,5 +10,8 @@ foreach(source ${sources})
   set_tests_properties(${name} PROPERTIES LABELS any-host TIMEOUT 900)
 endforeach()
 
+add_test(NAME test_algorithms.wide COMMAND test_algorithms wide)
+set_tests_properties(test_algorithms.wide PROPERTIES LABELS "any-host;long" TIMEOUT 900)
+
 # The one part of the engine that needs no MPI.
 target_sources(test_scratch PRIVATE ${PROJECT_SOURCE_DIR}/src/engine/scratch.c)

@@ -6,11 +6,10 @@
 
 #include <cmocka.h>
 
-static void are_right_on_1_to_64_ranks(void **state)
+static void verify_all(int fewest, int most)
 {
-    (void)state;
     for (const struct algorithm *row = algorithms; row < algorithms + algorithm_count; row++)
-        for (int ranks = 1; row->build && ranks <= 64; ranks++) {
+        for (int ranks = fewest; row->build && ranks <= most; ranks++) {
             struct complaint complaint;
             int trials = ranks <= 12 ? 4 * PLACEMENTS : PLACEMENTS;
             int applied = algorithm_verify(row, ranks, trials, &complaint);
@@ -21,6 +20,18 @@ static void are_right_on_1_to_64_ranks(void **state)
             else if (!(row->flags & NEEDS_BOX))
                 assert_int_equal(applied, trials);
         }
+}
+
+static void are_right_on_1_to_9_ranks(void **state)
+{
+    (void)state;
+    verify_all(1, 9);
+}
+
+static void are_right_on_10_to_64_ranks(void **state)
+{
+    (void)state;
+    verify_all(10, 64);
 }
 
 /* Short data and sparse counts, since some algorithms send a million messages even so. */
@@ -164,14 +175,17 @@ static void trials_vary(void **state)
     assert_true(huge && short_of_ranks && moved_roots && scattered && sub_tori && cubes);
 }
 
-int main(void)
+/* With an argument, the long ones. */
+int main(int count, char **words)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(rows_are_found_by_name),
-                                       cmocka_unit_test(obstacles_name_their_cause),
-                                       cmocka_unit_test(some_schedule_serves_every_call),
-                                       cmocka_unit_test(trials_vary),
-                                       cmocka_unit_test(are_right_on_1_to_64_ranks),
-                                       cmocka_unit_test(are_right_on_over_1000_ranks),
-                                       cmocka_unit_test(direct_is_right_where_it_is_quadratic)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    (void)words;
+    const struct CMUnitTest quick[] = {
+        cmocka_unit_test(rows_are_found_by_name), cmocka_unit_test(obstacles_name_their_cause),
+        cmocka_unit_test(some_schedule_serves_every_call), cmocka_unit_test(trials_vary),
+        cmocka_unit_test(are_right_on_1_to_9_ranks)};
+    const struct CMUnitTest wide[] = {cmocka_unit_test(are_right_on_10_to_64_ranks),
+                                      cmocka_unit_test(are_right_on_over_1000_ranks),
+                                      cmocka_unit_test(direct_is_right_where_it_is_quadratic)};
+    return count > 1 ? cmocka_run_group_tests(wide, NULL, NULL)
+                     : cmocka_run_group_tests(quick, NULL, NULL);
 }

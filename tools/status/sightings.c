@@ -76,7 +76,7 @@ static struct sighting in_call(struct sighting sighting, const struct board_row 
 {
     sighting.where = where;
     sighting.has_call = true;
-    sighting.call = (struct signature){.bytes = row->bytes, .call = row->call};
+    sighting.call = signature_of(row->call, row->bytes, 0, 0);
     sighting.number = row->number;
     sighting.identity = row->identity;
     sighting.size = row->is_world ? sighting.ranks : row->size;

@@ -126,6 +126,7 @@ static int call(struct trial *trial)
 
     made(c, plan->form);
     if (plan->comm == MPI_COMM_WORLD && plan->values != ORDERED &&
+        !(plan->in_place && exchanges(c) && is_uneven(c)) &&
         (c == BARRIER || (plan->amount > 0 && (plan->even || !is_uneven(c)))))
         made_plain(c, plan->form);
     return trial_invoke(trial, &send, &receive);
@@ -205,7 +206,7 @@ static void write_reduction(struct trial *trial)
     enum values values = trial->plan.values;
     const struct side *side = &trial->receive;
     int me = trial->rank, inputs = c == SCAN ? me + 1 : c == EXSCAN ? me : trial->ranks;
-    if (in_place(trial) ? scatters_result(c) : inputs == 0)
+    if (inputs == 0 && !in_place(trial))
         leave_undefined(side);
     if (inputs == 0)
         return;
