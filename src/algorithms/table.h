@@ -9,7 +9,8 @@ enum runner {
     RUN_SCHEDULE,
     RUN_SHM,
     RUN_HOST,
-    RUN_LOCAL /* one rank or no bytes: not in the table, and never a matter of choice */
+    RUN_AT_ONCE, /* `linear` where nothing could drive its schedule: see call/at_once.h */
+    RUN_LOCAL    /* one rank or no bytes: not in the table, and never a matter of choice */
 };
 
 /* Preconditions and claims. */

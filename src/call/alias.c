@@ -1,6 +1,8 @@
 /* The host is asked once, with such calls on a communicator of one rank and a type of no bytes. */
 #include "call/alias.h"
 
+#include "host/message.h"
+
 #include <pthread.h>
 
 static struct {
@@ -14,13 +16,10 @@ static void add_nothing(void *in, void *out, int *count, MPI_Datatype *type)
 
 static void ask_host(void)
 {
-    MPI_Comm comm;
+    MPI_Comm comm = message_self;
     MPI_Datatype empty;
     MPI_Op op;
     char buffer;
-    if (host.Comm_split(host.self, 0, 0, &comm))
-        return;
-    host.Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
     host.Type_contiguous(0, host.byte, &empty);
     host.Type_commit(&empty);
     host.Op_create(add_nothing, true, &op);
@@ -29,7 +28,6 @@ static void ask_host(void)
     refuses.moving = host.Gather(&buffer, 1, empty, &buffer, 1, empty, 0, comm);
     host.Op_free(&op);
     host.Type_free(&empty);
-    host.Comm_free(&comm);
 }
 
 bool alias_is_refused(const struct arguments *given)

@@ -1,5 +1,5 @@
 /* Gives a call its input and its output, as cursors into the program's own buffers. */
-#include "call/call.h"
+#include "call/at_once.h"
 
 #include <stdlib.h>
 
@@ -205,6 +205,7 @@ int call_bind(struct call *call, const struct arguments *given)
     struct holdings *held = &call->held;
     held->maps = (struct map_store){NULL, false};
     held->stand_in = NULL;
+    held->messages = NULL;
     held->blocks = held->few_blocks;
     held->types = held->few_types;
     held->type_count = 0;
@@ -218,6 +219,9 @@ int call_bind(struct call *call, const struct arguments *given)
     if (call->holds_combiner &&
         (call->error = combiner_prepare(&call->combiner, call->problem.shape.bytes)))
         return call->error;
+
+    if (call->runner == RUN_AT_ONCE)
+        return call->error = at_once_prepare(call, given);
 
     size_t ranks = larger((size_t)call->send.blocks, (size_t)call->receive.blocks);
     bool listed = call->send.spread == LISTED_BLOCKS || call->receive.spread == LISTED_BLOCKS;
@@ -242,6 +246,8 @@ void call_release(struct call *call)
         free(held->blocks);
     if (held->stand_in)
         free(held->stand_in);
+    if (held->messages)
+        at_once_free(held->messages);
     if (held->maps.maps)
         map_store_free(&held->maps);
 }

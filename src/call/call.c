@@ -74,17 +74,23 @@ static bool leave_to_host(struct call *call, enum reason reason)
     return false;
 }
 
+static bool choose_at_once(struct call *call, const struct arguments *given)
+{
+    if (!given->internal && call->communicator->handed >> given->collective & 1)
+        return leave_to_host(call, REASON_FORCED);
+    call->algorithm = algorithm_find(given->collective, "linear"); /* NULL for the allgather */
+    call->runner = RUN_AT_ONCE;
+    call->takes_shorter = true;
+    call->reason = REASON_NO_PROGRESS_HOOK;
+    return true;
+}
+
 bool call_choose(struct call *call, const struct arguments *given)
 {
     struct communicator *communicator = call->communicator;
-    /* The host counts its nonblocking calls, so a rank without neighbours goes where the rest do.
-     */
-    if (call->alone && communicator->graph.state == GRAPH_SERVED) {
-        if (given->form != BLOCKING && !job.driven)
-            return leave_to_host(call, REASON_NO_PROGRESS_HOOK);
-        if (communicator->handed >> given->collective & 1)
-            return leave_to_host(call, REASON_FORCED);
-    }
+    if (call->alone && communicator->graph.state == GRAPH_SERVED &&
+        communicator->handed >> given->collective & 1)
+        return leave_to_host(call, REASON_FORCED); /* with the ranks that have neighbours */
     if (is_local(call))
         return true;
     struct shape *shape = &call->problem.shape;
@@ -92,6 +98,8 @@ bool call_choose(struct call *call, const struct arguments *given)
         return leave_to_host(call, REASON_OUT_OF_TAGS);
     /* Only a persistent call has a team to itself, and so never queues behind another. */
     bool undriven = given->form != BLOCKING && !job.driven && !(SIMULATED && shape->persists);
+    if (undriven && (given->internal || collective_follows_edges(given->collective)))
+        return choose_at_once(call, given);
     if (undriven && !(given->form == PERSISTENT && shm_posts_at_once(shape, communicator->tree)))
         return leave_to_host(call, REASON_NO_PROGRESS_HOOK);
     if (given->form == BLOCKING && !given->internal && !given->only_asks &&
@@ -292,7 +300,7 @@ static void count(const struct call *call)
 
 void call_end(struct call *call)
 {
-    if (call->runner != RUN_LOCAL)
+    if (call->runner != RUN_LOCAL && call->runner != RUN_AT_ONCE)
         status_leave(call->context->status);
     if (call->runner == RUN_SCHEDULE && !call->error)
         atomic_store_explicit(&call->context->account->settled, call->header.number,

@@ -41,6 +41,7 @@ struct short_list {
 struct holdings {
     struct map_store maps;
     char *stand_in; /* for the input of an alltoall in place, in a schedule that needs it apart */
+    struct at_once *messages;
     struct block *blocks;
     struct datatype **types; /* whose maps the cursors use */
     size_t type_count;
@@ -55,7 +56,7 @@ struct call {
     struct context *context;
     enum form form;
     enum runner runner;
-    const struct algorithm *algorithm; /* NULL for RUN_LOCAL */
+    const struct algorithm *algorithm; /* NULL for RUN_LOCAL, and for an allgather at once */
     enum reason reason;
     int error;
     struct race *race; /* that wants this call timed, or NULL */

@@ -16,7 +16,7 @@ enum {
 uint64_t choice_code(const struct call *call, bool handed_over)
 {
     const struct shape *shape = &call->problem.shape;
-    if (!handed_over && call->runner == RUN_SHM && !call->pooling_calls)
+    if (!handed_over && (!call->algorithm || (call->runner == RUN_SHM && !call->pooling_calls)))
         return CHOICE_OF_SHORTCUT;
     const struct algorithm *algorithm =
         handed_over ? algorithm_find(shape->collective, "host") : call->algorithm;

@@ -25,7 +25,6 @@ struct communicator {
     unsigned shortcuts; /* a bit for each collective for which the choice is always `shm` */
     unsigned handed;    /* and for each that is forced to the host */
     bool exact;
-    bool skipped_tags; /* see startup_skip_tags() */
     enum {
         LEADERS_UNASKED,
         LEADERS_READY,

@@ -22,6 +22,7 @@ enum {
 enum {
     TAG_OFFSET_OVERFLOW = STREAMS,
     TAG_OFFSET_POOLING,
+    TAG_OFFSET_AT_ONCE,
     TAGS_PER_NAME = 64
 };
 

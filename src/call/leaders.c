@@ -1,5 +1,6 @@
 #include "call/leaders.h"
 
+#include "call/serve.h"
 #include "host/message.h"
 
 #include <stdlib.h>
@@ -42,6 +43,16 @@ static int make_comm(const int *world_ranks, int count, MPI_Comm *comm)
     return error ? error : host.Comm_set_errhandler(*comm, MPI_ERRORS_RETURN);
 }
 
+static int all_are_able(struct communicator *communicator, bool *able)
+{
+    bool own = *able, *all = malloc((size_t)communicator->size * sizeof *all);
+    int error = all ? serve_allgather(&own, sizeof own, all, communicator, NULL) : MPI_ERR_NO_MEM;
+    for (int rank = 0; !error && rank < communicator->size; rank++)
+        *able &= all[rank];
+    free(all);
+    return error;
+}
+
 int leaders_agree(struct communicator *communicator)
 {
     const struct layout *layout = communicator->layout;
@@ -52,8 +63,8 @@ int leaders_agree(struct communicator *communicator)
         world_ranks[node] = communicator->context->routes.peers[layout_lowest_rank(layout, node)];
     struct leader_set *set = world_ranks ? find_set(world_ranks, layout->nodes) : NULL;
 
-    int able = !leads || set;
-    int error = host.Allreduce(MPI_IN_PLACE, &able, 1, MPI_INT, MPI_MIN, communicator->handle);
+    bool able = !leads || set;
+    int error = all_are_able(communicator, &able);
     if (!error && able && set && !set->count &&
         !(error = make_comm(world_ranks, layout->nodes, &set->comm))) {
         set->count = layout->nodes;

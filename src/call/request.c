@@ -1,5 +1,6 @@
 #include "call/request.h"
 
+#include "call/at_once.h"
 #include "host/attribute.h"
 #include "host/message.h"
 
@@ -110,7 +111,7 @@ static int make_inactive_handle(struct request *request)
         return error;
     host.Type_commit(&witness);
     if (call->form == PERSISTENT && binding_writes_to_request(call->problem.shape.collective))
-        error = allgather_init(&unused[0], 1, witness, &unused[1], 1, witness, host.self,
+        error = allgather_init(&unused[0], 1, witness, &unused[1], 1, witness, message_self,
                                MPI_INFO_NULL, &request->handle);
     else
         error = host.Recv_init(unused, 1, witness, job.rank, TAG_NEVER_SENT, message_world,
@@ -174,7 +175,7 @@ static void start(struct request *request)
         atomic_fetch_add_explicit(&requests_active, 1, memory_order_relaxed);
     }
     call_start(&request->call);
-    call_enqueue(&request->call);
+    (request->call.runner == RUN_AT_ONCE ? at_once_start : call_enqueue)(&request->call);
 }
 
 int request_create(const struct call *chosen, const struct arguments *given)

@@ -1,6 +1,6 @@
 #include "call/serve.h"
 
-#include "call/call.h"
+#include "call/at_once.h"
 #include "call/request.h"
 #include "datatype/float16.h"
 #include "report/record.h"
@@ -258,9 +258,15 @@ static int gather(const void *own, int bytes, void *all, MPI_Comm comm, struct c
     struct verdict verdict;
     if (serve(&given, &verdict))
         return verdict.error;
-    return request ? host.Iallgather(own, bytes, host.byte, all, bytes, host.byte, comm, request)
-                   : status_leave_host(
-                         host.Allgather(own, bytes, host.byte, all, bytes, host.byte, comm));
+    /* Only a communicator that the program does not have yet comes here. */
+    return status_leave_host(host.Allgather(own, bytes, host.byte, all, bytes, host.byte, comm));
+}
+
+bool serve_can_gather(const struct communicator *on, enum form form)
+{
+    return !on->context ||
+           (on->context->usable &&
+            (form == BLOCKING || job.driven || on->size <= MOST_RANKS_OF_AN_ALLGATHER_AT_ONCE));
 }
 
 int serve_allgather(const void *own, int bytes, void *all, struct communicator *on,

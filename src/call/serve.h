@@ -50,8 +50,12 @@ static inline int handed_over(const struct arguments *given, const struct verdic
 /* Why a call on a communicator that we do not know goes to the host. */
 enum reason reason_for_unmanaged(MPI_Comm comm);
 
-/* An allgather of choir's own. With a `request` it only starts. The caller passes an error to the
- * handler. */
+/* Whether an allgather of choir's own can do without the host's. If not, it must be a blocking one
+ * on a communicator that the program does not have yet: Open MPI's MPI_Comm_idup makes collective
+ * calls as it goes, and one more among them would have another place on each rank. */
+bool serve_can_gather(const struct communicator *on, enum form form);
+
+/* That allgather. With a `request` it only starts. The caller passes an error to the handler. */
 int serve_allgather(const void *own, int bytes, void *all, struct communicator *on,
                     MPI_Request *request);
 

@@ -228,7 +228,8 @@ ALWAYS_INLINE void run_plain(struct plain_call call, struct team *team)
 ALWAYS_INLINE bool goes_straight_to_host(const struct arguments *given)
 {
     const struct communicator *communicator = communicator_find(given->comm);
-    bool undriven = given->form == NONBLOCKING && !job.driven;
+    bool undriven =
+        given->form == NONBLOCKING && !job.driven && !collective_follows_edges(given->collective);
     if (job.settings.report ||
         (communicator && !undriven && !(communicator->handed >> given->collective & 1)))
         return false;

@@ -30,7 +30,8 @@
     X(Cart_shift) X(Graph_neighbors_count) X(Graph_neighbors) X(Dist_graph_neighbors_count) \
     X(Dist_graph_neighbors) X(Neighbor_allgather) X(Ineighbor_allgather) X(Neighbor_allgatherv) \
     X(Ineighbor_allgatherv) X(Neighbor_alltoall) X(Ineighbor_alltoall) X(Neighbor_alltoallv) \
-    X(Ineighbor_alltoallv) X(Neighbor_alltoallw) X(Ineighbor_alltoallw) X(Comm_get_name)
+    X(Ineighbor_alltoallv) X(Neighbor_alltoallw) X(Ineighbor_alltoallw) X(Comm_get_name) \
+    X(Send_init)
 // clang-format on
 
 #endif

@@ -6,12 +6,18 @@
 #include <xbt/config.h>
 #endif
 
-MPI_Comm message_world;
+MPI_Comm message_world, message_self;
+
+static int copy_privately(MPI_Comm comm, MPI_Comm *copy)
+{
+    int error = host.Comm_dup(comm, copy);
+    return error ? error : host.Comm_set_errhandler(*copy, MPI_ERRORS_RETURN);
+}
 
 int message_open(void)
 {
-    int error = host.Comm_dup(host.world, &message_world);
-    return error ? error : host.Comm_set_errhandler(message_world, MPI_ERRORS_RETURN);
+    int error = copy_privately(host.world, &message_world);
+    return error ? error : copy_privately(host.self, &message_self);
 }
 
 int message_long_type(size_t count, MPI_Datatype element, size_t extent, MPI_Datatype *type)
@@ -28,25 +34,25 @@ int message_long_type(size_t count, MPI_Datatype element, size_t extent, MPI_Dat
     return error ? error : host.Type_commit(type);
 }
 
-/* A count and a type that make `bytes`. */
+/* An int's count and a type that make any number of elements. */
 struct measure {
     int count, error;
-    MPI_Datatype type;
+    MPI_Datatype type, element;
 };
 
-static struct measure measure(size_t bytes)
+static struct measure measure(size_t count, MPI_Datatype element, size_t extent)
 {
-    struct measure m = {(int)bytes, MPI_SUCCESS, host.byte};
-    if (bytes > INT_MAX) {
+    struct measure m = {(int)count, MPI_SUCCESS, element, element};
+    if (count > INT_MAX) {
         m.count = 1;
-        m.error = message_long_type(bytes, host.byte, 1, &m.type);
+        m.error = message_long_type(count, element, extent, &m.type);
     }
     return m;
 }
 
 static int posted(struct measure *m, int error)
 {
-    if (m->type != host.byte)
+    if (m->type != m->element)
         host.Type_free(&m->type);
     return error;
 }
@@ -69,7 +75,7 @@ static int host_tag(int tag, size_t bytes)
 int message_send(const void *data, size_t bytes, int peer, int tag, bool synchronous,
                  MPI_Request *request)
 {
-    struct measure m = measure(bytes);
+    struct measure m = measure(bytes, host.byte, 1);
     return m.error ? m.error
                    : posted(&m, (synchronous ? host.Issend : host.Isend)(data, m.count, m.type,
                                                                          peer, host_tag(tag, bytes),
@@ -78,10 +84,21 @@ int message_send(const void *data, size_t bytes, int peer, int tag, bool synchro
 
 int message_receive(void *data, size_t bytes, int peer, int tag, MPI_Request *request)
 {
-    struct measure m = measure(bytes);
+    struct measure m = measure(bytes, host.byte, 1);
     return m.error ? m.error
                    : posted(&m, host.Irecv(data, m.count, m.type, peer, host_tag(tag, bytes),
                                            message_world, request));
+}
+
+int message_prepare(struct message_data data, bool sends, int peer, int tag, MPI_Request *request)
+{
+    struct measure m = measure(data.count, data.type, data.extent);
+    if (m.error)
+        return m.error;
+    tag = host_tag(tag, data.count * data.size);
+    return posted(
+        &m, sends ? host.Send_init(data.start, m.count, m.type, peer, tag, message_world, request)
+                  : host.Recv_init(data.start, m.count, m.type, peer, tag, message_world, request));
 }
 
 bool message_probe(int tag, int *peer)

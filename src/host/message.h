@@ -24,14 +24,26 @@ enum {
 #define HOST_TAGS_PER_TAG 1
 #endif
 
-extern MPI_Comm message_world;
+/* Private copies of MPI_COMM_WORLD and MPI_COMM_SELF, whose errors return. */
+extern MPI_Comm message_world, message_self;
 
-/* Makes the private world. Collective. */
+/* Makes them. Collective. */
 int message_open(void);
 
 int message_send(const void *data, size_t bytes, int peer, int tag, bool synchronous,
                  MPI_Request *request);
 int message_receive(void *data, size_t bytes, int peer, int tag, MPI_Request *request);
+
+/* Elements of a datatype, where they lie. */
+struct message_data {
+    void *start;
+    size_t count;
+    MPI_Datatype type;
+    size_t size, extent;
+};
+
+/* Makes a persistent send or receive. */
+int message_prepare(struct message_data data, bool sends, int peer, int tag, MPI_Request *request);
 
 /* Whether a short message with that tag has come, and from whom. If not, the host has had a turn to
  * move the program's own messages. */

@@ -4,7 +4,6 @@
 #include "call/serve.h"
 #include "host/message.h"
 #include "mpi/entry.h"
-#include "mpi/startup.h"
 
 struct communicator *communicator_like(MPI_Comm comm)
 {
@@ -46,9 +45,11 @@ int adopt_communicator(MPI_Comm comm, MPI_Comm over)
 /* The child of a communicator that we do not know may hold processes without choir. */
 static int made_from(MPI_Comm parent, const MPI_Comm *child, bool same_ranks, int error)
 {
-    if (error || *child == host.comm_null || !communicator_find(parent))
+    const struct communicator *known = communicator_find(parent);
+    if (error || *child == host.comm_null || !known)
         return error;
-    return adopt_communicator(*child, same_ranks ? parent : *child);
+    bool over_parent = same_ranks && serve_can_gather(known, BLOCKING);
+    return adopt_communicator(*child, over_parent ? parent : *child);
 }
 
 #define CONSTRUCTOR(name, same_ranks, parameters, names)            \
@@ -80,13 +81,6 @@ CONSTRUCTOR(Graph_create, false,
             (MPI_Comm comm, int count, const int ends[], const int edges[], int reorder,
              MPI_Comm *child),
             (comm, count, ends, edges, reorder, child))
-#ifndef CHOIR_SIMULATED
-CONSTRUCTOR(Dist_graph_create_adjacent, false,
-            (MPI_Comm comm, int ins, const int sources[], const int in_weights[], int outs,
-             const int targets[], const int out_weights[], MPI_Info info, int reorder,
-             MPI_Comm *child),
-            (comm, ins, sources, in_weights, outs, targets, out_weights, info, reorder, child))
-#endif
 // clang-format on
 
 #ifdef CHOIR_SIMULATED
@@ -109,25 +103,49 @@ ENTRY(Dist_graph_create_adjacent,
 }
 #endif
 
-/* When Open MPI reorders, it sends with fixed tags that are also those of the communicator's 83rd
- * and following nonblocking collectives, with which it makes the new one. Where they meet it can
- * hang. We change how many such calls the host sees, so we move it past all of those tags. */
-ENTRY(Dist_graph_create,
-      (MPI_Comm comm, int count, const int sources[], const int degrees[], const int targets[],
-       const int weights[], MPI_Info info, int reorder, MPI_Comm *child),
-      (comm, count, sources, degrees, targets, weights, info, reorder, child))
+/* Open MPI makes a distributed graph better from a fresh split of the parent, which has no topology
+ * and no past:
+ *
+ * - Version 5 leaves the parent's kind of topology on the graph, and crashes when asked about it.
+ * - When it reorders, it sends with fixed tags that are also those of the parent's 83rd and
+ *   following nonblocking collectives, and can hang. We change how many of those it sees. */
+static int choose_parent(MPI_Comm comm, bool may_reorder, MPI_Comm *parent)
 {
-    struct communicator *parent = communicator_find(comm);
-    int error = MPI_SUCCESS;
-    if (HOST_IS_OPEN_MPI && parent && !parent->skipped_tags) {
-        parent->skipped_tags = true;
-        error = startup_skip_tags(comm);
-    }
-    return made_from(comm, child, false,
-                     error ? error
-                           : host.Dist_graph_create(comm, count, sources, degrees, targets, weights,
-                                                    info, reorder, child));
+    int kind = MPI_UNDEFINED;
+    *parent = comm;
+    if (!HOST_IS_OPEN_MPI || !communicator_find(comm))
+        return MPI_SUCCESS;
+    host.Topo_test(comm, &kind);
+    return may_reorder || kind != MPI_UNDEFINED ? host.Comm_split(comm, 0, 0, parent) : MPI_SUCCESS;
 }
+
+#define GRAPH_CONSTRUCTOR(name, may_reorder, parameters, names)  \
+    ENTRY(name, parameters, names)                               \
+    {                                                            \
+        MPI_Comm programs = comm;                                \
+        int error = choose_parent(programs, may_reorder, &comm); \
+        if (error)                                               \
+            return error;                                        \
+        error = host.name names;                                 \
+        if (comm != programs)                                    \
+            host.Comm_free(&comm);                               \
+        return made_from(programs, child, false, error);         \
+    }
+
+// clang-format off
+GRAPH_CONSTRUCTOR(Dist_graph_create, true,
+                  (MPI_Comm comm, int count, const int sources[], const int degrees[],
+                   const int targets[], const int weights[], MPI_Info info, int reorder,
+                   MPI_Comm *child),
+                  (comm, count, sources, degrees, targets, weights, info, reorder, child))
+#ifndef CHOIR_SIMULATED
+GRAPH_CONSTRUCTOR(Dist_graph_create_adjacent, false,
+                  (MPI_Comm comm, int ins, const int sources[], const int in_weights[], int outs,
+                   const int targets[], const int out_weights[], MPI_Info info, int reorder,
+                   MPI_Comm *child),
+                  (comm, ins, sources, in_weights, outs, targets, out_weights, info, reorder, child))
+#endif
+// clang-format on
 
 /* Every member gets the same answer: all of them see any process of another world. */
 static bool lies_in_our_world(MPI_Comm comm)

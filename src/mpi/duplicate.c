@@ -45,12 +45,12 @@ static enum progress advance_duplication(struct task *task)
     return PROGRESS_DONE;
 }
 
-/* The endpoints start first. Open MPI's duplication issues collectives of its own on the parent as
- * it goes, and ours must not come between those. */
+/* The host gets the calls of a duplicate whose endpoints we cannot gather. */
 static int begin_duplication(MPI_Comm comm, struct duplication **begun)
 {
     *begun = NULL;
-    if (!communicator_find(comm))
+    const struct communicator *parent = communicator_find(comm);
+    if (!parent || !serve_can_gather(parent, NONBLOCKING))
         return MPI_SUCCESS;
     struct duplication *duplication = calloc(1, sizeof *duplication);
     struct communicator *communicator = duplication ? communicator_like(comm) : NULL;

@@ -52,31 +52,21 @@ int startup_wait(MPI_Request *request)
     return await(request, INFINITY);
 }
 
-static int skip_tags(MPI_Comm comm, double deadline)
+static int skip_tags(double deadline)
 {
     int error = MPI_SUCCESS;
-#ifndef CHOIR_SIMULATED
-    int ranks;
     char nothing[2];
-    host.Comm_size(comm, &ranks);
-    int *zeros = calloc((size_t)ranks, sizeof *zeros);
+    int *zeros = calloc((size_t)job.ranks, sizeof *zeros);
     if (!zeros)
-        return host_raise(comm, MPI_ERR_NO_MEM);
+        return host_raise(host.world, MPI_ERR_NO_MEM);
     for (int i = 0; i < SKIPPED_TAGS && !error; i++) {
         MPI_Request request;
         error = host.Ialltoallv(&nothing[0], zeros, zeros, host.byte, &nothing[1], zeros, zeros,
-                                host.byte, comm, &request);
+                                host.byte, host.world, &request);
         error = error ? error : await(&request, deadline);
     }
     free(zeros);
-#endif
-    (void)comm, (void)deadline;
     return error;
-}
-
-int startup_skip_tags(MPI_Comm comm)
-{
-    return skip_tags(comm, INFINITY);
 }
 
 /* Besides the version, what a build from between two releases is likeliest to differ in. */
@@ -99,7 +89,7 @@ int startup_shake_hands(bool *same)
     double deadline = clock_seconds() + patience();
     int64_t own[2] = {release_of_this_rank(), -release_of_this_rank()}, highest[2];
     MPI_Request request;
-    int error = skip_tags(host.world, deadline);
+    int error = skip_tags(deadline);
     error = error ? error
                   : host.Iallreduce(own, highest, 2, MPI_INT64_T, MPI_MAX, host.world, &request);
     error = error ? error : await(&request, deadline);

@@ -19,9 +19,6 @@ const struct support *startup_support(struct complaint *complaint);
  * have no choir. */
 int startup_shake_hands(bool *same);
 
-/* Makes nonblocking collectives of no data, until the host has left its first tags behind. */
-int startup_skip_tags(MPI_Comm comm);
-
 /* Gives every rank rank 0's settings and tuning rules; `texts` and `destinations` are for rank 0.
  * Ends the job if they cannot be read. */
 void startup_read_settings(struct setting_texts *texts, struct destinations *destinations);
