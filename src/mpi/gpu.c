@@ -34,6 +34,12 @@ static bool hides_all(const char *variable)
     return value && word_find(word_of(value), values, LENGTH(values)) >= 0;
 }
 
+/* Under WSL this one file stands for the GPUs of all makers. */
+static bool can_open_windows_gpu(void)
+{
+    return can_open("/dev/dxg", 0);
+}
+
 static bool can_open_nvidia(void)
 {
     if (hides_all("CUDA_VISIBLE_DEVICES"))
@@ -45,12 +51,13 @@ static bool can_open_nvidia(void)
     bool to_be_made = access("/dev/nvidiactl", F_OK) != 0 &&
                       access("/proc/driver/nvidia/gpus", F_OK) == 0 &&
                       access("/usr/bin/nvidia-modprobe", X_OK) == 0;
-    return to_be_made || can_open("/dev/dxg", 0) || can_open("/dev/nvmap", 0); /* WSL, Tegra */
+    return to_be_made || can_open_windows_gpu() || can_open("/dev/nvmap", 0); /* Tegra's */
 }
 
 static bool can_open_amd(void)
 {
-    return !hides_all("ROCR_VISIBLE_DEVICES") && can_open("/dev/kfd", 0);
+    return !hides_all("ROCR_VISIBLE_DEVICES") &&
+           (can_open("/dev/kfd", 0) || can_open_windows_gpu());
 }
 
 static bool can_open_intel(void)
@@ -58,17 +65,18 @@ static bool can_open_intel(void)
     for (int number = 0; number < MOST_DEVICES; number++)
         if (can_open("/dev/dri/renderD%d", FIRST_RENDER_NODE + number))
             return true;
-    return false;
+    return can_open_windows_gpu();
 }
 
 static const struct vendor {
     bool (*can_open)(void);
     const char *queries[2];
-    const char *transport; /* UCX's, which takes such memory whatever the host above it says */
+    const char *accelerator; /* Open MPI's component */
+    const char *transport;   /* UCX's, which takes such memory whatever the host above it says */
 } vendors[] = {
-    {can_open_nvidia, {"MPIX_Query_cuda_support"}, "/libuct_cuda."},
-    {can_open_amd, {"MPIX_Query_hip_support", "MPIX_Query_rocm_support"}, "/libuct_rocm."},
-    {can_open_intel, {"MPIX_Query_ze_support"}, "/libuct_ze."},
+    {can_open_nvidia, {"MPIX_Query_cuda_support"}, "cuda", "/libuct_cuda."},
+    {can_open_amd, {"MPIX_Query_hip_support", "MPIX_Query_rocm_support"}, "rocm", "/libuct_rocm."},
+    {can_open_intel, {"MPIX_Query_ze_support"}, "ze", "/libuct_ze."},
 };
 
 /* Intel MPI, Cray MPICH, MVAPICH and the Omni-Path libraries are told, and have no query. */
@@ -89,6 +97,21 @@ static bool host_was_told(void)
     return false;
 }
 
+/* Open MPI 5 and later pick one accelerator component in MPI_Init, and have no query for Intel's.
+ * This is how each of their components begins (mca_base_component_t in opal/mca/mca.h). */
+static bool open_mpi_has_selected(const char *accelerator)
+{
+    const struct {
+        int mca_version[3];
+        char project[16];
+        int project_version[3];
+        char framework[32];
+        int framework_version[3];
+        char name[64];
+    } *component = dlsym(RTLD_DEFAULT, "opal_accelerator_base_selected_component");
+    return component && strncmp(component->name, accelerator, sizeof component->name) == 0;
+}
+
 static int has_name(struct dl_phdr_info *library, size_t size, void *name)
 {
     (void)size;
@@ -102,7 +125,8 @@ static bool host_takes_memory_of(const struct vendor *vendor)
         if (query && query())
             return true;
     }
-    return host_was_told() || dl_iterate_phdr(has_name, (void *)vendor->transport);
+    return open_mpi_has_selected(vendor->accelerator) || host_was_told() ||
+           dl_iterate_phdr(has_name, (void *)vendor->transport);
 }
 
 bool startup_may_meet_gpu_memory(void)
