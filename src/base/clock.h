@@ -19,4 +19,9 @@ static inline double clock_coarse_seconds(void)
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
+/* For time limits: a coarse clock that stands still while the job is suspended. Of any gap between
+ * two readings in this process it counts only a quarter of a second, so a wait must keep reading
+ * it. It is always above 0. */
+double clock_running_seconds(void);
+
 #endif

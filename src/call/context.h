@@ -50,6 +50,7 @@ struct context {
     _Atomic uint64_t watched; /* the call that was last seen waiting ... */
     atomic_int awaited;       /* ... and for whom, once a time limit is near; or NOBODY */
     double waiting_since, next_look, next_question;
+    double limited_since;                   /* the start of that wait for CHOIR_TIMEOUT */
     unsigned calls_until_bid, bid_interval; /* see channels.h; 0 if it can never have a team */
     bool usable;                            /* every rank had a name for it */
     int rank, size;

@@ -9,12 +9,18 @@
 #include <stdio.h>
 #include <string.h>
 
+static struct phrase describe(const struct history_copy *history, uint64_t number)
+{
+    return number >= history->first && number <= history->last
+               ? phrase_of_call(history_at(history, number))
+               : (struct phrase){"a collective"};
+}
+
 static struct phrase describe_own(const struct account *account, uint64_t number)
 {
     struct history_copy own;
     history_read(account->history, &own);
-    return number >= own.first && number <= own.last ? phrase_of_call(history_at(&own, number))
-                                                     : (struct phrase){"a collective"};
+    return describe(&own, number);
 }
 
 static struct phrase place(const struct account *account)
@@ -86,6 +92,31 @@ bool finding_compare(struct finding *finding, const struct account *account, int
              : is_first     ? ", with other counts or datatypes"
                             : ", with other counts or datatypes, or after calls that differed");
     return true;
+}
+
+bool finding_of_extra_call(struct finding *finding, const struct account *account, int rank,
+                           const struct history_copy *theirs)
+{
+    struct history_copy own;
+    history_read(account->history, &own);
+    if (own.last == theirs->last)
+        return false;
+    bool is_ahead = own.last > theirs->last;
+    uint64_t number = (is_ahead ? theirs : &own)->last + 1;
+    finding->error = MPI_ERR_OTHER;
+    complain(&finding->line,
+             "calls do not match on %s: in call %" PRIu64
+             ", rank %d called %s and rank %d made no such call before MPI_Finalize",
+             place(account).text, number, is_ahead ? account->rank : rank,
+             describe(is_ahead ? &own : theirs, number).text, is_ahead ? rank : account->rank);
+    return true;
+}
+
+void finding_of_lost_calls(struct finding *finding)
+{
+    finding->error = MPI_ERR_OTHER;
+    complain(&finding->line, "calls did not match on a communicator that the program has since "
+                             "freed, too long ago to say which calls");
 }
 
 void finding_of_data(struct finding *finding, const struct account *account, uint64_t number,

@@ -14,6 +14,13 @@ struct finding {
 bool finding_compare(struct finding *finding, const struct account *account, int rank,
                      const struct history_copy *theirs);
 
+/* At the end of the job: false if both ranks have made as many calls. */
+bool finding_of_extra_call(struct finding *finding, const struct account *account, int rank,
+                           const struct history_copy *theirs);
+
+/* The job's digests differ, and no rank has kept the calls. */
+void finding_of_lost_calls(struct finding *finding);
+
 /* For data that was refused although no calls are known to differ. */
 void finding_of_data(struct finding *finding, const struct account *account, uint64_t number,
                      const struct mismatch *mismatch);

@@ -202,20 +202,21 @@ int mismatch_watch(struct context *context, uint64_t number, const struct proble
 #ifdef CHOIR_SIMULATED
     return MPI_SUCCESS; /* SimGrid reports a deadlock itself, and this clock is not its ranks' */
 #endif
-    double now = clock_coarse_seconds();
+    bool has_limit = job.settings.timeout > 0;
+    double now = clock_coarse_seconds(), running = has_limit ? clock_running_seconds() : 0;
     if (atomic_load_explicit(&context->watched, memory_order_relaxed) != number) {
         atomic_store_explicit(&context->awaited, NOBODY, memory_order_relaxed);
         atomic_store_explicit(&context->watched, number, memory_order_relaxed);
         context->waiting_since = now;
+        context->limited_since = running;
         context->next_question = context->next_look = now + first_look;
         status_wait(context->status, now);
     }
     /* Whether a nonblocking call is being waited for, only the wait knows. */
     bool blocks = !atomic_load_explicit(&context->queued, memory_order_relaxed);
-    bool has_limit = job.settings.timeout > 0;
     if (has_limit && now > context->waiting_since + job.settings.timeout / 2)
         context->awaited = awaited_rank(context, run);
-    if (has_limit && blocks && timeout_has_passed(context->waiting_since))
+    if (has_limit && blocks && timeout_has_passed(context->limited_since))
         timeout_expire(context, number);
     if (now < context->next_look)
         return MPI_SUCCESS;
@@ -255,7 +256,9 @@ static bool differs_from_next(struct finding *finding, struct account *account)
     for (unsigned turns = 0; inquiry_is_waiting(); progress_idle(&turns))
         continue;
     return inquiry_take_answer(account, &answer) && answer.state != ANSWER_UNKNOWN &&
-           !account->news.error && finding_compare(finding, account, answer.rank, &answer.history);
+           !account->news.error &&
+           (finding_compare(finding, account, answer.rank, &answer.history) ||
+            finding_of_extra_call(finding, account, answer.rank, &answer.history));
 }
 
 int mismatch_end_job(void)
@@ -271,14 +274,21 @@ int mismatch_end_job(void)
     struct account *account = inquiry_accounts();
     while (account && !differs_from_next(&finding, account))
         account = account->next;
-    int speaker = account ? job.rank : INT_MAX;
+    /* If nobody finds the calls, rank 0 says what little is known, unless that is no news. */
+    enum {
+        TOLD_BEFORE = INT_MAX - 1,
+        NOT_FOUND = INT_MAX
+    };
+    int speaker = account ? job.rank : inquiry_has_heard_news() ? TOLD_BEFORE : NOT_FOUND;
     reduce_listening(&speaker, MPI_INT, MPI_MIN);
     int error = MPI_SUCCESS;
-    if (account && speaker == job.rank) {
+    if (speaker == job.rank || (speaker == NOT_FOUND && job.rank == 0)) {
+        if (!account)
+            finding_of_lost_calls(&finding);
         notice("%s", finding.line.text);
         usleep((useconds_t)(grace * 1e6));
-        error =
-            host_raise(account->comm == host.comm_null ? host.world : account->comm, finding.error);
+        error = host_raise(account && account->comm != host.comm_null ? account->comm : host.world,
+                           finding.error);
     }
     /* A launcher may hang over an abort while other ranks are further into MPI_Finalize. */
     reduce_listening(&error, MPI_INT, MPI_MAX);

@@ -79,7 +79,7 @@ static void expire_if_awaited(struct task *task, const void *awaited)
     struct context *context = (struct context *)task;
     if (task->advance == advance && is_awaited(context, awaited) &&
         context->watched == context->first->header.number &&
-        timeout_has_passed(context->waiting_since))
+        timeout_has_passed(context->limited_since))
         timeout_expire(context, context->first->header.number);
 }
 
@@ -87,7 +87,7 @@ void queue_enforce_limit(struct awaited awaited, double *since)
 {
     static const double between_looks = 0.1;
     if (*since <= 0)
-        *since = clock_coarse_seconds();
+        *since = clock_running_seconds();
     if (!timeout_has_passed(*since))
         return;
     *since += between_looks;

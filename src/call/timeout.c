@@ -69,7 +69,7 @@ bool timeout_open(void (*words)(const char *cause))
 
 bool timeout_has_passed(double since)
 {
-    double beyond = clock_coarse_seconds() - since - job.settings.timeout;
+    double beyond = clock_running_seconds() - since - job.settings.timeout;
     return beyond >= 0 && beyond >= stagger * log2(job.rank + 1);
 }
 
@@ -114,13 +114,13 @@ static bool call_roll(const struct context *context, uint64_t number, const int 
     const struct roll_call roll_call = {context->identity, number};
     bool first_answered = false;
     int asked = 0, answers = 1;
-    for (double last = clock_seconds(); lowest_caller == job.rank && answers < job.ranks &&
-                                        clock_seconds() < last + time_to_answer;
+    for (double last = clock_running_seconds(); lowest_caller == job.rank && answers < job.ranks &&
+                                                clock_running_seconds() < last + time_to_answer;
          usleep(1000)) {
         for (int i = 0; i < ROLL_CALLS_AT_ONCE && asked < job.ranks; i++, asked++) {
             if (asked != job.rank)
                 detached_send(&roll_call, sizeof roll_call, asked, TAG_ROLL_CALL);
-            last = clock_seconds();
+            last = clock_running_seconds();
         }
         inquiry_listen();
         for (int peer; message_probe(TAG_PRESENCE, &peer); answers++) {

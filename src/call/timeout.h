@@ -10,7 +10,7 @@
  * rank that speaks or else on rank 0. False without memory. */
 bool timeout_open(void (*last_words)(const char *cause));
 
-/* Whether a wait that began at `since` is over. */
+/* Whether a wait that began at `since`, by clock_running_seconds(), is over. */
 bool timeout_has_passed(double since);
 
 /* For a context that has waited too long in that call. Returns only if another rank speaks. */

@@ -40,7 +40,7 @@ static int await(MPI_Request *request, double deadline)
 #endif
     int error = MPI_SUCCESS;
     for (int done = false; !(error = host.Test(request, &done, MPI_STATUS_IGNORE)) && !done;) {
-        if (clock_seconds() > deadline)
+        if (clock_running_seconds() > deadline)
             give_up();
         sched_yield();
     }
@@ -86,7 +86,7 @@ int startup_shake_hands(bool *same)
     *same = true;
     return MPI_SUCCESS;
 #endif
-    double deadline = clock_seconds() + patience();
+    double deadline = clock_running_seconds() + patience();
     int64_t own[2] = {release_of_this_rank(), -release_of_this_rank()}, highest[2];
     MPI_Request request;
     int error = skip_tags(deadline);
