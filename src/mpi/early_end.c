@@ -32,22 +32,24 @@ void early_end_report(const char *cause)
 
 static void on_signal(int number, siginfo_t *information, void *context);
 
-static bool handler_is_ours(void)
+/* A program that saves and restores it with signal() keeps the address and loses the flags. Where
+ * signal() is System V's, as in strict ISO C, delivery then resets it to the default. */
+static bool handler_is_ours(bool was_delivered)
 {
     struct sigaction now;
-    return sigaction(SIGTERM, NULL, &now) == 0 && now.sa_flags & SA_SIGINFO &&
-           now.sa_sigaction == on_signal;
+    return sigaction(SIGTERM, NULL, &now) == 0 &&
+           (now.sa_sigaction == on_signal || (was_delivered && now.sa_handler == SIG_DFL));
 }
 
-static void give_signal_back(void)
+static void give_signal_back(bool was_delivered)
 {
-    if (handler_is_ours())
+    if (handler_is_ours(was_delivered))
         sigaction(SIGTERM, &programs, NULL);
 }
 
 static void pass_signal_on(void)
 {
-    give_signal_back();
+    give_signal_back(true);
     kill(getpid(), SIGTERM);
 }
 
@@ -58,7 +60,7 @@ static void on_signal(int number, siginfo_t *information, void *context)
     int cause = errno;
     bool writes = has_writer && getpid() == owner;
     /* If not, the program has set a handler since, which calls the one that it found. */
-    bool is_first = handler_is_ours();
+    bool is_first = handler_is_ours(true);
     if (writes) {
         holds_signal |= is_first;
         sem_post(&wanted);
@@ -116,7 +118,7 @@ void early_end_open(const char *path)
 
 void early_end_close(void)
 {
-    give_signal_back();
+    give_signal_back(false);
     if (!atomic_exchange(&has_writer, false))
         return;
     sem_post(&wanted);

@@ -29,6 +29,13 @@ static void note_and_pass_on(int number, siginfo_t *information, void *context)
 
 static void set_handler(const char *kind)
 {
+    /* These two put back what they found, as around a checkpoint. */
+    if (strncmp(kind, "restores", strlen("restores")) == 0) {
+        sighandler_t (*set)(int, sighandler_t) =
+            strcmp(kind, "restores") == 0 ? signal : sysv_signal;
+        set(SIGTERM, set(SIGTERM, SIG_IGN));
+        return;
+    }
     struct sigaction own = {.sa_handler = note};
     if (strcmp(kind, "chains") == 0)
         own = (struct sigaction){.sa_sigaction = note_and_pass_on, .sa_flags = SA_SIGINFO};
@@ -46,6 +53,10 @@ static void make(const char *call, MPI_Comm half, bool is_late)
         MPI_Ibarrier(MPI_COMM_WORLD, &request);
         for (int done = false; !done; usleep(1000))
             MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+    } else if (strcmp(call, "brief") == 0) {
+        for (int naps = 0; is_late && naps < 50; naps++)
+            usleep(10000);
+        MPI_Barrier(MPI_COMM_WORLD);
     } else if (is_late) {
         while (!told_to_stop)
             usleep(1000);
