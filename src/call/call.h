@@ -9,7 +9,7 @@
 #ifndef CHOIR_CALL_CALL_H
 #define CHOIR_CALL_CALL_H
 
-#include "call/arguments.h"
+#include "call/bad_argument.h"
 #include "call/communicator.h"
 #include "shm/path.h"
 
@@ -58,6 +58,7 @@ struct call {
     enum runner runner;
     const struct algorithm *algorithm; /* NULL for RUN_LOCAL, and for an allgather at once */
     enum reason reason;
+    enum bad_argument bad; /* if that is the reason */
     int error;
     struct race *race; /* that wants this call timed, or NULL */
     int pooling_calls; /* how far its race has come in pooling times; 0 if it is not doing so */

@@ -1,5 +1,5 @@
-/* Checks a call's arguments and finds its shape. A rank may leave for the host on its own only over
- * an argument that the host refuses too; everything else here is the same on all ranks. */
+/* Checks a call's arguments and finds its shape. Apart from a bad argument, all that sends a call
+ * to the host from here is the same on all ranks. */
 #include "base/arithmetic.h"
 #include "call/alias.h"
 #include "call/call.h"
@@ -7,23 +7,43 @@
 #include "reduce/partial_sums.h"
 #include "schedule/edges.h"
 
+static bool refuse(struct call *call, enum bad_argument bad)
+{
+    call->bad = bad;
+    return false;
+}
+
+/* A null buffer is MPI_BOTTOM, which needs an absolute address from somewhere. */
+static bool lies_at_null(const struct view *view, const struct datatype *type, ptrdiff_t place)
+{
+    enum {
+        NULL_PAGE = 4096
+    };
+    return !view->buffer && type->size && (size_t)(place + type->true_lower) < NULL_PAGE;
+}
+
 static bool view_list(struct call *call, const struct arguments *given, struct view *view)
 {
     const struct side *side = view->side;
     bool typed = collective_is_typed(given->collective);
     if (!side->counts || (!side->places && given->collective != REDUCE_SCATTER) ||
         (typed && !side->types))
-        return false;
+        return refuse(call, BAD_LIST);
     for (int rank = 0; rank < view->blocks; rank++) {
         MPI_Count count = side_count(given, side, rank);
         if (count < 0)
-            return false;
+            return refuse(call, BAD_COUNT);
+        if (!count)
+            continue;
         const struct datatype *type =
-            typed && count ? datatype_find(side->types[rank], &call->error) : view->type;
-        if (count && !type)
-            return false;
+            typed ? datatype_find(side->types[rank], &call->error) : view->type;
+        if (!type)
+            return refuse(call, BAD_DATATYPE);
+        ptrdiff_t place = view->buffer || !side->places ? 0 : side_place(given, side, rank);
+        if (lies_at_null(view, type, typed ? place : place * type->extent))
+            return refuse(call, BAD_BUFFER);
         view->count += (size_t)count;
-        view->bytes += count ? (size_t)count * type->size : 0;
+        view->bytes += (size_t)count * type->size;
     }
     return true;
 }
@@ -37,18 +57,20 @@ static inline bool view_side(struct call *call, const struct arguments *given, s
     if (view->spread == ABSENT)
         return true;
     if (view->buffer == MPI_IN_PLACE)
-        return false;
+        return refuse(call, BAD_IN_PLACE);
     if (!collective_is_typed(given->collective) &&
         !(view->type = datatype_find(side->type, &call->error)))
         /* MPICH does not look at the type of a rank's own empty block. */
-        return !call->error && !HOST_IS_OPEN_MPI && view->spread == ONE_BLOCK && count == 0 &&
-               !collective_reduces(given->collective) && given->collective != BCAST;
+        return (!call->error && !HOST_IS_OPEN_MPI && view->spread == ONE_BLOCK && count == 0 &&
+                !collective_reduces(given->collective) && given->collective != BCAST) ||
+               refuse(call, BAD_DATATYPE);
+    if (count < 0)
+        return refuse(call, BAD_COUNT);
     if (!view->type || view->spread == LISTED_BLOCKS)
-        return view_list(call, given, view) && count >= 0;
+        return view_list(call, given, view);
     view->count = (size_t)count;
     view->bytes = view->count * view->type->size;
-    /* A null buffer is MPI_BOTTOM, which needs absolute addresses from somewhere. */
-    return count >= 0 && (view->buffer || !view->bytes || view->type->true_lower);
+    return !count || !lies_at_null(view, view->type, 0) || refuse(call, BAD_BUFFER);
 }
 
 /* Settles which buffers this rank has. */
@@ -135,7 +157,7 @@ static bool view_edges(struct call *call, const struct arguments *given)
     struct problem *problem = &call->problem;
     if (!graph->neighbourhood || graph->state == GRAPH_PARTIAL) {
         call->reason = graph->neighbourhood ? REASON_UNKNOWN_COMMUNICATOR : REASON_BAD_ARGUMENT;
-        return false;
+        return refuse(call, graph->neighbourhood ? BAD_NOTHING : BAD_TOPOLOGY);
     }
     problem->neighbourhood = graph->neighbourhood;
     problem->shape.degree = graph->degree;
@@ -212,7 +234,7 @@ static inline bool find_reduction(struct call *call, const struct arguments *giv
 {
     struct operation_record *operation = operation_find(*given->op, &call->error);
     if (!operation)
-        return false;
+        return refuse(call, BAD_OPERATION);
     struct datatype *type = call->send.type;
     ASSUME(type);
     if (!combiner_match(&call->combiner, type, operation)) {
@@ -257,9 +279,11 @@ bool call_examine(struct call *call, const struct arguments *given,
     call->pooling_calls = 0;
     call->reason = REASON_BAD_ARGUMENT;
     call->error = MPI_SUCCESS;
-    if (given->root < 0 || given->root >= communicator->size ||
-        (given->form != BLOCKING && !given->request))
-        return false;
+    call->bad = BAD_NOTHING;
+    if (given->root < 0 || given->root >= communicator->size)
+        return refuse(call, BAD_ROOT);
+    if (given->form != BLOCKING && !given->request)
+        return refuse(call, BAD_REQUEST);
     if (collective_follows_edges(collective))
         return view_edges(call, given);
     if (!view_buffers(call, given) || !own_block_fits(call, given))

@@ -197,6 +197,8 @@ bool serve(const struct arguments *given, struct verdict *verdict)
     if (communicator) {
         struct call call;
         examined = call_examine(&call, given, communicator);
+        if (!examined && !call.error && !call.alone)
+            call.error = bad_argument_refuse(call.bad, given);
         bool served = examined && serve_examined(&call, given);
         verdict->error = call.error && !given->internal
                              ? communicator_fail(communicator, call.error)

@@ -23,7 +23,16 @@ foreach(nodes 0 1)
     ./test_mistakes fatal_missing_call)
   mpi_test(mistakes.last_${nodes} ${fatal} -m "bcast .4 bytes, root 0.*bcast .4 bytes, root 1"
     ./test_mistakes fatal_last_bcast)
+  mpi_test(mistakes.extra_${nodes} ${fatal} -m "rank 1 called reduce .*rank 0 made no such call"
+    ./test_mistakes fatal_last_reduce)
+  mpi_test(mistakes.long_ago_${nodes} ${fatal} -m "did not match on a communicator .* freed"
+    ./test_mistakes fatal_reduce_long_ago)
+  mpi_test(mistakes.null_${nodes} ${fatal} -m "rank 0 .* reduce with a null pointer"
+    ./test_mistakes fatal_null_result)
 endforeach()
+
+mpi_test(mistakes.unchecked_host -f -t 10 -e OMPI_MCA_mpi_param_check=0 -e MPIR_CVAR_ERROR_CHECKING=0
+  -q ./test_mistakes fatal_root)
 
 # Without a hook the host takes the other forms, and their mistakes with them.
 set(taken)
@@ -65,7 +74,7 @@ foreach(binding ${fortran_bindings})
     ./fortran_collectives_${binding})
   mpi_test(fortran.collectives_${binding} ${driven} ${every})
   mpi_test(fortran.collectives_nodes_${binding} WIDE -n 3 ${two} ./fortran_collectives_${binding})
-  mpi_test(fortran.valgrind_${binding} WIDE SCRIPT check-valgrind ${every})
+  mpi_test(fortran.valgrind_${binding} WIDE LONG SCRIPT check-valgrind ${every})
 endforeach()
 
 if(CHOIR_HOST_HAS_SESSIONS)

@@ -23,25 +23,48 @@ enum mistake {
     UNFIT_OPERATION,
     ONE_SIDED_OPERATION,
     NULL_COMMUNICATOR,
+    NULL_INPUT,
+    NULL_OUTPUT,
+    NULL_COUNTS,
     MISTAKES
 };
 
 static bool can_make(enum mistake mistake, enum collective c)
 {
+    if (mistake == NULL_COUNTS)
+        return collective_has_lists(c);
+    if (mistake == NULL_INPUT && c == BCAST)
+        return false;
     if (mistake == ROOT_TOO_HIGH || mistake == NEGATIVE_ROOT)
         return collective_has_root(c);
     if (mistake >= NULL_OPERATION && mistake <= ONE_SIDED_OPERATION)
         return collective_reduces(c);
-#ifdef MPICH
-    /* MPICH 4.0 does not check the count of a reduction, and crashes. */
-    if (mistake == NEGATIVE_COUNT && collective_reduces(c))
-        return false;
-#endif
-    /* Open MPI does not check that the receive type of a scatter is committed. */
-    if (mistake == UNCOMMITTED_TYPE && (c == SCATTER || c == SCATTERV))
-        return false;
-    /* And most of its calls crash on a null communicator. */
+    /* Most of Open MPI's calls crash on a null communicator. */
     return mistake == NULL_COMMUNICATOR ? c <= BCAST || c == ALLREDUCE : c != BARRIER;
+}
+
+/* The class for a mistake that some host does not check, or else 0. */
+static int overlooked(enum mistake mistake, enum collective c)
+{
+    if (mistake == NULL_INPUT || mistake == NULL_OUTPUT)
+        return MPI_ERR_BUFFER;
+    if (mistake == NULL_COUNTS)
+        return MPI_ERR_ARG;
+#ifdef OPEN_MPI
+    return (mistake == NULL_TYPE || mistake == UNCOMMITTED_TYPE) && (c == SCATTER || c == SCATTERV)
+               ? MPI_ERR_TYPE
+               : 0;
+#else
+    return mistake == NEGATIVE_COUNT && collective_reduces(c) ? MPI_ERR_COUNT : 0;
+#endif
+}
+
+/* In these a rank other than the root has no such argument, and would wait. */
+static bool only_root_errs(enum mistake mistake, enum collective c)
+{
+    bool scatters = c == SCATTER || c == SCATTERV;
+    return collective_has_root(c) && c != BCAST &&
+           (mistake == NULL_COUNTS || mistake == (scatters ? NULL_INPUT : NULL_OUTPUT));
 }
 
 static void make(enum mistake mistake, enum collective c, enum form form, MPI_Datatype uncommitted)
@@ -58,7 +81,13 @@ static void make(enum mistake mistake, enum collective c, enum form form, MPI_Da
                                   .type = type,
                                   .types = (MPI_Datatype[]){type, type}};
     struct side_arguments receive = send;
-    receive.buffer = out;
+    send.buffer = mistake == NULL_INPUT ? NULL : in;
+    receive.buffer = mistake == NULL_OUTPUT ? NULL : out;
+    if (mistake == NULL_COUNTS)
+        send.counts = receive.counts = NULL;
+    if ((only_root_errs(mistake, c) && world_rank) ||
+        (mistake == NULL_OUTPUT && c == EXSCAN && !world_rank))
+        return;
     struct trial trial = {
         {.comm = mistake == NULL_COMMUNICATOR ? MPI_COMM_NULL : MPI_COMM_WORLD, c, form},
         .operation = mistake == NULL_OPERATION        ? MPI_OP_NULL
@@ -72,12 +101,15 @@ static void make(enum mistake mistake, enum collective c, enum form form, MPI_Da
     handled = 0;
     MPI_Error_class(trial_invoke(&trial, &send, &receive), &class);
     expect(class != MPI_SUCCESS, "the call succeeded");
+    if (overlooked(mistake, c))
+        expect(class == overlooked(mistake, c) && handled == 1, "class %d, handled %d", class,
+               handled);
     if (world_rank == 0)
         printf("answer to mistake %d in %s: class %d, handled %d\n", mistake, call_name(c, form),
                class, handled);
 }
 
-static void mistakes(void)
+static void make_all(bool overlooked_ones)
 {
     MPI_Errhandler handler;
     MPI_Datatype uncommitted;
@@ -90,9 +122,20 @@ static void mistakes(void)
     for (enum mistake mistake = 0; mistake < MISTAKES; mistake++)
         for (enum collective c = 0; c < GLOBAL_COLLECTIVES; c++)
             for (enum form form = 0; form < option("forms", FORMS) && can_make(mistake, c); form++)
-                make(mistake, c, form, uncommitted);
+                if (!overlooked(mistake, c) != overlooked_ones)
+                    make(mistake, c, form, uncommitted);
     MPI_Type_free(&uncommitted);
     check_world();
 }
 
-HARNESS_MAIN(CASE(mistakes))
+static void mistakes(void)
+{
+    make_all(false);
+}
+
+static void overlooked_mistakes(void)
+{
+    make_all(true);
+}
+
+HARNESS_MAIN(CASE(mistakes), CASE(overlooked_mistakes))

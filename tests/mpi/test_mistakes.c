@@ -175,7 +175,7 @@ static void a_late_rank_is_no_mistake(void)
     MPI_Comm_free(&comm);
 }
 
-/* The next three end the job through the default handler. */
+/* The rest end the job through the default handler. */
 static void fatal_sizes(void)
 {
     int values[4] = {0};
@@ -195,7 +195,43 @@ static void fatal_last_bcast(void)
     MPI_Bcast(&value, 1, MPI_INT, world_rank, MPI_COMM_WORLD);
 }
 
-HARNESS_MAIN(CASE(sizes), CASE(collectives), CASE(roots_and_operations), CASE(two_roots_of_a_bcast),
-             CASE(blocks_that_never_come), CASE(own_block_too_long),
+/* Nobody waits or receives. */
+static void last_reduce_on(MPI_Comm comm)
+{
+    int value = 1;
+    if (is_odd_one())
+        MPI_Reduce(&value, NULL, 1, MPI_INT, MPI_SUM, 0, comm);
+}
+
+static void fatal_last_reduce(void)
+{
+    last_reduce_on(MPI_COMM_WORLD);
+}
+
+/* Its ranks have long forgotten the communicator. */
+static void fatal_reduce_long_ago(void)
+{
+    for (int i = 0; i < 40; i++) {
+        MPI_Comm comm;
+        MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+        if (i == 0)
+            last_reduce_on(comm);
+        MPI_Comm_free(&comm);
+    }
+}
+
+static void fatal_null_result(void)
+{
+    MPI_Reduce(&world_rank, NULL, 1, MPI_INT, MPI_SUM, 0, MPI_COMM_WORLD);
+}
+
+static void fatal_root(void)
+{
+    MPI_Bcast(&(int){0}, 1, MPI_INT, is_odd_one() ? world_size : 0, MPI_COMM_WORLD);
+}
+
+HARNESS_MAIN(CASE(fatal_root), CASE(fatal_last_reduce), CASE(fatal_reduce_long_ago),
+             CASE(fatal_null_result), CASE(sizes), CASE(collectives), CASE(roots_and_operations),
+             CASE(two_roots_of_a_bcast), CASE(blocks_that_never_come), CASE(own_block_too_long),
              CASE(a_late_rank_is_no_mistake), CASE(fatal_sizes), CASE(fatal_missing_call),
              CASE(fatal_last_bcast))
