@@ -27,11 +27,7 @@ static void open_host(void)
 {
     struct complaint complaint;
     host_fits = host_open(&complaint);
-    if (!host_fits && !host_function("PMPI_Init")) {
-        notice("%s", complaint.text);
-        exit(EXIT_FAILURE);
-    }
-    if (!host_fits && speaks_for_job())
+    if (!host_fits && host_function("PMPI_Init") && speaks_for_job())
         notice("%s; the host gets every call", complaint.text);
 }
 
@@ -44,11 +40,27 @@ bool entry_open(void)
 
 static int missing(void)
 {
-    notice("the program called a function that its MPI library does not have");
+    notice(host_function("PMPI_Init")
+               ? "the program called a function that its MPI library does not have"
+               : "the program called MPI, but no shared MPI library is loaded");
     if (!host_fits)
         exit(EXIT_FAILURE);
     return host_raise(host.world, MPI_ERR_OTHER);
 }
+
+#ifndef CHOIR_SIMULATED
+/* RTLD_NEXT passes over a library that the program has loaded privately, as Python does. */
+static void *private_definition(const char *name)
+{
+    Dl_info own;
+    dladdr((void *)private_definition, &own);
+    for (const struct link_map *library = _r_debug.r_map; library; library = library->l_next)
+        if (*library->l_name && strcmp(library->l_name, own.dli_fname) != 0 &&
+            library_defines(library, name))
+            return dlsym(dlopen(library->l_name, RTLD_LAZY | RTLD_NOLOAD), name);
+    return NULL;
+}
+#endif
 
 any_function *entry_target(const char *name, any_function *ours)
 {
@@ -58,6 +70,8 @@ any_function *entry_target(const char *name, any_function *ours)
     return ours;
 #else
     void *next = dlsym(RTLD_NEXT, name);
+    if (!fits && !next)
+        next = private_definition(name);
     if (!fits)
         return next ? (any_function *)next : (any_function *)missing;
     return name[0] != 'P' && next && next != host_function(name) ? (any_function *)next : ours;

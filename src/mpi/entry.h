@@ -15,10 +15,11 @@
 typedef void any_function(void);
 
 /* Whether `host` is filled. If the host has another ABI, a notice says so, and it gets every call
- * untouched. Without any host the process ends. */
+ * untouched. A serial program may have no host, and stand-ins for a few of its functions.
+ * Those get their calls in silence. */
 bool entry_open(void);
 
-/* Where a call by that name leads: to `ours`, a profiler, or a host of another ABI. */
+/* Where a call by that name leads: to `ours`, a profiler, a host of another ABI or a stand-in. */
 any_function *entry_target(const char *name, any_function *ours);
 
 /* A function that not every host has, by either of two names; for a missing one, a function that
