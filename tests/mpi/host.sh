@@ -8,6 +8,9 @@ export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy
 export OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_hwloc_default_binding_policy=none
 export OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_odls_base_sigkill_timeout=0
 export UCX_TLS=self,sm UCX_LOG_LEVEL=error FI_TCP_IFACE=lo FI_SOCKETS_IFACE=lo I_MPI_FABRICS=shm
+# The hosts' hwloc would load every OpenCL driver that is installed. Mesa's throws a C++ exception,
+# which AddressSanitizer in a C program does not survive.
+export HWLOC_COMPONENTS=-opencl,-gl
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
