@@ -19,7 +19,13 @@ mpi_test(learning.node WIDE -n 3 -c "${tried} == 7" ./test_learning every_collec
   amount=4000 calls=1800 apart=1)
 mpi_test(learning.node_scatter ${rotate} -c "never(\"host\")" ./test_learning
   scatter_with_room_to_spare)
+mpi_test(learning.disagreement -f -t 10 -e CHOIR_NODES=0,1
+  -w "./on-rank 1 LD_PRELOAD=./wrong_ldexp.so"
+  -m "allreduce .* rank 0 ran .* and rank 1 ran .*; this is choir's fault" ./test_learning
+  sums_of_many_sizes)
 foreach(nodes 0 1)
+  mpi_test(learning.idup_${nodes} ${rotate} -e CHOIR_NODES=0,${nodes}
+    -c "ran(\"bcast\"; \"host\") > 0" ./test_learning beside_a_duplication)
   mpi_test(learning.unusual_${nodes} ${rotate} -e CHOIR_NODES=0,${nodes} -c "never(\"host\")"
     ./test_learning unusual_calls)
   mpi_test(learning.another_size_${nodes} ${rotate} -e CHOIR_NODES=0,${nodes}

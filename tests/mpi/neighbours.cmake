@@ -18,9 +18,19 @@ foreach(algorithm linear smp smp:radix=3)
   mpi_test(neighbours.${label} WIDE -n 8 -e CHOIR_NODES=0,1,0,2,0,1,0,1 -e CHOIR_ALGORITHM=${forced}
     ${all_calls} -c "${rows} | all(.algorithm == \"${name}\")" ${both} graphs=9 most=20000)
 endforeach()
-mpi_test(neighbours.raced WIDE -n 6 -e CHOIR_NODES=0,1,2
-  -c "${rows} | any(.reason == \"on trial\")" ${both} graphs=6 calls=100 forms=1 sizes=3)
+# With forms=1 the other collectives block. MPICH 4.0.2 gets some of the rest wrong.
+if(NOT hook)
+  set(at_once "${rows} | map(select(waits_for_hook)) | map(.algorithm) | unique == [\"linear\"]")
+  mpi_test(neighbours.no_hook ${all_calls} -c "${at_once}" ${programs} a_blocked_rank_delivers
+    forms=1)
+  mpi_test(neighbours.no_hook_3 -n 3 -e CHOIR_NODES=0,1,0 -c "${at_once}" ${programs} graphs=6
+    calls=5 forms=1)
+endif()
+mpi_test(neighbours.raced WIDE -n 6 ${rotate} -e CHOIR_NODES=0,1,2
+  -c "${rows} | any(.reason == \"on trial\")" ${both} graphs=6 calls=200 sizes=3)
 foreach(nodes 0 1)
+  mpi_test(neighbours.rotating_${nodes} ${rotate} -e CHOIR_NODES=0,${nodes} -c "${rows} | all(.algorithm != \"host\")"
+    ${programs} a_chain_with_open_ends forms=1 graphs=6 calls=60 sizes=4)
   mpi_test(neighbours.too_long_${nodes} -r -e CHOIR_NODES=0,${nodes}
     -m "neighbor_alltoall.* sent 16 bytes .* room for 8" ./test_neighbours a_block_is_too_long)
   mpi_test(neighbours.different_${nodes} -r -e CHOIR_NODES=0,${nodes}

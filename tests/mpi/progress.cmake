@@ -32,6 +32,11 @@ endforeach()
 mpi_test(late.arrival_chain WIDE -n 6 -e CHOIR_NODES=0,1,2,3,4,5
   -e CHOIR_ALGORITHM=bcast=arrival_chain -c "ran(\"bcast\"; \"arrival_chain\") > 0" ${late})
 
+foreach(split 0 1)
+  mpi_test(late.root_${split} -n 3 -e CHOIR_NODES=0,${split},0 ./test_late nobody_waits_for_one_who_asked)
+endforeach()
+mpi_test(late.for_ages WIDE -n 10 -e CHOIR_NODES=0,1,2 ./test_late questions_do_not_pile_up)
+
 set(threads ./test_progress threads_at_once threads=1)
 mpi_test(threads.2 ${driven} ${threads})
 mpi_test(threads.nodes WIDE -n 4 ${nodes} ${threads})
@@ -43,8 +48,29 @@ mpi_test(random.node WIDE -n 5 ./test_random seed=3)
 mpi_test(random.tree WIDE -n 11 ./test_random seed=4 steps=1000 most=10000)
 mpi_test(random.nodes WIDE -n 7 ${nodes} ./test_random seed=5 steps=2000 most=20000)
 mpi_test(random.thread WIDE -n 4 ${thread} ${nodes} ./test_random seed=6 steps=2000)
+
+# The same with races that come at once and often, so that these meet what a long job meets.
+set(rotating ${rotate} -c ".calls | any(raced_host and .reason == \"won a race\")")
+mpi_test(random.rotating_2 ${driven} ${rotating} ./test_random seed=11 steps=6000 most=5000)
+mpi_test(random.rotating_two_nodes ${driven} ${rotating} -e CHOIR_NODES=0,1 ./test_random seed=12
+  steps=6000 most=5000 naps=1)
+mpi_test(random.rotating_node WIDE -n 4 ${rotating} ./test_random seed=13 most=5000 naps=1)
+mpi_test(random.rotating_nodes WIDE -n 7 ${rotating} ${nodes} ./test_random seed=14 steps=4000
+  most=5000 naps=1)
+# One node has a tree of caches, and the other has not. Times are pooled along a tree too.
+mpi_test(random.rotating_uneven WIDE -n 18 ${rotating} -e CHOIR_NODES=0,0,0,0,0,0,0,0,0,1
+  ./test_random seed=15 steps=1500 most=500)
+if(NOT hook)
+  # The host would get the other forms, and MPICH 4.0.2 gets some of those wrong.
+  mpi_test(random.rotating_no_hook ${rotating} -e CHOIR_NODES=0,1 ./test_random seed=16 forms=1
+    most=5000)
+  mpi_test(random.uneven_no_hook LONG -n 10 -t 600 -e CHOIR_NODES=0,0,0,0,0,0,0,0,0,1 ./test_learning
+    persistent_call_among_many_kinds)
+endif()
+
 foreach(ranks 3 4 6 9)
   set(long -n ${ranks} -t 600 ./test_random seed=${ranks}0 steps=20000)
   mpi_test(random.long_node_${ranks} WIDE LONG ${long})
   mpi_test(random.long_nodes_${ranks} WIDE LONG ${nodes} ${long})
+  mpi_test(random.long_rotating_${ranks} WIDE LONG ${rotating} ${nodes} ${long} naps=3)
 endforeach()

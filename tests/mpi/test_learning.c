@@ -232,7 +232,45 @@ static void another_size(void)
     }
 }
 
-HARNESS_MAIN(CASE(unusual_calls), CASE(another_size), CASE(every_collective),
-             CASE(more_kinds_than_are_kept), CASE(short_lived_communicators),
-             CASE(communicators_end), CASE(threads), CASE(same_bits),
-             CASE(scatter_with_room_to_spare))
+/* Open MPI's duplication makes collective calls of its own on the parent, as it goes. */
+static void beside_a_duplication(void)
+{
+    for (int round = 0; round < 300; round++) {
+        MPI_Comm copy;
+        MPI_Request request;
+        MPI_Comm_idup(MPI_COMM_WORLD, &copy, &request);
+        for (int call = 0; call < 3; call++)
+            trial_run(&(struct plan){MPI_COMM_WORLD, BCAST, .amount = 1, .seed = (uint64_t)round});
+        MPI_Wait(&request, MPI_STATUS_IGNORE); // NOLINT(clang-analyzer-optin.mpi.MPI-Checker)
+        trial_run(&(struct plan){copy, ALLGATHER, .amount = 1});
+        MPI_Comm_free(&copy);
+    }
+}
+
+/* If only some ranks kept a kind for the barrier, they would drop the first broadcast's sooner. */
+static void persistent_call_among_many_kinds(void)
+{
+    struct trial barrier;
+    repeat(MPI_COMM_WORLD, BCAST, 1, 2);
+    expect_equal(
+        trial_create(&barrier, &(struct plan){MPI_COMM_WORLD, BARRIER, .form = PERSISTENT}),
+        MPI_SUCCESS);
+    trial_destroy(&barrier);
+    for (int kind = 1; kind < 32; kind++)
+        trial_run(
+            &(struct plan){MPI_COMM_WORLD, kind < 16 ? BCAST : GATHER, .amount = 1 << kind % 16});
+    repeat(MPI_COMM_WORLD, BCAST, 1, 30);
+}
+
+/* Run with a C library that gives one rank other figures for the network. */
+static void sums_of_many_sizes(void)
+{
+    for (ptrdiff_t amount = 1; amount <= 1 << 20; amount *= 4)
+        trial_run(&(struct plan){MPI_COMM_WORLD, ALLREDUCE, .amount = amount});
+}
+
+HARNESS_MAIN(CASE(beside_a_duplication), CASE(persistent_call_among_many_kinds),
+             CASE(sums_of_many_sizes), CASE(unusual_calls), CASE(another_size),
+             CASE(every_collective), CASE(more_kinds_than_are_kept),
+             CASE(short_lived_communicators), CASE(communicators_end), CASE(threads),
+             CASE(same_bits), CASE(scatter_with_room_to_spare))

@@ -78,12 +78,17 @@ static void make_graph(struct graph *g, uint64_t seed, bool both_ways)
         memmove(edges + end, all[rank], (size_t)outs[rank] * sizeof *edges);
         end += outs[rank];
     }
+    /* A graph may be made from a grid. */
+    MPI_Comm parent;
+    MPI_Cart_create(MPI_COMM_WORLD, 1, &world_size, (int[]){true}, false, &parent);
+    MPI_Comm from = seed % 4 < 2 ? parent : MPI_COMM_WORLD;
     if (both_ways)
-        MPI_Graph_create(MPI_COMM_WORLD, world_size, outs, edges, false, &g->comm);
+        MPI_Graph_create(from, world_size, outs, edges, false, &g->comm);
     else
-        MPI_Dist_graph_create_adjacent(MPI_COMM_WORLD, g->ins, g->sources, weights, g->outs,
-                                       g->destinations, weights, MPI_INFO_NULL, false, &g->comm);
+        MPI_Dist_graph_create_adjacent(from, g->ins, g->sources, weights, g->outs, g->destinations,
+                                       weights, MPI_INFO_NULL, false, &g->comm);
     g->skips = !g->ins && !g->outs && world_rank % 2 == 0;
+    MPI_Comm_free(&parent);
     free(all);
     free(outs);
 }
@@ -209,7 +214,7 @@ static void run_exchange(const struct graph *g, uint64_t seed)
     const ptrdiff_t amounts[] = {GRAIN, 28, 200, 260, 5000, option("most", 70000)};
     struct exchange e = {g,
                          NEIGHBOR_ALLGATHER + (unsigned)draw(&state, 5),
-                         (enum form)draw(&state, (int)option("forms", FORMS)),
+                         (enum form)draw(&state, FORMS),
                          amounts[draw(&state, (int)option("sizes", LENGTH(amounts)))],
                          seed,
                          .request = MPI_REQUEST_NULL};
@@ -292,6 +297,47 @@ static void an_isolated_rank_is_left_alone(void)
     MPI_Comm_free(&ring);
 }
 
+/* Open MPI crashes on MPI_PROC_NULL in a distributed graph, so no race may try it. */
+static void a_chain_with_open_ends(void)
+{
+    int peers[] = {world_rank ? world_rank - 1 : MPI_PROC_NULL,
+                   world_rank + 1 < world_size ? world_rank + 1 : MPI_PROC_NULL};
+    int weights[] = {1, 1};
+    MPI_Comm chain;
+    MPI_Dist_graph_create_adjacent(MPI_COMM_WORLD, 2, peers, weights, 2, peers, weights,
+                                   MPI_INFO_NULL, false, &chain);
+    for (int call = 0; call < 300; call++) {
+        int from[] = {call - world_rank, call + world_rank}, to[] = {-1, -1};
+        made(NEIGHBOR_ALLTOALL, BLOCKING);
+        MPI_Neighbor_alltoall(from, 1, MPI_INT, to, 1, MPI_INT, chain);
+        expect_equal(to[0], peers[0] == MPI_PROC_NULL ? -1 : call + peers[0]);
+        expect_equal(to[1], peers[1] == MPI_PROC_NULL ? -1 : call - peers[1]);
+    }
+    MPI_Comm_free(&chain);
+}
+
+/* The first rank is blocked in the host until the others have had their blocks. */
+static void a_blocked_rank_delivers(void)
+{
+    enum {
+        VALUES = 1 << 18
+    };
+    MPI_Comm ring = make_ring();
+    MPI_Request request;
+    int *from = allocate(VALUES, 3 * sizeof *from), *to = from + VALUES;
+    from[VALUES - 1] = world_rank;
+    made(NEIGHBOR_ALLGATHER, NONBLOCKING);
+    MPI_Ineighbor_allgather(from, VALUES, MPI_INT, to, VALUES, MPI_INT, ring, &request);
+    for (int rank = 1; world_rank == 0 && rank < world_size; rank++)
+        hear(rank);
+    MPI_Wait(&request, MPI_STATUS_IGNORE); // NOLINT(clang-analyzer-optin.mpi.MPI-Checker)
+    expect_equal(to[2 * VALUES - 1], (world_rank + 1) % world_size);
+    if (world_rank)
+        tell(0);
+    free(from);
+    MPI_Comm_free(&ring);
+}
+
 /* Hosts differ in the order of a ring of two, so this only makes the call. */
 static void on_the_host(void)
 {
@@ -323,5 +369,6 @@ static void ranks_call_different_ones(void)
     MPI_Comm_free(&ring);
 }
 
-HARNESS_MAIN(CASE(random_programs), CASE(an_isolated_rank_is_left_alone), CASE(on_the_host),
-             CASE(a_block_is_too_long), CASE(ranks_call_different_ones))
+HARNESS_MAIN(CASE(a_chain_with_open_ends), CASE(a_blocked_rank_delivers), CASE(random_programs),
+             CASE(an_isolated_rank_is_left_alone), CASE(on_the_host), CASE(a_block_is_too_long),
+             CASE(ranks_call_different_ones))

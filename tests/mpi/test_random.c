@@ -1,13 +1,16 @@
 /* A random legal program: all call forms on communicators that come and go, with messages and
- * delays between. All ranks follow one script; each finishes its requests when it likes.
- * Options: seed=N  steps=N  most=VALUES */
+ * delays between. All ranks follow one script; each finishes its requests when it likes, and picks
+ * its own rounding mode.
+ * Options: seed=N  steps=N  most=VALUES  naps=N (how often a rank is so late that others ask) */
 #include "harness/trial.h"
 
+#include <fenv.h>
 #include <stdlib.h>
 
 enum {
     COMMS = 5,
-    SLOTS = 12
+    SLOTS = 12,
+    HABITS = 12
 };
 
 static MPI_Comm comms[COMMS];
@@ -45,6 +48,46 @@ static void call(struct slot *slot, MPI_Comm comm)
         trial_free_handles(&slot->trial);
 }
 
+/* Programs repeat a few blocking calls, and those are raced. Most are such as the host may get. */
+static void repeat_habit(MPI_Comm comm, int habit, int times)
+{
+    if (comm == MPI_COMM_NULL)
+        return;
+    struct plan plan = plan_at_random(comm, mix((uint64_t)option("seed", 1), (uint64_t)habit),
+                                      option("most", 40000));
+    if (habit % 4)
+        plan = (struct plan){comm, plan.collective, .amount = plan.amount, .root = plan.root};
+    for (plan.form = BLOCKING; times > 0; times--, plan.seed++)
+        trial_run(&plan);
+}
+
+/* One at a time, and never beside another constructor, since hosts get those wrong. */
+static struct duplication {
+    MPI_Comm *place, comm;
+    MPI_Request request;
+} duplication;
+
+static void finish_duplication(void)
+{
+    if (!duplication.place)
+        return;
+    describe("waiting for a duplicate");
+    MPI_Wait(&duplication.request,
+             MPI_STATUS_IGNORE); // NOLINT(clang-analyzer-optin.mpi.MPI-Checker)
+    if (*duplication.place != MPI_COMM_NULL)
+        MPI_Comm_free(duplication.place);
+    *duplication.place = duplication.comm;
+    duplication.place = NULL;
+}
+
+static void duplicate(MPI_Comm *place, const MPI_Comm *parent)
+{
+    finish_duplication();
+    duplication = (struct duplication){place, MPI_COMM_NULL, MPI_REQUEST_NULL};
+    if (*parent != MPI_COMM_NULL)
+        MPI_Comm_idup(*parent, &duplication.comm, &duplication.request);
+}
+
 static void restart(struct slot *slot)
 {
     if (!slot->exists || slot->trial.plan.form != PERSISTENT)
@@ -58,6 +101,7 @@ static void replace(MPI_Comm *comm, int colours)
 {
     uint64_t bits = mix(script, (uint64_t)world_rank);
     int colour = draw(&bits, 8) == 0 ? MPI_UNDEFINED : draw(&bits, colours);
+    finish_duplication();
     if (*comm != MPI_COMM_NULL)
         MPI_Comm_free(comm);
     describe("splitting");
@@ -84,13 +128,17 @@ static void exchange(int distance, int count)
 static void follow_script(void)
 {
     struct slot *slot = &slots[draw(&script, SLOTS)];
-    int action = draw(&script, 32), comm = draw(&script, COMMS), other = draw(&script, 30000);
+    int action = draw(&script, 37), comm = draw(&script, COMMS), other = draw(&script, 30000);
     if (action < 22)
         call(slot, comms[comm]);
     else if (action < 28)
         restart(slot);
     else if (action < 31)
         exchange(other % world_size, 1 + other % 2 * other);
+    else if (action < 35)
+        repeat_habit(comms[other % 3 ? 0 : comm], other / 3 % HABITS, 1 + other % 7);
+    else if (comm > 0 && action == 35)
+        duplicate(&comms[comm], &comms[other % 2 ? 0 : other % COMMS]);
     else if (comm > 0)
         replace(&comms[comm], 1 + other % 2);
 }
@@ -99,8 +147,13 @@ static void follow_whim(void)
 {
     struct slot *slot = &slots[draw(&whim, SLOTS)];
     int action = draw(&whim, 64), done = 0;
+    const int modes[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
     if (action == 0)
         sleep_microseconds(draw(&whim, 1000));
+    else if (action == 1)
+        fesetround(modes[draw(&whim, LENGTH(modes))]);
+    else if (action == 2 && duplication.place)
+        MPI_Test(&duplication.request, &(int){0}, MPI_STATUS_IGNORE);
     else if (action < 16 && slot->running)
         MPI_Test(&slot->trial.request, &done, MPI_STATUS_IGNORE);
     if (done || action >= 56)
@@ -114,10 +167,14 @@ static void mixed_program(void)
     comms[0] = MPI_COMM_WORLD;
     for (int i = 1; i < COMMS; i++)
         MPI_Comm_dup(MPI_COMM_WORLD, &comms[i]);
-    for (long step = option("steps", 3000); step > 0; step--) {
+    long steps = option("steps", 3000), between_naps = steps / (option("naps", 0) + 1) + 1;
+    for (long step = steps; step > 0; step--) {
+        if (step % between_naps == 0 && draw(&script, world_size) == world_rank)
+            sleep_microseconds(1300000);
         follow_script();
         follow_whim();
     }
+    finish_duplication();
     for (int i = 0; i < SLOTS; i++)
         empty(&slots[i]);
     for (int i = 1; i < COMMS; i++)

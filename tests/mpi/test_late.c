@@ -1,0 +1,71 @@
+/* Ranks that are so late that the others ask where they are. */
+#include "harness/harness.h"
+
+#include <malloc.h>
+#include <stdatomic.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+static bool hurries;
+static atomic_long skipped_seconds;
+
+/* While it `hurries`, the clock by which choir watches a wait gains a minute at each reading. */
+__attribute__((visibility("default"))) int clock_gettime(clockid_t clock, struct timespec *time)
+{
+    int error = (int)syscall(SYS_clock_gettime, clock, time);
+    if (!error && clock == CLOCK_MONOTONIC_COARSE)
+        time->tv_sec += skipped_seconds += hurries ? 60 : 0;
+    return error;
+}
+
+static void broadcast_late(long microseconds)
+{
+    int value = world_rank ? 0 : 7;
+    if (world_rank == 0)
+        sleep_microseconds(microseconds);
+    made(BCAST, BLOCKING);
+    MPI_Bcast(&value, 1, MPI_INT, 0, MPI_COMM_WORLD);
+    expect_equal(value, 7);
+}
+
+/* The last rank has asked about the root, and stays out of MPI until the first two have worked. */
+static void nobody_waits_for_one_who_asked(void)
+{
+    MPI_Comm pair;
+    MPI_Win window;
+    MPI_Aint bytes;
+    atomic_int *finished;
+    int unit;
+    MPI_Comm_split(MPI_COMM_WORLD, world_rank < 2, 0, &pair);
+    MPI_Win_allocate_shared(sizeof *finished, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &finished, &window);
+    *finished = 0;
+    MPI_Win_shared_query(window, 0, &bytes, &unit, &finished);
+    check_world();
+    broadcast_late(1600000);
+    for (int call = 0; world_rank < 2 && call < 20; call++) {
+        sleep_microseconds(world_rank ? 5000 : 0);
+        expect_equal(sum_of_ranks(pair), 1);
+    }
+    describe("waiting outside MPI");
+    for (*finished += world_rank < 2; *finished < 2;)
+        sleep_microseconds(1000);
+    MPI_Win_free(&window);
+    MPI_Comm_free(&pair);
+}
+
+/* By choir's clock the root is days late. Each open question takes a KiB. */
+static void questions_do_not_pile_up(void)
+{
+    for (int call = 0; call < 2; call++)
+        broadcast_late(0);
+    size_t before = mallinfo2().uordblks;
+    hurries = true;
+    broadcast_late(500000);
+    hurries = false;
+    size_t after = mallinfo2().uordblks;
+    expect(after < before + 128 * KIB, "the wait took %zu bytes", after - before);
+    check_world();
+}
+
+HARNESS_MAIN(CASE(nobody_waits_for_one_who_asked), CASE(questions_do_not_pile_up))
