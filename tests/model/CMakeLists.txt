@@ -5,13 +5,12 @@ function(model name expected file)
   list(TRANSFORM ARGN PREPEND -D)
   add_test(NAME model.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check ${expected}
     ${CMAKE_CURRENT_SOURCE_DIR}/${file}.pml ${ARGN})
-  set_tests_properties(model.${name} PROPERTIES LABELS any-host TIMEOUT 900)
+  set_tests_properties(model.${name} PROPERTIES LABELS "any-host;long" TIMEOUT 900)
 endfunction()
 
-function(long_model name)
+function(large_model name)
   model(${name} holds ${ARGN})
-  set_tests_properties(model.${name} PROPERTIES LABELS "any-host;long"
-    ENVIRONMENT "PAN_FLAGS=-O1 -DCOLLAPSE")
+  set_tests_properties(model.${name} PROPERTIES ENVIRONMENT "PAN_FLAGS=-O1 -DCOLLAPSE")
 endfunction()
 
 # broken(FAULT asserts|hangs MODEL [DEFINITION]...): spin must find the planted fault.
@@ -30,11 +29,11 @@ model(reuse holds reuse)
 model(late holds late)
 model(mailbox holds mailbox EACH=2)
 
-long_model(ring_for_longer ring RANKS=2 CALLS=3 ROUNDS=2)
-long_model(ring_of_three_for_longer ring RANKS=3 CALLS=2 ROUNDS=1 ONLY_SHORT)
-long_model(two_chunks chunks CHUNKS=2)
-long_model(migrating_between_threads chunks MIGRATING)
-long_model(mailbox_for_longer mailbox EACH=3)
+large_model(ring_for_longer ring RANKS=2 CALLS=3 ROUNDS=2)
+large_model(ring_of_three_for_longer ring RANKS=3 CALLS=2 ROUNDS=1 ONLY_SHORT)
+large_model(two_chunks chunks CHUNKS=2)
+large_model(migrating_between_threads chunks MIGRATING)
+large_model(mailbox_for_longer mailbox EACH=3)
 
 broken(STAMP_BEFORE_DATA asserts endless)
 broken(PASS_BEFORE_READING asserts endless)
