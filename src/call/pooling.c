@@ -20,15 +20,20 @@ static int top_level(const struct context *context)
     return level;
 }
 
-static int post_receive(struct pooling *pooling, const struct context *context, int rank)
+/* A receive, unless there are `times` to send. */
+static int post(struct pooling_messages *messages, const struct context *context, int rank,
+                const struct race_times *times)
 {
-    struct detached *message = detached_create(sizeof(struct race_times));
+    struct detached *message = detached_create(sizeof *times);
     if (!message)
         return MPI_ERR_NO_MEM;
-    pooling->receives[pooling->receive_count++] = message;
-    return message_receive(message->data, sizeof(struct race_times), context->routes.peers[rank],
-                           routes_tag(&context->routes, context->rank) + TAG_OFFSET_POOLING,
-                           &message->request);
+    messages->of[messages->count++] = message;
+    int peer = context->routes.peers[rank];
+    int tag = routes_tag(&context->routes, times ? rank : context->rank) + TAG_OFFSET_POOLING;
+    if (!times)
+        return message_receive(message->data, sizeof *times, peer, tag, &message->request);
+    memcpy(message->data, times, sizeof *times);
+    return message_send(message->data, sizeof *times, peer, tag, false, &message->request);
 }
 
 static int post_round(struct pooling *pooling, const struct context *context, int round,
@@ -39,16 +44,14 @@ static int post_round(struct pooling *pooling, const struct context *context, in
     for (int level = top - abs(round - top); level > 0; level--)
         stride *= POOLING_RADIX;
     long own = context->rank, span = stride * POOLING_RADIX, parent = own - own % span;
-    detached_collect();
     for (long rank = parent; own % stride == 0 && rank < parent + span && rank < context->size;
          rank += stride) {
         bool sends = round == top || (round < top ? rank : own) == parent;
         bool receives = round == top || (round < top ? own : rank) == parent;
         if (rank != own && receives && !error)
-            error = post_receive(pooling, context, (int)rank);
+            error = post(&pooling->receives, context, (int)rank, NULL);
         if (rank != own && sends && !error)
-            error = detached_send(times, sizeof *times, context->routes.peers[rank],
-                                  routes_tag(&context->routes, (int)rank) + TAG_OFFSET_POOLING);
+            error = post(&pooling->sends, context, (int)rank, times);
     }
     return error;
 }
@@ -83,21 +86,36 @@ static int await(struct context *context, MPI_Request *request)
     return error;
 }
 
+static int await_all(struct context *context, const struct pooling_messages *messages)
+{
+    int error = MPI_SUCCESS;
+    for (int i = 0; i < messages->count && !error; i++)
+        error = await(context, &messages->of[i]->request);
+    return error;
+}
+
+static void let_go(struct pooling_messages *messages)
+{
+    while (messages->count)
+        detach(messages->of[--messages->count]);
+}
+
 static int finish_round(struct pooling *pooling, struct context *context, int round,
                         struct race_times *times)
 {
-    for (; pooling->receive_count; pooling->receive_count--) {
-        struct detached *message = pooling->receives[pooling->receive_count - 1];
-        int error = await(context, &message->request);
-        if (error)
-            return error;
+    int error = await_all(context, &pooling->receives);
+    for (int i = 0; i < pooling->receives.count && !error; i++) {
+        const struct race_times *theirs = (const void *)pooling->receives.of[i]->data;
         if (round > top_level(context))
-            memcpy(times, message->data, sizeof *times);
+            *times = *theirs;
         else
-            race_times_add(times, (const struct race_times *)(void *)message->data);
-        free(message);
+            race_times_add(times, theirs);
     }
-    return MPI_SUCCESS;
+    error = error ? error : await_all(context, &pooling->sends);
+    let_go(&pooling->receives);
+    let_go(&pooling->sends);
+    detached_collect();
+    return error;
 }
 
 int pooling_advance(struct pooling *pooling, struct context *context, struct race_times *times)
@@ -114,7 +132,7 @@ int pooling_advance(struct pooling *pooling, struct context *context, struct rac
 
 void pooling_abandon(struct pooling *pooling)
 {
-    while (pooling->receive_count)
-        detach(pooling->receives[--pooling->receive_count]);
+    let_go(&pooling->receives);
+    let_go(&pooling->sends);
     pooling->calls = 0;
 }

@@ -2,8 +2,8 @@
  *
  * This is an allreduce on the context's own tags: up a tree, all to all among its roots, and down
  * again. Its rounds are spread over the program's calls. A round's messages are posted before one
- * call and taken two calls later, so a rank waits only for one that is further behind than that.
- * Nothing has to progress in between, and no rank waits for a send. */
+ * call and completed two calls later, so a rank waits only for one that is further behind than
+ * that. Sends are completed too: a host may hold one back until its rank is in MPI again. */
 #ifndef CHOIR_CALL_POOLING_H
 #define CHOIR_CALL_POOLING_H
 
@@ -17,8 +17,10 @@ enum {
 /* Starts zeroed. */
 struct pooling {
     int calls; /* since it began; 0 if none is under way */
-    int receive_count;
-    struct detached *receives[POOLING_RADIX - 1];
+    struct pooling_messages {
+        int count;
+        struct detached *of[POOLING_RADIX - 1];
+    } receives, sends;
 };
 
 /* Begins or advances the reduction of `times`, in place. All ranks call it before the same blocking
