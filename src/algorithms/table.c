@@ -283,8 +283,9 @@ const char *algorithm_obstacle(const struct algorithm *algorithm, const struct s
         return "it is for exact and 16-bit sums";
     if ((flags & NEEDS_COMMUTATIVE) && !shape->commutative)
         return "the operation is not commutative";
-    if (shape->swaps && collective_has_lists(shape->collective) && algorithm->build &&
-        !(flags & SWAPS_IN_PLACE))
+    if (shape->swaps && algorithm->build && !(flags & SWAPS_IN_PLACE) &&
+        (collective_has_lists(shape->collective) ||
+         shape->bytes > 2 * PART_BYTES / (size_t)shape->layout->ranks))
         return "in place it would need a copy of the whole buffer";
     if ((flags & NEEDS_OFFLOAD) && !shape->may_offload)
         return "it needs a blocking call, one thread and a communicator of node leaders";

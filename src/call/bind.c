@@ -150,7 +150,7 @@ static void share_buffer(struct call *call, enum collective collective)
 }
 
 /* An alltoall in place. A schedule that forwards equal blocks needs their old contents elsewhere.
- * Unless it is forced, such a schedule gets only calls of a few MiB. */
+ * Such a schedule applies only to calls of a few MiB. */
 static void swap_in_place(struct call *call)
 {
     struct problem *problem = &call->problem;

@@ -150,6 +150,11 @@ static void obstacles_name_their_cause(void **state)
     assert_string_equal(obstacle("direct", shape), "");
     assert_string_equal(obstacle("host", shape),
                         "it would round an exact or 16-bit sum more than once");
+    shape = (struct shape){ALLTOALL, apart, 4 << 20, 1, .swaps = true};
+    assert_null(algorithm_obstacle(algorithm_find(ALLTOALL, "bruck"), &shape));
+    shape.bytes++;
+    assert_non_null(algorithm_obstacle(algorithm_find(ALLTOALL, "bruck"), &shape));
+    assert_null(algorithm_obstacle(algorithm_find(ALLTOALL, "pairwise"), &shape));
     layout_destroy(together);
     layout_destroy(apart);
 }

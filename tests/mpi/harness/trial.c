@@ -126,7 +126,8 @@ static int call(struct trial *trial)
 
     made(c, plan->form);
     if (plan->comm == MPI_COMM_WORLD && plan->values != ORDERED &&
-        !(plan->in_place && exchanges(c) && is_uneven(c)) &&
+        !(plan->in_place && exchanges(c) &&
+          (is_uneven(c) || trial->ranks * plan->amount * values_size(plan->values) > 8 << 20)) &&
         (c == BARRIER || (plan->amount > 0 && (plan->even || !is_uneven(c)))))
         made_plain(c, plan->form);
     return trial_invoke(trial, &send, &receive);
