@@ -32,24 +32,33 @@ void early_end_report(const char *cause)
 
 static void on_signal(int number, siginfo_t *information, void *context);
 
-/* A program that saves and restores it with signal() keeps the address and loses the flags. Where
- * signal() is System V's, as in strict ISO C, delivery then resets it to the default. */
-static bool handler_is_ours(bool was_delivered)
+/* A program that saves and restores it with signal() keeps the address and loses the flags. */
+static bool handler_is_ours(void)
 {
     struct sigaction now;
-    return sigaction(SIGTERM, NULL, &now) == 0 &&
-           (now.sa_sigaction == on_signal || (was_delivered && now.sa_handler == SIG_DFL));
+    return sigaction(SIGTERM, NULL, &now) == 0 && now.sa_sigaction == on_signal;
 }
 
-static void give_signal_back(bool was_delivered)
+/* Where that signal() was System V's, as in strict ISO C, delivery has reset the handler. It has
+ * done the same if a handler of that kind has called ours, but then we do not return to the C
+ * library's trampoline. Not every processor has one. */
+static bool was_reset_for_us(const void *returns_to)
 {
-    if (handler_is_ours(was_delivered))
+    struct sigaction now;
+    return sigaction(SIGTERM, NULL, &now) == 0 && now.sa_handler == SIG_DFL &&
+           !(now.sa_flags & SA_SIGINFO) &&
+           (!now.sa_restorer || (void *)now.sa_restorer == returns_to);
+}
+
+static void give_signal_back(void)
+{
+    if (handler_is_ours())
         sigaction(SIGTERM, &programs, NULL);
 }
 
 static void pass_signal_on(void)
 {
-    give_signal_back(true);
+    sigaction(SIGTERM, &programs, NULL);
     kill(getpid(), SIGTERM);
 }
 
@@ -60,7 +69,7 @@ static void on_signal(int number, siginfo_t *information, void *context)
     int cause = errno;
     bool writes = has_writer && getpid() == owner;
     /* If not, the program has set a handler since, which calls the one that it found. */
-    bool is_first = handler_is_ours(true);
+    bool is_first = handler_is_ours() || was_reset_for_us(__builtin_return_address(0));
     if (writes) {
         holds_signal |= is_first;
         sem_post(&wanted);
@@ -118,7 +127,7 @@ void early_end_open(const char *path)
 
 void early_end_close(void)
 {
-    give_signal_back(false);
+    give_signal_back();
     if (!atomic_exchange(&has_writer, false))
         return;
     sem_post(&wanted);

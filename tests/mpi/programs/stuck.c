@@ -37,8 +37,10 @@ static void set_handler(const char *kind)
         return;
     }
     struct sigaction own = {.sa_handler = note};
-    if (strcmp(kind, "chains") == 0)
+    if (strncmp(kind, "chains", strlen("chains")) == 0)
         own = (struct sigaction){.sa_sigaction = note_and_pass_on, .sa_flags = SA_SIGINFO};
+    if (strcmp(kind, "chains_once") == 0)
+        own.sa_flags |= (int)SA_RESETHAND;
     sigaction(SIGTERM, &own, &found);
 }
 
