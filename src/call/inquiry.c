@@ -39,7 +39,7 @@ static struct account *accounts, *kept[KEPT_ACCOUNTS];
 static size_t closed;
 static struct exchange *exchanges;
 static uint64_t balance;
-static bool retired, has_heard_news;
+static bool retired;
 
 /* The host may free a communicator, and so close a context, from inside any of its calls. */
 static bool enter(void)
@@ -178,7 +178,6 @@ static void hear(struct account *account, struct news news)
     if (!account->news.error)
         account->heard = clock_seconds();
     account->news = news;
-    has_heard_news = true;
     for (long distance = 1; !retired && account->context && distance < account->size; distance *= 2)
         for (long way = -1; way <= 1; way += 2) {
             long rank = (account->rank + account->size + way * distance) % account->size;
@@ -289,11 +288,6 @@ struct news inquiry_news(const struct account *account, double *age)
     *age = clock_seconds() - account->heard;
     leave(entered);
     return news;
-}
-
-bool inquiry_has_heard_news(void)
-{
-    return has_heard_news;
 }
 
 uint64_t inquiry_retire(void)

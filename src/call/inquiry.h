@@ -79,9 +79,6 @@ void inquiry_announce(struct account *account, int error);
 /* The news so far, and how many seconds ago the first came. */
 struct news inquiry_news(const struct account *account, double *age);
 
-/* Whether any context of this rank's has ever had news. */
-bool inquiry_has_heard_news(void);
-
 /* For the end of the job, when no other thread is left. This rank will make no more calls. Returns
  * once its own questions are answered, with a number whose sum over the job is 0 if all calls
  * matched. */

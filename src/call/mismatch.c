@@ -20,6 +20,13 @@ static const double most_between_questions = 3, seconds_per_asker = 1e-3;
 /* Time for ranks that find the same mismatch to hear of each other. */
 static const double grace = 0.15;
 
+static atomic_bool is_excused;
+
+void mismatch_excuse(void)
+{
+    is_excused = true;
+}
+
 static void listen_a_moment(void)
 {
     inquiry_listen();
@@ -30,6 +37,7 @@ static void listen_a_moment(void)
 static int fail(struct context *context, const struct finding *finding)
 {
     struct account *account = context->account;
+    mismatch_excuse();
     inquiry_listen();
     if (finding)
         inquiry_announce(account, finding->error);
@@ -247,7 +255,7 @@ static void reduce_listening(void *value, MPI_Datatype type, MPI_Op op)
     }
 }
 
-static bool differs_from_next(struct finding *finding, struct account *account)
+static bool differs_from_next(struct finding *finding, struct account *account, bool excused)
 {
     struct answer answer;
     if (account->news.error)
@@ -258,7 +266,7 @@ static bool differs_from_next(struct finding *finding, struct account *account)
     return inquiry_take_answer(account, &answer) && answer.state != ANSWER_UNKNOWN &&
            !account->news.error &&
            (finding_compare(finding, account, answer.rank, &answer.history) ||
-            finding_of_extra_call(finding, account, answer.rank, &answer.history));
+            (!excused && finding_of_extra_call(finding, account, answer.rank, &answer.history)));
 }
 
 int mismatch_end_job(void)
@@ -270,19 +278,16 @@ int mismatch_end_job(void)
     reduce_listening(&balance, MPI_UINT64_T, MPI_SUM);
     if (!balance)
         return MPI_SUCCESS;
+    int excused = is_excused;
+    reduce_listening(&excused, MPI_INT, MPI_MAX);
     struct finding finding;
     struct account *account = inquiry_accounts();
-    while (account && !differs_from_next(&finding, account))
+    while (account && !differs_from_next(&finding, account, excused))
         account = account->next;
-    /* If nobody finds the calls, rank 0 says what little is known, unless that is no news. */
-    enum {
-        TOLD_BEFORE = INT_MAX - 1,
-        NOT_FOUND = INT_MAX
-    };
-    int speaker = account ? job.rank : inquiry_has_heard_news() ? TOLD_BEFORE : NOT_FOUND;
+    int speaker = account ? job.rank : INT_MAX;
     reduce_listening(&speaker, MPI_INT, MPI_MIN);
     int error = MPI_SUCCESS;
-    if (speaker == job.rank || (speaker == NOT_FOUND && job.rank == 0)) {
+    if (speaker == job.rank || (speaker == INT_MAX && !excused && job.rank == 0)) {
         if (!account)
             finding_of_lost_calls(&finding);
         notice("%s", finding.line.text);

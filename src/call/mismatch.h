@@ -22,6 +22,10 @@ int mismatch_own_block(struct context *context, const char *call, size_t sent, s
 int mismatch_watch(struct context *context, uint64_t number, const struct problem *problem,
                    const struct run *run);
 
+/* A call has failed on this rank, and the program has been told. It is then no news at the end of
+ * the job that other ranks have made more calls. */
+void mismatch_excuse(void);
+
 /* Collective over the job, at its end. Answers the ranks that still wait, and finds calls that
  * differed without any rank waiting or receiving. The error has been to its handler. */
 int mismatch_end_job(void);

@@ -1,6 +1,7 @@
 #include "call/serve.h"
 
 #include "call/at_once.h"
+#include "call/mismatch.h"
 #include "call/request.h"
 #include "datatype/float16.h"
 #include "report/record.h"
@@ -203,6 +204,8 @@ bool serve(const struct arguments *given, struct verdict *verdict)
         verdict->error = call.error && !given->internal
                              ? communicator_fail(communicator, call.error)
                              : call.error;
+        if (call.error || (!examined && call.reason == REASON_BAD_ARGUMENT))
+            mismatch_excuse();
         if (served || call.error)
             return true;
         verdict->reason = call.reason;
