@@ -32,9 +32,7 @@ struct kind {
     struct prediction own; /* the last winner but the host, for calls that the host must not get */
     double gain;
     unsigned calls_until_look, looks;
-    /* The first is this rank's own: it has made a call that the host is not trusted with. The ranks
-     * pool that with their times, and so all set the second before the same call. */
-    bool was_unusual, bars_host;
+    bool bars_host;    /* some rank has made an unusual call */
     struct look *look; /* while a race is on */
 };
 
@@ -74,6 +72,7 @@ void learner_open(struct learner *learner)
 
 bool learner_inherit(struct learner *learner, const struct learner *parent)
 {
+    memcpy(learner->unusual, parent->unusual, sizeof learner->unusual);
     for (int i = 0, count = 0; i < KEPT_KINDS && parent->kinds[i]; i++) {
         if (!parent->kinds[i]->looks)
             continue;
@@ -184,7 +183,7 @@ NEVER_INLINE void decide(const struct communicator *communicator, struct kind *k
 {
     struct race *race = &kind->look->race;
     bool is_open = race->count;
-    kind->bars_host |= race->times.bars_host;
+    kind->bars_host |= race->times.bars_host || communicator->learner.bars_host;
     if (kind->bars_host && race_has_host(race)) {
         kind->winner = kind->own;
         is_open = false;
@@ -211,7 +210,8 @@ static int tend(struct communicator *communicator, struct kind *kind, const stru
         if (!race_stage_is_over(&look->race))
             return MPI_SUCCESS;
         if (!look->pooling.calls)
-            look->race.times.bars_host = kind->was_unusual;
+            look->race.times.bars_host =
+                communicator->learner.unusual[kind->collective] & watch_bit(kind->bytes);
         int error = pooling_advance(&look->pooling, communicator->context, &look->race.times);
         if (error || look->pooling.calls)
             return error;
@@ -236,7 +236,8 @@ static bool has_cost_enough(struct learner *learner, const struct shape *shape)
 static const struct prediction *trusted(const struct prediction *way, const struct call *call,
                                         const struct kind *kind)
 {
-    bool fits = call->form == BLOCKING && call->problem.shape.bytes == kind->bytes;
+    bool fits = call->form == BLOCKING && call->problem.shape.bytes == kind->bytes &&
+                !call->communicator->learner.bars_host;
     return way->algorithm->runner != RUN_HOST || fits ? way : &kind->own;
 }
 
@@ -252,18 +253,21 @@ static bool takes_turn(struct call *call, struct kind *kind, struct choice *choi
     return true;
 }
 
-static bool is_usual(const struct view *view, const struct kind *kind)
+static bool is_usual(const struct view *view, const struct shape *shape)
 {
     return view->spread == ABSENT ||
            (view->type && view->type->predefined &&
-            (view->bytes == kind->bytes || kind->collective == REDUCE_SCATTER_BLOCK));
+            (view->bytes == shape->bytes || shape->collective == REDUCE_SCATTER_BLOCK));
 }
 
-/* The host is trusted with calls of one size, on predefined types, that are not in place. */
-static bool is_unusual(const struct call *call, const struct kind *kind)
+/* The host is trusted with calls of one size, on predefined types, that are not in place. `kind`
+ * may be NULL. */
+static void note_if_unusual(const struct call *call, const struct kind *kind)
 {
-    return call->in_place || call->problem.shape.bytes != kind->bytes ||
-           !is_usual(&call->send, kind) || !is_usual(&call->receive, kind);
+    const struct shape *shape = &call->problem.shape;
+    if (call->in_place || (kind && shape->bytes != kind->bytes) || !is_usual(&call->send, shape) ||
+        !is_usual(&call->receive, shape))
+        call->communicator->learner.unusual[shape->collective] |= watch_bit(shape->bytes);
 }
 
 int learner_choose(struct call *call, const struct arguments *given, struct choice *choice)
@@ -275,6 +279,8 @@ int learner_choose(struct call *call, const struct arguments *given, struct choi
     bool races =
         blocks && job.settings.learn && !shape->rounds_once && !communicator->context->error;
     struct kind passing, *kind = find(learner, key_of(shape), !given->only_asks);
+    if (races && !shape->swaps)
+        note_if_unusual(call, kind);
     if (!kind && choice->algorithm && !(blocks && has_cost_enough(learner, shape) && races))
         return MPI_SUCCESS;
     int error = MPI_SUCCESS;
@@ -285,7 +291,6 @@ int learner_choose(struct call *call, const struct arguments *given, struct choi
         if (blocks || !(given->only_asks || (last && last->look)))
             error = keep(communicator, &kind);
     }
-    kind->was_unusual |= races && is_unusual(call, kind);
     if (error || (races && (error = tend(communicator, kind, shape))) ||
         (races && kind->look && takes_turn(call, kind, choice)))
         return error;

@@ -1,8 +1,9 @@
 /* What a communicator has learnt of its calls: for each kind, the prediction or the winner of a
  * race. A kind is a collective, a size class and a kind of operation.
  *
- * All of this changes only with the count of calls and with times that the ranks have pooled, so it
- * is the same on all of them. Only the thread whose turn it is to call a collective uses it. */
+ * Apart from `unusual`, all of this changes only with the count of calls and with times that the
+ * ranks have pooled, so it is the same on all of them. Only the thread whose turn it is to call a
+ * collective uses it. */
 #ifndef CHOIR_CALL_LEARNER_H
 #define CHOIR_CALL_LEARNER_H
 
@@ -24,6 +25,12 @@ struct learner {
         uint32_t watched; /* a bit for each size class that has a kind */
     } of[COLLECTIVES];
     uint32_t credit;
+    /* This rank's own, by collective: a bit for each size class in which it has made a call that
+     * the host is not trusted with. The ranks pool that with their times. */
+    uint32_t unusual[COLLECTIVES];
+    /* From the first MPI_Comm_idup on. Open MPI may make communicators in a blocking collective,
+     * and that collides with a duplication. No rank can tell when the others have finished one. */
+    bool bars_host;
     struct kind *kinds[KEPT_KINDS]; /* the most recently used first */
 };
 

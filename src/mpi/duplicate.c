@@ -49,7 +49,9 @@ static enum progress advance_duplication(struct task *task)
 static int begin_duplication(MPI_Comm comm, struct duplication **begun)
 {
     *begun = NULL;
-    const struct communicator *parent = communicator_find(comm);
+    struct communicator *parent = communicator_find(comm);
+    if (parent)
+        parent->learner.bars_host = true;
     if (!parent || !serve_can_gather(parent, NONBLOCKING))
         return MPI_SUCCESS;
     struct duplication *duplication = calloc(1, sizeof *duplication);

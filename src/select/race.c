@@ -33,7 +33,7 @@ static bool is_host(const struct race_entrant *entrant)
 static bool admits_host(const struct shape *shape)
 {
     enum collective collective = shape->collective;
-    if (shape->watched || collective_has_lists(collective) ||
+    if (shape->watched || shape->swaps || collective_has_lists(collective) ||
         collective_follows_edges(collective) || sizes_may_differ(shape))
         return false;
     size_t copies = collective == BCAST || collective == ALLGATHER  ? 0

@@ -25,9 +25,9 @@ mpi_test(learning.disagreement -f -t 10 -e CHOIR_NODES=0,1
   sums_of_many_sizes)
 foreach(nodes 0 1)
   mpi_test(learning.idup_${nodes} ${rotate} -e CHOIR_NODES=0,${nodes}
-    -c "ran(\"bcast\"; \"host\") > 0" ./test_learning beside_a_duplication)
+    -c "ran(\"bcast\"; \"host\") == 0" ./test_learning beside_a_duplication)
   mpi_test(learning.unusual_${nodes} ${rotate} -e CHOIR_NODES=0,${nodes} -c "never(\"host\")"
-    ./test_learning unusual_calls)
+    ./test_learning unusual_calls a_derived_type_now_and_then)
   mpi_test(learning.another_size_${nodes} ${rotate} -e CHOIR_NODES=0,${nodes}
     -c "[.calls[] | select(.algorithm == \"host\") | [.reason, .mean_bytes]] | sort ==
       [[\"on trial\", 128], [\"won a race\", 128]]" ./test_learning another_size)

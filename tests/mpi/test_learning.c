@@ -219,6 +219,15 @@ static void unusual_calls(void)
     }
 }
 
+/* On one node no kind is kept between races, and none of them need meet the odd call. */
+static void a_derived_type_now_and_then(void)
+{
+    for (int call = 0; call < 2000; call++)
+        trial_run(&(struct plan){MPI_COMM_WORLD, BCAST, .amount = GRAIN,
+                                 .receive_layout =
+                                     call % 40 || world_rank ? LAYOUT_PLAIN : LAYOUT_SCATTERED});
+}
+
 /* The host wins a race of a size, and must not get the odd call of another. */
 static void another_size(void)
 {
@@ -269,8 +278,8 @@ static void sums_of_many_sizes(void)
         trial_run(&(struct plan){MPI_COMM_WORLD, ALLREDUCE, .amount = amount});
 }
 
-HARNESS_MAIN(CASE(beside_a_duplication), CASE(persistent_call_among_many_kinds),
-             CASE(sums_of_many_sizes), CASE(unusual_calls), CASE(another_size),
-             CASE(every_collective), CASE(more_kinds_than_are_kept),
+HARNESS_MAIN(CASE(a_derived_type_now_and_then), CASE(beside_a_duplication),
+             CASE(persistent_call_among_many_kinds), CASE(sums_of_many_sizes), CASE(unusual_calls),
+             CASE(another_size), CASE(every_collective), CASE(more_kinds_than_are_kept),
              CASE(short_lived_communicators), CASE(communicators_end), CASE(threads),
              CASE(same_bits), CASE(scatter_with_room_to_spare))

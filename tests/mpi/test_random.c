@@ -125,7 +125,8 @@ static void exchange(int distance, int count)
     free(in);
 }
 
-static void follow_script(void)
+/* A duplication keeps the host out of its parent's races, so the world has none at first. */
+static void follow_script(bool duplicates_world)
 {
     struct slot *slot = &slots[draw(&script, SLOTS)];
     int action = draw(&script, 37), comm = draw(&script, COMMS), other = draw(&script, 30000);
@@ -138,7 +139,8 @@ static void follow_script(void)
     else if (action < 35)
         repeat_habit(comms[other % 3 ? 0 : comm], other / 3 % HABITS, 1 + other % 7);
     else if (comm > 0 && action == 35)
-        duplicate(&comms[comm], &comms[other % 2 ? 0 : other % COMMS]);
+        duplicate(&comms[comm],
+                  &comms[other % 2 && duplicates_world ? 0 : 1 + other % (COMMS - 1)]);
     else if (comm > 0)
         replace(&comms[comm], 1 + other % 2);
 }
@@ -171,7 +173,7 @@ static void mixed_program(void)
     for (long step = steps; step > 0; step--) {
         if (step % between_naps == 0 && draw(&script, world_size) == world_rank)
             sleep_microseconds(1300000);
-        follow_script();
+        follow_script(step < steps / 3);
         follow_whim();
     }
     finish_duplication();
