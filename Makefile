@@ -24,14 +24,18 @@ COMPILER_smpi = smpicc
 
 CTEST = ctest --output-on-failure --no-tests=error
 
-# The quick tests that rest most on what a host does. `make check-hosts` runs all on every host.
-HOST_SENSITIVE = fortran|learning.(2|ends)|blocked|blocking|handles|company|requests|progress|arguments|cursor|loading|flat_memory|one_buffer|mistakes.fatal|(node|nodes|outcomes|operations).2$$
+# What `make check` leaves to `make test` on Open MPI, and what it runs on MPICH.
+SLOW = test_shm$$|fuzz|neon|tools|report|release|mpi.(algorithms|outcomes|early_ends|status|faults|examples|namespaces|same_bits|company|exact|short_floats|fortran|gpu|settings|loading|node.([4-9]|20)|nodes.(in_parts|wide|uneven)|learning.(node|files)$$)
+WITHOUT_HOOK = no_hook$$|rotating|idup|(node|nodes|requests).2$$
+
+# The tests that rest most on what a host does. `make check-hosts` runs all on every host.
+HOST_SENSITIVE = fortran|learning.(2|ends|idup)|rotating_(two|no|1)|neighbours.no_hook$$|blocked|blocking|handles|company|requests|progress|arguments|cursor|loading|flat_memory|one_buffer|mistakes.fatal|(node|nodes|outcomes|operations).2$$
 
 # Open MPI refuses to start as root without these.
 export OMPI_ALLOW_RUN_AS_ROOT = 1
 export OMPI_ALLOW_RUN_AS_ROOT_CONFIRM = 1
 
-.PHONY: help demo test lint fuzz test-packages package check-release check-conda clean
+.PHONY: help demo check test lint fuzz test-packages package check-release check-conda clean
 .PHONY: check-long check-address check-thread check-apps check-hosts
 .NOTPARALLEL:
 
@@ -44,10 +48,18 @@ demo: ## race choir against Open MPI on two ranks
 	cmake --build build/demo
 	mpirun.openmpi --oversubscribe -n 2 build/demo/bin/choir bench bcast allgather allreduce barrier
 
-test: $(HOSTS:%=build-%) lint ## build for every host, lint, and run the quick tests
+check: build-openmpi build-mpich ## for every step: the format and the quickest tests
+	git ls-files -co --exclude-standard '*.[ch]' | xargs clang-format --dry-run --Werror
+	$(CTEST) --test-dir build/openmpi --label-exclude long --label-regex any-host --parallel 2 -E '$(SLOW)'
+	$(CTEST) --test-dir build/openmpi --label-exclude 'long|any-host|waits' -E '$(SLOW)'
+	$(CTEST) --test-dir build/mpich --label-exclude 'long|any-host|waits' -R '$(WITHOUT_HOOK)'
+
+test: $(HOSTS:%=build-%) lint ## build for every host, lint, and run all but the long tests
 	$(CTEST) --test-dir build/openmpi --label-exclude long --label-regex any-host --parallel 2
-	$(CTEST) --test-dir build/openmpi --label-exclude 'long|any-host'
-	$(CTEST) --test-dir build/mpich --label-exclude 'long|any-host'
+	$(CTEST) --test-dir build/openmpi --label-exclude 'long|any-host|waits'
+	$(CTEST) --test-dir build/openmpi --label-regex waits --parallel 4
+	$(CTEST) --test-dir build/mpich --label-exclude 'long|any-host|waits'
+	$(CTEST) --test-dir build/mpich --label-regex waits --parallel 4
 	$(CTEST) --test-dir build/smpi --label-exclude 'long|any-host' --no-tests=ignore
 	@if command -v micromamba >/dev/null; then \
 		STEPS=tests TESTS='$(HOST_SENSITIVE)' tests/hosts/check-hosts "$(HOSTS_DIRECTORY)" openmpi5 mpich5; \
@@ -56,7 +68,7 @@ test: $(HOSTS:%=build-%) lint ## build for every host, lint, and run the quick t
 lint: $(HOSTS:%=configure-%) ## check the format, and lint C, shell and Python
 	scripts/lint $(HOSTS:%=build/%)
 
-check-long: build-openmpi build-mpich ## calls beyond 2 GiB, ten million calls, every fault
+check-long: build-openmpi build-mpich ## calls beyond 2 GiB, ten million calls, every fault, the models
 	$(CTEST) --test-dir build/openmpi --label-regex long
 	$(CTEST) --test-dir build/mpich --label-regex long --label-exclude any-host
 

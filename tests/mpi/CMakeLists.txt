@@ -73,14 +73,15 @@ if(CHOIR_HOST_HAS_PERSISTENT)
 endif()
 add_subdirectory(programs)
 
-# mpi_test(NAME [WIDE] [LONG] OPTION... ./test_NAME CASE...): one launch; `launch` has the options.
-# mpi_test(NAME [WIDE] [LONG] SCRIPT check-NAME ARGUMENT...): a script that makes its own launches.
+# mpi_test(NAME [WIDE] [LONG|WAITS] OPTION... ./test_NAME CASE...): one launch; `launch` has the options.
+# mpi_test(NAME [WIDE] [LONG|WAITS] SCRIPT check-NAME ARGUMENT...): a script that makes its own launches.
 # WIDE tests run on Open MPI alone, since other hosts spin when ranks outnumber cores. LONG ones are
-# left out of `make test`.
+# left out of `make test`. WAITS marks those that mostly sit out choir's patience, and so can run
+# side by side.
 function(mpi_test name)
   set(script launch)
   set(labels mpi)
-  cmake_parse_arguments(PARSE_ARGV 1 test "WIDE;LONG" SCRIPT "")
+  cmake_parse_arguments(PARSE_ARGV 1 test "WIDE;LONG;WAITS" SCRIPT "")
   if(test_WIDE AND NOT CHOIR_HOST STREQUAL openmpi)
     return()
   endif()
@@ -90,8 +91,14 @@ function(mpi_test name)
   if(test_LONG)
     set(labels long)
   endif()
+  set(processors 2)
+  if(test_WAITS)
+    list(APPEND labels waits)
+    set(processors 1)
+  endif()
   add_test(NAME mpi.${name} COMMAND sh ./${script} ${test_UNPARSED_ARGUMENTS})
-  set_tests_properties(mpi.${name} PROPERTIES LABELS ${labels} SKIP_RETURN_CODE 77 PROCESSORS 2)
+  set_tests_properties(mpi.${name} PROPERTIES LABELS "${labels}" SKIP_RETURN_CODE 77
+    PROCESSORS ${processors})
 endfunction()
 
 # Options that several lists use. Without a hook, choir takes every call form only with its thread.

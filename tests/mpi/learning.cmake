@@ -41,5 +41,5 @@ mpi_test(learning.forced -e CHOIR_NODES=0,1 -e CHOIR_ALGORITHM=allreduce=ring,re
 mpi_test(learning.files WIDE SCRIPT check-learning)
 mpi_test(learning.random WIDE -n 5 -e CHOIR_NODES=0,1,2,1 -c "because(\"on trial\") > 0"
   ./test_random seed=7 steps=3000 most=2000)
-mpi_test(learning.mistakes SCRIPT check-mistakes -e CHOIR_NODES=0,1 ./test_mistakes sizes
+mpi_test(learning.mistakes WAITS SCRIPT check-mistakes -e CHOIR_NODES=0,1 ./test_mistakes sizes
   collectives)

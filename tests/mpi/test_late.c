@@ -15,7 +15,7 @@ __attribute__((visibility("default"))) int clock_gettime(clockid_t clock, struct
 {
     int error = (int)syscall(SYS_clock_gettime, clock, time);
     if (!error && clock == CLOCK_MONOTONIC_COARSE)
-        time->tv_sec += skipped_seconds += hurries ? 60 : 0;
+        time->tv_sec += atomic_fetch_add(&skipped_seconds, hurries ? 60 : 0);
     return error;
 }
 

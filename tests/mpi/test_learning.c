@@ -202,20 +202,15 @@ static void scatter_with_room_to_spare(void)
 static void unusual_calls(void)
 {
     bool last = world_rank == world_size - 1;
+    MPI_Comm world = MPI_COMM_WORLD;
     for (int call = 0; call < 300; call++) {
-        const struct plan plans[] = {
-            {.collective = BCAST,
-             .amount = GRAIN,
-             .receive_layout = last ? LAYOUT_SCATTERED : LAYOUT_PLAIN},
-            {.collective = GATHER, .amount = GRAIN, .root = world_size - 1, .in_place = true},
-            {.collective = ALLREDUCE, .values = WORDS, .amount = GRAIN, .in_place = true},
-            {.collective = ALLTOALL, .amount = GRAIN, .in_place = true},
-            {.collective = ALLGATHERV, .amount = GRAIN, .even = true}};
-        for (size_t i = 0; i < LENGTH(plans); i++) {
-            struct plan plan = plans[i];
-            plan.comm = MPI_COMM_WORLD;
-            trial_run(&plan);
-        }
+        trial_run(&(struct plan){world, BCAST, .amount = GRAIN,
+                                 .receive_layout = last ? LAYOUT_SCATTERED : LAYOUT_PLAIN});
+        trial_run(&(struct plan){world, GATHER, .amount = GRAIN, .root = world_size - 1,
+                                 .in_place = true});
+        trial_run(&(struct plan){world, ALLREDUCE, .amount = GRAIN, .in_place = true});
+        trial_run(&(struct plan){world, ALLTOALL, .amount = GRAIN, .in_place = true});
+        trial_run(&(struct plan){world, ALLGATHERV, .amount = GRAIN, .even = true});
     }
 }
 
