@@ -9,7 +9,7 @@
 #include <mpi.h>
 #include <stddef.h>
 
-#define CHOIR_VERSION "0.2.0"
+#define CHOIR_VERSION "0.2.1"
 #define CHOIR_VERSION_MAJOR 0
 #define CHOIR_VERSION_MINOR 2
 #define CHOIR_VERSION_PATCH 0
