@@ -73,7 +73,8 @@ void *hosts_function(const char *name);
 /* Notes a call that the report must count. A persistent call is noted once. */
 void made(enum collective collective, enum form form);
 
-/* Notes, besides, that the call ran on all ranks, moved bytes and had no order to keep nor lists or long blocks to swap in place, so that a forced algorithm has no excuse. */
+/* Notes, besides, that the call ran on all ranks, moved bytes and had no order to keep nor lists or
+ * long blocks to swap in place, so that a forced algorithm has no excuse. */
 void made_plain(enum collective collective, enum form form);
 
 /* Zeroed memory, never NULL. */
