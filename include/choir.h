@@ -12,7 +12,7 @@
 #define CHOIR_VERSION "0.2.1"
 #define CHOIR_VERSION_MAJOR 0
 #define CHOIR_VERSION_MINOR 2
-#define CHOIR_VERSION_PATCH 0
+#define CHOIR_VERSION_PATCH 1
 
 #ifdef __cplusplus
 extern "C" {
