@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static int is_set_to(const char *name, const char *text)
 {
@@ -15,13 +16,15 @@ static int is_set_to(const char *name, const char *text)
     return value && strcmp(value, text) == 0;
 }
 
-/* Open MPI's has its name at this offset, and is no longer than this. It overwrites the name in
- * MPI_Init, so the name is written when the first query is asked. */
+/* A real Open MPI 5 fills this one in place of its own. So the name is there only from the first
+ * query until the device is opened. */
 enum {
     NAME_AT = 84,
     NAME_ROOM = 64
 };
 char opal_accelerator_base_selected_component[1024];
+static char *const selected = opal_accelerator_base_selected_component + NAME_AT;
+static char real_name[NAME_ROOM];
 
 int open(const char *path, int flags, ...)
 {
@@ -29,6 +32,8 @@ int open(const char *path, int flags, ...)
     va_start(rest, flags);
     unsigned mode = va_arg(rest, unsigned);
     va_end(rest);
+    if (*real_name && is_set_to("TEST_DEVICE", path))
+        memcpy(selected, real_name, NAME_ROOM);
     return openat(AT_FDCWD, is_set_to("TEST_DEVICE", path) ? "/dev/null" : path, flags, mode);
 }
 
@@ -37,9 +42,14 @@ int MPIX_Query_ze_support(void);
 
 int MPIX_Query_cuda_support(void)
 {
-    if (getenv("TEST_ACCELERATOR"))
-        snprintf(opal_accelerator_base_selected_component + NAME_AT, NAME_ROOM, "%s",
-                 getenv("TEST_ACCELERATOR"));
+    if (getenv("TEST_ACCELERATOR")) {
+        /* With no GPU, a real one has selected "null". That shows where the name lies. */
+        if (*opal_accelerator_base_selected_component && strcmp(selected, "null") != 0 &&
+            access("/dev/nvidiactl", F_OK) != 0)
+            abort();
+        memcpy(real_name, selected, NAME_ROOM);
+        snprintf(selected, NAME_ROOM, "%s", getenv("TEST_ACCELERATOR"));
+    }
     return is_set_to("TEST_HOST_TAKES", "cuda");
 }
 
