@@ -15,7 +15,7 @@ enum {
     PROMISED_KIB = 32768, /* by the manual, for any call across nodes */
     /* Both are less than one rank's block. */
     ALLOWED_ACROSS_NODES_KIB = 12288,
-    ALLOWED_TO_REDUCE_ACROSS_NODES_KIB = 16000
+    ALLOWED_LATER_ACROSS_NODES_KIB = 16000
 };
 
 static long peak_kib(void)
@@ -120,14 +120,16 @@ static void long_calls_take_little_memory(void)
         MPI_Type_create_resized(MPI_INT, 0, (i + 1) * (MPI_Aint)sizeof(int), &types[i]);
         MPI_Type_commit(&types[i]);
     }
-    for (int lap = 0; lap < 2 * option("laps", 1); lap++)
-        move_long_data(in, out, types[lap % 2], 1 + lap % 2);
+    for (int i = 0; i < 2; i++)
+        move_long_data(in, out, types[i], 1 + i);
     expect(peak_kib() - before <= (one_node ? ALLOWED_KIB : ALLOWED_ACROSS_NODES_KIB),
            "calls took %ld KiB", peak_kib() - before);
-    for (int lap = 0; lap < 2 * option("laps", 1); lap++)
+    for (int lap = 0; lap < 2 * option("laps", 1); lap++) {
         reduce_long_data(in, out, types[lap % 2], 1 + lap % 2, op);
-    expect(peak_kib() - before <= (one_node ? ALLOWED_KIB : ALLOWED_TO_REDUCE_ACROSS_NODES_KIB),
-           "reductions took %ld KiB", peak_kib() - before);
+        move_long_data(in, out, types[lap % 2], 1 + lap % 2);
+    }
+    expect(peak_kib() - before <= (one_node ? ALLOWED_KIB : ALLOWED_LATER_ACROSS_NODES_KIB),
+           "reductions and races took %ld KiB", peak_kib() - before);
     for (int i = 0; i < 2; i++)
         MPI_Type_free(&types[i]);
     MPI_Op_free(&op);
