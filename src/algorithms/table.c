@@ -236,12 +236,20 @@ const struct algorithm algorithms[] = {
 };
 
 const size_t algorithm_count = LENGTH(algorithms);
-_Static_assert(LENGTH(algorithms) < 256, "a call's history has a byte for its row");
+_Static_assert(LENGTH(algorithms) < 255, "a call's history has a byte for its row");
 
 const struct algorithm *algorithm_find(enum collective collective, const char *name)
 {
-    for (size_t i = 0; i < algorithm_count; i++)
-        if (algorithms[i].collective == collective && strcasecmp(algorithms[i].name, name) == 0)
+    size_t first = 0;
+    for (size_t end = algorithm_count; first < end;) {
+        size_t middle = (first + end) / 2;
+        if (algorithms[middle].collective < collective)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    for (size_t i = first; i < algorithm_count && algorithms[i].collective == collective; i++)
+        if (strcasecmp(algorithms[i].name, name) == 0)
             return &algorithms[i];
     return NULL;
 }

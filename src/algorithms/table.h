@@ -46,7 +46,7 @@ struct algorithm {
     const char *summary; /* a few words for `choir algorithms` */
 };
 
-/* Rows of one collective stand together. */
+/* In the order of the collectives. */
 extern const struct algorithm algorithms[];
 extern const size_t algorithm_count;
 

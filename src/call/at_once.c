@@ -8,7 +8,7 @@ struct at_once {
     struct task task;
     struct call *call;
     int count, finished;
-    MPI_Request requests[]; /* persistent; the receives come first */
+    MPI_Request requests[]; /* the receives come first */
 };
 
 static struct message_data block_of(const struct arguments *given, const struct view *view,
@@ -45,9 +45,9 @@ static int add_edges(struct call *call, const struct arguments *given, enum dire
     for (int i = 0; i < edge_count(call, way) && !error; i++) {
         struct edge edge = neighbourhood ? neighbourhood->of[way].edges[i] : (struct edge){i, i, 0};
         int tag = routes_tag(routes, sends ? edge.peer : call->context->rank) + TAG_OFFSET_AT_ONCE;
-        error = message_prepare(block_of(given, sends ? &call->send : &call->receive, edge.block),
-                                sends, routes->peers[edge.peer], tag,
-                                &messages->requests[messages->count]);
+        error = message_post(block_of(given, sends ? &call->send : &call->receive, edge.block),
+                             sends, call->form == PERSISTENT, routes->peers[edge.peer], tag,
+                             &messages->requests[messages->count]);
         messages->count += !error;
     }
     return error;
@@ -85,7 +85,7 @@ void at_once_start(struct call *call)
     struct at_once *messages = call->held.messages;
     messages->finished = 0;
     /* One by one, since MPI_Startall may take them in any order. */
-    for (int i = 0; i < messages->count && !call->error; i++)
+    for (int i = 0; call->form == PERSISTENT && i < messages->count && !call->error; i++)
         call->error = host.Start(&messages->requests[i]);
     lock_take(&progress_lock);
     progress_add(&messages->task);
@@ -95,7 +95,7 @@ void at_once_start(struct call *call)
 void at_once_free(struct at_once *messages)
 {
     for (int i = 0; messages && i < messages->count; i++)
-        if (messages->requests[i] != host.request_null) /* a host may free one that has failed */
+        if (messages->requests[i] != host.request_null)
             host.Request_free(&messages->requests[i]);
     free(messages);
 }

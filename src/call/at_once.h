@@ -14,10 +14,11 @@ enum {
     MOST_RANKS_OF_AN_ALLGATHER_AT_ONCE = 512
 };
 
-/* Makes the host's requests for a call that is bound. Returns an MPI error code. */
+/* Makes the host's requests for a call that is being bound. A nonblocking call's messages are then
+ * on their way. Returns an MPI error code. */
 int at_once_prepare(struct call *call, const struct arguments *given);
 
-/* Starts them. Whoever drives the tasks then ends the call and completes it. */
+/* Starts a persistent call's. Whoever drives the tasks then ends the call and completes it. */
 void at_once_start(struct call *call);
 
 /* Takes NULL. */

@@ -90,15 +90,17 @@ int message_receive(void *data, size_t bytes, int peer, int tag, MPI_Request *re
                                            message_world, request));
 }
 
-int message_prepare(struct message_data data, bool sends, int peer, int tag, MPI_Request *request)
+int message_post(struct message_data data, bool sends, bool persists, int peer, int tag,
+                 MPI_Request *request)
 {
     struct measure m = measure(data.count, data.type, data.extent);
     if (m.error)
         return m.error;
     tag = host_tag(tag, data.count * data.size);
-    return posted(
-        &m, sends ? host.Send_init(data.start, m.count, m.type, peer, tag, message_world, request)
-                  : host.Recv_init(data.start, m.count, m.type, peer, tag, message_world, request));
+    return posted(&m, sends ? (persists ? host.Send_init : host.Isend)(
+                                  data.start, m.count, m.type, peer, tag, message_world, request)
+                            : (persists ? host.Recv_init : host.Irecv)(
+                                  data.start, m.count, m.type, peer, tag, message_world, request));
 }
 
 bool message_probe(int tag, int *peer)

@@ -42,8 +42,9 @@ struct message_data {
     size_t size, extent;
 };
 
-/* Makes a persistent send or receive. */
-int message_prepare(struct message_data data, bool sends, int peer, int tag, MPI_Request *request);
+/* Starts a send or receive or, if it `persists`, only makes its request. */
+int message_post(struct message_data data, bool sends, bool persists, int peer, int tag,
+                 MPI_Request *request);
 
 /* Whether a short message with that tag has come, and from whom. If not, the host has had a turn to
  * move the program's own messages. */
