@@ -40,9 +40,9 @@ void detached_collect(void)
 {
     for (struct detached *message = atomic_exchange(&unfinished, NULL), *next; message;
          message = next) {
-        int done = false;
+        int done = message->request == host.request_null;
         next = message->next;
-        if (host.Test(&message->request, &done, MPI_STATUS_IGNORE) || done)
+        if (done || host.Test(&message->request, &done, MPI_STATUS_IGNORE) || done)
             free(message);
         else
             detach(message);
@@ -52,6 +52,10 @@ void detached_collect(void)
 /* A message stays without a partner only after calls that did not match. */
 void detached_finish(void)
 {
+#ifdef CHOIR_SIMULATED /* this clock is not the ranks', and they may be far apart */
+    for (struct detached *message = unfinished; message; message = message->next)
+        host.Wait(&message->request, MPI_STATUS_IGNORE);
+#endif
     static const double patience = 2;
     for (double start = clock_seconds(); unfinished && clock_seconds() < start + patience;
          sched_yield())
