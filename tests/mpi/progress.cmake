@@ -35,7 +35,7 @@ mpi_test(late.arrival_chain WIDE -n 6 -e CHOIR_NODES=0,1,2,3,4,5
 foreach(split 0 1)
   mpi_test(late.root_${split} -n 3 -e CHOIR_NODES=0,${split},0 ./test_late nobody_waits_for_one_who_asked)
 endforeach()
-mpi_test(late.for_ages WIDE -n 10 -e CHOIR_NODES=0,1,2 ./test_late questions_do_not_pile_up)
+mpi_test(late.for_ages WIDE -n 10 -t 20 ./test_late askers_do_not_hold_a_rank)
 
 set(threads ./test_progress threads_at_once threads=1)
 mpi_test(threads.2 ${driven} ${threads})

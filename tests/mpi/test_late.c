@@ -1,7 +1,6 @@
 /* Ranks that are so late that the others ask where they are. */
 #include "harness/harness.h"
 
-#include <malloc.h>
 #include <stdatomic.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -54,18 +53,20 @@ static void nobody_waits_for_one_who_asked(void)
     MPI_Comm_free(&pair);
 }
 
-/* By choir's clock the root is days late. Each open question takes a KiB. */
-static void questions_do_not_pile_up(void)
+/* By the others' clocks the root is days late, so each asks again as soon as it has its answer. The
+ * root answers inside calls of its own, which must still return. */
+static void askers_do_not_hold_a_rank(void)
 {
-    for (int call = 0; call < 2; call++)
-        broadcast_late(0);
-    size_t before = mallinfo2().uordblks;
-    hurries = true;
-    broadcast_late(500000);
+    hurries = world_rank > 0;
+    describe("answering");
+    for (double start = MPI_Wtime(); world_rank == 0 && MPI_Wtime() < start + 1;) {
+        int found;
+        MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+    }
+    made(BARRIER, BLOCKING);
+    expect_equal(MPI_Barrier(MPI_COMM_WORLD), MPI_SUCCESS);
     hurries = false;
-    size_t after = mallinfo2().uordblks;
-    expect(after < before + 128 * KIB, "the wait took %zu bytes", after - before);
     check_world();
 }
 
-HARNESS_MAIN(CASE(nobody_waits_for_one_who_asked), CASE(questions_do_not_pile_up))
+HARNESS_MAIN(CASE(nobody_waits_for_one_who_asked), CASE(askers_do_not_hold_a_rank))
