@@ -94,7 +94,7 @@ void at_once_start(struct call *call)
 
 void at_once_free(struct at_once *messages)
 {
-    for (int i = 0; messages && i < messages->count; i++)
+    for (int i = 0; i < messages->count; i++)
         if (messages->requests[i] != host.request_null)
             host.Request_free(&messages->requests[i]);
     free(messages);

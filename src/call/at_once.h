@@ -21,7 +21,6 @@ int at_once_prepare(struct call *call, const struct arguments *given);
 /* Starts a persistent call's. Whoever drives the tasks then ends the call and completes it. */
 void at_once_start(struct call *call);
 
-/* Takes NULL. */
 void at_once_free(struct at_once *messages);
 
 #endif

@@ -9,6 +9,7 @@
 #include <string.h>
 
 static bool host_fits;
+static struct complaint why_not;
 
 /* We cannot ask a host of another ABI, so this goes by the launcher. */
 static bool speaks_for_job(void)
@@ -25,10 +26,9 @@ static bool speaks_for_job(void)
 
 static void open_host(void)
 {
-    struct complaint complaint;
-    host_fits = host_open(&complaint);
+    host_fits = host_open(&why_not);
     if (!host_fits && host_function("PMPI_Init") && speaks_for_job())
-        notice("%s; the host gets every call", complaint.text);
+        notice("%s; the host gets every call", why_not.text);
 }
 
 bool entry_open(void)
@@ -40,9 +40,9 @@ bool entry_open(void)
 
 static int missing(void)
 {
-    notice(host_function("PMPI_Init")
-               ? "the program called a function that its MPI library does not have"
-               : "the program called MPI, but no shared MPI library is loaded");
+    notice("%s", host_function("PMPI_Init")
+                     ? "the program called a function that its MPI library does not have"
+                     : why_not.text);
     if (!host_fits)
         exit(EXIT_FAILURE);
     return host_raise(host.world, MPI_ERR_OTHER);
