@@ -5,7 +5,7 @@
 #include "call/arguments.h"
 #include "call/job.h"
 #include "call/status.h"
-#include "data/kind.h"
+#include "pack/kind.h"
 
 struct context;
 struct communicator;

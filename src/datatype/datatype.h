@@ -5,9 +5,9 @@
 
 #include "base/arithmetic.h"
 #include "base/handle_map.h"
-#include "data/kind.h"
-#include "data/typemap.h"
 #include "host/host.h"
+#include "pack/kind.h"
+#include "pack/typemap.h"
 #include "reduce/kernels.h"
 
 struct datatype {

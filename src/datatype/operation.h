@@ -2,8 +2,8 @@
 #ifndef CHOIR_DATATYPE_OPERATION_H
 #define CHOIR_DATATYPE_OPERATION_H
 
-#include "data/reduction.h"
 #include "datatype/datatype.h"
+#include "pack/reduction.h"
 
 struct operation_record {
     bool predefined;

@@ -3,7 +3,7 @@
 #define CHOIR_REPORT_RECORD_H
 
 #include "algorithms/table.h"
-#include "data/kind.h"
+#include "pack/kind.h"
 #include "select/reason.h"
 
 #include <stdint.h>

@@ -2,7 +2,7 @@
 #ifndef CHOIR_REPORT_REPORT_H
 #define CHOIR_REPORT_REPORT_H
 
-#include "data/kind.h"
+#include "pack/kind.h"
 #include "select/rule.h"
 
 #include <stdint.h>

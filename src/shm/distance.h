@@ -7,7 +7,7 @@
 #ifndef CHOIR_SHM_DISTANCE_H
 #define CHOIR_SHM_DISTANCE_H
 
-#include "data/cursor.h"
+#include "pack/cursor.h"
 
 enum {
     /* A shorter copy does not repay the fence that follows it. */

@@ -3,7 +3,7 @@
 #ifndef CHOIR_SHM_MAILBOX_H
 #define CHOIR_SHM_MAILBOX_H
 
-#include "data/cursor.h"
+#include "pack/cursor.h"
 #include "shm/node.h"
 
 enum delivery {

@@ -4,7 +4,7 @@
 #define CHOIR_SHM_PATH_H
 
 #include "base/progress.h"
-#include "data/reduction.h"
+#include "pack/reduction.h"
 #include "schedule/problem.h"
 #include "shm/team.h"
 

@@ -2,10 +2,10 @@
  * This program has its own copy of the code that flattens a type. */
 #include "datatype/analysis.h"
 
-#include "data/cursor.h"
 #include "datatype/recipe.h"
 #include "harness/harness.h"
 #include "host/message.h"
+#include "pack/cursor.h"
 
 #include <stdlib.h>
 

@@ -5,7 +5,7 @@
 #include "base/collective.h"
 #include "common/arrival.h"
 #include "common/options.h"
-#include "data/kind.h"
+#include "pack/kind.h"
 
 enum value_type {
     TYPE_DOUBLE,

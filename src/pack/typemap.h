@@ -1,8 +1,8 @@
 /* Where the bytes of a datatype lie, flattened into nested loops with lists for the irregular
  * (after the dataloops of Ross, Miller and Gropp 2003). Sizes and positions count packed bytes, and
  * offsets and strides count bytes of the program's memory. */
-#ifndef CHOIR_DATA_TYPEMAP_H
-#define CHOIR_DATA_TYPEMAP_H
+#ifndef CHOIR_PACK_TYPEMAP_H
+#define CHOIR_PACK_TYPEMAP_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,4 +1,4 @@
-#include "data/cursor.h"
+#include "pack/cursor.h"
 
 enum {
     /* Data that is gone over twice should still be in the first-level cache. */

@@ -1,4 +1,4 @@
-#include "data/kind.h"
+#include "pack/kind.h"
 
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-#include "data/typemap.h"
+#include "pack/typemap.h"
 
 #include "base/arithmetic.h"
 

@@ -1,4 +1,4 @@
-#include "data/reduction.h"
+#include "pack/reduction.h"
 
 enum {
     TILE = 4096

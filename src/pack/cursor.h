@@ -1,10 +1,10 @@
 /* A place in a buffer's packed bytes. Data moves straight between there and a chunk or a message,
  * and can stop and go on at any byte, even inside an element. */
-#ifndef CHOIR_DATA_CURSOR_H
-#define CHOIR_DATA_CURSOR_H
+#ifndef CHOIR_PACK_CURSOR_H
+#define CHOIR_PACK_CURSOR_H
 
 #include "base/arithmetic.h"
-#include "data/typemap.h"
+#include "pack/typemap.h"
 #include "reduce/copy.h"
 
 /* Without a map it is flat, and `base` is the byte itself. */

@@ -1,8 +1,8 @@
 /* An operation bound to a type. Sizes here are in packed bytes. */
-#ifndef CHOIR_DATA_REDUCTION_H
-#define CHOIR_DATA_REDUCTION_H
+#ifndef CHOIR_PACK_REDUCTION_H
+#define CHOIR_PACK_REDUCTION_H
 
-#include "data/cursor.h"
+#include "pack/cursor.h"
 #include "reduce/kernels.h"
 
 /* A program's own operation, which works on arrays in the program's own layout. Buffers that have
