@@ -18,7 +18,7 @@ FILENAME == ARGV[1] {
     split($0, cells, "|")
     count = in_table ? split(cells[2], names, "`") : 0
     for (i = 2; i < count; i += 2)
-        place[names[i]] = ++places
+        place[names[i]] = places += names[i - 1] != " + "
     next
 }
 

@@ -27,7 +27,7 @@ enum {
 
 struct signature {
     uint64_t bytes : SIGNATURE_BYTES_BITS;
-    uint64_t choice : SIGNATURE_CHOICE_BITS; /* how choir runs it: see call/choice_code.h */
+    uint64_t choice : SIGNATURE_CHOICE_BITS; /* how choir runs it: see diagnosis/choice_code.h */
     uint32_t call;                           /* from signature_call() */
     uint32_t digest;                         /* of this call and all before it */
 };

@@ -1,6 +1,6 @@
 #include "call/bad_argument.h"
 
-#include "call/job.h"
+#include "communicator/job.h"
 #include "host/message.h"
 
 /* A host may be built or told to check nothing. This send then does nothing either. */

@@ -1,10 +1,10 @@
 #include "call/call.h"
 
 #include "base/arithmetic.h"
-#include "call/channels.h"
-#include "call/choice_code.h"
-#include "call/leaders.h"
-#include "call/mismatch.h"
+#include "communicator/channels.h"
+#include "communicator/leaders.h"
+#include "diagnosis/choice_code.h"
+#include "diagnosis/mismatch.h"
 #include "report/record.h"
 #include "schedule/edges.h"
 

@@ -10,7 +10,7 @@
 #define CHOIR_CALL_CALL_H
 
 #include "call/bad_argument.h"
-#include "call/communicator.h"
+#include "communicator/communicator.h"
 #include "shm/path.h"
 
 #include <string.h>

@@ -3,7 +3,7 @@
 #include "base/arithmetic.h"
 #include "call/alias.h"
 #include "call/call.h"
-#include "call/mismatch.h"
+#include "diagnosis/mismatch.h"
 #include "reduce/partial_sums.h"
 #include "schedule/edges.h"
 

@@ -1,9 +1,9 @@
 #include "call/serve.h"
 
 #include "call/at_once.h"
-#include "call/mismatch.h"
-#include "call/request.h"
 #include "datatype/float16.h"
+#include "diagnosis/mismatch.h"
+#include "progress/request.h"
 #include "report/record.h"
 
 #include <stdlib.h>

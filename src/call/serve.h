@@ -3,8 +3,8 @@
 #define CHOIR_CALL_SERVE_H
 
 #include "call/arguments.h"
-#include "call/job.h"
-#include "call/status.h"
+#include "communicator/job.h"
+#include "diagnosis/status.h"
 #include "pack/kind.h"
 
 struct context;

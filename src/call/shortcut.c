@@ -1,6 +1,6 @@
 #include "call/shortcut.h"
 
-#include "call/mismatch.h"
+#include "diagnosis/mismatch.h"
 
 static void watch(struct team *team, const struct problem *problem)
 {

@@ -8,9 +8,9 @@
 #define CHOIR_CALL_SHORTCUT_H
 
 #include "call/alias.h"
-#include "call/choice_code.h"
-#include "call/communicator.h"
+#include "communicator/communicator.h"
 #include "datatype/float16.h"
+#include "diagnosis/choice_code.h"
 #include "report/record.h"
 #include "shm/brief.h"
 

@@ -1,6 +1,6 @@
 /* Rank 0 reads the settings and the files that they name, so only it needs to see them. */
 #include "base/clock.h"
-#include "call/status.h"
+#include "diagnosis/status.h"
 #include "host/message.h"
 #include "mpi/startup.h"
 #include "topology/slurm.h"

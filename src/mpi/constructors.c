@@ -1,7 +1,7 @@
 #include "mpi/constructors.h"
 
-#include "call/communicator.h"
 #include "call/serve.h"
+#include "communicator/communicator.h"
 #include "host/message.h"
 #include "mpi/entry.h"
 

@@ -1,9 +1,9 @@
 /* MPI_Comm_idup. */
-#include "call/communicator.h"
-#include "call/request.h"
 #include "call/serve.h"
+#include "communicator/communicator.h"
 #include "mpi/constructors.h"
 #include "mpi/entry.h"
+#include "progress/request.h"
 
 #include <stdlib.h>
 

@@ -1,9 +1,9 @@
 #include "mpi/early_end.h"
 
-#include "call/drivers.h"
 #include "host/message.h"
 #include "mpi/gather_report.h"
 #include "mpi/startup.h"
+#include "progress/drivers.h"
 
 #include <errno.h>
 #include <semaphore.h>

@@ -3,10 +3,8 @@
  * ones before they finalize. So nothing changes until ours, the oldest, has its turn. */
 #include "mpi/finalize.h"
 
-#include "call/drivers.h"
-#include "call/mismatch.h"
-#include "call/request.h"
 #include "datatype/float16.h"
+#include "diagnosis/mismatch.h"
 #include "host/attribute.h"
 #include "host/detached.h"
 #include "host/message.h"
@@ -15,6 +13,8 @@
 #include "mpi/gather_report.h"
 #include "mpi/lessons.h"
 #include "mpi/startup.h"
+#include "progress/drivers.h"
+#include "progress/request.h"
 
 #include <stdlib.h>
 

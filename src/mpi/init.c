@@ -1,9 +1,7 @@
 /* The start of a job. A program that never comes through here, such as one that uses
  * only MPI Sessions, has no communicator that we know, and the host gets all of its calls. */
 #include "base/words.h"
-#include "call/drivers.h"
-#include "call/request.h"
-#include "call/timeout.h"
+#include "diagnosis/timeout.h"
 #include "host/message.h"
 #include "mpi/constructors.h"
 #include "mpi/early_end.h"
@@ -11,6 +9,8 @@
 #include "mpi/finalize.h"
 #include "mpi/gather_report.h"
 #include "mpi/startup.h"
+#include "progress/drivers.h"
+#include "progress/request.h"
 #include "report/record.h"
 
 #include <stdlib.h>

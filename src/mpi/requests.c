@@ -1,9 +1,9 @@
 /* Start, Wait and Test. With nothing of ours in flight each goes straight to the host. Otherwise a
  * wait drives our tasks while it tests, and both look behind the handles that stand for calls of
  * ours, which the host takes for inactive or incomplete. */
-#include "call/inquiry.h"
-#include "call/request.h"
+#include "diagnosis/inquiry.h"
 #include "mpi/entry.h"
+#include "progress/request.h"
 
 static inline bool any_active(void)
 {

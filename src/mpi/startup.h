@@ -3,7 +3,7 @@
 #ifndef CHOIR_MPI_STARTUP_H
 #define CHOIR_MPI_STARTUP_H
 
-#include "call/job.h"
+#include "communicator/job.h"
 #include "host/host.h"
 #include "module/support.h"
 

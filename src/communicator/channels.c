@@ -1,0 +1,196 @@
+#include "communicator/channels.h"
+
+#include "call/serve.h"
+
+#include <stdlib.h>
+
+enum {
+    /* A bid costs a few calls. Where more communicators take turns than there are channels, they
+     * would take them from each other for ever, so each bids half as often as the last time. */
+    MOST_CALLS_BETWEEN_BIDS = 1024,
+    /* Ranks may each have to free another communicator's channel. */
+    MOST_EVICTIONS = 4
+};
+
+/* By channel. With threads it stays empty, since any communicator may be in use. */
+static struct holder {
+    struct communicator *communicator;
+    uint64_t calls_at_start, calls_when_seen;
+} holders[CHANNELS];
+
+struct bid {
+    struct team_end end;
+    /* If the rank has no channel: whose it would take. */
+    uint64_t victim, victim_calls;
+    int victim_size; /* 0 for none */
+    int yields;      /* in the answer: this rank is one of the victim's, and can do without it */
+};
+
+static uint64_t calls_of(const struct context *context)
+{
+    return atomic_load_explicit(&context->history->calls, memory_order_relaxed);
+}
+
+static struct holder *holder_of(const struct communicator *communicator)
+{
+    return &holders[communicator->context->own.end.channel];
+}
+
+void channels_note_holder(struct communicator *communicator)
+{
+    uint64_t calls = calls_of(communicator->context);
+    if (!job.threads)
+        *holder_of(communicator) = (struct holder){communicator, calls, calls};
+}
+
+void channels_forget_holder(const struct communicator *communicator)
+{
+    if (!job.threads && communicator->context && communicator->context->team &&
+        holder_of(communicator)->communicator == communicator)
+        holder_of(communicator)->communicator = NULL;
+}
+
+static bool is_idle(const struct context *context)
+{
+    return !context->error && !atomic_load_explicit(&context->queued, memory_order_acquire);
+}
+
+static bool lies_among(const struct context *context, const bool *among)
+{
+    for (int rank = 0; rank < context->size; rank++)
+        if (!among[job.local_ranks[context->routes.peers[rank]]])
+            return false;
+    return true;
+}
+
+/* The clock algorithm: the first that has made no call since the hand last came by. */
+static const struct context *choose_victim(const struct context *bidder)
+{
+    static unsigned hand;
+    bool *among = calloc((size_t)job.local_size, sizeof *among);
+    for (int rank = 0; among && rank < bidder->size; rank++)
+        among[job.local_ranks[bidder->routes.peers[rank]]] = true;
+    const struct context *victim = NULL;
+    for (int looks = 0; among && !victim && looks < 2 * CHANNELS; looks++) {
+        struct holder *holder = &holders[hand++ % CHANNELS];
+        const struct context *context = holder->communicator ? holder->communicator->context : NULL;
+        if (!context)
+            continue;
+        if (calls_of(context) == holder->calls_when_seen && is_idle(context) &&
+            lies_among(context, among))
+            victim = context;
+        holder->calls_when_seen = calls_of(context);
+    }
+    free(among);
+    return victim;
+}
+
+static struct holder *find_victim(const struct bid *bid)
+{
+    for (int channel = 0; channel < CHANNELS; channel++) {
+        const struct communicator *communicator = holders[channel].communicator;
+        if (communicator && communicator->context->identity == bid->victim)
+            return is_idle(communicator->context) &&
+                           calls_of(communicator->context) == bid->victim_calls
+                       ? &holders[channel]
+                       : NULL;
+    }
+    return NULL;
+}
+
+static void schedule_bid(struct context *context, bool sooner)
+{
+    context->bid_interval =
+        sooner ? CALLS_BEFORE_FIRST_BID
+               : (unsigned)smaller(2 * (size_t)context->bid_interval, MOST_CALLS_BETWEEN_BIDS);
+    context->calls_until_bid = context->bid_interval;
+}
+
+static void evict(struct holder *holder)
+{
+    struct communicator *communicator = holder->communicator;
+    struct context *context = communicator->context;
+    schedule_bid(context, calls_of(context) - holder->calls_at_start > 4 * context->bid_interval);
+    holder->communicator = NULL;
+    context_close_team(context);
+    communicator_find_shortcuts(communicator);
+}
+
+static int gather_bids(struct communicator *communicator, const struct bid *own, struct bid *bids)
+{
+    return serve_allgather(own, sizeof *own, bids, communicator, NULL);
+}
+
+/* Sets *evicted if all of the victim's ranks are here and agree. */
+static int try_eviction(struct communicator *communicator, struct bid wish, struct bid *bids,
+                        bool *evicted)
+{
+    struct holder *victim = find_victim(&wish);
+    wish.yields = victim != NULL;
+    int error = gather_bids(communicator, &wish, bids);
+    int yielding = 0;
+    for (int rank = 0; !error && rank < communicator->size; rank++)
+        yielding += bids[rank].yields;
+    *evicted = yielding == wish.victim_size;
+    if (*evicted && victim)
+        evict(victim);
+    return error;
+}
+
+static struct bid make_bid(struct context *context, bool has_team)
+{
+    if (has_team && context->own.end.channel == NO_CHANNEL)
+        team_claim_channel(job.node, &context->own.end, CHANNELS);
+    struct bid bid = {.end = context->own.end};
+    const struct context *victim =
+        has_team && bid.end.channel == NO_CHANNEL ? choose_victim(context) : NULL;
+    if (victim)
+        bid = (struct bid){bid.end, victim->identity, calls_of(victim), victim->size, 0};
+    return bid;
+}
+
+/* Sets *won if all ranks have a channel, whose ends are then in `bids`. */
+static int bid_until_settled(struct communicator *communicator, bool has_team, struct bid *bids,
+                             bool *won)
+{
+    int error = MPI_SUCCESS;
+    bool evicted = true;
+    for (int evictions = 0; evicted && !error; evictions++) {
+        struct bid own = make_bid(communicator->context, has_team);
+        if ((error = gather_bids(communicator, &own, bids)))
+            break;
+        int needy = 0;
+        while (needy < communicator->size && bids[needy].end.channel != NO_CHANNEL)
+            needy++;
+        *won = needy == communicator->size;
+        if (*won || !bids[needy].victim_size || evictions == MOST_EVICTIONS)
+            break;
+        error = try_eviction(communicator, bids[needy], bids, &evicted);
+    }
+    return error;
+}
+
+int channels_bid(struct communicator *communicator)
+{
+    struct context *context = communicator->context;
+    size_t size = (size_t)communicator->size;
+    struct bid *bids = malloc(size * (sizeof *bids + sizeof(struct team_end)));
+    if (!bids)
+        return MPI_ERR_NO_MEM;
+    struct team *team = team_allocate(communicator->size);
+    bool won = false;
+    int error = bid_until_settled(communicator, team, bids, &won);
+    if (won) {
+        struct team_end *ends = (struct team_end *)(bids + size);
+        for (size_t rank = 0; rank < size; rank++)
+            ends[rank] = bids[rank].end;
+        context_open_team(context, team, ends);
+        channels_note_holder(communicator);
+        communicator_find_shortcuts(communicator);
+    } else {
+        context_drop_unopened_team(context, team);
+        schedule_bid(context, false);
+    }
+    free(bids);
+    return error;
+}

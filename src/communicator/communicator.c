@@ -1,0 +1,148 @@
+#include "communicator/communicator.h"
+
+#include "communicator/channels.h"
+#include "diagnosis/inquiry.h"
+#include "host/attribute.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+_Static_assert(sizeof(struct communicator) + sizeof(struct context) + sizeof(struct account) <=
+                   4 * KIB,
+               "a duplicate without a channel takes at most 4 KiB");
+
+struct handle_map communicators;
+
+static int key = MPI_KEYVAL_INVALID;
+
+static int on_communicator_freed(MPI_Comm handle, int freed_key, void *value, void *state)
+{
+    (void)freed_key, (void)value, (void)state;
+    struct communicator *communicator = handle_remove(&communicators, (uintptr_t)handle);
+    if (!communicator)
+        return MPI_SUCCESS;
+    communicator->handle = host.comm_null;
+    if (communicator->graph.inner)
+        communicator->graph.inner->handle = host.comm_null;
+    if (communicator->context)
+        communicator->context->account->comm = host.comm_null;
+    communicator_release(communicator);
+    return MPI_SUCCESS;
+}
+
+bool communicators_open(void)
+{
+    return !host.Comm_create_keyval(copy_no_comm_attribute, on_communicator_freed, &key, NULL);
+}
+
+static void abandon_races(void *record)
+{
+    struct communicator *communicator = record;
+    learner_close(&communicator->learner);
+    if (communicator->graph.inner)
+        learner_close(&communicator->graph.inner->learner);
+}
+
+void communicators_close(void)
+{
+    handle_clear(&communicators, abandon_races);
+    if (key != MPI_KEYVAL_INVALID)
+        host.Comm_free_keyval(&key);
+}
+
+struct communicator *communicator_create(int rank, int size)
+{
+    struct communicator *communicator = calloc(1, sizeof *communicator);
+    if (!communicator)
+        return NULL;
+    communicator->rank = rank;
+    communicator->size = size;
+    communicator->exact = job.settings.reproducible;
+    atomic_init(&communicator->holders, 1);
+    learner_open(&communicator->learner);
+    if (size > 1 && !(communicator->context = context_create(rank, size))) {
+        free(communicator);
+        return NULL;
+    }
+    return communicator;
+}
+
+void communicator_find_shortcuts(struct communicator *communicator)
+{
+    const struct policy *policy = communicator_policy(communicator);
+    unsigned decided = 0;
+    communicator->handed = 0;
+    for (enum collective collective = 0; collective < COLLECTIVES; collective++) {
+        const struct forced *forced = &policy->forced.of[collective];
+        decided |= (unsigned)forced->set << collective;
+        if (forced->set && algorithms[forced->algorithm].runner == RUN_HOST &&
+            communicator->context)
+            communicator->handed |= 1U << collective;
+    }
+    bool shared = communicator->context && context_whole_team(communicator->context);
+    communicator->shortcuts = shared ? ~(decided | job.tuned_on_one_node) : 0;
+}
+
+int communicator_open(struct communicator *communicator, MPI_Comm handle)
+{
+    communicator->handle = handle;
+    if (communicator->context)
+        graph_survey(communicator);
+    bool ready = !communicator->context || context_open(communicator->context);
+    if (ready && communicator->context) {
+        communicator->layout = communicator->context->membership->layout;
+        communicator->tree = communicator->context->membership->tree;
+        context_belongs_to(communicator->context, handle);
+        if (context_whole_team(communicator->context))
+            channels_note_holder(communicator);
+    }
+    communicator_find_shortcuts(communicator);
+    bool lasts = handle == host.world || handle == host.self;
+    if (ready && (lasts || host.Comm_set_attr(handle, key, NULL) == MPI_SUCCESS) &&
+        handle_add(&communicators, (uintptr_t)handle, communicator))
+        return MPI_SUCCESS;
+    communicator_release(communicator);
+    return MPI_ERR_NO_MEM;
+}
+
+void communicator_hold(struct communicator *communicator)
+{
+    atomic_fetch_add_explicit(&communicator->holders, 1, memory_order_relaxed);
+}
+
+void communicator_release(struct communicator *communicator)
+{
+    if (atomic_fetch_sub_explicit(&communicator->holders, 1, memory_order_acq_rel) > 1)
+        return;
+    channels_forget_holder(communicator);
+    context_destroy(communicator->context);
+    if (communicator->graph.inner)
+        communicator_release(communicator->graph.inner);
+    free(communicator->graph.neighbourhood);
+    learner_close(&communicator->learner);
+    free(communicator->policy);
+    free(communicator);
+}
+
+int communicator_fail(const struct communicator *communicator, int error)
+{
+    return host_raise(communicator->handle == host.comm_null ? host.world : communicator->handle,
+                      error);
+}
+
+bool communicator_force(struct communicator *communicator, const struct forcing *forcing)
+{
+    if (!communicator->policy && !(communicator->policy = malloc(sizeof job.policy)))
+        return false;
+    *communicator->policy = job.policy;
+    for (enum collective collective = 0; collective < COLLECTIVES; collective++)
+        if (forcing->of[collective].set)
+            communicator->policy->forced.of[collective] = forcing->of[collective];
+    memset(communicator->remembered, 0, sizeof communicator->remembered);
+    /* Ranks without neighbours could not tell whether a rule sends the others to the host. */
+    if (communicator->graph.state == GRAPH_INNER)
+        communicator->policy->tuning_count = 0;
+    communicator_find_shortcuts(communicator);
+    return communicator->graph.state != GRAPH_SERVED || !communicator->graph.inner ||
+           communicator_force(communicator->graph.inner, forcing);
+}

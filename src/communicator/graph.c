@@ -1,0 +1,134 @@
+#include "communicator/graph.h"
+
+#include "call/serve.h"
+#include "communicator/communicator.h"
+
+#include <stdlib.h>
+
+static void list_peers(MPI_Comm comm, int kind, int rank, int *peers, const int blocks[2])
+{
+    int *sources = peers + blocks[OUTWARD], *weights = sources + blocks[INWARD];
+    if (kind == MPI_DIST_GRAPH) {
+        host.Dist_graph_neighbors(comm, blocks[INWARD], sources, weights, blocks[OUTWARD], peers,
+                                  weights + blocks[INWARD]);
+    } else {
+        if (kind == MPI_GRAPH)
+            host.Graph_neighbors(comm, rank, blocks[OUTWARD], peers);
+        for (int block = 0; kind == MPI_CART && block < blocks[OUTWARD]; block += 2)
+            host.Cart_shift(comm, block / 2, 1, &peers[block], &peers[block + 1]);
+        for (int block = 0; block < blocks[INWARD]; block++)
+            sources[block] = peers[block];
+    }
+    for (int *peer = peers; peer < weights; peer++)
+        *peer = *peer == MPI_PROC_NULL ? NOBODY : *peer;
+}
+
+bool graph_read(MPI_Comm comm, int rank, int size, struct neighbourhood **neighbourhood)
+{
+    int kind = MPI_UNDEFINED, blocks[2] = {0, 0}, weighted;
+    *neighbourhood = NULL;
+#ifndef CHOIR_SIMULATED /* see Dist_graph_create_adjacent */
+    host.Topo_test(comm, &kind);
+#endif
+    if (kind == MPI_UNDEFINED)
+        return true;
+    if (kind == MPI_DIST_GRAPH)
+        host.Dist_graph_neighbors_count(comm, &blocks[INWARD], &blocks[OUTWARD], &weighted);
+    else if (kind == MPI_GRAPH)
+        host.Graph_neighbors_count(comm, rank, blocks);
+    else
+        host.Cartdim_get(comm, blocks);
+    if (kind != MPI_DIST_GRAPH)
+        blocks[INWARD] = blocks[OUTWARD] *= kind == MPI_CART ? 2 : 1;
+    int *peers = calloc(2 * ((size_t)blocks[OUTWARD] + (size_t)blocks[INWARD]) + 1, sizeof *peers);
+    if (!peers)
+        return false;
+    list_peers(comm, kind, rank, peers, blocks);
+    *neighbourhood = neighbourhood_create(
+        rank, size, (const int *const[]){peers, peers + blocks[OUTWARD]}, blocks, kind == MPI_CART);
+    free(peers);
+    return *neighbourhood;
+}
+
+void graph_attach(struct communicator *communicator, struct neighbourhood *neighbourhood)
+{
+    communicator->graph.neighbourhood = neighbourhood;
+    if (neighbourhood && communicator->context) {
+        communicator->context->own.degree = neighbourhood->degree;
+        communicator->context->own.repeats = neighbourhood->repeats;
+    }
+}
+
+void graph_survey(struct communicator *communicator)
+{
+    struct graph *graph = &communicator->graph;
+    bool has_isolated = false;
+    for (int rank = 0; graph->neighbourhood && rank < communicator->size; rank++) {
+        const struct endpoint *endpoint = &communicator->context->endpoints[rank];
+        graph->degree = endpoint->degree > graph->degree ? endpoint->degree : graph->degree;
+        graph->repeats = endpoint->repeats > graph->repeats ? endpoint->repeats : graph->repeats;
+        has_isolated |= !endpoint->degree;
+    }
+    graph->state = has_isolated && graph->degree ? GRAPH_PARTIAL : GRAPH_WHOLE;
+}
+
+/* Takes this rank's neighbourhood over. It bids for no channel, since a bid is a call on a handle.
+ */
+static int open_inner(struct communicator *communicator, struct communicator *inner,
+                      const struct endpoint *all, const int *numbers)
+{
+    struct graph *graph = &communicator->graph;
+    for (int rank = 0; rank < communicator->size; rank++)
+        if (numbers[rank] != NOBODY)
+            inner->context->endpoints[numbers[rank]] = all[rank];
+    if (!context_open(inner->context))
+        return MPI_ERR_NO_MEM;
+    inner->context->calls_until_bid = inner->context->bid_interval = 0;
+    inner->layout = inner->context->membership->layout;
+    inner->tree = inner->context->membership->tree;
+    inner->handle = communicator->handle;
+    inner->graph =
+        (struct graph){graph->neighbourhood, graph->degree, graph->repeats, GRAPH_INNER, NULL};
+    graph->neighbourhood = NULL;
+    neighbourhood_renumber(inner->graph.neighbourhood, numbers, inner->rank, inner->size);
+    return communicator_force(inner, &(struct forcing){0}) ? MPI_SUCCESS : MPI_ERR_NO_MEM;
+}
+
+static int make_inner(struct communicator *communicator, int *numbers, struct endpoint *all)
+{
+    struct graph *graph = &communicator->graph;
+    int connected = 0;
+    int error =
+        serve_allgather(&graph->neighbourhood->degree, sizeof(int), numbers, communicator, NULL);
+    if (error)
+        return error;
+    for (int rank = 0; rank < communicator->size; rank++)
+        numbers[rank] = numbers[rank] ? connected++ : NOBODY;
+    int own = numbers[communicator->rank];
+    /* Lists that do not match each other may leave one rank with neighbours. */
+    if (connected < 2)
+        return MPI_SUCCESS;
+    if (own != NOBODY && !(graph->inner = communicator_create(own, connected)))
+        return MPI_ERR_NO_MEM;
+    const struct endpoint blank = {.end.tag = 1};
+    if ((error = serve_allgather(own == NOBODY ? &blank : &graph->inner->context->own, sizeof *all,
+                                 all, communicator, NULL)))
+        return error;
+    for (int rank = 0; rank < communicator->size; rank++)
+        if (!all[rank].end.tag)
+            return MPI_SUCCESS;
+    graph->state = GRAPH_SERVED;
+    return graph->inner ? open_inner(communicator, graph->inner, all, numbers) : MPI_SUCCESS;
+}
+
+int graph_connect(struct communicator *communicator)
+{
+    if (communicator->graph.state != GRAPH_PARTIAL)
+        return MPI_SUCCESS;
+    int *numbers = malloc((size_t)communicator->size * sizeof *numbers);
+    struct endpoint *all = malloc((size_t)communicator->size * sizeof *all);
+    int error = numbers && all ? make_inner(communicator, numbers, all) : MPI_ERR_NO_MEM;
+    free(numbers);
+    free(all);
+    return error;
+}

@@ -1,0 +1,39 @@
+/* What is settled once, at start-up, and only read afterwards. */
+#ifndef CHOIR_COMMUNICATOR_JOB_H
+#define CHOIR_COMMUNICATOR_JOB_H
+
+#include "select/settings.h"
+#include "shm/node.h"
+#include "topology/cache_tree.h"
+
+/* Where one world rank runs. */
+struct place {
+    int node; /* after CHOIR_NODES */
+    struct locality locality;
+};
+
+struct job {
+    bool started;            /* Init has run through us */
+    bool serving;            /* if not, the host gets every call ... */
+    enum reason idle_reason; /* ... for this reason */
+    bool threads;            /* some rank may call MPI from several threads at once */
+    bool driven;             /* a hook or a thread advances nonblocking calls */
+    bool oversubscribed;     /* the node's ranks outnumber their cores */
+    int rank, ranks;
+    int highest_tag;
+    struct settings settings; /* rank 0's */
+    struct policy policy;
+    unsigned tuned_on_one_node; /* a bit for each collective that has such a rule */
+    struct network network;
+    const struct loggp *loggp; /* NULL unless it was measured */
+    /* These three are by world rank. The last does change: see struct routes. */
+    struct place *places;
+    int *local_ranks; /* on its real node */
+    _Atomic unsigned short *unconfirmed;
+    struct node *node; /* NULL without shared memory */
+    int local_size;
+};
+
+extern struct job job;
+
+#endif

@@ -1,0 +1,11 @@
+/* Host communicators of node leaders, for `offload`. All communicators with the same leaders share
+ * one, and a process makes only a few, since a host may have no more than 2,000 in all. */
+#ifndef CHOIR_COMMUNICATOR_LEADERS_H
+#define CHOIR_COMMUNICATOR_LEADERS_H
+
+#include "communicator/communicator.h"
+
+/* Collective, blocking, and for one thread at a time: sets `offload` alike on all ranks. */
+int leaders_agree(struct communicator *communicator);
+
+#endif

@@ -1,0 +1,176 @@
+#include "diagnosis/finding.h"
+
+#include "base/arithmetic.h"
+#include "communicator/job.h"
+#include "diagnosis/choice_code.h"
+#include "report/phrases.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+static struct phrase describe(const struct history_copy *history, uint64_t number)
+{
+    return number >= history->first && number <= history->last
+               ? phrase_of_call(history_at(history, number))
+               : (struct phrase){"a collective"};
+}
+
+static struct phrase describe_own(const struct account *account, uint64_t number)
+{
+    struct history_copy own;
+    history_read(account->history, &own);
+    return describe(&own, number);
+}
+
+static struct phrase place(const struct account *account)
+{
+    struct phrase phrase = {"MPI_COMM_WORLD"};
+    if (account->comm != host.world)
+        snprintf(phrase.text, sizeof phrase.text, "a communicator of %d (its %d is the world's %d)",
+                 account->size, account->rank, job.rank);
+    return phrase;
+}
+
+static int class_of(struct signature a, struct signature b)
+{
+    if (signature_collective(a) != signature_collective(b) ||
+        signature_form(a) != signature_form(b))
+        return MPI_ERR_OTHER;
+    if (signature_root(a) != signature_root(b))
+        return MPI_ERR_ROOT;
+    return signature_operation(a) != signature_operation(b) ? MPI_ERR_OP : MPI_ERR_TRUNCATE;
+}
+
+/* For the first call that differs, if its signatures differ in the choice alone. False if the
+ * program's arguments account for that. */
+static bool blame_choice(struct finding *finding, const struct account *account, uint64_t number,
+                         const int ranks[2], const struct signature calls[2])
+{
+    static const char *const causes[] = {
+        [DISAGREEMENT_OVER_FORCING] = "all ranks must give choir_comm_set_algorithm the same text",
+        [DISAGREEMENT_UNEXPLAINED] = "unless their datatypes differ, this is choir's fault",
+        [DISAGREEMENT_OF_CHOIR] = "this is choir's fault and not the program's; please report it"};
+    enum disagreement disagreement = choice_code_compare(calls[0], calls[1]);
+    if (!causes[disagreement])
+        return false;
+    const char *names[] = {choice_code_algorithm(calls[0]), choice_code_algorithm(calls[1])};
+    finding->plain = true;
+    finding->error = disagreement == DISAGREEMENT_OF_CHOIR ? MPI_ERR_INTERN : MPI_ERR_OTHER;
+    complain(&finding->line,
+             "ranks chose differently on %s: in call %" PRIu64
+             ", %s, rank %d ran %s and rank %d ran %s%s; %s",
+             place(account).text, number, phrase_of_call(calls[0]).text, ranks[0], names[0],
+             ranks[1], names[1], strcmp(names[0], names[1]) == 0 ? " in another way" : "",
+             causes[disagreement]);
+    return true;
+}
+
+bool finding_compare(struct finding *finding, const struct account *account, int rank,
+                     const struct history_copy *theirs)
+{
+    struct history_copy own;
+    history_read(account->history, &own);
+    uint64_t number = history_difference(&own, theirs);
+    if (!number)
+        return false;
+    bool lower = account->rank < rank;
+    struct signature calls[] = {history_at(lower ? &own : theirs, number),
+                                history_at(lower ? theirs : &own, number)};
+    bool is_first = number == 1 || number > larger(own.first, theirs->first);
+    finding->plain = calls[0].call != calls[1].call || calls[0].bytes != calls[1].bytes;
+    const int ranks[] = {lower ? account->rank : rank, lower ? rank : account->rank};
+    if (is_first && !finding->plain && blame_choice(finding, account, number, ranks, calls))
+        return true;
+    finding->error = finding->plain || is_first ? class_of(calls[0], calls[1]) : MPI_ERR_OTHER;
+    complain(&finding->line,
+             "calls do not match on %s: in call %" PRIu64
+             ", rank %d called %s and rank %d called %s%s",
+             place(account).text, number, ranks[0], phrase_of_call(calls[0]).text, ranks[1],
+             phrase_of_call(calls[1]).text,
+             finding->plain ? ""
+             : is_first     ? ", with other counts or datatypes"
+                            : ", with other counts or datatypes, or after calls that differed");
+    return true;
+}
+
+bool finding_of_extra_call(struct finding *finding, const struct account *account, int rank,
+                           const struct history_copy *theirs)
+{
+    struct history_copy own;
+    history_read(account->history, &own);
+    if (own.last == theirs->last)
+        return false;
+    bool is_ahead = own.last > theirs->last;
+    uint64_t number = (is_ahead ? theirs : &own)->last + 1;
+    finding->error = MPI_ERR_OTHER;
+    complain(&finding->line,
+             "calls do not match on %s: in call %" PRIu64
+             ", rank %d called %s and rank %d made no such call before MPI_Finalize",
+             place(account).text, number, is_ahead ? account->rank : rank,
+             describe(is_ahead ? &own : theirs, number).text, is_ahead ? rank : account->rank);
+    return true;
+}
+
+void finding_of_lost_calls(struct finding *finding)
+{
+    finding->error = MPI_ERR_OTHER;
+    complain(&finding->line, "calls did not match on a communicator that the program has since "
+                             "freed, too long ago to say which calls");
+}
+
+void finding_of_data(struct finding *finding, const struct account *account, uint64_t number,
+                     const struct mismatch *mismatch)
+{
+    const struct header *header = &mismatch->header;
+    if (header->number > number) {
+        finding_of_absence(finding, account, number, mismatch->sender, "sends it none");
+        return;
+    }
+    bool earlier = header->number && header->number < number;
+    number = earlier ? header->number : number;
+    finding->error = header->bytes ? MPI_ERR_TRUNCATE : MPI_ERR_OTHER;
+    if (header->bytes)
+        complain(&finding->line,
+                 "calls do not match on %s: in call %" PRIu64 ", %s, rank %d sent %" PRIu64
+                 " bytes and rank %d had room for %zu",
+                 place(account).text, number, describe_own(account, number).text, mismatch->sender,
+                 header->bytes, account->rank, earlier ? 0 : mismatch->room);
+    else
+        complain(&finding->line,
+                 "calls do not match on %s: in call %" PRIu64
+                 ", rank %d called %s and got data from another call of rank %d",
+                 place(account).text, number, account->rank, describe_own(account, number).text,
+                 mismatch->sender);
+}
+
+bool finding_of_absence(struct finding *finding, const struct account *account, uint64_t number,
+                        int rank, const char *why)
+{
+    finding->error = MPI_ERR_OTHER;
+    complain(&finding->line,
+             "calls do not match on %s: in call %" PRIu64
+             ", rank %d called %s and waits for data, and rank %d %s",
+             place(account).text, number, account->rank, describe_own(account, number).text, rank,
+             why);
+    return true;
+}
+
+void finding_of_timeout(struct finding *finding, const struct account *account, uint64_t number,
+                        const char *missing)
+{
+    finding->error = MPI_ERR_OTHER;
+    complain(&finding->line,
+             "CHOIR_TIMEOUT: rank %d has waited %g s in call %" PRIu64 " on %s, %s; %s",
+             account->rank, job.settings.timeout, number, place(account).text,
+             describe_own(account, number).text, missing);
+}
+
+void finding_of_own_block(struct finding *finding, const struct account *account, const char *call,
+                          size_t sent, size_t room)
+{
+    finding->error = MPI_ERR_TRUNCATE;
+    complain(&finding->line,
+             "calls do not match on %s: in %s, rank %d sent %zu bytes and rank %d had room for %zu",
+             place(account).text, call, account->rank, sent, account->rank, room);
+}

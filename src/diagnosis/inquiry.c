@@ -1,0 +1,311 @@
+#include "diagnosis/inquiry.h"
+
+#include "base/clock.h"
+#include "communicator/context.h"
+#include "diagnosis/timeout.h"
+#include "host/detached.h"
+#include "host/message.h"
+
+#include <stdlib.h>
+
+enum {
+    KEPT_ACCOUNTS = 32, /* of contexts that are gone */
+    /* Thousands of ranks may be asking one, which must still get on with its own call. */
+    MOST_ANSWERS_AT_ONCE = 32
+};
+
+static const double stale_seconds = 5;
+
+struct question {
+    uint64_t identity, number;
+    int rank; /* who asks */
+    struct news news;
+};
+
+struct exchange {
+    struct exchange *next;
+    int peer;
+    int outstanding;
+    MPI_Request requests[2];
+    double answered;
+    struct question question;
+    struct answer answer;
+};
+
+/* For everything here. The host's callbacks stay out while this thread has it. */
+static struct lock lock;
+static _Thread_local bool talking;
+static struct account *accounts, *kept[KEPT_ACCOUNTS];
+static size_t closed;
+static struct exchange *exchanges;
+static uint64_t balance;
+static bool retired;
+
+/* The host may free a communicator, and so close a context, from inside any of its calls. */
+static bool enter(void)
+{
+    if (talking)
+        return false;
+    lock_take(&lock);
+    return talking = true;
+}
+
+static void leave(bool entered)
+{
+    if (!entered)
+        return;
+    talking = false;
+    lock_give(&lock);
+}
+
+bool inquiry_is_talking(void)
+{
+    return talking;
+}
+
+void inquiry_open(struct context *context)
+{
+    struct account *account = context->account;
+    account->identity = context->identity;
+    account->rank = context->rank;
+    account->size = context->size;
+    account->successor = context->routes.peers[(context->rank + 1) % context->size];
+    account->comm = host.comm_null;
+    account->history = context->history;
+    account->context = context;
+    bool entered = enter();
+    if ((account->next = accounts))
+        accounts->previous = account;
+    accounts = account;
+    leave(entered);
+}
+
+void inquiry_move_history(struct context *context, struct history *history)
+{
+    bool entered = enter();
+    if (context->history->calls)
+        history_move(history, context->history);
+    else
+        history->calls = 0;
+    context->account->history = context->history = history;
+    leave(entered);
+}
+
+/* Over the ranks of a context these add up to 0 if their digests are the same. */
+static uint64_t share_of(const struct context *context)
+{
+    return context->rank ? context->digest : context->digest * (1 - (uint64_t)context->size);
+}
+
+void inquiry_close(struct context *context)
+{
+    struct account *account = context->account;
+    bool entered = enter();
+    balance += share_of(context);
+    account->context = NULL;
+    account->comm = host.comm_null;
+    struct account *oldest = retired ? NULL : kept[closed % KEPT_ACCOUNTS];
+    if (!retired)
+        kept[closed++ % KEPT_ACCOUNTS] = account;
+    if (oldest) {
+        *(oldest->previous ? &oldest->previous->next : &accounts) = oldest->next;
+        if (oldest->next)
+            oldest->next->previous = oldest->previous;
+        free(oldest);
+    }
+    leave(entered);
+}
+
+/* Without memory the question is not asked, and the next look may have more luck. */
+static void send_question(int peer, struct question question)
+{
+    struct exchange *exchange = malloc(sizeof *exchange);
+    if (!exchange)
+        return;
+    exchange->peer = peer;
+    exchange->question = question;
+    exchange->outstanding = 2;
+    exchange->next = exchanges;
+    exchanges = exchange;
+    message_receive(&exchange->answer, sizeof exchange->answer, peer, TAG_ANSWER,
+                    &exchange->requests[0]);
+    message_send(&exchange->question, sizeof question, peer, TAG_QUESTION, false,
+                 &exchange->requests[1]);
+}
+
+static bool is_answered(struct exchange *exchange)
+{
+    while (exchange->outstanding) {
+        int done = false;
+        if (!host.Test(&exchange->requests[exchange->outstanding - 1], &done, MPI_STATUS_IGNORE) &&
+            !done)
+            return false;
+        exchange->outstanding--;
+        exchange->answered = clock_seconds();
+    }
+    return true;
+}
+
+bool inquiry_ask(struct account *account, int rank, uint64_t number)
+{
+    bool entered = enter();
+    int peer = account->context ? account->context->routes.peers[rank] : account->successor;
+    struct exchange *open = exchanges;
+    while (open && (open->peer != peer || is_answered(open)))
+        open = open->next;
+    if (!open)
+        send_question(peer, (struct question){account->identity, number, account->rank, {0, 0}});
+    leave(entered);
+    return !open;
+}
+
+bool inquiry_is_waiting(void)
+{
+    bool entered = enter();
+    struct exchange *exchange = exchanges;
+    while (exchange && is_answered(exchange))
+        exchange = exchange->next;
+    leave(entered);
+    return exchange;
+}
+
+/* News floods to the ranks 1, 2, 4, ... places away, so that it gets round those who do not
+ * listen. */
+static void hear(struct account *account, struct news news)
+{
+    if (!news.error || (account->news.error && account->news.finder <= news.finder))
+        return;
+    if (!account->news.error)
+        account->heard = clock_seconds();
+    account->news = news;
+    for (long distance = 1; !retired && account->context && distance < account->size; distance *= 2)
+        for (long way = -1; way <= 1; way += 2) {
+            long rank = (account->rank + account->size + way * distance) % account->size;
+            send_question(account->context->routes.peers[rank],
+                          (struct question){account->identity, 0, account->rank, news});
+        }
+}
+
+bool inquiry_take_answer(struct account *account, struct answer *answer)
+{
+    bool entered = enter();
+    bool found = false;
+    for (struct exchange **link = &exchanges; *link && !found;) {
+        struct exchange *exchange = *link;
+        bool answered = is_answered(exchange);
+        found = answered && exchange->question.identity == account->identity;
+        if (found)
+            *answer = exchange->answer;
+        if (found || (answered && clock_seconds() > exchange->answered + stale_seconds)) {
+            *link = exchange->next;
+            free(exchange);
+        } else {
+            link = &exchange->next;
+        }
+    }
+    if (found)
+        hear(account, answer->news);
+    leave(entered);
+    return found;
+}
+
+static void fill_answer(struct account *account, const struct question *question,
+                        struct answer *answer)
+{
+    hear(account, question->news);
+    struct context *context = account->context;
+    answer->rank = account->rank;
+    answer->state = !context ? ANSWER_FREED : retired ? ANSWER_FINALIZING : ANSWER_OPEN;
+    answer->news = account->news;
+    history_read(account->history, &answer->history);
+    /* Acquire: the routes were marked before. */
+    if (atomic_load_explicit(&account->settled, memory_order_acquire) < question->number)
+        return;
+    uint32_t last = context ? *routes_last_call(&context->routes, question->rank) : 0;
+    answer->sends_nothing = context && (int32_t)(last - (uint32_t)question->number) < 0;
+}
+
+/* It does not use the host's wait, which may sleep for good inside its own callback when there are
+ * threads. */
+void inquiry_receive(void *data, size_t bytes, int peer, int tag)
+{
+    MPI_Request request;
+    int error = message_receive(data, bytes, peer, tag, &request);
+    for (int done = false; !error && !done;)
+        error = host.Test(&request, &done, MPI_STATUS_IGNORE);
+}
+
+/* Without memory the question stays for the next time. */
+static void answer_question(int peer)
+{
+    struct detached *message = detached_create(sizeof(struct answer));
+    if (!message)
+        return;
+    struct question question = {0};
+    inquiry_receive(&question, sizeof question, peer, TAG_QUESTION);
+    struct answer *answer = (struct answer *)(void *)message->data;
+    answer->number = question.number;
+    struct account *account = accounts;
+    while (account && account->identity != question.identity)
+        account = account->next;
+    if (account)
+        fill_answer(account, &question, answer);
+    message_send(answer, sizeof *answer, peer, TAG_ANSWER, false, &message->request);
+    detach(message);
+}
+
+static void listen_for(int tag, void (*answer)(int peer))
+{
+    int peer;
+    if (talking || !message_probe(tag, &peer))
+        return;
+    bool entered = enter();
+    detached_collect();
+    for (int answers = 0; answers < MOST_ANSWERS_AT_ONCE && message_probe(tag, &peer); answers++)
+        answer(peer);
+    leave(entered);
+}
+
+void inquiry_listen(void)
+{
+    listen_for(TAG_QUESTION, answer_question);
+    if (job.settings.timeout > 0)
+        listen_for(TAG_ROLL_CALL, timeout_answer);
+}
+
+void inquiry_announce(struct account *account, int error)
+{
+    bool entered = enter();
+    if (!account->news.error)
+        hear(account, (struct news){error, account->rank});
+    leave(entered);
+}
+
+struct news inquiry_news(const struct account *account, double *age)
+{
+    bool entered = enter();
+    struct news news = account->news;
+    *age = clock_seconds() - account->heard;
+    leave(entered);
+    return news;
+}
+
+uint64_t inquiry_retire(void)
+{
+    retired = true;
+    for (unsigned turns = 0; inquiry_is_waiting();)
+        progress_idle(&turns);
+    for (struct exchange *next; exchanges; exchanges = next) {
+        next = exchanges->next;
+        free(exchanges);
+    }
+    uint64_t sum = balance;
+    for (const struct account *account = accounts; account; account = account->next)
+        sum += account->context ? share_of(account->context) : 0;
+    return sum;
+}
+
+struct account *inquiry_accounts(void)
+{
+    return accounts;
+}

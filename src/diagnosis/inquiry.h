@@ -1,0 +1,91 @@
+/* Questions and answers between the ranks of a context, once one of them has waited long or found
+ * that their calls differ. A rank answers whenever it waits inside choir, inside any call of Open
+ * MPI's, and at the end of the job. It never waits for the asker to take the answer. Every question
+ * is answered once, so none is left at the end. */
+#ifndef CHOIR_DIAGNOSIS_INQUIRY_H
+#define CHOIR_DIAGNOSIS_INQUIRY_H
+
+#include "base/signature.h"
+#include "host/host.h"
+
+struct context;
+
+/* That a context has failed, and which of its ranks is to say why. */
+struct news {
+    int error, finder;
+};
+
+/* What a rank can tell of one context. It outlasts the context for a while. */
+struct account {
+    struct account *previous, *next;
+    uint64_t identity;
+    int rank, size;
+    int successor; /* the next rank's place in the world */
+    MPI_Comm comm;
+    const struct history *history; /* `own`, unless the team has one that the others can see */
+    struct context *context;       /* NULL once it is gone */
+    /* Up to this call, the routes' `last_call` tells whom it sends anything. */
+    _Atomic uint64_t settled;
+    struct news news;
+    double heard; /* when the first news came */
+    struct history own;
+};
+
+struct answer {
+    int rank;        /* who gave it */
+    uint64_t number; /* the call that was asked about */
+    enum {
+        ANSWER_UNKNOWN,
+        ANSWER_OPEN,
+        ANSWER_FREED,
+        ANSWER_FINALIZING
+    } state;
+    bool sends_nothing; /* to the asker, in that call */
+    struct news news;
+    struct history_copy history;
+};
+
+/* From here on questions about the context get its account. */
+void inquiry_open(struct context *context);
+
+/* Keeps the context's history in another place from now on. */
+void inquiry_move_history(struct context *context, struct history *history);
+
+/* Takes over the account of an open context that is about to go. */
+void inquiry_close(struct context *context);
+
+/* Asks a rank about a call. False, without asking, while it owes an answer to an earlier question.
+ */
+bool inquiry_ask(struct account *account, int rank, uint64_t number);
+
+/* Whether any question is still unanswered. */
+bool inquiry_is_waiting(void);
+
+/* False if no answer about this context has come. */
+bool inquiry_take_answer(struct account *account, struct answer *answer);
+
+/* Answers a bounded number of questions. It also lets the host move the program's own messages. */
+void inquiry_listen(void);
+
+/* Takes a short message that a probe has found. */
+void inquiry_receive(void *data, size_t bytes, int peer, int tag);
+
+/* Whether this thread is in the middle of that, so that the host's callbacks must stay out. */
+bool inquiry_is_talking(void);
+
+/* Notes news and passes it on. A rank that has heard any already is no finder. */
+void inquiry_announce(struct account *account, int error);
+
+/* The news so far, and how many seconds ago the first came. */
+struct news inquiry_news(const struct account *account, double *age);
+
+/* For the end of the job, when no other thread is left. This rank will make no more calls. Returns
+ * once its own questions are answered, with a number whose sum over the job is 0 if all calls
+ * matched. */
+uint64_t inquiry_retire(void);
+
+/* The accounts of the open contexts and of the last few others, by `next`. For the end too, and
+ * for one who is answering. */
+struct account *inquiry_accounts(void);
+
+#endif

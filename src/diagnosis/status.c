@@ -1,0 +1,104 @@
+#include "diagnosis/status.h"
+
+#include "base/clock.h"
+#include "communicator/job.h"
+
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+    UNSEEN = BOARD_ROWS
+};
+
+/* Only its head and the host's row are ever touched. */
+static struct board unseen_board;
+static struct board_row unseen_row;
+struct board *status_board = &unseen_board;
+
+static struct lock lock;
+static uint32_t first_free;
+
+void status_open(uint64_t job_identity)
+{
+#ifdef CHOIR_SIMULATED
+    return; /* all ranks are one process */
+#endif
+    int file = memfd_create(BOARD_NAME, MFD_CLOEXEC);
+    struct board *board = MAP_FAILED;
+    if (file >= 0 && ftruncate(file, sizeof *board) == 0)
+        board = mmap(NULL, sizeof *board, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    if (board == MAP_FAILED) {
+        if (file >= 0)
+            close(file);
+        return;
+    }
+    board->head = (struct board_head){BOARD_FORMAT, getpid(),  job_identity,
+                                      job.rank,     job.ranks, .rows_used = HOSTS_ROW + 1};
+    status_board = board;
+}
+
+void status_finalize(void)
+{
+    status_board->head.finalizing = true;
+}
+
+struct status status_claim(void)
+{
+    if (status_board == &unseen_board)
+        return (struct status){&unseen_row, UNSEEN};
+    lock_take(&lock);
+    uint32_t index = first_free ? first_free : status_board->head.rows_used;
+    if (first_free)
+        first_free = status_board->rows[index].next_free;
+    else if (index < BOARD_ROWS)
+        status_board->head.rows_used++;
+    lock_give(&lock);
+    if (index == UNSEEN)
+        return (struct status){&unseen_row, UNSEEN};
+    memset(&status_board->rows[index], 0, sizeof(struct board_row));
+    return (struct status){&status_board->rows[index], index};
+}
+
+void status_release(struct status status)
+{
+    if (status.index == UNSEEN)
+        return;
+    status_leave(status);
+    lock_take(&lock);
+    status.row->next_free = first_free;
+    first_free = status.index;
+    lock_give(&lock);
+}
+
+void status_label(struct status status, uint64_t identity, int size)
+{
+    atomic_store_explicit(&status.row->identity, identity, memory_order_relaxed);
+    atomic_store_explicit(&status.row->size, size, memory_order_relaxed);
+}
+
+void status_name(struct status status, MPI_Comm comm)
+{
+    char name[512] = ""; /* the longest of any host's, which mpi.h's may be under */
+    int length;
+    if (status.index != UNSEEN && comm != host.comm_null &&
+        !host.Comm_get_name(comm, name, &length))
+        memcpy(status.row->name, name, BOARD_NAME_ROOM - 1);
+}
+
+void status_wait(struct status status, double now)
+{
+    atomic_store_explicit(&status.row->inside, true, memory_order_relaxed);
+    atomic_store_explicit(&status.row->since, now, memory_order_relaxed);
+    atomic_store_explicit(&status.row->timed_number, status.row->number, memory_order_relaxed);
+}
+
+void status_enter_host(MPI_Comm comm, const struct status *counted, struct signature signature,
+                       uint64_t number)
+{
+    struct status status = {&status_board->rows[HOSTS_ROW], HOSTS_ROW};
+    status_label(status, counted ? counted->row->identity : 0, counted ? counted->row->size : 0);
+    atomic_store_explicit(&status.row->is_world, comm == host.world, memory_order_relaxed);
+    status_enter(status, signature, number);
+    status_wait(status, clock_coarse_seconds());
+}

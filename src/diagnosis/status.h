@@ -1,0 +1,60 @@
+/* Keeps this rank's board (report/board.h) up to date. A call pays a few stores for it. */
+#ifndef CHOIR_DIAGNOSIS_STATUS_H
+#define CHOIR_DIAGNOSIS_STATUS_H
+
+#include "base/signature.h"
+#include "host/host.h"
+#include "report/board.h"
+
+/* A context's place on the board. Without room there, it has one that nobody sees. */
+struct status {
+    struct board_row *row;
+    uint32_t index;
+};
+
+/* Until this, and if the system refuses, nobody sees anything. */
+void status_open(uint64_t job_identity);
+
+void status_finalize(void);
+
+struct status status_claim(void);
+void status_release(struct status status);
+
+/* Says whose row it is. */
+void status_label(struct status status, uint64_t identity, int size);
+
+/* Adds the name that the program has given to a communicator that it cannot free meanwhile. */
+void status_name(struct status status, MPI_Comm comm);
+
+extern struct board *status_board;
+
+ALWAYS_INLINE void status_enter(struct status status, struct signature signature, uint64_t number)
+{
+    atomic_store_explicit(&status.row->number, number, memory_order_relaxed);
+    atomic_store_explicit(&status.row->bytes, signature.bytes, memory_order_relaxed);
+    atomic_store_explicit(&status.row->call, signature.call, memory_order_relaxed);
+    atomic_store_explicit(&status.row->inside, true, memory_order_relaxed);
+    atomic_store_explicit(&status_board->head.latest, status.index, memory_order_relaxed);
+}
+
+ALWAYS_INLINE void status_leave(struct status status)
+{
+    atomic_store_explicit(&status.row->inside, false, memory_order_relaxed);
+}
+
+/* The call has been waiting since `now`. */
+void status_wait(struct status status, double now);
+
+/* For a blocking call that the host gets. `counted` is its context's place, or NULL if it has none
+ * or was not examined. */
+void status_enter_host(MPI_Comm comm, const struct status *counted, struct signature signature,
+                       uint64_t number);
+
+/* Returns `error`. */
+static inline int status_leave_host(int error)
+{
+    status_leave((struct status){&status_board->rows[HOSTS_ROW], HOSTS_ROW});
+    return error;
+}
+
+#endif

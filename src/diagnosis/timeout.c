@@ -1,0 +1,235 @@
+#include "diagnosis/timeout.h"
+
+#include "base/clock.h"
+#include "diagnosis/finding.h"
+#include "host/detached.h"
+#include "host/message.h"
+#include "report/phrases.h"
+
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    NAME_ROOM = 64,
+    NODES_NAMED = 6,
+    ROLL_CALLS_AT_ONCE = 64,
+    EXIT_TIMED_OUT = 110 /* Linux's ETIMEDOUT */
+};
+
+/* Ranks that began to wait together would all call the roll together. */
+static const double stagger = 0.03;
+static const double time_to_answer = 1, time_to_print = 0.1;
+
+struct roll_call {
+    uint64_t identity, number;
+};
+
+struct presence {
+    int has_called, awaited; /* the latter is a rank of the context, or NOBODY */
+};
+
+/* What the caller knows of one of its context's ranks. */
+struct entry {
+    enum {
+        SILENT,
+        BEHIND,
+        PRESENT
+    } state;
+    bool is_awaited;
+};
+
+static char (*node_names)[NAME_ROOM];
+static void (*last_words)(const char *cause);
+static atomic_int lowest_caller = INT_MAX;
+
+bool timeout_open(void (*words)(const char *cause))
+{
+    last_words = words;
+    int *counts = calloc(2 * (size_t)job.ranks, sizeof *counts), *places = counts + job.ranks;
+    int nodes = 0;
+    for (int rank = 0; counts && rank < job.ranks; rank++)
+        if (job.places[rank].node == nodes) {
+            counts[rank] = NAME_ROOM;
+            places[rank] = NAME_ROOM * nodes++;
+        }
+    char own[512] = "";
+    int length;
+    host.Get_processor_name(own, &length);
+    own[NAME_ROOM - 1] = '\0';
+    if ((node_names = nodes ? calloc((size_t)nodes, NAME_ROOM) : NULL))
+        host.Allgatherv(own, counts[job.rank], host.byte, node_names, counts, places, host.byte,
+                        message_world);
+    free(counts);
+    return node_names;
+}
+
+bool timeout_has_passed(double since)
+{
+    double beyond = clock_running_seconds() - since - job.settings.timeout;
+    return beyond >= 0 && beyond >= stagger * log2(job.rank + 1);
+}
+
+static void note_caller(int rank)
+{
+    int lowest = lowest_caller;
+    while (rank < lowest && !atomic_compare_exchange_weak(&lowest_caller, &lowest, rank))
+        continue;
+}
+
+void timeout_answer(int peer)
+{
+    struct roll_call roll_call = {0, 0};
+    inquiry_receive(&roll_call, sizeof roll_call, peer, TAG_ROLL_CALL);
+    bool is_first = lowest_caller == INT_MAX;
+    note_caller(peer);
+    if (job.rank == 0 && is_first)
+        last_words("CHOIR_TIMEOUT");
+    const struct account *account = inquiry_accounts();
+    while (account && account->identity != roll_call.identity)
+        account = account->next;
+    struct presence presence;
+    presence.has_called = account && account->history->calls >= roll_call.number;
+    presence.awaited = account && account->context ? account->context->awaited : NOBODY;
+    if (presence.awaited != NOBODY && account->context->watched != roll_call.number)
+        presence.awaited = NOBODY;
+    detached_send(&presence, sizeof presence, peer, TAG_PRESENCE);
+}
+
+static void note_presence(struct entry *entries, int size, int rank, struct presence presence)
+{
+    entries[rank].state = presence.has_called ? PRESENT : BEHIND;
+    if (presence.awaited >= 0 && presence.awaited < size)
+        entries[presence.awaited].is_awaited = true;
+}
+
+/* `ranks` has the context's rank for each of the world's, or NOBODY. Returns whether rank 0 has
+ * answered. */
+static bool call_roll(const struct context *context, uint64_t number, const int *ranks,
+                      struct entry *entries)
+{
+    const struct roll_call roll_call = {context->identity, number};
+    bool first_answered = false;
+    int asked = 0, answers = 1;
+    for (double last = clock_running_seconds(); lowest_caller == job.rank && answers < job.ranks &&
+                                                clock_running_seconds() < last + time_to_answer;
+         usleep(1000)) {
+        for (int i = 0; i < ROLL_CALLS_AT_ONCE && asked < job.ranks; i++, asked++) {
+            if (asked != job.rank)
+                detached_send(&roll_call, sizeof roll_call, asked, TAG_ROLL_CALL);
+            last = clock_running_seconds();
+        }
+        inquiry_listen();
+        for (int peer; message_probe(TAG_PRESENCE, &peer); answers++) {
+            struct presence presence = {false, NOBODY};
+            inquiry_receive(&presence, sizeof presence, peer, TAG_PRESENCE);
+            first_answered |= peer == 0;
+            if (ranks[peer] != NOBODY)
+                note_presence(entries, context->size, ranks[peer], presence);
+        }
+    }
+    return first_answered;
+}
+
+/* In shared memory the others need not answer. */
+static void look_at_team(const struct context *context, uint64_t number, struct entry *entries)
+{
+    for (int rank = 0; context_whole_team(context) && rank < context->size; rank++)
+        entries[rank].state =
+            context->team->members[rank].channel->history.calls >= number ? PRESENT : BEHIND;
+}
+
+/* In the other calls a rank may be done, and gone where it does not listen. */
+static bool nobody_leaves_early(const struct context *context, uint64_t number)
+{
+    struct history_copy own;
+    history_read(context->history, &own);
+    enum collective collective = signature_collective(history_at(&own, number));
+    return number >= own.first && !collective_has_root(collective) &&
+           !collective_has_lists(collective) && !collective_follows_edges(collective) &&
+           collective_family(collective) != FAMILY_SCAN;
+}
+
+/* Their ranks in the world, ascending. */
+static size_t find_missing(const int *ranks, const struct entry *entries, bool if_silent,
+                           int *missing)
+{
+    size_t count = 0;
+    for (int peer = 0; peer < job.ranks; peer++) {
+        const struct entry *entry = ranks[peer] == NOBODY ? NULL : &entries[ranks[peer]];
+        if (entry && (entry->state == BEHIND ||
+                      (entry->state == SILENT && (if_silent || entry->is_awaited))))
+            missing[count++] = peer;
+    }
+    return count;
+}
+
+/* "rank 3 on n0; ranks 8-11 on n2". It uses the list up, and needs as much `room`. */
+static void name_missing(FILE *out, int *missing, size_t count, int *room)
+{
+    for (int named = 0; count && named < NODES_NAMED; named++) {
+        int node = job.places[missing[0]].node;
+        size_t here = 0, elsewhere = 0;
+        for (size_t i = 0; i < count; i++)
+            if (job.places[missing[i]].node == node)
+                room[here++] = missing[i];
+            else
+                missing[elsewhere++] = missing[i];
+        fprintf(out, "%s rank%s %s on %s", named ? ";" : "", here > 1 ? "s" : "",
+                phrase_of_numbers(room, here).text, node_names[node]);
+        count = elsewhere;
+    }
+    if (count)
+        fprintf(out, "; and %zu more: %s", count, phrase_of_numbers(missing, count).text);
+}
+
+/* `numbers` has room for three for each rank of the world. */
+static bool find_out(const struct context *context, uint64_t number, int *numbers,
+                     struct entry *entries, FILE *out)
+{
+    int *ranks = numbers, *missing = ranks + job.ranks;
+    for (int peer = 0; peer < job.ranks; peer++)
+        ranks[peer] = NOBODY;
+    for (int rank = 0; rank < context->size; rank++)
+        ranks[context->routes.peers[rank]] = rank;
+    note_presence(entries, context->size, context->rank, (struct presence){true, context->awaited});
+    bool first_answered = call_roll(context, number, ranks, entries);
+    look_at_team(context, number, entries);
+    size_t count = find_missing(ranks, entries, nobody_leaves_early(context, number), missing);
+    if (!count)
+        count = find_missing(ranks, entries, true, missing);
+    fputs(count ? "missing from it, by their ranks in the world:"
+                : "all ranks have made the call, which is slow or stuck",
+          out);
+    name_missing(out, missing, count, missing + job.ranks);
+    return first_answered;
+}
+
+void timeout_expire(struct context *context, uint64_t number)
+{
+    int nobody = INT_MAX;
+    inquiry_listen();
+    if (!atomic_compare_exchange_strong(&lowest_caller, &nobody, job.rank))
+        return;
+    int *numbers = calloc(3 * (size_t)job.ranks, sizeof *numbers);
+    struct entry *entries = calloc((size_t)context->size, sizeof *entries);
+    struct complaint missing = {"there is no memory to find out who is missing"};
+    FILE *out = numbers && entries ? fmemopen(missing.text, sizeof missing.text - 1, "w") : NULL;
+    bool first_answered = out && find_out(context, number, numbers, entries, out);
+    if (out)
+        fclose(out);
+    free(numbers);
+    free(entries);
+    if (lowest_caller != job.rank)
+        return;
+    struct finding finding;
+    finding_of_timeout(&finding, context->account, number, missing.text);
+    notice("%s", finding.line.text);
+    if (!first_answered)
+        last_words("CHOIR_TIMEOUT");
+    usleep((useconds_t)(1e6 * time_to_print));
+    host_abort(EXIT_TIMED_OUT);
+}

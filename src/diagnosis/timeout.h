@@ -1,0 +1,22 @@
+/* CHOIR_TIMEOUT. A rank whose wait is over calls the roll of the whole job, says who is missing and
+ * ends it. The roll call also tells the others that they need not: of several callers, the lowest
+ * speaks. */
+#ifndef CHOIR_DIAGNOSIS_TIMEOUT_H
+#define CHOIR_DIAGNOSIS_TIMEOUT_H
+
+#include "communicator/context.h"
+
+/* Collective over the job, once its nodes are known. `last_words` runs before the job ends, on the
+ * rank that speaks or else on rank 0. False without memory. */
+bool timeout_open(void (*last_words)(const char *cause));
+
+/* Whether a wait that began at `since`, by clock_running_seconds(), is over. */
+bool timeout_has_passed(double since);
+
+/* For a context that has waited too long in that call. Returns only if another rank speaks. */
+void timeout_expire(struct context *context, uint64_t number);
+
+/* Answers a roll call that has come from `peer`. For inquiry_listen(). */
+void timeout_answer(int peer);
+
+#endif

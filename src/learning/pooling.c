@@ -1,0 +1,138 @@
+#include "learning/pooling.h"
+
+#include "call/call.h"
+#include "diagnosis/mismatch.h"
+#include "host/detached.h"
+#include "host/message.h"
+
+#include <string.h>
+
+enum {
+    CALLS_PER_ROUND = 2
+};
+
+/* The level of the tree on which its roots exchange their sums. */
+static int top_level(const struct context *context)
+{
+    int level = 0;
+    for (long reach = POOLING_RADIX; reach < context->size; reach *= POOLING_RADIX)
+        level++;
+    return level;
+}
+
+/* A receive, unless there are `times` to send. */
+static int post(struct pooling_messages *messages, const struct context *context, int rank,
+                const struct race_times *times)
+{
+    struct detached *message = detached_create(sizeof *times);
+    if (!message)
+        return MPI_ERR_NO_MEM;
+    messages->of[messages->count++] = message;
+    int peer = context->routes.peers[rank];
+    int tag = routes_tag(&context->routes, times ? rank : context->rank) + TAG_OFFSET_POOLING;
+    if (!times)
+        return message_receive(message->data, sizeof *times, peer, tag, &message->request);
+    memcpy(message->data, times, sizeof *times);
+    return message_send(message->data, sizeof *times, peer, tag, false, &message->request);
+}
+
+static int post_round(struct pooling *pooling, const struct context *context, int round,
+                      const struct race_times *times)
+{
+    int top = top_level(context), error = MPI_SUCCESS;
+    long stride = 1;
+    for (int level = top - abs(round - top); level > 0; level--)
+        stride *= POOLING_RADIX;
+    long own = context->rank, span = stride * POOLING_RADIX, parent = own - own % span;
+    for (long rank = parent; own % stride == 0 && rank < parent + span && rank < context->size;
+         rank += stride) {
+        bool sends = round == top || (round < top ? rank : own) == parent;
+        bool receives = round == top || (round < top ? own : rank) == parent;
+        if (rank != own && receives && !error)
+            error = post(&pooling->receives, context, (int)rank, NULL);
+        if (rank != own && sends && !error)
+            error = post(&pooling->sends, context, (int)rank, times);
+    }
+    return error;
+}
+
+/* Calls that are queued watch for themselves. Otherwise this counts as a new wait in the last call.
+ */
+static int await(struct context *context, MPI_Request *request)
+{
+#ifdef CHOIR_SIMULATED
+    return host.Wait(request, MPI_STATUS_IGNORE);
+#endif
+    int error = MPI_SUCCESS, done = false;
+    bool watches = false;
+    double since = 0;
+    for (unsigned turns = 0; !error;) {
+        if ((error = host.Test(request, &done, MPI_STATUS_IGNORE)) || done)
+            break;
+        if (!progress_idle(&turns))
+            continue;
+        if (atomic_load_explicit(&context->queued, memory_order_acquire)) {
+            queue_watch((struct awaited){.context = context}, &since);
+            continue;
+        }
+        if (!watches)
+            atomic_store_explicit(&context->watched, 0, memory_order_relaxed);
+        watches = true;
+        error = context->error ? context->error
+                               : mismatch_watch(context, context->history->calls, NULL, NULL);
+    }
+    if (watches)
+        status_leave(context->status);
+    return error;
+}
+
+static int await_all(struct context *context, const struct pooling_messages *messages)
+{
+    int error = MPI_SUCCESS;
+    for (int i = 0; i < messages->count && !error; i++)
+        error = await(context, &messages->of[i]->request);
+    return error;
+}
+
+static void let_go(struct pooling_messages *messages)
+{
+    while (messages->count)
+        detach(messages->of[--messages->count]);
+}
+
+static int finish_round(struct pooling *pooling, struct context *context, int round,
+                        struct race_times *times)
+{
+    int error = await_all(context, &pooling->receives);
+    for (int i = 0; i < pooling->receives.count && !error; i++) {
+        const struct race_times *theirs = (const void *)pooling->receives.of[i]->data;
+        if (round > top_level(context))
+            *times = *theirs;
+        else
+            race_times_add(times, theirs);
+    }
+    error = error ? error : await_all(context, &pooling->sends);
+    let_go(&pooling->receives);
+    let_go(&pooling->sends);
+    detached_collect();
+    return error;
+}
+
+int pooling_advance(struct pooling *pooling, struct context *context, struct race_times *times)
+{
+    int call = pooling->calls++, round = call / CALLS_PER_ROUND;
+    if (call % CALLS_PER_ROUND)
+        return MPI_SUCCESS;
+    int error = round ? finish_round(pooling, context, round - 1, times) : MPI_SUCCESS;
+    if (!error && round <= 2 * top_level(context))
+        return post_round(pooling, context, round, times);
+    pooling_abandon(pooling);
+    return error;
+}
+
+void pooling_abandon(struct pooling *pooling)
+{
+    let_go(&pooling->receives);
+    let_go(&pooling->sends);
+    pooling->calls = 0;
+}

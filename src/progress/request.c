@@ -1,0 +1,242 @@
+#include "progress/request.h"
+
+#include "call/at_once.h"
+#include "host/attribute.h"
+#include "host/message.h"
+
+#include <stdlib.h>
+
+struct handle_map requests;
+atomic_int requests_active;
+
+static int witness_key = MPI_KEYVAL_INVALID;
+
+/* Open MPI 5 and later, whose Fortran bindings keep a call's lists in its request. They take any
+ * persistent request, and any other that is incomplete, for one of the host's own collectives. We
+ * cannot tell who calls. */
+static int (*allgather_init)(const void *, int, MPI_Datatype, void *, int, MPI_Datatype, MPI_Comm,
+                             MPI_Info, MPI_Request *);
+
+void status_clear(MPI_Status *status)
+{
+    if (status == MPI_STATUS_IGNORE)
+        return;
+    status->MPI_SOURCE = MPI_ANY_SOURCE;
+    status->MPI_TAG = MPI_ANY_TAG;
+    host.Status_set_cancelled(status, 0);
+    host.Status_set_elements(status, host.byte, 0);
+}
+
+static int query_generalized(void *error, MPI_Status *status)
+{
+    status_clear(status);
+    return error ? atomic_load_explicit((atomic_int *)error, memory_order_acquire) : MPI_SUCCESS;
+}
+
+static int free_generalized(void *error)
+{
+    free(error);
+    return MPI_SUCCESS;
+}
+
+static int cancel_generalized(void *error, int complete)
+{
+    (void)error, (void)complete;
+    return MPI_ERR_REQUEST; /* MPI does not let a collective be cancelled */
+}
+
+int generalized_create(atomic_int *error, MPI_Request *handle)
+{
+    return host.Grequest_start(query_generalized, free_generalized, cancel_generalized, error,
+                               handle);
+}
+
+static void destroy(struct request *request)
+{
+    struct call *call = &request->call;
+    call_release(call);
+    if (call->form == PERSISTENT)
+        context_destroy(call->context);
+    communicator_release(call->communicator);
+    free(request);
+}
+
+static void deactivate(struct request *request)
+{
+    request->active = false;
+    atomic_fetch_sub_explicit(&requests_active, 1, memory_order_relaxed);
+}
+
+/* Requests have no attributes, but one holds its datatype for as long as it lives. So we learn of a
+ * free that passed our wrapper by, before the host gives the handle out again. */
+static int on_witness_freed(MPI_Datatype witness, int key, void *handle, void *state)
+{
+    (void)key, (void)state;
+    struct request *request = handle_find(&requests, (uintptr_t)handle);
+    if (!request || request->witness != witness)
+        return MPI_SUCCESS;
+    handle_remove(&requests, (uintptr_t)handle);
+    if (!request->active) /* else the program has erred, and the call may still be running */
+        destroy(request);
+    return MPI_SUCCESS;
+}
+
+bool requests_open(void)
+{
+    if (HOST_IS_OPEN_MPI)
+        *(void **)&allgather_init = host_function("PMPI_Allgather_init");
+    return !host.Type_create_keyval(copy_no_type_attribute, on_witness_freed, &witness_key, NULL);
+}
+
+void requests_close(void)
+{
+    if (witness_key != MPI_KEYVAL_INVALID)
+        host.Type_free_keyval(&witness_key);
+}
+
+static bool binding_writes_to_request(enum collective collective)
+{
+    return allgather_init && collective_has_lists(collective);
+}
+
+/* An inactive request counts as complete. One of the host's own collectives has room for the lists,
+ * and frees them with its datatype. */
+static int make_inactive_handle(struct request *request)
+{
+    static char unused[2];
+    const struct call *call = &request->call;
+    MPI_Datatype witness;
+    int error = host.Type_contiguous(1, host.byte, &witness);
+    if (error)
+        return error;
+    host.Type_commit(&witness);
+    if (call->form == PERSISTENT && binding_writes_to_request(call->problem.shape.collective))
+        error = allgather_init(&unused[0], 1, witness, &unused[1], 1, witness, message_self,
+                               MPI_INFO_NULL, &request->handle);
+    else
+        error = host.Recv_init(unused, 1, witness, job.rank, TAG_NEVER_SENT, message_world,
+                               &request->handle);
+    request->witness = witness;
+    if (!error && call->form == PERSISTENT)
+        host.Type_set_attr(witness, witness_key, (void *)(uintptr_t)request->handle);
+    /* A host that does not hold the type calls back now, while the handle finds nothing. */
+    host.Type_free(&witness);
+    if (error || handle_add(&requests, (uintptr_t)request->handle, request))
+        return error;
+    host.Request_free(&request->handle);
+    return MPI_ERR_NO_MEM;
+}
+
+static void mark_finished(struct call *call)
+{
+    atomic_store_explicit(&((struct request *)call)->finished, true, memory_order_release);
+}
+
+static void complete_generalized(struct call *call)
+{
+    struct request *request = (struct request *)call;
+    MPI_Request handle = request->handle;
+    if (call->error) {
+        request->active = true;
+        mark_finished(call);
+        atomic_fetch_add_explicit(&requests_active, 1, memory_order_relaxed);
+        if (handle_add(&requests, (uintptr_t)handle, request))
+            return;
+        deactivate(request);
+        communicator_fail(call->communicator, call->error);
+    }
+    destroy(request);
+    /* The host orders the call's output before this too, but out of ThreadSanitizer's sight. */
+    atomic_fetch_add_explicit(&requests_active, 0, memory_order_release);
+    host.Grequest_complete(handle);
+}
+
+static int prepare(struct request *request, const struct arguments *given)
+{
+    struct call *call = &request->call;
+    int error = call_bind(call, given);
+    if (error)
+        return error;
+    if (call->form == PERSISTENT && call->runner == RUN_SCHEDULE &&
+        !context_run(call->context, call->algorithm, &call->problem, true))
+        return MPI_ERR_NO_MEM;
+    request->generalized =
+        call->form == NONBLOCKING && !binding_writes_to_request(given->collective);
+    call->completed = request->generalized ? complete_generalized : mark_finished;
+    return request->generalized ? generalized_create(NULL, &request->handle)
+                                : make_inactive_handle(request);
+}
+
+static void start(struct request *request)
+{
+    if (!request->generalized) {
+        request->active = true;
+        atomic_store_explicit(&request->finished, false, memory_order_relaxed);
+        atomic_fetch_add_explicit(&requests_active, 1, memory_order_relaxed);
+    }
+    call_start(&request->call);
+    (request->call.runner == RUN_AT_ONCE ? at_once_start : call_enqueue)(&request->call);
+}
+
+int request_create(const struct call *chosen, const struct arguments *given)
+{
+    struct request *request = malloc(sizeof *request);
+    if (!request)
+        return MPI_ERR_NO_MEM;
+    call_copy(&request->call, chosen);
+    request->active = false;
+    int error = prepare(request, given);
+    if (error) {
+        call_release(&request->call);
+        free(request);
+        return error;
+    }
+    *given->request = request->handle;
+    communicator_hold(chosen->communicator);
+    if (given->form == NONBLOCKING)
+        start(request);
+    return MPI_SUCCESS;
+}
+
+int request_start(struct request *request)
+{
+    const struct call *call = &request->call;
+    if (request->active || call->error)
+        return communicator_fail(call->communicator, call->error ? call->error : MPI_ERR_REQUEST);
+    start(request);
+    return MPI_SUCCESS;
+}
+
+void request_await(struct request *request)
+{
+    for (unsigned turns = 0; !request_finished(request);)
+        progress_drive(&turns);
+}
+
+static int discard(struct request *request, MPI_Request *handle)
+{
+    handle_remove(&requests, (uintptr_t)request->handle);
+    if (request->generalized)
+        host.Grequest_complete(request->handle);
+    destroy(request);
+    return host.Request_free(handle);
+}
+
+int request_retire(struct request *request, MPI_Request *handle)
+{
+    deactivate(request);
+    int error = communicator_fail(request->call.communicator, request->call.error);
+    if (request->call.form != PERSISTENT)
+        discard(request, handle);
+    return error;
+}
+
+int request_free(struct request *request, MPI_Request *handle)
+{
+    if (request->active) {
+        request_await(request);
+        deactivate(request);
+        communicator_fail(request->call.communicator, request->call.error);
+    }
+    return discard(request, handle);
+}

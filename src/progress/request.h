@@ -1,0 +1,66 @@
+/* The requests of our nonblocking and persistent calls. Each is a handle of the host's, so it works
+ * in every language and in any array:
+ *
+ * - A nonblocking call has a generalized request, which the host's own Wait and Test can finish.
+ * - A persistent call has an inactive request of the host's that is never started. The wrappers of
+ *   Start, Wait and Test look here for the call behind it.
+ *
+ * Two kinds of nonblocking call are looked up too: one that has failed, since the host would take
+ * its error to the world's handler; and one whose request Open MPI's Fortran bindings would write
+ * to. */
+#ifndef CHOIR_PROGRESS_REQUEST_H
+#define CHOIR_PROGRESS_REQUEST_H
+
+#include "call/call.h"
+
+struct request {
+    struct call call;
+    MPI_Request handle;
+    bool generalized;
+    bool active; /* from a start until the program has seen it finish */
+    atomic_bool finished;
+    MPI_Datatype witness;
+};
+
+/* Those that the wrappers must look up, and how many of them are active. */
+extern struct handle_map requests;
+extern atomic_int requests_active;
+
+/* False if the host fails. */
+bool requests_open(void);
+void requests_close(void);
+
+/* Takes over a call for which an algorithm has been chosen, and gives the program its handle. A
+ * nonblocking call is started. A persistent one takes its context along, unless this fails. */
+int request_create(const struct call *chosen, const struct arguments *given);
+
+static inline struct request *request_find(MPI_Request handle)
+{
+    return handle_find(&requests, (uintptr_t)handle);
+}
+
+static inline bool request_finished(struct request *request)
+{
+    return atomic_load_explicit(&request->finished, memory_order_acquire);
+}
+
+int request_start(struct request *request);
+
+/* Waits until an active call has finished. */
+void request_await(struct request *request);
+
+/* Makes a finished call inactive or, unless it is persistent, frees it and clears `handle`. Returns
+ * its result, which has been to the communicator's handler. */
+int request_retire(struct request *request, MPI_Request *handle);
+
+/* MPI_Request_free. */
+int request_free(struct request *request, MPI_Request *handle);
+
+/* A generalized request whose result is `*error`, which the host frees with it; or success, for
+ * NULL. */
+int generalized_create(atomic_int *error, MPI_Request *handle);
+
+/* Sets what a finished collective's status holds. Takes MPI_STATUS_IGNORE. */
+void status_clear(MPI_Status *status);
+
+#endif
