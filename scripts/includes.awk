@@ -8,7 +8,7 @@ function refuse(why) {
 
 BEGIN {
     only_in["mpi.h"] = "host"
-    only_in["choir.h"] = "mpi"
+    only_in["choir.h"] = "mpi and lifecycle"
     only_in["jansson.h"] = "files"
     only_in["hwloc.h"] = "machine"
 }
@@ -34,7 +34,7 @@ FNR == 1 {
     split(header, path, "/")
     if ((path[1] in place) && place[path[1]] > place[own])
         refuse(own " comes before " path[1] ", and may not include " header)
-    if ((header in only_in) && only_in[header] != own)
+    if ((header in only_in) && index(" " only_in[header] " ", " " own " ") == 0)
         refuse("only " only_in[header] " may include " header)
 }
 

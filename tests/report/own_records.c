@@ -1,7 +1,7 @@
 /* own_records SUPPORT_MODULE: stands in for the library around its report. It makes up its records,
  * and opens the module as the library does. While rank 0 records, another of its threads writes
  * partial.json. The job ends with whole.json, after which late.json must not be written. */
-#include "mpi/gather_report.h"
+#include "lifecycle/gather_report.h"
 #include "report/record.h"
 
 #include <dlfcn.h>

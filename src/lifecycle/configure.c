@@ -2,7 +2,7 @@
 #include "base/clock.h"
 #include "diagnosis/status.h"
 #include "host/message.h"
-#include "mpi/startup.h"
+#include "lifecycle/startup.h"
 #include "topology/slurm.h"
 
 #include <dlfcn.h>

@@ -1,8 +1,8 @@
-#include "mpi/lessons.h"
+#include "lifecycle/lessons.h"
 
 #include "host/message.h"
-#include "mpi/gather_report.h"
-#include "mpi/startup.h"
+#include "lifecycle/gather_report.h"
+#include "lifecycle/startup.h"
 #include "select/names.h"
 #include "select/outcomes.h"
 

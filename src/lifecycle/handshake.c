@@ -6,7 +6,7 @@
  * get. */
 #include "base/clock.h"
 #include "base/scramble.h"
-#include "mpi/startup.h"
+#include "lifecycle/startup.h"
 
 #include <choir.h>
 #include <math.h>

@@ -4,7 +4,7 @@
 #include "base/arithmetic.h"
 #include "base/speed.h"
 #include "host/message.h"
-#include "mpi/startup.h"
+#include "lifecycle/startup.h"
 #include "reduce/environment.h"
 #include "report/record.h"
 

@@ -2,11 +2,11 @@
  * owners join them, and the rows then merge up a binomial tree. No rank holds more than a few
  * ranks' samples plus a few calls' worth of the whole job's, nor talks to more than 2 log2(ranks)
  * others. */
-#include "mpi/gather_report.h"
+#include "lifecycle/gather_report.h"
 
 #include "base/arithmetic.h"
 #include "base/printable.h"
-#include "mpi/clocks.h"
+#include "lifecycle/clocks.h"
 #include "report/join.h"
 
 #include <ctype.h>

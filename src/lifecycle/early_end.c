@@ -1,8 +1,8 @@
-#include "mpi/early_end.h"
+#include "lifecycle/early_end.h"
 
 #include "host/message.h"
-#include "mpi/gather_report.h"
-#include "mpi/startup.h"
+#include "lifecycle/gather_report.h"
+#include "lifecycle/startup.h"
 #include "progress/drivers.h"
 
 #include <errno.h>

@@ -3,7 +3,7 @@
  * whether, the program loads a GPU runtime. */
 #include "base/arithmetic.h"
 #include "base/words.h"
-#include "mpi/startup.h"
+#include "lifecycle/startup.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>

@@ -1,18 +1,18 @@
 /* MPI_Finalize first deletes MPI_COMM_SELF's attributes, the latest first, while all of MPI still
  * works. Libraries make their last calls in those callbacks, and other ranks may make the matching
  * ones before they finalize. So nothing changes until ours, the oldest, has its turn. */
-#include "mpi/finalize.h"
+#include "lifecycle/finalize.h"
 
 #include "datatype/float16.h"
 #include "diagnosis/mismatch.h"
 #include "host/attribute.h"
 #include "host/detached.h"
 #include "host/message.h"
-#include "mpi/early_end.h"
+#include "lifecycle/early_end.h"
+#include "lifecycle/gather_report.h"
+#include "lifecycle/lessons.h"
+#include "lifecycle/startup.h"
 #include "mpi/entry.h"
-#include "mpi/gather_report.h"
-#include "mpi/lessons.h"
-#include "mpi/startup.h"
 #include "progress/drivers.h"
 #include "progress/request.h"
 

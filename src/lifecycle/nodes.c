@@ -1,7 +1,7 @@
 /* Learns once where the job's ranks are, and gives each real node its shared memory. */
 #include "host/message.h"
+#include "lifecycle/startup.h"
 #include "machine/machine.h"
-#include "mpi/startup.h"
 #include "shm/segment.h"
 
 #include <errno.h>
