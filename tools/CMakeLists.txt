@@ -1,5 +1,5 @@
-# choir_common: what bin/choir and the measuring programs share.
-choir_sources(common common)
+# choir_common: what bin/choir, the measuring programs and the tests share.
+choir_sources(common common reports verify)
 add_library(choir_common STATIC ${common})
 target_include_directories(choir_common PUBLIC .)
 target_link_libraries(choir_common PUBLIC choir_support PRIVATE choir_strict)
@@ -8,7 +8,7 @@ target_link_libraries(choir_common PUBLIC choir_support PRIVATE choir_strict)
 choir_sources(page page)
 add_library(choir_page STATIC ${page})
 target_include_directories(choir_page PUBLIC .)
-target_link_libraries(choir_page PUBLIC choir_support PRIVATE choir_strict)
+target_link_libraries(choir_page PUBLIC choir_common PRIVATE choir_strict)
 
 # bin/choir knows no host, so that installs for several hosts can share it.
 choir_sources(commands choir status)

@@ -1,4 +1,4 @@
-/* Report files. */
+/* Writes report files. */
 #ifndef CHOIR_FILES_REPORT_FILE_H
 #define CHOIR_FILES_REPORT_FILE_H
 
@@ -16,10 +16,5 @@ char *report_destination(const char *pattern, struct complaint *complaint);
 
 /* Whole or not at all; "-" prints tables on standard error. */
 bool report_write(const char *path, const struct report *report, struct complaint *complaint);
-
-/* Rows need only "collective", "algorithm", "count" and "seconds". Without "mean_bytes", a row has
- * the least size of its range. Texts come back printable. The caller frees report->rows, which also
- * holds the races, and is NULL after a failure. */
-bool report_read(const char *path, struct report *report, struct complaint *complaint);
 
 #endif

@@ -4,7 +4,7 @@ set_tests_properties(algorithm_commands PROPERTIES LABELS any-host TIMEOUT 120)
 
 add_executable(test_no_memory test_no_memory.c)
 set_target_properties(test_no_memory PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(test_no_memory choir_core PkgConfig::CMOCKA)
+target_link_libraries(test_no_memory choir_common PkgConfig::CMOCKA)
 target_link_options(test_no_memory PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
 add_test(NAME builders_without_memory COMMAND test_no_memory)
 set_tests_properties(builders_without_memory PROPERTIES LABELS any-host TIMEOUT 120)

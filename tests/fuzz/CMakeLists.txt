@@ -1,7 +1,7 @@
 # fuzz.sh builds the fuzzers itself, with clang. This keeps their source under our warnings.
 choir_sources(sources .)
 add_library(fuzz_targets OBJECT ${sources})
-target_link_libraries(fuzz_targets choir_support choir_strict)
+target_link_libraries(fuzz_targets choir_common choir_strict)
 
 # A core built with another compiler's sanitizers would not link.
 if(NOT CMAKE_C_FLAGS MATCHES "-fsanitize")

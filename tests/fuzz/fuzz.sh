@@ -6,13 +6,14 @@ set -eu
 core=$(realpath "$1")
 here=$(cd "$(dirname "$0")" && pwd)
 src=$here/../../src
+tools=$here/../../tools
 mkdir -p "$2"
 cd "$2"
 shift 2
 
 compile() {
     clang -std=gnu11 -D_GNU_SOURCE -g -fsanitize=fuzzer,address,undefined \
-        -fno-sanitize-recover=all -I"$src" "$@"
+        -fno-sanitize-recover=all -I"$src" -I"$tools" "$@"
 }
 
 if ! echo 'int LLVMFuzzerTestOneInput(void) { return 0; }' | compile -x c - -o probe; then
@@ -24,7 +25,7 @@ rm -f ./*.o
 compile -c "$here/harness.c" "$src"/base/*.c "$src"/topology/*.c "$src"/report/summary.c \
     "$src"/report/table.c "$src"/report/totals.c "$src"/select/forcing.c "$src"/select/names.c \
     "$src"/select/rule.c "$src"/select/settings.c "$src"/select/split_nodes.c \
-    "$src"/files/document.c "$src"/files/file.c "$src"/files/report_read.c \
+    "$src"/files/document.c "$src"/files/file.c "$tools"/reports/read.c \
     "$src"/files/topology.c "$src"/files/hosts.c "$src"/files/tuning.c
 
 for target in settings tuning topology report; do

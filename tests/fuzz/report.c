@@ -1,9 +1,9 @@
 #include "harness.h"
 
-#include "files/report_file.h"
-#include "report/comparison.h"
-#include "report/sum.h"
 #include "report/summary.h"
+#include "reports/comparison.h"
+#include "reports/read.h"
+#include "reports/sum.h"
 
 static void show(const struct report *report)
 {

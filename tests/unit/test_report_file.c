@@ -1,4 +1,4 @@
-#include "files/report_file.h"
+#include "reports/read.h"
 
 #include "report/summary.h"
 

@@ -1,10 +1,10 @@
 #include "choir/commands.h"
 #include "common/options.h"
 #include "files/file.h"
-#include "files/report_file.h"
 #include "page/comparison_page.h"
 #include "page/report_page.h"
-#include "report/sum.h"
+#include "reports/read.h"
+#include "reports/sum.h"
 
 #include <stdlib.h>
 

@@ -3,10 +3,10 @@
 #include "base/clock.h"
 #include "base/size.h"
 #include "files/file.h"
-#include "files/report_file.h"
 #include "files/tuning_update.h"
 #include "measure/console.h"
 #include "measure/sweep.h"
+#include "reports/read.h"
 #include "select/names.h"
 
 #include <math.h>

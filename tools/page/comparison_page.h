@@ -3,7 +3,7 @@
 #define CHOIR_TOOLS_PAGE_COMPARISON_PAGE_H
 
 #include "base/complaint.h"
-#include "report/comparison.h"
+#include "reports/comparison.h"
 
 bool comparison_page_write(const char *path, const struct comparison *comparison,
                            struct complaint *complaint);

@@ -1,4 +1,4 @@
-#include "report/sum.h"
+#include "reports/sum.h"
 
 #include "base/arithmetic.h"
 #include "report/totals.h"

@@ -3,8 +3,8 @@
  * The ranks of a call wait for each other, so a row has only as many independent samples as one
  * rank made calls. That gives a 95% interval for each mean. What changes from run to run, such as
  * placement and load, shows in no single run, so a fixed allowance is added for it. */
-#ifndef CHOIR_REPORT_DIFFERENCE_H
-#define CHOIR_REPORT_DIFFERENCE_H
+#ifndef CHOIR_REPORTS_DIFFERENCE_H
+#define CHOIR_REPORTS_DIFFERENCE_H
 
 #include "report/report.h"
 

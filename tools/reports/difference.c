@@ -1,4 +1,4 @@
-#include "report/difference.h"
+#include "reports/difference.h"
 
 #include "base/arithmetic.h"
 #include "report/totals.h"

@@ -1,4 +1,4 @@
-#include "files/report_file.h"
+#include "reports/read.h"
 
 #include "base/printable.h"
 #include "files/document.h"

@@ -1,4 +1,4 @@
-#include "report/comparison.h"
+#include "reports/comparison.h"
 
 #include "report/totals.h"
 

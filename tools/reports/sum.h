@@ -2,8 +2,8 @@
  *
  * Each job adds its length, and its mean time a rank. So the sum's seconds are those of one rank,
  * and its `ranks_counted` is 1. It is for showing, not for a file. */
-#ifndef CHOIR_REPORT_SUM_H
-#define CHOIR_REPORT_SUM_H
+#ifndef CHOIR_REPORTS_SUM_H
+#define CHOIR_REPORTS_SUM_H
 
 #include "report/report.h"
 

@@ -1,11 +1,11 @@
 /* What two reports tell a person who asks whether choir helped. */
-#ifndef CHOIR_REPORT_COMPARISON_H
-#define CHOIR_REPORT_COMPARISON_H
+#ifndef CHOIR_REPORTS_COMPARISON_H
+#define CHOIR_REPORTS_COMPARISON_H
 
-#include "report/difference.h"
 #include "report/findings.h"
 #include "report/labels.h"
 #include "report/table.h"
+#include "reports/difference.h"
 
 /* It points into the two reports. */
 struct comparison {
