@@ -13,6 +13,9 @@ target_link_libraries(choir_support PUBLIC choir_core PkgConfig::JANSSON PkgConf
 
 # choir_host: the table of the host's functions.
 choir_sources(host host)
+if(NOT CHOIR_HOST STREQUAL smpi)
+  list(FILTER host EXCLUDE REGEX "/simgrid\\.c$")
+endif()
 add_library(choir_host STATIC ${host})
 target_link_libraries(choir_host PUBLIC choir_core choir_mpi_headers ${CMAKE_DL_LIBS}
   PRIVATE choir_strict)

@@ -27,9 +27,7 @@ bool graph_read(MPI_Comm comm, int rank, int size, struct neighbourhood **neighb
 {
     int kind = MPI_UNDEFINED, blocks[2] = {0, 0}, weighted;
     *neighbourhood = NULL;
-#ifndef CHOIR_SIMULATED /* see Dist_graph_create_adjacent */
     host.Topo_test(comm, &kind);
-#endif
     if (kind == MPI_UNDEFINED)
         return true;
     if (kind == MPI_DIST_GRAPH)

@@ -3,8 +3,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#ifndef CHOIR_SIMULATED
-
 static const void *table_of(const struct link_map *library, ElfW(Sxword) tag)
 {
     const ElfW(Dyn) *entry = library->l_ld;
@@ -63,5 +61,3 @@ const struct link_map *library_with_mpi(void)
         library = library->l_next;
     return library;
 }
-
-#endif

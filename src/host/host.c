@@ -1,42 +1,12 @@
 #include "host/host.h"
 
-struct host host;
-
-static void take_handles(void)
-{
-    host.world = MPI_COMM_WORLD;
-    host.self = MPI_COMM_SELF;
-    host.comm_null = MPI_COMM_NULL;
-    host.byte = MPI_BYTE;
-    host.datatype_null = MPI_DATATYPE_NULL;
-    host.op_null = MPI_OP_NULL;
-    host.request_null = MPI_REQUEST_NULL;
-}
-
-#ifdef CHOIR_SIMULATED
-
-bool host_open(struct complaint *complaint)
-{
-    (void)complaint;
-#define X(name) host.name = PMPI_##name;
-    HOST_FUNCTIONS(X)
-#undef X
-    take_handles();
-    return true;
-}
-
-void *host_function(const char *name)
-{
-    (void)name;
-    return NULL;
-}
-
-#else
-
 #include "host/exports.h"
+#include "host/simulator.h"
 
 #include <dlfcn.h>
 #include <string.h>
+
+struct host host;
 
 static void *library;
 
@@ -67,6 +37,8 @@ static const char *kind_of_library(const char *path)
         return "abi";
     if (host_function("ompi_mpi_comm_world"))
         return "openmpi";
+    if (host_function("smpi_execute"))
+        return "smpi";
     return host_function("MPIR_Dup_fn") ? "mpich" : NULL;
 }
 
@@ -94,8 +66,14 @@ bool host_open(struct complaint *complaint)
         return complain(complaint, "%s lacks PMPI_" #name ": choir needs MPI 3.0", path);
     HOST_FUNCTIONS(X)
 #undef X
-    take_handles();
+    host.world = MPI_COMM_WORLD;
+    host.self = MPI_COMM_SELF;
+    host.comm_null = MPI_COMM_NULL;
+    host.byte = MPI_BYTE;
+    host.datatype_null = MPI_DATATYPE_NULL;
+    host.op_null = MPI_OP_NULL;
+    host.request_null = MPI_REQUEST_NULL;
+    if (SIMULATED)
+        simgrid_wrap_host();
     return true;
 }
-
-#endif

@@ -2,10 +2,6 @@
 
 #include <limits.h>
 
-#ifdef CHOIR_SIMULATED
-#include <xbt/config.h>
-#endif
-
 MPI_Comm message_world, message_self;
 
 static int copy_privately(MPI_Comm comm, MPI_Comm *copy)
@@ -57,37 +53,21 @@ static int posted(struct measure *m, int error)
     return error;
 }
 
-/* SimGrid queues eager and longer messages apart, so that one can overtake another of its tag. A
- * receive is as long as its message, so there the tag can tell the two kinds apart. */
-static int host_tag(int tag, size_t bytes)
-{
-#ifdef CHOIR_SIMULATED
-    static size_t eager_limit;
-    if (!eager_limit)
-        eager_limit = (size_t)sg_cfg_get_int("smpi/async-small-thresh");
-    return HOST_TAGS_PER_TAG * tag + (bytes >= eager_limit);
-#else
-    (void)bytes;
-    return tag;
-#endif
-}
-
 int message_send(const void *data, size_t bytes, int peer, int tag, bool synchronous,
                  MPI_Request *request)
 {
     struct measure m = measure(bytes, host.byte, 1);
     return m.error ? m.error
-                   : posted(&m, (synchronous ? host.Issend : host.Isend)(data, m.count, m.type,
-                                                                         peer, host_tag(tag, bytes),
-                                                                         message_world, request));
+                   : posted(&m, (synchronous ? host.Issend : host.Isend)(
+                                    data, m.count, m.type, peer, tag, message_world, request));
 }
 
 int message_receive(void *data, size_t bytes, int peer, int tag, MPI_Request *request)
 {
     struct measure m = measure(bytes, host.byte, 1);
-    return m.error ? m.error
-                   : posted(&m, host.Irecv(data, m.count, m.type, peer, host_tag(tag, bytes),
-                                           message_world, request));
+    return m.error
+               ? m.error
+               : posted(&m, host.Irecv(data, m.count, m.type, peer, tag, message_world, request));
 }
 
 int message_post(struct message_data data, bool sends, bool persists, int peer, int tag,
@@ -96,7 +76,6 @@ int message_post(struct message_data data, bool sends, bool persists, int peer, 
     struct measure m = measure(data.count, data.type, data.extent);
     if (m.error)
         return m.error;
-    tag = host_tag(tag, data.count * data.size);
     return posted(&m, sends ? (persists ? host.Send_init : host.Isend)(
                                   data.start, m.count, m.type, peer, tag, message_world, request)
                             : (persists ? host.Recv_init : host.Irecv)(
@@ -107,7 +86,7 @@ bool message_probe(int tag, int *peer)
 {
     int found = false;
     MPI_Status status;
-    host.Iprobe(MPI_ANY_SOURCE, host_tag(tag, 0), message_world, &found, &status);
+    host.Iprobe(MPI_ANY_SOURCE, tag, message_world, &found, &status);
     *peer = found ? status.MPI_SOURCE : MPI_PROC_NULL;
     return found;
 }

@@ -18,12 +18,6 @@ enum {
     FIRST_FREE_TAG = 64
 };
 
-#ifdef CHOIR_SIMULATED
-#define HOST_TAGS_PER_TAG 2
-#else
-#define HOST_TAGS_PER_TAG 1
-#endif
-
 /* Private copies of MPI_COMM_WORLD and MPI_COMM_SELF, whose errors return. */
 extern MPI_Comm message_world, message_self;
 

@@ -11,7 +11,6 @@
 #include "mpi/entry.h"
 #include "progress/drivers.h"
 #include "progress/request.h"
-#include "report/record.h"
 
 #include <stdlib.h>
 
@@ -33,11 +32,9 @@ static void agree(struct capabilities *capabilities)
  * calls. */
 static bool host_tolerates_faults(void)
 {
-#ifndef CHOIR_SIMULATED
     const bool *enabled = host_global("ompi_ftmpi_enabled");
     if (enabled)
         return *enabled;
-#endif
     const char *value = HOST_IS_OPEN_MPI ? NULL : getenv("MPIR_CVAR_ENABLE_FT");
     bool on = false;
     return value && word_switch(word_of(value), &on) && on;
@@ -69,8 +66,7 @@ static void settle_capabilities(int level)
     }
     job.threads = capabilities.threads;
     job.driven = !capabilities.no_hook || !capabilities.no_thread;
-    job.highest_tag =
-        (-capabilities.lowest_tag_negated - (HOST_TAGS_PER_TAG - 1)) / HOST_TAGS_PER_TAG;
+    job.highest_tag = -capabilities.lowest_tag_negated;
     job.serving = !job.settings.disable && !capabilities.gpu && !capabilities.fault_tolerance;
     job.idle_reason = job.settings.disable ? REASON_DISABLED
                       : capabilities.gpu   ? REASON_GPU
@@ -89,9 +85,7 @@ static void settle_capabilities(int level)
 static int start_job(int level)
 {
     MPI_Comm parent = host.comm_null;
-#ifndef CHOIR_SIMULATED
     host.Comm_get_parent(&parent);
-#endif
     host.Comm_rank(host.world, &job.rank);
     host.Comm_size(host.world, &job.ranks);
     bool same;
@@ -112,9 +106,6 @@ static int start_job(int level)
         startup_read_settings(&texts, &destinations);
         settle_capabilities(level);
     }
-#ifdef CHOIR_SIMULATED
-    record_use_clock(host.Wtime);
-#endif
     kernels_select(job.settings.simd);
     job.started = true;
     if (job.settings.report) {

@@ -176,14 +176,10 @@ void startup_measure_network(void)
     struct findings findings = {{0}, {0}};
     if (layout_local_rank(layout, job.rank) == 0)
         measure_node(layout, &findings);
-#ifdef CHOIR_SIMULATED /* its nonblocking one sends from every rank to every other */
-    host.Allreduce(MPI_IN_PLACE, &findings, 2 * FIGURES, MPI_INT64_T, MPI_SUM, message_world);
-#else
     MPI_Request request;
     host.Iallreduce(MPI_IN_PLACE, &findings, 2 * FIGURES, MPI_INT64_T, MPI_SUM, message_world,
                     &request);
     startup_wait(&request);
-#endif
     struct environment programs = environment_enter();
     loggp = loggp_of(&findings, layout);
     environment_leave(programs);

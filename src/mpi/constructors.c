@@ -3,6 +3,7 @@
 #include "call/serve.h"
 #include "communicator/communicator.h"
 #include "host/message.h"
+#include "host/simulator.h"
 #include "mpi/entry.h"
 
 struct communicator *communicator_like(MPI_Comm comm)
@@ -83,26 +84,6 @@ CONSTRUCTOR(Graph_create, false,
             (comm, count, ends, edges, reorder, child))
 // clang-format on
 
-#ifdef CHOIR_SIMULATED
-/* SimGrid has no graphs, so there this is a duplicate whose edges only we know. */
-ENTRY(Dist_graph_create_adjacent,
-      (MPI_Comm comm, int ins, const int sources[], const int in_weights[], int outs,
-       const int targets[], const int out_weights[], MPI_Info info, int reorder, MPI_Comm *child),
-      (comm, ins, sources, in_weights, outs, targets, out_weights, info, reorder, child))
-{
-    (void)in_weights, (void)out_weights, (void)info, (void)reorder;
-    int error = host.Comm_dup(comm, child);
-    if (error || !communicator_find(comm))
-        return error;
-    struct communicator *communicator = communicator_like(*child);
-    if (communicator)
-        graph_attach(communicator, neighbourhood_create(communicator->rank, communicator->size,
-                                                        (const int *const[]){targets, sources},
-                                                        (int[]){outs, ins}, false));
-    return adopt(communicator, *child, comm);
-}
-#endif
-
 /* Open MPI makes a distributed graph better from a fresh split of the parent, which has no topology
  * and no past:
  *
@@ -119,6 +100,14 @@ static int choose_parent(MPI_Comm comm, bool may_reorder, MPI_Comm *parent)
     return may_reorder || kind != MPI_UNDEFINED ? host.Comm_split(comm, 0, 0, parent) : MPI_SUCCESS;
 }
 
+/* A simulated graph is a duplicate, so its ranks can gather their endpoints over the parent. */
+static int graph_made_from(MPI_Comm parent, const MPI_Comm *child, int error)
+{
+    if (SIMULATED && !error && communicator_find(parent))
+        return adopt(communicator_like(*child), *child, parent);
+    return made_from(parent, child, false, error);
+}
+
 #define GRAPH_CONSTRUCTOR(name, may_reorder, parameters, names)  \
     ENTRY(name, parameters, names)                               \
     {                                                            \
@@ -129,7 +118,7 @@ static int choose_parent(MPI_Comm comm, bool may_reorder, MPI_Comm *parent)
         error = host.name names;                                 \
         if (comm != programs)                                    \
             host.Comm_free(&comm);                               \
-        return made_from(programs, child, false, error);         \
+        return graph_made_from(programs, child, error);          \
     }
 
 // clang-format off
@@ -138,13 +127,11 @@ GRAPH_CONSTRUCTOR(Dist_graph_create, true,
                    const int targets[], const int weights[], MPI_Info info, int reorder,
                    MPI_Comm *child),
                   (comm, count, sources, degrees, targets, weights, info, reorder, child))
-#ifndef CHOIR_SIMULATED
 GRAPH_CONSTRUCTOR(Dist_graph_create_adjacent, false,
                   (MPI_Comm comm, int ins, const int sources[], const int in_weights[], int outs,
                    const int targets[], const int out_weights[], MPI_Info info, int reorder,
                    MPI_Comm *child),
                   (comm, ins, sources, in_weights, outs, targets, out_weights, info, reorder, child))
-#endif
 // clang-format on
 
 /* Every member gets the same answer: all of them see any process of another world. */

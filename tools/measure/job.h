@@ -3,15 +3,10 @@
 #define CHOIR_MEASURE_JOB_H
 
 #include "host/host.h"
+#include "host/simulator.h"
 #include "topology/layout.h"
 
 #include <stddef.h>
-
-#ifdef CHOIR_SIMULATED
-#define SIMULATED true
-#else
-#define SIMULATED false
-#endif
 
 struct job {
     int rank, ranks;

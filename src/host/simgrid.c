@@ -1,0 +1,165 @@
+/* Wrappers for the `host` table that make SimGrid behave as the rest of choir expects of an MPI. */
+#include "host/attribute.h"
+#include "host/message.h"
+#include "host/simulator.h"
+#include "report/record.h"
+
+#include <simgrid/actor.h>
+#include <string.h>
+#include <xbt/config.h>
+
+static MPI_Count eager_limit;
+
+/* SimGrid queues eager and longer messages apart, so that one can overtake another of its tag. On
+ * message_world each tag therefore becomes two, one for either kind. A receive there must be as
+ * long as its message, a probe finds only eager ones, and a status shows the doubled tag. The
+ * blocking calls are not wrapped, so they match only each other. */
+static int split_tag(int tag, int count, MPI_Datatype type, MPI_Comm comm)
+{
+    MPI_Count size = 0;
+    if (comm != message_world || tag == MPI_ANY_TAG)
+        return tag;
+    PMPI_Type_size_x(type, &size);
+    return 2 * tag + (count * size >= eager_limit);
+}
+
+#define WITH_SPLIT_TAG(name, Buffer)                                                         \
+    static int wrap_##name(Buffer data, int count, MPI_Datatype type, int peer, int tag,     \
+                           MPI_Comm comm, MPI_Request *request)                              \
+    {                                                                                        \
+        return PMPI_##name(data, count, type, peer, split_tag(tag, count, type, comm), comm, \
+                           request);                                                         \
+    }
+
+WITH_SPLIT_TAG(Isend, const void *)
+WITH_SPLIT_TAG(Issend, const void *)
+WITH_SPLIT_TAG(Send_init, const void *)
+WITH_SPLIT_TAG(Irecv, void *)
+WITH_SPLIT_TAG(Recv_init, void *)
+
+static int wrap_Iprobe(int peer, int tag, MPI_Comm comm, int *found, MPI_Status *status)
+{
+    return PMPI_Iprobe(peer, split_tag(tag, 0, MPI_BYTE, comm), comm, found, status);
+}
+
+/* Splitting the tags leaves half as many. */
+static int wrap_Comm_get_attr(MPI_Comm comm, int key, void *value, int *found)
+{
+    static int highest_tag;
+    int error = PMPI_Comm_get_attr(comm, key, value, found);
+    if (!error && *found && key == MPI_TAG_UB) {
+        highest_tag = (**(int **)value - 1) / 2;
+        *(int **)value = &highest_tag;
+    }
+    return error;
+}
+
+/* SimGrid's nonblocking allreduce sends from every rank to every other, so choir's own block. */
+static int wrap_Iallreduce(const void *from, void *to, int count, MPI_Datatype type, MPI_Op op,
+                           MPI_Comm comm, MPI_Request *request)
+{
+    if (comm != message_world)
+        return PMPI_Iallreduce(from, to, count, type, op, comm, request);
+    *request = MPI_REQUEST_NULL;
+    return PMPI_Allreduce(from, to, count, type, op, comm);
+}
+
+/* SimGrid does not implement this call, and spawns no processes. */
+static int wrap_Comm_get_parent(MPI_Comm *parent)
+{
+    *parent = MPI_COMM_NULL;
+    return MPI_SUCCESS;
+}
+
+/* SimGrid has no graphs. Here one is a duplicate with its edges in an attribute, and no weights. */
+struct edges {
+    int ins, outs;
+    int peers[]; /* the sources, and then the targets */
+};
+
+static int edges_key = MPI_KEYVAL_INVALID;
+
+static int free_edges(MPI_Comm comm, int key, void *edges, void *state)
+{
+    (void)comm, (void)key, (void)state;
+    free(edges);
+    return MPI_SUCCESS;
+}
+
+static const struct edges *edges_of(MPI_Comm comm)
+{
+    struct edges *edges = NULL;
+    int found = false;
+    if (edges_key != MPI_KEYVAL_INVALID)
+        PMPI_Comm_get_attr(comm, edges_key, &edges, &found);
+    return found ? edges : NULL;
+}
+
+static int wrap_Dist_graph_create_adjacent(MPI_Comm comm, int ins, const int *sources,
+                                           const int *in_weights, int outs, const int *targets,
+                                           const int *out_weights, MPI_Info info, int reorder,
+                                           MPI_Comm *child)
+{
+    (void)in_weights, (void)out_weights, (void)info, (void)reorder;
+    int error = PMPI_Comm_dup(comm, child);
+    if (!error && edges_key == MPI_KEYVAL_INVALID)
+        error = PMPI_Comm_create_keyval(copy_no_comm_attribute, free_edges, &edges_key, NULL);
+    if (error)
+        return error;
+    struct edges *edges = malloc(sizeof *edges + (size_t)(ins + outs) * sizeof(int));
+    if (!edges)
+        return host_raise(comm, MPI_ERR_NO_MEM);
+    *edges = (struct edges){ins, outs};
+    for (int i = 0; i < ins + outs; i++)
+        edges->peers[i] = i < ins ? sources[i] : targets[i - ins];
+    return PMPI_Comm_set_attr(*child, edges_key, edges);
+}
+
+static int wrap_Topo_test(MPI_Comm comm, int *kind)
+{
+    *kind = edges_of(comm) ? MPI_DIST_GRAPH : MPI_UNDEFINED;
+    return MPI_SUCCESS;
+}
+
+static int wrap_Dist_graph_neighbors_count(MPI_Comm comm, int *ins, int *outs, int *weighted)
+{
+    const struct edges *edges = edges_of(comm);
+    *ins = edges->ins;
+    *outs = edges->outs;
+    *weighted = false;
+    return MPI_SUCCESS;
+}
+
+static int wrap_Dist_graph_neighbors(MPI_Comm comm, int ins, int *sources, int *in_weights,
+                                     int outs, int *targets, int *out_weights)
+{
+    (void)in_weights, (void)out_weights;
+    const struct edges *edges = edges_of(comm);
+    memcpy(sources, edges->peers, (size_t)ins * sizeof(int));
+    memcpy(targets, edges->peers + edges->ins, (size_t)outs * sizeof(int));
+    return MPI_SUCCESS;
+}
+
+void simgrid_wrap_host(void)
+{
+    eager_limit = sg_cfg_get_int("smpi/async-small-thresh");
+    record_use_clock(PMPI_Wtime);
+    host.Isend = wrap_Isend;
+    host.Issend = wrap_Issend;
+    host.Send_init = wrap_Send_init;
+    host.Irecv = wrap_Irecv;
+    host.Recv_init = wrap_Recv_init;
+    host.Iprobe = wrap_Iprobe;
+    host.Comm_get_attr = wrap_Comm_get_attr;
+    host.Iallreduce = wrap_Iallreduce;
+    host.Comm_get_parent = wrap_Comm_get_parent;
+    host.Dist_graph_create_adjacent = wrap_Dist_graph_create_adjacent;
+    host.Topo_test = wrap_Topo_test;
+    host.Dist_graph_neighbors_count = wrap_Dist_graph_neighbors_count;
+    host.Dist_graph_neighbors = wrap_Dist_graph_neighbors;
+}
+
+void simgrid_sleep(double seconds)
+{
+    sg_actor_sleep_for(seconds);
+}
