@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "communicator/job.h"
+#include "host/simulator.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -21,9 +22,8 @@ static uint32_t first_free;
 
 void status_open(uint64_t job_identity)
 {
-#ifdef CHOIR_SIMULATED
-    return; /* all ranks are one process */
-#endif
+    if (SIMULATED) /* All ranks are one process. */
+        return;
     int file = memfd_create(BOARD_NAME, MFD_CLOEXEC);
     struct board *board = MAP_FAILED;
     if (file >= 0 && ftruncate(file, sizeof *board) == 0)

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "host/message.h"
+#include "host/simulator.h"
 
 #include <sched.h>
 #include <stdatomic.h>
@@ -52,10 +53,9 @@ void detached_collect(void)
 /* A message stays without a partner only after calls that did not match. */
 void detached_finish(void)
 {
-#ifdef CHOIR_SIMULATED /* this clock is not the ranks', and they may be far apart */
-    for (struct detached *message = unfinished; message; message = message->next)
+    /* Simulated ranks may be far apart in their own time, which the clock below does not show. */
+    for (struct detached *message = unfinished; SIMULATED && message; message = message->next)
         host.Wait(&message->request, MPI_STATUS_IGNORE);
-#endif
     static const double patience = 2;
     for (double start = clock_seconds(); unfinished && clock_seconds() < start + patience;
          sched_yield())

@@ -26,9 +26,6 @@ struct endpoint {
 static struct clock_name name_clock(void)
 {
     struct clock_name name = {0};
-#ifdef CHOIR_SIMULATED
-    strcpy(name.boot, "simulated");
-#else
     int file = open("/proc/sys/kernel/random/boot_id", O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return name;
@@ -37,7 +34,6 @@ static struct clock_name name_clock(void)
     close(file);
     if (readlink("/proc/self/ns/time", name.time_namespace, sizeof name.time_namespace) < 0)
         name.time_namespace[0] = '\0';
-#endif
     return name;
 }
 

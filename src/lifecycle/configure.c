@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "diagnosis/status.h"
 #include "host/message.h"
+#include "host/simulator.h"
 #include "lifecycle/startup.h"
 #include "topology/slurm.h"
 
@@ -10,16 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-#ifdef CHOIR_SIMULATED
-
-const struct support *startup_support(struct complaint *complaint)
-{
-    (void)complaint;
-    return &choir_support;
-}
-
-#else
 
 /* In the program's namespace the module's calls would reach the program's own hwloc or JSON
  * library, of any version. A sanitizer's runtime cannot be loaded twice. */
@@ -32,6 +23,8 @@ const struct support *startup_support(struct complaint *complaint)
 const struct support *startup_support(struct complaint *complaint)
 {
     static const struct support *support;
+    if (SIMULATED) /* The module is linked into the program. */
+        return &choir_support;
     if (support)
         return support;
     /* $ORIGIN would name the directory of whoever wraps dlopen, as sanitizers and profilers do. */
@@ -48,8 +41,6 @@ const struct support *startup_support(struct complaint *complaint)
         complain(complaint, "this installation is incomplete: %s", dlerror());
     return support;
 }
-
-#endif
 
 void *startup_allocate(size_t count, size_t each)
 {

@@ -1,6 +1,7 @@
 #include "lifecycle/early_end.h"
 
 #include "host/message.h"
+#include "host/simulator.h"
 #include "lifecycle/gather_report.h"
 #include "lifecycle/startup.h"
 #include "progress/drivers.h"
@@ -110,9 +111,8 @@ void early_end_open(const char *path)
     if (job.rank == 0)
         memcpy(destination, path, length + 1);
     host.Bcast(destination, (int)length, host.byte, 0, message_world);
-#ifdef CHOIR_SIMULATED
-    return; /* all ranks are one process */
-#endif
+    if (SIMULATED) /* All ranks are one process. */
+        return;
     owner = getpid();
     if (job.rank == 0) {
         sem_init(&wanted, 0, 0);

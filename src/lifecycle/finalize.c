@@ -8,6 +8,7 @@
 #include "host/attribute.h"
 #include "host/detached.h"
 #include "host/message.h"
+#include "host/simulator.h"
 #include "lifecycle/early_end.h"
 #include "lifecycle/gather_report.h"
 #include "lifecycle/lessons.h"
@@ -65,16 +66,7 @@ int finalize_arrange(const struct destinations *paths)
     return error ? error : host.Comm_set_attr(host.self, end_key, NULL);
 }
 
-#if defined(CHOIR_SIMULATED)
-
-/* SimGrid runs the callbacks when MPI no longer works. */
-static void prepare_end(void)
-{
-    if (end_key != MPI_KEYVAL_INVALID)
-        host.Comm_delete_attr(host.self, end_key);
-}
-
-#elif !defined(OPEN_MPI)
+#if defined(MPICH_VERSION) || defined(MPI_ABI_VERSION)
 
 /* MPICH drops its locks before it runs the callbacks, so the progress thread could not serve them.
  * With a thread we therefore note the program's attributes, and delete them ourselves. */
@@ -148,10 +140,12 @@ static void prepare_end(void)
 
 #else
 
-/* Open MPI's hook serves the callbacks. */
+/* Open MPI's hook serves the callbacks. SimGrid would run them when MPI no longer works. */
 static void prepare_end(void)
 {
     drivers_stop_thread();
+    if (SIMULATED && end_key != MPI_KEYVAL_INVALID)
+        host.Comm_delete_attr(host.self, end_key);
 }
 
 #endif

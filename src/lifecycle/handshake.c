@@ -6,6 +6,7 @@
  * get. */
 #include "base/clock.h"
 #include "base/scramble.h"
+#include "host/simulator.h"
 #include "lifecycle/startup.h"
 
 #include <choir.h>
@@ -35,9 +36,8 @@ static void give_up(void)
 
 static int await(MPI_Request *request, double deadline)
 {
-#ifdef CHOIR_SIMULATED
-    return host.Wait(request, MPI_STATUS_IGNORE);
-#endif
+    if (SIMULATED) /* Polling costs simulated time. */
+        return host.Wait(request, MPI_STATUS_IGNORE);
     int error = MPI_SUCCESS;
     for (int done = false; !(error = host.Test(request, &done, MPI_STATUS_IGNORE)) && !done;) {
         if (clock_running_seconds() > deadline)
@@ -82,10 +82,9 @@ static int64_t release_of_this_rank(void)
 /* All releases must keep to these calls, or they will not know each other. */
 int startup_shake_hands(bool *same)
 {
-#ifdef CHOIR_SIMULATED /* all ranks are one program */
     *same = true;
-    return MPI_SUCCESS;
-#endif
+    if (SIMULATED) /* All ranks are one program. */
+        return MPI_SUCCESS;
     double deadline = clock_running_seconds() + patience();
     int64_t own[2] = {release_of_this_rank(), -release_of_this_rank()}, highest[2];
     MPI_Request request;

@@ -1,5 +1,6 @@
 /* Learns once where the job's ranks are, and gives each real node its shared memory. */
 #include "host/message.h"
+#include "host/simulator.h"
 #include "lifecycle/startup.h"
 #include "machine/machine.h"
 #include "shm/segment.h"
@@ -7,18 +8,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-
-#ifdef CHOIR_SIMULATED
-
-/* All simulated ranks live in one process, and those of one host talk by message. */
-static void set_up_node(MPI_Comm comm, int local_rank, struct place *place)
-{
-    (void)comm;
-    (void)local_rank;
-    (void)place;
-}
-
-#else
 
 static int send_overflow(const void *data, size_t bytes, int peer, int tag, receipt *held)
 {
@@ -124,8 +113,6 @@ static void set_up_node(MPI_Comm comm, int local_rank, struct place *place)
                cause == EIDRM ? "a node's ranks are in different IPC namespaces" : strerror(cause));
 }
 
-#endif
-
 void startup_find_nodes(void)
 {
     MPI_Comm comm;
@@ -135,7 +122,8 @@ void startup_find_nodes(void)
     host.Comm_rank(comm, &local_rank);
     host.Comm_size(comm, &job.local_size);
     host.Bcast(&own.node, 1, MPI_INT, 0, comm);
-    set_up_node(comm, local_rank, &own);
+    if (!SIMULATED) /* The ranks of a simulated node talk by message. */
+        set_up_node(comm, local_rank, &own);
     host.Comm_free(&comm);
     size_t ranks = (size_t)job.ranks;
     job.places = startup_allocate(ranks, sizeof *job.places);

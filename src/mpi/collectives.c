@@ -52,13 +52,9 @@
                 __VA_ARGS__)                                                               \
     OLD_NAME(name, names)
 
-#ifndef CHOIR_SIMULATED
 #define WIDE(name, iname, parameters, names, ...)                                        \
     THREE_FORMS(OPTIONAL_ENTRY, name##_c, iname##_c, name##_init_c, HOSTS_OWN(name##_c), \
                 HOSTS_OWN(iname##_c), parameters, names, __VA_ARGS__, .wide = true)
-#else
-#define WIDE(...)
-#endif
 
 /* `parameters` is a macro of the types of a count and of a displacement. */
 #define COLLECTIVE(name, iname, parameters, names, ...)           \

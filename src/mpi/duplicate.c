@@ -104,7 +104,6 @@ ENTRY(Comm_idup, (MPI_Comm comm, MPI_Comm *child, MPI_Request *request), (comm, 
                                       host.Comm_idup(comm, child, request));
 }
 
-#ifndef CHOIR_SIMULATED
 ENTRY(Comm_idup_with_info, (MPI_Comm comm, MPI_Info info, MPI_Comm *child, MPI_Request *request),
       (comm, info, child, request))
 {
@@ -114,5 +113,4 @@ ENTRY(Comm_idup_with_info, (MPI_Comm comm, MPI_Info info, MPI_Comm *child, MPI_R
                  : follow_duplication(duplication, child, request,
                                       HOSTS_OWN(Comm_idup_with_info)(comm, info, child, request));
 }
-#endif
 // NOLINTEND(clang-analyzer-unix.Malloc)

@@ -2,6 +2,7 @@
 
 #include "base/arithmetic.h"
 #include "host/exports.h"
+#include "host/simulator.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -48,7 +49,6 @@ static int missing(void)
     return host_raise(host.world, MPI_ERR_OTHER);
 }
 
-#ifndef CHOIR_SIMULATED
 /* RTLD_NEXT passes over a library that the program has loaded privately, as Python does. */
 static void *private_definition(const char *name)
 {
@@ -60,22 +60,18 @@ static void *private_definition(const char *name)
             return dlsym(dlopen(library->l_name, RTLD_LAZY | RTLD_NOLOAD), name);
     return NULL;
 }
-#endif
 
 any_function *entry_target(const char *name, any_function *ours)
 {
     bool fits = entry_open();
-#ifdef CHOIR_SIMULATED
-    (void)name, (void)fits;
-    return ours;
-#else
+    if (SIMULATED) /* A profiler could not come back, since the PMPI names are SimGrid's. */
+        return ours;
     void *next = dlsym(RTLD_NEXT, name);
     if (!fits && !next)
         next = private_definition(name);
     if (!fits)
         return next ? (any_function *)next : (any_function *)missing;
     return name[0] != 'P' && next && next != host_function(name) ? (any_function *)next : ours;
-#endif
 }
 
 any_function *entry_optional(const char *name, const char *other_name)
@@ -85,7 +81,6 @@ any_function *entry_optional(const char *name, const char *other_name)
     return function ? (any_function *)function : (any_function *)missing;
 }
 
-#ifndef CHOIR_SIMULATED
 void *entry_if_host_has(const char *name, void *door)
 {
     /* The loader may ask before it has relocated us, for a library that needs the name. */
@@ -95,4 +90,3 @@ void *entry_if_host_has(const char *name, void *door)
     const struct link_map *library = library_with_mpi();
     return library && library_defines(library, name) ? door : NULL;
 }
-#endif

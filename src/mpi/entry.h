@@ -94,8 +94,10 @@ __attribute__((visibility("hidden"))) void *entry_if_host_has(const char *name, 
 #endif
 
 #ifdef CHOIR_SIMULATED
-/* SimGrid's own PMPI functions are linked into the same program. */
+/* SimGrid's own PMPI functions are linked into the same program. It has none of the optional ones,
+ * so the compiler drops their bodies. */
 #define DOORS(name, body, arguments) DOOR(name, body, arguments)
+#define OPTIONAL_DOORS(name, body, arguments) __attribute__((unused)) static __typeof__(body) body;
 #else
 #define DOORS(name, body, arguments) DOOR(name, body, arguments) DOOR(P##name, body, arguments)
 #define OPTIONAL_DOORS(name, body, arguments)          \

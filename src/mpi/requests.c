@@ -2,6 +2,7 @@
  * wait drives our tasks while it tests, and both look behind the handles that stand for calls of
  * ours, which the host takes for inactive or incomplete. */
 #include "diagnosis/inquiry.h"
+#include "host/simulator.h"
 #include "mpi/entry.h"
 #include "progress/request.h"
 
@@ -203,7 +204,6 @@ ENTRY(Testsome, (int count, MPI_Request handles[], int *done, int indices[], MPI
     return test_some(host.Testsome, true, count, handles, done, indices, statuses);
 }
 
-#ifndef CHOIR_SIMULATED
 OPTIONAL_ENTRY(Request_get_status_all,
                (int count, MPI_Request *handles, int *flag, MPI_Status *statuses),
                (count, handles, flag, statuses))
@@ -228,7 +228,6 @@ OPTIONAL_ENTRY(Request_get_status_some,
     return test_some(HOSTS_OWN(Request_get_status_some), false, count, handles, done, indices,
                      statuses);
 }
-#endif
 
 /* Each wait tests for as long as anything of ours is in flight, and leaves the rest to the host. */
 
@@ -268,11 +267,10 @@ static void drive_before_test(int count)
 
 static int wait_one(MPI_Request *handle, MPI_Status *status)
 {
-#ifdef CHOIR_SIMULATED /* polling costs simulated time, and much real time */
-    struct request *request = active_call(handle, 0);
+    /* Polling costs simulated time, and much real time. */
+    struct request *request = SIMULATED ? active_call(handle, 0) : NULL;
     if (request && progress_task_count == 1)
         request->call.may_block = true;
-#endif
     for (struct wait wait = wait_for(handle, 1); !nothing_in_flight(); drive_between_tests(&wait)) {
         int flag = false;
         int error = test_one(handle, &flag, status, true);

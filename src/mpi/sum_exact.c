@@ -43,7 +43,7 @@ int choir_sum_exact(const double *values, size_t count, double *sum, MPI_Comm co
 
 static MPI_Comm comm_from_fortran(int comm)
 {
-#if defined(MPI_Comm_f2c) || defined(CHOIR_SIMULATED)
+#ifdef MPI_Comm_f2c
     return MPI_Comm_f2c(comm);
 #else
     MPI_Comm (*convert)(int) = host_function(FROM_FORTRAN);
