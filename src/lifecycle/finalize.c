@@ -11,7 +11,7 @@
 #include "host/simulator.h"
 #include "lifecycle/early_end.h"
 #include "lifecycle/gather_report.h"
-#include "lifecycle/lessons.h"
+#include "lifecycle/learnt_rules.h"
 #include "lifecycle/startup.h"
 #include "mpi/entry.h"
 #include "progress/drivers.h"
@@ -39,7 +39,7 @@ static int end_job(MPI_Comm self, int key, void *value, void *state)
     if (job.serving) {
         end_error = mismatch_end_job();
         if (job.settings.report || job.settings.save_tuning)
-            lessons_finish(destinations->tuning);
+            learnt_rules_finish(destinations->tuning);
     }
     drivers_stop();
     if (job.settings.report) {

@@ -1,4 +1,4 @@
-#include "lifecycle/lessons.h"
+#include "lifecycle/learnt_rules.h"
 
 #include "host/message.h"
 #include "lifecycle/gather_report.h"
@@ -80,7 +80,7 @@ static void add_to_report(const struct outcome *outcomes, size_t count)
     free(rows);
 }
 
-void lessons_finish(const char *path)
+void learnt_rules_finish(const char *path)
 {
     static struct outcome room[MOST_OUTCOMES];
     gather_outcomes(room);
