@@ -5,14 +5,14 @@
 
 #include "host/host.h"
 
-/* Tags below FIRST_FREE_TAG are for choir's own housekeeping; 0 is the report's. */
+/* Tags below FIRST_FREE_TAG are for choir's own housekeeping. */
 enum {
+    TAG_REPORT = 0, /* also for gathering the learnt rules */
     TAG_NEVER_SENT = 1,
     TAG_LEADERS = 2,
     TAG_QUESTION = 3,
     TAG_ANSWER = 4,
     TAG_MEASURE = 5,
-    TAG_OUTCOMES = 6,
     TAG_ROLL_CALL = 7,
     TAG_PRESENCE = 8,
     FIRST_FREE_TAG = 64

@@ -7,6 +7,7 @@
 #include "base/arithmetic.h"
 #include "base/printable.h"
 #include "lifecycle/clocks.h"
+#include "lifecycle/tree_gather.h"
 #include "report/join.h"
 
 #include <ctype.h>
@@ -18,11 +19,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    TAG = 0,
-    BATCH = 16
-};
-
 struct job {
     MPI_Comm world;
     int rank, ranks;
@@ -31,19 +27,6 @@ struct job {
 struct pool {
     struct sample *samples; /* with space for twice `most` */
     size_t count, most;
-};
-
-/* What ranks merge besides their rows. */
-struct overall {
-    double clock_error, busy;
-};
-
-struct batch {
-    size_t count;
-    bool last;
-    uint64_t unrecorded;
-    struct overall overall;
-    struct tally tallies[BATCH];
 };
 
 static struct clock_fix first_fix;
@@ -71,7 +54,7 @@ static void name_host(char *name, size_t size)
 
 void report_start(MPI_Comm world)
 {
-    first_fix = clock_compare(world, TAG);
+    first_fix = clock_compare(world, TAG_REPORT);
     pthread_mutex_lock(&lock);
     host.Comm_size(world, &known.ranks);
     name_host(known.host, sizeof known.host);
@@ -121,9 +104,9 @@ static void forward(const struct job *job, struct pool *pool, int hop)
     MPI_Status status;
     int bytes = 0;
     host.Sendrecv(leaving, (int)((pool->count - staying) * sizeof *leaving), host.byte,
-                  (job->rank + hop) % job->ranks, TAG, arriving,
+                  (job->rank + hop) % job->ranks, TAG_REPORT, arriving,
                   (int)(pool->most * sizeof *arriving), host.byte,
-                  (job->rank + job->ranks - hop) % job->ranks, TAG, job->world, &status);
+                  (job->rank + job->ranks - hop) % job->ranks, TAG_REPORT, job->world, &status);
     host.Get_count(&status, host.byte, &bytes);
     memmove(leaving, arriving, (size_t)bytes);
     pool->count = staying + (size_t)bytes / sizeof *arriving;
@@ -154,43 +137,16 @@ static void find_waiting(const struct job *job, struct journal *journal, size_t 
     free(pool.samples);
 }
 
-static void send_rows(const struct job *job, int parent, const struct tallies *tallies,
-                      struct overall overall)
+static void gather_rows(const struct job *job, struct tallies *tallies)
 {
-    struct batch batch = {.unrecorded = tallies->unrecorded, .overall = overall};
-    for (const struct tally_entry *entry = tallies->first; !batch.last;) {
-        for (batch.count = 0; entry && batch.count < BATCH; entry = entry->next)
-            batch.tallies[batch.count++] = entry->tally;
-        batch.last = !entry;
-        size_t bytes = offsetof(struct batch, tallies) + batch.count * sizeof *batch.tallies;
-        host.Send(&batch, (int)bytes, host.byte, parent, TAG, job->world);
-    }
-}
-
-static void receive_rows(const struct job *job, int child, struct tallies *tallies,
-                         struct overall *overall)
-{
-    struct batch batch;
-    do {
-        host.Recv(&batch, sizeof batch, host.byte, child, TAG, job->world, MPI_STATUS_IGNORE);
-        for (size_t i = 0; i < batch.count; i++)
-            tallies_merge(tallies, &batch.tallies[i]);
-    } while (!batch.last);
-    tallies->unrecorded += batch.unrecorded;
-    overall->clock_error = fmax(overall->clock_error, batch.overall.clock_error);
-    overall->busy += batch.overall.busy;
-}
-
-static void merge_rows(const struct job *job, struct tallies *tallies, struct overall *overall)
-{
-    for (int reach = 1; reach < job->ranks; reach *= 2) {
-        if (job->rank & reach) {
-            send_rows(job, job->rank - reach, tallies, *overall);
-            return;
-        }
-        if (reach < job->ranks - job->rank)
-            receive_rows(job, job->rank + reach, tallies, overall);
-    }
+    struct tree_gather gather = {job->world, job->rank, job->ranks,
+                                 .item_bytes = sizeof(struct tally)};
+    for (struct tally tally; tree_gather_receive(&gather, &tally);)
+        tallies_merge(tallies, &tally);
+    for (const struct tally_entry *entry = tallies->first; entry; entry = entry->next)
+        tree_gather_send(&gather, &entry->tally);
+    tree_gather_send(&gather, NULL);
+    host.Allreduce(MPI_IN_PLACE, &tallies->unrecorded, 1, MPI_UINT64_T, MPI_SUM, job->world);
 }
 
 static void write_out(const struct tallies *tallies, struct report *report, const char *path,
@@ -244,13 +200,14 @@ void report_finish(MPI_Comm world, const char *path, const struct support *suppo
     /* Rank 0 gets through this only once every rank has come, so the job's time ends here. */
     size_t most_room = (size_t)host_highest(world, (int)journal.room);
     report.elapsed = record_clock() - started;
-    struct clock_fix last_fix = clock_compare(world, TAG);
-    struct overall overall = {fmax(first_fix.error, last_fix.error), busy_seconds(&journal.busy)};
+    struct clock_fix last_fix = clock_compare(world, TAG_REPORT);
+    report.clock_error = fmax(first_fix.error, last_fix.error);
+    report.busy = busy_seconds(&journal.busy);
     find_waiting(&job, &journal, most_room, &last_fix);
     tallies_name_sites(&journal.tallies);
-    merge_rows(&job, &journal.tallies, &overall);
-    report.clock_error = overall.clock_error;
-    report.busy = overall.busy;
+    gather_rows(&job, &journal.tallies);
+    host.Allreduce(MPI_IN_PLACE, &report.clock_error, 1, MPI_DOUBLE, MPI_MAX, world);
+    host.Allreduce(MPI_IN_PLACE, &report.busy, 1, MPI_DOUBLE, MPI_SUM, world);
     report.ranks_counted = job.ranks;
     if (job.rank == 0)
         write_out(&journal.tallies, &report, path, support);

@@ -6,8 +6,8 @@
 #include "module/support.h"
 #include "report/report.h"
 
-/* Both are collective over choir's own copy of the world, on which no receive with tag 0 may be
- * pending. */
+/* Both are collective over choir's own copy of the world, on which no receive with TAG_REPORT may
+ * be pending. */
 void report_start(MPI_Comm world);
 
 /* `path`, from support->report_destination() at Init, and `support` matter on rank 0 only. If the

@@ -3,33 +3,24 @@
 #include "host/message.h"
 #include "lifecycle/gather_report.h"
 #include "lifecycle/startup.h"
+#include "lifecycle/tree_gather.h"
 #include "select/names.h"
 #include "select/outcomes.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Up a binomial tree. */
-static void gather_outcomes(struct outcome *room)
+static void gather_outcomes(void)
 {
-    for (int reach = 1; reach < job.ranks; reach *= 2) {
-        if (job.rank & reach) {
-            size_t count = 0;
-            const struct outcome *own = outcomes_list(&count);
-            host.Send(own, (int)(count * sizeof *own), host.byte, job.rank - reach, TAG_OUTCOMES,
-                      message_world);
-            return;
-        }
-        if (reach >= job.ranks - job.rank)
-            continue;
-        MPI_Status status;
-        int bytes = 0;
-        host.Recv(room, MOST_OUTCOMES * sizeof *room, host.byte, job.rank + reach, TAG_OUTCOMES,
-                  message_world, &status);
-        host.Get_count(&status, host.byte, &bytes);
-        for (size_t i = 0; i < (size_t)bytes / sizeof *room; i++)
-            outcomes_merge(&room[i]);
-    }
+    struct tree_gather gather = {message_world, job.rank, job.ranks,
+                                 .item_bytes = sizeof(struct outcome)};
+    for (struct outcome outcome; tree_gather_receive(&gather, &outcome);)
+        outcomes_merge(&outcome);
+    size_t count = 0;
+    const struct outcome *outcomes = outcomes_list(&count);
+    for (size_t i = 0; i < count; i++)
+        tree_gather_send(&gather, &outcomes[i]);
+    tree_gather_send(&gather, NULL);
 }
 
 static void save(const char *path, const struct outcome *outcomes, size_t count)
@@ -82,8 +73,7 @@ static void add_to_report(const struct outcome *outcomes, size_t count)
 
 void learnt_rules_finish(const char *path)
 {
-    static struct outcome room[MOST_OUTCOMES];
-    gather_outcomes(room);
+    gather_outcomes();
     size_t count = 0;
     const struct outcome *outcomes = outcomes_list(&count);
     if (path)
