@@ -54,8 +54,9 @@ void detached_collect(void)
 void detached_finish(void)
 {
     /* Simulated ranks may be far apart in their own time, which the clock below does not show. */
-    for (struct detached *message = unfinished; SIMULATED && message; message = message->next)
-        host.Wait(&message->request, MPI_STATUS_IGNORE);
+    if (SIMULATED)
+        for (struct detached *message = unfinished; message; message = message->next)
+            host.Wait(&message->request, MPI_STATUS_IGNORE);
     static const double patience = 2;
     for (double start = clock_seconds(); unfinished && clock_seconds() < start + patience;
          sched_yield())

@@ -90,9 +90,8 @@ static const struct edges *edges_of(MPI_Comm comm)
 {
     struct edges *edges = NULL;
     int found = false;
-    if (edges_key != MPI_KEYVAL_INVALID)
-        PMPI_Comm_get_attr(comm, edges_key, &edges, &found);
-    return found ? edges : NULL;
+    PMPI_Comm_get_attr(comm, edges_key, &edges, &found);
+    return edges;
 }
 
 static int wrap_Dist_graph_create_adjacent(MPI_Comm comm, int ins, const int *sources,
@@ -117,7 +116,7 @@ static int wrap_Dist_graph_create_adjacent(MPI_Comm comm, int ins, const int *so
 
 static int wrap_Topo_test(MPI_Comm comm, int *kind)
 {
-    *kind = edges_of(comm) ? MPI_DIST_GRAPH : MPI_UNDEFINED;
+    *kind = edges_key != MPI_KEYVAL_INVALID && edges_of(comm) ? MPI_DIST_GRAPH : MPI_UNDEFINED;
     return MPI_SUCCESS;
 }
 
