@@ -20,6 +20,7 @@ struct question {
     uint64_t identity, number;
     int rank; /* who asks */
     struct news news;
+    bool is_roll_call;
 };
 
 struct exchange {
@@ -154,7 +155,7 @@ bool inquiry_ask(struct account *account, int rank, uint64_t number)
     while (open && (open->peer != peer || is_answered(open)))
         open = open->next;
     if (!open)
-        send_question(peer, (struct question){account->identity, number, account->rank, {0, 0}});
+        send_question(peer, (struct question){account->identity, number, .rank = account->rank});
     leave(entered);
     return !open;
 }
@@ -181,8 +182,9 @@ static void hear(struct account *account, struct news news)
     for (long distance = 1; !retired && account->context && distance < account->size; distance *= 2)
         for (long way = -1; way <= 1; way += 2) {
             long rank = (account->rank + account->size + way * distance) % account->size;
-            send_question(account->context->routes.peers[rank],
-                          (struct question){account->identity, 0, account->rank, news});
+            send_question(
+                account->context->routes.peers[rank],
+                (struct question){account->identity, .rank = account->rank, .news = news});
         }
 }
 
@@ -209,6 +211,31 @@ bool inquiry_take_answer(struct account *account, struct answer *answer)
     return found;
 }
 
+void inquiry_call_roll(const struct account *account, int peer, uint64_t number)
+{
+    bool entered = enter();
+    send_question(
+        peer, (struct question){account->identity, number, account->rank, .is_roll_call = true});
+    leave(entered);
+}
+
+void inquiry_take_roll_answers(void (*take)(void *state, int peer, const struct answer *answer),
+                               void *state)
+{
+    bool entered = enter();
+    for (struct exchange **link = &exchanges; *link;) {
+        struct exchange *exchange = *link;
+        if (exchange->question.is_roll_call && is_answered(exchange)) {
+            take(state, exchange->peer, &exchange->answer);
+            *link = exchange->next;
+            free(exchange);
+        } else {
+            link = &exchange->next;
+        }
+    }
+    leave(entered);
+}
+
 static void fill_answer(struct account *account, const struct question *question,
                         struct answer *answer)
 {
@@ -218,6 +245,8 @@ static void fill_answer(struct account *account, const struct question *question
     answer->state = !context ? ANSWER_FREED : retired ? ANSWER_FINALIZING : ANSWER_OPEN;
     answer->news = account->news;
     history_read(account->history, &answer->history);
+    if (context && context->watched == question->number)
+        answer->awaited = context->awaited;
     /* Acquire: the routes were marked before. */
     if (atomic_load_explicit(&account->settled, memory_order_acquire) < question->number)
         return;
@@ -227,7 +256,7 @@ static void fill_answer(struct account *account, const struct question *question
 
 /* It does not use the host's wait, which may sleep for good inside its own callback when there are
  * threads. */
-void inquiry_receive(void *data, size_t bytes, int peer, int tag)
+static void inquiry_receive(void *data, size_t bytes, int peer, int tag)
 {
     MPI_Request request;
     int error = message_receive(data, bytes, peer, tag, &request);
@@ -245,6 +274,9 @@ static void answer_question(int peer)
     inquiry_receive(&question, sizeof question, peer, TAG_QUESTION);
     struct answer *answer = (struct answer *)(void *)message->data;
     answer->number = question.number;
+    answer->awaited = NOBODY;
+    if (question.is_roll_call)
+        timeout_note_caller(peer);
     struct account *account = accounts;
     while (account && account->identity != question.identity)
         account = account->next;
@@ -254,23 +286,17 @@ static void answer_question(int peer)
     detach(message);
 }
 
-static void listen_for(int tag, void (*answer)(int peer))
+void inquiry_listen(void)
 {
     int peer;
-    if (talking || !message_probe(tag, &peer))
+    if (talking || !message_probe(TAG_QUESTION, &peer))
         return;
     bool entered = enter();
     detached_collect();
-    for (int answers = 0; answers < MOST_ANSWERS_AT_ONCE && message_probe(tag, &peer); answers++)
-        answer(peer);
+    for (int answers = 0; answers < MOST_ANSWERS_AT_ONCE && message_probe(TAG_QUESTION, &peer);
+         answers++)
+        answer_question(peer);
     leave(entered);
-}
-
-void inquiry_listen(void)
-{
-    listen_for(TAG_QUESTION, answer_question);
-    if (job.settings.timeout > 0)
-        listen_for(TAG_ROLL_CALL, timeout_answer);
 }
 
 void inquiry_announce(struct account *account, int error)

@@ -1,5 +1,6 @@
 /* Questions and answers between the ranks of a context, once one of them has waited long or found
- * that their calls differ. A rank answers whenever it waits inside choir, inside any call of Open
+ * that their calls differ. CHOIR_TIMEOUT's roll call puts the same question to every rank of the
+ * job. A rank answers whenever it waits inside choir, inside any call of Open
  * MPI's, and at the end of the job. It never waits for the asker to take the answer. Every question
  * is answered once, so none is left at the end. */
 #ifndef CHOIR_DIAGNOSIS_INQUIRY_H
@@ -41,6 +42,7 @@ struct answer {
         ANSWER_FINALIZING
     } state;
     bool sends_nothing; /* to the asker, in that call */
+    int awaited;        /* whom it waits for in that call, once a time limit is near; or NOBODY */
     struct news news;
     struct history_copy history;
 };
@@ -64,11 +66,16 @@ bool inquiry_is_waiting(void);
 /* False if no answer about this context has come. */
 bool inquiry_take_answer(struct account *account, struct answer *answer);
 
+/* Asks any rank of the world about a call, even one that still owes an answer, and tells it that
+ * this rank has run into CHOIR_TIMEOUT. A rank outside the context answers ANSWER_UNKNOWN. */
+void inquiry_call_roll(const struct account *account, int peer, uint64_t number);
+
+/* Hands each answer to that question that has come to `take`, with the world rank that gave it. */
+void inquiry_take_roll_answers(void (*take)(void *state, int peer, const struct answer *answer),
+                               void *state);
+
 /* Answers a bounded number of questions. It also lets the host move the program's own messages. */
 void inquiry_listen(void);
-
-/* Takes a short message that a probe has found. */
-void inquiry_receive(void *data, size_t bytes, int peer, int tag);
 
 /* Whether this thread is in the middle of that, so that the host's callbacks must stay out. */
 bool inquiry_is_talking(void);
@@ -84,8 +91,7 @@ struct news inquiry_news(const struct account *account, double *age);
  * matched. */
 uint64_t inquiry_retire(void);
 
-/* The accounts of the open contexts and of the last few others, by `next`. For the end too, and
- * for one who is answering. */
+/* The accounts of the open contexts and of the last few others, by `next`. For the end too. */
 struct account *inquiry_accounts(void);
 
 #endif

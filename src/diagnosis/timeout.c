@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "diagnosis/finding.h"
-#include "host/detached.h"
 #include "host/message.h"
 #include "report/phrases.h"
 
@@ -24,14 +23,6 @@ enum {
 static const double stagger = 0.03;
 static const double time_to_answer = 1, time_to_print = 0.1;
 
-struct roll_call {
-    uint64_t identity, number;
-};
-
-struct presence {
-    int has_called, awaited; /* the latter is a rank of the context, or NOBODY */
-};
-
 /* What the caller knows of one of its context's ranks. */
 struct entry {
     enum {
@@ -40,6 +31,15 @@ struct entry {
         PRESENT
     } state;
     bool is_awaited;
+};
+
+/* A roll call about one call of one context. */
+struct roll {
+    uint64_t number;
+    const int *ranks;      /* the context's rank for each of the world's, or NOBODY */
+    struct entry *entries; /* by the context's rank */
+    int answered;          /* ranks of the world, the caller among them */
+    bool rank_0_answered;
 };
 
 static char (*node_names)[NAME_ROOM];
@@ -73,65 +73,52 @@ bool timeout_has_passed(double since)
     return beyond >= 0 && beyond >= stagger * log2(job.rank + 1);
 }
 
-static void note_caller(int rank)
+void timeout_note_caller(int peer)
 {
     int lowest = lowest_caller;
-    while (rank < lowest && !atomic_compare_exchange_weak(&lowest_caller, &lowest, rank))
+    while (peer < lowest && !atomic_compare_exchange_weak(&lowest_caller, &lowest, peer))
         continue;
-}
-
-void timeout_answer(int peer)
-{
-    struct roll_call roll_call = {0, 0};
-    inquiry_receive(&roll_call, sizeof roll_call, peer, TAG_ROLL_CALL);
-    bool is_first = lowest_caller == INT_MAX;
-    note_caller(peer);
-    if (job.rank == 0 && is_first)
+    if (job.rank == 0 && lowest == INT_MAX)
         last_words("CHOIR_TIMEOUT");
-    const struct account *account = inquiry_accounts();
-    while (account && account->identity != roll_call.identity)
-        account = account->next;
-    struct presence presence;
-    presence.has_called = account && account->history->calls >= roll_call.number;
-    presence.awaited = account && account->context ? account->context->awaited : NOBODY;
-    if (presence.awaited != NOBODY && account->context->watched != roll_call.number)
-        presence.awaited = NOBODY;
-    detached_send(&presence, sizeof presence, peer, TAG_PRESENCE);
 }
 
-static void note_presence(struct entry *entries, int size, int rank, struct presence presence)
+static void note_rank(struct entry *entries, int rank, bool has_called, int awaited)
 {
-    entries[rank].state = presence.has_called ? PRESENT : BEHIND;
-    if (presence.awaited >= 0 && presence.awaited < size)
-        entries[presence.awaited].is_awaited = true;
+    entries[rank].state = has_called ? PRESENT : BEHIND;
+    if (awaited >= 0)
+        entries[awaited].is_awaited = true;
 }
 
-/* `ranks` has the context's rank for each of the world's, or NOBODY. Returns whether rank 0 has
- * answered. */
-static bool call_roll(const struct context *context, uint64_t number, const int *ranks,
-                      struct entry *entries)
+static void note_answer(void *state, int peer, const struct answer *answer)
 {
-    const struct roll_call roll_call = {context->identity, number};
-    bool first_answered = false;
-    int asked = 0, answers = 1;
-    for (double last = clock_running_seconds(); lowest_caller == job.rank && answers < job.ranks &&
-                                                clock_running_seconds() < last + time_to_answer;
-         usleep(1000)) {
-        for (int i = 0; i < ROLL_CALLS_AT_ONCE && asked < job.ranks; i++, asked++) {
+    struct roll *roll = state;
+    roll->answered++;
+    roll->rank_0_answered |= peer == 0;
+    bool has_called = answer->state != ANSWER_UNKNOWN && answer->history.last >= roll->number;
+    if (roll->ranks[peer] != NOBODY)
+        note_rank(roll->entries, roll->ranks[peer], has_called, answer->awaited);
+}
+
+/* Asks every rank of the job. It ends when all have answered, when the last has had its time to
+ * answer, or when a lower rank turns out to be calling the roll too. */
+static void call_roll(const struct context *context, struct roll *roll)
+{
+    int asked = 0;
+    double last_asked = clock_running_seconds();
+    while (lowest_caller == job.rank && roll->answered < job.ranks &&
+           clock_running_seconds() < last_asked + time_to_answer) {
+        /* Each turn tests all open questions. So where many ranks are silent, it asks more of them
+         * at once, and the total work stays linear in the ranks. */
+        int batch = ROLL_CALLS_AT_ONCE + (asked - roll->answered) / 4;
+        for (; batch > 0 && asked < job.ranks; batch--, asked++) {
             if (asked != job.rank)
-                detached_send(&roll_call, sizeof roll_call, asked, TAG_ROLL_CALL);
-            last = clock_running_seconds();
+                inquiry_call_roll(context->account, asked, roll->number);
+            last_asked = clock_running_seconds();
         }
         inquiry_listen();
-        for (int peer; message_probe(TAG_PRESENCE, &peer); answers++) {
-            struct presence presence = {false, NOBODY};
-            inquiry_receive(&presence, sizeof presence, peer, TAG_PRESENCE);
-            first_answered |= peer == 0;
-            if (ranks[peer] != NOBODY)
-                note_presence(entries, context->size, ranks[peer], presence);
-        }
+        inquiry_take_roll_answers(note_answer, roll);
+        usleep(1000);
     }
-    return first_answered;
 }
 
 /* In shared memory the others need not answer. */
@@ -186,7 +173,7 @@ static void name_missing(FILE *out, int *missing, size_t count, int *room)
         fprintf(out, "; and %zu more: %s", count, phrase_of_numbers(missing, count).text);
 }
 
-/* `numbers` has room for three for each rank of the world. */
+/* `numbers` has room for three for each rank of the world. Returns whether rank 0 has answered. */
 static bool find_out(const struct context *context, uint64_t number, int *numbers,
                      struct entry *entries, FILE *out)
 {
@@ -195,8 +182,9 @@ static bool find_out(const struct context *context, uint64_t number, int *number
         ranks[peer] = NOBODY;
     for (int rank = 0; rank < context->size; rank++)
         ranks[context->routes.peers[rank]] = rank;
-    note_presence(entries, context->size, context->rank, (struct presence){true, context->awaited});
-    bool first_answered = call_roll(context, number, ranks, entries);
+    note_rank(entries, context->rank, true, context->awaited);
+    struct roll roll = {number, ranks, entries, .answered = 1};
+    call_roll(context, &roll);
     look_at_team(context, number, entries);
     size_t count = find_missing(ranks, entries, nobody_leaves_early(context, number), missing);
     if (!count)
@@ -205,7 +193,7 @@ static bool find_out(const struct context *context, uint64_t number, int *number
                 : "all ranks have made the call, which is slow or stuck",
           out);
     name_missing(out, missing, count, missing + job.ranks);
-    return first_answered;
+    return roll.rank_0_answered;
 }
 
 void timeout_expire(struct context *context, uint64_t number)
@@ -218,7 +206,7 @@ void timeout_expire(struct context *context, uint64_t number)
     struct entry *entries = calloc((size_t)context->size, sizeof *entries);
     struct complaint missing = {"there is no memory to find out who is missing"};
     FILE *out = numbers && entries ? fmemopen(missing.text, sizeof missing.text - 1, "w") : NULL;
-    bool first_answered = out && find_out(context, number, numbers, entries, out);
+    bool rank_0_answered = out && find_out(context, number, numbers, entries, out);
     if (out)
         fclose(out);
     free(numbers);
@@ -228,7 +216,7 @@ void timeout_expire(struct context *context, uint64_t number)
     struct finding finding;
     finding_of_timeout(&finding, context->account, number, missing.text);
     notice("%s", finding.line.text);
-    if (!first_answered)
+    if (!rank_0_answered)
         last_words("CHOIR_TIMEOUT");
     usleep((useconds_t)(1e6 * time_to_print));
     host_abort(EXIT_TIMED_OUT);

@@ -16,7 +16,7 @@ bool timeout_has_passed(double since);
 /* For a context that has waited too long in that call. Returns only if another rank speaks. */
 void timeout_expire(struct context *context, uint64_t number);
 
-/* Answers a roll call that has come from `peer`. For inquiry_listen(). */
-void timeout_answer(int peer);
+/* Notes that a rank of the world is calling the roll. For inquiry_listen(), before it answers. */
+void timeout_note_caller(int peer);
 
 #endif
