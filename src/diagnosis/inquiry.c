@@ -33,35 +33,55 @@ struct exchange {
     struct answer answer;
 };
 
-/* For everything here. The host's callbacks stay out while this thread has it. */
+/* The standing receive for questions. Every turn of a wait loop tests it, which is cheaper than a
+ * probe for MPI_ANY_SOURCE: Open MPI's looks at every rank of the job.
+ *
+ * Only one thread at a time may test a request, so it has a lock, which is tried and never waited
+ * for. That is not the lock below: a thread may wait for that one from inside the host, and would
+ * block the test of a thread that held it. While the receive does not stand, this lock stays held.
+ */
+static struct {
+    struct lock lock;
+    MPI_Request request;
+    bool is_full; /* the receive is complete, and the question has yet to be answered */
+    MPI_Status status;
+    struct question question;
+} inbox = {.lock.held = true};
+
+/* For everything else here. */
 static struct lock lock;
-static _Thread_local bool talking;
 static struct account *accounts, *kept[KEPT_ACCOUNTS];
 static size_t closed;
 static struct exchange *exchanges;
 static uint64_t balance;
 static bool retired;
 
+/* Which of the two locks this thread has. With either, the host's callbacks must not advance calls:
+ * one that fails there waits for news, and would not be able to receive any. */
+static _Thread_local struct {
+    bool talking, listening;
+} this_thread;
+
 /* The host may free a communicator, and so close a context, from inside any of its calls. */
 static bool enter(void)
 {
-    if (talking)
+    if (this_thread.talking)
         return false;
     lock_take(&lock);
-    return talking = true;
+    return this_thread.talking = true;
 }
 
 static void leave(bool entered)
 {
     if (!entered)
         return;
-    talking = false;
+    this_thread.talking = false;
     lock_give(&lock);
 }
 
 bool inquiry_is_talking(void)
 {
-    return talking;
+    return this_thread.talking || this_thread.listening;
 }
 
 void inquiry_open(struct context *context)
@@ -254,49 +274,92 @@ static void fill_answer(struct account *account, const struct question *question
     answer->sends_nothing = context && (int32_t)(last - (uint32_t)question->number) < 0;
 }
 
-/* It does not use the host's wait, which may sleep for good inside its own callback when there are
- * threads. */
-static void inquiry_receive(void *data, size_t bytes, int peer, int tag)
+static void post_receive(void)
 {
-    MPI_Request request;
-    int error = message_receive(data, bytes, peer, tag, &request);
-    for (int done = false; !error && !done;)
-        error = host.Test(&request, &done, MPI_STATUS_IGNORE);
+    inbox.is_full = false;
+    inbox.request = host.request_null;
+    message_receive(&inbox.question, sizeof inbox.question, MPI_ANY_SOURCE, TAG_QUESTION,
+                    &inbox.request);
 }
 
-/* Without memory the question stays for the next time. */
-static void answer_question(int peer)
+static bool has_question(void)
+{
+    if (inbox.is_full)
+        return true;
+    int done = false;
+    int error = host.Test(&inbox.request, &done, &inbox.status);
+    /* After a failure the request is null, and its status names no rank. */
+    inbox.is_full = done && !error && inbox.status.MPI_SOURCE >= 0;
+    return inbox.is_full;
+}
+
+/* False without memory. Then the question stays for the next time. */
+static bool answer_question(int peer, const struct question *question)
 {
     struct detached *message = detached_create(sizeof(struct answer));
     if (!message)
-        return;
-    struct question question = {0};
-    inquiry_receive(&question, sizeof question, peer, TAG_QUESTION);
+        return false;
     struct answer *answer = (struct answer *)(void *)message->data;
-    answer->number = question.number;
+    answer->number = question->number;
     answer->awaited = NOBODY;
-    if (question.is_roll_call)
+    if (question->is_roll_call)
         timeout_note_caller(peer);
     struct account *account = accounts;
-    while (account && account->identity != question.identity)
+    while (account && account->identity != question->identity)
         account = account->next;
     if (account)
-        fill_answer(account, &question, answer);
+        fill_answer(account, question, answer);
     message_send(answer, sizeof *answer, peer, TAG_ANSWER, false, &message->request);
     detach(message);
+    return true;
+}
+
+/* It is kept out of line, so that the idle path of inquiry_listen() stays short. */
+NEVER_INLINE void answer_questions(void)
+{
+    bool entered = enter();
+    detached_collect();
+    for (int answers = 0; answers < MOST_ANSWERS_AT_ONCE && has_question(); answers++) {
+        if (!answer_question(inbox.status.MPI_SOURCE, &inbox.question))
+            break;
+        post_receive();
+    }
+    leave(entered);
+}
+
+void inquiry_start(void)
+{
+#ifndef CHOIR_SIMULATED /* simulated ranks never ask: see mismatch_watch() */
+    inbox.lock.alone = !job.threads;
+    post_receive();
+    lock_give(&inbox.lock);
+#endif
+}
+
+void inquiry_stop(void)
+{
+    if (!lock_try(&inbox.lock) || inbox.request == host.request_null)
+        return;
+    host.Cancel(&inbox.request);
+    host.Wait(&inbox.request, MPI_STATUS_IGNORE);
 }
 
 void inquiry_listen(void)
 {
-    int peer;
-    if (talking || !message_probe(TAG_QUESTION, &peer))
+    if (inquiry_is_talking())
         return;
-    bool entered = enter();
-    detached_collect();
-    for (int answers = 0; answers < MOST_ANSWERS_AT_ONCE && message_probe(TAG_QUESTION, &peer);
-         answers++)
-        answer_question(peer);
-    leave(entered);
+    if (!lock_try(&inbox.lock)) {
+        /* Another thread is listening, or none can. A probe that names its source is cheap, and
+         * gives the host its turn all the same. */
+        int found;
+        host.Iprobe(job.rank, TAG_NEVER_SENT, message_world, &found, MPI_STATUS_IGNORE);
+        return;
+    }
+    this_thread.listening = true;
+    if (has_question())
+        answer_questions();
+    this_thread.listening = false;
+    lock_give(&inbox.lock);
 }
 
 void inquiry_announce(struct account *account, int error)

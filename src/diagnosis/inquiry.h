@@ -47,6 +47,13 @@ struct answer {
     struct history_copy history;
 };
 
+/* Posts the standing receive for questions. For start-up, once `job.threads` is settled. */
+void inquiry_start(void);
+
+/* Cancels that receive, if there is one. For the end of the job, when no other thread is left and
+ * no rank will ask any more. */
+void inquiry_stop(void);
+
 /* From here on questions about the context get its account. */
 void inquiry_open(struct context *context);
 
@@ -74,7 +81,8 @@ void inquiry_call_roll(const struct account *account, int peer, uint64_t number)
 void inquiry_take_roll_answers(void (*take)(void *state, int peer, const struct answer *answer),
                                void *state);
 
-/* Answers a bounded number of questions. It also lets the host move the program's own messages. */
+/* Answers a bounded number of questions. It also lets the host move the program's own messages.
+ * With no question to answer it costs one MPI_Test, and waits for no other thread. */
 void inquiry_listen(void);
 
 /* Whether this thread is in the middle of that, so that the host's callbacks must stay out. */

@@ -81,12 +81,3 @@ int message_post(struct message_data data, bool sends, bool persists, int peer, 
                             : (persists ? host.Recv_init : host.Irecv)(
                                   data.start, m.count, m.type, peer, tag, message_world, request));
 }
-
-bool message_probe(int tag, int *peer)
-{
-    int found = false;
-    MPI_Status status;
-    host.Iprobe(MPI_ANY_SOURCE, tag, message_world, &found, &status);
-    *peer = found ? status.MPI_SOURCE : MPI_PROC_NULL;
-    return found;
-}

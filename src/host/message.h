@@ -13,8 +13,6 @@ enum {
     TAG_QUESTION = 3,
     TAG_ANSWER = 4,
     TAG_MEASURE = 5,
-    TAG_ROLL_CALL = 7,
-    TAG_PRESENCE = 8,
     FIRST_FREE_TAG = 64
 };
 
@@ -39,10 +37,6 @@ struct message_data {
 /* Starts a send or receive or, if it `persists`, only makes its request. */
 int message_post(struct message_data data, bool sends, bool persists, int peer, int tag,
                  MPI_Request *request);
-
-/* Whether a short message with that tag has come, and from whom. If not, the host has had a turn to
- * move the program's own messages. */
-bool message_probe(int tag, int *peer);
 
 /* A committed datatype of `count` elements, for counts beyond an int. The caller frees it. */
 int message_long_type(size_t count, MPI_Datatype element, size_t extent, MPI_Datatype *type);

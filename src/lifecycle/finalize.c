@@ -4,6 +4,7 @@
 #include "lifecycle/finalize.h"
 
 #include "datatype/float16.h"
+#include "diagnosis/inquiry.h"
 #include "diagnosis/mismatch.h"
 #include "host/attribute.h"
 #include "host/detached.h"
@@ -42,6 +43,7 @@ static int end_job(MPI_Comm self, int key, void *value, void *state)
             learnt_rules_finish(destinations->tuning);
     }
     drivers_stop();
+    inquiry_stop();
     if (job.settings.report) {
         struct complaint complaint;
         job.settings.report = false;

@@ -1,6 +1,7 @@
 /* The start of a job. A program that never comes through here, such as one that uses
  * only MPI Sessions, has no communicator that we know, and the host gets all of its calls. */
 #include "base/words.h"
+#include "diagnosis/inquiry.h"
 #include "diagnosis/timeout.h"
 #include "host/message.h"
 #include "lifecycle/early_end.h"
@@ -120,6 +121,7 @@ static int start_job(int level)
         startup_measure_network();
     if (job.settings.timeout > 0 && !timeout_open(early_end_report))
         startup_run_out();
+    inquiry_start();
     drivers_listen();
     error = adopt_communicator(host.self, host.self);
     return error ? error : adopt_communicator(host.world, host.world);
