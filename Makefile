@@ -68,9 +68,10 @@ test: $(HOSTS:%=build-%) lint ## build for every host, lint, and run all but the
 lint: $(HOSTS:%=configure-%) ## check the format, and lint C, shell and Python
 	scripts/lint $(HOSTS:%=build/%)
 
-check-long: build-openmpi build-mpich ## calls beyond 2 GiB, ten million calls, every fault, the models
+check-long: $(HOSTS:%=build-%) ## calls beyond 2 GiB, ten million calls, every fault, the models
 	$(CTEST) --test-dir build/openmpi --label-regex long
 	$(CTEST) --test-dir build/mpich --label-regex long --label-exclude any-host
+	$(CTEST) --test-dir build/smpi --label-regex long --label-exclude any-host --parallel 2
 
 check-address: test-packages ## the tests under AddressSanitizer and UBSan
 	tests/sanitizers/check-sanitizer address
