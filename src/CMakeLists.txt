@@ -1,5 +1,5 @@
 # choir_core: everything that needs neither MPI nor another library.
-choir_sources(core base topology pack schedule algorithms cost select report)
+choir_sources(core base topology pack schedule algorithms select report)
 add_library(choir_core STATIC ${core})
 target_include_directories(choir_core PUBLIC .)
 target_link_libraries(choir_core PUBLIC m Threads::Threads PRIVATE choir_strict)

@@ -1,5 +1,5 @@
 /* Each algorithm's time in closed form, from a common start to the last rank's end. A test holds
- * these against the model that plays whole schedules (cost/cost.h). */
+ * these against SimGrid (tests/sim/check-formulas). */
 #ifndef CHOIR_ALGORITHMS_COSTS_H
 #define CHOIR_ALGORITHMS_COSTS_H
 

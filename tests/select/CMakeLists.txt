@@ -1,11 +1,11 @@
-# Settings, files, the cost model and the choice of an algorithm. None of it needs a launcher.
+# Settings, files and the choice of an algorithm. None of it needs a launcher.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 add_library(select_fixtures STATIC fixtures.c)
 target_link_libraries(select_fixtures PUBLIC choir_common PkgConfig::CMOCKA choir_strict)
 
-set(names test_choice test_cost test_costs test_file test_orders test_race test_scale test_settings test_switches
-  test_topology_file test_tuning_file)
+set(names test_choice test_costs test_file test_orders test_race test_scale test_settings
+  test_switches test_topology_file test_tuning_file)
 foreach(name ${names})
   add_executable(${name} ${name}.c)
   target_link_libraries(${name} select_fixtures)
