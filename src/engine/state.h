@@ -2,7 +2,7 @@
 #ifndef CHOIR_ENGINE_STATE_H
 #define CHOIR_ENGINE_STATE_H
 
-#include "engine/carrier.h"
+#include "engine/staging.h"
 #include "engine/run.h"
 #include "engine/scratch.h"
 #include "shm/path.h"

@@ -1,4 +1,4 @@
-#include "engine/carrier.h"
+#include "engine/staging.h"
 
 #include "base/arithmetic.h"
 

@@ -1,6 +1,6 @@
 /* What one send or receive needs beside its step, while the host carries it. */
-#ifndef CHOIR_ENGINE_CARRIER_H
-#define CHOIR_ENGINE_CARRIER_H
+#ifndef CHOIR_ENGINE_STAGING_H
+#define CHOIR_ENGINE_STAGING_H
 
 #include "base/signature.h"
 #include "host/host.h"
