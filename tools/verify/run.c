@@ -1,4 +1,5 @@
-/* Starts each step once its predecessors allow it, as the engine does, but for all ranks. */
+/* Starts each step when the engine would, but for all ranks: in the order of the compiled list
+ * where a schedule has one, and else once its predecessors allow it. */
 #include "verify/messages.h"
 
 #include <stdlib.h>
@@ -75,7 +76,24 @@ static bool enrol_step(struct run *run, int rank, step at, uint64_t heard)
         wait_on(progress, &progress[record->behind].on_start, at, 2);
     run->v->depends_on_arrival |=
         record->kind == STEP_EXTEND || (record->kind == STEP_RECEIVE && record->peer == ANY_PEER);
-    return (record->kind != STEP_EXTEND || watch(run->v, actor, at)) && release(run, rank, at);
+    return record->kind != STEP_EXTEND || watch(run->v, actor, at);
+}
+
+/* Goes down the list as far as the steps that have started and finished allow. */
+static bool follow_list(struct run *run, int rank)
+{
+    struct actor *actor = &run->v->actors[rank];
+    for (; actor->list && actor->position < actor->list->count; actor->position++) {
+        struct instruction next = actor->list->of[actor->position];
+        struct progress *progress = &actor->progress[next.at];
+        if (!next.waits && !progress->is_due) {
+            progress->is_due = true;
+            return release(run, rank, next.at);
+        }
+        if (next.waits ? !actor->finished[next.at] : !progress->started)
+            break;
+    }
+    return true;
 }
 
 /* Takes in the steps that the builder or an extension has added. */
@@ -96,10 +114,17 @@ static bool enrol(struct run *run, int rank, uint64_t heard)
     if (!finished)
         return false;
     actor->finished = finished;
+    step first = actor->enrolled;
     while (actor->enrolled < count)
         if (!enrol_step(run, rank, actor->enrolled++, heard))
             return false;
-    return true;
+    if (!first && !list_compile(v, rank))
+        return false;
+    for (step at = first; at < count; at++)
+        if ((!actor->list || actor->schedule.steps[at].kind == STEP_JOIN) &&
+            !release(run, rank, at))
+            return false;
+    return follow_list(run, rank);
 }
 
 static bool finish(struct run *run, struct event event)
@@ -118,7 +143,8 @@ static bool finish(struct run *run, struct event event)
         if (!release(run, event.rank, watcher))
             return false;
     }
-    return release_list(run, event.rank, actor->progress[event.at].on_finish);
+    return release_list(run, event.rank, actor->progress[event.at].on_finish) &&
+           follow_list(run, event.rank);
 }
 
 static bool start_message(struct run *run, struct event event)
@@ -215,7 +241,8 @@ static bool start(struct run *run, struct event event)
     for (int which = 0; which < 2; which++)
         if (record->after[which] != AT_START)
             progress->heard |= actor->progress[record->after[which]].heard;
-    if (!release_list(run, event.rank, progress->on_start))
+    if (!release_list(run, event.rank, progress->on_start) ||
+        (step_is_asynchronous(record) && !follow_list(run, event.rank)))
         return false;
     switch (record->kind) {
     case STEP_SEND:

@@ -3,6 +3,7 @@
 #ifndef CHOIR_VERIFY_STATE_H
 #define CHOIR_VERIFY_STATE_H
 
+#include "schedule/compile.h"
 #include "verify/verify.h"
 
 enum {
@@ -61,6 +62,7 @@ struct progress {
     int next[3];
     int still_needed; /* by an extension, of the steps that it watches */
     int known_from;   /* the steps from this one on were added after it had finished */
+    bool is_due;      /* the compiled list has come to it */
     bool started;
     uint64_t heard; /* the witnesses known by now to have arrived */
 };
@@ -76,6 +78,9 @@ struct actor {
     enum buffer aliased;
     struct span alias;
     bool output_is_read_only;
+
+    struct instructions *list; /* NULL unless the schedule compiles */
+    int position;              /* in it */
 
     struct progress *progress;
     bool *finished;
@@ -142,6 +147,9 @@ bool graph_check(struct verifier *v, int rank, uint64_t *digest);
 /* run.c: the order of events. */
 
 bool run_schedules(struct verifier *v);
+
+/* list.c: gives the rank its compiled list, if it has one, and checks that against its steps. */
+bool list_compile(struct verifier *v, int rank);
 
 /* steps.c: what each kind of step may do, and does. */
 

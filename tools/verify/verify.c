@@ -60,6 +60,7 @@ static void release_actor(struct actor *actor)
     cache_tree_destroy(actor->tree);
     free(actor->neighbourhood);
     free(actor->blocks);
+    free(actor->list);
     free(actor->progress);
     free(actor->finished);
     free(actor->watchers);

@@ -1,0 +1,60 @@
+/* A compiled list must start each step once, after it has waited for all that the step depends on,
+ * and must leave no message in flight. Then what holds for the schedule's data holds for the
+ * list's. That its waits cause no deadlock shows when it runs. */
+#include "verify/state.h"
+
+#include <stdlib.h>
+
+enum stage {
+    UNSTARTED,
+    STARTED,
+    FINISHED
+};
+
+static bool is_free_to_start(const struct step_record *record, const enum stage *stages)
+{
+    return (record->after[0] == AT_START || stages[record->after[0]] == FINISHED) &&
+           (record->after[1] == AT_START || stages[record->after[1]] == FINISHED) &&
+           (record->behind == AT_START || stages[record->behind] != UNSTARTED);
+}
+
+static void pass_joins(const struct schedule *s, enum stage *stages, step end)
+{
+    for (step at = 0; at < end; at++)
+        if (s->steps[at].kind == STEP_JOIN && is_free_to_start(&s->steps[at], stages))
+            stages[at] = FINISHED;
+}
+
+static bool check(struct verifier *v, int rank, const struct instructions *list)
+{
+    const struct schedule *s = &v->actors[rank].schedule;
+    enum stage stages[MOST_COMPILED_STEPS] = {UNSTARTED};
+    for (const struct instruction *next = list->of; next < list->of + list->count; next++) {
+        const struct step_record *record = &s->steps[next->at];
+        if (!next->waits && !is_free_to_start(record, stages))
+            pass_joins(s, stages, next->at);
+        if (stages[next->at] != (next->waits ? STARTED : UNSTARTED) ||
+            !is_free_to_start(record, stages))
+            return verifier_fail(v, FAULT_MALFORMED, rank, next->at,
+                                 "is out of its turn in the compiled list");
+        stages[next->at] = next->waits || !step_is_asynchronous(record) ? FINISHED : STARTED;
+    }
+    pass_joins(s, stages, s->count);
+    for (step at = 0; at < s->count; at++)
+        if (stages[at] != FINISHED)
+            return verifier_fail(v, FAULT_MALFORMED, rank, at,
+                                 "is not finished at the end of the compiled list");
+    return true;
+}
+
+bool list_compile(struct verifier *v, int rank)
+{
+    struct actor *actor = &v->actors[rank];
+    struct instructions list;
+    if (!schedule_compile(&actor->schedule, &list))
+        return true;
+    if (!(actor->list = malloc(sizeof list)))
+        return verifier_out_of_memory(v);
+    *actor->list = list;
+    return check(v, rank, &list);
+}
