@@ -1,4 +1,4 @@
-# choir_shm: the shared-memory path and the mailbox, which need no MPI.
+# choir_shm: the shared-memory path, which needs no MPI.
 choir_sources(shm shm)
 add_library(choir_shm OBJECT ${shm})
 target_link_libraries(choir_shm PUBLIC choir_core PRIVATE choir_strict)

@@ -2,10 +2,13 @@
 
 int colour_count(const struct box *box)
 {
+    enum {
+        MOST_COLOURS = 12 /* each takes a stream */
+    };
+    int count = 2 * box->dimensions;
     for (int dimension = 0; dimension < box->dimensions; dimension++)
-        if (!box->wraps[dimension])
-            return box->dimensions;
-    return 2 * box->dimensions;
+        count = box->wraps[dimension] ? count : box->dimensions;
+    return count < MOST_COLOURS ? count : MOST_COLOURS;
 }
 
 struct span colour_share(const struct schedule *s, struct span data, int colour)

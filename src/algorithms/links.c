@@ -13,7 +13,6 @@ static struct span span_of(const struct problem *problem, enum direction way,
     return (struct span){way == OUTWARD ? BUFFER_INPUT : BUFFER_OUTPUT, block.offset, block.bytes};
 }
 
-/* Only a stream's first message says how long it is, so repeated edges take different ones. */
 struct links links_of(struct schedule *s, enum direction way)
 {
     const struct problem *problem = s->problem;
@@ -25,22 +24,20 @@ struct links links_of(struct schedule *s, enum direction way)
         int rank = i - problem->rank + (i < problem->rank ? ranks : 0);
         struct edge edge = list ? list->edges[i] : (struct edge){rank, rank, 0};
         struct span span = span_of(problem, way, &edge);
-        int stream = FIRST_STREAM_OF_LINKS + edge.repeat % (STREAM_NODE - FIRST_STREAM_OF_LINKS);
         if (span.bytes && edge.peer != problem->rank)
-            links.of[links.count++] = (struct link){edge.peer, stream, span};
+            links.of[links.count++] = (struct link){edge.peer, span};
     }
     return links;
 }
 
 void links_move(struct schedule *s, const struct links links[2])
 {
+    s->stream = STREAM_LINKS;
     for (enum direction way = OUTWARD; way <= INWARD; way++) {
         struct flow flow = flow_open(AT_START, false);
         for (const struct link *link = links[way].of; link < links[way].of + links[way].count;
-             link++) {
-            s->stream = link->stream;
+             link++)
             (way == OUTWARD ? flow_send : flow_receive)(s, &flow, link->peer, link->span);
-        }
     }
     const struct problem *problem = s->problem;
     const struct edge own = {problem->rank, problem->rank, 0};

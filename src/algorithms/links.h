@@ -6,12 +6,11 @@
 #include "schedule/schedule.h"
 
 enum {
-    FIRST_STREAM_OF_LINKS = 8
+    STREAM_LINKS = 8
 };
 
 struct link {
     int peer;
-    int stream; /* of a message of its own */
     struct span span;
 };
 

@@ -72,6 +72,23 @@ ALWAYS_INLINE uint64_t digest_add(uint64_t digest, uint64_t fact)
     return ((digest << 32 | digest >> 32) ^ fact) * 0x9e3779b97f4a7c15U;
 }
 
+/* What a call adds to its context's digest and history. It is worked out once, for a plan. */
+struct call_label {
+    uint64_t fact;
+    uint64_t packed; /* the signature's `bytes` and `choice` */
+    uint64_t bytes;
+    uint32_t call;
+};
+
+/* `compared` stands for the call's sizes, as far as all ranks must agree on them. */
+ALWAYS_INLINE struct call_label call_label_of(uint32_t call, uint64_t bytes, uint64_t compared,
+                                              uint64_t choice)
+{
+    bytes &= UINT64_MAX >> SIGNATURE_CHOICE_BITS;
+    return (struct call_label){call ^ compared * 0xd6e8feb86659fd93U ^ choice * 0xca5a826395121157U,
+                               choice << SIGNATURE_BYTES_BITS | bytes, bytes, call};
+}
+
 /* The latest calls of one rank. It alone writes; another thread or process may copy at any time. */
 struct history {
     _Atomic uint64_t calls;
@@ -85,16 +102,14 @@ struct history_copy {
 };
 
 /* Returns the call's number. */
-ALWAYS_INLINE uint64_t history_add(struct history *history, struct signature signature)
+ALWAYS_INLINE uint64_t history_add(struct history *history, const struct call_label *label,
+                                   uint32_t digest)
 {
     uint64_t number = atomic_load_explicit(&history->calls, memory_order_relaxed) + 1;
     _Atomic uint64_t *entry = history->entries[number % HISTORY_CALLS];
     /* Release: whoever sees an entry overwritten sees the count that says so, and the reverse. */
-    atomic_store_explicit(&entry[0],
-                          (uint64_t)signature.choice << SIGNATURE_BYTES_BITS | signature.bytes,
-                          memory_order_release);
-    atomic_store_explicit(&entry[1], (uint64_t)signature.digest << 32 | signature.call,
-                          memory_order_release);
+    atomic_store_explicit(&entry[0], label->packed, memory_order_release);
+    atomic_store_explicit(&entry[1], (uint64_t)digest << 32 | label->call, memory_order_release);
     atomic_store_explicit(&history->calls, number, memory_order_release);
     return number;
 }
@@ -112,18 +127,14 @@ static inline struct signature history_at(const struct history_copy *copy, uint6
 /* The first call in both from which on they differ, or 0. */
 uint64_t history_difference(const struct history_copy *a, const struct history_copy *b);
 
-/* What goes with a schedule's message. */
-struct header {
-    struct signature signature;
-    uint64_t number;
-    uint64_t bytes; /* of the message */
-};
-
 /* Data that a rank would not take. */
 struct mismatch {
     int sender;
     size_t room;
-    struct header header; /* only `bytes` if it was a post, and then 0 if the digests differed */
+    size_t bytes; /* 0 if it was another call's */
 };
+
+/* For `bytes`, where the host does not say how many. */
+#define LONGER_THAN_ROOM SIZE_MAX
 
 #endif

@@ -7,6 +7,31 @@
 #include "base/speed.h"
 #include "call/arguments.h"
 
+#define NO_ALIAS PTRDIFF_MIN
+
+/* Whether a rank's own block may be given as its place in the buffer that has all ranks'. */
+ALWAYS_INLINE bool alias_may_be_inside(enum collective collective)
+{
+    enum family family = collective_family(collective);
+    return family == FAMILY_ALLGATHER || family == FAMILY_GATHER || family == FAMILY_SCATTER;
+}
+
+ALWAYS_INLINE ptrdiff_t buffer_distance(const struct arguments *given)
+{
+    return (ptrdiff_t)((uintptr_t)given->send.buffer - (uintptr_t)given->receive.buffer);
+}
+
+/* The buffer_distance() at which it is, for a type of that size. */
+ALWAYS_INLINE ptrdiff_t alias_distance(const struct arguments *given, int rank, size_t size)
+{
+    if (!alias_may_be_inside(given->collective))
+        return NO_ALIAS;
+    bool scatters = collective_family(given->collective) == FAMILY_SCATTER;
+    const struct side *all = scatters ? &given->send : &given->receive;
+    ptrdiff_t place = all->counts ? side_place(given, all, rank) : rank * (ptrdiff_t)all->count;
+    return (scatters ? -place : place) * (ptrdiff_t)size;
+}
+
 /* Whether the arguments of a rank that has both buffers are such as any host looks for. `size` is
  * that of the type, if both sides have the same. */
 ALWAYS_INLINE bool alias_present(const struct arguments *given, int rank, size_t size)
@@ -24,8 +49,7 @@ ALWAYS_INLINE bool alias_present(const struct arguments *given, int rank, size_t
         return one && send->count && send->count == receive->count;
     bool scatters = collective == SCATTER || collective == SCATTERV;
     const struct side *own = scatters ? receive : send, *all = scatters ? send : receive;
-    ptrdiff_t place = all->counts ? side_place(given, all, rank) : rank * (ptrdiff_t)all->count;
-    return own->buffer && own->buffer == displace(all->buffer, place * (ptrdiff_t)size) &&
+    return own->buffer && buffer_distance(given) == alias_distance(given, rank, size) &&
            own->count && (all->counts ? side_count(given, all, rank) : own->count == all->count);
 }
 

@@ -38,11 +38,15 @@ static inline MPI_Count side_count(const struct arguments *given, const struct s
                        : ((const int *)side->counts)[rank];
 }
 
+static inline bool side_has_wide_places(const struct arguments *given)
+{
+    return given->wide || given->collective == NEIGHBOR_ALLTOALLW;
+}
+
 static inline MPI_Aint side_place(const struct arguments *given, const struct side *side, int rank)
 {
-    return given->wide || given->collective == NEIGHBOR_ALLTOALLW
-               ? ((const MPI_Aint *)side->places)[rank]
-               : ((const int *)side->places)[rank];
+    return side_has_wide_places(given) ? ((const MPI_Aint *)side->places)[rank]
+                                       : ((const int *)side->places)[rank];
 }
 
 #endif

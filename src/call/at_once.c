@@ -7,14 +7,13 @@
 struct at_once {
     struct task task;
     struct call *call;
-    int count, finished;
+    int room, count, finished;
     MPI_Request requests[]; /* the receives come first */
 };
 
 static struct message_data block_of(const struct arguments *given, const struct view *view,
-                                    int block)
+                                    const struct side *side, int block)
 {
-    const struct side *side = view->side;
     bool listed = view->spread == LISTED_BLOCKS, typed = collective_is_typed(given->collective);
     size_t count = listed ? (size_t)side_count(given, side, block) : view->count;
     if (!count)
@@ -24,29 +23,30 @@ static struct message_data block_of(const struct arguments *given, const struct 
     ptrdiff_t place = listed                         ? side_place(given, side, block)
                       : view->spread == EQUAL_BLOCKS ? block * (ptrdiff_t)count
                                                      : 0;
-    return (struct message_data){displace(view->buffer, typed ? place : place * type->extent),
-                                 count, type->handle, type->size, (size_t)type->extent};
+    return (struct message_data){displace(side->buffer, typed ? place : place * type->extent),
+                                 count, type->handle, (size_t)type->extent};
 }
 
-static int edge_count(const struct call *call, enum direction way)
+static int edge_count(const struct plan *plan, enum direction way)
 {
-    const struct neighbourhood *neighbourhood = call->problem.neighbourhood;
-    return neighbourhood ? neighbourhood->of[way].count : call->communicator->size;
+    const struct neighbourhood *neighbourhood = plan->problem.neighbourhood;
+    return neighbourhood ? neighbourhood->of[way].count : plan->communicator->size;
 }
 
 /* Both ends have the edges between them in the same order. */
-static int add_edges(struct call *call, const struct arguments *given, enum direction way)
+static int add_edges(struct at_once *messages, const struct arguments *given, enum direction way)
 {
-    struct at_once *messages = call->held.messages;
-    const struct routes *routes = &call->context->routes;
-    const struct neighbourhood *neighbourhood = call->problem.neighbourhood;
+    const struct plan *plan = messages->call->plan;
+    const struct routes *routes = &plan->context->routes;
+    const struct neighbourhood *neighbourhood = plan->problem.neighbourhood;
     bool sends = way == OUTWARD;
     int error = MPI_SUCCESS;
-    for (int i = 0; i < edge_count(call, way) && !error; i++) {
+    for (int i = 0; i < edge_count(plan, way) && !error; i++) {
         struct edge edge = neighbourhood ? neighbourhood->of[way].edges[i] : (struct edge){i, i, 0};
-        int tag = routes_tag(routes, sends ? edge.peer : call->context->rank) + TAG_OFFSET_AT_ONCE;
-        error = message_post(block_of(given, sends ? &call->send : &call->receive, edge.block),
-                             sends, call->form == PERSISTENT, routes->peers[edge.peer], tag,
+        int tag = routes_tag(routes, sends ? edge.peer : plan->context->rank) + TAG_OFFSET_AT_ONCE;
+        struct message_data data = block_of(given, sends ? &plan->send : &plan->receive,
+                                            sends ? &given->send : &given->receive, edge.block);
+        error = message_post(data, sends, plan->form == PERSISTENT, routes->peers[edge.peer], tag,
                              &messages->requests[messages->count]);
         messages->count += !error;
     }
@@ -69,33 +69,36 @@ static enum progress advance(struct task *task)
     return PROGRESS_DONE;
 }
 
-int at_once_prepare(struct call *call, const struct arguments *given)
+int at_once_prepare(struct at_once **kept, struct call *call, const struct arguments *given)
 {
-    size_t count = (size_t)edge_count(call, INWARD) + (size_t)edge_count(call, OUTWARD);
-    struct at_once *messages = malloc(sizeof *messages + count * sizeof(MPI_Request));
-    if (!(call->held.messages = messages))
-        return MPI_ERR_NO_MEM;
-    *messages = (struct at_once){.task.advance = advance, .call = call};
-    int error = add_edges(call, given, INWARD);
-    return error ? error : add_edges(call, given, OUTWARD);
+    int count = edge_count(call->plan, INWARD) + edge_count(call->plan, OUTWARD);
+    int room = *kept ? (*kept)->room : -1;
+    if (room < count) {
+        free(*kept);
+        room = count;
+        if (!(*kept = malloc(sizeof **kept + (size_t)room * sizeof(MPI_Request))))
+            return MPI_ERR_NO_MEM;
+    }
+    **kept = (struct at_once){.task.advance = advance, .call = call, .room = room};
+    int error = add_edges(*kept, given, INWARD);
+    return error ? error : add_edges(*kept, given, OUTWARD);
 }
 
-void at_once_start(struct call *call)
+void at_once_start(struct at_once *messages)
 {
-    struct at_once *messages = call->held.messages;
+    struct call *call = messages->call;
     messages->finished = 0;
     /* One by one, since MPI_Startall may take them in any order. */
-    for (int i = 0; call->form == PERSISTENT && i < messages->count && !call->error; i++)
+    for (int i = 0; call->plan->form == PERSISTENT && i < messages->count && !call->error; i++)
         call->error = host.Start(&messages->requests[i]);
     lock_take(&progress_lock);
     progress_add(&messages->task);
     lock_give(&progress_lock);
 }
 
-void at_once_free(struct at_once *messages)
+void at_once_release(struct at_once *messages)
 {
-    for (int i = 0; i < messages->count; i++)
-        if (messages->requests[i] != host.request_null)
-            host.Request_free(&messages->requests[i]);
-    free(messages);
+    for (; messages->count; messages->count--)
+        if (messages->requests[messages->count - 1] != host.request_null)
+            host.Request_free(&messages->requests[messages->count - 1]);
 }

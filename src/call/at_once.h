@@ -2,8 +2,8 @@
  * host alone moves them, inside any of its calls, so this needs no progress hook. It serves the
  * neighbourhood collectives, and choir's own allgather for MPI_Comm_idup.
  *
- * Messages hold the program's own datatypes and no header. They match by the order in which ranks
- * start their calls, so such a call need not wait in its context's queue. */
+ * Messages hold the program's own datatypes, and their tags no digest. They match by the order in
+ * which ranks start their calls, so such a call need not wait in its context's queue. */
 #ifndef CHOIR_CALL_AT_ONCE_H
 #define CHOIR_CALL_AT_ONCE_H
 
@@ -14,13 +14,17 @@ enum {
     MOST_RANKS_OF_AN_ALLGATHER_AT_ONCE = 512
 };
 
-/* Makes the host's requests for a call that is being bound. A nonblocking call's messages are then
- * on their way. Returns an MPI error code. */
-int at_once_prepare(struct call *call, const struct arguments *given);
+struct at_once;
+
+/* Makes the host's requests for a call that has been opened. A nonblocking call's messages are then
+ * on their way. `*kept` is NULL or the memory of an earlier call, and is the caller's to free.
+ * Returns an MPI error code. */
+int at_once_prepare(struct at_once **kept, struct call *call, const struct arguments *given);
 
 /* Starts a persistent call's. Whoever drives the tasks then ends the call and completes it. */
-void at_once_start(struct call *call);
+void at_once_start(struct at_once *messages);
 
-void at_once_free(struct at_once *messages);
+/* Frees the host's requests. */
+void at_once_release(struct at_once *messages);
 
 #endif

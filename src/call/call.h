@@ -1,121 +1,41 @@
-/* One collective call on its way through choir, in any form:
+/* One call that runs a plan on the program's buffers, in any form:
  *
- *   call_examine   checks the arguments and finds the shape    (examine.c)
- *   call_choose    picks the algorithm                         (call.c)
- *   call_bind      turns the buffers into cursors              (bind.c)
- *   call_start, call_step, call_end   once for each run        (call.c)
- *   call_release
+ *   call_open
+ *   call_start, call_step, call_end   once; or, if it is persistent, for each start
+ *   call_close
  */
 #ifndef CHOIR_CALL_CALL_H
 #define CHOIR_CALL_CALL_H
 
-#include "call/bad_argument.h"
-#include "communicator/communicator.h"
+#include "call/plan.h"
 #include "shm/path.h"
 
-#include <string.h>
-
-enum {
-    FEW_RANKS = 8
-};
-
-/* One side of the arguments, checked. */
-struct view {
-    enum spread spread;
-    const struct side *side;
-    int blocks; /* where it has several: the ranks, or the neighbours */
-    char *buffer;
-    size_t count;          /* of one block; of all, where they are listed */
-    size_t bytes;          /* the same */
-    struct datatype *type; /* NULL where each block has its own */
-};
-
-/* The map of one side of an alltoallw on few ranks. */
-struct short_list {
-    struct typemap map;
-    struct map_entry entries[FEW_RANKS + 1];
-    const struct typemap *maps[FEW_RANKS];
-};
-
-/* What a bound call has to give back. */
-struct holdings {
-    struct map_store maps;
-    char *stand_in; /* for the input of an alltoall in place, in a schedule that needs it apart */
-    struct at_once *messages;
-    struct block *blocks;
-    struct datatype **types; /* whose maps the cursors use */
-    size_t type_count;
-    struct datatype *few_types[FEW_RANKS];
-    struct block few_blocks[2 * FEW_RANKS];
-    struct short_list short_lists[2];
-};
-
 struct call {
-    struct problem problem;
-    struct communicator *communicator;
-    struct context *context;
-    enum form form;
-    enum runner runner;
-    const struct algorithm *algorithm; /* NULL for RUN_LOCAL, and for an allgather at once */
-    enum reason reason;
-    enum bad_argument bad; /* if that is the reason */
+    struct plan *plan;
+    const void *send; /* the program's buffers */
+    void *receive;
+    uint64_t number; /* in its context */
+    uint32_t digest;
     int error;
-    struct race *race; /* that wants this call timed, or NULL */
-    int pooling_calls; /* how far its race has come in pooling times; 0 if it is not doing so */
-
-    struct view send, receive; /* until call_bind() */
-    bool in_place;
-    bool alone;         /* no other rank takes part with this one */
-    bool takes_shorter; /* a block may be shorter than the room for it */
-    bool holds_combiner;
-    bool counted;          /* in the report ... */
-    struct data_kind kind; /* ... as this */
-    const void *site;
-    struct combiner combiner;
-
-    struct cursor short_input; /* of an allgather whose own block does not fill its place */
-    size_t short_bytes;
-
-    struct header header;
     bool running;
-    bool may_block;      /* a queued call, in the host */
-    struct shm_call shm; /* its `input` and `output` serve every runner */
-    struct run *run;
+    bool may_block; /* a queued call, in the host */
+    struct shm_call shm;
+
+    MPI_Datatype pin; /* see combiner_hold() */
+    const void *site; /* these three are for the report */
     double entered;
     uint64_t sequence;
 
     struct call *next;
     void (*completed)(struct call *call); /* for a queued call, under the progress lock */
-    struct holdings held;
 };
 
-/* False if the call is not ours to run: then `error` is set, or else `reason` is why the host gets
- * it. Allocates nothing that needs releasing. */
-bool call_examine(struct call *call, const struct arguments *given,
-                  struct communicator *communicator);
+/* Makes a whole blocking call. Its error has not been to a handler. */
+int call_run(struct plan *plan, const void *send, void *receive, const void *site);
 
-/* For the report, of a call that was examined and is not yet bound. */
-struct data_kind call_data_kind(const struct call *call, const struct arguments *given);
-
-/* The size that the report files an examined call under. Where no rank knows all sizes, that is
- * this rank's own mean block. */
-size_t call_own_bytes(const struct call *call);
-
-/* False as above. It reads call->context, and may wait for the others in a blocking call. */
-bool call_choose(struct call *call, const struct arguments *given);
-
-/* Moves a call that is not yet bound. */
-static inline void call_copy(struct call *to, const struct call *from)
-{
-    memcpy(to, from, offsetof(struct call, short_input));
-}
-
-/* After this, whether it fails or not, the call must be released. */
-int call_bind(struct call *call, const struct arguments *given);
-void call_release(struct call *call);
-
-/* Tells the context of a call that was examined and goes to the host. */
-void call_note_handed_over(const struct call *call);
+/* Keeps the plan's datatypes and operation alive. The call must be closed even if this fails. */
+int call_open(struct call *call, struct plan *plan, const struct arguments *given);
+void call_close(struct call *call);
 
 /* From here on the buffers are the call's. */
 void call_start(struct call *call);

@@ -2,195 +2,191 @@
  * to the host from here is the same on all ranks. */
 #include "base/arithmetic.h"
 #include "call/alias.h"
-#include "call/call.h"
+#include "call/cache.h"
 #include "diagnosis/mismatch.h"
 #include "reduce/partial_sums.h"
 #include "schedule/edges.h"
 
-static bool refuse(struct call *call, enum bad_argument bad)
+static bool refuse(struct plan *draft, enum bad_argument bad)
 {
-    call->bad = bad;
+    draft->bad = bad;
     return false;
 }
 
 /* A null buffer is MPI_BOTTOM, which needs an absolute address from somewhere. */
-static bool lies_at_null(const struct view *view, const struct datatype *type, ptrdiff_t place)
+static bool lies_at_null(const struct side *side, const struct datatype *type, ptrdiff_t place)
 {
     enum {
         NULL_PAGE = 4096
     };
-    return !view->buffer && type->size && (size_t)(place + type->true_lower) < NULL_PAGE;
+    return !side->buffer && type->size && (size_t)(place + type->true_lower) < NULL_PAGE;
 }
 
-static bool view_list(struct call *call, const struct arguments *given, struct view *view)
+static bool view_list(struct plan *draft, const struct arguments *given, struct view *view,
+                      const struct side *side)
 {
-    const struct side *side = view->side;
     bool typed = collective_is_typed(given->collective);
     if (!side->counts || (!side->places && given->collective != REDUCE_SCATTER) ||
         (typed && !side->types))
-        return refuse(call, BAD_LIST);
+        return refuse(draft, BAD_LIST);
     for (int rank = 0; rank < view->blocks; rank++) {
         MPI_Count count = side_count(given, side, rank);
         if (count < 0)
-            return refuse(call, BAD_COUNT);
+            return refuse(draft, BAD_COUNT);
         if (!count)
             continue;
         const struct datatype *type =
-            typed ? datatype_find(side->types[rank], &call->error) : view->type;
+            typed ? datatype_find(side->types[rank], &draft->error) : view->type;
         if (!type)
-            return refuse(call, BAD_DATATYPE);
-        ptrdiff_t place = view->buffer || !side->places ? 0 : side_place(given, side, rank);
-        if (lies_at_null(view, type, typed ? place : place * type->extent))
-            return refuse(call, BAD_BUFFER);
+            return refuse(draft, BAD_DATATYPE);
+        ptrdiff_t place = side->buffer || !side->places ? 0 : side_place(given, side, rank);
+        if (lies_at_null(side, type, typed ? place : place * type->extent))
+            return refuse(draft, BAD_BUFFER);
         view->count += (size_t)count;
         view->bytes += (size_t)count * type->size;
     }
     return true;
 }
 
-static inline bool view_side(struct call *call, const struct arguments *given, struct view *view,
+static inline bool view_side(struct plan *draft, const struct arguments *given, struct view *view,
                              const struct side *side, MPI_Count count)
 {
-    view->side = side;
     view->count = view->bytes = 0;
     view->type = NULL;
     if (view->spread == ABSENT)
         return true;
-    if (view->buffer == MPI_IN_PLACE)
-        return refuse(call, BAD_IN_PLACE);
+    if (side->buffer == MPI_IN_PLACE)
+        return refuse(draft, BAD_IN_PLACE);
     if (!collective_is_typed(given->collective) &&
-        !(view->type = datatype_find(side->type, &call->error)))
+        !(view->type = datatype_find(side->type, &draft->error)))
         /* MPICH does not look at the type of a rank's own empty block. */
-        return (!call->error && !HOST_IS_OPEN_MPI && view->spread == ONE_BLOCK && count == 0 &&
+        return (!draft->error && !HOST_IS_OPEN_MPI && view->spread == ONE_BLOCK && count == 0 &&
                 !collective_reduces(given->collective) && given->collective != BCAST) ||
-               refuse(call, BAD_DATATYPE);
+               refuse(draft, BAD_DATATYPE);
     if (count < 0)
-        return refuse(call, BAD_COUNT);
+        return refuse(draft, BAD_COUNT);
     if (!view->type || view->spread == LISTED_BLOCKS)
-        return view_list(call, given, view);
+        return view_list(draft, given, view, side);
     view->count = (size_t)count;
     view->bytes = view->count * view->type->size;
-    return !count || !lies_at_null(view, view->type, 0) || refuse(call, BAD_BUFFER);
+    return !count || !lies_at_null(side, view->type, 0) || refuse(draft, BAD_BUFFER);
 }
 
-/* Settles which buffers this rank has. */
-static inline bool find_buffers(struct call *call, const struct arguments *given)
+/* Settles which buffers this rank has, and returns the side that holds its input. */
+static inline struct side find_buffers(struct plan *draft, const struct arguments *given)
 {
     enum collective collective = given->collective;
     bool scatters = collective_family(collective) == FAMILY_SCATTER;
-    bool away =
-        collective_has_root(collective) && collective != BCAST && given->root != call->problem.rank;
-    struct view *send = &call->send;
-    struct view *receive = &call->receive;
-    send->spread = collective_sends(collective, !away);
-    receive->spread = collective_receives(collective, !away);
-    send->blocks = receive->blocks = call->communicator->size;
-    send->buffer = (char *)given->send.buffer;
-    receive->buffer = (char *)given->receive.buffer;
+    bool away = collective_has_root(collective) && collective != BCAST &&
+                given->root != draft->problem.rank;
+    struct side input = given->send;
+    draft->send.spread = collective_sends(collective, !away);
+    draft->receive.spread = collective_receives(collective, !away);
+    draft->send.blocks = draft->receive.blocks = draft->communicator->size;
 
-    call->in_place = !away && (scatters ? receive : send)->buffer == MPI_IN_PLACE;
+    draft->in_place = !away && (scatters ? given->receive : input).buffer == MPI_IN_PLACE;
     if (collective_reduces(collective)) {
-        call->in_place |= !away && send->buffer && send->buffer == receive->buffer;
-        if (call->in_place)
-            send->buffer = receive->buffer;
-        else if (collective == EXSCAN && call->problem.rank == 0)
-            receive->spread = ABSENT;
-    } else if (call->in_place) {
-        (scatters ? receive : send)->spread = ABSENT;
+        draft->in_place |= !away && input.buffer && input.buffer == given->receive.buffer;
+        if (draft->in_place)
+            input.buffer = given->receive.buffer;
+        else if (collective == EXSCAN && draft->problem.rank == 0)
+            draft->receive.spread = ABSENT;
+    } else if (draft->in_place) {
+        (scatters ? &draft->receive : &draft->send)->spread = ABSENT;
     }
-    return true;
+    return input;
 }
 
-static inline bool view_buffers(struct call *call, const struct arguments *given)
+static inline bool view_buffers(struct plan *draft, const struct arguments *given)
 {
-    if (!find_buffers(call, given) ||
-        !view_side(call, given, &call->send, &given->send, given->send.count))
+    struct side input = find_buffers(draft, given);
+    if (!view_side(draft, given, &draft->send, &input, input.count))
         return false;
     MPI_Count count = given->collective == REDUCE_SCATTER
-                          ? side_count(given, &given->send, call->problem.rank)
+                          ? side_count(given, &given->send, draft->problem.rank)
                           : given->receive.count;
-    if (!view_side(call, given, &call->receive, &given->receive, count))
+    if (!view_side(draft, given, &draft->receive, &given->receive, count))
         return false;
-    const struct datatype *type = call->send.type;
-    bool has_both = call->send.spread != ABSENT &&
-                    (call->receive.spread != ABSENT || given->collective == EXSCAN);
-    if (!has_both || !alias_present(given, call->problem.rank, type ? type->size : 0))
+    const struct datatype *type = draft->send.type;
+    bool has_both = draft->send.spread != ABSENT &&
+                    (draft->receive.spread != ABSENT || given->collective == EXSCAN);
+    if (!has_both || !alias_present(given, draft->problem.rank, type ? type->size : 0))
         return true;
-    call->in_place |= given->collective == ALLTOALL;
+    draft->in_place |= given->collective == ALLTOALL;
     return !alias_is_refused(given);
 }
 
-static size_t block_bytes(const struct arguments *given, const struct view *view, int rank)
+static size_t block_bytes(const struct arguments *given, const struct view *view,
+                          const struct side *side, int rank)
 {
     if (view->spread != LISTED_BLOCKS)
         return view->bytes;
-    size_t count = (size_t)side_count(given, view->side, rank);
-    const struct datatype *type = view->type || !count
-                                      ? view->type
-                                      : handle_find(&datatypes, (uintptr_t)view->side->types[rank]);
+    size_t count = (size_t)side_count(given, side, rank);
+    const struct datatype *type =
+        view->type || !count ? view->type : handle_find(&datatypes, (uintptr_t)side->types[rank]);
     return count ? count * type->size : 0;
 }
 
 /* Only this rank can see that its block for itself does not fit, so it cannot hand that over. Room
  * to spare is wrong too, but every host runs such a call. */
-static bool loop_fits(struct call *call, const struct arguments *given, int from, int to)
+static bool loop_fits(struct plan *draft, const struct arguments *given, int from, int to)
 {
-    size_t sent = block_bytes(given, &call->send, from);
-    size_t room = block_bytes(given, &call->receive, to);
-    if (sent > room && call->context && !call->alone)
-        call->error = mismatch_own_block(call->context, call_name(given->collective, given->form),
-                                         sent, room);
+    size_t sent = block_bytes(given, &draft->send, &given->send, from);
+    size_t room = block_bytes(given, &draft->receive, &given->receive, to);
+    if (sent > room && draft->context && !draft->alone)
+        draft->error = mismatch_own_block(draft->context, call_name(given->collective, given->form),
+                                          sent, room);
     return sent <= room;
 }
 
-static bool own_block_fits(struct call *call, const struct arguments *given)
+static bool own_block_fits(struct plan *draft, const struct arguments *given)
 {
-    return call->send.spread == ABSENT || call->receive.spread == ABSENT ||
+    return draft->send.spread == ABSENT || draft->receive.spread == ABSENT ||
            collective_reduces(given->collective) ||
-           loop_fits(call, given, call->problem.rank, call->problem.rank);
+           loop_fits(draft, given, draft->problem.rank, draft->problem.rank);
 }
 
 /* Nothing is asked of a side that has no edge. */
-static bool view_edges(struct call *call, const struct arguments *given)
+static bool view_edges(struct plan *draft, const struct arguments *given)
 {
-    const struct graph *graph = &call->communicator->graph;
-    struct problem *problem = &call->problem;
+    const struct graph *graph = &draft->communicator->graph;
+    struct problem *problem = &draft->problem;
     if (!graph->neighbourhood || graph->state == GRAPH_PARTIAL) {
-        call->reason = graph->neighbourhood ? REASON_UNKNOWN_COMMUNICATOR : REASON_BAD_ARGUMENT;
-        return refuse(call, graph->neighbourhood ? BAD_NOTHING : BAD_TOPOLOGY);
+        draft->reason = graph->neighbourhood ? REASON_UNKNOWN_COMMUNICATOR : REASON_BAD_ARGUMENT;
+        return refuse(draft, graph->neighbourhood ? BAD_NOTHING : BAD_TOPOLOGY);
     }
     problem->neighbourhood = graph->neighbourhood;
     problem->shape.degree = graph->degree;
     problem->shape.repeats = graph->repeats;
     problem->shape.persists = given->form == PERSISTENT;
-    call->alone = !graph->neighbourhood->degree && (graph->state == GRAPH_SERVED || !graph->degree);
-    call->in_place = false;
+    draft->alone =
+        !graph->neighbourhood->degree && (graph->state == GRAPH_SERVED || !graph->degree);
+    draft->in_place = false;
     const struct traits *traits = collective_traits(given->collective);
     for (enum direction way = OUTWARD; way <= INWARD; way++) {
-        struct view *view = way == OUTWARD ? &call->send : &call->receive;
+        struct view *view = way == OUTWARD ? &draft->send : &draft->receive;
         const struct side *side = way == OUTWARD ? &given->send : &given->receive;
         view->spread = !graph->neighbourhood->of[way].count ? ABSENT
                        : way == OUTWARD                     ? traits->send
                                                             : traits->receive;
         view->blocks = graph->neighbourhood->of[way].blocks;
-        view->buffer = (char *)side->buffer;
-        if (!view_side(call, given, view, side, side->count))
+        if (!view_side(draft, given, view, side, side->count))
             return false;
     }
-    problem->own_bytes = call->send.bytes;
+    problem->own_bytes = draft->send.bytes;
     struct loops loops = problem_loops(problem);
     for (int i = 0; i < loops.count; i++)
-        if (!loop_fits(call, given, loops.out[i].block, loops.in[i].block))
+        if (!loop_fits(draft, given, loops.out[i].block, loops.in[i].block))
             return false;
     return true;
 }
 
-static inline void find_sizes(struct call *call, enum collective collective)
+static inline void find_sizes(struct plan *draft, enum collective collective)
 {
-    struct problem *problem = &call->problem;
-    size_t ranks = (size_t)call->communicator->size;
-    const struct view *send = &call->send;
-    const struct view *receive = &call->receive;
+    struct problem *problem = &draft->problem;
+    size_t ranks = (size_t)draft->communicator->size;
+    const struct view *send = &draft->send;
+    const struct view *receive = &draft->receive;
     problem->own_bytes = send->spread == ONE_BLOCK ? send->bytes : receive->bytes;
     switch (collective) {
     case ALLGATHERV:
@@ -230,28 +226,28 @@ static enum arithmetic arithmetic_of(enum operation operation, enum element elem
                                                                     : ARITHMETIC_EXACT;
 }
 
-static inline bool find_reduction(struct call *call, const struct arguments *given)
+static inline bool find_reduction(struct plan *draft, const struct arguments *given)
 {
-    struct operation_record *operation = operation_find(*given->op, &call->error);
+    struct operation_record *operation = operation_find(*given->op, &draft->error);
     if (!operation)
-        return refuse(call, BAD_OPERATION);
-    struct datatype *type = call->send.type;
+        return refuse(draft, BAD_OPERATION);
+    struct datatype *type = draft->send.type;
     ASSUME(type);
-    if (!combiner_match(&call->combiner, type, operation)) {
-        call->reason = REASON_OPERATION_DOES_NOT_FIT;
+    if (!combiner_match(&draft->combiner, type, operation)) {
+        draft->reason = REASON_OPERATION_DOES_NOT_FIT;
         return false;
     }
-    struct shape *shape = &call->problem.shape;
+    struct shape *shape = &draft->problem.shape;
     shape->element = larger(type->size, 1);
     shape->commutative = operation->commutative;
     shape->arithmetic = operation->predefined ? arithmetic_of(operation->operation, type->element)
                                               : ARITHMETIC_ROUNDING;
     if (operation->operation == OPERATION_SUM && collective_can_round_once(given->collective)) {
-        call->combiner.reduction.once = type->size == 2 ? kernel_wide_sum(type->element)
-                                        : call->communicator->exact
-                                            ? kernel_exact_sum(type->element)
-                                            : NULL;
-        shape->rounds_once = call->combiner.reduction.once;
+        draft->combiner.reduction.once = type->size == 2 ? kernel_wide_sum(type->element)
+                                         : draft->communicator->exact
+                                             ? kernel_exact_sum(type->element)
+                                             : NULL;
+        shape->rounds_once = draft->combiner.reduction.once;
         shape->partial_bytes =
             shape->rounds_once ? (unsigned short)partial_sum_bytes(type->element) : 0;
         shape->partial_word = PARTIAL_SUM_WORD;
@@ -259,37 +255,39 @@ static inline bool find_reduction(struct call *call, const struct arguments *giv
     return true;
 }
 
-bool call_examine(struct call *call, const struct arguments *given,
+bool plan_examine(struct plan *draft, const struct arguments *given,
                   struct communicator *communicator)
 {
     enum collective collective = given->collective;
-    if (collective_follows_edges(collective) && communicator->graph.state == GRAPH_SERVED &&
-        communicator->graph.inner)
-        communicator = communicator->graph.inner;
-    call->alone = communicator->size == 1;
-    call->problem = (struct problem){.shape = {collective, communicator->layout, .element = 1,
-                                               .commutative = true, .loggp = job.loggp},
-                                     .rank = communicator->rank,
-                                     .root = given->root,
-                                     .tree = communicator->tree};
-    call->communicator = communicator;
-    call->context = communicator->context;
-    call->form = given->form;
-    call->race = NULL;
-    call->pooling_calls = 0;
-    call->reason = REASON_BAD_ARGUMENT;
-    call->error = MPI_SUCCESS;
-    call->bad = BAD_NOTHING;
+    draft->alone = communicator->size == 1;
+    draft->problem = (struct problem){.shape = {collective, communicator->layout, .element = 1,
+                                                .commutative = true, .loggp = job.loggp},
+                                      .rank = communicator->rank,
+                                      .root = given->root,
+                                      .tree = communicator->tree};
+    draft->communicator = communicator;
+    draft->context = communicator->context;
+    draft->form = given->form;
+    draft->runner = RUN_HOST;
+    draft->algorithm = NULL;
+    draft->is_entered = draft->takes_shorter = false;
+    draft->combiner.reduction = (struct reduction){.element = 1};
+    plan_make_free(draft);
+    draft->race = NULL;
+    draft->pooling_calls = 0;
+    draft->reason = REASON_BAD_ARGUMENT;
+    draft->error = MPI_SUCCESS;
+    draft->bad = BAD_NOTHING;
     if (given->root < 0 || given->root >= communicator->size)
-        return refuse(call, BAD_ROOT);
+        return refuse(draft, BAD_ROOT);
     if (given->form != BLOCKING && !given->request)
-        return refuse(call, BAD_REQUEST);
+        return refuse(draft, BAD_REQUEST);
     if (collective_follows_edges(collective))
-        return view_edges(call, given);
-    if (!view_buffers(call, given) || !own_block_fits(call, given))
+        return view_edges(draft, given);
+    if (!view_buffers(draft, given) || !own_block_fits(draft, given))
         return false;
-    find_sizes(call, collective);
-    return !collective_reduces(collective) || find_reduction(call, given);
+    find_sizes(draft, collective);
+    return !collective_reduces(collective) || find_reduction(draft, given);
 }
 
 static enum spacing spacing_of(const struct datatype *type, size_t count)
@@ -297,7 +295,8 @@ static enum spacing spacing_of(const struct datatype *type, size_t count)
     return type && !datatype_is_flat(type, count) ? type->spacing : SPACING_DENSE;
 }
 
-static size_t view_spacing(const struct arguments *given, const struct view *view)
+static size_t view_spacing(const struct arguments *given, const struct view *view,
+                           const struct side *side)
 {
     int ranks = view->blocks;
     if (view->type || view->spread != LISTED_BLOCKS)
@@ -305,18 +304,31 @@ static size_t view_spacing(const struct arguments *given, const struct view *vie
                           view->count * (view->spread == ONE_BLOCK ? 1 : (size_t)ranks));
     size_t spacing = SPACING_DENSE;
     for (int rank = 0; rank < ranks; rank++)
-        spacing =
-            larger(spacing, spacing_of(handle_find(&datatypes, (uintptr_t)view->side->types[rank]),
-                                       (size_t)side_count(given, view->side, rank)));
+        spacing = larger(spacing, spacing_of(handle_find(&datatypes, (uintptr_t)side->types[rank]),
+                                             (size_t)side_count(given, side, rank)));
     return spacing;
 }
 
-struct data_kind call_data_kind(const struct call *call, const struct arguments *given)
+struct data_kind plan_data_kind(const struct plan *draft, const struct arguments *given)
 {
     struct data_kind kind = {
-        (enum spacing)larger(view_spacing(given, &call->send), view_spacing(given, &call->receive)),
+        (enum spacing)larger(view_spacing(given, &draft->send, &given->send),
+                             view_spacing(given, &draft->receive, &given->receive)),
         KIND_PREDEFINED};
-    if (collective_reduces(given->collective) && !call->combiner.operation->predefined)
-        kind.operation = call->problem.shape.commutative ? KIND_USER : KIND_NONCOMMUTATIVE;
+    if (collective_reduces(given->collective) && !draft->combiner.operation->predefined)
+        kind.operation = draft->problem.shape.commutative ? KIND_USER : KIND_NONCOMMUTATIVE;
     return kind;
+}
+
+size_t plan_own_bytes(const struct plan *plan)
+{
+    const struct problem *problem = &plan->problem;
+    if (!collective_hides_sizes(problem->shape.collective))
+        return problem->shape.bytes;
+    if (collective_has_root(problem->shape.collective))
+        return problem->own_bytes;
+    const struct view *view =
+        plan->in_place || plan->send.spread == ABSENT ? &plan->receive : &plan->send;
+    return view->spread == LISTED_BLOCKS ? divide_up(view->bytes, (size_t)view->blocks)
+                                         : view->bytes;
 }

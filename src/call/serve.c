@@ -1,84 +1,79 @@
 #include "call/serve.h"
 
 #include "call/at_once.h"
-#include "datatype/float16.h"
 #include "diagnosis/mismatch.h"
 #include "progress/request.h"
 #include "report/record.h"
 
 #include <stdlib.h>
 
-#ifdef CHOIR_SIMULATED
-/* Polling costs simulated time. Elsewhere a host's wait may spin on a core that others need. */
-#define WAITS_IN_HOST true
-#else
-#define WAITS_IN_HOST false
-#endif
-
-static void run_blocking(struct call *call, const struct arguments *given)
-{
-    if (call_bind(call, given) == MPI_SUCCESS) {
-        call_start(call);
-        unsigned turns = 0;
-        for (double since = 0; call->runner != RUN_LOCAL &&
-                               atomic_load_explicit(&call->context->queued, memory_order_acquire);
-             progress_drive(&turns))
-            queue_watch((struct awaited){.context = call->context}, &since);
-        for (enum progress progress; (progress = call_step(call, WAITS_IN_HOST)) != PROGRESS_DONE;)
-            if (progress_note(progress, &turns))
-                call_watch(call);
-        call_end(call);
-    }
-    call_release(call);
-}
-
 /* MPI lets the making of a persistent collective wait for the other ranks. */
-static int make_context(struct call *call, MPI_Comm comm)
+static int make_context(struct plan *draft, MPI_Comm comm)
 {
-    const struct communicator *communicator = call->communicator;
-    call->context = context_create(communicator->rank, communicator->size);
-    if (!call->context)
+    struct communicator *communicator = draft->communicator;
+    struct context *context = draft->context =
+        context_create(communicator->rank, communicator->size);
+    if (!context)
         return MPI_ERR_NO_MEM;
-    struct context *context = call->context;
-    int error = serve_allgather(&context->own, sizeof context->own, context->endpoints,
-                                call->communicator, NULL);
+    int error =
+        serve_allgather(&context->own, sizeof context->own, context->endpoints, communicator, NULL);
     if (error)
         return error;
-    if (!context_open(call->context))
+    if (!context_open(context))
         return MPI_ERR_NO_MEM;
     context_belongs_to(context, comm == host.world ? comm : host.comm_null);
     return MPI_SUCCESS;
 }
 
-/* The first choice has told whether a context is needed. The second uses what it got. */
-static bool make_persistent(struct call *call, const struct arguments *given)
+/* A persistent call is a plan that the program holds. The first choice has told whether it needs a
+ * context, and the second uses what it got. */
+static void make_persistent(struct plan *draft, const struct arguments *given)
 {
-    call->context = NULL;
-    if (call->runner != RUN_LOCAL)
-        call->error = make_context(call, given->comm);
-    bool ours = !call->error && call_choose(call, given);
-    if (ours)
-        call->error = request_create(call, given);
-    if (!ours || call->error)
-        context_destroy(call->context);
-    return ours;
+    draft->context = NULL;
+    if (draft->runner != RUN_LOCAL && !(draft->error = make_context(draft, given->comm)))
+        plan_choose(draft, given);
+    bool is_ours = !draft->error && draft->runner != RUN_HOST;
+    if (is_ours) {
+        struct plan *plan = plan_create(draft, given);
+        draft->error = plan ? request_create(plan, given) : MPI_ERR_NO_MEM;
+        if (plan)
+            plan_release(plan);
+    }
+    if (!is_ours || draft->error)
+        context_destroy(draft->context);
+    draft->context = draft->communicator->context;
 }
 
-static bool serve_examined(struct call *call, const struct arguments *given)
+static int run(struct plan *plan, struct race *race, const struct arguments *given)
 {
-    if (!call_choose(call, given)) {
-        call_note_handed_over(call);
-        return false;
-    }
-    if (UNLIKELY(call->race)) {
-        double entered = record_clock();
-        run_blocking(call, given);
-        race_note(call->race, record_clock() - entered, call_own_bytes(call));
-    } else if (given->form == BLOCKING)
-        run_blocking(call, given);
-    else if (given->form == NONBLOCKING)
-        call->error = request_create(call, given);
-    return given->form != PERSISTENT || make_persistent(call, given);
+    if (given->form == NONBLOCKING)
+        return request_create(plan, given);
+    double entered = race ? record_clock() : 0;
+    int error = call_run(plan, given->send.buffer, (void *)given->receive.buffer, given->site);
+    if (race)
+        race_note(race, record_clock() - entered, plan_own_bytes(plan));
+    return error;
+}
+
+/* Keeps a plan for the next such call and, unless it is the host's, runs it. */
+static void plan_and_run(struct plan *draft, const struct arguments *given, bool was_found)
+{
+    bool is_hosts = draft->runner == RUN_HOST;
+    if (is_hosts && (job.settings.report || !host_needs_no_help(draft->communicator, given)))
+        plan_expire(draft);
+    struct plan *plan = cache_provide(draft, given, was_found);
+    if (!is_hosts)
+        draft->error = plan ? run(plan, draft->race, given) : MPI_ERR_NO_MEM;
+    else if (!plan)
+        cache_expire(&draft->communicator->plans, given->collective);
+    if (plan)
+        plan_release(plan);
+}
+
+int serve_nonblocking(struct plan *plan, const struct arguments *given)
+{
+    int error = request_create(plan, given);
+    return error ? communicator_fail(plan->communicator, error) : MPI_SUCCESS;
 }
 
 enum reason reason_for_unmanaged(MPI_Comm comm)
@@ -119,9 +114,9 @@ static void say_inexact_once(const struct arguments *given, enum reason reason)
             call_name(given->collective, given->form), reason_text(reason));
 }
 
-/* The host can neither keep a sum exact nor, without an operation of ours, reduce 16-bit floats. */
+/* See host_needs_no_help(). */
 static void prepare_reduction(const struct arguments *given,
-                              const struct communicator *communicator, struct verdict *verdict)
+                              const struct communicator *communicator, struct service *service)
 {
     int ignored = MPI_SUCCESS;
     const struct datatype *type = datatype_find(given->send.type, &ignored);
@@ -130,14 +125,14 @@ static void prepare_reduction(const struct arguments *given,
         return;
     if (float16_is(type)) {
         if (float16_substitute(type, given->op))
-            verdict->reason = REASON_OWN_OPERATION;
+            service->reason = REASON_OWN_OPERATION;
     } else if ((communicator ? communicator->exact : job.settings.reproducible) &&
                operation->operation == OPERATION_SUM &&
                collective_can_round_once(given->collective) && kernel_exact_sum(type->element) &&
                given->comm && given->comm != host.comm_null &&
-               (!communicator || verdict->reason != REASON_BAD_ARGUMENT)) {
-        verdict->inexact = true;
-        say_inexact_once(given, communicator ? verdict->reason : reason_for_unmanaged(given->comm));
+               (!communicator || service->reason != REASON_BAD_ARGUMENT)) {
+        service->inexact = true;
+        say_inexact_once(given, communicator ? service->reason : reason_for_unmanaged(given->comm));
     }
 }
 
@@ -163,83 +158,98 @@ static size_t bytes_of_unmanaged(const struct arguments *given)
     if (host.Comm_test_inter(given->comm, &inter) || inter)
         return bytes_between_groups(given);
     struct communicator passing = {0};
-    struct call call;
+    struct plan draft;
     host.Comm_rank(given->comm, &passing.rank);
     host.Comm_size(given->comm, &passing.size);
     if (collective_follows_edges(given->collective))
         graph_read(given->comm, passing.rank, passing.size, &passing.graph.neighbourhood);
     bool examined =
-        call_examine(&call, given, &passing) || call.reason == REASON_OPERATION_DOES_NOT_FIT;
-    size_t bytes = examined ? call_own_bytes(&call) : 0;
+        plan_examine(&draft, given, &passing) || draft.reason == REASON_OPERATION_DOES_NOT_FIT;
+    size_t bytes = examined ? plan_own_bytes(&draft) : 0;
     free(passing.graph.neighbourhood);
     return bytes;
 }
 
 static void hand_over(const struct arguments *given, const struct communicator *communicator,
-                      struct verdict *verdict)
+                      struct service *service)
 {
-    verdict->inexact = false;
+    service->inexact = false;
     if (!communicator && job.settings.report) {
-        verdict->reason = reason_for_unmanaged(given->comm);
-        verdict->bytes = bytes_of_unmanaged(given);
+        service->reason = reason_for_unmanaged(given->comm);
+        service->bytes = bytes_of_unmanaged(given);
     }
     if (job.started && collective_reduces(given->collective))
-        prepare_reduction(given, communicator, verdict);
-    if (job.settings.report || verdict->race)
-        verdict->entered = record_clock();
+        prepare_reduction(given, communicator, service);
+    if (job.settings.report || service->race)
+        service->entered = record_clock();
 }
 
-bool serve(const struct arguments *given, struct verdict *verdict)
+/* Leaves the outcome in the draft, and returns whether that has the call's sizes. */
+static bool serve_on(struct communicator *communicator, struct plan *draft,
+                     const struct arguments *given, bool was_found)
 {
-    struct communicator *communicator = given->on ? given->on : communicator_find(given->comm);
-    verdict->kind = (struct data_kind){SPACING_DENSE, KIND_PREDEFINED};
-    verdict->race = NULL;
-    bool examined = false;
+    bool examined = plan_examine(draft, given, communicator);
+    if (examined)
+        plan_choose(draft, given);
+    else if (!draft->error && !draft->alone)
+        draft->error = bad_argument_refuse(draft->bad, given);
+    if (draft->error || !(examined || draft->reason == REASON_OPERATION_DOES_NOT_FIT))
+        return false;
+    if (given->form != PERSISTENT)
+        plan_and_run(draft, given, was_found);
+    else if (draft->runner != RUN_HOST)
+        make_persistent(draft, given);
+    return true;
+}
+
+bool serve(const struct arguments *given, bool was_found, struct service *service)
+{
+    struct communicator *communicator =
+        communicator_for(given->on ? given->on : communicator_find(given->comm), given->collective);
+    service->kind = (struct data_kind){SPACING_DENSE, KIND_PREDEFINED};
+    service->race = NULL;
+    struct plan draft;
     if (communicator) {
-        struct call call;
-        examined = call_examine(&call, given, communicator);
-        if (!examined && !call.error && !call.alone)
-            call.error = bad_argument_refuse(call.bad, given);
-        bool served = examined && serve_examined(&call, given);
-        verdict->error = call.error && !given->internal
-                             ? communicator_fail(communicator, call.error)
-                             : call.error;
-        if (call.error || (!examined && call.reason == REASON_BAD_ARGUMENT))
+        bool has_sizes = serve_on(communicator, &draft, given, was_found);
+        service->error = draft.error && !given->internal
+                             ? communicator_fail(communicator, draft.error)
+                             : draft.error;
+        if (draft.error || draft.reason == REASON_BAD_ARGUMENT)
             mismatch_excuse();
-        if (served || call.error)
+        if (draft.error || draft.runner != RUN_HOST)
             return true;
-        verdict->reason = call.reason;
-        verdict->race = call.race;
-        verdict->bytes = examined ? call_own_bytes(&call) : call.problem.shape.bytes;
-        if (examined && job.settings.report)
-            verdict->kind = call_data_kind(&call, given);
+        service->reason = draft.reason;
+        service->race = draft.race;
+        service->bytes = has_sizes ? plan_own_bytes(&draft) : 0;
+        if (has_sizes && job.settings.report)
+            service->kind = plan_data_kind(&draft, given);
+        plan_label(&draft);
     }
-    if (!examined)
-        serve_unexamined(given->collective, given->form, given->comm);
-    hand_over(given, communicator, verdict);
+    enter_host(communicator ? &draft : NULL, given);
+    hand_over(given, communicator, service);
     return false;
 }
 
-void count_handed_over(const struct arguments *given, const struct verdict *verdict)
+void count_handed_over(const struct arguments *given, const struct service *service)
 {
     struct record record = {.collective = given->collective,
                             .form = given->form,
                             .algorithm = algorithm_find(given->collective, "host"),
-                            .reason = verdict->reason,
-                            .bytes = verdict->bytes,
-                            .kind = verdict->kind,
-                            .inexact = verdict->inexact,
+                            .reason = service->reason,
+                            .bytes = service->bytes,
+                            .kind = service->kind,
+                            .inexact = service->inexact,
                             .site = given->site,
-                            .entered = verdict->entered,
+                            .entered = service->entered,
                             .left = record_clock()};
-    if (verdict->race)
-        race_note(verdict->race, record.left - record.entered, record.bytes);
+    if (service->race)
+        race_note(service->race, record.left - record.entered, record.bytes);
     if (!job.settings.report)
         return;
     /* Only a blocking call's end is ours to see, and a bad one may be this rank's alone. */
     struct communicator *communicator = communicator_find(given->comm);
     if (communicator && communicator->context && given->form == BLOCKING &&
-        verdict->reason != REASON_BAD_ARGUMENT &&
+        service->reason != REASON_BAD_ARGUMENT &&
         (!collective_follows_edges(given->collective) ||
          communicator->graph.state == GRAPH_WHOLE)) {
         record.communicator = communicator->context->identity;
@@ -260,9 +270,9 @@ static int gather(const void *own, int bytes, void *all, MPI_Comm comm, struct c
                               .comm = comm,
                               .on = on,
                               .request = request};
-    struct verdict verdict;
-    if (serve(&given, &verdict))
-        return verdict.error;
+    struct service service;
+    if (serve(&given, true, &service))
+        return service.error;
     /* Only a communicator that the program does not have yet comes here. */
     return status_leave_host(host.Allgather(own, bytes, host.byte, all, bytes, host.byte, comm));
 }

@@ -1,16 +1,12 @@
-/* The one path behind all entry points of the collectives. */
+/* What an entry point of a collective does when it finds no plan that it may run at once. */
 #ifndef CHOIR_CALL_SERVE_H
 #define CHOIR_CALL_SERVE_H
 
-#include "call/arguments.h"
-#include "communicator/job.h"
-#include "diagnosis/status.h"
-#include "pack/kind.h"
+#include "call/cache.h"
+#include "datatype/float16.h"
 
-struct context;
-struct communicator;
-
-struct verdict {
+/* What serve() has to say. */
+struct service {
     int error; /* the call's result, if we served it */
     /* For a call that goes to the host: */
     enum reason reason;
@@ -21,17 +17,55 @@ struct verdict {
     struct race *race; /* that wants its time, or NULL */
 };
 
-/* False if the host is to get the call; then pass the host's result through handed_over(). */
-bool serve(const struct arguments *given, struct verdict *verdict);
+/* Examines the call, chooses, and runs the plan. `was_found` tells that the cache has one for these
+ * arguments. False if the host is to get the call; then pass the host's result through
+ * handed_over(). */
+bool serve(const struct arguments *given, bool was_found, struct service *service);
 
-void count_handed_over(const struct arguments *given, const struct verdict *verdict);
+/* Starts a nonblocking call whose plan has been found. The error has been to the handler. */
+int serve_nonblocking(struct plan *plan, const struct arguments *given);
 
-/* Before the host gets a call of which nothing more is known, and after it has had any. */
-static inline void serve_unexamined(enum collective collective, enum form form, MPI_Comm comm)
+void count_handed_over(const struct arguments *given, const struct service *service);
+
+/* Whether the host can have a reduction as it is. It can neither keep a sum exact nor, without an
+ * operation of ours, reduce 16-bit floats. */
+ALWAYS_INLINE bool host_needs_no_help(const struct communicator *communicator,
+                                      const struct arguments *given)
 {
-    if (form == BLOCKING)
-        status_enter_host(comm, NULL,
-                          (struct signature){.call = signature_call(collective, form, 0, 0)}, 0);
+    if (!collective_reduces(given->collective) || !job.started)
+        return true;
+    int ignored;
+    const struct datatype *type = datatype_find(given->send.type, &ignored);
+    return !(communicator ? communicator->exact : job.settings.reproducible) &&
+           !(type && float16_is(type));
+}
+
+/* Whether the host gets the call whatever its arguments, with nothing for us to count, replace or
+ * say. Such a call needs no plan, and is not entered in its context. Ranks agree on this, since it
+ * rests on settings and on the type signature of a reduction. */
+ALWAYS_INLINE bool passes_through(const struct communicator *communicator,
+                                  const struct arguments *given)
+{
+    bool follows_edges = collective_follows_edges(given->collective);
+    bool is_hosts = !communicator ||
+                    (given->form == NONBLOCKING && !job.driven && !follows_edges) ||
+                    (follows_edges && communicator->graph.state == GRAPH_PARTIAL) ||
+                    communicator_forces_host(communicator, given->collective);
+    return is_hosts && !job.settings.report && host_needs_no_help(communicator, given);
+}
+
+/* Before the host gets a call. `plan` is NULL if it has none. */
+ALWAYS_INLINE void enter_host(const struct plan *plan, const struct arguments *given)
+{
+    if (plan && plan->is_entered) {
+        uint32_t digest;
+        uint64_t number = context_enter(plan->context, &plan->label, &digest);
+        if (given->form == BLOCKING)
+            status_enter_host(given->comm, &plan->context->status, &plan->label, number);
+    } else if (given->form == BLOCKING) {
+        const struct call_label label = {.call = signature_call(given->collective, BLOCKING, 0, 0)};
+        status_enter_host(given->comm, NULL, &label, 0);
+    }
 }
 
 static inline int host_returned(enum form form, int error)
@@ -39,11 +73,11 @@ static inline int host_returned(enum form form, int error)
     return form == BLOCKING ? status_leave_host(error) : error;
 }
 
-static inline int handed_over(const struct arguments *given, const struct verdict *verdict,
+static inline int handed_over(const struct arguments *given, const struct service *service,
                               int error)
 {
-    if (job.settings.report || verdict->race)
-        count_handed_over(given, verdict);
+    if (job.settings.report || service->race)
+        count_handed_over(given, service);
     return host_returned(given->form, error);
 }
 

@@ -113,7 +113,7 @@ static void evict(struct holder *holder)
     schedule_bid(context, calls_of(context) - holder->calls_at_start > 4 * context->bid_interval);
     holder->communicator = NULL;
     context_close_team(context);
-    communicator_find_shortcuts(communicator);
+    cache_clear(&communicator->plans);
 }
 
 static int gather_bids(struct communicator *communicator, const struct bid *own, struct bid *bids)
@@ -186,7 +186,7 @@ int channels_bid(struct communicator *communicator)
             ends[rank] = bids[rank].end;
         context_open_team(context, team, ends);
         channels_note_holder(communicator);
-        communicator_find_shortcuts(communicator);
+        cache_clear(&communicator->plans);
     } else {
         context_drop_unopened_team(context, team);
         schedule_bid(context, false);

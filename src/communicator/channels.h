@@ -14,10 +14,16 @@ void channels_forget_holder(const struct communicator *communicator);
 /* Collective. Returns an MPI error code, which is no error if there is no channel to be had. */
 int channels_bid(struct communicator *communicator);
 
-/* Counts a blocking call. */
+/* Whether the context must count its blocking calls towards a bid. */
+static inline bool channels_counts_calls(const struct context *context)
+{
+    return !context->team && context->calls_until_bid;
+}
+
+/* Counts one. */
 static inline bool channels_bid_is_due(struct context *context)
 {
-    return !context->team && context->calls_until_bid && !--context->calls_until_bid;
+    return channels_counts_calls(context) && !--context->calls_until_bid;
 }
 
 #endif

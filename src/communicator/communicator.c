@@ -5,7 +5,6 @@
 #include "host/attribute.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 _Static_assert(sizeof(struct communicator) + sizeof(struct context) + sizeof(struct account) <=
                    4 * KIB,
@@ -38,9 +37,10 @@ bool communicators_open(void)
 static void abandon_races(void *record)
 {
     struct communicator *communicator = record;
+    cache_clear(&communicator->plans);
     learner_close(&communicator->learner);
     if (communicator->graph.inner)
-        learner_close(&communicator->graph.inner->learner);
+        abandon_races(communicator->graph.inner);
 }
 
 void communicators_close(void)
@@ -67,22 +67,6 @@ struct communicator *communicator_create(int rank, int size)
     return communicator;
 }
 
-void communicator_find_shortcuts(struct communicator *communicator)
-{
-    const struct policy *policy = communicator_policy(communicator);
-    unsigned decided = 0;
-    communicator->handed = 0;
-    for (enum collective collective = 0; collective < COLLECTIVES; collective++) {
-        const struct forced *forced = &policy->forced.of[collective];
-        decided |= (unsigned)forced->set << collective;
-        if (forced->set && algorithms[forced->algorithm].runner == RUN_HOST &&
-            communicator->context)
-            communicator->handed |= 1U << collective;
-    }
-    bool shared = communicator->context && context_whole_team(communicator->context);
-    communicator->shortcuts = shared ? ~(decided | job.tuned_on_one_node) : 0;
-}
-
 int communicator_open(struct communicator *communicator, MPI_Comm handle)
 {
     communicator->handle = handle;
@@ -96,7 +80,6 @@ int communicator_open(struct communicator *communicator, MPI_Comm handle)
         if (context_whole_team(communicator->context))
             channels_note_holder(communicator);
     }
-    communicator_find_shortcuts(communicator);
     bool lasts = handle == host.world || handle == host.self;
     if (ready && (lasts || host.Comm_set_attr(handle, key, NULL) == MPI_SUCCESS) &&
         handle_add(&communicators, (uintptr_t)handle, communicator))
@@ -114,6 +97,7 @@ void communicator_release(struct communicator *communicator)
 {
     if (atomic_fetch_sub_explicit(&communicator->holders, 1, memory_order_acq_rel) > 1)
         return;
+    cache_clear(&communicator->plans);
     channels_forget_holder(communicator);
     context_destroy(communicator->context);
     if (communicator->graph.inner)
@@ -138,11 +122,10 @@ bool communicator_force(struct communicator *communicator, const struct forcing 
     for (enum collective collective = 0; collective < COLLECTIVES; collective++)
         if (forcing->of[collective].set)
             communicator->policy->forced.of[collective] = forcing->of[collective];
-    memset(communicator->remembered, 0, sizeof communicator->remembered);
+    cache_clear(&communicator->plans);
     /* Ranks without neighbours could not tell whether a rule sends the others to the host. */
     if (communicator->graph.state == GRAPH_INNER)
         communicator->policy->tuning_count = 0;
-    communicator_find_shortcuts(communicator);
     return communicator->graph.state != GRAPH_SERVED || !communicator->graph.inner ||
            communicator_force(communicator->graph.inner, forcing);
 }

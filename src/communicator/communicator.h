@@ -6,24 +6,27 @@
 #include "communicator/graph.h"
 #include "learning/learner.h"
 
-enum {
-    REMEMBERED_BITS = 4
+struct plan;
+
+/* See call/cache.h. Zeroed, it is empty. */
+struct plan_cache {
+    struct plan *of[COLLECTIVES]; /* the most recently chosen first */
+    size_t bytes;
+    uint32_t nothing; /* the credit of the plans that cost nothing */
 };
 
-/* A choice, with the shape that it was made for. */
-struct remembered {
-    size_t bytes;
-    uint64_t traits; /* 0 while empty */
-    struct choice choice;
-};
+/* The next calls of that collective choose again, and keep their plans if they choose alike. */
+void cache_expire(struct plan_cache *cache, enum collective collective);
+
+/* After a change to anything else that plans rest on. */
+void cache_clear(struct plan_cache *cache);
 
 struct communicator {
     int rank, size;
     struct context *context;     /* NULL for a single rank */
     const struct layout *layout; /* these two are its context's */
     const struct cache_tree *tree;
-    unsigned shortcuts; /* a bit for each collective for which the choice is always `shm` */
-    unsigned handed;    /* and for each that is forced to the host */
+    struct plan_cache plans;
     bool exact;
     enum {
         LEADERS_UNASKED,
@@ -36,7 +39,6 @@ struct communicator {
     atomic_int holders;    /* the program, and each nonblocking or persistent call */
     struct graph graph;
     struct learner learner;
-    struct remembered remembered[1 << REMEMBERED_BITS];
 };
 
 extern struct handle_map communicators;
@@ -59,9 +61,6 @@ struct communicator *communicator_create(int rank, int size);
 /* The second half. On failure the communicator is released. */
 int communicator_open(struct communicator *communicator, MPI_Comm handle);
 
-/* After a change to its team or its policy. */
-void communicator_find_shortcuts(struct communicator *communicator);
-
 void communicator_hold(struct communicator *communicator);
 void communicator_release(struct communicator *communicator);
 
@@ -76,21 +75,11 @@ static inline const struct policy *communicator_policy(const struct communicator
     return communicator->policy ? communicator->policy : &job.policy;
 }
 
-/* select_by_policy(), remembered. Only for the thread whose turn it is to call a collective. */
-static inline const struct choice *communicator_choose(struct communicator *communicator,
-                                                       const struct shape *shape)
+static inline bool communicator_forces_host(const struct communicator *communicator,
+                                            enum collective collective)
 {
-    uint64_t traits = shape->element << 13 | (uint64_t)shape->swaps << 12 |
-                      (uint64_t)shape->persists << 11 | (uint64_t)shape->arithmetic << 9 |
-                      (uint64_t)shape->collective << 4 | (uint64_t)shape->commutative << 3 |
-                      (uint64_t)shape->rounds_once << 2 | (uint64_t)shape->shared << 1 |
-                      (uint64_t)shape->may_offload;
-    uint64_t hash = (shape->bytes * 31 + traits) * 0x9e3779b97f4a7c15U;
-    struct remembered *entry = &communicator->remembered[hash >> (64 - REMEMBERED_BITS)];
-    if (entry->traits != traits || entry->bytes != shape->bytes)
-        *entry = (struct remembered){shape->bytes, traits,
-                                     select_by_policy(communicator_policy(communicator), shape)};
-    return &entry->choice;
+    const struct forced *forced = &communicator_policy(communicator)->forced.of[collective];
+    return forced->set && algorithms[forced->algorithm].runner == RUN_HOST && communicator->context;
 }
 
 #endif

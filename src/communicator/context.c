@@ -1,46 +1,16 @@
 #include "communicator/context.h"
 
-#include "host/message.h"
+#include "communicator/tags.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    MOST_NAMES = 1 << 18,
     /* These are left for communicators that prove to be in use. */
     CHANNELS_FOR_BIDS = 16
 };
-_Static_assert((int)TAGS_PER_NAME >= (int)FIRST_FREE_TAG, "name 0 covers the housekeeping tags");
 
-static struct lock names_lock;
-static uint64_t names_taken[MOST_NAMES / 64] = {1};
-static int latest_name;
-static uint32_t contexts_made;
-
-/* Names are taken in turn. After a mistake a message may be left for one, which should not meet the
- * next context. */
-static void introduce(struct endpoint *endpoint)
-{
-    int names = (int)smaller(MOST_NAMES, ((size_t)job.highest_tag + 1) / TAGS_PER_NAME);
-    lock_take(&names_lock);
-    for (int tries = 0; tries < names && !endpoint->end.tag; tries++) {
-        latest_name = (latest_name + 1) % names;
-        if (!(names_taken[latest_name / 64] >> latest_name % 64 & 1)) {
-            names_taken[latest_name / 64] |= (uint64_t)1 << latest_name % 64;
-            endpoint->end.tag = latest_name * TAGS_PER_NAME;
-        }
-    }
-    endpoint->identity = (uint64_t)(job.rank + 1) << 32 | contexts_made++;
-    lock_give(&names_lock);
-}
-
-static void return_name(int tag)
-{
-    int name = tag / TAGS_PER_NAME;
-    lock_take(&names_lock);
-    names_taken[name / 64] &= ~((uint64_t)1 << name % 64);
-    lock_give(&names_lock);
-}
+static _Atomic uint32_t contexts_made;
 
 struct context *context_create(int rank, int size)
 {
@@ -60,9 +30,9 @@ struct context *context_create(int rank, int size)
     context->status = status_claim();
     context->awaited = NOBODY;
     context->history = &account->own;
-    context->own.end = (struct team_end){
-        .local_rank = job.local_ranks[job.rank], .channel = NO_CHANNEL, .peer = job.rank};
-    introduce(&context->own);
+    context->own.end =
+        (struct team_end){job.local_ranks[job.rank], NO_CHANNEL, job.rank, .tag = tags_claim()};
+    context->own.identity = (uint64_t)(job.rank + 1) << 32 | contexts_made++;
     /* Allocated now, so that a rank without memory can still say that it has no channel. */
     if (job.node && (context->team = team_allocate(size < job.local_size ? size : job.local_size)))
         team_claim_channel(job.node, &context->own.end, CHANNELS - CHANNELS_FOR_BIDS);
@@ -86,7 +56,6 @@ void context_open_team(struct context *context, struct team *team, struct team_e
         ends[rank].tag += TAG_OFFSET_OVERFLOW;
     team_open(team, job.node, layout_local_rank(layout, context->rank), size, ends,
               context->membership->tree);
-    team->owner = context;
     context->team = team;
     if (context_whole_team(context))
         inquiry_move_history(context, &team->own->history);
@@ -101,8 +70,6 @@ void context_close_team(struct context *context)
     context->own.end.channel = NO_CHANNEL;
 }
 
-/* Ranks that make the same contexts pick the same names, and need no table of them. Those that have
- * drifted apart go on from the highest. */
 static bool note_tags(struct context *context)
 {
     struct routes *routes = &context->routes;
@@ -114,11 +81,10 @@ static bool note_tags(struct context *context)
     }
     context->usable = lowest != 0;
     routes->tag = highest;
+    routes->range = tags_length(lowest);
     if (lowest == highest)
         return true;
-    lock_take(&names_lock);
-    latest_name = highest / TAGS_PER_NAME;
-    lock_give(&names_lock);
+    tags_go_on_from(highest);
     routes->tags = malloc((size_t)context->size * sizeof *routes->tags);
     for (int rank = 0; routes->tags && rank < context->size; rank++)
         routes->tags[rank] = context->endpoints[rank].end.tag;
@@ -133,7 +99,6 @@ static bool find_routes(struct context *context)
     if (!membership || !(context->membership = membership_share(membership)))
         return false;
     context->routes.peers = context->membership->peers;
-    context->routes.local_ranks = job.local_ranks;
     context->routes.unconfirmed = job.unconfirmed;
     return note_tags(context);
 }
@@ -194,41 +159,10 @@ void context_destroy(struct context *context)
     }
     /* After a failure messages to it may still be on their way. */
     if (context->own.end.tag && !context->error)
-        return_name(context->own.end.tag);
-    for (int i = 0; i < KEPT_RUNS; i++)
-        run_destroy(context->runs[i]);
+        tags_return(context->own.end.tag);
     status_release(context->status);
     membership_release(context->membership);
     free(context->routes.tags);
     free(context->endpoints);
     free(context);
-}
-
-struct run *context_run(struct context *context, const struct algorithm *algorithm,
-                        const struct problem *problem, bool keeps)
-{
-    struct run **runs = context->runs;
-    size_t at = 0;
-    while (at + 1 < KEPT_RUNS && runs[at] && !run_fits(runs[at], algorithm, problem))
-        at++;
-    struct run *run = runs[at];
-    if (!run || !run_fits(run, algorithm, problem)) {
-        run = run_create(algorithm, problem, keeps);
-        if (!run)
-            return NULL;
-        run_destroy(runs[at]);
-    }
-    memmove(runs + 1, runs, at * sizeof(struct run *));
-    runs[0] = run;
-    return run;
-}
-
-void context_trim_runs(struct context *context)
-{
-    struct run **runs = context->runs;
-    if (!run_is_large(runs[0]))
-        return;
-    run_destroy(runs[0]);
-    memmove(runs, runs + 1, (KEPT_RUNS - 1) * sizeof(struct run *));
-    runs[KEPT_RUNS - 1] = NULL;
 }

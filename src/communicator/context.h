@@ -2,7 +2,7 @@
  * team that keep it apart from every other. A communicator has one, and so has each persistent
  * call, since those may be started in any order. Its calls run one at a time.
  *
- * Each rank picks a free name and channel of its own, and the ranks exchange those once. */
+ * Each rank picks a free tag range and channel of its own, and the ranks exchange those once. */
 #ifndef CHOIR_COMMUNICATOR_CONTEXT_H
 #define CHOIR_COMMUNICATOR_CONTEXT_H
 
@@ -14,16 +14,7 @@
 #include "shm/team.h"
 
 enum {
-    KEPT_RUNS = 16,
     CALLS_BEFORE_FIRST_BID = 8
-};
-
-/* A context's tags are one for each stream of a schedule, and then these. */
-enum {
-    TAG_OFFSET_OVERFLOW = STREAMS,
-    TAG_OFFSET_POOLING,
-    TAG_OFFSET_AT_ONCE,
-    TAGS_PER_NAME = 64
 };
 
 /* What a rank sends to the others, as bytes. */
@@ -52,11 +43,10 @@ struct context {
     double waiting_since, next_look, next_question;
     double limited_since;                   /* the start of that wait for CHOIR_TIMEOUT */
     unsigned calls_until_bid, bid_interval; /* see channels.h; 0 if it can never have a team */
-    bool usable;                            /* every rank had a name for it */
+    bool usable;                            /* every rank had a tag range for it */
     int rank, size;
     struct endpoint own;
-    struct endpoint *endpoints;  /* by rank, until it is open */
-    struct run *runs[KEPT_RUNS]; /* the most recently used first */
+    struct endpoint *endpoints; /* by rank, until it is open */
     struct membership *membership;
     struct routes routes;
 };
@@ -84,33 +74,21 @@ void context_belongs_to(struct context *context, MPI_Comm comm);
 
 void context_destroy(struct context *context);
 
-/* Enters a call that all ranks must make alike, and returns its header. `compared` stands for its
- * sizes, as far as all ranks must agree on them, and `choice` is its choice_code(). */
-ALWAYS_INLINE struct header context_enter(struct context *context, uint32_t call, size_t bytes,
-                                          uint64_t compared, uint64_t choice)
+/* Enters a call that all ranks must make alike. Returns its number, and gives its digest. */
+ALWAYS_INLINE uint64_t context_enter(struct context *context, const struct call_label *label,
+                                     uint32_t *digest)
 {
-    context->digest = digest_add(context->digest, call ^ compared * 0xd6e8feb86659fd93U ^
-                                                      choice * 0xca5a826395121157U);
-    struct signature signature =
-        signature_of(call, bytes, choice, (uint32_t)(context->digest >> 32));
-    return (struct header){signature, history_add(context->history, signature), 0};
+    context->digest = digest_add(context->digest, label->fact);
+    *digest = (uint32_t)(context->digest >> 32);
+    return history_add(context->history, label, *digest);
 }
 
-/* Adds a list of blocks that all ranks have alike, if there is one, to `compared`. */
-static inline uint64_t compare_blocks(uint64_t compared, const struct block *blocks, int ranks)
+/* Acquire: a blocking call that sees none queued has the context to itself. */
+ALWAYS_INLINE bool context_has_queue(const struct context *context)
 {
-    for (int rank = 0; blocks && rank < ranks; rank++)
-        compared = digest_add(compared, blocks[rank].bytes);
-    return compared;
+    return atomic_load_explicit(&context->queued, memory_order_acquire);
 }
 
 void context_fail(struct context *context, int error);
-
-/* A run for the problem, from an earlier call if there is one. NULL without memory. */
-struct run *context_run(struct context *context, const struct algorithm *algorithm,
-                        const struct problem *problem, bool keeps);
-
-/* After a call that ran a schedule: drops its run if that is too large to keep. */
-void context_trim_runs(struct context *context);
 
 #endif

@@ -72,7 +72,9 @@ struct datatype *datatype_learn(MPI_Datatype handle, int *error)
     } else {
         if (type->predefined)
             analyse_arithmetic(handle, type);
+        static _Atomic uint64_t records;
         type->handle = handle;
+        type->serial = records++;
         atomic_init(&type->holders, 1);
         known = handle_add(&datatypes, (uintptr_t)handle, type);
         if (!known)

@@ -23,6 +23,7 @@ struct datatype {
     enum spacing spacing;
     struct map_store maps;
     MPI_Datatype handle;
+    uint64_t serial;    /* no other record has had it */
     atomic_int holders; /* the host's object, and each call in flight */
 };
 

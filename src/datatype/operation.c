@@ -110,39 +110,40 @@ static void call_user(struct user_function *function, const void *left, void *ri
     combiner->error = combiner->error ? combiner->error : error;
 }
 
-int combiner_prepare(struct combiner *combiner, size_t bytes)
+bool combiner_prepare(struct combiner *combiner, size_t bytes)
 {
     enum {
         /* Long, since a call may be dear; but both arrays should stay in the second-level cache. */
         LONGEST_ARRAY = 128 * KIB
     };
-    struct datatype *type = combiner->type;
-    datatype_hold(type);
-    atomic_fetch_add_explicit(&combiner->operation->holders, 1, memory_order_relaxed);
+    const struct datatype *type = combiner->type;
     size_t each = larger(type->size, (size_t)labs(type->extent));
     size_t most = larger(smaller(LONGEST_ARRAY / each, bytes / type->size), 1);
     struct array_shape shape = array_shape(type, most);
-    combiner->room = malloc(2 * shape.bytes + ALIGNMENT);
+    combiner->room_bytes = 2 * shape.bytes + ALIGNMENT;
+    combiner->room = malloc(combiner->room_bytes);
     char *first = displace(combiner->room,
                            (ptrdiff_t)(-(uintptr_t)combiner->room % ALIGNMENT + shape.origin));
     combiner->function = (struct user_function){
         call_user,    type->array, type->portion.offset,
         type->extent, most,        {first, displace(first, (ptrdiff_t)shape.bytes)}};
     combiner->reduction.user = &combiner->function;
-    combiner->error = MPI_SUCCESS;
-    /* The function is given the handle, and a host keeps a type while another is made of it. */
-    combiner->pin = host.datatype_null;
-    int error =
-        type->predefined ? MPI_SUCCESS : host.Type_contiguous(0, type->handle, &combiner->pin);
-    return combiner->room ? error : MPI_ERR_NO_MEM;
+    return combiner->room;
 }
 
-void combiner_release(struct combiner *combiner)
+int combiner_hold(const struct combiner *combiner, MPI_Datatype *pin)
 {
-    free(combiner->room);
-    if (combiner->pin != host.datatype_null)
-        host.Type_free(&combiner->pin);
-    datatype_release(combiner->type);
+    const struct datatype *type = combiner->type;
+    atomic_fetch_add_explicit(&combiner->operation->holders, 1, memory_order_relaxed);
+    /* The function is given the handle, and a host keeps a type while another is made of it. */
+    *pin = host.datatype_null;
+    return type->predefined ? MPI_SUCCESS : host.Type_contiguous(0, type->handle, pin);
+}
+
+void combiner_release(const struct combiner *combiner, MPI_Datatype pin)
+{
+    if (pin != host.datatype_null)
+        host.Type_free(&pin);
     release(combiner->operation);
 }
 

@@ -38,8 +38,8 @@ struct combiner {
     /* The rest is for a user's operation. */
     struct user_function function;
     char *room;
-    int error; /* the first */
-    MPI_Datatype pin;
+    size_t room_bytes;
+    int error; /* the first of a call */
 };
 
 /* False if MPI does not define the operation on the type. Allocates nothing. */
@@ -56,10 +56,14 @@ static inline bool combiner_match(struct combiner *combiner, struct datatype *ty
     return combiner->reduction.kernel;
 }
 
-/* For a user's operation on up to `bytes`: holds the handles and allocates. After a failure too,
- * release it. */
-int combiner_prepare(struct combiner *combiner, size_t bytes);
-void combiner_release(struct combiner *combiner);
+/* For a user's operation on up to `bytes`: allocates `room`, for the caller to free. False without
+ * memory. */
+bool combiner_prepare(struct combiner *combiner, size_t bytes);
+
+/* Keeps the handles of its type and operation valid during a call, whatever the program frees.
+ * Returns an MPI error code. After a failure too, release them. */
+int combiner_hold(const struct combiner *combiner, MPI_Datatype *pin);
+void combiner_release(const struct combiner *combiner, MPI_Datatype pin);
 
 /* The host's allreduce, in place, of a program's buffer. */
 int combiner_allreduce(struct combiner *combiner, struct cursor buffer, size_t bytes,

@@ -1,7 +1,7 @@
 #include "diagnosis/choice_code.h"
 
 #include "base/scramble.h"
-#include "call/call.h"
+#include "call/plan.h"
 
 /* From the lowest bit: the row of the table plus one, whether it was forced, the facts of the call
  * that a choice rests on and the signature lacks, and a hash of all else. */
@@ -14,19 +14,20 @@ enum {
     HASH_SHIFT = 14
 };
 
-uint64_t choice_code(const struct call *call, bool handed_over)
+uint64_t choice_code(const struct plan *plan)
 {
-    const struct shape *shape = &call->problem.shape;
-    if (!handed_over && (!call->algorithm || (call->runner == RUN_SHM && !call->pooling_calls)))
-        return CHOICE_OF_SHORTCUT;
-    size_t row = handed_over ? ROW_OF_HOST : (size_t)(call->algorithm - algorithms + 1);
+    bool handed_over = plan->runner == RUN_HOST;
+    const struct shape *shape = &plan->problem.shape;
+    if (!handed_over && (!plan->algorithm || (plan->runner == RUN_SHM && !plan->pooling_calls)))
+        return CHOICE_OF_SHM;
+    size_t row = handed_over ? ROW_OF_HOST : (size_t)(plan->algorithm - algorithms + 1);
     unsigned facts = (unsigned)shape->arithmetic << 3 | (unsigned)shape->commutative << 2 |
                      (unsigned)shape->rounds_once << 1 | shape->swaps;
-    struct parameters parameters = call->problem.parameters;
+    struct parameters parameters = plan->problem.parameters;
     uint64_t rest = (uint64_t)parameters.segment << 16 | (uint64_t)parameters.radix << 8 |
-                    (unsigned)call->pooling_calls;
+                    (unsigned)plan->pooling_calls;
     return scramble(rest) << HASH_SHIFT | facts << FACTS_SHIFT |
-           (call->reason == REASON_FORCED ? FORCED_BIT : 0U) | row;
+           (plan->reason == REASON_FORCED ? FORCED_BIT : 0U) | row;
 }
 
 const char *choice_code_algorithm(struct signature signature)
@@ -38,7 +39,7 @@ const char *choice_code_algorithm(struct signature signature)
 enum disagreement choice_code_compare(struct signature a, struct signature b)
 {
     unsigned first = a.choice, second = b.choice;
-    bool has_facts = first != CHOICE_OF_SHORTCUT && second != CHOICE_OF_SHORTCUT;
+    bool has_facts = first != CHOICE_OF_SHM && second != CHOICE_OF_SHM;
     if (first == second)
         return DISAGREEMENT_NONE;
     if (has_facts && (first ^ second) & FACTS_MASK)

@@ -6,15 +6,14 @@
 
 #include "base/signature.h"
 
-/* `shm` outside a race. The shortcut need not work out more than this. */
+/* `shm` outside a race. */
 enum {
-    CHOICE_OF_SHORTCUT = 0
+    CHOICE_OF_SHM = 0
 };
 
-struct call;
+struct plan;
 
-/* For a call whose runner has been chosen, or that the host gets. */
-uint64_t choice_code(const struct call *call, bool handed_over);
+uint64_t choice_code(const struct plan *plan);
 
 /* The rest take the signatures of calls that differ in nothing else. */
 const char *choice_code_algorithm(struct signature signature);

@@ -122,26 +122,19 @@ void finding_of_lost_calls(struct finding *finding)
 void finding_of_data(struct finding *finding, const struct account *account, uint64_t number,
                      const struct mismatch *mismatch)
 {
-    const struct header *header = &mismatch->header;
-    if (header->number > number) {
-        finding_of_absence(finding, account, number, mismatch->sender, "sends it none");
-        return;
-    }
-    bool earlier = header->number && header->number < number;
-    number = earlier ? header->number : number;
-    finding->error = header->bytes ? MPI_ERR_TRUNCATE : MPI_ERR_OTHER;
-    if (header->bytes)
-        complain(&finding->line,
-                 "calls do not match on %s: in call %" PRIu64 ", %s, rank %d sent %" PRIu64
-                 " bytes and rank %d had room for %zu",
-                 place(account).text, number, describe_own(account, number).text, mismatch->sender,
-                 header->bytes, account->rank, earlier ? 0 : mismatch->room);
-    else
+    char sent[32] = "more";
+    if (mismatch->bytes != LONGER_THAN_ROOM)
+        snprintf(sent, sizeof sent, "%zu", mismatch->bytes);
+    finding->error = mismatch->bytes ? MPI_ERR_TRUNCATE : MPI_ERR_OTHER;
+    if (mismatch->bytes)
         complain(&finding->line,
                  "calls do not match on %s: in call %" PRIu64
-                 ", rank %d called %s and got data from another call of rank %d",
-                 place(account).text, number, account->rank, describe_own(account, number).text,
-                 mismatch->sender);
+                 ", %s, rank %d sent %s bytes and rank %d had room for %zu",
+                 place(account).text, number, describe_own(account, number).text, mismatch->sender,
+                 sent, account->rank, mismatch->room);
+    else
+        finding_of_absence(finding, account, number, mismatch->sender,
+                           "sends it none, but data of another call");
 }
 
 bool finding_of_absence(struct finding *finding, const struct account *account, uint64_t number,

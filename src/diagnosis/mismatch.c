@@ -4,13 +4,15 @@
 #include "diagnosis/finding.h"
 #include "diagnosis/timeout.h"
 #include "host/message.h"
+#include "host/simulator.h"
 #include "schedule/edges.h"
 
 #include <limits.h>
 #include <math.h>
 #include <unistd.h>
 
-static const double first_look = 1, between_looks = 0.25;
+/* A rank looks at what it can see for itself well before it asks the others. */
+static const double first_look = 0.1, between_looks = 0.25, first_question = 1;
 
 /* The time between a rank's questions doubles up to this many seconds, so that a mistake that a
  * late rank makes is still named soon. In a large communicator it goes on doubling until the late
@@ -80,15 +82,9 @@ static bool fetch_history(struct context *context, int rank, struct history_copy
 
 int mismatch_refused(struct context *context, uint64_t number, const struct mismatch *mismatch)
 {
-    const struct header *header = &mismatch->header;
-    struct history_copy theirs = {header->number, header->number, {{0}}};
-    theirs.entries[header->number % HISTORY_CALLS] = header->signature;
+    struct history_copy theirs = {0};
     struct finding finding;
-    /* A header names only one call, which may come after the first that differed. */
-    bool compared = header->number == number &&
-                    finding_compare(&finding, context->account, mismatch->sender, &theirs) &&
-                    finding.plain;
-    if (!compared && mismatch->sender != ANY_PEER)
+    if (mismatch->sender != ANY_PEER)
         fetch_history(context, mismatch->sender, &theirs);
     if (!finding_compare(&finding, context->account, mismatch->sender, &theirs))
         finding_of_data(&finding, context->account, number, mismatch);
@@ -147,7 +143,7 @@ static bool judge(struct finding *finding, const struct context *context, const 
         return finding_of_absence(finding, account, number, answer->rank,
                                   answer->state == ANSWER_FREED ? "has freed the communicator"
                                                                 : "is in MPI_Finalize");
-    return answer->sends_nothing && answer->number == number &&
+    return answer->sends_nothing && answer->number == number && (!run || run_takes_shorter(run)) &&
            awaited_rank(context, run) == answer->rank &&
            finding_of_absence(finding, account, number, answer->rank, "sends it none");
 }
@@ -169,12 +165,14 @@ static bool look_at_team(struct finding *finding, const struct context *context,
                               "sends it none");
 }
 
-static int look(struct context *context, const struct problem *problem, const struct run *run)
+static int look(struct context *context, const struct problem *problem, struct run *run)
 {
     struct account *account = context->account;
     struct finding finding;
     struct answer answer;
     double age;
+    if (run && run_finds_stray_message(run))
+        return mismatch_refused(context, context->watched, &run_outcome(run)->mismatch);
     settle_sends(context, problem, run);
     inquiry_listen();
     bool found = context_whole_team(context) && look_at_team(&finding, context, run);
@@ -199,17 +197,16 @@ static bool ask_others(struct context *context, const struct run *run)
 
 static double next_question(const struct context *context, double now)
 {
-    double since_first_look = now - context->waiting_since - first_look;
-    return now +
-           fmin(since_first_look, fmax(most_between_questions, seconds_per_asker * context->size));
+    double since_first = now - context->waiting_since - first_question;
+    return now + fmin(since_first, fmax(most_between_questions, seconds_per_asker * context->size));
 }
 
 int mismatch_watch(struct context *context, uint64_t number, const struct problem *problem,
-                   const struct run *run)
+                   struct run *run)
 {
-#ifdef CHOIR_SIMULATED
-    return MPI_SUCCESS; /* SimGrid reports a deadlock itself, and this clock is not its ranks' */
-#endif
+    if (SIMULATED)
+        return MPI_SUCCESS; /* SimGrid reports a deadlock itself, and this clock is not its ranks'
+                             */
     bool has_limit = job.settings.timeout > 0;
     double now = clock_coarse_seconds(), running = has_limit ? clock_running_seconds() : 0;
     if (atomic_load_explicit(&context->watched, memory_order_relaxed) != number) {
@@ -217,7 +214,8 @@ int mismatch_watch(struct context *context, uint64_t number, const struct proble
         atomic_store_explicit(&context->watched, number, memory_order_relaxed);
         context->waiting_since = now;
         context->limited_since = running;
-        context->next_question = context->next_look = now + first_look;
+        context->next_look = now + first_look;
+        context->next_question = now + first_question;
         status_wait(context->status, now);
     }
     /* Whether a nonblocking call is being waited for, only the wait knows. */
@@ -271,9 +269,8 @@ static bool differs_from_next(struct finding *finding, struct account *account, 
 
 int mismatch_end_job(void)
 {
-#ifdef CHOIR_SIMULATED
-    return MPI_SUCCESS;
-#endif
+    if (SIMULATED)
+        return MPI_SUCCESS;
     uint64_t balance = inquiry_retire();
     reduce_listening(&balance, MPI_UINT64_T, MPI_SUM);
     if (!balance)

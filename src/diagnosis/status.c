@@ -93,12 +93,12 @@ void status_wait(struct status status, double now)
     atomic_store_explicit(&status.row->timed_number, status.row->number, memory_order_relaxed);
 }
 
-void status_enter_host(MPI_Comm comm, const struct status *counted, struct signature signature,
+void status_enter_host(MPI_Comm comm, const struct status *counted, const struct call_label *label,
                        uint64_t number)
 {
     struct status status = {&status_board->rows[HOSTS_ROW], HOSTS_ROW};
     status_label(status, counted ? counted->row->identity : 0, counted ? counted->row->size : 0);
     atomic_store_explicit(&status.row->is_world, comm == host.world, memory_order_relaxed);
-    status_enter(status, signature, number);
+    status_enter(status, label, number);
     status_wait(status, clock_coarse_seconds());
 }

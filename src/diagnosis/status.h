@@ -28,11 +28,12 @@ void status_name(struct status status, MPI_Comm comm);
 
 extern struct board *status_board;
 
-ALWAYS_INLINE void status_enter(struct status status, struct signature signature, uint64_t number)
+ALWAYS_INLINE void status_enter(struct status status, const struct call_label *label,
+                                uint64_t number)
 {
     atomic_store_explicit(&status.row->number, number, memory_order_relaxed);
-    atomic_store_explicit(&status.row->bytes, signature.bytes, memory_order_relaxed);
-    atomic_store_explicit(&status.row->call, signature.call, memory_order_relaxed);
+    atomic_store_explicit(&status.row->bytes, label->bytes, memory_order_relaxed);
+    atomic_store_explicit(&status.row->call, label->call, memory_order_relaxed);
     atomic_store_explicit(&status.row->inside, true, memory_order_relaxed);
     atomic_store_explicit(&status_board->head.latest, status.index, memory_order_relaxed);
 }
@@ -47,7 +48,7 @@ void status_wait(struct status status, double now);
 
 /* For a blocking call that the host gets. `counted` is its context's place, or NULL if it has none
  * or was not examined. */
-void status_enter_host(MPI_Comm comm, const struct status *counted, struct signature signature,
+void status_enter_host(MPI_Comm comm, const struct status *counted, const struct call_label *label,
                        uint64_t number);
 
 /* Returns `error`. */

@@ -1,54 +1,34 @@
-/* Making a run, and telling whether one can serve again. */
+/* Makes a run: builds its schedule and, where that is possible, compiles it into actions. */
 #include "algorithms/compose.h"
 #include "engine/state.h"
+#include "host/simulator.h"
 #include "reduce/environment.h"
+#include "reduce/partial_sums.h"
+#include "schedule/compile.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static const struct block *copy_blocks(struct block *to, const struct block *from, size_t count)
-{
-    return from ? memcpy(to, from, count * sizeof *to) : NULL;
-}
-
-static size_t listed(const struct problem *problem, enum direction way)
-{
-    return (way == OUTWARD ? problem->input_blocks : problem->output_blocks)
-               ? (size_t)problem_blocks(problem, way)
-               : 0;
-}
-
-struct run *run_create(const struct algorithm *algorithm, const struct problem *problem, bool keeps)
-{
-    size_t inputs = listed(problem, OUTWARD), outputs = listed(problem, INWARD);
-    struct run *run = calloc(1, sizeof *run + (inputs + outputs) * sizeof(struct block));
-    if (!run)
-        return NULL;
-    struct block *copies = (struct block *)(run + 1);
-    run->algorithm = algorithm;
-    run->problem = *problem;
-    run->persists = keeps;
-    run->problem.input_blocks = copy_blocks(copies, problem->input_blocks, inputs);
-    run->problem.output_blocks = copy_blocks(copies + inputs, problem->output_blocks, outputs);
-    bool built = run_build(run, false);
-    run->keeps = keeps && !run->schedule.extends && !run->schedule.continues;
-    if (built && (!run->keeps || scratch_reserve(&run->scratch, run->schedule.scratch_bytes)))
-        return run;
-    run_destroy(run);
-    return NULL;
-}
+enum {
+    /* A run holds so much scratch space for good. More is borrowed for each call. */
+    SHORT_SCRATCH = 8 * KIB,
+    /* In a tag range of this length, calls of different sizes share a tag once in 65,536 times. */
+    LONG_TAG_RANGE = 1 << (STREAM_BITS + 16)
+};
 
 bool run_build(struct run *run, bool next_part)
 {
+    const struct algorithm *algorithm = run->binding.algorithm;
     if (next_part)
         schedule_replace_part(&run->schedule);
     else
-        schedule_begin(&run->schedule, &run->problem);
+        schedule_begin(&run->schedule, run->binding.problem);
     /* Builders work out segments in floating point, and all ranks must cut alike. */
     struct environment programs = environment_enter();
-    compose_part(&run->schedule, run->algorithm->build, run->algorithm->flags);
+    compose_part(&run->schedule, algorithm->build, algorithm->flags);
     environment_leave(programs);
-    return run_make_room(run);
+    run->linked = 0;
+    return !run->schedule.failed;
 }
 
 static bool resize(void *array, size_t count, size_t each)
@@ -61,66 +41,165 @@ static bool resize(void *array, size_t count, size_t each)
     return new;
 }
 
+static bool make_room_for_requests(struct run *run)
+{
+    size_t count = (size_t)run->schedule.capacity + 1;
+    return resize(&run->requests, count, sizeof(MPI_Request)) &&
+           resize(&run->request_steps, count, sizeof *run->request_steps);
+}
+
 bool run_make_room(struct run *run)
 {
     if (run->schedule.failed || run->schedule.count <= run->capacity)
         return !run->schedule.failed;
     size_t count = (size_t)run->schedule.capacity;
-    if (!resize(&run->states, count, sizeof *run->states) ||
+    if (!(run->actions || make_room_for_requests(run)) ||
+        !resize(&run->states, count, sizeof *run->states) ||
         !resize(&run->finished, count, sizeof *run->finished) ||
-        !resize(&run->requests, count, sizeof(MPI_Request)) ||
-        !resize(&run->request_steps, count, sizeof *run->request_steps) ||
-        !resize(&run->indices, count, sizeof *run->indices))
+        !resize(&run->indices, count, sizeof *run->indices) ||
+        !resize(&run->statuses, count, sizeof *run->statuses))
         return false;
     run->capacity = run->schedule.capacity;
     return true;
 }
 
+static enum action_kind kind_of(const struct run *run, struct instruction instruction)
+{
+    switch (run->schedule.steps[instruction.at].kind) {
+    case STEP_SEND:
+        return instruction.waits ? ACTION_WAIT : run->is_paced ? ACTION_PACED_SEND : ACTION_SEND;
+    case STEP_RECEIVE:
+        return !instruction.waits    ? ACTION_RECEIVE
+               : run->checks_lengths ? ACTION_WAIT_AND_CHECK
+                                     : ACTION_WAIT;
+    case STEP_NODE:
+        return instruction.waits ? ACTION_WAIT_ON_NODE : ACTION_BEGIN_ON_NODE;
+    case STEP_COPY:
+        return ACTION_COPY;
+    case STEP_REDUCE:
+        return run->reduction.kernel ? ACTION_COMBINE : ACTION_COMPUTE;
+    default:
+        return ACTION_COMPUTE;
+    }
+}
+
+static bool is_message(const struct step_record *record)
+{
+    return record->kind == STEP_SEND || record->kind == STEP_RECEIVE;
+}
+
+static struct action action_of(const struct run *run, struct instruction instruction)
+{
+    const struct step_record *record = &run->schedule.steps[instruction.at];
+    struct action action = {kind_of(run, instruction), .request = &run->requests[instruction.at],
+                            .record = record};
+    if (is_message(record))
+        action.address = step_address(run, record);
+    if (action.kind == ACTION_COMBINE)
+        action.count = reduction_count(&run->reduction, record->to.bytes);
+    return action;
+}
+
+/* Fragments and packing would need looking after while the list waits for another message. */
+static bool is_flat_and_short(const struct run *run)
+{
+    if (run->binding.input.map || run->binding.output.map)
+        return false;
+    for (step s = 0; s < run->schedule.count; s++)
+        if (is_message(&run->schedule.steps[s]) &&
+            !transfer_is_simple(run, &run->schedule.steps[s]))
+            return false;
+    return true;
+}
+
+static bool compile(struct run *run)
+{
+    const struct schedule *s = &run->schedule;
+    run->keeps_scratch = !s->extends && !s->continues &&
+                         (run->binding.persists || s->scratch_bytes <= SHORT_SCRATCH);
+    if (s->failed || (run->keeps_scratch && !scratch_reserve(&run->scratch, s->scratch_bytes)))
+        return false;
+    struct instructions list;
+    if (!is_flat_and_short(run) || !schedule_compile(s, &list))
+        return run_make_room(run);
+    if (!make_room_for_requests(run) ||
+        !(run->actions = malloc((size_t)(list.count + 1) * sizeof *run->actions)))
+        return false;
+    for (int i = 0; i < list.count; i++)
+        run->actions[i] = action_of(run, list.of[i]);
+    run->actions[list.count] = (struct action){.kind = ACTION_END};
+    run_lay_out_requests(run);
+    return true;
+}
+
+void run_lay_out_requests(struct run *run)
+{
+    run->outstanding = run->schedule.count;
+    for (step s = 0; s < run->schedule.count; s++) {
+        run->requests[s] = host.request_null;
+        run->request_steps[s] = s;
+    }
+}
+
+bool run_settle(struct run *run)
+{
+    schedule_settle(&run->schedule);
+    run->linked = 0;
+    return compile(run);
+}
+
+/* In the other calls every rank hears from every other, if only through others. */
+static bool lets_senders_run_ahead(enum collective collective)
+{
+    return collective_has_root(collective) || collective_has_lists(collective) ||
+           collective_follows_edges(collective) || collective_family(collective) == FAMILY_SCAN;
+}
+
+struct run *run_create(const struct binding *binding)
+{
+    struct run *run = calloc(1, sizeof *run);
+    if (!run)
+        return NULL;
+    enum collective collective = binding->problem->shape.collective;
+    bool has_few_bits = binding->routes->range < LONG_TAG_RANGE;
+    run->binding = *binding;
+    run->node_step = NO_STEP;
+    run->checks_lengths = has_few_bits && !binding->takes_shorter;
+    /* A probe polls, which costs simulated time. */
+    run->probes = (has_few_bits || binding->takes_shorter) && !SIMULATED;
+    run->is_paced = lets_senders_run_ahead(collective) || binding->takes_shorter;
+    if (binding->algorithm->flags & WIDENS)
+        run->reduction = (struct reduction){.element = PARTIAL_SUM_WORD,
+                                            .kernel = kernel_combine(OPERATION_SUM, ELEMENT_INT64)};
+    else if (collective_reduces(collective))
+        run->reduction = binding->combiner->reduction;
+    if (run_build(run, false) && compile(run) && (!run->probes || run_make_room(run)))
+        return run;
+    run_destroy(run);
+    return NULL;
+}
+
 void run_destroy(struct run *run)
 {
     /* After a failure the host may still write into the scratch space and the notes. */
-    if (!run || run->outstanding)
+    if (!run || (run->outcome.error && run->outstanding))
         return;
     scratch_return(&run->scratch);
     schedule_destroy(&run->schedule);
+    free(run->actions);
     free(run->fold_inputs);
     free(run->states);
     free(run->finished);
     free(run->requests);
     free(run->request_steps);
     free(run->indices);
+    free(run->statuses);
     free(run);
 }
 
-bool run_is_large(const struct run *run)
+size_t run_bytes(const struct run *run)
 {
-    enum {
-        MOST_KEPT_STEPS = 1024,
-        BLOCKS_LIKE_A_STEP = 4
-    };
-    size_t blocks = larger(listed(&run->problem, OUTWARD), listed(&run->problem, INWARD));
-    return (size_t)run->capacity + blocks / BLOCKS_LIKE_A_STEP > MOST_KEPT_STEPS;
-}
-
-static bool same_blocks(const struct block *a, const struct block *b, int count)
-{
-    return a && b ? memcmp(a, b, (size_t)count * sizeof *a) == 0 : a == b;
-}
-
-bool run_fits(const struct run *run, const struct algorithm *algorithm,
-              const struct problem *problem)
-{
-    const struct problem *own = &run->problem;
-    return run->algorithm == algorithm && own->shape.bytes == problem->shape.bytes &&
-           own->shape.shared == problem->shape.shared &&
-           own->shape.partial_bytes == problem->shape.partial_bytes && own->root == problem->root &&
-           own->in_place == problem->in_place &&
-           own->overwrites_input == problem->overwrites_input &&
-           own->shape.element == problem->shape.element &&
-           own->shape.commutative == problem->shape.commutative &&
-           own->shape.rounds_once == problem->shape.rounds_once &&
-           parameters_equal(own->parameters, problem->parameters) &&
-           own->own_bytes == problem->own_bytes && own->room == problem->room && !run->error &&
-           same_blocks(own->input_blocks, problem->input_blocks, problem_blocks(own, OUTWARD)) &&
-           same_blocks(own->output_blocks, problem->output_blocks, problem_blocks(own, INWARD));
+    size_t each = sizeof(struct step_record) + sizeof(struct step_state) + sizeof(struct action);
+    return sizeof *run + (size_t)run->schedule.capacity * each + run->schedule.table_bytes +
+           (run->keeps_scratch ? run->schedule.scratch_bytes : 0);
 }

@@ -1,9 +1,7 @@
-/* Starts each step when its turn has come. Messages go before local work, since another rank may be
- * waiting for them. */
+/* Runs a schedule by dependency counts: each step starts when its turn has come. Messages go before
+ * local work, since another rank may be waiting for them. */
 #include "engine/state.h"
 #include "reduce/environment.h"
-#include "reduce/partial_sums.h"
-#include "shm/mailbox.h"
 
 enum {
     /* A short call goes on with what it has, and a long one still looks after the network. */
@@ -27,26 +25,13 @@ static step pop(struct run *run, struct queue *queue)
     return first;
 }
 
-/* Each waits for the one before, so only one runs at a time. */
-static void begin_on_node(struct run *run, step s)
-{
-    const struct step_record *record = &run->schedule.steps[s];
-    run->node_step = s;
-    run->shm.team = run->binding.team;
-    run->shm.problem = record->node;
-    run->shm.input = step_cursor(run, record->from);
-    run->shm.output = step_cursor(run, record->to);
-    run->shm.reduction = &run->reduction;
-    shm_begin(&run->shm);
-}
-
 static void meet_condition(struct run *run, step waiter)
 {
     if (--run->states[waiter].unmet)
         return;
     enum step_kind kind = run->schedule.steps[waiter].kind;
     if (kind == STEP_NODE) {
-        begin_on_node(run, waiter);
+        step_begin_on_node(run, waiter);
         return;
     }
     bool quick = kind == STEP_SEND || kind == STEP_RECEIVE || kind == STEP_JOIN;
@@ -66,6 +51,10 @@ static void finish(struct run *run, step done)
  * steps that become free together start in the order in which the builder added them. */
 static void link_steps(struct run *run, step first, step end)
 {
+    for (step s = first; s < end; s++) {
+        run->states[s] = (struct step_state){.first_edge = NO_STEP, .next_in_line = NO_STEP};
+        run->finished[s] = false;
+    }
     for (step s = end - 1; s >= first; s--) {
         const struct step_record *record = &run->schedule.steps[s];
         struct step_state *state = &run->states[s];
@@ -73,63 +62,52 @@ static void link_steps(struct run *run, step first, step end)
             step after = record->after[which];
             if (after == AT_START || run->finished[after])
                 continue;
-            state->unmet++;
+            state->conditions++;
             state->next_edge[which] = run->states[after].first_edge;
             run->states[after].first_edge = 2 * s + which;
         }
         if (record->behind != AT_START && !run->states[record->behind].started) {
-            state->unmet++;
+            state->conditions++;
             run->states[record->behind].next_in_line = s;
         }
     }
+    run->linked = end;
 }
 
-/* Takes in the steps that the builder has added since the last time. */
-static void admit(struct run *run)
+/* Takes in the steps from `first` on. Those that an earlier call has linked keep their links. */
+static void admit(struct run *run, step first)
 {
     if (!run_make_room(run) || !scratch_cover(&run->scratch, run->schedule.scratch_bytes)) {
-        run->error = MPI_ERR_NO_MEM;
+        run->outcome.error = MPI_ERR_NO_MEM;
         return;
     }
-    step first = run->admitted;
     step end = run->schedule.count;
-    for (step s = first; s < end; s++) {
-        run->states[s] =
-            (struct step_state){.unmet = 1, .first_edge = NO_STEP, .next_in_line = NO_STEP};
-        run->finished[s] = false;
-    }
-    link_steps(run, first, end);
-    run->admitted = end;
+    link_steps(run, run->linked, end);
     run->unfinished += end - first;
+    for (step s = first; s < end; s++) {
+        run->states[s].unmet = run->states[s].conditions + 1;
+        run->states[s].started = run->finished[s] = false;
+    }
     for (step s = first; s < end; s++)
         meet_condition(run, s);
 }
 
 static void start_part(struct run *run)
 {
-    run->admitted = run->unfinished = 0;
+    run->unfinished = run->outstanding = 0;
     run->messages = run->local = run->waiting = empty;
-    run->node_step = NO_STEP;
-    admit(run);
+    admit(run, 0);
 }
 
-void run_start(struct run *run, const struct binding *binding)
+enum progress pipeline_start(struct run *run)
 {
     const struct schedule *s = &run->schedule;
-    run->binding = *binding;
-    if (run->algorithm->flags & WIDENS)
-        run->reduction = (struct reduction){.element = PARTIAL_SUM_WORD,
-                                            .kernel = kernel_combine(OPERATION_SUM, ELEMENT_INT64)};
-    else if (collective_reduces(run->problem.shape.collective))
-        run->reduction = binding->combiner->reduction;
-    if (run->persists && s->settled) {
-        schedule_settle(&run->schedule);
-        run->keeps = scratch_reserve(&run->scratch, s->scratch_bytes);
-    } else if (run->used && (s->extends || s->part.turn || s->part.start))
+    if (run->is_used && (s->extends || s->part.turn || s->part.start))
         run_build(run, false);
-    run->used = true;
+    run->is_used = true;
     run->busy_turns = 0;
     start_part(run);
+    return pipeline_step(run, false);
 }
 
 static bool try_extension(struct run *run, step s)
@@ -145,12 +123,12 @@ static bool try_extension(struct run *run, step s)
     environment_leave(programs);
     if (run->schedule.truncation.bytes) {
         const struct truncation *truncation = &run->schedule.truncation;
-        run->mismatch =
-            (struct mismatch){truncation->sender, truncation->room, {.bytes = truncation->bytes}};
-        run->error = ERROR_MISMATCH;
+        run->outcome.mismatch =
+            (struct mismatch){truncation->sender, truncation->room, truncation->bytes};
+        run->outcome.error = ERROR_MISMATCH;
         return true;
     }
-    admit(run);
+    admit(run, run->linked);
     finish(run, s);
     return true;
 }
@@ -166,18 +144,16 @@ static void mark_started(struct run *run, step s)
 
 static bool try_message(struct run *run, step s)
 {
-    if (run->states[s].arrived && transfer_is_unchecked(run, s))
-        return false;
-    bool is_over = run->states[s].arrived || run->schedule.steps[s].kind == STEP_JOIN;
-    enum outcome outcome = is_over ? FINISHED : transfer_start(run, s);
-    if (outcome == NOT_YET)
-        return false;
-    if (outcome != UNDER_WAY)
-        mark_started(run, s);
-    if (outcome == FINISHED)
+    if (run->schedule.steps[s].kind == STEP_JOIN) {
         finish(run, s);
-    else
-        run->request_steps[run->outstanding++] = s;
+        return true;
+    }
+    enum posting posting = transfer_post(run, s, &run->requests[run->outstanding]);
+    if (posting == POSTED_NOTHING)
+        return false;
+    run->request_steps[run->outstanding++] = s;
+    if (posting == POSTED_ALL)
+        mark_started(run, s);
     return true;
 }
 
@@ -185,7 +161,7 @@ static bool try_message(struct run *run, step s)
 static bool try_all(struct run *run, struct queue *queue)
 {
     bool moved = false;
-    for (step s; !run->error && (s = pop(run, queue)) != NO_STEP;) {
+    for (step s; !run->outcome.error && (s = pop(run, queue)) != NO_STEP;) {
         if (run->schedule.steps[s].kind == STEP_EXTEND ? try_extension(run, s)
                                                        : try_message(run, s))
             moved = true;
@@ -202,25 +178,24 @@ static bool try_waiting(struct run *run)
     return try_all(run, &waiting);
 }
 
-/* Requests stay in the order of their posting, which is the likeliest order of completion. */
-static void retire_requests(struct run *run, int done)
+/* `error` is that of the request at `indices[i]`. */
+static void retire_request(struct run *run, int i, int error)
 {
-    for (int i = 0; i < done; i++) {
-        step s = run->request_steps[run->indices[i]];
-        enum outcome outcome =
-            run->error ? NOT_YET : transfer_continue(run, s, &run->requests[run->indices[i]]);
-        if (run->error)
-            continue;
-        if (outcome != UNDER_WAY)
-            mark_started(run, s);
-        if (outcome != FINISHED)
-            continue;
-        run->request_steps[run->indices[i]] = NO_STEP;
-        if ((run->states[s].arrived = transfer_is_unchecked(run, s)))
-            push(run, &run->waiting, s);
-        else
-            finish(run, s);
+    step s = run->request_steps[run->indices[i]];
+    run->request_steps[run->indices[i]] = NO_STEP;
+    if (error) {
+        transfer_fail(run, &run->schedule.steps[s], error, &run->statuses[i]);
+    } else if (transfer_complete(run, s, &run->statuses[i])) {
+        mark_started(run, s);
+        finish(run, s);
+    } else {
+        push(run, &run->messages, s);
     }
+}
+
+/* Requests stay in the order of their posting, which is the likeliest order of completion. */
+static void close_up_requests(struct run *run)
+{
     int kept = 0;
     for (int i = 0; i < run->outstanding; i++)
         if (run->request_steps[i] != NO_STEP) {
@@ -230,37 +205,35 @@ static void retire_requests(struct run *run, int done)
     run->outstanding = kept;
 }
 
-enum look {
+enum poll {
     WAIT_FOR_ANY,
     TEST_ALL,
     TEST_OLDEST
 };
 
-static bool poll_requests(struct run *run, enum look look)
+static bool poll_requests(struct run *run, enum poll poll)
 {
-    int done = 1;
-    if (!run->outstanding || run->error)
-        return false;
+    int done = 1, error;
     run->indices[0] = 0;
-    if (look == WAIT_FOR_ANY)
-        run->error = host.Waitany(run->outstanding, run->requests, run->indices, MPI_STATUS_IGNORE);
-    else if (look == TEST_ALL)
-        run->error = host.Testsome(run->outstanding, run->requests, &done, run->indices,
-                                   MPI_STATUSES_IGNORE);
+    if (poll == WAIT_FOR_ANY)
+        error = host.Waitany(run->outstanding, run->requests, run->indices, run->statuses);
+    else if (poll == TEST_ALL)
+        error = host.Testsome(run->outstanding, run->requests, &done, run->indices, run->statuses);
     else
-        run->error = host.Test(run->requests, &done, MPI_STATUS_IGNORE);
-    for (int i = 0; run->error && i < run->outstanding; i++)
-        if (run->requests[i] == host.request_null)
-            transfer_explain(run, run->request_steps[i]);
-    if (run->error || done <= 0)
-        return false;
-    retire_requests(run, done);
-    return true;
+        error = host.Test(run->requests, &done, run->statuses);
+    run->outcome.tests_host = true;
+    for (int i = 0; i < done && !run->outcome.error; i++)
+        retire_request(run, i, error && poll == TEST_ALL ? run->statuses[i].MPI_ERROR : error);
+    if (error && !run->outcome.error)
+        run->outcome.error = error;
+    if (done > 0)
+        close_up_requests(run);
+    return done > 0;
 }
 
 static bool compute_one(struct run *run)
 {
-    step s = run->error ? NO_STEP : pop(run, &run->local);
+    step s = run->outcome.error ? NO_STEP : pop(run, &run->local);
     if (s == NO_STEP)
         return false;
     step_compute(run, &run->schedule.steps[s]);
@@ -268,134 +241,60 @@ static bool compute_one(struct run *run)
     return true;
 }
 
-static int rank_on_node(const struct run *run, int local_rank)
-{
-    const struct layout *layout = run->problem.shape.layout;
-    return layout->members[layout->first[layout->node_of[run->problem.rank]] + local_rank];
-}
-
-/* A few pieces at a time, so that the network is looked after meanwhile. */
 static bool advance_on_node(struct run *run)
 {
-    enum {
-        PIECES_PER_TURN = 4
-    };
-    struct team *team = run->binding.team;
-    int pieces = 0;
-    for (; run->node_step != NO_STEP && !run->error && pieces < PIECES_PER_TURN; pieces++) {
-        enum progress progress = shm_step(&run->shm);
-        if ((run->error = team->error)) {
-            run->mismatch = team->mismatch;
-            run->mismatch.sender = rank_on_node(run, team->mismatch.sender);
-        } else if (progress == PROGRESS_DONE) {
-            step done = run->node_step;
-            run->node_step = NO_STEP;
-            finish(run, done);
-        } else if (progress == PROGRESS_NONE) {
-            break;
-        }
-    }
-    return pieces > 0;
+    step running = run->node_step;
+    if (running == NO_STEP || run->outcome.error)
+        return false;
+    enum progress progress = step_advance_on_node(run);
+    if (progress == PROGRESS_DONE)
+        finish(run, running);
+    return progress != PROGRESS_NONE;
 }
 
 /* An idle host may give the core away, so afterwards the node is worth another look too. */
-static bool look_around(struct run *run, enum look look)
+static bool look_around(struct run *run, enum poll poll)
 {
-    if (!run->outstanding)
+    if (!run->outstanding || run->outcome.error)
         return false;
-    bool moved = poll_requests(run, look);
+    bool moved = poll_requests(run, poll);
     moved |= advance_on_node(run);
     try_all(run, &run->messages);
     return moved;
 }
 
-enum progress run_step(struct run *run, bool may_block)
+static enum progress end_part(struct run *run)
 {
-    if (run->binding.node)
-        mailbox_collect(run->binding.node);
-    bool moved = try_waiting(run);
-    moved |= try_all(run, &run->messages);
-    moved |= compute_one(run);
-    moved |= advance_on_node(run);
-    moved |= try_all(run, &run->messages);
-    /* A wait in the host would leave our inbox unread. */
-    if (may_block && !run->binding.node)
-        moved = moved || look_around(run, WAIT_FOR_ANY);
-    else if (!moved || ++run->busy_turns % BUSY_TURNS_BETWEEN_TESTS == 0)
-        /* Open MPI's MPI_Testsome does not look again after it has made progress. MPI_Test does. */
-        moved |=
-            (run->outstanding > 1 && look_around(run, TEST_ALL)) || look_around(run, TEST_OLDEST);
-    if (run->error)
-        return PROGRESS_DONE;
-    if (run->unfinished)
-        return moved ? PROGRESS_SOME : PROGRESS_NONE;
     if (run->schedule.continues) {
         scratch_reuse(&run->scratch);
         run_build(run, true);
         start_part(run);
         return PROGRESS_SOME;
     }
-    carriers_return(&run->carriers);
-    if (!run->keeps)
+    run->probes = false;
+    if (run->actions)
+        run_lay_out_requests(run);
+    staging_return(&run->unused_staging);
+    if (!run->keeps_scratch)
         scratch_return(&run->scratch);
     return PROGRESS_DONE;
 }
 
-int run_error(const struct run *run)
+enum progress pipeline_step(struct run *run, bool may_block)
 {
-    return run->error;
-}
-
-const struct mismatch *run_mismatch(const struct run *run)
-{
-    return &run->mismatch;
-}
-
-void run_abandon(struct run *run)
-{
-    for (int i = 0; i < run->outstanding; i++)
-        transfer_cancel(run, run->request_steps[i], &run->requests[i]);
-    carriers_return(&run->carriers);
-}
-
-static bool awaits(const struct run *run, step s)
-{
-    return run->schedule.steps[s].kind == STEP_RECEIVE && run->schedule.steps[s].peer != ANY_PEER;
-}
-
-int run_awaited(const struct run *run)
-{
-    for (int i = 0; i < run->outstanding; i++)
-        if (awaits(run, run->request_steps[i]))
-            return run->schedule.steps[run->request_steps[i]].peer;
-    for (step s = run->waiting.first; s != NO_STEP; s = run->states[s].next_queued)
-        if (awaits(run, s))
-            return run->schedule.steps[s].peer;
-    int local_rank = run->node_step == NO_STEP ? NOBODY : team_awaited(run->binding.team);
-    return local_rank == NOBODY ? NOBODY : rank_on_node(run, local_rank);
-}
-
-/* Where sizes are hidden, a rank posts only its blocks that are not empty. */
-static bool posts_for(const struct problem *node, int local_rank)
-{
-    if (!collective_hides_sizes(node->shape.collective))
-        return true;
-    return node->input_blocks ? node->input_blocks[local_rank].bytes
-                              : node->shape.collective == GATHERV && node->own_bytes;
-}
-
-bool run_each_receiver(const struct run *run, void (*visit)(void *state, int rank), void *state)
-{
-    const struct step_record *steps = run->schedule.steps;
-    for (step s = 0; s < run->admitted; s++)
-        if (steps[s].kind == STEP_EXTEND && !run->finished[s])
-            return false;
-    for (step s = 0; s < run->admitted && !run->schedule.continues; s++) {
-        if (steps[s].kind == STEP_SEND)
-            visit(state, steps[s].peer);
-        for (int local = 0; steps[s].kind == STEP_NODE && local < run->binding.team->size; local++)
-            if (posts_for(steps[s].node, local))
-                visit(state, rank_on_node(run, local));
-    }
-    return !run->schedule.continues;
+    run->outcome.tests_host = false;
+    bool moved = try_waiting(run);
+    moved |= try_all(run, &run->messages);
+    moved |= compute_one(run);
+    moved |= advance_on_node(run);
+    moved |= try_all(run, &run->messages);
+    if (may_block)
+        moved = moved || look_around(run, WAIT_FOR_ANY);
+    else if (!moved || ++run->busy_turns % BUSY_TURNS_BETWEEN_TESTS == 0)
+        /* Open MPI's MPI_Testsome does not look again after it has made progress. MPI_Test does. */
+        moved |=
+            (run->outstanding > 1 && look_around(run, TEST_ALL)) || look_around(run, TEST_OLDEST);
+    if (run->outcome.error)
+        return PROGRESS_DONE;
+    return !run->unfinished ? end_part(run) : moved ? PROGRESS_SOME : PROGRESS_NONE;
 }

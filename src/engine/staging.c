@@ -2,67 +2,55 @@
 
 #include "base/arithmetic.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 enum {
-    MOST_KEPT_BYTES = 2 * MIB + 256 * KIB
+    MOST_KEPT_BYTES = 4 * MIB + 256 * KIB /* for a long send and a long receive */
 };
 
-static struct carrier *_Atomic spare;
+static struct staging *_Atomic spare;
 
-struct carrier *carrier_take(struct carrier **unused)
+struct staging *staging_take(struct staging **unused, size_t room)
 {
-    struct carrier *carrier = *unused ? *unused : atomic_exchange(&spare, NULL);
-    *unused = carrier ? carrier->next : NULL;
-    if (!carrier) {
-        if (!(carrier = aligned_alloc(_Alignof(struct carrier), sizeof *carrier)))
+    if (!*unused)
+        *unused = atomic_exchange(&spare, NULL);
+    struct staging **link = unused;
+    while (*link && (*link)->room < room)
+        link = &(*link)->next;
+    /* One that is too small makes way for a larger. */
+    struct staging *staging = *link ? *link : *(link = unused);
+    if (staging)
+        *link = staging->next;
+    if (!staging || staging->room < room) {
+        free(staging);
+        if (!(staging = malloc(sizeof *staging + room)))
             return NULL;
-        carrier->bounce = NULL;
-        carrier->bounce_room = 0;
+        staging->room = room;
     }
-    carrier->envelope_is_out = false;
-    carrier->bytes = carrier->posted = carrier->done = 0;
-    carrier->requests = carrier->few_requests;
-    return carrier;
+    staging->posted = staging->done = 0;
+    return staging;
 }
 
-bool carrier_load(struct carrier *carrier, size_t bytes, bool scattered)
+void staging_put_back(struct staging **unused, struct staging *staging)
 {
-    carrier->bytes = bytes;
-    carrier->most_posted = scattered ? FEW_FRAGMENTS : divide_up(bytes, FRAGMENT);
-    if (carrier->most_posted > FEW_FRAGMENTS)
-        carrier->requests = malloc(carrier->most_posted * sizeof(MPI_Request));
-    size_t room = scattered ? smaller(bytes, (size_t)FEW_FRAGMENTS * FRAGMENT) : 0;
-    if (room > carrier->bounce_room) {
-        free(carrier->bounce);
-        carrier->bounce = malloc(room);
-        carrier->bounce_room = carrier->bounce ? room : 0;
-    }
-    return carrier->requests && room <= carrier->bounce_room;
+    staging->next = *unused;
+    *unused = staging;
 }
 
-void carrier_put_back(struct carrier **unused, struct carrier *carrier)
+static void free_all(struct staging *staging)
 {
-    if (carrier->requests != carrier->few_requests)
-        free(carrier->requests);
-    carrier->next = *unused;
-    *unused = carrier;
-}
-
-static void free_all(struct carrier *carrier)
-{
-    for (struct carrier *next; carrier; carrier = next) {
-        next = carrier->next;
-        free(carrier->bounce);
-        free(carrier);
+    for (struct staging *next; staging; staging = next) {
+        next = staging->next;
+        free(staging);
     }
 }
 
-void carriers_return(struct carrier **unused)
+void staging_return(struct staging **unused)
 {
     size_t kept = 0;
-    struct carrier **link = unused;
-    while (*link && (kept += sizeof **link + (*link)->bounce_room) <= MOST_KEPT_BYTES)
+    struct staging **link = unused;
+    while (*link && (kept += sizeof **link + (*link)->room) <= MOST_KEPT_BYTES)
         link = &(*link)->next;
     free_all(*link);
     *link = NULL;

@@ -1,25 +1,58 @@
-/* The inside of a run, shared by the engine's files. */
+/* The inside of a run, shared by the engine's files:
+ *
+ *   build.c     makes a run
+ *   run.c       runs a compiled schedule: a list of actions, and a position in it
+ *   pipeline.c  runs any other by dependency counts, with transfer.c for its messages
+ *   steps.c     does the steps that need no message */
 #ifndef CHOIR_ENGINE_STATE_H
 #define CHOIR_ENGINE_STATE_H
 
-#include "engine/staging.h"
 #include "engine/run.h"
 #include "engine/scratch.h"
+#include "engine/staging.h"
+#include "host/message.h"
 #include "shm/path.h"
 
 enum {
     NO_STEP = -1
 };
 
+/* Where a step's messages go, or come from. */
+struct address {
+    int peer; /* in the world */
+    int tag;  /* without the call's label */
+};
+
+/* An instruction of schedule/compile.h, with all that does not change from call to call. */
+struct action {
+    enum action_kind {
+        ACTION_RECEIVE,
+        ACTION_SEND,
+        ACTION_PACED_SEND, /* see send_is_synchronous() */
+        ACTION_WAIT,
+        ACTION_WAIT_AND_CHECK, /* the length of what was received */
+        ACTION_COPY,
+        ACTION_COMBINE, /* by a kernel */
+        ACTION_COMPUTE, /* any other local step */
+        ACTION_BEGIN_ON_NODE,
+        ACTION_WAIT_ON_NODE,
+        ACTION_END
+    } kind;
+    struct address address;
+    size_t count; /* of the kernel's elements */
+    MPI_Request *request;
+    const struct step_record *record;
+};
+
 struct step_state {
-    int unmet;         /* conditions before it may start */
+    int conditions;    /* before it may start, when it was linked ... */
+    int unmet;         /* ... and now */
     int first_edge;    /* of those who wait for it to finish: 2 * step + which of its `after` */
     int next_edge[2];  /* in the lists of the steps that it waits for */
     step next_in_line; /* the send or receive that is `behind` it */
     step next_queued;
-    step head; /* of a receive: the one whose envelope vouches for it */
-    bool started, arrived;
-    struct carrier *carrier; /* while it is on its way, if it needs one */
+    bool started;
+    struct staging *staging; /* while it is on its way, if it needs that */
 };
 
 struct queue {
@@ -27,61 +60,119 @@ struct queue {
 };
 
 struct run {
-    const struct algorithm *algorithm;
-    struct problem problem;
-    struct schedule schedule;
-    bool persists, keeps, used;
-    struct scratch scratch;
-    const void **fold_inputs;
+    struct run_outcome outcome;
+    char *bases[BUFFERS];          /* for actions; those of the input and output also for cursors */
+    int label;                     /* see routes_label() */
+    uint32_t number;               /* of the call */
+    struct action *actions, *next; /* NULL if the schedule is not compiled */
+    step node_step;                /* that is running, or NO_STEP */
+    bool follows_actions;          /* in this call */
+    bool keeps_scratch;
+    /* Until one call has shown that its messages fit, a receive is posted only after a probe. */
+    bool probes;
+    bool checks_lengths; /* the tag has too few bits to vouch for them */
+    bool is_paced;       /* its ranks can get many calls ahead of their receivers */
+    bool is_used;
 
     struct binding binding;
     struct reduction reduction; /* the call's, or that of its partial sums */
-    step node_step;             /* that is running, or NO_STEP */
+    struct schedule schedule;
+    struct scratch scratch;
+    const void **fold_inputs;
     struct shm_call shm;
-    int error;
-    struct mismatch mismatch;
-    struct carrier *carriers; /* not in use */
-    int capacity, admitted, unfinished;
-    struct step_state *states;
-    bool *finished;
-    struct queue messages, local; /* free to start */
-    struct queue waiting;         /* for the mailbox or, an extension, for other steps */
-    unsigned busy_turns;
+
+    /* Actions have a request for each message, which is null while that is not in flight. */
     int outstanding;
     MPI_Request *requests;
     step *request_steps;
+
+    /* The rest is for dependency counts. */
+    int capacity, linked, unfinished;
+    struct step_state *states;
+    bool *finished;
     int *indices;
+    MPI_Status *statuses;
+    struct queue messages, local; /* free to start */
+    struct queue waiting;         /* for a probe or, an extension, for other steps */
+    unsigned busy_turns;
+    struct staging *unused_staging;
 };
 
-enum outcome {
-    NOT_YET,
-    IN_FLIGHT, /* with the host, as the last of run->requests */
-    UNDER_WAY, /* the same, but those behind it must wait until all its receives or sends are posted
-                */
-    FINISHED
-};
+/* build.c. Each returns false without memory. */
 
-/* Each returns false without memory. */
 bool run_build(struct run *run, bool next_part);
 bool run_make_room(struct run *run); /* for the state of all steps so far */
 
+/* Gives each step a request of its own, as actions want them. */
+void run_lay_out_requests(struct run *run);
+
+/* Replaces the schedule of a persistent call that has run once by its `settled` one. */
+bool run_settle(struct run *run);
+
+/* pipeline.c */
+
+enum progress pipeline_start(struct run *run);
+enum progress pipeline_step(struct run *run, bool may_block);
+
+/* steps.c. A failure is recorded in the outcome. */
+
 struct cursor step_cursor(const struct run *run, struct span span);
-
-/* Each records a failure in run->error. */
 void step_compute(struct run *run, const struct step_record *record);
-enum outcome transfer_start(struct run *run, step s);
+void step_begin_on_node(struct run *run, step s);
 
-/* The step's request has completed. Unless it is FINISHED or has failed, `request` is its next
- * one. */
-enum outcome transfer_continue(struct run *run, step s, MPI_Request *request);
+/* After PROGRESS_DONE `node_step` is NO_STEP. */
+enum progress step_advance_on_node(struct run *run);
 
-/* Whether a receive's data may yet turn out to be another call's. */
-bool transfer_is_unchecked(const struct run *run, step s);
+int rank_on_node(const struct run *run, int local_rank);
 
-/* After the host has failed a request: another that has completed may be the envelope that tells
- * why. */
-void transfer_explain(struct run *run, step s);
+/* transfer.c */
 
-void transfer_cancel(struct run *run, step s, MPI_Request *request);
+struct address step_address(const struct run *run, const struct step_record *record);
+
+/* Whether the step is one message, straight from or into a flat buffer. */
+bool transfer_is_simple(const struct run *run, const struct step_record *record);
+
+enum posting {
+    POSTED_NOTHING,
+    POSTED_SOME, /* those behind it must wait for the rest */
+    POSTED_ALL
+};
+
+/* Posts what it can of a send or receive, and gives the request to wait for next. */
+enum posting transfer_post(struct run *run, step s, MPI_Request *request);
+
+/* That request has completed. False if the step is to be posted further, or has failed. */
+bool transfer_complete(struct run *run, step s, MPI_Status *status);
+
+/* A receive has got `expected` bytes, or the run fails. */
+void transfer_check_length(struct run *run, const struct step_record *record, MPI_Status *status,
+                           size_t expected);
+
+/* The host has failed the step's request. */
+void transfer_fail(struct run *run, const struct step_record *record, int error,
+                   MPI_Status *status);
+
+/* Hosts take any number of short messages that nobody has asked for yet, so a rank that only sends
+ * could fill its receiver's memory. It therefore waits for that receiver after 256 messages or
+ * 4 MiB. Otherwise a send is synchronous only where the builder has put another behind it. */
+ALWAYS_INLINE bool send_is_synchronous(const struct run *run, const struct step_record *record,
+                                       int peer)
+{
+    enum {
+        MOST_UNCONFIRMED = 256,
+        BYTES_LIKE_A_MESSAGE = 16 * KIB
+    };
+    struct routes *routes = run->binding.routes;
+    if (run->binding.takes_shorter)
+        atomic_store_explicit(routes_last_call(routes, record->peer), run->number,
+                              memory_order_relaxed);
+    _Atomic unsigned short *debt = &routes->unconfirmed[peer];
+    size_t earlier = atomic_load_explicit(debt, memory_order_relaxed);
+    bool confirms = record->synchronous || earlier >= MOST_UNCONFIRMED;
+    size_t weight = smaller(1 + record->from.bytes / BYTES_LIKE_A_MESSAGE, MOST_UNCONFIRMED / 16);
+    atomic_store_explicit(debt, confirms ? 0 : (unsigned short)(earlier + weight),
+                          memory_order_relaxed);
+    return confirms;
+}
 
 #endif

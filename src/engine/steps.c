@@ -9,9 +9,12 @@ struct cursor step_cursor(const struct run *run, struct span span)
 {
     switch (span.buffer) {
     case BUFFER_INPUT:
-        return cursor_at(run->binding.input, span.offset);
-    case BUFFER_OUTPUT:
-        return cursor_at(run->binding.output, span.offset);
+    case BUFFER_OUTPUT: {
+        struct cursor start =
+            span.buffer == BUFFER_INPUT ? run->binding.input : run->binding.output;
+        start.base = run->bases[span.buffer];
+        return cursor_at(start, span.offset);
+    }
     case BUFFER_SCRATCH:
         return cursor_flat(scratch_at(&run->scratch, (size_t)span.offset));
     default:
@@ -22,19 +25,19 @@ struct cursor step_cursor(const struct run *run, struct span span)
 /* The other ranks' inputs are in scratch space. */
 static void fold(struct run *run, const struct step_record *record, struct cursor to)
 {
-    size_t ranks = (size_t)run->problem.shape.layout->ranks;
-    size_t own = (size_t)run->problem.rank;
+    size_t ranks = (size_t)run->binding.problem->shape.layout->ranks;
+    size_t own = (size_t)run->binding.problem->rank;
     size_t bytes = record->from.bytes;
     if (!run->fold_inputs && !(run->fold_inputs = malloc(ranks * sizeof *run->fold_inputs))) {
-        run->error = MPI_ERR_NO_MEM;
+        run->outcome.error = MPI_ERR_NO_MEM;
         return;
     }
     const char *others = step_cursor(run, record->with).base;
     for (size_t rank = 0; rank < ranks; rank++)
         run->fold_inputs[rank] = others + (rank - (rank > own)) * bytes;
     struct operands operands = {run->fold_inputs, ranks, own, step_cursor(run, record->from)};
-    const struct shape *shape = &run->problem.shape;
-    const struct cache_tree *tree = cache_tree_for(run->problem.tree, shape->commutative);
+    const struct shape *shape = &run->binding.problem->shape;
+    const struct cache_tree *tree = cache_tree_for(run->binding.problem->tree, shape->commutative);
     if (shape->layout->nodes == 1 && shm_uses_tree(shape, tree))
         shm_fold_as_tree(tree, &run->reduction, to, &operands, bytes);
     else
@@ -73,19 +76,19 @@ void step_compute(struct run *run, const struct step_record *record)
     struct cursor from = step_cursor(run, record->from), to = step_cursor(run, record->to);
     struct ends ends = {from, to, record->from.buffer == BUFFER_INPUT};
     struct combiner *combiner = run->binding.combiner;
-    size_t element = run->problem.shape.element;
+    size_t element = run->binding.problem->shape.element;
     switch (record->kind) {
     case STEP_FOLD:
         fold(run, record, to);
         break;
     case STEP_OFFLOAD:
-        run->error = combiner_allreduce(combiner, to, bytes, run->binding.leaders);
+        run->outcome.error = combiner_allreduce(combiner, to, bytes, run->binding.leaders);
         break;
     case STEP_REDUCE:
         reduction_combine(&run->reduction, to, from, step_cursor(run, record->with), bytes);
         break;
     case STEP_ARRANGE:
-        arrangement_visit(&run->problem, record, copy_stretch, &ends);
+        arrangement_visit(run->binding.problem, record, copy_stretch, &ends);
         break;
     case STEP_TRANSPOSE:
         transpose(record, ends);
@@ -100,4 +103,47 @@ void step_compute(struct run *run, const struct step_record *record)
     default:
         cursor_copy(to, from, bytes);
     }
+}
+
+/* Each waits for the one before, so only one runs at a time. */
+void step_begin_on_node(struct run *run, step s)
+{
+    const struct step_record *record = &run->schedule.steps[s];
+    run->node_step = s;
+    run->shm.team = run->binding.team;
+    run->shm.problem = record->node;
+    run->shm.input = step_cursor(run, record->from);
+    run->shm.output = step_cursor(run, record->to);
+    run->shm.reduction = &run->reduction;
+    shm_begin(&run->shm);
+}
+
+int rank_on_node(const struct run *run, int local_rank)
+{
+    const struct problem *problem = run->binding.problem;
+    const struct layout *layout = problem->shape.layout;
+    return layout->members[layout->first[layout->node_of[problem->rank]] + local_rank];
+}
+
+/* A few pieces at a time, so that the network is looked after meanwhile. */
+enum progress step_advance_on_node(struct run *run)
+{
+    enum {
+        PIECES_PER_TURN = 4
+    };
+    const struct team *team = run->binding.team;
+    for (int pieces = 0; pieces < PIECES_PER_TURN; pieces++) {
+        enum progress progress = shm_step(&run->shm);
+        if (UNLIKELY(team->error)) {
+            run->outcome.error = team->error;
+            run->outcome.mismatch = team->mismatch;
+            run->outcome.mismatch.sender = rank_on_node(run, team->mismatch.sender);
+            return PROGRESS_NONE;
+        }
+        if (progress == PROGRESS_DONE)
+            run->node_step = NO_STEP;
+        if (progress != PROGRESS_SOME)
+            return progress == PROGRESS_NONE && pieces ? PROGRESS_SOME : progress;
+    }
+    return PROGRESS_SOME;
 }

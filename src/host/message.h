@@ -31,7 +31,7 @@ struct message_data {
     void *start;
     size_t count;
     MPI_Datatype type;
-    size_t size, extent;
+    size_t extent;
 };
 
 /* Starts a send or receive or, if it `persists`, only makes its request. */

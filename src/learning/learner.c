@@ -1,6 +1,6 @@
 #include "learning/learner.h"
 
-#include "call/call.h"
+#include "call/cache.h"
 #include "learning/pooling.h"
 #include "reduce/environment.h"
 #include "select/outcomes.h"
@@ -9,31 +9,33 @@
 #include <string.h>
 
 enum {
-    CALLS_BEFORE_FIRST_LOOK = 2,
+    CALLS_BEFORE_FIRST_RACE = 2,
     FIRST_INTERVAL = 256,
     MOST_DOUBLINGS = 7,
     ROTATING_INTERVAL = 4,
-    /* About 10 ms of calls. A look at the host costs four of its own. */
+    /* About 10 ms of calls. A race with the host costs four of the host's own. */
     FIRST_CREDIT = 128 * MIB,
     MOST_CREDIT = 8 * FIRST_CREDIT,
     OVERSUBSCRIBED_SLOWDOWN = 16
 };
 
-struct look {
+struct running_race {
     struct race race;
     struct pooling pooling;
 };
 
-struct kind {
+struct call_class {
     uint64_t key;
     enum collective collective;
     size_t bytes;
     struct prediction predicted, winner;
-    struct prediction own; /* the last winner but the host, for calls that the host must not get */
+    struct prediction own; /* the fastest of choir's own, for calls that the host must not get */
     double gain;
-    unsigned calls_until_look, looks;
-    bool bars_host;    /* some rank has made an unusual call */
-    struct look *look; /* while a race is on */
+    uint32_t calls_until_race; /* the credit of its plans; 0 during a race */
+    uint32_t when_seen;        /* that count when the hand last came by */
+    unsigned races;
+    bool bars_host;               /* some rank has made an unusual call */
+    struct running_race *running; /* NULL between races */
 };
 
 static bool is_on_team(const struct shape *shape)
@@ -41,9 +43,14 @@ static bool is_on_team(const struct shape *shape)
     return shape->layout->nodes == 1 && shape->shared;
 }
 
-static size_t bytes_of_kind(const struct shape *shape)
+static size_t bytes_of_class(const struct shape *shape)
 {
     return sizes_may_differ(shape) ? 0 : shape->bytes;
+}
+
+static uint32_t size_bit(size_t bytes)
+{
+    return 1U << size_class(bytes) % 32;
 }
 
 /* Nodes may differ in `shared`. */
@@ -51,203 +58,240 @@ static uint64_t key_of(const struct shape *shape)
 {
     uint64_t sum = shape->rounds_once ? shape->element << 16 | shape->partial_bytes
                                       : (uint64_t)shape->swaps << 1 | shape->persists;
-    return sum << 16 | (uint64_t)shape->collective << 10 | size_class(bytes_of_kind(shape)) << 4 |
+    return sum << 16 | (uint64_t)shape->collective << 10 | size_class(bytes_of_class(shape)) << 4 |
            (unsigned)shape->arithmetic << 2 | (unsigned)shape->commutative << 1 | is_on_team(shape);
-}
-
-static void watch_kinds(struct learner *learner)
-{
-    for (enum collective collective = 0; collective < COLLECTIVES; collective++)
-        learner->of[collective].watched = 0;
-    for (int i = 0; i < KEPT_KINDS && learner->kinds[i]; i++)
-        learner->of[learner->kinds[i]->collective].watched |= watch_bit(learner->kinds[i]->bytes);
 }
 
 void learner_open(struct learner *learner)
 {
-    learner->credit = job.oversubscribed ? FIRST_CREDIT / OVERSUBSCRIBED_SLOWDOWN : FIRST_CREDIT;
-    if (job.settings.rotate)
-        learner->credit = 0;
+    learner->full_credit = job.settings.rotate  ? 0
+                           : job.oversubscribed ? FIRST_CREDIT / OVERSUBSCRIBED_SLOWDOWN
+                                                : FIRST_CREDIT;
+    for (enum collective collective = 0; collective < COLLECTIVES; collective++)
+        learner->credits[collective] = learner->full_credit;
 }
 
 bool learner_inherit(struct learner *learner, const struct learner *parent)
 {
     memcpy(learner->unusual, parent->unusual, sizeof learner->unusual);
-    for (int i = 0, count = 0; i < KEPT_KINDS && parent->kinds[i]; i++) {
-        if (!parent->kinds[i]->looks)
+    for (int i = 0; i < parent->count; i++) {
+        if (!parent->classes[i]->races)
             continue;
-        struct kind *kind = learner->kinds[count++] = malloc(sizeof *kind);
-        if (!kind)
+        struct call_class *class = malloc(sizeof *class);
+        if (!class)
             return false;
-        *kind = *parent->kinds[i];
-        kind->look = NULL;
+        *class = *parent->classes[i];
+        class->running = NULL;
+        learner->classes[learner->count++] = class;
     }
-    watch_kinds(learner);
     return true;
 }
 
-static void end_look(struct kind *kind)
+static void end_race(struct call_class *class)
 {
-    if (kind->look)
-        pooling_abandon(&kind->look->pooling);
-    free(kind->look);
-    kind->look = NULL;
+    if (class->running)
+        pooling_abandon(&class->running->pooling);
+    free(class->running);
+    class->running = NULL;
+}
+
+static void forget(struct learner *learner, struct call_class *class)
+{
+    int at = 0;
+    while (learner->classes[at] != class)
+        at++;
+    learner->classes[at] = learner->classes[--learner->count];
+    end_race(class);
+    free(class);
 }
 
 void learner_close(struct learner *learner)
 {
-    for (int i = 0; i < KEPT_KINDS && learner->kinds[i]; i++) {
-        end_look(learner->kinds[i]);
-        free(learner->kinds[i]);
-        learner->kinds[i] = NULL;
-    }
+    while (learner->count)
+        forget(learner, learner->classes[0]);
 }
 
-static struct kind *find(struct learner *learner, uint64_t key, bool uses)
+void learner_bar_host(struct communicator *communicator)
 {
-    struct kind **kinds = learner->kinds;
-    int at = 0;
-    while (at < KEPT_KINDS && kinds[at] && kinds[at]->key != key)
-        at++;
-    struct kind *kind = at < KEPT_KINDS ? kinds[at] : NULL;
-    for (; kind && uses && at > 0; kinds[at] = kind)
-        kinds[at] = kinds[at - 1], at--;
-    return kind;
+    for (enum collective collective = 0;
+         collective < COLLECTIVES && !communicator->learner.bars_host; collective++)
+        cache_expire(&communicator->plans, collective);
+    communicator->learner.bars_host = true;
 }
 
-static struct kind kind_for(const struct shape *shape, const struct choice *choice)
+static struct call_class *find(const struct learner *learner, const struct shape *shape)
+{
+    uint64_t key = learner->count ? key_of(shape) : 0;
+    for (int i = 0; i < learner->count; i++)
+        if (learner->classes[i]->key == key)
+            return learner->classes[i];
+    return NULL;
+}
+
+static bool has_class_of(const struct learner *learner, enum collective collective)
+{
+    for (int i = 0; i < learner->count; i++)
+        if (learner->classes[i]->collective == collective)
+            return true;
+    return false;
+}
+
+static struct call_class class_for(const struct shape *shape, const struct choice *choice)
 {
     struct prediction ranked[MOST_PREDICTIONS] = {{choice->algorithm, choice->parameters, 0}};
     if (!choice->algorithm)
         predict_all(shape, ranked);
-    return (struct kind){
+    return (struct call_class){
         key_of(shape),
         shape->collective,
-        bytes_of_kind(shape),
+        bytes_of_class(shape),
         *ranked,
         *ranked,
         *ranked,
         .gain = 1,
-        .calls_until_look = is_on_team(shape) || job.settings.rotate ? 0 : CALLS_BEFORE_FIRST_LOOK};
+        .calls_until_race = is_on_team(shape) || job.settings.rotate ? 0 : CALLS_BEFORE_FIRST_RACE,
+        .when_seen = UINT32_MAX};
 }
 
-/* In place of the one that was used least recently. */
-static int keep(struct communicator *communicator, struct kind **kind)
+/* The clock algorithm: the first class that has neither paid for a call nor been in a race since
+ * the hand last came by or, if there is none, the one that the hand is at. */
+static struct call_class *least_used(struct learner *learner)
 {
-    struct kind **kinds = communicator->learner.kinds, *room = kinds[KEPT_KINDS - 1];
-    if (room)
-        end_look(room);
-    else if (!(room = malloc(sizeof *room)))
+    for (int turn = 0; turn < 2 * KEPT_CLASSES; turn++) {
+        struct call_class *class = learner->classes[learner->hand];
+        learner->hand = (learner->hand + 1) % KEPT_CLASSES;
+        if (class->when_seen == class->calls_until_race && !class->running)
+            return class;
+        class->when_seen = class->calls_until_race;
+    }
+    learner->hand = (learner->hand + 1) % KEPT_CLASSES;
+    return learner->classes[learner->hand];
+}
+
+/* Replaces `*class` by a copy that is kept. Only a blocking call may end another's race for that.
+ */
+static int keep(struct communicator *communicator, struct call_class **class, bool blocks)
+{
+    struct learner *learner = &communicator->learner;
+    if (learner->count == KEPT_CLASSES) {
+        struct call_class *victim = least_used(learner);
+        if (victim->running && !blocks)
+            return MPI_SUCCESS;
+        cache_expire(&communicator->plans, victim->collective);
+        forget(learner, victim);
+    }
+    struct call_class *kept = malloc(sizeof *kept);
+    if (!kept)
         return MPI_ERR_NO_MEM;
-    *room = **kind;
-    memmove(kinds + 1, kinds, (KEPT_KINDS - 1) * sizeof *kinds);
-    *kind = kinds[0] = room;
-    watch_kinds(&communicator->learner);
+    *kept = **class;
+    *class = learner->classes[learner->count++] = kept;
+    /* Across nodes no plan can be of a class that is not kept. */
+    if (communicator->layout->nodes == 1)
+        cache_expire(&communicator->plans, kept->collective);
     return MPI_SUCCESS;
 }
 
-static void forget_first(struct learner *learner)
+static void schedule_race(struct call_class *class)
 {
-    free(learner->kinds[0]);
-    memmove(learner->kinds, learner->kinds + 1, (KEPT_KINDS - 1) * sizeof *learner->kinds);
-    learner->kinds[KEPT_KINDS - 1] = NULL;
-    watch_kinds(learner);
-}
-
-static void schedule_look(struct kind *kind)
-{
-    kind->calls_until_look = FIRST_INTERVAL << smaller(kind->looks++, MOST_DOUBLINGS);
+    class->calls_until_race = FIRST_INTERVAL << smaller(class->races++, MOST_DOUBLINGS);
     if (job.settings.rotate)
-        kind->calls_until_look = ROTATING_INTERVAL;
+        class->calls_until_race = ROTATING_INTERVAL;
 }
 
-static void settle(const struct communicator *communicator, struct kind *kind,
+static void settle(const struct communicator *communicator, struct call_class *class,
                    const struct shape *shape)
 {
-    const struct race *race = &kind->look->race;
-    kind->winner = race->entrants[race->leader].way;
-    kind->own = kind->winner.algorithm->runner == RUN_HOST ? kind->own : kind->winner;
+    const struct race *race = &class->running->race;
+    class->winner = race->entrants[race->leader].way;
+    class->own = class->winner.algorithm->runner == RUN_HOST ? class->own : class->winner;
     for (int i = 0; i < race->count; i++)
-        if (same_way(&race->entrants[i].way, &kind->predicted))
-            kind->gain = race_gain(race, race->leader, i);
-    size_t most = (size_t)1 << size_class(kind->bytes);
+        if (same_way(&race->entrants[i].way, &class->predicted))
+            class->gain = race_gain(race, race->leader, i);
+    size_t most = (size_t)1 << size_class(class->bytes);
     if (communicator->rank == 0)
-        outcomes_add(race, shape, kind->bytes ? (struct range){most / 2 + 1, most} : ANY_RANGE,
-                     &kind->predicted, kind->gain);
+        outcomes_add(race, shape, class->bytes ? (struct range){most / 2 + 1, most} : ANY_RANGE,
+                     &class->predicted, class->gain);
 }
 
-/* Opens the kind's race, or judges a stage whose times have been pooled. If a rank has barred the
+/* Opens the class's race, or judges a stage whose times have been reduced. If a rank has barred the
  * host, the race starts afresh without it. */
-NEVER_INLINE void decide(const struct communicator *communicator, struct kind *kind,
+NEVER_INLINE void decide(const struct communicator *communicator, struct call_class *class,
                          const struct shape *shape)
 {
-    struct race *race = &kind->look->race;
+    struct race *race = &class->running->race;
     bool is_open = race->count;
-    kind->bars_host |= race->times.bars_host || communicator->learner.bars_host;
-    if (kind->bars_host && race_has_host(race)) {
-        kind->winner = kind->own;
+    class->bars_host |= race->times.bars_host || communicator->learner.bars_host;
+    if (class->bars_host && race_has_host(race)) {
+        class->winner = class->own;
         is_open = false;
     }
-    struct race_rules rules = {kind->looks, kind->bars_host, job.settings.rotate};
-    if (is_open ? race_judge(race) : race_open(race, shape, kind->winner, rules))
+    struct race_rules rules = {class->races, class->bars_host, job.settings.rotate};
+    if (is_open ? race_judge(race) : race_open(race, shape, class->winner, rules))
         return;
     if (is_open)
-        settle(communicator, kind, shape);
-    schedule_look(kind);
-    end_look(kind);
+        settle(communicator, class, shape);
+    schedule_race(class);
+    end_race(class);
 }
 
-/* Opens, advances or closes the kind's race before a blocking call. */
-static int tend(struct communicator *communicator, struct kind *kind, const struct shape *shape)
+/* Opens, advances or closes the class's race before a blocking call. */
+static int tend(struct communicator *communicator, struct call_class *class,
+                const struct shape *shape)
 {
-    struct look *look = kind->look;
-    if (!look) {
-        if (kind->calls_until_look && kind->calls_until_look--)
+    struct running_race *running = class->running;
+    if (!running) {
+        if (class->calls_until_race && class->calls_until_race--)
             return MPI_SUCCESS;
-        if (!(kind->look = calloc(1, sizeof *kind->look)))
+        if (!(class->running = calloc(1, sizeof *class->running)))
             return MPI_ERR_NO_MEM;
     } else {
-        if (!race_stage_is_over(&look->race))
+        if (!race_stage_is_over(&running->race))
             return MPI_SUCCESS;
-        if (!look->pooling.calls)
-            look->race.times.bars_host =
-                communicator->learner.unusual[kind->collective] & watch_bit(kind->bytes);
-        int error = pooling_advance(&look->pooling, communicator->context, &look->race.times);
-        if (error || look->pooling.calls)
+        if (!running->pooling.calls)
+            running->race.times.bars_host =
+                communicator->learner.unusual[class->collective] & size_bit(class->bytes);
+        int error = pooling_advance(&running->pooling, communicator->context, &running->race.times);
+        if (error || running->pooling.calls)
             return error;
     }
     struct environment programs = environment_enter();
-    decide(communicator, kind, shape);
+    decide(communicator, class, shape);
     environment_leave(programs);
+    cache_expire(&communicator->plans, class->collective);
     return MPI_SUCCESS;
 }
 
-/* Whether a call on a team, of a kind that is not kept, is to get a race. */
-static bool has_cost_enough(struct learner *learner, const struct shape *shape)
+/* For a call on a team, of a class that is not kept. False if it is to get a race. */
+static bool pay_for_size(struct learner *learner, struct plan *draft)
 {
-    if (learner_pay(learner, shape->collective, shape->bytes))
-        return false;
-    learner->of[shape->collective].spent = 0;
-    learner->credit = (uint32_t)smaller(learner->credit + learner->credit / 8, MOST_CREDIT);
-    return true;
+    const struct shape *shape = &draft->problem.shape;
+    draft->credit = &learner->credits[shape->collective];
+    draft->price = learner_price(shape->collective, shape->bytes);
+    if (*draft->credit >= draft->price) {
+        *draft->credit -= draft->price;
+        return true;
+    }
+    *draft->credit = learner->full_credit =
+        (uint32_t)smaller(learner->full_credit + learner->full_credit / 8, MOST_CREDIT);
+    return false;
 }
 
-/* All ranks know the size, so they need not wait for a pooling to keep another from the host. */
-static const struct prediction *trusted(const struct prediction *way, const struct call *call,
-                                        const struct kind *kind)
+/* All ranks know the size, so they need not wait for each other to keep another from the host. */
+static const struct prediction *trusted(const struct prediction *way, const struct plan *draft,
+                                        const struct call_class *class)
 {
-    bool fits = call->form == BLOCKING && call->problem.shape.bytes == kind->bytes &&
-                !call->communicator->learner.bars_host;
-    return way->algorithm->runner != RUN_HOST || fits ? way : &kind->own;
+    bool fits = draft->form == BLOCKING && draft->problem.shape.bytes == class->bytes &&
+                !draft->communicator->learner.bars_host;
+    return way->algorithm->runner != RUN_HOST || fits ? way : &class->own;
 }
 
-static bool takes_turn(struct call *call, struct kind *kind, struct choice *choice)
+static bool takes_turn(struct plan *draft, struct call_class *class, struct choice *choice)
 {
-    struct race *race = &kind->look->race;
-    const struct prediction *way = trusted(&race_next(race)->way, call, kind);
-    call->race = race->timed ? race : NULL;
-    call->pooling_calls = kind->look->pooling.calls;
-    if (same_way(way, &kind->winner))
+    struct race *race = &class->running->race;
+    const struct prediction *way = trusted(&race_next(race)->way, draft, class);
+    draft->race = race->timed ? race : NULL;
+    draft->pooling_calls = class->running->pooling.calls;
+    if (same_way(way, &class->winner))
         return false;
     *choice = (struct choice){way->algorithm, way->parameters, REASON_ON_TRIAL, NULL};
     return true;
@@ -260,46 +304,52 @@ static bool is_usual(const struct view *view, const struct shape *shape)
             (view->bytes == shape->bytes || shape->collective == REDUCE_SCATTER_BLOCK));
 }
 
-/* The host is trusted with calls of one size, on predefined types, that are not in place. `kind`
+/* The host is trusted with calls of one size, on predefined types, that are not in place. `class`
  * may be NULL. */
-static void note_if_unusual(const struct call *call, const struct kind *kind)
+static void note_if_unusual(const struct plan *draft, const struct call_class *class)
 {
-    const struct shape *shape = &call->problem.shape;
-    if (call->in_place || (kind && shape->bytes != kind->bytes) || !is_usual(&call->send, shape) ||
-        !is_usual(&call->receive, shape))
-        call->communicator->learner.unusual[shape->collective] |= watch_bit(shape->bytes);
+    const struct shape *shape = &draft->problem.shape;
+    if (draft->in_place || (class && shape->bytes != class->bytes) ||
+        !is_usual(&draft->send, shape) || !is_usual(&draft->receive, shape))
+        draft->communicator->learner.unusual[shape->collective] |= size_bit(shape->bytes);
 }
 
-int learner_choose(struct call *call, const struct arguments *given, struct choice *choice)
+int learner_choose(struct plan *draft, const struct arguments *given, struct choice *choice)
 {
-    struct communicator *communicator = call->communicator;
-    const struct shape *shape = &call->problem.shape;
+    struct communicator *communicator = draft->communicator;
+    const struct shape *shape = &draft->problem.shape;
     struct learner *learner = &communicator->learner;
     bool blocks = given->form == BLOCKING && !given->only_asks;
     bool races =
         blocks && job.settings.learn && !shape->rounds_once && !communicator->context->error;
-    struct kind passing, *kind = find(learner, key_of(shape), !given->only_asks);
+    struct call_class passing, *class = find(learner, shape);
     if (races && !shape->swaps)
-        note_if_unusual(call, kind);
-    if (!kind && choice->algorithm && !(blocks && has_cost_enough(learner, shape) && races))
+        note_if_unusual(draft, class);
+    if (!class && choice->algorithm && (!races || pay_for_size(learner, draft))) {
+        draft->is_elastic = blocks && !has_class_of(learner, shape->collective);
         return MPI_SUCCESS;
-    int error = MPI_SUCCESS;
-    if (!kind) {
-        passing = kind_for(shape, choice);
-        kind = &passing;
-        const struct kind *last = learner->kinds[KEPT_KINDS - 1];
-        if (blocks || !(given->only_asks || (last && last->look)))
-            error = keep(communicator, &kind);
     }
-    if (error || (races && (error = tend(communicator, kind, shape))) ||
-        (races && kind->look && takes_turn(call, kind, choice)))
+    int error = MPI_SUCCESS;
+    if (!class) {
+        passing = class_for(shape, choice);
+        class = &passing;
+        error = given->only_asks ? MPI_SUCCESS : keep(communicator, &class, blocks);
+    }
+    draft->credit = &class->calls_until_race;
+    draft->price = races;
+    if (class == &passing)
+        plan_expire(draft);
+    if (error || (races && (error = tend(communicator, class, shape))) ||
+        (races && class->running && takes_turn(draft, class, choice)))
         return error;
-    const struct prediction *way = trusted(&kind->winner, call, kind);
+    const struct prediction *way = trusted(&class->winner, draft, class);
     *choice =
         (struct choice){way->algorithm, way->parameters,
-                        same_way(way, &kind->predicted) ? choice->reason : REASON_WON_RACE, NULL};
-    /* On a team nothing is kept for `shm`, so that its calls can take the shortcut. */
-    if (races && !kind->look && way->algorithm->runner == RUN_SHM)
-        forget_first(learner);
+                        same_way(way, &class->predicted) ? choice->reason : REASON_WON_RACE, NULL};
+    if (races && !class->running && way->algorithm->runner == RUN_SHM) {
+        cache_expire(&communicator->plans, class->collective);
+        forget(learner, class);
+        plan_expire(draft);
+    }
     return MPI_SUCCESS;
 }

@@ -1,9 +1,10 @@
-/* What a communicator has learnt of its calls: for each kind, the prediction or the winner of a
- * race. A kind is a collective, a size class and a kind of operation.
+/* What a communicator has learnt of its calls: for each call class, the prediction or the winner of
+ * a race. A class is a collective, a size class and a kind of operation.
  *
- * Apart from `unusual`, all of this changes only with the count of calls and with times that the
- * ranks have pooled, so it is the same on all of them. Only the thread whose turn it is to call a
- * collective uses it. */
+ * The learner sees only the calls that find no plan or cannot pay for it (call/plan.h). The others
+ * pay from its credits, just as they would here. So apart from `unusual`, all of this changes only
+ * with the count of calls and with times that the ranks have reduced, and is the same on all of
+ * them. Only the thread whose turn it is to call a collective uses it. */
 #ifndef CHOIR_LEARNING_LEARNER_H
 #define CHOIR_LEARNING_LEARNER_H
 
@@ -12,52 +13,30 @@
 #include "select/select.h"
 
 enum {
-    KEPT_KINDS = 32
+    KEPT_CLASSES = 32
 };
 
-struct kind;
+struct call_class;
 
-/* On one node `shm` seldom loses and a call takes 100 ns, so no call looks for its kind. Each only
- * pays for its size from a credit, and the one that finds none left gets a race. */
 struct learner {
-    struct account_of_calls {
-        uint32_t spent;
-        uint32_t watched; /* a bit for each size class that has a kind */
-    } of[COLLECTIVES];
-    uint32_t credit;
+    /* On one node `shm` seldom loses, so a class is kept only while it races or has another winner.
+     * The other calls pay for their size from their collective's credit. The one that finds too
+     * little left gets a race for its class, and the credit is filled again. */
+    uint32_t credits[COLLECTIVES];
+    uint32_t full_credit;
     /* This rank's own, by collective: a bit for each size class in which it has made a call that
-     * the host is not trusted with. The ranks pool that with their times. */
+     * the host is not trusted with. The ranks reduce that with their times. */
     uint32_t unusual[COLLECTIVES];
-    /* From the first MPI_Comm_idup on. Open MPI may make communicators in a blocking collective,
-     * and that collides with a duplication. No rank can tell when the others have finished one. */
     bool bars_host;
-    struct kind *kinds[KEPT_KINDS]; /* the most recently used first */
+    int count, hand; /* of `classes`; the hand points at the next that may have to make way */
+    struct call_class *classes[KEPT_CLASSES];
 };
 
-ALWAYS_INLINE uint32_t watch_bit(size_t bytes)
+/* What a call on one node pays: about its time. */
+ALWAYS_INLINE uint32_t learner_price(enum collective collective, size_t bytes)
 {
-    return 1U << size_class(bytes) % 32;
-}
-
-/* False, with nothing paid, if the credit has run out. */
-ALWAYS_INLINE bool learner_pay(struct learner *learner, enum collective collective, size_t bytes)
-{
-    size_t price = collective_pairs_ranks(collective) ? 16 * KIB : smaller(bytes + KIB, 256 * KIB);
-    uint32_t spent = learner->of[collective].spent + (uint32_t)price;
-    if (UNLIKELY(spent > learner->credit))
-        return false;
-    learner->of[collective].spent = spent;
-    return true;
-}
-
-/* For the shortcut: whether a blocking call may run by `shm` with nothing more to do. */
-ALWAYS_INLINE bool learner_lets_pass(struct learner *learner, enum collective collective,
-                                     size_t bytes)
-{
-    uint32_t watched = learner->of[collective].watched;
-    return (LIKELY(!watched) ||
-            !(watched & watch_bit(collective_pairs_ranks(collective) ? 0 : bytes))) &&
-           learner_pay(learner, collective, bytes);
+    return (uint32_t)(collective_pairs_ranks(collective) ? 16 * KIB
+                                                         : smaller(bytes + KIB, 256 * KIB));
 }
 
 /* For a zeroed one. */
@@ -66,14 +45,21 @@ void learner_open(struct learner *learner);
 /* Starts a duplicate from what its parent has settled. False without memory. */
 bool learner_inherit(struct learner *learner, const struct learner *parent);
 
-/* Abandons its races and forgets all kinds. It never waits. */
+/* Abandons its races and forgets all classes. It never waits. */
 void learner_close(struct learner *learner);
 
 struct arguments;
-struct call;
+struct communicator;
+struct plan;
+
+/* From the first MPI_Comm_idup on, the host does not race. Open MPI may make communicators in a
+ * blocking collective, and that collides with a duplication. No rank can tell when the others have
+ * finished one. */
+void learner_bar_host(struct communicator *communicator);
 
 /* Completes or overrules a choice that nothing forced or tuned. Only a blocking call races or
- * waits. Sets the call's `race` and `pooling_calls`. Returns an MPI error code. */
-int learner_choose(struct call *call, const struct arguments *given, struct choice *choice);
+ * waits. Sets the draft's credit and price, `race` and `pooling_calls`, and `is_elastic` if calls
+ * of other sizes would get the same. Returns an MPI error code. */
+int learner_choose(struct plan *draft, const struct arguments *given, struct choice *choice);
 
 #endif

@@ -4,6 +4,7 @@
 #include "diagnosis/mismatch.h"
 #include "host/detached.h"
 #include "host/message.h"
+#include "host/simulator.h"
 
 #include <string.h>
 
@@ -60,9 +61,8 @@ static int post_round(struct pooling *pooling, const struct context *context, in
  */
 static int await(struct context *context, MPI_Request *request)
 {
-#ifdef CHOIR_SIMULATED
-    return host.Wait(request, MPI_STATUS_IGNORE);
-#endif
+    if (SIMULATED)
+        return host.Wait(request, MPI_STATUS_IGNORE);
     int error = MPI_SUCCESS, done = false;
     bool watches = false;
     double since = 0;

@@ -1,33 +1,35 @@
 /* The entry points of the collectives. Each is described once, and that gives its blocking,
  * nonblocking and persistent form, with int counts and, where the host has them, with large
  * ones. */
+#include "call/blocking.h"
 #include "call/serve.h"
-#include "call/shortcut.h"
 #include "mpi/entry.h"
 
 #define BARE(...) __VA_ARGS__
 
-/* The arguments are described twice, so that the shortcut keeps them in registers. */
-#define FORM(entry, name, to_host, parameters, names, ...)                             \
-    static int our_##name parameters;                                                  \
-    __attribute__((noinline)) static int serve_##name parameters                       \
-    {                                                                                  \
-        const struct arguments given = {__VA_ARGS__, .comm = comm,                     \
-                                        .site = __builtin_return_address(0)};          \
-        struct verdict verdict;                                                        \
-        return serve(&given, &verdict) ? verdict.error                                 \
-                                       : handed_over(&given, &verdict, to_host names); \
-    }                                                                                  \
-    entry(name, parameters, names)                                                     \
-    {                                                                                  \
-        const struct arguments given = {__VA_ARGS__, .comm = comm};                    \
-        int error;                                                                     \
-        if (take_shortcut(&given, &error))                                             \
-            return error;                                                              \
-        if (!goes_straight_to_host(&given))                                            \
-            return serve_##name names;                                                 \
-        serve_unexamined(given.collective, given.form, comm);                          \
-        return host_returned(given.form, to_host names);                               \
+/* Only `again` has its address taken, so a call that finds its plan keeps its arguments in
+ * registers. */
+#define FORM(entry, name, to_host, parameters, names, ...)                                     \
+    entry(name, parameters, names)                                                             \
+    {                                                                                          \
+        const struct arguments given = {__VA_ARGS__, .comm = comm};                            \
+        struct communicator *on = communicator_for(communicator_find(comm), given.collective); \
+        struct plan *plan =                                                                    \
+            on && given.form != PERSISTENT ? cache_find(&on->plans, &given) : NULL;            \
+        bool is_admitted = plan && plan_admit(plan, &given);                                   \
+        if (LIKELY(is_admitted && given.form == BLOCKING && plan->runner != RUN_HOST))         \
+            return blocking_run(plan, &given, __builtin_return_address(0));                    \
+        if (plan ? is_admitted && plan->runner == RUN_HOST : passes_through(on, &given)) {     \
+            enter_host(plan, &given);                                                          \
+            return host_returned(given.form, to_host names);                                   \
+        }                                                                                      \
+        const struct arguments again = {__VA_ARGS__, .comm = comm,                             \
+                                        .site = __builtin_return_address(0)};                  \
+        if (given.form == NONBLOCKING && is_admitted)                                          \
+            return serve_nonblocking(plan, &again);                                            \
+        struct service service;                                                                \
+        return serve(&again, plan, &service) ? service.error                                   \
+                                             : handed_over(&again, &service, to_host names);   \
     }
 
 #define PERSISTENT_PARAMETERS(parameters) (BARE parameters, MPI_Info info, MPI_Request * request)

@@ -51,7 +51,7 @@ static int begin_duplication(MPI_Comm comm, struct duplication **begun)
     *begun = NULL;
     struct communicator *parent = communicator_find(comm);
     if (parent)
-        parent->learner.bars_host = true;
+        learner_bar_host(parent);
     if (!parent || !serve_can_gather(parent, NONBLOCKING))
         return MPI_SUCCESS;
     struct duplication *duplication = calloc(1, sizeof *duplication);

@@ -1,5 +1,5 @@
 /* The functions of choir.h that steer the library and ask it. */
-#include "call/call.h"
+#include "call/cache.h"
 #include "call/serve.h"
 #include "datatype/float16.h"
 #include "mpi/entry.h"
@@ -39,12 +39,13 @@ int choir_comm_set_reproducible(MPI_Comm comm, int on)
     if (!communicator)
         return on ? MPI_ERR_COMM : without_communicator(comm); /* no promise that we cannot keep */
     communicator->exact = on;
+    cache_clear(&communicator->plans);
     return MPI_SUCCESS;
 }
 
 /* Makes up a call's arguments, with equal blocks, and takes them as far as the choice. */
 static int explain_call(struct communicator *communicator, struct arguments given, size_t count,
-                        MPI_Datatype type, struct call *call)
+                        MPI_Datatype type, struct plan *draft)
 {
     size_t ranks = (size_t)communicator->size;
     const struct graph *graph =
@@ -54,7 +55,7 @@ static int explain_call(struct communicator *communicator, struct arguments give
                 (size_t)graph->neighbourhood->of[INWARD].blocks;
     MPI_Count *counts = calloc(ranks, sizeof(MPI_Count) + sizeof(MPI_Aint));
     MPI_Datatype *types = malloc(ranks * sizeof(MPI_Datatype));
-    call->error = MPI_ERR_NO_MEM;
+    draft->error = MPI_ERR_NO_MEM;
     if (counts && types) {
         bool splits =
             given.collective == REDUCE_SCATTER || given.collective == REDUCE_SCATTER_BLOCK;
@@ -65,14 +66,16 @@ static int explain_call(struct communicator *communicator, struct arguments give
         given.send = (struct side){counts, counts[0], type, counts, counts + ranks, types};
         given.receive = given.send;
         given.receive.buffer = types;
-        if (!call_examine(call, &given, communicator) || !call_choose(call, &given))
-            call->algorithm = algorithm_find(given.collective, "host");
+        if (plan_examine(draft, &given, communicator_for(communicator, given.collective)))
+            plan_choose(draft, &given);
+        if (draft->runner == RUN_HOST)
+            draft->algorithm = algorithm_find(given.collective, "host");
     }
     free(counts);
     free(types);
-    return call->error                           ? call->error
-           : call->reason == REASON_BAD_ARGUMENT ? MPI_ERR_ARG
-                                                 : MPI_SUCCESS;
+    return draft->error                           ? draft->error
+           : draft->reason == REASON_BAD_ARGUMENT ? MPI_ERR_ARG
+                                                  : MPI_SUCCESS;
 }
 
 int choir_explain(MPI_Comm comm, const char *name, size_t count, MPI_Datatype datatype, MPI_Op op,
@@ -89,12 +92,12 @@ int choir_explain(MPI_Comm comm, const char *name, size_t count, MPI_Datatype da
         *choice = (struct choir_choice){"host", reason_text(reason_for_unmanaged(comm)), 0, 0};
         return MPI_SUCCESS;
     }
-    struct call call;
-    int error = explain_call(communicator, given, count, datatype, &call);
+    struct plan draft;
+    int error = explain_call(communicator, given, count, datatype, &draft);
     if (!error)
-        *choice = (struct choir_choice){call.algorithm ? call.algorithm->name : "local",
-                                        reason_text(call.reason), call.problem.parameters.segment,
-                                        call.problem.parameters.radix};
+        *choice = (struct choir_choice){draft.algorithm ? draft.algorithm->name : "local",
+                                        reason_text(draft.reason), draft.problem.parameters.segment,
+                                        draft.problem.parameters.radix};
     return error;
 }
 

@@ -55,15 +55,6 @@ static inline bool progress_idle(unsigned *turns)
     return progress_turn(turns, true);
 }
 
-/* One turn of a loop over a step function. True as above. */
-static inline bool progress_note(enum progress progress, unsigned *turns)
-{
-    if (progress == PROGRESS_NONE)
-        return progress_idle(turns);
-    *turns = 0;
-    return false;
-}
-
 /* One turn of a loop that waits for a task. One that calls the host anyway need not nudge it. */
 static inline bool progress_drive_turn(unsigned *turns, bool nudges)
 {

@@ -3,16 +3,14 @@
 #include "base/arithmetic.h"
 #include "base/clock.h"
 #include "diagnosis/timeout.h"
+#include "host/simulator.h"
 #include "progress/drivers.h"
 #include "progress/request.h"
 
 enum {
-/* Bounds the time that one turn takes from the program, or from the other contexts. */
-#ifdef CHOIR_SIMULATED
-    STEPS_PER_TURN = 1, /* a further one would poll, which costs simulated time */
-#else
-    STEPS_PER_TURN = 32,
-#endif
+    /* Bounds the time that one turn takes from the program, or from the other contexts. In a
+     * simulation a further step would poll, which costs simulated time. */
+    STEPS_PER_TURN = SIMULATED ? 1 : 32,
     /* With a thread, a call that is longer than waking it takes is left to the thread. */
     WORTH_WAKING = 32 * KIB
 };
@@ -45,14 +43,14 @@ static enum progress advance(struct task *task)
 
 void call_enqueue(struct call *call)
 {
-    if (call->runner == RUN_LOCAL) {
+    if (call->plan->runner == RUN_LOCAL) {
         call_step(call, false);
         call_end(call);
         call->completed(call);
         return;
     }
-    struct context *context = call->context;
-    bool leave_to_thread = drivers_have_thread() && call->problem.shape.bytes > WORTH_WAKING;
+    struct context *context = call->plan->context;
+    bool leave_to_thread = drivers_have_thread() && call->plan->problem.shape.bytes > WORTH_WAKING;
     call->next = NULL;
     lock_take(&progress_lock);
     unsigned queued = atomic_load_explicit(&context->queued, memory_order_relaxed);
@@ -78,9 +76,8 @@ static void expire_if_awaited(struct task *task, const void *awaited)
 {
     struct context *context = (struct context *)task;
     if (task->advance == advance && is_awaited(context, awaited) &&
-        context->watched == context->first->header.number &&
-        timeout_has_passed(context->limited_since))
-        timeout_expire(context, context->first->header.number);
+        context->watched == context->first->number && timeout_has_passed(context->limited_since))
+        timeout_expire(context, context->first->number);
 }
 
 void queue_enforce_limit(struct awaited awaited, double *since)

@@ -9,6 +9,13 @@
 struct handle_map requests;
 atomic_int requests_active;
 
+/* Requests that have ended are kept for the next calls. */
+static struct {
+    struct lock lock;
+    struct request *first;
+    int count;
+} spare;
+
 static int witness_key = MPI_KEYVAL_INVALID;
 
 /* Open MPI 5 and later, whose Fortran bindings keep a call's lists in its request. They take any
@@ -51,14 +58,49 @@ int generalized_create(atomic_int *error, MPI_Request *handle)
                                handle);
 }
 
+static struct request *allocate(void)
+{
+    lock_take(&spare.lock);
+    struct request *request = spare.first;
+    if (request) {
+        spare.first = request->next_spare;
+        spare.count--;
+    }
+    lock_give(&spare.lock);
+    return request ? request : calloc(1, sizeof *request);
+}
+
+static void recycle(struct request *request)
+{
+    enum {
+        MOST_SPARE = 64
+    };
+    if (request->messages)
+        at_once_release(request->messages);
+    call_close(&request->call);
+    lock_take(&spare.lock);
+    bool is_kept = spare.count < MOST_SPARE;
+    if (is_kept) {
+        request->next_spare = spare.first;
+        spare.first = request;
+        spare.count++;
+    }
+    lock_give(&spare.lock);
+    if (!is_kept) {
+        free(request->messages);
+        free(request);
+    }
+}
+
 static void destroy(struct request *request)
 {
-    struct call *call = &request->call;
-    call_release(call);
-    if (call->form == PERSISTENT)
-        context_destroy(call->context);
-    communicator_release(call->communicator);
-    free(request);
+    struct plan *plan = request->call.plan;
+    struct communicator *communicator = plan->communicator;
+    struct context *own = plan->form == PERSISTENT ? plan->context : NULL;
+    recycle(request);
+    plan_release(plan);
+    context_destroy(own);
+    communicator_release(communicator);
 }
 
 static void deactivate(struct request *request)
@@ -104,20 +146,20 @@ static bool binding_writes_to_request(enum collective collective)
 static int make_inactive_handle(struct request *request)
 {
     static char unused[2];
-    const struct call *call = &request->call;
+    const struct plan *plan = request->call.plan;
     MPI_Datatype witness;
     int error = host.Type_contiguous(1, host.byte, &witness);
     if (error)
         return error;
     host.Type_commit(&witness);
-    if (call->form == PERSISTENT && binding_writes_to_request(call->problem.shape.collective))
+    if (plan->form == PERSISTENT && binding_writes_to_request(plan->problem.shape.collective))
         error = allgather_init(&unused[0], 1, witness, &unused[1], 1, witness, message_self,
                                MPI_INFO_NULL, &request->handle);
     else
         error = host.Recv_init(unused, 1, witness, job.rank, TAG_NEVER_SENT, message_world,
                                &request->handle);
     request->witness = witness;
-    if (!error && call->form == PERSISTENT)
+    if (!error && plan->form == PERSISTENT)
         host.Type_set_attr(witness, witness_key, (void *)(uintptr_t)request->handle);
     /* A host that does not hold the type calls back now, while the handle finds nothing. */
     host.Type_free(&witness);
@@ -143,7 +185,7 @@ static void complete_generalized(struct call *call)
         if (handle_add(&requests, (uintptr_t)handle, request))
             return;
         deactivate(request);
-        communicator_fail(call->communicator, call->error);
+        communicator_fail(call->plan->communicator, call->error);
     }
     destroy(request);
     /* The host orders the call's output before this too, but out of ThreadSanitizer's sight. */
@@ -151,17 +193,16 @@ static void complete_generalized(struct call *call)
     host.Grequest_complete(handle);
 }
 
-static int prepare(struct request *request, const struct arguments *given)
+static int prepare(struct request *request, struct plan *plan, const struct arguments *given)
 {
     struct call *call = &request->call;
-    int error = call_bind(call, given);
+    int error = call_open(call, plan, given);
+    if (!error && plan->runner == RUN_AT_ONCE)
+        error = at_once_prepare(&request->messages, call, given);
     if (error)
         return error;
-    if (call->form == PERSISTENT && call->runner == RUN_SCHEDULE &&
-        !context_run(call->context, call->algorithm, &call->problem, true))
-        return MPI_ERR_NO_MEM;
     request->generalized =
-        call->form == NONBLOCKING && !binding_writes_to_request(given->collective);
+        plan->form == NONBLOCKING && !binding_writes_to_request(given->collective);
     call->completed = request->generalized ? complete_generalized : mark_finished;
     return request->generalized ? generalized_create(NULL, &request->handle)
                                 : make_inactive_handle(request);
@@ -175,24 +216,26 @@ static void start(struct request *request)
         atomic_fetch_add_explicit(&requests_active, 1, memory_order_relaxed);
     }
     call_start(&request->call);
-    (request->call.runner == RUN_AT_ONCE ? at_once_start : call_enqueue)(&request->call);
+    if (request->call.plan->runner == RUN_AT_ONCE)
+        at_once_start(request->messages);
+    else
+        call_enqueue(&request->call);
 }
 
-int request_create(const struct call *chosen, const struct arguments *given)
+int request_create(struct plan *plan, const struct arguments *given)
 {
-    struct request *request = malloc(sizeof *request);
+    struct request *request = allocate();
     if (!request)
         return MPI_ERR_NO_MEM;
-    call_copy(&request->call, chosen);
     request->active = false;
-    int error = prepare(request, given);
+    int error = prepare(request, plan, given);
     if (error) {
-        call_release(&request->call);
-        free(request);
+        recycle(request);
         return error;
     }
     *given->request = request->handle;
-    communicator_hold(chosen->communicator);
+    plan_hold(plan);
+    communicator_hold(plan->communicator);
     if (given->form == NONBLOCKING)
         start(request);
     return MPI_SUCCESS;
@@ -202,7 +245,8 @@ int request_start(struct request *request)
 {
     const struct call *call = &request->call;
     if (request->active || call->error)
-        return communicator_fail(call->communicator, call->error ? call->error : MPI_ERR_REQUEST);
+        return communicator_fail(call->plan->communicator,
+                                 call->error ? call->error : MPI_ERR_REQUEST);
     start(request);
     return MPI_SUCCESS;
 }
@@ -225,8 +269,8 @@ static int discard(struct request *request, MPI_Request *handle)
 int request_retire(struct request *request, MPI_Request *handle)
 {
     deactivate(request);
-    int error = communicator_fail(request->call.communicator, request->call.error);
-    if (request->call.form != PERSISTENT)
+    int error = communicator_fail(request->call.plan->communicator, request->call.error);
+    if (request->call.plan->form != PERSISTENT)
         discard(request, handle);
     return error;
 }
@@ -236,7 +280,7 @@ int request_free(struct request *request, MPI_Request *handle)
     if (request->active) {
         request_await(request);
         deactivate(request);
-        communicator_fail(request->call.communicator, request->call.error);
+        communicator_fail(request->call.plan->communicator, request->call.error);
     }
     return discard(request, handle);
 }

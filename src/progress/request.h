@@ -20,6 +20,8 @@ struct request {
     bool active; /* from a start until the program has seen it finish */
     atomic_bool finished;
     MPI_Datatype witness;
+    struct at_once *messages; /* see call/at_once.h; else NULL */
+    struct request *next_spare;
 };
 
 /* Those that the wrappers must look up, and how many of them are active. */
@@ -30,9 +32,9 @@ extern atomic_int requests_active;
 bool requests_open(void);
 void requests_close(void);
 
-/* Takes over a call for which an algorithm has been chosen, and gives the program its handle. A
- * nonblocking call is started. A persistent one takes its context along, unless this fails. */
-int request_create(const struct call *chosen, const struct arguments *given);
+/* Makes a call of a plan, and gives the program its handle. A nonblocking call is started. A
+ * persistent one takes its plan's context along, unless this fails. */
+int request_create(struct plan *plan, const struct arguments *given);
 
 static inline struct request *request_find(MPI_Request handle)
 {

@@ -6,7 +6,7 @@
  *
  * A long call is a loop: the builder makes one part of it, and says where the next begins. A part
  * starts when the last has finished on this rank, and takes over its steps' memory and its scratch
- * space. The messages of one queue must fall into parts alike at both ends.
+ * space.
  *
  * Builders check no errors: a schedule remembers a failed allocation in `failed`. */
 #ifndef CHOIR_SCHEDULE_SCHEDULE_H
@@ -26,16 +26,17 @@ typedef int step; /* an index into `steps` */
 enum {
     AT_START = -1,    /* the step that has always finished */
     ANY_PEER = -1,    /* for a receive on STREAM_ANY */
-    STREAM_NODE = 59, /* for the stages of a node that has no shared memory */
-    STREAM_ANY = 60,  /* the only stream for receives from ANY_PEER, and for nothing else */
-    STREAMS = 61
+    STREAM_NODE = 13, /* for the stages of a node that has no shared memory */
+    STREAM_ANY = 14,  /* the only stream for receives from ANY_PEER, and for nothing else */
+    STREAMS = 15
 };
 
 enum buffer {
     BUFFER_INPUT,
     BUFFER_OUTPUT,
     BUFFER_SCRATCH,
-    BUFFER_NOTES /* what the builder itself writes and reads: lists of ranks, sizes */
+    BUFFER_NOTES, /* what the builder itself writes and reads: lists of ranks, sizes */
+    BUFFERS
 };
 
 struct span {

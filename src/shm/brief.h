@@ -16,14 +16,21 @@ struct brief {
     uint64_t position;
 };
 
+ALWAYS_INLINE bool brief_may_apply(enum collective collective)
+{
+    return collective == BARRIER || collective == BCAST || collective == ALLGATHER ||
+           collective == ALLREDUCE || collective == REDUCE || collective == SCAN ||
+           collective == EXSCAN;
+}
+
 ALWAYS_INLINE bool brief_applies(const struct team *team, enum collective collective, size_t bytes)
 {
     if (collective == BCAST || collective == ALLGATHER)
         return bytes <= SHORTEST_PIECE;
     if (collective == SCAN || collective == EXSCAN)
         return bytes <= SLOT_ROOM;
-    return (collective == BARRIER || collective == ALLREDUCE || collective == REDUCE) &&
-           !team->tree && (size_t)(team->size - 1) * bytes <= WHOLE_INPUTS_MOST;
+    return brief_may_apply(collective) && !team->tree &&
+           (size_t)(team->size - 1) * bytes <= WHOLE_INPUTS_MOST;
 }
 
 ALWAYS_INLINE struct cursor brief_block(const struct brief *call, int rank)

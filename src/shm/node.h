@@ -7,7 +7,6 @@
 #include "shm/region.h"
 
 struct team;
-struct mail;
 
 /* Room for a request of the host's, whatever its type. */
 typedef union {
@@ -25,17 +24,9 @@ struct transport {
 
 /* Who may still read one of this rank's chunks. */
 struct loan {
-    struct team *team; /* NULL if the chunk is free or in the mail */
+    struct team *team; /* NULL if the chunk is free */
     uint64_t position;
     int readers;
-};
-
-enum {
-    MAIL_QUEUES = 1024
-};
-
-struct mail_queue {
-    struct mail *first, *last;
 };
 
 struct node {
@@ -54,9 +45,6 @@ struct node {
     int *migrating, migrating_count; /* a stack of places, with room for all the node's */
     bool channel_taken[CHANNELS];
     struct team *closed; /* teams whose last posts may still be unread */
-    uint64_t cells_read;
-    struct mail *unused_mail;
-    struct mail_queue arrived[MAIL_QUEUES]; /* hashed by sender and tag */
 };
 
 /* Readies a zeroed view of `regions`, for one of so many ranks. False without memory. */

@@ -28,8 +28,7 @@ static bool is_free(struct node *node, int chunk, const struct team *asking)
 {
     const struct loan *loan = &node->loans[chunk];
     if (!loan->team)
-        /* Acquire: the receiver's reads come before our next writes. */
-        return !atomic_load_explicit(&node_region(node)->mailed[chunk], memory_order_acquire);
+        return true;
     /* Who is in a pass is known only to the thread that runs the broadcast. */
     int readers =
         loan->readers == READERS_PASS && loan->team != asking ? READERS_ALL : loan->readers;
@@ -40,7 +39,7 @@ static int chunk_in_turn(unsigned turn, bool small, const struct team *asking)
 {
     if (small)
         return (int)(turn % SMALL_CHUNKS);
-    bool all = asking && !asking->node->oversubscribed && (asking->streams || asking->tree);
+    bool all = !asking->node->oversubscribed && (asking->streams || asking->tree);
     return SMALL_CHUNKS + (int)(all ? turn % LARGE_CHUNKS : turn % LARGE_IN_TURN);
 }
 
@@ -69,20 +68,17 @@ static char *memory_in(struct node *node, int chunk, unsigned turn, size_t bytes
 
 struct lent pool_lend(struct node *node, size_t bytes, struct loan loan)
 {
-    struct lent lent = {WHERE_MESSAGE, WHERE_MESSAGE, NULL};
+    struct lent lent = {WHERE_MESSAGE, NULL};
     if (bytes > LARGE_CHUNK)
         return lent;
     bool small = bytes <= SMALL_CHUNK;
     lock_take(&node->lock);
     unsigned turn = small ? node->next_small++ : node->next_large++;
-    lent.chunk = find(node, turn, small, loan.team);
-    if (lent.chunk != WHERE_MESSAGE) {
-        lent.where = place_of_memory(node->regions, memory_in(node, lent.chunk, turn, bytes));
+    int chunk = find(node, turn, small, loan.team);
+    if (chunk != WHERE_MESSAGE) {
+        lent.where = place_of_memory(node->regions, memory_in(node, chunk, turn, bytes));
         lent.next = memory_in(node, chunk_in_turn(turn + 1, small, loan.team), turn + 1, bytes);
-        node->loans[lent.chunk] = loan;
-        if (!loan.team)
-            atomic_store_explicit(&node_region(node)->mailed[lent.chunk], true,
-                                  memory_order_relaxed);
+        node->loans[chunk] = loan;
     }
     lock_give(&node->lock);
     return lent;

@@ -1,4 +1,4 @@
-/* The chunks that a rank's teams and its mail write into.
+/* The chunks that a rank's teams write into.
  *
  * Writing a line costs a transfer if another core holds it, just as reading does, so a chunk that
  * goes back and forth pays twice for each byte. A migrating chunk avoids that: posted for a single
@@ -10,14 +10,12 @@
 #include "shm/node.h"
 
 struct lent {
-    int where; /* WHERE_MESSAGE if there is no room */
-    int chunk;
+    int where;        /* WHERE_MESSAGE if there is no room */
     const char *next; /* what another loan of this size would most likely get */
 };
 
 /* Room for `bytes` that nobody reads any more. It never waits. The chunk stays lent until the
- * loan's readers have passed its position or, with no team in the loan, until its `mailed` flag is
- * cleared. */
+ * loan's readers have passed its position. */
 struct lent pool_lend(struct node *node, size_t bytes, struct loan loan);
 
 /* The place of the migrating chunk that came here last, or WHERE_MESSAGE if none is here. */

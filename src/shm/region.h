@@ -18,8 +18,6 @@ enum {
     RING_SLOTS = 32,    /* how far a writer may be ahead of its readers */
     PASS_SLOTS = 8,     /* the same for a long broadcast, which has a ring of its own */
     CHANNELS = 128,     /* communicators and persistent calls that a rank can serve directly */
-    CELL_ROOM = 80,
-    CELLS = 256,
     SMALL_CHUNK = 4096,
     SMALL_CHUNKS = 40,
     LARGE_CHUNK = 65536,
@@ -28,7 +26,7 @@ enum {
     CHUNKS = SMALL_CHUNKS + LARGE_CHUNKS
 };
 
-/* Where the bytes of a slot or cell are: one of these, or a place in the segment. */
+/* Where the bytes of a slot are: one of these, or a place in the segment. */
 enum {
     WHERE_INLINE = -1,
     WHERE_MESSAGE = -2,
@@ -65,26 +63,6 @@ struct channel {
     struct history history; /* read by others only after a long wait */
 };
 
-/* One message of a schedule. */
-struct message {
-    int tag;
-    unsigned sender : 31, is_outside : 1;
-    struct header header;
-    union {
-        char payload[CELL_ROOM];
-        struct {
-            int where;
-            int chunk; /* the sender's, for its `mailed` flag */
-        } outside;
-    };
-};
-
-/* The same in its receiver's inbox. */
-struct cell {
-    _Alignas(LINE_PAIR) _Atomic uint64_t turn; /* in lap n: 2n free, 2n + 1 full */
-    struct message message;
-};
-
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): it keeps the writers apart
 struct region {
     uint64_t token; /* tells this job's segment from another's */
@@ -92,12 +70,8 @@ struct region {
     const void *mapped_at; /* this region in its owner's address space */
     const void *signed_at; /* where the owner's private memory holds `mapped_at` too */
 
-    _Alignas(LINE_PAIR) _Atomic uint64_t cells_claimed;
-    struct cell cells[CELLS];
     struct channel channels[CHANNELS];
 
-    /* Set by the owner as it mails a chunk, and cleared by the receiver. */
-    _Alignas(LINE_PAIR) atomic_bool mailed[CHUNKS];
     /* The padding spreads the chunks' first lines over the cache's sets. */
     _Alignas(4096) char small[SMALL_CHUNKS][SMALL_CHUNK + LINE_PAIR];
     _Alignas(4096) char large[LARGE_CHUNKS][LARGE_CHUNK];
@@ -105,7 +79,7 @@ struct region {
 };
 
 _Static_assert(sizeof(struct region) <= 4 << 20, "a rank takes at most 4 MiB");
-_Static_assert(sizeof(struct slot) == LINE_PAIR && sizeof(struct cell) == LINE_PAIR, "no padding");
+_Static_assert(sizeof(struct slot) == LINE_PAIR, "no padding");
 
 static inline int place_of_memory(const struct region *regions, const char *memory)
 {

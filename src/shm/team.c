@@ -103,7 +103,7 @@ bool team_has_finished(const struct team *team, int rank)
 void team_refuse(struct team *team, int writer, uint64_t label, size_t bytes, size_t room)
 {
     bool same_call = label >> 32 == team->label >> 32;
-    team->mismatch = (struct mismatch){writer, room, {.bytes = same_call ? bytes : 0}};
+    team->mismatch = (struct mismatch){writer, room, same_call ? bytes : 0};
     team->error = ERROR_MISMATCH;
 }
 
@@ -157,11 +157,10 @@ void team_return_channel(struct node *node, int channel)
 
 struct team *team_allocate(int size)
 {
-    size_t each = sizeof(struct member) + 2 * sizeof(struct block) + sizeof(void *) + sizeof(int);
+    size_t each = sizeof(struct member) + sizeof(void *) + sizeof(int);
     struct team *team = calloc(1, sizeof *team + (size_t)size * each);
     if (team) {
-        team->blocks = (struct block *)&team->members[size];
-        team->inputs = (const void **)&team->blocks[2 * size];
+        team->inputs = (const void **)&team->members[size];
         team->visitors = (int *)&team->inputs[size];
     }
     return team;

@@ -70,7 +70,6 @@ struct team {
     struct mismatch mismatch;
     const struct slot *awaited; /* where the last look for a post found none ... */
     uint64_t awaited_position;  /* ... and what for */
-    void *owner;                /* for a wait loop's callback */
     size_t pass_length;
     size_t whole; /* in an exchange: the length of the block that is being posted */
     bool streams; /* a call is running whose buffers outgrow the cache */
@@ -80,7 +79,6 @@ struct team {
     char *partials;                /* of a reduction along it */
     int *visitors, visitor_count;  /* migrating chunks that this rank is reading */
     const void **inputs;           /* room for a pointer to each rank's part */
-    struct block *blocks;          /* and for two lists of blocks, for a caller that has none */
     struct team *next_closed;
     /* What the work costs, counted so that tests can hold it against the number of ranks. */
     size_t bytes_posted, bytes_read, posts_read;

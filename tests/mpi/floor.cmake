@@ -54,7 +54,7 @@ mpi_test(upper_bounds.passed_on WIDE -n 7 ${uneven}
   -e CHOIR_ALGORITHM=gather=binomial,gatherv=binomial:radix=2,scatterv=binomial:radix=2,alltoall=smp,alltoallv=bruck:radix=2
   -c "ran(\"gatherv\"; \"binomial\") > 0 and ran(\"alltoallv\"; \"bruck\") > 0" ${bounds})
 mpi_test(run_ahead.two_nodes ${two} ./test_habits senders_run_ahead_of_a_collector)
-mpi_test(run_ahead.mail WIDE -n 3 -e CHOIR_NODES=0,0,1 ./test_habits senders_run_ahead_of_a_collector)
+mpi_test(run_ahead.on_a_node WIDE -n 3 -e CHOIR_NODES=0,0,1 ./test_habits senders_run_ahead_of_a_collector)
 mpi_test(one_buffer SCRIPT check-one-buffer)
 
 mpi_test(handles ${driven} -a "unknown communicator" -e CHOIR_ALGORITHM=allreduce=ring ${two}

@@ -166,7 +166,8 @@ void stage_take_chunks(struct stage *stage)
     for (int rank = 0; rank < stage->ranks; rank++) {
         stage->players[rank].node.migrating_count = 0;
         for (int chunk = 0; chunk < CHUNKS; chunk++)
-            stage->regions[rank].mailed[chunk] = true;
+            stage->players[rank].node.loans[chunk] =
+                (struct loan){stage->players[rank].team, (uint64_t)1 << 62, READERS_ALL};
     }
 }
 

@@ -1,5 +1,4 @@
 #include "base/arithmetic.h"
-#include "shm/mailbox.h"
 #include "stage.h"
 
 #include <stdlib.h>
@@ -291,44 +290,6 @@ static void the_tree_follows_the_caches(void **state)
     cache_tree_destroy(tree);
 }
 
-static void mail_keeps_its_order_through_a_full_inbox(void **state)
-{
-    (void)state;
-    struct stage *stage = stage_open(2, 0);
-    struct node *sender = &stage->players[0].node;
-    struct node *receiver = &stage->players[1].node;
-    int sent = 0;
-    int number = 0;
-    struct header header = {.bytes = sizeof sent};
-    struct cursor from = cursor_flat(&sent), to = cursor_flat(&number);
-    for (int lap = 0; lap < 3; lap++) {
-        while (mailbox_send(sender, 1, sent % 2, &header, &from) == DELIVERY_DONE)
-            sent++;
-        assert_int_equal(sent, (lap + 1) * CELLS);
-        mailbox_collect(receiver);
-    }
-    for (int tag = 1; tag >= 0; tag--)
-        for (int next = tag; next < sent; next += 2) {
-            assert_int_equal(mailbox_receive(receiver, 0, tag, &header, to, sizeof number),
-                             DELIVERY_DONE);
-            assert_int_equal(number, next);
-        }
-    assert_int_equal(mailbox_receive(receiver, 0, 0, &header, to, sizeof number), DELIVERY_NOT_YET);
-
-    static char text[LARGE_CHUNK] = "long";
-    header.bytes = sizeof text;
-    from = to = cursor_flat(text);
-    for (int chunk = 0; chunk < LARGE_CHUNKS; chunk++)
-        assert_int_equal(mailbox_send(sender, 1, 0, &header, &from), DELIVERY_DONE);
-    assert_int_equal(mailbox_send(sender, 1, 0, &header, &from), DELIVERY_BY_MESSAGE);
-    mailbox_collect(receiver);
-    text[0] = '\0';
-    assert_int_equal(mailbox_receive(receiver, 0, 0, &header, to, sizeof text), DELIVERY_DONE);
-    assert_string_equal(text, "long");
-    assert_int_equal(mailbox_send(sender, 1, 0, &header, &from), DELIVERY_DONE);
-    stage_close(stage);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -344,7 +305,6 @@ int main(void)
         cmocka_unit_test(flags_off_the_tree_grow_with_the_ranks_and_pieces),
         cmocka_unit_test(each_byte_enters_shared_memory_once),
         cmocka_unit_test(the_tree_follows_the_caches),
-        cmocka_unit_test(mail_keeps_its_order_through_a_full_inbox),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -95,12 +95,6 @@ static bool deliver(struct verifier *v, const struct posting *send, struct event
         return verifier_fail(v, FAULT_SIZE, receive.rank, receive.at,
                              "takes %zu B, but step %d of rank %d sends %zu B", to.bytes,
                              send->event.at, send->event.rank, from.bytes);
-    if (record_of(v, receive)->stream != STREAM_ANY &&
-        (record_of(v, receive)->behind == AT_START) !=
-            (record_of(v, send->event)->behind == AT_START))
-        return verifier_fail(v, FAULT_MALFORMED, receive.rank, receive.at,
-                             "only one of it and its send by rank %d is the first of a part",
-                             send->event.rank);
     if (to.bytes > 0 && (to.buffer == BUFFER_NOTES) != (send->notes != NULL))
         return verifier_fail(v, FAULT_MALFORMED, receive.rank, receive.at,
                              "mixes notes and data with rank %d", send->event.rank);

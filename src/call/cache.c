@@ -1,0 +1,120 @@
+#include "call/cache.h"
+
+enum {
+    MOST_PLANS = 32, /* of one collective */
+    /* Lists take longer to compare, and only a schedule is worth many of those comparisons. */
+    MOST_PLANS_WITH_LISTS = 4,
+    MOST_SCHEDULES_WITH_LISTS = 16,
+    LARGEST_KEPT_PLAN = 512 * KIB,
+    MOST_KEPT_BYTES = 2 * MIB
+};
+
+void plan_expire(struct plan *plan)
+{
+    static uint32_t none;
+    plan->credit = &none;
+    plan->price = 1;
+    plan->is_elastic = false;
+}
+
+/* A call writes to its credit even if it pays nothing, so threads cannot share one. */
+void plan_make_free(struct plan *draft)
+{
+    draft->credit = &draft->communicator->plans.nothing;
+    draft->price = 0;
+    draft->is_elastic = false;
+}
+
+static void drop(struct plan_cache *cache, struct plan **link)
+{
+    struct plan *plan = *link;
+    *link = plan->next;
+    cache->bytes -= plan->bytes;
+    plan_release(plan);
+}
+
+void cache_expire(struct plan_cache *cache, enum collective collective)
+{
+    for (struct plan *plan = cache->of[collective]; plan; plan = plan->next)
+        plan_expire(plan);
+}
+
+void cache_clear(struct plan_cache *cache)
+{
+    for (enum collective collective = 0; cache->bytes && collective < COLLECTIVES; collective++)
+        while (cache->of[collective])
+            drop(cache, &cache->of[collective]);
+}
+
+static bool has_same_choice(const struct plan *plan, const struct plan *draft)
+{
+    return plan->runner == draft->runner && plan->algorithm == draft->algorithm &&
+           parameters_equal(plan->problem.parameters, draft->problem.parameters) &&
+           (plan->reason == draft->reason || plan->form == BLOCKING);
+}
+
+/* A race goes through its candidates in turn, so each keeps its plan. */
+static struct plan *take_out(struct plan_cache *cache, const struct plan *draft,
+                             const struct arguments *given)
+{
+    for (struct plan **link = &cache->of[given->collective]; *link; link = &(*link)->next) {
+        struct plan *plan = *link;
+        if (plan_has_types(plan, given) && plan_has_counts(plan, given) &&
+            has_same_choice(plan, draft) && plan_matches_rest(plan, given)) {
+            *link = plan->next;
+            cache->bytes -= plan->bytes;
+            return plan;
+        }
+    }
+    return NULL;
+}
+
+/* Other threads may be running a nonblocking plan, and they look at none of the first three. */
+static void renew(struct plan *plan, const struct plan *draft)
+{
+    plan->credit = draft->credit;
+    plan->price = draft->price;
+    plan->is_elastic = draft->is_elastic;
+    if (plan->form != BLOCKING)
+        return;
+    plan->reason = draft->reason;
+    plan->pooling_calls = draft->pooling_calls;
+    plan_label(plan);
+}
+
+static void make_room(struct plan_cache *cache, const struct plan *plan)
+{
+    enum collective collective = plan->problem.shape.collective;
+    int room = !collective_has_lists(collective) ? MOST_PLANS
+               : plan->run                       ? MOST_SCHEDULES_WITH_LISTS
+                                                 : MOST_PLANS_WITH_LISTS;
+    for (struct plan **link = &cache->of[collective]; *link;)
+        if (((*link)->type_count && plan_is_obsolete(*link)) || --room <= 0)
+            drop(cache, link);
+        else
+            link = &(*link)->next;
+    if (cache->bytes + plan->bytes > MOST_KEPT_BYTES)
+        cache_clear(cache);
+}
+
+struct plan *cache_provide(const struct plan *draft, const struct arguments *given, bool was_found)
+{
+    struct plan_cache *cache = &draft->communicator->plans;
+    struct plan *plan = was_found ? take_out(cache, draft, given) : NULL;
+    if (plan)
+        renew(plan, draft);
+    else if (!(plan = plan_create(draft, given)))
+        return NULL;
+    /* Programs use MPI_COMM_SELF from several threads at once, and hosts let them. */
+    if (plan->bytes > LARGEST_KEPT_PLAN || (!plan->context && job.threads)) {
+        if (was_found)
+            cache_expire(cache, given->collective);
+        return plan;
+    }
+    make_room(cache, plan);
+    plan->next = cache->of[given->collective];
+    cache->of[given->collective] = plan;
+    cache->bytes += plan->bytes;
+    plan_hold(plan);
+    return plan;
+}

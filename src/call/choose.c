@@ -1,0 +1,140 @@
+/* Decides who runs an examined call. */
+#include "call/cache.h"
+#include "communicator/channels.h"
+#include "communicator/leaders.h"
+#include "host/simulator.h"
+#include "shm/path.h"
+
+static bool is_local(struct plan *draft)
+{
+    const struct shape *shape = &draft->problem.shape;
+    bool alone = draft->alone;
+    if (!alone &&
+        (shape->bytes || shape->collective == BARRIER || collective_hides_sizes(shape->collective)))
+        return false;
+    draft->runner = RUN_LOCAL;
+    draft->takes_shorter = true;
+    draft->is_entered = false;
+    draft->algorithm = NULL;
+    draft->reason = draft->communicator->size == 1 ? REASON_ONE_RANK
+                    : alone                        ? REASON_NO_NEIGHBOURS
+                                                   : REASON_NO_BYTES;
+    return true;
+}
+
+static void adopt(struct plan *draft, const struct choice *choice)
+{
+    draft->algorithm = choice->algorithm;
+    draft->runner = choice->algorithm->runner;
+    draft->takes_shorter = collective_hides_sizes(choice->algorithm->collective) ||
+                           (collective_pairs_ranks(choice->algorithm->collective) &&
+                            (draft->runner == RUN_SHM || choice->algorithm->flags & TAKES_SHORTER));
+    draft->problem.parameters = choice->parameters;
+    draft->reason = choice->reason;
+    if (choice->reason == REASON_EXACT_SUM && draft->problem.shape.element == 2)
+        draft->reason = REASON_WIDE_SUM;
+}
+
+static bool is_plain(const struct view *view, size_t block)
+{
+    return view->spread == ABSENT || (view->type && view->type->predefined && view->type->dense &&
+                                      view->spread != LISTED_BLOCKS && view->bytes == block);
+}
+
+/* The conditions of plan_refit(), for a call that the learner leaves to `shm` at any size. */
+static bool may_refit(const struct plan *draft)
+{
+    enum collective collective = draft->problem.shape.collective;
+    size_t block = draft->send.spread == ABSENT ? draft->receive.bytes : draft->send.bytes;
+    return !(job.tuned_on_one_node >> collective & 1) && block && is_plain(&draft->send, block) &&
+           is_plain(&draft->receive, block) &&
+           (collective_reduces(collective) ? draft->combiner.reduction.kernel != NULL
+                                           : !draft->in_place);
+}
+
+/* The ranks ask their leaders only once `offload` has been chosen, so that others never pay. */
+static void choose_for_program(struct plan *draft, const struct arguments *given)
+{
+    struct communicator *communicator = draft->communicator;
+    struct shape *shape = &draft->problem.shape;
+    struct choice choice = select_by_policy(communicator_policy(communicator), shape);
+    if (choice.algorithm && choice.algorithm->flags & NEEDS_OFFLOAD && !given->only_asks &&
+        communicator->offload == LEADERS_UNASKED) {
+        draft->error = leaders_agree(communicator);
+        shape->may_offload = communicator->offload == LEADERS_READY;
+        choice = select_by_policy(communicator_policy(communicator), shape);
+    }
+    if (!draft->error && (!choice.algorithm || choice.reason == REASON_ONE_NODE))
+        draft->error = learner_choose(draft, given, &choice);
+    if (!draft->error)
+        adopt(draft, &choice);
+    draft->is_elastic = draft->is_elastic && may_refit(draft);
+}
+
+static void leave_to_host(struct plan *draft, enum reason reason)
+{
+    draft->runner = RUN_HOST;
+    draft->algorithm = NULL;
+    draft->reason = reason;
+}
+
+static void choose_at_once(struct plan *draft, const struct arguments *given)
+{
+    draft->algorithm = algorithm_find(given->collective, "linear"); /* NULL for the allgather */
+    draft->runner = RUN_AT_ONCE;
+    draft->takes_shorter = true;
+    draft->reason = REASON_NO_PROGRESS_HOOK;
+    if (!given->internal && communicator_forces_host(draft->communicator, given->collective))
+        leave_to_host(draft, REASON_FORCED);
+}
+
+static void choose_algorithm(struct plan *draft, const struct arguments *given)
+{
+    struct communicator *communicator = draft->communicator;
+    struct context *context = draft->context;
+    struct shape *shape = &draft->problem.shape;
+    bool bids = given->form == BLOCKING && !given->internal && !given->only_asks;
+    if (bids && channels_bid_is_due(context) && (draft->error = channels_bid(communicator)))
+        return;
+    shape->shared = context->team;
+    shape->swaps = collective_family(shape->collective) == FAMILY_ALLTOALL &&
+                   given->send.buffer == MPI_IN_PLACE;
+    shape->watched = job.settings.timeout > 0;
+    shape->may_offload =
+        given->form == BLOCKING && !job.threads && communicator->offload != LEADERS_REFUSED;
+    if (given->internal) {
+        static const struct policy built_in;
+        struct choice choice = select_algorithm(&built_in, shape);
+        adopt(draft, &choice);
+    } else {
+        choose_for_program(draft, given);
+    }
+    if (bids && channels_counts_calls(context))
+        plan_expire(draft);
+}
+
+void plan_choose(struct plan *draft, const struct arguments *given)
+{
+    struct communicator *communicator = draft->communicator;
+    const struct shape *shape = &draft->problem.shape;
+    draft->is_entered = !draft->alone;
+    /* SimGrid has no neighbourhood collectives. Our persistent ones advance there in waits. */
+    bool undriven = given->form != BLOCKING && !job.driven && !(SIMULATED && shape->persists);
+    if (draft->alone && communicator->graph.state == GRAPH_SERVED &&
+        communicator_forces_host(communicator, given->collective))
+        leave_to_host(draft, REASON_FORCED); /* with the ranks that have neighbours */
+    else if (is_local(draft))
+        return;
+    else if (!draft->context->usable)
+        leave_to_host(draft, REASON_OUT_OF_TAGS);
+    else if (undriven && (given->internal || collective_follows_edges(given->collective)))
+        choose_at_once(draft, given);
+    /* Only a persistent call has a team to itself, and so never queues behind another. */
+    else if (undriven &&
+             !(given->form == PERSISTENT && shm_posts_at_once(shape, communicator->tree)))
+        leave_to_host(draft, REASON_NO_PROGRESS_HOOK);
+    else
+        choose_algorithm(draft, given);
+    if (!draft->error && undriven && draft->runner == RUN_SCHEDULE)
+        leave_to_host(draft, REASON_NO_PROGRESS_HOOK);
+}

@@ -1,0 +1,219 @@
+/* Makes a plan of a draft, and tells whether it fits a later call's arguments. */
+#include "call/plan.h"
+
+#include "call/alias.h"
+#include "diagnosis/choice_code.h"
+#include "shm/brief.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The lists of the sides that this rank has, as the program gave them. */
+static void find_lists(const struct plan *draft, const struct arguments *given,
+                       struct kept_list *lists)
+{
+    size_t count = given->wide ? sizeof(MPI_Count) : sizeof(int);
+    size_t place = side_has_wide_places(given) ? sizeof(MPI_Aint) : sizeof(int);
+    for (int receives = 0; receives < 2; receives++) {
+        const struct view *view = receives ? &draft->receive : &draft->send;
+        const struct side *side = receives ? &given->receive : &given->send;
+        size_t blocks = view->spread == LISTED_BLOCKS ? (size_t)view->blocks : 0;
+        *lists++ = (struct kept_list){side->counts, blocks * count};
+        *lists++ = (struct kept_list){side->places, side->places ? blocks * place : 0};
+        *lists++ = (struct kept_list){side->types, side->types ? blocks * sizeof(MPI_Datatype) : 0};
+    }
+}
+
+static void note_type(struct plan *plan, struct datatype *type)
+{
+    if (type && !type->predefined &&
+        !(plan->type_count && plan->types[plan->type_count - 1].record == type))
+        plan->types[plan->type_count++] = (struct derived_type){type->handle, type, type->serial};
+}
+
+static void note_types(struct plan *plan, const struct arguments *given, const struct view *view,
+                       const struct side *side)
+{
+    note_type(plan, view->type);
+    for (int block = 0; side->types && view->spread != ABSENT && block < view->blocks; block++)
+        if (side_count(given, side, block))
+            note_type(plan, handle_find(&datatypes, (uintptr_t)side->types[block]));
+}
+
+/* The plan, followed by room for its blocks and types and by copies of the lists. */
+static struct plan *allocate(const struct plan *draft, const struct arguments *given)
+{
+    struct kept_list lists[LISTS] = {{0}};
+    size_t blocks = 0, list_bytes = 0;
+    if (collective_has_lists(given->collective)) {
+        find_lists(draft, given, lists);
+        for (int i = 0; i < LISTS; i++)
+            list_bytes += lists[i].bytes;
+        blocks = list_bytes ? (size_t)draft->send.blocks + (size_t)draft->receive.blocks : 0;
+    }
+    size_t types = collective_is_typed(given->collective) ? blocks : 2;
+    size_t bytes = sizeof *draft + blocks * sizeof(struct block) +
+                   types * sizeof(struct derived_type) + list_bytes;
+    struct plan *plan = malloc(bytes);
+    if (!plan)
+        return NULL;
+    memcpy(plan, draft, offsetof(struct plan, next));
+    memset(&plan->next, 0, sizeof *plan - offsetof(struct plan, next));
+    plan->bytes = bytes;
+    plan->types = (struct derived_type *)((struct block *)(plan + 1) + blocks);
+    char *copy = (char *)(plan->types + types);
+    for (int i = 0; list_bytes && i < LISTS; copy += lists[i++].bytes)
+        if (lists[i].bytes)
+            plan->lists[i] =
+                (struct kept_list){memcpy(copy, lists[i].values, lists[i].bytes), lists[i].bytes};
+    atomic_init(&plan->holders, 1);
+    return plan;
+}
+
+static void note_arguments(struct plan *plan, const struct arguments *given)
+{
+    bool reduces = collective_reduces(given->collective);
+    plan->key = (struct plan_key){key_manner(given),
+                                  given->root,
+                                  given->send.count,
+                                  given->receive.count,
+                                  given->send.type,
+                                  given->receive.type,
+                                  reduces ? *given->op : host.op_null};
+    note_types(plan, given, &plan->send, &given->send);
+    note_types(plan, given, &plan->receive, &given->receive);
+    plan->has_more_to_match = plan->type_count || collective_has_lists(given->collective) ||
+                              (reduces && !plan->combiner.operation->predefined);
+    bool has_both = plan->send.spread != ABSENT && plan->receive.spread != ABSENT;
+    plan->alias_distance = has_both && plan->send.type
+                               ? alias_distance(given, plan->problem.rank, plan->send.type->size)
+                               : NO_ALIAS;
+}
+
+static bool make_run(struct plan *plan)
+{
+    struct binding binding = {.algorithm = plan->algorithm,
+                              .problem = &plan->problem,
+                              .input = plan->input.cursor,
+                              .output = plan->output.cursor,
+                              .combiner = &plan->combiner,
+                              .takes_shorter = plan->takes_shorter,
+                              .persists = plan->form == PERSISTENT,
+                              .routes = &plan->context->routes,
+                              .team = plan->context->team,
+                              .leaders = plan->communicator->leaders};
+    plan->run = run_create(&binding);
+    plan->bytes += plan->run ? run_bytes(plan->run) : 0;
+    return plan->run;
+}
+
+/* What a call needs if choir runs it. */
+static bool prepare(struct plan *plan, const struct arguments *given)
+{
+    const struct shape *shape = &plan->problem.shape;
+    plan->is_counted = job.settings.report && !given->internal;
+    if (plan->is_counted)
+        plan->kind = plan_data_kind(plan, given);
+    if (plan->runner != RUN_AT_ONCE && !plan_bind(plan, given, (struct block *)(plan + 1)))
+        return false;
+    if (collective_reduces(given->collective) && plan->runner != RUN_LOCAL &&
+        !plan->combiner.reduction.kernel) {
+        if (!combiner_prepare(&plan->combiner, shape->bytes))
+            return false;
+        plan->bytes += plan->combiner.room_bytes;
+    }
+    /* Without threads, nobody can free a type during a blocking call but a program's function. */
+    plan->has_chores = plan->is_counted || plan->stand_in || plan->short_bytes ||
+                       plan_calls_program(plan) ||
+                       (plan->type_count && (plan->form != BLOCKING || job.threads));
+    plan->is_brief = plan->runner == RUN_SHM && !plan->has_chores && !plan->input.cursor.map &&
+                     !plan->output.cursor.map && !shape->rounds_once &&
+                     brief_applies(plan->context->team, given->collective, shape->bytes);
+    return plan->runner != RUN_SCHEDULE || make_run(plan);
+}
+
+struct plan *plan_create(const struct plan *draft, const struct arguments *given)
+{
+    struct plan *plan = allocate(draft, given);
+    if (!plan)
+        return NULL;
+    note_arguments(plan, given);
+    if (plan->runner != RUN_HOST && !prepare(plan, given)) {
+        plan_release(plan);
+        return NULL;
+    }
+    plan_label(plan);
+    return plan;
+}
+
+void plan_release(struct plan *plan)
+{
+    if (atomic_fetch_sub_explicit(&plan->holders, 1, memory_order_acq_rel) > 1)
+        return;
+    run_destroy(plan->run);
+    if (plan_calls_program(plan))
+        free(plan->combiner.room);
+    if (plan->stand_in)
+        free(plan->stand_in);
+    if (plan->maps.maps)
+        map_store_free(&plan->maps);
+    free(plan);
+}
+
+/* The sizes, as far as all ranks must agree on them. A schedule cuts its messages by the element
+ * too. */
+static uint64_t sizes_to_compare(const struct plan *plan)
+{
+    const struct problem *problem = &plan->problem;
+    if (plan->takes_shorter || plan->runner == RUN_HOST)
+        return 0;
+    uint64_t sizes = problem->shape.bytes;
+    if (plan->runner == RUN_SCHEDULE)
+        sizes = digest_add(sizes, problem->shape.element);
+    const struct block *blocks =
+        problem->input_blocks ? problem->input_blocks : problem->output_blocks;
+    for (int rank = 0; blocks && rank < plan->communicator->size; rank++)
+        sizes = digest_add(sizes, blocks[rank].bytes);
+    return sizes;
+}
+
+void plan_label(struct plan *plan)
+{
+    if (!plan->is_entered)
+        return;
+    enum collective collective = plan->problem.shape.collective;
+    unsigned operation = collective_reduces(collective) ? plan->combiner.operation->operation : 0;
+    plan->label =
+        call_label_of(signature_call(collective, plan->form, operation, plan->problem.root),
+                      plan->problem.shape.bytes, sizes_to_compare(plan), choice_code(plan));
+}
+
+bool plan_is_obsolete(const struct plan *plan)
+{
+    for (size_t i = 0; i < plan->type_count; i++) {
+        const struct datatype *type = handle_find(&datatypes, (uintptr_t)plan->types[i].handle);
+        if (!type || type->serial != plan->types[i].serial)
+            return true;
+    }
+    return false;
+}
+
+ALWAYS_INLINE bool is_same_list(const struct kept_list *kept, const void *values)
+{
+    return !kept->bytes || (values && memcmp(kept->values, values, kept->bytes) == 0);
+}
+
+bool plan_matches_rest(const struct plan *plan, const struct arguments *given)
+{
+    const struct kept_list *lists = plan->lists;
+    if (!is_same_list(&lists[0], given->send.counts) ||
+        !is_same_list(&lists[3], given->receive.counts) ||
+        !is_same_list(&lists[1], given->send.places) ||
+        !is_same_list(&lists[4], given->receive.places) ||
+        !is_same_list(&lists[2], given->send.types) ||
+        !is_same_list(&lists[5], given->receive.types) || plan_is_obsolete(plan))
+        return false;
+    int ignored;
+    return !given->op || (operation_find(*given->op, &ignored) == plan->combiner.operation &&
+                          plan->combiner.operation->commutative == plan->problem.shape.commutative);
+}

@@ -1,0 +1,146 @@
+/* Runs a compiled schedule. A blocking and a nonblocking call both go down the same list of
+ * actions, and stop at a wait whose message is not there yet. */
+#include "engine/state.h"
+
+ALWAYS_INLINE char *memory_of(const struct run *run, const struct span *span)
+{
+    return displace(run->bases[span->buffer], span->offset);
+}
+
+ALWAYS_INLINE int post_receive(const struct run *run, const struct action *action)
+{
+    const struct span *to = &action->record->to;
+    return host.Irecv(memory_of(run, to), (int)to->bytes, host.byte, action->address.peer,
+                      action->address.tag + run->label, message_world, action->request);
+}
+
+ALWAYS_INLINE int post_send(const struct run *run, const struct action *action, bool synchronous)
+{
+    const struct span *from = &action->record->from;
+    return (synchronous ? host.Issend : host.Isend)(
+        memory_of(run, from), (int)from->bytes, host.byte, action->address.peer,
+        action->address.tag + run->label, message_world, action->request);
+}
+
+/* False while the message is on its way, and after a failure. */
+ALWAYS_INLINE bool has_completed(struct run *run, const struct action *action, bool may_block,
+                                 MPI_Status *status)
+{
+    int done = true;
+    int error = UNLIKELY(may_block) ? host.Wait(action->request, status)
+                                    : host.Test(action->request, &done, status);
+    if (UNLIKELY(error))
+        transfer_fail(run, action->record, error, status);
+    return done && !error;
+}
+
+/* The node's stage goes on while the list waits for a message. */
+NEVER_INLINE enum progress pause_at(struct run *run, struct action *action)
+{
+    bool moved = action != run->next;
+    run->next = action;
+    run->outcome.tests_host = action->kind != ACTION_WAIT_ON_NODE;
+    if (run->outcome.tests_host && run->node_step != NO_STEP && !run->outcome.error)
+        moved |= step_advance_on_node(run) != PROGRESS_NONE;
+    return run->outcome.error ? PROGRESS_DONE : moved ? PROGRESS_SOME : PROGRESS_NONE;
+}
+
+static enum progress follow_actions(struct run *run, bool may_block)
+{
+    MPI_Status status;
+    int error = MPI_SUCCESS;
+    for (struct action *action = run->next; !error; action++) {
+        const struct step_record *record = action->record;
+        switch (action->kind) {
+        case ACTION_RECEIVE:
+            error = post_receive(run, action);
+            break;
+        case ACTION_SEND:
+            error = post_send(run, action, record->synchronous);
+            break;
+        case ACTION_PACED_SEND:
+            error = post_send(run, action, send_is_synchronous(run, record, action->address.peer));
+            break;
+        case ACTION_WAIT:
+            if (!has_completed(run, action, may_block, &status))
+                return pause_at(run, action);
+            break;
+        case ACTION_WAIT_AND_CHECK:
+            if (!has_completed(run, action, may_block, &status))
+                return pause_at(run, action);
+            transfer_check_length(run, record, &status, record->to.bytes);
+            error = run->outcome.error;
+            break;
+        case ACTION_COPY:
+            if (memory_of(run, &record->to) != memory_of(run, &record->from))
+                copy_bytes(memory_of(run, &record->to), memory_of(run, &record->from),
+                           record->to.bytes);
+            break;
+        case ACTION_COMBINE:
+            run->reduction.kernel(memory_of(run, &record->to), memory_of(run, &record->from),
+                                  memory_of(run, &record->with), action->count);
+            break;
+        case ACTION_COMPUTE:
+            step_compute(run, record);
+            error = run->outcome.error;
+            break;
+        case ACTION_BEGIN_ON_NODE:
+            step_begin_on_node(run, (step)(record - run->schedule.steps));
+            step_advance_on_node(run);
+            error = run->outcome.error;
+            break;
+        case ACTION_WAIT_ON_NODE:
+            if (run->node_step != NO_STEP && step_advance_on_node(run) == PROGRESS_SOME)
+                run->next = NULL; /* so that the pause counts as progress */
+            if (run->node_step != NO_STEP)
+                return pause_at(run, action);
+            break;
+        case ACTION_END:
+            if (!run->keeps_scratch)
+                scratch_return(&run->scratch);
+            return PROGRESS_DONE;
+        default:
+            ASSUME(false);
+        }
+    }
+    run->outcome.error = error;
+    return PROGRESS_DONE;
+}
+
+/* For all but a compiled schedule that has its scratch space and has run before. */
+NEVER_INLINE bool prepare(struct run *run)
+{
+    bool has_memory =
+        !(run->binding.persists && run->schedule.settled && run->is_used) || run_settle(run);
+    run->follows_actions = run->actions && !run->probes;
+    if (has_memory && run->follows_actions) {
+        has_memory = scratch_cover(&run->scratch, run->schedule.scratch_bytes);
+        run->bases[BUFFER_SCRATCH] = scratch_at(&run->scratch, 0);
+        run->bases[BUFFER_NOTES] = run->schedule.notes;
+    }
+    run->outcome.error = has_memory ? MPI_SUCCESS : MPI_ERR_NO_MEM;
+    return has_memory;
+}
+
+enum progress run_start(struct run *run, char *input, char *output, uint64_t number,
+                        uint32_t digest)
+{
+    run->bases[BUFFER_INPUT] = input;
+    run->bases[BUFFER_OUTPUT] = output;
+    run->label = routes_label(run->binding.routes, digest);
+    run->number = (uint32_t)number;
+    if (UNLIKELY(!run->follows_actions || !run->keeps_scratch)) {
+        if (!prepare(run))
+            return PROGRESS_DONE;
+        if (!run->follows_actions)
+            return pipeline_start(run);
+    }
+    run->next = run->actions;
+    return follow_actions(run, false);
+}
+
+enum progress run_step(struct run *run, bool may_block)
+{
+    return LIKELY(run->follows_actions) ? follow_actions(run, may_block)
+                                        : pipeline_step(run, may_block);
+}

@@ -1,0 +1,133 @@
+/* What can be told of a run that has waited long, and how one ends that has failed. */
+#include "engine/state.h"
+
+static bool is_receive_from_one_rank(const struct run *run, step s)
+{
+    return run->schedule.steps[s].kind == STEP_RECEIVE && run->schedule.steps[s].peer != ANY_PEER;
+}
+
+/* The oldest such receive that has not finished, or NO_STEP. `request` is NULL if it is still
+ * probing. */
+static step awaited_receive(const struct run *run, MPI_Request **request)
+{
+    for (int i = 0; i < run->outstanding; i++)
+        if (*(*request = &run->requests[i]) != host.request_null &&
+            is_receive_from_one_rank(run, run->request_steps[i]))
+            return run->request_steps[i];
+    *request = NULL;
+    step s = run->follows_actions ? NO_STEP : run->waiting.first;
+    while (s != NO_STEP && !is_receive_from_one_rank(run, s))
+        s = run->states[s].next_queued;
+    return s;
+}
+
+int run_awaited(const struct run *run)
+{
+    MPI_Request *request;
+    step s = awaited_receive(run, &request);
+    if (s != NO_STEP)
+        return run->schedule.steps[s].peer;
+    int local_rank = run->node_step == NO_STEP ? NOBODY : team_awaited(run->binding.team);
+    return local_rank == NOBODY ? NOBODY : rank_on_node(run, local_rank);
+}
+
+/* Whether the oldest message from `peer` that nobody has asked for belongs to another call on this
+ * context. */
+static bool has_stray_message(const struct run *run, int peer)
+{
+    int found = false;
+    MPI_Status status;
+    if (host.Iprobe(peer, MPI_ANY_TAG, message_world, &found, &status) || !found)
+        return false;
+    const struct routes *routes = run->binding.routes;
+    int offset = status.MPI_TAG - routes_tag(routes, run->binding.problem->rank);
+    int stream = offset % (1 << STREAM_BITS);
+    return offset >= 0 && offset < routes->range && stream < STREAMS &&
+           offset - stream != run->label;
+}
+
+/* Only cancelling a receive tells whether a message has matched it. If one has, the request is left
+ * complete, for the run to find. */
+static bool is_unmatched(MPI_Request *request, struct address from)
+{
+    int flag = false;
+    MPI_Status status;
+    if (!request)
+        return !host.Iprobe(from.peer, from.tag, message_world, &flag, &status) && !flag;
+    int error = host.Cancel(request);
+    while (!error && !flag)
+        error = host.Request_get_status(*request, &flag, &status);
+    return !error && !host.Test_cancelled(&status, &flag) && flag;
+}
+
+/* A sender that is merely ahead has sent ours before, and messages do not overtake each other. */
+bool run_finds_stray_message(struct run *run)
+{
+    MPI_Request *request;
+    step s = awaited_receive(run, &request);
+    if (s == NO_STEP)
+        return false;
+    const struct step_record *record = &run->schedule.steps[s];
+    struct address from = step_address(run, record);
+    from.tag += run->label;
+    if (!has_stray_message(run, from.peer) || !is_unmatched(request, from))
+        return false;
+    if (request)
+        host.Request_free(request);
+    run->outcome.mismatch = (struct mismatch){record->peer, record->to.bytes, 0};
+    run->outcome.error = ERROR_MISMATCH;
+    return true;
+}
+
+/* Where sizes are hidden, a rank posts only its blocks that are not empty. */
+static bool posts_for(const struct problem *node, int local_rank)
+{
+    if (!collective_hides_sizes(node->shape.collective) || node->neighbourhood)
+        return true;
+    return node->input_blocks ? node->input_blocks[local_rank].bytes
+                              : node->shape.collective == GATHERV && node->own_bytes;
+}
+
+bool run_takes_shorter(const struct run *run)
+{
+    return run->binding.takes_shorter;
+}
+
+bool run_each_receiver(const struct run *run, void (*visit)(void *state, int rank), void *state)
+{
+    const struct schedule *s = &run->schedule;
+    if (!run->binding.takes_shorter || s->continues)
+        return false;
+    for (step at = 0; at < s->count; at++)
+        if (s->steps[at].kind == STEP_EXTEND && !run->finished[at])
+            return false;
+    for (const struct step_record *record = s->steps; record < s->steps + s->count; record++) {
+        if (record->kind == STEP_SEND)
+            visit(state, record->peer);
+        for (int local = 0; record->kind == STEP_NODE && local < run->binding.team->size; local++)
+            if (posts_for(record->node, local))
+                visit(state, rank_on_node(run, local));
+    }
+    return true;
+}
+
+void run_abandon(struct run *run, int error)
+{
+    run->outcome.error = error;
+    for (int i = 0; i < run->outstanding; i++) {
+        step s = run->request_steps[i];
+        if (s == NO_STEP || run->schedule.steps[s].kind != STEP_RECEIVE)
+            continue;
+        if (run->requests[i] != host.request_null)
+            host.Cancel(&run->requests[i]);
+    }
+    /* The oldest fragment in flight had its request in that list. */
+    for (step s = 0; !run->follows_actions && s < run->linked; s++) {
+        struct staging *staging = run->states[s].staging;
+        if (!staging || run->schedule.steps[s].kind != STEP_RECEIVE)
+            continue;
+        for (size_t fragment = staging->done + 1; fragment < staging->posted; fragment++)
+            host.Cancel(&staging->requests[fragment % MOST_FRAGMENTS]);
+    }
+    staging_return(&run->unused_staging);
+}
