@@ -9,11 +9,11 @@ enum {
     /* Where more senders than this meet at one node, switches drop or pause packets. */
     SENDERS_WITHOUT_INCAST = 16,
     NEIGHBOURS = 8, /* consecutive nodes that are taken to be near each other */
-    PIPELINE_WINDOW = 3
+    PIPELINE_WINDOW = 3,
+    EAGER_LIMIT = 64 * KIB /* the highest of the usual networks' */
 };
 
-/* A message that takes longer goes through the kernel. Then the CPU copies its bytes too, and the
- * answer to a synchronous one is a message of its own. */
+/* A message that takes longer goes through the kernel. Then the CPU copies its bytes too. */
 static const double kernel_overhead = 1e-6;
 
 static double most(double a, double b)
@@ -82,6 +82,12 @@ static double share_leaving(const struct terms *t, double parts, double span)
     return span <= t->leaf ? 0 : least(1, (span - t->leaf) / (span - span / parts));
 }
 
+/* A host announces a long message, and moves it once the receiver has answered. */
+static double handshake(const struct terms *t, double each, double latency)
+{
+    return each > EAGER_LIMIT ? latency + 2 * t->overhead : 0;
+}
+
 /* Every rank sends and receives so many messages, of `bytes` together. */
 static double exchange(const struct terms *t, double messages, double bytes, double latency,
                        double leaving)
@@ -90,6 +96,7 @@ static double exchange(const struct terms *t, double messages, double bytes, dou
     double wire = bytes * most(t->byte, leaving * t->uplink_byte) * incast;
     wire /= (1 + ports_for(t, messages)) / 2; /* all use them at once, and routes overlap */
     double posting = (messages - 1) * t->overhead;
+    latency += handshake(t, bytes / messages, latency);
     return most(latency + 2 * t->overhead + most(posting + wire / messages, wire),
                 2 * messages * t->overhead);
 }
@@ -99,20 +106,25 @@ static double fan(const struct terms *t, double messages, double bytes, double l
 {
     bool in_turns = t->family != FAMILY_GATHER && bytes > messages * 32 * KIB;
     double wire = bytes * t->byte / t->sharing / (in_turns ? 1 : ports_for(t, messages));
+    latency += handshake(t, bytes / messages, latency);
     return latency + 2 * t->overhead + most((messages - 1) * t->overhead + wire / messages, wire);
 }
 
 /* `bytes` pass `hops` in segments. A hop on the longest path waits for `width` copies of a segment.
- * The busiest link carries `load` copies, each a message, and the busiest uplink `crossing`. */
+ * The busiest link carries `load` copies, each a message, and the busiest uplink `crossing`.
+ * Segments are synchronous sends, so each is answered by a message of its own, and its place in the
+ * window is free only when that is back. */
 static double pipeline(const struct terms *t, double bytes, double hops, double latency,
                        double width, double load, double crossing)
 {
     double segment = least(t->segment, bytes), later = bytes / segment - 1;
     double byte = most(load * t->byte, crossing * t->uplink_byte / t->leaf);
     double hop = fan(t, width, width * segment * t->sharing, latency) + segment * t->reduced_byte;
-    double each = most(most(segment * byte, (load + 1) * t->overhead), hop / PIPELINE_WINDOW);
+    double answers = (load + 1) * t->overhead;
+    double each = most(most(segment * byte + answers, 2 * answers),
+                       (hop + latency + 2 * t->overhead) / PIPELINE_WINDOW);
     if (t->overhead > kernel_overhead)
-        each = segment * byte + 2 * (load + 1) * t->overhead;
+        each = segment * byte + 2 * answers;
     return hops * hop + later * each;
 }
 
@@ -215,7 +227,8 @@ double cost_pipelined_tree(const struct terms *t)
 static double ring(const struct terms *t, int ranks, double block)
 {
     double byte = most(t->byte, t->uplink_byte / t->leaf);
-    return (ranks - 1) * (t->near_latency + 2 * t->overhead + block * byte);
+    return (ranks - 1) * (t->near_latency + 2 * t->overhead + handshake(t, block, t->near_latency) +
+                          block * byte);
 }
 
 /* A rank's share of a reduction, or its block. */
