@@ -146,8 +146,8 @@ static step forward_receives(const struct composition *c, const struct schedule 
 {
     struct schedule *s = c->s;
     size_t enough = larger(SHORTEST_FORWARDED, data.bytes / MOST_FORWARDED), count = 0;
-    struct arrival *pieces = malloc((size_t)dry->count * sizeof *pieces), *last[STREAMS] = {0};
-    s->failed |= !pieces;
+    struct arrival *pieces = schedule_memory(s, (size_t)dry->count * sizeof *pieces);
+    struct arrival *last[STREAMS] = {0};
     for (step at = 0; at < dry->count && !s->failed; at++) {
         const struct step_record *record = &dry->steps[at];
         if (!fills_output(record) || !record->to.bytes)
@@ -166,7 +166,6 @@ static step forward_receives(const struct composition *c, const struct schedule 
         qsort(pieces, count, sizeof *pieces, by_due);
     for (size_t i = 0; i < count; i++)
         after = node_broadcast(s, pieces[i].span, 0, schedule_join(s, after, pieces[i].here));
-    free(pieces);
     return after;
 }
 
@@ -174,23 +173,19 @@ step composition_forward(const struct composition *c, const struct problem *acro
                          struct span data, struct span held, step after)
 {
     struct schedule *s = c->s;
-    struct schedule dry = {0};
+    struct schedule *dry =
+        c->local_size > 1 && data.bytes > SHORTEST_FORWARDED ? schedule_sketch(s, across) : NULL;
     size_t received = 0;
-    if (c->local_size > 1 && data.bytes > SHORTEST_FORWARDED) {
-        schedule_begin(&dry, across);
-        c->build(&dry);
-        s->failed |= dry.failed;
-        for (step at = 0; at < dry.count; at++)
-            received += fills_output(&dry.steps[at]) ? dry.steps[at].to.bytes : 0;
+    if (dry) {
+        c->build(dry);
+        s->failed |= dry->failed;
+        for (step at = 0; at < dry->count; at++)
+            received += fills_output(&dry->steps[at]) ? dry->steps[at].to.bytes : 0;
     }
-    if (received && received == data.bytes - held.bytes) {
-        after = forward_receives(c, &dry, first, data, after);
-    } else {
-        after = first == AT_START ? after : schedule_join_since(s, first, after);
-        after = c->local_size > 1 ? node_broadcast(s, data, 0, after) : after;
-    }
-    schedule_destroy(&dry);
-    return after;
+    if (received && received == data.bytes - held.bytes)
+        return forward_receives(c, dry, first, data, after);
+    after = first == AT_START ? after : schedule_join_since(s, first, after);
+    return c->local_size > 1 ? node_broadcast(s, data, 0, after) : after;
 }
 
 void compose_barrier(struct composition *c)
@@ -234,12 +229,13 @@ void compose_part(struct schedule *s, builder *build, unsigned flags)
         [FAMILY_REDUCE] = compose_reduce,
         [FAMILY_REDUCE_SCATTER] = compose_reduce_scatter,
         [FAMILY_SCAN] = compose_scan};
-    if (!(flags & (COMPOSED | IN_PARTS))) {
+    if (flags & (COMPOSED | IN_PARTS)) {
+        struct composition c = composition_open(s, build, flags);
+        compositions[collective_family(s->problem->shape.collective)](&c);
+    } else {
         build(s);
-        return;
     }
-    struct composition c = composition_open(s, build, flags);
-    compositions[collective_family(s->problem->shape.collective)](&c);
+    schedule_relax_sends(s);
 }
 
 size_t compose_all_parts(struct schedule *s, builder *build, unsigned flags)

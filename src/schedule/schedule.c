@@ -8,29 +8,38 @@
 
 struct allocation {
     struct allocation *next;
+    size_t room;
     max_align_t memory[];
 };
 
-static void free_allocations(struct schedule *s)
-{
-    while (s->allocations) {
-        struct allocation *next = s->allocations->next;
-        free(s->allocations);
-        s->allocations = next;
-    }
-}
-
+/* A schedule that is built again asks for the same tables in the same order, so it finds each in
+ * its place in the list. */
 void *schedule_memory(struct schedule *s, size_t bytes)
 {
-    struct allocation *allocation = calloc(1, sizeof *allocation + bytes);
-    if (!allocation) {
+    struct allocation **link = s->last_used ? &s->last_used->next : &s->allocations;
+    struct allocation *allocation = *link;
+    if (!allocation || allocation->room < bytes) {
+        if (!(allocation = malloc(sizeof *allocation + bytes))) {
+            s->failed = true;
+            return NULL;
+        }
+        *allocation = (struct allocation){*link ? (*link)->next : NULL, bytes};
+        free(*link);
+        *link = allocation;
+    }
+    s->last_used = allocation;
+    s->table_bytes += bytes;
+    return memset(allocation->memory, 0, bytes);
+}
+
+struct schedule *schedule_sketch(struct schedule *s, const struct problem *problem)
+{
+    if (!s->sketch && !(s->sketch = calloc(1, sizeof *s->sketch))) {
         s->failed = true;
         return NULL;
     }
-    allocation->next = s->allocations;
-    s->allocations = allocation;
-    s->table_bytes += bytes;
-    return allocation->memory;
+    schedule_begin(s->sketch, problem);
+    return s->sketch;
 }
 
 static const struct frame whole_call = {
@@ -45,8 +54,9 @@ static void forget_queues(struct schedule *s)
 
 void schedule_begin(struct schedule *s, const struct problem *problem)
 {
-    free_allocations(s);
     *s = (struct schedule){.problem = problem,
+                           .allocations = s->allocations,
+                           .sketch = s->sketch,
                            .steps = s->steps,
                            .frame = whole_call,
                            .last_node_step = AT_START,
@@ -66,9 +76,8 @@ void schedule_replace_part(struct schedule *s)
 void schedule_settle(struct schedule *s)
 {
     struct schedule ran = *s;
-    s->allocations = NULL;
     schedule_begin(s, s->problem);
-    s->allocations = ran.allocations;
+    s->last_used = ran.last_used;
     s->notes = ran.notes;
     s->notes_bytes = ran.notes_bytes;
     ran.settled(s);
@@ -117,10 +126,28 @@ step schedule_join_since(struct schedule *s, step first, step also)
     return also;
 }
 
+void schedule_relax_sends(struct schedule *s)
+{
+    for (step at = s->count - 1; at >= 0; at--) {
+        struct step_record *record = &s->steps[at];
+        record->synchronous &= record->holds_back_send;
+        if (record->holds_back_send || record->kind == STEP_SEND || record->kind == STEP_EXTEND)
+            for (int which = 0; which < 2; which++)
+                if (record->after[which] >= 0 && record->after[which] < at)
+                    s->steps[record->after[which]].holds_back_send = true;
+    }
+}
+
 void schedule_destroy(struct schedule *s)
 {
+    if (s->sketch)
+        schedule_destroy(s->sketch);
+    free(s->sketch);
     free(s->steps);
-    free_allocations(s);
+    for (struct allocation *next; s->allocations; s->allocations = next) {
+        next = s->allocations->next;
+        free(s->allocations);
+    }
     free(s->latest);
     memset(s, 0, sizeof *s);
 }

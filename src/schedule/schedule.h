@@ -84,8 +84,9 @@ struct step_record {
     step behind; /* the send or receive that must start first, or AT_START */
     int peer;
     unsigned char stream;
-    bool synchronous; /* a send that finishes only once its receive has started */
-    bool followed;    /* another step is after it */
+    bool synchronous;     /* a send that finishes only once its receive has started */
+    bool followed;        /* another step is after it */
+    bool holds_back_send; /* so is a send, if only through others: see schedule_relax_sends() */
     struct span from, with, to;
     union {
         struct {
@@ -138,8 +139,9 @@ struct schedule {
 
     struct frame frame;
     step last_node_step;
-    struct allocation *allocations; /* see schedule_memory() */
-    size_t table_bytes;             /* in those */
+    struct allocation *allocations, *last_used; /* see schedule_memory() */
+    size_t table_bytes;                         /* in those */
+    struct schedule *sketch;                    /* see schedule_sketch() */
     int capacity;
     step *latest; /* a hash table of the last step for each direction, peer and stream */
     int latest_size, latest_used;
@@ -153,6 +155,10 @@ void schedule_destroy(struct schedule *s);
  * them. */
 void schedule_replace_part(struct schedule *s);
 void schedule_append_part(struct schedule *s);
+
+/* A synchronous send costs a round trip, and serves only to keep later sends off the link. This
+ * makes a plain send of each that no other waits for. */
+void schedule_relax_sends(struct schedule *s);
 
 /* Replaces the steps of a schedule that has run by those of `settled`. */
 void schedule_settle(struct schedule *s);
@@ -182,6 +188,10 @@ struct span schedule_notes(struct schedule *s, size_t bytes);
 
 /* Zeroed memory for a builder's tables (NULL on failure). It lasts until the next begin. */
 void *schedule_memory(struct schedule *s, size_t bytes);
+
+/* A second schedule that has just begun (NULL on failure), in which a builder can see what another
+ * rank does. It lasts until the next sketch. */
+struct schedule *schedule_sketch(struct schedule *s, const struct problem *problem);
 
 static inline struct span span_part(struct span whole, size_t offset, size_t bytes)
 {
