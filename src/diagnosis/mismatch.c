@@ -22,6 +22,9 @@ static const double most_between_questions = 3, seconds_per_asker = 1e-3;
 /* Time for ranks that find the same mismatch to hear of each other. */
 static const double grace = 0.15;
 
+/* For a rank whose data was refused to say which call it made. */
+static const double time_to_answer = 1.5;
+
 static atomic_bool is_excused;
 
 void mismatch_excuse(void)
@@ -60,24 +63,25 @@ static const struct history *visible_history(const struct context *context, int 
     return &context->team->members[rank].channel->history;
 }
 
-/* False if the rank does not answer in time. */
-static bool fetch_history(struct context *context, int rank, struct history_copy *copy)
+/* Leaves the copy as it is if the rank does not answer in time, or another has found the cause. */
+static void fetch_history(struct context *context, int rank, struct history_copy *copy)
 {
     if (context_whole_team(context)) {
         history_read(visible_history(context, rank), copy);
-        return true;
+        return;
     }
     struct answer answer;
     bool asked = false;
-    for (double start = clock_seconds(); clock_seconds() < start + grace; listen_a_moment()) {
+    for (double start = clock_seconds(), age;
+         clock_seconds() < start + time_to_answer && !inquiry_news(context->account, &age).error;
+         listen_a_moment()) {
         asked = asked || inquiry_ask(context->account, rank, 0);
         while (inquiry_take_answer(context->account, &answer))
             if (answer.rank == rank && !answer.number && answer.state != ANSWER_UNKNOWN) {
                 *copy = answer.history;
-                return true;
+                return;
             }
     }
-    return false;
 }
 
 int mismatch_refused(struct context *context, uint64_t number, const struct mismatch *mismatch)

@@ -6,7 +6,6 @@
 
 #include <sched.h>
 #include <stdatomic.h>
-#include <string.h>
 
 /* There is no lock, because a test may run a callback of the host's that comes back here. */
 static struct detached *_Atomic unfinished;
@@ -24,17 +23,6 @@ void detach(struct detached *message)
     message->next = unfinished;
     while (!atomic_compare_exchange_weak(&unfinished, &message->next, message))
         continue;
-}
-
-int detached_send(const void *data, size_t bytes, int peer, int tag)
-{
-    struct detached *message = detached_create(bytes);
-    if (!message)
-        return MPI_ERR_NO_MEM;
-    memcpy(message->data, data, bytes);
-    int error = message_send(message->data, bytes, peer, tag, false, &message->request);
-    detach(message);
-    return error;
 }
 
 void detached_collect(void)

@@ -20,9 +20,6 @@ struct detached *detached_create(size_t bytes);
 /* Takes over a message from detached_create(), and frees it once its request is complete. */
 void detach(struct detached *message);
 
-/* Sends a copy of the data. Returns an MPI error code. */
-int detached_send(const void *data, size_t bytes, int peer, int tag);
-
 /* Frees the messages that are complete. */
 void detached_collect(void);
 
