@@ -1,0 +1,15 @@
+# choir's own instructions in a repeated short call. The file `optimised` tells the script that this
+# build's counts mean something.
+set(marker ${CMAKE_CURRENT_BINARY_DIR}/optimised)
+if(CMAKE_BUILD_TYPE MATCHES "^(Release|RelWithDebInfo)$" AND NOT CMAKE_C_FLAGS MATCHES "-fsanitize")
+  file(TOUCH ${marker})
+else()
+  file(REMOVE ${marker})
+endif()
+
+foreach(scene nodes host disabled)
+  mpi_test(instructions.${scene} SCRIPT check-instructions ${scene})
+endforeach()
+foreach(scene race node)
+  mpi_test(instructions.${scene} LONG SCRIPT check-instructions ${scene})
+endforeach()
