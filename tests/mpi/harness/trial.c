@@ -184,11 +184,16 @@ void trial_refill(struct trial *trial)
     memcpy(trial->receive.memory, trial->receive.mirror, trial->receive.bytes);
 }
 
+int trial_repeat(struct trial *trial)
+{
+    return trial->plan.form == PERSISTENT ? MPI_Start(&trial->request) : call(trial);
+}
+
 int trial_start(struct trial *trial)
 {
     describe_trial(trial);
     trial_refill(trial);
-    return trial->plan.form == PERSISTENT ? MPI_Start(&trial->request) : call(trial);
+    return trial_repeat(trial);
 }
 
 /* Accepts whatever the receive buffer's values are. */

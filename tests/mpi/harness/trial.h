@@ -41,6 +41,9 @@ int trial_create(struct trial *trial, const struct plan *plan);
 /* Writes new input, and makes the call or starts the request. Returns MPI's error code. */
 int trial_start(struct trial *trial);
 
+/* The same with whatever the buffers hold, for a call whose result will not be checked. */
+int trial_repeat(struct trial *trial);
+
 /* Only writes new input, for a caller that starts the request itself. */
 void trial_refill(struct trial *trial);
 
