@@ -35,11 +35,11 @@ def obeyed(which; $algorithm):
     length > 0 and all(. as $made |
         .plain > 0 and ($report | ran($made.call; $algorithm; "forced")) >= .plain);
 
-def faults($reasons):
+def faults($reasons; $optional):
     . as $report | ($reasons | split(",") - [""]) as $allowed |
     (made | . as $made | ($report | counted($made.call)) as $counted | select($counted < .all) |
         "\(.call) was made \(.all) times and counted \($counted) times"),
-    (.calls[] | select(.algorithm == "host" and (.reason | IN($allowed[]) | not)) |
+    (.calls[] | select(.algorithm == "host" and (.reason | IN($allowed[], ($optional | split(",")[])) | not)) |
         select(raced_host and host_may_race | not) |
         select($report.hook or (waits_for_hook | not)) |
         "\(.collective) went to the host: \(.reason)"),
