@@ -1,0 +1,43 @@
+# Sizes around the limits at which the hosts change their protocol, by each way that they have of
+# sending on one machine. `rendezvous` sets the eager limit as low as it goes. Open MPI sends short
+# messages inline even so, and only the mock host of `unbuffered` makes every one wait.
+set(by_default)
+set(by_tcp -e OMPI_MCA_btl=self,tcp -e OMPI_MCA_btl_tcp_if_include=lo)
+set(by_rendezvous -e OMPI_MCA_btl_vader_eager_limit=56 -e OMPI_MCA_btl_vader_rndv_eager_limit=56
+  -e UCX_RNDV_THRESH=1)
+set(by_unbuffered -w "env LD_PRELOAD=./strict_host.so" -e TEST_UNBUFFERED=1)
+set(ways default rendezvous)
+if(CHOIR_HOST STREQUAL openmpi)
+  list(APPEND ways tcp)
+endif()
+if(TARGET mock_strict_host)
+  list(APPEND ways unbuffered)
+endif()
+
+set(ours -e CHOIR_NODES=0,1 -e CHOIR_LEARN=0 -c "never(\"host\") and never(\"shm\")")
+set(mismatches ./test_eager_limits sizes_that_differ blocks_that_are_too_long)
+foreach(way ${ways})
+  set(across ${ours} ${by_${way}})
+  set(most most=65536)
+  if(way STREQUAL default)
+    set(most)
+  endif()
+  mpi_test(eager_limits.${way} ${driven} ${across} ./test_eager_limits sizes_that_match ${most})
+  mpi_test(eager_limits.every_size_${way} LONG -t 600 ${across} ./test_eager_limits sizes_that_match
+    below=100 blocking=1)
+  foreach(form 0 1)
+    mpi_test(eager_limits.mismatches_${way}_${form} LONG -t 600 -q ${driven} ${across} ${mismatches}
+      form=${form})
+  endforeach()
+endforeach()
+
+# A mismatch can take a second to find, so `make test` tries only the host's eager limit and choir's
+# fragment.
+set(eager 8256)
+if(CHOIR_HOST STREQUAL openmpi)
+  set(eager 4096)
+endif()
+foreach(limit ${eager} 1048576)
+  mpi_test(eager_limits.mismatches_at_${limit} WAITS -t 60 -q ${driven} ${ours} ${mismatches}
+    only=${limit})
+endforeach()
