@@ -2,6 +2,8 @@
 #ifndef CHOIR_BASE_COLLECTIVE_H
 #define CHOIR_BASE_COLLECTIVE_H
 
+#include "base/speed.h"
+
 #include <stdbool.h>
 
 enum collective {
@@ -83,7 +85,7 @@ struct traits {
 };
 
 /* Inline, so that an entry point's own row becomes constants. */
-static inline const struct traits *collective_traits(enum collective collective)
+ALWAYS_INLINE const struct traits *collective_traits(enum collective collective)
 {
     static const struct traits table[COLLECTIVES] = {
         [BARRIER] = {FAMILY_BARRIER, ABSENT, ABSENT, 0},
@@ -113,71 +115,71 @@ static inline const struct traits *collective_traits(enum collective collective)
     return &table[collective];
 }
 
-static inline enum family collective_family(enum collective collective)
+ALWAYS_INLINE enum family collective_family(enum collective collective)
 {
     return collective_traits(collective)->family;
 }
 
-static inline bool collective_reduces(enum collective collective)
+ALWAYS_INLINE bool collective_reduces(enum collective collective)
 {
     return collective_traits(collective)->flags & TRAIT_REDUCES;
 }
 
-static inline bool collective_has_root(enum collective collective)
+ALWAYS_INLINE bool collective_has_root(enum collective collective)
 {
     return collective_traits(collective)->flags & TRAIT_ROOTED;
 }
 
-static inline bool collective_pairs_ranks(enum collective collective)
+ALWAYS_INLINE bool collective_pairs_ranks(enum collective collective)
 {
     return collective_traits(collective)->flags & TRAIT_PAIRS;
 }
 
-static inline bool collective_is_typed(enum collective collective)
+ALWAYS_INLINE bool collective_is_typed(enum collective collective)
 {
     return collective_traits(collective)->flags & TRAIT_TYPED;
 }
 
-static inline bool collective_follows_edges(enum collective collective)
+ALWAYS_INLINE bool collective_follows_edges(enum collective collective)
 {
     return collective_family(collective) == FAMILY_NEIGHBOR;
 }
 
 /* Of the root, or of another rank. */
-static inline enum spread collective_sends(enum collective collective, bool is_root)
+ALWAYS_INLINE enum spread collective_sends(enum collective collective, bool is_root)
 {
     bool away = !is_root && collective_family(collective) == FAMILY_SCATTER;
     return away ? ABSENT : collective_traits(collective)->send;
 }
 
-static inline enum spread collective_receives(enum collective collective, bool is_root)
+ALWAYS_INLINE enum spread collective_receives(enum collective collective, bool is_root)
 {
     enum family family = collective_family(collective);
     bool away = !is_root && (family == FAMILY_GATHER || family == FAMILY_REDUCE);
     return away ? ABSENT : collective_traits(collective)->receive;
 }
 
-static inline bool collective_has_lists(enum collective collective)
+ALWAYS_INLINE bool collective_has_lists(enum collective collective)
 {
     const struct traits *traits = collective_traits(collective);
     return traits->send == LISTED_BLOCKS || traits->receive == LISTED_BLOCKS;
 }
 
 /* Whether its sums can be exact, or 16-bit sums be rounded once. A scan's are not. */
-static inline bool collective_can_round_once(enum collective collective)
+ALWAYS_INLINE bool collective_can_round_once(enum collective collective)
 {
     return collective_reduces(collective) && collective_family(collective) != FAMILY_SCAN;
 }
 
 /* Whether MPI lets ranks differ in what they know of the sizes, so no choice may rest on them. */
-static inline bool collective_hides_sizes(enum collective collective)
+ALWAYS_INLINE bool collective_hides_sizes(enum collective collective)
 {
     return collective_follows_edges(collective) ||
            (collective_pairs_ranks(collective) && collective_has_lists(collective));
 }
 
 /* Whether a choice may rest on the call's size. */
-static inline bool collective_has_size(enum collective collective)
+ALWAYS_INLINE bool collective_has_size(enum collective collective)
 {
     return collective != BARRIER && !collective_hides_sizes(collective);
 }

@@ -7,6 +7,9 @@
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
+/* For the declaration of a variable of ours, which can then be read without a look-up. */
+#define HIDDEN __attribute__((visibility("hidden")))
+
 /* What holds by construction, for the compiler and the analyzer. UBSan checks it. */
 #define ASSUME(fact) ((fact) ? (void)0 : __builtin_unreachable())
 

@@ -32,18 +32,18 @@ struct arguments {
     const void *site; /* where the call returns to, for the report */
 };
 
-static inline MPI_Count side_count(const struct arguments *given, const struct side *side, int rank)
+ALWAYS_INLINE MPI_Count side_count(const struct arguments *given, const struct side *side, int rank)
 {
     return given->wide ? ((const MPI_Count *)side->counts)[rank]
                        : ((const int *)side->counts)[rank];
 }
 
-static inline bool side_has_wide_places(const struct arguments *given)
+ALWAYS_INLINE bool side_has_wide_places(const struct arguments *given)
 {
     return given->wide || given->collective == NEIGHBOR_ALLTOALLW;
 }
 
-static inline MPI_Aint side_place(const struct arguments *given, const struct side *side, int rank)
+ALWAYS_INLINE MPI_Aint side_place(const struct arguments *given, const struct side *side, int rank)
 {
     return side_has_wide_places(given) ? ((const MPI_Aint *)side->places)[rank]
                                        : ((const int *)side->places)[rank];

@@ -6,21 +6,9 @@
 #ifndef CHOIR_CALL_CACHE_H
 #define CHOIR_CALL_CACHE_H
 
-#include "call/alias.h"
-#include "call/plan.h"
-#include "diagnosis/choice_code.h"
-#include "shm/brief.h"
+#include "call/refit.h"
 
-/* A reduction's sides share their count and type, and a bcast has only one side. */
-ALWAYS_INLINE bool has_send_side(enum collective collective)
-{
-    return collective_traits(collective)->send != ABSENT;
-}
-
-ALWAYS_INLINE bool has_own_receive_side(enum collective collective)
-{
-    return collective != BARRIER && !collective_reduces(collective);
-}
+#include <string.h>
 
 ALWAYS_INLINE bool plan_has_types(const struct plan *plan, const struct arguments *given)
 {
@@ -39,42 +27,37 @@ ALWAYS_INLINE bool plan_has_counts(const struct plan *plan, const struct argumen
            (!has_own_receive_side(collective) || plan->key.receive_count == given->receive.count);
 }
 
-/* On one node a call takes less time than making a plan. But where nothing but `shm` has a say, and
- * both sides are one count of a predefined type, a plan rests on neither the count nor the root. So
- * it is refitted to them, if this rank's part stays the same. */
-ALWAYS_INLINE bool plan_refit(struct plan *plan, const struct arguments *given)
+ALWAYS_INLINE bool is_same_list(const struct kept_list *kept, const void *values)
 {
-    enum collective collective = given->collective;
-    struct problem *problem = &plan->problem;
-    bool sends = has_send_side(collective) && plan->send.spread != ABSENT;
-    bool has_both = sends && has_own_receive_side(collective) && plan->receive.spread != ABSENT;
-    MPI_Count count = sends ? given->send.count : given->receive.count;
-    if (count <= 0 || (has_both && given->receive.count != count))
+    return !kept->bytes || (values && memcmp(kept->values, values, kept->bytes) == 0);
+}
+
+ALWAYS_INLINE bool plan_has_lists(const struct plan *plan, const struct arguments *given)
+{
+    const struct traits *traits = collective_traits(given->collective);
+    const struct kept_list *lists = plan->lists;
+    bool sends = traits->send == LISTED_BLOCKS, receives = traits->receive == LISTED_BLOCKS;
+    return !(refit_takes_lists(given->collective) && plan->has_stale_lists) &&
+           (!sends || is_same_list(&lists[0], given->send.counts)) &&
+           (!receives || is_same_list(&lists[3], given->receive.counts)) &&
+           (!sends || is_same_list(&lists[1], given->send.places)) &&
+           (!receives || is_same_list(&lists[4], given->receive.places)) &&
+           (!collective_is_typed(given->collective) ||
+            (is_same_list(&lists[2], given->send.types) &&
+             is_same_list(&lists[5], given->receive.types)));
+}
+
+/* Whether the lists, derived types and operation are still those that the plan was made for. */
+ALWAYS_INLINE bool plan_matches_rest(const struct plan *plan, const struct arguments *given)
+{
+    if (!plan_has_lists(plan, given))
         return false;
-    if (collective_has_root(collective) &&
-        ((unsigned)given->root >= (unsigned)plan->communicator->size ||
-         (collective != BCAST &&
-          (given->root == problem->rank) != (problem->root == problem->rank))))
-        return false;
-    size_t block = (size_t)count * (sends ? plan->send.type : plan->receive.type)->size;
-    size_t bytes = collective_hides_sizes(collective)   ? 0
-                   : collective == REDUCE_SCATTER_BLOCK ? block * (size_t)plan->communicator->size
-                                                        : block;
-    plan->key.root = problem->root = given->root;
-    plan->key.send_count = given->send.count;
-    plan->key.receive_count = given->receive.count;
-    problem->shape.bytes = bytes;
-    problem->own_bytes = block;
-    if (collective_pairs_ranks(collective))
-        plan->send.bytes = plan->receive.bytes = problem->room = block;
-    if (alias_may_be_inside(collective) && has_both)
-        plan->alias_distance = alias_distance(given, problem->rank, plan->send.type->size);
-    unsigned operation = collective_reduces(collective) ? plan->combiner.operation->operation : 0;
-    plan->label = call_label_of(signature_call(collective, BLOCKING, operation, given->root), bytes,
-                                collective_pairs_ranks(collective) ? 0 : bytes, CHOICE_OF_SHM);
-    plan->price = plan->price ? learner_price(collective, bytes) : 0;
-    plan->is_brief = !plan->has_chores && brief_applies(plan->context->team, collective, bytes);
-    return true;
+    if (given->collective == BARRIER || LIKELY(!plan->has_programs_handles))
+        return true;
+    return !plan_is_obsolete(plan) &&
+           (!collective_reduces(given->collective) ||
+            (handle_find(&operations, (uintptr_t)plan->key.op) == plan->combiner.operation &&
+             plan->combiner.operation->commutative == plan->problem.shape.commutative));
 }
 
 /* The communicator whose context and cache serve that collective: see communicator/graph.h. */
@@ -90,20 +73,22 @@ ALWAYS_INLINE struct communicator *communicator_for(struct communicator *communi
 ALWAYS_INLINE struct plan *cache_find(const struct plan_cache *cache, const struct arguments *given)
 {
     enum collective collective = given->collective;
-    bool may_refit = given->form == BLOCKING && !collective_has_lists(collective);
-    for (struct plan *plan = cache->of[collective]; LIKELY(plan); plan = plan->next) {
-        if (UNLIKELY(!plan_has_types(plan, given)) ||
-            (UNLIKELY(!plan_has_counts(plan, given)) &&
-             !(may_refit && plan->is_elastic && plan_refit(plan, given))))
+    bool blocks = given->form == BLOCKING;
+    struct plan *plan = cache->of[collective];
+    for (; LIKELY(plan); plan = plan->next) {
+        if (UNLIKELY(!plan_has_types(plan, given)))
             continue;
-        if (collective == BARRIER || LIKELY(!plan->has_more_to_match))
-            return plan;
-        /* Only this copy has its address taken, so the arguments can stay in registers. */
-        struct arguments copy = *given;
-        if (plan_matches_rest(plan, &copy))
-            return plan;
+        if (blocks && refit_takes_lists(collective) && plan->is_elastic) {
+            if (LIKELY(refit_lists(plan, given)))
+                break;
+        } else if ((LIKELY(plan_has_counts(plan, given)) ||
+                    (blocks && !collective_has_lists(collective) && plan->is_elastic &&
+                     refit_counts(plan, given))) &&
+                   LIKELY(plan_matches_rest(plan, given))) {
+            break;
+        }
     }
-    return NULL;
+    return plan;
 }
 
 /* Whether a plan that was found may run without another choice. If so, the call has been paid for.

@@ -1,14 +1,8 @@
 #include "call/call.h"
 
-#include "call/blocking.h"
 #include "diagnosis/mismatch.h"
-#include "host/simulator.h"
 #include "report/record.h"
 #include "schedule/edges.h"
-
-/* What a repeated short call across nodes costs choir itself, for a simulation to charge. See
- * docs/simulation.md for how it was measured. */
-static const double own_seconds = 40e-9;
 
 static int hold_handles(struct call *call)
 {
@@ -52,7 +46,7 @@ void call_close(struct call *call)
 ALWAYS_INLINE void start_call(struct call *call)
 {
     const struct plan *plan = call->plan;
-    simulator_charge_call(own_seconds);
+    call_charge_simulator();
     if (LIKELY(plan->is_entered))
         call->number = context_enter(plan->context, &plan->label, &call->digest);
     if (UNLIKELY(plan->is_counted)) {
@@ -146,13 +140,11 @@ ALWAYS_INLINE enum progress first_step(struct call *call)
         run_locally(call);
         return PROGRESS_DONE;
     }
-    status_enter(context->status, &plan->label, call->number);
+    context_begin_call(context, &plan->label, call->number, call->digest);
     if (UNLIKELY(context->error)) {
         call->error = context->error;
         return PROGRESS_DONE;
     }
-    if (context->team)
-        context->team->label = (uint64_t)call->digest << 32;
     if (plan->run) {
         char *input =
             plan->stand_in ? plan->stand_in : anchor_base(&plan->input, call->send, call->receive);
@@ -216,10 +208,7 @@ ALWAYS_INLINE void end_call(struct call *call)
 {
     const struct plan *plan = call->plan;
     if (LIKELY(plan->is_entered && plan->runner != RUN_AT_ONCE))
-        status_leave(plan->context->status);
-    /* Release: the routes were marked before. */
-    if (plan->takes_shorter && plan->run && !call->error)
-        atomic_store_explicit(&plan->context->account->settled, call->number, memory_order_release);
+        call_leave_context(plan, call->number, call->error);
     if (LIKELY(!plan->has_chores))
         return;
     if (plan_calls_program(plan) && !call->error)
@@ -273,16 +262,13 @@ int call_run(struct plan *plan, const void *send, void *receive, const void *sit
     return call.error;
 }
 
-void blocking_watch_team(struct context *context)
+int call_finish(struct plan *plan, uint64_t number, enum progress progress)
 {
-    if (!context->team->error)
-        mismatch_watch(context, context->history->calls, NULL, NULL);
-}
-
-int blocking_fail_on_team(struct context *context)
-{
-    if (context->team->error == ERROR_MISMATCH)
-        return mismatch_refused(context, context->history->calls, &context->team->mismatch);
-    context_fail(context, context->team->error);
-    return context->error;
+    struct call call;
+    open_call(&call, plan, NULL, NULL, NULL);
+    call.number = number;
+    if (check(&call, progress) != PROGRESS_DONE)
+        run_to_the_end(&call);
+    call_leave_context(plan, number, call.error);
+    return call.error;
 }

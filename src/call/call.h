@@ -8,6 +8,7 @@
 #define CHOIR_CALL_CALL_H
 
 #include "call/plan.h"
+#include "host/simulator.h"
 #include "shm/path.h"
 
 struct call {
@@ -32,6 +33,23 @@ struct call {
 
 /* Makes a whole blocking call. Its error has not been to a handler. */
 int call_run(struct plan *plan, const void *send, void *receive, const void *site);
+
+/* The same for the rest of one without chores, whose schedule has been started with that result. */
+int call_finish(struct plan *plan, uint64_t number, enum progress progress);
+
+/* What a repeated short call across nodes costs choir itself. See docs/simulation.md. */
+ALWAYS_INLINE void call_charge_simulator(void)
+{
+    simulator_charge_call(40e-9);
+}
+
+ALWAYS_INLINE void call_leave_context(const struct plan *plan, uint64_t number, int error)
+{
+    status_leave(plan->context->status);
+    /* Release: the routes were marked before. */
+    if (plan->takes_shorter && plan->run && !error)
+        atomic_store_explicit(&plan->context->account->settled, number, memory_order_release);
+}
 
 /* Keeps the plan's datatypes and operation alive. The call must be closed even if this fails. */
 int call_open(struct call *call, struct plan *plan, const struct arguments *given);

@@ -35,21 +35,45 @@ static void adopt(struct plan *draft, const struct choice *choice)
         draft->reason = REASON_WIDE_SUM;
 }
 
-static bool is_plain(const struct view *view, size_t block)
+static bool is_plain(const struct view *view)
 {
-    return view->spread == ABSENT || (view->type && view->type->predefined && view->type->dense &&
-                                      view->spread != LISTED_BLOCKS && view->bytes == block);
+    return view->spread == ABSENT || (view->type && view->type->predefined && view->type->dense);
 }
 
-/* The conditions of plan_refit(), for a call that the learner leaves to `shm` at any size. */
-static bool may_refit(const struct plan *draft)
+static bool has_one_count(const struct plan *draft)
 {
-    enum collective collective = draft->problem.shape.collective;
-    size_t block = draft->send.spread == ABSENT ? draft->receive.bytes : draft->send.bytes;
-    return !(job.tuned_on_one_node >> collective & 1) && block && is_plain(&draft->send, block) &&
-           is_plain(&draft->receive, block) &&
+    const struct view *send = &draft->send, *receive = &draft->receive;
+    size_t block = send->spread == ABSENT ? receive->bytes : send->bytes;
+    return block && (receive->spread == ABSENT || receive->bytes == block);
+}
+
+static bool has_plain_lists(const struct plan *draft, const struct arguments *given)
+{
+    const struct view *send = &draft->send, *receive = &draft->receive;
+    int rank = draft->problem.rank;
+    if (!refit_takes_lists(given->collective) || (send->spread != ABSENT && !given->send.buffer) ||
+        (receive->spread != ABSENT && !given->receive.buffer))
+        return false;
+    if (draft->problem.neighbourhood)
+        return !draft->problem.neighbourhood->has_loops;
+    if (send->spread == ABSENT || receive->spread == ABSENT)
+        return true;
+    return given->send.buffer != given->receive.buffer &&
+           buffer_distance(given) != alias_distance(given, rank, send->type->size) &&
+           (given->collective != ALLGATHERV ||
+            send->bytes == (size_t)side_count(given, &given->receive, rank) * receive->type->size);
+}
+
+/* The conditions of refit.h, for a call that the learner leaves to `shm` at any size. */
+static bool may_refit(const struct plan *draft, const struct arguments *given)
+{
+    enum collective collective = given->collective;
+    return !(job.tuned_on_one_node >> collective & 1) && is_plain(&draft->send) &&
+           is_plain(&draft->receive) &&
            (collective_reduces(collective) ? draft->combiner.reduction.kernel != NULL
-                                           : !draft->in_place);
+                                           : !draft->in_place) &&
+           (collective_has_lists(collective) ? has_plain_lists(draft, given)
+                                             : has_one_count(draft));
 }
 
 /* The ranks ask their leaders only once `offload` has been chosen, so that others never pay. */
@@ -68,7 +92,7 @@ static void choose_for_program(struct plan *draft, const struct arguments *given
         draft->error = learner_choose(draft, given, &choice);
     if (!draft->error)
         adopt(draft, &choice);
-    draft->is_elastic = draft->is_elastic && may_refit(draft);
+    draft->is_elastic = draft->is_elastic && may_refit(draft, given);
 }
 
 static void leave_to_host(struct plan *draft, enum reason reason)

@@ -2,8 +2,8 @@
 #include "call/plan.h"
 
 #include "call/alias.h"
+#include "call/blocking.h"
 #include "diagnosis/choice_code.h"
-#include "shm/brief.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -82,8 +82,8 @@ static void note_arguments(struct plan *plan, const struct arguments *given)
                                   reduces ? *given->op : host.op_null};
     note_types(plan, given, &plan->send, &given->send);
     note_types(plan, given, &plan->receive, &given->receive);
-    plan->has_more_to_match = plan->type_count || collective_has_lists(given->collective) ||
-                              (reduces && !plan->combiner.operation->predefined);
+    plan->has_programs_handles =
+        plan->type_count || (reduces && !plan->combiner.operation->predefined);
     bool has_both = plan->send.spread != ABSENT && plan->receive.spread != ABSENT;
     plan->alias_distance = has_both && plan->send.type
                                ? alias_distance(given, plan->problem.rank, plan->send.type->size)
@@ -126,9 +126,7 @@ static bool prepare(struct plan *plan, const struct arguments *given)
     plan->has_chores = plan->is_counted || plan->stand_in || plan->short_bytes ||
                        plan_calls_program(plan) ||
                        (plan->type_count && (plan->form != BLOCKING || job.threads));
-    plan->is_brief = plan->runner == RUN_SHM && !plan->has_chores && !plan->input.cursor.map &&
-                     !plan->output.cursor.map && !shape->rounds_once &&
-                     brief_applies(plan->context->team, given->collective, shape->bytes);
+    plan->run_blocking = blocking_function_for(plan);
     return plan->runner != RUN_SCHEDULE || make_run(plan);
 }
 
@@ -186,34 +184,4 @@ void plan_label(struct plan *plan)
     plan->label =
         call_label_of(signature_call(collective, plan->form, operation, plan->problem.root),
                       plan->problem.shape.bytes, sizes_to_compare(plan), choice_code(plan));
-}
-
-bool plan_is_obsolete(const struct plan *plan)
-{
-    for (size_t i = 0; i < plan->type_count; i++) {
-        const struct datatype *type = handle_find(&datatypes, (uintptr_t)plan->types[i].handle);
-        if (!type || type->serial != plan->types[i].serial)
-            return true;
-    }
-    return false;
-}
-
-ALWAYS_INLINE bool is_same_list(const struct kept_list *kept, const void *values)
-{
-    return !kept->bytes || (values && memcmp(kept->values, values, kept->bytes) == 0);
-}
-
-bool plan_matches_rest(const struct plan *plan, const struct arguments *given)
-{
-    const struct kept_list *lists = plan->lists;
-    if (!is_same_list(&lists[0], given->send.counts) ||
-        !is_same_list(&lists[3], given->receive.counts) ||
-        !is_same_list(&lists[1], given->send.places) ||
-        !is_same_list(&lists[4], given->receive.places) ||
-        !is_same_list(&lists[2], given->send.types) ||
-        !is_same_list(&lists[5], given->receive.types) || plan_is_obsolete(plan))
-        return false;
-    int ignored;
-    return !given->op || (operation_find(*given->op, &ignored) == plan->combiner.operation &&
-                          plan->combiner.operation->commutative == plan->problem.shape.commutative);
 }

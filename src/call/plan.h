@@ -55,6 +55,11 @@ enum {
     LISTS = 6 /* three on each side */
 };
 
+struct plan;
+
+/* Makes a whole blocking call. An error has been to the communicator's handler. */
+typedef int blocking_function(struct plan *plan, const void *send, void *receive, const void *site);
+
 struct plan {
     /* A draft has these. */
     struct communicator *communicator;
@@ -67,7 +72,7 @@ struct plan {
      * a say when it wants one, and otherwise costs a subtraction. */
     uint32_t *credit;
     uint32_t price;
-    bool is_elastic; /* it serves other counts and roots too: see plan_refit() */
+    bool is_elastic; /* it serves other counts and roots too: see refit.h */
     bool is_entered; /* in its context's history, as are all calls that the ranks must make alike */
     bool in_place;
     bool alone;         /* no other rank takes part with this one */
@@ -83,10 +88,11 @@ struct plan {
     /* plan_create() adds the rest. */
     struct plan *next; /* in the cache */
     struct plan_key key;
-    bool has_more_to_match; /* lists, derived types or a program's operation */
-    bool is_brief;          /* a blocking call that shm/brief.h serves, with nothing to count */
-    bool has_chores;        /* it has something to hold, copy or count beside running */
-    bool is_counted;        /* in the report */
+    blocking_function *run_blocking; /* see blocking.h; NULL if the host gets the call */
+    bool has_programs_handles;       /* derived types, or an operation of its own */
+    bool has_chores;                 /* it has something to hold, copy or count beside running */
+    bool has_stale_lists;            /* it has been refitted since it copied them */
+    bool is_counted;                 /* in the report */
     ptrdiff_t alias_distance;
     struct call_label label;
     struct anchor input, output;
@@ -142,11 +148,16 @@ static inline bool plan_calls_program(const struct plan *plan)
     return collective_reduces(plan->problem.shape.collective) && plan->combiner.reduction.user;
 }
 
-/* Whether the lists, derived types and operation are still those that the plan was made for. */
-bool plan_matches_rest(const struct plan *plan, const struct arguments *given);
-
 /* Whether the program has freed one of its datatypes, so that no call can match it any more. */
-bool plan_is_obsolete(const struct plan *plan);
+ALWAYS_INLINE bool plan_is_obsolete(const struct plan *plan)
+{
+    for (size_t i = 0; i < plan->type_count; i++) {
+        const struct datatype *type = handle_find(&datatypes, (uintptr_t)plan->types[i].handle);
+        if (!type || type->serial != plan->types[i].serial)
+            return true;
+    }
+    return false;
+}
 
 /* All that a plan needs to know of a buffer's address: whether it is null or MPI_IN_PLACE, which is
  * 1 or -1. */

@@ -208,8 +208,12 @@ bool serve(const struct arguments *given, bool was_found, struct service *servic
         communicator_for(given->on ? given->on : communicator_find(given->comm), given->collective);
     service->kind = (struct data_kind){SPACING_DENSE, KIND_PREDEFINED};
     service->race = NULL;
+    int ignored;
+    if (job.started && collective_reduces(given->collective))
+        datatype_find(given->send.type, &ignored);
     struct plan draft;
-    if (communicator) {
+    bool has_draft = communicator && (given->internal || !passes_through(communicator, given));
+    if (has_draft) {
         bool has_sizes = serve_on(communicator, &draft, given, was_found);
         service->error = draft.error && !given->internal
                              ? communicator_fail(communicator, draft.error)
@@ -225,8 +229,9 @@ bool serve(const struct arguments *given, bool was_found, struct service *servic
             service->kind = plan_data_kind(&draft, given);
         plan_label(&draft);
     }
-    enter_host(communicator ? &draft : NULL, given);
-    hand_over(given, communicator, service);
+    enter_host(has_draft ? &draft : NULL, given);
+    if (has_draft || !communicator)
+        hand_over(given, communicator, service);
     return false;
 }
 

@@ -27,17 +27,16 @@ int serve_nonblocking(struct plan *plan, const struct arguments *given);
 
 void count_handed_over(const struct arguments *given, const struct service *service);
 
-/* Whether the host can have a reduction as it is. It can neither keep a sum exact nor, without an
- * operation of ours, reduce 16-bit floats. */
+/* Whether the host is known to take a reduction as it is. It can neither keep a sum exact nor,
+ * without an operation of ours, reduce 16-bit floats. */
 ALWAYS_INLINE bool host_needs_no_help(const struct communicator *communicator,
                                       const struct arguments *given)
 {
     if (!collective_reduces(given->collective) || !job.started)
         return true;
-    int ignored;
-    const struct datatype *type = datatype_find(given->send.type, &ignored);
-    return !(communicator ? communicator->exact : job.settings.reproducible) &&
-           !(type && float16_is(type));
+    const struct datatype *type = handle_find(&datatypes, (uintptr_t)given->send.type);
+    return type && !float16_is(type) &&
+           !(communicator ? communicator->exact : job.settings.reproducible);
 }
 
 /* Whether the host gets the call whatever its arguments, with nothing for us to count, replace or
@@ -61,14 +60,14 @@ ALWAYS_INLINE void enter_host(const struct plan *plan, const struct arguments *g
         uint32_t digest;
         uint64_t number = context_enter(plan->context, &plan->label, &digest);
         if (given->form == BLOCKING)
-            status_enter_host(given->comm, &plan->context->status, &plan->label, number);
+            status_enter_host(given->comm, plan->context->status.index, &plan->label, number);
     } else if (given->form == BLOCKING) {
         const struct call_label label = {.call = signature_call(given->collective, BLOCKING, 0, 0)};
-        status_enter_host(given->comm, NULL, &label, 0);
+        status_enter_host(given->comm, HOSTS_ROW, &label, 0);
     }
 }
 
-static inline int host_returned(enum form form, int error)
+ALWAYS_INLINE int host_returned(enum form form, int error)
 {
     return form == BLOCKING ? status_leave_host(error) : error;
 }

@@ -41,7 +41,7 @@ struct communicator {
     struct learner learner;
 };
 
-extern struct handle_map communicators;
+extern HIDDEN struct handle_map communicators;
 
 /* False if the host fails. */
 bool communicators_open(void);
@@ -49,7 +49,7 @@ bool communicators_open(void);
 /* Abandons all races. From now on no handle finds a communicator. */
 void communicators_close(void);
 
-static inline struct communicator *communicator_find(MPI_Comm handle)
+ALWAYS_INLINE struct communicator *communicator_find(MPI_Comm handle)
 {
     return handle_find(&communicators, (uintptr_t)handle);
 }
@@ -70,12 +70,12 @@ int communicator_fail(const struct communicator *communicator, int error);
 /* False without memory. */
 bool communicator_force(struct communicator *communicator, const struct forcing *forcing);
 
-static inline const struct policy *communicator_policy(const struct communicator *communicator)
+ALWAYS_INLINE const struct policy *communicator_policy(const struct communicator *communicator)
 {
     return communicator->policy ? communicator->policy : &job.policy;
 }
 
-static inline bool communicator_forces_host(const struct communicator *communicator,
+ALWAYS_INLINE bool communicator_forces_host(const struct communicator *communicator,
                                             enum collective collective)
 {
     const struct forced *forced = &communicator_policy(communicator)->forced.of[collective];

@@ -83,6 +83,15 @@ ALWAYS_INLINE uint64_t context_enter(struct context *context, const struct call_
     return history_add(context->history, label, *digest);
 }
 
+/* That call's turn has come. */
+ALWAYS_INLINE void context_begin_call(struct context *context, const struct call_label *label,
+                                      uint64_t number, uint32_t digest)
+{
+    status_enter(context->status, label, number);
+    if (context->team)
+        context->team->label = (uint64_t)digest << 32;
+}
+
 /* Acquire: a blocking call that sees none queued has the context to itself. */
 ALWAYS_INLINE bool context_has_queue(const struct context *context)
 {

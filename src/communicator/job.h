@@ -34,6 +34,6 @@ struct job {
     int local_size;
 };
 
-extern struct job job;
+extern HIDDEN struct job job;
 
 #endif

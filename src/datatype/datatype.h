@@ -27,7 +27,7 @@ struct datatype {
     atomic_int holders; /* the host's object, and each call in flight */
 };
 
-extern struct handle_map datatypes;
+extern HIDDEN struct handle_map datatypes;
 
 /* False if the host fails. */
 bool datatypes_open(void);

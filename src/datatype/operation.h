@@ -13,7 +13,7 @@ struct operation_record {
     atomic_int holders; /* the program, and each call in flight */
 };
 
-extern struct handle_map operations;
+extern HIDDEN struct handle_map operations;
 
 /* Enters the predefined ones. False without memory. */
 bool operation_open(void);

@@ -1,6 +1,5 @@
 #include "diagnosis/status.h"
 
-#include "base/clock.h"
 #include "communicator/job.h"
 #include "host/simulator.h"
 
@@ -91,14 +90,4 @@ void status_wait(struct status status, double now)
     atomic_store_explicit(&status.row->inside, true, memory_order_relaxed);
     atomic_store_explicit(&status.row->since, now, memory_order_relaxed);
     atomic_store_explicit(&status.row->timed_number, status.row->number, memory_order_relaxed);
-}
-
-void status_enter_host(MPI_Comm comm, const struct status *counted, const struct call_label *label,
-                       uint64_t number)
-{
-    struct status status = {&status_board->rows[HOSTS_ROW], HOSTS_ROW};
-    status_label(status, counted ? counted->row->identity : 0, counted ? counted->row->size : 0);
-    atomic_store_explicit(&status.row->is_world, comm == host.world, memory_order_relaxed);
-    status_enter(status, label, number);
-    status_wait(status, clock_coarse_seconds());
 }

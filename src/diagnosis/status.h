@@ -26,7 +26,7 @@ void status_label(struct status status, uint64_t identity, int size);
 /* Adds the name that the program has given to a communicator that it cannot free meanwhile. */
 void status_name(struct status status, MPI_Comm comm);
 
-extern struct board *status_board;
+extern HIDDEN struct board *status_board;
 
 ALWAYS_INLINE void status_enter(struct status status, const struct call_label *label,
                                 uint64_t number)
@@ -46,10 +46,19 @@ ALWAYS_INLINE void status_leave(struct status status)
 /* The call has been waiting since `now`. */
 void status_wait(struct status status, double now);
 
-/* For a blocking call that the host gets. `counted` is its context's place, or NULL if it has none
- * or was not examined. */
-void status_enter_host(MPI_Comm comm, const struct status *counted, const struct call_label *label,
-                       uint64_t number);
+/* For a blocking call that the host gets. `context` is the index of its context's row, or HOSTS_ROW
+ * if it has none or was not examined. Nobody will tell us that the call has to wait, so its time is
+ * taken at the start. */
+ALWAYS_INLINE void status_enter_host(MPI_Comm comm, uint32_t context,
+                                     const struct call_label *label, uint64_t number)
+{
+    struct board *board = status_board;
+    struct board_row *row = &board->rows[HOSTS_ROW];
+    atomic_store_explicit(&board->head.hosts_context, context, memory_order_relaxed);
+    atomic_store_explicit(&row->is_world, comm == host.world, memory_order_relaxed);
+    status_enter((struct status){row, HOSTS_ROW}, label, number);
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &board->head.hosts_start);
+}
 
 /* Returns `error`. */
 static inline int status_leave_host(int error)

@@ -65,9 +65,13 @@ bool run_make_room(struct run *run)
 
 static enum action_kind kind_of(const struct run *run, struct instruction instruction)
 {
-    switch (run->schedule.steps[instruction.at].kind) {
+    const struct step_record *record = &run->schedule.steps[instruction.at];
+    switch (record->kind) {
     case STEP_SEND:
-        return instruction.waits ? ACTION_WAIT : run->is_paced ? ACTION_PACED_SEND : ACTION_SEND;
+        return instruction.waits     ? ACTION_WAIT
+               : run->is_paced       ? ACTION_PACED_SEND
+               : record->synchronous ? ACTION_SYNCHRONOUS_SEND
+                                     : ACTION_SEND;
     case STEP_RECEIVE:
         return !instruction.waits    ? ACTION_RECEIVE
                : run->checks_lengths ? ACTION_WAIT_AND_CHECK
@@ -88,13 +92,20 @@ static bool is_message(const struct step_record *record)
     return record->kind == STEP_SEND || record->kind == STEP_RECEIVE;
 }
 
-static struct action action_of(const struct run *run, struct instruction instruction)
+static struct action action_of(struct run *run, struct instruction instruction)
 {
     const struct step_record *record = &run->schedule.steps[instruction.at];
     struct action action = {kind_of(run, instruction), .request = &run->requests[instruction.at],
                             .record = record};
-    if (is_message(record))
+    if (is_message(record)) {
+        struct span data = record->kind == STEP_SEND ? record->from : record->to;
+        action.bytes = (int)data.bytes;
         action.address = step_address(run, record);
+        action.base = &run->bases[data.buffer];
+        action.offset = data.offset;
+    }
+    if (action.kind == ACTION_PACED_SEND)
+        action.pace = transfer_pace(run, record);
     if (action.kind == ACTION_COMBINE)
         action.count = reduction_count(&run->reduction, record->to.bytes);
     return action;

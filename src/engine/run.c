@@ -1,6 +1,7 @@
 /* Runs a compiled schedule. A blocking and a nonblocking call both go down the same list of
  * actions, and stop at a wait whose message is not there yet. */
 #include "engine/state.h"
+#include "host/simulator.h"
 
 ALWAYS_INLINE char *memory_of(const struct run *run, const struct span *span)
 {
@@ -9,16 +10,15 @@ ALWAYS_INLINE char *memory_of(const struct run *run, const struct span *span)
 
 ALWAYS_INLINE int post_receive(const struct run *run, const struct action *action)
 {
-    const struct span *to = &action->record->to;
-    return host.Irecv(memory_of(run, to), (int)to->bytes, host.byte, action->address.peer,
-                      action->address.tag + run->label, message_world, action->request);
+    return host.Irecv(displace(*action->base, action->offset), action->bytes, host.byte,
+                      action->address.peer, action->address.tag + run->label, message_world,
+                      action->request);
 }
 
 ALWAYS_INLINE int post_send(const struct run *run, const struct action *action, bool synchronous)
 {
-    const struct span *from = &action->record->from;
     return (synchronous ? host.Issend : host.Isend)(
-        memory_of(run, from), (int)from->bytes, host.byte, action->address.peer,
+        displace(*action->base, action->offset), action->bytes, host.byte, action->address.peer,
         action->address.tag + run->label, message_world, action->request);
 }
 
@@ -26,12 +26,25 @@ ALWAYS_INLINE int post_send(const struct run *run, const struct action *action, 
 ALWAYS_INLINE bool has_completed(struct run *run, const struct action *action, bool may_block,
                                  MPI_Status *status)
 {
-    int done = true;
-    int error = UNLIKELY(may_block) ? host.Wait(action->request, status)
-                                    : host.Test(action->request, &done, status);
+    int done;
+    int error =
+        may_block ? host.Wait(action->request, status) : host.Test(action->request, &done, status);
     if (UNLIKELY(error))
         transfer_fail(run, action->record, error, status);
-    return done && !error;
+    return !error && (may_block || done);
+}
+
+ALWAYS_INLINE void copy(const struct run *run, const struct step_record *record)
+{
+    char *to = memory_of(run, &record->to), *from = memory_of(run, &record->from);
+    if (to != from)
+        copy_bytes(to, from, record->to.bytes);
+}
+
+ALWAYS_INLINE void combine(const struct run *run, const struct step_record *record, size_t count)
+{
+    run->reduction.kernel(memory_of(run, &record->to), memory_of(run, &record->from),
+                          memory_of(run, &record->with), count);
 }
 
 /* The node's stage goes on while the list waits for a message. */
@@ -45,21 +58,23 @@ NEVER_INLINE enum progress pause_at(struct run *run, struct action *action)
     return run->outcome.error ? PROGRESS_DONE : moved ? PROGRESS_SOME : PROGRESS_NONE;
 }
 
-static enum progress follow_actions(struct run *run, bool may_block)
+ALWAYS_INLINE enum progress follow_actions(struct run *run, bool may_block)
 {
     MPI_Status status;
     int error = MPI_SUCCESS;
     for (struct action *action = run->next; !error; action++) {
-        const struct step_record *record = action->record;
         switch (action->kind) {
         case ACTION_RECEIVE:
             error = post_receive(run, action);
             break;
         case ACTION_SEND:
-            error = post_send(run, action, record->synchronous);
+            error = post_send(run, action, false);
+            break;
+        case ACTION_SYNCHRONOUS_SEND:
+            error = post_send(run, action, true);
             break;
         case ACTION_PACED_SEND:
-            error = post_send(run, action, send_is_synchronous(run, record, action->address.peer));
+            error = post_send(run, action, send_is_synchronous(run, action->pace));
             break;
         case ACTION_WAIT:
             if (!has_completed(run, action, may_block, &status))
@@ -68,24 +83,21 @@ static enum progress follow_actions(struct run *run, bool may_block)
         case ACTION_WAIT_AND_CHECK:
             if (!has_completed(run, action, may_block, &status))
                 return pause_at(run, action);
-            transfer_check_length(run, record, &status, record->to.bytes);
+            transfer_check_length(run, action->record, &status, (size_t)action->bytes);
             error = run->outcome.error;
             break;
         case ACTION_COPY:
-            if (memory_of(run, &record->to) != memory_of(run, &record->from))
-                copy_bytes(memory_of(run, &record->to), memory_of(run, &record->from),
-                           record->to.bytes);
+            copy(run, action->record);
             break;
         case ACTION_COMBINE:
-            run->reduction.kernel(memory_of(run, &record->to), memory_of(run, &record->from),
-                                  memory_of(run, &record->with), action->count);
+            combine(run, action->record, action->count);
             break;
         case ACTION_COMPUTE:
-            step_compute(run, record);
+            step_compute(run, action->record);
             error = run->outcome.error;
             break;
         case ACTION_BEGIN_ON_NODE:
-            step_begin_on_node(run, (step)(record - run->schedule.steps));
+            step_begin_on_node(run, (step)(action->record - run->schedule.steps));
             step_advance_on_node(run);
             error = run->outcome.error;
             break;
@@ -107,8 +119,13 @@ static enum progress follow_actions(struct run *run, bool may_block)
     return PROGRESS_DONE;
 }
 
+NEVER_INLINE enum progress go_on(struct run *run)
+{
+    return follow_actions(run, false);
+}
+
 /* For all but a compiled schedule that has its scratch space and has run before. */
-NEVER_INLINE bool prepare(struct run *run)
+NEVER_INLINE enum progress prepare_and_start(struct run *run)
 {
     bool has_memory =
         !(run->binding.persists && run->schedule.settled && run->is_used) || run_settle(run);
@@ -119,7 +136,9 @@ NEVER_INLINE bool prepare(struct run *run)
         run->bases[BUFFER_NOTES] = run->schedule.notes;
     }
     run->outcome.error = has_memory ? MPI_SUCCESS : MPI_ERR_NO_MEM;
-    return has_memory;
+    run->is_ready = has_memory && run->follows_actions && run->keeps_scratch;
+    run->next = run->actions;
+    return !has_memory ? PROGRESS_DONE : run->follows_actions ? go_on(run) : pipeline_start(run);
 }
 
 enum progress run_start(struct run *run, char *input, char *output, uint64_t number,
@@ -129,18 +148,13 @@ enum progress run_start(struct run *run, char *input, char *output, uint64_t num
     run->bases[BUFFER_OUTPUT] = output;
     run->label = routes_label(run->binding.routes, digest);
     run->number = (uint32_t)number;
-    if (UNLIKELY(!run->follows_actions || !run->keeps_scratch)) {
-        if (!prepare(run))
-            return PROGRESS_DONE;
-        if (!run->follows_actions)
-            return pipeline_start(run);
-    }
     run->next = run->actions;
-    return follow_actions(run, false);
+    return LIKELY(run->is_ready) ? go_on(run) : prepare_and_start(run);
 }
 
 enum progress run_step(struct run *run, bool may_block)
 {
-    return LIKELY(run->follows_actions) ? follow_actions(run, may_block)
-                                        : pipeline_step(run, may_block);
+    if (UNLIKELY(!run->follows_actions))
+        return pipeline_step(run, may_block);
+    return SIMULATED && may_block ? follow_actions(run, true) : go_on(run);
 }

@@ -23,12 +23,22 @@ struct address {
     int tag;  /* without the call's label */
 };
 
+/* Hosts take any number of short messages that nobody has asked for yet, so a rank that only sends
+ * could fill its receiver's memory. It therefore waits for that receiver after 256 messages or
+ * 4 MiB. Otherwise a send is synchronous only where the builder has put another behind it. */
+struct pace {
+    _Atomic unsigned short *debt; /* the receiver's entry in `unconfirmed` */
+    unsigned weight, limit;       /* what this send adds, and the debt from which it waits */
+    _Atomic uint32_t *last_call;  /* where it leaves the call's number */
+};
+
 /* An instruction of schedule/compile.h, with all that does not change from call to call. */
 struct action {
     enum action_kind {
         ACTION_RECEIVE,
         ACTION_SEND,
-        ACTION_PACED_SEND, /* see send_is_synchronous() */
+        ACTION_SYNCHRONOUS_SEND,
+        ACTION_PACED_SEND,
         ACTION_WAIT,
         ACTION_WAIT_AND_CHECK, /* the length of what was received */
         ACTION_COPY,
@@ -38,8 +48,14 @@ struct action {
         ACTION_WAIT_ON_NODE,
         ACTION_END
     } kind;
+    int bytes; /* these four are a message's */
     struct address address;
-    size_t count; /* of the kernel's elements */
+    char *const *base;
+    ptrdiff_t offset;
+    union {
+        struct pace pace;
+        size_t count; /* of the kernel's elements */
+    };
     MPI_Request *request;
     const struct step_record *record;
 };
@@ -68,11 +84,13 @@ struct run {
     step node_step;                /* that is running, or NO_STEP */
     bool follows_actions;          /* in this call */
     bool keeps_scratch;
+    bool is_ready; /* both, so a call has nothing to prepare */
     /* Until one call has shown that its messages fit, a receive is posted only after a probe. */
     bool probes;
     bool checks_lengths; /* the tag has too few bits to vouch for them */
     bool is_paced;       /* its ranks can get many calls ahead of their receivers */
     bool is_used;
+    _Atomic uint32_t unread_call; /* for paces whose `last_call` nobody needs */
 
     struct binding binding;
     struct reduction reduction; /* the call's, or that of its partial sums */
@@ -152,25 +170,14 @@ void transfer_check_length(struct run *run, const struct step_record *record, MP
 void transfer_fail(struct run *run, const struct step_record *record, int error,
                    MPI_Status *status);
 
-/* Hosts take any number of short messages that nobody has asked for yet, so a rank that only sends
- * could fill its receiver's memory. It therefore waits for that receiver after 256 messages or
- * 4 MiB. Otherwise a send is synchronous only where the builder has put another behind it. */
-ALWAYS_INLINE bool send_is_synchronous(const struct run *run, const struct step_record *record,
-                                       int peer)
+struct pace transfer_pace(struct run *run, const struct step_record *record);
+
+ALWAYS_INLINE bool send_is_synchronous(const struct run *run, struct pace pace)
 {
-    enum {
-        MOST_UNCONFIRMED = 256,
-        BYTES_LIKE_A_MESSAGE = 16 * KIB
-    };
-    struct routes *routes = run->binding.routes;
-    if (run->binding.takes_shorter)
-        atomic_store_explicit(routes_last_call(routes, record->peer), run->number,
-                              memory_order_relaxed);
-    _Atomic unsigned short *debt = &routes->unconfirmed[peer];
-    size_t earlier = atomic_load_explicit(debt, memory_order_relaxed);
-    bool confirms = record->synchronous || earlier >= MOST_UNCONFIRMED;
-    size_t weight = smaller(1 + record->from.bytes / BYTES_LIKE_A_MESSAGE, MOST_UNCONFIRMED / 16);
-    atomic_store_explicit(debt, confirms ? 0 : (unsigned short)(earlier + weight),
+    atomic_store_explicit(pace.last_call, run->number, memory_order_relaxed);
+    unsigned debt = atomic_load_explicit(pace.debt, memory_order_relaxed);
+    bool confirms = UNLIKELY(debt >= pace.limit);
+    atomic_store_explicit(pace.debt, confirms ? 0 : (unsigned short)(debt + pace.weight),
                           memory_order_relaxed);
     return confirms;
 }

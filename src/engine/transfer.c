@@ -12,6 +12,20 @@ struct address step_address(const struct run *run, const struct step_record *rec
                             routes_tag(routes, receiver) + record->stream};
 }
 
+struct pace transfer_pace(struct run *run, const struct step_record *record)
+{
+    enum {
+        MOST_UNCONFIRMED = 256,
+        BYTES_LIKE_A_MESSAGE = 16 * KIB
+    };
+    struct routes *routes = run->binding.routes;
+    return (struct pace){
+        &routes->unconfirmed[routes->peers[record->peer]],
+        (unsigned)smaller(1 + record->from.bytes / BYTES_LIKE_A_MESSAGE, MOST_UNCONFIRMED / 16),
+        record->synchronous ? 0 : MOST_UNCONFIRMED,
+        run->binding.takes_shorter ? routes_last_call(routes, record->peer) : &run->unread_call};
+}
+
 static struct span span_of(const struct step_record *record)
 {
     return record->kind == STEP_SEND ? record->from : record->to;
@@ -94,7 +108,7 @@ static bool post_fragment(struct run *run, step s, size_t fragment, MPI_Request 
     if (data.map && bytes)
         cursor_pack(memory, data, bytes);
     bool synchronous =
-        run->is_paced ? send_is_synchronous(run, record, address.peer) : record->synchronous;
+        run->is_paced ? send_is_synchronous(run, transfer_pace(run, record)) : record->synchronous;
     run->outcome.error = (synchronous ? host.Issend : host.Isend)(
         memory, (int)bytes, host.byte, address.peer, address.tag, message_world, request);
     return !run->outcome.error;

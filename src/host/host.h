@@ -5,6 +5,7 @@
 #define CHOIR_HOST_HOST_H
 
 #include "base/complaint.h"
+#include "base/speed.h"
 
 #pragma GCC visibility push(default)
 #include <mpi.h>
@@ -40,7 +41,7 @@ struct host {
     MPI_Request request_null;
 };
 
-extern struct host host;
+extern HIDDEN struct host host;
 
 /* Fills the table from the MPI library that is loaded. False if there is none of our ABI;
  * host_function() then still finds the functions of another. */

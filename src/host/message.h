@@ -17,7 +17,7 @@ enum {
 };
 
 /* Private copies of MPI_COMM_WORLD and MPI_COMM_SELF, whose errors return. */
-extern MPI_Comm message_world, message_self;
+extern HIDDEN MPI_Comm message_world, message_self;
 
 /* Makes them. Collective. */
 int message_open(void);

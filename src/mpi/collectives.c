@@ -1,35 +1,39 @@
 /* The entry points of the collectives. Each is described once, and that gives its blocking,
  * nonblocking and persistent form, with int counts and, where the host has them, with large
  * ones. */
-#include "call/blocking.h"
 #include "call/serve.h"
 #include "mpi/entry.h"
 
 #define BARE(...) __VA_ARGS__
 
-/* Only `again` has its address taken, so a call that finds its plan keeps its arguments in
- * registers. */
-#define FORM(entry, name, to_host, parameters, names, ...)                                     \
-    entry(name, parameters, names)                                                             \
-    {                                                                                          \
-        const struct arguments given = {__VA_ARGS__, .comm = comm};                            \
-        struct communicator *on = communicator_for(communicator_find(comm), given.collective); \
-        struct plan *plan =                                                                    \
-            on && given.form != PERSISTENT ? cache_find(&on->plans, &given) : NULL;            \
-        bool is_admitted = plan && plan_admit(plan, &given);                                   \
-        if (LIKELY(is_admitted && given.form == BLOCKING && plan->runner != RUN_HOST))         \
-            return blocking_run(plan, &given, __builtin_return_address(0));                    \
-        if (plan ? is_admitted && plan->runner == RUN_HOST : passes_through(on, &given)) {     \
-            enter_host(plan, &given);                                                          \
-            return host_returned(given.form, to_host names);                                   \
-        }                                                                                      \
-        const struct arguments again = {__VA_ARGS__, .comm = comm,                             \
-                                        .site = __builtin_return_address(0)};                  \
-        if (given.form == NONBLOCKING && is_admitted)                                          \
-            return serve_nonblocking(plan, &again);                                            \
-        struct service service;                                                                \
-        return serve(&again, plan, &service) ? service.error                                   \
-                                             : handed_over(&again, &service, to_host names);   \
+/* The entry point looks for the plan and jumps on. Only the function for first calls takes the
+ * address of its arguments, so in all other calls they stay in registers. */
+#define FORM(entry, name, to_host, parameters, names, ...)                                        \
+    static int our_##name parameters;                                                             \
+    NEVER_INLINE int serve_##name(BARE parameters, bool was_found, const void *site)              \
+    {                                                                                             \
+        const struct arguments given = {__VA_ARGS__, .comm = comm, .site = site};                 \
+        struct service service;                                                                   \
+        return serve(&given, was_found, &service) ? service.error                                 \
+                                                  : handed_over(&given, &service, to_host names); \
+    }                                                                                             \
+    entry(name, parameters, names)                                                                \
+    {                                                                                             \
+        const struct arguments given = {__VA_ARGS__, .comm = comm};                               \
+        struct communicator *on = communicator_for(communicator_find(comm), given.collective);    \
+        struct plan *plan =                                                                       \
+            on && given.form != PERSISTENT ? cache_find(&on->plans, &given) : NULL;               \
+        if (UNLIKELY(plan ? !plan_admit(plan, &given) : !passes_through(on, &given)))             \
+            return serve_##name(BARE names, plan, __builtin_return_address(0));                   \
+        if (UNLIKELY(!plan || plan->runner == RUN_HOST)) {                                        \
+            enter_host(plan, &given);                                                             \
+            return host_returned(given.form, to_host names);                                      \
+        }                                                                                         \
+        if (given.form == BLOCKING)                                                               \
+            return plan->run_blocking(plan, given.send.buffer, (void *)given.receive.buffer,      \
+                                      __builtin_return_address(0));                               \
+        return serve_nonblocking(plan, &(struct arguments){__VA_ARGS__, .comm = comm,             \
+                                                           .site = __builtin_return_address(0)}); \
     }
 
 #define PERSISTENT_PARAMETERS(parameters) (BARE parameters, MPI_Info info, MPI_Request * request)

@@ -27,7 +27,7 @@ any_function *entry_target(const char *name, any_function *ours);
 any_function *entry_optional(const char *name, const char *other_name);
 
 /* For the loader: `door` if the host has the function, and else NULL. */
-__attribute__((visibility("hidden"))) void *entry_if_host_has(const char *name, void *door);
+HIDDEN void *entry_if_host_has(const char *name, void *door);
 
 #define EXPORTED __attribute__((visibility("default")))
 
@@ -60,20 +60,30 @@ __attribute__((visibility("hidden"))) void *entry_if_host_has(const char *name, 
              WORDS_4, WORDS_3, WORDS_2, WORDS_1, )(__VA_ARGS__))
 // clang-format on
 
-#define DOOR_BODY(name, body, arguments)                                                     \
-    {                                                                                        \
-        return FOUND_ONCE(door_##name, entry_target(#name, (any_function *)body)) arguments; \
+/* A door is one jump. The first time, that leads to a function which finds out where to. */
+#define DOOR_BODY(name, body, arguments)                                                       \
+    static int first_##name WORDS arguments;                                                   \
+    static __typeof__(first_##name) *_Atomic target_##name = first_##name;                     \
+    static int first_##name WORDS arguments                                                    \
+    {                                                                                          \
+        target_##name = (__typeof__(first_##name) *)entry_target(#name, (any_function *)body); \
+        return target_##name arguments;                                                        \
+    }                                                                                          \
+    int door_##name WORDS arguments                                                            \
+    {                                                                                          \
+        return atomic_load_explicit(&target_##name, memory_order_acquire) arguments;           \
     }
 
 #define DOOR(name, body, arguments)                          \
     EXPORTED int door_##name WORDS arguments __asm__(#name); \
-    int door_##name WORDS arguments DOOR_BODY(name, body, arguments)
+    DOOR_BODY(name, body, arguments)
 
 /* A door that dlsym() and weak references find only if the host has the function, since programs
  * such as mpi4py call whatever they find. It is an indirect function. */
 #define OPTIONAL_DOOR(name, hosts_name, body, arguments)                                \
-    static int door_##name WORDS arguments DOOR_BODY(name, body, arguments)             \
-        __attribute__((used)) static __typeof__(door_##name) *find_##name(void)         \
+    static int door_##name WORDS arguments;                                             \
+    DOOR_BODY(name, body, arguments)                                                    \
+    __attribute__((used)) static __typeof__(door_##name) *find_##name(void)             \
     {                                                                                   \
         return entry_if_host_has(hosts_name, (void *)door_##name);                      \
     }                                                                                   \

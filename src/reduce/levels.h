@@ -2,6 +2,7 @@
 #ifndef CHOIR_REDUCE_LEVELS_H
 #define CHOIR_REDUCE_LEVELS_H
 
+#include "base/speed.h"
 #include "reduce/copy.h"
 #include "reduce/kernels.h"
 
@@ -20,7 +21,7 @@ struct level {
 extern const struct level level_scalar, level_neon, level_avx2, level_avx512;
 
 /* The one that kernels_select chose. */
-extern const struct level *level_in_use;
+extern HIDDEN const struct level *level_in_use;
 
 enum feature {
     FEATURE_NEON = 1 << 0,

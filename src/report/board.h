@@ -8,11 +8,12 @@
 
 #include <stdatomic.h>
 #include <stdint.h>
+#include <time.h>
 
 #define BOARD_NAME "choir-status"
 
 enum {
-    BOARD_FORMAT = 1,
+    BOARD_FORMAT = 2,
     BOARD_ROWS = 4096,
     HOSTS_ROW = 0, /* for the blocking call that the host has */
     BOARD_NAME_ROOM = 64
@@ -41,6 +42,10 @@ struct board_head {
     int32_t rank, ranks;
     _Atomic uint32_t rows_used, latest;
     _Atomic uint8_t finalizing;
+    /* Of the call in HOSTS_ROW: the row that has its `identity` and `size`, and the steady clock.
+     */
+    _Atomic uint32_t hosts_context;
+    struct timespec hosts_start;
 };
 
 struct board {

@@ -247,12 +247,23 @@ static bool collect(struct shm_call *call, const struct round *round)
     return true;
 }
 
+/* The team keeps it, so that a repeated call allocates nothing. */
+static bool make_room_for_partials(struct team *team, size_t bytes)
+{
+    if (bytes <= team->partials_room)
+        return true;
+    free(team->partials);
+    team->partials = malloc(bytes);
+    team->partials_room = team->partials ? bytes : 0;
+    return team->partials;
+}
+
 static enum progress reduce_tree(struct shm_call *call)
 {
     struct team *team = call->team;
     int levels = cache_tree_for(team->tree, call->problem->shape.commutative)->levels;
     /* Without memory it simply tries again. */
-    if (call->piece && !team->partials && !(team->partials = malloc((size_t)levels * call->piece)))
+    if (!make_room_for_partials(team, (size_t)levels * call->piece))
         return PROGRESS_NONE;
     size_t turn = call->out.round;
     for (; call->phase <= levels + 1; call->phase++, call->copied = 0, call->in.peer = 0) {
@@ -271,8 +282,6 @@ static enum progress reduce_tree(struct shm_call *call)
     }
     if (gets_result(call))
         team_all_have_reached(team, call->base);
-    free(team->partials);
-    team->partials = NULL;
     return shm_finish(call);
 }
 

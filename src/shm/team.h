@@ -77,8 +77,9 @@ struct team {
     struct idle_prefetch prefetch;
     const struct cache_tree *tree; /* NULL for few ranks */
     char *partials;                /* of a reduction along it */
-    int *visitors, visitor_count;  /* migrating chunks that this rank is reading */
-    const void **inputs;           /* room for a pointer to each rank's part */
+    size_t partials_room;
+    int *visitors, visitor_count; /* migrating chunks that this rank is reading */
+    const void **inputs;          /* room for a pointer to each rank's part */
     struct team *next_closed;
     /* What the work costs, counted so that tests can hold it against the number of ranks. */
     size_t bytes_posted, bytes_read, posts_read;

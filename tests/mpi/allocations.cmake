@@ -3,31 +3,37 @@ add_library(mock_allocations SHARED mocks/allocations.c)
 set_target_properties(mock_allocations PROPERTIES PREFIX "" OUTPUT_NAME allocations
   C_VISIBILITY_PRESET default)
 target_link_libraries(mock_allocations PRIVATE choir_strict)
+target_include_directories(mock_allocations PRIVATE ${PROJECT_SOURCE_DIR}/src)
 add_dependencies(mpi_test_allocations mock_allocations)
 if(CMAKE_C_FLAGS MATCHES "-fsanitize")
   return()
 endif()
 
 set(counted ${driven} -e CHOIR_LEARN=0 -w "env LD_PRELOAD=./allocations.so")
-set(on_node ${counted} -c "only(\"shm\")")
-set(on_two ${counted} -e CHOIR_NODES=0,1 -c "never(\"shm\")")
-set(on_three ${counted} -e CHOIR_NODES=0,0,1,2,0,1 -c "never(\"shm\")")
+set(on_node ${counted})
+set(on_two ${counted} -e CHOIR_NODES=0,1)
+set(on_three ${counted} -e CHOIR_NODES=0,0,1,2,0,1)
 
-mpi_test(allocations.node ${on_node} ./test_allocations all_sizes)
-mpi_test(allocations.nodes ${on_two} ./test_allocations all_sizes)
-mpi_test(allocations.wide_node WIDE -n 20 ${on_node} ./test_allocations short_calls every=4)
-mpi_test(allocations.wide_nodes WIDE -n 20 ${on_three} ./test_allocations short_calls every=4)
+mpi_test(allocations.node -r ${on_node} ./test_allocations all_sizes)
+mpi_test(allocations.nodes -r ${on_two} ./test_allocations all_sizes)
+mpi_test(allocations.wide_node WIDE -r -n 20 ${on_node} ./test_allocations short_calls every=4)
+mpi_test(allocations.wide_nodes WIDE -r -n 20 ${on_three} ./test_allocations short_calls every=4)
+
+# A report's samples grow with the calls, so launches of their own show that choir runs these.
+set(once warm_up=0 calls=1 counts=0)
+mpi_test(allocations.node_paths ${on_node} -c "only(\"shm\")" ./test_allocations all_sizes ${once})
+mpi_test(allocations.nodes_paths ${on_two} -c "never(\"shm\")" ./test_allocations all_sizes ${once})
 
 # Some things happen only once in some hundreds of calls.
 foreach(where node two)
-  mpi_test(allocations.every_size_${where} LONG -t 600 ${on_${where}} ./test_allocations all_sizes
-    every=1)
-  mpi_test(allocations.many_calls_${where} LONG -t 600 ${on_${where}} ./test_allocations short_calls
-    calls=600)
+  mpi_test(allocations.every_size_${where} LONG -r -t 600 ${on_${where}} ./test_allocations
+    all_sizes every=1)
+  mpi_test(allocations.many_calls_${where} LONG -r -t 600 ${on_${where}} ./test_allocations
+    short_calls calls=600)
 endforeach()
 foreach(where node three)
-  mpi_test(allocations.wide_long_${where} WIDE LONG -t 600 -n 20 ${on_${where}} ./test_allocations
-    one_size bytes=300000 every=2)
+  mpi_test(allocations.wide_long_${where} WIDE LONG -r -t 600 -n 20 ${on_${where}}
+    ./test_allocations one_size bytes=300000 every=2)
 endforeach()
-mpi_test(allocations.256 WIDE LONG -t 900 -n 256 ${on_node} ./test_allocations short_calls every=4
-  warm_up=2 calls=2)
+mpi_test(allocations.256 WIDE LONG -r -t 900 -n 256 ${on_node} ./test_allocations short_calls
+  every=4 warm_up=2 calls=2)

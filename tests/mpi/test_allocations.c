@@ -2,7 +2,8 @@
  * mocks/allocations.c. Each call that allocates gets a line, with a place for addr2line.
  *
  * Options: bytes=N, the size of a block; every=N, to make only each Nth kind of call; warm_up=N and
- * calls=N, how often a call is made before the counting and during it. */
+ * calls=N, how often a call is made before the counting and during it; counts=0, to make the calls
+ * only. */
 #include "harness/halo.h"
 #include "mocks/allocations.h"
 
@@ -126,7 +127,7 @@ static void repeat(const char *name, struct repeated *calls, size_t count)
             (round + 1 < rounds ? make_unchecked : make_checked)(&calls[i]);
     }
     long during = allocations(&site) - before;
-    judge(name, during, site);
+    judge(name, option("counts", 1) ? during : 0, site);
     for (size_t i = 0; i < count; i++)
         calls[i].on_ring ? halo_destroy(&calls[i].halo) : trial_destroy(&calls[i].trial);
 }

@@ -90,8 +90,20 @@ static struct sighting in_call(struct sighting sighting, const struct board_row 
     return sighting;
 }
 
-static bool add_board(struct sightings *sightings, const struct board *board, size_t rows,
-                      int process)
+/* The rank spares itself these stores. */
+static void complete_hosts_row(struct board *board, size_t rows)
+{
+    const struct board_head *head = &board->head;
+    struct board_row *row = &board->rows[HOSTS_ROW];
+    const struct board_row *context =
+        head->hosts_context < rows ? &board->rows[head->hosts_context] : row;
+    row->identity = context->identity;
+    row->size = context->size;
+    row->timed_number = row->number;
+    row->since = (double)head->hosts_start.tv_sec + 1e-9 * (double)head->hosts_start.tv_nsec;
+}
+
+static bool add_board(struct sightings *sightings, struct board *board, size_t rows, int process)
 {
     const struct board_head *head = &board->head;
     struct sighting sighting = {head->job, head->ranks, head->rank, process,
@@ -99,6 +111,7 @@ static bool add_board(struct sightings *sightings, const struct board *board, si
     read_fact(process, "comm", sighting.program, sizeof sighting.program);
     sighting.program[strcspn(sighting.program, "\n")] = '\0';
     keep_to_ascii(sighting.program, sizeof sighting.program);
+    complete_hosts_row(board, rows);
     size_t before = sightings->count;
     for (size_t index = 0; index < rows; index++)
         if (board->rows[index].inside && shows_call(board, index) &&

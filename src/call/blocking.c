@@ -1,0 +1,120 @@
+#include "call/blocking.h"
+
+#include "call/call.h"
+#include "diagnosis/mismatch.h"
+#include "shm/brief.h"
+
+static int passed_to_handler(const struct plan *plan, int error)
+{
+    return UNLIKELY(error) ? communicator_fail(plan->communicator, error) : MPI_SUCCESS;
+}
+
+int blocking_any(struct plan *plan, const void *send, void *receive, const void *site)
+{
+    return passed_to_handler(plan, call_run(plan, send, receive, site));
+}
+
+ALWAYS_INLINE bool is_free_to_start(const struct context *context)
+{
+    return LIKELY(!context_has_queue(context) && !context->error);
+}
+
+static int run_schedule(struct plan *plan, const void *send, void *receive, const void *site)
+{
+    struct context *context = plan->context;
+    if (!is_free_to_start(context))
+        return blocking_any(plan, send, receive, site);
+    call_charge_simulator();
+    uint32_t digest;
+    uint64_t number = context_enter(context, &plan->label, &digest);
+    context_begin_call(context, &plan->label, number, digest);
+    enum progress progress = run_start(plan->run, anchor_base(&plan->input, send, receive),
+                                       anchor_base(&plan->output, send, receive), number, digest);
+    if (UNLIKELY(progress != PROGRESS_DONE || run_outcome(plan->run)->error))
+        return passed_to_handler(plan, call_finish(plan, number, progress));
+    call_leave_context(plan, number, MPI_SUCCESS);
+    return MPI_SUCCESS;
+}
+
+ALWAYS_INLINE void wait_on_team(struct context *context, unsigned *turns)
+{
+    if (progress_idle(turns) && !context->team->error)
+        mismatch_watch(context, context->history->calls, NULL, NULL);
+}
+
+NEVER_INLINE int fail_on_team(const struct plan *plan)
+{
+    struct context *context = plan->context;
+    const struct team *team = context->team;
+    if (team->error == ERROR_MISMATCH)
+        return passed_to_handler(
+            plan, mismatch_refused(context, context->history->calls, &team->mismatch));
+    context_fail(context, team->error);
+    return passed_to_handler(plan, context->error);
+}
+
+ALWAYS_INLINE int run_brief(enum collective collective, struct plan *plan, const void *send,
+                            void *receive, const void *site)
+{
+    struct context *context = plan->context;
+    struct team *team = context->team;
+    if (!is_free_to_start(context))
+        return blocking_any(plan, send, receive, site);
+    uint32_t digest;
+    uint64_t number = context_enter(context, &plan->label, &digest);
+    ASSUME(team);
+    context_begin_call(context, &plan->label, number, digest);
+    struct brief brief = {team,
+                          collective,
+                          collective == BARRIER ? 0 : plan->problem.shape.bytes,
+                          collective_has_root(collective) ? plan->problem.root : 0,
+                          cursor_flat(anchor_base(&plan->input, send, receive)),
+                          cursor_flat(displace(receive, (ptrdiff_t)plan->output.cursor.base)),
+                          &(struct reduction){.element = plan->combiner.reduction.element,
+                                              .kernel = plan->combiner.reduction.kernel},
+                          team->next};
+    ASSUME(!collective_reduces(collective) || brief.reduction->kernel);
+    struct mark mark = {0, 0};
+    unsigned turns = 0;
+    for (brief_begin(&brief); !brief_step(&brief, &mark) && LIKELY(!team->error);
+         wait_on_team(context, &turns))
+        idle_prefetch(&team->prefetch);
+    if (LIKELY(!team->error))
+        leave_call(team);
+    while (UNLIKELY(team->overflows) && !team->error && !team_settle_overflows(team))
+        wait_on_team(context, &turns);
+    status_leave(context->status);
+    return UNLIKELY(team->error) ? fail_on_team(plan) : MPI_SUCCESS;
+}
+
+#define SHORT_PATH(name, collective)                                                      \
+    static int name(struct plan *plan, const void *send, void *receive, const void *site) \
+    {                                                                                     \
+        return run_brief(collective, plan, send, receive, site);                          \
+    }
+
+SHORT_PATH(short_barrier, BARRIER)
+SHORT_PATH(short_bcast, BCAST)
+SHORT_PATH(short_allgather, ALLGATHER)
+SHORT_PATH(short_allreduce, ALLREDUCE)
+SHORT_PATH(short_reduce, REDUCE)
+SHORT_PATH(short_scan, SCAN)
+SHORT_PATH(short_exscan, EXSCAN)
+
+blocking_function *const blocking_short_paths[COLLECTIVES] = {
+    [BARRIER] = short_barrier,     [BCAST] = short_bcast,   [ALLGATHER] = short_allgather,
+    [ALLREDUCE] = short_allreduce, [REDUCE] = short_reduce, [SCAN] = short_scan,
+    [EXSCAN] = short_exscan};
+
+blocking_function *blocking_function_for(const struct plan *plan)
+{
+    const struct shape *shape = &plan->problem.shape;
+    if (plan->has_chores)
+        return blocking_any;
+    if (plan->runner == RUN_SCHEDULE)
+        return run_schedule;
+    bool is_short = plan->runner == RUN_SHM && !plan->input.cursor.map &&
+                    !plan->output.cursor.map && !shape->rounds_once &&
+                    brief_applies(plan->context->team, shape->collective, shape->bytes);
+    return is_short ? blocking_short_paths[shape->collective] : blocking_any;
+}
