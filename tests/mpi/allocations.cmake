@@ -3,7 +3,6 @@ add_library(mock_allocations SHARED mocks/allocations.c)
 set_target_properties(mock_allocations PROPERTIES PREFIX "" OUTPUT_NAME allocations
   C_VISIBILITY_PRESET default)
 target_link_libraries(mock_allocations PRIVATE choir_strict)
-target_include_directories(mock_allocations PRIVATE ${PROJECT_SOURCE_DIR}/src)
 add_dependencies(mpi_test_allocations mock_allocations)
 if(CMAKE_C_FLAGS MATCHES "-fsanitize")
   return()

@@ -54,6 +54,8 @@ static void create(struct repeated *call, enum collective c, enum form form, enu
     bool derived = variant == DERIVED || variant == DERIVED_IN_PLACE;
     bool own_operation = collective_reduces(c) && (derived || variant == USER_OPERATION);
     call->on_ring = collective_follows_edges(c);
+    /* More would need more buffers for packing than may stay cached between calls. */
+    bytes = derived && bytes > 1000000 ? 1000000 : bytes;
     struct plan plan = {
         .comm = call->on_ring ? ring : MPI_COMM_WORLD,
         .collective = c,

@@ -1,8 +1,5 @@
-/* Preloaded, this counts the allocations whose caller lies in choir's library. Scratch space of
- * more than may stay cached between calls is left out. */
+/* Preloaded, this counts the allocations whose caller lies in choir's library. */
 #include "allocations.h"
-
-#include "engine/scratch.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -45,14 +42,8 @@ void *glibc_memalign(size_t, size_t) __asm__("__libc_memalign");
         return real;                          \
     }
 
-void *malloc(size_t bytes)
-{
-    if (bytes <= LARGEST_SPARE)
-        note(__builtin_return_address(0));
-    return glibc_malloc(bytes);
-}
-
 // clang-format off
+COUNTED(void *, malloc, (size_t bytes), glibc_malloc(bytes))
 COUNTED(void *, calloc, (size_t count, size_t each), glibc_calloc(count, each))
 COUNTED(void *, realloc, (void *old, size_t bytes), glibc_realloc(old, bytes))
 COUNTED(void *, aligned_alloc, (size_t unit, size_t bytes), glibc_memalign(unit, bytes))
