@@ -236,6 +236,7 @@ void compose_part(struct schedule *s, builder *build, unsigned flags)
         build(s);
     }
     schedule_relax_sends(s);
+    schedule_send_originals(s);
 }
 
 size_t compose_all_parts(struct schedule *s, builder *build, unsigned flags)

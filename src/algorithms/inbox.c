@@ -58,8 +58,8 @@ static struct operand fold(struct schedule *s, const struct operand *operands, i
     return (struct operand){sum, schedule_reduce(s, left.span, right.span, sum, ready), false};
 }
 
-step inbox_fold(struct schedule *s, struct inbox *inbox, const int *ranks, int count,
-                struct span own, struct span to, step after)
+static step fold_in_inbox(struct schedule *s, struct inbox *inbox, const int *ranks, int count,
+                          struct span own, struct span to, step after)
 {
     if (!own.bytes || count < 2)
         return copy_data(s, own, to, after);
@@ -77,16 +77,28 @@ step inbox_fold(struct schedule *s, struct inbox *inbox, const int *ranks, int c
     return note_combined(inbox, start, fold(s, operands, count, &to).ready);
 }
 
+/* A single operand that arrives where the sum goes, if that is free, takes a third less cache. */
+step inbox_fold(struct schedule *s, struct inbox *inbox, const int *ranks, int count,
+                struct span own, struct span to, step after)
+{
+    if (count != 2 || !own.bytes || after != AT_START || own.buffer != BUFFER_INPUT ||
+        to.buffer == BUFFER_INPUT)
+        return fold_in_inbox(s, inbox, ranks, count, own, to, after);
+    bool is_left = ranks[0] == s->problem->rank;
+    step arrived = schedule_receive(s, ranks[is_left], to, AT_START);
+    return schedule_reduce(s, is_left ? own : to, is_left ? to : own, to, arrived);
+}
+
 step inbox_combine(struct schedule *s, struct inbox *inbox, int peer, struct span own,
                    struct span to, step after)
 {
     int rank = s->problem->rank;
     const int ranks[] = {peer < rank ? peer : rank, peer < rank ? rank : peer};
-    return inbox_fold(s, inbox, ranks, 2, own, to, after);
+    return fold_in_inbox(s, inbox, ranks, 2, own, to, after);
 }
 
 step inbox_append(struct schedule *s, struct inbox *inbox, int peer, struct span own,
                   struct span to, step after)
 {
-    return inbox_fold(s, inbox, (const int[]){s->problem->rank, peer}, 2, own, to, after);
+    return fold_in_inbox(s, inbox, (const int[]){s->problem->rank, peer}, 2, own, to, after);
 }

@@ -110,6 +110,10 @@ bool schedule_compile(const struct schedule *s, struct instructions *list)
             return false;
         compute_or_wait(&c);
     }
+    /* Sends tend to finish first. */
+    for (step at = 0; at < s->count; at++)
+        if (s->steps[at].kind == STEP_SEND)
+            wait_for(&c, at);
     for (step at = 0; at < s->count; at++)
         wait_for(&c, at);
     return true;

@@ -87,6 +87,7 @@ struct step_record {
     bool synchronous;     /* a send that finishes only once its receive has started */
     bool followed;        /* another step is after it */
     bool holds_back_send; /* so is a send, if only through others: see schedule_relax_sends() */
+    bool holds_back_work; /* any step but a join does */
     struct span from, with, to;
     union {
         struct {
@@ -159,6 +160,10 @@ void schedule_append_part(struct schedule *s);
 /* A synchronous send costs a round trip, and serves only to keep later sends off the link. This
  * makes a plain send of each that no other waits for. */
 void schedule_relax_sends(struct schedule *s);
+
+/* Lets each send of what has just been copied from the input read the input itself. Memory that one
+ * core has just written is slow for another to read, and for a network card. */
+void schedule_send_originals(struct schedule *s);
 
 /* Replaces the steps of a schedule that has run by those of `settled`. */
 void schedule_settle(struct schedule *s);
