@@ -1,9 +1,11 @@
 /* `linear` neighbourhood collectives: one message for each edge. Cost d (alpha + n beta) for d
- * edges with blocks of n bytes, with the alphas overlapped. Any graph. */
+ * edges with blocks of n bytes, with the alphas overlapped. Any graph. Where there are several
+ * nodes, the edges that stay on one are that node's stage. */
 #include "algorithms/links.h"
 
 #include "algorithms/builders.h"
 #include "algorithms/flow.h"
+#include "algorithms/node_stage.h"
 #include "schedule/edges.h"
 
 static struct span span_of(const struct problem *problem, enum direction way,
@@ -30,7 +32,7 @@ struct links links_of(struct schedule *s, enum direction way)
     return links;
 }
 
-void links_move(struct schedule *s, const struct links links[2])
+static void send_and_receive(struct schedule *s, const struct links links[2])
 {
     s->stream = STREAM_LINKS;
     for (enum direction way = OUTWARD; way <= INWARD; way++) {
@@ -39,6 +41,11 @@ void links_move(struct schedule *s, const struct links links[2])
              link++)
             (way == OUTWARD ? flow_send : flow_receive)(s, &flow, link->peer, link->span);
     }
+}
+
+void links_move(struct schedule *s, const struct links links[2])
+{
+    send_and_receive(s, links);
     const struct problem *problem = s->problem;
     const struct edge own = {problem->rank, problem->rank, 0};
     struct loops loops =
@@ -48,7 +55,24 @@ void links_move(struct schedule *s, const struct links links[2])
                   span_of(problem, INWARD, &loops.in[i]), AT_START);
 }
 
+static struct links leaving_node(const struct schedule *s, struct links links)
+{
+    const int *node_of = s->problem->shape.layout->node_of;
+    struct links leaving = {links.of, 0};
+    for (int i = 0; i < links.count; i++)
+        if (node_of[links.of[i].peer] != node_of[s->problem->rank])
+            leaving.of[leaving.count++] = links.of[i];
+    return leaving;
+}
+
 void neighbor_linear(struct schedule *s)
 {
-    links_move(s, (struct links[]){links_of(s, OUTWARD), links_of(s, INWARD)});
+    struct links links[] = {links_of(s, OUTWARD), links_of(s, INWARD)};
+    if (s->problem->shape.layout->nodes == 1 || !node_is_shared(s)) {
+        links_move(s, links);
+        return;
+    }
+    send_and_receive(
+        s, (struct links[]){leaving_node(s, links[OUTWARD]), leaving_node(s, links[INWARD])});
+    node_neighbours(s, AT_START);
 }

@@ -252,3 +252,36 @@ step node_alltoall(struct schedule *s, struct blocks from, struct blocks to, ste
     }
     return done;
 }
+
+static struct edge_list edges_on_node(struct schedule *s, const struct edge_list *all)
+{
+    const struct layout *layout = s->problem->shape.layout;
+    struct edge_list near = {all->blocks, 0,
+                             schedule_memory(s, (size_t)all->count * sizeof *all->edges)};
+    for (const struct edge *edge = all->edges; near.edges && edge < all->edges + all->count; edge++)
+        if (layout->node_of[edge->peer] == layout->node_of[s->problem->rank])
+            near.edges[near.count++] =
+                (struct edge){layout_local_rank(layout, edge->peer), edge->block, edge->repeat};
+    return near;
+}
+
+step node_neighbours(struct schedule *s, step after)
+{
+    const struct problem *call = s->problem;
+    struct neighbourhood *near = schedule_memory(s, sizeof *near);
+    if (!near)
+        return after;
+    *near = *call->neighbourhood;
+    for (enum direction way = OUTWARD; way <= INWARD; way++)
+        near->of[way] = edges_on_node(s, &call->neighbourhood->of[way]);
+    struct problem problem = on_node(s, call->shape.collective, 0, 0);
+    neighbourhood_sort(near, problem.rank, group_node(s).size);
+    problem.neighbourhood = near;
+    problem.shape.repeats = call->shape.repeats;
+    problem.input_blocks = call->input_blocks;
+    problem.output_blocks = call->output_blocks;
+    problem.own_bytes = call->own_bytes;
+    problem.room = call->room;
+    return schedule_node(s, &problem, (struct span){BUFFER_INPUT, 0, 0},
+                         (struct span){BUFFER_OUTPUT, 0, 0}, after);
+}

@@ -29,6 +29,9 @@ step node_scatter(struct schedule *s, struct blocks blocks, struct span own, int
 /* `to` may be `from` only if node_is_shared(). */
 step node_alltoall(struct schedule *s, struct blocks from, struct blocks to, step after);
 
+/* The edges of the call's neighbourhood that stay on the node. Only if node_is_shared(). */
+step node_neighbours(struct schedule *s, step after);
+
 bool node_is_shared(const struct schedule *s);
 
 #endif

@@ -115,14 +115,8 @@ static void settle_sends(struct context *context, const struct problem *problem,
     if (run ? !run_each_receiver(run, mark_receiver, context)
             : !problem || !collective_hides_sizes(problem->shape.collective))
         return;
-    const struct edge_list *edges =
-        !run && problem->neighbourhood ? problem->neighbourhood->of : NULL;
-    for (int i = 0; edges && i < edges->count; i++)
-        if (edge_block(problem, OUTWARD, &edges->edges[i]).bytes)
-            mark_receiver(context, edges->edges[i].peer);
-    for (int rank = 0; !run && !edges && rank < context->size; rank++)
-        if (problem->input_blocks ? problem->input_blocks[rank].bytes
-                                  : problem->shape.collective == GATHERV && problem->own_bytes)
+    for (int rank = 0; !run && rank < context->size; rank++)
+        if (problem_has_block_for(problem, rank))
             mark_receiver(context, rank);
     atomic_store_explicit(&context->account->settled, context->watched, memory_order_release);
 }

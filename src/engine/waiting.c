@@ -1,5 +1,6 @@
 /* What can be told of a run that has waited long, and how one ends that has failed. */
 #include "engine/state.h"
+#include "schedule/edges.h"
 
 static bool is_receive_from_one_rank(const struct run *run, step s)
 {
@@ -79,15 +80,6 @@ bool run_finds_stray_message(struct run *run)
     return true;
 }
 
-/* Where sizes are hidden, a rank posts only its blocks that are not empty. */
-static bool posts_for(const struct problem *node, int local_rank)
-{
-    if (!collective_hides_sizes(node->shape.collective) || node->neighbourhood)
-        return true;
-    return node->input_blocks ? node->input_blocks[local_rank].bytes
-                              : node->shape.collective == GATHERV && node->own_bytes;
-}
-
 bool run_takes_shorter(const struct run *run)
 {
     return run->binding.takes_shorter;
@@ -105,7 +97,7 @@ bool run_each_receiver(const struct run *run, void (*visit)(void *state, int ran
         if (record->kind == STEP_SEND)
             visit(state, record->peer);
         for (int local = 0; record->kind == STEP_NODE && local < run->binding.team->size; local++)
-            if (posts_for(record->node, local))
+            if (problem_has_block_for(record->node, local))
                 visit(state, rank_on_node(run, local));
     }
     return true;

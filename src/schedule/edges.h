@@ -16,6 +16,22 @@ static inline struct block edge_block(const struct problem *problem, enum direct
     return (struct block){is_shared ? 0 : edge->block * (ptrdiff_t)bytes, bytes};
 }
 
+/* Whether a call in shared memory may post for that rank. Where sizes are hidden, it posts only its
+ * blocks that are not empty. */
+static inline bool problem_has_block_for(const struct problem *problem, int rank)
+{
+    if (!collective_hides_sizes(problem->shape.collective))
+        return true;
+    if (!problem->neighbourhood)
+        return problem->input_blocks ? problem->input_blocks[rank].bytes
+                                     : problem->shape.collective == GATHERV && problem->own_bytes;
+    const struct edge_list *list = &problem->neighbourhood->of[OUTWARD];
+    for (int i = 0; i < list->count; i++)
+        if (list->edges[i].peer == rank && edge_block(problem, OUTWARD, &list->edges[i]).bytes)
+            return true;
+    return false;
+}
+
 /* The edges from this rank to itself: as many in one direction as in the other, and in step. */
 struct loops {
     const struct edge *out, *in;

@@ -14,7 +14,9 @@ static int by_turn(const void *left, const void *right, void *context)
 
 static void sort(struct edge_list *list, int rank, int ranks)
 {
-    qsort_r(list->edges, (size_t)list->count, sizeof *list->edges, by_turn, (int[]){rank, ranks});
+    if (list->count)
+        qsort_r(list->edges, (size_t)list->count, sizeof *list->edges, by_turn,
+                (int[]){rank, ranks});
 }
 
 struct neighbourhood *neighbourhood_create(int rank, int ranks, const int *const peers[2],
@@ -45,12 +47,17 @@ struct neighbourhood *neighbourhood_create(int rank, int ranks, const int *const
     return neighbourhood;
 }
 
+void neighbourhood_sort(struct neighbourhood *neighbourhood, int rank, int ranks)
+{
+    sort(&neighbourhood->of[OUTWARD], rank, ranks);
+    sort(&neighbourhood->of[INWARD], rank, ranks);
+}
+
 void neighbourhood_renumber(struct neighbourhood *neighbourhood, const int *numbers, int rank,
                             int ranks)
 {
-    for (struct edge_list *list = neighbourhood->of; list <= &neighbourhood->of[INWARD]; list++) {
+    for (struct edge_list *list = neighbourhood->of; list <= &neighbourhood->of[INWARD]; list++)
         for (int i = 0; i < list->count; i++)
             list->edges[i].peer = numbers[list->edges[i].peer];
-        sort(list, rank, ranks);
-    }
+    neighbourhood_sort(neighbourhood, rank, ranks);
 }

@@ -39,6 +39,9 @@ static inline int edge_turn(const struct edge *edge, int rank, int ranks)
     return edge->peer < ranks - rank ? rank + edge->peer : edge->peer - (ranks - rank);
 }
 
+/* Puts the edges into that order. */
+void neighbourhood_sort(struct neighbourhood *neighbourhood, int rank, int ranks);
+
 /* For a communicator of fewer ranks. `numbers` gives each old rank's new number. */
 void neighbourhood_renumber(struct neighbourhood *neighbourhood, const int *numbers, int rank,
                             int ranks);

@@ -1,4 +1,5 @@
 /* What a node's stage does, by MPI's definition of each collective. */
+#include "schedule/edges.h"
 #include "verify/state.h"
 
 struct meeting {
@@ -49,17 +50,22 @@ static bool gives(const struct meeting *m, int giver, int taker)
     }
 }
 
-static bool take(const struct meeting *m, int giver, int taker, struct contents *into)
+static bool take_span(const struct meeting *m, int giver, int taker, struct span from,
+                      struct span to, struct contents *into)
 {
     struct verifier *v = m->v;
-    struct span from = source(m, giver, taker);
     v->actors[m->ranks[taker]].progress[step_of(m, taker)].heard |=
         v->actors[m->ranks[giver]].progress[step_of(m, giver)].heard;
-    if (from.bytes != target(m, giver, taker).bytes)
+    if (from.bytes != to.bytes)
         return verifier_fail(v, FAULT_SIZE, m->ranks[taker], step_of(m, taker),
-                             "takes %zu B, but rank %d gives %zu B", target(m, giver, taker).bytes,
-                             m->ranks[giver], from.bytes);
+                             "takes %zu B, but rank %d gives %zu B", to.bytes, m->ranks[giver],
+                             from.bytes);
     return memory_read(v, m->ranks[giver], step_of(m, giver), from, into);
+}
+
+static bool take(const struct meeting *m, int giver, int taker, struct contents *into)
+{
+    return take_span(m, giver, taker, source(m, giver, taker), target(m, giver, taker), into);
 }
 
 static bool put(const struct meeting *m, int giver, int taker, const struct contents *from)
@@ -90,6 +96,38 @@ static bool reduce_to(const struct meeting *m, int taker)
     return put(m, 0, taker, &m->v->operands[0]);
 }
 
+static struct span span_of_edge(const struct meeting *m, int local, enum direction way,
+                                const struct edge *edge)
+{
+    const struct step_record *record = record_of(m, local);
+    struct block block = edge_block(record->node, way, edge);
+    return span_part(way == OUTWARD ? record->from : record->to, (size_t)block.offset, block.bytes);
+}
+
+static bool follow_edge(const struct meeting *m, int taker, const struct edge *in)
+{
+    const struct edge_list *list = &record_of(m, in->peer)->node->neighbourhood->of[OUTWARD];
+    struct span to = span_of_edge(m, taker, INWARD, in);
+    for (const struct edge *out = list->edges; out < list->edges + list->count; out++)
+        if (out->peer == taker && out->repeat == in->repeat)
+            return take_span(m, in->peer, taker, span_of_edge(m, in->peer, OUTWARD, out), to,
+                             m->v->operands) &&
+                   memory_write(m->v, m->ranks[taker], step_of(m, taker), to, m->v->operands);
+    return verifier_fail(m->v, FAULT_UNMATCHED, m->ranks[taker], step_of(m, taker),
+                         "rank %d has no such edge", m->ranks[in->peer]);
+}
+
+static bool follow_edges(const struct meeting *m)
+{
+    for (int taker = 0; taker < m->size; taker++) {
+        const struct edge_list *list = &record_of(m, taker)->node->neighbourhood->of[INWARD];
+        for (int i = 0; i < list->count; i++)
+            if (!follow_edge(m, taker, &list->edges[i]))
+                return false;
+    }
+    return true;
+}
+
 bool step_on_node(struct verifier *v, int node)
 {
     const struct layout *layout = v->shape.layout;
@@ -103,6 +141,8 @@ bool step_on_node(struct verifier *v, int node)
             return verifier_fail(v, FAULT_UNMATCHED, m.ranks[local], step_of(&m, local),
                                  "rank %d is in another call", m.ranks[0]);
     }
+    if (m.first->neighbourhood)
+        return follow_edges(&m);
     for (int a = 0; a < m.size; a++) {
         if (collective_reduces(m.first->shape.collective)) {
             if (!reduce_to(&m, a))
