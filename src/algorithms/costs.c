@@ -9,8 +9,7 @@ enum {
     /* Where more senders than this meet at one node, switches drop or pause packets. */
     SENDERS_WITHOUT_INCAST = 16,
     NEIGHBOURS = 8, /* consecutive nodes that are taken to be near each other */
-    PIPELINE_WINDOW = 3,
-    EAGER_LIMIT = 64 * KIB /* the highest of the usual networks' */
+    PIPELINE_WINDOW = 3
 };
 
 /* A message that takes longer goes through the kernel. Then the CPU copies its bytes too. */
@@ -85,7 +84,7 @@ static double share_leaving(const struct terms *t, double parts, double span)
 /* A host announces a long message, and moves it once the receiver has answered. */
 static double handshake(const struct terms *t, double each, double latency)
 {
-    return each > EAGER_LIMIT ? latency + 2 * t->overhead : 0;
+    return each > t->eager_limit ? latency + 2 * t->overhead : 0;
 }
 
 /* Every rank sends and receives so many messages, of `bytes` together. */
@@ -125,7 +124,8 @@ static double pipeline(const struct terms *t, double bytes, double hops, double 
                        (hop + latency + 2 * t->overhead) / PIPELINE_WINDOW);
     if (t->overhead > kernel_overhead)
         each = segment * byte + 2 * answers;
-    return hops * hop + later * each;
+    /* A host moves nothing new while its rank reduces. */
+    return hops * hop + later * (each + segment * t->reduced_byte);
 }
 
 /* Fat trees route shifts, and swaps within powers of two, without two messages on one link. Other

@@ -13,6 +13,7 @@ struct terms {
     int radix;
     double segment;
     double latency, near_latency, overhead;
+    double eager_limit;  /* the most bytes that go without a handshake */
     double byte;         /* on a node's link, times the ranks that share it */
     double uplink_byte;  /* likewise on a leaf's uplink, if all its nodes send; or 0 */
     double reduced_byte; /* 0 unless the call reduces */

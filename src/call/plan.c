@@ -4,6 +4,7 @@
 #include "call/alias.h"
 #include "call/blocking.h"
 #include "diagnosis/choice_code.h"
+#include "host/simulator.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -92,6 +93,10 @@ static void note_arguments(struct plan *plan, const struct arguments *given)
 
 static bool make_run(struct plan *plan)
 {
+    enum {
+        POLLS_OF_A_SHORT_WAIT = 64
+    };
+    bool spins = plan->form == BLOCKING && !job.oversubscribed && !SIMULATED;
     struct binding binding = {.algorithm = plan->algorithm,
                               .problem = &plan->problem,
                               .input = plan->input.cursor,
@@ -99,6 +104,7 @@ static bool make_run(struct plan *plan)
                               .combiner = &plan->combiner,
                               .takes_shorter = plan->takes_shorter,
                               .persists = plan->form == PERSISTENT,
+                              .first_polls = spins ? POLLS_OF_A_SHORT_WAIT : 0,
                               .routes = &plan->context->routes,
                               .team = plan->context->team,
                               .leaders = plan->communicator->leaders};

@@ -99,6 +99,7 @@ static bool find_routes(struct context *context)
     if (!membership || !(context->membership = membership_share(membership)))
         return false;
     context->routes.peers = context->membership->peers;
+    context->routes.cut = job.eager_cut;
     context->routes.unconfirmed = job.unconfirmed;
     return note_tags(context);
 }

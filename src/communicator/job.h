@@ -2,6 +2,7 @@
 #ifndef CHOIR_COMMUNICATOR_JOB_H
 #define CHOIR_COMMUNICATOR_JOB_H
 
+#include "engine/routes.h"
 #include "select/settings.h"
 #include "shm/node.h"
 #include "topology/cache_tree.h"
@@ -26,6 +27,7 @@ struct job {
     unsigned tuned_on_one_node; /* a bit for each collective that has such a rule */
     struct network network;
     const struct loggp *loggp; /* NULL unless it was measured */
+    struct eager_cut eager_cut;
     /* These three are by world rank. The last does change: see struct routes. */
     struct place *places;
     int *local_ranks; /* on its real node */

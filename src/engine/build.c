@@ -41,9 +41,9 @@ static bool resize(void *array, size_t count, size_t each)
     return new;
 }
 
-static bool make_room_for_requests(struct run *run)
+static bool make_room_for_requests(struct run *run, int actions)
 {
-    size_t count = (size_t)run->schedule.capacity + 1;
+    size_t count = larger((size_t)run->schedule.capacity, (size_t)actions) + 1;
     return resize(&run->requests, count, sizeof(MPI_Request)) &&
            resize(&run->request_steps, count, sizeof *run->request_steps);
 }
@@ -53,7 +53,7 @@ bool run_make_room(struct run *run)
     if (run->schedule.failed || run->schedule.count <= run->capacity)
         return !run->schedule.failed;
     size_t count = (size_t)run->schedule.capacity;
-    if (!(run->actions || make_room_for_requests(run)) ||
+    if (!(run->actions || make_room_for_requests(run, 0)) ||
         !resize(&run->states, count, sizeof *run->states) ||
         !resize(&run->finished, count, sizeof *run->finished) ||
         !resize(&run->indices, count, sizeof *run->indices) ||
@@ -92,13 +92,20 @@ static bool is_message(const struct step_record *record)
     return record->kind == STEP_SEND || record->kind == STEP_RECEIVE;
 }
 
-static struct action action_of(struct run *run, struct instruction instruction)
+static bool receives_from(const struct schedule *s, int peer)
+{
+    for (step at = 0; at < s->count; at++)
+        if (s->steps[at].kind == STEP_RECEIVE && s->steps[at].peer == peer)
+            return true;
+    return false;
+}
+
+static struct action action_of(struct run *run, struct instruction instruction, size_t fragment)
 {
     const struct step_record *record = &run->schedule.steps[instruction.at];
-    struct action action = {kind_of(run, instruction), .request = &run->requests[instruction.at],
-                            .record = record};
+    struct action action = {kind_of(run, instruction), .record = record};
     if (is_message(record)) {
-        struct span data = record->kind == STEP_SEND ? record->from : record->to;
+        struct span data = transfer_fragment(run, record, fragment);
         action.bytes = (int)data.bytes;
         action.address = step_address(run, record);
         action.base = &run->bases[data.buffer];
@@ -106,20 +113,54 @@ static struct action action_of(struct run *run, struct instruction instruction)
     }
     if (action.kind == ACTION_PACED_SEND)
         action.pace = transfer_pace(run, record);
+    /* A rank cannot run ahead of one that it hears from. */
+    if (action.kind == ACTION_PACED_SEND && receives_from(&run->schedule, record->peer))
+        action.pace.weight = 0;
     if (action.kind == ACTION_COMBINE)
         action.count = reduction_count(&run->reduction, record->to.bytes);
     return action;
 }
 
-/* Fragments and packing would need looking after while the list waits for another message. */
-static bool is_flat_and_short(const struct run *run)
+/* Packing, and fragments that take turns, would need looking after while the list waits for another
+ * message. */
+static bool posts_all_at_once(const struct run *run)
 {
     if (run->binding.input.map || run->binding.output.map)
         return false;
+    size_t most = run->binding.takes_shorter ? 1 : MOST_FRAGMENTS;
     for (step s = 0; s < run->schedule.count; s++)
         if (is_message(&run->schedule.steps[s]) &&
-            !transfer_is_simple(run, &run->schedule.steps[s]))
+            transfer_fragments(run, &run->schedule.steps[s]) > most)
             return false;
+    return true;
+}
+
+static size_t actions_for(const struct run *run, struct instruction instruction)
+{
+    const struct step_record *record = &run->schedule.steps[instruction.at];
+    return is_message(record) ? transfer_fragments(run, record) : 1;
+}
+
+/* An action that posts a message has the request of its own number, and its wait shares that. */
+static bool make_actions(struct run *run, const struct instructions *list)
+{
+    int count = 0, posted_at[MOST_COMPILED_STEPS];
+    for (int i = 0; i < list->count; i++)
+        count += (int)actions_for(run, list->of[i]);
+    if (!make_room_for_requests(run, count) ||
+        !(run->actions = malloc((size_t)(count + 1) * sizeof *run->actions)))
+        return false;
+    struct action *action = run->actions;
+    for (const struct instruction *next = list->of; next < list->of + list->count; next++) {
+        if (!next->waits)
+            posted_at[next->at] = (int)(action - run->actions);
+        for (size_t fragment = 0; fragment < actions_for(run, *next); fragment++, action++) {
+            *action = action_of(run, *next, fragment);
+            action->request = run->requests + posted_at[next->at] + fragment;
+        }
+    }
+    *action = (struct action){.kind = ACTION_END};
+    run_lay_out_requests(run);
     return true;
 }
 
@@ -131,24 +172,17 @@ static bool compile(struct run *run)
     if (s->failed || (run->keeps_scratch && !scratch_reserve(&run->scratch, s->scratch_bytes)))
         return false;
     struct instructions list;
-    if (!is_flat_and_short(run) || !schedule_compile(s, &list))
-        return run_make_room(run);
-    if (!make_room_for_requests(run) ||
-        !(run->actions = malloc((size_t)(list.count + 1) * sizeof *run->actions)))
-        return false;
-    for (int i = 0; i < list.count; i++)
-        run->actions[i] = action_of(run, list.of[i]);
-    run->actions[list.count] = (struct action){.kind = ACTION_END};
-    run_lay_out_requests(run);
-    return true;
+    return posts_all_at_once(run) && schedule_compile(s, &list) ? make_actions(run, &list)
+                                                                : run_make_room(run);
 }
 
 void run_lay_out_requests(struct run *run)
 {
-    run->outstanding = run->schedule.count;
-    for (step s = 0; s < run->schedule.count; s++) {
-        run->requests[s] = host.request_null;
-        run->request_steps[s] = s;
+    for (run->outstanding = 0; run->actions[run->outstanding].kind != ACTION_END;
+         run->outstanding++) {
+        run->requests[run->outstanding] = host.request_null;
+        run->request_steps[run->outstanding] =
+            (step)(run->actions[run->outstanding].record - run->schedule.steps);
     }
 }
 
@@ -184,7 +218,11 @@ struct run *run_create(const struct binding *binding)
                                             .kernel = kernel_combine(OPERATION_SUM, ELEMENT_INT64)};
     else if (collective_reduces(collective))
         run->reduction = binding->combiner->reduction;
-    if (run_build(run, false) && compile(run) && (!run->probes || run_make_room(run)))
+    bool is_built = run_build(run, false);
+    /* Both ends must know a message's length, and each other. */
+    if (!binding->takes_shorter && !run->schedule.extends)
+        run->cut = binding->routes->cut;
+    if (is_built && compile(run) && (!run->probes || run_make_room(run)))
         return run;
     run_destroy(run);
     return NULL;

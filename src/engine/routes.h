@@ -23,12 +23,19 @@ enum {
 };
 _Static_assert(STREAMS + 1 == 1 << STREAM_BITS, "the streams fill their bits");
 
+/* The lengths of the messages that need a handshake, but are faster as fragments that need none,
+ * each of half the shortest. Both are 0 if there are none. */
+struct eager_cut {
+    size_t shortest, longest;
+};
+
 struct routes {
     const int *peers; /* each rank's world rank */
     /* The first tag of each rank's range; or NULL, if for all that is `tag`. */
     int *tags;
     int tag;
     int range; /* the length of the shortest of the ranges: a power of two */
+    struct eager_cut cut;
     /* By world rank, for all contexts: how much we have sent it since we last waited for it. */
     _Atomic unsigned short *unconfirmed;
     /* The last call of unknown sizes in which we sent anything to a rank, or to another with the

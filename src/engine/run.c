@@ -26,9 +26,11 @@ ALWAYS_INLINE int post_send(const struct run *run, const struct action *action, 
 ALWAYS_INLINE bool has_completed(struct run *run, const struct action *action, bool may_block,
                                  MPI_Status *status)
 {
-    int done;
-    int error =
-        may_block ? host.Wait(action->request, status) : host.Test(action->request, &done, status);
+    int done, error;
+    do
+        error = may_block ? host.Wait(action->request, status)
+                          : host.Test(action->request, &done, status);
+    while (!may_block && !error && !done && run->node_step == NO_STEP && run->polls_left-- > 0);
     if (UNLIKELY(error))
         transfer_fail(run, action->record, error, status);
     return !error && (may_block || done);
@@ -52,6 +54,7 @@ NEVER_INLINE enum progress pause_at(struct run *run, struct action *action)
 {
     bool moved = action != run->next;
     run->next = action;
+    run->polls_left = 0;
     run->outcome.tests_host = action->kind != ACTION_WAIT_ON_NODE;
     if (run->outcome.tests_host && run->node_step != NO_STEP && !run->outcome.error)
         moved |= step_advance_on_node(run) != PROGRESS_NONE;
@@ -148,6 +151,7 @@ enum progress run_start(struct run *run, char *input, char *output, uint64_t num
     run->bases[BUFFER_OUTPUT] = output;
     run->label = routes_label(run->binding.routes, digest);
     run->number = (uint32_t)number;
+    run->polls_left = run->binding.first_polls;
     run->next = run->actions;
     return LIKELY(run->is_ready) ? go_on(run) : prepare_and_start(run);
 }

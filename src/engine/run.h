@@ -18,6 +18,7 @@ struct binding {
     struct combiner *combiner;
     bool takes_shorter; /* a receive's size is only an upper bound */
     bool persists;      /* the run is a persistent call's, and holds its scratch space for good */
+    int first_polls;    /* how often run_start() may test again for messages before it gives up */
     struct routes *routes;
     struct team *team; /* of this node's ranks, for STEP_NODE */
     MPI_Comm leaders;  /* for STEP_OFFLOAD */

@@ -9,12 +9,17 @@ enum {
      * hold more than two of them. Only it knows that, so all ranks cut alike. */
     FRAGMENT = 1 << 20,
     MOST_SCATTERED_FRAGMENTS = 2,
+    /* Where the receiver knows only an upper bound, it cannot post a later fragment's receive
+     * ahead. So these are as long as the same memory allows, and a power of two leaves one short.
+     */
+    FRAGMENT_OF_UNKNOWN_LENGTH = MOST_SCATTERED_FRAGMENTS * FRAGMENT + 4096,
     MOST_FRAGMENTS = 8 /* of a flat buffer that are in flight at once */
 };
 
 struct staging {
     struct staging *next;
-    size_t posted, done;                  /* fragments */
+    size_t full; /* the bytes of a fragment */
+    size_t fragments, window, posted, done;
     MPI_Request requests[MOST_FRAGMENTS]; /* a ring */
     size_t room;
     char buffer[]; /* for the packed fragments of a scattered buffer */

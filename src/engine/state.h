@@ -81,8 +81,9 @@ struct run {
     int label;                     /* see routes_label() */
     uint32_t number;               /* of the call */
     struct action *actions, *next; /* NULL if the schedule is not compiled */
-    step node_step;                /* that is running, or NO_STEP */
-    bool follows_actions;          /* in this call */
+    int polls_left;
+    step node_step;       /* that is running, or NO_STEP */
+    bool follows_actions; /* in this call */
     bool keeps_scratch;
     bool is_ready; /* both, so a call has nothing to prepare */
     /* Until one call has shown that its messages fit, a receive is posted only after a probe. */
@@ -90,6 +91,7 @@ struct run {
     bool checks_lengths; /* the tag has too few bits to vouch for them */
     bool is_paced;       /* its ranks can get many calls ahead of their receivers */
     bool is_used;
+    struct eager_cut cut;
     _Atomic uint32_t unread_call; /* for paces whose `last_call` nobody needs */
 
     struct binding binding;
@@ -121,7 +123,7 @@ struct run {
 bool run_build(struct run *run, bool next_part);
 bool run_make_room(struct run *run); /* for the state of all steps so far */
 
-/* Gives each step a request of its own, as actions want them. */
+/* Gives each action a request of its own. */
 void run_lay_out_requests(struct run *run);
 
 /* Replaces the schedule of a persistent call that has run once by its `settled` one. */
@@ -147,8 +149,10 @@ int rank_on_node(const struct run *run, int local_rank);
 
 struct address step_address(const struct run *run, const struct step_record *record);
 
-/* Whether the step is one message, straight from or into a flat buffer. */
-bool transfer_is_simple(const struct run *run, const struct step_record *record);
+/* How many messages the step takes at most, and the data of one. */
+size_t transfer_fragments(const struct run *run, const struct step_record *record);
+struct span transfer_fragment(const struct run *run, const struct step_record *record,
+                              size_t fragment);
 
 enum posting {
     POSTED_NOTHING,

@@ -1,8 +1,10 @@
 /* A schedule's sends and receives, as the host's messages.
  *
  * Long data goes in fragments. Where the receiver knows only an upper bound of its length, the last
- * fragment is one that is not full, and may be empty. */
+ * fragment is one that is not full, and may be empty. Data that is just too long for the host's
+ * eager protocol goes in fragments too, where that was measured to be faster. */
 #include "engine/state.h"
+#include "host/simulator.h"
 
 struct address step_address(const struct run *run, const struct step_record *record)
 {
@@ -31,14 +33,27 @@ static struct span span_of(const struct step_record *record)
     return record->kind == STEP_SEND ? record->from : record->to;
 }
 
-static size_t fragments_of(const struct run *run, const struct step_record *record)
+static size_t full_fragment(const struct run *run, const struct step_record *record)
 {
-    return larger(divide_up(span_of(record).bytes + run->binding.takes_shorter, FRAGMENT), 1);
+    size_t bytes = span_of(record).bytes;
+    if (run->binding.takes_shorter)
+        return FRAGMENT_OF_UNKNOWN_LENGTH;
+    return bytes >= run->cut.shortest && bytes <= run->cut.longest && bytes ? run->cut.shortest / 2
+                                                                            : FRAGMENT;
 }
 
-static size_t fragment_bytes(const struct step_record *record, size_t fragment)
+size_t transfer_fragments(const struct run *run, const struct step_record *record)
 {
-    return smaller(FRAGMENT, span_of(record).bytes - fragment * FRAGMENT);
+    return larger(
+        divide_up(span_of(record).bytes + run->binding.takes_shorter, full_fragment(run, record)),
+        1);
+}
+
+struct span transfer_fragment(const struct run *run, const struct step_record *record,
+                              size_t fragment)
+{
+    size_t full = full_fragment(run, record), start = fragment * full;
+    return span_part(span_of(record), start, smaller(full, span_of(record).bytes - start));
 }
 
 static bool is_scattered(const struct run *run, struct span span)
@@ -47,20 +62,9 @@ static bool is_scattered(const struct run *run, struct span span)
                           (span.buffer == BUFFER_OUTPUT && run->binding.output.map));
 }
 
-bool transfer_is_simple(const struct run *run, const struct step_record *record)
-{
-    return fragments_of(run, record) == 1 && !is_scattered(run, span_of(record));
-}
-
-static struct cursor fragment_cursor(const struct run *run, const struct step_record *record,
-                                     size_t fragment)
-{
-    return cursor_at(step_cursor(run, span_of(record)), (ptrdiff_t)(fragment * FRAGMENT));
-}
-
 static char *packed_fragment(struct staging *staging, size_t fragment)
 {
-    return staging->buffer + fragment % MOST_SCATTERED_FRAGMENTS * FRAGMENT;
+    return staging->buffer + fragment % staging->window * staging->full;
 }
 
 static size_t bytes_received(MPI_Status *status)
@@ -78,28 +82,42 @@ static void refuse(struct run *run, const struct step_record *record, size_t byt
 
 /* Hosts take a message that is longer than its receive badly: Open MPI's single copy writes past
  * the buffer, and MPICH calls the world's handler. */
-static bool has_come_and_fits(struct run *run, const struct step_record *record,
-                              struct address from, size_t fragment)
+static bool has_come_and_fits(struct run *run, step s, struct address from, size_t fragment)
 {
+    const struct step_record *record = &run->schedule.steps[s];
     int found = false;
     MPI_Status status;
     run->outcome.error = host.Iprobe(from.peer, from.tag, message_world, &found, &status);
-    if (found && bytes_received(&status) > fragment_bytes(record, fragment))
-        refuse(run, record, fragment * FRAGMENT + bytes_received(&status));
-    return found && !run->outcome.error;
+    if (!found || run->outcome.error)
+        return false;
+    size_t bytes = bytes_received(&status), full = full_fragment(run, record);
+    if (bytes > transfer_fragment(run, record, fragment).bytes)
+        refuse(run, record, fragment * full + bytes);
+    if (run->states[s].staging && bytes < full)
+        run->states[s].staging->fragments = fragment + 1;
+    return !run->outcome.error;
+}
+
+/* A receive for a fragment that is never sent could take a later call's. So a probe must show that
+ * it is, or else the fragment before must have arrived. */
+static bool may_end_early(const struct run *run, const struct step_record *record)
+{
+    return record->kind == STEP_RECEIVE && run->binding.takes_shorter;
 }
 
 static bool post_fragment(struct run *run, step s, size_t fragment, MPI_Request *request)
 {
     const struct step_record *record = &run->schedule.steps[s];
     struct address address = step_address(run, record);
-    struct cursor data = fragment_cursor(run, record, fragment);
+    struct cursor data = step_cursor(run, transfer_fragment(run, record, fragment));
     struct staging *staging = run->states[s].staging;
     char *memory = staging && data.map ? packed_fragment(staging, fragment) : data.base;
-    size_t bytes = fragment_bytes(record, fragment);
+    size_t bytes = transfer_fragment(run, record, fragment).bytes;
     address.tag += run->label;
     if (record->kind == STEP_RECEIVE) {
-        if (run->probes && !has_come_and_fits(run, record, address, fragment))
+        bool probes =
+            run->probes || (staging && may_end_early(run, record) && fragment > staging->done);
+        if (probes && !has_come_and_fits(run, s, address, fragment))
             return false;
         run->outcome.error = host.Irecv(memory, (int)bytes, host.byte, address.peer, address.tag,
                                         message_world, request);
@@ -114,41 +132,48 @@ static bool post_fragment(struct run *run, step s, size_t fragment, MPI_Request 
     return !run->outcome.error;
 }
 
-/* How many of the step's fragments may be in flight. A receive for one that is never sent could
- * take a later call's. */
+/* How many of the step's fragments may be in flight. */
 static size_t window_of(const struct run *run, const struct step_record *record)
 {
-    if (record->kind == STEP_RECEIVE && run->binding.takes_shorter)
-        return 1;
-    return is_scattered(run, span_of(record)) ? MOST_SCATTERED_FRAGMENTS : MOST_FRAGMENTS;
+    bool is_simulated_probe = may_end_early(run, record) && SIMULATED;
+    if (!is_scattered(run, span_of(record)))
+        return is_simulated_probe ? 1 : MOST_FRAGMENTS;
+    return run->binding.takes_shorter ? 1 : MOST_SCATTERED_FRAGMENTS;
+}
+
+static struct staging *open_staging(struct run *run, const struct step_record *record)
+{
+    struct span span = span_of(record);
+    size_t full = full_fragment(run, record);
+    size_t room = is_scattered(run, span) ? smaller(span.bytes, window_of(run, record) * full) : 0;
+    struct staging *staging = staging_take(&run->unused_staging, room);
+    if (staging) {
+        staging->full = full;
+        staging->window = window_of(run, record);
+        staging->fragments = transfer_fragments(run, record);
+    }
+    return staging;
 }
 
 enum posting transfer_post(struct run *run, step s, MPI_Request *request)
 {
     const struct step_record *record = &run->schedule.steps[s];
-    if (transfer_is_simple(run, record))
+    if (transfer_fragments(run, record) == 1 && !is_scattered(run, span_of(record)))
         return post_fragment(run, s, 0, request) ? POSTED_ALL : POSTED_NOTHING;
 
-    struct span span = span_of(record);
-    size_t room = is_scattered(run, span)
-                      ? smaller(span.bytes, (size_t)MOST_SCATTERED_FRAGMENTS * FRAGMENT)
-                      : 0;
     struct staging *staging = run->states[s].staging;
-    if (!staging &&
-        !(staging = run->states[s].staging = staging_take(&run->unused_staging, room))) {
+    if (!staging && !(staging = run->states[s].staging = open_staging(run, record))) {
         run->outcome.error = MPI_ERR_NO_MEM;
         return POSTED_NOTHING;
     }
-    size_t fragments = fragments_of(run, record);
-    size_t end = smaller(fragments, staging->done + window_of(run, record));
-    while (staging->posted < end &&
+    while (staging->posted < smaller(staging->fragments, staging->done + staging->window) &&
            post_fragment(run, s, staging->posted,
                          &staging->requests[staging->posted % MOST_FRAGMENTS]))
         staging->posted++;
     if (staging->posted == staging->done)
         return POSTED_NOTHING;
     *request = staging->requests[staging->done % MOST_FRAGMENTS];
-    return staging->posted == fragments ? POSTED_ALL : POSTED_SOME;
+    return staging->posted == staging->fragments ? POSTED_ALL : POSTED_SOME;
 }
 
 void transfer_check_length(struct run *run, const struct step_record *record, MPI_Status *status,
@@ -163,7 +188,8 @@ bool transfer_complete(struct run *run, step s, MPI_Status *status)
     const struct step_record *record = &run->schedule.steps[s];
     struct staging *staging = run->states[s].staging;
     bool receives = record->kind == STEP_RECEIVE;
-    size_t fragment = staging ? staging->done++ : 0, bytes = fragment_bytes(record, fragment);
+    size_t fragment = staging ? staging->done++ : 0,
+           bytes = transfer_fragment(run, record, fragment).bytes;
     if (receives && run->checks_lengths)
         transfer_check_length(run, record, status, bytes);
     if (!staging || run->outcome.error)
@@ -172,9 +198,9 @@ bool transfer_complete(struct run *run, step s, MPI_Status *status)
     if (receives && run->binding.takes_shorter)
         bytes = bytes_received(status);
     if (receives && is_scattered(run, record->to))
-        cursor_unpack(fragment_cursor(run, record, fragment), packed_fragment(staging, fragment),
-                      bytes);
-    if (bytes == FRAGMENT && staging->done < fragments_of(run, record))
+        cursor_unpack(step_cursor(run, transfer_fragment(run, record, fragment)),
+                      packed_fragment(staging, fragment), bytes);
+    if (bytes == staging->full && staging->done < staging->fragments)
         return false;
     run->states[s].staging = NULL;
     staging_put_back(&run->unused_staging, staging);

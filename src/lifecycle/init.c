@@ -117,8 +117,7 @@ static int start_job(int level)
         return MPI_SUCCESS;
     startup_find_nodes();
     startup_read_topology(&texts);
-    if (job.settings.learn)
-        startup_measure_network();
+    startup_measure_network();
     if (job.settings.timeout > 0 && !timeout_open(early_end_report))
         startup_run_out();
     inquiry_start();

@@ -45,6 +45,7 @@ static void describe_network(struct terms *t, const struct shape *shape)
     /* The reference's neighbours have a switch between them. */
     t->near_latency = loggp->near_latency / (t->box && !shape->loggp ? 2 : 1);
     t->overhead = loggp->overhead;
+    t->eager_limit = loggp->eager_limit;
     t->byte = t->sharing / loggp->bandwidth;
     t->uplink_byte = t->leaf < t->ranks ? t->leaf / loggp->uplink : 0;
 }
@@ -57,6 +58,7 @@ static struct terms terms_of(unsigned flags, const struct shape *shape, size_t b
         .family = collective_family(shape->collective),
         .ranks = by_node ? layout->nodes : layout->ranks,
         .bytes = (double)bytes,
+        .eager_limit = reference_loggp.eager_limit,
         .sharing = by_node || layout->nodes == 1 ? 1 : layout->most_per_node,
         .reduced_byte = collective_reduces(shape->collective) ? 1 / REDUCE_BANDWIDTH : 0,
         .degree = collective_follows_edges(shape->collective) ? shape->degree : layout->ranks - 1,

@@ -10,11 +10,13 @@ struct loggp {
     double bandwidth;    /* bytes a second, of a node's link */
     double uplink;       /* the same for all that the nodes of one leaf switch send to others */
     int leaf;            /* nodes that seem to share an uplink where no switches are known, or 0 */
+    double eager_limit;  /* the most bytes that go without a handshake */
 };
 
 /* A 100 Gb/s cluster. It stands in where nothing was measured, or nothing measured may count. Any
- * switches that are known have one link up: sparing those costs little where they have more. */
-static const struct loggp reference_loggp = {2e-6, 1e-6, 200e-9, 12.5e9, 12.5e9, 0};
+ * switches that are known have one link up: sparing those costs little where they have more. Its
+ * eager limit is the highest of the usual networks'. */
+static const struct loggp reference_loggp = {2e-6, 1e-6, 200e-9, 12.5e9, 12.5e9, 0, 64 << 10};
 
 /* The same for a node, which is never measured. */
 #define NODE_LATENCY 200e-9

@@ -6,19 +6,29 @@
  * those that do not. */
 #include "harness/halo.h"
 
+#include <dlfcn.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 enum {
     FRAGMENT = 1 << 20, /* choir cuts longer messages into pieces of this size. */
+    FRAGMENT_OF_UNKNOWN_LENGTH = 2 * FRAGMENT + 4096,
     GUARD = 4096,
     UNTOUCHED = 0xa5
 };
 
-static const int limits[] = {
-    92,       128,         8192,  8256, /* UCX's short and buffered messages */
-    256,      4096,        32768,       /* Open MPI's shared memory: inline, eager, one fragment */
-    65536,                              /* Open MPI's TCP */
-    FRAGMENT, 2 * FRAGMENT};
+static const int limits[] = {92,
+                             128,
+                             8192,
+                             8256, /* UCX's short and buffered messages */
+                             256,
+                             4096,
+                             32768, /* Open MPI's shared memory: inline, eager, one fragment */
+                             65536, /* Open MPI's TCP */
+                             FRAGMENT,
+                             2 * FRAGMENT,
+                             FRAGMENT_OF_UNKNOWN_LENGTH,
+                             2 * FRAGMENT_OF_UNKNOWN_LENGTH};
 
 /* Some limits include the host's own header: UCX's tag, or one of Open MPI's. */
 static const int headers[] = {0, 8, 14, 32, 56};
@@ -142,7 +152,8 @@ static void try_size(int bytes, int limit, MPI_Comm ring)
         reduce_bytes(bytes, plan.form, strided);
         gather_into_room(bytes, bytes, strided);
         gather_into_room(bytes, limit + 2, strided);
-        gather_into_room(bytes, limit + (limit < FRAGMENT ? 70000 : FRAGMENT), strided);
+        gather_into_room(bytes, limit + (limit < FRAGMENT ? 70000 : 2 * FRAGMENT_OF_UNKNOWN_LENGTH),
+                         strided);
     }
 }
 
@@ -165,6 +176,26 @@ static void sizes_that_match(void)
             if (is_chosen(limits[i]) && is_worth_trying(bytes, limits[i]))
                 try_size(bytes, limits[i], ring);
     MPI_Comm_free(&ring);
+}
+
+/* With mocks/strict_host.c and TEST_EAGER_LIMIT=12000. choir's first probe beyond that has 16 KiB.
+ */
+static void cut_into_eager_fragments(void)
+{
+    static const int sizes[] = {16383, 16384, 16385, 24577, 32768, 32769};
+    const atomic_long *handshakes = dlsym(RTLD_DEFAULT, "strict_host_handshakes");
+    expect(handshakes, "strict_host.so is not loaded");
+    for (size_t i = 0; i < LENGTH(sizes) * FORMS * 2; i++) {
+        int bytes = sizes[i % LENGTH(sizes)];
+        enum form form = (enum form)(i / LENGTH(sizes) % FORMS);
+        bool is_scattered = i >= LENGTH(sizes) * FORMS && world_rank == (int)i % 2;
+        enum layout_kind layout = is_scattered ? LAYOUT_RESIZED : LAYOUT_PLAIN;
+        long before = *handshakes;
+        trial_run(&(struct plan){MPI_COMM_WORLD, ALLGATHER, form, BYTES, bytes, .even = true,
+                                 .seed = i, .send_layout = layout, .receive_layout = layout});
+        describe("%d bytes", bytes);
+        expect_equal(*handshakes > before, bytes < 16384 || bytes > 32768);
+    }
 }
 
 /* A call in which rank 0 has blocks of one size and rank 1 of another, on a ring of its own. Data
@@ -288,4 +319,5 @@ static void blocks_that_are_too_long(void)
     try_mismatches(collectives, LENGTH(collectives), (enum form)option("form", NONBLOCKING));
 }
 
-HARNESS_MAIN(CASE(sizes_that_match), CASE(sizes_that_differ), CASE(blocks_that_are_too_long))
+HARNESS_MAIN(CASE(sizes_that_match), CASE(cut_into_eager_fragments), CASE(sizes_that_differ),
+             CASE(blocks_that_are_too_long))

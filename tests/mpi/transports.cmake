@@ -31,13 +31,18 @@ foreach(way ${ways})
   endforeach()
 endforeach()
 
+if(TARGET mock_strict_host AND NOT CMAKE_C_FLAGS MATCHES "-fsanitize")
+  mpi_test(eager_limits.cut -t 30 ${driven} ${ours} -w "env LD_PRELOAD=./strict_host.so"
+    -e TEST_EAGER_LIMIT=12000 ./test_eager_limits cut_into_eager_fragments)
+endif()
+
 # A mismatch can take a second to find, so `make test` tries only the host's eager limit and choir's
 # fragment.
 set(eager 8256)
 if(CHOIR_HOST STREQUAL openmpi)
   set(eager 4096)
 endif()
-foreach(limit ${eager} 1048576)
+foreach(limit ${eager} 2101248)
   mpi_test(eager_limits.mismatches_at_${limit} WAITS -t 60 -q ${driven} ${ours} ${mismatches}
     only=${limit})
 endforeach()

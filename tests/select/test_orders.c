@@ -75,9 +75,9 @@ static void ways_that_agree_have_one_fingerprint(void **state)
 static void no_network_changes_the_order(void **state)
 {
     (void)state;
-    const struct loggp networks[] = {{50e-6, 30e-6, 5e-6, 25e6, 25e6, 0},
-                                     {1e-6, 1e-6, 3e-6, 50e9, 50e9, 0},
-                                     {1e-3, 1e-6, 1e-7, 1e9, 1e9, 4}};
+    const struct loggp networks[] = {{50e-6, 30e-6, 5e-6, 25e6, 25e6, 0, 64 * KIB},
+                                     {1e-6, 1e-6, 3e-6, 50e9, 50e9, 0, 64 * KIB},
+                                     {1e-3, 1e-6, 1e-7, 1e9, 1e9, 4, 64 * KIB}};
     int changed = 0;
     for (int nodes = 2; nodes < 300; nodes += 1 + nodes / 3) {
         struct layout *layout = layout_regular(nodes * (1 + nodes % 3), nodes, nodes % 2, NULL);

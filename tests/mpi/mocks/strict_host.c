@@ -1,15 +1,21 @@
 /* Preloaded, this is the host that choir finds: the real one, with no more than MPI promises.
  *
- *   TEST_TAG_UB       the value of MPI_TAG_UB; a send, receive or probe with a higher tag ends the
- * job TEST_UNBUFFERED   if set, every send is synchronous
+ *   TEST_TAG_UB        MPI_TAG_UB; a higher tag in a send, receive or probe ends the job
+ *   TEST_UNBUFFERED    if set, every send is synchronous
+ *   TEST_EAGER_LIMIT   if set, choir's fine clock moves only with its sends: by 1 us for each, and
+ *                      by 10 for one of more bytes, which `strict_host_handshakes` counts
  *
  * MPI_Finalize ends the job too if choir has sent and received nothing through here. */
 #include <dlfcn.h>
+#include <link.h>
 #include <mpi.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 #define REAL(name) ((__typeof__(PMPI_##name) *)dlsym(real_host(), "PMPI_" #name))
@@ -17,12 +23,35 @@
 static int highest_tag; /* This is 0 where the real host's bound holds. */
 static bool unbuffered;
 static atomic_bool used;
+static long eager_limit;
+static atomic_long microseconds;
+atomic_long strict_host_handshakes;
 
 __attribute__((constructor)) static void read_settings(void)
 {
     const char *text = getenv("TEST_TAG_UB");
     highest_tag = text ? (int)strtol(text, NULL, 10) : 0;
     unbuffered = getenv("TEST_UNBUFFERED");
+    text = getenv("TEST_EAGER_LIMIT");
+    eager_limit = text ? strtol(text, NULL, 10) : 0;
+}
+
+int clock_gettime(clockid_t clock, struct timespec *now)
+{
+    struct dl_find_object caller;
+    if (!eager_limit || clock != CLOCK_MONOTONIC ||
+        _dl_find_object(__builtin_return_address(0), &caller) != 0 ||
+        !strstr(caller.dlfo_link_map->l_name, "/libchoir-"))
+        return (int)syscall(SYS_clock_gettime, clock, now);
+    *now = (struct timespec){1 + microseconds / 1000000, microseconds % 1000000 * 1000};
+    return 0;
+}
+
+/* choir sends bytes. */
+static void charge_send(int count)
+{
+    strict_host_handshakes += count > eager_limit;
+    microseconds += count > eager_limit ? 10 : 1;
 }
 
 /* The next definition of a name may be choir's, so the real host is found by one that choir lacks.
@@ -83,7 +112,7 @@ static int checked(int tag)
 MOCK(Send, (const MESSAGE), (unbuffered ? REAL(Ssend) : REAL(Send))(CHECKED_MESSAGE))
 MOCK(Ssend, (const MESSAGE), REAL(Ssend)(CHECKED_MESSAGE))
 MOCK(Isend, (const MESSAGE, MPI_Request *request),
-     (unbuffered ? REAL(Issend) : REAL(Isend))(CHECKED_MESSAGE, request))
+     (charge_send(count), unbuffered ? REAL(Issend) : REAL(Isend))(CHECKED_MESSAGE, request))
 MOCK(Issend, (const MESSAGE, MPI_Request *request), REAL(Issend)(CHECKED_MESSAGE, request))
 MOCK(Send_init, (const MESSAGE, MPI_Request *request),
      (unbuffered ? REAL(Ssend_init) : REAL(Send_init))(CHECKED_MESSAGE, request))
