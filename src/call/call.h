@@ -40,7 +40,7 @@ int call_finish(struct plan *plan, uint64_t number, enum progress progress);
 /* What a repeated short call across nodes costs choir itself. See docs/simulation.md. */
 ALWAYS_INLINE void call_charge_simulator(void)
 {
-    simulator_charge_call(40e-9);
+    simulator_charge_call(25e-9);
 }
 
 ALWAYS_INLINE void call_leave_context(const struct plan *plan, uint64_t number, int error)
