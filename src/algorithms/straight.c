@@ -59,7 +59,7 @@ static void move_block(struct schedule *s, const struct wanted *wanted, struct f
         if (wanted->sends && block.bytes > wanted->longest)
             flow_send(s, flow, peer, block);
     } else if (wanted->comes && wanted->comes(s, peer)) {
-        if (!block.bytes && wanted->comes != always) /* so that its header ends the call */
+        if (!block.bytes && wanted->comes != always) /* so that the lack of room is noticed */
             schedule_receive(s, peer, block, AT_START);
         flow_receive(s, flow, peer, block);
     }
