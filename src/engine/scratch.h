@@ -8,7 +8,7 @@
 #include <stddef.h>
 
 enum {
-    LARGEST_SPARE = 5 << 20 /* with the staging buffers and plans that are kept, under 8 MiB */
+    LARGEST_SPARE = 8 << 20 /* two parts */
 };
 
 struct arena {
