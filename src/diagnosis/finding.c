@@ -119,6 +119,13 @@ void finding_of_lost_calls(struct finding *finding)
                              "freed, too long ago to say which calls");
 }
 
+void finding_of_unwanted_block(struct finding *finding)
+{
+    finding->error = MPI_ERR_TRUNCATE;
+    complain(&finding->line, "calls did not match: a rank sent a block to one on another node that "
+                             "had a count of 0 for it");
+}
+
 void finding_of_data(struct finding *finding, const struct account *account, uint64_t number,
                      const struct mismatch *mismatch)
 {

@@ -21,6 +21,9 @@ bool finding_of_extra_call(struct finding *finding, const struct account *accoun
 /* The job's digests differ, and no rank has kept the calls. */
 void finding_of_lost_calls(struct finding *finding);
 
+/* All calls matched, but a message is left over. */
+void finding_of_unwanted_block(struct finding *finding);
+
 /* For data that was refused although no calls are known to differ. */
 void finding_of_data(struct finding *finding, const struct account *account, uint64_t number,
                      const struct mismatch *mismatch);

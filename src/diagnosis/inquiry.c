@@ -53,7 +53,7 @@ static struct lock lock;
 static struct account *accounts, *kept[KEPT_ACCOUNTS];
 static size_t closed;
 static struct exchange *exchanges;
-static uint64_t balance;
+static struct balance balance;
 static bool retired;
 
 /* Which of the two locks this thread has. With either, the host's callbacks must not advance calls:
@@ -118,11 +118,17 @@ static uint64_t share_of(const struct context *context)
     return context->rank ? context->digest : context->digest * (1 - (uint64_t)context->size);
 }
 
+static void add_share(struct balance *sum, const struct context *context)
+{
+    sum->calls += share_of(context);
+    sum->messages += (uint64_t)context->routes.surplus;
+}
+
 void inquiry_close(struct context *context)
 {
     struct account *account = context->account;
     bool entered = enter();
-    balance += share_of(context);
+    add_share(&balance, context);
     account->context = NULL;
     account->comm = host.comm_null;
     struct account *oldest = retired ? NULL : kept[closed % KEPT_ACCOUNTS];
@@ -379,7 +385,7 @@ struct news inquiry_news(const struct account *account, double *age)
     return news;
 }
 
-uint64_t inquiry_retire(void)
+struct balance inquiry_retire(void)
 {
     retired = true;
     for (unsigned turns = 0; inquiry_is_waiting();)
@@ -388,9 +394,10 @@ uint64_t inquiry_retire(void)
         next = exchanges->next;
         free(exchanges);
     }
-    uint64_t sum = balance;
+    struct balance sum = balance;
     for (const struct account *account = accounts; account; account = account->next)
-        sum += account->context ? share_of(account->context) : 0;
+        if (account->context)
+            add_share(&sum, account->context);
     return sum;
 }
 

@@ -94,10 +94,14 @@ void inquiry_announce(struct account *account, int error);
 /* The news so far, and how many seconds ago the first came. */
 struct news inquiry_news(const struct account *account, double *age);
 
+/* The sum of each over the job is 0 if all calls matched, and if all messages were received. */
+struct balance {
+    uint64_t calls, messages;
+};
+
 /* For the end of the job, when no other thread is left. This rank will make no more calls. Returns
- * once its own questions are answered, with a number whose sum over the job is 0 if all calls
- * matched. */
-uint64_t inquiry_retire(void);
+ * once its own questions are answered. */
+struct balance inquiry_retire(void);
 
 /* The accounts of the open contexts and of the last few others, by `next`. For the end too. */
 struct account *inquiry_accounts(void);

@@ -234,13 +234,13 @@ int mismatch_watch(struct context *context, uint64_t number, const struct proble
 }
 
 /* An allreduce that keeps answering. */
-static void reduce_listening(void *value, MPI_Datatype type, MPI_Op op)
+static void reduce_listening(void *value, int count, MPI_Datatype type, MPI_Op op)
 {
     enum {
         TURNS_BEFORE_NAPPING = 1024
     };
     MPI_Request request;
-    int error = host.Iallreduce(MPI_IN_PLACE, value, 1, type, op, message_world, &request);
+    int error = host.Iallreduce(MPI_IN_PLACE, value, count, type, op, message_world, &request);
     for (int done = false, turns = 0; !error && !done; turns += turns < TURNS_BEFORE_NAPPING) {
         error = host.Test(&request, &done, MPI_STATUS_IGNORE);
         inquiry_listen();
@@ -269,28 +269,28 @@ int mismatch_end_job(void)
 {
     if (SIMULATED)
         return MPI_SUCCESS;
-    uint64_t balance = inquiry_retire();
-    reduce_listening(&balance, MPI_UINT64_T, MPI_SUM);
-    if (!balance)
+    struct balance balance = inquiry_retire();
+    reduce_listening(&balance, 2, MPI_UINT64_T, MPI_SUM);
+    if (!balance.calls && !balance.messages)
         return MPI_SUCCESS;
     int excused = is_excused;
-    reduce_listening(&excused, MPI_INT, MPI_MAX);
+    reduce_listening(&excused, 1, MPI_INT, MPI_MAX);
     struct finding finding;
     struct account *account = inquiry_accounts();
     while (account && !differs_from_next(&finding, account, excused))
         account = account->next;
     int speaker = account ? job.rank : INT_MAX;
-    reduce_listening(&speaker, MPI_INT, MPI_MIN);
+    reduce_listening(&speaker, 1, MPI_INT, MPI_MIN);
     int error = MPI_SUCCESS;
     if (speaker == job.rank || (speaker == INT_MAX && !excused && job.rank == 0)) {
         if (!account)
-            finding_of_lost_calls(&finding);
+            (balance.calls ? finding_of_lost_calls : finding_of_unwanted_block)(&finding);
         notice("%s", finding.line.text);
         usleep((useconds_t)(grace * 1e6));
         error = host_raise(account && account->comm != host.comm_null ? account->comm : host.world,
                            finding.error);
     }
     /* A launcher may hang over an abort while other ranks are further into MPI_Finalize. */
-    reduce_listening(&error, MPI_INT, MPI_MAX);
+    reduce_listening(&error, 1, MPI_INT, MPI_MAX);
     return error;
 }

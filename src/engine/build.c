@@ -135,6 +135,15 @@ static bool posts_all_at_once(const struct run *run)
     return true;
 }
 
+int run_count_surplus(const struct run *run)
+{
+    int surplus = 0;
+    for (step s = 0; run->binding.takes_shorter && s < run->schedule.count; s++)
+        surplus += (run->schedule.steps[s].kind == STEP_SEND) -
+                   (run->schedule.steps[s].kind == STEP_RECEIVE);
+    return surplus;
+}
+
 static size_t actions_for(const struct run *run, struct instruction instruction)
 {
     const struct step_record *record = &run->schedule.steps[instruction.at];
@@ -160,6 +169,7 @@ static bool make_actions(struct run *run, const struct instructions *list)
         }
     }
     *action = (struct action){.kind = ACTION_END};
+    run->surplus = run_count_surplus(run);
     run_lay_out_requests(run);
     return true;
 }

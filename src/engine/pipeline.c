@@ -265,6 +265,7 @@ static bool look_around(struct run *run, enum poll poll)
 
 static enum progress end_part(struct run *run)
 {
+    run->binding.routes->surplus += run_count_surplus(run);
     if (run->schedule.continues) {
         scratch_reuse(&run->scratch);
         run_build(run, true);

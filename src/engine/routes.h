@@ -38,6 +38,9 @@ struct routes {
     struct eager_cut cut;
     /* By world rank, for all contexts: how much we have sent it since we last waited for it. */
     _Atomic unsigned short *unconfirmed;
+    /* The messages sent less those received. Where sizes are hidden, nothing else shows a block for
+     * which its receiver has a count of 0. */
+    int64_t surplus;
     /* The last call of unknown sizes in which we sent anything to a rank, or to another with the
      * same remainder. */
     _Atomic uint32_t last_call[REMEMBERED_PEERS];

@@ -91,6 +91,7 @@ struct run {
     bool checks_lengths; /* the tag has too few bits to vouch for them */
     bool is_paced;       /* its ranks can get many calls ahead of their receivers */
     bool is_used;
+    int surplus; /* of a compiled schedule: see struct routes */
     struct eager_cut cut;
     _Atomic uint32_t unread_call; /* for paces whose `last_call` nobody needs */
 
@@ -122,6 +123,8 @@ struct run {
 
 bool run_build(struct run *run, bool next_part);
 bool run_make_room(struct run *run); /* for the state of all steps so far */
+
+int run_count_surplus(const struct run *run);
 
 /* Gives each action a request of its own. */
 void run_lay_out_requests(struct run *run);

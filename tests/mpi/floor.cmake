@@ -87,3 +87,6 @@ if(CHOIR_HOST_HAS_REVOKE AND CHOIR_HOST STREQUAL openmpi)
 endif()
 mpi_test(company.reordered_graphs WIDE -n 4 -t 60 ./test_surroundings reordered_graphs)
 mpi_test(mixed_jobs WAITS SCRIPT check-mixed-jobs)
+
+mpi_test(mistakes.unwanted_block WAITS -f -t 10 -e CHOIR_NODES=0,1 -m "sent a block .* a count of 0"
+  ./test_mistakes fatal_unwanted_block)

@@ -208,6 +208,13 @@ static void fatal_last_reduce(void)
     last_reduce_on(MPI_COMM_WORLD);
 }
 
+static void fatal_unwanted_block(void)
+{
+    int in = 0, out = 0, sent[64] = {world_rank == 1}, none[64] = {0};
+    MPI_Alltoallv(&in, sent, none, MPI_INT, &out, none, none, MPI_INT, MPI_COMM_WORLD);
+    MPI_Barrier(MPI_COMM_WORLD);
+}
+
 /* Its ranks have long forgotten the communicator. */
 static void fatal_reduce_long_ago(void)
 {
@@ -230,8 +237,8 @@ static void fatal_root(void)
     MPI_Bcast(&(int){0}, 1, MPI_INT, is_odd_one() ? world_size : 0, MPI_COMM_WORLD);
 }
 
-HARNESS_MAIN(CASE(fatal_root), CASE(fatal_last_reduce), CASE(fatal_reduce_long_ago),
-             CASE(fatal_null_result), CASE(sizes), CASE(collectives), CASE(roots_and_operations),
-             CASE(two_roots_of_a_bcast), CASE(blocks_that_never_come), CASE(own_block_too_long),
-             CASE(a_late_rank_is_no_mistake), CASE(fatal_sizes), CASE(fatal_missing_call),
-             CASE(fatal_last_bcast))
+HARNESS_MAIN(CASE(fatal_root), CASE(fatal_last_reduce), CASE(fatal_unwanted_block),
+             CASE(fatal_reduce_long_ago), CASE(fatal_null_result), CASE(sizes), CASE(collectives),
+             CASE(roots_and_operations), CASE(two_roots_of_a_bcast), CASE(blocks_that_never_come),
+             CASE(own_block_too_long), CASE(a_late_rank_is_no_mistake), CASE(fatal_sizes),
+             CASE(fatal_missing_call), CASE(fatal_last_bcast))
