@@ -120,7 +120,7 @@ static double pipeline(const struct terms *t, double bytes, double hops, double 
     double byte = most(load * t->byte, crossing * t->uplink_byte / t->leaf);
     double hop = fan(t, width, width * segment * t->sharing, latency) + segment * t->reduced_byte;
     double answers = (load + 1) * t->overhead;
-    double each = most(most(segment * byte + answers, 2 * answers),
+    double each = most(most(segment * byte, 2 * answers),
                        (hop + latency + 2 * t->overhead) / PIPELINE_WINDOW);
     if (t->overhead > kernel_overhead)
         each = segment * byte + 2 * answers;

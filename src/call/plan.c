@@ -4,7 +4,6 @@
 #include "call/alias.h"
 #include "call/blocking.h"
 #include "diagnosis/choice_code.h"
-#include "host/simulator.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -96,7 +95,7 @@ static bool make_run(struct plan *plan)
     enum {
         POLLS_OF_A_SHORT_WAIT = 64
     };
-    bool spins = plan->form == BLOCKING && !job.oversubscribed && !SIMULATED;
+    bool spins = plan->form == BLOCKING && !job.oversubscribed;
     struct binding binding = {.algorithm = plan->algorithm,
                               .problem = &plan->problem,
                               .input = plan->input.cursor,

@@ -26,6 +26,9 @@ ALWAYS_INLINE int post_send(const struct run *run, const struct action *action, 
 ALWAYS_INLINE bool has_completed(struct run *run, const struct action *action, bool may_block,
                                  MPI_Status *status)
 {
+    /* A simulation charges for each test, so there a call makes none as it starts. */
+    if (SIMULATED && !may_block && run->next == run->actions)
+        return false;
     int done, error;
     do
         error = may_block ? host.Wait(action->request, status)
@@ -123,9 +126,9 @@ ALWAYS_INLINE enum progress follow_actions(struct run *run, bool may_block)
     return PROGRESS_DONE;
 }
 
-NEVER_INLINE enum progress go_on(struct run *run)
+NEVER_INLINE enum progress go_on(struct run *run, bool may_block)
 {
-    return follow_actions(run, false);
+    return follow_actions(run, SIMULATED && may_block);
 }
 
 /* For all but a compiled schedule that has its scratch space and has run before. */
@@ -142,7 +145,9 @@ NEVER_INLINE enum progress prepare_and_start(struct run *run)
     run->outcome.error = has_memory ? MPI_SUCCESS : MPI_ERR_NO_MEM;
     run->is_ready = has_memory && run->follows_actions && run->keeps_scratch;
     run->next = run->actions;
-    return !has_memory ? PROGRESS_DONE : run->follows_actions ? go_on(run) : pipeline_start(run);
+    return !has_memory            ? PROGRESS_DONE
+           : run->follows_actions ? go_on(run, false)
+                                  : pipeline_start(run);
 }
 
 enum progress run_start(struct run *run, char *input, char *output, uint64_t number,
@@ -154,12 +159,10 @@ enum progress run_start(struct run *run, char *input, char *output, uint64_t num
     run->number = (uint32_t)number;
     run->polls_left = run->binding.first_polls;
     run->next = run->actions;
-    return LIKELY(run->is_ready) ? go_on(run) : prepare_and_start(run);
+    return LIKELY(run->is_ready) ? go_on(run, false) : prepare_and_start(run);
 }
 
 enum progress run_step(struct run *run, bool may_block)
 {
-    if (UNLIKELY(!run->follows_actions))
-        return pipeline_step(run, may_block);
-    return SIMULATED && may_block ? follow_actions(run, true) : go_on(run);
+    return LIKELY(run->follows_actions) ? go_on(run, may_block) : pipeline_step(run, may_block);
 }

@@ -138,34 +138,21 @@ void schedule_relax_sends(struct schedule *s)
     }
 }
 
-static void send_original(struct schedule *s, struct step_record *send)
-{
-    struct step_record *copy = &s->steps[send->after[0]];
-    ptrdiff_t start = send->from.offset - copy->to.offset;
-    if (copy->kind != STEP_COPY || copy->from.buffer != BUFFER_INPUT ||
-        copy->to.buffer != send->from.buffer || start < 0 ||
-        (size_t)start + send->from.bytes > copy->to.bytes)
-        return;
-    send->from = span_part(copy->from, (size_t)start, send->from.bytes);
-    /* A step that waits for the send may count on the copy too. */
-    if (send->holds_back_work || s->extends)
-        return;
-    send->after[0] = copy->after[0];
-    copy->followed = false;
-}
-
 void schedule_send_originals(struct schedule *s)
 {
-    for (step at = s->count - 1; at >= 0 && !s->problem->in_place && !s->problem->overwrites_input;
-         at--) {
-        struct step_record *record = &s->steps[at];
-        if (record->kind == STEP_SEND && record->after[0] >= 0 && record->after[0] < at &&
-            record->after[1] == AT_START)
-            send_original(s, record);
-        for (int which = 0; which < 2 && (record->holds_back_work || record->kind != STEP_JOIN);
-             which++)
-            if (record->after[which] >= 0 && record->after[which] < at)
-                s->steps[record->after[which]].holds_back_work = true;
+    if (s->problem->in_place || s->problem->overwrites_input)
+        return;
+    for (step at = 0; at < s->count; at++) {
+        struct step_record *send = &s->steps[at];
+        if (send->kind != STEP_SEND || send->after[0] < 0 || send->after[0] >= at ||
+            send->after[1] != AT_START)
+            continue;
+        const struct step_record *copy = &s->steps[send->after[0]];
+        ptrdiff_t start = send->from.offset - copy->to.offset;
+        if (copy->kind == STEP_COPY && copy->from.buffer == BUFFER_INPUT &&
+            copy->to.buffer == send->from.buffer && start >= 0 &&
+            (size_t)start + send->from.bytes <= copy->to.bytes)
+            send->from = span_part(copy->from, (size_t)start, send->from.bytes);
     }
 }
 

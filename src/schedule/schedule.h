@@ -87,7 +87,6 @@ struct step_record {
     bool synchronous;     /* a send that finishes only once its receive has started */
     bool followed;        /* another step is after it */
     bool holds_back_send; /* so is a send, if only through others: see schedule_relax_sends() */
-    bool holds_back_work; /* any step but a join does */
     struct span from, with, to;
     union {
         struct {
