@@ -88,8 +88,9 @@ static void make_room(struct plan_cache *cache, const struct plan *plan)
     int room = !collective_has_lists(collective) ? MOST_PLANS
                : plan->run                       ? MOST_SCHEDULES_WITH_LISTS
                                                  : MOST_PLANS_WITH_LISTS;
+    /* Another thread may be freeing a type that this call does not use. */
     for (struct plan **link = &cache->of[collective]; *link;)
-        if (((*link)->type_count && plan_is_obsolete(*link)) || --room <= 0)
+        if ((!job.threads && plan_is_obsolete(*link)) || --room <= 0)
             drop(cache, link);
         else
             link = &(*link)->next;

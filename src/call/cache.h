@@ -55,9 +55,7 @@ ALWAYS_INLINE bool plan_matches_rest(const struct plan *plan, const struct argum
     if (given->collective == BARRIER || LIKELY(!plan->has_programs_handles))
         return true;
     return !plan_is_obsolete(plan) &&
-           (!collective_reduces(given->collective) ||
-            (handle_find(&operations, (uintptr_t)plan->key.op) == plan->combiner.operation &&
-             plan->combiner.operation->commutative == plan->problem.shape.commutative));
+           (!collective_reduces(given->collective) || plan_has_its_operation(plan));
 }
 
 /* The communicator whose context and cache serve that collective: see communicator/graph.h. */
@@ -105,7 +103,7 @@ ALWAYS_INLINE bool plan_admit(struct plan *plan, const struct arguments *given)
 }
 
 /* The plan for a draft whose choice has been made, from the cache or new, with a hold for the
- * caller. `found` is what cache_find() gave. NULL without memory. */
+ * caller. `was_found` tells that cache_find() gave one. NULL without memory. */
 struct plan *cache_provide(const struct plan *draft, const struct arguments *given, bool was_found);
 
 /* For a draft or plan that is good for one call only. */

@@ -44,7 +44,8 @@ static bool has_one_count(const struct plan *draft)
 {
     const struct view *send = &draft->send, *receive = &draft->receive;
     size_t block = send->spread == ABSENT ? receive->bytes : send->bytes;
-    return block && (receive->spread == ABSENT || receive->bytes == block);
+    return block && (send->spread == ABSENT || receive->spread == ABSENT ||
+                     (receive->bytes == block && receive->count == send->count));
 }
 
 static bool has_plain_lists(const struct plan *draft, const struct arguments *given)

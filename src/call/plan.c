@@ -190,3 +190,10 @@ void plan_label(struct plan *plan)
         call_label_of(signature_call(collective, plan->form, operation, plan->problem.root),
                       plan->problem.shape.bytes, sizes_to_compare(plan), choice_code(plan));
 }
+
+bool plan_has_its_operation(const struct plan *plan)
+{
+    int ignored;
+    return operation_find(plan->key.op, &ignored) == plan->combiner.operation &&
+           plan->combiner.operation->commutative == plan->problem.shape.commutative;
+}

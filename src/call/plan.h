@@ -159,6 +159,9 @@ ALWAYS_INLINE bool plan_is_obsolete(const struct plan *plan)
     return false;
 }
 
+/* Likewise it may have freed an operation unseen, and got the handle again for another. */
+bool plan_has_its_operation(const struct plan *plan);
+
 /* All that a plan needs to know of a buffer's address: whether it is null or MPI_IN_PLACE, which is
  * 1 or -1. */
 ALWAYS_INLINE unsigned buffer_class(const void *buffer)

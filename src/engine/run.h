@@ -37,7 +37,7 @@ size_t run_bytes(const struct run *run);
 enum progress run_start(struct run *run, char *input, char *output, uint64_t number,
                         uint32_t digest);
 
-/* Does what it can without waiting. After PROGRESS_DONE, look at run_error(). With `may_block` it
+/* Does what it can without waiting. After PROGRESS_DONE, look at run_outcome(). With `may_block` it
  * may wait in the host when it has nothing else to do. */
 enum progress run_step(struct run *run, bool may_block);
 

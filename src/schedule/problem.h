@@ -98,11 +98,4 @@ struct problem {
     size_t part_bytes; /* if not 0, in place of PART_BYTES */
 };
 
-/* How long a list of blocks is. */
-static inline int problem_blocks(const struct problem *problem, enum direction way)
-{
-    return problem->neighbourhood ? problem->neighbourhood->of[way].blocks
-                                  : problem->shape.layout->ranks;
-}
-
 #endif

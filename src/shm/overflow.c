@@ -1,4 +1,4 @@
-/* Posts too long for a slot. They go in a chunk or, when other calls hold all the chunks, as a
+/* Posts too long for a slot. They go in a chunk or, when other calls hold all the chunks, as an
  * overflow: a copy that the host carries to each reader. Waiting for a chunk instead could
  * deadlock, since its holder may be waiting for this very call. */
 #include "shm/pool.h"

@@ -90,3 +90,6 @@ mpi_test(mixed_jobs WAITS SCRIPT check-mixed-jobs)
 
 mpi_test(mistakes.unwanted_block WAITS -f -t 10 -e CHOIR_NODES=0,1 -m "sent a block .* a count of 0"
   ./test_mistakes fatal_unwanted_block)
+mpi_test(upper_bounds.two_sizes -c "only(\"shm\")" ./test_habits types_of_two_sizes)
+mpi_test(handles.operations WIDE -n 4 -e CHOIR_NODES=0,1,0,1 -e CHOIR_ALGORITHM=allreduce=ring
+  -c "ran(\"allreduce\"; \"ring\") > 0" ./test_handles operations_freed_unseen)

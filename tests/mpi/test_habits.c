@@ -106,6 +106,18 @@ static void receive_counts_are_upper_bounds(void)
                 (struct bounded){c, sizes[i / 2][0], sizes[i / 2][1], .step = 1 + (int)i % 2});
 }
 
+/* First the two sides have the same bytes, and then the same count. */
+static void types_of_two_sizes(void)
+{
+    for (int pairs = 1; pairs <= 2; pairs++) {
+        int own[] = {10 * world_rank + 1, 10 * world_rank + 2}, all[4 * MOST_RANKS] = {0};
+        made(GATHER, BLOCKING);
+        MPI_Gather(own, 2, MPI_INT, all, pairs, MPI_2INT, 0, MPI_COMM_WORLD);
+        for (int i = 0; world_rank == 0 && i < 2 * pairs * world_size; i++)
+            expect_equal(all[i], i % (2 * pairs) < 2 ? 10 * (i / (2 * pairs)) + i % 2 + 1 : 0);
+    }
+}
+
 static void answer(const char *call, int error, int found, int right)
 {
     int class;
@@ -175,4 +187,4 @@ static void senders_run_ahead_of_a_collector(void)
 }
 
 HARNESS_MAIN(CASE(receive_counts_are_upper_bounds), CASE(one_buffer_twice),
-             CASE(senders_run_ahead_of_a_collector))
+             CASE(types_of_two_sizes), CASE(senders_run_ahead_of_a_collector))

@@ -29,11 +29,15 @@ static void datatypes_freed_unseen(void)
     }
 }
 
-static void append_digit(void *in, void *out, int *count, MPI_Datatype *type)
+static void append_digits(void *in, void *out, int *count, MPI_Datatype *type)
 {
     (void)type;
-    for (int i = 0; i < *count; i++)
-        ((int *)out)[i] += 10 * ((int *)in)[i];
+    for (int i = 0; i < *count; i++) {
+        int shift = 10;
+        while (shift <= ((int *)out)[i])
+            shift *= 10;
+        ((int *)out)[i] += shift * ((int *)in)[i];
+    }
 }
 
 static void add(void *in, void *out, int *count, MPI_Datatype *type)
@@ -43,20 +47,23 @@ static void add(void *in, void *out, int *count, MPI_Datatype *type)
         ((int *)out)[i] += ((int *)in)[i];
 }
 
-/* For two ranks, with an algorithm forced that is only for commutative operations. */
+/* With an algorithm forced that is only for commutative operations. */
 static void operations_freed_unseen(void)
 {
+    int digits = 0;
+    for (int rank = 0; rank < world_size; rank++)
+        digits = 10 * digits + rank + 1;
     for (int turn = 0; turn < 4; turn++) {
         MPI_Op op;
         int values[64];
         for (int i = 0; i < 64; i++)
             values[i] = world_rank + 1;
-        MPI_Op_create(turn % 2 ? append_digit : add, turn % 2 == 0, &op);
+        MPI_Op_create(turn % 2 ? append_digits : add, turn % 2 == 0, &op);
         made(ALLREDUCE, BLOCKING);
         MPI_Allreduce(MPI_IN_PLACE, values, 64, MPI_INT, op, MPI_COMM_WORLD);
         UNSEEN(MPI_Op_free)(&op);
         for (int i = 0; i < 64; i++)
-            expect_equal(values[i], turn % 2 ? 12 : 3);
+            expect_equal(values[i], turn % 2 ? digits : world_size * (world_size + 1) / 2);
     }
 }
 
