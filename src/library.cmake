@@ -22,7 +22,7 @@ else()
   add_library(choir_library SHARED ${library})
   # Our own calls to our MPI names must stay ours, and nothing may be left for libmpi to define.
   target_link_options(choir_library PRIVATE -Wl,-Bsymbolic-functions -Wl,--no-undefined
-    -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/mpi/doors.map)
+    -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/mpi/entry_points.map)
 
   add_library(choir_module MODULE module/support.c)
   target_link_libraries(choir_module PRIVATE choir_support choir_strict)

@@ -72,8 +72,8 @@ static enum progress advance(struct task *task)
 int at_once_prepare(struct at_once **kept, struct call *call, const struct arguments *given)
 {
     int count = edge_count(call->plan, INWARD) + edge_count(call->plan, OUTWARD);
-    int room = *kept ? (*kept)->room : -1;
-    if (room < count) {
+    int room = *kept ? (*kept)->room : 0;
+    if (!*kept || room < count) {
         free(*kept);
         room = count;
         if (!(*kept = malloc(sizeof **kept + (size_t)room * sizeof(MPI_Request))))

@@ -2,7 +2,7 @@
 
 #include "call/call.h"
 #include "diagnosis/mismatch.h"
-#include "shm/brief.h"
+#include "shm/short_path.h"
 
 static int passed_to_handler(const struct plan *plan, int error)
 {
@@ -53,8 +53,8 @@ NEVER_INLINE int fail_on_team(const struct plan *plan)
     return passed_to_handler(plan, context->error);
 }
 
-ALWAYS_INLINE int run_brief(enum collective collective, struct plan *plan, const void *send,
-                            void *receive, const void *site)
+ALWAYS_INLINE int run_short_path(enum collective collective, struct plan *plan, const void *send,
+                                 void *receive, const void *site)
 {
     struct context *context = plan->context;
     struct team *team = context->team;
@@ -64,19 +64,21 @@ ALWAYS_INLINE int run_brief(enum collective collective, struct plan *plan, const
     uint64_t number = context_enter(context, &plan->label, &digest);
     ASSUME(team);
     context_begin_call(context, &plan->label, number, digest);
-    struct brief brief = {team,
-                          collective,
-                          collective == BARRIER ? 0 : plan->problem.shape.bytes,
-                          collective_has_root(collective) ? plan->problem.root : 0,
-                          cursor_flat(anchor_base(&plan->input, send, receive)),
-                          cursor_flat(displace(receive, (ptrdiff_t)plan->output.cursor.base)),
-                          &(struct reduction){.element = plan->combiner.reduction.element,
-                                              .kernel = plan->combiner.reduction.kernel},
-                          team->next};
-    ASSUME(!collective_reduces(collective) || brief.reduction->kernel);
+    struct short_call short_call = {
+        team,
+        collective,
+        collective == BARRIER ? 0 : plan->problem.shape.bytes,
+        collective_has_root(collective) ? plan->problem.root : 0,
+        cursor_flat(anchor_base(&plan->input, send, receive)),
+        cursor_flat(displace(receive, (ptrdiff_t)plan->output.cursor.base)),
+        &(struct reduction){.element = plan->combiner.reduction.element,
+                            .kernel = plan->combiner.reduction.kernel},
+        team->next};
+    ASSUME(!collective_reduces(collective) || short_call.reduction->kernel);
     struct mark mark = {0, 0};
     unsigned turns = 0;
-    for (brief_begin(&brief); !brief_step(&brief, &mark) && LIKELY(!team->error);
+    for (short_path_begin(&short_call);
+         !short_path_step(&short_call, &mark) && LIKELY(!team->error);
          wait_on_team(context, &turns))
         idle_prefetch(&team->prefetch);
     if (LIKELY(!team->error))
@@ -90,7 +92,7 @@ ALWAYS_INLINE int run_brief(enum collective collective, struct plan *plan, const
 #define SHORT_PATH(name, collective)                                                      \
     static int name(struct plan *plan, const void *send, void *receive, const void *site) \
     {                                                                                     \
-        return run_brief(collective, plan, send, receive, site);                          \
+        return run_short_path(collective, plan, send, receive, site);                     \
     }
 
 SHORT_PATH(short_barrier, BARRIER)
@@ -115,6 +117,6 @@ blocking_function *blocking_function_for(const struct plan *plan)
         return run_schedule;
     bool is_short = plan->runner == RUN_SHM && !plan->input.cursor.map &&
                     !plan->output.cursor.map && !shape->rounds_once &&
-                    brief_applies(plan->context->team, shape->collective, shape->bytes);
+                    short_path_applies(plan->context->team, shape->collective, shape->bytes);
     return is_short ? blocking_short_paths[shape->collective] : blocking_any;
 }

@@ -8,7 +8,7 @@
 
 blocking_function blocking_any;
 
-/* For the calls that shm/brief.h serves. */
+/* For the calls that shm/short_path.h serves. */
 extern HIDDEN blocking_function *const blocking_short_paths[COLLECTIVES];
 
 /* Of a plan that has been bound. */

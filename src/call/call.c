@@ -267,6 +267,7 @@ int call_finish(struct plan *plan, uint64_t number, enum progress progress)
     struct call call;
     open_call(&call, plan, NULL, NULL, NULL);
     call.number = number;
+    ASSUME(plan->run);
     if (check(&call, progress) != PROGRESS_DONE)
         run_to_the_end(&call);
     call_leave_context(plan, number, call.error);

@@ -8,7 +8,7 @@
 #include "call/alias.h"
 #include "call/blocking.h"
 #include "diagnosis/choice_code.h"
-#include "shm/brief.h"
+#include "shm/short_path.h"
 
 /* A reduction's sides share their count and type, and a bcast has only one side. */
 ALWAYS_INLINE bool has_send_side(enum collective collective)
@@ -57,9 +57,9 @@ ALWAYS_INLINE bool refit_counts(struct plan *plan, const struct arguments *given
     plan->label = call_label_of(signature_call(collective, BLOCKING, operation, given->root), bytes,
                                 collective_pairs_ranks(collective) ? 0 : bytes, CHOICE_OF_SHM);
     plan->price = plan->price ? learner_price(collective, bytes) : 0;
-    if (brief_may_apply(collective))
+    if (short_path_may_apply(collective))
         plan->run_blocking =
-            !plan->has_chores && brief_applies(plan->context->team, collective, bytes)
+            !plan->has_chores && short_path_applies(plan->context->team, collective, bytes)
                 ? blocking_short_paths[collective]
                 : blocking_any;
     return true;

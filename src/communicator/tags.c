@@ -40,7 +40,7 @@ static struct tier tier_at(int index)
 static int index_of_tier(int first)
 {
     int index = 0;
-    while (first < tier_at(index).start)
+    while (index + 1 < TIERS && first < tier_at(index).start)
         index++;
     return index;
 }

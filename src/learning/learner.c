@@ -202,10 +202,10 @@ static void settle(const struct communicator *communicator, struct call_class *c
                    const struct shape *shape)
 {
     const struct race *race = &class->running->race;
-    class->winner = race->entrants[race->leader].way;
+    class->winner = race->candidates[race->leader].prediction;
     class->own = class->winner.algorithm->runner == RUN_HOST ? class->own : class->winner;
     for (int i = 0; i < race->count; i++)
-        if (same_way(&race->entrants[i].way, &class->predicted))
+        if (same_choice(&race->candidates[i].prediction, &class->predicted))
             class->gain = race_gain(race, race->leader, i);
     size_t most = (size_t)1 << size_class(class->bytes);
     if (communicator->rank == 0)
@@ -277,23 +277,23 @@ static bool pay_for_size(struct learner *learner, struct plan *draft)
 }
 
 /* All ranks know the size, so they need not wait for each other to keep another from the host. */
-static const struct prediction *trusted(const struct prediction *way, const struct plan *draft,
-                                        const struct call_class *class)
+static const struct prediction *trusted(const struct prediction *prediction,
+                                        const struct plan *draft, const struct call_class *class)
 {
     bool fits = draft->form == BLOCKING && draft->problem.shape.bytes == class->bytes &&
                 !draft->communicator->learner.bars_host;
-    return way->algorithm->runner != RUN_HOST || fits ? way : &class->own;
+    return prediction->algorithm->runner != RUN_HOST || fits ? prediction : &class->own;
 }
 
 static bool takes_turn(struct plan *draft, struct call_class *class, struct choice *choice)
 {
     struct race *race = &class->running->race;
-    const struct prediction *way = trusted(&race_next(race)->way, draft, class);
+    const struct prediction *prediction = trusted(&race_next(race)->prediction, draft, class);
     draft->race = race->timed ? race : NULL;
     draft->pooling_calls = class->running->pooling.calls;
-    if (same_way(way, &class->winner))
+    if (same_choice(prediction, &class->winner))
         return false;
-    *choice = (struct choice){way->algorithm, way->parameters, REASON_ON_TRIAL, NULL};
+    *choice = (struct choice){prediction->algorithm, prediction->parameters, REASON_ON_TRIAL, NULL};
     return true;
 }
 
@@ -342,11 +342,11 @@ int learner_choose(struct plan *draft, const struct arguments *given, struct cho
     if (error || (races && (error = tend(communicator, class, shape))) ||
         (races && class->running && takes_turn(draft, class, choice)))
         return error;
-    const struct prediction *way = trusted(&class->winner, draft, class);
-    *choice =
-        (struct choice){way->algorithm, way->parameters,
-                        same_way(way, &class->predicted) ? choice->reason : REASON_WON_RACE, NULL};
-    if (races && !class->running && way->algorithm->runner == RUN_SHM) {
+    const struct prediction *prediction = trusted(&class->winner, draft, class);
+    *choice = (struct choice){
+        prediction->algorithm, prediction->parameters,
+        same_choice(prediction, &class->predicted) ? choice->reason : REASON_WON_RACE, NULL};
+    if (races && !class->running && prediction->algorithm->runner == RUN_SHM) {
         cache_expire(&communicator->plans, class->collective);
         forget(learner, class);
         plan_expire(draft);

@@ -120,8 +120,8 @@ ENTRY(Comm_delete_attr, (MPI_Comm comm, int key), (comm, key))
     return host.Comm_delete_attr(comm, key);
 }
 
-DOORS(MPI_Attr_put, our_Comm_set_attr, (comm, key, value))
-DOORS(MPI_Attr_delete, our_Comm_delete_attr, (comm, key))
+ENTRY_POINTS(MPI_Attr_put, our_Comm_set_attr, (comm, key, value))
+ENTRY_POINTS(MPI_Attr_delete, our_Comm_delete_attr, (comm, key))
 
 /* What MPICH's Fortran bindings call in place of MPI_Comm_set_attr. */
 static int set_from_fortran(MPI_Comm comm, int key, void *value, int kind)
@@ -130,7 +130,7 @@ static int set_from_fortran(MPI_Comm comm, int key, void *value, int kind)
     return note_attribute(comm, key, set(comm, key, value, kind));
 }
 
-DOOR(MPII_Comm_set_attr, set_from_fortran, (comm, key, value, kind))
+ENTRY_POINT(MPII_Comm_set_attr, set_from_fortran, (comm, key, value, kind))
 
 static void prepare_end(void)
 {

@@ -48,7 +48,8 @@
 
 #ifdef OPEN_MPI
 /* Open MPI 4.1's names. */
-#define OLD_NAME(name, names) DOORS(MPIX_##name##_init, our_##name##_init, PERSISTENT_NAMES(names))
+#define OLD_NAME(name, names) \
+    ENTRY_POINTS(MPIX_##name##_init, our_##name##_init, PERSISTENT_NAMES(names))
 #else
 #define OLD_NAME(name, names)
 #endif

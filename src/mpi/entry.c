@@ -81,12 +81,12 @@ any_function *entry_optional(const char *name, const char *other_name)
     return function ? (any_function *)function : (any_function *)missing;
 }
 
-void *entry_if_host_has(const char *name, void *door)
+void *entry_if_host_has(const char *name, void *function)
 {
     /* The loader may ask before it has relocated us, for a library that needs the name. */
     static void *volatile relocated = (void *)&relocated;
     if (relocated != &relocated)
-        return door;
+        return function;
     const struct link_map *library = library_with_mpi();
-    return library && library_defines(library, name) ? door : NULL;
+    return library && library_defines(library, name) ? function : NULL;
 }

@@ -29,15 +29,16 @@ void outcomes_merge(const struct outcome *outcome)
     pthread_mutex_unlock(&lock);
 }
 
-static struct tried tried_of(const struct prediction *way)
+static struct tried tried_of(const struct prediction *prediction)
 {
-    return (struct tried){(int)(way->algorithm - algorithms), way->parameters, way->seconds};
+    return (struct tried){(int)(prediction->algorithm - algorithms), prediction->parameters,
+                          prediction->seconds};
 }
 
 void outcomes_add(const struct race *race, const struct shape *shape, struct range sizes,
                   const struct prediction *predicted, double gain)
 {
-    const struct prediction *winner = &race->entrants[race->leader].way;
+    const struct prediction *winner = &race->candidates[race->leader].prediction;
     struct outcome outcome = {.rule = rule_for_layout(winner->algorithm, shape->layout),
                               .predicted = tried_of(predicted),
                               .count = race->count,
@@ -50,7 +51,7 @@ void outcomes_add(const struct race *race, const struct shape *shape, struct ran
         outcome.rule.arithmetic = 1 + (int)shape->arithmetic;
     }
     for (int i = 0; i < race->count; i++)
-        outcome.tried[i] = tried_of(&race->entrants[i].way);
+        outcome.tried[i] = tried_of(&race->candidates[i].prediction);
     outcomes_merge(&outcome);
 }
 

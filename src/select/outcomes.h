@@ -17,7 +17,7 @@ struct outcome {
         int algorithm;
         struct parameters parameters;
         double seconds;
-    } predicted, tried[MOST_ENTRANTS];
+    } predicted, tried[MOST_CANDIDATES];
     int count;
     unsigned looks;
     double gain; /* over the prediction, when the two last met */

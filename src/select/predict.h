@@ -20,7 +20,7 @@ struct prediction {
     double seconds; /* infinite if there is no formula, or the schedule would be too large */
 };
 
-static inline bool same_way(const struct prediction *a, const struct prediction *b)
+static inline bool same_choice(const struct prediction *a, const struct prediction *b)
 {
     return a->algorithm == b->algorithm && parameters_equal(a->parameters, b->parameters);
 }

@@ -14,18 +14,18 @@ enum {
     ROUNDS_OF_HOSTS_BENEFIT = 8 /* from here on a better median is enough for the host */
 };
 
-/* A turn's first call is not timed: it meets cold schedules, and what the last entrant left
+/* A turn's first call is not timed: it meets cold schedules, and what the last candidate left
  * behind. */
 static const struct stage {
     int rounds, calls;
 } stages[] = {{2, 2}, {3, 3}, {3, 3}, {4, 3}, {4, 3}};
 
-/* After the first stage, an entrant further than this behind the best leaves. */
+/* After the first stage, a candidate further than this behind the best leaves. */
 static const double within_reach = 1.2;
 
-static bool is_host(const struct race_entrant *entrant)
+static bool is_host(const struct race_candidate *candidate)
 {
-    return entrant->way.algorithm->runner == RUN_HOST;
+    return candidate->prediction.algorithm->runner == RUN_HOST;
 }
 
 /* The host may have hardware that we lack. But it brings its own faults into the middle of a run,
@@ -42,16 +42,17 @@ static bool admits_host(const struct shape *shape)
     return copies * shape->bytes <= MOST_BYTES_THAT_THE_HOST_COPIES;
 }
 
-static void enter(struct race *race, const struct shape *shape, struct prediction way, double limit)
+static void enter(struct race *race, const struct shape *shape, struct prediction prediction,
+                  double limit)
 {
-    if (race->count == (race->rotates ? 2 : MOST_ENTRANTS) || !way.algorithm ||
-        way.seconds > limit ||
-        (race->count && !predictions_agree(&race->entrants[0].way, &way, shape)))
+    if (race->count == (race->rotates ? 2 : MOST_CANDIDATES) || !prediction.algorithm ||
+        prediction.seconds > limit ||
+        (race->count && !predictions_agree(&race->candidates[0].prediction, &prediction, shape)))
         return;
     for (int i = 0; i < race->count; i++)
-        if (same_way(&race->entrants[i].way, &way))
+        if (same_choice(&race->candidates[i].prediction, &prediction))
             return;
-    race->entrants[race->count++].way = way;
+    race->candidates[race->count++].prediction = prediction;
 }
 
 /* On a network with dearer bytes or dearer messages. */
@@ -148,7 +149,7 @@ bool race_open(struct race *race, const struct shape *shape, struct prediction i
 bool race_has_host(const struct race *race)
 {
     for (int i = 0; i < race->count; i++)
-        if (is_host(&race->entrants[i]) && !race->entrants[i].is_out)
+        if (is_host(&race->candidates[i]) && !race->candidates[i].is_out)
             return true;
     return false;
 }
@@ -164,23 +165,24 @@ bool race_stage_is_over(const struct race *race)
     return race->calls >= stage_calls(race);
 }
 
-/* Each round starts with another entrant, so that none keeps step with a cycle of the program's. */
-static int entrant_of_turn(const struct race *race, int turn)
+/* Each round starts with another candidate, so that none keeps step with a cycle of the program's.
+ */
+static int candidate_of_turn(const struct race *race, int turn)
 {
     uint64_t shift =
         scramble((uint64_t)race->stage * MOST_TURNS + (uint64_t)(turn / race->running));
-    int place = (turn + (int)(shift % MOST_TURNS)) % race->running, entrant = 0;
-    for (; race->entrants[entrant].is_out || place; entrant++)
-        place -= !race->entrants[entrant].is_out;
-    return entrant;
+    int place = (turn + (int)(shift % MOST_TURNS)) % race->running, candidate = 0;
+    for (; race->candidates[candidate].is_out || place; candidate++)
+        place -= !race->candidates[candidate].is_out;
+    return candidate;
 }
 
-const struct race_entrant *race_next(struct race *race)
+const struct race_candidate *race_next(struct race *race)
 {
     int call = race->calls++, each = stages[race->stage].calls;
     bool in_turn = !race->screens && call < stage_calls(race);
     race->timed = in_turn && call % each ? &race->times.turns[call / each] : NULL;
-    return &race->entrants[in_turn ? entrant_of_turn(race, call / each) : race->leader];
+    return &race->candidates[in_turn ? candidate_of_turn(race, call / each) : race->leader];
 }
 
 void race_note(struct race *race, double seconds, size_t bytes)
@@ -207,71 +209,72 @@ void race_times_add(struct race_times *times, const struct race_times *others)
  * their delay whatever runs, and the mean decides. Calls of one kind differ in size, so a score is
  * for each byte. */
 static void score_turn(struct race *race, const struct turn_times *turn,
-                       struct race_entrant *entrant)
+                       struct race_candidate *candidate)
 {
     double calls = stages[race->stage].calls - 1, ranks = race->ranks;
     double mean = (double)turn->nanoseconds / ranks, slowest = (double)turn->slowest;
     double work = (double)turn->bytes / ranks + calls * (double)(4 * KIB);
     /* Unlike pow(), sqrt() gives the same bits on every rank's processor. */
-    entrant->scores[entrant->rounds] = (float)(sqrt(slowest * sqrt(slowest * mean)) / work);
-    entrant->seconds[entrant->rounds++] = (float)(1e-9 * mean / calls);
+    candidate->scores[candidate->rounds] = (float)(sqrt(slowest * sqrt(slowest * mean)) / work);
+    candidate->seconds[candidate->rounds++] = (float)(1e-9 * mean / calls);
     double seconds[MOST_RACE_ROUNDS];
-    for (int i = 0; i < entrant->rounds; i++)
-        seconds[i] = entrant->seconds[i];
-    entrant->way.seconds = median(seconds, entrant->rounds);
+    for (int i = 0; i < candidate->rounds; i++)
+        seconds[i] = candidate->seconds[i];
+    candidate->prediction.seconds = median(seconds, candidate->rounds);
 }
 
 static struct comparison compare(const struct race *race, int challenger, int holder)
 {
-    const struct race_entrant *a = &race->entrants[challenger], *b = &race->entrants[holder];
+    const struct race_candidate *a = &race->candidates[challenger], *b = &race->candidates[holder];
     int rounds = a->rounds < b->rounds ? a->rounds : b->rounds;
     double gains[MOST_RACE_ROUNDS];
     for (int i = 0; i < rounds; i++)
         gains[i] = (double)b->scores[i] / a->scores[i];
-    return compare_gains(gains, rounds, a->way.algorithm);
+    return compare_gains(gains, rounds, a->prediction.algorithm);
 }
 
-double race_gain(const struct race *race, int entrant, int other)
+double race_gain(const struct race *race, int candidate, int other)
 {
-    return compare(race, entrant, other).gain;
+    return compare(race, candidate, other).gain;
 }
 
 /* A stray delay only adds time, so the better of two rounds counts. The host gets more credit. */
-static double promise_of(const struct race_entrant *entrant)
+static double promise_of(const struct race_candidate *candidate)
 {
-    return fminf(entrant->scores[0], entrant->scores[1]) / (is_host(entrant) ? within_reach : 1);
+    return fminf(candidate->scores[0], candidate->scores[1]) /
+           (is_host(candidate) ? within_reach : 1);
 }
 
 static void pick_finalists(struct race *race)
 {
     for (int i = 1; i < race->count; i++) {
-        double promise = promise_of(&race->entrants[i]);
+        double promise = promise_of(&race->candidates[i]);
         int ahead = 0;
         for (int other = 1; other < race->count; other++) {
-            double theirs = promise_of(&race->entrants[other]);
+            double theirs = promise_of(&race->candidates[other]);
             ahead += theirs < promise || (theirs == promise && other < i);
         }
-        race->entrants[i].is_out =
-            ahead >= FINALISTS - 1 || promise > within_reach * promise_of(race->entrants);
+        race->candidates[i].is_out =
+            ahead >= FINALISTS - 1 || promise > within_reach * promise_of(race->candidates);
     }
 }
 
 static void judge_finalists(struct race *race)
 {
     for (int i = 0; i < race->count; i++) {
-        const struct race_entrant *entrant = &race->entrants[i];
-        if (entrant->is_out || i == race->leader)
+        const struct race_candidate *candidate = &race->candidates[i];
+        if (candidate->is_out || i == race->leader)
             continue;
         struct comparison comparison = compare(race, i, race->leader);
         if (comparison.clear ||
-            (is_host(entrant) && entrant->rounds >= ROUNDS_OF_HOSTS_BENEFIT &&
-             comparison.gain > compare_margin(race->entrants[race->leader].way.algorithm)))
+            (is_host(candidate) && candidate->rounds >= ROUNDS_OF_HOSTS_BENEFIT &&
+             comparison.gain > compare_margin(race->candidates[race->leader].prediction.algorithm)))
             race->leader = i;
     }
     for (int i = 0; i < race->count; i++) {
-        struct race_entrant *entrant = &race->entrants[i];
+        struct race_candidate *candidate = &race->candidates[i];
         struct comparison comparison = compare(race, i, race->leader);
-        entrant->is_out |=
+        candidate->is_out |=
             i != race->leader && (comparison.is_over || comparison.gain < 1 / within_reach);
     }
 }
@@ -284,7 +287,8 @@ bool race_judge(struct race *race)
         return true;
     }
     for (int turn = 0; turn < stages[race->stage].rounds * race->running; turn++)
-        score_turn(race, &race->times.turns[turn], &race->entrants[entrant_of_turn(race, turn)]);
+        score_turn(race, &race->times.turns[turn],
+                   &race->candidates[candidate_of_turn(race, turn)]);
     if (race->rotates) {
         race->leader = 1;
         return false;
@@ -293,6 +297,6 @@ bool race_judge(struct race *race)
     memset(&race->times, 0, sizeof race->times);
     race->calls = race->running = 0;
     for (int i = 0; i < race->count; i++)
-        race->running += !race->entrants[i].is_out;
+        race->running += !race->candidates[i].is_out;
     return race->running > 1 && ++race->stage < (int)LENGTH(stages);
 }

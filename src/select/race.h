@@ -1,15 +1,15 @@
 /* A race on a program's own calls of one kind (STAR-MPI: Faraj, Yuan and Lowenthal 2006).
  *
- * The entrants take turns, round after round. After each stage the ranks pool their times, and the
- * entrants that cannot win leave. Nothing here looks at a rank's own times, only at the pooled ones
- * and the count of calls, so ranks agree whatever their clocks say. */
+ * The candidates take turns, round after round. After each stage the ranks pool their times, and
+ * the candidates that cannot win leave. Nothing here looks at a rank's own times, only at the
+ * pooled ones and the count of calls, so ranks agree whatever their clocks say. */
 #ifndef CHOIR_SELECT_RACE_H
 #define CHOIR_SELECT_RACE_H
 
 #include "select/predict.h"
 
 enum {
-    MOST_ENTRANTS = 5,
+    MOST_CANDIDATES = 5,
     MOST_RACE_ROUNDS = 16,
     MOST_TURNS = 12 /* in a stage */
 };
@@ -22,8 +22,8 @@ struct race_times {
     int64_t bars_host; /* some rank has made a call that the host is not trusted with */
 };
 
-struct race_entrant {
-    struct prediction way; /* `seconds` becomes the mean that was measured */
+struct race_candidate {
+    struct prediction prediction; /* `seconds` becomes the mean that was measured */
     bool is_out;
     float scores[MOST_RACE_ROUNDS], seconds[MOST_RACE_ROUNDS];
     int rounds;
@@ -36,8 +36,8 @@ struct race_rules {
 };
 
 struct race {
-    int count, leader; /* entrant 0 was the incumbent */
-    struct race_entrant entrants[MOST_ENTRANTS];
+    int count, leader; /* candidate 0 was the incumbent */
+    struct race_candidate candidates[MOST_CANDIDATES];
     int ranks;
     bool rotates;
     /* Before the host runs, the leader has a stage of so many calls to itself. That lets the ranks
@@ -45,13 +45,13 @@ struct race {
     bool screens;
     int screened_calls;
     int stage, calls; /* of that stage so far */
-    int running;      /* entrants in it */
+    int running;      /* candidates in it */
     struct race_times times;
-    struct turn_times *timed; /* that the call under way counts for, or NULL */
+    struct turn_times *timed; /* that the call under prediction counts for, or NULL */
 };
 
-/* Picks the entrants: the incumbent, the host, and predictions that would suit a somewhat different
- * network. False if the incumbent has no rival. */
+/* Picks the candidates: the incumbent, the host, and predictions that would suit a somewhat
+ * different network. False if the incumbent has no rival. */
 bool race_open(struct race *race, const struct shape *shape, struct prediction incumbent,
                struct race_rules rules);
 
@@ -63,8 +63,8 @@ bool race_stage_is_over(const struct race *race);
 /* False once the race is over. */
 bool race_judge(struct race *race);
 
-/* Counts a call and gives its entrant. */
-const struct race_entrant *race_next(struct race *race);
+/* Counts a call and gives its candidate. */
+const struct race_candidate *race_next(struct race *race);
 
 /* After that call: how long it took on this rank, and how much this rank moved. */
 void race_note(struct race *race, double seconds, size_t bytes);
@@ -72,7 +72,7 @@ void race_note(struct race *race, double seconds, size_t bytes);
 /* Takes in the times of other ranks. The order makes no difference. */
 void race_times_add(struct race_times *times, const struct race_times *others);
 
-/* How many times as fast one entrant was as another, in the rounds that both ran. */
-double race_gain(const struct race *race, int entrant, int other);
+/* How many times as fast one candidate was as another, in the rounds that both ran. */
+double race_gain(const struct race *race, int candidate, int other);
 
 #endif

@@ -11,8 +11,8 @@ struct settings {
     enum simd simd;
     double timeout; /* 0 for none */
     bool report, learn, save_tuning;
-    bool
-        rotate; /* CHOIR_LEARN=rotate: races come at once and often, and all entrants win in turn */
+    bool rotate; /* CHOIR_LEARN=rotate: races come at once and often, and all candidates win in turn
+                  */
     bool single_copy;
     bool reproducible;
     bool host_buffers;

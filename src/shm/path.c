@@ -1,4 +1,4 @@
-#include "shm/brief.h"
+#include "shm/short_path.h"
 
 /* An overflow message needs its sender inside MPI until it has arrived. */
 enum progress shm_settle(struct shm_call *call)
@@ -32,21 +32,21 @@ static void begin_reduction(struct shm_call *call)
         reduce_slices_begin(call);
 }
 
-static struct brief as_brief(const struct shm_call *call)
+static struct short_call as_short_call(const struct shm_call *call)
 {
     const struct problem *problem = call->problem;
-    return (struct brief){call->team,           problem->shape.collective,
-                          problem->shape.bytes, problem->root,
-                          call->input,          call->output,
-                          call->reduction,      call->base};
+    return (struct short_call){call->team,           problem->shape.collective,
+                               problem->shape.bytes, problem->root,
+                               call->input,          call->output,
+                               call->reduction,      call->base};
 }
 
-static enum progress step_brief(struct shm_call *call)
+static enum progress step_short_call(struct shm_call *call)
 {
-    struct brief brief = as_brief(call);
+    struct short_call short_call = as_short_call(call);
     struct mark before = call->in;
-    return brief_step(&brief, &call->in) ? shm_finish(call)
-                                         : progress_if(call->in.round != before.round);
+    return short_path_step(&short_call, &call->in) ? shm_finish(call)
+                                                   : progress_if(call->in.round != before.round);
 }
 
 void shm_begin(struct shm_call *call)
@@ -56,10 +56,10 @@ void shm_begin(struct shm_call *call)
     call->copied = 0;
     call->phase = 0;
     call->ahead = NULL;
-    struct brief brief = as_brief(call);
-    if (brief_applies(brief.team, brief.collective, brief.bytes)) {
-        call->step = step_brief;
-        brief_begin(&brief);
+    struct short_call short_call = as_short_call(call);
+    if (short_path_applies(short_call.team, short_call.collective, short_call.bytes)) {
+        call->step = step_short_call;
+        short_path_begin(&short_call);
         return;
     }
     static void (*const beginnings[])(struct shm_call *) = {

@@ -1,4 +1,4 @@
-/* Races inside a job. Each rank's clock lies to choir in its own way, so any entrant may win, and
+/* Races inside a job. Each rank's clock lies to choir in its own way, so any candidate may win, and
  * ranks that disagreed would hang or get wrong results. */
 #include "harness/trial.h"
 

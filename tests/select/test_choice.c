@@ -172,7 +172,7 @@ static void expect_the_same_in_every_rounding_mode(const struct shape *shape)
         assert_int_equal(fegetround(), modes[mode]);
         fesetround(FE_TONEAREST);
         for (int i = 0; i < count; i++) {
-            assert_true(same_way(&nearest[i], &other[i]));
+            assert_true(same_choice(&nearest[i], &other[i]));
             assert_memory_equal(&nearest[i].seconds, &other[i].seconds, sizeof(double));
         }
     }

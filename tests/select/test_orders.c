@@ -11,14 +11,14 @@ enum {
 
 static int agreeing, differing;
 
-static uint64_t fingerprint_of(const struct prediction *way, struct test_case test)
+static uint64_t fingerprint_of(const struct prediction *prediction, struct test_case test)
 {
     struct complaint complaint;
     uint64_t fingerprint = 0;
-    test.flags = way->algorithm->flags;
-    test.parameters = way->parameters;
-    if (verify_order(way->algorithm->build, &test, &fingerprint, &complaint) != FAULT_NONE)
-        fail_msg("%s, %s: %s", way->algorithm->name, test_case_describe(&test).text,
+    test.flags = prediction->algorithm->flags;
+    test.parameters = prediction->parameters;
+    if (verify_order(prediction->algorithm->build, &test, &fingerprint, &complaint) != FAULT_NONE)
+        fail_msg("%s, %s: %s", prediction->algorithm->name, test_case_describe(&test).text,
                  complaint.text);
     return fingerprint;
 }
@@ -90,7 +90,7 @@ static void no_network_changes_the_order(void **state)
                     shape.loggp = &networks[i];
                     for (int count = predict_all(&shape, timed); count--;)
                         assert_true(predictions_agree(untimed, &timed[count], &shape));
-                    changed += !same_way(untimed, timed);
+                    changed += !same_choice(untimed, timed);
                 }
         layout_destroy(layout);
     }

@@ -30,7 +30,7 @@ static void pool(void)
         races[rank].times = races->times;
 }
 
-/* The winner's name. All ranks must run the same entrant in every call. */
+/* The winner's name. All ranks must run the same candidate in every call. */
 static const char *run(enum collective collective, enum arithmetic arithmetic, timing *seconds)
 {
     struct layout *layout = layout_regular(RANKS, RANKS, false, NULL);
@@ -50,14 +50,14 @@ static const char *run(enum collective collective, enum arithmetic arithmetic, t
             going += !judges || race_judge(&races[rank]);
         assert_true(going == 0 || going == RANKS);
         if (!going)
-            return races->entrants[races->leader].way.algorithm->name;
+            return races->candidates[races->leader].prediction.algorithm->name;
         const struct prediction *first = NULL;
         for (int rank = 0; rank < RANKS; rank++) {
-            const struct prediction *way = &race_next(&races[rank])->way;
-            first = rank ? first : way;
-            assert_true(same_way(first, way));
+            const struct prediction *prediction = &race_next(&races[rank])->prediction;
+            first = rank ? first : prediction;
+            assert_true(same_choice(first, prediction));
             if (races[rank].timed)
-                race_note(&races[rank], seconds(way->algorithm, rank, calls), shape.bytes);
+                race_note(&races[rank], seconds(prediction->algorithm, rank, calls), shape.bytes);
         }
         host_calls += first->algorithm->runner == RUN_HOST;
     }
@@ -76,7 +76,7 @@ static double fast_host(const struct algorithm *algorithm, int rank, int call)
 /* One call in eight loses a time slice. */
 static double stray_delays(const struct algorithm *algorithm, int rank, int call)
 {
-    return (algorithm == races->entrants->way.algorithm ? 1e-4 : 1.3e-4) +
+    return (algorithm == races->candidates->prediction.algorithm ? 1e-4 : 1.3e-4) +
            (noise(rank, call) < 1.0 / 32 ? 4e-3 : 0);
 }
 
@@ -95,7 +95,7 @@ static double lies(const struct algorithm *algorithm, int rank, int call)
     return values[(int)(8 * noise(rank, call))];
 }
 
-static void a_slow_entrant_leaves_after_four_calls(void **state)
+static void a_slow_candidate_leaves_after_four_calls(void **state)
 {
     (void)state;
     assert_string_not_equal(run(BCAST, 0, slow_host), "host");
@@ -184,7 +184,7 @@ static void in_rotation_every_candidate_wins(void **state)
         while (!race_stage_is_over(races) || race_judge(races))
             if (race_next(races) && races->timed)
                 race_note(races, 1e-4, shape.bytes);
-        winner = races->entrants[races->leader].way;
+        winner = races->candidates[races->leader].prediction;
         different += !has_won[winner.algorithm - algorithms];
         has_won[winner.algorithm - algorithms] = true;
     }
@@ -219,7 +219,7 @@ static void outcomes_are_bounded(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_slow_entrant_leaves_after_four_calls),
+        cmocka_unit_test(a_slow_candidate_leaves_after_four_calls),
         cmocka_unit_test(a_faster_host_wins_within_100_calls_unless_it_would_change_bits),
         cmocka_unit_test(stray_delays_do_not_decide),
         cmocka_unit_test(habitual_lateness_does),

@@ -39,19 +39,20 @@ static struct measurement_plan plan_on(const struct arena *arena, int which)
         .arrival = arena->delay > 0 ? &arena->target->arrival : NULL};
 }
 
-/* NULL if the entrant does not apply. */
+/* NULL if the candidate does not apply. */
 static struct measurement *enter(const struct arena *arena, int which,
-                                 const struct prediction *entrant)
+                                 const struct prediction *candidate)
 {
     struct measurement_plan plan = plan_on(arena, which);
-    if (SIMULATED && collective_follows_edges(arena->work.collective) && entrant->algorithm &&
-        entrant->algorithm->runner == RUN_HOST)
+    if (SIMULATED && collective_follows_edges(arena->work.collective) && candidate->algorithm &&
+        candidate->algorithm->runner == RUN_HOST)
         return NULL;
     choice_force(plan.comm, arena->work.collective,
-                 entrant->algorithm ? way_format(entrant->algorithm->name, entrant->parameters).text
-                                    : NULL);
+                 candidate->algorithm
+                     ? way_format(candidate->algorithm->name, candidate->parameters).text
+                     : NULL);
     struct choir_choice choice = measurement_explain(&plan, &arena->work);
-    if (entrant->algorithm && !choice_is(&choice, entrant->algorithm->name))
+    if (candidate->algorithm && !choice_is(&choice, candidate->algorithm->name))
         return NULL;
     struct measurement *measurement = measurement_open(&plan, &arena->work);
     measurement->delay = arena->delay;
@@ -97,12 +98,12 @@ static bool time_alone(struct arena *arena, struct measurement *measurement, dou
     return !again || run_round(arena, &measurement, 1, 0, 1, seconds);
 }
 
-static void hold(struct arena *arena, const struct prediction *entrant,
+static void hold(struct arena *arena, const struct prediction *candidate,
                  struct measurement *measurement, int which)
 {
     if (arena->measurement)
         measurement_close(arena->measurement);
-    arena->holder = *entrant;
+    arena->holder = *candidate;
     arena->measurement = measurement;
     arena->which = which;
 }

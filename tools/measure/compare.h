@@ -1,4 +1,4 @@
-/* An entrant is a `struct prediction` whose time is measured, and 0 until it has run. Without an
+/* A candidate is a `struct prediction` whose time is measured, and 0 until it has run. Without an
  * algorithm it stands for whatever runs without a new rule.
  *
  * Races two of choir's algorithms at one size, for no longer than it takes to tell them apart.

@@ -16,14 +16,14 @@ static const size_t least_segment = KIB, most_segment = 4 * MIB;
 /* Other parameters seldom make up for more than this factor. */
 static const double within_reach = 2;
 
-void field_add(struct field *field, struct prediction entrant)
+void field_add(struct field *field, struct prediction candidate)
 {
     for (int i = 0; i < field->count; i++)
-        if (same_way(&field->of[i], &entrant))
+        if (same_choice(&field->of[i], &candidate))
             return;
-    entrant.seconds = 0;
-    if (entrant.algorithm && field->count < MOST_ENTRANTS)
-        field->of[field->count++] = entrant;
+    candidate.seconds = 0;
+    if (candidate.algorithm && field->count < MOST_CANDIDATES)
+        field->of[field->count++] = candidate;
 }
 
 void field_add_all(struct field *field, enum collective collective)
@@ -33,79 +33,80 @@ void field_add_all(struct field *field, enum collective collective)
             field_add(field, (struct prediction){.algorithm = &algorithms[i]});
 }
 
-static struct prediction best_entrant(const struct field *field, const struct algorithm *algorithm)
+static struct prediction best_candidate(const struct field *field,
+                                        const struct algorithm *algorithm)
 {
     struct prediction best = {0};
-    for (const struct prediction *entrant = field->of; entrant < field->of + field->count;
-         entrant++)
-        if ((!algorithm || entrant->algorithm == algorithm) && entrant->seconds > 0 &&
-            (!best.algorithm || entrant->seconds < best.seconds))
-            best = *entrant;
+    for (const struct prediction *candidate = field->of; candidate < field->of + field->count;
+         candidate++)
+        if ((!algorithm || candidate->algorithm == algorithm) && candidate->seconds > 0 &&
+            (!best.algorithm || candidate->seconds < best.seconds))
+            best = *candidate;
     return best;
 }
 
 double field_best(const struct field *field, const struct algorithm *algorithm)
 {
-    return best_entrant(field, algorithm).seconds;
+    return best_candidate(field, algorithm).seconds;
 }
 
 /* An insertion sort, which is stable, so that all ranks get one order. */
 static void sort(struct field *field)
 {
     for (int i = 1; i < field->count; i++) {
-        struct prediction entrant = field->of[i];
+        struct prediction candidate = field->of[i];
         int place = i;
-        for (;
-             place > 0 && entrant.seconds > 0 &&
-             (field->of[place - 1].seconds == 0 || field->of[place - 1].seconds > entrant.seconds);
+        for (; place > 0 && candidate.seconds > 0 &&
+               (field->of[place - 1].seconds == 0 ||
+                field->of[place - 1].seconds > candidate.seconds);
              place--)
             field->of[place] = field->of[place - 1];
-        field->of[place] = entrant;
+        field->of[place] = candidate;
     }
 }
 
 struct heats {
     struct arena arena;
     struct field *field;
-    int raced; /* the entrants before this one */
+    int raced; /* the candidates before this one */
     struct prediction usual;
     double usual_seconds;
 };
 
 /* No budget can stop a simulated call that has begun, and a hopeless one can take very long. */
-static bool is_worth_simulating(const struct heats *heats, const struct prediction *entrant)
+static bool is_worth_simulating(const struct heats *heats, const struct prediction *candidate)
 {
     const struct work *work = &heats->arena.work;
     struct shape shape = {work->collective, job.layout, work->bytes, sizeof(double),
                           .commutative = true};
-    if (heats->arena.delay > 0 || !entrant->algorithm->cost ||
-        algorithm_obstacle(entrant->algorithm, &shape))
+    if (heats->arena.delay > 0 || !candidate->algorithm->cost ||
+        algorithm_obstacle(candidate->algorithm, &shape))
         return true;
     double seconds =
-        predict_one(entrant->algorithm, entrant->parameters, &shape, work->bytes).seconds;
+        predict_one(candidate->algorithm, candidate->parameters, &shape, work->bytes).seconds;
     return isinf(seconds) || seconds < 1.5 * heats->arena.holder.seconds;
 }
 
 static void race_newcomers(struct heats *heats)
 {
     for (; heats->raced < heats->field->count; heats->raced++) {
-        struct prediction *entrant = &heats->field->of[heats->raced];
-        if (same_way(entrant, &heats->usual))
-            entrant->seconds = heats->usual_seconds;
-        else if (!SIMULATED || is_worth_simulating(heats, entrant))
-            compare_quickly(&heats->arena, entrant);
+        struct prediction *candidate = &heats->field->of[heats->raced];
+        if (same_choice(candidate, &heats->usual))
+            candidate->seconds = heats->usual_seconds;
+        else if (!SIMULATED || is_worth_simulating(heats, candidate))
+            compare_quickly(&heats->arena, candidate);
     }
 }
 
 static void vary_radix(struct heats *heats, const struct algorithm *algorithm, enum search search)
 {
-    struct prediction entrant = best_entrant(heats->field, algorithm);
-    int radix = entrant.parameters.radix;
+    struct prediction candidate = best_candidate(heats->field, algorithm);
+    int radix = candidate.parameters.radix;
     for (size_t i = 0; i < LENGTH(radices) && radices[i] <= job.ranks; i++) {
-        entrant.parameters.radix = radices[i];
+        candidate.parameters.radix = radices[i];
         if (search == SEARCH_WIDE || (i > 0 && radices[i - 1] == radix) ||
             (i + 1 < LENGTH(radices) && radices[i + 1] == radix))
-            field_add(heats->field, entrant);
+            field_add(heats->field, candidate);
     }
     race_newcomers(heats);
 }
@@ -114,12 +115,12 @@ static void vary_radix(struct heats *heats, const struct algorithm *algorithm, e
  * have clearly begun to lose. */
 static void sweep_segments(struct heats *heats, const struct algorithm *algorithm, size_t longest)
 {
-    struct prediction entrant = best_entrant(heats->field, algorithm);
+    struct prediction candidate = best_candidate(heats->field, algorithm);
     double previous = INFINITY;
     for (size_t segment = longest; segment >= least_segment; segment /= 4) {
-        entrant.parameters.segment = segment;
+        candidate.parameters.segment = segment;
         int place = heats->field->count;
-        field_add(heats->field, entrant);
+        field_add(heats->field, candidate);
         race_newcomers(heats);
         if (place == heats->field->count)
             continue;
@@ -140,7 +141,7 @@ static void vary_segment(struct heats *heats, const struct algorithm *algorithm,
         return;
     if (search == SEARCH_WIDE)
         sweep_segments(heats, algorithm, longest);
-    struct prediction best = best_entrant(heats->field, algorithm);
+    struct prediction best = best_candidate(heats->field, algorithm);
     const size_t near[] = {best.parameters.segment * 2, best.parameters.segment / 2};
     for (size_t i = 0; i < LENGTH(near); i++) {
         best.parameters.segment = near[i];
@@ -155,13 +156,14 @@ static void search_parameters(struct heats *heats, enum search search)
     sort(heats->field);
     int room = search == SEARCH_WIDE ? WIDELY_SEARCHED : NEARLY_SEARCHED;
     for (int i = 0, count = heats->field->count; i < count && room > 0; i++) {
-        struct prediction entrant = heats->field->of[i];
-        const struct algorithm *algorithm = entrant.algorithm;
+        struct prediction candidate = heats->field->of[i];
+        const struct algorithm *algorithm = candidate.algorithm;
         bool is_first = true;
         for (int j = 0; j < i; j++)
             is_first &= heats->field->of[j].algorithm != algorithm;
         if (!is_first || !(algorithm->flags & (TAKES_RADIX | TAKES_SEGMENT)) ||
-            entrant.seconds == 0 || entrant.seconds > within_reach * heats->arena.holder.seconds)
+            candidate.seconds == 0 ||
+            candidate.seconds > within_reach * heats->arena.holder.seconds)
             continue;
         room--;
         if (algorithm->flags & TAKES_RADIX)
@@ -178,12 +180,12 @@ static void decide(struct heats *heats, double seconds, struct outcome *outcome)
     struct prediction standing = {.seconds = heats->usual_seconds};
     const struct prediction finalists[] = {
         heats->arena.holder,
-        best_entrant(heats->field, algorithm_find(heats->arena.work.collective, "host"))};
+        best_candidate(heats->field, algorithm_find(heats->arena.work.collective, "host"))};
     outcome->gain = 1;
     for (size_t i = 0; i < LENGTH(finalists); i++) {
         const struct prediction *finalist = &finalists[i];
-        if (!finalist->algorithm || same_way(finalist, &finalists[0]) != (i == 0) ||
-            same_way(finalist, &heats->usual) ||
+        if (!finalist->algorithm || same_choice(finalist, &finalists[0]) != (i == 0) ||
+            same_choice(finalist, &heats->usual) ||
             finalist->seconds > within_reach * standing.seconds)
             continue;
         struct comparison verdict =

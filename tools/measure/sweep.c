@@ -10,7 +10,7 @@
 
 enum {
     WIDE_STEP = 16, /* between the sizes at which all algorithms run */
-    HEIRS = 6       /* entrants that a size passes on to its neighbours */
+    HEIRS = 6       /* candidates that a size passes on to its neighbours */
 };
 
 /* After this share of the time, larger sizes wait until those in between have had their turn. */
@@ -75,17 +75,17 @@ static double guess_turn_cost(const struct sweep *sweep, size_t place)
     return below->outcome.turn_cost * (below->bytes < 64 * KIB ? sqrt(growth) : growth);
 }
 
-/* The fastest entrant of each of the best algorithms. */
+/* The fastest candidate of each of the best algorithms. */
 static void name_heirs(struct rung *rung, const struct field *field)
 {
     int count = 0;
     for (int i = 0; i < field->count && count < HEIRS; i++) {
-        const struct prediction *entrant = &field->of[i];
+        const struct prediction *candidate = &field->of[i];
         bool known = false;
         for (int j = 0; j < count; j++)
-            known |= rung->heirs[j].algorithm == entrant->algorithm;
-        if (!known && entrant->seconds > 0 && entrant->seconds < 3 * field->of[0].seconds)
-            rung->heirs[count++] = *entrant;
+            known |= rung->heirs[j].algorithm == candidate->algorithm;
+        if (!known && candidate->seconds > 0 && candidate->seconds < 3 * field->of[0].seconds)
+            rung->heirs[count++] = *candidate;
     }
 }
 

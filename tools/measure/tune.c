@@ -95,7 +95,7 @@ static size_t add_rules(struct tuning *tuning, const struct finding *findings, s
         struct finding joined = findings[i];
         double least = joined.outcome.gain;
         double most = least;
-        for (; i < count && same_way(&findings[i].outcome.winner, &joined.outcome.winner); i++) {
+        for (; i < count && same_choice(&findings[i].outcome.winner, &joined.outcome.winner); i++) {
             joined.covers.most = findings[i].covers.most;
             least = fmin(least, findings[i].outcome.gain);
             most = fmax(most, findings[i].outcome.gain);

@@ -1,12 +1,12 @@
 /* The shared-memory calls that take one position, and at most one post from each rank. At 100 ns a
  * call, a struct shm_call in memory shows. So they are inline, over a few values that a caller who
  * can wait keeps in registers; shm_begin() makes a step function of the same code. */
-#ifndef CHOIR_SHM_BRIEF_H
-#define CHOIR_SHM_BRIEF_H
+#ifndef CHOIR_SHM_SHORT_PATH_H
+#define CHOIR_SHM_SHORT_PATH_H
 
 #include "shm/pieces.h"
 
-struct brief {
+struct short_call {
     struct team *team;
     enum collective collective;
     size_t bytes;
@@ -16,29 +16,30 @@ struct brief {
     uint64_t position;
 };
 
-ALWAYS_INLINE bool brief_may_apply(enum collective collective)
+ALWAYS_INLINE bool short_path_may_apply(enum collective collective)
 {
     return collective == BARRIER || collective == BCAST || collective == ALLGATHER ||
            collective == ALLREDUCE || collective == REDUCE || collective == SCAN ||
            collective == EXSCAN;
 }
 
-ALWAYS_INLINE bool brief_applies(const struct team *team, enum collective collective, size_t bytes)
+ALWAYS_INLINE bool short_path_applies(const struct team *team, enum collective collective,
+                                      size_t bytes)
 {
     if (collective == BCAST || collective == ALLGATHER)
         return bytes <= SHORTEST_PIECE;
     if (collective == SCAN || collective == EXSCAN)
         return bytes <= SLOT_ROOM;
-    return brief_may_apply(collective) && !team->tree &&
+    return short_path_may_apply(collective) && !team->tree &&
            (size_t)(team->size - 1) * bytes <= WHOLE_INPUTS_MOST;
 }
 
-ALWAYS_INLINE struct cursor brief_block(const struct brief *call, int rank)
+ALWAYS_INLINE struct cursor short_path_block(const struct short_call *call, int rank)
 {
     return cursor_at(call->output, (ptrdiff_t)((size_t)rank * call->bytes));
 }
 
-ALWAYS_INLINE void brief_begin(const struct brief *call)
+ALWAYS_INLINE void short_path_begin(const struct short_call *call)
 {
     struct team *team = call->team;
     bool is_root = team->rank == call->root;
@@ -46,18 +47,18 @@ ALWAYS_INLINE void brief_begin(const struct brief *call)
     team->next = call->position + 1;
     if (!call->output.map &&
         (call->collective == BCAST ? !is_root : call->collective != REDUCE || is_root))
-        expect_output_at(team, brief_block(call, first).base, call->bytes);
+        expect_output_at(team, short_path_block(call, first).base, call->bytes);
 }
 
 /* Once: mark->round says whether it has been done. */
-ALWAYS_INLINE bool brief_post(const struct brief *call, struct mark *mark, struct cursor from,
-                              int readers)
+ALWAYS_INLINE bool short_path_post(const struct short_call *call, struct mark *mark,
+                                   struct cursor from, int readers)
 {
     return mark->round ||
            (mark->round = post_copy(call->team, call->position, from, call->bytes, readers));
 }
 
-ALWAYS_INLINE bool brief_copy(const struct brief *call, int writer, struct cursor to)
+ALWAYS_INLINE bool short_path_copy(const struct short_call *call, int writer, struct cursor to)
 {
     const char *data = team_peek(call->team, writer, call->position, call->bytes, false);
     if (data)
@@ -66,29 +67,29 @@ ALWAYS_INLINE bool brief_copy(const struct brief *call, int writer, struct curso
 }
 
 /* Each rank starts with its neighbour, so that not all pull on one writer's lines at once. */
-ALWAYS_INLINE bool brief_allgather(const struct brief *call, struct mark *mark)
+ALWAYS_INLINE bool short_path_allgather(const struct short_call *call, struct mark *mark)
 {
     struct team *team = call->team;
-    if (!brief_post(call, mark, call->input, READERS_ALL))
+    if (!short_path_post(call, mark, call->input, READERS_ALL))
         return false;
     if (!mark->peer) {
-        cursor_copy(brief_block(call, team->rank), call->input, call->bytes);
+        cursor_copy(short_path_block(call, team->rank), call->input, call->bytes);
         mark->peer = 1;
     }
     for (; mark->peer < team->size; mark->peer++)
-        if (!brief_copy(call, rank_after(team, mark->peer),
-                        brief_block(call, rank_after(team, mark->peer))))
+        if (!short_path_copy(call, rank_after(team, mark->peer),
+                             short_path_block(call, rank_after(team, mark->peer))))
             return false;
     team_all_have_reached(team, call->position);
     return true;
 }
 
 /* A barrier is an allreduce of no bytes. */
-ALWAYS_INLINE bool brief_reduce(const struct brief *call, struct mark *mark)
+ALWAYS_INLINE bool short_path_reduce(const struct short_call *call, struct mark *mark)
 {
     struct team *team = call->team;
     int readers = call->collective == REDUCE ? call->root : READERS_ALL;
-    if (readers != team->rank && !brief_post(call, mark, call->input, readers))
+    if (readers != team->rank && !short_path_post(call, mark, call->input, readers))
         return false;
     if (readers != team->rank && readers != READERS_ALL)
         return true;
@@ -102,7 +103,7 @@ ALWAYS_INLINE bool brief_reduce(const struct brief *call, struct mark *mark)
 }
 
 /* Posts that fit a slot never travel by message, so ranks may leave them unread. */
-ALWAYS_INLINE int brief_scan_readers(const struct team *team)
+ALWAYS_INLINE int short_path_scan_readers(const struct team *team)
 {
     int next = team->rank + 1, end = (next / TREE_FAN + 1) * TREE_FAN;
     return team->tree
@@ -113,12 +114,13 @@ ALWAYS_INLINE int brief_scan_readers(const struct team *team)
 
 /* Ranks form groups of TREE_FAN. Each folds the prefix of its group and the inputs below it there.
  * The last rank of a group posts the next group's prefix, and the others their inputs. */
-ALWAYS_INLINE bool brief_scan(const struct brief *call, struct mark *mark)
+ALWAYS_INLINE bool short_path_scan(const struct short_call *call, struct mark *mark)
 {
     struct team *team = call->team;
     int rank = team->rank, first = rank < TREE_FAN ? 0 : rank / TREE_FAN * TREE_FAN - 1;
     bool posts = rank + 1 < team->size, ends_group = (rank + 1) % TREE_FAN == 0;
-    if (posts && !ends_group && !brief_post(call, mark, call->input, brief_scan_readers(team)))
+    if (posts && !ends_group &&
+        !short_path_post(call, mark, call->input, short_path_scan_readers(team)))
         return false;
     mark->peer = mark->peer < first ? first : mark->peer;
     if (!peek_from(team, &mark->peer, rank, call->position, call->bytes))
@@ -127,11 +129,11 @@ ALWAYS_INLINE bool brief_scan(const struct brief *call, struct mark *mark)
                                 (size_t)(rank - first), call->input};
     if (UNLIKELY(posts && ends_group)) {
         struct post post =
-            team_reserve(team, call->position, call->bytes, brief_scan_readers(team));
+            team_reserve(team, call->position, call->bytes, short_path_scan_readers(team));
         if (!post.data)
             return false;
         reduction_fold(call->reduction, cursor_flat(post.data), operands, call->bytes);
-        team_publish(team, post, call->position, brief_scan_readers(team));
+        team_publish(team, post, call->position, short_path_scan_readers(team));
     }
     operands.ways -= call->collective == EXSCAN;
     if (operands.ways)
@@ -140,19 +142,20 @@ ALWAYS_INLINE bool brief_scan(const struct brief *call, struct mark *mark)
 }
 
 /* True once this rank has posted and read everything. `mark` starts at zeros. */
-ALWAYS_INLINE bool brief_step(const struct brief *call, struct mark *mark)
+ALWAYS_INLINE bool short_path_step(const struct short_call *call, struct mark *mark)
 {
     switch (call->collective) {
     case BCAST:
-        return call->team->rank == call->root ? brief_post(call, mark, call->output, READERS_ALL)
-                                              : brief_copy(call, call->root, call->output);
+        return call->team->rank == call->root
+                   ? short_path_post(call, mark, call->output, READERS_ALL)
+                   : short_path_copy(call, call->root, call->output);
     case ALLGATHER:
-        return brief_allgather(call, mark);
+        return short_path_allgather(call, mark);
     case SCAN:
     case EXSCAN:
-        return brief_scan(call, mark);
+        return short_path_scan(call, mark);
     default:
-        return brief_reduce(call, mark);
+        return short_path_reduce(call, mark);
     }
 }
 
