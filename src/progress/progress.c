@@ -109,6 +109,9 @@ bool progress_rest(unsigned turns, bool nudges)
         /* Cores can be short in ways that we cannot see: other jobs, or containers that each hold
          * some of the ranks. */
         TURNS_BEFORE_YIELDING = 2048,
+        /* Some hosts give the core away when they are tested, and doing so twice in a turn doubles
+         * the switches. Others never do, so we still must now and then. */
+        HOSTS_TURNS_BETWEEN_YIELDS = 8,
         TURNS_BETWEEN_RARE_THINGS = 256
     };
     bool rare = job.oversubscribed || turns % TURNS_BETWEEN_RARE_THINGS == 0;
@@ -116,7 +119,8 @@ bool progress_rest(unsigned turns, bool nudges)
         return rare;
     if (!job.oversubscribed || turns % OVERSUBSCRIBED_TURNS_BETWEEN_NUDGES == 0)
         inquiry_listen();
-    if (job.oversubscribed || (rare && turns >= TURNS_BEFORE_YIELDING))
+    if (job.oversubscribed ? nudges || turns % HOSTS_TURNS_BETWEEN_YIELDS == 0
+                           : rare && turns >= TURNS_BEFORE_YIELDING)
         sched_yield();
     return rare;
 }
