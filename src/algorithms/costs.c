@@ -124,8 +124,9 @@ static double pipeline(const struct terms *t, double bytes, double hops, double 
                        (hop + latency + 2 * t->overhead) / PIPELINE_WINDOW);
     if (t->overhead > kernel_overhead)
         each = segment * byte + 2 * answers;
+    double last_answer = later > 0 ? latency + 2 * t->overhead : 0;
     /* A host moves nothing new while its rank reduces. */
-    return hops * hop + later * (each + segment * t->reduced_byte);
+    return hops * hop + later * (each + segment * t->reduced_byte) + last_answer;
 }
 
 /* Fat trees route shifts, and swaps within powers of two, without two messages on one link. Other
