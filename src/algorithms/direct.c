@@ -28,7 +28,8 @@ static bool scatters(const struct schedule *s)
     return collective_family(s->problem->shape.collective) == FAMILY_REDUCE_SCATTER;
 }
 
-/* Rank 0 owns everything, for its own input leaves no hole among the others'. */
+/* Rank 0 owns everything, for its own input leaves no hole among the others'. Returns a step
+ * after which `to` is complete or, on the other ranks, the input has been read. */
 static step fold_at_first(struct schedule *s, const struct group *g, struct span to)
 {
     struct span own = schedule_input(s, to.bytes);
@@ -38,7 +39,7 @@ static step fold_at_first(struct schedule *s, const struct group *g, struct span
     step placed = g->self == 0 ? AT_START : copy_data(s, own, block_at(inputs, g->self), AT_START);
     step gathered = knomial_gather(s, g, TREE_RADIX, inputs, placed);
     if (g->self > 0)
-        return gathered;
+        return placed;
     return schedule_fold(s, own, blocks_run(inputs, (struct interval){1, g->size - 1}), to,
                          gathered);
 }
