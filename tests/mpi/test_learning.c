@@ -4,6 +4,7 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,12 +26,21 @@ static bool is_choir(const void *address)
     return entry->is_choir;
 }
 
+/* With mocks/strict_host.c, each message of choir's beyond its eager limit takes a second. */
+static const atomic_long *slow_messages;
+
+__attribute__((constructor)) static void find_mock(void)
+{
+    slow_messages = dlsym(RTLD_DEFAULT, "strict_host_handshakes");
+}
+
 /* Up to a millisecond ahead, so that it also runs backwards. */
 __attribute__((visibility("default"))) int clock_gettime(clockid_t clock, struct timespec *time)
 {
     int error = (int)syscall(SYS_clock_gettime, clock, time);
     if (error || clock != CLOCK_MONOTONIC || !is_choir(__builtin_return_address(0)))
         return error;
+    time->tv_sec += slow_messages ? *slow_messages : 0;
     long nanoseconds =
         time->tv_nsec + (long)(mix((uint64_t)getpid(), (uint64_t)time->tv_nsec) % 1000000);
     *time = (struct timespec){time->tv_sec + nanoseconds / 1000000000, nanoseconds % 1000000000};
