@@ -3,6 +3,9 @@ set(tried "[.calls[] | select(.reason == \"on trial\") | .collective] | unique |
 # Whether a collective's schedules race rests on the network that was measured. The host always does.
 set(host_tried "[.calls[] | select(raced_host) | .collective] | unique | length == 10")
 set(raced -c "${host_tried}" -c ".races | length > 0" -c "because(\"won a race\") > 0")
+if(NOT CHOIR_HOST STREQUAL abi)
+  list(APPEND raced -w "env LD_PRELOAD=./strict_host.so" -e TEST_EAGER_LIMIT=64)
+endif()
 set(kinds every_collective more_kinds_than_are_kept short_lived_communicators)
 
 mpi_test(learning.2 ${driven} -e CHOIR_NODES=0,1 ${raced} -c ".network.bandwidth > 0"

@@ -26,8 +26,10 @@ static bool is_choir(const void *address)
     return entry->is_choir;
 }
 
-/* With mocks/strict_host.c, each message of choir's beyond its eager limit takes a second. */
+/* With mocks/strict_host.c, each message of an allgather beyond its eager limit takes a second. So
+ * the host is sure to win that race, whatever chance does in the others. */
 static const atomic_long *slow_messages;
+static _Thread_local bool is_in_allgather;
 
 __attribute__((constructor)) static void find_mock(void)
 {
@@ -40,7 +42,7 @@ __attribute__((visibility("default"))) int clock_gettime(clockid_t clock, struct
     int error = (int)syscall(SYS_clock_gettime, clock, time);
     if (error || clock != CLOCK_MONOTONIC || !is_choir(__builtin_return_address(0)))
         return error;
-    time->tv_sec += slow_messages ? *slow_messages : 0;
+    time->tv_sec += slow_messages && is_in_allgather ? *slow_messages : 0;
     long nanoseconds =
         time->tv_nsec + (long)(mix((uint64_t)getpid(), (uint64_t)time->tv_nsec) % 1000000);
     *time = (struct timespec){time->tv_sec + nanoseconds / 1000000000, nanoseconds % 1000000000};
@@ -69,7 +71,9 @@ static void repeat(MPI_Comm comm, enum collective collective, ptrdiff_t amount, 
             trial_begin(&flying, &aside);
         if (mix((uint64_t)call, (uint64_t)world_rank) % 32 == 0)
             sleep_microseconds(500);
+        is_in_allgather = collective == ALLGATHER;
         trial_run(&plan);
+        is_in_allgather = false;
         if (call % 5 == 0)
             trial_end(&flying);
     }
