@@ -77,6 +77,9 @@ static void link_steps(struct run *run, step first, step end)
 /* Takes in the steps from `first` on. Those that an earlier call has linked keep their links. */
 static void admit(struct run *run, step first)
 {
+    /* A call that needs so much memory should not come on top of buffers that others have left. */
+    if (run->schedule.scratch_bytes > LARGEST_SPARE)
+        staging_drop_spares();
     if (!run_make_room(run) || !scratch_cover(&run->scratch, run->schedule.scratch_bytes)) {
         run->outcome.error = MPI_ERR_NO_MEM;
         return;

@@ -58,3 +58,8 @@ void staging_return(struct staging **unused)
         free_all(atomic_exchange(&spare, *unused));
     *unused = NULL;
 }
+
+void staging_drop_spares(void)
+{
+    free_all(atomic_exchange(&spare, NULL));
+}

@@ -32,5 +32,6 @@ void staging_put_back(struct staging **unused, struct staging *staging);
 
 /* Between calls the process keeps a few, for whoever runs next. */
 void staging_return(struct staging **unused);
+void staging_drop_spares(void);
 
 #endif
