@@ -26,11 +26,10 @@ void fold_to_output(struct shm_call *call, ptrdiff_t offset, struct block own)
     /* In place, the output's lines have just been read, and streaming would save nothing. */
     bool streams = call->team->streams && call->reduction->kernel && !call->output.map &&
                    !cursor_equal(call->input, call->output);
-    char *tile = streams ? aligned_alloc(64, STREAMED_TILE) : NULL;
-    if (!tile) {
+    if (streams && !call->team->tile)
+        call->team->tile = aligned_alloc(64, STREAMED_TILE);
+    if (streams && call->team->tile)
+        fold_and_stream(call, output_at(call, offset).base, own, call->team->tile);
+    else
         fold_inputs(call, output_at(call, offset), own);
-        return;
-    }
-    fold_and_stream(call, output_at(call, offset).base, own, tile);
-    free(tile);
 }

@@ -201,6 +201,7 @@ void team_close(struct team *team)
 {
     struct node *node = team->node;
     free(team->partials);
+    free(team->tile);
     lock_take(&node->lock);
     team->next_closed = node->closed;
     node->closed = team;

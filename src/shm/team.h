@@ -78,6 +78,7 @@ struct team {
     const struct cache_tree *tree; /* NULL for few ranks */
     char *partials;                /* of a reduction along it */
     size_t partials_room;
+    char *tile;                   /* through which a reduction streams its output */
     int *visitors, visitor_count; /* migrating chunks that this rank is reading */
     const void **inputs;          /* room for a pointer to each rank's part */
     struct team *next_closed;
