@@ -30,9 +30,10 @@ foreach(where node two)
   mpi_test(allocations.many_calls_${where} LONG -r -t 600 ${on_${where}} ./test_allocations
     short_calls calls=600)
 endforeach()
-foreach(where node three)
-  mpi_test(allocations.wide_long_${where} WIDE LONG -r -t 600 -n 20 ${on_${where}}
-    ./test_allocations one_size bytes=300000 every=2)
-endforeach()
+set(wide_long ./test_allocations one_size bytes=300000 every=2)
+mpi_test(allocations.wide_long_node WIDE LONG -r -t 600 -n 20 ${on_node} ${wide_long})
+# How many long scattered messages are in flight at once rests on timing, so any call may need one
+# staging buffer more than those before it.
+mpi_test(allocations.wide_long_three WIDE LONG -r -t 600 -n 20 ${on_three} ${wide_long} derived=0)
 mpi_test(allocations.256 WIDE LONG -r -t 900 -n 256 ${on_node} ./test_allocations short_calls
   every=4 warm_up=2 calls=2)

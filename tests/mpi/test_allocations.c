@@ -55,7 +55,7 @@ static void create(struct repeated *call, enum collective c, enum form form, enu
     bool own_operation = collective_reduces(c) && (derived || variant == USER_OPERATION);
     call->on_ring = collective_follows_edges(c);
     /* More would need more buffers for packing than may stay cached between calls. */
-    bytes = derived && bytes > 1000000 ? 1000000 : bytes;
+    bytes = derived && bytes * world_size > 2000000 ? 2000000 / world_size : bytes;
     struct plan plan = {
         .comm = call->on_ring ? ring : MPI_COMM_WORLD,
         .collective = c,
@@ -138,7 +138,8 @@ static void repeat_each(long bytes, long every)
 {
     long number = 0;
     for (enum collective c = 0; c < COLLECTIVES; c++)
-        for (enum variant variant = 0; variant < VARIANTS; variant++)
+        for (enum variant variant = 0; variant < (option("derived", 1) ? VARIANTS : DERIVED);
+             variant++)
             for (enum form form = 0; form < FORMS && applies(c, variant); form++) {
                 if (number++ % every != 0)
                     continue;
