@@ -3,7 +3,7 @@
  *
  * Options: bytes=N, the size of a block; every=N, to make only each Nth kind of call; warm_up=N and
  * calls=N, how often a call is made before the counting and during it; counts=0, to make the calls
- * only. */
+ * only; derived=0, for no derived types. */
 #include "harness/halo.h"
 #include "mocks/allocations.h"
 
