@@ -22,6 +22,10 @@ mpi_test(allocations.wide_nodes WIDE -r -n 20 ${on_three} ./test_allocations sho
 set(once warm_up=0 calls=1 counts=0)
 mpi_test(allocations.node_paths ${on_node} -c "only(\"shm\")" ./test_allocations all_sizes ${once})
 mpi_test(allocations.nodes_paths ${on_two} -c "never(\"shm\")" ./test_allocations all_sizes ${once})
+mpi_test(allocations.wide_node_paths WIDE -n 20 ${on_node} -c "only(\"shm\")" ./test_allocations
+  short_calls every=4 ${once})
+mpi_test(allocations.wide_nodes_paths WIDE -n 20 ${on_three} -c "never(\"shm\")" ./test_allocations
+  short_calls every=4 ${once})
 
 # Some things happen only once in some hundreds of calls.
 foreach(where node two)
