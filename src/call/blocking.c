@@ -4,14 +4,10 @@
 #include "diagnosis/mismatch.h"
 #include "shm/short_path.h"
 
-static int passed_to_handler(const struct plan *plan, int error)
-{
-    return UNLIKELY(error) ? communicator_fail(plan->communicator, error) : MPI_SUCCESS;
-}
-
 int blocking_any(struct plan *plan, const void *send, void *receive, const void *site)
 {
-    return passed_to_handler(plan, call_run(plan, send, receive, site));
+    int error = call_run(plan, send, receive, site);
+    return UNLIKELY(error) ? communicator_fail(plan->communicator, error) : MPI_SUCCESS;
 }
 
 ALWAYS_INLINE bool is_free_to_start(const struct context *context)
@@ -31,7 +27,7 @@ static int run_schedule(struct plan *plan, const void *send, void *receive, cons
     enum progress progress = run_start(plan->run, anchor_base(&plan->input, send, receive),
                                        anchor_base(&plan->output, send, receive), number, digest);
     if (UNLIKELY(progress != PROGRESS_DONE || run_outcome(plan->run)->error))
-        return passed_to_handler(plan, call_finish(plan, number, progress));
+        return communicator_fail(plan->communicator, call_finish(plan, number, progress));
     call_leave_context(plan, number, MPI_SUCCESS);
     return MPI_SUCCESS;
 }
@@ -47,10 +43,11 @@ NEVER_INLINE int fail_on_team(const struct plan *plan)
     struct context *context = plan->context;
     const struct team *team = context->team;
     if (team->error == ERROR_MISMATCH)
-        return passed_to_handler(
-            plan, mismatch_refused(context, context->history->calls, &team->mismatch));
+        return communicator_fail(
+            plan->communicator,
+            mismatch_refused(context, context->history->calls, &team->mismatch));
     context_fail(context, team->error);
-    return passed_to_handler(plan, context->error);
+    return communicator_fail(plan->communicator, context->error);
 }
 
 ALWAYS_INLINE int run_short_path(enum collective collective, struct plan *plan, const void *send,

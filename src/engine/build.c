@@ -111,11 +111,12 @@ static struct action action_of(struct run *run, struct instruction instruction, 
         action.base = &run->bases[data.buffer];
         action.offset = data.offset;
     }
-    if (action.kind == ACTION_PACED_SEND)
+    if (action.kind == ACTION_PACED_SEND) {
         action.pace = transfer_pace(run, record);
-    /* A rank cannot run ahead of one that it hears from. */
-    if (action.kind == ACTION_PACED_SEND && receives_from(&run->schedule, record->peer))
-        action.pace.weight = 0;
+        /* A rank cannot run ahead of one that it hears from. */
+        if (receives_from(&run->schedule, record->peer))
+            action.pace.weight = 0;
+    }
     if (action.kind == ACTION_COMBINE)
         action.count = reduction_count(&run->reduction, record->to.bytes);
     return action;

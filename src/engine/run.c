@@ -64,7 +64,7 @@ NEVER_INLINE enum progress pause_at(struct run *run, struct action *action)
     return run->outcome.error ? PROGRESS_DONE : moved ? PROGRESS_SOME : PROGRESS_NONE;
 }
 
-ALWAYS_INLINE enum progress follow_actions(struct run *run, bool may_block)
+NEVER_INLINE enum progress follow_actions(struct run *run, bool may_block)
 {
     MPI_Status status;
     int error = MPI_SUCCESS;
@@ -126,11 +126,6 @@ ALWAYS_INLINE enum progress follow_actions(struct run *run, bool may_block)
     return PROGRESS_DONE;
 }
 
-NEVER_INLINE enum progress go_on(struct run *run, bool may_block)
-{
-    return follow_actions(run, SIMULATED && may_block);
-}
-
 /* For all but a compiled schedule that has its scratch space and has run before. */
 NEVER_INLINE enum progress prepare_and_start(struct run *run)
 {
@@ -146,7 +141,7 @@ NEVER_INLINE enum progress prepare_and_start(struct run *run)
     run->is_ready = has_memory && run->follows_actions && run->keeps_scratch;
     run->next = run->actions;
     return !has_memory            ? PROGRESS_DONE
-           : run->follows_actions ? go_on(run, false)
+           : run->follows_actions ? follow_actions(run, false)
                                   : pipeline_start(run);
 }
 
@@ -159,10 +154,11 @@ enum progress run_start(struct run *run, char *input, char *output, uint64_t num
     run->number = (uint32_t)number;
     run->polls_left = run->binding.first_polls;
     run->next = run->actions;
-    return LIKELY(run->is_ready) ? go_on(run, false) : prepare_and_start(run);
+    return LIKELY(run->is_ready) ? follow_actions(run, false) : prepare_and_start(run);
 }
 
 enum progress run_step(struct run *run, bool may_block)
 {
-    return LIKELY(run->follows_actions) ? go_on(run, may_block) : pipeline_step(run, may_block);
+    return LIKELY(run->follows_actions) ? follow_actions(run, SIMULATED && may_block)
+                                        : pipeline_step(run, may_block);
 }

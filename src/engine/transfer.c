@@ -109,10 +109,11 @@ static bool post_fragment(struct run *run, step s, size_t fragment, MPI_Request 
 {
     const struct step_record *record = &run->schedule.steps[s];
     struct address address = step_address(run, record);
-    struct cursor data = step_cursor(run, transfer_fragment(run, record, fragment));
+    struct span span = transfer_fragment(run, record, fragment);
+    struct cursor data = step_cursor(run, span);
     struct staging *staging = run->states[s].staging;
     char *memory = staging && data.map ? packed_fragment(staging, fragment) : data.base;
-    size_t bytes = transfer_fragment(run, record, fragment).bytes;
+    size_t bytes = span.bytes;
     address.tag += run->label;
     if (record->kind == STEP_RECEIVE) {
         bool probes =
