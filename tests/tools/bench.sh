@@ -46,6 +46,13 @@ unset CHOIR_NODES CHOIR_REPORT
 
 # The library's report is the witness that the calls had those layouts and operations.
 export CHOIR_REPORT=report.json
+bench bcast ireduce alltoall --read --sizes 9,300K
+holds results.json '.read and (.rows | length) == 6'
+if grep -qv '\[never\]' /sys/kernel/mm/transparent_hugepage/enabled; then
+    bench allgather --pages huge --offset 16 --sizes 8,3M
+    holds results.json '.pages == "huge" and (.rows | length) == 2'
+fi
+
 for layout in strided rows subarray indexed struct; do
     bench bcast gatherv alltoallw reduce_scatter --layout $layout --offset 24 --sizes 1000,70K
     holds results.json ".offset == 24 and (.rows | length) == 8 and all(.rows[]; .layout == \"$layout\")"

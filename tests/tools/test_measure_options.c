@@ -66,10 +66,11 @@ static void refuses_buffers_that_make_no_sense(void **state)
 {
     (void)state;
     char *bad[][4] = {
-        {"bench", "--offset", "4096", "bcast"},    {"bench", "--offset", "3", "bcast"},
-        {"bench", "--layout", "sparse", "bcast"},  {"bench", "--layout", "rows", "barrier"},
-        {"bench", "--operation", "user", "bcast"}, {"bench", "--layout", "rows", "--exact"},
-        {"bench", "--layout", "rows", "habits"}};
+        {"bench", "--offset", "4096", "bcast"},     {"bench", "--offset", "3", "bcast"},
+        {"bench", "--layout", "sparse", "bcast"},   {"bench", "--layout", "rows", "barrier"},
+        {"bench", "--operation", "user", "bcast"},  {"bench", "--layout", "rows", "--exact"},
+        {"bench", "--layout", "rows", "habits"},    {"bench", "--pages", "large", "bcast"},
+        {"bench", "--read", "--overlap", "ibcast"}, {"bench", "--pages", "huge", "habits"}};
     struct bench_options options;
     for (size_t i = 0; i < LENGTH(bad); i++)
         assert_false(bench_options_parse(4, bad[i], &options, &complaint));

@@ -26,6 +26,8 @@ const char bench_help[] =
     "                     host races the host against itself, which shows the noise\n"
     "  --type TYPE        of reductions: double (default), float, int, float16, bfloat16\n"
     "  --offset BYTES     where in a page buffers start (default: where malloc puts them)\n"
+    "  --pages PAGES      malloc (default): whatever that gives; huge: transparent huge pages\n"
+    "  --read             the time includes reading each result, as a program would\n"
     "  --layout LAYOUT    dense (default), strided, rows, subarray, indexed, struct\n"
     "  --graph GRAPH      of neighbourhood calls: ring (default), or a periodic grid of three\n"
     "                     dimensions with 6 (faces) or 26 (cube) neighbours\n"
@@ -108,6 +110,13 @@ static bool read_option(int key, struct bench_options *options, struct complaint
         return (word_size(word_of(optarg), &options->offset) && options->offset < 4 * KIB) ||
                complain(complaint, "--offset: '%s' is not a number of bytes from 0 to 4095",
                         optarg);
+    case 'G':
+        options->huge_pages = word_is(word_of(optarg), "huge");
+        return options->huge_pages || word_is(word_of(optarg), "malloc") ||
+               complain(complaint, "--pages: '%s' is neither malloc nor huge", optarg);
+    case 'R':
+        options->reads = true;
+        return true;
     case 'l': {
         int spacing = word_find(word_of(optarg), spacing_names, SPACINGS);
         options->kind.spacing = (enum spacing)spacing;
@@ -290,6 +299,8 @@ static bool check_options(struct bench_options *options, struct complaint *compl
                            strcasecmp(options->algorithms, "auto") != 0))
         return complain(complaint, "--first cannot be combined with --after, --algorithm, "
                                    "--arrival, --exact or --overlap");
+    if (options->reads && options->overlap)
+        return complain(complaint, "--overlap and --read cannot be combined");
     if (options->overlap && late)
         return complain(complaint, "--overlap and --arrival cannot be combined");
     if (options->delay > 0 && !options->overlap && !options->arrival_name)
@@ -320,7 +331,8 @@ static bool read_calls(int count, char **names, struct bench_options *options,
 static bool habits_suit(const struct bench_options *options, struct complaint *complaint)
 {
     bool changed = options->kind.spacing || options->kind.operation || options->placed ||
-                   options->overlap || options->arrival.kind != ARRIVAL_NONE;
+                   options->huge_pages || options->reads || options->overlap ||
+                   options->arrival.kind != ARRIVAL_NONE;
     return !options->habits || options->call_count || !changed ||
            complain(complaint, "habits brings its own buffers, layouts, operations and timing");
 }
@@ -333,6 +345,8 @@ bool bench_options_parse(int argc, char **argv, struct bench_options *options,
                                           {"algorithm", required_argument, NULL, 'a'},
                                           {"type", required_argument, NULL, 't'},
                                           {"offset", required_argument, NULL, 'p'},
+                                          {"pages", required_argument, NULL, 'G'},
+                                          {"read", no_argument, NULL, 'R'},
                                           {"layout", required_argument, NULL, 'l'},
                                           {"operation", required_argument, NULL, 'u'},
                                           {"exact", no_argument, NULL, 'e'},

@@ -45,6 +45,8 @@ struct bench_options {
     struct data_kind kind;
     bool placed; /* buffers start so far into a page: */
     size_t offset;
+    bool huge_pages;
+    bool reads; /* each result, within the time */
     enum graph_kind graph;
     size_t peers; /* of an alltoallv or alltoallw; 0 for all */
     struct sizes sizes;

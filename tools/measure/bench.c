@@ -207,7 +207,9 @@ static void measure_sizes(struct run *run, const struct series *series)
                                .graph = options->graph,
                                .peers = (int)options->peers,
                                .placed = options->placed,
-                               .offset = options->offset};
+                               .offset = options->offset,
+                               .huge_pages = options->huge_pages,
+                               .reads = options->reads};
     size_t previous = SIZE_MAX;
     for (size_t i = 0; i < options->sizes.count; i++) {
         struct work work;
@@ -307,6 +309,8 @@ static bool can_begin(const struct bench_options *options, struct complaint *com
         if (options->arrival.late[i] >= job.ranks)
             return complain(complaint, "--arrival: this job of %d has no rank %d", job.ranks,
                             options->arrival.late[i]);
+    if (options->huge_pages && !work_can_have_huge_pages())
+        return complain(complaint, "--pages huge: this kernel gives no transparent huge pages");
     const char *json = prints_json(options) ? NULL : options->json;
     const char *html = options->html;
     if (json && html && (strcmp(json, html) == 0 || file_is_same(json, html)))

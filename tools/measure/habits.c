@@ -42,10 +42,20 @@ static const struct habit habits[] = {
     SIZES("gather_offset_16", GATHER, 64 * KIB, 4 * MIB, AT_16),
     SIZES("bcast_strided", BCAST, 32 * KIB, 8 * MIB, SPACED(STRIDED)),
     SIZES("bcast_tile", BCAST, 32 * KIB, 8 * MIB, SPACED(ROWS)),
+    {"alltoallw_subarrays", ALLTOALLW, 64, SPACED(SUBARRAY), NULL},
     SIZES("alltoallw_subarrays", ALLTOALLW, 32 * KIB, 8 * MIB, SPACED(SUBARRAY)),
     SIZES("alltoall_in_place", ALLTOALL, 64 * KIB, 16 * MIB, IN_PLACE),
     SIZES("padded_operation", ALLREDUCE, 16 * KIB, MIB, SPACED(STRUCT)),
     SIZES("interpreted_operation", ALLREDUCE, 128 * KIB, 8 * MIB, INTERPRETED),
+    {"gather_columns", .bytes = 64, .scene = &gathers_into_columns},
+    {"long_double_sum", .bytes = 1600000, .scene = &a_sum_of_long_doubles},
+    {"long_double_maximum", .bytes = 1600000, .scene = &a_maximum_of_long_doubles},
+    {"gatherv_one_block", .bytes = 2 * MIB, .scene = &a_gatherv_of_one_block},
+    {"alltoallv_one_block", .bytes = 2 * MIB, .scene = &an_alltoallv_of_one_block},
+    {"operation_used_once", .bytes = 12, .scene = &an_operation_used_once},
+    {"tiles_used_once", .bytes = 256, .scene = &tiles_used_once},
+    {"list_used_once", .bytes = 1600, .scene = &a_list_used_once},
+    {"communicator_used_twice", .scene = &a_communicator_used_twice},
     {"waitall_collectives", .scene = &waitall_on_collectives},
     {"receives_beside_ibarrier", .scene = &receives_beside_a_barrier},
     {"many_communicators", .scene = &one_call_on_each_communicator},
@@ -96,7 +106,7 @@ const char *habit_measure(size_t index, const struct bench_options *options, str
     const struct scene *scene = habit->scene;
     if (!scene)
         return measure_call(habit, options, row);
-    row->bytes = sizeof(int64_t);
+    row->bytes = larger(habit->bytes, sizeof(int64_t));
     if (job.ranks < 2 || SIMULATED)
         return "it needs two real ranks";
     MPI_Comm comm = scene_open(scene);

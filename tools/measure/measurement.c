@@ -91,18 +91,30 @@ void measurement_close(struct measurement *measurement)
     free(measurement);
 }
 
-static void make_calls(struct measurement *measurement, int burst)
+static void make_some_calls(struct measurement *measurement, int first, int count)
 {
     if (measurement->plan.form == BLOCKING) {
-        calls_blocking(&measurement->arguments, measurement->slots, burst);
+        calls_blocking(&measurement->arguments, measurement->slots + first, count);
     } else if (measurement->plan.form == NONBLOCKING) {
-        calls_nonblocking(&measurement->arguments, measurement->slots, burst);
+        calls_nonblocking(&measurement->arguments, measurement->slots + first, count);
     } else {
         const struct host *side = measurement->plan.side;
-        for (int i = 0; i < burst; i++) {
+        for (int i = first; i < first + count; i++) {
             side->Start(&measurement->requests[i]);
             side->Wait(&measurement->requests[i], MPI_STATUS_IGNORE);
         }
+    }
+}
+
+static void make_calls(struct measurement *measurement, int burst)
+{
+    if (!measurement->work->style.reads) {
+        make_some_calls(measurement, 0, burst);
+        return;
+    }
+    for (int i = 0; i < burst; i++) {
+        make_some_calls(measurement, i, 1);
+        work_read(measurement->work, &measurement->slots[i]);
     }
 }
 

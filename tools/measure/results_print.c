@@ -157,6 +157,10 @@ void results_print_job(const struct results *results)
 {
     const struct bench_options *options = results->options;
     console_print("choir %s against %s: %s\n", choir_version(), job.host_name, job_describe().text);
+    if (options->huge_pages)
+        console_print("Buffers lie on huge pages.\n");
+    if (options->reads)
+        console_print("Times include reading the result.\n");
     if (options->placed)
         console_print("Buffers start %zu bytes into a page.\n", options->offset);
     if (options->arrival.kind != ARRIVAL_NONE)

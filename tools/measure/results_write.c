@@ -103,6 +103,10 @@ static json_t *results_json(const struct results *results)
         options->arrival_name ? options->arrival_name : "none", "exact", options->exact);
     if (options->placed)
         put(document, "offset", json_integer((json_int_t)options->offset));
+    if (options->huge_pages)
+        put(document, "pages", json_string("huge"));
+    if (options->reads)
+        put(document, "read", json_true());
     if (options->after || options->first)
         put(document, options->first ? "first" : "after",
             json_integer((json_int_t)options->after + (json_int_t)options->first));

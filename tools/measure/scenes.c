@@ -20,6 +20,7 @@ static struct stage {
     MPI_Win window;
     MPI_Datatype type;
     MPI_Op sum;
+    void *buffers[2];
 } * stage;
 
 MPI_Comm scene_open(const struct scene *scene)
@@ -41,7 +42,15 @@ void scene_close(const struct scene *scene)
         host.Win_free(&stage->window);
     for (int i = 0; i < scene->communicators; i++)
         program.Comm_free(&stage->comms[i]);
+    free(stage->buffers[0]);
+    free(stage->buffers[1]);
     free(stage);
+}
+
+void *scene_buffer(const struct host *side, size_t bytes)
+{
+    void **buffer = &stage->buffers[side == &host];
+    return *buffer ? *buffer : (*buffer = job_allocate(bytes, 1));
 }
 
 static double begin_turn(const struct host *side, int steps, int round)
@@ -58,9 +67,7 @@ static struct turn end_turn(const struct host *side, double start, int steps, in
 {
     struct turn turn = {.inside = (job_clock() - start) / steps};
     for (int i = 0; multiple && i < steps; i++)
-        if (stage->outputs[i] != multiple * stage->inputs[i])
-            job_fail("WRONG RESULT from %s in step %d of a habit",
-                     side == &host ? "the host" : "choir", i);
+        scene_check(side, stage->outputs[i] == multiple * stage->inputs[i]);
     return turn;
 }
 

@@ -17,8 +17,25 @@ extern const struct scene waitall_on_collectives, receives_beside_a_barrier,
     one_call_on_each_communicator, calls_on_the_last_communicator,
     one_sided_calls_to_a_waiting_rank, sends_to_a_waiting_rank;
 
+/* In one_offs.c. */
+extern const struct scene an_operation_used_once, tiles_used_once, a_list_used_once,
+    a_communicator_used_twice;
+
+/* In odd_calls.c. */
+extern const struct scene gathers_into_columns, a_sum_of_long_doubles, a_maximum_of_long_doubles,
+    a_gatherv_of_one_block, an_alltoallv_of_one_block;
+
 /* Collective, for one scene at a time. Returns the last of its communicators. */
 MPI_Comm scene_open(const struct scene *scene);
 void scene_close(const struct scene *scene);
+
+/* A side's own memory in the open scene, which always asks for the same length. */
+void *scene_buffer(const struct host *side, size_t bytes);
+
+static inline void scene_check(const struct host *side, bool is_right)
+{
+    if (!is_right)
+        job_fail("WRONG RESULT from %s in a habit", side == &host ? "the host" : "choir");
+}
 
 #endif

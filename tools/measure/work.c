@@ -5,10 +5,14 @@
 #include "measure/graph.h"
 
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
 
 enum {
     PAGE = 4096,
+    HUGE_PAGE = 2 * MIB,
     MOST_SPREAD = 2 /* bytes of memory for a long block's packed byte */
 };
 
@@ -96,14 +100,48 @@ bool work_plan(struct work *work, enum collective collective, size_t bytes, enum
            (has_displacements ? widest : work->block) <= INT_MAX;
 }
 
-static char *allocate_buffer(const struct work *work, size_t packed_bytes)
+bool work_can_have_huge_pages(void)
 {
-    size_t bytes = larger(1, packed_bytes / work->element.size * work->element.extent);
-    char *memory = work->style.placed
-                       ? aligned_alloc(PAGE, round_up(work->style.offset + bytes, PAGE))
-                       : malloc(bytes);
+    char modes[128] = "";
+    FILE *file = fopen("/sys/kernel/mm/transparent_hugepage/enabled", "re");
+    bool can = file && fgets(modes, sizeof modes, file) && !strstr(modes, "[never]");
+    if (file)
+        fclose(file);
+    return can;
+}
+
+static size_t extent_of(const struct work *work, size_t packed_bytes)
+{
+    return packed_bytes / work->element.size * work->element.extent;
+}
+
+static size_t in_whole_pages(const struct work *work, size_t packed_bytes)
+{
+    return round_up(work->style.offset + larger(1, extent_of(work, packed_bytes)), PAGE);
+}
+
+static void allocate_arena(struct work *work)
+{
+    size_t each =
+        in_whole_pages(work, work->input_bytes) + in_whole_pages(work, work->output_bytes);
+    size_t bytes = round_up(sides * (size_t)work->slots * each, HUGE_PAGE);
+    /* The heap's own pages may be small ones that are in use already. */
+    work->arena = aligned_alloc(HUGE_PAGE, bytes);
+    if (!work->arena || madvise(work->arena, bytes, MADV_DONTNEED) ||
+        madvise(work->arena, bytes, MADV_HUGEPAGE))
+        job_fail("no huge pages for buffers of %s", size_format(bytes).text);
+    work->arena_used = 0;
+}
+
+static char *allocate_buffer(struct work *work, size_t packed_bytes)
+{
+    size_t pages = in_whole_pages(work, packed_bytes);
+    char *memory = work->arena          ? work->arena + work->arena_used
+                   : work->style.placed ? aligned_alloc(PAGE, pages)
+                                        : malloc(larger(1, extent_of(work, packed_bytes)));
     if (!memory)
-        job_fail("no memory for a buffer of %s", size_format(bytes).text);
+        job_fail("no memory for a buffer of %s", size_format(pages).text);
+    work->arena_used += pages;
     return memory;
 }
 
@@ -120,6 +158,8 @@ void work_allocate(struct work *work)
     work->op = kind.operation ? spaced_sum(work->element, kind.operation == KIND_USER,
                                            work->style.callback_seconds)
                               : MPI_SUM;
+    if (work->style.huge_pages)
+        allocate_arena(work);
     for (size_t side = 0; side < sides; side++)
         for (int i = 0; i < work->slots; i++) {
             work->inputs[side][i] = allocate_buffer(work, work->input_bytes);
@@ -129,11 +169,12 @@ void work_allocate(struct work *work)
 
 void work_free(struct work *work)
 {
-    for (size_t side = 0; side < sides; side++)
+    for (size_t side = 0; side < sides && !work->arena; side++)
         for (int i = 0; i < work->slots; i++) {
             free(work->inputs[side][i]);
             free(work->outputs[side][i]);
         }
+    free(work->arena);
     free(work->packed);
     if (work->style.kind.spacing)
         host.Type_free(&work->element.type);
@@ -203,6 +244,19 @@ static bool has_result(enum collective collective, int root)
     if (collective == GATHER || collective == GATHERV || collective == REDUCE)
         return job.rank == root;
     return collective != BARRIER && (collective != EXSCAN || job.rank > 0);
+}
+
+void work_read(const struct work *work, const struct slot *slot)
+{
+    typedef uint64_t words __attribute__((vector_size(16), aligned(1), may_alias));
+    size_t bytes =
+        has_result(work->collective, slot->root) ? extent_of(work, work->output_bytes) : 0;
+    size_t at = 0;
+#pragma GCC unroll 4
+    for (; at + sizeof(words) <= bytes; at += sizeof(words))
+        (void)*(const volatile words *)(slot->output + at);
+    for (; at < bytes; at++)
+        (void)*(const volatile char *)(slot->output + at);
 }
 
 bool work_check(const struct work *work, const struct pattern *pattern, const struct slot *slot,

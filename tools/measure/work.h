@@ -16,6 +16,8 @@ struct work_style {
     struct data_kind kind; /* a reduction of spaced data needs a user's operation */
     bool placed;           /* each buffer starts so far into a page: */
     size_t offset;
+    bool huge_pages;
+    bool reads; /* each result, straight after its call */
     enum graph_kind graph;
     int peers;     /* of an alltoall with lists: it sends to so many ranks after itself, or all */
     bool in_place; /* for an alltoall */
@@ -34,6 +36,8 @@ struct work {
     struct spaced element; /* with the null type where the data is dense */
     MPI_Op op;
     char *packed; /* room for a block of spaced data */
+    char *arena;  /* on huge pages, all of these lie in it: */
+    size_t arena_used;
     char *inputs[2][LONGEST_BURST], *outputs[2][LONGEST_BURST];
 };
 
@@ -57,6 +61,9 @@ int work_blocks(const struct work *work);
 /* Whether `from` sends `to` anything in a call with lists. */
 bool work_sends(const struct work *work, int from, int to);
 
+/* Local: whether the kernel gives huge pages to those who ask. */
+bool work_can_have_huge_pages(void);
+
 void work_allocate(struct work *work);
 void work_free(struct work *work);
 
@@ -73,6 +80,9 @@ int work_summed_ranks(const struct work *work);
 
 /* Gives the slot a new number and writes its inputs. All ranks do this in the same order. */
 void work_fill(const struct work *work, const struct pattern *pattern, struct slot *slot);
+
+/* Loads every word of the slot's output, if this rank has a result. */
+void work_read(const struct work *work, const struct slot *slot);
 
 /* Whether the slot's result is right; if not, the offset of a wrong byte. */
 bool work_check(const struct work *work, const struct pattern *pattern, const struct slot *slot,
