@@ -80,6 +80,8 @@ ALWAYS_INLINE int run_short_path(enum collective collective, struct plan *plan, 
         idle_prefetch(&team->prefetch);
     if (LIKELY(!team->error))
         leave_call(team);
+    if (collective != BARRIER && UNLIKELY(team->copying.is_active))
+        copying_end(team);
     while (UNLIKELY(team->overflows) && !team->error && !team_settle_overflows(team))
         wait_on_team(context, &turns);
     status_leave(context->status);

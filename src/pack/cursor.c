@@ -289,6 +289,21 @@ void cursor_copy_mapped(struct cursor to, struct cursor from, size_t bytes, bool
         kernel_fence();
 }
 
+void cursor_stream(char *to, struct cursor from, size_t bytes)
+{
+    _Alignas(64) char tile[TILE];
+    if (!from.map) {
+        kernel_stream(to, from.base, bytes, NULL);
+        return;
+    }
+    for (size_t done = 0; done < bytes; done += TILE) {
+        struct rows row = {to + done, tile, 0, 0, smaller(TILE, bytes - done), 1, 0, 0, 0};
+        cursor_pack(tile, cursor_at(from, (ptrdiff_t)done), row.bytes);
+        kernel_copy_rows(&row, true);
+    }
+    kernel_fence();
+}
+
 void cursor_move_down(struct cursor to, struct cursor from, size_t bytes)
 {
     for (size_t done = 0; done < bytes && !cursor_equal(to, from); done += TILE)

@@ -56,6 +56,9 @@ ALWAYS_INLINE void cursor_unpack(struct cursor to, const void *from, size_t byte
     cursor_copy(to, cursor_flat(from), bytes);
 }
 
+/* As cursor_pack(), but all of it goes around the caches, and is fenced. */
+void cursor_stream(char *to, struct cursor from, size_t bytes);
+
 /* Here `to` may also be an earlier place in the same buffer, however near. */
 void cursor_move_down(struct cursor to, struct cursor from, size_t bytes);
 

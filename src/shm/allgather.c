@@ -1,6 +1,7 @@
 /* Allgather. Each rank posts its block for everybody, piece by piece, and copies each piece to its
  * own output while that is still in cache. Every byte enters shared memory once. */
 #include "shm/pieces.h"
+#include "shm/single_copy.h"
 
 static struct block gathered(const struct shm_call *call, int rank)
 {
@@ -14,7 +15,12 @@ static bool post_round(struct shm_call *call)
     struct block piece = piece_of(call, input, call->out.round);
     if (piece.bytes) {
         struct cursor from = input_at(call, piece.offset);
-        if (!post_copy(call->team, call->base + call->out.round, from, piece.bytes, READERS_ALL))
+        bool posted = single_copy_is_chosen(call->team)
+                          ? call->out.round || single_copy_offer(call->team, call->base, from.base,
+                                                                 own.bytes, READERS_ALL)
+                          : post_copy(call->team, call->base + call->out.round, from, piece.bytes,
+                                      READERS_ALL);
+        if (!posted)
             return false;
         expect_input(call, piece_of(call, input, call->out.round + 1));
         copy_to_output(call, own.offset + piece.offset, from, piece.bytes);
@@ -23,19 +29,33 @@ static bool post_round(struct shm_call *call)
     return true;
 }
 
+/* A block that was offered is read whole in the first round. */
+static enum progress read_from(struct shm_call *call, int writer)
+{
+    struct team *team = call->team;
+    struct block block = gathered(call, writer), piece = piece_of(call, block, call->in.round);
+    if (!piece.bytes || (call->in.round && team->members[writer].has_offered))
+        return PROGRESS_DONE;
+    if (!call->in.round && !team_find(team, writer, call->base, false))
+        return PROGRESS_NONE;
+    team->members[writer].has_offered =
+        !call->in.round && single_copy_is_offered(team, writer, call->base);
+    if (team->members[writer].has_offered)
+        return single_copy_read(call, writer, call->base, block);
+    const char *data = team_peek(team, writer, call->base + call->in.round, piece.bytes, false);
+    if (data)
+        copy_to_output(call, piece.offset, cursor_flat(data), piece.bytes);
+    return data ? PROGRESS_DONE : PROGRESS_NONE;
+}
+
 /* Each rank starts with its neighbour, so that not all pull on one writer's lines at once. */
 static bool read_round(struct shm_call *call)
 {
     struct team *team = call->team;
     for (; call->in.peer + 1 < team->size; call->in.peer++) {
-        int writer = rank_after(team, call->in.peer + 1);
-        struct block piece = piece_of(call, gathered(call, writer), call->in.round);
-        if (!piece.bytes)
-            continue;
-        const char *data = team_peek(team, writer, call->base + call->in.round, piece.bytes, false);
-        if (!data)
-            return false;
-        copy_to_output(call, piece.offset, cursor_flat(data), piece.bytes);
+        enum progress progress = read_from(call, rank_after(team, call->in.peer + 1));
+        if (progress != PROGRESS_DONE)
+            return progress == PROGRESS_SOME;
     }
     call->in = (struct mark){call->in.round + 1, 0};
     team_pass(team, call->base + call->in.round);
@@ -58,5 +78,11 @@ void allgather_begin(struct shm_call *call)
     call->piece = two_way_piece_for(call, longest);
     call->rounds = rounds_for(longest, call->piece);
     expect_output(call, gathered(call, rank_after(team, 1)));
+    /* An input that is the first block of the output is overwritten, unless that block is its own.
+     */
+    struct block own = gathered(call, team->rank);
+    begin_copying(team, ALLGATHER, own.bytes,
+                  !call->input.map && (!cursor_equal(call->input, call->output) || !own.offset));
+    single_copy_prepare(call, longest);
     shm_plan(call, allgather, call->rounds);
 }

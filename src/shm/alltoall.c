@@ -4,6 +4,7 @@
  * input. The pieces of a block depend on its size alone, which the first one tells: as in
  * point-to-point, a receiver may have more room than is sent. */
 #include "shm/pieces.h"
+#include "shm/single_copy.h"
 
 enum {
     /* No rank need know all sizes, so a call takes this many rounds' positions. Odd, so that
@@ -45,6 +46,10 @@ static void copy_own(struct shm_call *call, size_t length)
 {
     int rank = call->team->rank;
     ptrdiff_t done = (ptrdiff_t)call->copied;
+    if (call->team->streams)
+        expect_input(call,
+                     (struct block){block_at(&call->sent, rank).offset + done + (ptrdiff_t)length,
+                                    call->piece - call->copied - length});
     copy_to_output(call, block_at(&call->received, rank).offset + done,
                    input_at(call, block_at(&call->sent, rank).offset + done), length);
     call->copied += length;
@@ -106,8 +111,13 @@ static size_t piece_of_pair(const struct team *team, int peer, size_t bytes)
     return larger(piece, bytes / (MOST_ROUNDS - 1) + 1);
 }
 
+static bool is_to_be_offered(const struct shm_call *call, struct block block)
+{
+    return single_copy_is_chosen(call->team) && block.bytes >= SHORTEST_OFFER;
+}
+
 /* Moves a mark to the next piece that exists, at or after it. Its length is 0 at the end, and
- * SIZE_MAX while it is not known. */
+ * SIZE_MAX while it is not known. An offered block is one piece. */
 static struct block seek(struct shm_call *call, bool outward)
 {
     const struct side_blocks *side = outward ? &call->sent : &call->received;
@@ -120,7 +130,17 @@ static struct block seek(struct shm_call *call, bool outward)
                 if (!mark->round &&
                     !learn_length(call->team, rank, position_at(call, call->in), block.bytes))
                     return (struct block){0, SIZE_MAX};
-                block.bytes = call->team->members[rank].sent;
+                struct member *writer = &call->team->members[rank];
+                block.bytes = writer->sent;
+                if (!mark->round)
+                    writer->has_offered =
+                        single_copy_is_offered(call->team, rank, position_at(call, call->in));
+            }
+            if (block.bytes &&
+                (outward ? is_to_be_offered(call, block) : call->team->members[rank].has_offered)) {
+                if (mark->round)
+                    continue;
+                return block;
             }
             size_t piece = piece_of_pair(call->team, mark->peer, block.bytes);
             size_t offset = mark->round * piece;
@@ -131,13 +151,33 @@ static struct block seek(struct shm_call *call, bool outward)
     return (struct block){0, 0};
 }
 
+static bool post_or_offer(struct shm_call *call, struct block piece)
+{
+    int reader = rank_of_peer(call->team, call->out.peer);
+    return is_to_be_offered(call, block_at(&call->sent, reader))
+               ? single_copy_offer(call->team, position_at(call, call->out),
+                                   input_at(call, piece.offset).base, piece.bytes, reader)
+               : post_piece(call, piece);
+}
+
+static enum progress read_piece_or_offer(struct shm_call *call, struct block piece)
+{
+    int writer = rank_of_peer(call->team, call->in.peer);
+    if (!call->team->members[writer].has_offered)
+        return read_piece(call, piece) ? PROGRESS_DONE : PROGRESS_NONE;
+    enum progress progress = single_copy_read(call, writer, position_at(call, call->in), piece);
+    if (progress == PROGRESS_DONE)
+        team_pass(call->team, position_at(call, call->in) + 1);
+    return progress;
+}
+
 static enum progress alltoall_long(struct shm_call *call)
 {
     struct block out = seek(call, true);
     struct block in = seek(call, false);
     if (!out.bytes && !in.bytes && call->copied == call->piece)
         return shm_finish(call);
-    bool posted = out.bytes && call->out.round < call->in.round + LEAD && post_piece(call, out);
+    bool posted = out.bytes && call->out.round < call->in.round + LEAD && post_or_offer(call, out);
     call->out.peer += posted;
     /* The others' first pieces come first: the copy fills the time until they answer. */
     bool copies = call->copied < call->piece && (!posted || call->out.round > 0);
@@ -145,9 +185,12 @@ static enum progress alltoall_long(struct shm_call *call)
         copy_own(call, piece_length(call->piece, call->copied, piece_for(call->piece)));
     bool is_due = !out.bytes || position_at(call, call->in) - call->base <
                                     position_at(call, call->out) - call->base;
-    bool read = in.bytes && in.bytes != SIZE_MAX && is_due && read_piece(call, in);
-    call->in.peer += read;
-    return progress_if(posted || copies || read);
+    if (call->team->streams && !single_copy_is_chosen(call->team))
+        expect_input(call, seek(call, true));
+    enum progress read =
+        in.bytes && in.bytes != SIZE_MAX && is_due ? read_piece_or_offer(call, in) : PROGRESS_NONE;
+    call->in.peer += read == PROGRESS_DONE;
+    return progress_if(posted || copies || read != PROGRESS_NONE);
 }
 
 /* The root's side with all the blocks, or either side of an alltoall. */
@@ -202,9 +245,17 @@ void alltoall_begin(struct shm_call *call)
     struct team *team = call->team;
     find_blocks(call);
     size_t total = 0;
-    size_t longest = longest_block(&call->sent, team->size, &total);
-    longest = larger(longest, longest_block(&call->received, team->size, &total));
+    size_t sent = longest_block(&call->sent, team->size, &total);
+    size_t received = longest_block(&call->received, team->size, &total);
+    size_t longest = larger(sent, received);
     bool is_short = longest <= SHORTEST_PIECE;
+    bool in_place =
+        call->sent.end_peer && call->received.end_peer && cursor_equal(call->input, call->output);
+    enum collective collective = call->problem->shape.collective;
+    if (sent >= SHORTEST_LONG_POST &&
+        (collective_family(collective) != FAMILY_GATHER || team->rank != call->problem->root))
+        copying_begin(team, collective, sent, !call->input.map && !in_place);
+    single_copy_prepare(call, received);
     /* A shorter block has shorter pieces, but never more than PIPELINE_DEPTH of those. */
     call->rounds =
         is_short ? 1
@@ -214,7 +265,7 @@ void alltoall_begin(struct shm_call *call)
     note_footprint(call, total);
     int first = rank_of_peer(team, call->in.peer);
     /* In place, the output is read first. */
-    if (!call->sent.end_peer || !cursor_equal(call->input, call->output))
+    if (!in_place)
         expect_output(call,
                       block_at(&call->received, first == team->rank ? rank_after(team, 1) : first));
     shm_plan(call, is_short ? alltoall_short : alltoall_long, MOST_ROUNDS * period(call));

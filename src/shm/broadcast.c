@@ -3,25 +3,22 @@
  *
  * A message that outgrows the ring would make the root wait for the latest rank, and the others
  * with it. It goes in passes instead: receivers say that they have arrived, the root admits those
- * who have and posts the whole message for just them, and then does so afresh for the rest. Where
- * it may, a receiver who finds the root busy or away reads the root's buffer itself. */
+ * who have and posts the whole message for just them, and then does so afresh for the rest.
+ *
+ * A message that the root offers for single copy needs neither pieces nor passes. */
 #include "base/clock.h"
 #include "shm/pieces.h"
-#include "shm/segment.h"
+#include "shm/single_copy.h"
 
 enum {
-    LONGEST_SINGLE_PASS = RING_SLOTS / 2 * LARGE_CHUNK,
-    SINGLE_COPY_PIECE = 16 * LARGE_CHUNK
+    LONGEST_SINGLE_PASS = RING_SLOTS / 2 * LARGE_CHUNK
 };
 
 /* The root waits for stragglers about as long as a small part of a pass would take. */
 static const double patience_per_byte = 2e-11;
 
 enum phase {
-    ARRIVING,
-    ADMITTING = ARRIVING,
-    COPYING,
-    WAITING_FOR_PASS,
+    ADMITTING,
     IN_PASS,
     DRAINING
 };
@@ -58,7 +55,8 @@ static enum progress post_for_all(struct shm_call *call)
     return call->out.round == call->rounds ? shm_finish(call) : PROGRESS_SOME;
 }
 
-/* The call's first position stands for arrival, and the passes follow. A rank that has no pass has
+/* The call's first position announces the passes, which follow it. A receiver has arrived once it
+ * has read that. A rank that has no pass has
  * team->next in its place. Counts those who now want one, and admits them to `pass`; or only
  * counts, if that is team->next. */
 static int look_for_arrivals(struct shm_call *call, uint64_t arrival, uint64_t pass)
@@ -127,49 +125,24 @@ static enum progress serve_passes(struct shm_call *call)
     return PROGRESS_SOME;
 }
 
-/* A refusal by the kernel costs only time: the rank asks for a pass like any other. So does one
- * whose root has no flat buffer to offer. */
-static enum progress copy_from_root(struct shm_call *call, const struct member *root)
-{
-    size_t bytes = call->problem->shape.bytes;
-    size_t length = piece_length(bytes, call->copied, SINGLE_COPY_PIECE);
-    if (!root->channel->offer || !segment_read_owner(root->region, call->output.base + call->copied,
-                                                     root->channel->offer + call->copied, length)) {
-        team_pass(call->team, call->base + 1);
-        call->phase = WAITING_FOR_PASS;
-        return PROGRESS_SOME;
-    }
-    call->copied += length;
-    if (atomic_load(&root->channel->offered) != call->base) /* the root's call has failed */
-        team_refuse(call->team, call->problem->root, ~call->team->label, 0, 0);
-    return call->team->error       ? PROGRESS_NONE
-           : call->copied == bytes ? shm_finish(call)
-                                   : PROGRESS_SOME;
-}
-
-static enum progress join_pass(struct shm_call *call)
+static enum progress announce_passes(struct shm_call *call)
 {
     struct team *team = call->team;
-    const struct member *root = &team->members[call->problem->root];
-    if (call->phase == ARRIVING) {
-        /* Where ranks take turns on the cores, a pass would switch between them for every few
-         * pieces. Acquire: the offer and the root's data come before the position. */
-        if (team->node->single_copy && team->node->oversubscribed && !call->output.map) {
-            if (atomic_load_explicit(&root->channel->offered, memory_order_acquire) != call->base)
-                return PROGRESS_NONE;
-            if (root->channel->offer_label != team->label) {
-                team_refuse(team, call->problem->root, root->channel->offer_label, 0, 0);
-                return PROGRESS_NONE;
-            }
-            call->phase = COPYING;
-        } else {
-            team_pass(team, call->base + 1);
-            call->phase = WAITING_FOR_PASS;
-        }
-    }
-    if (call->phase == COPYING)
-        return copy_from_root(call, root);
-    uint64_t ticket = atomic_load_explicit(&team->own->ticket, memory_order_acquire);
+    struct post post = team_reserve(team, call->base, 0, READERS_ALL);
+    if (!post.data)
+        return PROGRESS_NONE;
+    team_publish(team, post, call->base++, READERS_ALL);
+    for (int rank = 0; rank < team->size; rank++)
+        team->members[rank].pass = team->next;
+    team->pass_length = call->rounds;
+    call->since = 0;
+    call->step = serve_passes;
+    return PROGRESS_SOME;
+}
+
+static enum progress await_pass(struct shm_call *call)
+{
+    uint64_t ticket = atomic_load_explicit(&call->team->own->ticket, memory_order_acquire);
     if (!position_before(call->base, ticket))
         return PROGRESS_NONE;
     call->base = ticket;
@@ -178,34 +151,52 @@ static enum progress join_pass(struct shm_call *call)
     return PROGRESS_SOME;
 }
 
-static void begin_passes(struct shm_call *call)
+static enum progress offer(struct shm_call *call)
+{
+    return single_copy_offer(call->team, call->base, call->output.base, call->problem->shape.bytes,
+                             READERS_ALL)
+               ? shm_finish(call)
+               : PROGRESS_NONE;
+}
+
+/* The root's first post tells how the message comes. */
+static enum progress read_first(struct shm_call *call)
 {
     struct team *team = call->team;
-    bool root = team->rank == call->problem->root;
-    shm_plan(call, root ? serve_passes : join_pass, 1 + (uint64_t)(team->size - 1) * call->rounds);
-    note_footprint(call, call->problem->shape.bytes);
-    if (!root)
-        return;
-    for (int rank = 0; rank < team->size; rank++)
-        team->members[rank].pass = team->next;
-    team->pass_length = call->rounds;
-    team->own->offer = call->output.map ? NULL : call->output.base;
-    team->own->offer_label = team->label;
-    atomic_store_explicit(&team->own->offered, call->base, memory_order_release);
-    call->since = 0;
-    call->base++;
+    int root = call->problem->root;
+    if (!team_find(team, root, call->base, false))
+        return PROGRESS_NONE;
+    if (single_copy_is_offered(team, root, call->base)) {
+        enum progress progress = single_copy_read(call, root, call->base, whole_message(call));
+        return progress == PROGRESS_DONE ? shm_finish(call) : progress;
+    }
+    if (call->problem->shape.bytes <= LONGEST_SINGLE_PASS)
+        return (call->step = read_piece)(call);
+    if (!team_peek(team, root, call->base, 0, false))
+        return PROGRESS_NONE;
+    team_pass(team, call->base + 1);
+    call->step = await_pass;
+    return PROGRESS_SOME;
 }
 
 void broadcast_begin(struct shm_call *call)
 {
+    struct team *team = call->team;
     size_t bytes = call->problem->shape.bytes;
+    bool is_root = team->rank == call->problem->root, has_passes = bytes > LONGEST_SINGLE_PASS;
     call->piece = piece_for(bytes);
     call->rounds = rounds_for(bytes, call->piece);
-    if (bytes > LONGEST_SINGLE_PASS)
-        begin_passes(call);
+    note_footprint(call, bytes);
+    if (is_root)
+        begin_copying(team, BCAST, bytes, !call->output.map);
     else
-        shm_plan(call, call->team->rank == call->problem->root ? post_for_all : read_piece,
-                 call->rounds);
-    if (call->team->rank != call->problem->root)
+        single_copy_prepare(call, bytes);
+    shm_plan(call,
+             !is_root                      ? read_first
+             : single_copy_is_chosen(team) ? offer
+             : has_passes                  ? announce_passes
+                                           : post_for_all,
+             has_passes ? 1 + (uint64_t)(team->size - 1) * call->rounds : call->rounds);
+    if (!is_root)
         expect_output(call, whole_message(call));
 }

@@ -129,12 +129,16 @@ static enum progress exchange(struct shm_call *call)
 
 void neighbours_begin(struct shm_call *call)
 {
-    size_t total = 0;
+    size_t total = 0, longest = 0;
     struct block block = {0, 0};
     const struct edge_list *lists = call->problem->neighbourhood->of;
     for (enum direction way = OUTWARD; way <= INWARD; way++)
-        for (int i = 0; i < lists[way].count; i++)
-            total += edge_block(call->problem, way, &lists[way].edges[i]).bytes;
+        for (int i = 0; i < lists[way].count; i++) {
+            size_t bytes = edge_block(call->problem, way, &lists[way].edges[i]).bytes;
+            total += bytes;
+            longest = way == OUTWARD ? larger(longest, bytes) : longest;
+        }
+    begin_copying(call->team, call->problem->shape.collective, longest, false);
     note_footprint(call, total);
     if (seek(call, INWARD, &call->in, &block))
         expect_output(call, block);

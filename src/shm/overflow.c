@@ -1,6 +1,7 @@
 /* Posts too long for a slot. They go in a chunk or, when other calls hold all the chunks, as an
  * overflow: a copy that the host carries to each reader. Waiting for a chunk instead could
  * deadlock, since its holder may be waiting for this very call. */
+#include "reduce/copy.h"
 #include "shm/pool.h"
 #include "shm/team.h"
 
@@ -77,11 +78,14 @@ struct post team_reserve_outside(struct team *team, uint64_t position, size_t by
         lent = pool_lend(node, bytes, (struct loan){team, position, readers});
     if (lent.where != WHERE_MESSAGE) {
         /* Stores that go around the caches want no line in them. */
-        bool cached = migrates || !team->distance.far || bytes < SHORTEST_STREAM;
+        bool cached = !goes_around_caches(team, bytes);
         prefetch_after_post(&team->prefetch, cached ? bytes : 0,
                             (struct stretch){lent.next, cached && !migrates ? bytes : 0});
+        if (UNLIKELY(team->copying.mark.timed_call))
+            copying_start_post(team);
         return (struct post){memory_at(node->regions, lent.where), lent.where, migrates, bytes};
     }
+    team->copying.mark.timed_call = 0; /* A message's time tells nothing of the ways. */
     team_settle_overflows(team);
     struct overflow *overflow = add_overflow(team, team->rank, position, bytes);
     return (struct post){overflow ? overflow->data : NULL, WHERE_MESSAGE, false, bytes};
@@ -98,6 +102,16 @@ void team_send_overflow(struct team *team, uint64_t position, int readers)
                 team->node->transport->send(overflow->data, overflow->bytes, to->peer, to->tag,
                                             &overflow->receipts[overflow->travelling]));
     }
+}
+
+bool team_send_copy(struct team *team, const char *data, size_t bytes, int reader)
+{
+    struct overflow *overflow = add_overflow(team, team->rank, 0, bytes);
+    if (overflow) {
+        copy_bytes(overflow->data, data, bytes);
+        team_send_overflow(team, 0, reader);
+    }
+    return overflow;
 }
 
 const char *team_receive_overflow(struct team *team, int writer, uint64_t position, size_t bytes)

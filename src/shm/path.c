@@ -1,10 +1,26 @@
 #include "shm/short_path.h"
+#include "shm/single_copy.h"
 
-/* An overflow message needs its sender inside MPI until it has arrived. */
+/* An offered block must stay as it is until it has been read, and an overflow message needs its
+ * sender inside MPI until it has arrived. */
 enum progress shm_settle(struct shm_call *call)
 {
+    struct team *team = call->team;
     call->step = shm_settle;
-    return team_settle_overflows(call->team) ? PROGRESS_DONE : PROGRESS_NONE;
+    if (team->copying.unread && !single_copy_settle(team))
+        return PROGRESS_NONE;
+    if (team->copying.way == BY_SINGLE_COPY && team->copying.mark.timed_call)
+        copying_stop_post(team, READERS_ALL);
+    if (team->copying.is_active)
+        copying_end(team);
+    return team_settle_overflows(team) ? PROGRESS_DONE : PROGRESS_NONE;
+}
+
+void shm_idle(struct team *team)
+{
+    if (team->copying.unread)
+        single_copy_settle(team);
+    idle_prefetch(&team->prefetch);
 }
 
 /* Each rank makes one post, in the slot itself, and reads everybody's. So nobody gets two calls
@@ -69,5 +85,7 @@ void shm_begin(struct shm_call *call)
         [FAMILY_ALLREDUCE] = begin_reduction,      [FAMILY_REDUCE] = begin_reduction,
         [FAMILY_REDUCE_SCATTER] = begin_reduction, [FAMILY_SCAN] = scan_begin,
         [FAMILY_NEIGHBOR] = neighbours_begin};
+    if (collective_reduces(short_call.collective))
+        begin_copying(call->team, short_call.collective, short_call.bytes, false);
     beginnings[collective_family(call->problem->shape.collective)](call);
 }

@@ -45,12 +45,15 @@ struct shm_call {
  * done. */
 void shm_begin(struct shm_call *call);
 
+/* What a rank does while it waits. */
+void shm_idle(struct team *team);
+
 /* Does a bounded amount of work. If team->error is set afterwards, the call has failed. */
 static inline enum progress shm_step(struct shm_call *call)
 {
     enum progress progress = call->step(call);
     if (progress == PROGRESS_NONE)
-        idle_prefetch(&call->team->prefetch);
+        shm_idle(call->team);
     return progress;
 }
 

@@ -93,11 +93,20 @@ static inline void shm_plan(struct shm_call *call, enum progress (*function)(str
     call->team->next = call->base + positions;
 }
 
-/* A call that touches so many bytes on each rank writes its output around the caches, which it
- * would only flush: the chunks and the program's other data need room there too. */
+/* The program will read its output, which a timer in the call cannot see. So that goes around the
+ * caches only where it could not stay in them: where the call touches more `bytes` on this rank
+ * than the rank's share of the last level. */
 static inline void note_footprint(struct shm_call *call, size_t bytes)
 {
-    call->team->streams = bytes > call->team->node->cache_per_rank / 2;
+    call->team->streams = bytes > call->team->node->cache_per_rank;
+}
+
+/* See copying_begin(). */
+ALWAYS_INLINE void begin_copying(struct team *team, enum collective collective, size_t bytes,
+                                 bool may_offer)
+{
+    if (bytes >= SHORTEST_LONG_POST)
+        copying_begin(team, collective, bytes, may_offer);
 }
 
 /* For a rank that both posts and reads. Short pieces leave more of the second-level cache to its
@@ -155,8 +164,8 @@ ALWAYS_INLINE void copy_to_output(struct shm_call *call, ptrdiff_t offset, struc
 ALWAYS_INLINE void fill_post(struct team *team, struct post post, size_t offset, struct cursor from,
                              size_t bytes)
 {
-    if (bytes >= SHORTEST_STREAM && !post.migrates && post.where != WHERE_MESSAGE)
-        distance_copy(&team->distance, post.data + offset, from, bytes);
+    if (UNLIKELY(goes_around_caches(team, bytes)))
+        cursor_stream(post.data + offset, from, bytes);
     else if (UNLIKELY(from.map))
         cursor_pack(post.data + offset, from, bytes);
     else
@@ -237,9 +246,12 @@ ALWAYS_INLINE void leave_call(struct team *team)
 
 static inline enum progress shm_finish(struct shm_call *call)
 {
+    const struct copying *copying = &call->team->copying;
+    if (UNLIKELY(copying->way == BY_SINGLE_COPY) && copying->mark.timed_call)
+        copying_start_post(call->team);
     leave_call(call->team);
     call->team->streams = false;
-    return call->team->overflows ? shm_settle(call) : PROGRESS_DONE;
+    return call->team->overflows || copying->is_active ? shm_settle(call) : PROGRESS_DONE;
 }
 
 static inline enum progress progress_if(bool moved)

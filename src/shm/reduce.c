@@ -1,17 +1,10 @@
 #include "shm/reduce.h"
 
-#include <stdlib.h>
-
-enum {
-    /* Each costs a fence. It is too much for the stack, which may be a user-level thread's. */
-    STREAMED_TILE = 16384
-};
-
 /* The kernels write through the caches, so streamed output goes by way of a tile. */
 static void fold_and_stream(struct shm_call *call, char *to, struct block own, char *tile)
 {
     struct team *team = call->team;
-    size_t stride = whole_elements(call, STREAMED_TILE);
+    size_t stride = whole_elements(call, TILE_BYTES);
     for (size_t at = 0; at < own.bytes; at += stride) {
         size_t length = smaller(stride, own.bytes - at);
         fold_inputs(call, cursor_flat(tile), (struct block){own.offset + (ptrdiff_t)at, length});
@@ -26,9 +19,7 @@ void fold_to_output(struct shm_call *call, ptrdiff_t offset, struct block own)
     /* In place, the output's lines have just been read, and streaming would save nothing. */
     bool streams = call->team->streams && call->reduction->kernel && !call->output.map &&
                    !cursor_equal(call->input, call->output);
-    if (streams && !call->team->tile)
-        call->team->tile = aligned_alloc(64, STREAMED_TILE);
-    if (streams && call->team->tile)
+    if (streams && team_tile(call->team))
         fold_and_stream(call, output_at(call, offset).base, own, call->team->tile);
     else
         fold_inputs(call, output_at(call, offset), own);

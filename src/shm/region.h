@@ -33,6 +33,31 @@ enum {
     PLACE_UNIT = 64
 };
 
+/* The ways to copy a long post: see copying.h. */
+enum copy_way {
+    THROUGH_CACHES,
+    AROUND_CACHES, /* into its chunk, which spares taking the lines back from distant readers */
+    BY_SINGLE_COPY,
+    COPY_WAYS
+};
+
+enum {
+    TIMED_CALLS = 2, /* of each way in a trial */
+    SHOWN_CLASSES = 16,
+    LENGTH_OF_AN_OFFER = INT32_MAX /* in the label of a post by single copy */
+};
+
+/* Asks a post's readers to time it, unless `timed_call` is 0. */
+struct copy_mark {
+    uint8_t class, way, timed_call;
+};
+
+/* What a byte of the marked posts of one class last took a rank; 0 if unknown. */
+struct copy_times {
+    _Atomic int class;
+    _Atomic float writing[COPY_WAYS][TIMED_CALLS], reading[COPY_WAYS][TIMED_CALLS];
+};
+
 /* One post. A short one costs its reader a single cache line, flag and data together. */
 struct slot {
     _Alignas(LINE_PAIR) _Atomic uint64_t stamp; /* the position, stored last */
@@ -42,8 +67,10 @@ struct slot {
         struct {
             int where;
             bool migrates; /* the chunk is the reader's once it has read it */
-            size_t whole;  /* in an exchange, the length of the block that this is a piece of */
-        } outside;         /* for a post that is longer than the payload */
+            struct copy_mark mark;
+            size_t whole; /* in an exchange, the length of the block that this is a piece of */
+            const char *address; /* of an offered block */
+        } outside;               /* for a post that is longer than the payload */
     };
 };
 
@@ -53,10 +80,10 @@ struct slot {
 struct channel {
     /* The owner will read no position below this one, from anybody. */
     _Alignas(LINE_PAIR) _Atomic uint64_t done;
-    /* The owner's buffer that others may copy from, in the call that starts at `offered`. */
-    _Alignas(LINE_PAIR) _Atomic uint64_t offered;
-    const char *offer;
-    uint64_t offer_label;
+    /* See single_copy.h: the end of the call whose offers hold, and a tile that the owner wants. */
+    _Alignas(LINE_PAIR) _Atomic uint64_t offering;
+    _Atomic uint64_t wanted;
+    _Alignas(LINE_PAIR) struct copy_times copy_times[SHOWN_CLASSES];
     /* Written by the root of a long broadcast: where the owner's pass starts. */
     _Alignas(LINE_PAIR) _Atomic uint64_t ticket;
     struct slot slots[RING_SLOTS + PASS_SLOTS];
@@ -69,6 +96,8 @@ struct region {
     int process;
     const void *mapped_at; /* this region in its owner's address space */
     const void *signed_at; /* where the owner's private memory holds `mapped_at` too */
+    /* In the node's first region: the kernel has refused some rank a single copy. */
+    _Atomic bool refused;
 
     struct channel channels[CHANNELS];
 

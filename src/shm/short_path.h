@@ -45,6 +45,8 @@ ALWAYS_INLINE void short_path_begin(const struct short_call *call)
     bool is_root = team->rank == call->root;
     int first = call->collective == ALLGATHER ? rank_after(team, 1) : 0;
     team->next = call->position + 1;
+    if (call->collective != BCAST || is_root)
+        begin_copying(team, call->collective, call->bytes, false);
     if (!call->output.map &&
         (call->collective == BCAST ? !is_root : call->collective != REDUCE || is_root))
         expect_output_at(team, short_path_block(call, first).base, call->bytes);

@@ -1,5 +1,7 @@
 #include "shm/team.h"
 
+#include "base/arithmetic.h"
+
 #include <stdlib.h>
 
 /* Any thread that needs a chunk may ask about any team, so what was seen is kept in atomics. Two
@@ -111,7 +113,7 @@ void team_fail(struct team *team, int error)
 {
     team->error = error;
     /* The program may now write to the buffer, and a reader must learn that it came too late. */
-    atomic_store(&team->own->offered, team->next);
+    atomic_store(&team->own->offering, team->next + 1);
 }
 
 /* The others' channels may serve new teams by now; their words have only grown. */
@@ -193,8 +195,14 @@ void team_open(struct team *team, struct node *node, int rank, int size,
     team->tree = tree;
     team->own = team->members[rank].channel;
     team->next = start;
+    atomic_store_explicit(&team->own->wanted, 0, memory_order_relaxed);
     atomic_init(&team->floor, start);
     team_pass(team, start);
+}
+
+char *team_tile(struct team *team)
+{
+    return team->tile ? team->tile : (team->tile = aligned_alloc(CACHE_LINE, TILE_BYTES));
 }
 
 void team_close(struct team *team)
@@ -202,6 +210,7 @@ void team_close(struct team *team)
     struct node *node = team->node;
     free(team->partials);
     free(team->tile);
+    free(team->copying.classes);
     lock_take(&node->lock);
     team->next_closed = node->closed;
     node->closed = team;

@@ -15,7 +15,7 @@
 
 #include "base/speed.h"
 #include "schedule/problem.h"
-#include "shm/distance.h"
+#include "shm/copying.h"
 #include "shm/pool.h"
 #include "shm/prefetch.h"
 #include "shm/segment.h"
@@ -36,7 +36,9 @@ static inline int readers_in(struct interval run, bool ordered)
 }
 
 enum {
-    NO_CHANNEL = -1
+    NO_CHANNEL = -1,
+    /* Too much for the stack, which may be a user-level thread's. */
+    TILE_BYTES = 16384
 };
 
 /* What the ranks tell each other to make a team. */
@@ -53,6 +55,7 @@ struct member {
     uint64_t pass;         /* at the root of a long broadcast: where this rank's pass starts */
     uint64_t visit;        /* the position of its last post that came in a migrating chunk */
     size_t sent;           /* in an exchange: the length of its block for us */
+    bool has_offered;      /* its block of the running call is read by single copy */
     int peer, tag;
 };
 
@@ -73,18 +76,18 @@ struct team {
     size_t pass_length;
     size_t whole; /* in an exchange: the length of the block that is being posted */
     bool streams; /* a call is running whose buffers outgrow the cache */
-    struct distance distance;
     struct idle_prefetch prefetch;
     const struct cache_tree *tree; /* NULL for few ranks */
     char *partials;                /* of a reduction along it */
     size_t partials_room;
-    char *tile;                   /* through which a reduction streams its output */
+    char *tile;                   /* see team_tile() */
     int *visitors, visitor_count; /* migrating chunks that this rank is reading */
     const void **inputs;          /* room for a pointer to each rank's part */
     struct team *next_closed;
     /* What the work costs, counted so that tests can hold it against the number of ranks. */
     size_t bytes_posted, bytes_read, posts_read;
     _Atomic size_t flags_read;
+    struct copying copying;
     struct {
         uint64_t position;
         int readers;
@@ -106,6 +109,9 @@ void team_open(struct team *team, struct node *node, int rank, int size,
 
 /* Its channel and memory come back once the others have read its last posts. */
 void team_close(struct team *team);
+
+/* TILE_BYTES of private memory for data on its way to the output. NULL if there is none now. */
+char *team_tile(struct team *team);
 
 static inline bool position_before(uint64_t a, uint64_t b)
 {
@@ -166,9 +172,17 @@ struct post {
     size_t bytes;
 };
 
+static inline bool goes_around_caches(const struct team *team, size_t bytes)
+{
+    return bytes >= SHORTEST_LONG_POST && team->copying.way == AROUND_CACHES;
+}
+
 struct post team_reserve_outside(struct team *team, uint64_t position, size_t bytes, int readers);
 void team_send_overflow(struct team *team, uint64_t position, int readers);
 const char *team_receive_overflow(struct team *team, int writer, uint64_t position, size_t bytes);
+
+/* Sends one reader an overflow that no post announces. False without memory. */
+bool team_send_copy(struct team *team, const char *data, size_t bytes, int reader);
 
 /* Drops the overflows that are done with. False while one is still on its way out. */
 bool team_settle_overflows(struct team *team);
@@ -199,6 +213,9 @@ ALWAYS_INLINE void team_publish(struct team *team, struct post post, uint64_t po
         slot->outside.where = post.where;
         slot->outside.migrates = post.migrates;
         slot->outside.whole = team->whole;
+        slot->outside.mark = team->copying.mark;
+        if (UNLIKELY(team->copying.mark.timed_call))
+            copying_stop_post(team, readers);
     }
     if (post.migrates)
         CHUNK_LEAVES(team->node);
@@ -209,6 +226,13 @@ ALWAYS_INLINE void team_publish(struct team *team, struct post post, uint64_t po
     team->posted[index].readers = readers;
 }
 
+/* A marked post counts as being read until this rank turns to anything else. */
+ALWAYS_INLINE void team_stop_timing(struct team *team)
+{
+    if (UNLIKELY(team->copying.reads.is_running))
+        copying_stop_read(team);
+}
+
 /* NULL if `writer` has not posted there yet. */
 ALWAYS_INLINE const struct slot *team_find(struct team *team, int writer, uint64_t position,
                                            bool in_pass)
@@ -216,6 +240,7 @@ ALWAYS_INLINE const struct slot *team_find(struct team *team, int writer, uint64
     const struct slot *slot = &team->members[writer].channel->slots[team_slot(position, in_pass)];
     if (atomic_load_explicit(&slot->stamp, memory_order_acquire) == position)
         return slot;
+    team_stop_timing(team);
     team->awaited = slot;
     team->awaited_position = position;
     return NULL;
@@ -234,7 +259,10 @@ ALWAYS_INLINE const char *team_peek(struct team *team, int writer, uint64_t posi
     if (!slot)
         return NULL;
     if (UNLIKELY(slot->label != (team->label | (uint32_t)bytes))) {
-        team_refuse(team, writer, slot->label, (uint32_t)slot->label, bytes);
+        team_refuse(team, writer, slot->label,
+                    (uint32_t)slot->label == LENGTH_OF_AN_OFFER ? slot->outside.whole
+                                                                : (uint32_t)slot->label,
+                    bytes);
         return NULL;
     }
     team->posts_read++;
@@ -245,6 +273,10 @@ ALWAYS_INLINE const char *team_peek(struct team *team, int writer, uint64_t posi
         return team_receive_overflow(team, writer, position, bytes);
     if (bytes > 2 * SMALL_CHUNK)
         segment_map_chunk(team->node, slot->outside.where);
+    if (UNLIKELY(slot->outside.mark.timed_call))
+        copying_start_read(team, slot->outside.mark, bytes);
+    else
+        team_stop_timing(team);
     struct member *member = &team->members[writer];
     if (slot->outside.migrates && member->visit != position) {
         CHUNK_ARRIVES(team->node);
@@ -258,6 +290,7 @@ ALWAYS_INLINE const char *team_peek(struct team *team, int writer, uint64_t posi
  * it before peeking at a writer's next post for this rank alone. */
 ALWAYS_INLINE void team_pass(struct team *team, uint64_t position)
 {
+    team_stop_timing(team);
     /* Release: our reads come before the writers' next writes. */
     atomic_store_explicit(&team->own->done, position, memory_order_release);
     if (team->visitor_count) {

@@ -6,6 +6,7 @@
 #define ROUNDS 2
 
 byte buffer[RANKS]; /* the program's: which call's data it holds */
+bool is_offer[3];   /* by call: what the first post says */
 bool punctual_has_left;
 
 #define has_no_pass(rank) (is_other(own, rank) && team.pass[rank] == team.next)
@@ -25,7 +26,20 @@ inline admit()
     }
 }
 
-inline serve_passes(call)
+/* single_copy.c. */
+inline offer(call)
+{
+    atomic {
+        buffer[me] = call;
+        is_offer[call] = true
+    }
+    post(base, READERS_ALL, false);
+#ifndef BROKEN_OFFER_NOT_AWAITED
+    was_read(own, base, READERS_ALL)
+#endif
+}
+
+inline serve_passes()
 {
     atomic {
         for (each : 0 .. RANKS - 1) {
@@ -33,11 +47,10 @@ inline serve_passes(call)
         }
         each = 0;
         team.pass_length = ROUNDS;
-        buffer[me] = call;
         arrival = base;
         base = plus(base, 1)
     }
-    channels[own].offered = arrival;
+    post(arrival, READERS_ALL, false);
     do
     :: wants_pass(0) || wants_pass(1) || wants_pass(2) ->
         admit();
@@ -70,20 +83,12 @@ inline wait_for_pass(root)
     read_pieces(root, ROUNDS, true)
 }
 
-/* A rank asks for a pass, or copies from the root's buffer; the kernel may refuse that. */
-inline join_pass(root, call)
+inline read_first(root, call)
 {
+    read(root, base, false);
     if
-    :: wait_for_pass(root)
-#ifdef BROKEN_COPY_BEFORE_OFFER
-    :: true ->
-#else
-    :: true -> channels[end_of(root)].offered == base;
-#endif
-        if
-        :: assert(buffer[root] == call)
-        :: wait_for_pass(root)
-        fi
+    :: is_offer[call] -> assert(buffer[root] == call)
+    :: else -> wait_for_pass(root)
     fi
 }
 
@@ -96,8 +101,9 @@ active [RANKS] proctype rank()
     for (call : 1 .. 2) {
         shm_plan(1 + (RANKS - 1) * ROUNDS);
         if
-        :: me == call - 1 -> serve_passes(call)
-        :: else -> join_pass(call - 1, call)
+        :: me == call - 1 -> serve_passes()
+        :: me == call - 1 -> offer(call)
+        :: else -> read_first(call - 1, call)
         fi;
 leave:  shm_finish();
         buffer[me] = 0;

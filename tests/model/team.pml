@@ -39,7 +39,7 @@
 #endif
 
 typedef Channel {
-    byte done = FIRST, offered = FIRST - 1, ticket = FIRST - 1;
+    byte done = FIRST, ticket = FIRST - 1;
     byte stamp[SLOTS] = FIRST - 1, where[SLOTS];
     short payload[SLOTS]
 }

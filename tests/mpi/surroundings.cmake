@@ -35,6 +35,8 @@ endif()
 
 mpi_test(single_copy SCRIPT check-single-copy -n 3 -c "only(\"shm\")" ./test_progress
   late_ranks_in_a_bcast forms=1 cores=2)
+mpi_test(single_copy_on_trial SCRIPT check-single-copy -c "only(\"shm\")" ./test_collectives
+  ways_of_copying only=bcast,allgather,gatherv,alltoallw)
 set(no_memory ${faults} ${driven} -m "cannot reserve shared memory"
   -c "never(\"shm\") and because(\"no shared memory\") > 0" ./test_collectives counts at_random)
 mpi_test(no_shared_memory.all -e TEST_FAULT_NAME=shmget ${no_memory})

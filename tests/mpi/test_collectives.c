@@ -131,5 +131,17 @@ static void long_blocks(void)
         .amount = option("most", 1 << 20) / 4 + 37, .even = true, .root = world_size - 1});
 }
 
+/* Calls that are long and many enough for every way of copying to have its trial. Only a dense
+ * block can be read by single copy. */
+static void ways_of_copying(void)
+{
+    for (enum collective c = BCAST; c < ALLREDUCE; c++)
+        for (int call = 0; call < 11 && wanted(c); call++)
+            trial_run(&(struct plan){
+                MPI_COMM_WORLD, c, .amount = 140000, .even = call % 4 < 3, .in_place = call == 10,
+                .seed = (uint64_t)call, .send_layout = call == 5 ? LAYOUT_SCATTERED : LAYOUT_PLAIN,
+                .receive_layout = call % 2 && world_rank ? LAYOUT_SCATTERED : LAYOUT_PLAIN});
+}
+
 HARNESS_MAIN(CASE(counts), CASE(roots_and_order), CASE(sizes), CASE(datatypes), CASE(at_random),
-             CASE(long_blocks))
+             CASE(long_blocks), CASE(ways_of_copying))

@@ -2,8 +2,9 @@
 # and as threads, which is how ThreadSanitizer can see it.
 add_executable(test_shm test_shm.c stage.c)
 add_executable(test_shm_threads test_shm_threads.c stage.c)
+add_executable(test_copying test_copying.c stage.c)
 add_executable(test_segment test_segment.c)
-foreach(name test_shm test_shm_threads test_segment)
+foreach(name test_shm test_shm_threads test_copying test_segment)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   target_link_libraries(${name} choir_shm PkgConfig::CMOCKA)
   add_test(NAME ${name} COMMAND ${name})

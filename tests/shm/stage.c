@@ -12,6 +12,7 @@ static struct parcel {
     int sender, receiver;
     const void *data; /* NULL once delivered */
     size_t bytes;
+    void *room; /* only in a receive, which is on no list */
 } * parcels;
 
 static pthread_mutex_t post_office = PTHREAD_MUTEX_INITIALIZER;
@@ -27,39 +28,45 @@ static int send_overflow(const void *data, size_t bytes, int peer, int tag, rece
     while (*end)
         end = &(*end)->next;
     *end = malloc(sizeof **end);
-    **end = (struct parcel){NULL, acting, peer, data, bytes};
+    **end = (struct parcel){NULL, acting, peer, data, bytes, NULL};
     held->pointer = *end;
     overflows++;
     pthread_mutex_unlock(&post_office);
     return 0;
 }
 
-/* An overflow message is sent before its slot says so, so it is always there. */
 static int receive_overflow(void *data, size_t bytes, int peer, int tag, receipt *held)
 {
     (void)tag;
-    pthread_mutex_lock(&post_office);
+    struct parcel *receive = held->pointer = malloc(sizeof *receive);
+    *receive = (struct parcel){NULL, peer, acting, data, bytes, data};
+    return 0;
+}
+
+static void deliver(struct parcel *receive)
+{
     struct parcel **link = &parcels;
-    while (*link && ((*link)->sender != peer || (*link)->receiver != acting))
+    while (*link && ((*link)->sender != receive->sender || (*link)->receiver != receive->receiver))
         link = &(*link)->next;
     struct parcel *parcel = *link;
-    if (!parcel || parcel->bytes != bytes)
+    if (!parcel)
+        return;
+    if (parcel->bytes != receive->bytes)
         abort();
-    memcpy(data, parcel->data, bytes);
-    parcel->data = NULL;
+    memcpy(receive->room, parcel->data, parcel->bytes);
+    receive->data = parcel->data = NULL;
     *link = parcel->next;
-    held->pointer = NULL;
-    pthread_mutex_unlock(&post_office);
-    return 0;
 }
 
 static int test_overflow(receipt *held, bool *done)
 {
     struct parcel *parcel = held->pointer;
     pthread_mutex_lock(&post_office);
-    *done = !parcel || !parcel->data;
+    if (parcel->room)
+        deliver(parcel);
+    *done = !parcel->data;
     pthread_mutex_unlock(&post_office);
-    if (parcel && *done)
+    if (*done)
         free(parcel);
     return 0;
 }
@@ -101,7 +108,7 @@ struct stage *stage_open_on(const struct machine_model *machine, int ranks, uint
         node->transport = &transport;
         node->cache_per_rank = 1 << 20;
         struct channel *channel = &node_region(node)->channels[0];
-        channel->done = channel->ticket = channel->offered = position;
+        channel->done = channel->ticket = channel->offering = position;
         for (int slot = 0; slot < RING_SLOTS + PASS_SLOTS; slot++)
             channel->slots[slot].stamp = position;
         ends[rank] = (struct team_end){.local_rank = rank, .peer = rank};
@@ -123,6 +130,7 @@ void stage_close(struct stage *stage)
         struct player *player = &stage->players[rank];
         free(player->input);
         free(player->output);
+        free(player->team->copying.classes);
         free(player->team);
         free(player->node.migrating);
         free(player->node.mapped);

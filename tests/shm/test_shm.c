@@ -97,10 +97,10 @@ static void a_waiting_writer_claims_the_chunk_that_it_gets_next(void **state)
     struct stage *stage = stage_open(3, 0);
     struct team *team = stage->players[0].team;
     srand(8);
+    stage->players[0].node.oversubscribed = true; /* so that no way of copying is on trial */
     for (size_t count = 50; count <= 4000; count *= 4)
         for (int call = 0; call < 2 * CHUNKS; call++) {
             const char *claimed = team->prefetch.chunk.start;
-            team->distance = (struct distance){.bytes_until_trial = SIZE_MAX};
             stage_call(stage, BCAST, count, 0);
             int where = team->own->slots[team_slot(team->next - 1, false)].outside.where;
             if (call)
@@ -257,8 +257,9 @@ static void flags_off_the_tree_grow_with_the_ranks_and_pieces(void **state)
      * results. */
     assert_in_range(cost_of(others + 1, ALLREDUCE, 65536, 4).posts, 4 * 16,
                     4 * (16 + 4 * TREE_FAN));
-    /* A long broadcast and a long scan read one post for each piece, whatever the ranks. */
-    assert_int_equal(cost_of(others + 1, BCAST, 1 << 19, 2).posts, (4 << 19) / LARGE_CHUNK);
+    /* A long broadcast and a long scan read one post for each piece, whatever the ranks.
+     * One more announces the broadcast's passes. */
+    assert_int_equal(cost_of(others + 1, BCAST, 1 << 19, 2).posts, 1 + (4 << 19) / LARGE_CHUNK);
     assert_int_equal(cost_of(others + 1, SCAN, 1 << 17, 2).posts, (4 << 17) / LARGE_CHUNK);
 }
 

@@ -4,6 +4,7 @@
  *   TEST_FAULT_NAME   every call of this function fails
  *   TEST_FAULT_SITE   the first call from the Nth place in the code fails
  *   TEST_FAULT_CALL   the Nth call fails
+ *   TEST_FAULT_LATE   if set, the probe of single copy at start-up never fails
  *
  * Each fault, shared-memory segment of choir's and read from another process gets a line on
  * standard error. */
@@ -119,7 +120,7 @@ int shmget(key_t key, size_t bytes, int flags)
 ssize_t process_vm_readv(pid_t process, const struct iovec *to, unsigned long tos,
                          const struct iovec *from, unsigned long froms, unsigned long flags)
 {
-    if (FAILS(process_vm_readv, EPERM))
+    if (!(getenv("TEST_FAULT_LATE") && to->iov_len <= 8) && FAILS(process_vm_readv, EPERM))
         return -1;
     ssize_t bytes = NEXT(process_vm_readv)(process, to, tos, from, froms, flags);
     if (is_choir(__builtin_return_address(0)))

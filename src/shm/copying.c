@@ -1,0 +1,235 @@
+#include "shm/copying.h"
+
+#include "base/clock.h"
+#include "shm/pieces.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    SIZE_CLASSES = 13, /* from SHORTEST_LONG_POST to 8 MiB */
+    CLASSES = (FAMILY_NEIGHBOR + 1) * SIZE_CLASSES,
+    /* A way's first call meets what the last way left in the caches, and is not timed. */
+    CALLS_OF_A_WAY = 1 + TIMED_CALLS,
+    /* A trial costs about five calls' time. The first waits until the chunks have been touched. */
+    FIRST_TRIAL = 32,
+    FIRST_TRIAL_OF_LONG_BLOCKS = 2,
+    LONG_BLOCK = 8 * LARGE_CHUNK,
+    SECOND_TRIAL = 128,
+    CALLS_BETWEEN_TRIALS = 512,
+    /* A writer can be so far ahead of its readers. */
+    RING_BYTES = RING_SLOTS / 2 * LARGE_CHUNK
+};
+
+/* The other ways must win by this factor. Single copy also leaves the writer's buffer in the
+ * readers' caches, for which the program pays when it next writes there. */
+static const float favour_of_caches = 1.05F;
+
+struct copy_class {
+    uint32_t calls;
+    uint32_t trial_call; /* which call of a trial comes next, counted from 1; else 0 */
+    enum copy_way way;
+    float fan_in;      /* the bytes that the busiest reader reads for each that this rank posts */
+    int reader;        /* whose times count */
+    bool awaits_times; /* of a trial that is over, ... */
+    uint64_t end;      /* ... and whose last call ended here */
+};
+
+/* Another class that has the same place takes it over. */
+static struct copy_times *own_times(struct team *team, int class)
+{
+    struct copy_times *times = &team->own->copy_times[class % SHOWN_CLASSES];
+    if (atomic_exchange_explicit(&times->class, class, memory_order_relaxed) != class)
+        for (enum copy_way way = 0; way < COPY_WAYS; way++)
+            for (int call = 0; call < TIMED_CALLS; call++)
+                times->writing[way][call] = times->reading[way][call] = 0;
+    return times;
+}
+
+/* A disturbance only adds time, so the better call counts. Infinite if there is none. */
+static float seconds_of(const struct team *team, int rank, int class, enum copy_way way, bool reads)
+{
+    const struct copy_times *times =
+        &team->members[rank].channel->copy_times[class % SHOWN_CLASSES];
+    float least = INFINITY;
+    for (int call = 0; call < TIMED_CALLS && times->class == class; call++) {
+        float seconds = (reads ? times->reading : times->writing)[way][call];
+        least = seconds > 0 ? fminf(least, seconds) : least;
+    }
+    return least;
+}
+
+/* Of all ranks, that one is likely to be as far as any. */
+static int opposite_of(const struct team *team, int rank)
+{
+    return (rank + team->size / 2) % team->size;
+}
+
+/* Takes the way that costs least between two ranks. */
+static void decide(struct team *team, enum collective collective, size_t bytes)
+{
+    struct copy_class *class = team->copying.class;
+    int index = (int)(class - team->copying.classes);
+    /* Where all ranks write and read as much, one that went its own way would do the most work. So
+     * they all go by the same pair. */
+    bool is_mutual = !collective_has_root(collective) && !collective_hides_sizes(collective) &&
+                     collective_family(collective) != FAMILY_SCAN;
+    int writer = is_mutual ? 0 : team->rank,
+        reader = is_mutual ? opposite_of(team, 0) : class->reader;
+    if (!team_was_read(team, class->end - !is_mutual, reader) ||
+        (is_mutual && !team_was_read(team, class->end, writer)))
+        return;
+    float costs[COPY_WAYS];
+    for (enum copy_way way = 0; way < COPY_WAYS; way++) {
+        float writing = seconds_of(team, writer, index, way, false);
+        float reading = class->fan_in * seconds_of(team, reader, index, way, true);
+        /* Below a root the two work side by side, but for one piece. */
+        float overlap = !collective_has_root(collective) ? 0
+                        : way == BY_SINGLE_COPY
+                            ? 1
+                            : 1 - 1 / (float)rounds_for(bytes, piece_for(bytes));
+        costs[way] =
+            fmaxf(writing, reading) + (overlap < 1 ? (1 - overlap) * fminf(writing, reading) : 0);
+    }
+    costs[THROUGH_CACHES] /= favour_of_caches;
+    class->awaits_times = false;
+    class->way = THROUGH_CACHES;
+    for (enum copy_way way = 0; way < COPY_WAYS && costs[THROUGH_CACHES] < INFINITY; way++)
+        class->way = costs[way] < costs[class->way] ? way : class->way;
+}
+
+/* Trials rest on the count of calls alone. So all writers of a reduction make theirs together, and
+ * a reader that folds their posts at once times one way. */
+static bool is_time_for_trial(uint32_t calls, size_t bytes)
+{
+    return calls == (bytes >= LONG_BLOCK ? FIRST_TRIAL_OF_LONG_BLOCKS : FIRST_TRIAL) ||
+           calls == SECOND_TRIAL || calls % CALLS_BETWEEN_TRIALS == 0;
+}
+
+/* The ways go backwards, so that the usual one is the last to meet cold pages. */
+static void take_turn(struct copying *copying, struct copy_class *class, bool may_offer)
+{
+    if (!may_offer && class->trial_call <= CALLS_OF_A_WAY)
+        class->trial_call = CALLS_OF_A_WAY + 1;
+    uint32_t call = class->trial_call - 1;
+    copying->way = (enum copy_way)(COPY_WAYS - 1 - call / CALLS_OF_A_WAY);
+    copying->mark = (struct copy_mark){(uint8_t)(class - copying->classes), (uint8_t)copying->way,
+                                       (uint8_t)(call % CALLS_OF_A_WAY)};
+    class->awaits_times = ++class->trial_call > COPY_WAYS * CALLS_OF_A_WAY;
+    class->trial_call *= !class->awaits_times;
+}
+
+static void choose(struct team *team, enum collective collective, size_t bytes, bool may_offer)
+{
+    struct copying *copying = &team->copying;
+    size_t size = smaller(log2_above(bytes) - log2_above(SHORTEST_LONG_POST), SIZE_CLASSES - 1);
+    struct copy_class *class = copying->class =
+        &copying->classes[(size_t)collective_family(collective) * SIZE_CLASSES + size];
+    if (class->awaits_times)
+        decide(team, collective, bytes);
+    if (is_time_for_trial(++class->calls, bytes))
+        *class = (struct copy_class){class->calls, 1, class->way, 1, opposite_of(team, team->rank),
+                                     false,        0};
+    if (class->trial_call)
+        take_turn(copying, class, may_offer);
+    else
+        copying->way = class->way != BY_SINGLE_COPY || may_offer ? class->way : THROUGH_CACHES;
+}
+
+static bool allocate(struct copying *copying, int ranks)
+{
+    size_t classes = CLASSES * sizeof *copying->classes;
+    copying->classes = calloc(1, classes + (size_t)ranks * sizeof *copying->offers);
+    copying->offers = copying->classes ? (struct offer *)(copying->classes + CLASSES) : NULL;
+    return copying->classes;
+}
+
+static bool allows_single_copy(const struct team *team)
+{
+    return team->node->single_copy &&
+           !atomic_load_explicit(&team->node->regions->refused, memory_order_relaxed);
+}
+
+void copying_begin(struct team *team, enum collective collective, size_t bytes, bool may_offer)
+{
+    struct copying *copying = &team->copying;
+    if (!copying->classes && !allocate(copying, team->size))
+        return;
+    may_offer = may_offer && bytes >= SHORTEST_OFFER && allows_single_copy(team);
+    /* Where ranks take turns on the cores, what counts is how often they must switch. */
+    if (team->node->oversubscribed)
+        copying->way = may_offer && bytes > RING_BYTES ? BY_SINGLE_COPY : THROUGH_CACHES;
+    else
+        choose(team, collective, bytes, may_offer);
+    copying->is_active = copying->way != THROUGH_CACHES || copying->mark.timed_call;
+    copying->seconds = 0;
+    copying->posted_before = team->bytes_posted;
+    copying->read_before = team->bytes_read;
+}
+
+static float fan_in_of(const struct team *team, enum family family, float posted)
+{
+    float others = (float)(team->size - 1);
+    float read = (float)(team->bytes_read - team->copying.read_before);
+    return family == FAMILY_GATHER || family == FAMILY_REDUCE ? others
+           : family == FAMILY_SCATTER                         ? 1 / others
+                                                              : fmaxf(read / posted, 1);
+}
+
+void copying_end(struct team *team)
+{
+    struct copying *copying = &team->copying;
+    struct copy_class *class = copying->class;
+    float posted = (float)(team->bytes_posted - copying->posted_before);
+    if (copying->mark.timed_call && copying->seconds > 0) {
+        own_times(team, copying->mark.class)->writing[copying->way][copying->mark.timed_call - 1] =
+            (float)copying->seconds / posted;
+        class->fan_in = fan_in_of(team, (enum family)(copying->mark.class / SIZE_CLASSES), posted);
+    }
+    if (copying->mark.timed_call)
+        class->end = team->next;
+    copying->is_active = false;
+    copying->way = THROUGH_CACHES;
+    copying->mark.timed_call = 0;
+}
+
+/* A store is done only once it has left the core. */
+static double fenced_clock(void)
+{
+    atomic_thread_fence(memory_order_seq_cst);
+    return clock_seconds();
+}
+
+void copying_start_post(struct team *team)
+{
+    team_stop_timing(team);
+    team->copying.started = fenced_clock();
+}
+
+void copying_stop_post(struct team *team, int readers)
+{
+    team->copying.seconds += fenced_clock() - team->copying.started;
+    if (readers >= 0)
+        team->copying.class->reader = readers;
+}
+
+void copying_start_read(struct team *team, struct copy_mark mark, size_t bytes)
+{
+    struct timed_reads *reads = &team->copying.reads;
+    team_stop_timing(team);
+    if (reads->call != team->next || memcmp(&reads->mark, &mark, sizeof mark) != 0)
+        *reads = (struct timed_reads){mark, team->next, .bytes = 0};
+    reads->bytes += bytes;
+    reads->is_running = true;
+    reads->started = fenced_clock();
+}
+
+void copying_stop_read(struct team *team)
+{
+    struct timed_reads *reads = &team->copying.reads;
+    reads->seconds += fenced_clock() - reads->started;
+    reads->is_running = false;
+    own_times(team, reads->mark.class)->reading[reads->mark.way][reads->mark.timed_call - 1] =
+        (float)(reads->seconds / (double)reads->bytes);
+}

@@ -1,0 +1,164 @@
+/* The ways to copy a long post, and the choice among them. This program brings the clock, by which
+ * one way is a thousand times as fast as the others, and the kernel's single copy. */
+#include "base/arithmetic.h"
+#include "stage.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/uio.h>
+#include <time.h>
+
+enum {
+    COUNT = 150000, /* numbers in a block that is long enough for an early trial */
+    CALLS_TO_DECIDE = 14
+};
+
+static struct stage *stage;
+static enum copy_way fast;
+static bool refuses;
+static size_t copied;
+
+int clock_gettime(clockid_t clock, struct timespec *now)
+{
+    static long nanoseconds;
+    (void)clock;
+    if (stage)
+        nanoseconds += stage->players[0].team->copying.mark.way == fast ? 1000 : 1000000;
+    *now = (struct timespec){1 + nanoseconds / 1000000000, nanoseconds % 1000000000};
+    return 0;
+}
+
+ssize_t process_vm_readv(pid_t process, const struct iovec *to, unsigned long tos,
+                         const struct iovec *from, unsigned long froms, unsigned long flags)
+{
+    (void)process, (void)tos, (void)froms, (void)flags;
+    if (refuses)
+        return -1;
+    memcpy(to->iov_base, from->iov_base, to->iov_len);
+    copied += to->iov_len;
+    return (ssize_t)to->iov_len;
+}
+
+static void open_stage(int ranks, bool single_copy, bool oversubscribed)
+{
+    stage = stage_open(ranks, 0);
+    for (int rank = 0; rank < ranks; rank++) {
+        stage->players[rank].node.single_copy = single_copy;
+        stage->players[rank].node.oversubscribed = oversubscribed;
+    }
+}
+
+static void close_stage(void)
+{
+    stage_close(stage);
+    stage = NULL;
+}
+
+/* Rank 0 is a writer in all of them. Returns the way of its last. */
+static enum copy_way make_calls(enum collective collective, size_t count, int calls)
+{
+    enum copy_way way = COPY_WAYS;
+    for (int call = 0; call < calls; call++) {
+        copied = 0;
+        stage_begin(stage, collective, count, collective == GATHER || collective == REDUCE);
+        way = stage->players[0].team->copying.way;
+        stage_play(stage);
+        for (int rank = 0; rank < stage->ranks; rank++)
+            stage_check(stage, rank);
+    }
+    return way;
+}
+
+static const enum collective movers[] = {BCAST, ALLGATHER, GATHER, SCATTER, ALLTOALL};
+
+static void the_fastest_way_is_taken(void **state)
+{
+    (void)state;
+    srand(1);
+    for (int ranks = 2; ranks < 4; ranks++)
+        for (fast = 0; fast < COPY_WAYS; fast++) {
+            open_stage(ranks, true, false);
+            for (size_t i = 0; i < LENGTH(movers); i++) {
+                assert_int_equal(make_calls(movers[i], COUNT, CALLS_TO_DECIDE), fast);
+                assert_int_equal(copied > 0, fast == BY_SINGLE_COPY);
+            }
+            make_calls(ALLGATHERV, 4 * COUNT, CALLS_TO_DECIDE);
+            enum copy_way folded = fast == BY_SINGLE_COPY ? COPY_WAYS : fast;
+            const enum collective sums[] = {ALLREDUCE, REDUCE, REDUCE_SCATTER_BLOCK, SCAN};
+            for (size_t i = 0; i < LENGTH(sums); i++) {
+                enum copy_way way = make_calls(sums[i], COUNT, CALLS_TO_DECIDE);
+                assert_true(way != BY_SINGLE_COPY && (way == folded || folded == COPY_WAYS));
+            }
+            close_stage();
+        }
+}
+
+static void the_choice_follows_the_machine_and_trials_are_rare(void **state)
+{
+    (void)state;
+    open_stage(3, true, false);
+    fast = AROUND_CACHES;
+    assert_int_equal(make_calls(BCAST, 1000, 31), THROUGH_CACHES);
+    assert_int_equal(make_calls(BCAST, 1000, 200), AROUND_CACHES);
+    fast = THROUGH_CACHES;
+    make_calls(BCAST, 1000, 300);
+    int slow = 0;
+    for (int call = 0; call < 2000; call++)
+        slow += make_calls(BCAST, 1000, 1) != fast;
+    assert_in_range(slow, 1, 20);
+    close_stage();
+}
+
+static void single_copy_is_never_tried_where_it_is_barred(void **state)
+{
+    (void)state;
+    open_stage(2, false, false);
+    fast = BY_SINGLE_COPY;
+    for (int call = 0; call < CALLS_TO_DECIDE; call++) {
+        make_calls(ALLGATHER, COUNT, 1);
+        assert_int_equal(copied, 0);
+    }
+    close_stage();
+}
+
+static void a_reader_that_the_kernel_refuses_gets_messages(void **state)
+{
+    (void)state;
+    srand(2);
+    for (size_t i = 0; i < LENGTH(movers); i++) {
+        open_stage(4, true, true);
+        assert_int_equal(make_calls(movers[i], 2 * COUNT + 1, 1), BY_SINGLE_COPY);
+        assert_int_equal(stage_overflows_sent(), 0);
+        refuses = true;
+        assert_int_equal(make_calls(movers[i], 2 * COUNT + 1, 1), BY_SINGLE_COPY);
+        assert_true(stage_overflows_sent() > 0);
+        assert_int_equal(make_calls(movers[i], 2 * COUNT + 1, 1), THROUGH_CACHES);
+        refuses = false;
+        close_stage();
+    }
+}
+
+static void an_offer_of_a_call_that_has_failed_is_not_taken(void **state)
+{
+    (void)state;
+    open_stage(2, true, true);
+    stage->players[1].absent = true;
+    stage_begin(stage, BCAST, 2 * COUNT, 0);
+    stage_play(stage);
+    assert_false(stage->players[0].finished);
+    team_fail(stage->players[0].team, ERROR_MISMATCH);
+    assert_int_equal(shm_step(&stage->players[1].call), PROGRESS_NONE);
+    assert_int_equal(stage->players[1].team->error, ERROR_MISMATCH);
+    close_stage();
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_fastest_way_is_taken),
+        cmocka_unit_test(the_choice_follows_the_machine_and_trials_are_rare),
+        cmocka_unit_test(single_copy_is_never_tried_where_it_is_barred),
+        cmocka_unit_test(a_reader_that_the_kernel_refuses_gets_messages),
+        cmocka_unit_test(an_offer_of_a_call_that_has_failed_is_not_taken)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
