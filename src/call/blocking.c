@@ -70,7 +70,8 @@ ALWAYS_INLINE int run_short_path(enum collective collective, struct plan *plan, 
         cursor_flat(displace(receive, (ptrdiff_t)plan->output.cursor.base)),
         &(struct reduction){.element = plan->combiner.reduction.element,
                             .kernel = plan->combiner.reduction.kernel},
-        team->next};
+        team->next,
+        true};
     ASSUME(!collective_reduces(collective) || short_call.reduction->kernel);
     struct mark mark = {0, 0};
     unsigned turns = 0;

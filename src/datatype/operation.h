@@ -46,7 +46,8 @@ struct combiner {
 static inline bool combiner_match(struct combiner *combiner, struct datatype *type,
                                   struct operation_record *operation)
 {
-    combiner->reduction = (struct reduction){.element = type->size};
+    combiner->reduction = (struct reduction){
+        .element = type->size, .is_slow = !operation->predefined || element_is_slow(type->element)};
     combiner->type = type;
     combiner->operation = operation;
     if (!operation->predefined)

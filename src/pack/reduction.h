@@ -21,6 +21,7 @@ struct reduction {
     combine_kernel *kernel;     /* either this ... */
     struct user_function *user; /* ... or this */
     fold_kernel *once;          /* set where a sum must be rounded only once; its data is flat */
+    bool is_slow;               /* beside a copy */
 };
 
 /* inputs[0..ways), of which one is not there but at a cursor. */

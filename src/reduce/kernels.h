@@ -42,6 +42,14 @@ enum element {
     ELEMENTS
 };
 
+/* Whether combining such elements takes much longer than copying them: no level has vectors for
+ * them. */
+static inline bool element_is_slow(enum element element)
+{
+    return element == ELEMENT_INT128 || element == ELEMENT_LONG_DOUBLE ||
+           element == ELEMENT_FLOAT128 || element >= ELEMENT_COMPLEX_LONG_DOUBLE;
+}
+
 enum operation {
     OPERATION_SUM,
     OPERATION_PROD,

@@ -50,13 +50,15 @@ _Static_assert(LDBL_MANT_DIG == 113, "this compiler has no binary128 type");
     PLAIN(bor_uint##bits, type, a | b)       \
     PLAIN(bxor_uint##bits, type, a ^ b)
 
-/* Only `bytes` of the type carry its value. The rest is written as zeros, or ranks would differ. */
+/* Only `bytes` of the type carry its value. The rest is written as zeros, or ranks would differ.
+ * With memcpy() a long double would go by way of the stack, and stall there. */
 #define FLOATING(type, bytes)                                                             \
+    typedef type unaligned_##type __attribute__((aligned(1), may_alias));                 \
     static inline void put_##type(char *to, type value)                                   \
     {                                                                                     \
         if (UNLIKELY(value != value))                                                     \
             value = (type)NAN;                                                            \
-        memcpy(to, &value, bytes);                                                        \
+        *(unaligned_##type *)to = value;                                                  \
         memset(to + (bytes), 0, sizeof value - (bytes));                                  \
     }                                                                                     \
     KERNEL(sum_##type, type, put_##type(to, a + b))                                       \

@@ -41,8 +41,9 @@ static void begin_reduction(struct shm_call *call)
     else if (collective_family(shape->collective) == FAMILY_REDUCE_SCATTER)
         reduce_blocks_begin(call);
     /* By slices a rank reads 2n(p - 1)/p bytes from the others, which is no gain until p > 2. But
-     * it folds only n/p, and a program's function is slow beside a copy. */
-    else if (others * shape->bytes <= WHOLE_INPUTS_MOST || (others < 2 && !call->reduction->user))
+     * it folds only n/p, which counts where folding is slow. */
+    else if (others * shape->bytes <= WHOLE_INPUTS_MOST ||
+             (others < 2 && !call->reduction->is_slow))
         reduce_whole_begin(call);
     else
         reduce_slices_begin(call);
@@ -51,10 +52,15 @@ static void begin_reduction(struct shm_call *call)
 static struct short_call as_short_call(const struct shm_call *call)
 {
     const struct problem *problem = call->problem;
-    return (struct short_call){call->team,           problem->shape.collective,
-                               problem->shape.bytes, problem->root,
-                               call->input,          call->output,
-                               call->reduction,      call->base};
+    return (struct short_call){call->team,
+                               problem->shape.collective,
+                               problem->shape.bytes,
+                               problem->root,
+                               call->input,
+                               call->output,
+                               call->reduction,
+                               call->base,
+                               problem->shape.commutative};
 }
 
 static enum progress step_short_call(struct shm_call *call)
@@ -73,7 +79,9 @@ void shm_begin(struct shm_call *call)
     call->phase = 0;
     call->ahead = NULL;
     struct short_call short_call = as_short_call(call);
-    if (short_path_applies(short_call.team, short_call.collective, short_call.bytes)) {
+    /* A sum that is rounded once cannot climb a tree. */
+    if (short_path_applies(short_call.team, short_call.collective, short_call.bytes) &&
+        !(call->team->tree && call->problem->shape.rounds_once)) {
         call->step = step_short_call;
         short_path_begin(&short_call);
         return;

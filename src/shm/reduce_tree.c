@@ -1,5 +1,6 @@
-/* A barrier or reduction on many ranks. Partial results climb the cache tree, so that no rank folds
- * more than TREE_FAN at once, and those who need the result read it where it was finished.
+/* A reduction on many ranks that is too long for short_path.h. Partial results climb the cache
+ * tree, so that no rank folds more than TREE_FAN at once, and those who need the result read it
+ * where it was finished.
  *
  * A round of data is cut into slices of a few KiB. In each subtree as many ranks as there are
  * slices own one, or all ranks several. The owner of a slice folds it from its owners in the child

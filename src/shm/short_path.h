@@ -1,4 +1,4 @@
-/* The shared-memory calls that take one position, and at most one post from each rank. At 100 ns a
+/* The shared-memory calls in which each rank makes at most one post. At 100 ns a
  * call, a struct shm_call in memory shows. So they are inline, over a few values that a caller who
  * can wait keeps in registers; shm_begin() makes a step function of the same code. */
 #ifndef CHOIR_SHM_SHORT_PATH_H
@@ -14,6 +14,7 @@ struct short_call {
     struct cursor input, output;
     const struct reduction *reduction;
     uint64_t position;
+    bool commutative;
 };
 
 ALWAYS_INLINE bool short_path_may_apply(enum collective collective)
@@ -30,8 +31,14 @@ ALWAYS_INLINE bool short_path_applies(const struct team *team, enum collective c
         return bytes <= SHORTEST_PIECE;
     if (collective == SCAN || collective == EXSCAN)
         return bytes <= SLOT_ROOM;
-    return short_path_may_apply(collective) && !team->tree &&
-           (size_t)(team->size - 1) * bytes <= WHOLE_INPUTS_MOST;
+    return short_path_may_apply(collective) &&
+           (team->tree ? bytes <= SLOT_ROOM
+                       : (size_t)(team->size - 1) * bytes <= WHOLE_INPUTS_MOST);
+}
+
+ALWAYS_INLINE bool short_path_folds_all(enum collective collective)
+{
+    return collective == BARRIER || collective == ALLREDUCE || collective == REDUCE;
 }
 
 ALWAYS_INLINE struct cursor short_path_block(const struct short_call *call, int rank)
@@ -45,6 +52,8 @@ ALWAYS_INLINE void short_path_begin(const struct short_call *call)
     bool is_root = team->rank == call->root;
     int first = call->collective == ALLGATHER ? rank_after(team, 1) : 0;
     team->next = call->position + 1;
+    if (short_path_folds_all(call->collective) && UNLIKELY(team->tree))
+        team->next += (uint64_t)cache_tree_for(team->tree, call->commutative)->levels;
     if (call->collective != BCAST || is_root)
         begin_copying(team, call->collective, call->bytes, false);
     if (!call->output.map &&
@@ -104,6 +113,63 @@ ALWAYS_INLINE bool short_path_reduce(const struct short_call *call, struct mark 
     return true;
 }
 
+/* Folds the results of the subtrees below this rank's on a level into team->partial. mark->peer is
+ * the number of those whose results are in team->inputs. */
+ALWAYS_INLINE bool short_path_fold_level(const struct short_call *call, struct mark *mark,
+                                         const struct cache_tree *tree, int level, int self)
+{
+    struct team *team = call->team;
+    int ways = 0, end = self + cache_subtree(tree, level, self).count;
+    for (int at = self; at < end; at += cache_subtree(tree, level - 1, at).count, ways++)
+        if (ways > mark->peer) {
+            team->inputs[ways] = team_peek(
+                team, tree->rank_at[at], call->position + (uint64_t)level - 1, call->bytes, false);
+            if (!team->inputs[ways])
+                return false;
+            mark->peer = ways;
+        }
+    struct cursor own = level > 1 ? cursor_flat(team->partial) : call->input;
+    if (call->bytes)
+        reduction_fold(call->reduction, cursor_flat(team->partial),
+                       (struct operands){team->inputs, (size_t)ways, 0, own}, call->bytes);
+    return true;
+}
+
+/* The same on many ranks, with the order of reduce_tree.c. The first rank of each subtree folds for
+ * it, and posts its result once it is no longer first. mark->round is the level of that result, or
+ * one above the tree's when it has been posted. */
+ALWAYS_INLINE bool short_path_climb(const struct short_call *call, struct mark *mark)
+{
+    struct team *team = call->team;
+    const struct cache_tree *tree = cache_tree_for(team->tree, call->commutative);
+    int self = tree->position_of[team->rank], top = tree->levels, level = (int)mark->round;
+    int readers = call->collective == REDUCE ? call->root : READERS_ALL;
+    for (; level < top && cache_subtree(tree, level + 1, self).first == self; level++) {
+        if (!short_path_fold_level(call, mark, tree, level + 1, self))
+            return false;
+        *mark = (struct mark){(size_t)level + 1, 0};
+    }
+    if (level <= top) {
+        int above =
+            level < top ? tree->rank_at[cache_subtree(tree, level + 1, self).first] : readers;
+        if (above != team->rank &&
+            !post_copy(team, call->position + (uint64_t)level,
+                       level ? cursor_flat(team->partial) : call->input, call->bytes, above))
+            return false;
+        mark->round = (size_t)top + 1;
+    }
+    if (readers != team->rank && readers != READERS_ALL)
+        return true;
+    const char *result =
+        self ? team_peek(team, tree->rank_at[0], call->position + (uint64_t)top, call->bytes, false)
+             : team->partial;
+    if (!result)
+        return false;
+    cursor_unpack(call->output, result, call->bytes);
+    team_all_have_reached(team, call->position);
+    return true;
+}
+
 /* Posts that fit a slot never travel by message, so ranks may leave them unread. */
 ALWAYS_INLINE int short_path_scan_readers(const struct team *team)
 {
@@ -157,7 +223,8 @@ ALWAYS_INLINE bool short_path_step(const struct short_call *call, struct mark *m
     case EXSCAN:
         return short_path_scan(call, mark);
     default:
-        return short_path_reduce(call, mark);
+        return UNLIKELY(call->team->tree) ? short_path_climb(call, mark)
+                                          : short_path_reduce(call, mark);
     }
 }
 

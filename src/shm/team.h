@@ -80,9 +80,10 @@ struct team {
     const struct cache_tree *tree; /* NULL for few ranks */
     char *partials;                /* of a reduction along it */
     size_t partials_room;
-    char *tile;                   /* see team_tile() */
-    int *visitors, visitor_count; /* migrating chunks that this rank is reading */
-    const void **inputs;          /* room for a pointer to each rank's part */
+    _Alignas(16) char partial[SLOT_ROOM]; /* the same for a short one */
+    char *tile;                           /* see team_tile() */
+    int *visitors, visitor_count;         /* migrating chunks that this rank is reading */
+    const void **inputs;                  /* room for a pointer to each rank's part */
     struct team *next_closed;
     /* What the work costs, counted so that tests can hold it against the number of ranks. */
     size_t bytes_posted, bytes_read, posts_read;

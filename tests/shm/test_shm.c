@@ -84,7 +84,7 @@ static void streamed_output_is_right(void **state)
         /* A user's operation, on elements that do not fill a tile. */
         static char arrays[2][12 * 1000];
         struct user_function function = {add_triples, NULL, 0, 12, 1000, {arrays[0], arrays[1]}};
-        stage->sum = (struct reduction){.element = 12, .user = &function};
+        stage->sum = (struct reduction){.element = 12, .user = &function, .is_slow = true};
         for (size_t i = 0; i < LENGTH(regular); i++)
             stage_call(stage, regular[i], 150003, ranks - 1);
         stage_close(stage);
