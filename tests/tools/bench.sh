@@ -64,7 +64,7 @@ holds report.json 'any(.calls[]; .collective == "scan" and .operation == "noncom
 unset CHOIR_REPORT
 
 bench habits --html page.html
-holds results.json '(.rows | length) == 26 and all(.rows[]; .speedup > 0)'
+holds results.json '(.rows | length) == 36 and all(.rows[]; .speedup > 0)'
 holds results.json '.rows[] | select(.collective == "last_communicator") | .algorithm == "shm"'
 prints '^alltoall_in_place .* shm$'
 
