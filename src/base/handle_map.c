@@ -54,12 +54,12 @@ void *handle_remove(struct handle_map *map, uintptr_t handle)
     return entry ? record : NULL;
 }
 
-void handle_clear(struct handle_map *map, void (*visit)(void *record))
+void handle_remove_some(struct handle_map *map, bool (*goes)(void *record))
 {
     lock_take(&map->lock);
     for (size_t bucket = 0; bucket < 1 << HANDLE_BITS; bucket++)
         for (struct handle_entry *entry = map->buckets[bucket]; entry; entry = entry->next)
-            if (atomic_exchange_explicit(&entry->handle, 0, memory_order_relaxed) && visit)
-                visit(entry->record);
+            if (entry->handle && (!goes || goes(entry->record)))
+                atomic_store_explicit(&entry->handle, 0, memory_order_relaxed);
     lock_give(&map->lock);
 }

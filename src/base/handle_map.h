@@ -49,7 +49,7 @@ void *handle_add(struct handle_map *map, uintptr_t handle, void *record);
 /* Returns the record that the handle had, or NULL. */
 void *handle_remove(struct handle_map *map, uintptr_t handle);
 
-/* Forgets all handles. Their records go to `visit`, unless that is NULL. */
-void handle_clear(struct handle_map *map, void (*visit)(void *record));
+/* Forgets the handles whose records `goes` is true of, or all if that is NULL. */
+void handle_remove_some(struct handle_map *map, bool (*goes)(void *record));
 
 #endif

@@ -60,7 +60,7 @@ static struct plan *take_out(struct plan_cache *cache, const struct plan *draft,
     for (struct plan **link = &cache->of[given->collective]; *link; link = &(*link)->next) {
         struct plan *plan = *link;
         if (plan_has_types(plan, given) && plan_has_counts(plan, given) &&
-            has_same_choice(plan, draft) && plan_matches_rest(plan, given)) {
+            has_same_choice(plan, draft) && plan_matches_rest(plan, given, true)) {
             *link = plan->next;
             cache->bytes -= plan->bytes;
             return plan;

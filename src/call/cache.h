@@ -48,13 +48,14 @@ ALWAYS_INLINE bool plan_has_lists(const struct plan *plan, const struct argument
 }
 
 /* Whether the lists, derived types and operation are still those that the plan was made for. */
-ALWAYS_INLINE bool plan_matches_rest(const struct plan *plan, const struct arguments *given)
+ALWAYS_INLINE bool plan_matches_rest(const struct plan *plan, const struct arguments *given,
+                                     bool may_ask)
 {
     if (!plan_has_lists(plan, given))
         return false;
     if (given->collective == BARRIER || LIKELY(!plan->has_programs_handles))
         return true;
-    return !plan_is_obsolete(plan) &&
+    return plan_has_its_types(plan, may_ask) &&
            (!collective_reduces(given->collective) || plan_has_its_operation(plan));
 }
 
@@ -67,8 +68,9 @@ ALWAYS_INLINE struct communicator *communicator_for(struct communicator *communi
     return has_inner ? communicator->graph.inner : communicator;
 }
 
-/* The plan that was chosen last for these arguments, or NULL. */
-ALWAYS_INLINE struct plan *cache_find(const struct plan_cache *cache, const struct arguments *given)
+/* The plan that was chosen last for these arguments, or NULL. See plan_has_its_types(). */
+ALWAYS_INLINE struct plan *cache_find(const struct plan_cache *cache, const struct arguments *given,
+                                      bool may_ask)
 {
     enum collective collective = given->collective;
     bool blocks = given->form == BLOCKING;
@@ -82,7 +84,7 @@ ALWAYS_INLINE struct plan *cache_find(const struct plan_cache *cache, const stru
         } else if ((LIKELY(plan_has_counts(plan, given)) ||
                     (blocks && !collective_has_lists(collective) && plan->is_elastic &&
                      refit_counts(plan, given))) &&
-                   LIKELY(plan_matches_rest(plan, given))) {
+                   LIKELY(plan_matches_rest(plan, given, may_ask))) {
             break;
         }
     }

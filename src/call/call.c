@@ -9,7 +9,9 @@ static int hold_handles(struct call *call)
     const struct plan *plan = call->plan;
     for (size_t i = 0; i < plan->type_count; i++)
         datatype_hold(plan->types[i].record);
-    return plan_calls_program(plan) ? combiner_hold(&plan->combiner, &call->pin) : MPI_SUCCESS;
+    bool pins = plan->form != BLOCKING || job.threads;
+    return plan_calls_program(plan) ? combiner_hold(&plan->combiner, pins, &call->pin)
+                                    : MPI_SUCCESS;
 }
 
 static void release_handles(struct call *call)

@@ -5,23 +5,6 @@
 #include "host/simulator.h"
 #include "shm/path.h"
 
-static bool is_local(struct plan *draft)
-{
-    const struct shape *shape = &draft->problem.shape;
-    bool alone = draft->alone;
-    if (!alone &&
-        (shape->bytes || shape->collective == BARRIER || collective_hides_sizes(shape->collective)))
-        return false;
-    draft->runner = RUN_LOCAL;
-    draft->takes_shorter = true;
-    draft->is_entered = false;
-    draft->algorithm = NULL;
-    draft->reason = draft->communicator->size == 1 ? REASON_ONE_RANK
-                    : alone                        ? REASON_NO_NEIGHBOURS
-                                                   : REASON_NO_BYTES;
-    return true;
-}
-
 static void adopt(struct plan *draft, const struct choice *choice)
 {
     draft->algorithm = choice->algorithm;
@@ -65,16 +48,35 @@ static bool has_plain_lists(const struct plan *draft, const struct arguments *gi
             send->bytes == (size_t)side_count(given, &given->receive, rank) * receive->type->size);
 }
 
-/* The conditions of refit.h, for a call that the learner leaves to `shm` at any size. */
+/* The conditions of refit.h, for a call that has one rank or that the learner leaves to `shm` at
+ * any size. */
 static bool may_refit(const struct plan *draft, const struct arguments *given)
 {
     enum collective collective = given->collective;
     return !(job.tuned_on_one_node >> collective & 1) && is_plain(&draft->send) &&
-           is_plain(&draft->receive) &&
-           (collective_reduces(collective) ? draft->combiner.reduction.kernel != NULL
-                                           : !draft->in_place) &&
+           is_plain(&draft->receive) && (collective_reduces(collective) || !draft->in_place) &&
            (collective_has_lists(collective) ? has_plain_lists(draft, given)
                                              : has_one_count(draft));
+}
+
+static bool is_local(struct plan *draft, const struct arguments *given)
+{
+    const struct shape *shape = &draft->problem.shape;
+    bool alone = draft->alone;
+    if (!alone &&
+        (shape->bytes || shape->collective == BARRIER || collective_hides_sizes(shape->collective)))
+        return false;
+    draft->runner = RUN_LOCAL;
+    draft->takes_shorter = true;
+    draft->is_entered = false;
+    draft->algorithm = NULL;
+    draft->reason = draft->communicator->size == 1 ? REASON_ONE_RANK
+                    : alone                        ? REASON_NO_NEIGHBOURS
+                                                   : REASON_NO_BYTES;
+    draft->is_elastic = draft->communicator->size == 1 && given->form == BLOCKING &&
+                        !collective_has_lists(given->collective) &&
+                        !collective_follows_edges(given->collective) && may_refit(draft, given);
+    return true;
 }
 
 /* The ranks ask their leaders only once `offload` has been chosen, so that others never pay. */
@@ -148,7 +150,7 @@ void plan_choose(struct plan *draft, const struct arguments *given)
     if (draft->alone && communicator->graph.state == GRAPH_SERVED &&
         communicator_forces_host(communicator, given->collective))
         leave_to_host(draft, REASON_FORCED); /* with the ranks that have neighbours */
-    else if (is_local(draft))
+    else if (is_local(draft, given))
         return;
     else if (!draft->context->usable)
         leave_to_host(draft, REASON_OUT_OF_TAGS);

@@ -127,9 +127,9 @@ static bool prepare(struct plan *plan, const struct arguments *given)
             return false;
         plan->bytes += plan->combiner.room_bytes;
     }
-    /* Without threads, nobody can free a type during a blocking call but a program's function. */
-    plan->has_chores = plan->is_counted || plan->stand_in || plan->short_bytes ||
-                       plan_calls_program(plan) ||
+    /* Without threads, nobody can free a type during a blocking call. */
+    plan->has_chores = plan->runner == RUN_LOCAL || plan->is_counted || plan->stand_in ||
+                       plan->short_bytes || plan_calls_program(plan) ||
                        (plan->type_count && (plan->form != BLOCKING || job.threads));
     plan->run_blocking = blocking_function_for(plan);
     return plan->runner != RUN_SCHEDULE || make_run(plan);

@@ -148,7 +148,7 @@ static inline bool plan_calls_program(const struct plan *plan)
     return collective_reduces(plan->problem.shape.collective) && plan->combiner.reduction.user;
 }
 
-/* Whether the program has freed one of its datatypes, so that no call can match it any more. */
+/* Whether one of its datatypes is known to be gone, so that no call can match it any more. */
 ALWAYS_INLINE bool plan_is_obsolete(const struct plan *plan)
 {
     for (size_t i = 0; i < plan->type_count; i++) {
@@ -159,7 +159,22 @@ ALWAYS_INLINE bool plan_is_obsolete(const struct plan *plan)
     return false;
 }
 
-/* Likewise it may have freed an operation unseen, and got the handle again for another. */
+/* For a call with the plan's handles: whether they stand for its datatypes. Unless it `may_ask` the
+ * host, only watched ones do. */
+ALWAYS_INLINE bool plan_has_its_types(const struct plan *plan, bool may_ask)
+{
+    int ignored;
+    for (size_t i = 0; i < plan->type_count; i++) {
+        MPI_Datatype handle = plan->types[i].handle;
+        const struct datatype *type =
+            may_ask ? datatype_find(handle, &ignored) : handle_find(&datatypes, (uintptr_t)handle);
+        if (!type || type->serial != plan->types[i].serial || !(may_ask || type->is_watched))
+            return false;
+    }
+    return true;
+}
+
+/* The program may also have freed an operation, and got the handle again for another. */
 bool plan_has_its_operation(const struct plan *plan);
 
 /* All that a plan needs to know of a buffer's address: whether it is null or MPI_IN_PLACE, which is

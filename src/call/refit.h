@@ -1,7 +1,7 @@
-/* On one node a call takes less time than making a plan. But where nothing but `shm` has a say, and
- * the datatypes are predefined, a plan rests on neither the counts nor the root. It is then
- * `elastic`, and is refitted to each call in which this rank's part stays the same. Arguments that
- * are in any way unusual do not fit, and so come before plan_examine(). */
+/* On one node a call takes less time than making a plan. But where nothing but `shm` has a say, or
+ * there is only one rank, and the datatypes are predefined, a plan rests on neither the counts nor
+ * the root. It is then `elastic`, and is refitted to each call in which this rank's part stays the
+ * same. Arguments that are in any way unusual do not fit, and so come before plan_examine(). */
 #ifndef CHOIR_CALL_REFIT_H
 #define CHOIR_CALL_REFIT_H
 
@@ -44,6 +44,8 @@ ALWAYS_INLINE bool refit_counts(struct plan *plan, const struct arguments *given
     size_t bytes = collective_hides_sizes(collective)   ? 0
                    : collective == REDUCE_SCATTER_BLOCK ? block * (size_t)plan->communicator->size
                                                         : block;
+    if (collective_reduces(collective) && bytes > plan->combiner.most_bytes)
+        return false;
     plan->key.root = problem->root = given->root;
     plan->key.send_count = given->send.count;
     plan->key.receive_count = given->receive.count;

@@ -202,10 +202,87 @@ static bool serve_on(struct communicator *communicator, struct plan *draft,
     return true;
 }
 
+/* An entry point cannot find the plans for datatypes that are not watched. */
+ALWAYS_INLINE bool runs_known_plan(struct communicator *communicator, const struct arguments *given,
+                                   bool *was_found, int *error)
+{
+    struct plan *plan = cache_find(&communicator->plans, given, true);
+    *was_found = plan;
+    if (!plan || plan->runner == RUN_HOST || !plan_admit(plan, given))
+        return false;
+    *error = given->form == BLOCKING
+                 ? plan->run_blocking(plan, given->send.buffer, (void *)given->receive.buffer,
+                                      given->site)
+                 : serve_nonblocking(plan, given);
+    return true;
+}
+
+enum {
+    LONGEST_PACKED_BCAST = KIB
+};
+
+/* Libraries such as BLACS describe each block that they broadcast by a datatype of its own. The
+ * host packs a short one in less time than we could read the type. One call in 256 has its type
+ * watched instead, in case that is there to stay. The report needs to know each call's layout. */
+static size_t bytes_to_pack(struct communicator *communicator, const struct arguments *given)
+{
+    const struct side *side = &given->receive;
+    if (given->collective != BCAST || given->form != BLOCKING || job.settings.report ||
+        !side->buffer || side->buffer == MPI_IN_PLACE || side->count <= 0 ||
+        side->count > LONGEST_PACKED_BCAST || (unsigned)given->root >= (unsigned)communicator->size)
+        return 0;
+    size_t size = datatype_unwatched_size(side->type), bytes = size * (size_t)side->count;
+    if (!size || larger(size, bytes) > LONGEST_PACKED_BCAST)
+        return 0;
+    if (++communicator->packed_calls)
+        return bytes;
+    int ignored;
+    struct datatype *type = datatype_find(side->type, &ignored);
+    if (type)
+        datatype_watch(type);
+    return 0;
+}
+
+static bool serve_packed(struct communicator *communicator, const struct arguments *given,
+                         size_t bytes, struct service *service)
+{
+    char data[LONGEST_PACKED_BCAST];
+    const struct side *side = &given->receive;
+    const struct arguments packed = {.collective = BCAST,
+                                     .receive = {data, (MPI_Count)bytes, host.byte},
+                                     .root = given->root,
+                                     .comm = given->comm};
+    bool is_root = given->root == communicator->rank, was_found;
+    int at = 0;
+    if (is_root && (service->error = host.Pack(side->buffer, (int)side->count, side->type, data,
+                                               (int)bytes, &at, given->comm)))
+        return true;
+    learner_note_unusual(&communicator->learner, BCAST, bytes);
+    /* serve() gets a copy, so that `packed` stays in registers. */
+    if (!runs_known_plan(communicator, &packed, &was_found, &service->error) &&
+        !serve(&(struct arguments){BCAST, .receive = packed.receive, .root = given->root,
+                                   .comm = given->comm},
+               was_found, service))
+        return false;
+    if (!is_root && !service->error)
+        service->error = host.Unpack(data, (int)bytes, &at, (void *)side->buffer, (int)side->count,
+                                     side->type, given->comm);
+    return true;
+}
+
 bool serve(const struct arguments *given, bool was_found, struct service *service)
 {
     struct communicator *communicator =
         communicator_for(given->on ? given->on : communicator_find(given->comm), given->collective);
+    if (!given->internal)
+        datatypes_begin_call();
+    if (!was_found && communicator && given->form != PERSISTENT && datatypes_unwatched_bytes) {
+        size_t bytes = bytes_to_pack(communicator, given);
+        if (bytes)
+            return serve_packed(communicator, given, bytes, service);
+        if (runs_known_plan(communicator, given, &was_found, &service->error))
+            return true;
+    }
     service->kind = (struct data_kind){SPACING_DENSE, KIND_PREDEFINED};
     service->race = NULL;
     int ignored;

@@ -34,18 +34,17 @@ bool communicators_open(void)
     return !host.Comm_create_keyval(copy_no_comm_attribute, on_communicator_freed, &key, NULL);
 }
 
-static void abandon_races(void *record)
+static bool abandon_races(void *record)
 {
     struct communicator *communicator = record;
     cache_clear(&communicator->plans);
     learner_close(&communicator->learner);
-    if (communicator->graph.inner)
-        abandon_races(communicator->graph.inner);
+    return !communicator->graph.inner || abandon_races(communicator->graph.inner);
 }
 
 void communicators_close(void)
 {
-    handle_clear(&communicators, abandon_races);
+    handle_remove_some(&communicators, abandon_races);
     if (key != MPI_KEYVAL_INVALID)
         host.Comm_free_keyval(&key);
 }

@@ -27,6 +27,7 @@ struct communicator {
     const struct layout *layout; /* these two are its context's */
     const struct cache_tree *tree;
     struct plan_cache plans;
+    unsigned char packed_calls; /* see serve.c */
     bool exact;
     enum {
         LEADERS_UNASKED,

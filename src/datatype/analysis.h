@@ -5,7 +5,7 @@
 #include "datatype/datatype.h"
 
 /* Fills in sizes, bounds and maps. After a failure too, the maps must be freed. */
-int analyse_layout(MPI_Datatype handle, struct datatype *type);
+int analyse_layout(MPI_Datatype handle, const struct recipe *recipe, struct datatype *type);
 
 /* Finds one element's map by watching the host pack it, which takes memory for all of its bytes. */
 int probe_layout(MPI_Datatype handle, struct map_store *store, struct portion *portion);

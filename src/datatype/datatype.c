@@ -1,19 +1,30 @@
 #include "datatype/datatype.h"
 
 #include "datatype/analysis.h"
-#include "datatype/recipe.h"
 #include "host/attribute.h"
 #include "host/message.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+enum {
+    /* In bytes of a recipe that could be compared in that time. */
+    COST_OF_A_CHECK = 256,
+    COST_OF_AN_ATTRIBUTE = 8192,
+    MOST_UNWATCHED_BYTES = 2 * MIB
+};
 
 struct handle_map datatypes;
+uint64_t datatypes_call = 1;
+size_t datatypes_unwatched_bytes;
 
 static int key = MPI_KEYVAL_INVALID;
+static bool has_one_thread;
 
 static void destroy(struct datatype *type)
 {
     map_store_free(&type->maps);
+    free(type->recipe.bytes);
     free(type);
 }
 
@@ -24,13 +35,41 @@ void datatype_release(struct datatype *type)
         destroy(type);
 }
 
+/* About its memory. A list's map takes several times that of its recipe. */
+static size_t weight_of(const struct datatype *type)
+{
+    return 2 * sizeof *type + 6 * type->recipe.room;
+}
+
+static bool may_go_unwatched(const struct datatype *type)
+{
+    return type->recipe.length && weight_of(type) <= MOST_UNWATCHED_BYTES / 2;
+}
+
+static void unwatch(struct datatype *type)
+{
+    type->is_watched = false;
+    type->spent = 0;
+    datatypes_unwatched_bytes += weight_of(type);
+}
+
 static int on_type_freed(MPI_Datatype handle, int freed_key, void *value, void *state)
 {
     (void)freed_key, (void)value, (void)state;
-    struct datatype *type = handle_remove(&datatypes, (uintptr_t)handle);
-    if (type)
+    struct datatype *type = handle_find(&datatypes, (uintptr_t)handle);
+    if (type && may_go_unwatched(type))
+        unwatch(type);
+    else if ((type = handle_remove(&datatypes, (uintptr_t)handle)))
         datatype_release(type);
     return MPI_SUCCESS;
+}
+
+void datatype_watch(struct datatype *type)
+{
+    if (type->is_watched || host.Type_set_attr(type->handle, key, NULL))
+        return;
+    type->is_watched = true;
+    datatypes_unwatched_bytes -= weight_of(type);
 }
 
 bool datatypes_open(void)
@@ -39,50 +78,151 @@ bool datatypes_open(void)
     return !host.Type_create_keyval(copy_no_type_attribute, on_type_freed, &key, NULL);
 }
 
+void datatypes_expect_one_thread(void)
+{
+    has_one_thread = datatypes.lock.alone = true;
+}
+
+static bool drop_if_unwatched(void *record)
+{
+    struct datatype *type = record;
+    bool drops = !type->is_watched;
+    if (drops)
+        datatype_release(type);
+    return drops;
+}
+
+static void drop_unwatched(void)
+{
+    handle_remove_some(&datatypes, drop_if_unwatched);
+    datatypes_unwatched_bytes = 0;
+}
+
 void datatypes_close(void)
 {
-    handle_clear(&datatypes, NULL);
+    drop_unwatched();
+    handle_remove_some(&datatypes, NULL);
     if (key != MPI_KEYVAL_INVALID)
         host.Type_free_keyval(&key);
 }
 
-/* MPI has no query for this, but a pack of nothing checks the type, and on our own communicator it
+void datatypes_begin_call(void)
+{
+    if (!has_one_thread)
+        return;
+    datatypes_call++;
+    if (datatypes_unwatched_bytes > MOST_UNWATCHED_BYTES)
+        drop_unwatched();
+}
+
+/* MPI has no query for this, but a send to nobody checks the type, and on our own communicator it
  * reaches no handler of the program's. */
 static bool is_committed(MPI_Datatype handle)
 {
-    char nothing[2] = {0};
-    int position = 0;
     return handle && handle != host.datatype_null &&
-           host.Pack(nothing, 0, handle, nothing + 1, 1, &position, message_world) == MPI_SUCCESS;
+           host.Send(&key, 1, handle, MPI_PROC_NULL, TAG_NEVER_SENT, message_world) == MPI_SUCCESS;
+}
+
+size_t datatype_unwatched_size(MPI_Datatype handle)
+{
+    const struct datatype *type = handle_find(&datatypes, (uintptr_t)handle);
+    MPI_Count size = 0;
+    if (type && !type->is_watched && is_committed(handle))
+        host.Type_size_x(handle, &size);
+    return (size_t)size;
+}
+
+/* Takes an unwatched record out of the map. Returns it, emptied, unless a call still holds it. */
+static struct datatype *retire(struct datatype *old)
+{
+    handle_remove(&datatypes, (uintptr_t)old->handle);
+    datatypes_unwatched_bytes -= weight_of(old);
+    if (atomic_load_explicit(&old->holders, memory_order_relaxed) > 1) {
+        datatype_release(old);
+        return NULL;
+    }
+    map_store_free(&old->maps);
+    *old = (struct datatype){.recipe = {old->recipe.bytes, 0, old->recipe.room}};
+    return old;
+}
+
+static uint64_t new_serial(void)
+{
+    static _Atomic uint64_t records;
+    return records++;
+}
+
+/* Fills in an empty record and enters it. Returns the handle's record, which may be another
+ * thread's, or NULL. */
+static struct datatype *describe(struct datatype *type, MPI_Datatype handle,
+                                 const struct recipe *recipe, int *error)
+{
+    struct datatype *known = NULL;
+    int failure = analyse_layout(handle, recipe, type);
+    if (!failure) {
+        if (type->predefined)
+            analyse_arithmetic(handle, type);
+        type->handle = handle;
+        type->serial = new_serial();
+        type->is_watched = true;
+        atomic_init(&type->holders, 1);
+        known = handle_add(&datatypes, (uintptr_t)handle, type);
+    }
+    if (!known)
+        *error = failure ? failure : MPI_ERR_NO_MEM;
+    if (known != type)
+        destroy(type);
+    else if (may_go_unwatched(type))
+        unwatch(type);
+    else if (!type->predefined)
+        host.Type_set_attr(handle, key, NULL);
+    return known;
+}
+
+static struct datatype *recognise(MPI_Datatype handle, const struct recipe *recipe, int *error)
+{
+    static struct recipe_text text;
+    bool is_spelt =
+        has_one_thread && !combiner_is_predefined(recipe->combiner) && recipe_spell(recipe, &text);
+    struct datatype *type = has_one_thread ? handle_find(&datatypes, (uintptr_t)handle) : NULL;
+    if (type && is_spelt && type->recipe.length == text.length &&
+        memcmp(type->recipe.bytes, text.bytes, text.length) == 0)
+        return type;
+    type = type ? retire(type) : NULL;
+    if (!type && !(type = calloc(1, sizeof *type))) {
+        *error = MPI_ERR_NO_MEM;
+        return NULL;
+    }
+    /* With a record of its own, a predefined part need never be asked about again. */
+    int ignored;
+    for (size_t i = 0; i < recipe->part_count; i++)
+        if (recipe_is_predefined(recipe->parts[i]))
+            datatype_find(recipe->parts[i], &ignored);
+    if (is_spelt) {
+        struct recipe_text spare = type->recipe;
+        type->recipe = text;
+        text = spare;
+    }
+    return describe(type, handle, recipe, error);
 }
 
 struct datatype *datatype_learn(MPI_Datatype handle, int *error)
 {
+    struct recipe recipe;
     if (!is_committed(handle))
         return NULL;
-    struct datatype *type = calloc(1, sizeof *type);
-    if (!type) {
-        *error = MPI_ERR_NO_MEM;
-        return NULL;
-    }
-    struct datatype *known = NULL;
-    int failure = analyse_layout(handle, type);
+    int failure = recipe_read(handle, &recipe);
     if (failure) {
         *error = failure;
-    } else {
-        if (type->predefined)
-            analyse_arithmetic(handle, type);
-        static _Atomic uint64_t records;
-        type->handle = handle;
-        type->serial = records++;
-        atomic_init(&type->holders, 1);
-        known = handle_add(&datatypes, (uintptr_t)handle, type);
-        if (!known)
-            *error = MPI_ERR_NO_MEM;
-        if (known == type && !type->predefined)
-            host.Type_set_attr(handle, key, NULL);
+        return NULL;
     }
-    if (known != type)
-        destroy(type);
-    return known;
+    struct datatype *type = recognise(handle, &recipe, error);
+    recipe_free(&recipe);
+    if (type && !type->is_watched) {
+        type->checked_in = datatypes_call;
+        type->spent += COST_OF_A_CHECK + type->recipe.length;
+        if (type->spent > COST_OF_AN_ATTRIBUTE)
+            datatype_watch(type);
+    }
+    return type;
 }

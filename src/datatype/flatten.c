@@ -166,23 +166,32 @@ static struct portion flatten_predefined(struct flattening *state, MPI_Datatype 
     return map_list_close(&list);
 }
 
-static struct flat_type flatten(struct flattening *state, MPI_Datatype handle)
+static struct portion flatten_recipe(struct flattening *state, MPI_Datatype handle,
+                                     const struct recipe *recipe)
 {
-    MPI_Count size = 0, lower = 0, extent = 0;
-    struct recipe recipe;
-    struct portion portion = {0};
-    if (state->error || (state->error = host.Type_size_x(handle, &size)) ||
-        (state->error = host.Type_get_extent_x(handle, &lower, &extent)) || !size ||
-        (state->error = recipe_read_envelope(handle, &recipe)))
-        return (struct flat_type){portion, (ptrdiff_t)extent};
-    if (combiner_is_predefined(recipe.combiner)) {
-        portion = flatten_predefined(state, handle, (size_t)size);
-    } else if (!(state->error = recipe_read_contents(handle, &recipe))) {
-        portion = follow(state, &recipe);
-        recipe_free(&recipe);
-    }
+    MPI_Count size = 0;
+    if ((state->error = host.Type_size_x(handle, &size)) || !size)
+        return (struct portion){0};
+    struct portion portion = combiner_is_predefined(recipe->combiner)
+                                 ? flatten_predefined(state, handle, (size_t)size)
+                                 : follow(state, recipe);
     if (portion.size != (size_t)size && !state->error && !state->store->failed)
         state->error = probe_layout(handle, state->store, &portion);
+    return portion;
+}
+
+static struct flat_type flatten(struct flattening *state, MPI_Datatype handle)
+{
+    const struct datatype *known = datatype_if_predefined(handle);
+    if (known)
+        return (struct flat_type){known->portion, known->extent};
+    MPI_Count lower = 0, extent = 0;
+    struct recipe recipe;
+    if (state->error || (state->error = host.Type_get_extent_x(handle, &lower, &extent)) ||
+        (state->error = recipe_read(handle, &recipe)))
+        return (struct flat_type){{0}, 0};
+    struct portion portion = flatten_recipe(state, handle, &recipe);
+    recipe_free(&recipe);
     return (struct flat_type){portion, (ptrdiff_t)extent};
 }
 
@@ -198,22 +207,20 @@ static enum spacing find_spacing(const struct datatype *type, enum spacing by_co
     return run.size <= LONGEST_STRIDED_RUN ? SPACING_STRIDED : SPACING_ROWS;
 }
 
-int analyse_layout(MPI_Datatype handle, struct datatype *type)
+int analyse_layout(MPI_Datatype handle, const struct recipe *recipe, struct datatype *type)
 {
     MPI_Count bounds[4] = {0};
-    struct recipe recipe;
     if (host.Type_get_extent_x(handle, &bounds[0], &bounds[1]) ||
-        host.Type_get_true_extent_x(handle, &bounds[2], &bounds[3]) ||
-        recipe_read_envelope(handle, &recipe))
+        host.Type_get_true_extent_x(handle, &bounds[2], &bounds[3]))
         return MPI_ERR_TYPE;
     struct flattening state = {&type->maps, SPACING_DENSE, MPI_SUCCESS};
-    type->portion = flatten(&state, handle).portion;
+    type->portion = flatten_recipe(&state, handle, recipe);
     type->size = type->portion.size;
     type->lower = (ptrdiff_t)bounds[0];
     type->extent = (ptrdiff_t)bounds[1];
     type->true_lower = type->size ? (ptrdiff_t)bounds[2] : 0;
     type->true_extent = type->size ? (ptrdiff_t)bounds[3] : 0;
-    type->predefined = combiner_is_predefined(recipe.combiner);
+    type->predefined = combiner_is_predefined(recipe->combiner);
     type->dense = !type->size || (!type->portion.map && (ptrdiff_t)type->size == type->extent);
     if (type->size && (!type->dense || type->portion.offset))
         type->array = typemap_loop(&type->maps, type->portion, type->extent);

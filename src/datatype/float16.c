@@ -22,9 +22,12 @@ static struct datatype *make_type(enum element element)
     if (host.Type_contiguous(2, host.byte, &handle) || host.Type_commit(&handle))
         return NULL;
     host.Type_set_name(handle, element == ELEMENT_FLOAT16 ? "CHOIR_FLOAT16" : "CHOIR_BFLOAT16");
+    datatypes_begin_call();
     struct datatype *type = datatype_find(handle, &error);
-    if (type)
+    if (type) {
+        datatype_watch(type);
         give_float16_arithmetic(type, element);
+    }
     return type;
 }
 

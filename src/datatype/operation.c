@@ -68,7 +68,9 @@ static int release(struct operation_record *record)
 int operation_free(MPI_Op *handle)
 {
     struct operation_record *record = handle ? handle_find(&operations, (uintptr_t)*handle) : NULL;
-    if (!record || record->predefined)
+    /* The record stays for the next operation that gets the handle, and so do its plans. */
+    if (!record || record->predefined ||
+        atomic_load_explicit(&record->holders, memory_order_acquire) == 1)
         return host.Op_free(handle);
     handle_remove(&operations, (uintptr_t)*handle);
     *handle = host.op_null;
@@ -114,11 +116,14 @@ bool combiner_prepare(struct combiner *combiner, size_t bytes)
 {
     enum {
         /* Long, since a call may be dear; but both arrays should stay in the second-level cache. */
-        LONGEST_ARRAY = 128 * KIB
+        LONGEST_ARRAY = 128 * KIB,
+        SHORTEST_ARRAY = 512
     };
     const struct datatype *type = combiner->type;
     size_t each = larger(type->size, (size_t)labs(type->extent));
+    bytes = power_of_two_above(larger(bytes, SHORTEST_ARRAY * type->size / each));
     size_t most = larger(smaller(LONGEST_ARRAY / each, bytes / type->size), 1);
+    combiner->most_bytes = most < LONGEST_ARRAY / each ? bytes : SIZE_MAX;
     struct array_shape shape = array_shape(type, most);
     combiner->room_bytes = 2 * shape.bytes + ALIGNMENT;
     combiner->room = malloc(combiner->room_bytes);
@@ -131,13 +136,13 @@ bool combiner_prepare(struct combiner *combiner, size_t bytes)
     return combiner->room;
 }
 
-int combiner_hold(const struct combiner *combiner, MPI_Datatype *pin)
+int combiner_hold(const struct combiner *combiner, bool pins, MPI_Datatype *pin)
 {
     const struct datatype *type = combiner->type;
     atomic_fetch_add_explicit(&combiner->operation->holders, 1, memory_order_relaxed);
     /* The function is given the handle, and a host keeps a type while another is made of it. */
     *pin = host.datatype_null;
-    return type->predefined ? MPI_SUCCESS : host.Type_contiguous(0, type->handle, pin);
+    return type->predefined || !pins ? MPI_SUCCESS : host.Type_contiguous(0, type->handle, pin);
 }
 
 void combiner_release(const struct combiner *combiner, MPI_Datatype pin)

@@ -35,6 +35,7 @@ struct combiner {
     struct reduction reduction;
     struct datatype *type;
     struct operation_record *operation;
+    size_t most_bytes; /* of the calls that it serves at full speed */
     /* The rest is for a user's operation. */
     struct user_function function;
     char *room;
@@ -49,6 +50,7 @@ static inline bool combiner_match(struct combiner *combiner, struct datatype *ty
     combiner->reduction = (struct reduction){
         .element = type->size, .is_slow = !operation->predefined || element_is_slow(type->element)};
     combiner->type = type;
+    combiner->most_bytes = SIZE_MAX;
     combiner->operation = operation;
     if (!operation->predefined)
         return true;
@@ -61,9 +63,9 @@ static inline bool combiner_match(struct combiner *combiner, struct datatype *ty
  * memory. */
 bool combiner_prepare(struct combiner *combiner, size_t bytes);
 
-/* Keeps the handles of its type and operation valid during a call, whatever the program frees.
- * Returns an MPI error code. After a failure too, release them. */
-int combiner_hold(const struct combiner *combiner, MPI_Datatype *pin);
+/* Keeps the handle of its operation valid during a call, whatever the program frees, and if it
+ * `pins`, that of its type. Returns an MPI error code. After a failure too, release them. */
+int combiner_hold(const struct combiner *combiner, bool pins, MPI_Datatype *pin);
 void combiner_release(const struct combiner *combiner, MPI_Datatype pin);
 
 /* The host's allreduce, in place, of a program's buffer. */

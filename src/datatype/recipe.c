@@ -1,6 +1,9 @@
 #include "datatype/recipe.h"
 
+#include "datatype/datatype.h"
+
 #include <stdlib.h>
+#include <string.h>
 
 /* MPI 4 makes it an error to ask the old way about a type that was made with large counts. */
 typedef int large_envelope(MPI_Datatype, MPI_Count *, MPI_Count *, MPI_Count *, MPI_Count *, int *);
@@ -16,7 +19,7 @@ void recipes_open(void)
     *(void **)&contents_c = host_function("PMPI_Type_get_contents_c");
 }
 
-int recipe_read_envelope(MPI_Datatype handle, struct recipe *recipe)
+static int read_envelope(MPI_Datatype handle, struct recipe *recipe)
 {
     MPI_Count large[4] = {0};
     int small[3] = {0};
@@ -24,18 +27,25 @@ int recipe_read_envelope(MPI_Datatype handle, struct recipe *recipe)
     int error = envelope_c
                     ? envelope_c(handle, &large[0], &large[1], &large[2], &large[3], &combiner)
                     : host.Type_get_envelope(handle, &small[0], &small[1], &small[2], &combiner);
-    *recipe = (struct recipe){.combiner = combiner,
-                              .integer_count = (size_t)(large[0] + small[0]),
-                              .address_count = (size_t)(large[1] + small[1]),
-                              .large_count = (size_t)large[2],
-                              .part_count = (size_t)(large[3] + small[2])};
+    recipe->combiner = combiner;
+    recipe->integer_count = (size_t)(large[0] + small[0]);
+    recipe->address_count = (size_t)(large[1] + small[1]);
+    recipe->large_count = (size_t)large[2];
+    recipe->part_count = (size_t)(large[3] + small[2]);
     return error;
 }
 
-int recipe_read_contents(MPI_Datatype handle, struct recipe *r)
+static void free_lists(struct recipe *recipe)
 {
-    r->larges = malloc(r->large_count * sizeof(MPI_Count) + r->address_count * sizeof(MPI_Aint) +
-                       r->part_count * sizeof(MPI_Datatype) + r->integer_count * sizeof(int) + 1);
+    if (recipe->larges != recipe->room)
+        free(recipe->larges);
+}
+
+static int read_contents(MPI_Datatype handle, struct recipe *r)
+{
+    size_t bytes = r->large_count * sizeof(MPI_Count) + r->address_count * sizeof(MPI_Aint) +
+                   r->integer_count * sizeof(int) + r->part_count * sizeof(MPI_Datatype);
+    r->larges = bytes <= sizeof r->room ? r->room : malloc(bytes);
     if (!r->larges)
         return MPI_ERR_NO_MEM;
     r->addresses = (MPI_Aint *)(r->larges + r->large_count);
@@ -49,19 +59,73 @@ int recipe_read_contents(MPI_Datatype handle, struct recipe *r)
             : host.Type_get_contents(handle, (int)r->integer_count, (int)r->address_count,
                                      (int)r->part_count, r->integers, r->addresses, r->parts);
     if (error)
-        free(r->larges);
+        free_lists(r);
     return error;
+}
+
+int recipe_read(MPI_Datatype handle, struct recipe *recipe)
+{
+    int error = read_envelope(handle, recipe);
+    if (!error && !combiner_is_predefined(recipe->combiner))
+        return read_contents(handle, recipe);
+    recipe->part_count = 0;
+    recipe->larges = recipe->room;
+    return error;
+}
+
+bool recipe_is_predefined(MPI_Datatype handle)
+{
+    struct recipe recipe;
+    return datatype_if_predefined(handle) || read_envelope(handle, &recipe) ||
+           combiner_is_predefined(recipe.combiner);
 }
 
 void recipe_free(struct recipe *recipe)
 {
-    for (size_t i = 0; i < recipe->part_count; i++) {
-        struct recipe part;
-        if (!recipe_read_envelope(recipe->parts[i], &part) &&
-            !combiner_is_predefined(part.combiner))
+    for (size_t i = 0; i < recipe->part_count; i++)
+        if (!recipe_is_predefined(recipe->parts[i]))
             host.Type_free(&recipe->parts[i]);
+    free_lists(recipe);
+}
+
+static bool append(struct recipe_text *text, const void *bytes, size_t length)
+{
+    if (text->length + length > text->room) {
+        size_t room = text->length + length + text->length / 2 + CACHE_LINE;
+        char *longer = realloc(text->bytes, room);
+        if (!longer)
+            return false;
+        *text = (struct recipe_text){longer, text->length, room};
     }
-    free(recipe->larges);
+    memcpy(text->bytes + text->length, bytes, length);
+    text->length += length;
+    return true;
+}
+
+/* A derived part's handle says nothing, so its own recipe stands in its place. */
+static bool spell(const struct recipe *r, struct recipe_text *text)
+{
+    const size_t head[] = {(size_t)r->combiner, r->integer_count, r->address_count, r->large_count,
+                           r->part_count};
+    bool good = append(text, head, sizeof head) &&
+                append(text, r->larges, (size_t)((char *)r->parts - (char *)r->larges)) &&
+                append(text, r->integers, r->integer_count * sizeof(int));
+    for (size_t i = 0; good && i < r->part_count; i++) {
+        struct recipe part;
+        bool is_named = recipe_is_predefined(r->parts[i]);
+        good = append(text, is_named ? &r->parts[i] : &host.datatype_null, sizeof(MPI_Datatype));
+        if (good && !is_named && (good = !recipe_read(r->parts[i], &part))) {
+            good = spell(&part, text);
+            recipe_free(&part);
+        }
+    }
+    return good;
+}
+
+bool recipe_spell(const struct recipe *recipe, struct recipe_text *text)
+{
+    text->length = 0;
+    return spell(recipe, text);
 }
 
 /* Only these two constructors keep some integers when they are given large counts. */

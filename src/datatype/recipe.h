@@ -11,6 +11,7 @@ struct recipe {
     MPI_Aint *addresses;
     MPI_Count *larges;
     MPI_Datatype *parts;
+    MPI_Count room[32]; /* for those four lists, if they fit */
 };
 
 static inline bool combiner_is_predefined(int combiner)
@@ -21,12 +22,21 @@ static inline bool combiner_is_predefined(int combiner)
 
 void recipes_open(void);
 
-/* Sets the combiner and the counts. These functions return an MPI error code. */
-int recipe_read_envelope(MPI_Datatype handle, struct recipe *recipe);
-
-/* The rest, for a derived type. Unless that fails, recipe_free() must follow. */
-int recipe_read_contents(MPI_Datatype handle, struct recipe *recipe);
+/* Returns an MPI error code. Unless it fails, recipe_free() must follow. */
+int recipe_read(MPI_Datatype handle, struct recipe *recipe);
 void recipe_free(struct recipe *recipe);
+
+bool recipe_is_predefined(MPI_Datatype handle);
+
+/* Zeroed, it is empty. */
+struct recipe_text {
+    char *bytes;
+    size_t length, room;
+};
+
+/* Replaces the text by bytes that are equal only for types that were made alike, from predefined
+ * ones up. False after a failure. */
+bool recipe_spell(const struct recipe *recipe, struct recipe_text *text);
 
 /* The constructor's numbers, in the order of its arguments and with arrays spelt out. */
 ptrdiff_t recipe_number(const struct recipe *recipe, size_t index);

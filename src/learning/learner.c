@@ -48,11 +48,6 @@ static size_t bytes_of_class(const struct shape *shape)
     return sizes_may_differ(shape) ? 0 : shape->bytes;
 }
 
-static uint32_t size_bit(size_t bytes)
-{
-    return 1U << size_class(bytes) % 32;
-}
-
 /* Nodes may differ in `shared`. */
 static uint64_t key_of(const struct shape *shape)
 {
@@ -249,7 +244,7 @@ static int tend(struct communicator *communicator, struct call_class *class,
             return MPI_SUCCESS;
         if (!running->pooling.calls)
             running->race.times.bars_host =
-                communicator->learner.unusual[class->collective] & size_bit(class->bytes);
+                communicator->learner.unusual[class->collective] & learner_size_bit(class->bytes);
         int error = pooling_advance(&running->pooling, communicator->context, &running->race.times);
         if (error || running->pooling.calls)
             return error;
@@ -311,7 +306,7 @@ static void note_if_unusual(const struct plan *draft, const struct call_class *c
     const struct shape *shape = &draft->problem.shape;
     if (draft->in_place || (class && shape->bytes != class->bytes) ||
         !is_usual(&draft->send, shape) || !is_usual(&draft->receive, shape))
-        draft->communicator->learner.unusual[shape->collective] |= size_bit(shape->bytes);
+        learner_note_unusual(&draft->communicator->learner, shape->collective, shape->bytes);
 }
 
 int learner_choose(struct plan *draft, const struct arguments *given, struct choice *choice)

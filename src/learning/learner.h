@@ -39,6 +39,17 @@ ALWAYS_INLINE uint32_t learner_price(enum collective collective, size_t bytes)
                                                          : smaller(bytes + KIB, 256 * KIB));
 }
 
+static inline uint32_t learner_size_bit(size_t bytes)
+{
+    return 1U << size_class(bytes) % 32;
+}
+
+static inline void learner_note_unusual(struct learner *learner, enum collective collective,
+                                        size_t bytes)
+{
+    learner->unusual[collective] |= learner_size_bit(bytes);
+}
+
 /* For a zeroed one. */
 void learner_open(struct learner *learner);
 

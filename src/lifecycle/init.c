@@ -76,6 +76,8 @@ static void settle_capabilities(int level)
         notice("a GPU can be opened and the host takes its memory, so the host gets every call; "
                "set CHOIR_HOST_BUFFERS=1 if the program passes none to collectives");
     progress_lock.alone = !job.threads;
+    if (!job.threads)
+        datatypes_expect_one_thread();
     if (capabilities.no_thread || !job.serving)
         drivers_stop_thread();
     if (capabilities.no_thread && wants_thread && job.rank == 0)

@@ -22,7 +22,7 @@
         const struct arguments given = {__VA_ARGS__, .comm = comm};                               \
         struct communicator *on = communicator_for(communicator_find(comm), given.collective);    \
         struct plan *plan =                                                                       \
-            on && given.form != PERSISTENT ? cache_find(&on->plans, &given) : NULL;               \
+            on && given.form != PERSISTENT ? cache_find(&on->plans, &given, false) : NULL;        \
         if (UNLIKELY(plan ? !plan_admit(plan, &given) : !passes_through(on, &given)))             \
             return serve_##name(BARE names, plan, __builtin_return_address(0));                   \
         if (UNLIKELY(!plan || plan->runner == RUN_HOST)) {                                        \

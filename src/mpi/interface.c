@@ -66,6 +66,7 @@ static int explain_call(struct communicator *communicator, struct arguments give
         given.send = (struct side){counts, counts[0], type, counts, counts + ranks, types};
         given.receive = given.send;
         given.receive.buffer = types;
+        datatypes_begin_call();
         if (plan_examine(draft, &given, communicator_for(communicator, given.collective)))
             plan_choose(draft, &given);
         if (draft->runner == RUN_HOST)

@@ -60,6 +60,11 @@ mpi_test(one_buffer SCRIPT check-one-buffer)
 mpi_test(handles ${driven} -a "unknown communicator" -e CHOIR_ALGORITHM=allreduce=ring ${two}
   -c "ran(\"allreduce\"; \"ring\") > 0" ./test_handles datatypes_freed_unseen
   operations_freed_unseen communicators_freed_unseen requests_freed_unseen)
+set(used_once ./test_used_once datatypes many_datatypes_at_once operations)
+mpi_test(handles.used_once -c "only(\"shm\")" ${used_once})
+# Without a report, the host packs short broadcasts.
+mpi_test(handles.packed -r ${used_once} an_uncommitted_twin)
+mpi_test(handles.packed_across_nodes -r -e CHOIR_NODES=0,1 ${rotate} ${used_once})
 mpi_test(handles.errors ${driven} -m "iallreduce .4 bytes.*iallreduce .8 bytes" ./test_handles
   truncated_receive_beside_a_persistent_call failed_call_beside_a_receive)
 

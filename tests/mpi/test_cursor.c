@@ -16,6 +16,8 @@ enum {
     MOST_BYTES = 1 << 20
 };
 
+struct handle_map datatypes; /* It stays empty. */
+
 static uint64_t dice;
 
 static MPI_Datatype random_type(int depth);
@@ -29,9 +31,7 @@ static ptrdiff_t extent_of(MPI_Datatype type)
 
 static void release(MPI_Datatype type)
 {
-    struct recipe recipe;
-    recipe_read_envelope(type, &recipe);
-    if (!combiner_is_predefined(recipe.combiner))
+    if (!recipe_is_predefined(type))
         MPI_Type_free(&type);
 }
 
@@ -279,13 +279,16 @@ static bool try_type(MPI_Datatype handle, bool probed)
     if (!size || extent_of(handle) < 0 || larger(s.span, s.bytes) > MOST_BYTES)
         return false;
     MPI_Type_commit(&handle);
-    expect_equal(analyse_layout(handle, &s.type), MPI_SUCCESS);
+    struct recipe recipe;
+    expect_equal(recipe_read(handle, &recipe), MPI_SUCCESS);
+    expect_equal(analyse_layout(handle, &recipe, &s.type), MPI_SUCCESS);
     expect_equal((long long)s.type.size, size);
     if (probed) {
         expect_equal(probe_layout(handle, &s.type.maps, &s.type.portion), MPI_SUCCESS);
         s.type.array = typemap_loop(&s.type.maps, s.type.portion, s.type.extent);
     }
-    expect_equal(analyse_layout(handle, &s.twin), MPI_SUCCESS);
+    expect_equal(analyse_layout(handle, &recipe, &s.twin), MPI_SUCCESS);
+    recipe_free(&recipe);
     ask_host(&s, handle);
     try_subject(&s);
     map_store_free(&s.type.maps);
