@@ -243,9 +243,11 @@ static double folding(const struct terms *t)
     return t->bytes * (t->ranks - 1) / t->ranks * t->reduced_byte;
 }
 
+/* A reducing ring has one block on each link at a time, so a stall on an uplink holds up all. */
 double cost_ring(const struct terms *t)
 {
-    return ways(t) * ring(t, t->ranks, block_of(t)) + folding(t);
+    double stalls = t->knows_switches && t->family == FAMILY_ALLREDUCE ? 1.1 : 1;
+    return stalls * ways(t) * ring(t, t->ranks, block_of(t)) + folding(t);
 }
 
 double cost_scatter_ring(const struct terms *t)
@@ -368,8 +370,8 @@ double cost_by_switch(const struct terms *t)
     inside.bytes = t->bytes / segments;
     across.ranks = (int)leaves, across.leaf = 1, across.bytes = inside.bytes / t->leaf;
     double first = cost_circulant(&inside) + cost_circulant(&across);
-    double each =
-        most(2 * inside.bytes * most(t->byte, crossing), 4 * (t->leaf + leaves - 2) * t->overhead);
+    double byte = most(t->byte * (t->ranks - 1) / t->ranks, crossing * (leaves - 1) / leaves);
+    double each = most(2 * inside.bytes * byte, 4 * (t->leaf + leaves - 2) * t->overhead);
     return first + (segments - 1) * each;
 }
 
