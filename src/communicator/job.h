@@ -26,7 +26,8 @@ struct job {
     struct policy policy;
     unsigned tuned_on_one_node; /* a bit for each collective that has such a rule */
     struct network network;
-    const struct loggp *loggp; /* NULL unless it was measured */
+    const struct loggp *loggp;           /* NULL unless it was measured */
+    bool knows_latency, knows_bandwidth; /* else `loggp` has a guess */
     struct eager_cut eager_cut;
     /* These three are by world rank. The last does change: see struct routes. */
     struct place *places;

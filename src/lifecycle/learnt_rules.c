@@ -67,7 +67,8 @@ static void add_to_report(const struct outcome *outcomes, size_t count)
     for (size_t i = 0; rows && i < count; i++)
         rows[i] = row_of(&outcomes[i]);
     struct loggp loggp = job.loggp ? *job.loggp : (struct loggp){0};
-    report_add_learning(rows, rows ? count : 0, loggp.latency, loggp.overhead, loggp.bandwidth);
+    report_add_learning(rows, rows ? count : 0, job.knows_latency ? loggp.latency : 0,
+                        loggp.overhead, job.knows_bandwidth ? loggp.bandwidth : 0);
     free(rows);
 }
 

@@ -8,7 +8,7 @@ if(NOT CHOIR_HOST STREQUAL abi)
 endif()
 set(kinds every_collective more_kinds_than_are_kept short_lived_communicators)
 
-mpi_test(learning.2 ${driven} -e CHOIR_NODES=0,1 ${raced} -c ".network.bandwidth > 0"
+mpi_test(learning.2 ${driven} -e CHOIR_NODES=0,1 ${raced}
   ./test_learning ${kinds} scatter_with_room_to_spare)
 mpi_test(learning.ends -e CHOIR_NODES=0,1 -c "because(\"on trial\") > 0" ./test_learning
   communicators_end)
@@ -22,9 +22,15 @@ mpi_test(learning.node WIDE -n 3 -c "${tried} == 7" ./test_learning every_collec
   amount=4000 calls=1800 apart=1)
 mpi_test(learning.node_scatter ${rotate} -c "never(\"host\")" ./test_learning
   scatter_with_room_to_spare)
+if(NOT CHOIR_HOST STREQUAL abi AND NOT CMAKE_C_FLAGS MATCHES "-fsanitize")
+  # By the mock's clock, long messages all take as long, so they tell nothing of the bandwidth.
+  mpi_test(learning.unknown_bandwidth -e CHOIR_NODES=0,1 -e TEST_EAGER_LIMIT=64
+    -w "env LD_PRELOAD=./strict_host.so" -c ".network.latency > 0 and .network.bandwidth == 0"
+    ./test_probe sums_of_many_sizes)
+endif()
 mpi_test(learning.disagreement -f -t 10 -e CHOIR_NODES=0,1
   -w "./on-rank 1 LD_PRELOAD=./wrong_ldexp.so"
-  -m "allreduce .* rank 0 ran .* and rank 1 ran .*; this is choir's fault" ./test_learning
+  -m "allreduce .* rank 0 ran .* and rank 1 ran .*; this is choir's fault" ./test_probe
   sums_of_many_sizes)
 foreach(nodes 0 1)
   mpi_test(learning.idup_${nodes} ${rotate} -e CHOIR_NODES=0,${nodes}

@@ -280,15 +280,8 @@ static void persistent_call_among_many_kinds(void)
     repeat(MPI_COMM_WORLD, BCAST, 1, 30);
 }
 
-/* Run with a C library that gives one rank other figures for the network. */
-static void sums_of_many_sizes(void)
-{
-    for (ptrdiff_t amount = 1; amount <= 1 << 20; amount *= 4)
-        trial_run(&(struct plan){MPI_COMM_WORLD, ALLREDUCE, .amount = amount});
-}
-
 HARNESS_MAIN(CASE(a_derived_type_now_and_then), CASE(beside_a_duplication),
-             CASE(persistent_call_among_many_kinds), CASE(sums_of_many_sizes), CASE(unusual_calls),
-             CASE(another_size), CASE(every_collective), CASE(more_kinds_than_are_kept),
+             CASE(persistent_call_among_many_kinds), CASE(unusual_calls), CASE(another_size),
+             CASE(every_collective), CASE(more_kinds_than_are_kept),
              CASE(short_lived_communicators), CASE(communicators_end), CASE(threads),
              CASE(same_bits), CASE(scatter_with_room_to_spare))

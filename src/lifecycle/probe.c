@@ -1,0 +1,222 @@
+#include "lifecycle/probe.h"
+
+#include "host/message.h"
+#include "host/simulator.h"
+#include "lifecycle/startup.h"
+#include "report/record.h"
+
+#include <math.h>
+#include <sched.h>
+#include <stdlib.h>
+
+enum {
+    BURST = 8,
+    SHORTEST_PROBE = 2 * KIB,
+    LONGEST_PROBE = 512 * KIB
+};
+
+/* Seconds for which a pair goes on starting probes: the first, or so many latencies. */
+static const double least_budget = 12e-3, latencies_in_budget = 40;
+
+struct sample {
+    double seconds;
+    double away; /* for so long a rank may have been without its core */
+};
+
+struct pair {
+    int peer;
+    char *buffers;
+    double budget;     /* the seconds that are left */
+    bool is_busy;      /* some sample was disturbed */
+    double looked;     /* this rank's last reading of the clock */
+    double away;       /* this rank's, since the last sample */
+    double posting;    /* its quickest send in the last exchange */
+    double least_away; /* a shorter gap between two readings may be the host's work */
+};
+
+static double look(struct pair *pair)
+{
+    double now = record_clock(), gap = now - pair->looked;
+    pair->away += gap > pair->least_away ? gap : 0;
+    pair->looked = now;
+    return gap;
+}
+
+static void await(struct pair *pair, MPI_Request *request)
+{
+    if (SIMULATED) { /* Polling costs simulated time, and a rank always has its core. */
+        host.Wait(request, MPI_STATUS_IGNORE);
+        pair->looked = record_clock();
+        return;
+    }
+    for (int done = false; !host.Test(request, &done, MPI_STATUS_IGNORE) && !done; look(pair))
+        sched_yield();
+    look(pair);
+}
+
+static void exchange(struct pair *pair, const void *out, char *in, size_t bytes, int count)
+{
+    static const double below_a_time_slice = 1e-3, slowest_copy = 1e9;
+    MPI_Request requests[2 * BURST];
+    pair->least_away = below_a_time_slice + (double)bytes * count / slowest_copy;
+    for (int i = 0; i < count; i++)
+        message_receive(in + i * (ptrdiff_t)bytes, bytes, pair->peer, TAG_MEASURE, &requests[i]);
+    look(pair);
+    pair->posting = INFINITY;
+    for (int i = 0; i < count; i++) {
+        message_send(out, bytes, pair->peer, TAG_MEASURE, false, &requests[count + i]);
+        pair->posting = fmin(pair->posting, look(pair));
+    }
+    for (int i = 0; i < 2 * count; i++)
+        await(pair, &requests[i]);
+}
+
+static void time_once(struct pair *pair, size_t bytes, int count, struct sample *own)
+{
+    double start = pair->looked;
+    exchange(pair, pair->buffers, pair->buffers + LONGEST_PROBE, bytes, count);
+    *own = (struct sample){pair->looked - start, pair->away};
+    pair->away = 0;
+}
+
+/* The rank that starts first takes longer by as much as the other takes less, so the mean is true.
+ * Keeps the sample if it is the quickest so far. */
+static void improve(struct pair *pair, size_t bytes, int count, struct sample *best)
+{
+    struct sample own, theirs;
+    time_once(pair, bytes, count, &own);
+    exchange(pair, &own, (char *)&theirs, sizeof own, 1);
+    double seconds = (own.seconds + theirs.seconds) / 2;
+    pair->budget -= fabs(seconds);
+    pair->is_busy |= own.away + theirs.away > 0;
+    if (seconds < best->seconds)
+        *best = (struct sample){seconds, fmax(own.away, theirs.away)};
+}
+
+/* The first may have buffers to set up, or a window to open. */
+static struct sample best_of_two(struct pair *pair, size_t bytes)
+{
+    struct sample best = {INFINITY, 0};
+    improve(pair, bytes, 1, &best);
+    improve(pair, bytes, 1, &best);
+    return best;
+}
+
+static bool is_undisturbed(struct sample sample, double seconds)
+{
+    return seconds > 0 && 2 * sample.away <= seconds;
+}
+
+/* Connects, and returns the time of an empty message, however disturbed. */
+static double open_pair(struct pair *pair, int peer, struct probed *probed)
+{
+    enum {
+        FURTHER_PINGS = 4
+    };
+    *pair = (struct pair){peer, startup_allocate(2, LONGEST_PROBE), .budget = least_budget};
+    exchange(pair, pair->buffers, pair->buffers + LONGEST_PROBE, 8, 1);
+    pair->away = 0;
+    struct sample empty = best_of_two(pair, 8);
+    for (int i = 0; i < FURTHER_PINGS && pair->budget > least_budget / 2; i++)
+        improve(pair, 8, 1, &empty);
+    probed->time = is_undisturbed(empty, empty.seconds) ? empty.seconds : 0;
+    pair->budget = fmax(pair->budget, latencies_in_budget * probed->time);
+    return empty.seconds;
+}
+
+/* A byte's cost is the slope between two lengths. It shows only where the longer takes more by far
+ * than a handshake, a further round trip or a lost time slice could explain. */
+static void time_bytes(struct pair *pair, double empty, struct probed *probed)
+{
+    static const double slowest_link = 12.5e6, least_rise = 600e-6;
+    size_t bytes = SHORTEST_PROBE, shorter = 0;
+    while (16 * bytes <= LONGEST_PROBE && (double)bytes / slowest_link < probed->time / 2)
+        bytes *= 4;
+    for (double before = empty; bytes <= LONGEST_PROBE && pair->budget > 0; bytes *= 4) {
+        struct sample sample = best_of_two(pair, bytes);
+        /* On a busy node the kernel too may wait for a core, which no rank sees. */
+        for (int i = 0; i < 2 && pair->is_busy && sample.seconds < least_budget / 2; i++)
+            improve(pair, bytes, 1, &sample);
+        double rise = sample.seconds - before;
+        probed->byte_at_most = fmax(sample.seconds - empty, sample.seconds / 8) / (double)bytes;
+        /* Hosts shake hands for both of the longest two. */
+        double telling = bytes == LONGEST_PROBE ? 2.5 * empty : fmax(least_rise, 5 * empty);
+        if (rise >= telling && is_undisturbed(sample, rise)) {
+            probed->byte = fmin(rise / (double)(bytes - shorter), probed->byte_at_most);
+            probed->telling_bytes = bytes;
+            return;
+        }
+        before = sample.seconds, shorter = bytes;
+    }
+}
+
+/* Whether so many bytes are clearly faster as `count` messages. A gain must last through several
+ * tries, since one disturbed exchange could feign it. */
+static bool gains_by_cutting(struct pair *pair, size_t bytes, int count, struct sample *whole)
+{
+    enum {
+        TRIES = 8
+    };
+    static const double clear_gain = 0.85;
+    struct sample cut = *whole = (struct sample){INFINITY, 0};
+    for (int tries = 0; tries < TRIES; tries++) {
+        if (pair->budget <= 0)
+            return false;
+        improve(pair, bytes, 1, whole);
+        improve(pair, bytes / (size_t)count, count, &cut);
+        if (tries > 1 && cut.seconds >= clear_gain * whole->seconds)
+            return false;
+    }
+    return true;
+}
+
+/* Looks for the length from which the host shakes hands before it sends. Once a message takes much
+ * longer than an empty one, a handshake no longer matters. */
+static void find_eager_limit(struct pair *pair, double empty, struct probed *probed)
+{
+    enum {
+        MOST_LATENCIES = 10,
+        FEWEST_SAMPLES = 16
+    };
+    struct sample whole = {0};
+    pair->budget = FEWEST_SAMPLES * empty < least_budget / 2 ? least_budget / 2 : 0;
+    for (int i = 0; i < CUT_PROBES && !probed->halves && whole.seconds < MOST_LATENCIES * empty;
+         i++) {
+        size_t bytes = (size_t)SHORTEST_CUT << i;
+        if (gains_by_cutting(pair, bytes, 2, &whole)) {
+            probed->halves = 1U << i;
+            probed->quarters = gains_by_cutting(pair, 2 * bytes, 4, &whole) ? 1U << i : 0;
+        }
+    }
+}
+
+struct probed probe_near(int peer, bool times_bytes)
+{
+    struct pair pair;
+    struct probed probed = {0};
+    struct sample burst;
+    double empty = open_pair(&pair, peer, &probed);
+    time_once(&pair, 8, BURST, &burst);
+    probed.overhead = pair.posting;
+    if (times_bytes)
+        time_bytes(&pair, empty, &probed);
+    find_eager_limit(&pair, empty, &probed);
+    free(pair.buffers);
+    return probed;
+}
+
+struct probed probe_far(int peer, size_t telling_bytes)
+{
+    struct pair pair;
+    struct probed probed = {0};
+    size_t bytes;
+    double empty = open_pair(&pair, peer, &probed);
+    exchange(&pair, &telling_bytes, (char *)&bytes, sizeof bytes, 1);
+    if ((bytes = smaller(bytes, telling_bytes))) {
+        struct sample sample = best_of_two(&pair, bytes);
+        if (is_undisturbed(sample, sample.seconds - empty))
+            probed.byte_at_most = (sample.seconds - empty) / (double)bytes;
+    }
+    free(pair.buffers);
+    return probed;
+}
