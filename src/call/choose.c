@@ -5,6 +5,8 @@
 #include "host/simulator.h"
 #include "shm/path.h"
 
+static const struct policy built_in;
+
 static void adopt(struct plan *draft, const struct choice *choice)
 {
     draft->algorithm = choice->algorithm;
@@ -91,8 +93,13 @@ static void choose_for_program(struct plan *draft, const struct arguments *given
         shape->may_offload = communicator->offload == LEADERS_READY;
         choice = select_by_policy(communicator_policy(communicator), shape);
     }
+    struct choice learnt = choice;
+    bool is_learnt =
+        choice.reason == REASON_TUNING && choice.rule->origin == LEARNT && job.settings.learn;
+    if (is_learnt)
+        choice = select_by_policy(&built_in, shape);
     if (!draft->error && (!choice.algorithm || choice.reason == REASON_ONE_NODE))
-        draft->error = learner_choose(draft, given, &choice);
+        draft->error = learner_choose(draft, given, is_learnt ? &learnt : NULL, &choice);
     if (!draft->error)
         adopt(draft, &choice);
     draft->is_elastic = draft->is_elastic && may_refit(draft, given);
@@ -130,7 +137,6 @@ static void choose_algorithm(struct plan *draft, const struct arguments *given)
     shape->may_offload =
         given->form == BLOCKING && !job.threads && communicator->offload != LEADERS_REFUSED;
     if (given->internal) {
-        static const struct policy built_in;
         struct choice choice = select_algorithm(&built_in, shape);
         adopt(draft, &choice);
     } else {

@@ -24,13 +24,14 @@ enum key {
     KEY_IN_RANK_ORDER,
     KEY_COMMUTATIVE,
     KEY_OPERATION,
+    KEY_LEARNT,
     KEYS
 };
 
 static const char *const keys[KEYS] = {
-    "collective",  "algorithm",    "segment",       "radix",          "bytes",
-    "total_bytes", "ranks",        "nodes",         "ranks_per_node", "network",
-    "dimensions",  "power_of_two", "in_rank_order", "commutative",    "operation"};
+    "collective",    "algorithm",   "segment",        "radix",   "bytes",      "total_bytes",
+    "ranks",         "nodes",       "ranks_per_node", "network", "dimensions", "power_of_two",
+    "in_rank_order", "commutative", "operation",      "learnt"};
 
 /* null leaves the end open. */
 static bool read_end(const json_t *value, enum key key, size_t *end, struct complaint *complaint)
@@ -97,6 +98,14 @@ static bool read_demand(struct word word, enum demand *demand, struct complaint 
     return true;
 }
 
+static bool read_origin(struct word word, enum rule_origin *origin, struct complaint *complaint)
+{
+    enum demand learnt = EITHER;
+    bool read = read_demand(word, &learnt, complaint);
+    *origin = learnt == MUST ? LEARNT : WRITTEN;
+    return read;
+}
+
 static bool read_option(const json_t *value, enum key key, struct rule *rule,
                         struct complaint *complaint)
 {
@@ -115,6 +124,8 @@ static bool read_option(const json_t *value, enum key key, struct rule *rule,
     struct word word = document_word(value, &room);
     if (demands[key])
         return read_demand(word, demands[key], complaint);
+    if (key == KEY_LEARNT)
+        return read_origin(word, &rule->origin, complaint);
     if (key == KEY_OPERATION)
         return read_arithmetic(word, rule, complaint);
     if (key == KEY_NETWORK)

@@ -38,6 +38,7 @@ static bool same_but_for_sizes(const struct rule *rule, struct rule other)
     other.algorithm = rule->algorithm;
     other.parameters = rule->parameters;
     other.bytes = rule->bytes;
+    other.origin = rule->origin;
     return strcmp(rule_format(rule).text, rule_format(&other).text) == 0;
 }
 
@@ -46,7 +47,7 @@ static bool is_replaced(const struct rule *old, const struct rule *rules, size_t
     size_t uncovered = old->bytes.least;
     for (size_t i = 0; i < count;) {
         struct range bytes = rules[i].bytes;
-        if (bytes.least > uncovered || bytes.most < uncovered ||
+        if (rules[i].origin == WITHDRAWN || bytes.least > uncovered || bytes.most < uncovered ||
             !same_but_for_sizes(old, rules[i])) {
             i++;
             continue;
@@ -59,6 +60,15 @@ static bool is_replaced(const struct rule *old, const struct rule *rules, size_t
     return false;
 }
 
+static bool is_withdrawn(const struct rule *old, const struct rule *rules, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (rules[i].origin == WITHDRAWN &&
+            strcmp(rule_format(old).text, rule_format(&rules[i]).text) == 0)
+            return true;
+    return false;
+}
+
 static bool update(const char *path, const struct rule *rules, size_t count, size_t *kept,
                    struct complaint *complaint)
 {
@@ -67,13 +77,14 @@ static bool update(const char *path, const struct rule *rules, size_t count, siz
     if (!tuning_read_old(path, &old, &old_count, complaint))
         return false;
     struct rule *all = calloc(count + old_count + 1, sizeof *all);
-    *kept = 0;
+    size_t news = *kept = 0;
     for (size_t i = 0; all && i < count; i++)
-        all[i] = rules[i];
+        if (rules[i].origin != WITHDRAWN)
+            all[news++] = rules[i];
     for (size_t i = 0; all && i < old_count; i++)
-        if (!is_replaced(&old[i], rules, count))
-            all[count + (*kept)++] = old[i];
-    bool written = all ? tuning_write(path, all, count + *kept, complaint)
+        if (!is_replaced(&old[i], rules, count) && !is_withdrawn(&old[i], rules, count))
+            all[news + (*kept)++] = old[i];
+    bool written = all ? tuning_write(path, all, news + *kept, complaint)
                        : complain(complaint, "out of memory");
     free(all);
     free(old);

@@ -3,17 +3,18 @@
 #include "call/cache.h"
 #include "learning/pooling.h"
 #include "reduce/environment.h"
+#include "select/entrants.h"
 #include "select/outcomes.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    CALLS_BEFORE_FIRST_RACE = 2,
+    CALLS_BEFORE_FIRST_RACE = 10,
     FIRST_INTERVAL = 256,
     MOST_DOUBLINGS = 7,
     ROTATING_INTERVAL = 4,
-    /* About 10 ms of calls. A race with the host costs four of the host's own. */
+    /* About 10 ms of calls. A race with a slow host costs two of the host's own. */
     FIRST_CREDIT = 128 * MIB,
     MOST_CREDIT = 8 * FIRST_CREDIT,
     OVERSUBSCRIBED_SLOWDOWN = 16
@@ -29,9 +30,11 @@ struct call_class {
     enum collective collective;
     size_t bytes;
     struct prediction predicted, winner;
-    struct prediction own; /* the fastest of choir's own, for calls that the host must not get */
-    double gain;
-    uint32_t calls_until_race; /* the credit of its plans; 0 during a race */
+    struct prediction own;    /* the fastest of choir's own, for calls that the host must not get */
+    struct prediction learnt; /* by an earlier job; else it has no algorithm */
+    struct verdict verdict;
+    double credit;             /* for trials: see select/race.h */
+    uint32_t calls_until_race; /* or its next stage. Its plans pay from this. */
     uint32_t when_seen;        /* that count when the hand last came by */
     unsigned races;
     bool bars_host;               /* some rank has made an unusual call */
@@ -131,21 +134,37 @@ static bool has_class_of(const struct learner *learner, enum collective collecti
     return false;
 }
 
-static struct call_class class_for(const struct shape *shape, const struct choice *choice)
+static struct call_class class_for(const struct learner *learner, const struct shape *shape,
+                                   const struct choice *learnt, const struct choice *choice)
 {
     struct prediction ranked[MOST_PREDICTIONS] = {{choice->algorithm, choice->parameters, 0}};
     if (!choice->algorithm)
         predict_all(shape, ranked);
-    return (struct call_class){
-        key_of(shape),
-        shape->collective,
-        bytes_of_class(shape),
-        *ranked,
-        *ranked,
-        *ranked,
-        .gain = 1,
-        .calls_until_race = is_on_team(shape) || job.settings.rotate ? 0 : CALLS_BEFORE_FIRST_RACE,
-        .when_seen = UINT32_MAX};
+    struct call_class class = {key_of(shape),
+                               shape->collective,
+                               bytes_of_class(shape),
+                               *ranked,
+                               *ranked,
+                               *ranked,
+                               .verdict = {.gain = 1, .seen = {SIZE_MAX, 0}},
+                               .credit = FIRST_RACE_CREDIT,
+                               .calls_until_race =
+                                   job.settings.rotate ? 0 : CALLS_BEFORE_FIRST_RACE,
+                               .when_seen = UINT32_MAX};
+    if (learnt) {
+        struct prediction start = {learnt->algorithm, learnt->parameters, 0};
+        class.verdict.lost = *learnt->rule;
+        if (predictions_agree(ranked, &start, shape))
+            class.winner = class.learnt = start;
+        class.own = class.winner.algorithm->runner == RUN_HOST ? class.own : class.winner;
+    } else if (is_on_team(shape)) {
+        /* In integers, since the program's rounding mode holds here. */
+        uint32_t earned = learner->full_credit / learner_price(shape->collective, shape->bytes) /
+                          CALLS_THAT_EARN_ONE;
+        class.credit += earned;
+        class.calls_until_race = 0;
+    }
+    return class;
 }
 
 /* The clock algorithm: the first class that has neither paid for a call nor been in a race since
@@ -188,24 +207,40 @@ static int keep(struct communicator *communicator, struct call_class **class, bo
 
 static void schedule_race(struct call_class *class)
 {
-    class->calls_until_race = FIRST_INTERVAL << smaller(class->races++, MOST_DOUBLINGS);
-    if (job.settings.rotate)
-        class->calls_until_race = ROTATING_INTERVAL;
+    uint32_t interval = FIRST_INTERVAL << smaller(class->races++, MOST_DOUBLINGS);
+    struct race *race = &class->running->race;
+    class->calls_until_race = race_pause(race, true, race->rotates ? ROTATING_INTERVAL : interval);
+    class->credit = race->credit;
 }
 
+/* After each stage, since a long pause may follow. */
 static void settle(const struct communicator *communicator, struct call_class *class,
                    const struct shape *shape)
 {
     const struct race *race = &class->running->race;
+    struct verdict *verdict = &class->verdict;
     class->winner = race->candidates[race->leader].prediction;
     class->own = class->winner.algorithm->runner == RUN_HOST ? class->own : class->winner;
+    verdict->is_proven &= race->leader == 0;
     for (int i = 0; i < race->count; i++)
-        if (same_choice(&race->candidates[i].prediction, &class->predicted))
-            class->gain = race_gain(race, race->leader, i);
+        if (same_choice(&race->candidates[i].prediction, &class->predicted)) {
+            struct comparison comparison = race_compare(race, race->leader, i);
+            verdict->gain = comparison.gain;
+            verdict->is_proven =
+                comparison.is_proven || (verdict->is_proven && comparison.gain > 1.1);
+        }
+    if (class->learnt.algorithm)
+        verdict->lost.origin = same_choice(&class->winner, &class->learnt) ? LEARNT : WITHDRAWN;
+    if (communicator->rank != 0)
+        return;
+    struct verdict told = *verdict;
+    if (class->collective == BARRIER)
+        told.seen = ANY_RANGE;
+    else if (class->bytes && class->winner.algorithm->runner == RUN_HOST)
+        told.seen = (struct range){class->bytes, class->bytes};
     size_t most = (size_t)1 << size_class(class->bytes);
-    if (communicator->rank == 0)
-        outcomes_add(race, shape, class->bytes ? (struct range){most / 2 + 1, most} : ANY_RANGE,
-                     &class->predicted, class->gain);
+    outcomes_add(race, shape, class->bytes ? (struct range){most / 2 + 1, most} : ANY_RANGE,
+                 &class->predicted, &told);
 }
 
 /* Opens the class's race, or judges a stage whose times have been reduced. If a rank has barred the
@@ -220,23 +255,28 @@ NEVER_INLINE void decide(const struct communicator *communicator, struct call_cl
         class->winner = class->own;
         is_open = false;
     }
-    struct race_rules rules = {class->races, class->bars_host, job.settings.rotate};
-    if (is_open ? race_judge(race) : race_open(race, shape, class->winner, rules))
-        return;
-    if (is_open)
+    struct race_rules rules = {class->races, class->bars_host, job.settings.rotate,
+                               job.settings.save_tuning && !class->verdict.is_proven,
+                               class->credit};
+    bool goes_on = is_open ? race_judge(race) : race_open(race, shape, class->winner, rules);
+    if (race->has_scored)
         settle(communicator, class, shape);
+    if (goes_on) {
+        class->calls_until_race = race_pause(race, false, 0);
+        class->credit = race->credit;
+        return;
+    }
     schedule_race(class);
     end_race(class);
 }
 
-/* Opens, advances or closes the class's race before a blocking call. */
+/* Opens, advances or closes the class's race before a blocking call that its pause does not cover.
+ */
 static int tend(struct communicator *communicator, struct call_class *class,
                 const struct shape *shape)
 {
     struct running_race *running = class->running;
     if (!running) {
-        if (class->calls_until_race && class->calls_until_race--)
-            return MPI_SUCCESS;
         if (!(class->running = calloc(1, sizeof *class->running)))
             return MPI_ERR_NO_MEM;
     } else {
@@ -309,7 +349,37 @@ static void note_if_unusual(const struct plan *draft, const struct call_class *c
         learner_note_unusual(&draft->communicator->learner, shape->collective, shape->bytes);
 }
 
-int learner_choose(struct plan *draft, const struct arguments *given, struct choice *choice)
+/* The class's last race may have cost more than the usual credit lasts for. */
+static void leave_to_team(struct plan *draft, struct call_class *class)
+{
+    struct communicator *communicator = draft->communicator;
+    uint32_t *credit = &communicator->learner.credits[class->collective];
+    size_t owed = (size_t) class->calls_until_race * learner_price(class->collective, class->bytes);
+    if (!job.settings.rotate)
+        *credit = (uint32_t)smaller(larger(*credit, owed), UINT32_MAX);
+    cache_expire(&communicator->plans, class->collective);
+    forget(&communicator->learner, class);
+    plan_expire(draft);
+}
+
+/* Counts a blocking call against the pause, or takes the race a step on. */
+static bool is_trial(struct plan *draft, struct call_class *class, int *error)
+{
+    const struct shape *shape = &draft->problem.shape;
+    struct range *seen = &class->verdict.seen;
+    if (class->bytes)
+        *seen =
+            (struct range){smaller(seen->least, shape->bytes), larger(seen->most, shape->bytes)};
+    if (class->calls_until_race) {
+        class->calls_until_race--;
+        return false;
+    }
+    *error = tend(draft->communicator, class, shape);
+    return !*error && class->running && !class->calls_until_race;
+}
+
+int learner_choose(struct plan *draft, const struct arguments *given, const struct choice *learnt,
+                   struct choice *choice)
 {
     struct communicator *communicator = draft->communicator;
     const struct shape *shape = &draft->problem.shape;
@@ -320,13 +390,13 @@ int learner_choose(struct plan *draft, const struct arguments *given, struct cho
     struct call_class passing, *class = find(learner, shape);
     if (races && !shape->swaps)
         note_if_unusual(draft, class);
-    if (!class && choice->algorithm && (!races || pay_for_size(learner, draft))) {
+    if (!class && !learnt && choice->algorithm && (!races || pay_for_size(learner, draft))) {
         draft->is_elastic = blocks && !has_class_of(learner, shape->collective);
         return MPI_SUCCESS;
     }
     int error = MPI_SUCCESS;
     if (!class) {
-        passing = class_for(shape, choice);
+        passing = class_for(learner, shape, learnt, choice);
         class = &passing;
         error = given->only_asks ? MPI_SUCCESS : keep(communicator, &class, blocks);
     }
@@ -334,17 +404,17 @@ int learner_choose(struct plan *draft, const struct arguments *given, struct cho
     draft->price = races;
     if (class == &passing)
         plan_expire(draft);
-    if (error || (races && (error = tend(communicator, class, shape))) ||
-        (races && class->running && takes_turn(draft, class, choice)))
+    if (!error && races && is_trial(draft, class, &error) && takes_turn(draft, class, choice))
+        return MPI_SUCCESS;
+    if (error)
         return error;
     const struct prediction *prediction = trusted(&class->winner, draft, class);
-    *choice = (struct choice){
-        prediction->algorithm, prediction->parameters,
-        same_choice(prediction, &class->predicted) ? choice->reason : REASON_WON_RACE, NULL};
-    if (races && !class->running && prediction->algorithm->runner == RUN_SHM) {
-        cache_expire(&communicator->plans, class->collective);
-        forget(learner, class);
-        plan_expire(draft);
-    }
+    enum reason reason = same_choice(prediction, &class->learnt)      ? REASON_TUNING
+                         : same_choice(prediction, &class->predicted) ? choice->reason
+                                                                      : REASON_WON_RACE;
+    *choice = (struct choice){prediction->algorithm, prediction->parameters, reason, NULL};
+    if (races && !class->running && prediction->algorithm->runner == RUN_SHM && !learnt &&
+        !class->learnt.algorithm)
+        leave_to_team(draft, class);
     return MPI_SUCCESS;
 }

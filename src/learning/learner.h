@@ -68,9 +68,11 @@ struct plan;
  * finished one. */
 void learner_bar_host(struct communicator *communicator);
 
-/* Completes or overrules a choice that nothing forced or tuned. Only a blocking call races or
- * waits. Sets the draft's credit and price, `race` and `pooling_calls`, and `is_elastic` if calls
- * of other sizes would get the same. Returns an MPI error code. */
-int learner_choose(struct plan *draft, const struct arguments *given, struct choice *choice);
+/* Completes or overrules a choice that nothing forced or tuned. `learnt` is NULL, or the choice of
+ * a learnt rule, with which a new class starts. Only a blocking call races or waits. Sets the
+ * draft's credit and price, `race` and `pooling_calls`, and `is_elastic` if calls of other sizes
+ * would get the same. Returns an MPI error code. */
+int learner_choose(struct plan *draft, const struct arguments *given, const struct choice *learnt,
+                   struct choice *choice);
 
 #endif

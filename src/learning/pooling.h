@@ -10,10 +10,6 @@
 #include "communicator/context.h"
 #include "select/race.h"
 
-enum {
-    POOLING_RADIX = 16
-};
-
 /* Starts zeroed. */
 struct pooling {
     int calls; /* since it began; 0 if none is under way */

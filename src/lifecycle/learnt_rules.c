@@ -25,11 +25,10 @@ static void gather_outcomes(void)
 
 static void save(const char *path, const struct outcome *outcomes, size_t count)
 {
-    static struct rule rules[MOST_OUTCOMES];
+    static struct rule rules[2 * MOST_OUTCOMES];
     size_t news = 0, kept = 0;
     for (size_t i = 0; i < count; i++)
-        if (outcome_is_news(&outcomes[i]))
-            rules[news++] = outcomes[i].rule;
+        news += outcome_rules(&outcomes[i], rules + news);
     struct complaint complaint;
     if (!startup_support(&complaint)->update_tuning(path, rules, news, &kept, &complaint))
         notice("CHOIR_SAVE_TUNING: %s", complaint.text);
@@ -48,7 +47,7 @@ static struct race_row row_of(const struct outcome *outcome)
                            (int)rule->ranks.least,
                            (int)rule->nodes.least,
                            .looks = outcome->looks,
-                           .gain = outcome->gain,
+                           .gain = outcome->verdict.gain,
                            .count = outcome->count};
     if (rule->arithmetic)
         snprintf(row.operation, sizeof row.operation, "%s", arithmetic_names[rule->arithmetic - 1]);

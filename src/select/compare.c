@@ -22,14 +22,14 @@ double compare_margin(const struct algorithm *challenger)
     return challenger->runner == RUN_HOST ? 1.01 : 1.03;
 }
 
-/* The most rounds that a winner may lose, such that an equal rival does as well less than once in
- * 25 times. Negative if not even a clean sweep would tell. */
-static int excusable_losses(int rounds)
+/* The most rounds that a winner may lose, such that an equal rival does as well by less than this
+ * chance. Negative if not even a clean sweep would tell. */
+static int excusable_losses(int rounds, double most_chance)
 {
     int losses = -1;
     double chance = ldexp(1, -rounds);
     double sum = chance;
-    while (sum < 0.04) {
+    while (sum < most_chance) {
         losses++;
         chance *= (double)(rounds - losses) / (losses + 1);
         sum += chance;
@@ -39,16 +39,14 @@ static int excusable_losses(int rounds)
 
 struct comparison compare_gains(double *gains, int rounds, const struct algorithm *challenger)
 {
-    struct comparison comparison = {0, 0, INFINITY, false, false};
     qsort(gains, (size_t)rounds, sizeof *gains, ascending);
-    comparison.gain = gains[(rounds - 1) / 2];
-    int losses = excusable_losses(rounds);
+    double gain = gains[(rounds - 1) / 2], margin = compare_margin(challenger);
+    int losses = excusable_losses(rounds, 0.04), fewer = excusable_losses(rounds, 0.004);
     if (losses < 0)
-        return comparison;
-    double margin = compare_margin(challenger);
-    comparison.least = gains[losses];
-    comparison.most = gains[rounds - 1 - losses];
-    comparison.clear = comparison.least > 1 && comparison.gain > margin;
-    comparison.is_over = comparison.least > margin || comparison.most < margin;
-    return comparison;
+        return (struct comparison){.gain = gain};
+    double least = gains[losses], most = gains[rounds - 1 - losses];
+    return (struct comparison){.gain = gain,
+                               .clear = least > 1 && gain > margin,
+                               .is_proven = fewer >= 0 && gains[fewer] > 1.05 && gain > 1.1,
+                               .is_over = least > margin || most < margin};
 }

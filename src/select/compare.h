@@ -1,15 +1,14 @@
-/* Decides between two ways to make a call from rounds in which both ran. The race inside a job and
- * `choir tune` both decide by this. */
+/* Decides between two ways to make a call, by a sign test on rounds in which both ran. */
 #ifndef CHOIR_SELECT_COMPARE_H
 #define CHOIR_SELECT_COMPARE_H
 
 #include "algorithms/table.h"
 
 struct comparison {
-    double gain;        /* how many times as fast the challenger is, at least, in most rounds */
-    double least, most; /* the sign test's bounds on that: 0 and infinite after too few rounds */
-    bool clear;         /* it has won */
-    bool is_over;       /* more rounds are unlikely to change that */
+    double gain;    /* how many times as fast the challenger is, at least, in most rounds */
+    bool clear;     /* it has won */
+    bool is_proven; /* so clearly that later jobs may rest on it */
+    bool is_over;   /* more rounds are unlikely to change that */
 };
 
 /* `gains` has one for each round, and is sorted. */

@@ -22,10 +22,14 @@ void outcomes_merge(const struct outcome *outcome)
     for (; at < used && !same_calls(&outcomes[at].rule, &outcome->rule); at++)
         least = outcomes[at].looks < outcomes[least].looks ? at : least;
     unsigned looks = at < used ? outcomes[at].looks : 0;
+    struct rule lost = at < used && outcome->verdict.lost.origin != WITHDRAWN
+                           ? outcomes[at].verdict.lost
+                           : outcome->verdict.lost;
     at = at == MOST_OUTCOMES ? least : at;
     used += at == used;
     outcomes[at] = *outcome;
     outcomes[at].looks += looks;
+    outcomes[at].verdict.lost = lost;
     pthread_mutex_unlock(&lock);
 }
 
@@ -36,14 +40,14 @@ static struct tried tried_of(const struct prediction *prediction)
 }
 
 void outcomes_add(const struct race *race, const struct shape *shape, struct range sizes,
-                  const struct prediction *predicted, double gain)
+                  const struct prediction *predicted, const struct verdict *verdict)
 {
     const struct prediction *winner = &race->candidates[race->leader].prediction;
     struct outcome outcome = {.rule = rule_for_layout(winner->algorithm, shape->layout),
                               .predicted = tried_of(predicted),
                               .count = race->count,
-                              .looks = 1,
-                              .gain = gain};
+                              .looks = race->candidates->rounds == 1,
+                              .verdict = *verdict};
     outcome.rule.parameters = winner->parameters;
     outcome.rule.bytes = sizes;
     if (collective_reduces(shape->collective)) {
@@ -61,8 +65,16 @@ const struct outcome *outcomes_list(size_t *count)
     return outcomes;
 }
 
-bool outcome_is_news(const struct outcome *outcome)
+size_t outcome_rules(const struct outcome *outcome, struct rule *rules)
 {
-    return outcome->rule.algorithm != outcome->predicted.algorithm ||
-           !parameters_equal(outcome->rule.parameters, outcome->predicted.parameters);
+    const struct verdict *verdict = &outcome->verdict;
+    size_t count = 0;
+    if (verdict->lost.origin == WITHDRAWN)
+        rules[count++] = verdict->lost;
+    if (verdict->is_proven && verdict->seen.least <= verdict->seen.most) {
+        rules[count] = outcome->rule;
+        rules[count].bytes = verdict->seen;
+        rules[count++].origin = LEARNT;
+    }
+    return count;
 }

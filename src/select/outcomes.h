@@ -1,5 +1,6 @@
 /* How this process's races ended, for the report and CHOIR_SAVE_TUNING. One entry stands for a kind
- * of call on all communicators of one shape, and holds the latest race. Any thread may add. */
+ * of call on all communicators of one shape, and holds the latest race so far. Any thread may add.
+ */
 #ifndef CHOIR_SELECT_OUTCOMES_H
 #define CHOIR_SELECT_OUTCOMES_H
 
@@ -8,6 +9,14 @@
 
 enum {
     MOST_OUTCOMES = 256 /* beyond these, the ones with the fewest looks go */
+};
+
+/* What all races of a kind have shown. */
+struct verdict {
+    double gain;       /* the winner's over the prediction, when the two last met */
+    bool is_proven;    /* that gain */
+    struct range seen; /* the sizes of the calls; empty where ranks do not all know them */
+    struct rule lost;  /* if WITHDRAWN: the learnt rule that the kind started from */
 };
 
 /* Plain data, so that it can be sent as bytes. */
@@ -20,12 +29,12 @@ struct outcome {
     } predicted, tried[MOST_CANDIDATES];
     int count;
     unsigned looks;
-    double gain; /* over the prediction, when the two last met */
+    struct verdict verdict;
 };
 
-/* `sizes` are those of the race's kind. `gain` is the winner's over `predicted`. */
+/* `sizes` are those of the race's kind. */
 void outcomes_add(const struct race *race, const struct shape *shape, struct range sizes,
-                  const struct prediction *predicted, double gain);
+                  const struct prediction *predicted, const struct verdict *verdict);
 
 /* Takes in another rank's. */
 void outcomes_merge(const struct outcome *outcome);
@@ -33,7 +42,7 @@ void outcomes_merge(const struct outcome *outcome);
 /* For the end of the job, when no other thread is left. */
 const struct outcome *outcomes_list(size_t *count);
 
-/* Whether the winner is not the prediction. */
-bool outcome_is_news(const struct outcome *outcome);
+/* What it changes in a tuning file: up to two rules. Returns their number. */
+size_t outcome_rules(const struct outcome *outcome, struct rule *rules);
 
 #endif

@@ -1,149 +1,40 @@
 #include "select/race.h"
 
 #include "base/scramble.h"
-#include "select/compare.h"
 
 #include <math.h>
 #include <string.h>
 
 enum {
     FINALISTS = 3,
-    /* On one node, nobody has looked at the calls before a race. */
-    SCREENED_CALLS_ON_A_TEAM = 4,
-    MOST_BYTES_THAT_THE_HOST_COPIES = 8 * MIB,
-    ROUNDS_OF_HOSTS_BENEFIT = 8 /* from here on a better median is enough for the host */
+    SCREENED_CALLS = 4,
+    ROUNDS_OF_HOSTS_BENEFIT = 8, /* from here on a better median is enough for the host */
+    LONGEST_PAUSE = 1 << 30
 };
 
 /* A turn's first call is not timed: it meets cold schedules, and what the last candidate left
  * behind. */
 static const struct stage {
     int rounds, calls;
-} stages[] = {{2, 2}, {3, 3}, {3, 3}, {4, 3}, {4, 3}};
+} stages[] = {{1, 2}, {1, 2}, {3, 3}, {3, 3}, {4, 3}, {4, 3}};
 
-/* After the first stage, a candidate further than this behind the best leaves. */
-static const double within_reach = 1.2;
+/* A candidate that is further behind leaves: after the first round, and after any later stage. */
+static const double hopeless = 2, within_reach = 1.2;
+
+/* Seconds that no timed call shows: choosing anew for each call, and a candidate's first plan. */
+static const double choosing = 0.3e-6, planning = 3e-6;
 
 static bool is_host(const struct race_candidate *candidate)
 {
     return candidate->prediction.algorithm->runner == RUN_HOST;
 }
 
-/* The host may have hardware that we lack. But it brings its own faults into the middle of a run,
- * and those lie in calls with lists and graphs. It also takes whole copies of a call's data. */
-static bool admits_host(const struct shape *shape)
+void race_enter(struct race *race, struct prediction prediction)
 {
-    enum collective collective = shape->collective;
-    if (shape->watched || shape->swaps || collective_has_lists(collective) ||
-        collective_follows_edges(collective) || sizes_may_differ(shape))
-        return false;
-    size_t copies = collective == BCAST || collective == ALLGATHER  ? 0
-                    : collective == GATHER || collective == SCATTER ? (size_t)shape->layout->ranks
-                                                                    : 1;
-    return copies * shape->bytes <= MOST_BYTES_THAT_THE_HOST_COPIES;
-}
-
-static void enter(struct race *race, const struct shape *shape, struct prediction prediction,
-                  double limit)
-{
-    if (race->count == (race->rotates ? 2 : MOST_CANDIDATES) || !prediction.algorithm ||
-        prediction.seconds > limit ||
-        (race->count && !predictions_agree(&race->candidates[0].prediction, &prediction, shape)))
-        return;
     for (int i = 0; i < race->count; i++)
         if (same_choice(&race->candidates[i].prediction, &prediction))
             return;
-    race->candidates[race->count++].prediction = prediction;
-}
-
-/* On a network with dearer bytes or dearer messages. */
-static int predict_for(const struct shape *shape, double bytes, double messages,
-                       struct prediction *ranked)
-{
-    struct loggp loggp = *shape_loggp(shape);
-    loggp.bandwidth /= bytes, loggp.uplink /= bytes, loggp.overhead *= messages;
-    struct shape other = *shape;
-    other.loggp = &loggp;
-    return predict_all(&other, ranked);
-}
-
-/* NULL as its algorithm if the collective has none. */
-static struct prediction for_late_ranks(const struct shape *shape)
-{
-    for (const struct algorithm *a = algorithms; a < algorithms + algorithm_count; a++)
-        if (a->collective == shape->collective && a->flags & FOR_LATE_RANKS)
-            return (struct prediction){
-                a, {0}, predict_one(a, (struct parameters){0}, shape, 0).seconds};
-    return (struct prediction){0};
-}
-
-static void enter_for(struct race *race, const struct shape *shape, double bytes, double messages,
-                      double limit)
-{
-    struct prediction ranked[MOST_PREDICTIONS];
-    predict_for(shape, bytes, messages, ranked);
-    enter(race, shape, predict_one(ranked->algorithm, ranked->parameters, shape, NOMINAL_BLOCK),
-          limit);
-}
-
-/* The first look is early in the kind's life and tries only the likely. Later ones go further down
- * the list, each from another place. */
-static void enter_schedules(struct race *race, const struct shape *shape, unsigned looks)
-{
-    struct prediction ranked[MOST_PREDICTIONS];
-    int count = predict_all(shape, ranked);
-    double reach = looks || collective_hides_sizes(shape->collective) ? 4 : 1.5;
-    double limit = reach * ranked->seconds, far = looks % 2 ? 64 : 8;
-    enter(race, shape, *ranked, limit);
-    enter(race, shape, for_late_ranks(shape), 2 * limit);
-    if (looks % 3 < 2) {
-        enter_for(race, shape, 1, far, limit);
-        enter_for(race, shape, far, 1, limit);
-    }
-    for (int i = 0; i + 1 < count; i++) {
-        const struct prediction *next =
-            &ranked[1 + (looks / 3 + (unsigned)i) % (unsigned)(count - 1)];
-        /* On few nodes many rows are one schedule. */
-        if (looks || next->seconds > 1.001 * next[-1].seconds)
-            enter(race, shape, *next, limit);
-    }
-}
-
-/* Goes through all that could ever enter, however slow, and through the parameters that they would
- * have on other networks. */
-static void enter_next_in_turn(struct race *race, const struct shape *shape,
-                               struct prediction hosts, unsigned looks)
-{
-    struct prediction field[2 + MOST_PREDICTIONS] = {hosts, for_late_ranks(shape)};
-    unsigned count = 2 + (unsigned)predict_all(shape, field + 2), lap = looks / count;
-    predict_for(shape, lap % 3 == 1 ? 64 : 1, lap % 3 == 2 ? 64 : 1, field + 2);
-    for (unsigned i = 0; i < count; i++)
-        enter(race, shape, field[(looks + i) % count], INFINITY);
-}
-
-bool race_open(struct race *race, const struct shape *shape, struct prediction incumbent,
-               struct race_rules rules)
-{
-    *race = (struct race){.ranks = shape->layout->ranks, .rotates = rules.rotates};
-    struct shape sized = *shape;
-    sized.bytes = shape->bytes ? (size_t)1 << size_class(shape->bytes) : 0;
-    bool on_team = shape->layout->nodes == 1 && shape->shared;
-    struct prediction hosts = {0};
-    if (!rules.bars_host && admits_host(&sized))
-        hosts.algorithm = algorithm_find(shape->collective, "host");
-    enter(race, shape, incumbent, INFINITY);
-    if (on_team || !rules.rotates)
-        enter(race, shape, hosts, 0);
-    if (on_team)
-        enter(race, shape,
-              (struct prediction){.algorithm = algorithm_find(shape->collective, "shm")}, 0);
-    else if (rules.rotates)
-        enter_next_in_turn(race, &sized, hosts, rules.looks);
-    else
-        enter_schedules(race, &sized, rules.looks);
-    race->running = race->count;
-    race->screens = race_has_host(race);
-    race->screened_calls = on_team ? SCREENED_CALLS_ON_A_TEAM : 0;
-    return race->count > 1;
+    race->candidates[race->count++] = (struct race_candidate){.prediction = prediction};
 }
 
 bool race_has_host(const struct race *race)
@@ -154,10 +45,18 @@ bool race_has_host(const struct race *race)
     return false;
 }
 
+static int running(const struct race *race)
+{
+    int count = 0;
+    for (int i = 0; i < race->count; i++)
+        count += !race->candidates[i].is_out;
+    return count;
+}
+
 static int stage_calls(const struct race *race)
 {
-    return race->screens ? race->screened_calls
-                         : stages[race->stage].rounds * race->running * stages[race->stage].calls;
+    return race->screens ? SCREENED_CALLS
+                         : stages[race->stage].rounds * running(race) * stages[race->stage].calls;
 }
 
 bool race_stage_is_over(const struct race *race)
@@ -170,8 +69,8 @@ bool race_stage_is_over(const struct race *race)
 static int candidate_of_turn(const struct race *race, int turn)
 {
     uint64_t shift =
-        scramble((uint64_t)race->stage * MOST_TURNS + (uint64_t)(turn / race->running));
-    int place = (turn + (int)(shift % MOST_TURNS)) % race->running, candidate = 0;
+        scramble((uint64_t)race->stage * MOST_TURNS + (uint64_t)(turn / running(race)));
+    int place = (turn + (int)(shift % MOST_TURNS)) % running(race), candidate = 0;
     for (; race->candidates[candidate].is_out || place; candidate++)
         place -= !race->candidates[candidate].is_out;
     return candidate;
@@ -180,16 +79,19 @@ static int candidate_of_turn(const struct race *race, int turn)
 const struct race_candidate *race_next(struct race *race)
 {
     int call = race->calls++, each = stages[race->stage].calls;
-    bool in_turn = !race->screens && call < stage_calls(race);
-    race->timed = in_turn && call % each ? &race->times.turns[call / each] : NULL;
-    return &race->candidates[in_turn ? candidate_of_turn(race, call / each) : race->leader];
+    race->timed = NULL;
+    if (call >= stage_calls(race))
+        return &race->candidates[race->leader];
+    if (race->screens || call % each)
+        race->timed = &race->times.turns[race->screens ? call : call / each];
+    return &race->candidates[race->screens ? race->leader : candidate_of_turn(race, call / each)];
 }
 
 void race_note(struct race *race, double seconds, size_t bytes)
 {
     /* The bounds keep the sums of a million ranks in range, whatever a clock says. */
     race->timed->nanoseconds += (int64_t)fmin(fmax(seconds * 1e9, 1), 1e12);
-    race->timed->slowest = race->timed->nanoseconds;
+    race->timed->slowest = race->timed->fastest = race->timed->nanoseconds;
     race->timed->bytes += (int64_t)smaller(bytes, (size_t)1 << 40);
 }
 
@@ -201,6 +103,7 @@ void race_times_add(struct race_times *times, const struct race_times *others)
         const struct turn_times *theirs = &others->turns[i];
         own->nanoseconds += theirs->nanoseconds;
         own->slowest = own->slowest > theirs->slowest ? own->slowest : theirs->slowest;
+        own->fastest = own->fastest < theirs->fastest ? own->fastest : theirs->fastest;
         own->bytes += theirs->bytes;
     }
 }
@@ -223,9 +126,9 @@ static void score_turn(struct race *race, const struct turn_times *turn,
     candidate->prediction.seconds = median(seconds, candidate->rounds);
 }
 
-static struct comparison compare(const struct race *race, int challenger, int holder)
+struct comparison race_compare(const struct race *race, int candidate, int other)
 {
-    const struct race_candidate *a = &race->candidates[challenger], *b = &race->candidates[holder];
+    const struct race_candidate *a = &race->candidates[candidate], *b = &race->candidates[other];
     int rounds = a->rounds < b->rounds ? a->rounds : b->rounds;
     double gains[MOST_RACE_ROUNDS];
     for (int i = 0; i < rounds; i++)
@@ -233,14 +136,34 @@ static struct comparison compare(const struct race *race, int challenger, int ho
     return compare_gains(gains, rounds, a->prediction.algorithm);
 }
 
-double race_gain(const struct race *race, int candidate, int other)
+/* A late rank finds the others ready, and so is through long before they are. */
+static void enter_if_ranks_are_late(struct race *race)
 {
-    return compare(race, candidate, other).gain;
+    int late = 0;
+    for (const struct turn_times *t = race->times.turns; t < race->times.turns + SCREENED_CALLS;
+         t++)
+        late += 1e-9 * (double)(t->slowest - 2 * t->fastest) > race->for_late_ranks.seconds;
+    if (race->for_late_ranks.algorithm && 2 * late >= SCREENED_CALLS) {
+        race->count -= race->count == MOST_CANDIDATES;
+        race_enter(race, race->for_late_ranks);
+    }
+    race->for_late_ranks.algorithm = NULL;
+}
+
+static void drop_hopeless(struct race *race)
+{
+    float best = INFINITY;
+    for (int i = 0; i < race->count; i++)
+        best = fminf(best, race->candidates[i].scores[0]);
+    for (int i = 1; i < race->count; i++)
+        race->candidates[i].is_out = race->candidates[i].scores[0] > hopeless * best;
 }
 
 /* A stray delay only adds time, so the better of two rounds counts. The host gets more credit. */
 static double promise_of(const struct race_candidate *candidate)
 {
+    if (candidate->rounds < 2)
+        return INFINITY;
     return fminf(candidate->scores[0], candidate->scores[1]) /
            (is_host(candidate) ? within_reach : 1);
 }
@@ -265,7 +188,7 @@ static void judge_finalists(struct race *race)
         const struct race_candidate *candidate = &race->candidates[i];
         if (candidate->is_out || i == race->leader)
             continue;
-        struct comparison comparison = compare(race, i, race->leader);
+        struct comparison comparison = race_compare(race, i, race->leader);
         if (comparison.clear ||
             (is_host(candidate) && candidate->rounds >= ROUNDS_OF_HOSTS_BENEFIT &&
              comparison.gain > compare_margin(race->candidates[race->leader].prediction.algorithm)))
@@ -273,30 +196,78 @@ static void judge_finalists(struct race *race)
     }
     for (int i = 0; i < race->count; i++) {
         struct race_candidate *candidate = &race->candidates[i];
-        struct comparison comparison = compare(race, i, race->leader);
+        struct comparison comparison = race_compare(race, i, race->leader);
         candidate->is_out |=
             i != race->leader && (comparison.is_over || comparison.gain < 1 / within_reach);
     }
 }
 
-bool race_judge(struct race *race)
+/* What a stage costs among the candidates that are in, by their times so far. It is negative if
+ * they are faster than the incumbent. */
+static double cost_of_stage(const struct race *race)
 {
-    if (race->screens) {
-        race->screens = false;
-        race->calls = 0;
-        return true;
-    }
-    for (int turn = 0; turn < stages[race->stage].rounds * race->running; turn++)
+    double usual = race->candidates->prediction.seconds;
+    double calls = stages[race->stage].rounds * stages[race->stage].calls;
+    double seconds = race->pooling_seconds;
+    for (const struct race_candidate *c = race->candidates; c < race->candidates + race->count; c++)
+        if (!c->is_out)
+            seconds += calls * (c->prediction.seconds - usual + choosing);
+    return seconds / usual;
+}
+
+static void score_stage(struct race *race)
+{
+    for (int turn = 0; turn < stages[race->stage].rounds * running(race); turn++)
         score_turn(race, &race->times.turns[turn],
                    &race->candidates[candidate_of_turn(race, turn)]);
-    if (race->rotates) {
-        race->leader = 1;
-        return false;
+    double cost = cost_of_stage(race);
+    if (race->stage == 0)
+        race->first_cost = cost += (race->pooling_seconds + planning * (race->count - 1)) /
+                                   race->candidates->prediction.seconds;
+    race->credit -= cost;
+}
+
+static void weed_out(struct race *race)
+{
+    struct race_candidate *baseline = &race->candidates[race->baseline];
+    bool was_in = !baseline->is_out;
+    (race->stage == 0 ? drop_hopeless : race->stage == 1 ? pick_finalists : judge_finalists)(race);
+    if (race->wants_proof && was_in && race->leader != race->baseline)
+        baseline->is_out &= race_compare(race, race->leader, race->baseline).is_proven;
+}
+
+bool race_judge(struct race *race)
+{
+    bool goes_on = true;
+    race->credit += (double)race->calls / CALLS_THAT_EARN_ONE;
+    if (race->screens) {
+        enter_if_ranks_are_late(race);
+    } else {
+        score_stage(race);
+        if (race->rotates)
+            race->leader = 1;
+        else
+            weed_out(race);
+        goes_on = !race->rotates && ++race->stage < (int)LENGTH(stages);
     }
-    (race->stage ? judge_finalists : pick_finalists)(race);
     memset(&race->times, 0, sizeof race->times);
-    race->calls = race->running = 0;
-    for (int i = 0; i < race->count; i++)
-        race->running += !race->candidates[i].is_out;
-    return race->running > 1 && ++race->stage < (int)LENGTH(stages);
+    race->has_scored = !race->screens;
+    race->screens = false;
+    race->calls = 0;
+    return goes_on && running(race) > 1;
+}
+
+uint32_t race_pause(struct race *race, bool is_over, uint32_t least)
+{
+    /* A stage that follows a screening has been paid for. */
+    double cost = is_over ? race->first_cost : race->has_scored ? cost_of_stage(race) : 0;
+    double calls = cost > 0 && !race->rotates ? (cost - race->credit) * CALLS_THAT_EARN_ONE : 0;
+    calls = ceil(fmax(least, fmin(calls, LONGEST_PAUSE)));
+    race->credit += calls / CALLS_THAT_EARN_ONE;
+    /* The calls in between may be such that the host must not get them. */
+    if (!is_over && calls > 0 && race_has_host(race)) {
+        race->screens = true;
+        race->credit -= race->pooling_seconds / race->candidates->prediction.seconds;
+    }
+    return (uint32_t)calls;
 }

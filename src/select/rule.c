@@ -132,6 +132,8 @@ struct rule_text rule_format(const struct rule *rule)
         append(&line, ", \"segment\": %zu", rule->parameters.segment);
     if (rule->parameters.radix)
         append(&line, ", \"radix\": %d", rule->parameters.radix);
+    if (rule->origin != WRITTEN)
+        append(&line, ", \"learnt\": true");
     append(&line, "}");
     return line;
 }

@@ -28,6 +28,12 @@ enum demand {
     MUST
 };
 
+enum rule_origin {
+    WRITTEN,
+    LEARNT,   /* by a race. It only names the incumbent with which a later job starts. */
+    WITHDRAWN /* a learnt one that has lost, on its way out of the file */
+};
+
 /* Plain data without pointers, so that rules can be sent as bytes. */
 struct rule {
     int algorithm;  /* index in `algorithms`, which also gives the collective */
@@ -42,6 +48,7 @@ struct rule {
     enum demand power_of_two;  /* the number of ranks is one */
     enum demand in_rank_order; /* each node holds consecutive ranks */
     enum demand commutative;
+    enum rule_origin origin;
 };
 
 /* The names in files; NULL for WIRING_ANY. */

@@ -18,7 +18,14 @@ struct loggp {
  * eager limit is the highest of the usual networks'. */
 static const struct loggp reference_loggp = {2e-6, 1e-6, 200e-9, 12.5e9, 12.5e9, 0, 64 << 10};
 
-/* The same for a node, which is never measured. */
+/* The network whose bytes and messages cost so many times as much. */
+static inline struct loggp loggp_dearer(struct loggp loggp, double bytes, double messages)
+{
+    loggp.bandwidth /= bytes, loggp.uplink /= bytes, loggp.overhead *= messages;
+    return loggp;
+}
+
+/* The figures of a node, which is never measured. */
 #define NODE_LATENCY 200e-9
 #define NODE_BANDWIDTH 50e9 /* between two of its ranks */
 #define COPY_BANDWIDTH 200e9

@@ -2,7 +2,7 @@
 #include "fixtures.h"
 
 #include "base/scramble.h"
-#include "select/compare.h"
+#include "select/entrants.h"
 #include "select/outcomes.h"
 
 #include <math.h>
@@ -14,7 +14,7 @@ enum {
 typedef double timing(const struct algorithm *algorithm, int rank, int call);
 
 static struct race races[RANKS];
-static int calls, host_calls;
+static int calls, host_calls, late_calls;
 static uint64_t seed;
 
 static double noise(int rank, int call)
@@ -30,37 +30,71 @@ static void pool(void)
         races[rank].times = races->times;
 }
 
-/* The winner's name. All ranks must run the same candidate in every call. */
-static const char *run(enum collective collective, enum arithmetic arithmetic, timing *seconds)
+static struct shape shape;
+static struct race_rules rules;
+static double spent,
+    usual; /* the mean rank's seconds so far, and the incumbent's for as many calls */
+
+static void make_call(timing *seconds, bool races_it)
 {
-    struct layout *layout = layout_regular(RANKS, RANKS, false, NULL);
-    struct shape shape = plain_shape(collective, layout, 256 * KIB);
-    shape.arithmetic = arithmetic;
+    const struct prediction *first = NULL;
+    for (int rank = 0; rank < RANKS; rank++) {
+        struct race *race = &races[rank];
+        const struct prediction *prediction =
+            races_it ? &race_next(race)->prediction : &race->candidates->prediction;
+        first = rank ? first : prediction;
+        assert_true(same_choice(first, prediction));
+        double taken = seconds(prediction->algorithm, rank, calls);
+        if (races_it && race->timed)
+            race_note(race, taken, shape.bytes);
+        spent += taken / RANKS;
+        usual += seconds(race->candidates->prediction.algorithm, rank, calls) / RANKS;
+    }
+    calls++;
+    host_calls += first->algorithm->runner == RUN_HOST;
+    late_calls += !!(first->algorithm->flags & FOR_LATE_RANKS);
+}
+
+/* Returns the calls until the next race. All ranks must run the same candidate in every call. */
+static uint32_t run_race(timing *seconds)
+{
     struct prediction ranked[MOST_PREDICTIONS];
     predict_all(&shape, ranked);
     for (int rank = 0; rank < RANKS; rank++)
-        assert_true(race_open(&races[rank], &shape, *ranked, (struct race_rules){0}));
-    layout_destroy(layout);
-    for (calls = host_calls = 0;; calls++) {
-        bool judges = race_stage_is_over(races);
-        if (judges)
-            pool();
-        int going = 0;
-        for (int rank = 0; rank < RANKS; rank++)
-            going += !judges || race_judge(&races[rank]);
-        assert_true(going == 0 || going == RANKS);
-        if (!going)
-            return races->candidates[races->leader].prediction.algorithm->name;
-        const struct prediction *first = NULL;
-        for (int rank = 0; rank < RANKS; rank++) {
-            const struct prediction *prediction = &race_next(&races[rank])->prediction;
-            first = rank ? first : prediction;
-            assert_true(same_choice(first, prediction));
-            if (races[rank].timed)
-                race_note(&races[rank], seconds(prediction->algorithm, rank, calls), shape.bytes);
+        assert_true(race_open(&races[rank], &shape, *ranked, rules));
+    for (;;) {
+        while (!race_stage_is_over(races))
+            make_call(seconds, true);
+        pool();
+        bool goes_on = race_judge(races);
+        uint32_t pause = race_pause(races, !goes_on, 0);
+        for (int rank = 1; rank < RANKS; rank++) {
+            assert_int_equal(race_judge(&races[rank]), goes_on);
+            assert_int_equal(race_pause(&races[rank], !goes_on, 0), pause);
         }
-        host_calls += first->algorithm->runner == RUN_HOST;
+        if (!goes_on)
+            return pause;
+        for (size_t left = smaller(pause, 10000); left; left--)
+            make_call(seconds, false);
     }
+}
+
+static void prepare(enum collective collective, enum arithmetic arithmetic)
+{
+    static struct layout *layout;
+    layout = layout ? layout : layout_regular(RANKS, RANKS, false, NULL);
+    shape = plain_shape(collective, layout, 256 * KIB);
+    shape.arithmetic = arithmetic;
+    rules = (struct race_rules){.credit = FIRST_RACE_CREDIT};
+    spent = usual = calls = host_calls = late_calls = 0;
+}
+
+/* The winner's name. */
+static const char *run(enum collective collective, enum arithmetic arithmetic, timing *seconds)
+{
+    prepare(collective, arithmetic);
+    run_race(seconds);
+    return races->candidates[races->leader].prediction.algorithm->name;
 }
 
 static double slow_host(const struct algorithm *algorithm, int rank, int call)
@@ -95,20 +129,21 @@ static double lies(const struct algorithm *algorithm, int rank, int call)
     return values[(int)(8 * noise(rank, call))];
 }
 
-static void a_slow_candidate_leaves_after_four_calls(void **state)
+static void a_slow_candidate_leaves_after_two_calls(void **state)
 {
     (void)state;
     assert_string_not_equal(run(BCAST, 0, slow_host), "host");
     assert_int_equal(races->leader, 0);
-    assert_int_equal(host_calls, 4);
+    assert_int_equal(host_calls, 2);
+    assert_int_equal(late_calls, 0);
 }
 
 static void a_faster_host_wins_within_100_calls_unless_it_would_change_bits(void **state)
 {
     (void)state;
     assert_string_equal(run(ALLGATHER, 0, fast_host), "host");
-    assert_in_range(calls, 1, 77); /* the poolings take the rest */
-    assert_true(race_gain(races, races->leader, 0) > 1.05);
+    assert_in_range(calls, 1, 75); /* the first ten and the poolings take the rest */
+    assert_true(race_compare(races, races->leader, 0).gain > 1.05);
     assert_string_equal(run(ALLREDUCE, ARITHMETIC_INTEGER, fast_host), "host");
     run(ALLREDUCE, ARITHMETIC_EXACT, fast_host);
     assert_int_equal(host_calls, 0);
@@ -138,21 +173,106 @@ static void ranks_agree_whatever_their_clocks_say(void **state)
     (void)state;
     for (seed = 0; seed < 200 << 20; seed += 1 << 20) {
         run(BCAST, 0, lies);
-        assert_in_range(calls, 1, 200);
+        assert_in_range(races->candidates->rounds, 1, MOST_RACE_ROUNDS);
     }
+}
+
+static double slowdown;
+
+static double slower_rivals(const struct algorithm *algorithm, int rank, int call)
+{
+    bool is_usual = algorithm == races->candidates->prediction.algorithm;
+    return 1e-4 * (is_usual ? 1 : slowdown) * (1 + noise(rank, call) / 10);
+}
+
+/* Even if one race follows another as soon as it can be afforded. */
+static void trials_add_a_twentieth_after_the_first_round(void **state)
+{
+    (void)state;
+    const double slowdowns[] = {1.02, 1.1, 1.19, 1.5, 1.9, 6, 100};
+    for (size_t i = 0; i < LENGTH(slowdowns); i++) {
+        slowdown = slowdowns[i];
+        prepare(ALLGATHER, 0);
+        double allowance = 1e-4 * (FIRST_RACE_CREDIT + 2 * (MOST_CANDIDATES - 1) * (slowdown - 1));
+        for (; rules.looks < 30; rules.looks++) {
+            uint32_t pause = run_race(slower_rivals);
+            assert_true(spent <= 1.05 * usual + 1.1 * allowance);
+            rules.credit = races->credit;
+            while (pause--)
+                make_call(slower_rivals, false);
+        }
+        assert_true(spent <= 1.055 * usual);
+    }
+}
+
+static void a_short_sum_on_two_nodes_has_no_rival(void **state)
+{
+    (void)state;
+    struct layout *layout = layout_regular(2, 2, false, NULL);
+    for (size_t bytes = 8; bytes <= KIB; bytes *= 2)
+        for (unsigned looks = 0; looks < 12; looks++) {
+            struct shape sum = plain_shape(ALLREDUCE, layout, bytes);
+            struct prediction ranked[MOST_PREDICTIONS];
+            predict_all(&sum, ranked);
+            assert_false(race_open(races, &sum, *ranked, (struct race_rules){.looks = looks}));
+        }
+    layout_destroy(layout);
+}
+
+static double equal_but_noisy(const struct algorithm *algorithm, int rank, int call)
+{
+    (void)algorithm, (void)rank;
+    return 1e-4 * (1 + noise(0, call));
+}
+
+static double twice_as_fast_host(const struct algorithm *algorithm, int rank, int call)
+{
+    return (algorithm->runner == RUN_HOST ? 0.5e-4 : 1e-4) * (1 + noise(rank, call) / 2);
+}
+
+static int proofs_in_200_races(timing *seconds)
+{
+    int proofs = 0;
+    for (seed = 0; seed < 200 << 20; seed += 1 << 20) {
+        prepare(ALLGATHER, 0);
+        rules.wants_proof = true;
+        run_race(seconds);
+        proofs += race_compare(races, races->leader, 0).is_proven;
+    }
+    return proofs;
+}
+
+static void noise_proves_nothing(void **state)
+{
+    (void)state;
+    assert_int_equal(proofs_in_200_races(equal_but_noisy), 0);
+    assert_int_equal(proofs_in_200_races(twice_as_fast_host), 200);
+}
+
+static void only_a_proven_gain_at_known_sizes_makes_a_rule(void **state)
+{
+    (void)state;
+    struct rule saved[2];
+    struct outcome outcome = {.verdict = {.gain = 2, .seen = {96, 100}}};
+    assert_int_equal(outcome_rules(&outcome, saved), 0);
+    outcome.verdict.is_proven = true;
+    assert_int_equal(outcome_rules(&outcome, saved), 1);
+    assert_true(saved->origin == LEARNT && saved->bytes.least == 96 && saved->bytes.most == 100);
+    outcome.verdict.seen = (struct range){SIZE_MAX, 0};
+    assert_int_equal(outcome_rules(&outcome, saved), 0);
 }
 
 static bool host_enters(enum collective collective, int nodes, size_t bytes, bool barred)
 {
     struct layout *layout = layout_regular(32, nodes, false, NULL);
-    struct shape shape = plain_shape(collective, layout, bytes);
+    shape = plain_shape(collective, layout, bytes);
     shape.arithmetic = ARITHMETIC_INTEGER;
     struct choice choice = select_algorithm(&(struct policy){0}, &shape);
     race_open(races, &shape, (struct prediction){choice.algorithm, choice.parameters, 0},
               (struct race_rules){.bars_host = barred});
     layout_destroy(layout);
     /* It never runs before the ranks have pooled whether they bar it. */
-    assert_int_equal(races->screens, race_has_host(races));
+    assert_true(races->screens || !race_has_host(races));
     return race_has_host(races);
 }
 
@@ -174,7 +294,7 @@ static void in_rotation_every_candidate_wins(void **state)
 {
     (void)state;
     struct layout *layout = layout_regular(8, 8, false, NULL);
-    struct shape shape = plain_shape(BCAST, layout, 256 * KIB);
+    shape = plain_shape(BCAST, layout, 256 * KIB);
     struct prediction ranked[MOST_PREDICTIONS];
     int count = predict_all(&shape, ranked), different = 0;
     struct prediction winner = *ranked;
@@ -219,8 +339,12 @@ static void outcomes_are_bounded(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_slow_candidate_leaves_after_four_calls),
+        cmocka_unit_test(a_slow_candidate_leaves_after_two_calls),
         cmocka_unit_test(a_faster_host_wins_within_100_calls_unless_it_would_change_bits),
+        cmocka_unit_test(trials_add_a_twentieth_after_the_first_round),
+        cmocka_unit_test(a_short_sum_on_two_nodes_has_no_rival),
+        cmocka_unit_test(noise_proves_nothing),
+        cmocka_unit_test(only_a_proven_gain_at_known_sizes_makes_a_rule),
         cmocka_unit_test(stray_delays_do_not_decide),
         cmocka_unit_test(habitual_lateness_does),
         cmocka_unit_test(ranks_agree_whatever_their_clocks_say),

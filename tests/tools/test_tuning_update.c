@@ -51,8 +51,30 @@ static void an_old_rule_goes_only_when_wholly_covered(void **state)
     assert_int_equal(kept_by(rule(BCAST, 4, 0, SIZE_MAX), rule(REDUCE, 8, 0, SIZE_MAX)), 1);
 }
 
+static void only_the_learnt_rule_that_lost_is_withdrawn(void **state)
+{
+    (void)state;
+    struct complaint complaint;
+    char path[] = "/tmp/choir-tuning-XXXXXX";
+    assert_int_equal(close(mkstemp(path)), 0);
+    struct rule old[] = {rule(BCAST, 8, 4, 4), rule(BCAST, 8, 4, 4), rule(BCAST, 8, 8, 8)}, *rules;
+    old[0].origin = old[2].origin = LEARNT;
+    size_t kept, count;
+    assert_true(tuning_update(path, old, LENGTH(old), &kept, &complaint));
+    old[0].origin = WITHDRAWN;
+    assert_true(tuning_update(path, old, 1, &kept, &complaint));
+    assert_true(tuning_read(path, &rules, &count, &complaint));
+    unlink(path);
+    assert_int_equal(count, 2);
+    assert_true(rules[0].origin == WRITTEN && rules[1].origin == LEARNT &&
+                rules[1].bytes.most == 8);
+    free(rules);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(an_old_rule_goes_only_when_wholly_covered)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_old_rule_goes_only_when_wholly_covered),
+        cmocka_unit_test(only_the_learnt_rule_that_lost_is_withdrawn)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,11 +1,10 @@
-/* Tunes one collective over a range of sizes: all algorithms at a few sizes far apart, the best of
- * them at the sizes in between, and then the break points. Wherever time runs out, what has been
- * found holds. */
+/* Tunes one collective over a range of sizes: a few far apart, those in between, and then the break
+ * points. Wherever time runs out, what has been found holds. */
 #ifndef CHOIR_MEASURE_SWEEP_H
 #define CHOIR_MEASURE_SWEEP_H
 
 #include "common/tune_options.h"
-#include "measure/search.h"
+#include "measure/contest.h"
 
 enum {
     BISECTIONS = 2,

@@ -5,6 +5,7 @@
 #include "files/file.h"
 #include "files/tuning_update.h"
 #include "measure/console.h"
+#include "measure/job.h"
 #include "measure/sweep.h"
 #include "reports/read.h"
 #include "select/names.h"
@@ -174,12 +175,8 @@ static void tune_targets(struct tuning *tuning)
             console_print("%-20s  %-28s  replayed as: %s\n", name, size_format(target->bytes).text,
                           kind.text);
         allow_share(tuning, left > 1 ? 0.75 : 1);
-        struct field field = {0};
-        field_add_all(&field, target->collective);
-        struct finding finding = {
-            target->collective, target->bytes, target->covers,
-            search_best(target, &field, SEARCH_WIDE, budget, 0,
-                        (budget->deadline - budget->elapsed) / (double)left / 2)};
+        struct finding finding = {target->collective, target->bytes, target->covers,
+                                  contest_hold(target, NULL, 0, budget, 0)};
         tuning->hurried |= !finding.outcome.measured;
         if (add_rules(tuning, &finding, finding.outcome.measured) == 0)
             console_print("%-20s  %-28s  %s\n", name,
@@ -255,11 +252,11 @@ bool tune(const struct tune_options *options, double began)
         job_share(tuning.targets, tuning.target_count * sizeof *tuning.targets);
         console_open();
         console_print("Tuning for %s, within %g s\n\n", job_describe().text, options->budget);
-        comparisons_open();
+        contests_open();
         tuning.budget.elapsed = clock_seconds() - began;
         job_maximum(&tuning.budget.elapsed, 1);
         (options->from ? tune_targets : tune_collectives)(&tuning);
-        comparisons_close();
+        contests_close();
         console_end_progress();
         done = job_agree(job.rank != 0 || save(&tuning, &complaint), &complaint);
     }

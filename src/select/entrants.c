@@ -1,0 +1,144 @@
+#include "select/entrants.h"
+
+#include <math.h>
+
+enum {
+    MOST_BYTES_THAT_THE_HOST_COPIES = 8 * MIB
+};
+
+/* The host may have hardware that we lack. But it brings its own faults into the middle of a run,
+ * and those lie in calls with lists and graphs. It also takes whole copies of a call's data. */
+static bool admits_host(const struct shape *shape)
+{
+    enum collective collective = shape->collective;
+    if (shape->watched || shape->swaps || collective_has_lists(collective) ||
+        collective_follows_edges(collective) || sizes_may_differ(shape))
+        return false;
+    size_t copies = collective == BCAST || collective == ALLGATHER  ? 0
+                    : collective == GATHER || collective == SCATTER ? (size_t)shape->layout->ranks
+                                                                    : 1;
+    return copies * shape->bytes <= MOST_BYTES_THAT_THE_HOST_COPIES;
+}
+
+static void enter(struct race *race, const struct shape *shape, struct prediction prediction)
+{
+    if (race->count < (race->rotates ? 2 : MOST_CANDIDATES) && prediction.algorithm &&
+        predictions_agree(&race->candidates[0].prediction, &prediction, shape))
+        race_enter(race, prediction);
+}
+
+static double seconds_of(const struct prediction *way, const struct shape *shape)
+{
+    return predict_one(way->algorithm, way->parameters, shape, NOMINAL_BLOCK).seconds;
+}
+
+/* On few nodes many rows build one schedule, and so have one predicted time. */
+static void enter_if_new(struct race *race, const struct shape *shape, struct prediction prediction,
+                         double limit)
+{
+    double seconds = seconds_of(&prediction, shape);
+    for (int i = 0; i < race->count; i++)
+        if (fabs(seconds_of(&race->candidates[i].prediction, shape) / seconds - 1) < 0.001)
+            return;
+    if (seconds <= limit)
+        enter(race, shape, prediction);
+}
+
+/* NULL as its algorithm if the collective has none. */
+static struct prediction for_late_ranks(const struct shape *shape)
+{
+    for (const struct algorithm *a = algorithms; a < algorithms + algorithm_count; a++)
+        if (a->collective == shape->collective && a->flags & FOR_LATE_RANKS)
+            return (struct prediction){
+                a, {0}, predict_one(a, (struct parameters){0}, shape, 0).seconds};
+    return (struct prediction){0};
+}
+
+/* Of those within the limit, the best for a worse network, if it would clearly beat the `predicted`
+ * one there. */
+static void enter_for(struct race *race, const struct shape *shape,
+                      const struct prediction *predicted, struct loggp loggp, double limit)
+{
+    struct prediction ranked[MOST_PREDICTIONS];
+    struct shape other = *shape;
+    other.loggp = &loggp;
+    int count = predict_all(&other, ranked), first = 0;
+    while (first < count && seconds_of(&ranked[first], shape) > limit)
+        first++;
+    if (first < count && 1.05 * ranked[first].seconds < seconds_of(predicted, &other))
+        enter_if_new(race, shape, ranked[first], limit);
+}
+
+/* The first look is early in the kind's life. Later ones doubt the measured figures more, and start
+ * at another place in the list. A guess at the size of hidden blocks may be far out too. */
+static void enter_schedules(struct race *race, const struct shape *shape,
+                            const struct prediction *ranked, int count, unsigned looks)
+{
+    double near = 1.5 * ranked->seconds, far = 4 * ranked->seconds, times = looks % 2 ? 64 : 8;
+    near = collective_hides_sizes(shape->collective) ? far : near;
+    if (looks % 3 < 2) {
+        enter_for(race, shape, ranked, loggp_dearer(*shape_loggp(shape), 1, times),
+                  looks ? far : near);
+        enter_for(race, shape, ranked, loggp_dearer(*shape_loggp(shape), times, 1),
+                  looks ? far : near);
+    }
+    for (int i = 0; i + 1 < count; i++)
+        enter_if_new(race, shape, ranked[1 + (looks / 3 + (unsigned)i) % (unsigned)(count - 1)],
+                     near);
+}
+
+/* Goes through all that could ever enter, however slow, and through the parameters that they would
+ * have on other networks. */
+static void enter_next_in_turn(struct race *race, const struct shape *shape,
+                               struct prediction hosts, unsigned looks)
+{
+    struct prediction field[2 + MOST_PREDICTIONS] = {hosts, for_late_ranks(shape)};
+    unsigned count = 2 + (unsigned)predict_all(shape, field + 2), lap = looks / count;
+    struct loggp loggp =
+        loggp_dearer(*shape_loggp(shape), lap % 3 == 1 ? 64 : 1, lap % 3 == 2 ? 64 : 1);
+    struct shape other = *shape;
+    other.loggp = &loggp;
+    predict_all(&other, field + 2);
+    for (unsigned i = 0; i < count; i++)
+        enter(race, shape, field[(looks + i) % count]);
+}
+
+/* A rank sends to at most so many others, and hears from as many. */
+static double pooling_seconds(const struct shape *shape)
+{
+    static const double bookkeeping = 2e-6;
+    double peers = (double)smaller((size_t)shape->layout->ranks - 1, POOLING_RADIX - 1);
+    return bookkeeping + 2 * peers * shape_loggp(shape)->overhead;
+}
+
+bool race_open(struct race *race, const struct shape *shape, struct prediction incumbent,
+               struct race_rules rules)
+{
+    *race = (struct race){.ranks = shape->layout->ranks,
+                          .rotates = rules.rotates,
+                          .pooling_seconds = pooling_seconds(shape),
+                          .credit = rules.credit};
+    struct shape sized = *shape;
+    sized.bytes = shape->bytes ? (size_t)1 << size_class(shape->bytes) : 0;
+    bool on_team = shape->layout->nodes == 1 && shape->shared;
+    struct prediction hosts = {0}, ranked[MOST_PREDICTIONS];
+    if (!rules.bars_host && admits_host(&sized))
+        hosts.algorithm = algorithm_find(shape->collective, "host");
+    race_enter(race, incumbent);
+    if (rules.rotates && !on_team) {
+        enter_next_in_turn(race, &sized, hosts, rules.looks);
+    } else {
+        *ranked = (struct prediction){.algorithm = algorithm_find(shape->collective, "shm")};
+        int count = on_team ? 0 : predict_all(shape, ranked);
+        enter(race, shape, *ranked);
+        race->baseline = race->count - 1;
+        race->wants_proof = rules.wants_proof;
+        enter(race, shape, hosts);
+        if (!on_team) {
+            enter_schedules(race, &sized, ranked, count, rules.looks);
+            race->for_late_ranks = for_late_ranks(&sized);
+        }
+    }
+    race->screens = race_has_host(race) || race->for_late_ranks.algorithm;
+    return race->count > 1 || race->screens;
+}
