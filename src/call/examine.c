@@ -242,6 +242,9 @@ static inline bool find_reduction(struct plan *draft, const struct arguments *gi
     shape->commutative = operation->commutative;
     shape->arithmetic = operation->predefined ? arithmetic_of(operation->operation, type->element)
                                               : ARITHMETIC_ROUNDING;
+    shape->adds_words = operation->operation == OPERATION_SUM &&
+                        (shape->arithmetic == ARITHMETIC_INTEGER ||
+                         type->element == ELEMENT_FLOAT || type->element == ELEMENT_DOUBLE);
     if (operation->operation == OPERATION_SUM && collective_can_round_once(given->collective)) {
         draft->combiner.reduction.once = type->size == 2 ? kernel_wide_sum(type->element)
                                          : draft->communicator->exact

@@ -17,6 +17,13 @@ static struct leader_set {
     MPI_Comm comm;
 } sets[MOST_LEADER_SETS];
 
+static atomic_bool makes_no_more;
+
+void leaders_make_no_more(void)
+{
+    makes_no_more = true;
+}
+
 /* The set with these ranks, else an empty one, else NULL. */
 static struct leader_set *find_set(const int *world_ranks, int count)
 {
@@ -63,7 +70,7 @@ int leaders_agree(struct communicator *communicator)
         world_ranks[node] = communicator->context->routes.peers[layout_lowest_rank(layout, node)];
     struct leader_set *set = world_ranks ? find_set(world_ranks, layout->nodes) : NULL;
 
-    bool able = !leads || set;
+    bool able = !leads || (set && (set->count || !makes_no_more));
     int error = all_are_able(communicator, &able);
     if (!error && able && set && !set->count &&
         !(error = make_comm(world_ranks, layout->nodes, &set->comm))) {

@@ -8,4 +8,8 @@
 /* Collective, blocking, and for one thread at a time: sets `offload` alike on all ranks. */
 int leaders_agree(struct communicator *communicator);
 
+/* From a process's first MPI_Comm_idup on. Open MPI makes a new communicator wait for such a call,
+ * which other ranks may start only later. */
+void leaders_make_no_more(void);
+
 #endif

@@ -77,3 +77,14 @@ bool host_open(struct complaint *complaint)
         simgrid_wrap_host();
     return true;
 }
+
+static int has_name(struct dl_phdr_info *object, size_t size, void *name)
+{
+    (void)size;
+    return strstr(object->dlpi_name, name) != NULL;
+}
+
+bool host_has_loaded(const char *name)
+{
+    return dl_iterate_phdr(has_name, (void *)name);
+}

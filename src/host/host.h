@@ -53,6 +53,9 @@ void *host_function(const char *name);
 /* The live copy of one of the host's variables, or NULL. */
 void *host_global(const char *name);
 
+/* Whether the process has a library with this in its path. */
+bool host_has_loaded(const char *name);
+
 /* Passes an error, if it is one, to the communicator's handler, and returns it. */
 static inline int host_raise(MPI_Comm comm, int error)
 {

@@ -118,7 +118,7 @@ void startup_read_settings(struct setting_texts *texts, struct destinations *des
     share(rules, news.rule_count * sizeof *rules);
     job.settings = news.settings;
     status_open(news.identity);
-    job.policy = (struct policy){news.settings.forced, rules, news.rule_count};
+    job.policy = (struct policy){news.settings.forced, rules, .tuning_count = news.rule_count};
     for (size_t i = 0; rules && i < news.rule_count; i++)
         if (rules[i].nodes.least <= 1)
             job.tuned_on_one_node |= 1U << algorithms[rules[i].algorithm].collective;

@@ -7,7 +7,6 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
-#include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -112,12 +111,6 @@ static bool open_mpi_has_selected(const char *accelerator)
     return component && strncmp(component->name, accelerator, sizeof component->name) == 0;
 }
 
-static int has_name(struct dl_phdr_info *library, size_t size, void *name)
-{
-    (void)size;
-    return strstr(library->dlpi_name, name) != NULL;
-}
-
 static bool host_takes_memory_of(const struct vendor *vendor)
 {
     for (size_t i = 0; i < LENGTH(vendor->queries) && vendor->queries[i]; i++) {
@@ -126,7 +119,7 @@ static bool host_takes_memory_of(const struct vendor *vendor)
             return true;
     }
     return open_mpi_has_selected(vendor->accelerator) || host_was_told() ||
-           dl_iterate_phdr(has_name, (void *)vendor->transport);
+           host_has_loaded(vendor->transport);
 }
 
 bool startup_may_meet_gpu_memory(void)

@@ -20,7 +20,8 @@ static int level_shown = MPI_THREAD_MULTIPLE; /* the most that the program is to
 
 /* What is local, and has to hold on all ranks or on none. */
 struct capabilities {
-    int gpu, fault_tolerance, threads, asked, not_asked, no_thread, no_hook, lowest_tag_negated;
+    int gpu, fault_tolerance, threads, asked, not_asked, no_thread, no_hook, no_sharp,
+        lowest_tag_negated;
 };
 
 static void agree(struct capabilities *capabilities)
@@ -55,6 +56,7 @@ static void settle_capabilities(int level)
         .not_asked = !settings_want_thread(),
         .no_thread = !wants_thread || level != MPI_THREAD_MULTIPLE || !drivers_start_thread(),
         .no_hook = !drivers_find_hook(),
+        .no_sharp = !host_has_loaded("libsharp_coll"),
         .lowest_tag_negated = -(found ? *highest_tag : 32767),
     };
     agree(&capabilities);
@@ -67,6 +69,7 @@ static void settle_capabilities(int level)
     }
     job.threads = capabilities.threads;
     job.driven = !capabilities.no_hook || !capabilities.no_thread;
+    job.policy.network_sums = !capabilities.no_sharp;
     job.highest_tag = -capabilities.lowest_tag_negated;
     job.serving = !job.settings.disable && !capabilities.gpu && !capabilities.fault_tolerance;
     job.idle_reason = job.settings.disable ? REASON_DISABLED

@@ -1,6 +1,7 @@
 /* MPI_Comm_idup. */
 #include "call/serve.h"
 #include "communicator/communicator.h"
+#include "communicator/leaders.h"
 #include "mpi/constructors.h"
 #include "mpi/entry.h"
 #include "progress/request.h"
@@ -50,6 +51,7 @@ static int begin_duplication(MPI_Comm comm, struct duplication **begun)
 {
     *begun = NULL;
     struct communicator *parent = communicator_find(comm);
+    leaders_make_no_more();
     if (parent)
         learner_bar_host(parent);
     if (!parent || !serve_can_gather(parent, NONBLOCKING))

@@ -28,6 +28,7 @@ struct shape {
     size_t element;   /* data may be cut only at multiples of this; 1 unless it reduces */
     bool commutative; /* true unless it reduces with an operation that is not */
     bool rounds_once; /* an exact or 16-bit sum: inputs meet in one fold step, or are widened */
+    bool adds_words;  /* MPI_SUM, on integers or floats of 32 or 64 bits */
     bool swaps;       /* an alltoall with MPI_IN_PLACE, which all ranks must pass */
     bool shared;      /* this node's ranks have a team in its shared memory; other nodes' may not */
     bool may_offload; /* a blocking call, one thread, and the leaders can have a communicator */

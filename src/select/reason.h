@@ -6,6 +6,7 @@
 #define REASONS(X)                                               \
     X(BUILT_IN, "built-in rule")                                 \
     X(ONE_NODE, "one node")                                      \
+    X(NETWORK_SUMS, "sums in the network")                       \
     X(ON_TRIAL, "on trial")                                      \
     X(WON_RACE, "won a race")                                    \
     X(TUNING, "tuning file")                                     \

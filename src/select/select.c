@@ -53,10 +53,21 @@ static bool take_first(const struct rule *rules, size_t count, enum reason reaso
     return false;
 }
 
+/* Such hardware beats any schedule on short calls. A floating-point sum may not race, so this rests
+ * on facts alone. The limit is the length up to which MVAPICH uses it. */
+static bool suits_network_sums(const struct shape *shape)
+{
+    return shape->collective == ALLREDUCE && shape->adds_words && shape->bytes <= 2 * KIB &&
+           shape->layout->nodes > 1 && !shape->watched;
+}
+
 static bool take_usual(const struct policy *policy, const struct shape *shape,
                        struct choice *choice)
 {
     return take_first(policy->tuning, policy->tuning_count, REASON_TUNING, shape, choice) ||
+           (policy->network_sums && suits_network_sums(shape) &&
+            take(algorithm_find(ALLREDUCE, "offload"), (struct parameters){0}, REASON_NETWORK_SUMS,
+                 shape, choice)) ||
            (shape->layout->nodes == 1 &&
             take(algorithm_find(shape->collective, "shm"), (struct parameters){0}, REASON_ONE_NODE,
                  shape, choice));

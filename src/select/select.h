@@ -20,6 +20,7 @@ struct policy {
     struct forcing forced;
     const struct rule *tuning;
     size_t tuning_count;
+    bool network_sums; /* the host has loaded a library for sums in the switches */
 };
 
 struct choice {
@@ -29,10 +30,10 @@ struct choice {
     const struct rule *rule; /* that made the choice, or NULL */
 };
 
-/* The first that applies of: the forced algorithm, the tuning rules, `shm`, the best prediction.
- * There is always an answer. A sum that rounds once takes only `shm` or a ROUNDS_ONCE algorithm,
- * never `host`, and has the reason REASON_EXACT_SUM. A reduction on one node that `shm` cannot
- * take gets the schedule with the same bits: `direct`, or `chain` for a scan. */
+/* The first that applies of: the forced algorithm, the tuning rules, `shm` or `offload`, the best
+ * prediction. There is always an answer. A sum that rounds once takes only `shm` or a ROUNDS_ONCE
+ * algorithm, never `host`, and has the reason REASON_EXACT_SUM. A reduction on one node that `shm`
+ * cannot take gets the schedule with the same bits: `direct`, or `chain` for a scan. */
 struct choice select_algorithm(const struct policy *policy, const struct shape *shape);
 
 /* The same without predicting: where it would, only the reason is set. */

@@ -52,3 +52,17 @@ mpi_test(learning.random WIDE -n 5 -e CHOIR_NODES=0,1,2,1 -c "because(\"on trial
   ./test_random seed=7 steps=3000 most=2000)
 mpi_test(learning.mistakes WAITS SCRIPT check-mistakes -e CHOIR_NODES=0,1 ./test_mistakes sizes
   collectives)
+
+set(sharp -w "env LD_PRELOAD=./libsharp_coll.so")
+set(sums ./test_probe sums_and_others)
+set(not_offloaded -c "never(\"offload\")")
+mpi_test(network_sums ${sharp} -e CHOIR_NODES=0,1
+  -c "ran(\"allreduce\"; \"offload\"; \"sums in the network\") == 2 * 2" ${sums})
+mpi_test(network_sums.leaders WIDE -n 5 ${sharp} -e CHOIR_NODES=0,1,2,1,0
+  -c "ran(\"allreduce\"; \"offload\") == 5 * (2 + 3)" ${sums} short_sums)
+mpi_test(network_sums.one_node ${sharp} -c "only(\"shm\")" ${sums})
+mpi_test(network_sums.one_rank_has_it -w "./on-rank 1 LD_PRELOAD=./libsharp_coll.so"
+  -e CHOIR_NODES=0,1 ${not_offloaded} ${sums})
+mpi_test(network_sums.exact ${sharp} -e CHOIR_NODES=0,1 -e CHOIR_REPRODUCIBLE=1 ${not_offloaded} ${sums})
+mpi_test(network_sums.idup ${sharp} -e CHOIR_NODES=0,1 ${not_offloaded} ./test_probe
+  sums_beside_a_duplication)

@@ -317,7 +317,7 @@ static void explain(const struct request *request, const struct job *job)
         return;
     }
     struct shape shape = shape_of(request, job->layout);
-    struct policy policy = {job->settings.forced, job->tuning, job->tuning_count};
+    struct policy policy = {job->settings.forced, job->tuning, .tuning_count = job->tuning_count};
     struct choice choice = select_algorithm(&policy, &shape);
     struct parameters_text parameters = parameters_format(choice.parameters);
     printf("Choice:  %s%s%s\n", choice.algorithm->name, *parameters.text ? ", " : "",

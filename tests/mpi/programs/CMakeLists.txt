@@ -8,7 +8,7 @@ function(plain_program name)
   add_dependencies(mpi_tests ${name})
 endfunction()
 
-foreach(name faults gpu gpu_machine old_libraries profiler serial wrong_ldexp)
+foreach(name faults gpu gpu_machine libsharp_coll old_libraries profiler serial wrong_ldexp)
   add_library(mock_${name} SHARED ../mocks/${name}.c)
   set_target_properties(mock_${name} PROPERTIES PREFIX "" OUTPUT_NAME ${name}
     C_VISIBILITY_PRESET default)
