@@ -2,8 +2,8 @@
 #include "host/message.h"
 #include "host/simulator.h"
 #include "lifecycle/startup.h"
-#include "machine/machine.h"
 #include "shm/segment.h"
+#include "topology/cores.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -31,42 +31,56 @@ static const struct transport transport = {send_overflow, receive_overflow, test
 
 /* What the node's first rank tells each. */
 struct briefing {
-    struct machine machine;
+    size_t cache_bytes;
+    bool oversubscribed;
     struct locality locality;
     struct segment_name segment;
 };
 
-/* Reading the machine through hwloc is slow when hundreds of ranks do it at once, so one does. */
-static struct briefing *survey(struct machine_rank *ranks, struct region **regions, int *cause)
+/* Only a cache tree needs these. */
+static struct locality *locate(const cpu_set_t *cores)
 {
-    struct briefing all = {.machine = {.cache_bytes = SIZE_MAX}};
+    struct locality *localities = startup_allocate((size_t)job.local_size, sizeof *localities);
+    if (job.local_size <= TREE_FAN)
+        return localities;
     struct complaint complaint;
     const struct support *support = startup_support(&complaint);
-    if (!support || !support->survey_machine(&all.machine, ranks, job.local_size, &complaint))
+    if (!support || !support->locate_ranks(cores, job.local_size, localities, &complaint))
         notice("%s; placing ranks without regard to cores and caches", complaint.text);
+    return localities;
+}
+
+/* Reading the machine is slow when hundreds of ranks do it at once, so one does. */
+static struct briefing *survey(const cpu_set_t *cores, struct region **regions, int *cause)
+{
+    double quota = cores_quota("/sys/fs/cgroup", "/proc/self/cgroup");
+    struct briefing all = {.cache_bytes =
+                               cores_cache_bytes("/sys/devices/system/cpu", cores, job.local_size),
+                           .oversubscribed = cores_are_too_few(cores, job.local_size, quota)};
+    struct locality *localities = locate(cores);
     *regions = segment_create(job.local_size, &all.segment);
     *cause = errno;
     struct briefing *briefings = startup_allocate((size_t)job.local_size, sizeof *briefings);
     for (int local_rank = 0; local_rank < job.local_size; local_rank++) {
         briefings[local_rank] = all;
-        briefings[local_rank].locality = ranks[local_rank].locality;
+        briefings[local_rank].locality = localities[local_rank];
     }
+    free(localities);
     return briefings;
 }
 
 static struct briefing get_briefing(MPI_Comm comm, int local_rank, struct region **regions,
                                     int *cause)
 {
-    struct machine_rank own = {0};
-    sched_getaffinity(0, sizeof own.cores, &own.cores);
-    struct machine_rank *ranks =
-        local_rank ? NULL : startup_allocate((size_t)job.local_size, sizeof *ranks);
-    host.Gather(&own, sizeof own, host.byte, ranks, sizeof own, host.byte, 0, comm);
-    struct briefing *briefings = local_rank ? NULL : survey(ranks, regions, cause);
+    cpu_set_t own = {0};
+    sched_getaffinity(0, sizeof own, &own);
+    cpu_set_t *cores = local_rank ? NULL : startup_allocate((size_t)job.local_size, sizeof *cores);
+    host.Gather(&own, sizeof own, host.byte, cores, sizeof own, host.byte, 0, comm);
+    struct briefing *briefings = local_rank ? NULL : survey(cores, regions, cause);
     struct briefing briefing;
     host.Scatter(briefings, sizeof briefing, host.byte, &briefing, sizeof briefing, host.byte, 0,
                  comm);
-    free(ranks);
+    free(cores);
     free(briefings);
     return briefing;
 }
@@ -79,7 +93,7 @@ static int share_memory(MPI_Comm comm, int local_rank, struct place *place)
     int cause = 0;
     struct briefing briefing = get_briefing(comm, local_rank, &regions, &cause);
     place->locality = briefing.locality;
-    job.oversubscribed = briefing.machine.oversubscribed;
+    job.oversubscribed = briefing.oversubscribed;
     if (local_rank && briefing.segment.id >= 0 &&
         !(regions = segment_attach(job.local_size, briefing.segment)))
         cause = errno;
@@ -98,7 +112,7 @@ static int share_memory(MPI_Comm comm, int local_rank, struct place *place)
     node.transport = &transport;
     node.single_copy = !host_highest(comm, denied);
     node.oversubscribed = job.oversubscribed;
-    node.cache_per_rank = briefing.machine.cache_bytes / (size_t)job.local_size;
+    node.cache_per_rank = briefing.cache_bytes / (size_t)job.local_size;
     node.lock.alone = !job.threads;
     job.node = &node;
     return 0;

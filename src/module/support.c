@@ -23,5 +23,5 @@ const struct support choir_support = {
     .read_network = topology_read,
     .report_destination = report_destination,
     .write_report = write_from_any_thread,
-    .survey_machine = machine_survey,
+    .locate_ranks = machine_locate,
 };

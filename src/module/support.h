@@ -8,8 +8,9 @@
 #include "select/select.h"
 #include "topology/network.h"
 
-struct machine_rank;
-struct machine;
+#include <sched.h>
+
+struct locality;
 struct report;
 
 struct support {
@@ -38,9 +39,9 @@ struct support {
     bool (*write_report)(const char *path, const struct report *report,
                          struct complaint *complaint);
 
-    /* Fills in what hwloc knows of this machine and of where its ranks run. */
-    bool (*survey_machine)(struct machine *machine, struct machine_rank *ranks, int count,
-                           struct complaint *complaint);
+    /* Finds where a node's ranks run, by hwloc. */
+    bool (*locate_ranks)(const cpu_set_t *cores, int count, struct locality *localities,
+                         struct complaint *complaint);
 };
 
 extern const struct support choir_support __attribute__((visibility("default")));

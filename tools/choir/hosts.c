@@ -75,15 +75,17 @@ static const char *host_of_listing(FILE *listing)
         {"\tlibmpi_abi.", "abi"}, {"\tlibopen-pal", "openmpi"}, {"\tlibmpi.so.40", "openmpi"},
         {"\tlibmpi.so", "mpich"}, {"\tlibmpich", "mpich"},      {"ompi_mpi_comm_world", "openmpi"},
         {"MPIR_Dup_fn", "mpich"}};
-    size_t best = LENGTH(libraries);
-    char *line = NULL;
+    const char *host = NULL;
+    char *text = NULL;
     size_t room = 0;
-    while (getline(&line, &room, listing) > 0)
-        for (size_t i = 0; i < best; i++)
-            if (shows(line, libraries[i].text))
-                best = i;
-    free(line);
-    return best < LENGTH(libraries) ? libraries[best].host : NULL;
+    ssize_t length = getdelim(&text, &room, '\0', listing);
+    for (char *end = length > 0 ? text : NULL; end && (end = strchr(end, '\n'));)
+        *end++ = '\0';
+    for (size_t i = 0; i < LENGTH(libraries) && !host; i++)
+        for (ssize_t at = 0; at < length && !host; at += (ssize_t)strlen(text + at) + 1)
+            host = shows(text + at, libraries[i].text) ? libraries[i].host : NULL;
+    free(text);
+    return host;
 }
 
 const char *host_of_program(const char *path)

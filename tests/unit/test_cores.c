@@ -1,4 +1,4 @@
-#include "machine/machine.h"
+#include "topology/cores.h"
 
 #include <math.h>
 #include <setjmp.h>
@@ -13,12 +13,12 @@
 /* Each mask is one rank's cores. */
 static bool oversubscribed(const unsigned *masks, int count, double quota)
 {
-    struct machine_rank ranks[8] = {0};
+    cpu_set_t ranks[8] = {0};
     for (int rank = 0; rank < count; rank++)
         for (size_t core = 0; core < 8; core++)
             if (masks[rank] >> core & 1)
-                CPU_SET(core, &ranks[rank].cores);
-    return machine_is_oversubscribed(ranks, count, quota);
+                CPU_SET(core, &ranks[rank]);
+    return cores_are_too_few(ranks, count, quota);
 }
 
 static void counts_affinity_and_quota(void **state)
@@ -52,38 +52,52 @@ static void takes_the_tightest_quota_of_both_versions(void **state)
     write_file("groups/cpu/old/cpu.cfs_period_us", "100000\n");
 
     write_file("groups/own", "0::/job/step\n");
-    assert_true(machine_quota("groups", "groups/own") == 2.5);
+    assert_true(cores_quota("groups", "groups/own") == 2.5);
     write_file("groups/own", "5:cpuset:/job\n4:cpu,cpuacct:/old\n");
-    assert_true(machine_quota("groups", "groups/own") == 0.5);
+    assert_true(cores_quota("groups", "groups/own") == 0.5);
     write_file("groups/own", "4:cpuacct,cpu:/old\n");
-    assert_true(machine_quota("groups", "groups/own") == 0.5);
+    assert_true(cores_quota("groups", "groups/own") == 0.5);
     write_file("groups/own", "5:cpuacct,cpuset:/old\n");
-    assert_true(isinf(machine_quota("groups", "groups/own")));
+    assert_true(isinf(cores_quota("groups", "groups/own")));
     mkdir("groups/net,cpu", 0700);
     write_file("groups/net,cpu/cpu.cfs_quota_us", "150000\n");
     write_file("groups/net,cpu/cpu.cfs_period_us", "100000\n");
     write_file("groups/own", "3:net,cpu:/\n");
-    assert_true(machine_quota("groups", "groups/own") == 1.5);
+    assert_true(cores_quota("groups", "groups/own") == 1.5);
     write_file("groups/own", "0::/\n");
-    assert_true(isinf(machine_quota("groups", "groups/own")));
+    assert_true(isinf(cores_quota("groups", "groups/own")));
 }
 
-static size_t cache_of(const char *topology)
+/* Of ranks on the first two CPUs. */
+static size_t cache_of(const char *threads, const char *sharers, const char *other_sharers)
 {
-    struct machine machine;
-    struct machine_rank rank = {0};
-    struct complaint complaint;
-    CPU_SET(0, &rank.cores);
-    setenv("HWLOC_SYNTHETIC", topology, true);
-    assert_true(machine_survey(&machine, &rank, 1, &complaint));
-    return machine.cache_bytes;
+    const char *const parts[] = {"", "/topology", "/cache", "/cache/index3"};
+    const char *const files[] = {"topology/thread_siblings_list", "cache/index3/size",
+                                 "cache/index3/shared_cpu_list"};
+    char path[64];
+    cpu_set_t cores[2] = {0};
+    for (size_t cpu = 0; cpu < 2; cpu++) {
+        const char *const texts[] = {threads, "49152K\n", cpu ? other_sharers : sharers};
+        CPU_SET(cpu, &cores[cpu]);
+        for (size_t i = 0; i < 4; i++) {
+            snprintf(path, sizeof path, "cpu%zu%s", cpu, parts[i]);
+            mkdir(path, 0700);
+        }
+        for (size_t i = 0; i < 3; i++) {
+            snprintf(path, sizeof path, "cpu%zu/%s", cpu, files[i]);
+            write_file(path, texts[i]);
+        }
+    }
+    return cores_cache_bytes(".", cores, 2);
 }
 
 static void a_few_cores_get_only_a_part_of_a_large_cache(void **state)
 {
     (void)state;
-    assert_int_equal(cache_of("pack:2 l3:1(size=50331648) core:32 pu:2"), 48 << 20);
-    assert_int_equal(cache_of("pack:1 l3:1(size=50331648) core:2 pu:2"), 16 << 20);
+    assert_int_equal(cache_of("0,64\n", "0-31,64-95\n", "0-31,64-95\n"), 48 << 20);
+    assert_int_equal(cache_of("0,64\n", "0,2-32,64-95\n", "1,33-63,96-127\n"), 96 << 20);
+    assert_int_equal(cache_of("0,2\n", "0-3\n", "0-3\n"), 16 << 20);
+    assert_int_equal(cache_of("", "", ""), SIZE_MAX);
 }
 
 int main(void)
