@@ -119,7 +119,12 @@ static double open_pair(struct pair *pair, int peer, struct probed *probed)
     struct sample empty = best_of_two(pair, 8);
     for (int i = 0; i < FURTHER_PINGS && pair->budget > least_budget / 2; i++)
         improve(pair, 8, 1, &empty);
-    probed->time = is_undisturbed(empty, empty.seconds) ? empty.seconds : 0;
+    struct sample calm = empty;
+    for (int i = 0; i < 2 && !is_undisturbed(calm, calm.seconds); i++) {
+        calm.seconds = INFINITY;
+        improve(pair, 8, 1, &calm);
+    }
+    probed->time = is_undisturbed(calm, calm.seconds) ? fmin(calm.seconds, empty.seconds) : 0;
     pair->budget = fmax(pair->budget, latencies_in_budget * probed->time);
     return empty.seconds;
 }

@@ -124,7 +124,9 @@ struct prediction predict_one(const struct algorithm *algorithm, struct paramete
         t.radix = flags & TAKES_RADIX && !searches ? (int)larger((size_t)parameters.radix, 2)
                                                    : radices[i];
         try_segments(&best, &t, parameters.segment);
-        if (t.radix >= t.ranks)
+        /* Rounds that halve use only powers of two. */
+        if ((size_t)t.radix >=
+            (flags & IN_HALVES ? power_of_two_above((size_t)t.ranks) : (size_t)t.ranks))
             break;
     }
     best.seconds = (double)parts * (best.seconds + node_stages(shape, &t));

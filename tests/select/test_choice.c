@@ -190,9 +190,25 @@ static void the_rounding_mode_changes_no_prediction(void **state)
             }
 }
 
+static void distant_nodes_meet_in_one_round(void **state)
+{
+    (void)state;
+    const struct loggp distant = {10e-3, 10e-3, 10e-6, 50e6, 50e6, 0, 64 * KIB};
+    for (int nodes = 3; nodes <= 16; nodes++) {
+        struct layout *layout = layout_regular(nodes, nodes, false, NULL);
+        struct shape shape = plain_shape(ALLREDUCE, layout, 96);
+        struct prediction ranked[MOST_PREDICTIONS];
+        shape.loggp = &distant;
+        predict_all(&shape, ranked);
+        assert_true(ranked->seconds < 1.1 * distant.latency);
+        layout_destroy(layout);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(distant_nodes_meet_in_one_round),
         cmocka_unit_test(forcing_goes_before_tuning_before_shared_memory),
         cmocka_unit_test(a_forced_algorithm_that_does_not_apply_gives_way),
         cmocka_unit_test(ranges_include_both_ends),
