@@ -71,21 +71,17 @@ static void exchange(struct pair *pair, const void *out, char *in, size_t bytes,
         await(pair, &requests[i]);
 }
 
-static void time_once(struct pair *pair, size_t bytes, int count, struct sample *own)
-{
-    double start = pair->looked;
-    exchange(pair, pair->buffers, pair->buffers + LONGEST_PROBE, bytes, count);
-    *own = (struct sample){pair->looked - start, pair->away};
-    pair->away = 0;
-}
-
 /* The rank that starts first takes longer by as much as the other takes less, so the mean is true.
  * Keeps the sample if it is the quickest so far. */
 static void improve(struct pair *pair, size_t bytes, int count, struct sample *best)
 {
-    struct sample own, theirs;
-    time_once(pair, bytes, count, &own);
+    double start = pair->looked;
+    exchange(pair, pair->buffers, pair->buffers + LONGEST_PROBE, bytes, count);
+    struct sample own = {pair->looked - start, pair->away}, theirs;
+    double posting = pair->posting;
+    pair->away = 0;
     exchange(pair, &own, (char *)&theirs, sizeof own, 1);
+    pair->posting = posting;
     double seconds = (own.seconds + theirs.seconds) / 2;
     pair->budget -= fabs(seconds);
     pair->is_busy |= own.away + theirs.away > 0;
@@ -127,6 +123,19 @@ static double open_pair(struct pair *pair, int peer, struct probed *probed)
     probed->time = is_undisturbed(calm, calm.seconds) ? fmin(calm.seconds, empty.seconds) : 0;
     pair->budget = fmax(pair->budget, latencies_in_budget * probed->time);
     return empty.seconds;
+}
+
+/* Each further message of a burst costs a rank one send and one receive. The latency's jitter hides
+ * that on a distant network, and then the send alone must do. */
+static double time_overhead(struct pair *pair, double empty)
+{
+    struct sample burst = {INFINITY, 0};
+    improve(pair, 8, BURST, &burst);
+    if (burst.seconds < 2 * empty || empty == 0)
+        return pair->posting;
+    improve(pair, 8, BURST, &burst);
+    return burst.away > 0 ? pair->posting
+                          : fmax(pair->posting, (burst.seconds - empty) / (2 * (BURST - 1)));
 }
 
 /* A byte's cost is the slope between two lengths. It shows only where the longer takes more by far
@@ -199,10 +208,8 @@ struct probed probe_near(int peer, bool times_bytes)
 {
     struct pair pair;
     struct probed probed = {0};
-    struct sample burst;
     double empty = open_pair(&pair, peer, &probed);
-    time_once(&pair, 8, BURST, &burst);
-    probed.overhead = pair.posting;
+    probed.overhead = time_overhead(&pair, probed.time);
     if (times_bytes)
         time_bytes(&pair, empty, &probed);
     find_eager_limit(&pair, empty, &probed);

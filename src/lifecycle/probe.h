@@ -16,7 +16,7 @@ enum {
 /* Seconds. What the pair could not tell is 0. */
 struct probed {
     double time;     /* of an empty message */
-    double overhead; /* of sending one */
+    double overhead; /* of sending or receiving one */
     /* What the longest message took beyond `time`, for each byte. Handshakes, a slow start or a
      * busy core may be in it, so a byte costs no more than this, and maybe far less. */
     double byte_at_most;

@@ -54,7 +54,7 @@ static struct prediction for_late_ranks(const struct shape *shape)
     return (struct prediction){0};
 }
 
-/* Of those within the limit, the best for a worse network, if it would clearly beat the `predicted`
+/* Of those within the limit, the best for another network, if it would clearly beat the `predicted`
  * one there. */
 static void enter_for(struct race *race, const struct shape *shape,
                       const struct prediction *predicted, struct loggp loggp, double limit)
@@ -76,12 +76,11 @@ static void enter_schedules(struct race *race, const struct shape *shape,
 {
     double near = 1.5 * ranked->seconds, far = 4 * ranked->seconds, times = looks % 2 ? 64 : 8;
     near = collective_hides_sizes(shape->collective) ? far : near;
-    if (looks % 3 < 2) {
-        enter_for(race, shape, ranked, loggp_dearer(*shape_loggp(shape), 1, times),
-                  looks ? far : near);
-        enter_for(race, shape, ranked, loggp_dearer(*shape_loggp(shape), times, 1),
-                  looks ? far : near);
-    }
+    const struct loggp *loggp = shape_loggp(shape);
+    const struct loggp others[] = {loggp_dearer(*loggp, 1, times), loggp_dearer(*loggp, times, 1),
+                                   loggp_dearer(*loggp, 1 / times, 1)};
+    for (size_t i = 0; i < LENGTH(others) && looks % 3 < 2; i++)
+        enter_for(race, shape, ranked, others[i], looks ? far : fmax(near, 2 * ranked->seconds));
     for (int i = 0; i + 1 < count; i++)
         enter_if_new(race, shape, ranked[1 + (looks / 3 + (unsigned)i) % (unsigned)(count - 1)],
                      near);
