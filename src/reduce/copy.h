@@ -1,7 +1,7 @@
 /* Every copy of a call's data goes through here, and none through the C library's memcpy. That uses
  * `rep movsb` for middling lengths, which on AMD's Zen 3 runs five times slower when the
  * destination lies 1 to 31 bytes further into its page than the source: just where malloc puts
- * large buffers.
+ * large buffers. On Zen 5 it is the fastest, so only a measurement may choose it.
  *
  * The two sides of a copy are apart, or the very same. */
 #ifndef CHOIR_REDUCE_COPY_H
@@ -38,6 +38,16 @@ void kernel_fence(void);
  * to load, so it prefetches as many bytes at `ahead` meanwhile. That may be any address, or
  * NULL. */
 void kernel_stream(void *to, const void *from, size_t bytes, const void *ahead);
+
+/* By the processor's own instruction for copying, or else as the C library thinks best. */
+static inline void copy_as_string(void *to, const void *from, size_t bytes)
+{
+#ifdef __x86_64__
+    __asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(bytes) : : "memory");
+#else
+    memmove(to, from, bytes);
+#endif
+}
 
 /* From `part` to twice as many bytes, in two moves that may overlap. `part` is a constant. */
 ALWAYS_INLINE void copy_ends(char *to, const char *from, size_t bytes, size_t part)

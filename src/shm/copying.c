@@ -12,7 +12,7 @@ enum {
     CLASSES = (FAMILY_NEIGHBOR + 1) * SIZE_CLASSES,
     /* A way's first call meets what the last way left in the caches, and is not timed. */
     CALLS_OF_A_WAY = 1 + TIMED_CALLS,
-    /* A trial costs about five calls' time. The first waits until the chunks have been touched. */
+    /* A trial costs about six calls' time. The first waits until the chunks have been touched. */
     FIRST_TRIAL = 32,
     FIRST_TRIAL_OF_LONG_BLOCKS = 2,
     LONG_BLOCK = 8 * LARGE_CHUNK,
@@ -108,10 +108,10 @@ static bool is_time_for_trial(uint32_t calls, size_t bytes)
 }
 
 /* The ways go backwards, so that the usual one is the last to meet cold pages. */
-static void take_turn(struct copying *copying, struct copy_class *class, bool may_offer)
+static void take_turn(struct copying *copying, struct copy_class *class, enum copy_way last)
 {
-    if (!may_offer && class->trial_call <= CALLS_OF_A_WAY)
-        class->trial_call = CALLS_OF_A_WAY + 1;
+    class->trial_call =
+        (uint32_t)larger(class->trial_call, (size_t)(COPY_WAYS - 1 - last) * CALLS_OF_A_WAY + 1);
     uint32_t call = class->trial_call - 1;
     copying->way = (enum copy_way)(COPY_WAYS - 1 - call / CALLS_OF_A_WAY);
     copying->mark = (struct copy_mark){(uint8_t)(class - copying->classes), (uint8_t)copying->way,
@@ -132,7 +132,10 @@ static void choose(struct team *team, enum collective collective, size_t bytes, 
         *class = (struct copy_class){class->calls, 1, class->way, 1, opposite_of(team, team->rank),
                                      false,        0};
     if (class->trial_call)
-        take_turn(copying, class, may_offer);
+        take_turn(copying, class,
+                  may_offer                 ? BY_SINGLE_COPY
+                  : bytes > SHORTEST_STRING ? BY_STRING_MOVES
+                                            : AROUND_CACHES);
     else
         copying->way = class->way != BY_SINGLE_COPY || may_offer ? class->way : THROUGH_CACHES;
 }
@@ -162,6 +165,7 @@ void copying_begin(struct team *team, enum collective collective, size_t bytes, 
         copying->way = may_offer && bytes > RING_BYTES ? BY_SINGLE_COPY : THROUGH_CACHES;
     else
         choose(team, collective, bytes, may_offer);
+    copying->mark.way = (uint8_t)copying->way;
     copying->is_active = copying->way != THROUGH_CACHES || copying->mark.timed_call;
     copying->seconds = 0;
     copying->posted_before = team->bytes_posted;
@@ -191,6 +195,7 @@ void copying_end(struct team *team)
         class->end = team->next;
     copying->is_active = false;
     copying->way = THROUGH_CACHES;
+    copying->mark.way = THROUGH_CACHES;
     copying->mark.timed_call = 0;
 }
 

@@ -15,6 +15,8 @@
 enum {
     /* A shorter post does not repay the fence that follows stores around the caches, ... */
     SHORTEST_LONG_POST = 2048,
+    /* ... or the start of a string move, ... */
+    SHORTEST_STRING = 8192,
     /* ... and a shorter block does not repay a system call. */
     SHORTEST_OFFER = 65536
 };
@@ -32,6 +34,7 @@ struct copying {
     bool is_active;        /* the running call must end with copying_end() */
     enum copy_way way;     /* of this rank's posts in that call */
     struct copy_mark mark; /* likewise */
+    bool reads_strings;    /* the long post that it found last came BY_STRING_MOVES */
     struct copy_class *class;
     double started, seconds; /* of the post that is being filled, and of the finished ones */
     size_t posted_before, read_before; /* the team's counts as the call began */

@@ -154,7 +154,10 @@ ALWAYS_INLINE void copy_to_output(struct shm_call *call, ptrdiff_t offset, struc
     if (UNLIKELY(to.map || from.map)) {
         cursor_copy_mapped(to, from, bytes, call->team->streams);
     } else if (!call->team->streams) {
-        cursor_copy(to, from, bytes);
+        if (bytes > SHORTEST_STRING && call->team->copying.reads_strings && to.base != from.base)
+            copy_as_string(to.base, from.base, bytes);
+        else
+            cursor_copy(to, from, bytes);
     } else if (to.base != from.base) {
         kernel_stream(to.base, from.base, bytes, call->ahead);
         call->ahead = NULL;
@@ -168,6 +171,8 @@ ALWAYS_INLINE void fill_post(struct team *team, struct post post, size_t offset,
         cursor_stream(post.data + offset, from, bytes);
     else if (UNLIKELY(from.map))
         cursor_pack(post.data + offset, from, bytes);
+    else if (bytes > SHORTEST_STRING && team->copying.way == BY_STRING_MOVES)
+        copy_as_string(post.data + offset, from.base, bytes);
     else
         copy_bytes(post.data + offset, from.base, bytes);
 }

@@ -36,7 +36,8 @@ enum {
 /* The ways to copy a long post: see copying.h. */
 enum copy_way {
     THROUGH_CACHES,
-    AROUND_CACHES, /* into its chunk, which spares taking the lines back from distant readers */
+    AROUND_CACHES,   /* into its chunk, which spares taking the lines back from distant readers */
+    BY_STRING_MOVES, /* through the caches, on both sides */
     BY_SINGLE_COPY,
     COPY_WAYS
 };
@@ -47,7 +48,7 @@ enum {
     LENGTH_OF_AN_OFFER = INT32_MAX /* in the label of a post by single copy */
 };
 
-/* Asks a post's readers to time it, unless `timed_call` is 0. */
+/* Tells a post's readers its way, and asks them to time it unless `timed_call` is 0. */
 struct copy_mark {
     uint8_t class, way, timed_call;
 };

@@ -274,6 +274,7 @@ ALWAYS_INLINE const char *team_peek(struct team *team, int writer, uint64_t posi
         return team_receive_overflow(team, writer, position, bytes);
     if (bytes > 2 * SMALL_CHUNK)
         segment_map_chunk(team->node, slot->outside.where);
+    team->copying.reads_strings = slot->outside.mark.way == BY_STRING_MOVES;
     if (UNLIKELY(slot->outside.mark.timed_call))
         copying_start_read(team, slot->outside.mark, bytes);
     else

@@ -10,11 +10,11 @@
 
 enum {
     COUNT = 150000, /* numbers in a block that is long enough for an early trial */
-    CALLS_TO_DECIDE = 14
+    CALLS_TO_DECIDE = 17
 };
 
 static struct stage *stage;
-static enum copy_way fast;
+static enum copy_way fast, way; /* `way` is that of rank 0 in the latest call */
 static bool refuses;
 static size_t copied;
 
@@ -23,7 +23,7 @@ int clock_gettime(clockid_t clock, struct timespec *now)
     static long nanoseconds;
     (void)clock;
     if (stage)
-        nanoseconds += stage->players[0].team->copying.mark.way == fast ? 1000 : 1000000;
+        nanoseconds += way == fast ? 1000 : 1000000;
     *now = (struct timespec){1 + nanoseconds / 1000000000, nanoseconds % 1000000000};
     return 0;
 }
@@ -57,7 +57,6 @@ static void close_stage(void)
 /* Rank 0 is a writer in all of them. Returns the way of its last. */
 static enum copy_way make_calls(enum collective collective, size_t count, int calls)
 {
-    enum copy_way way = COPY_WAYS;
     for (int call = 0; call < calls; call++) {
         copied = 0;
         stage_begin(stage, collective, count, collective == GATHER || collective == REDUCE);
@@ -86,7 +85,7 @@ static void the_fastest_way_is_taken(void **state)
             enum copy_way folded = fast == BY_SINGLE_COPY ? COPY_WAYS : fast;
             const enum collective sums[] = {ALLREDUCE, REDUCE, REDUCE_SCATTER_BLOCK, SCAN};
             for (size_t i = 0; i < LENGTH(sums); i++) {
-                enum copy_way way = make_calls(sums[i], COUNT, CALLS_TO_DECIDE);
+                make_calls(sums[i], COUNT, CALLS_TO_DECIDE);
                 assert_true(way != BY_SINGLE_COPY && (way == folded || folded == COPY_WAYS));
             }
             close_stage();
