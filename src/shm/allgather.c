@@ -75,7 +75,7 @@ void allgather_begin(struct shm_call *call)
     struct team *team = call->team;
     size_t longest = longest_of(problem->output_blocks, team->size, problem->shape.bytes);
     note_footprint(call, (size_t)(team->size + 1) * problem->shape.bytes);
-    call->piece = two_way_piece_for(call, longest);
+    call->piece = TWO_WAY_PIECE;
     call->rounds = rounds_for(longest, call->piece);
     expect_output(call, gathered(call, rank_after(team, 1)));
     /* An input that is the first block of the output is overwritten, unless that block is its own.

@@ -105,8 +105,8 @@ static enum progress alltoall_short(struct shm_call *call)
  * double every rank's flags at once. */
 static size_t piece_of_pair(const struct team *team, int peer, size_t bytes)
 {
-    size_t piece = piece_for(bytes);
-    if (team->tree && piece == SHORTEST_PIECE)
+    size_t piece = team->tree ? piece_for(bytes) : TWO_WAY_PIECE;
+    if (piece == SHORTEST_PIECE)
         piece += (size_t)peer * (SHORTEST_PIECE / CACHE_LINE) / (size_t)team->size * CACHE_LINE;
     return larger(piece, bytes / (MOST_ROUNDS - 1) + 1);
 }

@@ -10,6 +10,9 @@ enum {
     PIPELINE_DEPTH = 8,
     /* ... but each costs a flag and a copy's slow start, which a shorter one does not repay. */
     SHORTEST_PIECE = 16384,
+    /* Ranks that both post and read have work from the start, and between distant cores each flag
+     * takes as long as several KiB. */
+    TWO_WAY_PIECE = LARGE_CHUNK,
     /* Rounds that a rank posts beyond those that it has read, where it does both. */
     LEAD = 4,
     /* Of a block whose size only its sender knows. */
@@ -107,15 +110,6 @@ ALWAYS_INLINE void begin_copying(struct team *team, enum collective collective, 
 {
     if (bytes >= SHORTEST_LONG_POST)
         copying_begin(team, collective, bytes, may_offer);
-}
-
-/* For a rank that both posts and reads. Short pieces leave more of the second-level cache to its
- * buffers, but each costs a fence if the output is streamed, and a switch if ranks take turns on a
- * core. Call it after note_footprint(), with a footprint that is the same on all ranks. */
-static inline size_t two_way_piece_for(const struct shm_call *call, size_t bytes)
-{
-    return call->team->streams || call->team->node->oversubscribed ? piece_for(bytes)
-                                                                   : SHORTEST_PIECE;
 }
 
 /* Names the part of the output that is written first. Call it after note_footprint(). */

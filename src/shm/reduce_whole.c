@@ -39,7 +39,7 @@ void reduce_whole_begin(struct shm_call *call)
     size_t bytes = call->problem->shape.bytes;
     bool one_way = call->problem->shape.collective == REDUCE;
     note_footprint(call, 2 * bytes);
-    size_t piece = one_way ? piece_for(bytes) : two_way_piece_for(call, bytes);
+    size_t piece = one_way ? piece_for(bytes) : TWO_WAY_PIECE;
     call->piece = bytes <= SHORTEST_PIECE ? bytes : whole_elements(call, piece);
     call->rounds = rounds_for(bytes, call->piece);
     if (one_way)

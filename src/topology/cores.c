@@ -130,7 +130,7 @@ static cpu_set_t read_set(const char *directory, const char *name)
 }
 
 /* A virtual machine is told the size of the whole cache, but not of the other guests' cores that
- * share it. Hardly any processor has more than 8 MiB for each core. */
+ * share it. Hardly any processor has more than 16 MiB for each core. */
 static size_t last_cache_of(const char *root, size_t cpu, cpu_set_t *sharers)
 {
     char directory[PATH_MAX];
@@ -143,7 +143,7 @@ static size_t last_cache_of(const char *root, size_t cpu, cpu_set_t *sharers)
     }
     *sharers = read_set(directory, "shared_cpu_list");
     size_t cores = (size_t)CPU_COUNT(sharers) / larger((size_t)CPU_COUNT(&threads), 1);
-    return smaller((size_t)kibibytes[0] * KIB, cores * 8 * MIB);
+    return smaller((size_t)kibibytes[0] * KIB, cores * 16 * MIB);
 }
 
 size_t cores_cache_bytes(const char *root, const cpu_set_t *cores, int count)

@@ -244,7 +244,7 @@ static void flags_off_the_tree_grow_with_the_ranks_and_pieces(void **state)
     static const struct {
         enum collective collective;
         size_t count, posts;
-    } paths[] = {{ALLGATHER, 1, 1}, {ALLGATHER, 16384, 4}, {GATHER, 4096, 1}, {ALLTOALL, 1, 1}};
+    } paths[] = {{ALLGATHER, 1, 1}, {ALLGATHER, 65536, 4}, {GATHER, 4096, 1}, {ALLTOALL, 1, 1}};
     const size_t others = 63;
     srand(9);
     for (size_t i = 0; i < LENGTH(paths); i++) {

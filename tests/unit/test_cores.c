@@ -96,7 +96,7 @@ static void a_few_cores_get_only_a_part_of_a_large_cache(void **state)
     (void)state;
     assert_int_equal(cache_of("0,64\n", "0-31,64-95\n", "0-31,64-95\n"), 48 << 20);
     assert_int_equal(cache_of("0,64\n", "0,2-32,64-95\n", "1,33-63,96-127\n"), 96 << 20);
-    assert_int_equal(cache_of("0,2\n", "0-3\n", "0-3\n"), 16 << 20);
+    assert_int_equal(cache_of("0,2\n", "0-3\n", "0-3\n"), 32 << 20);
     assert_int_equal(cache_of("", "", ""), SIZE_MAX);
 }
 
