@@ -250,6 +250,7 @@ static bool serve_packed(struct communicator *communicator, const struct argumen
     const struct side *side = &given->receive;
     const struct arguments packed = {.collective = BCAST,
                                      .receive = {data, (MPI_Count)bytes, host.byte},
+                                     .op = given->op,
                                      .root = given->root,
                                      .comm = given->comm};
     bool is_root = given->root == communicator->rank, was_found;

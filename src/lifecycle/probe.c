@@ -49,8 +49,10 @@ static void await(struct pair *pair, MPI_Request *request)
         pair->looked = record_clock();
         return;
     }
-    for (int done = false; !host.Test(request, &done, MPI_STATUS_IGNORE) && !done; look(pair))
+    for (int done = false; !host.Test(request, &done, MPI_STATUS_IGNORE) && !done;) {
         sched_yield();
+        look(pair);
+    }
     look(pair);
 }
 

@@ -40,14 +40,13 @@ struct race_candidate {
 /* Starts zeroed apart from `ranks`. Candidates come by race_enter(), and select/entrants.h sets the
  * rest. */
 struct race {
-    int ranks;
     int count, leader; /* candidate 0 was the incumbent */
     struct race_candidate candidates[MOST_CANDIDATES];
     /* It enters if ranks come further apart than its predicted time. Else it has no algorithm. */
     struct prediction for_late_ranks;
     /* If it `wants_proof`, the `baseline` stays in until the leader's gain over it is proven. */
-    bool wants_proof;
     int baseline;
+    bool wants_proof;
     bool rotates; /* for tests: the one challenger wins */
     /* The leader has a stage to itself. That lets the ranks tell each other whether they bar the
      * host, and shows whether they come late. */
@@ -59,6 +58,7 @@ struct race {
     double pooling_seconds;   /* what it costs a rank to pool the times */
     double credit;
     double first_cost; /* of its first stage */
+    int ranks;
 };
 
 void race_enter(struct race *race, struct prediction prediction);

@@ -82,7 +82,7 @@ static const char *host_of_listing(FILE *listing)
     for (char *end = length > 0 ? text : NULL; end && (end = strchr(end, '\n'));)
         *end++ = '\0';
     for (size_t i = 0; i < LENGTH(libraries) && !host; i++)
-        for (ssize_t at = 0; at < length && !host; at += (ssize_t)strlen(text + at) + 1)
+        for (ssize_t at = 0; text && at < length && !host; at += (ssize_t)strlen(text + at) + 1)
             host = shows(text + at, libraries[i].text) ? libraries[i].host : NULL;
     free(text);
     return host;
