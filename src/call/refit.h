@@ -55,7 +55,10 @@ ALWAYS_INLINE bool refit_counts(struct plan *plan, const struct arguments *given
         plan->send.bytes = plan->receive.bytes = problem->room = block;
     if (alias_may_be_inside(collective) && has_both)
         plan->alias_distance = alias_distance(given, problem->rank, plan->send.type->size);
-    unsigned operation = collective_reduces(collective) ? plan->combiner.operation->operation : 0;
+    /* The record of a program's operation may be gone. The caller finds that out next. */
+    unsigned operation = !collective_reduces(collective) ? 0
+                         : plan->has_programs_handles    ? OPERATIONS
+                                                         : plan->combiner.operation->operation;
     plan->label = call_label_of(signature_call(collective, BLOCKING, operation, given->root), bytes,
                                 collective_pairs_ranks(collective) ? 0 : bytes, CHOICE_OF_SHM);
     plan->price = plan->price ? learner_price(collective, bytes) : 0;

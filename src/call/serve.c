@@ -259,12 +259,11 @@ static bool serve_packed(struct communicator *communicator, const struct argumen
                                                (int)bytes, &at, given->comm)))
         return true;
     learner_note_unusual(&communicator->learner, BCAST, bytes);
-    /* serve() gets a copy, so that `packed` stays in registers. */
-    if (!runs_known_plan(communicator, &packed, &was_found, &service->error) &&
-        !serve(&(struct arguments){BCAST, .receive = packed.receive, .root = given->root,
-                                   .comm = given->comm},
-               was_found, service))
-        return false;
+    if (!runs_known_plan(communicator, &packed, &was_found, &service->error)) {
+        const struct arguments copy = packed; /* so that `packed` stays in registers */
+        if (!serve(&copy, was_found, service))
+            return false;
+    }
     if (!is_root && !service->error)
         service->error = host.Unpack(data, (int)bytes, &at, (void *)side->buffer, (int)side->count,
                                      side->type, given->comm);

@@ -47,7 +47,8 @@ static bool is_replaced(const struct rule *old, const struct rule *rules, size_t
     size_t uncovered = old->bytes.least;
     for (size_t i = 0; i < count;) {
         struct range bytes = rules[i].bytes;
-        if (rules[i].origin == WITHDRAWN || bytes.least > uncovered || bytes.most < uncovered ||
+        if (rules[i].origin == WITHDRAWN || (rules[i].origin == LEARNT && old->origin == WRITTEN) ||
+            bytes.least > uncovered || bytes.most < uncovered ||
             !same_but_for_sizes(old, rules[i])) {
             i++;
             continue;

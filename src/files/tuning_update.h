@@ -12,8 +12,8 @@ bool tuning_read_old(const char *path, struct rule **rules, size_t *count,
 char *tuning_destination(const char *path, struct complaint *complaint);
 
 /* Puts the new rules first. An old rule goes only if new ones with the same conditions cover all of
- * its sizes, or if it is among them as WITHDRAWN; `kept` counts the others. Updates of one file
- * take turns. */
+ * its sizes, or if it is among them as WITHDRAWN. A learnt rule displaces no written one. `kept`
+ * counts the others. Updates of one file take turns. */
 bool tuning_update(const char *path, const struct rule *rules, size_t count, size_t *kept,
                    struct complaint *complaint);
 

@@ -154,7 +154,8 @@ static struct call_class class_for(const struct learner *learner, const struct s
     if (learnt) {
         struct prediction start = {learnt->algorithm, learnt->parameters, 0};
         class.verdict.lost = *learnt->rule;
-        if (predictions_agree(ranked, &start, shape))
+        if (predictions_agree(ranked, &start, shape) &&
+            (start.algorithm->runner != RUN_HOST || race_admits_host(shape)))
             class.winner = class.learnt = start;
         class.own = class.winner.algorithm->runner == RUN_HOST ? class.own : class.winner;
     } else if (is_on_team(shape)) {
@@ -229,7 +230,9 @@ static void settle(const struct communicator *communicator, struct call_class *c
             verdict->is_proven =
                 comparison.is_proven || (verdict->is_proven && comparison.gain > 1.1);
         }
-    if (class->learnt.algorithm)
+    /* A host that this program bars has not lost. */
+    if (class->learnt.algorithm &&
+        !(class->bars_host && class->learnt.algorithm->runner == RUN_HOST))
         verdict->lost.origin = same_choice(&class->winner, &class->learnt) ? LEARNT : WITHDRAWN;
     if (communicator->rank != 0)
         return;
@@ -259,6 +262,7 @@ NEVER_INLINE void decide(const struct communicator *communicator, struct call_cl
                                job.settings.save_tuning && !class->verdict.is_proven,
                                class->credit};
     bool goes_on = is_open ? race_judge(race) : race_open(race, shape, class->winner, rules);
+    class->verdict.is_final = !goes_on;
     if (race->has_scored)
         settle(communicator, class, shape);
     if (goes_on) {

@@ -8,7 +8,7 @@ enum {
 
 /* The host may have hardware that we lack. But it brings its own faults into the middle of a run,
  * and those lie in calls with lists and graphs. It also takes whole copies of a call's data. */
-static bool admits_host(const struct shape *shape)
+bool race_admits_host(const struct shape *shape)
 {
     enum collective collective = shape->collective;
     if (shape->watched || shape->swaps || collective_has_lists(collective) ||
@@ -121,7 +121,7 @@ bool race_open(struct race *race, const struct shape *shape, struct prediction i
     sized.bytes = shape->bytes ? (size_t)1 << size_class(shape->bytes) : 0;
     bool on_team = shape->layout->nodes == 1 && shape->shared;
     struct prediction hosts = {0}, ranked[MOST_PREDICTIONS];
-    if (!rules.bars_host && admits_host(&sized))
+    if (!rules.bars_host && race_admits_host(&sized))
         hosts.algorithm = algorithm_find(shape->collective, "host");
     race_enter(race, incumbent);
     if (rules.rotates && !on_team) {

@@ -21,15 +21,19 @@ void outcomes_merge(const struct outcome *outcome)
     size_t at = 0, least = 0;
     for (; at < used && !same_calls(&outcomes[at].rule, &outcome->rule); at++)
         least = outcomes[at].looks < outcomes[least].looks ? at : least;
-    unsigned looks = at < used ? outcomes[at].looks : 0;
-    struct rule lost = at < used && outcome->verdict.lost.origin != WITHDRAWN
-                           ? outcomes[at].verdict.lost
-                           : outcome->verdict.lost;
+    struct outcome merged = *outcome;
+    if (at < used) {
+        const struct outcome *old = &outcomes[at];
+        /* Another communicator's unfinished race disproves nothing. */
+        if (old->verdict.is_proven && !outcome->verdict.is_proven && !outcome->verdict.is_final)
+            merged = *old;
+        merged.looks = old->looks + outcome->looks;
+        merged.verdict.lost =
+            (outcome->verdict.lost.origin == WITHDRAWN ? outcome : old)->verdict.lost;
+    }
     at = at == MOST_OUTCOMES ? least : at;
     used += at == used;
-    outcomes[at] = *outcome;
-    outcomes[at].looks += looks;
-    outcomes[at].verdict.lost = lost;
+    outcomes[at] = merged;
     pthread_mutex_unlock(&lock);
 }
 

@@ -14,6 +14,7 @@ enum {
 /* What all races of a kind have shown. */
 struct verdict {
     double gain;       /* the winner's over the prediction, when the two last met */
+    bool is_final;     /* no race is under way */
     bool is_proven;    /* that gain */
     struct range seen; /* the sizes of the calls; empty where ranks do not all know them */
     struct rule lost;  /* if WITHDRAWN: the learnt rule that the kind started from */

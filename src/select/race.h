@@ -16,7 +16,7 @@
 enum {
     MOST_CANDIDATES = 5,
     MOST_RACE_ROUNDS = 16,
-    MOST_TURNS = 12,    /* in a stage */
+    MOST_TURNS = 16,    /* in a stage: four rounds of three finalists and a baseline */
     POOLING_RADIX = 16, /* of the tree on which the ranks pool their times */
     FIRST_RACE_CREDIT = 4,
     CALLS_THAT_EARN_ONE = 20

@@ -186,7 +186,7 @@ void copying_end(struct team *team)
     struct copying *copying = &team->copying;
     struct copy_class *class = copying->class;
     float posted = (float)(team->bytes_posted - copying->posted_before);
-    if (copying->mark.timed_call && copying->seconds > 0) {
+    if (copying->mark.timed_call && copying->seconds > 0 && posted > 0) {
         own_times(team, copying->mark.class)->writing[copying->way][copying->mark.timed_call - 1] =
             (float)copying->seconds / posted;
         class->fan_in = fan_in_of(team, (enum family)(copying->mark.class / SIZE_CLASSES), posted);
@@ -235,6 +235,7 @@ void copying_stop_read(struct team *team)
     struct timed_reads *reads = &team->copying.reads;
     reads->seconds += fenced_clock() - reads->started;
     reads->is_running = false;
-    own_times(team, reads->mark.class)->reading[reads->mark.way][reads->mark.timed_call - 1] =
-        (float)(reads->seconds / (double)reads->bytes);
+    if (reads->bytes)
+        own_times(team, reads->mark.class)->reading[reads->mark.way][reads->mark.timed_call - 1] =
+            (float)(reads->seconds / (double)reads->bytes);
 }

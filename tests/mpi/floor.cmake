@@ -55,12 +55,14 @@ mpi_test(upper_bounds.passed_on WIDE -n 7 ${uneven}
   -c "ran(\"gatherv\"; \"binomial\") > 0 and ran(\"alltoallv\"; \"bruck\") > 0" ${bounds})
 mpi_test(run_ahead.two_nodes ${two} ./test_habits senders_run_ahead_of_a_collector)
 mpi_test(run_ahead.on_a_node WIDE -n 3 -e CHOIR_NODES=0,0,1 ./test_habits senders_run_ahead_of_a_collector)
+mpi_test(own_block -c "only(\"shm\")" ./test_habits only_the_own_block_under_traps)
 mpi_test(one_buffer SCRIPT check-one-buffer)
 
 mpi_test(handles ${driven} -a "unknown communicator" -e CHOIR_ALGORITHM=allreduce=ring ${two}
   -c "ran(\"allreduce\"; \"ring\") > 0" ./test_handles datatypes_freed_unseen
   operations_freed_unseen communicators_freed_unseen requests_freed_unseen)
-set(used_once ./test_used_once datatypes many_datatypes_at_once operations)
+set(used_once ./test_used_once datatypes many_datatypes_at_once operations
+  operations_freed_in_flight)
 mpi_test(handles.used_once -c "only(\"shm\")" ${used_once})
 # Without a report, the host packs short broadcasts.
 mpi_test(handles.packed -r ${used_once} an_uncommitted_twin)

@@ -1,6 +1,7 @@
 /* What MPI forbids or leaves open, and programs do all the same because hosts run it. */
 #include "harness/trial.h"
 
+#include <fenv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -186,5 +187,28 @@ static void senders_run_ahead_of_a_collector(void)
     expect(resident_kib() - before < 8192, "memory grew by %ld KiB", resident_kib() - before);
 }
 
-HARNESS_MAIN(CASE(receive_counts_are_upper_bounds), CASE(one_buffer_twice),
-             CASE(types_of_two_sizes), CASE(senders_run_ahead_of_a_collector))
+/* choir times its copies in some of these, and must divide by no count of bytes that is 0. */
+static void only_the_own_block_under_traps(void)
+{
+    enum {
+        LONG_BLOCK = 600000
+    };
+    char *data = allocate(2, LONG_BLOCK);
+    int *counts = allocate(2 * (size_t)world_size, sizeof *counts), *places = counts + world_size;
+    counts[world_rank] = LONG_BLOCK;
+    feenableexcept(FE_DIVBYZERO | FE_INVALID);
+    for (char call = 0; call < 40; call++) {
+        data[LONG_BLOCK - 1] = call;
+        made(ALLTOALLV, BLOCKING);
+        MPI_Alltoallv(data, counts, places, MPI_BYTE, data + LONG_BLOCK, counts, places, MPI_BYTE,
+                      MPI_COMM_WORLD);
+        expect_equal(data[2 * LONG_BLOCK - 1], call);
+    }
+    fedisableexcept(FE_DIVBYZERO | FE_INVALID);
+    free(counts);
+    free(data);
+}
+
+HARNESS_MAIN(CASE(only_the_own_block_under_traps), CASE(receive_counts_are_upper_bounds),
+             CASE(one_buffer_twice), CASE(types_of_two_sizes),
+             CASE(senders_run_ahead_of_a_collector))

@@ -165,5 +165,24 @@ static void operations(void)
     free(own);
 }
 
-HARNESS_MAIN(CASE(datatypes), CASE(many_datatypes_at_once), CASE(an_uncommitted_twin),
-             CASE(operations))
+/* Its record goes with the call, while a blocking call's plan still names the handle. */
+static void operations_freed_in_flight(void)
+{
+    for (int count = 1; count < 20; count++) {
+        int own[20] = {1}, all[20];
+        MPI_Op op;
+        MPI_Request request;
+        MPI_Op_create(add, true, &op);
+        made(ALLREDUCE, BLOCKING);
+        MPI_Allreduce(own, all, count, MPI_INT, op, MPI_COMM_WORLD);
+        expect_equal(*all, world_size);
+        made(ALLREDUCE, NONBLOCKING);
+        MPI_Iallreduce(own, all, count, MPI_INT, op, MPI_COMM_WORLD, &request);
+        MPI_Op_free(&op);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+        expect_equal(*all, world_size);
+    }
+}
+
+HARNESS_MAIN(CASE(operations_freed_in_flight), CASE(datatypes), CASE(many_datatypes_at_once),
+             CASE(an_uncommitted_twin), CASE(operations))

@@ -249,6 +249,28 @@ static void noise_proves_nothing(void **state)
     assert_int_equal(proofs_in_200_races(twice_as_fast_host), 200);
 }
 
+/* The baseline is too slow to be a finalist, and by too little for a proof. */
+static void a_stage_has_room_for_the_finalists_and_the_baseline(void **state)
+{
+    (void)state;
+    int most = 0;
+    for (seed = 0; seed < 200 << 20; seed += 1 << 20) {
+        struct race race = {.ranks = 1, .baseline = 1, .wants_proof = true};
+        for (int radix = 2; race.count < MOST_CANDIDATES; radix++)
+            race_enter(&race,
+                       (struct prediction){algorithm_find(BCAST, "binomial"), {0, radix}, 0});
+        for (calls = 0; !race_stage_is_over(&race) || race_judge(&race); calls++) {
+            bool is_baseline = race_next(&race) == &race.candidates[1];
+            if (!race.timed)
+                continue;
+            most = (int)larger((size_t)most, (size_t)(race.timed - race.times.turns));
+            assert_in_range(most, 0, MOST_TURNS - 1);
+            race_note(&race, (is_baseline ? 1.05e-4 : 1e-4) * (1 + noise(0, calls) / 4), 0);
+        }
+    }
+    assert_int_equal(most, MOST_TURNS - 1);
+}
+
 static void only_a_proven_gain_at_known_sizes_makes_a_rule(void **state)
 {
     (void)state;
@@ -345,6 +367,7 @@ int main(void)
         cmocka_unit_test(a_short_sum_on_two_nodes_has_no_rival),
         cmocka_unit_test(noise_proves_nothing),
         cmocka_unit_test(only_a_proven_gain_at_known_sizes_makes_a_rule),
+        cmocka_unit_test(a_stage_has_room_for_the_finalists_and_the_baseline),
         cmocka_unit_test(stray_delays_do_not_decide),
         cmocka_unit_test(habitual_lateness_does),
         cmocka_unit_test(ranks_agree_whatever_their_clocks_say),

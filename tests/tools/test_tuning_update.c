@@ -48,6 +48,9 @@ static void an_old_rule_goes_only_when_wholly_covered(void **state)
     assert_int_equal(kept_by(rule(BCAST, 8, 100, 999), rule(BCAST, 4, 0, 9)), 0);
     assert_int_equal(kept_by(rule(BCAST, 8, 0, 499), rule(BCAST, 8, 501, SIZE_MAX)), 1);
     assert_int_equal(kept_by(rule(BCAST, 8, 0, 499), rule(BCAST, 8, 500, 998)), 1);
+    struct rule learnt = rule(BCAST, 8, 0, SIZE_MAX);
+    learnt.origin = LEARNT;
+    assert_int_equal(kept_by(learnt, rule(BCAST, 4, 0, 9)), 1);
     assert_int_equal(kept_by(rule(BCAST, 4, 0, SIZE_MAX), rule(REDUCE, 8, 0, SIZE_MAX)), 1);
 }
 

@@ -25,6 +25,7 @@ struct contest {
     double delay;
     int burst;
     bool out_of_time;
+    bool host_was_wrong;
     /* The first is the usual choice. `seconds` is a call's latest time, or 0. */
     int count;
     struct prediction ways[MOST_WAYS];
@@ -164,10 +165,10 @@ static void take_turn(struct contest *contest, struct prediction *way, int round
     contest->turn_cost = fmax(contest->turn_cost / 2, elapsed - budget->elapsed);
     contest->least_cost = fmin(contest->least_cost, elapsed - budget->elapsed);
     budget->elapsed = elapsed;
+    bool is_host = way->algorithm->runner == RUN_HOST;
+    contest->host_was_wrong |= is_host && measurement_went_wrong(contest->measurement);
     way->seconds =
-        way->algorithm->runner == RUN_HOST && measurement_went_wrong(contest->measurement)
-            ? INFINITY
-            : fmax(timing.of[METRIC_TIME], 1e-12);
+        is_host && contest->host_was_wrong ? INFINITY : fmax(timing.of[METRIC_TIME], 1e-12);
 }
 
 /* The first call builds a schedule and may make connections. In simulation only the host's
@@ -251,7 +252,8 @@ static void decide(struct contest *contest, struct outcome *outcome)
     if (final.count == 1)
         return;
     outcome->measured &= run_race(contest, &final);
-    if (final.leader) {
+    if (final.leader && !(contest->host_was_wrong &&
+                          final.candidates[1].prediction.algorithm->runner == RUN_HOST)) {
         outcome->measured = true;
         outcome->winner = final.candidates[1].prediction;
         outcome->gain = race_compare(&final, 1, 0).gain;
