@@ -89,7 +89,7 @@ static void choose_for_program(struct plan *draft, const struct arguments *given
     struct choice choice = select_by_policy(communicator_policy(communicator), shape);
     if (choice.algorithm && choice.algorithm->flags & NEEDS_OFFLOAD && !given->only_asks &&
         communicator->offload == LEADERS_UNASKED) {
-        draft->error = leaders_agree(communicator);
+        draft->error = leaders_agree(communicator, choice.reason != REASON_NETWORK_SUMS);
         shape->may_offload = communicator->offload == LEADERS_READY;
         choice = select_by_policy(communicator_policy(communicator), shape);
     }

@@ -60,7 +60,7 @@ static int all_are_able(struct communicator *communicator, bool *able)
     return error;
 }
 
-int leaders_agree(struct communicator *communicator)
+int leaders_agree(struct communicator *communicator, bool was_asked_for)
 {
     const struct layout *layout = communicator->layout;
     bool leads =
@@ -70,7 +70,7 @@ int leaders_agree(struct communicator *communicator)
         world_ranks[node] = communicator->context->routes.peers[layout_lowest_rank(layout, node)];
     struct leader_set *set = world_ranks ? find_set(world_ranks, layout->nodes) : NULL;
 
-    bool able = !leads || (set && (set->count || !makes_no_more));
+    bool able = !leads || (set && (set->count || was_asked_for || !makes_no_more));
     int error = all_are_able(communicator, &able);
     if (!error && able && set && !set->count &&
         !(error = make_comm(world_ranks, layout->nodes, &set->comm))) {

@@ -148,7 +148,7 @@ static void calls_in_place_take_no_copy(void)
         blocks[rank] = block, places[rank] = rank * block;
     }
     long before = peak_kib();
-    for (int call = 0; call < 12; call++) {
+    for (int call = 0; call < 22; call++) {
         for (int i = 0; i < count; i++)
             values[i] = i + world_rank;
         MPI_Reduce_scatter(MPI_IN_PLACE, values, counts, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
