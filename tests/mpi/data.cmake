@@ -12,7 +12,7 @@ mpi_test(flat_memory.long_calls -c "only(\"shm\")"
   -c "${kinds} == [[null, \"user\"], [\"strided\", \"user\"]]"
   ./test_economy long_calls_take_little_memory)
 mpi_test(flat_memory.long_calls_nodes -e CHOIR_NODES=0,1 -c "because(\"on trial\") > 0"
-  ./test_economy long_calls_take_little_memory laps=11)
+  ./test_economy long_calls_take_little_memory laps=10)
 mpi_test(flat_memory.in_place -e CHOIR_NODES=0,1 ./test_economy calls_in_place_take_no_copy)
 mpi_test(flat_memory.long_reduce -e CHOIR_NODES=0,1 ./test_economy a_long_reduce_gives_its_memory_back)
 

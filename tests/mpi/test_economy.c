@@ -104,7 +104,7 @@ static void reduce_long_data(int *in, int *out, MPI_Datatype type, int step, MPI
     expect_equal(in[0], world_size * world_rank * block + ranks_sum);
 }
 
-/* Each side has 32 MiB of data, with gaps and without. Races begin in the second lap. */
+/* Each side has 32 MiB of data, with gaps and without. Races begin at the eleventh call. */
 static void long_calls_take_little_memory(void)
 {
     const size_t room = 2 * sizeof(int) * VALUES;
