@@ -160,9 +160,12 @@ void copying_begin(struct team *team, enum collective collective, size_t bytes, 
     if (!copying->classes && !allocate(copying, team->size))
         return;
     may_offer = may_offer && bytes >= SHORTEST_OFFER && allows_single_copy(team);
-    /* Where ranks take turns on the cores, what counts is how often they must switch. */
+    /* Where ranks take turns on the cores, a lone writer would have to switch with each ringful. */
+    enum family family = collective_family(collective);
+    bool writes_alone = family == FAMILY_BCAST || family == FAMILY_SCATTER;
     if (team->node->oversubscribed)
-        copying->way = may_offer && bytes > RING_BYTES ? BY_SINGLE_COPY : THROUGH_CACHES;
+        copying->way =
+            may_offer && writes_alone && bytes > RING_BYTES ? BY_SINGLE_COPY : THROUGH_CACHES;
     else
         choose(team, collective, bytes, may_offer);
     copying->mark.way = (uint8_t)copying->way;

@@ -125,8 +125,9 @@ static void a_reader_that_the_kernel_refuses_gets_messages(void **state)
     (void)state;
     srand(2);
     for (size_t i = 0; i < LENGTH(movers); i++) {
-        open_stage(4, true, true);
-        assert_int_equal(make_calls(movers[i], 2 * COUNT + 1, 1), BY_SINGLE_COPY);
+        open_stage(4, true, false);
+        fast = BY_SINGLE_COPY;
+        assert_int_equal(make_calls(movers[i], 2 * COUNT + 1, CALLS_TO_DECIDE), BY_SINGLE_COPY);
         assert_int_equal(stage_overflows_sent(), 0);
         refuses = true;
         assert_int_equal(make_calls(movers[i], 2 * COUNT + 1, 1), BY_SINGLE_COPY);
@@ -135,6 +136,16 @@ static void a_reader_that_the_kernel_refuses_gets_messages(void **state)
         refuses = false;
         close_stage();
     }
+}
+
+static void on_shared_cores_only_a_root_offers(void **state)
+{
+    (void)state;
+    open_stage(3, true, true);
+    for (size_t i = 0; i < LENGTH(movers); i++)
+        assert_int_equal(make_calls(movers[i], 2 * COUNT, 1) == BY_SINGLE_COPY,
+                         movers[i] == BCAST || movers[i] == SCATTER);
+    close_stage();
 }
 
 static void an_offer_of_a_call_that_has_failed_is_not_taken(void **state)
@@ -158,6 +169,7 @@ int main(void)
         cmocka_unit_test(the_choice_follows_the_machine_and_trials_are_rare),
         cmocka_unit_test(single_copy_is_never_tried_where_it_is_barred),
         cmocka_unit_test(a_reader_that_the_kernel_refuses_gets_messages),
+        cmocka_unit_test(on_shared_cores_only_a_root_offers),
         cmocka_unit_test(an_offer_of_a_call_that_has_failed_is_not_taken)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
