@@ -235,6 +235,21 @@ static struct prediction run_heats(struct contest *contest, double *first_gain)
     return holder;
 }
 
+/* `shm` chooses anew how it copies only every few hundred calls, and may have chosen for cores that
+ * have since moved. */
+static void let_usual_settle(struct contest *contest)
+{
+    enum {
+        CALLS = 1024
+    };
+    double end =
+        contest->budget->elapsed + (contest->budget->deadline - contest->budget->elapsed) / 4;
+    for (int calls = 0; calls < CALLS && contest->ways->algorithm->runner == RUN_SHM &&
+                        contest->budget->elapsed < end && !contest->out_of_time;
+         calls += (int)smaller((size_t)contest->burst, (size_t)contest->work.slots))
+        take_turn(contest, contest->ways, calls, contest->burst);
+}
+
 /* The heats pick the luckiest of many, so their winner must beat the usual choice on fresh rounds.
  * Half of the time that is left is kept for that. */
 static void decide(struct contest *contest, struct outcome *outcome)
@@ -251,6 +266,7 @@ static void decide(struct contest *contest, struct outcome *outcome)
     contest->out_of_time = false;
     if (final.count == 1)
         return;
+    let_usual_settle(contest);
     outcome->measured &= run_race(contest, &final);
     if (final.leader && !(contest->host_was_wrong &&
                           final.candidates[1].prediction.algorithm->runner == RUN_HOST)) {
