@@ -186,12 +186,12 @@ static void make_call(struct contest *contest, struct race *race, int *calls)
 {
     const struct race_candidate *candidate = race_next(race);
     struct prediction *way = find_way(contest, &candidate->prediction);
-    bool bursts = race->timed && way->seconds < 10 * burst_seconds;
+    if (way->seconds == 0)
+        time_afresh(contest, way);
+    /* An untimed one is whole too, so that no buffer is as the last way left it. */
     if (!SIMULATED)
         take_turn(contest, way, 2 * calls[candidate - race->candidates]++,
-                  bursts ? contest->burst : 1);
-    else if (way->seconds == 0)
-        time_afresh(contest, way);
+                  way->seconds < 10 * burst_seconds ? contest->burst : 1);
     if (race->timed)
         race_note(race, way->seconds * contest->burst, 0);
 }
