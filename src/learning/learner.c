@@ -41,11 +41,6 @@ struct call_class {
     struct running_race *running; /* NULL between races */
 };
 
-static bool is_on_team(const struct shape *shape)
-{
-    return shape->layout->nodes == 1 && shape->shared;
-}
-
 static size_t bytes_of_class(const struct shape *shape)
 {
     return sizes_may_differ(shape) ? 0 : shape->bytes;

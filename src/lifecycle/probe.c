@@ -30,7 +30,7 @@ struct pair {
     bool is_busy;      /* some sample was disturbed */
     double looked;     /* this rank's last reading of the clock */
     double away;       /* this rank's, since the last sample */
-    double posting;    /* its quickest send in the last exchange */
+    double posting;    /* its quickest send in the last sample */
     double least_away; /* a shorter gap between two readings may be the host's work */
 };
 
@@ -56,7 +56,8 @@ static void await(struct pair *pair, MPI_Request *request)
     look(pair);
 }
 
-static void exchange(struct pair *pair, const void *out, char *in, size_t bytes, int count)
+/* Returns the time of this rank's quickest send. */
+static double exchange(struct pair *pair, const void *out, char *in, size_t bytes, int count)
 {
     static const double below_a_time_slice = 1e-3, slowest_copy = 1e9;
     MPI_Request requests[2 * BURST];
@@ -64,13 +65,14 @@ static void exchange(struct pair *pair, const void *out, char *in, size_t bytes,
     for (int i = 0; i < count; i++)
         message_receive(in + i * (ptrdiff_t)bytes, bytes, pair->peer, TAG_MEASURE, &requests[i]);
     look(pair);
-    pair->posting = INFINITY;
+    double posting = INFINITY;
     for (int i = 0; i < count; i++) {
         message_send(out, bytes, pair->peer, TAG_MEASURE, false, &requests[count + i]);
-        pair->posting = fmin(pair->posting, look(pair));
+        posting = fmin(posting, look(pair));
     }
     for (int i = 0; i < 2 * count; i++)
         await(pair, &requests[i]);
+    return posting;
 }
 
 /* The rank that starts first takes longer by as much as the other takes less, so the mean is true.
@@ -78,12 +80,10 @@ static void exchange(struct pair *pair, const void *out, char *in, size_t bytes,
 static void improve(struct pair *pair, size_t bytes, int count, struct sample *best)
 {
     double start = pair->looked;
-    exchange(pair, pair->buffers, pair->buffers + LONGEST_PROBE, bytes, count);
+    pair->posting = exchange(pair, pair->buffers, pair->buffers + LONGEST_PROBE, bytes, count);
     struct sample own = {pair->looked - start, pair->away}, theirs;
-    double posting = pair->posting;
     pair->away = 0;
     exchange(pair, &own, (char *)&theirs, sizeof own, 1);
-    pair->posting = posting;
     double seconds = (own.seconds + theirs.seconds) / 2;
     pair->budget -= fabs(seconds);
     pair->is_busy |= own.away + theirs.away > 0;

@@ -119,7 +119,7 @@ bool race_open(struct race *race, const struct shape *shape, struct prediction i
                           .credit = rules.credit};
     struct shape sized = *shape;
     sized.bytes = shape->bytes ? (size_t)1 << size_class(shape->bytes) : 0;
-    bool on_team = shape->layout->nodes == 1 && shape->shared;
+    bool on_team = is_on_team(shape);
     struct prediction hosts = {0}, ranked[MOST_PREDICTIONS];
     if (!rules.bars_host && race_admits_host(&sized))
         hosts.algorithm = algorithm_find(shape->collective, "host");

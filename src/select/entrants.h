@@ -12,6 +12,11 @@ struct race_rules {
     double credit;
 };
 
+static inline bool is_on_team(const struct shape *shape)
+{
+    return shape->layout->nodes == 1 && shape->shared;
+}
+
 bool race_admits_host(const struct shape *shape);
 
 /* Enters the incumbent, the host, and predictions that are near the best or would suit a somewhat

@@ -252,9 +252,8 @@ void alltoall_begin(struct shm_call *call)
     bool in_place =
         call->sent.end_peer && call->received.end_peer && cursor_equal(call->input, call->output);
     enum collective collective = call->problem->shape.collective;
-    if (sent >= SHORTEST_LONG_POST &&
-        (collective_family(collective) != FAMILY_GATHER || team->rank != call->problem->root))
-        copying_begin(team, collective, sent, !call->input.map && !in_place);
+    if (collective_family(collective) != FAMILY_GATHER || team->rank != call->problem->root)
+        begin_copying(team, collective, sent, !call->input.map && !in_place);
     single_copy_prepare(call, received);
     /* A shorter block has shorter pieces, but never more than PIPELINE_DEPTH of those. */
     call->rounds =

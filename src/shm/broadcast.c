@@ -10,10 +10,6 @@
 #include "shm/pieces.h"
 #include "shm/single_copy.h"
 
-enum {
-    LONGEST_SINGLE_PASS = RING_SLOTS / 2 * LARGE_CHUNK
-};
-
 /* The root waits for stragglers about as long as a small part of a pass would take. */
 static const double patience_per_byte = 2e-11;
 
@@ -56,9 +52,8 @@ static enum progress post_for_all(struct shm_call *call)
 }
 
 /* The call's first position announces the passes, which follow it. A receiver has arrived once it
- * has read that. A rank that has no pass has
- * team->next in its place. Counts those who now want one, and admits them to `pass`; or only
- * counts, if that is team->next. */
+ * has read that. A rank that has no pass has team->next in its place. Counts those who now want
+ * one, and admits them to `pass`; or only counts, if that is team->next. */
 static int look_for_arrivals(struct shm_call *call, uint64_t arrival, uint64_t pass)
 {
     struct team *team = call->team;
@@ -170,7 +165,7 @@ static enum progress read_first(struct shm_call *call)
         enum progress progress = single_copy_read(call, root, call->base, whole_message(call));
         return progress == PROGRESS_DONE ? shm_finish(call) : progress;
     }
-    if (call->problem->shape.bytes <= LONGEST_SINGLE_PASS)
+    if (call->problem->shape.bytes <= RING_BYTES)
         return (call->step = read_piece)(call);
     if (!team_peek(team, root, call->base, 0, false))
         return PROGRESS_NONE;
@@ -183,7 +178,7 @@ void broadcast_begin(struct shm_call *call)
 {
     struct team *team = call->team;
     size_t bytes = call->problem->shape.bytes;
-    bool is_root = team->rank == call->problem->root, has_passes = bytes > LONGEST_SINGLE_PASS;
+    bool is_root = team->rank == call->problem->root, has_passes = bytes > RING_BYTES;
     call->piece = piece_for(bytes);
     call->rounds = rounds_for(bytes, call->piece);
     note_footprint(call, bytes);

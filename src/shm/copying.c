@@ -17,9 +17,7 @@ enum {
     FIRST_TRIAL_OF_LONG_BLOCKS = 2,
     LONG_BLOCK = 8 * LARGE_CHUNK,
     SECOND_TRIAL = 128,
-    CALLS_BETWEEN_TRIALS = 512,
-    /* A writer can be so far ahead of its readers. */
-    RING_BYTES = RING_SLOTS / 2 * LARGE_CHUNK
+    CALLS_BETWEEN_TRIALS = 512
 };
 
 /* The other ways must win by this factor. Single copy also leaves the writer's buffer in the

@@ -13,6 +13,8 @@ enum {
     /* Ranks that both post and read have work from the start, and between distant cores each flag
      * takes as long as several KiB. */
     TWO_WAY_PIECE = LARGE_CHUNK,
+    /* A writer can be so far ahead of its readers. */
+    RING_BYTES = RING_SLOTS / 2 * LARGE_CHUNK,
     /* Rounds that a rank posts beyond those that it has read, where it does both. */
     LEAD = 4,
     /* Of a block whose size only its sender knows. */
@@ -141,6 +143,16 @@ static inline void expect_input(struct shm_call *call, struct block next)
     call->ahead = next.bytes && !call->input.map ? input_at(call, next.offset).base : NULL;
 }
 
+/* In the way of the last post that this rank found. */
+ALWAYS_INLINE void copy_through_caches(const struct team *team, struct cursor to, const char *from,
+                                       size_t bytes)
+{
+    if (bytes > SHORTEST_STRING && team->copying.reads_strings && !to.map && to.base != from)
+        copy_as_string(to.base, from, bytes);
+    else
+        cursor_copy(to, cursor_flat(from), bytes);
+}
+
 ALWAYS_INLINE void copy_to_output(struct shm_call *call, ptrdiff_t offset, struct cursor from,
                                   size_t bytes)
 {
@@ -148,10 +160,7 @@ ALWAYS_INLINE void copy_to_output(struct shm_call *call, ptrdiff_t offset, struc
     if (UNLIKELY(to.map || from.map)) {
         cursor_copy_mapped(to, from, bytes, call->team->streams);
     } else if (!call->team->streams) {
-        if (bytes > SHORTEST_STRING && call->team->copying.reads_strings && to.base != from.base)
-            copy_as_string(to.base, from.base, bytes);
-        else
-            cursor_copy(to, from, bytes);
+        copy_through_caches(call->team, to, from.base, bytes);
     } else if (to.base != from.base) {
         kernel_stream(to.base, from.base, bytes, call->ahead);
         call->ahead = NULL;

@@ -72,10 +72,8 @@ ALWAYS_INLINE bool short_path_post(const struct short_call *call, struct mark *m
 ALWAYS_INLINE bool short_path_copy(const struct short_call *call, int writer, struct cursor to)
 {
     const char *data = team_peek(call->team, writer, call->position, call->bytes, false);
-    if (data && call->bytes > SHORTEST_STRING && call->team->copying.reads_strings && !to.map)
-        copy_as_string(to.base, data, call->bytes);
-    else if (data)
-        cursor_copy(to, cursor_flat(data), call->bytes);
+    if (data)
+        copy_through_caches(call->team, to, data, call->bytes);
     return data;
 }
 
