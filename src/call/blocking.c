@@ -78,12 +78,12 @@ ALWAYS_INLINE int run_short_path(enum collective collective, struct plan *plan, 
     for (short_path_begin(&short_call);
          !short_path_step(&short_call, &mark) && LIKELY(!team->error);
          wait_on_team(context, &turns))
-        idle_prefetch(&team->prefetch);
+        shm_idle(team);
     if (LIKELY(!team->error))
         leave_call(team);
     if (collective != BARRIER && UNLIKELY(team->copying.is_active))
         copying_end(team);
-    while (UNLIKELY(team->overflows) && !team->error && !team_settle_overflows(team))
+    while (UNLIKELY(team->overflows) && !team->error && !team_settle(team))
         wait_on_team(context, &turns);
     status_leave(context->status);
     return UNLIKELY(team->error) ? fail_on_team(plan) : MPI_SUCCESS;

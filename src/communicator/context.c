@@ -30,8 +30,9 @@ struct context *context_create(int rank, int size)
     context->status = status_claim();
     context->awaited = NOBODY;
     context->history = &account->own;
-    context->own.end =
-        (struct team_end){job.local_ranks[job.rank], NO_CHANNEL, job.rank, .tag = tags_claim()};
+    context->own.end = (struct team_end){job.local_ranks[job.rank], NO_CHANNEL, 0};
+    context->own.peer = job.rank;
+    context->own.tag = tags_claim();
     context->own.identity = (uint64_t)(job.rank + 1) << 32 | contexts_made++;
     /* Allocated now, so that a rank without memory can still say that it has no channel. */
     if (job.node && (context->team = team_allocate(size < job.local_size ? size : job.local_size)))
@@ -48,12 +49,10 @@ void context_drop_unopened_team(struct context *context, struct team *team)
     context->team = NULL;
 }
 
-void context_open_team(struct context *context, struct team *team, struct team_end *ends)
+void context_open_team(struct context *context, struct team *team, const struct team_end *ends)
 {
     const struct layout *layout = context->membership->layout;
     int size = layout_ranks_on(layout, layout->node_of[context->rank]);
-    for (int rank = 0; rank < size; rank++)
-        ends[rank].tag += TAG_OFFSET_OVERFLOW;
     team_open(team, job.node, layout_local_rank(layout, context->rank), size, ends,
               context->membership->tree);
     context->team = team;
@@ -73,9 +72,9 @@ void context_close_team(struct context *context)
 static bool note_tags(struct context *context)
 {
     struct routes *routes = &context->routes;
-    int lowest = context->own.end.tag, highest = lowest;
+    int lowest = context->own.tag, highest = lowest;
     for (int rank = 0; rank < context->size; rank++) {
-        int tag = context->endpoints[rank].end.tag;
+        int tag = context->endpoints[rank].tag;
         lowest = tag < lowest ? tag : lowest;
         highest = tag > highest ? tag : highest;
     }
@@ -87,7 +86,7 @@ static bool note_tags(struct context *context)
     tags_go_on_from(highest);
     routes->tags = malloc((size_t)context->size * sizeof *routes->tags);
     for (int rank = 0; routes->tags && rank < context->size; rank++)
-        routes->tags[rank] = context->endpoints[rank].end.tag;
+        routes->tags[rank] = context->endpoints[rank].tag;
     return routes->tags;
 }
 
@@ -95,7 +94,7 @@ static bool find_routes(struct context *context)
 {
     struct membership *membership = membership_allocate(context->size);
     for (int rank = 0; membership && rank < context->size; rank++)
-        membership->peers[rank] = context->endpoints[rank].end.peer;
+        membership->peers[rank] = context->endpoints[rank].peer;
     if (!membership || !(context->membership = membership_share(membership)))
         return false;
     context->routes.peers = context->membership->peers;
@@ -159,8 +158,8 @@ void context_destroy(struct context *context)
         inquiry_close(context);
     }
     /* After a failure messages to it may still be on their way. */
-    if (context->own.end.tag && !context->error)
-        tags_return(context->own.end.tag);
+    if (context->own.tag && !context->error)
+        tags_return(context->own.tag);
     status_release(context->status);
     membership_release(context->membership);
     free(context->routes.tags);

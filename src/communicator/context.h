@@ -19,7 +19,9 @@ enum {
 
 /* What a rank sends to the others, as bytes. */
 struct endpoint {
-    struct team_end end; /* `tag` is 0 if the rank has run out */
+    struct team_end end;
+    int peer;            /* its world rank */
+    int tag;             /* the first of its range, or 0 if it has run out */
     uint64_t identity;   /* rank 0's names the context in the report */
     int degree, repeats; /* of its neighbourhood */
 };
@@ -64,9 +66,9 @@ static inline struct team *context_whole_team(const struct context *context)
 }
 
 /* `team` is from team_allocate(), and the channel that of `own`. The second function takes the ends
- * of this node's ranks, and changes them. The third is for a context with no call in flight. */
+ * of this node's ranks. The third is for a context with no call in flight. */
 void context_drop_unopened_team(struct context *context, struct team *team);
-void context_open_team(struct context *context, struct team *team, struct team_end *ends);
+void context_open_team(struct context *context, struct team *team, const struct team_end *ends);
 void context_close_team(struct context *context);
 
 /* For messages and the board. */

@@ -108,12 +108,12 @@ static int make_inner(struct communicator *communicator, int *numbers, struct en
         return MPI_SUCCESS;
     if (own != NOBODY && !(graph->inner = communicator_create(own, connected)))
         return MPI_ERR_NO_MEM;
-    const struct endpoint blank = {.end.tag = 1};
+    const struct endpoint blank = {.tag = 1};
     if ((error = serve_allgather(own == NOBODY ? &blank : &graph->inner->context->own, sizeof *all,
                                  all, communicator, NULL)))
         return error;
     for (int rank = 0; rank < communicator->size; rank++)
-        if (!all[rank].end.tag)
+        if (!all[rank].tag)
             return MPI_SUCCESS;
     graph->state = GRAPH_SERVED;
     return graph->inner ? open_inner(communicator, graph->inner, all, numbers) : MPI_SUCCESS;

@@ -15,9 +15,8 @@ enum {
     STREAM_BITS = 4,
     /* The one stream that no schedule has is for messages without a digest. These are their
      * offsets in the range. */
-    TAG_OFFSET_OVERFLOW = STREAMS,
-    TAG_OFFSET_POOLING = STREAMS + (1 << STREAM_BITS),
-    TAG_OFFSET_AT_ONCE = STREAMS + (2 << STREAM_BITS),
+    TAG_OFFSET_POOLING = STREAMS,
+    TAG_OFFSET_AT_ONCE = STREAMS + (1 << STREAM_BITS),
     SHORTEST_TAG_RANGE = 4 << STREAM_BITS,
     REMEMBERED_PEERS = 256
 };

@@ -9,26 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static int send_overflow(const void *data, size_t bytes, int peer, int tag, receipt *held)
-{
-    return message_send(data, bytes, peer, tag, false, (MPI_Request *)held);
-}
-
-static int receive_overflow(void *data, size_t bytes, int peer, int tag, receipt *held)
-{
-    return message_receive(data, bytes, peer, tag, (MPI_Request *)held);
-}
-
-static int test_overflow(receipt *held, bool *done)
-{
-    int flag = false;
-    int error = host.Test((MPI_Request *)held, &flag, MPI_STATUS_IGNORE);
-    *done = flag;
-    return error;
-}
-
-static const struct transport transport = {send_overflow, receive_overflow, test_overflow};
-
 /* What the node's first rank tells each. */
 struct briefing {
     size_t cache_bytes;
@@ -109,7 +89,6 @@ static int share_memory(MPI_Comm comm, int local_rank, struct place *place)
     }
     bool denied = !job.settings.single_copy ||
                   !segment_can_read_owner(&regions[(local_rank + 1) % job.local_size]);
-    node.transport = &transport;
     node.single_copy = !host_highest(comm, denied);
     node.oversubscribed = job.oversubscribed;
     node.cache_per_rank = briefing.cache_bytes / (size_t)job.local_size;

@@ -1,6 +1,7 @@
 #include "shm/copying.h"
 
 #include "base/clock.h"
+#include "shm/fetch.h"
 #include "shm/pieces.h"
 
 #include <math.h>
@@ -138,26 +139,12 @@ static void choose(struct team *team, enum collective collective, size_t bytes, 
         copying->way = class->way != BY_SINGLE_COPY || may_offer ? class->way : THROUGH_CACHES;
 }
 
-static bool allocate(struct copying *copying, int ranks)
-{
-    size_t classes = CLASSES * sizeof *copying->classes;
-    copying->classes = calloc(1, classes + (size_t)ranks * sizeof *copying->offers);
-    copying->offers = copying->classes ? (struct offer *)(copying->classes + CLASSES) : NULL;
-    return copying->classes;
-}
-
-static bool allows_single_copy(const struct team *team)
-{
-    return team->node->single_copy &&
-           !atomic_load_explicit(&team->node->regions->refused, memory_order_relaxed);
-}
-
 void copying_begin(struct team *team, enum collective collective, size_t bytes, bool may_offer)
 {
     struct copying *copying = &team->copying;
-    if (!copying->classes && !allocate(copying, team->size))
+    if (!copying->classes && !(copying->classes = calloc(CLASSES, sizeof *copying->classes)))
         return;
-    may_offer = may_offer && bytes >= SHORTEST_OFFER && allows_single_copy(team);
+    may_offer = may_offer && bytes >= SHORTEST_OFFER && fetch_uses_kernel(team->node);
     /* Where ranks take turns on the cores, a lone writer would have to switch with each ringful. */
     enum family family = collective_family(collective);
     bool writes_alone = family == FAMILY_BCAST || family == FAMILY_SCATTER;

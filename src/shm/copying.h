@@ -21,14 +21,6 @@ enum {
     SHORTEST_OFFER = 65536
 };
 
-/* A block of this rank's that one reader has yet to read, unless `bytes` is 0. */
-struct offer {
-    const char *block;
-    size_t bytes;
-    uint64_t position;
-    size_t sent; /* by message, because the kernel refused the reader */
-};
-
 /* Zeroed, it is ready, and posts go through the caches. */
 struct copying {
     bool is_active;        /* the running call must end with copying_end() */
@@ -48,13 +40,9 @@ struct copying {
         size_t bytes;
     } reads;
 
-    /* For single_copy.h. */
-    int unread;           /* offers */
-    struct offer *offers; /* by reader */
-    size_t fetched;       /* of the offer that this rank is reading */
-    receipt receipt;      /* of a tile of it */
+    size_t fetched; /* of the offer that this rank is reading: see single_copy.h */
 
-    struct copy_class *classes; /* allocated with `offers`, by the first long call */
+    struct copy_class *classes; /* allocated by the first long call */
 };
 
 /* For a call in which this rank's longest block for others has `bytes`, and at least

@@ -8,20 +8,6 @@
 
 struct team;
 
-/* Room for a request of the host's, whatever its type. */
-typedef union {
-    int number;
-    void *pointer;
-} receipt;
-
-/* The host's messages, for a sender that has no room in shared memory. Each returns 0 or an error
- * code. `peer` is a world rank. */
-struct transport {
-    int (*send)(const void *data, size_t bytes, int peer, int tag, receipt *held);
-    int (*receive)(void *data, size_t bytes, int peer, int tag, receipt *held);
-    int (*test)(receipt *held, bool *done);
-};
-
 /* Who may still read one of this rank's chunks. */
 struct loan {
     struct team *team; /* NULL if the chunk is free */
@@ -32,12 +18,12 @@ struct loan {
 struct node {
     struct region *regions; /* by local_rank: a rank's number on the node */
     int local_rank;
-    const struct transport *transport;
     /* These three are the same on all ranks of the node. */
     bool single_copy;         /* every rank of the node may read the others' memory */
     bool oversubscribed;      /* the ranks outnumber their cores */
     size_t cache_per_rank;    /* bytes of last-level cache */
     _Atomic uint64_t *mapped; /* by region: a bit for each long chunk that this rank has mapped */
+    struct team *_Atomic relay_holder; /* see fetch.h */
 
     struct lock lock; /* for all that follows */
     struct loan loans[CHUNKS];

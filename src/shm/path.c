@@ -1,26 +1,17 @@
 #include "shm/short_path.h"
-#include "shm/single_copy.h"
 
-/* An offered block must stay as it is until it has been read, and an overflow message needs its
- * sender inside MPI until it has arrived. */
+/* Offers and overflows must stay as they are until they have been read. */
 enum progress shm_settle(struct shm_call *call)
 {
     struct team *team = call->team;
     call->step = shm_settle;
-    if (team->copying.unread && !single_copy_settle(team))
+    if (!team_is_settled(team) && !team_settle(team))
         return PROGRESS_NONE;
     if (team->copying.way == BY_SINGLE_COPY && team->copying.mark.timed_call)
         copying_stop_post(team, READERS_ALL);
     if (team->copying.is_active)
         copying_end(team);
-    return team_settle_overflows(team) ? PROGRESS_DONE : PROGRESS_NONE;
-}
-
-void shm_idle(struct team *team)
-{
-    if (team->copying.unread)
-        single_copy_settle(team);
-    idle_prefetch(&team->prefetch);
+    return PROGRESS_DONE;
 }
 
 /* Each rank makes one post, in the slot itself, and reads everybody's. So nobody gets two calls

@@ -46,7 +46,12 @@ struct shm_call {
 void shm_begin(struct shm_call *call);
 
 /* What a rank does while it waits. */
-void shm_idle(struct team *team);
+ALWAYS_INLINE void shm_idle(struct team *team)
+{
+    if (UNLIKELY(!team_is_settled(team)))
+        team_settle(team);
+    idle_prefetch(&team->prefetch);
+}
 
 /* Does a bounded amount of work. If team->error is set afterwards, the call has failed. */
 static inline enum progress shm_step(struct shm_call *call)

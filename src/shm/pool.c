@@ -51,7 +51,7 @@ static int find(struct node *node, unsigned turn, bool small, const struct team 
     for (int chunk = small ? 0 : SMALL_CHUNKS; chunk < CHUNKS; chunk++)
         if (is_free(node, chunk, asking))
             return chunk;
-    return WHERE_MESSAGE;
+    return WHERE_PRIVATE;
 }
 
 /* A short piece takes another part of its chunk on each lap, so that the laps cover all lines. */
@@ -68,14 +68,14 @@ static char *memory_in(struct node *node, int chunk, unsigned turn, size_t bytes
 
 struct lent pool_lend(struct node *node, size_t bytes, struct loan loan)
 {
-    struct lent lent = {WHERE_MESSAGE, NULL};
+    struct lent lent = {WHERE_PRIVATE, NULL};
     if (bytes > LARGE_CHUNK)
         return lent;
     bool small = bytes <= SMALL_CHUNK;
     lock_take(&node->lock);
     unsigned turn = small ? node->next_small++ : node->next_large++;
     int chunk = find(node, turn, small, loan.team);
-    if (chunk != WHERE_MESSAGE) {
+    if (chunk != WHERE_PRIVATE) {
         lent.where = place_of_memory(node->regions, memory_in(node, chunk, turn, bytes));
         lent.next = memory_in(node, chunk_in_turn(turn + 1, small, loan.team), turn + 1, bytes);
         node->loans[chunk] = loan;

@@ -10,7 +10,7 @@
 #include "shm/node.h"
 
 struct lent {
-    int where;        /* WHERE_MESSAGE if there is no room */
+    int where;        /* WHERE_PRIVATE if there is no room */
     const char *next; /* what another loan of this size would most likely get */
 };
 
@@ -18,11 +18,11 @@ struct lent {
  * loan's readers have passed its position. */
 struct lent pool_lend(struct node *node, size_t bytes, struct loan loan);
 
-/* The place of the migrating chunk that came here last, or WHERE_MESSAGE if none is here. */
+/* The place of the migrating chunk that came here last, or WHERE_PRIVATE if none is here. */
 static inline int pool_take_migrating(struct node *node)
 {
     lock_take(&node->lock);
-    int where = node->migrating_count ? node->migrating[--node->migrating_count] : WHERE_MESSAGE;
+    int where = node->migrating_count ? node->migrating[--node->migrating_count] : WHERE_PRIVATE;
     lock_give(&node->lock);
     return where;
 }

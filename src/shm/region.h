@@ -21,7 +21,7 @@ enum {
     SMALL_CHUNK = 4096,
     SMALL_CHUNKS = 40,
     LARGE_CHUNK = 65536,
-    LARGE_CHUNKS = 34, /* more than a ring can hold */
+    LARGE_CHUNKS = 33, /* more than a ring can hold */
     MIGRATING_CHUNKS = 12,
     CHUNKS = SMALL_CHUNKS + LARGE_CHUNKS
 };
@@ -29,7 +29,7 @@ enum {
 /* Where the bytes of a slot are: one of these, or a place in the segment. */
 enum {
     WHERE_INLINE = -1,
-    WHERE_MESSAGE = -2,
+    WHERE_PRIVATE = -2,
     PLACE_UNIT = 64
 };
 
@@ -70,7 +70,7 @@ struct slot {
             bool migrates; /* the chunk is the reader's once it has read it */
             struct copy_mark mark;
             size_t whole; /* in an exchange, the length of the block that this is a piece of */
-            const char *address; /* of an offered block */
+            const char *address; /* of an offer or an overflow, in its writer's memory */
         } outside;               /* for a post that is longer than the payload */
     };
 };
@@ -81,9 +81,11 @@ struct slot {
 struct channel {
     /* The owner will read no position below this one, from anybody. */
     _Alignas(LINE_PAIR) _Atomic uint64_t done;
-    /* See single_copy.h: the end of the call whose offers hold, and a tile that the owner wants. */
+    /* See fetch.h. The first is the end of the call whose offers and overflows may be read. */
     _Alignas(LINE_PAIR) _Atomic uint64_t offering;
-    _Atomic uint64_t wanted;
+    _Atomic uint64_t wanted, relayed;
+    const char *wanted_address;
+    size_t wanted_bytes;
     _Alignas(LINE_PAIR) struct copy_times copy_times[SHOWN_CLASSES];
     /* Written by the root of a long broadcast: where the owner's pass starts. */
     _Alignas(LINE_PAIR) _Atomic uint64_t ticket;
@@ -106,6 +108,7 @@ struct region {
     _Alignas(4096) char small[SMALL_CHUNKS][SMALL_CHUNK + LINE_PAIR];
     _Alignas(4096) char large[LARGE_CHUNKS][LARGE_CHUNK];
     char migrating[MIGRATING_CHUNKS][LARGE_CHUNK]; /* the owner's only at the start */
+    char relay[LARGE_CHUNK];
 };
 
 _Static_assert(sizeof(struct region) <= 4 << 20, "a rank takes at most 4 MiB");

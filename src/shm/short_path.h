@@ -170,7 +170,7 @@ ALWAYS_INLINE bool short_path_climb(const struct short_call *call, struct mark *
     return true;
 }
 
-/* Posts that fit a slot never travel by message, so ranks may leave them unread. */
+/* Posts that fit a slot never overflow, so ranks may leave them unread. */
 ALWAYS_INLINE int short_path_scan_readers(const struct team *team)
 {
     int next = team->rank + 1, end = (next / TREE_FAN + 1) * TREE_FAN;

@@ -1,10 +1,6 @@
 /* Single copy: a writer posts only the address of a long block, and its readers copy the block out
- * of the writer's own memory with process_vm_readv. Such an offer stands at the position of the
- * block's first piece, and the positions of the other pieces stay empty. The writer stays in the
- * call until all of its offers have been read.
- *
- * The kernel may refuse a reader at any time, for instance a buffer that maps a device. That reader
- * then asks the writer for the block, tile by tile, and gets it by the host's messages. */
+ * of the writer's own memory (fetch.h). Such an offer stands at the position of the block's first
+ * piece, and the positions of the other pieces stay empty. */
 #ifndef CHOIR_SHM_SINGLE_COPY_H
 #define CHOIR_SHM_SINGLE_COPY_H
 
@@ -37,8 +33,5 @@ ALWAYS_INLINE bool single_copy_is_offered(struct team *team, int writer, uint64_
  */
 enum progress single_copy_read(struct shm_call *call, int writer, uint64_t position,
                                struct block block);
-
-/* Sends the tiles that readers have asked for. True once all offers have been read. */
-bool single_copy_settle(struct team *team);
 
 #endif

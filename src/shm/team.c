@@ -1,6 +1,7 @@
 #include "shm/team.h"
 
 #include "base/arithmetic.h"
+#include "shm/fetch.h"
 
 #include <stdlib.h>
 
@@ -49,7 +50,7 @@ static const struct cache_tree *run_of_readers(const struct team *team, int read
     return code % 2 ? team->tree->ordered : team->tree;
 }
 
-bool team_is_reader(const struct team *team, int rank, uint64_t position, int readers)
+static bool is_reader(const struct team *team, int rank, uint64_t position, int readers)
 {
     if (rank == team->rank)
         return false;
@@ -78,7 +79,7 @@ bool team_ask_readers(struct team *team, uint64_t position, int readers)
         return true;
     }
     for (int rank = 0; rank < team->size; rank++)
-        if (team_is_reader(team, rank, position, readers) && !has_read(team, rank, position))
+        if (is_reader(team, rank, position, readers) && !has_read(team, rank, position))
             return false;
     return true;
 }
@@ -114,6 +115,28 @@ void team_fail(struct team *team, int error)
     team->error = error;
     /* The program may now write to the buffer, and a reader must learn that it came too late. */
     atomic_store(&team->own->offering, team->next + 1);
+    atomic_store(&team->own->wanted, 0);
+    fetch_stop_serving(team);
+}
+
+void team_lend_private(struct team *team, uint64_t position, int readers, const char *address)
+{
+    team->own->slots[team_slot(position, readers == READERS_PASS)].outside.address = address;
+    atomic_store_explicit(&team->own->offering, team->next, memory_order_relaxed);
+}
+
+bool team_settle(struct team *team)
+{
+    _Static_assert(RING_SLOTS <= 8 * sizeof team->offers, "a bit for each slot");
+    for (uint32_t left = team->offers; left; left &= left - 1) {
+        int slot = __builtin_ctz(left);
+        if (team_was_read(team, team->posted[slot].position, team->posted[slot].readers))
+            team->offers &= ~(UINT32_C(1) << slot);
+    }
+    team_drop_overflows(team);
+    bool is_settled = team_is_settled(team);
+    (is_settled ? fetch_stop_serving : fetch_serve)(team);
+    return is_settled;
 }
 
 /* The others' channels may serve new teams by now; their words have only grown. */
@@ -140,12 +163,12 @@ void team_claim_channel(struct node *node, struct team_end *end, int among)
     for (int channel = 0; channel < among && end->channel == NO_CHANNEL; channel++)
         if (!node->channel_taken[channel]) {
             node->channel_taken[channel] = true;
-            segment_touch(&node_region(node)->channels[channel], sizeof(struct channel));
-            atomic_store_explicit(&node_region(node)->channels[channel].history.calls, 0,
-                                  memory_order_relaxed);
+            struct channel *claimed = &node_region(node)->channels[channel];
+            segment_touch(claimed, sizeof *claimed);
+            atomic_store_explicit(&claimed->history.calls, 0, memory_order_relaxed);
+            atomic_store_explicit(&claimed->relayed, 0, memory_order_relaxed);
             end->channel = channel;
-            end->position = atomic_load_explicit(&node_region(node)->channels[channel].done,
-                                                 memory_order_relaxed);
+            end->position = atomic_load_explicit(&claimed->done, memory_order_relaxed);
         }
     lock_give(&node->lock);
 }
@@ -182,8 +205,6 @@ void team_open(struct team *team, struct node *node, int rank, int size,
         struct member *member = &team->members[other];
         member->region = &node->regions[ends[other].local_rank];
         member->channel = &member->region->channels[ends[other].channel];
-        member->peer = ends[other].peer;
-        member->tag = ends[other].tag;
         atomic_init(&member->done, start);
     }
     for (int slot = 0; slot < RING_SLOTS + PASS_SLOTS; slot++) {
@@ -195,7 +216,6 @@ void team_open(struct team *team, struct node *node, int rank, int size,
     team->tree = tree;
     team->own = team->members[rank].channel;
     team->next = start;
-    atomic_store_explicit(&team->own->wanted, 0, memory_order_relaxed);
     atomic_init(&team->floor, start);
     team_pass(team, start);
 }

@@ -44,7 +44,6 @@ enum {
 /* What the ranks tell each other to make a team. */
 struct team_end {
     int local_rank, channel;
-    int peer, tag; /* for the transport */
     uint64_t position;
 };
 
@@ -56,7 +55,6 @@ struct member {
     uint64_t visit;        /* the position of its last post that came in a migrating chunk */
     size_t sent;           /* in an exchange: the length of its block for us */
     bool has_offered;      /* its block of the running call is read by single copy */
-    int peer, tag;
 };
 
 struct overflow;
@@ -67,9 +65,10 @@ struct team {
     uint64_t next;          /* the first position of the next call */
     _Atomic uint64_t floor; /* everybody has read all below this */
     struct node *node;
-    struct overflow *overflows; /* posts that travel by message */
+    struct overflow *overflows; /* see overflow.c */
+    uint32_t offers;            /* a bit for each slot whose offer may be unread */
     uint64_t label; /* the running call's digest, in the upper half; the caller sets it */
-    int error;      /* the transport's first, or ERROR_MISMATCH */
+    int error;      /* that has ended its calls */
     struct mismatch mismatch;
     const struct slot *awaited; /* where the last look for a post found none ... */
     uint64_t awaited_position;  /* ... and what for */
@@ -84,6 +83,7 @@ struct team {
     char *tile;                           /* see team_tile() */
     int *visitors, visitor_count;         /* migrating chunks that this rank is reading */
     const void **inputs;                  /* room for a pointer to each rank's part */
+    uint32_t requests;                    /* see fetch.c */
     struct team *next_closed;
     /* What the work costs, counted so that tests can hold it against the number of ranks. */
     size_t bytes_posted, bytes_read, posts_read;
@@ -147,8 +147,6 @@ ALWAYS_INLINE void team_all_have_reached(struct team *team, uint64_t base)
     atomic_store_explicit(&team->floor, base, memory_order_release);
 }
 
-bool team_is_reader(const struct team *team, int rank, uint64_t position, int readers);
-
 static inline size_t team_slot(uint64_t position, bool in_pass)
 {
     return in_pass ? RING_SLOTS + position % PASS_SLOTS : position % RING_SLOTS;
@@ -179,14 +177,22 @@ static inline bool goes_around_caches(const struct team *team, size_t bytes)
 }
 
 struct post team_reserve_outside(struct team *team, uint64_t position, size_t bytes, int readers);
-void team_send_overflow(struct team *team, uint64_t position, int readers);
-const char *team_receive_overflow(struct team *team, int writer, uint64_t position, size_t bytes);
+const char *team_fetch_overflow(struct team *team, int writer, const struct slot *slot,
+                                size_t bytes);
 
-/* Sends one reader an overflow that no post announces. False without memory. */
-bool team_send_copy(struct team *team, const char *data, size_t bytes, int reader);
+/* Frees the overflows that have been read. */
+void team_drop_overflows(struct team *team);
 
-/* Drops the overflows that are done with. False while one is still on its way out. */
-bool team_settle_overflows(struct team *team);
+/* Lets the readers of a reserved post fetch it from that address. */
+void team_lend_private(struct team *team, uint64_t position, int readers, const char *address);
+
+/* Serves those who fetch from this rank. True once they need nothing more of it. */
+bool team_settle(struct team *team);
+
+ALWAYS_INLINE bool team_is_settled(const struct team *team)
+{
+    return !team->overflows && !team->offers;
+}
 
 /* Room for a post, to be filled and published at once. After that even its writer must not read
  * it: as soon as the readers have, another thread may take the chunk. */
@@ -208,8 +214,6 @@ ALWAYS_INLINE void team_publish(struct team *team, struct post post, uint64_t po
 {
     size_t index = team_slot(position, readers == READERS_PASS);
     struct slot *slot = &team->own->slots[index];
-    if (UNLIKELY(post.where == WHERE_MESSAGE))
-        team_send_overflow(team, position, readers);
     if (post.where != WHERE_INLINE) {
         slot->outside.where = post.where;
         slot->outside.migrates = post.migrates;
@@ -270,8 +274,8 @@ ALWAYS_INLINE const char *team_peek(struct team *team, int writer, uint64_t posi
     team->bytes_read += bytes;
     if (bytes <= SLOT_ROOM)
         return slot->payload;
-    if (UNLIKELY(slot->outside.where == WHERE_MESSAGE))
-        return team_receive_overflow(team, writer, position, bytes);
+    if (UNLIKELY(slot->outside.where == WHERE_PRIVATE))
+        return team_fetch_overflow(team, writer, slot, bytes);
     if (bytes > 2 * SMALL_CHUNK)
         segment_map_chunk(team->node, slot->outside.where);
     team->copying.reads_strings = slot->outside.mark.way == BY_STRING_MOVES;

@@ -25,7 +25,7 @@
 
 #define WHERE_MIGRATING 253
 #define WHERE_INLINE 254
-#define WHERE_MESSAGE 255
+#define WHERE_PRIVATE 255
 #define READERS_ALL 254
 #define READERS_PASS 255
 #define NO_TEAM 255
@@ -65,16 +65,14 @@ short migrating_chunk;
 Team teams[RANKS * CHANNELS];
 Loan loans[RANKS * CHUNKS];
 bool has_migrating[RANKS];
-
-/* The host: in order between two ranks of a team. */
-chan overflows[RANKS * RANKS * CHANNELS] = [4] of { short };
+short overflows[RANKS * CHANNELS * SLOTS]; /* by slot; 0 once freed */
 
 /* A process has `me`, `channel` and these. */
 #define SCRATCH byte slot, place, each, lead
 #define own (me * CHANNELS + channel)
 #define end_of(rank) ((rank) * CHANNELS + channel)
 #define team teams[own]
-#define overflows_between(writer, reader) overflows[(writer) * RANKS * CHANNELS + end_of(reader)]
+#define overflow_of(writer, slot) overflows[end_of(writer) * SLOTS + (slot)]
 #define data_of(writer, position) (team.name * 1024 + (writer) * 256 + (position))
 
 #if RANKS == 2
@@ -158,11 +156,11 @@ inline pool_lend(at, who)
     :: is_free(1) -> place = 1
 #endif
 #ifndef BROKEN_WAIT_FOR_CHUNK
-    :: else -> place = WHERE_MESSAGE
+    :: else -> place = WHERE_PRIVATE
 #endif
     fi;
     if
-    :: place != WHERE_MESSAGE ->
+    :: place != WHERE_PRIVATE ->
         loan_of(place).holder = own;
         loan_of(place).lent_at = at;
         loan_of(place).readers = who
@@ -192,14 +190,7 @@ inline fill(position, who)
     :: place == WHERE_INLINE -> channels[own].payload[slot] = data_of(me, position)
     :: place == WHERE_MIGRATING -> migrating_chunk = data_of(me, position)
     :: place < CHUNKS -> chunks[me * CHUNKS + place] = data_of(me, position)
-    :: place == WHERE_MESSAGE ->
-        for (each : 0 .. RANKS - 1) {
-            if
-            :: is_reader(own, each, position, who) ->
-                overflows_between(me, each) ! data_of(me, position)
-            :: else
-            fi
-        }
+    :: place == WHERE_PRIVATE -> overflow_of(me, slot) = data_of(me, position)
     fi;
     channels[own].where[slot] = place
 }
@@ -259,21 +250,26 @@ inline read(writer, position, in_pass)
             assert(channels[end_of(writer)].payload[slot_of(position, in_pass)] ==
                    data_of(writer, position))
         :: place < CHUNKS -> assert(chunks[(writer) * CHUNKS + place] == data_of(writer, position))
-        :: place == WHERE_MESSAGE ->
-            /* An overflow message out of order would block here. */
-            overflows_between(writer, me) ? eval(data_of(writer, position))
+        :: place == WHERE_PRIVATE ->
+            assert(overflow_of(writer, slot_of(position, in_pass)) == data_of(writer, position))
         fi;
         place = 0
     }
 }
 
-/* A host may hold a send until its receive is posted. */
-#define has_arrived(l, rank, p, r) (len(overflows_between(me, rank)) == 0)
+inline drop_overflow(index)
+{
+#ifndef BROKEN_OVERFLOW_FREED_UNREAD
+    !overflow_of(me, index) || was_read(own, team.posted[index], team.readers[index]);
+#endif
+    overflow_of(me, index) = 0
+}
 
+/* With team_settle(). */
 inline shm_finish()
 {
     team_pass(team.next);
-    EVERY(has_arrived, 0, 0, 0)
+    atomic { drop_overflow(0); drop_overflow(1); drop_overflow(2) }
 }
 
 inline team_open(communicator, ranks, start)

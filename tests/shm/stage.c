@@ -6,72 +6,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-/* The post office: overflows wait in order for a receive from their sender. */
-static struct parcel {
-    struct parcel *next;
-    int sender, receiver;
-    const void *data; /* NULL once delivered */
-    size_t bytes;
-    void *room; /* only in a receive, which is on no list */
-} * parcels;
-
-static pthread_mutex_t post_office = PTHREAD_MUTEX_INITIALIZER;
-static _Thread_local int acting;
-static size_t overflows;
 static uint32_t calls;
-
-static int send_overflow(const void *data, size_t bytes, int peer, int tag, receipt *held)
-{
-    (void)tag;
-    pthread_mutex_lock(&post_office);
-    struct parcel **end = &parcels;
-    while (*end)
-        end = &(*end)->next;
-    *end = malloc(sizeof **end);
-    **end = (struct parcel){NULL, acting, peer, data, bytes, NULL};
-    held->pointer = *end;
-    overflows++;
-    pthread_mutex_unlock(&post_office);
-    return 0;
-}
-
-static int receive_overflow(void *data, size_t bytes, int peer, int tag, receipt *held)
-{
-    (void)tag;
-    struct parcel *receive = held->pointer = malloc(sizeof *receive);
-    *receive = (struct parcel){NULL, peer, acting, data, bytes, data};
-    return 0;
-}
-
-static void deliver(struct parcel *receive)
-{
-    struct parcel **link = &parcels;
-    while (*link && ((*link)->sender != receive->sender || (*link)->receiver != receive->receiver))
-        link = &(*link)->next;
-    struct parcel *parcel = *link;
-    if (!parcel)
-        return;
-    if (parcel->bytes != receive->bytes)
-        abort();
-    memcpy(receive->room, parcel->data, parcel->bytes);
-    receive->data = parcel->data = NULL;
-    *link = parcel->next;
-}
-
-static int test_overflow(receipt *held, bool *done)
-{
-    struct parcel *parcel = held->pointer;
-    pthread_mutex_lock(&post_office);
-    if (parcel->room)
-        deliver(parcel);
-    *done = !parcel->data;
-    pthread_mutex_unlock(&post_office);
-    if (*done)
-        free(parcel);
-    return 0;
-}
-
-static const struct transport transport = {send_overflow, receive_overflow, test_overflow};
 
 static struct cache_tree *make_tree(const struct machine_model *machine, int ranks)
 {
@@ -105,13 +40,12 @@ struct stage *stage_open_on(const struct machine_model *machine, int ranks, uint
     for (int rank = 0; rank < ranks; rank++) {
         struct node *node = &stage->players[rank].node;
         assert_true(node_open(node, stage->regions, rank, ranks));
-        node->transport = &transport;
         node->cache_per_rank = 1 << 20;
         struct channel *channel = &node_region(node)->channels[0];
         channel->done = channel->ticket = channel->offering = position;
         for (int slot = 0; slot < RING_SLOTS + PASS_SLOTS; slot++)
             channel->slots[slot].stamp = position;
-        ends[rank] = (struct team_end){.local_rank = rank, .peer = rank};
+        ends[rank] = (struct team_end){.local_rank = rank};
         team_claim_channel(node, &ends[rank], CHANNELS);
     }
     for (int rank = 0; rank < ranks; rank++) {
@@ -120,7 +54,6 @@ struct stage *stage_open_on(const struct machine_model *machine, int ranks, uint
         team_open(player->team, &player->node, rank, ranks, ends, stage->tree);
     }
     test_free(ends);
-    overflows = 0;
     return stage;
 }
 
@@ -179,9 +112,12 @@ void stage_take_chunks(struct stage *stage)
     }
 }
 
-size_t stage_overflows_sent(void)
+size_t stage_relayed(const struct stage *stage)
 {
-    return overflows;
+    size_t requests = 0;
+    for (int rank = 0; rank < stage->ranks; rank++)
+        requests += stage->players[rank].team->requests;
+    return requests;
 }
 
 static uint32_t value(int rank, size_t index)
@@ -245,13 +181,16 @@ void stage_play(struct stage *stage)
     for (int idle_sweeps = -stage->ranks; idle_sweeps < 3; idle_sweeps++) {
         int first = rand() % stage->ranks;
         for (int i = 0; i < stage->ranks; i++) {
-            acting = (first + i) % stage->ranks;
+            int acting = (first + i) % stage->ranks;
             struct player *player = &stage->players[acting];
             for (int steps = 1 + rand() % 40; steps && !player->finished && !player->absent;
                  steps--) {
+                uint32_t requests = player->team->requests;
                 enum progress progress = shm_step(&player->call);
                 player->finished = progress == PROGRESS_DONE;
                 note_writer(stage, acting);
+                if (player->team->requests != requests)
+                    idle_sweeps = -2 * stage->ranks;
                 if (progress == PROGRESS_NONE)
                     break;
                 idle_sweeps = -stage->ranks;
@@ -264,7 +203,6 @@ void stage_play(struct stage *stage)
 static void *repeat_call(void *argument)
 {
     struct player *player = argument;
-    acting = player->problem.rank;
     for (int left = player->problem.shape.bytes > LARGE_CHUNK ? 3 : 2 * RING_SLOTS; left;) {
         enum progress progress = shm_step(&player->call);
         if (progress == PROGRESS_NONE)

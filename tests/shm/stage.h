@@ -46,9 +46,11 @@ void stage_watch_writers(struct stage *stage);
 
 void stage_close(struct stage *stage);
 
-/* Leaves the ranks no chunk, so that every long post is an overflow message. */
+/* Leaves the ranks no chunk, so that every long post is an overflow. */
 void stage_take_chunks(struct stage *stage);
-size_t stage_overflows_sent(void);
+
+/* How many pieces have gone through a relay buffer. */
+size_t stage_relayed(const struct stage *stage);
 
 /* Begins one call on all ranks, with blocks of `count` 32-bit numbers. */
 void stage_begin(struct stage *stage, enum collective collective, size_t count, int root);

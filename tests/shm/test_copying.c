@@ -120,7 +120,7 @@ static void single_copy_is_never_tried_where_it_is_barred(void **state)
     close_stage();
 }
 
-static void a_reader_that_the_kernel_refuses_gets_messages(void **state)
+static void a_reader_that_the_kernel_refuses_gets_the_block_relayed(void **state)
 {
     (void)state;
     srand(2);
@@ -128,10 +128,10 @@ static void a_reader_that_the_kernel_refuses_gets_messages(void **state)
         open_stage(4, true, false);
         fast = BY_SINGLE_COPY;
         assert_int_equal(make_calls(movers[i], 2 * COUNT + 1, CALLS_TO_DECIDE), BY_SINGLE_COPY);
-        assert_int_equal(stage_overflows_sent(), 0);
+        assert_int_equal(stage_relayed(stage), 0);
         refuses = true;
         assert_int_equal(make_calls(movers[i], 2 * COUNT + 1, 1), BY_SINGLE_COPY);
-        assert_true(stage_overflows_sent() > 0);
+        assert_true(stage_relayed(stage) > 0);
         assert_int_equal(make_calls(movers[i], 2 * COUNT + 1, 1), THROUGH_CACHES);
         refuses = false;
         close_stage();
@@ -168,7 +168,7 @@ int main(void)
         cmocka_unit_test(the_fastest_way_is_taken),
         cmocka_unit_test(the_choice_follows_the_machine_and_trials_are_rare),
         cmocka_unit_test(single_copy_is_never_tried_where_it_is_barred),
-        cmocka_unit_test(a_reader_that_the_kernel_refuses_gets_messages),
+        cmocka_unit_test(a_reader_that_the_kernel_refuses_gets_the_block_relayed),
         cmocka_unit_test(on_shared_cores_only_a_root_offers),
         cmocka_unit_test(an_offer_of_a_call_that_has_failed_is_not_taken)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -35,7 +35,7 @@ static void gives_right_results_at_any_rank_count(void **state)
     for (size_t i = 0; i < LENGTH(shapes); i++) {
         struct stage *stage = stage_open(shapes[i][0], 0);
         play_random_calls(stage, shapes[i][1], shapes[i][2]);
-        assert_int_equal(stage_overflows_sent(), 0);
+        assert_int_equal(stage_relayed(stage), 0);
         stage_close(stage);
     }
 }
@@ -61,7 +61,7 @@ static void needs_no_chunk(void **state)
         stage_take_chunks(stage);
         play_random_calls(stage, 60, 15);
         stage_call(stage, BCAST, 300000, 1);
-        assert_true(stage_overflows_sent() > 0);
+        assert_true(stage_relayed(stage) > 0);
         stage_close(stage);
     }
 }
