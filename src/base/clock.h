@@ -4,19 +4,22 @@
 
 #include <time.h>
 
-static inline double clock_seconds(void)
+static inline double clock_of(clockid_t clock)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static inline double clock_seconds(void)
+{
+    return clock_of(CLOCK_MONOTONIC);
 }
 
 /* A few milliseconds behind, and several times as cheap. */
 static inline double clock_coarse_seconds(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+    return clock_of(CLOCK_MONOTONIC_COARSE);
 }
 
 /* For time limits: a coarse clock that stands still while the job is suspended. Of any gap between

@@ -6,7 +6,6 @@
 
 struct at_once {
     struct task task;
-    struct call *call;
     int room, count, finished;
     MPI_Request requests[]; /* the receives come first */
 };
@@ -36,7 +35,7 @@ static int edge_count(const struct plan *plan, enum direction way)
 /* Both ends have the edges between them in the same order. */
 static int add_edges(struct at_once *messages, const struct arguments *given, enum direction way)
 {
-    const struct plan *plan = messages->call->plan;
+    const struct plan *plan = messages->task.calls->plan;
     const struct routes *routes = &plan->context->routes;
     const struct neighbourhood *neighbourhood = plan->problem.neighbourhood;
     bool sends = way == OUTWARD;
@@ -53,10 +52,12 @@ static int add_edges(struct at_once *messages, const struct arguments *given, en
     return error;
 }
 
-static enum progress advance(struct task *task)
+static enum progress advance(struct task *task, enum driver driver)
 {
+    if (driver == BY_HELPER)
+        return PROGRESS_NONE;
     struct at_once *messages = (struct at_once *)task;
-    struct call *call = messages->call;
+    struct call *call = messages->task.calls;
     for (; messages->finished < messages->count; messages->finished++) {
         int done = false;
         int error = host.Test(&messages->requests[messages->finished], &done, MPI_STATUS_IGNORE);
@@ -79,21 +80,22 @@ int at_once_prepare(struct at_once **kept, struct call *call, const struct argum
         if (!(*kept = malloc(sizeof **kept + (size_t)room * sizeof(MPI_Request))))
             return MPI_ERR_NO_MEM;
     }
-    **kept = (struct at_once){.task.advance = advance, .call = call, .room = room};
+    call->next = NULL;
+    **kept = (struct at_once){.task = {.advance = advance, .calls = call}, .room = room};
     int error = add_edges(*kept, given, INWARD);
     return error ? error : add_edges(*kept, given, OUTWARD);
 }
 
 void at_once_start(struct at_once *messages)
 {
-    struct call *call = messages->call;
+    struct call *call = messages->task.calls;
     messages->finished = 0;
     /* One by one, since MPI_Startall may take them in any order. */
     for (int i = 0; call->plan->form == PERSISTENT && i < messages->count && !call->error; i++)
         call->error = host.Start(&messages->requests[i]);
-    lock_take(&progress_lock);
+    progress_lock();
     progress_add(&messages->task);
-    lock_give(&progress_lock);
+    progress_unlock();
 }
 
 void at_once_release(struct at_once *messages)

@@ -2,6 +2,7 @@
 
 #include "call/call.h"
 #include "diagnosis/mismatch.h"
+#include "progress/wait.h"
 #include "shm/short_path.h"
 
 int blocking_any(struct plan *plan, const void *send, void *receive, const void *site)
@@ -34,7 +35,7 @@ static int run_schedule(struct plan *plan, const void *send, void *receive, cons
 
 ALWAYS_INLINE void wait_on_team(struct context *context, unsigned *turns)
 {
-    if (progress_idle(turns) && !context->team->error)
+    if (wait_turn(turns, true, (struct awaited){.context = context}) && !context->team->error)
         mismatch_watch(context, context->history->calls, NULL, NULL);
 }
 

@@ -1,6 +1,7 @@
 #include "call/call.h"
 
 #include "diagnosis/mismatch.h"
+#include "progress/queue.h"
 #include "report/record.h"
 #include "schedule/edges.h"
 
@@ -132,7 +133,7 @@ ALWAYS_INLINE enum progress check(struct call *call, enum progress progress)
     return LIKELY(!error) ? progress : fail(call, error);
 }
 
-ALWAYS_INLINE enum progress first_step(struct call *call)
+ALWAYS_INLINE enum progress first_step(struct call *call, bool checks)
 {
     struct plan *plan = call->plan;
     struct context *context = plan->context;
@@ -159,7 +160,8 @@ ALWAYS_INLINE enum progress first_step(struct call *call)
     call->shm.output = anchor_cursor(&plan->output, call->send, call->receive);
     call->shm.reduction = &plan->combiner.reduction;
     shm_begin(&call->shm);
-    return check(call, shm_step(&call->shm));
+    enum progress progress = shm_step(&call->shm);
+    return checks ? check(call, progress) : progress;
 }
 
 ALWAYS_INLINE enum progress next_step(struct call *call, bool may_block)
@@ -168,14 +170,36 @@ ALWAYS_INLINE enum progress next_step(struct call *call, bool may_block)
     return check(call, run ? run_step(run, may_block) : shm_step(&call->shm));
 }
 
+static bool has_failed_on_team(const struct call *call)
+{
+    return call->plan->runner == RUN_SHM && !call->error && call->shm.team->error;
+}
+
 enum progress call_step(struct call *call, bool may_block)
 {
     if (call->error)
         return PROGRESS_DONE;
     if (call->running)
-        return next_step(call, may_block);
+        return has_failed_on_team(call) ? check(call, PROGRESS_NONE) : next_step(call, may_block);
     call->running = true;
-    return first_step(call);
+    return first_step(call, true);
+}
+
+enum progress call_step_without_host(struct call *call)
+{
+    if (call->error)
+        return PROGRESS_DONE;
+    enum progress progress = !call->running             ? first_step(call, false)
+                             : has_failed_on_team(call) ? PROGRESS_NONE
+                                                        : shm_step(&call->shm);
+    call->running = true;
+    return has_failed_on_team(call) ? PROGRESS_NONE : progress;
+}
+
+enum progress call_step_ahead(struct call *call)
+{
+    bool is_long = call->plan->runner == RUN_SHM && !shm_has_given_all(&call->shm);
+    return is_long ? check(call, shm_step_ahead(&call->shm)) : PROGRESS_NONE;
 }
 
 void call_watch(struct call *call)
@@ -228,7 +252,7 @@ NEVER_INLINE void await_queue(const struct context *context)
 {
     unsigned turns = 0;
     for (double since = 0; atomic_load_explicit(&context->queued, memory_order_acquire);
-         progress_drive(&turns))
+         wait_drive(&turns, true, (struct awaited){.context = context}))
         queue_watch((struct awaited){.context = context}, &since);
 }
 
@@ -242,7 +266,8 @@ NEVER_INLINE void run_to_the_end(struct call *call)
          !call->error && (progress = next_step(call, SIMULATED)) != PROGRESS_DONE;) {
         if (progress == PROGRESS_SOME)
             turns = 0;
-        else if (progress_turn(&turns, !run || !run_outcome(run)->tests_host))
+        else if (wait_turn(&turns, !run || !run_outcome(run)->tests_host,
+                           (struct awaited){.context = call->plan->context}))
             call_watch(call);
     }
 }
@@ -255,7 +280,7 @@ int call_run(struct plan *plan, const void *send, void *receive, const void *sit
         start_call(&call);
         if (LIKELY(plan->is_entered) && UNLIKELY(context_has_queue(plan->context)))
             await_queue(plan->context);
-        if (first_step(&call) != PROGRESS_DONE)
+        if (first_step(&call, true) != PROGRESS_DONE)
             run_to_the_end(&call);
         end_call(&call);
     }

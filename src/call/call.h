@@ -11,6 +11,8 @@
 #include "host/simulator.h"
 #include "shm/path.h"
 
+#include <fenv.h>
+
 struct call {
     struct plan *plan;
     const void *send; /* the program's buffers */
@@ -19,7 +21,8 @@ struct call {
     uint32_t digest;
     int error;
     bool running;
-    bool may_block; /* a queued call, in the host */
+    bool may_block;      /* a queued call, in the host */
+    femode_t arithmetic; /* of the thread that queued a reduction */
     struct shm_call shm;
 
     MPI_Datatype pin; /* see combiner_hold() */
@@ -28,7 +31,7 @@ struct call {
     uint64_t sequence;
 
     struct call *next;
-    void (*completed)(struct call *call); /* for a queued call, under the progress lock */
+    void (*completed)(struct call *call); /* for a nonblocking or persistent call */
 };
 
 /* Makes a whole blocking call. Its error has not been to a handler. */
@@ -61,29 +64,16 @@ void call_start(struct call *call);
 /* Only for the first unfinished call of its context. */
 enum progress call_step(struct call *call, bool may_block);
 
+/* The same where plan_needs_no_host(). A call that fails stands still until call_step(). */
+enum progress call_step_without_host(struct call *call);
+
+/* After a step that found nothing to do: see shm_step_ahead(). */
+enum progress call_step_ahead(struct call *call);
+
 /* For a call whose last step found nothing to do. If it never will, its next step ends it. */
 void call_watch(struct call *call);
 
 /* Gives the buffers back and counts the call. */
 void call_end(struct call *call);
-
-/* Puts a started call in its context's queue, and works on it as far as that needs no waiting. */
-void call_enqueue(struct call *call);
-
-/* What a wait is for: all of a context's calls, or those behind some handles. */
-struct awaited {
-    const struct context *context;
-    const MPI_Request *handles;
-    int count;
-};
-
-void queue_enforce_limit(struct awaited awaited, double *since);
-
-/* For each turn of such a wait, which CHOIR_TIMEOUT may end. `since` starts at 0. */
-static inline void queue_watch(struct awaited awaited, double *since)
-{
-    if (UNLIKELY(job.settings.timeout > 0))
-        queue_enforce_limit(awaited, since);
-}
 
 #endif

@@ -148,6 +148,12 @@ static inline bool plan_calls_program(const struct plan *plan)
     return collective_reduces(plan->problem.shape.collective) && plan->combiner.reduction.user;
 }
 
+/* Whether the helper can run its calls. A program's own function is called through the host. */
+static inline bool plan_needs_no_host(const struct plan *plan)
+{
+    return plan->runner == RUN_SHM && !plan_calls_program(plan);
+}
+
 /* Whether one of its datatypes is known to be gone, so that no call can match it any more. */
 ALWAYS_INLINE bool plan_is_obsolete(const struct plan *plan)
 {

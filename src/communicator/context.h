@@ -26,23 +26,21 @@ struct endpoint {
     int degree, repeats; /* of its neighbourhood */
 };
 
-struct call;
-
 struct context {
     struct task task;
     struct team *team;  /* of its ranks on this node, if there are several and all had a channel */
-    atomic_uint queued; /* nonblocking calls that have not finished */
-    struct call *first, *last;
-    uint64_t digest;         /* of its calls so far */
-    struct history *history; /* of the same */
-    int error;               /* after which it takes no more calls */
+    atomic_uint queued; /* nonblocking calls that have not been completed */
+    struct call *running, *last; /* of those; any before the first have only to be completed */
+    uint64_t digest;             /* of its calls so far */
+    struct history *history;     /* of the same */
+    int error;                   /* after which it takes no more calls */
     uint64_t identity;
     uint64_t calls; /* those that the report has counted */
     struct account *account;
     struct status status;
     _Atomic uint64_t watched; /* the call that was last seen waiting ... */
     atomic_int awaited;       /* ... and for whom, once a time limit is near; or NOBODY */
-    double waiting_since, next_look, next_question;
+    double waiting_since, next_look, next_question, next_call_for_help;
     double limited_since;                   /* the start of that wait for CHOIR_TIMEOUT */
     unsigned calls_until_bid, bid_interval; /* see channels.h; 0 if it can never have a team */
     bool usable;                            /* every rank had a tag range for it */

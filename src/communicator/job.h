@@ -18,9 +18,10 @@ struct job {
     bool serving;            /* if not, the host gets every call ... */
     enum reason idle_reason; /* ... for this reason */
     bool threads;            /* some rank may call MPI from several threads at once */
-    bool driven;             /* a hook or a thread advances nonblocking calls */
-    bool oversubscribed;     /* the node's ranks outnumber their cores */
-    int rank, ranks;
+    bool driven;             /* a hook or CHOIR_PROGRESS=thread advances any nonblocking call */
+    bool has_helpers; /* each rank that shares memory has a helper, or a hook until it starts one */
+    bool oversubscribed; /* the node's ranks outnumber their cores */
+    int rank, ranks, nodes;
     int highest_tag;
     struct settings settings; /* rank 0's */
     struct policy policy;

@@ -5,6 +5,7 @@
 #include "diagnosis/timeout.h"
 #include "host/detached.h"
 #include "host/message.h"
+#include "progress/wait.h"
 
 #include <stdlib.h>
 
@@ -389,7 +390,7 @@ struct balance inquiry_retire(void)
 {
     retired = true;
     for (unsigned turns = 0; inquiry_is_waiting();)
-        progress_idle(&turns);
+        wait_idle(&turns);
     for (struct exchange *next; exchanges; exchanges = next) {
         next = exchanges->next;
         free(exchanges);

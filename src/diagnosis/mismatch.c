@@ -5,6 +5,7 @@
 #include "diagnosis/timeout.h"
 #include "host/message.h"
 #include "host/simulator.h"
+#include "progress/wait.h"
 #include "schedule/edges.h"
 
 #include <limits.h>
@@ -236,19 +237,11 @@ int mismatch_watch(struct context *context, uint64_t number, const struct proble
 /* An allreduce that keeps answering. */
 static void reduce_listening(void *value, int count, MPI_Datatype type, MPI_Op op)
 {
-    enum {
-        TURNS_BEFORE_NAPPING = 1024
-    };
     MPI_Request request;
     int error = host.Iallreduce(MPI_IN_PLACE, value, count, type, op, message_world, &request);
-    for (int done = false, turns = 0; !error && !done; turns += turns < TURNS_BEFORE_NAPPING) {
+    int done = false;
+    for (unsigned turns = 0; !error && !done; wait_idle(&turns))
         error = host.Test(&request, &done, MPI_STATUS_IGNORE);
-        inquiry_listen();
-        if (turns < TURNS_BEFORE_NAPPING)
-            sched_yield();
-        else
-            usleep(200);
-    }
 }
 
 static bool differs_from_next(struct finding *finding, struct account *account, bool excused)
@@ -257,7 +250,7 @@ static bool differs_from_next(struct finding *finding, struct account *account, 
     if (account->news.error)
         return false;
     inquiry_ask(account, (account->rank + 1) % account->size, 0);
-    for (unsigned turns = 0; inquiry_is_waiting(); progress_idle(&turns))
+    for (unsigned turns = 0; inquiry_is_waiting(); wait_idle(&turns))
         continue;
     return inquiry_take_answer(account, &answer) && answer.state != ANSWER_UNKNOWN &&
            !account->news.error &&

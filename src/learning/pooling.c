@@ -1,10 +1,10 @@
 #include "learning/pooling.h"
 
-#include "call/call.h"
 #include "diagnosis/mismatch.h"
 #include "host/detached.h"
 #include "host/message.h"
 #include "host/simulator.h"
+#include "progress/queue.h"
 
 #include <string.h>
 
@@ -69,7 +69,7 @@ static int await(struct context *context, MPI_Request *request)
     for (unsigned turns = 0; !error;) {
         if ((error = host.Test(request, &done, MPI_STATUS_IGNORE)) || done)
             break;
-        if (!progress_idle(&turns))
+        if (!wait_turn(&turns, true, (struct awaited){0}))
             continue;
         if (atomic_load_explicit(&context->queued, memory_order_acquire)) {
             queue_watch((struct awaited){.context = context}, &since);

@@ -205,6 +205,7 @@ void startup_read_topology(const struct setting_texts *texts)
     free(names);
     share(&news, sizeof news);
     stop_unless(news.good, &complaint);
+    job.nodes = news.nodes;
 
     share(node_of, (size_t)job.ranks * sizeof *node_of);
     for (int rank = 0; rank < job.ranks; rank++)

@@ -1,10 +1,10 @@
 #include "lifecycle/early_end.h"
 
+#include "base/thread.h"
 #include "host/message.h"
 #include "host/simulator.h"
 #include "lifecycle/gather_report.h"
 #include "lifecycle/startup.h"
-#include "progress/drivers.h"
 
 #include <errno.h>
 #include <semaphore.h>
@@ -117,7 +117,7 @@ void early_end_open(const char *path)
     if (job.rank == 0) {
         sem_init(&wanted, 0, 0);
         has_writer = true;
-        has_writer = drivers_spawn(&writer, write_when_wanted);
+        has_writer = thread_spawn(&writer, write_when_wanted);
         atexit(on_exit_of_rank_0);
     }
     struct sigaction ours = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART};

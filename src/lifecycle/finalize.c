@@ -15,7 +15,8 @@
 #include "lifecycle/learnt_rules.h"
 #include "lifecycle/startup.h"
 #include "mpi/entry.h"
-#include "progress/drivers.h"
+#include "progress/helper.h"
+#include "progress/hook.h"
 #include "progress/request.h"
 
 #include <stdlib.h>
@@ -28,7 +29,7 @@ static int end_error;
 static void finish_tasks(void)
 {
     for (unsigned turns = 0; progress_pending();)
-        progress_drive(&turns);
+        wait_drive(&turns, true, (struct awaited){0});
 }
 
 /* Afterwards the host gets every call: a session that begins later gets the same handles again. The
@@ -37,12 +38,13 @@ static int end_job(MPI_Comm self, int key, void *value, void *state)
 {
     (void)self, (void)key, (void)value, (void)state;
     finish_tasks();
+    helper_stop();
     if (job.serving) {
         end_error = mismatch_end_job();
         if (job.settings.report || job.settings.save_tuning)
             learnt_rules_finish(destinations->tuning);
     }
-    drivers_stop();
+    hook_stop();
     inquiry_stop();
     if (job.settings.report) {
         struct complaint complaint;
@@ -70,8 +72,8 @@ int finalize_arrange(const struct destinations *paths)
 
 #if defined(MPICH_VERSION) || defined(MPI_ABI_VERSION)
 
-/* MPICH drops its locks before it runs the callbacks, so the progress thread could not serve them.
- * With a thread we therefore note the program's attributes, and delete them ourselves. */
+/* MPICH drops its locks before it runs the callbacks, so a helper that calls the host could not
+ * serve them. With one we therefore note the program's attributes, and delete them ourselves. */
 static struct noted {
     struct noted *earlier;
     int key;
@@ -96,7 +98,7 @@ static void forget_attribute(MPI_Comm comm, int key)
 /* Without memory the attribute is left to the host. */
 static int note_attribute(MPI_Comm comm, int key, int error)
 {
-    if (error || comm != host.self || !drivers_have_thread())
+    if (error || comm != host.self || !helper_calls_host())
         return error;
     forget_attribute(comm, key);
     struct noted *noted = malloc(sizeof *noted);
@@ -134,10 +136,9 @@ ENTRY_POINT(MPII_Comm_set_attr, set_from_fortran, (comm, key, value, kind))
 
 static void prepare_end(void)
 {
-    while (latest && drivers_have_thread())
+    while (latest && helper_calls_host())
         our_Comm_delete_attr(host.self, latest->key);
     finish_tasks();
-    drivers_stop_thread();
 }
 
 #else
@@ -145,7 +146,6 @@ static void prepare_end(void)
 /* Open MPI's hook serves the callbacks. SimGrid would run them when MPI no longer works. */
 static void prepare_end(void)
 {
-    drivers_stop_thread();
     if (SIMULATED && end_key != MPI_KEYVAL_INVALID)
         host.Comm_delete_attr(host.self, end_key);
 }
@@ -156,6 +156,8 @@ ENTRY(Finalize, (void), (none))
 {
     status_finalize();
     prepare_end();
+    if (helper_calls_host())
+        helper_stop();
     int error = host.Finalize();
     return error ? error : end_error;
 }

@@ -4,13 +4,15 @@
 #include "diagnosis/inquiry.h"
 #include "diagnosis/timeout.h"
 #include "host/message.h"
+#include "host/simulator.h"
 #include "lifecycle/early_end.h"
 #include "lifecycle/finalize.h"
 #include "lifecycle/gather_report.h"
 #include "lifecycle/startup.h"
 #include "mpi/constructors.h"
 #include "mpi/entry.h"
-#include "progress/drivers.h"
+#include "progress/helper.h"
+#include "progress/hook.h"
 #include "progress/request.h"
 
 #include <stdlib.h>
@@ -20,8 +22,7 @@ static int level_shown = MPI_THREAD_MULTIPLE; /* the most that the program is to
 
 /* What is local, and has to hold on all ranks or on none. */
 struct capabilities {
-    int gpu, fault_tolerance, threads, asked, not_asked, no_thread, no_hook, no_sharp,
-        lowest_tag_negated;
+    int gpu, fault_tolerance, threads, asked, not_asked, no_hook, no_sharp, lowest_tag_negated;
 };
 
 static void agree(struct capabilities *capabilities)
@@ -47,28 +48,24 @@ static void settle_capabilities(int level)
     int *highest_tag = NULL;
     int found = 0;
     host.Comm_get_attr(host.world, MPI_TAG_UB, &highest_tag, &found);
-    bool wants_thread = settings_want_thread() && !job.settings.disable;
     struct capabilities capabilities = {
         .gpu = !job.settings.host_buffers && startup_may_meet_gpu_memory(),
         .fault_tolerance = host_tolerates_faults(),
         .threads = level == MPI_THREAD_MULTIPLE,
         .asked = settings_want_thread(),
         .not_asked = !settings_want_thread(),
-        .no_thread = !wants_thread || level != MPI_THREAD_MULTIPLE || !drivers_start_thread(),
-        .no_hook = !drivers_find_hook(),
+        .no_hook = !hook_find(),
         .no_sharp = !host_has_loaded("libsharp_coll"),
         .lowest_tag_negated = -(found ? *highest_tag : 32767),
     };
     agree(&capabilities);
     /* We have raised some ranks' thread level, and MVAPICH's own broadcast hangs if those differ.
      */
-    if (capabilities.asked && capabilities.not_asked) {
-        drivers_stop_thread();
+    if (capabilities.asked && capabilities.not_asked)
         startup_stop("only some ranks have CHOIR_PROGRESS=thread; pass it to all, as with "
                      "Open MPI's `mpirun -x CHOIR_PROGRESS`");
-    }
     job.threads = capabilities.threads;
-    job.driven = !capabilities.no_hook || !capabilities.no_thread;
+    job.driven = !capabilities.no_hook;
     job.policy.network_sums = !capabilities.no_sharp;
     job.highest_tag = -capabilities.lowest_tag_negated;
     job.serving = !job.settings.disable && !capabilities.gpu && !capabilities.fault_tolerance;
@@ -78,12 +75,29 @@ static void settle_capabilities(int level)
     if (job.idle_reason == REASON_GPU && job.rank == 0)
         notice("a GPU can be opened and the host takes its memory, so the host gets every call; "
                "set CHOIR_HOST_BUFFERS=1 if the program passes none to collectives");
-    progress_lock.alone = !job.threads;
-    if (!job.threads)
+    if (job.threads)
+        progress_expect_threads();
+    else
         datatypes_expect_one_thread();
-    if (capabilities.no_thread || !job.serving)
-        drivers_stop_thread();
-    if (capabilities.no_thread && wants_thread && job.rank == 0)
+}
+
+/* All ranks must know alike who takes a nonblocking call, and that cannot wait to find out. So a
+ * helper on which the choice rests starts now. Beside a hook it starts when it is first needed. */
+static void settle_helper(int level)
+{
+    bool calls_host = settings_want_thread();
+    job.has_helpers = job.settings.helper && !SIMULATED;
+    if (!calls_host && (job.driven || !job.has_helpers))
+        return;
+    bool is_ready = calls_host ? level == MPI_THREAD_MULTIPLE && helper_start(true)
+                               : !job.node || helper_start(false);
+    if (!host_highest(message_world, !is_ready)) {
+        job.driven |= calls_host;
+        return;
+    }
+    job.has_helpers = false;
+    helper_stop();
+    if (calls_host && job.rank == 0)
         notice("CHOIR_PROGRESS=thread has no effect: every rank needs a host with "
                "MPI_THREAD_MULTIPLE and room for a thread");
 }
@@ -122,11 +136,12 @@ static int start_job(int level)
         return MPI_SUCCESS;
     startup_find_nodes();
     startup_read_topology(&texts);
+    settle_helper(level);
     startup_measure_network();
     if (job.settings.timeout > 0 && !timeout_open(early_end_report))
         startup_run_out();
     inquiry_start();
-    drivers_listen();
+    hook_listen();
     error = adopt_communicator(host.self, host.self);
     return error ? error : adopt_communicator(host.world, host.world);
 }

@@ -2,6 +2,7 @@
 #include "host/message.h"
 #include "host/simulator.h"
 #include "lifecycle/startup.h"
+#include "progress/progress.h"
 #include "shm/segment.h"
 #include "topology/cores.h"
 
@@ -94,6 +95,7 @@ static int share_memory(MPI_Comm comm, int local_rank, struct place *place)
     node.cache_per_rank = briefing.cache_bytes / (size_t)job.local_size;
     node.lock.alone = !job.threads;
     job.node = &node;
+    progress_bell = &regions[local_rank].bell;
     return 0;
 }
 

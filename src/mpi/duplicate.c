@@ -28,8 +28,10 @@ static int test_part(MPI_Request *handle, int *done)
     return failed ? request_retire(failed, handle) : host.Test(handle, done, MPI_STATUS_IGNORE);
 }
 
-static enum progress advance_duplication(struct task *task)
+static enum progress advance_duplication(struct task *task, enum driver driver)
 {
+    if (driver == BY_HELPER)
+        return PROGRESS_NONE;
     struct duplication *duplication = (struct duplication *)task;
     int error = MPI_SUCCESS;
     while (duplication->outstanding && !error) {
@@ -91,9 +93,9 @@ static int follow_duplication(struct duplication *duplication, const MPI_Comm *c
     if (error)
         return error;
     duplication->request = *request;
-    lock_take(&progress_lock);
+    progress_lock();
     progress_add(&duplication->task);
-    lock_give(&progress_lock);
+    progress_unlock();
     return MPI_SUCCESS;
 }
 

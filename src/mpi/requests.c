@@ -244,7 +244,7 @@ static struct wait wait_for(const MPI_Request *handles, int count)
 
 static void drive_between_tests(struct wait *wait)
 {
-    progress_drive_turn(&wait->turns, any_active());
+    wait_drive(&wait->turns, any_active(), wait->awaited);
     queue_watch(wait->awaited, &wait->since);
 }
 

@@ -1,7 +1,8 @@
 #include "progress/progress.h"
 
-#include "diagnosis/inquiry.h"
-#include "progress/drivers.h"
+#include "progress/helper.h"
+#include "progress/hook.h"
+#include "shm/waking.h"
 
 enum {
     /* A poll looks at so many of the tasks that were added or moved last, and at as many others in
@@ -10,8 +11,12 @@ enum {
 };
 
 struct job job;
-struct lock progress_lock;
 atomic_size_t progress_task_count;
+
+static struct bell unshared_bell;
+struct bell *progress_bell = &unshared_bell;
+
+static struct lock lock = {.alone = true};
 
 struct task_queue {
     struct task *first, *last;
@@ -47,30 +52,66 @@ static void publish_count(void)
     atomic_store_explicit(&progress_task_count, lively.count + resting.count, memory_order_release);
 }
 
+void progress_expect_threads(void)
+{
+    if (lock.alone)
+        lock.alone = false;
+}
+
+static bool try_lock(enum driver driver)
+{
+    if (driver == BY_HELPER)
+        return lock_try(&lock);
+    if (!lock_try(&lock) && !(helper_relieve() && lock_try(&lock)))
+        return false;
+    bell_count_visit(progress_bell);
+    return true;
+}
+
+static void unlock(enum driver driver)
+{
+    if (driver != BY_HELPER) {
+        bell_count_visit(progress_bell);
+        /* The helper comes to the node's chunks only while there are tasks. */
+        if (job.node && !job.threads)
+            job.node->lock.alone = !(lively.count + resting.count);
+    }
+    lock_give(&lock);
+}
+
+void progress_lock(void)
+{
+    while (!try_lock(BY_PROGRAM))
+        sched_yield();
+}
+
+void progress_unlock(void)
+{
+    unlock(BY_PROGRAM);
+}
+
 void progress_add(struct task *task)
 {
     enliven(task);
     publish_count();
     atomic_store_explicit(&active, true, memory_order_relaxed);
-    if (lively.count + resting.count == 1)
-        drivers_wake();
+    hook_drive();
+    helper_note_task();
 }
 
-bool progress_poll(void)
+static bool advance_tasks(enum driver driver, size_t most_fruitless)
 {
-    if (!progress_pending() || !lock_try(&progress_lock))
-        return false;
     bool moved = false;
     for (size_t left = lively.count; left; left--) {
         struct task *task = pop(&lively);
-        enum progress progress = task->advance(task);
+        enum progress progress = task->advance(task, driver);
         moved |= progress != PROGRESS_NONE;
         if (progress != PROGRESS_DONE)
             push(&lively, task);
     }
-    for (size_t left = resting.count, fruitless = 0; left && fruitless < LIVELY_TASKS; left--) {
+    for (size_t left = resting.count, fruitless = 0; left && fruitless < most_fruitless; left--) {
         struct task *task = pop(&resting);
-        enum progress progress = task->advance(task);
+        enum progress progress = task->advance(task, driver);
         moved |= progress != PROGRESS_NONE;
         fruitless += progress == PROGRESS_NONE;
         if (progress == PROGRESS_NONE)
@@ -79,48 +120,61 @@ bool progress_poll(void)
             enliven(task);
     }
     publish_count();
-    lock_give(&progress_lock);
     if (moved)
         atomic_store_explicit(&active, true, memory_order_relaxed);
     return moved;
 }
 
-void progress_each(void (*visit)(struct task *task, const void *state), const void *state)
+bool progress_poll_by(enum driver driver)
+{
+    if (!progress_pending() || !try_lock(driver))
+        return false;
+    bool moved = advance_tasks(driver, LIVELY_TASKS);
+    unlock(driver);
+    return moved;
+}
+
+/* It visits all. */
+static bool any_task(bool (*holds)(struct task *task, const void *state), const void *state)
 {
     const struct task_queue *const queues[] = {&lively, &resting};
-    lock_take(&progress_lock);
+    bool any = false;
     for (size_t i = 0; i < 2; i++) {
         struct task *task = queues[i]->first;
         for (size_t left = queues[i]->count; left--; task = task->next)
-            visit(task, state);
+            any |= holds(task, state);
     }
-    lock_give(&progress_lock);
+    return any;
+}
+
+bool progress_any(bool (*holds)(struct task *task, const void *state), const void *state)
+{
+    progress_lock();
+    bool any = any_task(holds, state);
+    progress_unlock();
+    return any;
+}
+
+static bool renews_request(struct task *task, const void *state)
+{
+    enum driver driver = *(const enum driver *)state;
+    return task->team && (driver != BY_HELPER || team_is_owed(task->team)) &&
+           !team_request_wake(task->team, driver == BY_PROGRAM ? PROGRAM_SLEEPS : HELPER_SLEEPS);
+}
+
+bool progress_stays_awake(enum driver driver)
+{
+    if (!progress_pending())
+        return false;
+    if (!try_lock(driver))
+        return true;
+    any_task(renews_request, &driver);
+    bool stays = advance_tasks(driver, SIZE_MAX) || any_task(renews_request, &driver);
+    unlock(driver);
+    return stays;
 }
 
 bool progress_take_activity(void)
 {
     return atomic_exchange_explicit(&active, false, memory_order_relaxed);
-}
-
-bool progress_rest(unsigned turns, bool nudges)
-{
-    enum {
-        OVERSUBSCRIBED_TURNS_BETWEEN_NUDGES = 16,
-        /* Cores can be short in ways that we cannot see: other jobs, or containers that each hold
-         * some of the ranks. */
-        TURNS_BEFORE_YIELDING = 2048,
-        /* Some hosts give the core away when they are tested, and doing so twice in a turn doubles
-         * the switches. Others never do, so we still must now and then. */
-        HOSTS_TURNS_BETWEEN_YIELDS = 8,
-        TURNS_BETWEEN_RARE_THINGS = 256
-    };
-    bool rare = job.oversubscribed || turns % TURNS_BETWEEN_RARE_THINGS == 0;
-    if (!(rare || nudges) || progress_poll())
-        return rare;
-    if (!job.oversubscribed || turns % OVERSUBSCRIBED_TURNS_BETWEEN_NUDGES == 0)
-        inquiry_listen();
-    if (job.oversubscribed ? nudges || turns % HOSTS_TURNS_BETWEEN_YIELDS == 0
-                           : rare && turns >= TURNS_BEFORE_YIELDING)
-        sched_yield();
-    return rare;
 }

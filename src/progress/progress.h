@@ -1,4 +1,4 @@
-/* Work that goes on after its MPI call has returned, and the waiting that drives it. */
+/* Tasks: work that goes on after its MPI call has returned. */
 #ifndef CHOIR_PROGRESS_PROGRESS_H
 #define CHOIR_PROGRESS_PROGRESS_H
 
@@ -6,69 +6,61 @@
 #include "base/speed.h"
 #include "communicator/job.h"
 
+/* Who advances a task. */
+enum driver {
+    BY_SHORT_WAIT, /* the program, which has only just begun to wait */
+    BY_PROGRAM,    /* the same later on, or in a test, or inside the host */
+    BY_HELPER,     /* which must not call the host */
+    BY_THREAD      /* the helper, with CHOIR_PROGRESS=thread */
+};
+
+struct call;
+
 struct task {
     /* Runs with the progress lock held. On PROGRESS_DONE the task is off the list, and may have
      * freed itself. */
-    enum progress (*advance)(struct task *task);
+    enum progress (*advance)(struct task *task, enum driver driver);
     struct task *next;
+    struct call *calls; /* those that it has yet to complete, by their `next` */
+    struct team *team;  /* whose ranks can wake a thread that sleeps on it, or NULL */
 };
 
-extern struct lock progress_lock;
-extern atomic_size_t progress_task_count;
+extern HIDDEN atomic_size_t progress_task_count;
+
+/* This rank's. Without shared memory, it is one that no other rank can ring. */
+extern HIDDEN struct bell *progress_bell;
 
 static inline bool progress_pending(void)
 {
     return atomic_load_explicit(&progress_task_count, memory_order_acquire);
 }
 
+/* From now on more than one thread may come here. */
+void progress_expect_threads(void);
+
+void progress_lock(void);
+void progress_unlock(void);
+
 /* The caller holds the lock. */
 void progress_add(struct task *task);
 
 /* Advances some tasks, and all in a few polls, unless somebody is doing that already. True if any
  * moved. */
-bool progress_poll(void);
+bool progress_poll_by(enum driver driver);
 
-/* Visits all tasks, with the lock held. */
-void progress_each(void (*visit)(struct task *task, const void *state), const void *state);
+static inline bool progress_poll(void)
+{
+    return progress_poll_by(BY_PROGRAM);
+}
+
+/* For a thread that has taken a ticket to sleep: has the tasks' peers wake it, and advances all
+ * tasks once more. False if it may now sleep. */
+bool progress_stays_awake(enum driver driver);
+
+/* Whether `holds` is true of any task. It runs with the lock held. */
+bool progress_any(bool (*holds)(struct task *task, const void *state), const void *state);
 
 /* Whether a task was added or has moved since this was last asked. */
 bool progress_take_activity(void);
-
-bool progress_rest(unsigned turns, bool nudges);
-
-/* One turn of a wait loop that has found nothing to do. `turns` starts at 0. Once the wait is
- * longer than a short call's, each turn drives the tasks and, if it `nudges`, the host: another
- * rank may be held up by one-sided calls or messages to this one. It gives the core away when
- * others may need it. True now and then, for other rare things. */
-static inline bool progress_turn(unsigned *turns, bool nudges)
-{
-    enum {
-        TURNS_OF_A_SHORT_WAIT = 64
-    };
-    between_polls();
-    return (++*turns >= TURNS_OF_A_SHORT_WAIT || job.oversubscribed) &&
-           progress_rest(*turns, nudges);
-}
-
-static inline bool progress_idle(unsigned *turns)
-{
-    return progress_turn(turns, true);
-}
-
-/* One turn of a loop that waits for a task. One that calls the host anyway need not nudge it. */
-static inline bool progress_drive_turn(unsigned *turns, bool nudges)
-{
-    if (!progress_poll()) {
-        progress_turn(turns, nudges);
-        return false;
-    }
-    *turns = 0;
-    return true;
-}
-
-static inline void progress_drive(unsigned *turns)
-{
-    progress_drive_turn(turns, true);
-}
 
 #endif

@@ -1,92 +1,200 @@
-/* A context's nonblocking calls, which run in the order in which they were started. That is always
- * safe, since every rank starts them in the same order and none waits to do so. */
+#include "progress/queue.h"
+
 #include "base/arithmetic.h"
 #include "base/clock.h"
 #include "diagnosis/timeout.h"
 #include "host/simulator.h"
-#include "progress/drivers.h"
+#include "progress/helper.h"
 #include "progress/request.h"
+#include "shm/waking.h"
 
 enum {
     /* Bounds the time that one turn takes from the program, or from the other contexts. In a
      * simulation a further step would poll, which costs simulated time. */
     STEPS_PER_TURN = SIMULATED ? 1 : 32,
-    /* With a thread, a call that is longer than waking it takes is left to the thread. */
+    /* With CHOIR_PROGRESS=thread, a call that is longer than waking the thread takes is left to
+     * it. */
     WORTH_WAKING = 32 * KIB
 };
 
-static enum progress advance(struct task *task)
+/* A peer's helper is called once its program has stayed away from one look to the next. Where ranks
+ * take turns on the cores, they stay away for longer even while they wait. */
+static const double between_looks = 25e-6, between_oversubscribed_looks = 250e-6;
+
+static atomic_int owed_teams; /* written under the progress lock */
+
+bool queue_wants_helper(void)
 {
-    struct context *context = (struct context *)task;
+    return atomic_load_explicit(&owed_teams, memory_order_relaxed) &&
+           bell_wants_helper(progress_bell);
+}
+
+/* Tells the peers whether it is worth calling the helper. */
+static void show_debt(const struct context *context)
+{
+    const struct call *call = context->running;
+    bool owes = call && plan_needs_no_host(call->plan) &&
+                (call->next || !call->running || !shm_has_given_all(&call->shm));
+    if (!context->team || owes == team_is_owed(context->team))
+        return;
+    if (owes && job.has_helpers)
+        helper_start(false);
+    int teams = atomic_load_explicit(&owed_teams, memory_order_relaxed);
+    atomic_store_explicit(&owed_teams, teams + (owes ? 1 : -1), memory_order_relaxed);
+    team_set_owed(context->team, owes);
+}
+
+static void call_helpers(struct context *context)
+{
+    double now = job.has_helpers && context_whole_team(context) ? clock_seconds() : 0;
+    if (now <= context->next_call_for_help)
+        return;
+    context->next_call_for_help =
+        now + (job.oversubscribed ? between_oversubscribed_looks : between_looks);
+    team_call_helpers(context->team);
+}
+
+static enum progress step_call(struct call *call, enum driver driver)
+{
+    if (driver == BY_HELPER && !(plan_needs_no_host(call->plan) && queue_wants_helper()))
+        return PROGRESS_NONE;
+    /* The helper takes no signals, so a trap there would end the process without its handler. */
+    if (driver >= BY_HELPER && collective_reduces(call->plan->problem.shape.collective)) {
+        fesetmode(&call->arithmetic);
+        fedisableexcept(FE_ALL_EXCEPT);
+    }
+    return driver == BY_HELPER ? call_step_without_host(call) : call_step(call, call->may_block);
+}
+
+/* Runs calls to their end, but completes none. Before the program leaves a call that it has just
+ * started, that goes as far ahead of the peers as it can. Returns whether anything moved. */
+static bool run_calls(struct context *context, enum driver driver, bool goes_ahead)
+{
     for (int steps = 0; steps < STEPS_PER_TURN; steps++) {
-        struct call *call = context->first;
-        enum progress progress = call_step(call, call->may_block);
-        if (progress == PROGRESS_NONE) {
-            call_watch(call);
-            return steps || call->error ? PROGRESS_SOME : PROGRESS_NONE;
+        struct call *call = context->running;
+        enum progress progress = call ? step_call(call, driver) : PROGRESS_NONE;
+        if (progress == PROGRESS_NONE && call && goes_ahead)
+            progress = call_step_ahead(call);
+        if (progress == PROGRESS_NONE)
+            return steps;
+        if (progress == PROGRESS_DONE) {
+            call_end(call);
+            context->running = call->next;
         }
-        if (progress == PROGRESS_SOME)
-            continue;
-        call_end(call);
-        bool last = !call->next;
-        context->first = call->next;
-        /* Release: a blocking call that sees none queued has the team to itself. Only the holder
-         * of the progress lock writes the count. */
+    }
+    return true;
+}
+
+static enum progress complete_calls(struct context *context)
+{
+    enum progress progress = PROGRESS_NONE;
+    while (progress != PROGRESS_DONE && context->task.calls != context->running) {
+        struct call *call = context->task.calls;
+        context->task.calls = call->next;
+        progress = call->next ? PROGRESS_SOME : PROGRESS_DONE;
+        /* Release: a call that sees none queued has the context to itself. Only the holder of the
+         * progress lock writes the count. */
         unsigned queued = atomic_load_explicit(&context->queued, memory_order_relaxed);
         atomic_store_explicit(&context->queued, queued - 1, memory_order_release);
         call->completed(call); /* may free the call and, after the last, the context */
-        if (last)
-            return PROGRESS_DONE;
     }
-    return PROGRESS_SOME;
+    return progress;
 }
 
-void call_enqueue(struct call *call)
+/* Completing a call needs the host, so the helper leaves that to the program. */
+static enum progress advance(struct task *task, enum driver driver)
 {
+    struct context *context = (struct context *)task;
+    bool moved = run_calls(context, driver, false);
+    struct call *stuck = moved ? NULL : context->running;
+    if (stuck && (driver == BY_PROGRAM || driver == BY_THREAD)) {
+        call_helpers(context);
+        call_watch(stuck);
+        moved = stuck->error;
+    }
+    show_debt(context);
+    enum progress progress = driver == BY_HELPER ? PROGRESS_NONE : complete_calls(context);
+    return progress == PROGRESS_NONE && moved ? PROGRESS_SOME : progress;
+}
+
+/* Nobody else comes to a context without a queue, so this needs no lock. */
+static bool ends_at_once(struct call *call)
+{
+    struct context *context = call->plan->context;
     if (call->plan->runner == RUN_LOCAL) {
         call_step(call, false);
         call_end(call);
+        return true;
+    }
+    if (context_has_queue(context))
+        return false;
+    context->running = call;
+    run_calls(context, BY_SHORT_WAIT, true);
+    return !context->running;
+}
+
+void queue_add(struct call *call)
+{
+    const struct plan *plan = call->plan;
+    struct context *context = plan->context;
+    bool leave_to_thread = plan->runner != RUN_LOCAL && plan->problem.shape.bytes > WORTH_WAKING &&
+                           helper_calls_host();
+    call->next = NULL;
+    if (!leave_to_thread && ends_at_once(call)) {
         call->completed(call);
         return;
     }
-    struct context *context = call->plan->context;
-    bool leave_to_thread = drivers_have_thread() && call->plan->problem.shape.bytes > WORTH_WAKING;
-    call->next = NULL;
-    lock_take(&progress_lock);
+    if (collective_reduces(plan->problem.shape.collective))
+        fegetmode(&call->arithmetic);
+    progress_lock();
     unsigned queued = atomic_load_explicit(&context->queued, memory_order_relaxed);
     atomic_store_explicit(&context->queued, queued + 1, memory_order_relaxed);
-    *(queued ? &context->last->next : &context->first) = call;
-    context->last = call;
-    context->task.advance = advance;
-    if (!queued && (leave_to_thread || advance(&context->task) != PROGRESS_DONE))
+    if (queued) {
+        context->last->next = call;
+    } else {
+        context->task = (struct task){advance, NULL, call, context->team};
         progress_add(&context->task);
-    lock_give(&progress_lock);
+    }
+    context->last = call;
+    context->running = context->running ? context->running : call;
+    if (!call->running && !leave_to_thread && plan->runner == RUN_SHM)
+        run_calls(context, BY_SHORT_WAIT, true);
+    show_debt(context);
+    progress_unlock();
 }
 
-static bool is_awaited(const struct context *context, const struct awaited *awaited)
+static bool is_awaited(struct task *task, const void *state)
 {
-    for (const struct call *call = context->first; call; call = call->next)
+    const struct awaited *awaited = state;
+    for (const struct call *call = task->calls; call; call = call->next)
         for (int i = 0; awaited->handles && i < awaited->count; i++)
             if (((const struct request *)call)->handle == awaited->handles[i])
                 return true;
-    return context == awaited->context;
+    return (const void *)task == awaited->context;
 }
 
-static void expire_if_awaited(struct task *task, const void *awaited)
+bool queue_holds_any(const struct awaited *awaited)
+{
+    return progress_any(is_awaited, awaited);
+}
+
+static bool expire_if_awaited(struct task *task, const void *awaited)
 {
     struct context *context = (struct context *)task;
-    if (task->advance == advance && is_awaited(context, awaited) &&
-        context->watched == context->first->number && timeout_has_passed(context->limited_since))
-        timeout_expire(context, context->first->number);
+    const struct call *call = task->advance == advance ? context->running : NULL;
+    if (call && is_awaited(task, awaited) && context->watched == call->number &&
+        timeout_has_passed(context->limited_since))
+        timeout_expire(context, call->number);
+    return false;
 }
 
 void queue_enforce_limit(struct awaited awaited, double *since)
 {
-    static const double between_looks = 0.1;
+    static const double between_checks = 0.1;
     if (*since <= 0)
         *since = clock_running_seconds();
     if (!timeout_has_passed(*since))
         return;
-    *since += between_looks;
-    progress_each(expire_if_awaited, &awaited);
+    *since += between_checks;
+    progress_any(expire_if_awaited, &awaited);
 }

@@ -219,7 +219,7 @@ static void start(struct request *request)
     if (request->call.plan->runner == RUN_AT_ONCE)
         at_once_start(request->messages);
     else
-        call_enqueue(&request->call);
+        queue_add(&request->call);
 }
 
 int request_create(struct plan *plan, const struct arguments *given)
@@ -254,7 +254,7 @@ int request_start(struct request *request)
 void request_await(struct request *request)
 {
     for (unsigned turns = 0; !request_finished(request);)
-        progress_drive(&turns);
+        wait_drive(&turns, true, (struct awaited){0});
 }
 
 static int discard(struct request *request, MPI_Request *handle)

@@ -11,7 +11,7 @@
 #ifndef CHOIR_PROGRESS_REQUEST_H
 #define CHOIR_PROGRESS_REQUEST_H
 
-#include "call/call.h"
+#include "progress/queue.h"
 
 struct request {
     struct call call;

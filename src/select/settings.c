@@ -14,7 +14,7 @@ static const char *const variables[] = {
     "CHOIR_ALGORITHM",   "CHOIR_TUNING",       "CHOIR_REPORT",       "CHOIR_NODES",
     "CHOIR_TOPOLOGY",    "CHOIR_SIMD",         "CHOIR_SINGLE_COPY",  "CHOIR_PROGRESS",
     "CHOIR_DISABLE",     "CHOIR_REPRODUCIBLE", "CHOIR_HOST_BUFFERS", "CHOIR_LEARN",
-    "CHOIR_SAVE_TUNING", "CHOIR_TIMEOUT",
+    "CHOIR_SAVE_TUNING", "CHOIR_TIMEOUT",      "CHOIR_WAIT",
 };
 
 /* NULL where unset or blank. */
@@ -70,13 +70,23 @@ static bool read_simd(enum simd *simd, struct complaint *complaint)
     return true;
 }
 
-static bool read_progress(bool *thread, struct complaint *complaint)
+static bool read_progress(bool *helper, bool *thread, struct complaint *complaint)
 {
     const char *value = value_of("CHOIR_PROGRESS");
-    struct word word = word_of(value ? value : "none");
+    struct word word = word_of(value ? value : "auto");
     *thread = word_is(word, "thread");
-    return *thread || word_is(word, "none") || word_switch(word, thread) ||
-           refuse("CHOIR_PROGRESS", "thread and none", complaint);
+    bool is_known =
+        *thread || word_is(word, "auto") || word_is(word, "none") || word_switch(word, thread);
+    *helper = *thread || word_is(word, "auto");
+    return is_known || refuse("CHOIR_PROGRESS", "auto, thread and none", complaint);
+}
+
+static bool read_wait(bool *sleeps, struct complaint *complaint)
+{
+    const char *value = value_of("CHOIR_WAIT");
+    struct word word = word_of(value ? value : "auto");
+    *sleeps = word_is(word, "auto");
+    return *sleeps || word_is(word, "spin") || refuse("CHOIR_WAIT", "auto and spin", complaint);
 }
 
 static bool read_forcing(struct forcing *forcing, struct complaint *complaint)
@@ -121,7 +131,8 @@ bool settings_read(struct settings *settings, struct setting_texts *texts,
     settings->single_copy = settings->learn = true;
     bool thread; /* only checked here: each rank needs its own before MPI starts */
     return read_forcing(&settings->forced, complaint) && read_simd(&settings->simd, complaint) &&
-           read_progress(&thread, complaint) && read_timeout(&settings->timeout, complaint) &&
+           read_progress(&settings->helper, &thread, complaint) &&
+           read_wait(&settings->sleeps, complaint) && read_timeout(&settings->timeout, complaint) &&
            read_switch("CHOIR_SINGLE_COPY", &settings->single_copy, complaint) &&
            read_switch("CHOIR_REPRODUCIBLE", &settings->reproducible, complaint) &&
            read_switch("CHOIR_HOST_BUFFERS", &settings->host_buffers, complaint) &&
@@ -131,7 +142,7 @@ bool settings_read(struct settings *settings, struct setting_texts *texts,
 
 bool settings_want_thread(void)
 {
-    bool thread = false;
+    bool helper, thread;
     struct complaint unheard; /* settings_read() tells of a bad value, once for the job */
-    return read_progress(&thread, &unheard) && thread;
+    return read_progress(&helper, &thread, &unheard) && thread;
 }

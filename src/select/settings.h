@@ -13,6 +13,8 @@ struct settings {
     bool report, learn, save_tuning;
     bool rotate; /* CHOIR_LEARN=rotate: races come at once and often, and all candidates win in turn
                   */
+    bool helper; /* CHOIR_PROGRESS is not none */
+    bool sleeps; /* CHOIR_WAIT is not spin */
     bool single_copy;
     bool reproducible;
     bool host_buffers;

@@ -64,7 +64,8 @@ static bool read_round(struct shm_call *call)
 
 static enum progress allgather(struct shm_call *call)
 {
-    bool moved = call->out.round < smaller(call->rounds, call->in.round + LEAD) && post_round(call);
+    bool moved =
+        call->out.round < smaller(call->rounds, call->in.round + lead_of(call)) && post_round(call);
     moved |= call->in.round < call->out.round && read_round(call);
     return call->in.round == call->rounds ? shm_finish(call) : progress_if(moved);
 }

@@ -177,7 +177,8 @@ static enum progress alltoall_long(struct shm_call *call)
     struct block in = seek(call, false);
     if (!out.bytes && !in.bytes && call->copied == call->piece)
         return shm_finish(call);
-    bool posted = out.bytes && call->out.round < call->in.round + LEAD && post_or_offer(call, out);
+    bool posted =
+        out.bytes && call->out.round < call->in.round + lead_of(call) && post_or_offer(call, out);
     call->out.peer += posted;
     /* The others' first pieces come first: the copy fills the time until they answer. */
     bool copies = call->copied < call->piece && (!posted || call->out.round > 0);

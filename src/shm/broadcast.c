@@ -97,6 +97,7 @@ static enum progress admit(struct shm_call *call)
             return PROGRESS_NONE;
     }
     look_for_arrivals(call, arrival, call->base);
+    team_note_change(call->team);
     call->since = 0;
     call->out.round = 0;
     call->phase = IN_PASS;

@@ -19,6 +19,7 @@ static size_t fetch_by_relay(struct team *team, int owner, char *to, const char 
         own->wanted_bytes = bytes;
         /* Release: the owner sees those two. */
         atomic_store_explicit(&own->wanted, token(owner, ++team->requests), memory_order_release);
+        team_note_change(team);
     }
     if (atomic_load_explicit(&member->channel->relayed, memory_order_acquire) !=
         token(team->rank, team->requests))
@@ -26,6 +27,7 @@ static size_t fetch_by_relay(struct team *team, int owner, char *to, const char 
     copy_bytes(to, member->region->relay, bytes);
     /* Release: our reads come before the owner's next writes. */
     atomic_store_explicit(&own->wanted, 0, memory_order_release);
+    team_note_change(team);
     return bytes;
 }
 
@@ -89,6 +91,7 @@ void fetch_serve(struct team *team)
         /* Release: the reader sees the data. */
         atomic_store_explicit(&team->own->relayed, token(reader, (uint32_t)wanted),
                               memory_order_release);
+        team_note_change(team);
         return;
     }
 }

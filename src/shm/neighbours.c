@@ -108,7 +108,7 @@ static enum progress exchange(struct shm_call *call)
     const struct edge *in = seek(call, INWARD, &call->in, &to), *out;
     bool moved = false;
     while ((out = seek(call, OUTWARD, &call->out, &from)) &&
-           (call->copied < LEAD * SHORTEST_PIECE || !in ||
+           (call->copied < lead_of(call) * SHORTEST_PIECE || !in ||
             !position_before(position_of(call, in, call->in), position_of(call, out, call->out))) &&
            post_piece(call, out, from)) {
         moved = true;

@@ -60,6 +60,8 @@ struct post team_reserve_outside(struct team *team, uint64_t position, size_t by
             copying_start_post(team);
         return (struct post){memory_at(node->regions, lent.where), lent.where, migrates, bytes};
     }
+    if (team->goes_ahead)
+        return (struct post){NULL, WHERE_PRIVATE, false, bytes};
     team->copying.mark.timed_call = 0; /* An overflow's time tells nothing of the ways. */
     struct overflow *overflow = add_overflow(team, team->rank, position, bytes, readers);
     if (!overflow)

@@ -62,6 +62,26 @@ static enum progress step_short_call(struct shm_call *call)
                                                    : progress_if(call->in.round != before.round);
 }
 
+enum progress shm_step_ahead(struct shm_call *call)
+{
+    call->team->goes_ahead = true;
+    enum progress progress = call->step(call);
+    call->team->goes_ahead = false;
+    return progress;
+}
+
+/* Posts that fit their slots never overflow, so no writer waits until they have been read. */
+bool shm_has_given_all(const struct shm_call *call)
+{
+    const struct shape *shape = &call->problem->shape;
+    if (call->step != step_short_call || shape->bytes > SLOT_ROOM)
+        return false;
+    const struct cache_tree *tree = call->team->tree;
+    return tree && short_path_folds_all(shape->collective)
+               ? call->in.round > (size_t)cache_tree_for(tree, shape->commutative)->levels
+               : call->in.round;
+}
+
 void shm_begin(struct shm_call *call)
 {
     call->base = call->team->next;

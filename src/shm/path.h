@@ -62,6 +62,13 @@ static inline enum progress shm_step(struct shm_call *call)
     return progress;
 }
 
+/* The same for a rank that is about to leave the call alone: it posts further ahead of what it has
+ * read than would be fastest, as far as there are chunks. */
+enum progress shm_step_ahead(struct shm_call *call);
+
+/* Whether the others are known to need nothing more of this rank in a call that has begun. */
+bool shm_has_given_all(const struct shm_call *call);
+
 /* Whether a rank's first step gives the others all that they need of it, on a team that runs only
  * this call. Never across nodes, where ranks have different trees. */
 bool shm_posts_at_once(const struct shape *shape, const struct cache_tree *tree);

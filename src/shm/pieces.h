@@ -33,6 +33,11 @@ void reduce_tree_begin(struct shm_call *call);
 void neighbours_begin(struct shm_call *call);
 void scan_begin(struct shm_call *call);
 
+static inline size_t lead_of(const struct shm_call *call)
+{
+    return call->team->goes_ahead ? RING_BYTES / LARGE_CHUNK : LEAD;
+}
+
 static inline size_t piece_for(size_t bytes)
 {
     size_t piece = SHORTEST_PIECE;

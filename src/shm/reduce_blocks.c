@@ -57,8 +57,8 @@ static bool fold_block_round(struct shm_call *call)
 
 static enum progress reduce_blocks(struct shm_call *call)
 {
-    bool moved =
-        call->out.round < smaller(call->rounds, call->in.round + LEAD) && post_blocks(call);
+    bool moved = call->out.round < smaller(call->rounds, call->in.round + lead_of(call)) &&
+                 post_blocks(call);
     moved |= call->in.round < call->out.round && fold_block_round(call);
     return call->in.round == call->rounds ? shm_finish(call) : progress_if(moved);
 }

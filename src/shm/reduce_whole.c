@@ -28,7 +28,8 @@ static bool reduce_whole_round(struct shm_call *call)
 /* A piece is posted before it is folded, so the output may be the input. */
 static enum progress reduce_whole(struct shm_call *call)
 {
-    bool moved = call->out.round < smaller(call->rounds, call->in.round + LEAD) && post_whole(call);
+    bool moved =
+        call->out.round < smaller(call->rounds, call->in.round + lead_of(call)) && post_whole(call);
     moved |= call->in.round < call->out.round && reduce_whole_round(call);
     bool done = call->in.round == call->rounds && call->out.round == call->rounds;
     return done ? shm_finish(call) : progress_if(moved);

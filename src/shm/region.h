@@ -6,6 +6,7 @@
 #define CHOIR_SHM_REGION_H
 
 #include "base/signature.h"
+#include "shm/bell.h"
 
 #include <stdatomic.h>
 #include <stddef.h>
@@ -86,9 +87,13 @@ struct channel {
     _Atomic uint64_t wanted, relayed;
     const char *wanted_address;
     size_t wanted_bytes;
+    /* See waking.h: whom a sleeper of the owner's awaits, and whether its helper has work here. */
+    atomic_int request;
+    atomic_bool owes;
     _Alignas(LINE_PAIR) struct copy_times copy_times[SHOWN_CLASSES];
     /* Written by the root of a long broadcast: where the owner's pass starts. */
     _Alignas(LINE_PAIR) _Atomic uint64_t ticket;
+    atomic_bool has_sleepers; /* set by those who want the owner to wake them */
     struct slot slots[RING_SLOTS + PASS_SLOTS];
     struct history history; /* read by others only after a long wait */
 };
@@ -101,6 +106,7 @@ struct region {
     const void *signed_at; /* where the owner's private memory holds `mapped_at` too */
     /* In the node's first region: the kernel has refused some rank a single copy. */
     _Atomic bool refused;
+    _Alignas(LINE_PAIR) struct bell bell;
 
     struct channel channels[CHANNELS];
 

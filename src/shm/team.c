@@ -167,6 +167,7 @@ void team_claim_channel(struct node *node, struct team_end *end, int among)
             segment_touch(claimed, sizeof *claimed);
             atomic_store_explicit(&claimed->history.calls, 0, memory_order_relaxed);
             atomic_store_explicit(&claimed->relayed, 0, memory_order_relaxed);
+            atomic_store_explicit(&claimed->request, 0, memory_order_relaxed);
             end->channel = channel;
             end->position = atomic_load_explicit(&claimed->done, memory_order_relaxed);
         }

@@ -53,6 +53,7 @@ struct member {
     _Atomic uint64_t done; /* as last seen */
     uint64_t pass;         /* at the root of a long broadcast: where this rank's pass starts */
     uint64_t visit;        /* the position of its last post that came in a migrating chunk */
+    uint64_t visits;       /* see bell_call_helper() */
     size_t sent;           /* in an exchange: the length of its block for us */
     bool has_offered;      /* its block of the running call is read by single copy */
 };
@@ -72,6 +73,8 @@ struct team {
     struct mismatch mismatch;
     const struct slot *awaited; /* where the last look for a post found none ... */
     uint64_t awaited_position;  /* ... and what for */
+    bool lacks_room;            /* a post has had to wait: see waking.c */
+    bool goes_ahead;            /* see shm_step_ahead() */
     size_t pass_length;
     size_t whole; /* in an exchange: the length of the block that is being posted */
     bool streams; /* a call is running whose buffers outgrow the cache */
@@ -130,6 +133,16 @@ void team_refuse(struct team *team, int writer, uint64_t label, size_t bytes, si
 
 /* Ends the running call with that error, and takes back what it offered. */
 void team_fail(struct team *team, int error);
+
+void team_wake_sleepers(struct team *team);
+
+/* Follows each store that another rank may be waiting for. See waking.h. */
+ALWAYS_INLINE void team_note_change(struct team *team)
+{
+    atomic_signal_fence(memory_order_seq_cst);
+    if (UNLIKELY(atomic_load_explicit(&team->own->has_sleepers, memory_order_relaxed)))
+        team_wake_sleepers(team);
+}
 
 /* Looks at the readers' words. */
 bool team_ask_readers(struct team *team, uint64_t position, int readers);
@@ -200,9 +213,10 @@ ALWAYS_INLINE struct post team_reserve(struct team *team, uint64_t position, siz
                                        int readers)
 {
     size_t slot = team_slot(position, readers == READERS_PASS);
-    if (!team_was_read(team, team->posted[slot].position, team->posted[slot].readers))
+    if (!team_was_read(team, team->posted[slot].position, team->posted[slot].readers)) {
+        team->lacks_room = true;
         return (struct post){NULL, WHERE_INLINE, false, bytes};
-    team->bytes_posted += bytes;
+    }
     /* Stores retire in order, so the stamp's line would be fetched only after the data's. */
     prefetch_to_write(&team->own->slots[slot]);
     if (bytes > SLOT_ROOM)
@@ -224,11 +238,13 @@ ALWAYS_INLINE void team_publish(struct team *team, struct post post, uint64_t po
     }
     if (post.migrates)
         CHUNK_LEAVES(team->node);
+    team->bytes_posted += post.bytes;
     slot->label = team->label | (uint32_t)post.bytes;
     /* Release: whoever sees the stamp sees the data. */
     atomic_store_explicit(&slot->stamp, position, memory_order_release);
     team->posted[index].position = position;
     team->posted[index].readers = readers;
+    team_note_change(team);
 }
 
 /* A marked post counts as being read until this rank turns to anything else. */
@@ -303,6 +319,7 @@ ALWAYS_INLINE void team_pass(struct team *team, uint64_t position)
         pool_keep_migrating(team->node, team->visitors, team->visitor_count);
         team->visitor_count = 0;
     }
+    team_note_change(team);
 }
 
 #endif

@@ -1,0 +1,59 @@
+#include "progress/hook.h"
+
+#include "base/clock.h"
+#include "diagnosis/inquiry.h"
+#include "progress/progress.h"
+
+/* Open MPI keeps a callback until it is finalized. It calls those of low priority in every eighth
+ * turn. */
+static int (*opal_progress_register)(int (*callback)(void));
+static int (*opal_progress_register_lp)(int (*callback)(void));
+static bool (*opal_progress_set_yield_when_idle)(bool yields);
+static bool hooked; /* under the progress lock */
+static atomic_bool listening;
+
+bool hook_find(void)
+{
+    *(void **)&opal_progress_register = host_function("opal_progress_register");
+    *(void **)&opal_progress_register_lp = host_function("opal_progress_register_lp");
+    *(void **)&opal_progress_set_yield_when_idle =
+        host_function("opal_progress_set_yield_when_idle");
+    return opal_progress_register;
+}
+
+static int advance_tasks(void)
+{
+    return progress_pending() && !inquiry_is_talking() && progress_poll();
+}
+
+static int answer_questions(void)
+{
+    static _Atomic double next;
+    double now = clock_coarse_seconds();
+    if (listening && now >= atomic_load_explicit(&next, memory_order_relaxed)) {
+        next = now + 0.05;
+        inquiry_listen();
+    }
+    return 0;
+}
+
+void hook_listen(void)
+{
+    listening = opal_progress_register_lp && opal_progress_register_lp(answer_questions) == 0;
+}
+
+void hook_stop(void)
+{
+    listening = false;
+}
+
+void hook_drive(void)
+{
+    if (!hooked && opal_progress_register)
+        hooked = opal_progress_register(advance_tasks) == 0;
+}
+
+bool hook_let_host_yield(bool yields)
+{
+    return opal_progress_set_yield_when_idle && opal_progress_set_yield_when_idle(yields);
+}
