@@ -146,6 +146,17 @@ static void choose_algorithm(struct plan *draft, const struct arguments *given)
         plan_expire(draft);
 }
 
+/* The helper can run no schedule, so one that was found faster for blocking calls gives way. */
+static void choose_for_helper(struct plan *draft, const struct arguments *given, bool undriven)
+{
+    choose_algorithm(draft, given);
+    if (draft->error || draft->runner != RUN_SCHEDULE ||
+        (undriven ? draft->reason == REASON_FORCED : draft->reason != REASON_WON_RACE))
+        return;
+    struct choice usual = select_algorithm(&built_in, &draft->problem.shape);
+    adopt(draft, &usual);
+}
+
 void plan_choose(struct plan *draft, const struct arguments *given)
 {
     struct communicator *communicator = draft->communicator;
@@ -153,6 +164,10 @@ void plan_choose(struct plan *draft, const struct arguments *given)
     draft->is_entered = !draft->alone;
     /* SimGrid has no neighbourhood collectives. Our persistent ones advance there in waits. */
     bool undriven = given->form != BLOCKING && !job.driven && !(SIMULATED && shape->persists);
+    bool is_helped =
+        given->form != BLOCKING && !given->internal && !draft->alone &&
+        communicator_has_helpers(communicator) && draft->context->team &&
+        !(collective_reduces(given->collective) && !draft->combiner.operation->predefined);
     if (draft->alone && communicator->graph.state == GRAPH_SERVED &&
         communicator_forces_host(communicator, given->collective))
         leave_to_host(draft, REASON_FORCED); /* with the ranks that have neighbours */
@@ -160,6 +175,8 @@ void plan_choose(struct plan *draft, const struct arguments *given)
         return;
     else if (!draft->context->usable)
         leave_to_host(draft, REASON_OUT_OF_TAGS);
+    else if (is_helped)
+        choose_for_helper(draft, given, undriven);
     else if (undriven && (given->internal || collective_follows_edges(given->collective)))
         choose_at_once(draft, given);
     /* Only a persistent call has a team to itself, and so never queues behind another. */

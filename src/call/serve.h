@@ -47,7 +47,8 @@ ALWAYS_INLINE bool passes_through(const struct communicator *communicator,
 {
     bool follows_edges = collective_follows_edges(given->collective);
     bool is_hosts = !communicator ||
-                    (given->form == NONBLOCKING && !job.driven && !follows_edges) ||
+                    (given->form == NONBLOCKING && !job.driven &&
+                     !communicator_has_helpers(communicator) && !follows_edges) ||
                     (follows_edges && communicator->graph.state == GRAPH_PARTIAL) ||
                     communicator_forces_host(communicator, given->collective);
     return is_hosts && !job.settings.report && host_needs_no_help(communicator, given);

@@ -76,6 +76,12 @@ ALWAYS_INLINE const struct policy *communicator_policy(const struct communicator
     return communicator->policy ? communicator->policy : &job.policy;
 }
 
+/* Whether the ranks' helpers can drive its calls in shared memory. */
+ALWAYS_INLINE bool communicator_has_helpers(const struct communicator *communicator)
+{
+    return job.has_helpers && communicator->layout && communicator->layout->nodes == 1;
+}
+
 ALWAYS_INLINE bool communicator_forces_host(const struct communicator *communicator,
                                             enum collective collective)
 {

@@ -80,6 +80,8 @@ bool helper_start(bool with_host)
         progress_expect_threads();
         runs = true;
         runs = thread_spawn(&thread, help);
+        if (runs)
+            pthread_setname_np(thread, "choir helper");
     }
     return runs;
 }
@@ -91,11 +93,6 @@ void helper_stop(void)
         return;
     bell_ring(progress_bell, HELPER_SLEEPS);
     pthread_join(thread, NULL);
-}
-
-bool helper_runs(void)
-{
-    return runs;
 }
 
 bool helper_calls_host(void)

@@ -9,12 +9,11 @@
 
 #include <stdbool.h>
 
-/* Only the first call tries. Returns whether a helper runs. After start-up, the caller holds the
+/* Only the first call tries. Returns whether one runs. After start-up, the caller holds the
  * progress lock. */
 bool helper_start(bool calls_host);
 void helper_stop(void);
 
-bool helper_runs(void);
 bool helper_calls_host(void);
 
 /* There is a new task. The caller holds the progress lock. */

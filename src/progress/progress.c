@@ -120,9 +120,13 @@ static bool advance_tasks(enum driver driver, size_t most_fruitless)
             enliven(task);
     }
     publish_count();
-    if (moved)
-        atomic_store_explicit(&active, true, memory_order_relaxed);
-    return moved;
+    if (!moved)
+        return false;
+    atomic_store_explicit(&active, true, memory_order_relaxed);
+    /* Another thread may be asleep in a wait for what has just been done. */
+    if (atomic_load_explicit(&progress_bell->asleep, memory_order_relaxed))
+        bell_ring(progress_bell, PROGRAM_SLEEPS);
+    return true;
 }
 
 bool progress_poll_by(enum driver driver)

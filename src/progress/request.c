@@ -24,40 +24,6 @@ static int witness_key = MPI_KEYVAL_INVALID;
 static int (*allgather_init)(const void *, int, MPI_Datatype, void *, int, MPI_Datatype, MPI_Comm,
                              MPI_Info, MPI_Request *);
 
-void status_clear(MPI_Status *status)
-{
-    if (status == MPI_STATUS_IGNORE)
-        return;
-    status->MPI_SOURCE = MPI_ANY_SOURCE;
-    status->MPI_TAG = MPI_ANY_TAG;
-    host.Status_set_cancelled(status, 0);
-    host.Status_set_elements(status, host.byte, 0);
-}
-
-static int query_generalized(void *error, MPI_Status *status)
-{
-    status_clear(status);
-    return error ? atomic_load_explicit((atomic_int *)error, memory_order_acquire) : MPI_SUCCESS;
-}
-
-static int free_generalized(void *error)
-{
-    free(error);
-    return MPI_SUCCESS;
-}
-
-static int cancel_generalized(void *error, int complete)
-{
-    (void)error, (void)complete;
-    return MPI_ERR_REQUEST; /* MPI does not let a collective be cancelled */
-}
-
-int generalized_create(atomic_int *error, MPI_Request *handle)
-{
-    return host.Grequest_start(query_generalized, free_generalized, cancel_generalized, error,
-                               handle);
-}
-
 static struct request *allocate(void)
 {
     lock_take(&spare.lock);
@@ -125,6 +91,7 @@ static int on_witness_freed(MPI_Datatype witness, int key, void *handle, void *s
 
 bool requests_open(void)
 {
+    generalized_open();
     if (HOST_IS_OPEN_MPI)
         *(void **)&allgather_init = host_function("PMPI_Allgather_init");
     return !host.Type_create_keyval(copy_no_type_attribute, on_witness_freed, &witness_key, NULL);

@@ -11,6 +11,7 @@
 #ifndef CHOIR_PROGRESS_REQUEST_H
 #define CHOIR_PROGRESS_REQUEST_H
 
+#include "progress/generalized.h"
 #include "progress/queue.h"
 
 struct request {
@@ -57,12 +58,5 @@ int request_retire(struct request *request, MPI_Request *handle);
 
 /* MPI_Request_free. */
 int request_free(struct request *request, MPI_Request *handle);
-
-/* A generalized request whose result is `*error`, which the host frees with it; or success, for
- * NULL. */
-int generalized_create(atomic_int *error, MPI_Request *handle);
-
-/* Sets what a finished collective's status holds. Takes MPI_STATUS_IGNORE. */
-void status_clear(MPI_Status *status);
 
 #endif

@@ -43,8 +43,8 @@ static void check_forcing(const struct forcing *forcing)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static const char *const variables[] = {
-        "CHOIR_ALGORITHM=", "CHOIR_NODES=",    "CHOIR_TOPOLOGY=",
-        "CHOIR_SIMD=",      "CHOIR_PROGRESS=", "CHOIR_DISABLE="};
+        "CHOIR_ALGORITHM=", "CHOIR_NODES=",   "CHOIR_TOPOLOGY=", "CHOIR_SIMD=",
+        "CHOIR_PROGRESS=",  "CHOIR_DISABLE=", "CHOIR_WAIT="};
     static char entries[LENGTH(variables)][1024]; /* setenv() would keep every value for ever */
     char *text = strndup((const char *)data, size);
     char *rest = text;

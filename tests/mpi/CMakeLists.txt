@@ -103,9 +103,13 @@ endfunction()
 
 # Options that several lists use. Without a hook, choir takes every call form only with its thread.
 set(thread -e CHOIR_PROGRESS=thread)
+set(none -e CHOIR_PROGRESS=none)
 set(rotate -e CHOIR_LEARN=rotate)
 set(driven)
+set(helpable)
 if(NOT hook)
+  # The host would get the other calls, and MPICH 4.0.2 gets some of those wrong.
+  set(helpable predefined=1)
   set(driven ${thread})
 endif()
 set(faults -w "env LD_PRELOAD=./faults.so")

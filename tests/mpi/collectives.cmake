@@ -1,11 +1,11 @@
 # Right results: every collective and algorithm, on any communicator.
-set(shm -c "only(\"shm\")")
+set(shm -c "only(\"shm\") and all_ours")
 set(no_shm -c "never(\"shm\")")
 set(brief counts roots_and_order at_random most=131072)
 
 mpi_test(node.1 -n 1 ${driven} -c "all(.calls[]; .algorithm == \"local\")"
   ./test_collectives most=16384)
-mpi_test(node.2 ${driven} ${shm} ./test_collectives)
+mpi_test(node.2 ${shm} ./test_collectives ${helpable})
 mpi_test(node.3 -n 3 ${driven} ${shm} ./test_collectives most=131072)
 foreach(ranks 4 5 6 7 8)
   mpi_test(node.${ranks} WIDE -n ${ranks} ${shm} ./test_collectives ${brief} long_blocks

@@ -70,16 +70,22 @@ mpi_test(handles.packed_across_nodes -r -e CHOIR_NODES=0,1 ${rotate} ${used_once
 mpi_test(handles.errors ${driven} -m "iallreduce .4 bytes.*iallreduce .8 bytes" ./test_handles
   truncated_receive_beside_a_persistent_call failed_call_beside_a_receive)
 
-mpi_test(blocked.driven ${driven} -c "only(\"shm\")" ./test_blocking)
+mpi_test(blocked.node -c "only(\"shm\") and all_ours" ./test_blocking)
+mpi_test(blocked.with_thread ${thread} -c "only(\"shm\")" ./test_blocking)
 mpi_test(blocked.two_nodes ${driven} ${two} ./test_blocking)
-if(NOT hook)
-  mpi_test(blocked.no_hook -a "no progress hook" ./test_blocking)
+# With a hook the calls stay ours. Without one, all ranks must leave them to the host.
+set(no_thread ${faults} -e TEST_FAULT_NAME=pthread_create -e TEST_FAULT_RANK=0 ./test_blocking)
+if(hook)
+  mpi_test(blocked.no_helper -c "only(\"shm\")" ${no_thread})
+else()
+  mpi_test(blocked.no_helper -a "no progress hook" -c "ran(\"ibcast\"; \"shm\") == 0" ${no_thread})
+  mpi_test(blocked.no_hook ${none} -a "no progress hook" ./test_blocking)
 endif()
 
 foreach(binding ${fortran_bindings})
-  set(every -c "only(\"shm\") and ([.calls[].collective] | unique | length) == ${fortran_calls}"
+  set(every -c "only(\"shm\") and all_ours and ([.calls[].collective] | unique | length) == ${fortran_calls}"
     ./fortran_collectives_${binding})
-  mpi_test(fortran.collectives_${binding} ${driven} ${every})
+  mpi_test(fortran.collectives_${binding} ${every})
   mpi_test(fortran.collectives_nodes_${binding} WIDE -n 3 ${two} ./fortran_collectives_${binding})
   mpi_test(fortran.valgrind_${binding} WIDE LONG SCRIPT check-valgrind ${every})
 endforeach()

@@ -7,7 +7,8 @@ set(names neighbor_allgather neighbor_allgatherv neighbor_alltoall neighbor_allt
   neighbor_alltoallw)
 
 mpi_test(neighbours.1 -n 1 ${driven} ${programs} graphs=9)
-mpi_test(neighbours.2 ${driven} ${all_calls} -c "only(\"shm\")" ${programs})
+mpi_test(neighbours.2 ${all_calls} -c "only(\"shm\") and all_ours" ${programs}
+  a_blocked_rank_delivers)
 mpi_test(neighbours.two_nodes ${driven} -e CHOIR_NODES=0,1 ${all_calls} ${programs})
 mpi_test(neighbours.node WIDE -n 10 ${all_calls} -c "only(\"shm\")" ${both} graphs=9)
 foreach(algorithm linear smp smp:radix=3)
@@ -21,7 +22,7 @@ endforeach()
 # With forms=1 the other collectives block. MPICH 4.0.2 gets some of the rest wrong.
 if(NOT hook)
   set(at_once "${rows} | map(select(waits_for_hook)) | map(.algorithm) | unique == [\"linear\"]")
-  mpi_test(neighbours.no_hook ${all_calls} -c "${at_once}" ${programs} a_blocked_rank_delivers
+  mpi_test(neighbours.no_hook ${none} ${all_calls} -c "${at_once}" ${programs} a_blocked_rank_delivers
     forms=1)
   mpi_test(neighbours.no_hook_3 -n 3 -e CHOIR_NODES=0,1,0 -c "${at_once}" ${programs} graphs=6
     calls=5 forms=1)
@@ -42,7 +43,7 @@ mpi_test(neighbours.disabled -e CHOIR_DISABLE=1 -a disabled
   on_the_host)
 
 foreach(binding ${fortran_bindings})
-  mpi_test(fortran.neighbours_${binding} ${driven} -c "only(\"shm\")"
+  mpi_test(fortran.neighbours_${binding} -c "only(\"shm\") and all_ours"
     -c "${rows} | map(.collective) | unique | length == ${fortran_calls} / 17 * 5"
     ./fortran_neighbours_${binding})
 endforeach()

@@ -13,6 +13,8 @@ def because($reason): total(.calls[] | select(.reason == $reason));
 
 def raced: .reason | IN("on trial", "won a race");
 def waits_for_hook: .reason == "no progress hook" and (.collective | test("^i|_init$"));
+# Whether choir took every nonblocking and persistent call but those with a program's own operation.
+def all_ours: all(.calls[]; waits_for_hook and .operation == null | not);
 
 def raced_host: raced and .algorithm == "host";
 def host_may_race: .collective |

@@ -2,7 +2,7 @@
 set(half -e CHOIR_NODES=0,1)
 
 foreach(binding ${fortran_bindings})
-  mpi_test(fortran.${binding} ${driven} -c "only(\"shm\")"
+  mpi_test(fortran.${binding} -c "only(\"shm\") and all_ours"
     -c "[counted(\"allreduce\", \"iallreduce\", \"barrier\", \"ibcast\", \"scan\")] == [2, 2, 2, 2, 2]"
     ./fortran_bindings_${binding})
 endforeach()
@@ -17,11 +17,11 @@ mpi_test(arguments SCRIPT check-arguments)
 mpi_test(settings SCRIPT check-settings)
 mpi_test(loading SCRIPT check-loading)
 mpi_test(wrong_build SCRIPT check-wrong-build)
-mpi_test(invisible ${driven} ./test_invisible)
+mpi_test(invisible ./test_invisible ${helpable})
 mpi_test(invisible.thread ${thread} ${half} ./test_invisible)
 
 mpi_test(company.files ./test_company file_io)
-mpi_test(company.windows ${driven} ./test_company one_sided allocated_memory)
+mpi_test(company.windows ./test_company one_sided allocated_memory ${helpable})
 mpi_test(company.intercommunicators -n 3 -a intercommunicator ./test_company intercommunicators)
 foreach(bare 0 1)
   mpi_test(company.spawn_${bare} WIDE -e OMPI_MCA_btl=self,tcp -e OMPI_MCA_btl_tcp_if_include=lo
@@ -45,7 +45,7 @@ mpi_test(killed SCRIPT check-killed)
 
 mpi_test(gpu SCRIPT check-gpu)
 
-mpi_test(flat_memory ${driven} -r ./test_surroundings short_lived_communicators mixed_calls)
+mpi_test(flat_memory -r ./test_surroundings short_lived_communicators mixed_calls ${helpable})
 mpi_test(flat_memory.nodes WIDE ${half} -r ./test_surroundings mixed_calls)
 mpi_test(flat_memory.long LONG -t 1800 ${driven} ./test_surroundings mixed_calls calls=10000000)
 mpi_test(flat_memory.long_nodes LONG -t 1800 ${driven} ${half} ./test_surroundings mixed_calls

@@ -88,19 +88,6 @@ static void blocking_inside_nonblocking(void)
         }
 }
 
-/* A counter for each rank that all can reach without calling MPI. */
-static atomic_int *open_counters(MPI_Win *window)
-{
-    atomic_int *counters;
-    MPI_Aint size = world_rank == 0 ? world_size * (MPI_Aint)sizeof *counters : 0;
-    int unit;
-    MPI_Win_allocate_shared(size, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &counters, window);
-    MPI_Win_shared_query(*window, 0, &size, &unit, &counters);
-    counters[world_rank] = 0;
-    check_world();
-    return counters;
-}
-
 static void barrier_holds_everybody(void)
 {
     MPI_Win window;

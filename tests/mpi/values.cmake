@@ -6,14 +6,9 @@ foreach(program mpi_test_exact mpi_test_interface)
   target_link_libraries(${program} mpi_sample ${library})
 endforeach()
 
-# Without a hook the host takes the nonblocking calls, and its values are not ours to check.
-set(forms "")
-if(NOT hook)
-  set(forms forms=1)
-endif()
-set(shm -c "only(\"shm\")")
+set(shm -c "only(\"shm\") and all_ours")
 
-mpi_test(operations.2 -n 2 ${shm} ./test_operations left_fold=1 ${forms})
+mpi_test(operations.2 -n 2 ${shm} ./test_operations left_fold=1)
 mpi_test(operations.5 WIDE -n 5 ${shm} ./test_operations left_fold=1)
 mpi_test(operations.5.nodes WIDE -n 5 -e CHOIR_NODES=0,1,0,2,1 -c "never(\"shm\")" ./test_operations)
 foreach(level scalar avx2)
@@ -24,7 +19,7 @@ endforeach()
 set(exact -e CHOIR_REPRODUCIBLE=1)
 set(once -c "[.calls[] | select(.algorithm != \"local\") | .reason] | unique == [\"exact sum\"]")
 set(cases exact_types exact_sizes exact_on_every_number_of_ranks)
-mpi_test(exact.2 -n 2 ${exact} ${once} ./test_exact ${cases} ${forms})
+mpi_test(exact.2 -n 2 ${exact} ${once} ./test_exact ${cases})
 mpi_test(exact.4.arrival WIDE -n 4 ${exact} ./test_operations arrival_order_changes_no_bit sum=2)
 mpi_test(exact.9 WIDE -n 9 ${exact} ${once} ${shm} ./test_exact ${cases})
 mpi_test(exact.24 WIDE LONG -n 24 ${exact} ${once} ${shm} ./test_exact exact_sizes longest=2000)
@@ -39,20 +34,20 @@ mpi_test(exact.3.thread -n 3 ${exact} ${once} -e CHOIR_PROGRESS=thread ./test_ex
 mpi_test(exact.between_groups -n 2 ${exact} -a intercommunicator -m exact
   ./test_exact promise_broken_between_groups)
 if(NOT hook)
-  mpi_test(exact.no_hook -n 3 ${exact} -m exact -c "because(\"no progress hook\") == 9"
+  mpi_test(exact.no_hook -n 3 -e CHOIR_NODES=0,0,1 ${exact} -m exact -c "because(\"no progress hook\") == 9"
     ./test_exact promise_broken_without_progress)
 endif()
 
 set(cases short_floats short_floats_of_the_host)
 set(wide -c "because(\"16-bit sum\") > 0")
-mpi_test(short_floats.2 -n 2 ${shm} ${wide} ./test_exact ${cases} ${forms})
+mpi_test(short_floats.2 -n 2 ${shm} ${wide} ./test_exact ${cases})
 mpi_test(short_floats.5 WIDE -n 5 ${shm} ${wide} ./test_exact ${cases})
 mpi_test(short_floats.5.nodes WIDE -n 5 ${wide} -e CHOIR_NODES=0,1,0,2,1 ./test_exact ${cases})
 mpi_test(short_floats.5.partial_sums WIDE -n 5 ${partial_sums} -e CHOIR_NODES=0,1,0,2,1
   ./test_exact ${cases} exactly=1)
 mpi_test(short_floats.host -n 2 -a "16-bit floats with choir's operation" -e CHOIR_ALGORITHM=allreduce=host,scan=host
   ./test_exact ${cases} short_floats_between_groups tame=1)
-mpi_test(short_floats.lifetime ${shm} ${driven} ./test_exact short_floats_taken_apart
+mpi_test(short_floats.lifetime ${shm} ./test_exact short_floats_taken_apart
   short_floats_during_finalize)
 mpi_test(short_floats.disabled -n 2 -r -e CHOIR_DISABLE=1 ./test_exact short_floats_by_allreduce
   short_floats_between_groups)

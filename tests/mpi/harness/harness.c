@@ -222,3 +222,15 @@ int harness_main(int argc, char **argv, const struct test_case *cases, size_t co
         write_ledger(ledger);
     return 0;
 }
+
+atomic_int *open_counters(MPI_Win *window)
+{
+    atomic_int *counters;
+    MPI_Aint size = world_rank == 0 ? world_size * (MPI_Aint)sizeof *counters : 0;
+    int unit;
+    MPI_Win_allocate_shared(size, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &counters, window);
+    MPI_Win_shared_query(*window, 0, &size, &unit, &counters);
+    counters[world_rank] = 0;
+    check_world();
+    return counters;
+}

@@ -8,6 +8,7 @@
 #include "base/collective.h"
 
 #include <mpi.h>
+#include <stdatomic.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -103,6 +104,9 @@ double processor_seconds(void);
 /* An allreduce of the members' ranks in the world; and one that is checked, on the world. */
 int sum_of_ranks(MPI_Comm comm);
 void check_world(void);
+
+/* A counter for each rank that all can reach without calling MPI. Free the window afterwards. */
+atomic_int *open_counters(MPI_Win *window);
 
 /* Runs the function inside MPI_Finalize, as an attribute's callback. Libraries clean up like this.
  * The report has been written by then. */

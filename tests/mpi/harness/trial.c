@@ -136,6 +136,11 @@ static int call(struct trial *trial)
 int trial_create(struct trial *trial, const struct plan *plan)
 {
     *trial = (struct trial){.plan = *plan, .operation = MPI_OP_NULL, .request = MPI_REQUEST_NULL};
+    if (plan->values >= SUMMED && plan->form != BLOCKING && option("predefined", 0)) {
+        trial->plan.values = WORDS;
+        trial->plan.send_layout = trial->plan.receive_layout = LAYOUT_PLAIN;
+        plan = &trial->plan;
+    }
     MPI_Comm_rank(plan->comm, &trial->rank);
     MPI_Comm_size(plan->comm, &trial->ranks);
     describe_trial(trial);

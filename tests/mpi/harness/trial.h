@@ -35,7 +35,8 @@ struct trial {
     uint64_t round;
 };
 
-/* Makes the buffers, and a persistent call's request. Returns MPI's error code. */
+/* Makes the buffers, and a persistent call's request. Returns MPI's error code. With the option
+ * predefined=1, a user operation gives way to MPI_SUM unless the call blocks. */
 int trial_create(struct trial *trial, const struct plan *plan);
 
 /* Writes new input, and makes the call or starts the request. Returns MPI's error code. */

@@ -1,0 +1,71 @@
+#include "progress/generalized.h"
+
+#include "diagnosis/inquiry.h"
+#include "progress/progress.h"
+
+/* MPICH's extension, with functions that its Wait and Test call for such a request. */
+static int (*start_with_polls)(MPI_Grequest_query_function *, MPI_Grequest_free_function *,
+                               MPI_Grequest_cancel_function *, int (*poll)(void *, MPI_Status *),
+                               int (*wait)(int, void **, double, MPI_Status *), void *,
+                               MPI_Request *);
+
+void generalized_open(void)
+{
+    *(void **)&start_with_polls = host_function("PMPIX_Grequest_start");
+}
+
+void status_clear(MPI_Status *status)
+{
+    if (status == MPI_STATUS_IGNORE)
+        return;
+    status->MPI_SOURCE = MPI_ANY_SOURCE;
+    status->MPI_TAG = MPI_ANY_TAG;
+    host.Status_set_cancelled(status, 0);
+    host.Status_set_elements(status, host.byte, 0);
+}
+
+static int query_generalized(void *error, MPI_Status *status)
+{
+    status_clear(status);
+    return error ? atomic_load_explicit((atomic_int *)error, memory_order_acquire) : MPI_SUCCESS;
+}
+
+static int free_generalized(void *error)
+{
+    free(error);
+    return MPI_SUCCESS;
+}
+
+static int cancel_generalized(void *error, int complete)
+{
+    (void)error, (void)complete;
+    return MPI_ERR_REQUEST; /* MPI does not let a collective be cancelled */
+}
+
+/* For a program that reaches the host's Wait or Test without passing ours. Those have polled just
+ * before they come here. The host's Wait makes no progress of its own meanwhile. */
+static int poll_generalized(void *error, MPI_Status *status)
+{
+    (void)error, (void)status;
+    static _Atomic uint64_t visits;
+    if (progress_pending() && visits == progress_bell->visits && !progress_poll())
+        inquiry_listen();
+    atomic_store_explicit(&visits, progress_bell->visits, memory_order_relaxed);
+    return MPI_SUCCESS;
+}
+
+/* The host repeats this until the request is complete. */
+static int await_generalized(int count, void **errors, double seconds, MPI_Status *status)
+{
+    (void)count, (void)seconds;
+    return poll_generalized(*errors, status);
+}
+
+int generalized_create(atomic_int *error, MPI_Request *handle)
+{
+    return start_with_polls
+               ? start_with_polls(query_generalized, free_generalized, cancel_generalized,
+                                  poll_generalized, await_generalized, error, handle)
+               : host.Grequest_start(query_generalized, free_generalized, cancel_generalized, error,
+                                     handle);
+}

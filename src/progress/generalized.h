@@ -1,0 +1,17 @@
+/* The host's generalized requests, which stand for nonblocking calls of ours. */
+#ifndef CHOIR_PROGRESS_GENERALIZED_H
+#define CHOIR_PROGRESS_GENERALIZED_H
+
+#include "host/host.h"
+
+#include <stdatomic.h>
+
+void generalized_open(void);
+
+/* One whose result is `*error`, which the host frees with it; or success, for NULL. */
+int generalized_create(atomic_int *error, MPI_Request *handle);
+
+/* Sets what a finished collective's status holds. Takes MPI_STATUS_IGNORE. */
+void status_clear(MPI_Status *status);
+
+#endif

@@ -1,0 +1,87 @@
+/* Long waits sleep. These cases count sleeps; `choir bench habits` has the times. */
+#include "harness/trial.h"
+
+#include <stdlib.h>
+#include <sys/resource.h>
+
+enum {
+    LATE_MICROSECONDS = 100000
+};
+
+static long sleeps(void)
+{
+    struct rusage usage;
+    getrusage(RUSAGE_THREAD, &usage);
+    return usage.ru_nvcsw;
+}
+
+/* Rank 0 is late. The last call waits for it to read, and the others for it to post. */
+static void long_waits_sleep(void)
+{
+    const struct plan plans[] = {
+        {.comm = MPI_COMM_WORLD, BARRIER, BLOCKING, WORDS},
+        {.comm = MPI_COMM_WORLD, ALLREDUCE, NONBLOCKING, WORDS, 1},
+        {.comm = MPI_COMM_WORLD, ALLGATHER, PERSISTENT, WORDS, 20000},
+        {.comm = MPI_COMM_WORLD, BCAST, BLOCKING, WORDS, 1 << 20, .root = 1}};
+    for (size_t i = 0; i < LENGTH(plans); i++) {
+        struct trial trial;
+        trial_create(&trial, &plans[i]);
+        check_world();
+        if (world_rank == 0)
+            sleep_microseconds(LATE_MICROSECONDS);
+        long before = sleeps();
+        trial_start(&trial);
+        trial_end(&trial);
+        long count = sleeps() - before;
+        if (world_rank == 1)
+            expect((count >= 10) == option("sleeps", 1), "call %zu slept %ld times", i, count);
+    }
+}
+
+/* A rank that stayed asleep would take about one message for each sleep. */
+static void steady_traffic_keeps_a_rank_awake(void)
+{
+    enum {
+        MESSAGES = 5000
+    };
+    int *values = allocate(MESSAGES, sizeof *values);
+    MPI_Request *requests = allocate(MESSAGES, sizeof(MPI_Request));
+    for (int i = 0; world_rank == 1 && i < MESSAGES; i++)
+        MPI_Irecv(&values[i], 1, MPI_INT, 0, 1, MPI_COMM_WORLD, &requests[i]);
+    check_world();
+    if (world_rank == 0)
+        sleep_microseconds(LATE_MICROSECONDS / 5);
+    for (int i = 0; world_rank == 0 && i < MESSAGES; i++)
+        MPI_Ssend(&i, 1, MPI_INT, 1, 1, MPI_COMM_WORLD);
+    long before = sleeps();
+    check_world();
+    if (world_rank == 1) {
+        expect(sleeps() - before < MESSAGES / 10, "it slept %ld times", sleeps() - before);
+        MPI_Waitall(MESSAGES, requests, MPI_STATUSES_IGNORE);
+        expect_equal(values[MESSAGES - 1], MESSAGES - 1);
+    }
+    free(requests);
+    free(values);
+}
+
+/* Its message rings no bell. */
+static void a_wait_for_the_hosts_request_spins(void)
+{
+    MPI_Request barrier, message;
+    if (world_rank == 0) {
+        sleep_microseconds(LATE_MICROSECONDS);
+        tell(1);
+    }
+    MPI_Ibarrier(MPI_COMM_WORLD, &barrier);
+    made(BARRIER, NONBLOCKING);
+    if (world_rank == 1) {
+        long before = sleeps();
+        MPI_Irecv(NULL, 0, MPI_BYTE, 0, MPI_ANY_TAG, MPI_COMM_WORLD, &message);
+        MPI_Wait(&message, MPI_STATUS_IGNORE);
+        expect(sleeps() - before < 10, "it slept %ld times", sleeps() - before);
+    }
+    MPI_Wait(&barrier, MPI_STATUS_IGNORE);
+}
+
+HARNESS_MAIN(CASE(long_waits_sleep), CASE(steady_traffic_keeps_a_rank_awake),
+             CASE(a_wait_for_the_hosts_request_spins))
