@@ -1,4 +1,5 @@
 #include "base/arithmetic.h"
+#include "shm/waking.h"
 #include "stage.h"
 
 #include <stdlib.h>
@@ -132,6 +133,52 @@ static void a_late_rank_delays_no_other_receiver(void **state)
         stage_play(stage);
         for (int rank = 0; rank < 5; rank++)
             stage_check(stage, rank);
+        stage_close(stage);
+    }
+}
+
+/* Returns whether the rank was awake. It goes to sleep as soon as the protocol lets it. */
+static bool step_unless_asleep(struct player *player, uint32_t *ticket, bool *sleeps)
+{
+    const struct bell *bell = &node_region(&player->node)->bell;
+    if (player->finished || (*sleeps && bell_ticket(bell, PROGRAM_SLEEPS) == *ticket))
+        return false;
+    *ticket = bell_ticket(bell, PROGRAM_SLEEPS);
+    team_request_wake(player->team, PROGRAM_SLEEPS);
+    enum progress progress = shm_step(&player->call);
+    if (progress == PROGRESS_NONE && rand() % 4 == 0)
+        progress = shm_step_ahead(&player->call);
+    player->finished = progress == PROGRESS_DONE;
+    *sleeps = progress == PROGRESS_NONE && team_request_wake(player->team, PROGRAM_SLEEPS);
+    return true;
+}
+
+static void no_sleeper_is_forgotten(void **state)
+{
+    (void)state;
+    srand(9);
+    for (int trial = 0; trial < 8; trial++) {
+        int ranks = (int[]){2, 3, 5, TREE_FAN + 3}[trial / 2];
+        struct stage *stage = stage_open(ranks, 0);
+        if (trial % 2)
+            stage_take_chunks(stage);
+        for (size_t call = 0; call < 6 * LENGTH(regular); call++) {
+            enum collective collective = regular[call % LENGTH(regular)];
+            size_t count =
+                call < LENGTH(regular) ? 700000 / (size_t)ranks : (size_t)1 << rand() % 15;
+            uint32_t tickets[TREE_FAN + 3];
+            bool sleeps[LENGTH(tickets)] = {false};
+            stage_begin(stage, collective, collective == BARRIER ? 0 : count, rand() % ranks);
+            for (int idle = 0, rank = rand() % ranks; idle < ranks;
+                 rank = (rank + 1) % ranks, idle++)
+                for (int steps = 1 + rand() % 40;
+                     steps &&
+                     step_unless_asleep(&stage->players[rank], &tickets[rank], &sleeps[rank]);
+                     steps--)
+                    idle = -1;
+            for (int rank = 0; rank < ranks; rank++)
+                stage_check(stage, rank);
+        }
         stage_close(stage);
     }
 }
@@ -297,6 +344,7 @@ int main(void)
         cmocka_unit_test(gives_right_results_at_any_rank_count),
         cmocka_unit_test(positions_wrap_around),
         cmocka_unit_test(needs_no_chunk),
+        cmocka_unit_test(no_sleeper_is_forgotten),
         cmocka_unit_test(streamed_output_is_right),
         cmocka_unit_test(a_waiting_writer_claims_the_chunk_that_it_gets_next),
         cmocka_unit_test(a_late_rank_delays_no_other_receiver),
