@@ -27,9 +27,7 @@ if jq -e '.rows[0].limit_seconds' results.json >/dev/null; then prints '^ +size 
 ! grep -q choir/limit out || die "a ratio without choir's time: $(cat out)"
 
 # MPICH 4.0 reads some persistent calls' inputs too early, so the host stays out of this.
-export CHOIR_PROGRESS=thread
 bench all nonblocking persistent --sizes 5000 --only choir
-unset CHOIR_PROGRESS
 holds results.json '(.rows | length) == 66 and all(.rows[]; .algorithm != "host" and .host_seconds == null)'
 
 # The report shows that each algorithm ran, and that the host's side went round choir.

@@ -19,6 +19,7 @@ const char bench_help[] =
     "  handover   what choir adds to a call that it hands to the host\n"
     "  dup        duplicate a communicator, allreduce on it, free it\n"
     "  habits     what real programs do: datatypes, own operations, many requests, and more\n"
+    "  waits      overlap with a busy rank, and what a long wait costs\n"
     "Default: bcast allgather allreduce barrier.\n\n"
     "  --sizes LIST       bytes of one rank's contribution: 8,4K,1M or a range (default 8:16M)\n"
     "  --total            sizes of gathers, scatters and alltoalls count all blocks together\n"
@@ -254,6 +255,10 @@ static bool read_call(const char *text, struct bench_options *options, struct co
         options->habits = true;
         return true;
     }
+    if (strcasecmp(text, "waits") == 0) {
+        options->waits = true;
+        return true;
+    }
     if (extra >= 0) {
         options->extras[extra] = true;
         return true;
@@ -333,8 +338,9 @@ static bool habits_suit(const struct bench_options *options, struct complaint *c
     bool changed = options->kind.spacing || options->kind.operation || options->placed ||
                    options->huge_pages || options->reads || options->overlap ||
                    options->arrival.kind != ARRIVAL_NONE;
-    return !options->habits || options->call_count || !changed ||
-           complain(complaint, "habits brings its own buffers, layouts, operations and timing");
+    return !(options->habits || options->waits) || options->call_count || !changed ||
+           complain(complaint,
+                    "habits and waits bring their own buffers, layouts, operations and timing");
 }
 
 bool bench_options_parse(int argc, char **argv, struct bench_options *options,

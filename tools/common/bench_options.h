@@ -41,7 +41,7 @@ struct bench_options {
     struct measure_options measure;
     size_t call_count;
     struct named_call calls[COLLECTIVES * FORMS];
-    bool extras[EXTRAS], habits;
+    bool extras[EXTRAS], habits, waits;
     struct data_kind kind;
     bool placed; /* buffers start so far into a page: */
     size_t offset;

@@ -283,7 +283,9 @@ static void measure_extras(struct run *run)
 
 static void measure_habits(struct run *run)
 {
-    for (size_t i = 0; run->options->habits && i < habit_count; i++) {
+    for (size_t i = 0; i < habit_count; i++) {
+        if (!habit_is_wanted(i, run->options))
+            continue;
         struct row row;
         console_progress((double)i / (double)habit_count, "habits");
         const char *obstacle = habit_measure(i, run->options, &row);

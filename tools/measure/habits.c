@@ -61,9 +61,23 @@ static const struct habit habits[] = {
     {"many_communicators", .scene = &one_call_on_each_communicator},
     {"last_communicator", .scene = &calls_on_the_last_communicator},
     {"one_sided_to_waiting", .scene = &one_sided_calls_to_a_waiting_rank},
-    {"ssend_to_waiting", .scene = &sends_to_a_waiting_rank}};
+    {"ssend_to_waiting", .scene = &sends_to_a_waiting_rank},
+    /* The rest are `waits`. */
+    {"iallreduce_busy_peer", .bytes = MIB, .scene = &a_sum_beside_a_busy_rank},
+    {"long_wait_cpu", .scene = &the_processor_time_of_a_wait},
+    {"long_wait_wake_up", .scene = &the_end_of_a_long_wait},
+    {"one_sided_to_sleeping", .scene = &one_sided_calls_to_a_sleeping_rank},
+    {"ssend_to_sleeping", .scene = &sends_to_a_sleeping_rank}};
 
 const size_t habit_count = LENGTH(habits);
+
+bool habit_is_wanted(size_t index, const struct bench_options *options)
+{
+    enum {
+        WAITS = 5
+    };
+    return index < habit_count - WAITS ? options->habits : options->waits;
+}
 
 static void race_sides(const struct bench_options *options, struct row *row, struct contender ours,
                        struct contender theirs)

@@ -9,8 +9,10 @@ enum {
     LIVE_COMMUNICATORS = 1000,
     /* MPICH has room for about 2,000. */
     MANY_COMMUNICATORS = HOST_IS_OPEN_MPI ? 10000 : 1000,
-    MOST_STEPS = 10000
+    MOST_STEPS = 20000
 };
+
+static const double time_to_fall_asleep = 50e-3;
 
 static struct stage {
     MPI_Comm comms[MOST_STEPS];
@@ -104,8 +106,8 @@ static struct turn time_last_communicator(void *subject, int round, int burst)
     return end_turn(side, start, SHORT_CALLS, job.ranks);
 }
 
-/* Rank 1 posts receives, and rank 0 then fills them one by one. */
-static void post_or_send(const struct host *side, int steps)
+/* Rank 1 posts receives, and from `start` on rank 0 fills them one by one. */
+static void post_or_send(const struct host *side, int steps, double start)
 {
     for (int i = 0; job.rank == 1 && i < steps; i++)
         side->Irecv(&stage->outputs[i], 1, stage->type, 0, 0, host.world, &stage->requests[i]);
@@ -113,6 +115,8 @@ static void post_or_send(const struct host *side, int steps)
         side->Send(NULL, 0, host.byte, 0, 1, host.world);
     if (job.rank == 0)
         side->Recv(NULL, 0, host.byte, 1, 1, host.world, MPI_STATUS_IGNORE);
+    if (job.rank == 0)
+        job_sleep_until(start);
     for (int i = 0; job.rank == 0 && i < steps; i++)
         side->Ssend(&stage->inputs[i], 1, stage->type, 1, 0, host.world);
 }
@@ -125,7 +129,7 @@ static struct turn time_receives(void *subject, int round, int burst)
     double start = begin_turn(side, REQUESTS, round);
     if (job.rank != 0)
         side->Ibarrier(stage->comms[0], &open);
-    post_or_send(side, REQUESTS);
+    post_or_send(side, REQUESTS, start);
     if (job.rank == 0)
         side->Ibarrier(stage->comms[0], &open);
     if (job.rank == 1)
@@ -134,32 +138,54 @@ static struct turn time_receives(void *subject, int round, int burst)
     return end_turn(side, start, REQUESTS, job.rank == 1);
 }
 
-static struct turn time_sends(void *subject, int round, int burst)
+static struct turn send_to_waiting(const struct host *side, int round, int messages, double pause)
 {
-    (void)burst;
-    const struct host *side = subject;
-    double start = begin_turn(side, MESSAGES, round);
-    post_or_send(side, MESSAGES);
+    double start = begin_turn(side, messages, round) + pause;
+    post_or_send(side, messages, start);
     side->Barrier(stage->comms[0]);
     if (job.rank == 1)
-        side->Waitall(MESSAGES, stage->requests, MPI_STATUSES_IGNORE);
-    return end_turn(side, start, MESSAGES, job.rank == 1);
+        side->Waitall(messages, stage->requests, MPI_STATUSES_IGNORE);
+    return end_turn(side, start, messages, job.rank == 1);
 }
 
-static struct turn time_one_sided(void *subject, int round, int burst)
+static struct turn fetch_from_waiting(const struct host *side, int messages, double pause)
 {
-    (void)round, (void)burst;
-    const struct host *side = subject;
     const int64_t one = 1;
-    double start = begin_turn(side, MESSAGES, (int)stage->counted);
-    for (int i = 0; job.rank == 0 && i < MESSAGES; i++) {
+    double start = begin_turn(side, messages, (int)stage->counted) + pause;
+    if (job.rank == 0)
+        job_sleep_until(start);
+    for (int i = 0; job.rank == 0 && i < messages; i++) {
         side->Win_lock(MPI_LOCK_EXCLUSIVE, 1, 0, stage->window);
         side->Fetch_and_op(&one, &stage->outputs[i], stage->type, 1, 0, stage->sum, stage->window);
         side->Win_unlock(1, stage->window);
     }
     side->Barrier(stage->comms[0]);
-    stage->counted += MESSAGES;
-    return end_turn(side, start, MESSAGES, job.rank == 0);
+    stage->counted += messages;
+    return end_turn(side, start, messages, job.rank == 0);
+}
+
+static struct turn time_sends(void *side, int round, int burst)
+{
+    (void)burst;
+    return send_to_waiting(side, round, MESSAGES, 0);
+}
+
+static struct turn time_one_sided(void *side, int round, int burst)
+{
+    (void)round, (void)burst;
+    return fetch_from_waiting(side, MESSAGES, 0);
+}
+
+static struct turn time_late_sends(void *side, int round, int burst)
+{
+    (void)burst;
+    return send_to_waiting(side, round, MOST_STEPS, time_to_fall_asleep);
+}
+
+static struct turn time_late_one_sided(void *side, int round, int burst)
+{
+    (void)round, (void)burst;
+    return fetch_from_waiting(side, MOST_STEPS, time_to_fall_asleep);
 }
 
 const struct scene waitall_on_collectives = {time_waitall, "iallreduce", 1, false};
@@ -170,3 +196,5 @@ const struct scene calls_on_the_last_communicator = {time_last_communicator, "al
                                                      LIVE_COMMUNICATORS, false};
 const struct scene one_sided_calls_to_a_waiting_rank = {time_one_sided, "barrier", 1, true};
 const struct scene sends_to_a_waiting_rank = {time_sends, "barrier", 1, false};
+const struct scene one_sided_calls_to_a_sleeping_rank = {time_late_one_sided, "barrier", 1, true};
+const struct scene sends_to_a_sleeping_rank = {time_late_sends, "barrier", 1, false};

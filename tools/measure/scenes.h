@@ -15,11 +15,16 @@ struct scene {
 
 extern const struct scene waitall_on_collectives, receives_beside_a_barrier,
     one_call_on_each_communicator, calls_on_the_last_communicator,
-    one_sided_calls_to_a_waiting_rank, sends_to_a_waiting_rank;
+    one_sided_calls_to_a_waiting_rank, sends_to_a_waiting_rank, one_sided_calls_to_a_sleeping_rank,
+    sends_to_a_sleeping_rank;
 
 /* In one_offs.c. */
 extern const struct scene an_operation_used_once, tiles_used_once, a_list_used_once,
     a_communicator_used_twice;
+
+/* In waits.c. */
+extern const struct scene a_sum_beside_a_busy_rank, the_processor_time_of_a_wait,
+    the_end_of_a_long_wait;
 
 /* In odd_calls.c. */
 extern const struct scene gathers_into_columns, a_sum_of_long_doubles, a_maximum_of_long_doubles,
