@@ -79,9 +79,14 @@ check-address: test-packages ## the tests under AddressSanitizer and UBSan
 check-thread: test-packages ## the engine and the shared-memory protocol under ThreadSanitizer
 	tests/sanitizers/check-sanitizer thread
 
-check-apps: build-openmpi ## real programs, alone and with choir, with times
+check-apps: build-openmpi build-mpich $(HOSTS_DIRECTORY)/petsc-mpich ## real programs, alone and with choir, with times
 	@scripts/install-packages $(APPLICATION_PACKAGES)
-	tests/apps/check-apps build/openmpi/bin/choir
+	PIPECG="$(abspath $(HOSTS_DIRECTORY))/petsc-mpich" tests/apps/check-apps build/openmpi/bin/choir
+
+# Debian builds PETSc only for Open MPI.
+$(HOSTS_DIRECTORY)/petsc-mpich:
+	micromamba create --quiet --yes --prefix "$(abspath $@)" --override-channels --channel conda-forge \
+		'petsc=*=real*' mpich
 
 check-hosts: build-openmpi build-mpich ## the MPI tests and benchmarks on conda-forge's hosts
 	tests/hosts/check-hosts "$(HOSTS_DIRECTORY)"

@@ -3,7 +3,11 @@ set(nodes -e CHOIR_NODES=0,1,2,1)
 set(rows host_advances_during_a_collective blocked_rank_forwards blocking_inside_nonblocking
   barrier_holds_everybody idle_costs_nothing)
 
-mpi_test(requests.2 -c all_ours ./test_requests ${helpable})
+mpi_test(requests.2 -c all_ours ./test_requests every_completion starting_never_waits
+  thousands_in_flight persistent_in_any_order objects_freed_meanwhile buffers_are_read_at_each_start
+  ${helpable})
+mpi_test(requests.few_channels ${driven} ./test_requests more_persistent_than_channels
+  objects_freed_meanwhile)
 mpi_test(requests.two_nodes ${driven} -e CHOIR_NODES=0,1 ./test_requests)
 mpi_test(requests.node WIDE -n 4 ./test_requests)
 mpi_test(requests.nodes WIDE -n 4 ${nodes} ./test_requests)

@@ -281,6 +281,10 @@ static void start_in_own_order(int count, ptrdiff_t most)
 static void persistent_in_any_order(void)
 {
     start_in_own_order(37, 200000);
+}
+
+static void more_persistent_than_channels(void)
+{
     start_in_own_order(307, 3000);
 }
 
@@ -340,5 +344,5 @@ static void buffers_are_read_at_each_start(void)
 }
 
 HARNESS_MAIN(CASE(every_completion), CASE(starting_never_waits), CASE(thousands_in_flight),
-             CASE(persistent_in_any_order), CASE(objects_freed_meanwhile),
-             CASE(buffers_are_read_at_each_start))
+             CASE(persistent_in_any_order), CASE(more_persistent_than_channels),
+             CASE(objects_freed_meanwhile), CASE(buffers_are_read_at_each_start))
