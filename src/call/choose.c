@@ -185,6 +185,11 @@ void plan_choose(struct plan *draft, const struct arguments *given)
         leave_to_host(draft, REASON_NO_PROGRESS_HOOK);
     else
         choose_algorithm(draft, given);
-    if (!draft->error && undriven && draft->runner == RUN_SCHEDULE)
+    if (draft->error || !undriven || draft->runner != RUN_SCHEDULE)
+        return;
+    /* Ranks without neighbours would not go to the host with the others. */
+    if (collective_follows_edges(given->collective))
+        choose_at_once(draft, given);
+    else
         leave_to_host(draft, REASON_NO_PROGRESS_HOOK);
 }

@@ -68,8 +68,8 @@ static int test_one(MPI_Request *handle, int *flag, MPI_Status *status, bool ret
 {
     struct request *request = flag ? active_call(handle, 0) : NULL;
     if (!request)
-        return retires ? host.Test(handle, flag, status)
-                       : host.Request_get_status(*handle, flag, status);
+        return WITHOUT_POLLS(retires ? host.Test(handle, flag, status)
+                                     : host.Request_get_status(*handle, flag, status));
     *flag = request_finished(request);
     return *flag ? conclude(request, handle, status, retires) : MPI_SUCCESS;
 }
@@ -102,7 +102,7 @@ static int test_all(all_function *hosts_test, bool retires, int count, MPI_Reque
             return retires ? fail_all(count, handles, i, flag, statuses)
                            : (*flag = true, MPI_SUCCESS);
     }
-    int error = hosts_test(count, handles, flag, statuses);
+    int error = WITHOUT_POLLS(hosts_test(count, handles, flag, statuses));
     bool concludes = retires && flag && (error ? is_in_status(error) : *flag);
     for (int i = 0; concludes && any_active() && i < count; i++) {
         struct request *request = active_call(handles, i);
@@ -126,7 +126,7 @@ static int test_any(any_of_function *hosts_test, bool retires, int count, MPI_Re
         }
         unfinished |= request != NULL;
     }
-    int error = hosts_test(count, handles, index, flag, status);
+    int error = WITHOUT_POLLS(hosts_test(count, handles, index, flag, status));
     if (!error && unfinished && *index == MPI_UNDEFINED)
         *flag = false;
     return error;
@@ -135,7 +135,7 @@ static int test_any(any_of_function *hosts_test, bool retires, int count, MPI_Re
 static int test_some(some_function *hosts_test, bool retires, int count, MPI_Request *handles,
                      int *done, int *indices, MPI_Status *statuses)
 {
-    int error = hosts_test(count, handles, done, indices, statuses);
+    int error = WITHOUT_POLLS(hosts_test(count, handles, done, indices, statuses));
     bool goes_on = !error || is_in_status(error);
     for (int i = 0; goes_on && any_active() && i < count; i++) {
         struct request *request = active_call(handles, i);

@@ -9,6 +9,8 @@ static int (*start_with_polls)(MPI_Grequest_query_function *, MPI_Grequest_free_
                                int (*wait)(int, void **, double, MPI_Status *), void *,
                                MPI_Request *);
 
+_Thread_local bool generalized_are_polled;
+
 void generalized_open(void)
 {
     *(void **)&start_with_polls = host_function("PMPIX_Grequest_start");
@@ -42,15 +44,13 @@ static int cancel_generalized(void *error, int complete)
     return MPI_ERR_REQUEST; /* MPI does not let a collective be cancelled */
 }
 
-/* For a program that reaches the host's Wait or Test without passing ours. Those have polled just
- * before they come here. The host's Wait makes no progress of its own meanwhile. */
+/* For a program that reaches the host's Wait or Test without passing ours. The host's Wait makes no
+ * progress of its own meanwhile. */
 static int poll_generalized(void *error, MPI_Status *status)
 {
     (void)error, (void)status;
-    static _Atomic uint64_t visits;
-    if (progress_pending() && visits == progress_bell->visits && !progress_poll())
+    if (progress_pending() && !generalized_are_polled && !progress_poll())
         inquiry_listen();
-    atomic_store_explicit(&visits, progress_bell->visits, memory_order_relaxed);
     return MPI_SUCCESS;
 }
 

@@ -60,6 +60,7 @@ static enum progress step_call(struct call *call, enum driver driver)
         return PROGRESS_NONE;
     /* The helper takes no signals, so a trap there would end the process without its handler. */
     if (driver >= BY_HELPER && collective_reduces(call->plan->problem.shape.collective)) {
+        feclearexcept(FE_ALL_EXCEPT);
         fesetmode(&call->arithmetic);
         fedisableexcept(FE_ALL_EXCEPT);
     }
@@ -107,8 +108,11 @@ static enum progress advance(struct task *task, enum driver driver)
     struct context *context = (struct context *)task;
     bool moved = run_calls(context, driver, false);
     struct call *stuck = moved ? NULL : context->running;
-    if (stuck && (driver == BY_PROGRAM || driver == BY_THREAD)) {
+    /* The helper calls others too: a reader that is away may hold up this rank's relay buffer, and
+     * with it a peer in another team. */
+    if (stuck && driver != BY_SHORT_WAIT)
         call_helpers(context);
+    if (stuck && (driver == BY_PROGRAM || driver == BY_THREAD)) {
         call_watch(stuck);
         moved = stuck->error;
     }
@@ -154,6 +158,8 @@ void queue_add(struct call *call)
     } else {
         context->task = (struct task){advance, NULL, call, context->team};
         progress_add(&context->task);
+        if (call->running)
+            status_wait(context->status, clock_coarse_seconds());
     }
     context->last = call;
     context->running = context->running ? context->running : call;

@@ -84,6 +84,10 @@ static void sleep_once(struct long_wait *wait)
     progress_bell->asleep++;
     bool rung = bell_sleep(progress_bell, PROGRAM_SLEEPS, wait->ticket, seconds);
     progress_bell->asleep--;
+    /* If the helper was called just before the sleep, it has left the work to this thread, which
+     * may now return without doing it. */
+    if (queue_wants_helper())
+        bell_ring(progress_bell, HELPER_SLEEPS);
     double now = clock_seconds();
     if (rung)
         wait->awake_until = now + awake_after_ring;

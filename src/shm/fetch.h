@@ -4,7 +4,7 @@
  * The kernel makes the copy if it will. It may refuse at any time, for instance a buffer that maps
  * a device. The reader then names what it wants in its channel, and the owner passes that through
  * its region's relay buffer. There is one such buffer for all of a rank's teams. That cannot
- * deadlock, because it is filled only for a reader who has asked, and who empties it at once. */
+ * deadlock: it is filled only for a reader who has asked, and so needs nobody else to empty it. */
 #ifndef CHOIR_SHM_FETCH_H
 #define CHOIR_SHM_FETCH_H
 

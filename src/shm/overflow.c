@@ -26,7 +26,7 @@ static struct overflow *add_overflow(struct team *team, int writer, uint64_t pos
     return team->overflows = overflow;
 }
 
-void team_drop_overflows(struct team *team)
+static void drop_overflows(struct team *team)
 {
     uint64_t done = atomic_load_explicit(&team->own->done, memory_order_relaxed);
     for (struct overflow **link = &team->overflows; *link;) {
@@ -40,6 +40,20 @@ void team_drop_overflows(struct team *team)
             link = &overflow->next;
         }
     }
+}
+
+bool team_settle(struct team *team)
+{
+    _Static_assert(RING_SLOTS <= 8 * sizeof team->offers, "a bit for each slot");
+    for (uint32_t left = team->offers; left; left &= left - 1) {
+        int slot = __builtin_ctz(left);
+        if (team_was_read(team, team->posted[slot].position, team->posted[slot].readers))
+            team->offers &= ~(UINT32_C(1) << slot);
+    }
+    drop_overflows(team);
+    bool is_settled = team_is_settled(team);
+    (is_settled ? fetch_stop_serving : fetch_serve)(team);
+    return is_settled;
 }
 
 struct post team_reserve_outside(struct team *team, uint64_t position, size_t bytes, int readers)

@@ -125,20 +125,6 @@ void team_lend_private(struct team *team, uint64_t position, int readers, const 
     atomic_store_explicit(&team->own->offering, team->next, memory_order_relaxed);
 }
 
-bool team_settle(struct team *team)
-{
-    _Static_assert(RING_SLOTS <= 8 * sizeof team->offers, "a bit for each slot");
-    for (uint32_t left = team->offers; left; left &= left - 1) {
-        int slot = __builtin_ctz(left);
-        if (team_was_read(team, team->posted[slot].position, team->posted[slot].readers))
-            team->offers &= ~(UINT32_C(1) << slot);
-    }
-    team_drop_overflows(team);
-    bool is_settled = team_is_settled(team);
-    (is_settled ? fetch_stop_serving : fetch_serve)(team);
-    return is_settled;
-}
-
 /* The others' channels may serve new teams by now; their words have only grown. */
 static void reap_closed(struct node *node)
 {

@@ -193,9 +193,6 @@ struct post team_reserve_outside(struct team *team, uint64_t position, size_t by
 const char *team_fetch_overflow(struct team *team, int writer, const struct slot *slot,
                                 size_t bytes);
 
-/* Frees the overflows that have been read. */
-void team_drop_overflows(struct team *team);
-
 /* Lets the readers of a reserved post fetch it from that address. */
 void team_lend_private(struct team *team, uint64_t position, int readers, const char *address);
 

@@ -106,7 +106,15 @@ active proctype absent_program()
     for (turn : 1 .. 2) {
         if
         :: visit(false)
-        :: visit(true); asleep++; asleep--; visit(false) /* a sleep in a wait for something else */
+        :: visit(true); /* a sleep in a wait for something else */
+            asleep++;
+            asleep--;
+            if
+#ifndef BROKEN_CALL_LOST_IN_SLEEP
+            :: is_on_duty -> bell(me, HELPER_SLEEPS)++
+#endif
+            :: else
+            fi
         :: skip
         fi
     }

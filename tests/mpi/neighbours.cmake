@@ -24,6 +24,8 @@ if(NOT hook)
   set(at_once "${rows} | map(select(waits_for_hook)) | map(.algorithm) | unique == [\"linear\"]")
   mpi_test(neighbours.no_hook ${none} ${all_calls} -c "${at_once}" ${programs} a_blocked_rank_delivers
     forms=1)
+  mpi_test(neighbours.no_hook_forced -n 3 -e CHOIR_ALGORITHM=neighbor_alltoall=linear -c "${at_once}"
+    ${both} graphs=6 calls=5 forms=1)
   mpi_test(neighbours.no_hook_3 -n 3 -e CHOIR_NODES=0,1,0 -c "${at_once}" ${programs} graphs=6
     calls=5 forms=1)
 endif()

@@ -33,6 +33,8 @@ set(helper ./test_helper predefined=1)
 set(absences ${helper} any_call_goes_on_without_a_rank more_calls_than_chunks)
 mpi_test(helper.2 ${helped} ${helper})
 mpi_test(helper.relayed -e CHOIR_SINGLE_COPY=0 ${helped} ${absences} rounds=1)
+mpi_test(helper.relayed_for_two -n 3 -t 30 -e CHOIR_SINGLE_COPY=0 ${helped} ./test_helper
+  an_absent_reader_holds_up_no_other_team)
 mpi_test(helper.one_core ${helped} ${absences} rounds=1 cores=1)
 mpi_test(helper.exact -e CHOIR_REPRODUCIBLE=1 ${helped} -c "because(\"exact sum\") > 0" ${absences} rounds=1)
 mpi_test(helper.among_threads ${helped} ${helper} threads=1)

@@ -99,6 +99,45 @@ static void more_calls_than_chunks(void)
     MPI_Win_free(&window);
 }
 
+/* Rank 0 has no chunks left. Without single copy, rank 1 asks for its relay buffer and goes away,
+ * and rank 2, which has no call with rank 1, needs that buffer too. */
+static void an_absent_reader_holds_up_no_other_team(void)
+{
+    struct trial trials[5];
+    MPI_Comm comms[LENGTH(trials)];
+    const int last = LENGTH(trials) - 1;
+    if (world_size != 3)
+        return;
+    begin_case();
+    for (int i = 0; i <= last; i++)
+        MPI_Comm_split(MPI_COMM_WORLD, world_rank == (i < last ? 2 : 1) ? MPI_UNDEFINED : 0, 0,
+                       &comms[i]);
+    if (world_rank > 0)
+        hear(world_rank - 1);
+    int first = world_rank ? last - 2 + world_rank : 0, end = last + (world_rank != 1);
+    struct plan plan = {.collective = BCAST, NONBLOCKING, BYTES, 1 << 20};
+    for (int i = first; i < end; i++) {
+        plan.comm = comms[i];
+        trial_begin(&trials[i], &plan);
+    }
+    if (world_rank < 2)
+        tell(world_rank + 1);
+    else
+        trial_finish(&trials[last]);
+    finished[world_rank] = 1;
+    while (!finished[2])
+        sleep_microseconds(200);
+    for (int i = 0; i <= last; i++) {
+        if ((plan.comm = comms[i]) == MPI_COMM_NULL)
+            continue;
+        if (i < first)
+            trial_begin(&trials[i], &plan);
+        trial_end(&trials[i]);
+        MPI_Comm_free(&comms[i]);
+    }
+    MPI_Win_free(&window);
+}
+
 /* The helper runs before the mode is set, so it cannot have inherited it. */
 static void sums_round_as_their_rank_does(void)
 {
@@ -269,6 +308,7 @@ static void finalize_with_the_helper_awake(void)
 }
 
 HARNESS_MAIN(CASE(any_call_goes_on_without_a_rank), CASE(more_calls_than_chunks),
-             CASE(sums_round_as_their_rank_does), CASE(helpers_are_as_many_as_asked),
-             CASE(signals_and_children_disturb_nothing), CASE(the_hosts_own_wait_completes_a_call),
-             CASE(a_mismatch_waits_for_the_program), CASE(finalize_with_the_helper_awake))
+             CASE(an_absent_reader_holds_up_no_other_team), CASE(sums_round_as_their_rank_does),
+             CASE(helpers_are_as_many_as_asked), CASE(signals_and_children_disturb_nothing),
+             CASE(the_hosts_own_wait_completes_a_call), CASE(a_mismatch_waits_for_the_program),
+             CASE(finalize_with_the_helper_awake))
