@@ -106,9 +106,9 @@ struct region {
     const void *signed_at; /* where the owner's private memory holds `mapped_at` too */
     /* In the node's first region: the kernel has refused some rank a single copy. */
     _Atomic bool refused;
-    _Alignas(LINE_PAIR) struct bell bell;
 
     struct channel channels[CHANNELS];
+    _Alignas(LINE_PAIR) struct bell bell;
 
     /* The padding spreads the chunks' first lines over the cache's sets. */
     _Alignas(4096) char small[SMALL_CHUNKS][SMALL_CHUNK + LINE_PAIR];
