@@ -151,7 +151,7 @@ struct plan *plan_create(const struct plan *draft, const struct arguments *given
 
 void plan_release(struct plan *plan)
 {
-    if (atomic_fetch_sub_explicit(&plan->holders, 1, memory_order_acq_rel) > 1)
+    if (job_count(&plan->holders, -1))
         return;
     run_destroy(plan->run);
     if (plan_calls_program(plan))

@@ -137,7 +137,7 @@ void plan_label(struct plan *plan);
 
 static inline void plan_hold(struct plan *plan)
 {
-    atomic_fetch_add_explicit(&plan->holders, 1, memory_order_relaxed);
+    job_count(&plan->holders, 1);
 }
 
 void plan_release(struct plan *plan);

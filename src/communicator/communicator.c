@@ -89,12 +89,12 @@ int communicator_open(struct communicator *communicator, MPI_Comm handle)
 
 void communicator_hold(struct communicator *communicator)
 {
-    atomic_fetch_add_explicit(&communicator->holders, 1, memory_order_relaxed);
+    job_count(&communicator->holders, 1);
 }
 
 void communicator_release(struct communicator *communicator)
 {
-    if (atomic_fetch_sub_explicit(&communicator->holders, 1, memory_order_acq_rel) > 1)
+    if (job_count(&communicator->holders, -1))
         return;
     cache_clear(&communicator->plans);
     channels_forget_holder(communicator);

@@ -40,4 +40,15 @@ struct job {
 
 extern HIDDEN struct job job;
 
+/* Adds to a count that the helper leaves alone, and returns the sum. An atomic addition would wait
+ * until a call's posts have left the core. */
+static inline int job_count(atomic_int *count, int change)
+{
+    if (job.threads)
+        return atomic_fetch_add_explicit(count, change, memory_order_acq_rel) + change;
+    int sum = atomic_load_explicit(count, memory_order_relaxed) + change;
+    atomic_store_explicit(count, sum, memory_order_relaxed);
+    return sum;
+}
+
 #endif

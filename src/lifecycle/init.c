@@ -75,10 +75,12 @@ static void settle_capabilities(int level)
     if (job.idle_reason == REASON_GPU && job.rank == 0)
         notice("a GPU can be opened and the host takes its memory, so the host gets every call; "
                "set CHOIR_HOST_BUFFERS=1 if the program passes none to collectives");
-    if (job.threads)
+    if (job.threads) {
         progress_expect_threads();
-    else
+    } else {
         datatypes_expect_one_thread();
+        requests_expect_one_thread();
+    }
 }
 
 /* All ranks must know alike who takes a nonblocking call, and that cannot wait to find out. So a

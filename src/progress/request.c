@@ -72,7 +72,7 @@ static void destroy(struct request *request)
 static void deactivate(struct request *request)
 {
     request->active = false;
-    atomic_fetch_sub_explicit(&requests_active, 1, memory_order_relaxed);
+    job_count(&requests_active, -1);
 }
 
 /* Requests have no attributes, but one holds its datatype for as long as it lives. So we learn of a
@@ -87,6 +87,11 @@ static int on_witness_freed(MPI_Datatype witness, int key, void *handle, void *s
     if (!request->active) /* else the program has erred, and the call may still be running */
         destroy(request);
     return MPI_SUCCESS;
+}
+
+void requests_expect_one_thread(void)
+{
+    spare.lock.alone = true;
 }
 
 bool requests_open(void)
@@ -148,7 +153,7 @@ static void complete_generalized(struct call *call)
     if (call->error) {
         request->active = true;
         mark_finished(call);
-        atomic_fetch_add_explicit(&requests_active, 1, memory_order_relaxed);
+        job_count(&requests_active, 1);
         if (handle_add(&requests, (uintptr_t)handle, request))
             return;
         deactivate(request);
@@ -156,7 +161,7 @@ static void complete_generalized(struct call *call)
     }
     destroy(request);
     /* The host orders the call's output before this too, but out of ThreadSanitizer's sight. */
-    atomic_fetch_add_explicit(&requests_active, 0, memory_order_release);
+    job_count(&requests_active, 0);
     host.Grequest_complete(handle);
 }
 
@@ -180,7 +185,7 @@ static void start(struct request *request)
     if (!request->generalized) {
         request->active = true;
         atomic_store_explicit(&request->finished, false, memory_order_relaxed);
-        atomic_fetch_add_explicit(&requests_active, 1, memory_order_relaxed);
+        job_count(&requests_active, 1);
     }
     call_start(&request->call);
     if (request->call.plan->runner == RUN_AT_ONCE)

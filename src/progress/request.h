@@ -31,6 +31,7 @@ extern atomic_int requests_active;
 
 /* False if the host fails. */
 bool requests_open(void);
+void requests_expect_one_thread(void);
 void requests_close(void);
 
 /* Makes a call of a plan, and gives the program its handle. A nonblocking call is started. A
