@@ -21,9 +21,15 @@ bool hook_find(void)
     return opal_progress_register;
 }
 
+/* This lies on the path of the program's own messages, so it looks at clocks only now and then. */
 static int advance_tasks(void)
 {
-    return progress_pending() && !inquiry_is_talking() && progress_poll();
+    enum {
+        POLLS_BETWEEN_WATCHES = 16
+    };
+    static _Thread_local unsigned polls;
+    return progress_pending() && !inquiry_is_talking() &&
+           progress_poll_by(++polls % POLLS_BETWEEN_WATCHES ? BY_QUICK_POLL : BY_PROGRAM);
 }
 
 static int answer_questions(void)

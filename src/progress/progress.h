@@ -8,8 +8,8 @@
 
 /* Who advances a task. */
 enum driver {
-    BY_SHORT_WAIT, /* the program, which has only just begun to wait */
-    BY_PROGRAM,    /* the same later on, or in a test, or inside the host */
+    BY_QUICK_POLL, /* the program, where it is too early to wonder why a call stands still */
+    BY_PROGRAM,    /* the program otherwise */
     BY_HELPER,     /* which must not call the host */
     BY_THREAD      /* the helper, with CHOIR_PROGRESS=thread */
 };

@@ -110,7 +110,7 @@ static enum progress advance(struct task *task, enum driver driver)
     struct call *stuck = moved ? NULL : context->running;
     /* The helper calls others too: a reader that is away may hold up this rank's relay buffer, and
      * with it a peer in another team. */
-    if (stuck && driver != BY_SHORT_WAIT)
+    if (stuck && driver != BY_QUICK_POLL)
         call_helpers(context);
     if (stuck && (driver == BY_PROGRAM || driver == BY_THREAD)) {
         call_watch(stuck);
@@ -133,7 +133,7 @@ static bool ends_at_once(struct call *call)
     if (context_has_queue(context))
         return false;
     context->running = call;
-    run_calls(context, BY_SHORT_WAIT, true);
+    run_calls(context, BY_QUICK_POLL, true);
     return !context->running;
 }
 
@@ -164,7 +164,7 @@ void queue_add(struct call *call)
     context->last = call;
     context->running = context->running ? context->running : call;
     if (!call->running && !leave_to_thread && plan->runner == RUN_SHM)
-        run_calls(context, BY_SHORT_WAIT, true);
+        run_calls(context, BY_QUICK_POLL, true);
     show_debt(context);
     progress_unlock();
 }

@@ -37,7 +37,7 @@ ALWAYS_INLINE bool wait_turn(unsigned *turns, bool nudges, struct awaited awaite
 /* The same for a loop that waits for a task. */
 static inline void wait_drive(unsigned *turns, bool nudges, struct awaited awaited)
 {
-    if (progress_poll_by(*turns < TURNS_OF_A_SHORT_WAIT ? BY_SHORT_WAIT : BY_PROGRAM))
+    if (progress_poll_by(*turns < TURNS_OF_A_SHORT_WAIT ? BY_QUICK_POLL : BY_PROGRAM))
         *turns = 0;
     else
         wait_turn(turns, nudges, awaited);
