@@ -43,7 +43,7 @@ static enum progress advance_duplication(struct task *task, enum driver driver)
     }
     error = error ? error : communicator_open(duplication->communicator, duplication->child);
     atomic_store_explicit(duplication->error, error, memory_order_release);
-    host.Grequest_complete(duplication->request);
+    generalized_complete(duplication->request);
     free(duplication);
     return PROGRESS_DONE;
 }

@@ -11,6 +11,9 @@ static int (*start_with_polls)(MPI_Grequest_query_function *, MPI_Grequest_free_
 
 _Thread_local bool generalized_are_polled;
 
+/* The host orders a call's output before its completion, but out of ThreadSanitizer's sight. */
+static atomic_int completions;
+
 void generalized_open(void)
 {
     *(void **)&start_with_polls = host_function("PMPIX_Grequest_start");
@@ -28,6 +31,7 @@ void status_clear(MPI_Status *status)
 
 static int query_generalized(void *error, MPI_Status *status)
 {
+    (void)atomic_load_explicit(&completions, memory_order_acquire);
     status_clear(status);
     return error ? atomic_load_explicit((atomic_int *)error, memory_order_acquire) : MPI_SUCCESS;
 }
@@ -68,4 +72,10 @@ int generalized_create(atomic_int *error, MPI_Request *handle)
                                   poll_generalized, await_generalized, error, handle)
                : host.Grequest_start(query_generalized, free_generalized, cancel_generalized, error,
                                      handle);
+}
+
+void generalized_complete(MPI_Request handle)
+{
+    job_count(&completions, 1);
+    host.Grequest_complete(handle);
 }

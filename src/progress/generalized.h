@@ -11,6 +11,7 @@ void generalized_open(void);
 
 /* One whose result is `*error`, which the host frees with it; or success, for NULL. */
 int generalized_create(atomic_int *error, MPI_Request *handle);
+void generalized_complete(MPI_Request handle);
 
 extern HIDDEN _Thread_local bool generalized_are_polled;
 

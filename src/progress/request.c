@@ -160,9 +160,7 @@ static void complete_generalized(struct call *call)
         communicator_fail(call->plan->communicator, call->error);
     }
     destroy(request);
-    /* The host orders the call's output before this too, but out of ThreadSanitizer's sight. */
-    job_count(&requests_active, 0);
-    host.Grequest_complete(handle);
+    generalized_complete(handle);
 }
 
 static int prepare(struct request *request, struct plan *plan, const struct arguments *given)
@@ -233,7 +231,7 @@ static int discard(struct request *request, MPI_Request *handle)
 {
     handle_remove(&requests, (uintptr_t)request->handle);
     if (request->generalized)
-        host.Grequest_complete(request->handle);
+        generalized_complete(request->handle);
     destroy(request);
     return host.Request_free(handle);
 }

@@ -6,6 +6,9 @@
 
 #include <math.h>
 
+/* This is enough for traffic at the pace of shared memory. */
+static const double brief_stretch = 3e-6;
+
 /* A slow test lengthens the stretch by a multiple of the time that it took, up to a long stretch.
  * Traffic is steady if it keeps a stretch going for a while. */
 static const double listening_per_work = 400, long_stretch = 400e-6, steady = 2e-3;
@@ -16,8 +19,7 @@ static const double least_work = 75e-9;
 enum {
     /* Open MPI does more in every eighth test, so each is compared with the eighth after it. */
     PERIOD = 8,
-    /* Most stretches are just these, which is enough for traffic at the pace of shared memory. */
-    TESTS = 8 * PERIOD,
+    TESTS = 2 * PERIOD,
     /* Traffic at any pace makes the first test after each sleep slow, but so may cold caches. After
      * a few of those in a row, and then now and again, a long stretch tells which it is. */
     FIRST_SUSPICION = 3,
@@ -27,7 +29,7 @@ enum {
 void traffic_begin(struct traffic *traffic, double now)
 {
     traffic->start = now;
-    traffic->end = now + (traffic->has_tested ? 0 : long_stretch);
+    traffic->end = now + (traffic->has_tested ? brief_stretch : long_stretch);
     traffic->has_tested = false;
 }
 

@@ -24,7 +24,7 @@ enum traffic_verdict {
 /* Starts a stretch: before the first sleep, and after each. */
 void traffic_begin(struct traffic *traffic, double now);
 
-/* Tests the host a few dozen times. */
+/* Tests the host a few times. */
 enum traffic_verdict traffic_listen(struct traffic *traffic);
 
 #endif

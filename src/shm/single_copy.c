@@ -18,7 +18,7 @@ bool single_copy_offer(struct team *team, uint64_t position, const char *block, 
     struct slot *slot = &team->own->slots[team_slot(position, false)];
     slot->outside.whole = bytes;
     slot->outside.mark = team->copying.mark;
-    team->bytes_posted += bytes - LENGTH_OF_AN_OFFER; /* which team_publish() adds */
+    team->bytes_posted += bytes;
     post.bytes = LENGTH_OF_AN_OFFER;
     team_publish(team, post, position, readers);
     return true;

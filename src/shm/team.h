@@ -214,6 +214,7 @@ ALWAYS_INLINE struct post team_reserve(struct team *team, uint64_t position, siz
         team->lacks_room = true;
         return (struct post){NULL, WHERE_INLINE, false, bytes};
     }
+    team->bytes_posted += bytes;
     /* Stores retire in order, so the stamp's line would be fetched only after the data's. */
     prefetch_to_write(&team->own->slots[slot]);
     if (bytes > SLOT_ROOM)
@@ -235,7 +236,6 @@ ALWAYS_INLINE void team_publish(struct team *team, struct post post, uint64_t po
     }
     if (post.migrates)
         CHUNK_LEAVES(team->node);
-    team->bytes_posted += post.bytes;
     slot->label = team->label | (uint32_t)post.bytes;
     /* Release: whoever sees the stamp sees the data. */
     atomic_store_explicit(&slot->stamp, position, memory_order_release);

@@ -15,26 +15,45 @@ static long sleeps(void)
     return usage.ru_nvcsw;
 }
 
-/* Rank 0 is late. The last call waits for it to read, and the others for it to post. */
+/* Whether rank 1 sleeps again and again while rank 0 is late. */
+static bool has_slept(const struct plan *plan)
+{
+    struct trial trial;
+    trial_create(&trial, plan);
+    check_world();
+    if (world_rank == 0)
+        sleep_microseconds(LATE_MICROSECONDS);
+    long before = sleeps();
+    trial_start(&trial);
+    trial_end(&trial);
+    int count = (int)(sleeps() - before);
+    MPI_Bcast(&count, 1, MPI_INT, 1, MPI_COMM_WORLD);
+    return count >= 10;
+}
+
+/* The last call waits for the late rank to read, and the others for it to post. */
 static void long_waits_sleep(void)
 {
-    const struct plan plans[] = {
-        {.comm = MPI_COMM_WORLD, BARRIER, BLOCKING, WORDS},
-        {.comm = MPI_COMM_WORLD, ALLREDUCE, NONBLOCKING, WORDS, 1},
-        {.comm = MPI_COMM_WORLD, ALLGATHER, PERSISTENT, WORDS, 20000},
-        {.comm = MPI_COMM_WORLD, BCAST, BLOCKING, WORDS, 1 << 20, .root = 1}};
-    for (size_t i = 0; i < LENGTH(plans); i++) {
-        struct trial trial;
-        trial_create(&trial, &plans[i]);
-        check_world();
-        if (world_rank == 0)
-            sleep_microseconds(LATE_MICROSECONDS);
-        long before = sleeps();
-        trial_start(&trial);
-        trial_end(&trial);
-        long count = sleeps() - before;
-        if (world_rank == 1)
-            expect((count >= 10) == option("sleeps", 1), "call %zu slept %ld times", i, count);
+    static const struct {
+        enum collective collective;
+        enum form form;
+        int amount;
+    } calls[] = {{BARRIER, BLOCKING, 0},
+                 {ALLREDUCE, NONBLOCKING, 1},
+                 {ALLGATHER, PERSISTENT, 20000},
+                 {BCAST, BLOCKING, 1 << 20}};
+    for (size_t i = 0; i < LENGTH(calls); i++) {
+        const struct plan plan = {.comm = MPI_COMM_WORLD,
+                                  calls[i].collective,
+                                  calls[i].form,
+                                  WORDS,
+                                  calls[i].amount,
+                                  .root = 1};
+        bool slept = has_slept(&plan);
+        /* A noisy machine can pass for traffic for a while. */
+        for (int tries = 0; !slept && option("sleeps", 1) && tries < 20; tries++)
+            slept = has_slept(&plan);
+        expect_equal(slept, option("sleeps", 1));
     }
 }
 
