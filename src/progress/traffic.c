@@ -14,7 +14,7 @@ static const double brief_stretch = 3e-6;
 static const double listening_per_work = 400, long_stretch = 400e-6, steady = 2e-3;
 
 /* A slow test takes twice as long as usual, and at least one more transfer of a cache line. */
-static const double least_work = 75e-9;
+static const double least_work = 60e-9;
 
 enum {
     /* Open MPI does more in every eighth test, so each is compared with the eighth after it. */

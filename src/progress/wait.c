@@ -27,7 +27,7 @@ static const double shortest_sleep = 100e-6, longest_sleep = 4e-3;
 
 /* Sleeps are no longer than it takes to keep the wait to this share of a core. Each costs a few
  * microseconds of processor time, or 25 in a virtual machine. */
-static const double share_of_core = 0.02;
+static const double share_of_core = 0.0125;
 
 /* A late rank wakes the node's others one by one, which should be a small part of their wait. */
 static const double wait_per_sleeper = 200e-6;

@@ -9,15 +9,16 @@ enum {
     LIVE_COMMUNICATORS = 1000,
     /* MPICH has room for about 2,000. */
     MANY_COMMUNICATORS = HOST_IS_OPEN_MPI ? 10000 : 1000,
-    MOST_STEPS = 20000
+    MOST_STEPS = 10000,
+    STEADY_MESSAGES = 100000
 };
 
 static const double time_to_fall_asleep = 50e-3;
 
 static struct stage {
     MPI_Comm comms[MOST_STEPS];
-    MPI_Request requests[MOST_STEPS];
-    int64_t inputs[MOST_STEPS], outputs[MOST_STEPS];
+    MPI_Request requests[STEADY_MESSAGES];
+    int64_t inputs[STEADY_MESSAGES], outputs[STEADY_MESSAGES];
     int64_t counter, counted; /* in rank 1's window, and what rank 0 has added to it */
     MPI_Win window;
     MPI_Datatype type;
@@ -179,13 +180,13 @@ static struct turn time_one_sided(void *side, int round, int burst)
 static struct turn time_late_sends(void *side, int round, int burst)
 {
     (void)burst;
-    return send_to_waiting(side, round, MOST_STEPS, time_to_fall_asleep);
+    return send_to_waiting(side, round, STEADY_MESSAGES, time_to_fall_asleep);
 }
 
 static struct turn time_late_one_sided(void *side, int round, int burst)
 {
     (void)round, (void)burst;
-    return fetch_from_waiting(side, MOST_STEPS, time_to_fall_asleep);
+    return fetch_from_waiting(side, STEADY_MESSAGES, time_to_fall_asleep);
 }
 
 const struct scene waitall_on_collectives = {time_waitall, "iallreduce", 1, false};
