@@ -3,7 +3,8 @@
 #include "diagnosis/inquiry.h"
 #include "progress/progress.h"
 
-/* MPICH's extension, with functions that its Wait and Test call for such a request. */
+/* MPICH's extension, with functions that its Wait and Test call for such a request. Its library
+ * for the MPI-5 ABI has no profiling name for that. */
 static int (*start_with_polls)(MPI_Grequest_query_function *, MPI_Grequest_free_function *,
                                MPI_Grequest_cancel_function *, int (*poll)(void *, MPI_Status *),
                                int (*wait)(int, void **, double, MPI_Status *), void *,
@@ -16,7 +17,7 @@ static atomic_int completions;
 
 void generalized_open(void)
 {
-    *(void **)&start_with_polls = host_function("PMPIX_Grequest_start");
+    *(void **)&start_with_polls = host_function("MPIX_Grequest_start");
 }
 
 void status_clear(MPI_Status *status)
