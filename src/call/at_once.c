@@ -54,8 +54,7 @@ static int add_edges(struct at_once *messages, const struct arguments *given, en
 
 static enum progress advance(struct task *task, enum driver driver)
 {
-    if (driver == BY_HELPER)
-        return PROGRESS_NONE;
+    (void)driver;
     struct at_once *messages = (struct at_once *)task;
     struct call *call = messages->task.calls;
     for (; messages->finished < messages->count; messages->finished++) {

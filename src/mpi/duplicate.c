@@ -30,8 +30,7 @@ static int test_part(MPI_Request *handle, int *done)
 
 static enum progress advance_duplication(struct task *task, enum driver driver)
 {
-    if (driver == BY_HELPER)
-        return PROGRESS_NONE;
+    (void)driver;
     struct duplication *duplication = (struct duplication *)task;
     int error = MPI_SUCCESS;
     while (duplication->outstanding && !error) {

@@ -54,7 +54,7 @@ static void publish_count(void)
 
 void progress_expect_threads(void)
 {
-    if (lock.alone)
+    if (lock.alone) /* else other threads may be reading it */
         lock.alone = false;
 }
 
@@ -99,19 +99,25 @@ void progress_add(struct task *task)
     helper_note_task();
 }
 
+/* Any task without a team needs the host. */
+static enum progress advance_task(struct task *task, enum driver driver)
+{
+    return driver == BY_HELPER && !task->team ? PROGRESS_NONE : task->advance(task, driver);
+}
+
 static bool advance_tasks(enum driver driver, size_t most_fruitless)
 {
     bool moved = false;
     for (size_t left = lively.count; left; left--) {
         struct task *task = pop(&lively);
-        enum progress progress = task->advance(task, driver);
+        enum progress progress = advance_task(task, driver);
         moved |= progress != PROGRESS_NONE;
         if (progress != PROGRESS_DONE)
             push(&lively, task);
     }
     for (size_t left = resting.count, fruitless = 0; left && fruitless < most_fruitless; left--) {
         struct task *task = pop(&resting);
-        enum progress progress = task->advance(task, driver);
+        enum progress progress = advance_task(task, driver);
         moved |= progress != PROGRESS_NONE;
         fruitless += progress == PROGRESS_NONE;
         if (progress == PROGRESS_NONE)

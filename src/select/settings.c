@@ -75,10 +75,10 @@ static bool read_progress(bool *helper, bool *thread, struct complaint *complain
     const char *value = value_of("CHOIR_PROGRESS");
     struct word word = word_of(value ? value : "auto");
     *thread = word_is(word, "thread");
-    bool is_known =
-        *thread || word_is(word, "auto") || word_is(word, "none") || word_switch(word, thread);
-    *helper = *thread || word_is(word, "auto");
-    return is_known || refuse("CHOIR_PROGRESS", "auto, thread and none", complaint);
+    bool is_auto = word_is(word, "auto");
+    bool is_valid = *thread || is_auto || word_is(word, "none") || word_switch(word, thread);
+    *helper = *thread || is_auto;
+    return is_valid || refuse("CHOIR_PROGRESS", "auto, thread and none", complaint);
 }
 
 static bool read_wait(bool *sleeps, struct complaint *complaint)

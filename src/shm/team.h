@@ -53,7 +53,7 @@ struct member {
     _Atomic uint64_t done; /* as last seen */
     uint64_t pass;         /* at the root of a long broadcast: where this rank's pass starts */
     uint64_t visit;        /* the position of its last post that came in a migrating chunk */
-    uint64_t visits;       /* see bell_call_helper() */
+    uint64_t bell_visits;  /* see bell_call_helper() */
     size_t sent;           /* in an exchange: the length of its block for us */
     bool has_offered;      /* its block of the running call is read by single copy */
 };

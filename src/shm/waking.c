@@ -50,6 +50,6 @@ void team_call_helpers(struct team *team)
         struct member *member = &team->members[rank];
         if (rank != team->rank &&
             atomic_load_explicit(&member->channel->owes, memory_order_relaxed))
-            bell_call_helper(&member->region->bell, &member->visits);
+            bell_call_helper(&member->region->bell, &member->bell_visits);
     }
 }
