@@ -19,10 +19,16 @@ if(CHOIR_HOST STREQUAL smpi)
     COMMAND ${CMAKE_COMMAND} -E rm $<TARGET_FILE:choir_library>
     COMMAND ${CMAKE_AR} rcs $<TARGET_FILE:choir_library> choir.o)
 else()
+  # choir_preloaded: what a library with MPI's names needs. Our own calls to those must stay ours, and
+  # nothing may be left for libmpi to define. The last line is for loading/early_binding.c.
+  add_library(choir_preloaded OBJECT loading/early_binding.c)
+  target_link_libraries(choir_preloaded PUBLIC choir_core ${CMAKE_DL_LIBS} PRIVATE choir_strict)
+  target_link_options(choir_preloaded INTERFACE -Wl,-Bsymbolic-functions -Wl,--no-undefined
+    -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/loading/entry_points.map
+    -Wl,-z,separate-code,--hash-style=both)
+
   add_library(choir_library SHARED ${library})
-  # Our own calls to our MPI names must stay ours, and nothing may be left for libmpi to define.
-  target_link_options(choir_library PRIVATE -Wl,-Bsymbolic-functions -Wl,--no-undefined
-    -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/mpi/entry_points.map)
+  target_link_libraries(choir_library PRIVATE choir_preloaded)
 
   add_library(choir_module MODULE module/support.c)
   target_link_libraries(choir_module PRIVATE choir_support choir_strict)

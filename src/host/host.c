@@ -1,9 +1,10 @@
 #include "host/host.h"
 
-#include "host/exports.h"
 #include "host/simulator.h"
+#include "loading/mpi_library.h"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <string.h>
 
 struct host host;
@@ -21,38 +22,13 @@ void *host_global(const char *name)
     return dlsym(RTLD_DEFAULT, name);
 }
 
-/* dl_iterate_phdr() is here for the loader's lock. */
-static int find_library(struct dl_phdr_info *object, size_t size, void *found)
-{
-    (void)object, (void)size;
-    *(const struct link_map **)found = library_with_mpi();
-    return 1;
-}
-
-/* MPI 5 fixes the name of the ABI's library, which may wrap one of the others. */
-static const char *kind_of_library(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    if (strncmp(slash ? slash + 1 : path, "libmpi_abi.", strlen("libmpi_abi.")) == 0)
-        return "abi";
-    if (host_function("ompi_mpi_comm_world"))
-        return "openmpi";
-    if (host_function("smpi_execute"))
-        return "smpi";
-    return host_function("MPIR_Dup_fn") ? "mpich" : NULL;
-}
-
 bool host_open(struct complaint *complaint)
 {
-    const struct link_map *found = NULL;
-    dl_iterate_phdr(find_library, &found);
-    const char *path = found ? found->l_name : NULL;
-    /* Python loads MPI privately; Open MPI's handles must be found in the global scope. */
-    library = path ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL) : NULL;
+    struct mpi_library found = mpi_library_open();
+    const char *path = found.path, *kind = found.kind;
+    library = found.handle;
     if (!library)
         return complain(complaint, "the program called MPI, but no shared MPI library is loaded");
-
-    const char *kind = kind_of_library(path);
     if (!kind)
         return complain(complaint, "%s has none of the ABIs that choir is built for", path);
     if (strcmp(kind, CHOIR_HOST) != 0)

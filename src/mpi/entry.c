@@ -1,8 +1,9 @@
 #include "mpi/entry.h"
 
-#include "base/arithmetic.h"
-#include "host/exports.h"
+#include "base/launcher_rank.h"
 #include "host/simulator.h"
+#include "loading/exports.h"
+#include "loading/mpi_library.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -12,23 +13,10 @@
 static bool host_fits;
 static struct complaint why_not;
 
-/* We cannot ask a host of another ABI, so this goes by the launcher. */
-static bool speaks_for_job(void)
-{
-    static const char *const names[] = {"PMI_RANK", "PMIX_RANK", "OMPI_COMM_WORLD_RANK",
-                                        "PALS_RANKID", "SLURM_PROCID"};
-    for (size_t i = 0; i < LENGTH(names); i++) {
-        const char *rank = getenv(names[i]);
-        if (rank)
-            return strcmp(rank, "0") == 0;
-    }
-    return true;
-}
-
 static void open_host(void)
 {
     host_fits = host_open(&why_not);
-    if (!host_fits && host_function("PMPI_Init") && speaks_for_job())
+    if (!host_fits && host_function("PMPI_Init") && launcher_rank() <= 0)
         notice("%s; the host gets every call", why_not.text);
 }
 
@@ -49,29 +37,17 @@ static int missing(void)
     return host_raise(host.world, MPI_ERR_OTHER);
 }
 
-/* RTLD_NEXT passes over a library that the program has loaded privately, as Python does. */
-static void *private_definition(const char *name)
-{
-    Dl_info own;
-    dladdr((void *)private_definition, &own);
-    for (const struct link_map *library = _r_debug.r_map; library; library = library->l_next)
-        if (*library->l_name && strcmp(library->l_name, own.dli_fname) != 0 &&
-            library_defines(library, name))
-            return dlsym(dlopen(library->l_name, RTLD_LAZY | RTLD_NOLOAD), name);
-    return NULL;
-}
-
+/* To `ours`, a profiler, a host of another ABI or a stand-in. */
 any_function *entry_target(const char *name, any_function *ours)
 {
     bool fits = entry_open();
     if (SIMULATED) /* A profiler could not come back, since the PMPI names are SimGrid's. */
         return ours;
-    void *next = dlsym(RTLD_NEXT, name);
-    if (!fits && !next)
-        next = private_definition(name);
+    void *next = fits ? dlsym(RTLD_NEXT, name) : next_definition(name);
     if (!fits)
         return next ? (any_function *)next : (any_function *)missing;
-    return name[0] != 'P' && next && next != host_function(name) ? (any_function *)next : ours;
+    bool is_profiled = strncmp(name, "MPI_", 4) == 0 || strncmp(name, "MPIX_", 5) == 0;
+    return is_profiled && next && next != host_function(name) ? (any_function *)next : ours;
 }
 
 any_function *entry_optional(const char *name, const char *other_name)
@@ -83,10 +59,6 @@ any_function *entry_optional(const char *name, const char *other_name)
 
 void *entry_if_host_has(const char *name, void *function)
 {
-    /* The loader may ask before it has relocated us, for a library that needs the name. */
-    static void *volatile relocated = (void *)&relocated;
-    if (relocated != &relocated)
-        return function;
     const struct link_map *library = library_with_mpi();
     return library && library_defines(library, name) ? function : NULL;
 }

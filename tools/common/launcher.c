@@ -18,18 +18,6 @@ const char *launcher_host(void)
     return NULL;
 }
 
-int launcher_rank(void)
-{
-    static const char *const names[] = {
-        "OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMI_ID", "PMIX_RANK", "PALS_RANKID", "SLURM_PROCID"};
-    for (size_t i = 0; i < LENGTH(names); i++) {
-        const char *value = getenv(names[i]);
-        if (value)
-            return (int)strtol(value, NULL, 10);
-    }
-    return -1;
-}
-
 static bool starts_with(const char *text, const char *start)
 {
     return strncmp(text, start, strlen(start)) == 0;

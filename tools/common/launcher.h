@@ -2,13 +2,12 @@
 #ifndef CHOIR_TOOLS_LAUNCHER_H
 #define CHOIR_TOOLS_LAUNCHER_H
 
+#include "base/launcher_rank.h"
+
 #include <stdbool.h>
 
 /* "openmpi" or "mpich" by the launcher's variables, or NULL. */
 const char *launcher_host(void);
-
-/* This process's rank by those variables, or -1 where no launcher started it. */
-int launcher_rank(void);
 
 /* The directory that holds the launcher's `bin`, to be freed, or NULL. */
 char *launcher_prefix(void);

@@ -1,9 +1,9 @@
-#include "host/exports.h"
+#include "loading/exports.h"
 
 #include <stddef.h>
 #include <stdint.h>
 
-static const void *table_of(const struct link_map *library, ElfW(Sxword) tag)
+const void *library_table(const struct link_map *library, ElfW(Sxword) tag)
 {
     const ElfW(Dyn) *entry = library->l_ld;
     while (entry && entry->d_tag != DT_NULL && entry->d_tag != tag)
@@ -17,8 +17,8 @@ static const void *table_of(const struct link_map *library, ElfW(Sxword) tag)
 
 static bool is_definition(const struct link_map *library, uint32_t index, const char *name)
 {
-    const ElfW(Sym) *symbol = (const ElfW(Sym) *)table_of(library, DT_SYMTAB) + index;
-    const char *text = (const char *)table_of(library, DT_STRTAB) + symbol->st_name;
+    const ElfW(Sym) *symbol = (const ElfW(Sym) *)library_table(library, DT_SYMTAB) + index;
+    const char *text = (const char *)library_table(library, DT_STRTAB) + symbol->st_name;
     for (; *name && *name == *text; name++)
         text++;
     return *name == *text && symbol->st_shndx != SHN_UNDEF;
@@ -43,21 +43,26 @@ static bool in_gnu_table(const struct link_map *library, const uint32_t *table, 
 
 bool library_defines(const struct link_map *library, const char *name)
 {
-    const uint32_t *table = table_of(library, DT_GNU_HASH);
+    const uint32_t *table = library_table(library, DT_GNU_HASH);
     if (table)
         return in_gnu_table(library, table, name);
-    table = table_of(library, DT_HASH);
+    table = library_table(library, DT_HASH);
     for (uint32_t index = 0; table && index < table[1]; index++)
         if (is_definition(library, index, name))
             return true;
     return false;
 }
 
+const struct link_map *library_defining(const char *name)
+{
+    const struct link_map *library = _r_debug.r_map;
+    while (library && (library->l_ld == _DYNAMIC || !library_defines(library, name)))
+        library = library->l_next;
+    return library;
+}
+
 /* Neither choir nor a profiler defines this name. */
 const struct link_map *library_with_mpi(void)
 {
-    const struct link_map *library = _r_debug.r_map;
-    while (library && !library_defines(library, "PMPI_Comm_rank"))
-        library = library->l_next;
-    return library;
+    return library_defining("PMPI_Comm_rank");
 }

@@ -1,0 +1,72 @@
+/* Exported functions that do nothing but jump on. They know no MPI type, so they can pass a call to
+ * a library of any ABI. */
+#ifndef CHOIR_LOADING_ENTRY_POINT_H
+#define CHOIR_LOADING_ENTRY_POINT_H
+
+#include "base/speed.h"
+
+#include <stdatomic.h>
+#include <stdint.h>
+
+typedef void any_function(void);
+
+/* The library that has the entry points defines these two. The first says where a call by that name
+ * leads. The second is for the loader: `function` if the host has that name, and else NULL. */
+any_function *entry_target(const char *name, any_function *ours);
+HIDDEN void *entry_if_host_has(const char *name, void *function);
+
+#define EXPORTED __attribute__((visibility("default")))
+
+// clang-format off
+/* An entry point takes whole registers, since another ABI's handles may be longer than ours. */
+#define WORDS_1(a) uintptr_t a
+#define WORDS_2(a, ...) uintptr_t a, WORDS_1(__VA_ARGS__)
+#define WORDS_3(a, ...) uintptr_t a, WORDS_2(__VA_ARGS__)
+#define WORDS_4(a, ...) uintptr_t a, WORDS_3(__VA_ARGS__)
+#define WORDS_5(a, ...) uintptr_t a, WORDS_4(__VA_ARGS__)
+#define WORDS_6(a, ...) uintptr_t a, WORDS_5(__VA_ARGS__)
+#define WORDS_7(a, ...) uintptr_t a, WORDS_6(__VA_ARGS__)
+#define WORDS_8(a, ...) uintptr_t a, WORDS_7(__VA_ARGS__)
+#define WORDS_9(a, ...) uintptr_t a, WORDS_8(__VA_ARGS__)
+#define WORDS_10(a, ...) uintptr_t a, WORDS_9(__VA_ARGS__)
+#define WORDS_11(a, ...) uintptr_t a, WORDS_10(__VA_ARGS__)
+#define TWELFTH(a, b, c, d, e, f, g, h, i, j, k, twelfth, ...) twelfth
+#define WORDS(...) \
+    (TWELFTH(__VA_ARGS__, WORDS_11, WORDS_10, WORDS_9, WORDS_8, WORDS_7, WORDS_6, WORDS_5, \
+             WORDS_4, WORDS_3, WORDS_2, WORDS_1, )(__VA_ARGS__))
+// clang-format on
+
+/* An entry point is one jump. The first time, that leads to a function which finds out where to. */
+#define ENTRY_POINT_BODY(name, body, arguments)                                                \
+    static int first_##name WORDS arguments;                                                   \
+    static __typeof__(first_##name) *_Atomic target_##name = first_##name;                     \
+    static int first_##name WORDS arguments                                                    \
+    {                                                                                          \
+        target_##name = (__typeof__(first_##name) *)entry_target(#name, (any_function *)body); \
+        return target_##name arguments;                                                        \
+    }                                                                                          \
+    int entry_point_##name WORDS arguments                                                     \
+    {                                                                                          \
+        return atomic_load_explicit(&target_##name, memory_order_acquire) arguments;           \
+    }
+
+#define ENTRY_POINT(name, body, arguments)                          \
+    EXPORTED int entry_point_##name WORDS arguments __asm__(#name); \
+    ENTRY_POINT_BODY(name, body, arguments)
+
+/* An entry point that dlsym() and weak references find only if the host has the function, since
+ * programs such as mpi4py call whatever they find. It is an indirect function, with a plain twin
+ * for the libraries that the loader binds too early for that: see early_binding.c. */
+#define OPTIONAL_ENTRY_POINT(name, hosts_name, body, arguments)                             \
+    static int entry_point_##name WORDS arguments;                                          \
+    ENTRY_POINT_BODY(name, body, arguments)                                                 \
+    __attribute__((used)) static __typeof__(entry_point_##name) *find_##name(void)          \
+    {                                                                                       \
+        return entry_if_host_has(hosts_name, (void *)entry_point_##name);                   \
+    }                                                                                       \
+    EXPORTED int optional_##name WORDS arguments __attribute__((ifunc("find_" #name)));     \
+    EXPORTED int bound_##name WORDS arguments __attribute__((alias("entry_point_" #name))); \
+    __asm__(".symver optional_" #name ", " #name "@@choir_optional\n"                       \
+            ".symver bound_" #name ", " #name "@choir_bound");
+
+#endif

@@ -1,0 +1,49 @@
+#include "loading/mpi_library.h"
+
+#include "loading/exports.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+/* dl_iterate_phdr() is here for the loader's lock. */
+static int find_library(struct dl_phdr_info *object, size_t size, void *found)
+{
+    (void)object, (void)size;
+    *(const struct link_map **)found = library_with_mpi();
+    return 1;
+}
+
+/* MPI 5 fixes the name of the ABI's library, which may wrap one of the others. */
+static const char *kind_of_library(void *handle, const char *path)
+{
+    if (strncmp(basename(path), "libmpi_abi.", strlen("libmpi_abi.")) == 0)
+        return "abi";
+    if (dlsym(handle, "ompi_mpi_comm_world"))
+        return "openmpi";
+    if (dlsym(handle, "smpi_execute"))
+        return "smpi";
+    return dlsym(handle, "MPIR_Dup_fn") ? "mpich" : NULL;
+}
+
+struct mpi_library mpi_library_open(void)
+{
+    const struct link_map *found = NULL;
+    dl_iterate_phdr(find_library, &found);
+    /* Python loads MPI privately; Open MPI's handles must be found in the global scope. */
+    void *handle = found ? dlopen(found->l_name, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL) : NULL;
+    if (!handle)
+        return (struct mpi_library){0};
+    return (struct mpi_library){handle, found->l_name, kind_of_library(handle, found->l_name)};
+}
+
+void *next_definition(const char *name)
+{
+    void *next = dlsym(RTLD_NEXT, name);
+    /* RTLD_NEXT passes over a library that the program has loaded privately. */
+    for (const struct link_map *library = _r_debug.r_map; library && !next;
+         library = library->l_next)
+        if (*library->l_name && !library_is_choirs(library->l_name) &&
+            library_defines(library, name))
+            next = dlsym(dlopen(library->l_name, RTLD_LAZY | RTLD_NOLOAD), name);
+    return next;
+}
