@@ -20,9 +20,11 @@ bool duration_parse(const char *name, const char *text, double *seconds,
     double number = strtod_l(text, &unit, plain);
     freelocale(plain);
     for (size_t i = 0; i < LENGTH(units); i++) {
-        *seconds = number * units[i].seconds;
-        if (word_is(word_of(unit), units[i].name) && *seconds > 0 && *seconds <= 24 * 3600)
+        double time = number * units[i].seconds;
+        if (word_is(word_of(unit), units[i].name) && time > 0 && time <= 24 * 3600) {
+            *seconds = time;
             return true;
+        }
     }
     return complain(complaint,
                     "%s: '%.*s' is no time above 0 and up to 24h; write 5ms, 30s or 10min", name,

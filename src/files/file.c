@@ -135,6 +135,27 @@ bool file_is_same(const char *path, const char *other)
            one.st_dev == two.st_dev && one.st_ino == two.st_ino;
 }
 
+/* Returns the file's name, which points into `target`, or NULL. */
+static const char *find_directory(const char *path, char target[PATH_MAX], struct stat *directory)
+{
+    char parent[PATH_MAX + 1];
+    if (!follow_links(path, target))
+        return NULL;
+    snprintf(parent, sizeof parent, "%.*s.", directory_length(target), target);
+    return stat(parent, directory) == 0 ? target + directory_length(target) : NULL;
+}
+
+bool file_is_same_path(const char *path, const char *other)
+{
+    char targets[2][PATH_MAX];
+    struct stat one, two;
+    const char *name = find_directory(path, targets[0], &one);
+    const char *other_name = find_directory(other, targets[1], &two);
+    return strcmp(path, other) == 0 || file_is_same(path, other) ||
+           (name && other_name && strcmp(name, other_name) == 0 && one.st_dev == two.st_dev &&
+            one.st_ino == two.st_ino);
+}
+
 char *file_absolute(const char *path, struct complaint *complaint)
 {
     char *directory = *path == '/' ? strdup("") : getcwd(NULL, 0), *absolute = NULL;

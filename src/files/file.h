@@ -19,4 +19,7 @@ char *file_absolute(const char *path, struct complaint *complaint);
 /* Whether both exist and are one file, so that writing one would lose the other. */
 bool file_is_same(const char *path, const char *other);
 
+/* The same, or else whether both name one place for a file that is yet to be made. */
+bool file_is_same_path(const char *path, const char *other);
+
 #endif

@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 /* A name must not lead into another directory. */
@@ -15,35 +17,64 @@ static void put_name(FILE *out, const char *name)
         fputc(*name == '/' ? '_' : *name, out);
 }
 
-static void put_job_id(FILE *out)
+/* Writes the first of the variables that is set. */
+static bool put_variable(FILE *out, const char *const *variables, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const char *value = getenv(variables[i]);
+        if (value && *value) {
+            put_name(out, value);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void put_job(FILE *out)
 {
     static const char *const variables[] = {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "FLUX_JOB_ID",
                                             "JOB_ID"};
-    for (size_t i = 0; i < LENGTH(variables); i++) {
-        const char *id = getenv(variables[i]);
-        if (id && *id) {
-            put_name(out, id);
-            return;
-        }
-    }
-    fprintf(out, "%d", (int)getpid());
+    if (!put_variable(out, variables, LENGTH(variables)))
+        fprintf(out, "%d", (int)getpid());
 }
 
-/* The caller frees the result. NULL without memory. */
-static char *expand(const char *pattern)
+static void put_step(FILE *out)
+{
+    static const char *const variables[] = {"SLURM_STEP_ID", "SLURM_STEPID"};
+    if (put_variable(out, variables, LENGTH(variables)))
+        return;
+    struct timespec now;
+    struct tm parts;
+    char text[32];
+    clock_gettime(CLOCK_REALTIME, &now);
+    strftime(text, sizeof text, "%Y%m%dT%H%M%S", gmtime_r(&now.tv_sec, &parts));
+    fprintf(out, "%s.%03dZ", text, (int)(now.tv_nsec / 1000000));
+}
+
+/* Nobody could have made a directory beforehand whose name is known only now, so this makes it, and
+ * those below it. The caller frees the result. NULL without memory. */
+static char *expand(const char *pattern, const char *user)
 {
     char *path = NULL;
     size_t length = 0;
     FILE *out = open_memstream(&path, &length);
     if (!out)
         return NULL;
-    for (; *pattern; pattern++)
-        if (*pattern != '%' || !pattern[1] || !strchr("je%", pattern[1]))
+    for (bool varies = false; *pattern; pattern++) {
+        if (*pattern == '/' && varies && fflush(out) == 0)
+            mkdir(path, 0777);
+        if (*pattern != '%' || !pattern[1] || !strchr("jseu%", pattern[1]) || *++pattern == '%') {
             fputc(*pattern, out);
-        else if (*++pattern == 'j')
-            put_job_id(out);
+            continue;
+        }
+        varies = true;
+        if (*pattern == 'j')
+            put_job(out);
+        else if (*pattern == 's')
+            put_step(out);
         else
-            put_name(out, *pattern == 'e' ? program_invocation_short_name : "%");
+            put_name(out, *pattern == 'u' ? user : program_invocation_short_name);
+    }
     bool whole = !ferror(out);
     if (fclose(out) == 0 && whole)
         return path;
@@ -51,9 +82,9 @@ static char *expand(const char *pattern)
     return NULL;
 }
 
-char *report_destination(const char *pattern, struct complaint *complaint)
+char *report_destination(const char *pattern, const char *user, struct complaint *complaint)
 {
-    char *path = expand(pattern);
+    char *path = expand(pattern, user);
     if (!path)
         complain(complaint, "%s: no memory for the path", pattern);
     if (!path || strcmp(pattern, "-") == 0)

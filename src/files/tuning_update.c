@@ -92,6 +92,22 @@ static bool update(const char *path, const struct rule *rules, size_t count, siz
     return written;
 }
 
+/* A job that is suspended may hold the lock for days, and must not keep another from ending. A file
+ * system without locks is written all the same. */
+static bool take_turn(int directory)
+{
+    enum {
+        TRIES = 2000,
+        MICROSECONDS_BETWEEN_TRIES = 5000
+    };
+    for (int tries = 0; tries < TRIES; tries++) {
+        if (flock(directory, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+            return true;
+        usleep(MICROSECONDS_BETWEEN_TRIES);
+    }
+    return false;
+}
+
 /* The file itself is replaced, so its directory carries the lock. */
 bool tuning_update(const char *path, const struct rule *rules, size_t count, size_t *kept,
                    struct complaint *complaint)
@@ -101,8 +117,10 @@ bool tuning_update(const char *path, const struct rule *rules, size_t count, siz
     free(copy);
     if (directory < 0)
         return update(path, rules, count, kept, complaint);
-    flock(directory, LOCK_EX);
-    bool written = update(path, rules, count, kept, complaint);
+    bool written =
+        take_turn(directory)
+            ? update(path, rules, count, kept, complaint)
+            : complain(complaint, "%s: cannot write: its directory has been locked for 10 s", path);
     close(directory);
     return written;
 }

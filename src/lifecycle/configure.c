@@ -8,6 +8,8 @@
 
 #include <dlfcn.h>
 #include <limits.h>
+#include <pwd.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -78,18 +80,47 @@ static void stop_unless(bool good, const struct complaint *complaint)
         startup_stop(complaint->text);
 }
 
-static bool read_files(const struct setting_texts *texts, struct rule **rules, size_t *count,
-                       struct destinations *destinations, struct complaint *complaint)
+static const char *user_name(void)
+{
+    static char room[4096];
+    struct passwd entry, *found = NULL;
+    getpwuid_r(geteuid(), &entry, room, sizeof room, &found);
+    if (found)
+        return found->pw_name;
+    snprintf(room, sizeof room, "%u", (unsigned)geteuid());
+    return room;
+}
+
+/* What cannot be read or written is left out of `settings`, if the job may go on. */
+static bool read_files(const struct setting_texts *texts, struct settings *settings,
+                       struct rule **rules, size_t *count, struct destinations *destinations,
+                       struct complaint *complaint)
 {
     if (!texts->tuning && !texts->report && !texts->save_tuning)
         return true;
+    settings->save_tuning = settings->report = false;
     const struct support *support = startup_support(complaint);
-    return support &&
-           (!texts->tuning || support->read_tuning(texts->tuning, rules, count, complaint)) &&
-           (!texts->save_tuning ||
-            (destinations->tuning = support->tuning_destination(texts->save_tuning, complaint))) &&
-           (!texts->report ||
-            (destinations->report = support->report_destination(texts->report, complaint)));
+    if (!support)
+        return settings_pass_over(settings->site, complaint);
+    bool are_one = texts->tuning && texts->save_tuning &&
+                   support->is_same_path(texts->tuning, texts->save_tuning);
+    bool is_read = !texts->tuning || (are_one ? support->read_saved_tuning : support->read_tuning)(
+                                         texts->tuning, rules, count, complaint);
+    if (!is_read && !settings_pass_over(settings->site, complaint))
+        return false;
+    if (texts->save_tuning && (is_read || !are_one)) {
+        destinations->tuning = support->tuning_destination(texts->save_tuning, complaint);
+        settings->save_tuning = destinations->tuning;
+        if (!destinations->tuning && !settings_pass_over(settings->site, complaint))
+            return false;
+    }
+    if (!texts->report)
+        return true;
+    /* The name service would load its libraries a second time into the module's namespace. */
+    const char *user = strstr(texts->report, "%u") ? user_name() : "";
+    destinations->report = support->report_destination(texts->report, user, complaint);
+    settings->report = destinations->report;
+    return destinations->report || settings_pass_over(settings->site, complaint);
 }
 
 void startup_read_settings(struct setting_texts *texts, struct destinations *destinations)
@@ -104,8 +135,9 @@ void startup_read_settings(struct setting_texts *texts, struct destinations *des
     struct complaint complaint;
     struct rule *rules = NULL;
     if (job.rank == 0)
-        news.good = settings_read(&news.settings, texts, &complaint) &&
-                    read_files(texts, &rules, &news.rule_count, destinations, &complaint);
+        news.good =
+            settings_read(&news.settings, texts, &complaint) &&
+            read_files(texts, &news.settings, &rules, &news.rule_count, destinations, &complaint);
     news.identity = (uint64_t)(1e9 * clock_seconds()) << 22 ^ (uint64_t)getpid();
     news.names_hosts = texts->topology;
     const char *pattern = getenv("SLURM_TOPOLOGY_ADDR_PATTERN");
@@ -147,6 +179,8 @@ static bool read_network(const char *text, const char *rank_names, const int *no
     struct complaint cause;
     bool good = support && (support->read_network(text, nodes, names, &job.network, &cause) ||
                             complain(complaint, "CHOIR_TOPOLOGY: %s", cause.text));
+    if (!good)
+        job.network = (struct network){0};
     free(names);
     return good;
 }
@@ -194,9 +228,13 @@ void startup_read_topology(const struct setting_texts *texts)
     if (job.rank == 0) {
         for (int rank = 0; rank < job.ranks; rank++)
             node_of[rank] = job.places[rank].node;
+        bool site = job.settings.site;
         news.good =
-            settings_split_nodes(texts->nodes, job.ranks, node_of, &news.nodes, &complaint) &&
-            (!names || read_network(texts->topology, names, node_of, news.nodes, &complaint));
+            (settings_split_nodes(texts->nodes, job.ranks, node_of, &news.nodes, &complaint) ||
+             (settings_pass_over(site, &complaint) &&
+              settings_split_nodes(NULL, job.ranks, node_of, &news.nodes, &complaint))) &&
+            (!names || read_network(texts->topology, names, node_of, news.nodes, &complaint) ||
+             settings_pass_over(site, &complaint));
         if (news.good && addresses)
             read_addresses(addresses, node_of, news.nodes);
         news.network = job.network;

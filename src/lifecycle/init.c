@@ -18,6 +18,7 @@
 #include <stdlib.h>
 
 static struct destinations destinations;
+static bool all_want_thread;
 static int level_shown = MPI_THREAD_MULTIPLE; /* the most that the program is told */
 
 /* What is local, and has to hold on all ranks or on none. */
@@ -61,9 +62,14 @@ static void settle_capabilities(int level)
     agree(&capabilities);
     /* We have raised some ranks' thread level, and MVAPICH's own broadcast hangs if those differ.
      */
-    if (capabilities.asked && capabilities.not_asked)
-        startup_stop("only some ranks have CHOIR_PROGRESS=thread; pass it to all, as with "
-                     "Open MPI's `mpirun -x CHOIR_PROGRESS`");
+    static const struct complaint uneven = {
+        "only some ranks have CHOIR_PROGRESS=thread; pass it to "
+        "all, as with Open MPI's `mpirun -x CHOIR_PROGRESS`"};
+    if (capabilities.asked && capabilities.not_asked && !job.settings.site)
+        startup_stop(uneven.text);
+    if (capabilities.asked && capabilities.not_asked && job.rank == 0)
+        settings_pass_over(true, &uneven);
+    all_want_thread = !capabilities.not_asked;
     job.threads = capabilities.threads;
     job.driven = !capabilities.no_hook;
     job.policy.network_sums = !capabilities.no_sharp;
@@ -87,7 +93,7 @@ static void settle_capabilities(int level)
  * helper on which the choice rests starts now. Beside a hook it starts when it is first needed. */
 static void settle_helper(int level)
 {
-    bool calls_host = settings_want_thread();
+    bool calls_host = all_want_thread;
     job.has_helpers = job.settings.helper && !SIMULATED;
     if (!calls_host && (job.driven || !job.has_helpers))
         return;

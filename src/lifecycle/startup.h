@@ -20,13 +20,13 @@ const struct support *startup_support(struct complaint *complaint);
 int startup_shake_hands(bool *same);
 
 /* Gives every rank rank 0's settings and tuning rules; `texts` and `destinations` are for rank 0.
- * Ends the job if they cannot be read. */
+ * Ends the job if they cannot be read, unless they are a site's. */
 void startup_read_settings(struct setting_texts *texts, struct destinations *destinations);
 
 /* Finds the real nodes, and sets up each one's shared memory. Fills job.places. */
 void startup_find_nodes(void);
 
-/* Applies rank 0's CHOIR_NODES and CHOIR_TOPOLOGY. Ends the job if they do not fit. */
+/* Applies rank 0's CHOIR_NODES and CHOIR_TOPOLOGY. The same if they do not fit. */
 void startup_read_topology(const struct setting_texts *texts);
 
 /* Sets job.loggp, if there are several nodes. */

@@ -1,5 +1,6 @@
 #include "module/support.h"
 
+#include "files/file.h"
 #include "files/report_file.h"
 #include "files/topology.h"
 #include "files/tuning_update.h"
@@ -18,6 +19,8 @@ static bool write_from_any_thread(const char *path, const struct report *report,
 
 const struct support choir_support = {
     .read_tuning = tuning_read,
+    .read_saved_tuning = tuning_read_old,
+    .is_same_path = file_is_same_path,
     .tuning_destination = tuning_destination,
     .update_tuning = tuning_update,
     .read_network = topology_read,

@@ -18,6 +18,13 @@ struct support {
     bool (*read_tuning)(const char *path, struct rule **rules, size_t *count,
                         struct complaint *complaint);
 
+    /* The same for a file that jobs add to, which may be missing or empty. */
+    bool (*read_saved_tuning)(const char *path, struct rule **rules, size_t *count,
+                              struct complaint *complaint);
+
+    /* Whether two paths lead to one file, which need not exist. */
+    bool (*is_same_path)(const char *path, const char *other);
+
     /* For the start of a job: the absolute form of CHOIR_SAVE_TUNING's value, or NULL if rules
      * could not be added there. */
     char *(*tuning_destination)(const char *path, struct complaint *complaint);
@@ -33,7 +40,7 @@ struct support {
 
     /* For the start of a job: the absolute form of CHOIR_REPORT's value, or NULL
      * if no file can be written there. */
-    char *(*report_destination)(const char *path, struct complaint *complaint);
+    char *(*report_destination)(const char *pattern, const char *user, struct complaint *complaint);
 
     /* Writes a report file whole or not at all; "-" prints a table on standard error. */
     bool (*write_report)(const char *path, const struct report *report,

@@ -14,7 +14,7 @@ static const char *const variables[] = {
     "CHOIR_ALGORITHM",   "CHOIR_TUNING",       "CHOIR_REPORT",       "CHOIR_NODES",
     "CHOIR_TOPOLOGY",    "CHOIR_SIMD",         "CHOIR_SINGLE_COPY",  "CHOIR_PROGRESS",
     "CHOIR_DISABLE",     "CHOIR_REPRODUCIBLE", "CHOIR_HOST_BUFFERS", "CHOIR_LEARN",
-    "CHOIR_SAVE_TUNING", "CHOIR_TIMEOUT",      "CHOIR_WAIT",
+    "CHOIR_SAVE_TUNING", "CHOIR_TIMEOUT",      "CHOIR_WAIT",         "CHOIR_SITE",
 };
 
 /* NULL where unset or blank. */
@@ -64,10 +64,8 @@ static bool read_simd(enum simd *simd, struct complaint *complaint)
                                         [SIMD_BEST] = "auto"};
     const char *value = value_of("CHOIR_SIMD");
     int index = value ? word_find(word_of(value), names, LENGTH(names)) : SIMD_BEST;
-    if (index < 0)
-        return refuse("CHOIR_SIMD", word_list_of(names, LENGTH(names)).text, complaint);
-    *simd = (enum simd)index;
-    return true;
+    *simd = index < 0 ? SIMD_BEST : (enum simd)index;
+    return index >= 0 || refuse("CHOIR_SIMD", word_list_of(names, LENGTH(names)).text, complaint);
 }
 
 static bool read_progress(bool *helper, bool *thread, struct complaint *complaint)
@@ -77,7 +75,7 @@ static bool read_progress(bool *helper, bool *thread, struct complaint *complain
     *thread = word_is(word, "thread");
     bool is_auto = word_is(word, "auto");
     bool is_valid = *thread || is_auto || word_is(word, "none") || word_switch(word, thread);
-    *helper = *thread || is_auto;
+    *helper = *thread || is_auto || !is_valid;
     return is_valid || refuse("CHOIR_PROGRESS", "auto, thread and none", complaint);
 }
 
@@ -85,16 +83,18 @@ static bool read_wait(bool *sleeps, struct complaint *complaint)
 {
     const char *value = value_of("CHOIR_WAIT");
     struct word word = word_of(value ? value : "auto");
-    *sleeps = word_is(word, "auto");
-    return *sleeps || word_is(word, "spin") || refuse("CHOIR_WAIT", "auto and spin", complaint);
+    *sleeps = !word_is(word, "spin");
+    return !*sleeps || word_is(word, "auto") || refuse("CHOIR_WAIT", "auto and spin", complaint);
 }
 
 static bool read_forcing(struct forcing *forcing, struct complaint *complaint)
 {
     const char *value = value_of("CHOIR_ALGORITHM");
     struct complaint cause;
-    return !value || forcing_parse(value, forcing, &cause) ||
-           complain(complaint, "CHOIR_ALGORITHM: %s", cause.text);
+    if (!value || forcing_parse(value, forcing, &cause))
+        return true;
+    memset(forcing, 0, sizeof *forcing);
+    return complain(complaint, "CHOIR_ALGORITHM: %s", cause.text);
 }
 
 static bool read_timeout(double *seconds, struct complaint *complaint)
@@ -108,14 +108,16 @@ static bool read_timeout(double *seconds, struct complaint *complaint)
 static bool read_learning(struct settings *settings, struct complaint *complaint)
 {
     const char *value = value_of("CHOIR_LEARN");
-    settings->rotate = value && word_is(word_of(value), "rotate");
-    if (settings->rotate && settings->save_tuning)
+    bool rotates = value && word_is(word_of(value), "rotate");
+    settings->rotate = rotates && !settings->save_tuning;
+    if (rotates && settings->save_tuning)
         return complain(complaint, "CHOIR_LEARN=rotate picks winners whatever their speed, so "
                                    "CHOIR_SAVE_TUNING must not be set with it");
     return !value || settings->rotate || word_switch(word_of(value), &settings->learn) ||
            refuse("CHOIR_LEARN", "1 (on, true, yes), 0 (off, false, no) and rotate", complaint);
 }
 
+/* Each reader leaves the default in place of a value that it refuses. */
 bool settings_read(struct settings *settings, struct setting_texts *texts,
                    struct complaint *complaint)
 {
@@ -130,14 +132,32 @@ bool settings_read(struct settings *settings, struct setting_texts *texts,
     settings->save_tuning = texts->save_tuning != NULL;
     settings->single_copy = settings->learn = true;
     bool thread; /* only checked here: each rank needs its own before MPI starts */
-    return read_forcing(&settings->forced, complaint) && read_simd(&settings->simd, complaint) &&
-           read_progress(&settings->helper, &thread, complaint) &&
-           read_wait(&settings->sleeps, complaint) && read_timeout(&settings->timeout, complaint) &&
-           read_switch("CHOIR_SINGLE_COPY", &settings->single_copy, complaint) &&
-           read_switch("CHOIR_REPRODUCIBLE", &settings->reproducible, complaint) &&
-           read_switch("CHOIR_HOST_BUFFERS", &settings->host_buffers, complaint) &&
-           read_learning(settings, complaint) &&
-           read_switch("CHOIR_DISABLE", &settings->disable, complaint);
+    settings->site = settings_are_sites();
+    bool site = settings->site, as_typed;
+#define READ(reader, ...) (reader(__VA_ARGS__, complaint) || settings_pass_over(site, complaint))
+    return READ(read_switch, "CHOIR_SITE", &as_typed) && READ(read_forcing, &settings->forced) &&
+           READ(read_simd, &settings->simd) && READ(read_progress, &settings->helper, &thread) &&
+           READ(read_wait, &settings->sleeps) && READ(read_timeout, &settings->timeout) &&
+           READ(read_switch, "CHOIR_SINGLE_COPY", &settings->single_copy) &&
+           READ(read_switch, "CHOIR_REPRODUCIBLE", &settings->reproducible) &&
+           READ(read_switch, "CHOIR_HOST_BUFFERS", &settings->host_buffers) &&
+           READ(read_learning, settings) && READ(read_switch, "CHOIR_DISABLE", &settings->disable);
+#undef READ
+}
+
+/* A value that cannot be read counts as on, so that it ends no job either. */
+bool settings_are_sites(void)
+{
+    const char *value = value_of("CHOIR_SITE");
+    bool on = true;
+    return value && (!word_switch(word_of(value), &on) || on);
+}
+
+bool settings_pass_over(bool site, const struct complaint *complaint)
+{
+    if (site)
+        notice("%s; going on without it", complaint->text);
+    return site;
 }
 
 bool settings_want_thread(void)

@@ -19,6 +19,7 @@ struct settings {
     bool reproducible;
     bool host_buffers;
     bool disable;
+    bool site; /* no setting or file may end the job */
 };
 
 /* The values that name files or depend on the job, NULL where unset. They point into the
@@ -31,6 +32,12 @@ struct setting_texts {
 /* Reads the environment. Warns of unknown CHOIR_* names on standard error. */
 bool settings_read(struct settings *settings, struct setting_texts *texts,
                    struct complaint *complaint);
+
+/* Whether this process has CHOIR_SITE=1. */
+bool settings_are_sites(void);
+
+/* For a bad setting or file. At a site, it gives the notice and returns true: the job goes on. */
+bool settings_pass_over(bool site, const struct complaint *complaint);
 
 /* Whether this process has CHOIR_PROGRESS=thread, which matters before MPI starts. */
 bool settings_want_thread(void);

@@ -3,6 +3,7 @@
 #include "select/settings.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static struct settings settings;
 static struct setting_texts texts;
@@ -13,6 +14,32 @@ static bool read_with(const char *variable, const char *value)
     clearenv();
     setenv(variable, value, 1);
     return settings_read(&settings, &texts, &complaint);
+}
+
+static void at_a_site_a_bad_value_counts_as_unset(void **state)
+{
+    (void)state;
+    static const char *const bad[][2] = {{"CHOIR_ALGORITHM", "bcast=chain,reduce=x"},
+                                         {"CHOIR_SIMD", "x"},
+                                         {"CHOIR_PROGRESS", "x"},
+                                         {"CHOIR_WAIT", "x"},
+                                         {"CHOIR_TIMEOUT", "5 weeks"},
+                                         {"CHOIR_SINGLE_COPY", "x"},
+                                         {"CHOIR_REPRODUCIBLE", "x"},
+                                         {"CHOIR_HOST_BUFFERS", "x"},
+                                         {"CHOIR_LEARN", "x"},
+                                         {"CHOIR_DISABLE", "x"},
+                                         {"CHOIR_SITE", "x"}};
+    assert_true(read_with("CHOIR_SITE", "1"));
+    struct settings usual;
+    memcpy(&usual, &settings, sizeof usual);
+    for (size_t i = 0; i < sizeof bad / sizeof *bad; i++) {
+        setenv(bad[i][0], bad[i][1], 1);
+        assert_true(settings_read(&settings, &texts, &complaint));
+        assert_memory_equal(&settings, &usual, sizeof usual);
+    }
+    setenv("CHOIR_SITE", "0", 1);
+    assert_false(settings_read(&settings, &texts, &complaint));
 }
 
 static void blank_is_unset(void **state)
@@ -119,7 +146,9 @@ static void nodes_split_and_never_join(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(blank_is_unset), cmocka_unit_test(switches_take_the_usual_words),
+        cmocka_unit_test(blank_is_unset),
+        cmocka_unit_test(at_a_site_a_bad_value_counts_as_unset),
+        cmocka_unit_test(switches_take_the_usual_words),
         cmocka_unit_test(algorithms_as_typed),
         cmocka_unit_test(a_bad_value_names_the_variable_and_the_choices),
         cmocka_unit_test(nodes_split_and_never_join)};

@@ -244,24 +244,24 @@ static void faults_are_named(void **state)
 static void the_destination_is_fixed_at_the_start(void **state)
 {
     (void)state;
-    char *destination = report_destination("new.json", &complaint);
+    char *destination = report_destination("new.json", "ann", &complaint);
     assert_int_equal(destination[0], '/');
     assert_holds(destination, strrchr(directory, '/'));
     assert_int_not_equal(access("new.json", F_OK), 0);
     free(destination);
 
-    destination = report_destination("-", &complaint);
+    destination = report_destination("-", "ann", &complaint);
     assert_string_equal(destination, "-");
     free(destination);
 
-    assert_null(report_destination("nowhere/run.json", &complaint));
+    assert_null(report_destination("nowhere/run.json", "ann", &complaint));
     assert_holds(complaint.text, "nowhere/run.json: cannot write");
-    assert_null(report_destination(".", &complaint));
+    assert_null(report_destination(".", "ann", &complaint));
 }
 
 static void assert_expands(const char *pattern, const char *name)
 {
-    char *destination = report_destination(pattern, &complaint);
+    char *destination = report_destination(pattern, "ann", &complaint);
     assert_non_null(destination);
     assert_string_equal(strrchr(destination, '/') + 1, name);
     free(destination);
@@ -284,8 +284,13 @@ static void the_destination_may_name_the_job(void **state)
     setenv("SLURM_JOB_ID", "../%e", 1);
     assert_expands("%e-%j.json", "test_report_file-.._%e.json");
     assert_expands("%%j-50%-%x%", "%j-50%-%x%");
-    assert_null(report_destination("%e/run.json", &complaint));
-    assert_holds(complaint.text, "test_report_file/run.json: cannot write");
+    setenv("SLURM_STEP_ID", "3", 1);
+    assert_expands("%u-%s", "ann-3");
+    assert_expands("%u/jobs/run.json", "run.json");
+    assert_int_equal(rmdir("ann/jobs"), 0);
+    assert_int_equal(rmdir("ann"), 0);
+    assert_null(report_destination("nowhere/%e/run.json", "ann", &complaint));
+    assert_holds(complaint.text, "nowhere/test_report_file/run.json: cannot write");
 }
 
 static void times_have_three_digits(void **state)

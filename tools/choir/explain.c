@@ -4,8 +4,9 @@
 #include "choir/commands.h"
 #include "choir/forecast.h"
 #include "common/options.h"
+#include "files/file.h"
 #include "files/topology.h"
-#include "files/tuning.h"
+#include "files/tuning_update.h"
 #include "reduce/partial_sums.h"
 #include "report/table.h"
 #include "select/names.h"
@@ -241,8 +242,11 @@ static bool imagine(struct request *request, struct job *job, struct complaint *
     request->topology = request->topology ? request->topology : texts.topology;
     request->exact |= job->settings.reproducible &&
                       collective_can_round_once(request->collective) && !request->ordered;
+    bool may_be_missing = request->tuning && texts.save_tuning &&
+                          file_is_same_path(request->tuning, texts.save_tuning);
     return (!request->tuning ||
-            tuning_read(request->tuning, &job->tuning, &job->tuning_count, complaint)) &&
+            (may_be_missing ? tuning_read_old : tuning_read)(request->tuning, &job->tuning,
+                                                             &job->tuning_count, complaint)) &&
            lay_out(request, texts.nodes, job, complaint);
 }
 
