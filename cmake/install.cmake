@@ -5,6 +5,7 @@ install(TARGETS choir DESTINATION bin)
 install(FILES include/choir.h DESTINATION include)
 install(TARGETS choir_library DESTINATION lib)
 if(NOT CHOIR_HOST STREQUAL smpi)
+  install(TARGETS choir_auto DESTINATION lib)
   install(TARGETS choir_module DESTINATION lib/choir)
 endif()
 install(TARGETS choir_measure DESTINATION lib/choir)
@@ -14,9 +15,15 @@ install(FILES ${PROJECT_BINARY_DIR}/share/choir.1 DESTINATION share/man/man1)
 install(FILES README.md CHANGELOG.md DESTINATION share/doc/choir)
 install(DIRECTORY docs DESTINATION share/doc/choir PATTERN *.in EXCLUDE)
 
+# One text serves as both modules. Without .version, `module load choir` could mean choir/auto.
 configure_file(cmake/modulefile.in share/modulefile @ONLY)
-install(FILES ${PROJECT_BINARY_DIR}/share/modulefile DESTINATION share/modulefiles/choir
-  RENAME ${PROJECT_VERSION})
+file(WRITE ${PROJECT_BINARY_DIR}/share/.version
+  "#%Module1.0\nset ModulesVersion ${PROJECT_VERSION}\n")
+install(FILES ${PROJECT_BINARY_DIR}/share/.version DESTINATION share/modulefiles/choir)
+foreach(name ${PROJECT_VERSION} auto)
+  install(FILES ${PROJECT_BINARY_DIR}/share/modulefile DESTINATION share/modulefiles/choir
+    RENAME ${name})
+endforeach()
 
 if(CHOIR_HOST STREQUAL smpi)
   # Not Requires.private: these are shared libraries, and need none of their own static needs.

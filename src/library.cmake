@@ -30,11 +30,16 @@ else()
   add_library(choir_library SHARED ${library})
   target_link_libraries(choir_library PRIVATE choir_preloaded)
 
+  add_library(choir_auto SHARED loading/auto.c)
+  target_link_libraries(choir_auto PRIVATE choir_preloaded choir_strict)
+  target_link_options(choir_auto PRIVATE -Wl,--as-needed,-z,now)
+  set_target_properties(choir_auto PROPERTIES OUTPUT_NAME choir-auto)
+
   add_library(choir_module MODULE module/support.c)
   target_link_libraries(choir_module PRIVATE choir_support choir_strict)
   set_target_properties(choir_module PROPERTIES PREFIX "" OUTPUT_NAME support
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/choir)
-  add_dependencies(choir_library choir_module)
+  add_dependencies(choir_library choir_module choir_auto)
 endif()
 target_link_libraries(choir_library PRIVATE choir_shm choir_host choir_strict)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")

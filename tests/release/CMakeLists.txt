@@ -21,6 +21,8 @@ add_test(NAME release.prefix
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-prefix ${prefix} ${MPI_C_COMPILER} ${mpiexec})
 add_test(NAME release.module COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-module ${PROJECT_BINARY_DIR}
   ${MPI_C_COMPILER} ${mpiexec})
-set_tests_properties(release.module PROPERTIES PROCESSORS 2)
+add_test(NAME release.site COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-site ${PROJECT_BINARY_DIR}
+  ${MPI_C_COMPILER} ${mpiexec})
+set_tests_properties(release.module release.site PROPERTIES PROCESSORS 2)
 set_tests_properties(release.install PROPERTIES FIXTURES_SETUP prefix)
 set_tests_properties(release.prefix PROPERTIES FIXTURES_REQUIRED prefix PROCESSORS 2)

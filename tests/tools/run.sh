@@ -76,8 +76,19 @@ picks openmpi env OMPI_COMM_WORLD_SIZE=2 "$choir" run printenv LD_PRELOAD
 printf '#!/bin/sh\nprintenv LD_PRELOAD\n' >script
 chmod +x script
 picks mpich env PMI_RANK=0 "$choir" run ./script
-exits 1 "$choir" run ./script
-says "cannot tell which MPI.*--mpi"
+
+# Where nothing tells the host, a rank gets the library that finds out, and anything else none.
+library prefix/lib libchoir-auto.so
+picks auto env SLURM_PROCID=0 "$choir" run ./script
+env | grep -v '^_=' | sort >before
+exits 0 "$choir" run env
+grep -v '^_=' out | sort | cmp - before
+picks auto "$choir" run --site ./indirect
+picks mpich env LD_PRELOAD="$prefix/lib/libchoir-mpich.so" "$choir" run --site ./indirect
+rm prefix/lib/libchoir-auto.so
+exits 0 "$choir" run --site printenv CHOIR_SITE
+prints '^1$'
+says "libchoir-auto.so: No such file.*going on without it"
 
 # Other libraries stay, and ours comes last and once.
 library . libone.so
@@ -103,6 +114,9 @@ rm prefix/lib/libchoir-abi.so prefix/lib/libchoir-openmpi.so
 exits 1 "$choir" run ./indirect
 says "libchoir-openmpi.so: No such file.*build choir"
 picks mpich "$choir" run printenv LD_PRELOAD
+exits 0 env CHOIR_SITE=1 LD_PRELOAD=./libone.so "$choir" run ./indirect
+says "libchoir-openmpi.so: No such file.*going on without it"
+exits 0 env OMPI_COMM_WORLD_SIZE=2 "$choir" run true
 
 mv prefix "my prefix"
 exits 0 "my prefix/bin/choir" run cat /proc/self/maps

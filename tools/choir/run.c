@@ -1,7 +1,10 @@
 /* choir run: becomes the program, with the library for its host preloaded. */
 #include "choir/commands.h"
 #include "choir/hosts.h"
+#include "common/launcher.h"
 #include "common/options.h"
+#include "loading/mpi_library.h"
+#include "select/settings.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -19,10 +22,11 @@ enum {
 };
 
 static const char help[] =
-    "Usage: mpirun -n RANKS choir run [--mpi NAME] PROGRAM [ARGUMENT...]\n\n"
+    "Usage: mpirun -n RANKS choir run [--mpi NAME] [--site] PROGRAM [ARGUMENT...]\n\n"
     "Runs an unchanged MPI program with choir's collectives, and passes on its exit status.\n\n"
     "  --mpi NAME  the program's MPI: openmpi (also hpcx), mpich (also impi, mvapich, cray) or\n"
-    "              abi. Default: by the program's libraries, else by the launcher.\n\n"
+    "              abi. Default: by the program's libraries, else by the launcher.\n"
+    "  --site      give the program what the module choir/auto does, if it lacks that\n\n"
     "CHOIR_REPORT=- prints what ran at the end of the job.\n";
 
 static bool is_program(const char *path)
@@ -78,8 +82,7 @@ static bool append_preload(const char *library)
     bool done = entries && unsetenv("LD_PRELOAD") == 0;
     char *rest = entries;
     for (char *entry; done && (entry = strsep(&rest, " :"));) {
-        const char *slash = strrchr(entry, '/');
-        if (strncmp(slash ? slash + 1 : entry, "libchoir-", strlen("libchoir-")) != 0)
+        if (!library_is_choirs(entry))
             done = set_list("LD_PRELOAD", getenv("LD_PRELOAD"), entry);
     }
     free(entries);
@@ -102,24 +105,54 @@ static bool preload(char *library, struct complaint *complaint)
     return done || complain(complaint, "cannot set LD_PRELOAD: %s", strerror(errno));
 }
 
-static bool prepare(const char *program, const char *host, struct complaint *complaint)
+static bool preload_build(const char *host, struct complaint *complaint)
 {
-    host = host ? host : host_of_program(program);
-    host = host ? host : host_of_job(complaint);
     char *library = host ? host_library_path(host, complaint) : NULL;
     bool done = library && preload(library, complaint);
     free(library);
     return done;
 }
 
-static int run(char **arguments, const char *host)
+static bool is_installed(const char *host)
+{
+    struct complaint unheard;
+    char *library = host ? host_library_path(host, &unheard) : NULL;
+    bool found = library;
+    free(library);
+    return found;
+}
+
+/* A program that links no MPI may be a script or an interpreter, which gets to one later. */
+static bool prepare(const char *program, const char *host, struct complaint *complaint)
+{
+    host = host ? host : host_of_program(program);
+    if (host)
+        return preload_build(host, complaint);
+    host = host_of_job(complaint);
+    if (is_installed(host))
+        return preload_build(host, complaint);
+    return launcher_rank() < 0 || !is_installed("auto") || preload_build("auto", complaint);
+}
+
+static bool prepare_for_site(struct complaint *complaint)
+{
+    const char *preloaded = getenv("LD_PRELOAD");
+    setenv("CHOIR_SITE", "1", 0);
+    return (preloaded && strstr(preloaded, "libchoir-")) || preload_build("auto", complaint);
+}
+
+static int run(char **arguments, const char *host, bool for_site)
 {
     char path[PATH_MAX];
     struct complaint complaint;
     bool found = find_program(arguments[0], path);
-    if (found && !prepare(path, host, &complaint)) {
-        notice("%s", complaint.text);
-        return EXIT_FAILURE;
+    if (found && !(for_site ? prepare_for_site(&complaint) : prepare(path, host, &complaint))) {
+        if (!for_site && !settings_are_sites()) {
+            notice("%s", complaint.text);
+            return EXIT_FAILURE;
+        }
+        if (launcher_rank() <= 0)
+            notice("%s; going on without it", complaint.text);
     }
     /* Where there is no such program, exec knows best why. */
     execvp(found ? path : arguments[0], arguments);
@@ -131,21 +164,25 @@ static int run(char **arguments, const char *host)
 
 int command_run(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"mpi", required_argument, NULL, 'm'}, {"help", no_argument, NULL, 'h'}, {0}};
+    static const struct option options[] = {{"mpi", required_argument, NULL, 'm'},
+                                            {"site", no_argument, NULL, 's'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}};
     struct complaint complaint;
     const char *host = NULL;
+    bool for_site = false;
     options_begin();
     for (int key; (key = options_next(argc, argv, "+:h", options, &complaint)) != -1;) {
         if (key == 'h')
             return options_help(help);
-        host = key == 'm' ? host_named(optarg, &complaint) : NULL;
-        if (!host)
+        if (key == 's')
+            for_site = true;
+        else if (key != 'm' || !(host = host_named(optarg, &complaint)))
             return options_refuse("run", &complaint);
     }
     if (optind == argc) {
         complain(&complaint, "no program to run");
         return options_refuse("run", &complaint);
     }
-    return run(argv + optind, host);
+    return run(argv + optind, host, for_site);
 }
