@@ -25,11 +25,11 @@ COMPILER_smpi = smpicc
 CTEST = ctest --output-on-failure --no-tests=error
 
 # What `make check` leaves to `make test` on Open MPI, and what it runs on MPICH.
-SLOW = test_shm$$|fuzz|neon|tools|report|release|mpi.(algorithms|outcomes|early_ends|status|faults|examples|namespaces|same_bits|company|exact|short_floats|fortran|gpu|settings|loading|node.([4-9]|20)|nodes.(in_parts|wide|uneven)|learning.(node|files)$$)
+SLOW = test_shm$$|fuzz|neon|tools|report|release|mpi.(algorithms|outcomes|early_ends|status|faults|examples|namespaces|same_bits|company|exact|short_floats|fortran|gpu$$|settings|loading|node.([4-9]|20)|nodes.(in_parts|wide|uneven)|learning.(node|files)$$)
 WITHOUT_HOOK = no_hook$$|rotating|idup|(node|nodes|requests|helper).2$$
 
 # The tests that rest most on what a host does. `make check-hosts` runs all on every host.
-HOST_SENSITIVE = fortran|learning.(2|ends|idup)|rotating_(two|no|1)|neighbours.no_hook$$|blocked|blocking|handles|company|requests|progress|helper.(2|mismatch)|sleep.node|arguments|cursor|loading|flat_memory|one_buffer|mistakes.fatal|(node|nodes|outcomes|operations).2$$
+HOST_SENSITIVE = fortran|auto|gpu.cuda|learning.(2|ends|idup)|rotating_(two|no|1)|neighbours.no_hook$$|blocked|blocking|handles|company|requests|progress|helper.(2|mismatch)|sleep.node|arguments|cursor|loading|flat_memory|one_buffer|mistakes.fatal|(node|nodes|outcomes|operations).2$$
 
 # Open MPI refuses to start as root without these.
 export OMPI_ALLOW_RUN_AS_ROOT = 1

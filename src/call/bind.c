@@ -3,8 +3,10 @@
 
 #include <stdlib.h>
 
-static struct cursor array_cursor(const struct view *view, bool flat)
+static struct cursor array_cursor(const struct arguments *given, const struct view *view, bool flat)
 {
+    if (may_be_on_gpu(given)) /* see bounce.h */
+        return cursor_flat(NULL);
     return (struct cursor){displace(NULL, view->type->portion.offset),
                            flat ? NULL : view->type->array, 0};
 }
@@ -14,11 +16,14 @@ static struct cursor bind_counted(const struct arguments *given, const struct vi
                                   const struct side *side, struct block *blocks)
 {
     ptrdiff_t size = (ptrdiff_t)view->type->size;
-    for (int rank = 0; rank < view->blocks; rank++) {
-        size_t bytes = (size_t)(side_count(given, side, rank) * size);
-        blocks[rank] = (struct block){bytes ? side_place(given, side, rank) * size : 0, bytes};
+    bool packs = may_be_on_gpu(given) || !side->places;
+    for (ptrdiff_t rank = 0, end = 0; rank < view->blocks; rank++) {
+        ptrdiff_t bytes = (ptrdiff_t)side_count(given, side, (int)rank) * size;
+        ptrdiff_t place = packs ? end : bytes ? side_place(given, side, (int)rank) * size : 0;
+        blocks[rank] = (struct block){place, (size_t)bytes};
+        end += bytes;
     }
-    return array_cursor(view, view->type->dense);
+    return array_cursor(given, view, view->type->dense);
 }
 
 static struct portion typed_block(const struct arguments *given, const struct side *side, int rank)
@@ -55,12 +60,14 @@ static struct cursor bind_typed(struct plan *plan, const struct arguments *given
 
 /* A gather or alltoall that fills only the start of each block, by an algorithm that must have
  * them side by side. */
-static struct cursor bind_short_blocks(struct plan *plan, const struct view *view)
+static struct cursor bind_short_blocks(struct plan *plan, const struct arguments *given,
+                                       const struct view *view)
 {
-    struct cursor cursor = array_cursor(view, view->type->dense);
+    struct cursor cursor = array_cursor(given, view, view->type->dense);
     struct portion start = {0, plan->problem.shape.bytes, cursor.map};
+    ptrdiff_t each = may_be_on_gpu(given) ? (ptrdiff_t)view->type->size : view->type->extent;
     if (start.size)
-        cursor.map = typemap_loop(&plan->maps, start, (ptrdiff_t)view->count * view->type->extent);
+        cursor.map = typemap_loop(&plan->maps, start, (ptrdiff_t)view->count * each);
     return cursor;
 }
 
@@ -75,20 +82,9 @@ static struct cursor bind_view(struct plan *plan, const struct arguments *given,
                           : bind_typed(plan, given, view->blocks, side, blocks);
     if (view->spread == EQUAL_BLOCKS && !collective_reduces(given->collective) &&
         view->bytes != plan->problem.shape.bytes && !plan->takes_shorter)
-        return bind_short_blocks(plan, view);
+        return bind_short_blocks(plan, given, view);
     size_t blocks_count = view->spread == EQUAL_BLOCKS ? (size_t)view->blocks : 1;
-    return array_cursor(view, datatype_is_flat(view->type, blocks_count * view->count));
-}
-
-static void list_scattered_blocks(const struct plan *plan, const struct arguments *given,
-                                  struct block *blocks)
-{
-    ptrdiff_t offset = 0;
-    for (int rank = 0; rank < plan->communicator->size; rank++) {
-        size_t bytes = (size_t)side_count(given, &given->send, rank) * plan->send.type->size;
-        blocks[rank] = (struct block){offset, bytes};
-        offset += (ptrdiff_t)bytes;
-    }
+    return array_cursor(given, view, datatype_is_flat(view->type, blocks_count * view->count));
 }
 
 /* This rank's own block in the buffer that has all ranks'. */
@@ -147,7 +143,7 @@ bool plan_bind(struct plan *plan, const struct arguments *given, struct block *b
     if (plan->receive.spread == LISTED_BLOCKS)
         problem->output_blocks = outputs;
     if (collective == REDUCE_SCATTER)
-        list_scattered_blocks(plan, given, blocks);
+        bind_counted(given, &plan->send, &given->send, blocks);
 
     if (!swaps)
         plan->input =

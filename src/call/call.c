@@ -1,5 +1,6 @@
 #include "call/call.h"
 
+#include "call/bounce.h"
 #include "diagnosis/mismatch.h"
 #include "progress/queue.h"
 #include "report/record.h"
@@ -32,6 +33,17 @@ ALWAYS_INLINE void open_call(struct call *call, struct plan *plan, const void *s
     call->receive = receive;
     call->site = site;
     call->error = UNLIKELY(plan->has_chores) ? hold_handles(call) : MPI_SUCCESS;
+    call->bounce = NULL;
+    if (UNLIKELY(plan->bounce) && !call->error && !bounce_is_needless(plan->bounce, send, receive))
+        call->error = bounce_open(&call->bounce, plan->bounce, &call->send, &call->receive);
+}
+
+ALWAYS_INLINE void close_call(struct call *call)
+{
+    if (UNLIKELY(call->bounce))
+        bounce_close(call->bounce);
+    if (UNLIKELY(call->plan->has_chores))
+        release_handles(call);
 }
 
 int call_open(struct call *call, struct plan *plan, const struct arguments *given)
@@ -42,14 +54,15 @@ int call_open(struct call *call, struct plan *plan, const struct arguments *give
 
 void call_close(struct call *call)
 {
-    if (call->plan->has_chores)
-        release_handles(call);
+    close_call(call);
 }
 
 ALWAYS_INLINE void start_call(struct call *call)
 {
     const struct plan *plan = call->plan;
     call_charge_simulator();
+    if (UNLIKELY(call->bounce))
+        call->error = bounce_in(call->bounce);
     if (LIKELY(plan->is_entered))
         call->number = context_enter(plan->context, &plan->label, &call->digest);
     if (UNLIKELY(plan->is_counted)) {
@@ -248,6 +261,12 @@ void call_end(struct call *call)
     end_call(call);
 }
 
+void call_deliver(struct call *call)
+{
+    if (UNLIKELY(call->bounce) && !call->error)
+        call->error = bounce_out(call->bounce);
+}
+
 NEVER_INLINE void await_queue(const struct context *context)
 {
     unsigned turns = 0;
@@ -280,20 +299,18 @@ int call_run(struct plan *plan, const void *send, void *receive, const void *sit
         start_call(&call);
         if (LIKELY(plan->is_entered) && UNLIKELY(context_has_queue(plan->context)))
             await_queue(plan->context);
-        if (first_step(&call, true) != PROGRESS_DONE)
+        if (LIKELY(!call.error) && first_step(&call, true) != PROGRESS_DONE)
             run_to_the_end(&call);
+        call_deliver(&call);
         end_call(&call);
     }
-    if (UNLIKELY(plan->has_chores))
-        release_handles(&call);
+    close_call(&call);
     return call.error;
 }
 
 int call_finish(struct plan *plan, uint64_t number, enum progress progress)
 {
-    struct call call;
-    open_call(&call, plan, NULL, NULL, NULL);
-    call.number = number;
+    struct call call = {.plan = plan, .number = number};
     ASSUME(plan->run);
     if (check(&call, progress) != PROGRESS_DONE)
         run_to_the_end(&call);

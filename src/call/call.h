@@ -15,8 +15,9 @@
 
 struct call {
     struct plan *plan;
-    const void *send; /* the program's buffers */
+    const void *send; /* the program's buffers, or those of `bounce` */
     void *receive;
+    struct bounce *bounce;
     uint64_t number; /* in its context */
     uint32_t digest;
     int error;
@@ -75,5 +76,8 @@ void call_watch(struct call *call);
 
 /* Gives the buffers back and counts the call. */
 void call_end(struct call *call);
+
+/* Copies the result out of the bounce buffer, if there is one. This needs the host. */
+void call_deliver(struct call *call);
 
 #endif

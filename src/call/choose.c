@@ -1,4 +1,5 @@
 /* Decides who runs an examined call. */
+#include "call/bounce.h"
 #include "call/cache.h"
 #include "communicator/channels.h"
 #include "communicator/leaders.h"
@@ -55,7 +56,7 @@ static bool has_plain_lists(const struct plan *draft, const struct arguments *gi
 static bool may_refit(const struct plan *draft, const struct arguments *given)
 {
     enum collective collective = given->collective;
-    return !(job.tuned_on_one_node >> collective & 1) && is_plain(&draft->send) &&
+    return !job.has_gpus && !(job.tuned_on_one_node >> collective & 1) && is_plain(&draft->send) &&
            is_plain(&draft->receive) && (collective_reduces(collective) || !draft->in_place) &&
            (collective_has_lists(collective) ? has_plain_lists(draft, given)
                                              : has_one_count(draft));
@@ -134,8 +135,10 @@ static void choose_algorithm(struct plan *draft, const struct arguments *given)
     shape->swaps = collective_family(shape->collective) == FAMILY_ALLTOALL &&
                    given->send.buffer == MPI_IN_PLACE;
     shape->watched = job.settings.timeout > 0;
+    /* The host could not reduce elements with gaps where they lie packed, in a bounce buffer. */
     shape->may_offload =
-        given->form == BLOCKING && !job.threads && communicator->offload != LEADERS_REFUSED;
+        given->form == BLOCKING && !job.threads && communicator->offload != LEADERS_REFUSED &&
+        !(job.has_gpus && collective_reduces(shape->collective) && !draft->send.type->dense);
     if (given->internal) {
         struct choice choice = select_algorithm(&built_in, shape);
         adopt(draft, &choice);
@@ -168,8 +171,10 @@ void plan_choose(struct plan *draft, const struct arguments *given)
         given->form != BLOCKING && !given->internal && !draft->alone &&
         communicator_has_helpers(communicator) && draft->context->team &&
         !(collective_reduces(given->collective) && !draft->combiner.operation->predefined);
-    if (draft->alone && communicator->graph.state == GRAPH_SERVED &&
-        communicator_forces_host(communicator, given->collective))
+    if (may_be_on_gpu(given) && !bounce_pays(draft))
+        leave_to_host(draft, REASON_GPU);
+    else if (draft->alone && communicator->graph.state == GRAPH_SERVED &&
+             communicator_forces_host(communicator, given->collective))
         leave_to_host(draft, REASON_FORCED); /* with the ranks that have neighbours */
     else if (is_local(draft, given))
         return;

@@ -3,6 +3,7 @@
 
 #include "call/alias.h"
 #include "call/blocking.h"
+#include "call/bounce.h"
 #include "diagnosis/choice_code.h"
 
 #include <stdlib.h>
@@ -132,7 +133,8 @@ static bool prepare(struct plan *plan, const struct arguments *given)
                        plan->short_bytes || plan_calls_program(plan) ||
                        (plan->type_count && (plan->form != BLOCKING || job.threads));
     plan->run_blocking = blocking_function_for(plan);
-    return plan->runner != RUN_SCHEDULE || make_run(plan);
+    return (plan->runner != RUN_SCHEDULE || make_run(plan)) &&
+           (!may_be_on_gpu(given) || bounce_prepare(plan, given));
 }
 
 struct plan *plan_create(const struct plan *draft, const struct arguments *given)
@@ -158,6 +160,8 @@ void plan_release(struct plan *plan)
         free(plan->combiner.room);
     if (plan->stand_in)
         free(plan->stand_in);
+    if (plan->bounce)
+        free(plan->bounce);
     if (plan->maps.maps)
         map_store_free(&plan->maps);
     free(plan);

@@ -97,6 +97,7 @@ struct plan {
     struct call_label label;
     struct anchor input, output;
     struct run *run;
+    struct bounce_plan *bounce; /* see bounce.h; NULL where no buffer can be on a GPU */
 
     struct data_kind kind;
     struct anchor short_input; /* of an allgather whose own block does not fill its place */
@@ -141,6 +142,11 @@ static inline void plan_hold(struct plan *plan)
 }
 
 void plan_release(struct plan *plan);
+
+ALWAYS_INLINE bool may_be_on_gpu(const struct arguments *given)
+{
+    return job.has_gpus && !given->internal && given->collective != BARRIER;
+}
 
 /* Whether a program's own function reduces. */
 static inline bool plan_calls_program(const struct plan *plan)

@@ -228,7 +228,7 @@ static size_t bytes_to_pack(struct communicator *communicator, const struct argu
 {
     const struct side *side = &given->receive;
     if (given->collective != BCAST || given->form != BLOCKING || job.settings.report ||
-        !side->buffer || side->buffer == MPI_IN_PLACE || side->count <= 0 ||
+        job.has_gpus || !side->buffer || side->buffer == MPI_IN_PLACE || side->count <= 0 ||
         side->count > LONGEST_PACKED_BCAST || (unsigned)given->root >= (unsigned)communicator->size)
         return 0;
     size_t size = datatype_unwatched_size(side->type), bytes = size * (size_t)side->count;

@@ -17,6 +17,7 @@ struct job {
     bool started;            /* Init has run through us */
     bool serving;            /* if not, the host gets every call ... */
     enum reason idle_reason; /* ... for this reason */
+    bool has_gpus;           /* some rank may pass GPU memory */
     bool threads;            /* some rank may call MPI from several threads at once */
     bool driven;             /* a hook or CHOIR_PROGRESS=thread advances any nonblocking call */
     bool has_helpers; /* each rank that shares memory has a helper, or a hook until it starts one */

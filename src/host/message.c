@@ -1,6 +1,7 @@
 #include "host/message.h"
 
 #include <limits.h>
+#include <stdatomic.h>
 
 MPI_Comm message_world, message_self;
 
@@ -80,4 +81,44 @@ int message_post(struct message_data data, bool sends, bool persists, int peer, 
                                   data.start, m.count, m.type, peer, tag, message_world, request)
                             : (persists ? host.Recv_init : host.Irecv)(
                                   data.start, m.count, m.type, peer, tag, message_world, request));
+}
+
+int message_type_with_gap(size_t bytes, MPI_Datatype *type)
+{
+    struct measure m = measure(bytes - 1, host.byte, 1);
+    int error =
+        m.error ? m.error
+                : host.Type_create_struct(2, (int[]){m.count, 1}, (MPI_Aint[]){0, (MPI_Aint)bytes},
+                                          (MPI_Datatype[]){m.type, host.byte}, type);
+    return posted(&m, error ? error : host.Type_commit(type));
+}
+
+static int copy_by_tests(void *to, struct measure in, const void *from, struct measure out, int tag)
+{
+    MPI_Request requests[2];
+    int error = host.Irecv(to, in.count, in.type, 0, tag, message_self, &requests[0]);
+    if (!error &&
+        (error = host.Isend(from, out.count, out.type, 0, tag, message_self, &requests[1]))) {
+        host.Cancel(&requests[0]);
+        host.Request_free(&requests[0]);
+    }
+    for (int finished = 0, done = false; !error && finished < 2; finished += done)
+        error = host.Test(&requests[finished], &done, MPI_STATUS_IGNORE);
+    return error;
+}
+
+/* Each copy has a tag of its own, since the host's callbacks and other threads may make another
+ * meanwhile. */
+int message_copy(struct message_data to, struct message_data from)
+{
+    enum {
+        TAGS = 32768
+    };
+    static atomic_uint copies;
+    int tag = (int)(atomic_fetch_add_explicit(&copies, 1, memory_order_relaxed) % TAGS);
+    struct measure in = measure(to.count, to.type, to.extent);
+    struct measure out = measure(from.count, from.type, from.extent);
+    int error = in.error ? in.error : out.error;
+    error = error ? error : copy_by_tests(to.start, in, from.start, out, tag);
+    return posted(&in, posted(&out, error));
 }

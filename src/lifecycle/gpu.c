@@ -1,6 +1,6 @@
-/* choir reads and writes buffers with the CPU, so it steps aside where they might be on a GPU:
- * where this process can open one, and the host would take its memory. Neither depends on when, or
- * whether, the program loads a GPU runtime. */
+/* choir reads and writes buffers with the CPU, so it must know whether they might be on a GPU. They
+ * might where this process can open one, and the host would take its memory. Neither depends on
+ * when, or whether, the program loads a GPU runtime. */
 #include "base/arithmetic.h"
 #include "base/words.h"
 #include "lifecycle/startup.h"

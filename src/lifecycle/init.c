@@ -1,5 +1,6 @@
 /* The start of a job. A program that never comes through here, such as one that uses
  * only MPI Sessions, has no communicator that we know, and the host gets all of its calls. */
+#include "base/ordinary_memory.h"
 #include "base/words.h"
 #include "diagnosis/inquiry.h"
 #include "diagnosis/timeout.h"
@@ -74,13 +75,11 @@ static void settle_capabilities(int level)
     job.driven = !capabilities.no_hook;
     job.policy.network_sums = !capabilities.no_sharp;
     job.highest_tag = -capabilities.lowest_tag_negated;
-    job.serving = !job.settings.disable && !capabilities.gpu && !capabilities.fault_tolerance;
-    job.idle_reason = job.settings.disable ? REASON_DISABLED
-                      : capabilities.gpu   ? REASON_GPU
-                                           : REASON_FAULT_TOLERANCE;
-    if (job.idle_reason == REASON_GPU && job.rank == 0)
-        notice("a GPU can be opened and the host takes its memory, so the host gets every call; "
-               "set CHOIR_HOST_BUFFERS=1 if the program passes none to collectives");
+    job.serving = !job.settings.disable && !capabilities.fault_tolerance;
+    job.idle_reason = job.settings.disable ? REASON_DISABLED : REASON_FAULT_TOLERANCE;
+    job.has_gpus = capabilities.gpu;
+    if (job.has_gpus)
+        ordinary_memory_find();
     if (job.threads) {
         progress_expect_threads();
     } else {

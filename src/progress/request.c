@@ -143,6 +143,7 @@ static int make_inactive_handle(struct request *request)
 
 static void mark_finished(struct call *call)
 {
+    call_deliver(call);
     atomic_store_explicit(&((struct request *)call)->finished, true, memory_order_release);
 }
 
@@ -150,6 +151,7 @@ static void complete_generalized(struct call *call)
 {
     struct request *request = (struct request *)call;
     MPI_Request handle = request->handle;
+    call_deliver(call);
     if (call->error) {
         request->active = true;
         mark_finished(call);

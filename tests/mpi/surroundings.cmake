@@ -45,6 +45,12 @@ mpi_test(no_shared_memory.one -e TEST_FAULT_NAME=shmctl -e TEST_FAULT_RANK=1 ${n
 mpi_test(killed SCRIPT check-killed)
 
 mpi_test(gpu SCRIPT check-gpu)
+mpi_test(gpu.cuda SCRIPT check-cuda)
+set(gpu -w "env LD_PRELOAD=./gpu_machine.so TEST_DEVICE=/dev/nvidia0 TEST_HOST_TAKES=cuda")
+mpi_test(gpu.node ${gpu} -c "only(\"shm\")" ./test_gpu one_at_a_time in_flight buffers=mapped ${helpable})
+mpi_test(gpu.nodes ${gpu} ${driven} -e CHOIR_NODES=0,1 ./test_gpu one_at_a_time in_flight buffers=mapped)
+mpi_test(gpu.wide WIDE -n 5 ${gpu} ${rotate} -e CHOIR_NODES=0,0,1,1,2
+  ./test_gpu one_at_a_time buffers=mapped calls=600)
 
 mpi_test(flat_memory -r ./test_surroundings short_lived_communicators mixed_calls ${helpable})
 mpi_test(flat_memory.nodes WIDE ${half} -r ./test_surroundings mixed_calls)

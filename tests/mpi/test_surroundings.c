@@ -156,7 +156,7 @@ static void a_bit_of_everything(void)
  * knows of it. */
 static void device_memory(void)
 {
-    int (*allocate_on_device)(void **, size_t), *values = NULL, words[1024];
+    int (*allocate_on_device)(void **, size_t), *values = NULL, words[2048];
     int (*copy)(void *, const void *, size_t, int);
     void *runtime = world_rank == 1 ? dlopen("./gpu.so", RTLD_NOW) : NULL;
     expect(runtime || world_rank != 1, "%s", dlerror());

@@ -1,6 +1,8 @@
 #include "harness/side.h"
 
+#include <dlfcn.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #define MARGIN 64
 
@@ -48,6 +50,45 @@ static void allocate_arguments(struct side_arguments *arguments, size_t count)
     arguments->types = allocate(count, sizeof(MPI_Datatype));
 }
 
+/* With buffers=device, half of the buffers are a CUDA driver's. With buffers=mapped, they are
+ * memory that could be, for all that choir can tell. */
+static char *place_buffer(const struct side *side, enum layout_kind layout, uint64_t seed)
+{
+    const char *kind = option_text("buffers", "");
+    char *place = side->memory;
+    /* Open MPI takes MPI_BOTTOM for host memory. */
+    if (!*kind || mix(seed, 77) >> 40 & 1 ||
+        (layout == LAYOUT_BOTTOM && strcmp(kind, "device") == 0))
+        return place;
+    int (*allocate_on_device)(char **, size_t) = dlsym(RTLD_DEFAULT, "cuMemAlloc_v2");
+    if (strcmp(kind, "device") == 0)
+        expect(allocate_on_device && !allocate_on_device(&place, side->bytes), "no device memory");
+    else
+        place = mmap(NULL, side->bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return place;
+}
+
+static void move(void *to, const void *from, size_t bytes)
+{
+    if (to == from)
+        return;
+    int (*copy)(void *, const void *, size_t, void *) = dlsym(RTLD_DEFAULT, "cuMemcpyAsync");
+    if (copy)
+        copy(to, from, bytes, NULL);
+    else
+        memcpy(to, from, bytes);
+}
+
+void side_upload(const struct side *side)
+{
+    move(side->passed, side->memory, side->bytes);
+}
+
+void side_download(const struct side *side)
+{
+    move(side->memory, side->passed, side->bytes);
+}
+
 void side_create(struct side *side, enum values values, enum layout_kind kind,
                  enum arrangement arrangement, const ptrdiff_t *amounts, int block_count,
                  uint64_t seed)
@@ -69,9 +110,10 @@ void side_create(struct side *side, enum values values, enum layout_kind kind,
     side->bytes = (size_t)(start + (whole.extent < 0 ? 0 : reach) + MARGIN);
     side->memory = allocate(side->bytes, 1);
     side->mirror = allocate(side->bytes, 1);
+    side->passed = place_buffer(side, kind, seed);
 
     ptrdiff_t shift = arrangement != IN_ORDER && draw(&seed, 4) == 0 ? end / 2 : 0;
-    char *buffer = side->memory + start + shift * whole.extent * size;
+    char *buffer = side->passed + start + shift * whole.extent * size;
     for (int i = 0; i < block_count; i++) {
         struct block *block = &side->blocks[i];
         MPI_Aint *displacement = &arguments->large_displacements[i];
@@ -111,6 +153,8 @@ void side_destroy(struct side *side)
     free(side->arguments.large_displacements);
     free(side->arguments.types);
     free(side->blocks);
+    if (side->passed != side->memory && strcmp(option_text("buffers", ""), "mapped") == 0)
+        munmap(side->passed, side->bytes);
     free(side->memory);
     free(side->mirror);
 }

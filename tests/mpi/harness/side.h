@@ -30,6 +30,7 @@ struct side {
     int block_count;
     struct block *blocks;
     char *memory, *mirror;
+    char *passed; /* what MPI gets in place of `memory`, with the option buffers=; else that */
     size_t bytes;
     struct side_arguments arguments;
 };
@@ -46,6 +47,10 @@ static inline ptrdiff_t side_place(const struct side *side, const struct block *
 {
     return block->origin + layout_place(&block->layout, index) * values_size(side->values);
 }
+
+/* Before and after a call: bring the bytes to where MPI gets them, and back. */
+void side_upload(const struct side *side);
+void side_download(const struct side *side);
 
 /* Fails unless the memory equals the mirror. */
 void side_check(const struct side *side, const char *name);

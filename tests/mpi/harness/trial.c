@@ -187,6 +187,8 @@ void trial_refill(struct trial *trial)
     write_input(trial);
     memcpy(trial->send.memory, trial->send.mirror, trial->send.bytes);
     memcpy(trial->receive.memory, trial->receive.mirror, trial->receive.bytes);
+    side_upload(&trial->send);
+    side_upload(&trial->receive);
 }
 
 int trial_repeat(struct trial *trial)
@@ -253,6 +255,8 @@ static void write_output(struct trial *trial)
 void trial_check(struct trial *trial)
 {
     describe_trial(trial);
+    side_download(&trial->send);
+    side_download(&trial->receive);
     write_output(trial);
     side_check(&trial->receive, "receive");
     side_check(&trial->send, "send");

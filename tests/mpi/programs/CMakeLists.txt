@@ -8,13 +8,15 @@ function(plain_program name)
   add_dependencies(mpi_tests ${name})
 endfunction()
 
-foreach(name faults gpu gpu_machine libsharp_coll old_libraries profiler serial wrong_ldexp)
+foreach(name cuda_driver faults gpu gpu_machine libsharp_coll old_libraries profiler serial wrong_ldexp)
   add_library(mock_${name} SHARED ../mocks/${name}.c)
   set_target_properties(mock_${name} PROPERTIES PREFIX "" OUTPUT_NAME ${name}
     C_VISIBILITY_PRESET default)
   target_link_libraries(mock_${name} PRIVATE choir_strict)
   add_dependencies(mpi_tests mock_${name})
 endforeach()
+target_link_options(mock_cuda_driver PRIVATE -Wl,-soname,libcuda.so.1)
+set_target_properties(mock_cuda_driver PROPERTIES NO_SONAME ON)
 target_link_libraries(mock_profiler PRIVATE MPI::MPI_C)
 
 plain_program(plain plain.c)

@@ -1,0 +1,91 @@
+#include "base/ordinary_memory.h"
+
+#include "base/arithmetic.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+struct ordinary_memory ordinary_memory = {.heap_start = UINTPTR_MAX};
+
+/* Without a limit, the main thread's stack is said to reach down to where things get mapped. */
+static struct address_range stack_of_this_thread(void)
+{
+    enum {
+        DEEPEST = 1024 * MIB
+    };
+    pthread_attr_t attributes;
+    void *start = NULL;
+    size_t bytes = 0;
+    if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
+        pthread_attr_getstack(&attributes, &start, &bytes);
+        pthread_attr_destroy(&attributes);
+    }
+    uintptr_t end = (uintptr_t)start + bytes;
+    return (struct address_range){end - smaller(bytes, DEEPEST), end};
+}
+
+/* glibc has had this since 2.35. It takes no lock. */
+static int (*find_library)(const void *address, void *description);
+
+bool is_rarer_ordinary_memory(uintptr_t frame, const void *pointer)
+{
+    static _Thread_local struct {
+        bool is_known;
+        struct address_range range;
+    } stack;
+    if (!stack.is_known) {
+        stack.range = stack_of_this_thread();
+        stack.is_known = true;
+    }
+    uint64_t description[16];
+    return stack_holds(stack.range, frame, (uintptr_t)pointer) ||
+           (find_library && find_library(pointer, description) == 0);
+}
+
+/* The executable comes first. Unlike a library, it cannot be unloaded. */
+static int note_program(struct dl_phdr_info *object, size_t size, void *unused)
+{
+    (void)size, (void)unused;
+    struct address_range range = {UINTPTR_MAX, 0};
+    for (const ElfW(Phdr) *part = object->dlpi_phdr; part < object->dlpi_phdr + object->dlpi_phnum;
+         part++)
+        if (part->p_type == PT_LOAD)
+            range = (struct address_range){
+                smaller(range.start, object->dlpi_addr + part->p_vaddr),
+                larger(range.end, object->dlpi_addr + part->p_vaddr + part->p_memsz)};
+    ordinary_memory.program = range;
+    return 1;
+}
+
+/* proc(5) numbers the fields from 1, and the second is a name in brackets. */
+static uintptr_t start_of_heap(void)
+{
+    enum {
+        START_BRK = 47
+    };
+    char text[2048];
+    FILE *file = fopen("/proc/self/stat", "re");
+    text[file ? fread(text, 1, sizeof text - 1, file) : 0] = '\0';
+    if (file)
+        fclose(file);
+    const char *at = strrchr(text, ')');
+    for (int field = 3; at && field <= START_BRK; field++)
+        at = strchr(at + 1, ' ');
+    uintptr_t start = at ? strtoul(at, NULL, 10) : 0;
+    return start ? start : UINTPTR_MAX;
+}
+
+void ordinary_memory_find(void)
+{
+    *(void **)&find_library = dlsym(RTLD_DEFAULT, "_dl_find_object");
+    dl_iterate_phdr(note_program, NULL);
+    ordinary_memory.heap_start = start_of_heap();
+    if (syscall(SYS_gettid) == getpid())
+        ordinary_memory.main_stack = stack_of_this_thread();
+}

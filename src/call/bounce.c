@@ -1,0 +1,200 @@
+#include "call/bounce.h"
+
+#include "call/blocking.h"
+#include "host/message.h"
+
+#include <stdlib.h>
+
+/* Up to these sizes the hosts bring GPU data through host memory themselves. See the section on
+ * GPUs in docs/settings.md. */
+enum {
+    LONGEST_BLOCK = 4 * KIB,
+    LONGEST_BUFFER = 64 * KIB
+};
+
+enum {
+    COPY_SENT,
+    COPY_READ,
+    COPY_WRITTEN,
+    COPIES
+};
+
+struct bounce {
+    struct copy {
+        struct message_data programs, ours;
+        bool owns_type;
+    } copies[COPIES];
+    _Alignas(max_align_t) char buffers[]; /* to send; to receive; and a byte for bounce_out() */
+};
+
+/* Only choir can round a sum once, and the hosts stage reductions of any length. With one rank the
+ * host's copy can stay on the GPU. */
+bool bounce_pays(const struct plan *draft)
+{
+    const struct shape *shape = &draft->problem.shape;
+    enum collective collective = shape->collective;
+    size_t blocks = collective_reduces(collective) || collective == BCAST
+                        ? 1
+                        : (size_t)draft->communicator->size;
+    if (collective_hides_sizes(collective))
+        return false;
+    return !shape->bytes || shape->rounds_once ||
+           (!draft->alone && shape->bytes <= LONGEST_BLOCK &&
+            blocks * shape->bytes <= LONGEST_BUFFER);
+}
+
+static bool lists_packed_blocks(const struct arguments *given, int blocks)
+{
+    MPI_Aint next = 0;
+    for (int block = 0; block < blocks; block++) {
+        MPI_Count count = side_count(given, &given->receive, block);
+        if (count && side_place(given, &given->receive, block) != next)
+            return false;
+        next += (MPI_Aint)count;
+    }
+    return true;
+}
+
+static struct bounced_data data_of(const struct plan *plan, const struct view *view,
+                                   MPI_Datatype handle, bool has_list)
+{
+    size_t blocks = view->spread == EQUAL_BLOCKS ? (size_t)view->blocks : 1;
+    if (view->spread == ABSENT || !view->bytes)
+        return (struct bounced_data){.is_packed = true};
+    const struct datatype *type = view->type;
+    bool is_packed =
+        !has_list && datatype_is_flat(type, blocks * view->count) && !type->portion.offset;
+    bool may_go = !type->predefined && (plan->form != BLOCKING || job.threads);
+    return (struct bounced_data){blocks * view->count, blocks * view->bytes, handle, is_packed,
+                                 !is_packed && (has_list || may_go)};
+}
+
+/* What a call may leave unwritten must come back as it was. */
+static bool reads_receive_buffer(const struct plan *plan)
+{
+    const struct problem *problem = &plan->problem;
+    if (problem->shape.collective == BCAST)
+        return problem->root == problem->rank;
+    return plan->in_place || plan->takes_shorter || plan->short_bytes ||
+           (plan->receive.spread == EQUAL_BLOCKS && plan->receive.bytes != problem->shape.bytes);
+}
+
+static int run_blocking(struct plan *plan, const void *send, void *receive, const void *site)
+{
+    return LIKELY(bounce_is_needless(plan->bounce, send, receive))
+               ? plan->bounce->run_in_place(plan, send, receive, site)
+               : blocking_any(plan, send, receive, site);
+}
+
+bool bounce_prepare(struct plan *plan, const struct arguments *given)
+{
+    enum collective collective = given->collective;
+    bool has_list = collective == ALLGATHERV && !lists_packed_blocks(given, plan->receive.blocks);
+    size_t blocks = has_list ? (size_t)plan->receive.blocks : 0;
+    struct bounce_plan *bounce = plan->bounce =
+        malloc(sizeof *bounce + blocks * (sizeof(MPI_Aint) + sizeof(int)));
+    if (!bounce)
+        return false;
+    const struct bounced_data none = {.is_packed = true},
+                              input = data_of(plan, &plan->send, given->send.type, false),
+                              output = data_of(plan, &plan->receive, given->receive.type, has_list);
+    bool reduces_in_place = plan->in_place && collective_reduces(collective);
+    *bounce = (struct bounce_plan){
+        .sent = plan->in_place && collective != SCATTER ? none : input,
+        .read = reduces_in_place             ? input
+                : reads_receive_buffer(plan) ? output
+                                             : none,
+        .written = collective == BCAST && given->root == plan->problem.rank ? none : output,
+        .run_in_place = plan->run_blocking,
+        .blocks = (int)blocks,
+        .lengths = (int *)(bounce->places + blocks)};
+    for (int block = 0; block < bounce->blocks; block++) {
+        bounce->lengths[block] = (int)side_count(given, &given->receive, block);
+        bounce->places[block] =
+            side_place(given, &given->receive, block) * plan->receive.type->extent;
+    }
+    plan->run_blocking = run_blocking;
+    return true;
+}
+
+/* Data with gaps is short, so its count fits an int. */
+static int describe(struct copy *copy, const struct bounced_data *data,
+                    const struct bounce_plan *list, const void *programs, void *ours)
+{
+    copy->ours = (struct message_data){ours, data->bytes, host.byte, 1};
+    copy->programs = (struct message_data){(void *)programs, data->bytes, host.byte, 1};
+    if (data->is_packed)
+        return MPI_SUCCESS;
+    copy->programs.count = data->needs_own_type ? 1 : data->count;
+    copy->programs.type = data->type;
+    if (!data->needs_own_type)
+        return MPI_SUCCESS;
+    MPI_Datatype *type = &copy->programs.type;
+    int error = list && list->blocks ? host.Type_create_hindexed(list->blocks, list->lengths,
+                                                                 list->places, data->type, type)
+                                     : host.Type_contiguous((int)data->count, data->type, type);
+    copy->owns_type = !error;
+    return error ? error : host.Type_commit(type);
+}
+
+int bounce_open(struct bounce **opened, const struct bounce_plan *plan, const void **send,
+                void **receive)
+{
+    size_t first = divide_up(plan->sent.bytes, sizeof(max_align_t)) * sizeof(max_align_t);
+    struct bounce *bounce = *opened =
+        malloc(sizeof *bounce + first + larger(plan->read.bytes, plan->written.bytes) + 1);
+    if (!bounce)
+        return MPI_ERR_NO_MEM;
+    *bounce = (struct bounce){0};
+    char *second = bounce->buffers + first;
+    int error = MPI_SUCCESS;
+    if (!bounce_can_send_from(plan, *send)) {
+        error = describe(&bounce->copies[COPY_SENT], &plan->sent, NULL, *send, bounce->buffers);
+        *send = bounce->buffers;
+    }
+    if (error || bounce_can_receive_into(plan, *receive))
+        return error;
+    void *programs = *receive;
+    *receive = second;
+    error = describe(&bounce->copies[COPY_READ], &plan->read, plan, programs, second);
+    return error ? error
+                 : describe(&bounce->copies[COPY_WRITTEN], &plan->written, plan, programs, second);
+}
+
+int bounce_in(struct bounce *bounce)
+{
+    int error = MPI_SUCCESS;
+    for (struct copy *copy = bounce->copies; copy < bounce->copies + COPY_WRITTEN && !error; copy++)
+        error = copy->ours.count ? message_copy(copy->ours, copy->programs) : MPI_SUCCESS;
+    return error;
+}
+
+/* Open MPI 5.0 moves a contiguous message to itself by memcpy() once that is beyond its eager limit
+ * of about 1 KiB, even into a GPU's memory. With a gap in the source it goes through the driver. */
+int bounce_out(struct bounce *bounce)
+{
+    enum {
+        SURELY_EAGER = 512
+    };
+    struct copy *copy = &bounce->copies[COPY_WRITTEN];
+    size_t bytes = copy->ours.count;
+    if (!HOST_IS_OPEN_MPI || bytes <= SURELY_EAGER)
+        return bytes ? message_copy(copy->programs, copy->ours) : MPI_SUCCESS;
+    char *data = copy->ours.start;
+    struct message_data source = {.start = data, .count = 1};
+    data[bytes] = data[bytes - 1];
+    int error = message_type_with_gap(bytes, &source.type);
+    if (error)
+        return error;
+    error = message_copy(copy->programs, source);
+    host.Type_free(&source.type);
+    return error;
+}
+
+void bounce_close(struct bounce *bounce)
+{
+    for (struct copy *copy = bounce->copies; copy < bounce->copies + COPIES; copy++)
+        if (copy->owns_type)
+            host.Type_free(&copy->programs.type);
+    free(bounce);
+}

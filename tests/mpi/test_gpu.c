@@ -1,0 +1,60 @@
+/* Short calls in a job that may pass GPU memory. The option buffers= says where some of the buffers
+ * are: see harness/side.c. */
+#include "harness/trial.h"
+
+/* The host need not manage the calls that it keeps: Open MPI's nonblocking reductions would compute
+ * on device memory. */
+static struct plan short_call(uint64_t seed)
+{
+    for (;; seed += 1000003) {
+        struct plan plan = plan_at_random(MPI_COMM_WORLD, seed, 240 / world_size);
+        if (!collective_hides_sizes(plan.collective))
+            return plan;
+    }
+}
+
+static void one_at_a_time(void)
+{
+    for (long call = 0; call < option("calls", 1500); call++) {
+        struct plan plan = short_call((uint64_t)call);
+        trial_run(&plan);
+    }
+}
+
+/* They complete inside other calls, after the program has freed their datatypes. */
+static void in_flight(void)
+{
+    for (uint64_t round = 0; round < 30; round++) {
+        struct trial trials[8];
+        for (size_t i = 0; i < LENGTH(trials); i++) {
+            struct plan plan = short_call(mix(round, i));
+            plan.form = plan.form == BLOCKING ? NONBLOCKING : plan.form;
+            trial_begin(&trials[i], &plan);
+            trial_free_handles(&trials[i]);
+        }
+        int token = 0;
+        MPI_Sendrecv_replace(&token, 1, MPI_INT, (world_rank + 1) % world_size, 0, MPI_ANY_SOURCE,
+                             0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        for (size_t i = LENGTH(trials); i-- > 0;)
+            trial_end(&trials[i]);
+    }
+}
+
+/* One plan, for buffers of either kind; and a longer call after it. */
+static void either_side_of_the_limit(void)
+{
+    for (uint64_t call = 0; call < 8; call++)
+        trial_run(&(struct plan){MPI_COMM_WORLD, ALLREDUCE, BLOCKING, WORDS, call < 6 ? 1024 : 1025,
+                                 .seed = call});
+}
+
+/* With CHOIR_REPRODUCIBLE=1, which only choir can honour. */
+static void long_exact_sums(void)
+{
+    for (uint64_t call = 0; call < 6; call++)
+        trial_run(&(struct plan){MPI_COMM_WORLD, ALLREDUCE, call % FORMS, DOUBLES, 100000,
+                                 .in_place = call % 2, .seed = call});
+}
+
+HARNESS_MAIN(CASE(long_exact_sums), CASE(one_at_a_time), CASE(in_flight),
+             CASE(either_side_of_the_limit))
