@@ -24,6 +24,7 @@ add_compile_options(-fdebug-prefix-map=${PROJECT_SOURCE_DIR}=.
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc>=2.5)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw)
 find_package(Threads REQUIRED)
 include(cmake/host.cmake)
 

@@ -1,9 +1,9 @@
 # The everyday commands. Each installs the Debian packages that it needs, and says which.
 # To build and install by hand, use CMake alone: see docs/installing.md.
 
-BUILD_PACKAGES = gcc libc6-dev cmake ninja-build pkg-config libhwloc-dev libjansson-dev \
-	libopenmpi-dev openmpi-bin
-TEST_PACKAGES = $(BUILD_PACKAGES) libmpich-dev mpich libsimgrid-dev g++ gfortran libcmocka-dev \
+BUILD_PACKAGES = gcc g++ libc6-dev cmake ninja-build pkg-config libhwloc-dev libjansson-dev \
+	libdw-dev libopenmpi-dev openmpi-bin
+TEST_PACKAGES = $(BUILD_PACKAGES) libmpich-dev mpich libsimgrid-dev gfortran libcmocka-dev \
 	libmpfr-dev gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user spin gnuplot-nox clang \
 	libclang-rt-14-dev python3-mpi4py python3-numpy valgrind iproute2 jq man-db locales \
 	clang-format clang-tidy shellcheck python3-flake8 python3-mypy libfftw3-dev libfftw3-mpi-dev \

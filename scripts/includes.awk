@@ -11,6 +11,7 @@ BEGIN {
     only_in["choir.h"] = "mpi and lifecycle"
     only_in["jansson.h"] = "files"
     only_in["hwloc.h"] = "machine"
+    only_in["elfutils/libdwfl.h"] = "symbols"
 }
 
 FILENAME == ARGV[1] {

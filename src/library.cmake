@@ -10,7 +10,8 @@ if(CHOIR_HOST STREQUAL smpi)
   # One archive with everything, since a simulated program loads nothing at run time.
   add_library(choir_library STATIC ${library} $<TARGET_OBJECTS:choir_core>
     $<TARGET_OBJECTS:choir_support> $<TARGET_OBJECTS:choir_host>)
-  target_link_libraries(choir_library PUBLIC PkgConfig::JANSSON PkgConfig::HWLOC m)
+  target_link_libraries(choir_library PUBLIC PkgConfig::JANSSON PkgConfig::HWLOC
+    PkgConfig::LIBDW supc++ m)
   set_target_properties(choir_library PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
   # As one object with its inner names made local, so that they cannot clash with a program's.
   add_custom_command(TARGET choir_library POST_BUILD
@@ -29,6 +30,8 @@ else()
 
   add_library(choir_library SHARED ${library})
   target_link_libraries(choir_library PRIVATE choir_preloaded)
+  # The unwinder, without choosing the program's libgcc_s for it.
+  target_link_options(choir_library PRIVATE -static-libgcc)
 
   add_library(choir_auto SHARED loading/auto.c)
   target_link_libraries(choir_auto PRIVATE choir_preloaded choir_strict)

@@ -47,6 +47,7 @@ void *handle_remove(struct handle_map *map, uintptr_t handle)
     lock_take(&map->lock);
     struct handle_entry *entry = entry_with(map, handle_bucket(handle), handle);
     if (entry) {
+        record = atomic_load_explicit(&entry->record, memory_order_relaxed);
         atomic_store_explicit(&entry->handle, 0, memory_order_relaxed);
         atomic_store_explicit(&entry->record, NULL, memory_order_relaxed);
     }

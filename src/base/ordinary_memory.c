@@ -1,13 +1,12 @@
 #include "base/ordinary_memory.h"
 
 #include "base/arithmetic.h"
+#include "base/process.h"
 
 #include <dlfcn.h>
 #include <link.h>
 #include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -63,21 +62,16 @@ static int note_program(struct dl_phdr_info *object, size_t size, void *unused)
     return 1;
 }
 
-/* proc(5) numbers the fields from 1, and the second is a name in brackets. */
+/* In a PID namespace without its own /proc, this process has another number there. */
 static uintptr_t start_of_heap(void)
 {
     enum {
         START_BRK = 47
     };
-    char text[2048];
-    FILE *file = fopen("/proc/self/stat", "re");
-    text[file ? fread(text, 1, sizeof text - 1, file) : 0] = '\0';
-    if (file)
-        fclose(file);
-    const char *at = strrchr(text, ')');
-    for (int field = 3; at && field <= START_BRK; field++)
-        at = strchr(at + 1, ' ');
-    uintptr_t start = at ? strtoul(at, NULL, 10) : 0;
+    char number[16] = "";
+    uintptr_t start = readlink("/proc/self", number, sizeof number - 1) > 0
+                          ? process_field((int)strtol(number, NULL, 10), START_BRK)
+                          : 0;
     return start ? start : UINTPTR_MAX;
 }
 

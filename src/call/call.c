@@ -25,13 +25,11 @@ static void release_handles(struct call *call)
         datatype_release(plan->types[i].record);
 }
 
-ALWAYS_INLINE void open_call(struct call *call, struct plan *plan, const void *send, void *receive,
-                             const void *site)
+ALWAYS_INLINE void open_call(struct call *call, struct plan *plan, const void *send, void *receive)
 {
     call->plan = plan;
     call->send = send;
     call->receive = receive;
-    call->site = site;
     call->error = UNLIKELY(plan->has_chores) ? hold_handles(call) : MPI_SUCCESS;
     call->bounce = NULL;
     if (UNLIKELY(plan->bounce) && !call->error && !bounce_is_needless(plan->bounce, send, receive))
@@ -48,7 +46,7 @@ ALWAYS_INLINE void close_call(struct call *call)
 
 int call_open(struct call *call, struct plan *plan, const struct arguments *given)
 {
-    open_call(call, plan, given->send.buffer, (void *)given->receive.buffer, given->site);
+    open_call(call, plan, given->send.buffer, (void *)given->receive.buffer);
     return call->error;
 }
 
@@ -65,10 +63,6 @@ ALWAYS_INLINE void start_call(struct call *call)
         call->error = bounce_in(call->bounce);
     if (LIKELY(plan->is_entered))
         call->number = context_enter(plan->context, &plan->label, &call->digest);
-    if (UNLIKELY(plan->is_counted)) {
-        call->entered = record_clock();
-        call->sequence = plan->is_entered ? plan->context->calls++ : 0;
-    }
 }
 
 void call_start(struct call *call)
@@ -223,9 +217,8 @@ void call_watch(struct call *call)
         run_abandon(plan->run, call->error);
 }
 
-static void count(const struct call *call)
+struct open_record *call_record(const struct plan *plan, const void *site)
 {
-    const struct plan *plan = call->plan;
     struct record record = {
         .collective = plan->problem.shape.collective,
         .form = plan->form,
@@ -234,13 +227,11 @@ static void count(const struct call *call)
         .bytes = plan_own_bytes(plan),
         .kind = plan->kind,
         .communicator = plan->is_entered ? plan->context->identity : 0,
-        .sequence = call->sequence,
+        .sequence = plan->is_entered ? plan->context->calls++ : 0,
         .ranks = plan->communicator->size,
-        .site = call->site,
-        .entered = call->entered,
-        .left = record_clock(),
+        .site = site,
     };
-    record_call(&record);
+    return record_open(&record);
 }
 
 ALWAYS_INLINE void end_call(struct call *call)
@@ -252,8 +243,6 @@ ALWAYS_INLINE void end_call(struct call *call)
         return;
     if (plan_calls_program(plan) && !call->error)
         call->error = plan->combiner.error;
-    if (plan->is_counted)
-        count(call);
 }
 
 void call_end(struct call *call)
@@ -294,7 +283,8 @@ NEVER_INLINE void run_to_the_end(struct call *call)
 int call_run(struct plan *plan, const void *send, void *receive, const void *site)
 {
     struct call call;
-    open_call(&call, plan, send, receive, site);
+    struct open_record *record = UNLIKELY(plan->is_counted) ? call_record(plan, site) : NULL;
+    open_call(&call, plan, send, receive);
     if (LIKELY(!call.error)) {
         start_call(&call);
         if (LIKELY(plan->is_entered) && UNLIKELY(context_has_queue(plan->context)))
@@ -305,6 +295,8 @@ int call_run(struct plan *plan, const void *send, void *receive, const void *sit
         end_call(&call);
     }
     close_call(&call);
+    if (UNLIKELY(record))
+        record_close(record);
     return call.error;
 }
 

@@ -27,9 +27,6 @@ struct call {
     struct shm_call shm;
 
     MPI_Datatype pin; /* see combiner_hold() */
-    const void *site; /* these three are for the report */
-    double entered;
-    uint64_t sequence;
 
     struct call *next;
     void (*completed)(struct call *call); /* for a nonblocking or persistent call */
@@ -55,6 +52,9 @@ ALWAYS_INLINE void call_leave_context(const struct plan *plan, uint64_t number, 
         atomic_store_explicit(&plan->context->account->settled, number, memory_order_release);
 }
 
+/* For a plan that is counted in the report: begins the record of a call. */
+struct open_record *call_record(const struct plan *plan, const void *site);
+
 /* Keeps the plan's datatypes and operation alive. The call must be closed even if this fails. */
 int call_open(struct call *call, struct plan *plan, const struct arguments *given);
 void call_close(struct call *call);
@@ -74,7 +74,7 @@ enum progress call_step_ahead(struct call *call);
 /* For a call whose last step found nothing to do. If it never will, its next step ends it. */
 void call_watch(struct call *call);
 
-/* Gives the buffers back and counts the call. */
+/* Gives the buffers back. */
 void call_end(struct call *call);
 
 /* Copies the result out of the bounce buffer, if there is one. This needs the host. */

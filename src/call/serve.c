@@ -2,6 +2,7 @@
 
 #include "call/at_once.h"
 #include "diagnosis/mismatch.h"
+#include "progress/followed.h"
 #include "progress/request.h"
 #include "report/record.h"
 
@@ -170,6 +171,30 @@ static size_t bytes_of_unmanaged(const struct arguments *given)
     return bytes;
 }
 
+static struct open_record *record_for_host(const struct arguments *given,
+                                           const struct service *service)
+{
+    struct record record = {.collective = given->collective,
+                            .form = given->form,
+                            .algorithm = algorithm_find(given->collective, "host"),
+                            .reason = service->reason,
+                            .bytes = service->bytes,
+                            .kind = service->kind,
+                            .inexact = service->inexact,
+                            .site = given->site};
+    /* A persistent call's starts may come in any order, and a bad call may be this rank's alone. */
+    struct communicator *communicator = communicator_find(given->comm);
+    if (communicator && communicator->context && given->form != PERSISTENT &&
+        service->reason != REASON_BAD_ARGUMENT &&
+        (!collective_follows_edges(given->collective) ||
+         communicator->graph.state == GRAPH_WHOLE)) {
+        record.communicator = communicator->context->identity;
+        record.sequence = communicator->context->calls++;
+        record.ranks = communicator->size;
+    }
+    return record_open(&record);
+}
+
 static void hand_over(const struct arguments *given, const struct communicator *communicator,
                       struct service *service)
 {
@@ -180,7 +205,9 @@ static void hand_over(const struct arguments *given, const struct communicator *
     }
     if (job.started && collective_reduces(given->collective))
         prepare_reduction(given, communicator, service);
-    if (job.settings.report || service->race)
+    if (job.settings.report && !given->internal)
+        service->record = record_for_host(given, service);
+    if (service->race)
         service->entered = record_clock();
 }
 
@@ -285,6 +312,7 @@ bool serve(const struct arguments *given, bool was_found, struct service *servic
     }
     service->kind = (struct data_kind){SPACING_DENSE, KIND_PREDEFINED};
     service->race = NULL;
+    service->record = NULL;
     int ignored;
     if (job.started && collective_reduces(given->collective))
         datatype_find(given->send.type, &ignored);
@@ -312,33 +340,14 @@ bool serve(const struct arguments *given, bool was_found, struct service *servic
     return false;
 }
 
-void count_handed_over(const struct arguments *given, const struct service *service)
+void count_handed_over(const struct arguments *given, const struct service *service, int error)
 {
-    struct record record = {.collective = given->collective,
-                            .form = given->form,
-                            .algorithm = algorithm_find(given->collective, "host"),
-                            .reason = service->reason,
-                            .bytes = service->bytes,
-                            .kind = service->kind,
-                            .inexact = service->inexact,
-                            .site = given->site,
-                            .entered = service->entered,
-                            .left = record_clock()};
     if (service->race)
-        race_note(service->race, record.left - record.entered, record.bytes);
-    if (!job.settings.report)
-        return;
-    /* Only a blocking call's end is ours to see, and a bad one may be this rank's alone. */
-    struct communicator *communicator = communicator_find(given->comm);
-    if (communicator && communicator->context && given->form == BLOCKING &&
-        service->reason != REASON_BAD_ARGUMENT &&
-        (!collective_follows_edges(given->collective) ||
-         communicator->graph.state == GRAPH_WHOLE)) {
-        record.communicator = communicator->context->identity;
-        record.sequence = communicator->context->calls++;
-        record.ranks = communicator->size;
-    }
-    record_call(&record);
+        race_note(service->race, record_clock() - service->entered, service->bytes);
+    if (given->form == BLOCKING)
+        record_close(service->record);
+    else
+        followed_add(service->record, error ? host.request_null : *given->request);
 }
 
 static int gather(const void *own, int bytes, void *all, MPI_Comm comm, struct communicator *on,

@@ -14,7 +14,8 @@ struct service {
     struct data_kind kind;
     bool inexact;
     double entered;
-    struct race *race; /* that wants its time, or NULL */
+    struct race *race;          /* that wants its time, or NULL */
+    struct open_record *record; /* for the report, or NULL */
 };
 
 /* Examines the call, chooses, and runs the plan. `was_found` tells that the cache has one for these
@@ -25,7 +26,7 @@ bool serve(const struct arguments *given, bool was_found, struct service *servic
 /* Starts a nonblocking call whose plan has been found. The error has been to the handler. */
 int serve_nonblocking(struct plan *plan, const struct arguments *given);
 
-void count_handed_over(const struct arguments *given, const struct service *service);
+void count_handed_over(const struct arguments *given, const struct service *service, int error);
 
 /* Whether the host is known to take a reduction as it is. It can neither keep a sum exact nor,
  * without an operation of ours, reduce 16-bit floats. */
@@ -76,8 +77,8 @@ ALWAYS_INLINE int host_returned(enum form form, int error)
 static inline int handed_over(const struct arguments *given, const struct service *service,
                               int error)
 {
-    if (job.settings.report || service->race)
-        count_handed_over(given, service);
+    if (service->record || service->race)
+        count_handed_over(given, service, error);
     return host_returned(given->form, error);
 }
 

@@ -39,14 +39,13 @@ struct roll {
     const int *ranks;      /* the context's rank for each of the world's, or NOBODY */
     struct entry *entries; /* by the context's rank */
     int answered;          /* ranks of the world, the caller among them */
-    bool rank_0_answered;
 };
 
 static char (*node_names)[NAME_ROOM];
-static void (*last_words)(const char *cause);
+static void (*last_words)(const char *message);
 static atomic_int lowest_caller = INT_MAX;
 
-bool timeout_open(void (*words)(const char *cause))
+bool timeout_open(void (*words)(const char *message))
 {
     last_words = words;
     int *counts = calloc(2 * (size_t)job.ranks, sizeof *counts), *places = counts + job.ranks;
@@ -78,8 +77,7 @@ void timeout_note_caller(int peer)
     int lowest = lowest_caller;
     while (peer < lowest && !atomic_compare_exchange_weak(&lowest_caller, &lowest, peer))
         continue;
-    if (job.rank == 0 && lowest == INT_MAX)
-        last_words("CHOIR_TIMEOUT");
+    last_words(NULL);
 }
 
 static void note_rank(struct entry *entries, int rank, bool has_called, int awaited)
@@ -93,7 +91,6 @@ static void note_answer(void *state, int peer, const struct answer *answer)
 {
     struct roll *roll = state;
     roll->answered++;
-    roll->rank_0_answered |= peer == 0;
     bool has_called = answer->state != ANSWER_UNKNOWN && answer->history.last >= roll->number;
     if (roll->ranks[peer] != NOBODY)
         note_rank(roll->entries, roll->ranks[peer], has_called, answer->awaited);
@@ -173,8 +170,8 @@ static void name_missing(FILE *out, int *missing, size_t count, int *room)
         fprintf(out, "; and %zu more: %s", count, phrase_of_numbers(missing, count).text);
 }
 
-/* `numbers` has room for three for each rank of the world. Returns whether rank 0 has answered. */
-static bool find_out(const struct context *context, uint64_t number, int *numbers,
+/* `numbers` has room for three for each rank of the world. */
+static void find_out(const struct context *context, uint64_t number, int *numbers,
                      struct entry *entries, FILE *out)
 {
     int *ranks = numbers, *missing = ranks + job.ranks;
@@ -193,7 +190,6 @@ static bool find_out(const struct context *context, uint64_t number, int *number
                 : "all ranks have made the call, which is slow or stuck",
           out);
     name_missing(out, missing, count, missing + job.ranks);
-    return roll.rank_0_answered;
 }
 
 void timeout_expire(struct context *context, uint64_t number)
@@ -206,9 +202,10 @@ void timeout_expire(struct context *context, uint64_t number)
     struct entry *entries = calloc((size_t)context->size, sizeof *entries);
     struct complaint missing = {"there is no memory to find out who is missing"};
     FILE *out = numbers && entries ? fmemopen(missing.text, sizeof missing.text - 1, "w") : NULL;
-    bool rank_0_answered = out && find_out(context, number, numbers, entries, out);
-    if (out)
+    if (out) {
+        find_out(context, number, numbers, entries, out);
         fclose(out);
+    }
     free(numbers);
     free(entries);
     if (lowest_caller != job.rank)
@@ -216,8 +213,7 @@ void timeout_expire(struct context *context, uint64_t number)
     struct finding finding;
     finding_of_timeout(&finding, context->account, number, missing.text);
     notice("%s", finding.line.text);
-    if (!rank_0_answered)
-        last_words("CHOIR_TIMEOUT");
+    last_words(finding.line.text);
     usleep((useconds_t)(1e6 * time_to_print));
     host_abort(EXIT_TIMED_OUT);
 }

@@ -6,9 +6,9 @@
 
 #include "communicator/context.h"
 
-/* Collective over the job, once its nodes are known. `last_words` runs before the job ends, on the
- * rank that speaks or else on rank 0. False without memory. */
-bool timeout_open(void (*last_words)(const char *cause));
+/* Collective over the job, once its nodes are known. `last_words` gets the message on the rank that
+ * speaks, and NULL on those that hear of it. False without memory. */
+bool timeout_open(void (*last_words)(const char *message));
 
 /* Whether a wait that began at `since`, by clock_running_seconds(), is over. */
 bool timeout_has_passed(double since);

@@ -36,8 +36,8 @@ static json_t *text_to_json(const char *text)
     json_t *value = json_string(text);
     if (value)
         return value;
-    char plain[128];
-    snprintf(plain, sizeof plain, "%.127s", text);
+    char plain[1024];
+    snprintf(plain, sizeof plain, "%.1023s", text);
     for (char *letter = plain; *letter; letter++)
         if ((unsigned char)*letter > 0x7f)
             *letter = '?';
@@ -149,6 +149,8 @@ static bool save(const char *path, const struct report *report, struct complaint
     json_t *root = json_pack("{sisi}", "format", 1, "ranks", report->ranks);
     if (*report->partial)
         set(&root, "partial", text_to_json(report->partial));
+    if (*report->message)
+        set(&root, "message", text_to_json(report->message));
     if (report_divisor(report) < report->ranks)
         set(&root, "ranks_counted", json_integer(report->ranks_counted));
     set_name(&root, "program", report->program);
@@ -156,6 +158,8 @@ static bool save(const char *path, const struct report *report, struct complaint
     set(&root, "elapsed", json_real(report->elapsed));
     if (report->busy > 0)
         set(&root, "busy", json_real(report->busy));
+    if (report->waits_timed)
+        set(&root, "waits_timed", json_true());
     set(&root, "clock_error", json_real(report->clock_error));
     if (report->unrecorded)
         set(&root, "unrecorded", json_integer((json_int_t)report->unrecorded));

@@ -1,5 +1,6 @@
 #include "lifecycle/early_end.h"
 
+#include "base/process.h"
 #include "base/thread.h"
 #include "host/message.h"
 #include "host/simulator.h"
@@ -11,6 +12,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -23,12 +25,36 @@ static pthread_t writer;
 static sem_t wanted;
 static atomic_bool has_writer, holds_signal;
 
-void early_end_report(const char *cause)
+static struct stat file_as_known; /* when the job began, or this rank last wrote */
+static atomic_bool has_timed_out;
+
+static void write_report(const char *cause, const char *message)
 {
     struct complaint complaint;
     const struct support *support = destination ? startup_support(&complaint) : NULL;
     if (support)
-        report_abandon(cause, destination, support);
+        report_abandon(cause, message, destination, support);
+}
+
+void early_end_time_out(const char *message)
+{
+    has_timed_out = true;
+    if (message)
+        write_report("CHOIR_TIMEOUT", message);
+}
+
+/* The abort after CHOIR_TIMEOUT sends SIGTERM too, and the rank that has timed out knows more. If
+ * this one never heard of that, only the file tells. */
+static void report_end(const char *cause)
+{
+    struct stat now;
+    bool may_time_out = job.settings.timeout > 0 && !job.settings.site;
+    bool is_new = stat(destination, &now) == 0 && S_ISREG(now.st_mode) &&
+                  (now.st_ino != file_as_known.st_ino || now.st_mtime != file_as_known.st_mtime);
+    if (may_time_out && (has_timed_out || is_new))
+        return;
+    write_report(cause, "");
+    stat(destination, &file_as_known);
 }
 
 static void on_signal(int number, siginfo_t *information, void *context);
@@ -85,11 +111,26 @@ static void on_signal(int number, siginfo_t *information, void *context)
     errno = cause;
 }
 
+/* A second SIGTERM, which `timeout` sends, makes Open MPI's mpirun exit at once. Its ranks then end
+ * a second later, without a signal. A launcher gives each rank a process group, whose leader may be
+ * a wrapper. */
 static void *write_when_wanted(void *unused)
 {
+    enum {
+        NANOSECONDS_BETWEEN_LOOKS = 250000000
+    };
+    pid_t leader = getpgrp(), launcher = process_parent(leader);
     while (has_writer) {
-        if (sem_wait(&wanted) == 0 && has_writer)
-            early_end_report("SIGTERM");
+        struct timespec until;
+        clock_gettime(CLOCK_REALTIME, &until);
+        until.tv_sec += (until.tv_nsec + NANOSECONDS_BETWEEN_LOOKS) / 1000000000;
+        until.tv_nsec = (until.tv_nsec + NANOSECONDS_BETWEEN_LOOKS) % 1000000000;
+        if (sem_timedwait(&wanted, &until) == 0 && has_writer) {
+            report_end("SIGTERM");
+        } else if (launcher && (leader == owner ? getppid() : process_parent(leader)) != launcher) {
+            report_end("the launcher has gone");
+            launcher = 0;
+        }
         if (atomic_exchange(&holds_signal, false))
             pass_signal_on();
     }
@@ -100,7 +141,7 @@ static void *write_when_wanted(void *unused)
 static void on_exit_of_rank_0(void)
 {
     if (has_writer && getpid() == owner)
-        early_end_report("exit before MPI_Finalize");
+        report_end("exit before MPI_Finalize");
 }
 
 void early_end_open(const char *path)
@@ -115,6 +156,7 @@ void early_end_open(const char *path)
         return;
     owner = getpid();
     if (job.rank == 0) {
+        stat(destination, &file_as_known);
         sem_init(&wanted, 0, 0);
         has_writer = true;
         has_writer = thread_spawn(&writer, write_when_wanted);

@@ -9,8 +9,8 @@ void early_end_open(const char *path);
 /* Gives SIGTERM back. */
 void early_end_close(void);
 
-/* Writes this rank's records as the job's partial report, if one is wanted. Not for a signal
- * handler. */
-void early_end_report(const char *cause);
+/* Some rank has run into CHOIR_TIMEOUT. The one that speaks gives its message, and writes its
+ * records as the job's partial report, if one is wanted. The others give NULL. */
+void early_end_time_out(const char *message);
 
 #endif

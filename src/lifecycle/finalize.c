@@ -15,6 +15,7 @@
 #include "lifecycle/learnt_rules.h"
 #include "lifecycle/startup.h"
 #include "mpi/entry.h"
+#include "progress/followed.h"
 #include "progress/helper.h"
 #include "progress/hook.h"
 #include "progress/request.h"
@@ -49,6 +50,7 @@ static int end_job(MPI_Comm self, int key, void *value, void *state)
     if (job.settings.report) {
         struct complaint complaint;
         job.settings.report = false;
+        followed_close();
         report_finish(message_world, destinations->report,
                       job.rank ? NULL : startup_support(&complaint));
         early_end_close();

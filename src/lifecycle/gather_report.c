@@ -18,6 +18,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 struct job {
     MPI_Comm world;
@@ -150,22 +151,21 @@ static void gather_rows(const struct job *job, struct tallies *tallies)
 }
 
 static void write_out(const struct tallies *tallies, struct report *report, const char *path,
-                      const struct support *support)
+                      const struct support *support, bool is_draft)
 {
     struct complaint complaint;
     snprintf(report->program, sizeof report->program, "%s", program_invocation_short_name);
     make_printable(report->program);
-    if (!tallies_to_report(tallies, report)) {
+    report->waits_timed = true;
+    if (!tallies_to_report(tallies, report))
         notice("out of memory for the report");
-    } else if (!support->write_report(path, report, &complaint)) {
+    else if (!support->write_report(path, report, !is_draft, &complaint) && !is_draft)
         notice("CHOIR_REPORT: %s", complaint.text);
-        if (strcmp(path, "-") != 0)
-            support->write_report("-", report, &complaint);
-    }
     free(report->rows);
 }
 
-void report_abandon(const char *cause, const char *path, const struct support *support)
+void report_abandon(const char *cause, const char *message, const char *path,
+                    const struct support *support)
 {
     pthread_mutex_lock(&lock);
     if (running) {
@@ -176,8 +176,13 @@ void report_abandon(const char *cause, const char *path, const struct support *s
         report.ranks_counted = 1;
         snprintf(report.partial, sizeof report.partial, "%s", *cause ? cause : "unknown cause");
         make_printable(report.partial);
+        snprintf(report.message, sizeof report.message, "%s", message);
         tallies_name_sites(&tallies);
-        write_out(&tallies, &report, path, support);
+        /* The launcher may kill this process before the program's debug information is read. */
+        struct stat file;
+        if (strcmp(path, "-") != 0 && (stat(path, &file) != 0 || S_ISREG(file.st_mode)))
+            write_out(&tallies, &report, path, support, true);
+        write_out(&tallies, &report, path, support, false);
         tallies_clear(&tallies);
     }
     pthread_mutex_unlock(&lock);
@@ -202,7 +207,7 @@ void report_finish(MPI_Comm world, const char *path, const struct support *suppo
     report.elapsed = record_clock() - started;
     struct clock_fix last_fix = clock_compare(world, TAG_REPORT);
     report.clock_error = fmax(first_fix.error, last_fix.error);
-    report.busy = busy_seconds(&journal.busy);
+    report.busy = journal.busy;
     find_waiting(&job, &journal, most_room, &last_fix);
     tallies_name_sites(&journal.tallies);
     gather_rows(&job, &journal.tallies);
@@ -210,7 +215,7 @@ void report_finish(MPI_Comm world, const char *path, const struct support *suppo
     host.Allreduce(MPI_IN_PLACE, &report.busy, 1, MPI_DOUBLE, MPI_SUM, world);
     report.ranks_counted = job.ranks;
     if (job.rank == 0)
-        write_out(&journal.tallies, &report, path, support);
+        write_out(&journal.tallies, &report, path, support, false);
     tallies_clear(&journal.tallies);
     free(report.races);
 }

@@ -145,7 +145,7 @@ static int start_job(int level)
     startup_read_topology(&texts);
     settle_helper(level);
     startup_measure_network();
-    if (job.settings.timeout > 0 && !timeout_open(early_end_report))
+    if (job.settings.timeout > 0 && !timeout_open(early_end_time_out))
         startup_run_out();
     inquiry_start();
     hook_listen();

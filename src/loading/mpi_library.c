@@ -5,6 +5,9 @@
 #include <dlfcn.h>
 #include <string.h>
 
+const char *const mpi_layer_names[] = {"MPI_Init", "MPI_Finalize", "mpi_init_", "mpi_init_f08_",
+                                       NULL};
+
 /* dl_iterate_phdr() is here for the loader's lock. */
 static int find_library(struct dl_phdr_info *object, size_t size, void *found)
 {

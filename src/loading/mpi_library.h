@@ -10,6 +10,16 @@ static inline bool library_is_choirs(const char *path)
     return strncmp(basename(path), "libchoir-", strlen("libchoir-")) == 0;
 }
 
+/* MPI reserves these prefixes. A Fortran name does not count, since programs use mpi_ freely. */
+static inline bool is_mpi_function(const char *name)
+{
+    name += *name == 'P';
+    return strncmp(name, "MPI_", 4) == 0 || strncmp(name, "MPIX_", 5) == 0;
+}
+
+/* A library that defines one of these is a host, a binding, a profiler or choir. NULL ends them. */
+extern const char *const mpi_layer_names[];
+
 struct mpi_library {
     void *handle; /* for dlsym(); NULL if no MPI library is loaded */
     const char *path;

@@ -5,16 +5,43 @@
 #include "files/topology.h"
 #include "files/tuning_update.h"
 #include "machine/machine.h"
+#include "symbols/symbols.h"
 
 #include <locale.h>
+#include <stdlib.h>
+#include <string.h>
 
-/* A thread's tables of characters are set up by the C library that started it, which is not the
- * one in this module's namespace. */
-static bool write_from_any_thread(const char *path, const struct report *report,
-                                  struct complaint *complaint)
+static void name_sites(struct sites *sites, struct symbols **symbols, bool reads_files)
 {
+    struct sites named = {0};
+    for (struct site *site = sites->of; site < sites->of + sites->count; site++) {
+        char *plus = strrchr(site->name, '+');
+        uint64_t address = strtoull(plus, NULL, 16);
+        *plus = '\0';
+        struct code_place place =
+            symbols_describe(symbols, reads_files ? site->name : basename(site->name), address);
+        memcpy(site->name, place.text, sizeof site->name);
+        sites_add(&named, site);
+    }
+    *sites = named;
+}
+
+static bool write_report(const char *path, struct report *report, bool reads_files,
+                         struct complaint *complaint)
+{
+    /* A thread's tables of characters are set up by the C library that started it, which is not the
+     * one in this module's namespace. */
     uselocale(uselocale(NULL));
-    return report_write(path, report, complaint);
+    struct symbols *symbols = NULL;
+    for (size_t i = 0; i < report->count; i++)
+        name_sites(&report->rows[i].sites, &symbols, reads_files);
+    symbols_free(symbols);
+    if (report_write(path, report, complaint))
+        return true;
+    struct complaint unheard;
+    if (reads_files && strcmp(path, "-") != 0)
+        report_write("-", report, &unheard);
+    return false;
 }
 
 const struct support choir_support = {
@@ -25,6 +52,6 @@ const struct support choir_support = {
     .update_tuning = tuning_update,
     .read_network = topology_read,
     .report_destination = report_destination,
-    .write_report = write_from_any_thread,
+    .write_report = write_report,
     .locate_ranks = machine_locate,
 };

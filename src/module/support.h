@@ -1,7 +1,7 @@
-/* All of choir that needs jansson or hwloc. A preloaded library's dependencies would enter the
- * program's global scope, so this is a module that the library opens in a namespace of its own,
- * after the host's Init. It has its own heap there, so the library never frees what it returns.
- * Programs link it directly. */
+/* All of choir that needs jansson, hwloc or elfutils. A preloaded library's dependencies would
+ * enter the program's global scope, so this is a module that the library opens in a namespace of
+ * its own, after the host's Init. It has its own heap there, so the library never frees what it
+ * returns. Programs link it directly. */
 #ifndef CHOIR_MODULE_SUPPORT_H
 #define CHOIR_MODULE_SUPPORT_H
 
@@ -42,8 +42,10 @@ struct support {
      * if no file can be written there. */
     char *(*report_destination)(const char *pattern, const char *user, struct complaint *complaint);
 
-    /* Writes a report file whole or not at all; "-" prints a table on standard error. */
-    bool (*write_report)(const char *path, const struct report *report,
+    /* Names the report's call sites, and writes its file whole or not at all. For "-", or if that
+     * fails, it prints tables on standard error. Unless it `reads_files` for the names, which may
+     * take seconds, it writes only a first draft, and prints nothing. */
+    bool (*write_report)(const char *path, struct report *report, bool reads_files,
                          struct complaint *complaint);
 
     /* Finds where a node's ranks run, by hwloc. */

@@ -46,7 +46,7 @@ any_function *entry_target(const char *name, any_function *ours)
     void *next = fits ? dlsym(RTLD_NEXT, name) : next_definition(name);
     if (!fits)
         return next ? (any_function *)next : (any_function *)missing;
-    bool is_profiled = strncmp(name, "MPI_", 4) == 0 || strncmp(name, "MPIX_", 5) == 0;
+    bool is_profiled = name[0] != 'P' && is_mpi_function(name);
     return is_profiled && next && next != host_function(name) ? (any_function *)next : ours;
 }
 

@@ -4,7 +4,23 @@
 #include "diagnosis/inquiry.h"
 #include "host/simulator.h"
 #include "mpi/entry.h"
+#include "progress/followed.h"
 #include "progress/request.h"
+
+/* An entry point whose time the report gives to the calls behind the handles. */
+#define TIMED(entry, name, parameters, arguments, ...)                                            \
+    static inline int untimed_##name parameters;                                                  \
+    NEVER_INLINE int timed_##name parameters                                                      \
+    {                                                                                             \
+        struct visit visit;                                                                       \
+        visit_begin(&visit, __VA_ARGS__);                                                         \
+        return visit_end(&visit, untimed_##name arguments);                                       \
+    }                                                                                             \
+    entry(name, parameters, arguments)                                                            \
+    {                                                                                             \
+        return UNLIKELY(job.settings.report) ? timed_##name arguments : untimed_##name arguments; \
+    }                                                                                             \
+    static inline int untimed_##name parameters
 
 static inline bool any_active(void)
 {
@@ -162,7 +178,8 @@ static void drive_for_test(void)
         sched_yield();
 }
 
-ENTRY(Test, (MPI_Request * handle, int *flag, MPI_Status *status), (handle, flag, status))
+TIMED(ENTRY, Test, (MPI_Request * handle, int *flag, MPI_Status *status), (handle, flag, status),
+      handle, 1, false)
 {
     if (nothing_in_flight())
         return host.Test(handle, flag, status);
@@ -170,15 +187,15 @@ ENTRY(Test, (MPI_Request * handle, int *flag, MPI_Status *status), (handle, flag
     return test_one(handle, flag, status, true);
 }
 
-ENTRY(Request_get_status, (MPI_Request handle, int *flag, MPI_Status *status),
-      (handle, flag, status))
+TIMED(ENTRY, Request_get_status, (MPI_Request handle, int *flag, MPI_Status *status),
+      (handle, flag, status), &handle, 1, false)
 {
     drive_for_test();
     return test_one(&handle, flag, status, false);
 }
 
-ENTRY(Testall, (int count, MPI_Request handles[], int *flag, MPI_Status statuses[]),
-      (count, handles, flag, statuses))
+TIMED(ENTRY, Testall, (int count, MPI_Request handles[], int *flag, MPI_Status statuses[]),
+      (count, handles, flag, statuses), handles, count, false)
 {
     if (nothing_in_flight())
         return host.Testall(count, handles, flag, statuses);
@@ -186,8 +203,8 @@ ENTRY(Testall, (int count, MPI_Request handles[], int *flag, MPI_Status statuses
     return test_all(host.Testall, true, count, handles, flag, statuses);
 }
 
-ENTRY(Testany, (int count, MPI_Request handles[], int *index, int *flag, MPI_Status *status),
-      (count, handles, index, flag, status))
+TIMED(ENTRY, Testany, (int count, MPI_Request handles[], int *index, int *flag, MPI_Status *status),
+      (count, handles, index, flag, status), handles, count, false)
 {
     if (nothing_in_flight())
         return host.Testany(count, handles, index, flag, status);
@@ -195,8 +212,9 @@ ENTRY(Testany, (int count, MPI_Request handles[], int *index, int *flag, MPI_Sta
     return test_any(host.Testany, true, count, handles, index, flag, status);
 }
 
-ENTRY(Testsome, (int count, MPI_Request handles[], int *done, int indices[], MPI_Status statuses[]),
-      (count, handles, done, indices, statuses))
+TIMED(ENTRY, Testsome,
+      (int count, MPI_Request handles[], int *done, int indices[], MPI_Status statuses[]),
+      (count, handles, done, indices, statuses), handles, count, false)
 {
     if (nothing_in_flight())
         return host.Testsome(count, handles, done, indices, statuses);
@@ -204,25 +222,25 @@ ENTRY(Testsome, (int count, MPI_Request handles[], int *done, int indices[], MPI
     return test_some(host.Testsome, true, count, handles, done, indices, statuses);
 }
 
-OPTIONAL_ENTRY(Request_get_status_all,
-               (int count, MPI_Request *handles, int *flag, MPI_Status *statuses),
-               (count, handles, flag, statuses))
+TIMED(OPTIONAL_ENTRY, Request_get_status_all,
+      (int count, MPI_Request *handles, int *flag, MPI_Status *statuses),
+      (count, handles, flag, statuses), handles, count, false)
 {
     drive_for_test();
     return test_all(HOSTS_OWN(Request_get_status_all), false, count, handles, flag, statuses);
 }
 
-OPTIONAL_ENTRY(Request_get_status_any,
-               (int count, MPI_Request *handles, int *index, int *flag, MPI_Status *status),
-               (count, handles, index, flag, status))
+TIMED(OPTIONAL_ENTRY, Request_get_status_any,
+      (int count, MPI_Request *handles, int *index, int *flag, MPI_Status *status),
+      (count, handles, index, flag, status), handles, count, false)
 {
     drive_for_test();
     return test_any(HOSTS_OWN(Request_get_status_any), false, count, handles, index, flag, status);
 }
 
-OPTIONAL_ENTRY(Request_get_status_some,
-               (int count, MPI_Request *handles, int *done, int *indices, MPI_Status *statuses),
-               (count, handles, done, indices, statuses))
+TIMED(OPTIONAL_ENTRY, Request_get_status_some,
+      (int count, MPI_Request *handles, int *done, int *indices, MPI_Status *statuses),
+      (count, handles, done, indices, statuses), handles, count, false)
 {
     drive_for_test();
     return test_some(HOSTS_OWN(Request_get_status_some), false, count, handles, done, indices,
@@ -280,14 +298,14 @@ static int wait_one(MPI_Request *handle, MPI_Status *status)
     return host.Wait(handle, status);
 }
 
-ENTRY(Wait, (MPI_Request * handle, MPI_Status *status), (handle, status))
+TIMED(ENTRY, Wait, (MPI_Request * handle, MPI_Status *status), (handle, status), handle, 1, false)
 {
     return wait_one(handle, status);
 }
 
 /* One at a time, so that no turn looks at more than one. */
-ENTRY(Waitall, (int count, MPI_Request handles[], MPI_Status statuses[]),
-      (count, handles, statuses))
+TIMED(ENTRY, Waitall, (int count, MPI_Request handles[], MPI_Status statuses[]),
+      (count, handles, statuses), handles, count, false)
 {
     int done = 0;
     for (; handles && done < count && !nothing_in_flight(); done++) {
@@ -308,8 +326,8 @@ ENTRY(Waitall, (int count, MPI_Request handles[], MPI_Status statuses[]),
     return error;
 }
 
-ENTRY(Waitany, (int count, MPI_Request handles[], int *index, MPI_Status *status),
-      (count, handles, index, status))
+TIMED(ENTRY, Waitany, (int count, MPI_Request handles[], int *index, MPI_Status *status),
+      (count, handles, index, status), handles, count, false)
 {
     for (struct wait wait = wait_for(handles, count); !nothing_in_flight();
          drive_between_tests(&wait)) {
@@ -322,8 +340,9 @@ ENTRY(Waitany, (int count, MPI_Request handles[], int *index, MPI_Status *status
     return host.Waitany(count, handles, index, status);
 }
 
-ENTRY(Waitsome, (int count, MPI_Request handles[], int *done, int indices[], MPI_Status statuses[]),
-      (count, handles, done, indices, statuses))
+TIMED(ENTRY, Waitsome,
+      (int count, MPI_Request handles[], int *done, int indices[], MPI_Status statuses[]),
+      (count, handles, done, indices, statuses), handles, count, false)
 {
     for (struct wait wait = wait_for(handles, count); !nothing_in_flight();
          drive_between_tests(&wait)) {
@@ -335,13 +354,13 @@ ENTRY(Waitsome, (int count, MPI_Request handles[], int *done, int indices[], MPI
     return host.Waitsome(count, handles, done, indices, statuses);
 }
 
-ENTRY(Start, (MPI_Request * handle), (handle))
+TIMED(ENTRY, Start, (MPI_Request * handle), (handle), handle, 1, true)
 {
     struct request *request = handle ? request_find(*handle) : NULL;
     return request ? request_start(request) : host.Start(handle);
 }
 
-ENTRY(Startall, (int count, MPI_Request handles[]), (count, handles))
+TIMED(ENTRY, Startall, (int count, MPI_Request handles[]), (count, handles), handles, count, true)
 {
     bool any_ours = false;
     for (int i = 0; handles && i < count; i++)
@@ -350,11 +369,11 @@ ENTRY(Startall, (int count, MPI_Request handles[]), (count, handles))
         return host.Startall(count, handles);
     int error = MPI_SUCCESS;
     for (int i = 0; i < count && !error; i++)
-        error = our_Start(&handles[i]);
+        error = untimed_Start(&handles[i]);
     return error;
 }
 
-ENTRY(Request_free, (MPI_Request * handle), (handle))
+TIMED(ENTRY, Request_free, (MPI_Request * handle), (handle), handle, 1, false)
 {
     struct request *request = handle ? request_find(*handle) : NULL;
     return request ? request_free(request, handle) : host.Request_free(handle);

@@ -3,6 +3,7 @@
 #include "call/at_once.h"
 #include "host/attribute.h"
 #include "host/message.h"
+#include "progress/followed.h"
 
 #include <stdlib.h>
 
@@ -194,7 +195,7 @@ static void start(struct request *request)
         queue_add(&request->call);
 }
 
-int request_create(struct plan *plan, const struct arguments *given)
+static int create(struct plan *plan, const struct arguments *given)
 {
     struct request *request = allocate();
     if (!request)
@@ -211,6 +212,16 @@ int request_create(struct plan *plan, const struct arguments *given)
     if (given->form == NONBLOCKING)
         start(request);
     return MPI_SUCCESS;
+}
+
+int request_create(struct plan *plan, const struct arguments *given)
+{
+    if (LIKELY(!plan->is_counted))
+        return create(plan, given);
+    struct open_record *record = call_record(plan, given->site);
+    int error = create(plan, given);
+    followed_add(record, error ? host.request_null : *given->request);
+    return error;
 }
 
 int request_start(struct request *request)

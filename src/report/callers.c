@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <link.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static double claim(const struct caller *caller)
@@ -45,12 +46,12 @@ static bool name_address(const void *address, char *name, size_t size)
     struct link_map *file = NULL;
     if (!dladdr1((void *)call, &place, (void **)&file, RTLD_DL_LINKMAP) || !place.dli_fname)
         return false;
-    const char *slash = strrchr(place.dli_fname, '/');
-    const char *base = slash ? slash + 1 : place.dli_fname;
-    /* Not dli_fbase: for a program at a fixed address, addr2line wants that address. */
-    uintptr_t origin = place.dli_sname ? (uintptr_t)place.dli_saddr : file->l_addr;
-    snprintf(name, size, "%.76s+0x%" PRIxPTR, place.dli_sname ? place.dli_sname : base,
-             call - origin);
+    char *path = realpath(*file->l_name ? file->l_name : "/proc/self/exe", NULL);
+    bool fits = path && strlen(path) <= 200;
+    /* Not dli_fbase: a program at a fixed address has that in its file too. */
+    snprintf(name, size, "%.200s+0x%" PRIxPTR, fits ? path : basename(place.dli_fname),
+             call - file->l_addr);
+    free(path);
     make_printable(name);
     return true;
 }

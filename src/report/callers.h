@@ -25,7 +25,8 @@ struct callers {
 /* `address` is where the call returns to. */
 void callers_add(struct callers *callers, const void *address, double seconds);
 
-/* Adds them by name, which unlike an address is the same on every rank. This is slow. */
+/* Adds them by a file's path and an address in it, which is the same on every rank. This is slow.
+ */
 void callers_name(const struct callers *callers, struct sites *sites);
 
 #endif

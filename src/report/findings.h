@@ -15,7 +15,7 @@ struct findings {
     size_t count;
     struct finding {
         enum finding_kind kind;
-        char text[640];
+        char text[1024];
     } of[16];
 };
 

@@ -53,14 +53,16 @@ static void join_call(const struct sample *first, const struct sample *end, stru
             run = (struct tally){.key = part->key};
         }
         const struct sample *late = awaited(part, end);
-        double waiting = weight * (late->entered - part->entered);
+        /* What the program did between a call's start and its wait has hidden as much lateness. */
+        double inside = part->left - part->entered - part->outside;
+        double waiting = weight * fmax(late->entered - part->entered - part->outside, 0);
         run.sampled.count++;
         run.sampled.weight += weight;
-        run.sampled.seconds += weight * (part->left - part->entered);
+        run.sampled.seconds += weight * inside;
         run.sampled.waiting += waiting;
         run.sampled.skew += weight * (end[-1].entered - first->entered);
         if (chance == 1) {
-            run.sampled.sure_seconds += part->left - part->entered;
+            run.sampled.sure_seconds += inside;
             run.sampled.sure_waiting += waiting;
         }
         lateness_add(&run.sampled.late, late->rank, waiting);

@@ -7,7 +7,7 @@
 
 struct kept {
     uint64_t call;
-    double entered, left, span;
+    double entered, left, outside, span;
     int ranks;
 };
 
@@ -69,7 +69,6 @@ static void offer(struct journal *journal, struct tally_entry *entry, const stru
 
 void journal_add(struct journal *journal, const struct record *record)
 {
-    busy_add(&journal->busy, record->entered, record->left);
     struct tally_entry *entry = tallies_add_call(&journal->tallies, record);
     /* A call that sends nothing waits for nobody, and says nothing of where the others are. */
     if (!entry || !record->algorithm || record->ranks < 2)
@@ -82,6 +81,7 @@ void journal_add(struct journal *journal, const struct record *record)
         .call = scramble(scramble(record->communicator) + record->sequence),
         .entered = record->entered,
         .left = record->left,
+        .outside = record->outside,
         .span = record->left - since + 1e-9,
         .ranks = record->ranks,
     };
@@ -99,6 +99,7 @@ size_t journal_samples(const struct journal *journal, int rank, struct sample *s
                 .key = entry->tally.key,
                 .entered = kept->entered,
                 .left = kept->left,
+                .outside = kept->outside,
                 .chance = fmin(1, kept->span * entry->reservoir->threshold),
                 .rank = rank,
                 .ranks = kept->ranks,

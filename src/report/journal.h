@@ -7,7 +7,6 @@
 #ifndef CHOIR_REPORT_JOURNAL_H
 #define CHOIR_REPORT_JOURNAL_H
 
-#include "report/busy.h"
 #include "report/tally.h"
 
 enum {
@@ -17,12 +16,12 @@ enum {
 
 /* One rank's part in one call. Plain data. */
 struct sample {
-    uint64_t call; /* the same on all of the call's ranks, and evenly spread */
-    uint64_t key;  /* of the row */
-    double entered, left;
-    double chance; /* that this rank would keep such a call */
-    int rank;      /* in the world */
-    int ranks;     /* in the call */
+    uint64_t call;                 /* the same on all of the call's ranks, and evenly spread */
+    uint64_t key;                  /* of the row */
+    double entered, left, outside; /* as in its record */
+    double chance;                 /* that this rank would keep such a call */
+    int rank;                      /* in the world */
+    int ranks;                     /* in the call */
 };
 
 /* Starts zeroed; tallies_clear() frees it. */
@@ -30,7 +29,7 @@ struct journal {
     struct tallies tallies;
     size_t room;        /* for samples, in all reservoirs together */
     double last_return; /* 0 before the first call */
-    struct busy busy;
+    double busy;        /* seconds during which some thread was inside a call or a wait for one */
 };
 
 void journal_add(struct journal *journal, const struct record *record);

@@ -19,8 +19,10 @@ struct record {
     /* The pair names one call on all of its `ranks`. `communicator` is 0 where that is unknown. */
     uint64_t communicator, sequence;
     int ranks;
-    double entered, left; /* record_clock() at the start and at completion */
-    const void *site;     /* where the program's call returns to; NULL if unknown */
+    const void *site; /* where the call returns to; NULL if unknown */
+    /* These are filled in here, by record_clock(). */
+    double entered, left; /* the call's start, and the end of the last wait for it */
+    double outside;       /* the part of that in which the program did other things */
 };
 
 /* Seconds on this node's clock. */
@@ -29,16 +31,31 @@ double record_clock(void);
 /* Replaces the clock, before the first call: a simulation has its own time. */
 void record_use_clock(double (*clock)(void));
 
-void record_call(const struct record *record);
+/* A call that has begun. Its clock runs only while the program is inside it, or inside a wait or
+ * test for it. */
+struct open_record;
+
+/* Starts its clock. Without memory the call counts as unrecorded, and the answer is NULL. */
+struct open_record *record_open(const struct record *record);
+
+/* A wait for several calls gives each a `share` of its time. */
+void record_pause(struct open_record *open, double now, double share);
+void record_resume(struct open_record *open, double now);
+
+/* For each start of a persistent call whose clock is paused: counts the previous one. */
+void record_restart(struct open_record *open, double now);
+
+/* Counts the call and frees the record, which may be NULL. */
+void record_close(struct open_record *open);
 
 struct journal;
 struct tallies;
 
-/* Moves all that was recorded into `journal`. */
+/* Moves all that was recorded into `journal`. No record may be open. */
 void record_take(struct journal *journal);
 
-/* Copies the sums so far into the empty `tallies`, and goes on recording. Returns the seconds
- * during which a call was open. */
+/* Copies the sums so far into the empty `tallies`, with the open calls as unfinished, and goes on
+ * recording. Returns the journal's `busy`. */
 double record_copy(struct tallies *tallies);
 
 #endif

@@ -29,7 +29,7 @@ void lateness_add(struct lateness *lateness, int rank, double seconds);
 struct sites {
     int count;
     struct site {
-        char name[96]; /* "solve+0x4c", or "app+0x11d3" where the function is unknown */
+        char name[224]; /* "/bin/app+0x11d3" until it is written: see symbols/symbols.h */
         uint64_t count;
         double seconds;
     } of[MOST_SITES];
@@ -87,7 +87,11 @@ struct report {
     char partial[64];             /* why the job ended early, such as "SIGTERM"; "" if it did not */
     char program[256], host[256]; /* "" where unknown */
     double elapsed;               /* seconds from Init to Finalize; 0 where unknown */
-    double busy; /* seconds with at least one call open, summed over ranks; 0 where unknown */
+    char message[1024];           /* the last that choir printed before that end; or "" */
+    double busy; /* seconds inside calls and waits, summed over ranks; 0 where unknown */
+    /* If not, choir's nonblocking calls were timed from start to completion, in `busy` too, and of
+     * the host's only the start. */
+    bool waits_timed;
     double clock_error;  /* seconds by which two ranks' clocks may have differed */
     uint64_t unrecorded; /* calls that are in no row, for want of memory */
     size_t count;
@@ -101,7 +105,7 @@ struct report {
     struct {
         int count, partial, least_ranks;
         bool unlike;        /* in program or ranks, so that a rank's number means nothing */
-        bool busy_is_bound; /* some job's was unknown */
+        bool busy_is_bound; /* some job's was only a bound */
     } jobs;
 };
 

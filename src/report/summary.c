@@ -1,8 +1,10 @@
 #include "report/summary.h"
 
 #include "report/races.h"
+#include "select/reason.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static const char *name_of(const struct report_row *row)
 {
@@ -122,14 +124,30 @@ static void find_gaps(struct findings *findings, const struct report *report)
                      report->jobs.partial, report->jobs.count,
                      report->jobs.partial == 1 ? "is" : "are");
     else if (*report->partial)
-        findings_add(
-            findings, FINDING_WARNING,
-            "This report is partial (%s). It holds the calls that %.0f of %d rank%s had finished.",
-            report->partial, report_divisor(report), report->ranks, plural(report->ranks));
+        findings_add(findings, FINDING_WARNING,
+                     "This report is partial (%s). It holds the calls of %.0f of %d rank%s.",
+                     report->partial, report_divisor(report), report->ranks, plural(report->ranks));
     else if (!report->jobs.count && report_divisor(report) < report->ranks)
         findings_add(findings, FINDING_WARNING,
                      "This report holds the calls of only %d of %d ranks.", report->ranks_counted,
                      report->ranks);
+}
+
+/* The one in which the rank had been longest. */
+static void find_end(struct findings *findings, const struct report *report)
+{
+    const struct report_row *last = NULL;
+    for (const struct report_row *row = report->rows; row < report->rows + report->count; row++)
+        if (strcmp(row->reason, reason_text(REASON_UNFINISHED)) == 0 &&
+            (!last || row->seconds > last->seconds))
+            last = row;
+    if (*report->message)
+        findings_add(findings, FINDING_WARNING, "%s", report->message);
+    if (last && !report->jobs.count)
+        findings_add(findings, FINDING_WARNING, "It ended after %s in %s%s%s.",
+                     time_format(last->seconds).text, row_label(last).text,
+                     last->sites.count ? ", called from " : "",
+                     last->sites.count ? last->sites.of->name : "");
 }
 
 static void find_time(struct findings *findings, const struct report *report,
@@ -154,6 +172,12 @@ static void find_time(struct findings *findings, const struct report *report,
     if (all->judged > 0)
         findings_add(findings, FINDING_HEADLINE, "About %.0f%% of that was waiting for late ranks.",
                      100 * all->waiting / all->seconds);
+    double gain = totals_possible_gain(report, all);
+    if (report->elapsed > 0 && !*report->partial)
+        findings_add(findings, FINDING_HEADLINE,
+                     "Faster collectives could gain at most %s a rank, %.1f%% of the %s.",
+                     time_format(gain).text, 100 * gain / report->elapsed,
+                     report->jobs.count ? "runs" : "run");
 }
 
 static void find_all(struct findings *findings, const struct report *report,
@@ -161,6 +185,7 @@ static void find_all(struct findings *findings, const struct report *report,
 {
     find_gaps(findings, report);
     bool whole = findings->count == 0;
+    find_end(findings, report);
     if (all->count > 0) {
         find_time(findings, report, all);
         findings_add(findings, FINDING_HEADLINE,
@@ -173,8 +198,7 @@ static void find_all(struct findings *findings, const struct report *report,
     }
     if (all->raced > 0)
         findings_add(findings, FINDING_REMARK,
-                     "For %.0f of its calls choir chose the host's algorithm, on trial or as a "
-                     "race's winner.",
+                     "The host got %.0f of its calls in a race, on trial or as the winner.",
                      all->raced);
     if (report->jobs.unlike && all->waiting > 0)
         findings_add(findings, FINDING_REMARK,
@@ -191,6 +215,10 @@ static void find_all(struct findings *findings, const struct report *report,
         findings_add(findings, FINDING_REMARK,
                      "%.0f of the host's calls asked for an exact sum and did not get one.",
                      all->inexact);
+    if (open_time_of(report).is_bound)
+        findings_add(findings, FINDING_REMARK,
+                     "A file from before release 0.2.5 times a nonblocking call from its start to "
+                     "its completion, whatever the program did meanwhile.");
     if (report->unrecorded)
         findings_add(findings, FINDING_REMARK,
                      "%.0f more calls went unrecorded for want of memory.",
@@ -218,15 +246,14 @@ static const struct summary blank = {
     .tables = {
         TABLE_WITH(
             "By call", call_columns,
-            "Counts are sums over the ranks and times are means over them. A nonblocking call "
-            "lasts from its start to its completion, but of the host's only the start is timed."),
+            "Counts are sums over the ranks and times are means over them. A nonblocking call's "
+            "time is that of its start and of the waits and tests for it."),
         TABLE_WITH(
             "By call and size", row_columns,
             "A size is one rank's contribution, and 4 KiB+ means from there to under twice as "
             "much. Skew is the mean time from a call's first arrival to its last."),
         TABLE_WITH("Call sites", site_columns,
-                   "A function, or else a file, and an offset into it. For a file, addr2line -f -e "
-                   "FILE OFFSET gives the line."),
+                   "The program's function, with its line where it was built with -g."),
         TABLE_WITH(
             "Late ranks", late_columns,
             "The time that a rank lost, on average, by waiting for each of these. No algorithm "

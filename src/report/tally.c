@@ -71,7 +71,7 @@ struct tally_entry *tallies_add_call(struct tallies *tallies, const struct recor
     tally->count++;
     tally->inexact += record->inexact;
     tally->bytes += (double)record->bytes;
-    double seconds = record->left - record->entered;
+    double seconds = record->left - record->entered - record->outside;
     tally->seconds += seconds;
     tally->squares += seconds * seconds;
     if (record->site)

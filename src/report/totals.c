@@ -1,6 +1,7 @@
 #include "report/totals.h"
 
 #include "base/arithmetic.h"
+#include "select/reason.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,27 +13,27 @@ bool row_ran_on_host(const struct report_row *row)
 
 static bool is_raced(const struct report_row *row)
 {
-    return strcmp(row->reason, "on trial") == 0 || strcmp(row->reason, "won a race") == 0;
-}
-
-/* Every other path is choir's own, `offload` included: choir chose and drives it. */
-static bool is_handed_over(const struct report_row *row)
-{
-    return row_ran_on_host(row) && !is_raced(row);
+    return strcmp(row->reason, reason_text(REASON_ON_TRIAL)) == 0 ||
+           strcmp(row->reason, reason_text(REASON_WON_RACE)) == 0;
 }
 
 struct open_time open_time_of(const struct report *report)
 {
     struct open_time open = {report->busy, report->jobs.busy_is_bound};
-    for (size_t i = 0; report->busy <= 0 && i < report->count; i++) {
+    for (size_t i = 0; i < report->count; i++) {
         const struct report_row *row = &report->rows[i];
-        open.seconds += row->seconds;
-        open.is_bound |= row->form != BLOCKING && !row_ran_on_host(row);
+        open.seconds += report->busy > 0 ? 0 : row->seconds;
+        open.is_bound |= !report->waits_timed && row->form != BLOCKING && !row_ran_on_host(row);
     }
     open.seconds /= report_divisor(report);
     if (report->elapsed > 0 && open.seconds > report->elapsed)
         open = (struct open_time){report->elapsed, open.is_bound || report->busy <= 0};
     return open;
+}
+
+double totals_possible_gain(const struct report *report, const struct totals *all)
+{
+    return all->seconds > 0 ? open_time_of(report).seconds * (1 - all->waiting / all->seconds) : 0;
 }
 
 static int by_group(const void *left, const void *right, void *context)
@@ -62,7 +63,7 @@ static int by_time(const void *left, const void *right)
 static void add_row(struct totals *totals, const struct report_row *row)
 {
     totals->count += (double)row->count;
-    totals->handed_over += is_handed_over(row) ? (double)row->count : 0;
+    totals->handed_over += row_ran_on_host(row) ? (double)row->count : 0;
     totals->raced += row_ran_on_host(row) && is_raced(row) ? (double)row->count : 0;
     totals->inexact += (double)row->inexact;
     totals->seconds += row->seconds;
@@ -78,7 +79,7 @@ struct totals *totals_of(const struct report *report, enum grouping grouping, si
         return NULL;
     size_t rows = 0;
     for (size_t i = 0; i < report->count; i++)
-        if (grouping != BY_CALL_AND_REASON_IF_HANDED_OVER || is_handed_over(&report->rows[i]))
+        if (grouping != BY_CALL_AND_REASON_IF_HANDED_OVER || row_ran_on_host(&report->rows[i]))
             totals[rows++].first = &report->rows[i];
     qsort_r(totals, rows, sizeof *totals, by_group, &grouping);
 

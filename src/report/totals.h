@@ -7,7 +7,7 @@
 struct totals {
     const struct report_row *first; /* of the rows summed, for their common names */
     double count, handed_over, inexact;
-    double raced; /* calls for which a race, and so choir itself, chose the host */
+    double raced; /* of those that were handed over, the ones that a race gave the host */
     double seconds;
     double judged; /* the part of `seconds` in rows whose waiting is known */
     double waiting;
@@ -23,13 +23,16 @@ enum grouping {
 /* Returns an array that the caller frees, with the most time first. NULL without memory. */
 struct totals *totals_of(const struct report *report, enum grouping grouping, size_t *count);
 
-/* Seconds a rank with at least one call open, and never more than the run's. */
+/* Seconds a rank inside calls and waits for them, and never more than the run's. */
 struct open_time {
     double seconds;
-    bool is_bound; /* the file does not say how far its calls overlapped, so it may be less */
+    bool is_bound; /* the file's times include work that the program did meanwhile */
 };
 
 struct open_time open_time_of(const struct report *report);
+
+/* The part of that which was not waiting for late ranks. `all` sums all of its rows. */
+double totals_possible_gain(const struct report *report, const struct totals *all);
 
 bool row_ran_on_host(const struct report_row *row);
 

@@ -27,7 +27,8 @@
     X(BAD_ARGUMENT, "invalid argument")                          \
     X(OPERATION_DOES_NOT_FIT, "operation does not fit the type") \
     X(NO_PROGRESS_HOOK, "no progress hook")                      \
-    X(OUT_OF_TAGS, "out of tags")
+    X(OUT_OF_TAGS, "out of tags")                                \
+    X(UNFINISHED, "unfinished")
 
 enum reason {
 #define X(name, text) REASON_##name,

@@ -20,33 +20,39 @@ static const struct support *support;
 static atomic_bool abandoned;
 static volatile int returns; /* keeps a call from becoming a jump */
 
-__attribute__((noinline)) static void call(enum collective collective, double entered, double left)
+static _Atomic double now;
+
+static double made_up_time(void)
 {
-    struct record record = {.collective = collective,
-                            .entered = entered,
-                            .left = left,
-                            .site = __builtin_return_address(0)};
-    record_call(&record);
+    return now;
+}
+
+__attribute__((noinline)) static void call(enum collective collective, double seconds)
+{
+    struct open_record *open = record_open(
+        &(struct record){.collective = collective, .site = __builtin_return_address(0)});
+    now = now + seconds;
+    record_close(open);
 }
 
 __attribute__((noinline, visibility("default"))) void exported_caller(void);
 
 void exported_caller(void)
 {
-    call(BCAST, 1, 4);
+    call(BCAST, 3);
     returns++;
 }
 
 __attribute__((noinline)) static void hidden_caller(void)
 {
-    call(BCAST, 2, 3);
+    call(BCAST, 1);
     returns++;
 }
 
 static void *abandon(void *unused)
 {
     for (int turn = 0; turn < 5; turn++)
-        report_abandon("SIGTERM", "partial.json", support);
+        report_abandon("SIGTERM", "", "partial.json", support);
     abandoned = true;
     return unused;
 }
@@ -58,7 +64,7 @@ static void abandon_while_recording(void)
         abort();
     int barriers = 0;
     for (; !abandoned; barriers++)
-        call(BARRIER, 4, 4);
+        call(BARRIER, 0);
     pthread_join(thread, NULL);
     printf("%d\n", barriers);
 }
@@ -84,7 +90,8 @@ int main(int argc, char **argv)
         return EXIT_FAILURE;
     host.Comm_rank(host.world, &rank);
 
-    report_abandon("too early", "early.json", support);
+    report_abandon("too early", "", "early.json", support);
+    record_use_clock(made_up_time);
     report_start(host.world);
     hidden_caller();
     exported_caller();
@@ -93,6 +100,6 @@ int main(int argc, char **argv)
         learn();
     }
     report_finish(host.world, "whole.json", support);
-    report_abandon("too late", "late.json", support);
+    report_abandon("too late", "", "late.json", support);
     return MPI_Finalize();
 }

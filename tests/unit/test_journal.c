@@ -1,5 +1,6 @@
 /* Plays jobs with known waiting through each rank's journal, and checks the joined estimates. */
 #include "base/arithmetic.h"
+#include "base/clock.h"
 #include "report/join.h"
 
 #include <math.h>
@@ -241,31 +242,52 @@ static void lateness_keeps_the_worst(void **state)
     assert_near(late.of[LATE_RANKS - 1].seconds, 84, 0);
 }
 
-static void overlapping_calls_count_once(void **state)
+static double now;
+
+static double fake_clock(void)
 {
-    (void)state;
-    static struct busy busy;
-    busy_add(&busy, 1, 2);
-    busy_add(&busy, 4, 5);
-    busy_add(&busy, 6, 7);
-    assert_near(busy_seconds(&busy), 3, 0);
-    busy_add(&busy, 4.5, 8);
-    assert_near(busy_seconds(&busy), 5, 0);
-    for (int call = 0; call < 5000; call++)
-        busy_add(&busy, 3, 9);
-    assert_near(busy_seconds(&busy), 7, 0);
+    return now;
 }
 
-static void a_call_may_reach_back_over_any_number(void **state)
+/* Two calls start in a second each, the program works for ten, and one wait of four ends both. */
+static void a_nonblocking_call_takes_the_time_of_its_start_and_waits(void **state)
 {
     (void)state;
-    static struct busy busy;
-    /* Busy for a tenth of the first million seconds, and for nine tenths of the second. */
-    for (int call = 0; call < 2000000; call++)
-        busy_add(&busy, call, call + (call < 1000000 ? 0.1 : 0.9));
-    assert_near(busy_seconds(&busy), 1e6, 1);
-    busy_add(&busy, 1e6, 2e6);
-    assert_near(busy_seconds(&busy), 1.1e6, 1e4);
+    struct record record = call_of(ALLREDUCE, 8);
+    struct open_record *open[2];
+    record_use_clock(fake_clock);
+    record.form = NONBLOCKING;
+    for (int i = 0; i < 2; i++) {
+        open[i] = record_open(&record);
+        record_pause(open[i], ++now, 1);
+    }
+    now += 10;
+    record_resume(open[0], now);
+    record_resume(open[1], now);
+    now += 4;
+    for (int i = 0; i < 2; i++) {
+        record_pause(open[i], now, 0.5);
+        record_close(open[i]);
+    }
+    record_use_clock(clock_seconds);
+    record_take(&job.journals[0]);
+    assert_near(job.journals[0].busy, 6, 0);
+    assert_near(finish()->seconds, 6, 0);
+}
+
+/* Rank 0 is 5 s late. The others work for 3 s before they wait, and the call then takes 1 s. */
+static void work_between_start_and_wait_is_no_waiting(void **state)
+{
+    (void)state;
+    struct record record = call_of(ALLREDUCE, 8);
+    job.now[0] = 5;
+    for (int rank = 0; rank < RANKS; rank++) {
+        record.outside = rank ? 3 : 0;
+        pass(rank, record, 6);
+    }
+    const struct report_row *row = finish();
+    assert_near(row->seconds, 1 + 7 * 3, 1e-9);
+    assert_near(row->waiting, 7 * 2, 1e-9);
 }
 
 static void a_costly_site_outlasts_many_cheap_ones(void **state)
@@ -289,11 +311,8 @@ static void *record_many(void *communicator)
 {
     struct record record = call_of(BARRIER, 0);
     record.communicator = (uintptr_t)communicator;
-    for (; record.sequence < 50000; record.sequence++) {
-        record.entered = record_clock();
-        record.left = record_clock();
-        record_call(&record);
-    }
+    for (; record.sequence < 50000; record.sequence++)
+        record_close(record_open(&record));
     return NULL;
 }
 
@@ -322,8 +341,8 @@ int main(void)
         TEST(calls_without_a_name_are_counted_but_not_judged),
         TEST(counts_stay_exact_when_the_samples_have_no_room),
         TEST(lateness_keeps_the_worst),
-        TEST(overlapping_calls_count_once),
-        TEST(a_call_may_reach_back_over_any_number),
+        TEST(a_nonblocking_call_takes_the_time_of_its_start_and_waits),
+        TEST(work_between_start_and_wait_is_no_waiting),
         TEST(a_costly_site_outlasts_many_cheap_ones),
         TEST(threads_lose_no_call),
     };

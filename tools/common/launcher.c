@@ -1,6 +1,7 @@
 #include "common/launcher.h"
 
 #include "base/arithmetic.h"
+#include "base/process.h"
 
 #include <libgen.h>
 #include <limits.h>
@@ -32,26 +33,12 @@ static bool follow_link(long process, const char *name, char target[PATH_MAX])
     return length > 0;
 }
 
-static long parent_of(long process)
-{
-    char line[256];
-    snprintf(line, sizeof line, "/proc/%ld/status", process);
-    FILE *status = fopen(line, "r");
-    if (!status)
-        return 0;
-    long parent = 0;
-    while (!parent && fgets(line, sizeof line, status))
-        if (starts_with(line, "PPid:"))
-            parent = strtol(line + strlen("PPid:"), NULL, 10);
-    fclose(status);
-    return parent;
-}
-
 /* The nearest ancestor of `process` that is part of a launcher, or 0. */
 static long launcher_above(long process, char program[PATH_MAX])
 {
     static const char *const names[] = {"orte", "prte", "hydra_", "mpiexec", "mpirun", "srun"};
-    for (process = parent_of(process); process > 0; process = parent_of(process)) {
+    for (process = process_parent((int)process); process > 0;
+         process = process_parent((int)process)) {
         if (!follow_link(process, "exe", program))
             continue;
         for (size_t i = 0; i < LENGTH(names); i++)

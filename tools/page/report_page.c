@@ -100,6 +100,10 @@ static void add_figures(struct page *page, const struct report *report, const st
         table_add_share(&figures, all->waiting, all->seconds);
         table_add(&figures, "of the calls' time spent waiting");
     }
+    if (report->elapsed > 0 && !*report->partial) {
+        table_add_share(&figures, totals_possible_gain(report, all), report->elapsed);
+        table_add(&figures, "of the run, at most, is left to gain");
+    }
     table_add_share(&figures, all->count - all->handed_over, all->count);
     table_add(&figures, "of %.0f calls taken by choir", all->count);
     page_figures(page, &figures);

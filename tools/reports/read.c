@@ -250,10 +250,10 @@ static bool read_report(json_t *root, struct report *report, struct complaint *c
 {
     // clang-format off
     enum {FORMAT, CALLS, JOB_RANKS, PROGRAM, HOST, ELAPSED, CLOCK_ERROR, UNRECORDED, BUSY, PARTIAL,
-          COUNTED, RACES, NETWORK, KEYS};
+          COUNTED, RACES, NETWORK, MESSAGE, WAITS_TIMED, KEYS};
     static const char *const keys[KEYS] = {
         "format", "calls", "ranks", "program", "host", "elapsed", "clock_error", "unrecorded",
-        "busy", "partial", "ranks_counted", "races", "network"};
+        "busy", "partial", "ranks_counted", "races", "network", "message", "waits_timed"};
     // clang-format on
     struct fields fields = fields_of(root, keys, KEYS, PROGRAM, complaint);
     report->ranks = (int)take_count(&fields, JOB_RANKS, 1, INT_MAX);
@@ -264,6 +264,10 @@ static bool read_report(json_t *root, struct report *report, struct complaint *c
     report->unrecorded = take_count(&fields, UNRECORDED, 0, LLONG_MAX);
     report->busy = take_amount(&fields, BUSY);
     take_text(&fields, PARTIAL, report->partial, sizeof report->partial);
+    take_text(&fields, MESSAGE, report->message, sizeof report->message);
+    const json_t *waits_timed = given(&fields, WAITS_TIMED);
+    expect(&fields, WAITS_TIMED, !waits_timed || json_is_boolean(waits_timed), "true or false");
+    report->waits_timed = json_is_true(waits_timed);
     report->ranks_counted = given(&fields, COUNTED)
                                 ? (int)take_count(&fields, COUNTED, 1, (size_t)report->ranks)
                                 : report->ranks;

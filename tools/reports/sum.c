@@ -110,6 +110,7 @@ static void add_facts(struct report *sum, const struct report *job)
     struct open_time open = open_time_of(job);
     sum->busy += open.seconds;
     sum->jobs.busy_is_bound |= open.is_bound;
+    sum->waits_timed = true; /* the line above speaks for the jobs whose were not */
     sum->clock_error = fmax(sum->clock_error, job->clock_error);
     sum->unrecorded = add_counts(sum->unrecorded, job->unrecorded);
     sum->ranks_counted = 1;

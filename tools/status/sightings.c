@@ -2,6 +2,7 @@
 
 #include "base/arithmetic.h"
 #include "base/clock.h"
+#include "base/process.h"
 #include "report/phrases.h"
 
 #include <errno.h>
@@ -27,28 +28,10 @@ static void keep_to_ascii(char *text, size_t room)
             *text = '?';
 }
 
-static void read_fact(int process, const char *name, char *text, size_t room)
-{
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/%s", process, name);
-    FILE *file = fopen(path, "re");
-    text[file ? fread(text, 1, room - 1, file) : 0] = '\0';
-    if (file)
-        fclose(file);
-}
-
-static int parent_of(int process)
-{
-    char text[512];
-    read_fact(process, "status", text, sizeof text);
-    const char *line = strstr(text, "\nPPid:");
-    return line ? (int)strtol(line + strlen("\nPPid:"), NULL, 10) : 0;
-}
-
 bool process_descends_from(int process, int ancestor)
 {
     while (process > 0 && process != ancestor)
-        process = parent_of(process);
+        process = process_parent(process);
     return process == ancestor;
 }
 
@@ -108,7 +91,7 @@ static bool add_board(struct sightings *sightings, struct board *board, size_t r
     const struct board_head *head = &board->head;
     struct sighting sighting = {head->job, head->ranks, head->rank, process,
                                 .where = head->finalizing ? IN_FINALIZE : OUTSIDE};
-    read_fact(process, "comm", sighting.program, sizeof sighting.program);
+    process_read(process, "comm", sighting.program, sizeof sighting.program);
     sighting.program[strcspn(sighting.program, "\n")] = '\0';
     keep_to_ascii(sighting.program, sizeof sighting.program);
     complete_hosts_row(board, rows);
@@ -161,7 +144,7 @@ static bool is_inherited(const char *descriptor, int process, int file)
 {
     char path[64];
     struct stat own, parents;
-    snprintf(path, sizeof path, "/proc/%d/fd/%s", parent_of(process), descriptor);
+    snprintf(path, sizeof path, "/proc/%d/fd/%s", process_parent(process), descriptor);
     return fstat(file, &own) == 0 && stat(path, &parents) == 0 && own.st_dev == parents.st_dev &&
            own.st_ino == parents.st_ino;
 }

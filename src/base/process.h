@@ -1,0 +1,18 @@
+/* What /proc tells of a process. */
+#ifndef CHOIR_BASE_PROCESS_H
+#define CHOIR_BASE_PROCESS_H
+
+#include <stddef.h>
+
+/* The start of one of its files, such as "comm"; or "". */
+void process_read(int process, const char *name, char *text, size_t room);
+
+/* A field of its file "stat", from the fourth on, as proc(5) numbers them; or 0. */
+unsigned long process_field(int process, int field);
+
+static inline int process_parent(int process)
+{
+    return (int)process_field(process, 4);
+}
+
+#endif

@@ -1,0 +1,75 @@
+#include "progress/followed.h"
+
+#include "base/arithmetic.h"
+#include "base/handle_map.h"
+
+#include <string.h>
+
+/* A visit takes its records out of here, since another thread may get a handle again as soon as the
+ * host has completed it. */
+static struct handle_map followed;
+
+/* A host may give one handle to all calls that are complete at once. */
+static void keep(struct open_record *record, MPI_Request handle)
+{
+    record_close(handle_remove(&followed, (uintptr_t)handle));
+    if (handle == host.request_null || handle_add(&followed, (uintptr_t)handle, record) != record)
+        record_close(record);
+}
+
+void followed_add(struct open_record *record, MPI_Request handle)
+{
+    if (!record)
+        return;
+    record_pause(record, record_clock(), 1);
+    keep(record, handle);
+}
+
+static bool close_one(void *record)
+{
+    record_close(record);
+    return true;
+}
+
+void followed_close(void)
+{
+    handle_remove_some(&followed, close_one);
+}
+
+/* Without memory, only the first few get the time. */
+void visit_begin(struct visit *visit, const MPI_Request *handles, int count, bool starts)
+{
+    int room = LENGTH(visit->few);
+    visit->handles = handles;
+    visit->count = 0;
+    visit->all = visit->few;
+    for (int i = 0; handles && i < count; i++) {
+        if (!handle_find(&followed, (uintptr_t)handles[i]))
+            continue;
+        if (visit->count == room) {
+            struct visited *all = malloc((size_t)count * sizeof *all);
+            if (!all)
+                break;
+            visit->all = memcpy(all, visit->few, sizeof visit->few);
+            room = count;
+        }
+        struct open_record *record = handle_remove(&followed, (uintptr_t)handles[i]);
+        if (record)
+            visit->all[visit->count++] = (struct visited){i, record};
+    }
+    double now = visit->count ? record_clock() : 0;
+    for (int i = 0; i < visit->count; i++)
+        (starts ? record_restart : record_resume)(visit->all[i].record, now);
+}
+
+int visit_end(struct visit *visit, int error)
+{
+    double now = visit->count ? record_clock() : 0;
+    for (int i = 0; i < visit->count; i++) {
+        record_pause(visit->all[i].record, now, 1.0 / visit->count);
+        keep(visit->all[i].record, visit->handles[visit->all[i].index]);
+    }
+    if (visit->all != visit->few)
+        free(visit->all);
+    return error;
+}

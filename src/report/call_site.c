@@ -1,0 +1,86 @@
+/* Unwinding takes microseconds, many times a short call. But a binding's frame has the same size
+ * each time, so an unwinding also tells where on the stack the next such call will have the
+ * program's return address. */
+#include "report/call_site.h"
+
+#include "base/handle_map.h"
+#include "base/scramble.h"
+#include "loading/exports.h"
+#include "loading/mpi_library.h"
+
+#include <dlfcn.h>
+#include <unwind.h>
+
+enum {
+    MOST_FRAMES = 64,
+    MOST_SLOTS = 65536
+};
+
+static char programs, mpis;      /* the two verdicts */
+static struct handle_map owners; /* a verdict for each return address */
+static struct handle_map slots;  /* by the entry point's return address and the stack's depth */
+static atomic_int slot_count;
+
+/* A profiler may be linked into the executable, so there only a function's name tells. */
+static bool belongs_to_mpi(const void *address)
+{
+    Dl_info place;
+    struct link_map *file = NULL;
+    if (!dladdr1((const char *)address - 1, &place, (void **)&file, RTLD_DL_LINKMAP))
+        return false;
+    if (place.dli_sname && is_mpi_function(place.dli_sname))
+        return true;
+    for (const char *const *name = mpi_layer_names; *file->l_name && *name; name++)
+        if (library_defines(file, *name))
+            return true;
+    return false;
+}
+
+static bool is_programs(const void *address)
+{
+    char *owner = handle_find(&owners, (uintptr_t)address);
+    if (!owner) {
+        owner = belongs_to_mpi(address) ? &mpis : &programs;
+        handle_add(&owners, (uintptr_t)address, owner);
+    }
+    return owner == &programs;
+}
+
+struct walk {
+    const void *start; /* frames before this address are choir's own */
+    int frames;
+    const void *site, **slot;
+};
+
+static _Unwind_Reason_Code visit_frame(struct _Unwind_Context *frame, void *state)
+{
+    struct walk *walk = state;
+    const void *address = (const void *)_Unwind_GetIP(frame);
+    if (address == walk->start)
+        walk->start = NULL;
+    if (!address || walk->start || !is_programs(address))
+        return ++walk->frames < MOST_FRAMES ? _URC_NO_REASON : _URC_END_OF_STACK;
+    walk->site = address;
+    /* Where a call instruction pushes it. Other processors keep it elsewhere, and unwind each time.
+     */
+    walk->slot = (const void **)_Unwind_GetCFA(frame) - 1;
+    return _URC_END_OF_STACK;
+}
+
+__attribute__((no_sanitize_address)) const void *call_site_in_program(const void *returns_to)
+{
+    if (is_programs(returns_to))
+        return returns_to;
+    uintptr_t key = scramble((uintptr_t)returns_to) ^ (uintptr_t)__builtin_dwarf_cfa();
+    const void **slot = handle_find(&slots, key);
+    if (slot && handle_find(&owners, (uintptr_t)*slot) == &programs)
+        return *slot;
+    struct walk walk = {.start = returns_to};
+    _Unwind_Backtrace(visit_frame, &walk);
+    if (!walk.site)
+        return returns_to;
+    if (!slot && *walk.slot == walk.site && slot_count < MOST_SLOTS &&
+        handle_add(&slots, key, walk.slot))
+        slot_count++;
+    return walk.site;
+}
