@@ -61,17 +61,12 @@ ALWAYS_INLINE void enter_host(const struct plan *plan, const struct arguments *g
     if (plan && plan->is_entered) {
         uint32_t digest;
         uint64_t number = context_enter(plan->context, &plan->label, &digest);
-        if (given->form == BLOCKING)
-            status_enter_host(given->comm, plan->context->status.index, &plan->label, number);
-    } else if (given->form == BLOCKING) {
-        const struct call_label label = {.call = signature_call(given->collective, BLOCKING, 0, 0)};
+        status_enter_host(given->comm, plan->context->status.index, &plan->label, number);
+    } else {
+        const struct call_label label = {.call =
+                                             signature_call(given->collective, given->form, 0, 0)};
         status_enter_host(given->comm, HOSTS_ROW, &label, 0);
     }
-}
-
-ALWAYS_INLINE int host_returned(enum form form, int error)
-{
-    return form == BLOCKING ? status_leave_host(error) : error;
 }
 
 static inline int handed_over(const struct arguments *given, const struct service *service,
@@ -79,7 +74,7 @@ static inline int handed_over(const struct arguments *given, const struct servic
 {
     if (service->record || service->race)
         count_handed_over(given, service, error);
-    return host_returned(given->form, error);
+    return status_leave_host(error);
 }
 
 /* Why a call on a communicator that we do not know goes to the host. */

@@ -1,5 +1,6 @@
 #include "diagnosis/status.h"
 
+#include "base/clock.h"
 #include "communicator/job.h"
 #include "host/simulator.h"
 
@@ -63,7 +64,7 @@ void status_release(struct status status)
 {
     if (status.index == UNSEEN)
         return;
-    status_leave(status);
+    status.row->inside = false;
     lock_take(&lock);
     status.row->next_free = first_free;
     first_free = status.index;
@@ -85,8 +86,27 @@ void status_name(struct status status, MPI_Comm comm)
         memcpy(status.row->name, name, BOARD_NAME_ROOM - 1);
 }
 
+/* Even the coarse clock would add a tenth to the shortest calls. So in a long run of quick calls,
+ * only some have their end timed. */
+void status_note_end(struct board_row *row)
+{
+    enum {
+        LONG_RUN = 16
+    };
+    static const double quick = 0.02;
+    double now = clock_coarse_seconds();
+    unsigned run = atomic_load_explicit(&row->quick_calls, memory_order_relaxed);
+    bool is_quick = now - atomic_load_explicit(&row->ended, memory_order_relaxed) < quick;
+    run = is_quick ? run + (run < LONG_RUN) : 0;
+    atomic_store_explicit(&row->quick_calls, (uint8_t)run, memory_order_relaxed);
+    atomic_store_explicit(&row->untimed_calls, run < LONG_RUN ? 0 : LONG_RUN, memory_order_relaxed);
+    atomic_store_explicit(&row->ended, now, memory_order_relaxed);
+    atomic_store_explicit(&row->ended_number, row->number, memory_order_relaxed);
+}
+
 void status_wait(struct status status, double now)
 {
+    atomic_store_explicit(&status.row->untimed_calls, 0, memory_order_relaxed);
     atomic_store_explicit(&status.row->inside, true, memory_order_relaxed);
     atomic_store_explicit(&status.row->since, now, memory_order_relaxed);
     atomic_store_explicit(&status.row->timed_number, status.row->number, memory_order_relaxed);

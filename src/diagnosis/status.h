@@ -38,15 +38,23 @@ ALWAYS_INLINE void status_enter(struct status status, const struct call_label *l
     atomic_store_explicit(&status_board->head.latest, status.index, memory_order_relaxed);
 }
 
+void status_note_end(struct board_row *row);
+
 ALWAYS_INLINE void status_leave(struct status status)
 {
-    atomic_store_explicit(&status.row->inside, false, memory_order_relaxed);
+    struct board_row *row = status.row;
+    uint8_t untimed = atomic_load_explicit(&row->untimed_calls, memory_order_relaxed);
+    atomic_store_explicit(&row->inside, false, memory_order_relaxed);
+    if (LIKELY(untimed--))
+        atomic_store_explicit(&row->untimed_calls, untimed, memory_order_relaxed);
+    else
+        status_note_end(row);
 }
 
 /* The call has been waiting since `now`. */
 void status_wait(struct status status, double now);
 
-/* For a blocking call that the host gets. `context` is the index of its context's row, or HOSTS_ROW
+/* For a call that the host gets. `context` is the index of its context's row, or HOSTS_ROW
  * if it has none or was not examined. Nobody will tell us that the call has to wait, so its time is
  * taken at the start. */
 ALWAYS_INLINE void status_enter_host(MPI_Comm comm, uint32_t context,
@@ -63,7 +71,7 @@ ALWAYS_INLINE void status_enter_host(MPI_Comm comm, uint32_t context,
 /* Returns `error`. */
 static inline int status_leave_host(int error)
 {
-    status_leave((struct status){&status_board->rows[HOSTS_ROW], HOSTS_ROW});
+    atomic_store_explicit(&status_board->rows[HOSTS_ROW].inside, false, memory_order_relaxed);
     return error;
 }
 

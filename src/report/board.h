@@ -13,9 +13,9 @@
 #define BOARD_NAME "choir-status"
 
 enum {
-    BOARD_FORMAT = 2,
+    BOARD_FORMAT = 3,
     BOARD_ROWS = 4096,
-    HOSTS_ROW = 0, /* for the blocking call that the host has */
+    HOSTS_ROW = 0, /* for the call that the host has, or got last */
     BOARD_NAME_ROOM = 64
 };
 
@@ -26,6 +26,9 @@ struct board_row {
     _Atomic uint32_t call; /* from signature_call() */
     _Atomic uint8_t inside;
     _Atomic uint8_t is_world;
+    _Atomic uint8_t quick_calls, untimed_calls; /* see status_note_end() */
+    _Atomic uint64_t ended_number;              /* the last call whose end was timed ... */
+    _Atomic double ended;                       /* ... by the steady clock */
     /* A call reads the steady clock only once it has to wait, and only the first time. */
     _Atomic uint64_t timed_number;
     _Atomic double since;

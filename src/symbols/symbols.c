@@ -1,6 +1,7 @@
 #include "symbols/symbols.h"
 
 #include "base/printable.h"
+#include "loading/mpi_library.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
@@ -19,6 +20,7 @@ struct symbols {
     struct symbols *next;
     Dwfl *session;
     Dwfl_Module *module; /* NULL if the file cannot be read */
+    bool was_asked, is_mpis;
     char path[];
 };
 
@@ -38,18 +40,19 @@ static Dwfl_Module *read_module(Dwfl *session, const char *path)
     return module;
 }
 
-static Dwfl_Module *module_of(struct symbols **symbols, const char *path)
+static struct symbols *file_of(struct symbols **symbols, const char *path)
 {
-    for (const struct symbols *known = *symbols; known; known = known->next)
+    for (struct symbols *known = *symbols; known; known = known->next)
         if (strcmp(known->path, path) == 0)
-            return known->module;
+            return known;
     struct symbols *fresh = malloc(sizeof *fresh + strlen(path) + 1);
     if (!fresh)
         return NULL;
     *fresh = (struct symbols){.next = *symbols, .session = dwfl_begin(&callbacks)};
     memcpy(fresh->path, path, strlen(path) + 1);
     *symbols = fresh;
-    return fresh->module = fresh->session ? read_module(fresh->session, path) : NULL;
+    fresh->module = fresh->session ? read_module(fresh->session, path) : NULL;
+    return fresh;
 }
 
 static void drop_parameters(char *name)
@@ -113,7 +116,8 @@ static Dwarf_Die *unit_at(Dwfl_Module *module, Dwarf_Addr address, Dwarf_Addr *b
 struct code_place symbols_describe(struct symbols **symbols, const char *path, uint64_t address)
 {
     struct code_place place = {0};
-    Dwfl_Module *module = module_of(symbols, path);
+    const struct symbols *file = file_of(symbols, path);
+    Dwfl_Module *module = file ? file->module : NULL;
     Dwarf_Addr bias = 0;
     Dwarf_Die *unit = module ? unit_at(module, address, &bias) : NULL;
     Dwarf_Line *line = unit ? dwarf_getsrc_die(unit, address - bias) : NULL;
@@ -141,18 +145,28 @@ struct code_place symbols_describe(struct symbols **symbols, const char *path, u
     return place;
 }
 
-bool symbols_define(struct symbols **symbols, const char *path, const char *name)
+static bool defines_mpi(Dwfl_Module *module)
 {
-    Dwfl_Module *module = module_of(symbols, path);
     int count = module ? dwfl_module_getsymtab(module) : 0;
-    for (int i = module ? dwfl_module_getsymtab_first_global(module) : 0; i < count; i++) {
+    for (int i = count > 0 ? dwfl_module_getsymtab_first_global(module) : 0; i < count; i++) {
         GElf_Sym entry;
         GElf_Addr address;
         const char *symbol = dwfl_module_getsym_info(module, i, &entry, &address, NULL, NULL, NULL);
-        if (symbol && entry.st_shndx != SHN_UNDEF && strcmp(symbol, name) == 0)
-            return true;
+        for (const char *const *name = mpi_layer_names; symbol && *name; name++)
+            if (entry.st_shndx != SHN_UNDEF && strcmp(symbol, *name) == 0)
+                return true;
     }
     return false;
+}
+
+bool symbols_are_mpis(struct symbols **symbols, const char *path)
+{
+    struct symbols *file = file_of(symbols, path);
+    if (file && !file->was_asked) {
+        file->was_asked = true;
+        file->is_mpis = library_is_choirs(path) || defines_mpi(file->module);
+    }
+    return file && file->is_mpis;
 }
 
 void symbols_free(struct symbols *symbols)

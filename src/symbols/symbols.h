@@ -18,8 +18,8 @@ struct code_place {
 /* `address` is one of the file's own, as addr2line takes them. */
 struct code_place symbols_describe(struct symbols **symbols, const char *path, uint64_t address);
 
-/* Whether the file exports that name. */
-bool symbols_define(struct symbols **symbols, const char *path, const char *name);
+/* Whether the file defines any of mpi_layer_names: see loading/mpi_library.h. */
+bool symbols_are_mpis(struct symbols **symbols, const char *path);
 
 void symbols_free(struct symbols *symbols);
 

@@ -5,45 +5,46 @@
 
 #include <limits.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static const char help[] =
-    "Usage: choir status [PID] [--json]\n\n"
-    "Shows which collective each rank of your jobs on this node is in, and for how long. Ranks in\n"
-    "the same call form a group, and the smallest group comes first. The job is not disturbed.\n\n"
+    "Usage: choir status [PID] [--all] [--json]\n\n"
+    "Shows where each rank of your jobs on this node is: in which collective or other MPI call,\n"
+    "since when, and at which line of the program. Ranks at the same place form a group, and the\n"
+    "smallest group comes first. Each rank is stopped for a few milliseconds.\n\n"
     "  PID     only the job that this process is a rank of, or has launched\n"
+    "  --all   as root: every user's jobs\n"
     "  --json  the same for a script\n";
 
 struct request {
     size_t process; /* 0 for any */
-    bool json, help;
+    bool all, json, help;
 };
 
 static bool parse(int argc, char **argv, struct request *request, struct complaint *complaint)
 {
-    static const struct option options[] = {
-        {"json", no_argument, NULL, 'j'}, {"help", no_argument, NULL, 'h'}, {0}};
+    static const struct option options[] = {{"all", no_argument, NULL, 'a'},
+                                            {"json", no_argument, NULL, 'j'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}};
     options_begin();
     for (int key = 0; (key = options_next(argc, argv, ":h", options, complaint)) != -1;)
         if (key == 'j')
             request->json = true;
+        else if (key == 'a')
+            request->all = true;
         else if (key == 'h')
             return request->help = true;
         else
             return false;
+    if (request->all && geteuid() != 0)
+        return complain(complaint,
+                        "--all needs root, since only root may look at other users' processes");
     if (argc - optind > 1)
         return complain(complaint, "give at most one process id, not %d", argc - optind);
     return optind == argc ||
            (word_count(word_of(argv[optind]), INT_MAX, &request->process) && request->process) ||
            complain(complaint, "'%s' is no process id", argv[optind]);
-}
-
-static bool is_wanted(const struct request *request, const struct group *groups, size_t count)
-{
-    for (const struct group *group = groups; request->process && group < groups + count; group++)
-        for (size_t i = 0; i < group->count; i++)
-            if (process_descends_from(group->members[i].process, (int)request->process))
-                return true;
-    return !request->process;
 }
 
 static bool show(const struct request *request, const struct group *groups, size_t count,
@@ -54,8 +55,6 @@ static bool show(const struct request *request, const struct group *groups, size
     bool good = jobs;
     for (size_t first = 0, own = 0; good && first < count; first += own) {
         own = groups_of_job(groups + first, count - first);
-        if (!is_wanted(request, groups + first, own))
-            continue;
         if (shown++ && !request->json)
             putchar('\n');
         good = request->json ? !json_array_append_new(jobs, groups_to_json(groups + first, own))
@@ -68,15 +67,16 @@ static bool show(const struct request *request, const struct group *groups, size
         json_dumpf(document, stdout, JSON_INDENT(1) | JSON_REAL_PRECISION(9));
         putchar('\n');
     } else if (good && found && !shown) {
-        puts("No job of yours is running with choir on this node.");
+        printf("No job%s is running with choir on this node.\n", request->all ? "" : " of yours");
     }
     json_decref(document);
     if (!good)
         return complain(complaint, "out of memory");
-    return found || complain(complaint,
-                             "process %zu is no rank or launcher of a job of yours that runs with "
-                             "choir on this node",
-                             request->process);
+    return found ||
+           complain(
+               complaint,
+               "process %zu is no rank or launcher of a job%s that runs with choir on this node",
+               request->process, request->all ? "" : " of yours");
 }
 
 int command_status(int argc, char **argv)
@@ -89,7 +89,7 @@ int command_status(int argc, char **argv)
         return options_help(help);
 
     struct sightings sightings = {0};
-    bool done = sightings_collect(&sightings, &complaint);
+    bool done = sightings_collect(&sightings, request.all, (int)request.process, &complaint);
     struct group *groups = calloc(sightings.count + 1, sizeof *groups);
     if (done)
         done = groups ? show(&request, groups, groups_make(&sightings, groups), &complaint)

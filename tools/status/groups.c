@@ -13,10 +13,14 @@ static int compare_keys(const uint64_t *a, const uint64_t *b, size_t count)
 
 static int compare_calls(const struct sighting *a, const struct sighting *b)
 {
-    const uint64_t keys[][7] = {
-        {a->job, a->identity, a->number, a->where, a->has_call, a->call.call, a->call.bytes},
-        {b->job, b->identity, b->number, b->where, b->has_call, b->call.call, b->call.bytes}};
-    return compare_keys(keys[0], keys[1], 7);
+    const uint64_t keys[][8] = {{a->user, a->job, a->identity, a->number, a->where, a->has_call,
+                                 a->call.call, a->call.bytes},
+                                {b->user, b->job, b->identity, b->number, b->where, b->has_call,
+                                 b->call.call, b->call.bytes}};
+    int order = compare_keys(keys[0], keys[1], 8);
+    order = order ? order : a->stack.error - b->stack.error;
+    order = order ? order : strcmp(a->stack.mpi_call, b->stack.mpi_call);
+    return order ? order : strcmp(a->stack.place, b->stack.place);
 }
 
 static int compare_sightings(const void *first, const void *second)
@@ -26,18 +30,24 @@ static int compare_sightings(const void *first, const void *second)
     return order ? order : a->rank - b->rank;
 }
 
-/* The fewest first. Of equals, those that are in no call hold up those that are. */
+/* The fewest first. Of equals, those that are in no collective hold up those that are, and those
+ * outside MPI the rest. */
 static int compare_groups(const void *first, const void *second)
 {
     const struct group *groups[] = {first, second};
-    uint64_t keys[2][5];
+    uint64_t keys[2][7];
     for (int i = 0; i < 2; i++) {
         const struct sighting *member = groups[i]->members;
-        const uint64_t key[] = {member->job, groups[i]->count, member->where <= IN_HOST,
-                                member->number, (uint64_t)member->rank};
+        const uint64_t key[] = {member->user,
+                                member->job,
+                                groups[i]->count,
+                                member->where <= IN_HOST,
+                                *member->stack.mpi_call != 0,
+                                member->number,
+                                (uint64_t)member->rank};
         memcpy(keys[i], key, sizeof key);
     }
-    return compare_keys(keys[0], keys[1], 5);
+    return compare_keys(keys[0], keys[1], 7);
 }
 
 /* Only a rank that has waited long shows a name. */
@@ -45,7 +55,8 @@ static void share_names(struct sighting *all, size_t count)
 {
     for (size_t first = 0, end = 0; first < count; first = end) {
         struct sighting named = all[first];
-        for (; end < count && all[end].job == named.job && all[end].identity == named.identity;
+        for (; end < count && sightings_share_job(&all[end], &named) &&
+               all[end].identity == named.identity;
              end++)
             named = *named.name ? named : all[end];
         for (size_t i = first; named.identity && i < end; i++)
@@ -73,7 +84,7 @@ size_t groups_make(struct sightings *sightings, struct group *groups)
 size_t groups_of_job(const struct group *groups, size_t count)
 {
     size_t same = 0;
-    while (same < count && groups[same].members->job == groups->members->job)
+    while (same < count && sightings_share_job(groups[same].members, groups->members))
         same++;
     return same;
 }

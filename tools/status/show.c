@@ -4,9 +4,13 @@
 #include "report/table.h"
 #include "status/groups.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
+#include <pwd.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 /* Of a call that the host got unexamined, only the name is known. */
 static struct phrase call_of(const struct sighting *sighting)
@@ -14,7 +18,7 @@ static struct phrase call_of(const struct sighting *sighting)
     struct phrase phrase = phrase_of_call(sighting->call);
     if (!sighting->number)
         snprintf(phrase.text, sizeof phrase.text, "%s",
-                 collective_name(signature_collective(sighting->call)));
+                 call_name(signature_collective(sighting->call), signature_form(sighting->call)));
     return phrase;
 }
 
@@ -31,32 +35,87 @@ static struct phrase communicator_of(const struct sighting *sighting)
     return phrase;
 }
 
+/* "5.2 s", or "1.0 to 5.2 s" where the members differ. */
+static struct phrase duration_of(const struct group *group)
+{
+    struct phrase phrase = {"under 0.1 s"};
+    double least = INFINITY, most = 0;
+    bool is_bound = false;
+    for (size_t i = 0; i < group->count; i++) {
+        least = fmin(least, group->members[i].seconds);
+        most = fmax(most, group->members[i].seconds);
+        is_bound |= group->members[i].is_bound;
+    }
+    if (most >= 0.1 && (is_bound || most - least < 0.1))
+        snprintf(phrase.text, sizeof phrase.text, "%s%.1f s", is_bound ? "at most " : "", most);
+    else if (most >= 0.1)
+        snprintf(phrase.text, sizeof phrase.text, "%.1f to %.1f s", least, most);
+    return phrase;
+}
+
+static const char *why_unread(int error)
+{
+    return error == EPERM
+               ? "the system forbids reading the stack (see kernel.yama.ptrace_scope), or "
+                 "a debugger is attached"
+           : error == ETIMEDOUT ? "the process is blocked in the kernel, as by a file system"
+                                : "the stack cannot be read";
+}
+
+static struct phrase user_of(const struct sighting *sighting)
+{
+    struct phrase phrase;
+    const struct passwd *entry = getpwuid(sighting->user);
+    if (entry)
+        snprintf(phrase.text, sizeof phrase.text, "%s", entry->pw_name);
+    else
+        snprintf(phrase.text, sizeof phrase.text, "%u", (unsigned)sighting->user);
+    return phrase;
+}
+
+static const char *mpi_call_of(const struct sighting *sighting)
+{
+    return *sighting->stack.mpi_call ? sighting->stack.mpi_call : "no MPI call";
+}
+
 static void print_whereabouts(FILE *out, const struct group *group)
 {
-    static const char *const texts[] = {[IN_CHOIR] = "in",
-                                        [IN_HOST] = "in the host's",
-                                        [OUTSIDE] = "in no collective",
-                                        [IN_FINALIZE] = "in or past MPI_Finalize"};
     const struct sighting *first = group->members;
     bool inside = first->where <= IN_HOST;
-    fputs(texts[first->where], out);
+    if (inside)
+        fputs(first->where == IN_HOST ? "in the host's" : "in", out);
+    else if (first->where == IN_FINALIZE)
+        fputs("in or past MPI_Finalize", out);
+    else
+        fprintf(out, "in %s", first->stack.error ? "no collective" : mpi_call_of(first));
+    if (first->has_call && !inside)
+        fprintf(out, ", %s after", duration_of(group).text);
     if (first->has_call)
-        fprintf(out, "%s %s", inside ? "" : ", after", call_of(first).text);
+        fprintf(out, " %s", call_of(first).text);
     if (first->number)
         fprintf(out, ", call %" PRIu64, first->number);
     if (first->has_call)
         fprintf(out, " on %s", communicator_of(first).text);
-    double least = INFINITY, most = 0;
-    for (size_t i = 0; i < group->count; i++) {
-        least = fmin(least, group->members[i].seconds);
-        most = fmax(most, group->members[i].seconds);
-    }
-    if (inside && most < 0.1)
-        fputs(", for under 0.1 s", out);
-    else if (inside && most - least < 0.1)
-        fprintf(out, ", for %.1f s", most);
-    else if (inside)
-        fprintf(out, ", for %.1f to %.1f s", least, most);
+    if (inside)
+        fprintf(out, ", for %s", duration_of(group).text);
+    fputc('\n', out);
+}
+
+/* With a nonblocking call in flight a rank may be anywhere, and another MPI call, such as
+ * MPI_File_open, may make a collective one. */
+static void print_place(FILE *out, const struct sighting *sighting)
+{
+    const struct stack_place *stack = &sighting->stack;
+    bool is_elsewhere = sighting->where <= IN_HOST &&
+                        strcasecmp(stack->mpi_call + strlen("MPI_"),
+                                   collective_name(signature_collective(sighting->call))) != 0;
+    if (stack->error)
+        fprintf(out, "      at    an unknown place: %s\n", why_unread(stack->error));
+    else if (is_elsewhere)
+        fprintf(out, "      at    %s, in %s\n", *stack->place ? stack->place : "an unknown place",
+                mpi_call_of(sighting));
+    else if (*stack->place)
+        fprintf(out, "      at    %s\n", stack->place);
 }
 
 static void print_list(FILE *out, const char *label, const struct group *group, bool of_processes,
@@ -97,13 +156,15 @@ bool groups_print(FILE *out, const struct group *groups, size_t count)
     int *numbers = calloc(sightings, sizeof *numbers);
     if (!numbers)
         return false;
-    fprintf(out, "%s: %zu of %d rank%s on this node\n", groups->members->program,
-            count_processes(groups, count, numbers), groups->members->ranks,
-            plural(groups->members->ranks));
+    fputs(groups->members->program, out);
+    if (groups->members->user != geteuid())
+        fprintf(out, ", of user %s", user_of(groups->members).text);
+    fprintf(out, ": %zu of %d rank%s on this node\n", count_processes(groups, count, numbers),
+            groups->members->ranks, plural(groups->members->ranks));
     for (const struct group *group = groups; group < groups + count; group++) {
         fprintf(out, "  %zu rank%s ", group->count, plural((double)group->count));
         print_whereabouts(out, group);
-        fputc('\n', out);
+        print_place(out, group->members);
         print_list(out, "ranks", group, false, numbers);
         print_list(out, "pids", group, true, numbers);
     }
@@ -122,18 +183,24 @@ static json_t *group_to_json(const struct group *group)
     for (const struct sighting *member = first; ranks && member < first + group->count; member++)
         if (json_array_append_new(
                 ranks,
-                json_pack("{si si so*}", "rank", member->rank, "pid", member->process, "seconds",
-                          member->where <= IN_HOST ? json_real(member->seconds) : NULL))) {
+                json_pack("{si si so* so*}", "rank", member->rank, "pid", member->process,
+                          "seconds", member->where <= IN_HOST ? json_real(member->seconds) : NULL,
+                          "since",
+                          member->where > IN_HOST && member->has_call ? json_real(member->seconds)
+                                                                      : NULL))) {
             json_decref(ranks);
             return NULL;
         }
     struct phrase arguments = call_of(first), communicator = communicator_of(first);
     const char *call = call_name(signature_collective(first->call), signature_form(first->call));
-    return json_pack(
-        "{ss ss* ss* ss* so* so}", "state", states[first->where], "call",
-        first->has_call ? call : NULL, "description", first->has_call ? arguments.text : NULL,
-        "communicator", first->has_call ? communicator.text : NULL, "count",
-        first->number ? json_integer((json_int_t)first->number) : NULL, "ranks", ranks);
+    return json_pack("{ss ss* ss* ss* so* ss* ss* ss* so}", "state", states[first->where], "call",
+                     first->has_call ? call : NULL, "description",
+                     first->has_call ? arguments.text : NULL, "communicator",
+                     first->has_call ? communicator.text : NULL, "count",
+                     first->number ? json_integer((json_int_t)first->number) : NULL, "mpi_call",
+                     *first->stack.mpi_call ? first->stack.mpi_call : NULL, "place",
+                     *first->stack.place ? first->stack.place : NULL, "stack_error",
+                     first->stack.error ? why_unread(first->stack.error) : NULL, "ranks", ranks);
 }
 
 json_t *groups_to_json(const struct group *groups, size_t count)
@@ -144,6 +211,7 @@ json_t *groups_to_json(const struct group *groups, size_t count)
             json_decref(list);
             return NULL;
         }
-    return json_pack("{ss si so}", "program", groups->members->program, "ranks",
-                     groups->members->ranks, "groups", list);
+    return json_pack("{ss ss si so}", "program", groups->members->program, "user",
+                     user_of(groups->members).text, "ranks", groups->members->ranks, "groups",
+                     list);
 }

@@ -28,7 +28,7 @@ static void keep_to_ascii(char *text, size_t room)
             *text = '?';
 }
 
-bool process_descends_from(int process, int ancestor)
+static bool process_descends_from(int process, int ancestor)
 {
     while (process > 0 && process != ancestor)
         process = process_parent(process);
@@ -67,9 +67,11 @@ static struct sighting in_call(struct sighting sighting, const struct board_row 
     if (row->is_world)
         strcpy(sighting.name, "MPI_COMM_WORLD");
     keep_to_ascii(sighting.name, sizeof sighting.name);
-    double seconds = clock_seconds() - row->since;
-    bool is_timed = row->timed_number == row->number && seconds > 0 && seconds < 1e9;
-    sighting.seconds = is_timed && where <= IN_HOST ? seconds : 0;
+    bool inside = where <= IN_HOST;
+    double seconds = clock_seconds() - (inside ? row->since : fmax(row->since, row->ended));
+    bool is_timed = (!inside || row->timed_number == row->number) && seconds > 0 && seconds < 1e9;
+    sighting.seconds = is_timed ? seconds : 0;
+    sighting.is_bound = !inside && (!row->number || row->ended_number != row->number);
     return sighting;
 }
 
@@ -86,11 +88,13 @@ static void complete_hosts_row(struct board *board, size_t rows)
     row->since = (double)head->hosts_start.tv_sec + 1e-9 * (double)head->hosts_start.tv_nsec;
 }
 
-static bool add_board(struct sightings *sightings, struct board *board, size_t rows, int process)
+static bool add_board(struct sightings *sightings, struct board *board, size_t rows, int process,
+                      uid_t user)
 {
     const struct board_head *head = &board->head;
-    struct sighting sighting = {head->job, head->ranks, head->rank, process,
-                                .where = head->finalizing ? IN_FINALIZE : OUTSIDE};
+    struct sighting sighting = {user,        head->job,
+                                head->ranks, head->rank,
+                                process,     .where = head->finalizing ? IN_FINALIZE : OUTSIDE};
     process_read(process, "comm", sighting.program, sizeof sighting.program);
     sighting.program[strcspn(sighting.program, "\n")] = '\0';
     keep_to_ascii(sighting.program, sizeof sighting.program);
@@ -127,15 +131,16 @@ static size_t read_board(int file, struct board copies[2])
     return head->format == BOARD_FORMAT && head->rank >= 0 && head->rank < head->ranks ? rows : 0;
 }
 
-/* -1 unless the descriptor at `path` is a board of this user's. */
-static int open_board(const char *path)
+/* -1 unless the descriptor at `path` is a board. `user` becomes its process's. */
+static int open_board(const char *path, bool of_all_users, uid_t *user)
 {
     static const char wanted[] = "/memfd:" BOARD_NAME " (deleted)";
     char target[sizeof wanted + 1] = "";
     struct stat facts;
     if (readlink(path, target, sizeof wanted) < 0 || strcmp(target, wanted) != 0 ||
-        lstat(path, &facts) != 0 || facts.st_uid != geteuid())
+        lstat(path, &facts) != 0 || (facts.st_uid != geteuid() && !of_all_users))
         return -1;
+    *user = facts.st_uid;
     return open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
 }
 
@@ -149,7 +154,40 @@ static bool is_inherited(const char *descriptor, int process, int file)
            own.st_ino == parents.st_ino;
 }
 
-bool sightings_collect(struct sightings *sightings, struct complaint *complaint)
+static void keep_jobs_of(struct sightings *sightings, int wanted)
+{
+    struct sighting *all = sightings->all;
+    size_t kept = 0;
+    for (size_t next = 0; next < sightings->count; next++) {
+        if (!process_descends_from(all[next].process, wanted))
+            continue;
+        const struct sighting found = all[next];
+        for (size_t i = kept; i < sightings->count; i++)
+            if (sightings_share_job(&all[i], &found)) {
+                struct sighting member = all[i];
+                all[i] = all[kept];
+                all[kept++] = member;
+            }
+        next = kept - 1;
+    }
+    sightings->count = kept;
+}
+
+static void read_stacks(struct sightings *sightings)
+{
+    struct symbols *symbols = NULL;
+    for (size_t i = 0; i < sightings->count; i++) {
+        struct sighting *each = &sightings->all[i];
+        each->stack = i && each[-1].process == each->process ? each[-1].stack
+                                                             : stack_find(each->process, &symbols);
+        keep_to_ascii(each->stack.mpi_call, sizeof each->stack.mpi_call);
+        keep_to_ascii(each->stack.place, sizeof each->stack.place);
+    }
+    symbols_free(symbols);
+}
+
+bool sightings_collect(struct sightings *sightings, bool of_all_users, int wanted,
+                       struct complaint *complaint)
 {
     static struct board copies[2];
     glob_t found;
@@ -158,15 +196,19 @@ bool sightings_collect(struct sightings *sightings, struct complaint *complaint)
     bool added = true;
     for (size_t i = 0; added && i < found.gl_pathc; i++) {
         const char *path = found.gl_pathv[i];
-        int file = open_board(path);
+        uid_t user;
+        int file = open_board(path, of_all_users, &user);
         if (file < 0)
             continue;
         int process = (int)strtol(path + strlen("/proc/"), NULL, 10);
         size_t rows =
             is_inherited(strrchr(path, '/') + 1, process, file) ? 0 : read_board(file, copies);
         close(file);
-        added = !rows || add_board(sightings, copies, rows, process);
+        added = !rows || add_board(sightings, copies, rows, process, user);
     }
     globfree(&found);
+    if (wanted)
+        keep_jobs_of(sightings, wanted);
+    read_stacks(sightings);
     return added || complain(complaint, "out of memory");
 }

@@ -6,6 +6,9 @@
 #include "base/complaint.h"
 #include "base/signature.h"
 #include "report/board.h"
+#include "status/stack.h"
+
+#include <sys/types.h>
 
 enum whereabouts {
     IN_CHOIR,
@@ -16,6 +19,7 @@ enum whereabouts {
 
 /* A rank in one call, or else outside after its last. A rank in several is sighted in each. */
 struct sighting {
+    uid_t user;
     uint64_t job;
     int ranks, rank, process;
     char program[32];
@@ -26,7 +30,9 @@ struct sighting {
     uint64_t identity; /* of its communicator or persistent request, or 0 */
     int size;          /* 0 if unknown */
     char name[BOARD_NAME_ROOM];
-    double seconds; /* inside the call */
+    double seconds; /* inside the call, or since its end */
+    bool is_bound;  /* the end was not timed, and may have been later */
+    struct stack_place stack;
 };
 
 struct sightings {
@@ -34,10 +40,14 @@ struct sightings {
     size_t count, room;
 };
 
-/* Looks at all of this user's processes. */
-bool sightings_collect(struct sightings *sightings, struct complaint *complaint);
+/* Looks at this user's processes, or at everybody's. Unless `wanted` is 0, it keeps only the jobs
+ * of which that process is a rank or an ancestor. */
+bool sightings_collect(struct sightings *sightings, bool of_all_users, int wanted,
+                       struct complaint *complaint);
 
-/* Whether `process` is that one, or a descendant of it. */
-bool process_descends_from(int process, int ancestor);
+static inline bool sightings_share_job(const struct sighting *a, const struct sighting *b)
+{
+    return a->user == b->user && a->job == b->job;
+}
 
 #endif

@@ -8,7 +8,7 @@ function(plain_program name)
   add_dependencies(mpi_tests ${name})
 endfunction()
 
-foreach(name cuda_driver faults gpu gpu_machine libsharp_coll old_libraries profiler serial wrong_ldexp)
+foreach(name cuda_driver faults gpu gpu_machine libsharp_coll no_ptrace old_libraries profiler serial wrong_ldexp)
   add_library(mock_${name} SHARED ../mocks/${name}.c)
   set_target_properties(mock_${name} PROPERTIES PREFIX "" OUTPUT_NAME ${name}
     C_VISIBILITY_PRESET default)
@@ -34,7 +34,8 @@ add_executable(without_mpi without_mpi.c)
 target_link_libraries(without_mpi ${CMAKE_DL_LIBS} choir_strict)
 add_dependencies(mpi_tests without_mpi)
 plain_program(sessions sessions.c)
-plain_program(stuck stuck.c)
+plain_program(stuck stuck.c LIBRARIES Threads::Threads)
+target_compile_options(stuck PRIVATE -g)
 plain_program(false_board false_board.c)
 target_include_directories(false_board PRIVATE ${PROJECT_SOURCE_DIR}/src)
 

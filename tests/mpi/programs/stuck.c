@@ -5,6 +5,7 @@
  * After three allreduces, the ranks in the list LATE sleep, and the others make CALL. With HANDLER,
  * the program catches SIGTERM: see set_handler(). */
 #include <mpi.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -44,6 +45,36 @@ static void set_handler(const char *kind)
     sigaction(SIGTERM, &own, &found);
 }
 
+static void *receive(void *unused)
+{
+    MPI_Recv(NULL, 0, MPI_INT, MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    return unused;
+}
+
+static void make_other(const char *call, MPI_Comm half)
+{
+    MPI_Comm made;
+    MPI_Group world;
+    MPI_Request request;
+    MPI_Win window;
+    pthread_t thread;
+    void *memory;
+    MPI_Comm_group(MPI_COMM_WORLD, &world);
+    if (strcmp(call, "MPI_Recv") == 0 && pthread_create(&thread, NULL, receive, NULL) == 0)
+        pthread_join(thread, NULL);
+    if (strcmp(call, "MPI_Win_allocate") == 0)
+        MPI_Win_allocate(8, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &memory, &window);
+    if (strcmp(call, "MPI_Comm_split") == 0)
+        MPI_Comm_split(MPI_COMM_WORLD, 0, 0, &made);
+    if (strcmp(call, "MPI_Comm_create_group") == 0)
+        MPI_Comm_create_group(MPI_COMM_WORLD, world, 0, &made);
+    if (strcmp(call, "MPI_Intercomm_create") == 0)
+        MPI_Intercomm_create(half, 0, MPI_COMM_WORLD, 1, 0, &made);
+    if (strcmp(call, "MPI_Comm_idup") == 0 && !MPI_Comm_idup(MPI_COMM_WORLD, &made, &request))
+        MPI_Wait(&request, MPI_STATUS_IGNORE); // NOLINT(clang-analyzer-optin.mpi.MPI-Checker)
+    MPI_Group_free(&world);
+}
+
 static void make(const char *call, MPI_Comm half, bool is_late)
 {
     double values[64] = {0};
@@ -65,6 +96,12 @@ static void make(const char *call, MPI_Comm half, bool is_late)
     } else if (strcmp(call, "ibarrier") == 0) {
         MPI_Ibarrier(MPI_COMM_WORLD, &request);
         MPI_Wait(&request, MPI_STATUS_IGNORE); // NOLINT(clang-analyzer-optin.mpi.MPI-Checker)
+    } else if (strcmp(call, "poll") == 0) {
+        MPI_Ibarrier(MPI_COMM_WORLD, &request);
+        for (int done = false; !done;)
+            MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+    } else if (strncmp(call, "MPI_", 4) == 0) {
+        make_other(call, half);
     } else if (strcmp(call, "gather") == 0) {
         MPI_Gather(values, 1, MPI_DOUBLE, values + 1, 1, MPI_DOUBLE, 0, MPI_COMM_WORLD);
         sleep(60);
@@ -80,8 +117,8 @@ int main(int argc, char **argv)
     const char *handler = argc > 3 ? argv[3] : "";
     if (strcmp(handler, "first") == 0)
         set_handler(handler);
-    int rank;
-    MPI_Init(&argc, &argv);
+    int rank, level;
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &level);
     if (*handler && strcmp(handler, "first") != 0)
         set_handler(handler);
     MPI_Comm half;

@@ -1,0 +1,10 @@
+/* A system that lets no process trace another. */
+#include <errno.h>
+
+long ptrace(void);
+
+long ptrace(void)
+{
+    errno = EPERM;
+    return -1;
+}

@@ -1,0 +1,168 @@
+#include "status/stack.h"
+
+#include "base/arithmetic.h"
+#include "loading/mpi_library.h"
+#include "status/frames.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <glob.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum {
+    /* A rank that polls is between its calls part of the time. */
+    LOOKS = 4
+};
+
+struct reader {
+    Dwfl *session;
+    struct symbols **symbols;
+    char program[PATH_MAX], program_link[32];
+    struct frames frames;
+};
+
+static const char *file_of(const struct reader *reader, int frame)
+{
+    Dwfl_Module *module = dwfl_addrmodule(reader->session, reader->frames.addresses[frame]);
+    const char *path = dwfl_module_info(module, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+    return path ? path : "";
+}
+
+/* A program that has been rebuilt meanwhile can still be read through /proc. */
+static struct code_place describe(const struct reader *reader, int frame)
+{
+    Dwarf_Addr address = reader->frames.addresses[frame], bias = 0;
+    const char *path = file_of(reader, frame);
+    dwfl_module_getelf(dwfl_addrmodule(reader->session, address), &bias);
+    if (strcmp(path, reader->program) == 0 && access(path, F_OK) != 0)
+        path = reader->program_link;
+    return symbols_describe(reader->symbols, path, address - bias);
+}
+
+static bool is_runtime(const struct reader *reader, int frame)
+{
+    static const char *const names[] = {"libc.so",     "libc-",   "libm.so",  "libm-",
+                                        "libpthread",  "ld-",     "libgcc_s", "libstdc++",
+                                        "libgfortran", "libgomp", "libomp",   "libiomp"};
+    const char *path = file_of(reader, frame);
+    for (size_t i = 0; i < LENGTH(names); i++)
+        if (strncmp(basename(path), names[i], strlen(names[i])) == 0)
+            return true;
+    return *path != '/';
+}
+
+/* A profiler may be linked into the executable, so there only a function's name tells. */
+static bool is_mpis(const struct reader *reader, int frame)
+{
+    const char *path = file_of(reader, frame);
+    if (strcmp(path, reader->program) == 0)
+        return is_mpi_function(describe(reader, frame).function);
+    return !is_runtime(reader, frame) && symbols_are_mpis(reader->symbols, path);
+}
+
+/* From C's name, a binding's or choir's own. False for any other. */
+static bool spell_as_in_c(const char *symbol, struct stack_place *found)
+{
+    static const char *const prefixes[] = {"MPI_", "PMPI_", "MPIX_", "PMPIX_", "our_"};
+    static const char *const suffixes[] = {"_", "_", "_large", "_f08", "_f08ts"};
+    size_t kind = 0;
+    while (kind < LENGTH(prefixes) &&
+           strncasecmp(symbol, prefixes[kind], strlen(prefixes[kind])) != 0)
+        kind++;
+    if (kind == LENGTH(prefixes))
+        return false;
+    char name[sizeof found->mpi_call - sizeof "MPIX_"];
+    snprintf(name, sizeof name, "%.40s", symbol + strlen(prefixes[kind]));
+    name[strcspn(name, ".@")] = '\0';
+    for (char *letter = name; *letter; letter++)
+        *letter = (char)(letter == name ? toupper : tolower)((unsigned char)*letter);
+    for (size_t i = 0; i < LENGTH(suffixes); i++) {
+        char *end = strchr(name, '\0') - smaller(strlen(suffixes[i]), strlen(name));
+        if (strcmp(end, suffixes[i]) == 0)
+            *end = '\0';
+    }
+    snprintf(found->mpi_call, sizeof found->mpi_call, "MPI%s_%s",
+             strchr(prefixes[kind], 'X') ? "X" : "", name);
+    return true;
+}
+
+/* The function that the program called may have jumped on and left no frame, so the program's own
+ * instruction is the best witness. */
+static void name_call(const struct reader *reader, int outermost, struct stack_place *found)
+{
+    const char *callee =
+        outermost + 1 < reader->frames.count
+            ? frames_callee(reader->session, reader->frames.addresses[outermost + 1])
+            : NULL;
+    if (callee && spell_as_in_c(callee, found))
+        return;
+    for (int frame = outermost; frame >= 0; frame--)
+        if (spell_as_in_c(describe(reader, frame).function, found))
+            return;
+    strcpy(found->mpi_call, "an MPI call");
+}
+
+/* Outside MPI, a frame with a line says more than one in a library of somebody else's. */
+static void name_place(const struct reader *reader, int first, struct stack_place *found)
+{
+    for (int frame = first; frame < reader->frames.count; frame++) {
+        if (is_runtime(reader, frame))
+            continue;
+        struct code_place place = describe(reader, frame);
+        if ((place.has_line || !*found->place) && strcmp(place.function, "_start") != 0)
+            memcpy(found->place, place.text, sizeof found->place);
+        if (place.has_line || first)
+            return;
+    }
+}
+
+static struct stack_place look_at(struct reader *reader, int thread)
+{
+    struct stack_place found = {.error = frames_read(reader->session, thread, &reader->frames)};
+    int outermost = reader->frames.count - 1;
+    while (outermost >= 0 && !is_mpis(reader, outermost))
+        outermost--;
+    if (outermost >= 0)
+        name_call(reader, outermost, &found);
+    name_place(reader, outermost + 1, &found);
+    return found;
+}
+
+/* The threads of the host and of choir have no frame of the program's. */
+static void look_at_other_threads(struct reader *reader, int process, struct stack_place *found)
+{
+    char pattern[32];
+    glob_t threads;
+    snprintf(pattern, sizeof pattern, "/proc/%d/task/*", process);
+    if (glob(pattern, 0, NULL, &threads) != 0)
+        return;
+    for (size_t i = 0; i < threads.gl_pathc && !*found->mpi_call; i++) {
+        int thread = (int)strtol(basename(threads.gl_pathv[i]), NULL, 10);
+        struct stack_place other = thread == process ? *found : look_at(reader, thread);
+        if (*other.mpi_call && *other.place)
+            *found = other;
+    }
+    globfree(&threads);
+}
+
+struct stack_place stack_find(int process, struct symbols **symbols)
+{
+    struct reader reader = {.session = frames_open(process), .symbols = symbols};
+    if (!reader.session)
+        return (struct stack_place){.error = EPERM};
+    snprintf(reader.program_link, sizeof reader.program_link, "/proc/%d/exe", process);
+    if (readlink(reader.program_link, reader.program, sizeof reader.program - 1) < 0)
+        *reader.program = '\0';
+    struct stack_place found = look_at(&reader, process);
+    for (int looks = 1; looks < LOOKS && !found.error && !*found.mpi_call; looks++) {
+        usleep(500);
+        found = look_at(&reader, process);
+    }
+    if (!found.error)
+        look_at_other_threads(&reader, process, &found);
+    dwfl_end(reader.session);
+    return found;
+}
