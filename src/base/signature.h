@@ -39,7 +39,7 @@ ALWAYS_INLINE struct signature signature_of(uint32_t call, uint64_t bytes, uint6
                               choice & (UINT64_MAX >> SIGNATURE_BYTES_BITS), call, digest};
 }
 
-/* `operation` is 0 unless the collective reduces. */
+/* `operation` is 0 unless the collective reduces, or is the barrier before a constructor. */
 ALWAYS_INLINE uint32_t signature_call(enum collective collective, enum form form,
                                       unsigned operation, int root)
 {

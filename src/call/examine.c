@@ -271,6 +271,7 @@ bool plan_examine(struct plan *draft, const struct arguments *given,
     draft->communicator = communicator;
     draft->context = communicator->context;
     draft->form = given->form;
+    draft->is_internal = given->internal;
     draft->runner = RUN_HOST;
     draft->algorithm = NULL;
     draft->is_entered = draft->takes_shorter = false;

@@ -189,7 +189,9 @@ void plan_label(struct plan *plan)
     if (!plan->is_entered)
         return;
     enum collective collective = plan->problem.shape.collective;
-    unsigned operation = collective_reduces(collective) ? plan->combiner.operation->operation : 0;
+    unsigned operation = collective_reduces(collective)
+                             ? plan->combiner.operation->operation
+                             : collective == BARRIER && plan->is_internal;
     plan->label =
         call_label_of(signature_call(collective, plan->form, operation, plan->problem.root),
                       plan->problem.shape.bytes, sizes_to_compare(plan), choice_code(plan));

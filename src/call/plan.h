@@ -75,6 +75,7 @@ struct plan {
     bool is_elastic; /* it serves other counts and roots too: see refit.h */
     bool is_entered; /* in its context's history, as are all calls that the ranks must make alike */
     bool in_place;
+    bool is_internal;   /* see `internal` in arguments.h */
     bool alone;         /* no other rank takes part with this one */
     bool takes_shorter; /* a block may be shorter than the room for it */
     struct race *race;  /* that wants this call timed, or NULL */

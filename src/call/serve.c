@@ -365,7 +365,15 @@ static int gather(const void *own, int bytes, void *all, MPI_Comm comm, struct c
     if (serve(&given, true, &service))
         return service.error;
     /* Only a communicator that the program does not have yet comes here. */
-    return status_leave_host(host.Allgather(own, bytes, host.byte, all, bytes, host.byte, comm));
+    return status_leave_host(BLOCKING,
+                             host.Allgather(own, bytes, host.byte, all, bytes, host.byte, comm));
+}
+
+int serve_barrier(struct communicator *on)
+{
+    struct service service;
+    const struct arguments given = {.collective = BARRIER, .internal = true, .comm = on->handle};
+    return serve(&given, true, &service) ? service.error : status_leave_host(BLOCKING, MPI_SUCCESS);
 }
 
 bool serve_can_gather(const struct communicator *on, enum form form)

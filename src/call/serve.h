@@ -61,11 +61,12 @@ ALWAYS_INLINE void enter_host(const struct plan *plan, const struct arguments *g
     if (plan && plan->is_entered) {
         uint32_t digest;
         uint64_t number = context_enter(plan->context, &plan->label, &digest);
-        status_enter_host(given->comm, plan->context->status.index, &plan->label, number);
+        status_enter_host(given->comm, given->form, plan->context->status.index, &plan->label,
+                          number);
     } else {
         const struct call_label label = {.call =
                                              signature_call(given->collective, given->form, 0, 0)};
-        status_enter_host(given->comm, HOSTS_ROW, &label, 0);
+        status_enter_host(given->comm, given->form, HOSTS_ROW, &label, 0);
     }
 }
 
@@ -74,7 +75,7 @@ static inline int handed_over(const struct arguments *given, const struct servic
 {
     if (service->record || service->race)
         count_handed_over(given, service, error);
-    return status_leave_host(error);
+    return status_leave_host(given->form, error);
 }
 
 /* Why a call on a communicator that we do not know goes to the host. */
@@ -88,6 +89,9 @@ bool serve_can_gather(const struct communicator *on, enum form form);
 /* That allgather. With a `request` it only starts. The caller passes an error to the handler. */
 int serve_allgather(const void *own, int bytes, void *all, struct communicator *on,
                     MPI_Request *request);
+
+/* A barrier under the same condition, which matches no barrier of the program's. */
+int serve_barrier(struct communicator *on);
 
 /* That of a new context's endpoints, over a communicator with the same ranks. */
 int serve_endpoints(struct context *context, MPI_Comm comm, MPI_Request *request);

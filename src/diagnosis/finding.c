@@ -1,7 +1,7 @@
 #include "diagnosis/finding.h"
 
 #include "base/arithmetic.h"
-#include "communicator/job.h"
+#include "communicator/context.h"
 #include "diagnosis/choice_code.h"
 #include "report/phrases.h"
 
@@ -163,7 +163,9 @@ void finding_of_timeout(struct finding *finding, const struct account *account, 
     complain(&finding->line,
              "CHOIR_TIMEOUT: rank %d has waited %g s in call %" PRIu64 " on %s, %s; %s",
              account->rank, job.settings.timeout, number, place(account).text,
-             describe_own(account, number).text, missing);
+             account->context->constructor ? account->context->constructor
+                                           : describe_own(account, number).text,
+             missing);
 }
 
 void finding_of_own_block(struct finding *finding, const struct account *account, const char *call,

@@ -55,9 +55,9 @@ ALWAYS_INLINE void status_leave(struct status status)
 void status_wait(struct status status, double now);
 
 /* For a call that the host gets. `context` is the index of its context's row, or HOSTS_ROW
- * if it has none or was not examined. Nobody will tell us that the call has to wait, so its time is
- * taken at the start. */
-ALWAYS_INLINE void status_enter_host(MPI_Comm comm, uint32_t context,
+ * if it has none or was not examined. Nobody will tell us that a blocking call has to wait, so its
+ * time is taken at the start. */
+ALWAYS_INLINE void status_enter_host(MPI_Comm comm, enum form form, uint32_t context,
                                      const struct call_label *label, uint64_t number)
 {
     struct board *board = status_board;
@@ -65,13 +65,18 @@ ALWAYS_INLINE void status_enter_host(MPI_Comm comm, uint32_t context,
     atomic_store_explicit(&board->head.hosts_context, context, memory_order_relaxed);
     atomic_store_explicit(&row->is_world, comm == host.world, memory_order_relaxed);
     status_enter((struct status){row, HOSTS_ROW}, label, number);
-    clock_gettime(CLOCK_MONOTONIC_COARSE, &board->head.hosts_start);
+    if (form == BLOCKING)
+        clock_gettime(CLOCK_MONOTONIC_COARSE, &board->head.hosts_start);
 }
 
 /* Returns `error`. */
-static inline int status_leave_host(int error)
+ALWAYS_INLINE int status_leave_host(enum form form, int error)
 {
-    atomic_store_explicit(&status_board->rows[HOSTS_ROW].inside, false, memory_order_relaxed);
+    struct board_row *row = &status_board->rows[HOSTS_ROW];
+    if (form == BLOCKING)
+        atomic_store_explicit(&row->inside, false, memory_order_relaxed);
+    else
+        status_leave((struct status){row, HOSTS_ROW});
     return error;
 }
 

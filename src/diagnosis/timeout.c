@@ -192,11 +192,38 @@ static void find_out(const struct context *context, uint64_t number, int *number
     name_missing(out, missing, count, missing + job.ranks);
 }
 
-void timeout_expire(struct context *context, uint64_t number)
+static void speak(const char *message)
+{
+    struct complaint line;
+    complain(&line, "%s%s", message,
+             job.settings.site ? "; the job goes on, since CHOIR_SITE=1" : "");
+    notice("%s", line.text);
+    last_words(line.text);
+    usleep((useconds_t)(1e6 * time_to_print));
+}
+
+static bool is_first_to_expire(void)
 {
     int nobody = INT_MAX;
+    return atomic_compare_exchange_strong(&lowest_caller, &nobody, job.rank);
+}
+
+void timeout_expire_alone(const char *call)
+{
+    if (!is_first_to_expire())
+        return;
+    struct complaint line;
+    complain(&line, "CHOIR_TIMEOUT: rank %d of the world has waited %g s in %s", job.rank,
+             job.settings.timeout, call);
+    speak(line.text);
+    if (!job.settings.site)
+        _Exit(EXIT_TIMED_OUT);
+}
+
+void timeout_expire(struct context *context, uint64_t number)
+{
     inquiry_listen();
-    if (!atomic_compare_exchange_strong(&lowest_caller, &nobody, job.rank))
+    if (!is_first_to_expire())
         return;
     int *numbers = calloc(3 * (size_t)job.ranks, sizeof *numbers);
     struct entry *entries = calloc((size_t)context->size, sizeof *entries);
@@ -212,8 +239,7 @@ void timeout_expire(struct context *context, uint64_t number)
         return;
     struct finding finding;
     finding_of_timeout(&finding, context->account, number, missing.text);
-    notice("%s", finding.line.text);
-    last_words(finding.line.text);
-    usleep((useconds_t)(1e6 * time_to_print));
-    host_abort(EXIT_TIMED_OUT);
+    speak(finding.line.text);
+    if (!job.settings.site)
+        host_abort(EXIT_TIMED_OUT);
 }

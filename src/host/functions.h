@@ -31,7 +31,7 @@
     X(Dist_graph_neighbors) X(Neighbor_allgather) X(Ineighbor_allgather) X(Neighbor_allgatherv) \
     X(Ineighbor_allgatherv) X(Neighbor_alltoall) X(Ineighbor_alltoall) X(Neighbor_alltoallv) \
     X(Ineighbor_alltoallv) X(Neighbor_alltoallw) X(Ineighbor_alltoallw) X(Comm_get_name) \
-    X(Send_init) X(Test_cancelled) X(Type_create_hindexed)
+    X(Send_init) X(Test_cancelled) X(Type_create_hindexed) X(Group_rank) X(Intercomm_create)
 // clang-format on
 
 #endif

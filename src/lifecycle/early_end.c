@@ -117,15 +117,11 @@ static void on_signal(int number, siginfo_t *information, void *context)
 static void *write_when_wanted(void *unused)
 {
     enum {
-        NANOSECONDS_BETWEEN_LOOKS = 250000000
+        MILLISECONDS_BETWEEN_LOOKS = 250
     };
     pid_t leader = getpgrp(), launcher = process_parent(leader);
     while (has_writer) {
-        struct timespec until;
-        clock_gettime(CLOCK_REALTIME, &until);
-        until.tv_sec += (until.tv_nsec + NANOSECONDS_BETWEEN_LOOKS) / 1000000000;
-        until.tv_nsec = (until.tv_nsec + NANOSECONDS_BETWEEN_LOOKS) % 1000000000;
-        if (sem_timedwait(&wanted, &until) == 0 && has_writer) {
+        if (thread_await(&wanted, MILLISECONDS_BETWEEN_LOOKS) && has_writer) {
             report_end("SIGTERM");
         } else if (launcher && (leader == owner ? getppid() : process_parent(leader)) != launcher) {
             report_end("the launcher has gone");
@@ -159,7 +155,7 @@ void early_end_open(const char *path)
         stat(destination, &file_as_known);
         sem_init(&wanted, 0, 0);
         has_writer = true;
-        has_writer = thread_spawn(&writer, write_when_wanted);
+        has_writer = thread_spawn(&writer, write_when_wanted, NULL);
         atexit(on_exit_of_rank_0);
     }
     struct sigaction ours = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART};

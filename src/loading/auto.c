@@ -128,7 +128,7 @@ CALL(Comm_split_type, a, b, c, d, e) CALL(Comm_create, a, b, c) CALL(Comm_create
 CALL(Cart_create, a, b, c, d, e, f) CALL(Cart_sub, a, b, c) CALL(Graph_create, a, b, c, d, e, f)
 CALL(Dist_graph_create, a, b, c, d, e, f, g, h, i)
 CALL(Dist_graph_create_adjacent, a, b, c, d, e, f, g, h, i, j)
-CALL(Intercomm_merge, a, b, c)
+CALL(Intercomm_merge, a, b, c) CALL(Intercomm_create, a, b, c, d, e, f)
 
 CALL(Start, a) CALL(Startall, a, b) CALL(Request_free, a) CALL(Wait, a, b) CALL(Waitall, a, b, c)
 CALL(Waitany, a, b, c, d) CALL(Waitsome, a, b, c, d, e) CALL(Test, a, b, c)

@@ -27,7 +27,7 @@
             return serve_##name(BARE names, plan, __builtin_return_address(0));                   \
         if (UNLIKELY(!plan || plan->runner == RUN_HOST)) {                                        \
             enter_host(plan, &given);                                                             \
-            return status_leave_host(to_host names);                                              \
+            return status_leave_host(given.form, to_host names);                                  \
         }                                                                                         \
         if (given.form == BLOCKING)                                                               \
             return plan->run_blocking(plan, given.send.buffer, (void *)given.receive.buffer,      \

@@ -2,6 +2,7 @@
 
 #include "call/serve.h"
 #include "communicator/communicator.h"
+#include "diagnosis/watchdog.h"
 #include "host/message.h"
 #include "host/simulator.h"
 #include "mpi/entry.h"
@@ -53,10 +54,46 @@ static int made_from(MPI_Comm parent, const MPI_Comm *child, bool same_ranks, in
     return adopt_communicator(*child, over_parent ? parent : *child);
 }
 
-#define CONSTRUCTOR(name, same_ranks, parameters, names)            \
-    ENTRY(name, parameters, names)                                  \
-    {                                                               \
-        return made_from(comm, child, same_ranks, host.name names); \
+static bool has_time_limit(void)
+{
+    return job.serving && job.settings.timeout > 0 && !SIMULATED;
+}
+
+/* The host's constructors would wait for ever. So with CHOIR_TIMEOUT, the ranks first meet in a
+ * barrier of ours, which can say who is missing. */
+static int limit_time(MPI_Comm comm, const char *call, struct watchdog *watchdog)
+{
+    watchdog->runs = false;
+    if (!has_time_limit() || !comm || comm == host.comm_null)
+        return MPI_SUCCESS;
+    struct communicator *parent = communicator_find(comm);
+    if (!parent || !serve_can_gather(parent, BLOCKING)) {
+        int rank = 0;
+        host.Comm_rank(comm, &rank);
+        watchdog_start(watchdog, call, rank);
+        return MPI_SUCCESS;
+    }
+    if (!parent->context)
+        return MPI_SUCCESS;
+    parent->context->constructor = call;
+    int error = serve_barrier(parent);
+    parent->context->constructor = NULL;
+    return host_raise(comm, error);
+}
+
+static int stop_watch(struct watchdog *watchdog, int error)
+{
+    watchdog_stop(watchdog);
+    return error;
+}
+
+#define CONSTRUCTOR(name, same_ranks, parameters, names)                                           \
+    ENTRY(name, parameters, names)                                                                 \
+    {                                                                                              \
+        struct watchdog watchdog;                                                                  \
+        int error = limit_time(comm, "MPI_" #name, &watchdog);                                     \
+        return error ? error                                                                       \
+                     : made_from(comm, child, same_ranks, stop_watch(&watchdog, host.name names)); \
     }
 
 // clang-format off
@@ -70,8 +107,6 @@ CONSTRUCTOR(Comm_split_type, false,
             (comm, type, key, info, child))
 CONSTRUCTOR(Comm_create, false, (MPI_Comm comm, MPI_Group group, MPI_Comm *child),
             (comm, group, child))
-CONSTRUCTOR(Comm_create_group, false, (MPI_Comm comm, MPI_Group group, int tag, MPI_Comm *child),
-            (comm, group, tag, child))
 CONSTRUCTOR(Cart_create, false,
             (MPI_Comm comm, int count, const int extents[], const int periods[], int reorder,
              MPI_Comm *child),
@@ -83,6 +118,17 @@ CONSTRUCTOR(Graph_create, false,
              MPI_Comm *child),
             (comm, count, ends, edges, reorder, child))
 // clang-format on
+
+ENTRY(Comm_create_group, (MPI_Comm comm, MPI_Group group, int tag, MPI_Comm *child),
+      (comm, group, tag, child))
+{
+    struct watchdog watchdog = {0};
+    int rank = 0;
+    if (has_time_limit() && !host.Group_rank(group, &rank) && rank != MPI_UNDEFINED)
+        watchdog_start(&watchdog, "MPI_Comm_create_group", rank);
+    return made_from(comm, child, false,
+                     stop_watch(&watchdog, host.Comm_create_group(comm, group, tag, child)));
+}
 
 /* Open MPI makes a distributed graph better from a fresh split of the parent, which has no topology
  * and no past:
@@ -108,17 +154,19 @@ static int graph_made_from(MPI_Comm parent, const MPI_Comm *child, int error)
     return made_from(parent, child, false, error);
 }
 
-#define GRAPH_CONSTRUCTOR(name, may_reorder, parameters, names)  \
-    ENTRY(name, parameters, names)                               \
-    {                                                            \
-        MPI_Comm programs = comm;                                \
-        int error = choose_parent(programs, may_reorder, &comm); \
-        if (error)                                               \
-            return error;                                        \
-        error = host.name names;                                 \
-        if (comm != programs)                                    \
-            host.Comm_free(&comm);                               \
-        return graph_made_from(programs, child, error);          \
+#define GRAPH_CONSTRUCTOR(name, may_reorder, parameters, names)              \
+    ENTRY(name, parameters, names)                                           \
+    {                                                                        \
+        MPI_Comm programs = comm;                                            \
+        struct watchdog watchdog;                                            \
+        int error = limit_time(comm, "MPI_" #name, &watchdog);               \
+        error = error ? error : choose_parent(programs, may_reorder, &comm); \
+        if (error)                                                           \
+            return stop_watch(&watchdog, error);                             \
+        error = stop_watch(&watchdog, host.name names);                      \
+        if (comm != programs)                                                \
+            host.Comm_free(&comm);                                           \
+        return graph_made_from(programs, child, error);                      \
     }
 
 // clang-format off
@@ -151,7 +199,22 @@ static bool lies_in_our_world(MPI_Comm comm)
 
 ENTRY(Intercomm_merge, (MPI_Comm comm, int high, MPI_Comm *child), (comm, high, child))
 {
-    int error = host.Intercomm_merge(comm, high, child);
+    struct watchdog watchdog;
+    int error = limit_time(comm, "MPI_Intercomm_merge", &watchdog);
+    error = error ? error : stop_watch(&watchdog, host.Intercomm_merge(comm, high, child));
     return error || !job.serving || !lies_in_our_world(*child) ? error
                                                                : adopt_communicator(*child, *child);
+}
+
+/* The other group has no part in `comm`. */
+ENTRY(Intercomm_create,
+      (MPI_Comm comm, int leader, MPI_Comm bridge, int remote_leader, int tag, MPI_Comm *child),
+      (comm, leader, bridge, remote_leader, tag, child))
+{
+    struct watchdog watchdog = {0};
+    const struct communicator *known = communicator_find(comm);
+    if (has_time_limit())
+        watchdog_start(&watchdog, "MPI_Intercomm_create", known ? known->rank : job.rank);
+    return stop_watch(&watchdog,
+                      host.Intercomm_create(comm, leader, bridge, remote_leader, tag, child));
 }

@@ -72,6 +72,8 @@ static int begin_duplication(MPI_Comm comm, struct duplication **begun)
         return host_raise(comm, error);
     }
     duplication->task.advance = advance_duplication;
+    duplication->task.duplicate = &duplication->request;
+    duplication->task.behind_duplicate = &duplication->parts[0];
     duplication->communicator = communicator;
     duplication->error = outcome;
     *begun = duplication;

@@ -79,7 +79,7 @@ bool helper_start(bool with_host)
         calls_host = with_host;
         progress_expect_threads();
         runs = true;
-        runs = thread_spawn(&thread, help);
+        runs = thread_spawn(&thread, help, NULL);
         if (runs)
             pthread_setname_np(thread, "choir helper");
     }

@@ -5,6 +5,7 @@
 #include "base/progress.h"
 #include "base/speed.h"
 #include "communicator/job.h"
+#include "host/host.h"
 
 /* Who advances a task. */
 enum driver {
@@ -23,6 +24,8 @@ struct task {
     struct task *next;
     struct call *calls; /* those that it has yet to complete, by their `next` */
     struct team *team;  /* whose ranks can wake a thread that sleeps on it, or NULL */
+    /* Of an MPI_Comm_idup: the program's request, and that of choir's own call behind it. */
+    const MPI_Request *duplicate, *behind_duplicate;
 };
 
 extern HIDDEN atomic_size_t progress_task_count;

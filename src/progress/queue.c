@@ -156,7 +156,7 @@ void queue_add(struct call *call)
     if (queued) {
         context->last->next = call;
     } else {
-        context->task = (struct task){advance, NULL, call, context->team};
+        context->task = (struct task){.advance = advance, .calls = call, .team = context->team};
         progress_add(&context->task);
         if (call->running)
             status_wait(context->status, clock_coarse_seconds());
@@ -194,6 +194,37 @@ static bool expire_if_awaited(struct task *task, const void *awaited)
     return false;
 }
 
+/* The call may have posted all its messages at once, and then is in no queue. */
+static bool expire_duplicate(struct task *task, const void *handle)
+{
+    for (const struct call *call = task->calls; call; call = call->next)
+        if (((const struct request *)call)->handle == *(const MPI_Request *)handle &&
+            call->plan->is_entered) {
+            struct context *context = call->plan->context;
+            context->constructor = "MPI_Comm_idup";
+            timeout_expire(context, call->number);
+            context->constructor = NULL;
+            return true;
+        }
+    return false;
+}
+
+struct duplicate_search {
+    const struct awaited *awaited;
+    MPI_Request *found;
+};
+
+static bool is_awaited_duplicate(struct task *task, const void *state)
+{
+    const struct duplicate_search *search = state;
+    for (int i = 0; task->duplicate && search->awaited->handles && i < search->awaited->count; i++)
+        if (search->awaited->handles[i] == *task->duplicate) {
+            *search->found = *task->behind_duplicate;
+            return true;
+        }
+    return false;
+}
+
 void queue_enforce_limit(struct awaited awaited, double *since)
 {
     static const double between_checks = 0.1;
@@ -203,4 +234,7 @@ void queue_enforce_limit(struct awaited awaited, double *since)
         return;
     *since += between_checks;
     progress_any(expire_if_awaited, &awaited);
+    MPI_Request behind;
+    if (progress_any(is_awaited_duplicate, &(struct duplicate_search){&awaited, &behind}))
+        progress_any(expire_duplicate, &behind);
 }

@@ -24,6 +24,8 @@ struct phrase phrase_of_call(struct signature signature)
         [OPERATION_MINLOC] = "MPI_MINLOC",  [OPERATION_MAXLOC] = "MPI_MAXLOC",
         [OPERATIONS] = "a user's operation"};
     enum collective collective = signature_collective(signature);
+    if (collective == BARRIER && signature_operation(signature))
+        return (struct phrase){"a constructor of communicators"};
     char facts[3][40] = {"", "", ""};
     if (collective_has_size(collective))
         snprintf(facts[0], sizeof facts[0], ", %" PRIu64 " bytes", (uint64_t)signature.bytes);

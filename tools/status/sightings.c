@@ -84,7 +84,8 @@ static void complete_hosts_row(struct board *board, size_t rows)
         head->hosts_context < rows ? &board->rows[head->hosts_context] : row;
     row->identity = context->identity;
     row->size = context->size;
-    row->timed_number = row->number;
+    bool blocks = signature_form((struct signature){.call = row->call}) == BLOCKING;
+    row->timed_number = blocks ? row->number : UINT64_MAX;
     row->since = (double)head->hosts_start.tv_sec + 1e-9 * (double)head->hosts_start.tv_nsec;
 }
 

@@ -86,8 +86,8 @@ static void make(const char *call, MPI_Comm half, bool is_late)
         MPI_Ibarrier(MPI_COMM_WORLD, &request);
         for (int done = false; !done; usleep(1000))
             MPI_Test(&request, &done, MPI_STATUS_IGNORE);
-    } else if (strcmp(call, "brief") == 0) {
-        for (int naps = 0; is_late && naps < 50; naps++)
+    } else if (strcmp(call, "brief") == 0 || strcmp(call, "slow") == 0) {
+        for (int naps = 0; is_late && naps < (*call == 'b' ? 50 : 160); naps++)
             usleep(10000);
         MPI_Barrier(MPI_COMM_WORLD);
     } else if (is_late) {
