@@ -22,7 +22,9 @@ static void add_and_compare(const struct report *report)
         show(&sum);
     free(sum.rows);
     struct comparison comparison;
-    if (comparison_make(&comparison, &half, report))
+    const struct report repeated[] = {half, *report};
+    const struct runs runs[] = {{repeated, 1 + report->count % 2}, {report, 1}};
+    if (comparison_make(&comparison, runs))
         comparison_print(stdout, &comparison, SIZE_MAX);
     comparison_free(&comparison);
 }

@@ -21,7 +21,10 @@ target_link_libraries(own_records choir_host MPI::MPI_C choir_strict)
 set_target_properties(own_records PROPERTIES ENABLE_EXPORTS ON)
 add_test(NAME report.ending COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-ending ${PROJECT_BINARY_DIR}
   ${mpiexec} $<TARGET_FILE:own_records>)
-set_tests_properties(report.ending PROPERTIES PROCESSORS 2)
+host_tool(mpifort mpif90)
+add_test(NAME report.sites COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-sites ${PROJECT_BINARY_DIR}
+  ${mpiexec} ${MPI_C_COMPILER} ${mpifort})
+set_tests_properties(report.ending report.sites PROPERTIES PROCESSORS 2)
 
 function(waiting_test kind ranks)
   add_test(NAME report.${kind} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-waiting ${kind} ${ranks}

@@ -14,47 +14,75 @@ enum {
 
 static const char help[] =
     "Usage: choir report FILE... [--all] [--html PAGE]\n"
-    "       choir report --compare WITHOUT WITH [--all] [--html PAGE]\n\n"
+    "       choir report --compare WITHOUT WITH [--all] [--html PAGE]\n"
+    "       choir report --compare WITHOUT... --with WITH... [--all] [--html PAGE]\n\n"
     "Shows where a program's collective time went, how much of it was waiting and for which\n"
     "ranks, and what went to the host and why. Several files are added up. To get one:\n\n"
     "  CHOIR_REPORT=run.json mpirun -n 8 choir run ./app\n\n"
     "  --compare    say by call and size whether the second job was faster than the first,\n"
     "               which is usually a run with CHOIR_DISABLE=1\n"
+    "  --with       separates repeated runs of the two, whose noise is then measured\n"
     "  --all        print every row, not only the 20 longest of each table\n"
     "  --html PAGE  also write one self-contained page, with plots if gnuplot is installed\n";
 
 struct request {
-    char **files;
+    char **files; /* with room for all arguments */
     int count;
+    int first_with; /* the index of the first file after --with, or -1 */
     const char *page;
     size_t most_rows;
     bool compare, help;
 };
 
+static bool check_comparison(struct request *request, struct complaint *complaint)
+{
+    if (request->first_with < 0 && request->count != 2)
+        return complain(complaint,
+                        "--compare takes two report files, without and with, not %d; for repeated "
+                        "runs, put --with between the two kinds",
+                        request->count);
+    if (request->first_with == 0 || request->first_with == request->count)
+        return complain(complaint, "--with needs a report file or more on either side");
+    request->first_with = request->first_with < 0 ? 1 : request->first_with;
+    for (int i = 0; request->count > 2 && i < request->count; i++)
+        for (int earlier = 0; earlier < i; earlier++)
+            if (file_is_same(request->files[earlier], request->files[i]))
+                return complain(complaint, "%s is given twice, which would hide the noise",
+                                request->files[i]);
+    return true;
+}
+
 static bool parse(int argc, char **argv, struct request *request, struct complaint *complaint)
 {
-    static const struct option options[] = {{"all", no_argument, NULL, 'a'},
-                                            {"compare", no_argument, NULL, 'c'},
-                                            {"html", required_argument, NULL, 'H'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
+    enum {
+        A_FILE = 1 /* getopt keeps the files' places among the options */
+    };
+    static const struct option options[] = {
+        {"all", no_argument, NULL, 'a'},  {"compare", no_argument, NULL, 'c'},
+        {"with", no_argument, NULL, 'w'}, {"html", required_argument, NULL, 'H'},
+        {"help", no_argument, NULL, 'h'}, {0}};
     options_begin();
-    for (int key = 0; (key = options_next(argc, argv, ":h", options, complaint)) != -1;)
-        if (key == 'a')
+    for (int key = 0; (key = options_next(argc, argv, "-:h", options, complaint)) != -1;)
+        if (key == A_FILE)
+            request->files[request->count++] = optarg;
+        else if (key == 'a')
             request->most_rows = SIZE_MAX;
         else if (key == 'c')
             request->compare = true;
+        else if (key == 'w' && request->first_with < 0)
+            request->first_with = request->count;
         else if (key == 'H')
             request->page = optarg;
         else if (key == 'h')
             return request->help = true;
         else
-            return false;
-    request->files = argv + optind;
-    request->count = argc - optind;
-    if (request->compare && request->count != 2)
-        return complain(complaint, "--compare takes two report files, without and with, not %d",
-                        request->count);
+            return key == 'w' && complain(complaint, "give --with only once");
+    while (optind < argc)
+        request->files[request->count++] = argv[optind++];
+    if (!request->compare && request->first_with >= 0)
+        return complain(complaint, "--with needs --compare");
+    if (request->compare && !check_comparison(request, complaint))
+        return false;
     if (!request->count)
         return complain(complaint, "give one report file or more, as CHOIR_REPORT writes them");
     for (int i = 0; request->page && i < request->count; i++)
@@ -101,26 +129,31 @@ static bool describe(const struct request *request, struct complaint *complaint)
 
 static bool compare(const struct request *request, struct complaint *complaint)
 {
-    struct report without = {0};
-    struct report with = {0};
+    size_t count = (size_t)request->count, without = (size_t)request->first_with;
+    struct report *reports = calloc(count, sizeof *reports);
+    if (!reports)
+        return complain(complaint, "out of memory");
+    const struct runs runs[SIDES] = {{reports, without}, {reports + without, count - without}};
     struct comparison comparison = {0};
-    bool done =
-        report_read(request->files[0], &without, complaint) &&
-        report_read(request->files[1], &with, complaint) &&
-        (comparison_make(&comparison, &without, &with) || complain(complaint, "out of memory"));
+    bool done = true;
+    for (size_t i = 0; done && i < count; i++)
+        done = report_read(request->files[i], &reports[i], complaint);
+    done = done && (comparison_make(&comparison, runs) || complain(complaint, "out of memory"));
     if (done)
         comparison_print(stdout, &comparison, request->most_rows);
     if (done && request->page)
         done = comparison_page_write(request->page, &comparison, complaint);
     comparison_free(&comparison);
-    free(without.rows);
-    free(with.rows);
+    for (size_t i = 0; i < count; i++)
+        free(reports[i].rows);
+    free(reports);
     return done;
 }
 
 int command_report(int argc, char **argv)
 {
-    struct request request = {.most_rows = USUAL_ROWS};
+    char *files[argc];
+    struct request request = {files, .first_with = -1, .most_rows = USUAL_ROWS};
     struct complaint complaint;
     if (!parse(argc, argv, &request, &complaint))
         return options_refuse("report", &complaint);

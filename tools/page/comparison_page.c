@@ -70,17 +70,23 @@ static void add_plot(struct page *page, const struct comparison *comparison)
                   "The time a rank of the calls that took longest.");
 }
 
-static void add_figures(struct page *page, const struct overall_difference *overall)
+static void add_verdict(struct table *figures, const struct overall_difference *overall,
+                        const char *subject)
+{
+    if (overall->outcome == OUTCOME_NOT_COMPARABLE)
+        return;
+    table_add(figures, "%s", outcome_text(overall->outcome));
+    table_add(figures, "%s", subject);
+    table_add(figures, "%.2f\u00d7", overall->time[WITHOUT] / overall->time[WITH]);
+    table_add(figures, "as fast there");
+}
+
+static void add_figures(struct page *page, const struct comparison *comparison)
 {
     struct table figures = {.width = 2};
-    table_add(&figures, "%s", outcome_text(overall->outcome));
-    table_add(&figures, "in blocking collectives");
-    table_add(&figures, "%.2f\u00d7", overall->time[WITHOUT] / overall->time[WITH]);
-    table_add(&figures, "as fast");
-    table_add_time(&figures, overall->time[WITHOUT], true);
-    table_add(&figures, "a rank, without");
-    table_add_time(&figures, overall->time[WITH], true);
-    table_add(&figures, "a rank, with");
+    add_verdict(&figures, &comparison->collectives,
+                comparison->has_all_forms ? "in collectives" : "in blocking collectives");
+    add_verdict(&figures, &comparison->whole, "over the whole run");
     page_figures(page, &figures);
     table_free(&figures);
 }
@@ -92,8 +98,7 @@ bool comparison_page_write(const char *path, const struct comparison *comparison
     if (!page_begin(&page, "choir comparison", comparison->job.text, complaint))
         return false;
     page_findings(&page, &comparison->findings, FINDING_WARNING);
-    if (comparison->overall.outcome != OUTCOME_NOT_COMPARABLE)
-        add_figures(&page, &comparison->overall);
+    add_figures(&page, comparison);
     page_findings(&page, &comparison->findings, FINDING_HEADLINE);
     page_findings(&page, &comparison->findings, FINDING_REMARK);
     if (comparison->count) {

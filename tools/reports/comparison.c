@@ -31,16 +31,17 @@ const char *outcome_text(enum outcome outcome)
 
 static bool counts_differ(const struct difference *difference)
 {
-    return difference->sides[WITHOUT].calls != difference->sides[WITH].calls;
+    double without = difference->sides[WITHOUT].calls, with = difference->sides[WITH].calls;
+    return fabs(without - with) > 1e-9 * with;
 }
 
 static struct label calls_label(double calls)
 {
     struct label label;
     snprintf(label.text, sizeof label.text,
-             calls == floor(calls) ? "%.0f"
-             : calls < 1           ? "%.2g"
-                                   : "%.1f",
+             fabs(calls - round(calls)) <= 1e-9 * calls ? "%.0f"
+             : calls < 1                                ? "%.2g"
+                                                        : "%.1f",
              calls);
     return label;
 }
@@ -82,30 +83,37 @@ static bool names_differ(const char *one, const char *other)
     return *one && *other && strcmp(one, other) != 0;
 }
 
-static void warn_of_jobs(struct findings *findings, const struct report *const jobs[SIDES])
+/* Holds a run against the first one without choir. */
+static void warn_of_run(struct findings *findings, const struct report *first,
+                        const struct report *run, int side)
 {
-    const struct report *without = jobs[WITHOUT];
-    const struct report *with = jobs[WITH];
-    for (int side = 0; side < SIDES; side++) {
-        const struct report *job = jobs[side];
-        if (*job->partial || report_divisor(job) < job->ranks)
-            findings_add(findings, FINDING_WARNING,
-                         "The report \"%s\" is partial (%s), and holds %.0f of %d rank%s.",
-                         side_names[side], *job->partial ? job->partial : "unknown cause",
-                         report_divisor(job), job->ranks, plural(job->ranks));
-    }
-    if (names_differ(without->program, with->program))
-        findings_add(findings, FINDING_WARNING, "The programs differ: %s without, %s with.",
-                     without->program, with->program);
-    if (without->ranks != with->ranks)
-        findings_add(findings, FINDING_WARNING, "The numbers of ranks differ: %d without, %d with.",
-                     without->ranks, with->ranks);
-    if (names_differ(without->host, with->host))
-        findings_add(findings, FINDING_WARNING, "The hosts differ: %s without, %s with.",
-                     without->host, with->host);
-    if (with->count && is_all_host(with))
+    const char *name = side_names[side];
+    if (*run->partial || report_divisor(run) < run->ranks)
+        findings_add(findings, FINDING_WARNING,
+                     "The report \"%s\" is partial (%s), and holds %.0f of %d rank%s.", name,
+                     *run->partial ? run->partial : "unknown cause", report_divisor(run),
+                     run->ranks, plural(run->ranks));
+    if (names_differ(first->program, run->program))
+        findings_add(findings, FINDING_WARNING, "The programs differ: %s without, %s %s.",
+                     first->program, run->program, name);
+    if (first->ranks != run->ranks)
+        findings_add(findings, FINDING_WARNING, "The numbers of ranks differ: %d without, %d %s.",
+                     first->ranks, run->ranks, name);
+    if (names_differ(first->host, run->host))
+        findings_add(findings, FINDING_WARNING, "The hosts differ: %s without, %s %s.", first->host,
+                     run->host, name);
+    if (side == WITH && run->count && is_all_host(run))
         findings_add(findings, FINDING_WARNING, "The host ran every call of the job \"with\".%s",
-                     is_all_host(without) ? "" : " Are the files in the wrong order?");
+                     is_all_host(first) ? "" : " Are the files in the wrong order?");
+}
+
+/* Of each side's runs, the first that is amiss speaks for the rest. */
+static void warn_of_runs(struct findings *findings, const struct runs runs[SIDES])
+{
+    for (int side = 0; side < SIDES; side++)
+        for (size_t run = 0, before = findings->count;
+             run < runs[side].count && findings->count == before; run++)
+            warn_of_run(findings, runs[WITHOUT].of, &runs[side].of[run], side);
 }
 
 static void warn_of_counts(struct comparison *comparison)
@@ -130,18 +138,20 @@ static void warn_of_counts(struct comparison *comparison)
             calls_label(first->sides[WITH].calls).text);
 }
 
-static void find_answer(struct findings *findings, const struct overall_difference *overall)
+static void find_answer(struct findings *findings, const struct overall_difference *overall,
+                        bool all_forms)
 {
     if (overall->outcome == OUTCOME_NOT_COMPARABLE) {
-        findings_add(findings, FINDING_HEADLINE,
-                     "There is no time in blocking collectives to compare.");
+        findings_add(findings, FINDING_HEADLINE, "There is no time in %scollectives to compare.",
+                     all_forms ? "" : "blocking ");
         return;
     }
     double without = overall->time[WITHOUT];
     double with = overall->time[WITH];
     findings_add(findings, FINDING_HEADLINE,
-                 "Blocking collectives took %s a rank without and %s with: a speedup of %.2f.",
-                 time_format(without).text, time_format(with).text, without / with);
+                 "%s took %s a rank without and %s with: a speedup of %.2f.",
+                 all_forms ? "Collectives" : "Blocking collectives", time_format(without).text,
+                 time_format(with).text, without / with);
     struct time_text change = time_format(fabs(without - with));
     struct time_text noise = time_format(overall->noise);
     if (overall->outcome == OUTCOME_NOISE_UNKNOWN)
@@ -155,52 +165,70 @@ static void find_answer(struct findings *findings, const struct overall_differen
         findings_add(findings, FINDING_HEADLINE, "The difference of %s is within the noise of %s.",
                      change.text, noise.text);
     else
-        findings_add(findings, FINDING_HEADLINE, "It %s: the %s of %s is beyond the noise of %s.",
+        findings_add(findings, FINDING_HEADLINE,
+                     "It %s there: the %s of %s is beyond the noise of %s.",
                      with < without ? "helped" : "hurt", with < without ? "gain" : "loss",
                      change.text, noise.text);
 }
 
-static void find_remarks(struct comparison *comparison, const struct report *const jobs[SIDES])
+static void find_whole(struct findings *findings, const struct overall_difference *whole)
+{
+    double without = whole->time[WITHOUT], with = whole->time[WITH];
+    if (whole->outcome != OUTCOME_NOT_COMPARABLE)
+        findings_add(
+            findings, FINDING_HEADLINE,
+            "The whole run took %s without and %s with: a speedup of %.2f, %s the noise of %s.",
+            time_format(without).text, time_format(with).text, without / with,
+            whole->outcome == OUTCOME_WITHIN_NOISE ? "within"
+            : with < without                       ? "a gain beyond"
+                                                   : "a loss beyond",
+            time_format(whole->noise).text);
+}
+
+static void find_remarks(struct comparison *comparison, const struct runs runs[SIDES])
 {
     struct findings *findings = &comparison->findings;
-    double without = jobs[WITHOUT]->elapsed;
-    double with = jobs[WITH]->elapsed;
-    double noise = fmax(without, with) * RUN_NOISE_PERCENT / 100;
-    if (without > 0 && with > 0)
-        findings_add(findings, FINDING_HEADLINE, "The whole run took %s without and %s with%s.",
-                     time_format(without).text, time_format(with).text,
-                     fabs(without - with) <= noise ? ", which is within the noise" : "");
     bool untimed = false;
     for (size_t i = 0; i < comparison->count; i++)
         untimed |= comparison->differences[i].outcome == OUTCOME_NOT_COMPARABLE;
     if (untimed)
         findings_add(findings, FINDING_REMARK,
-                     "Of the host's nonblocking and persistent calls only the start is timed: "
-                     "judge those by the whole run.");
-    findings_add(findings, FINDING_REMARK,
-                 "This is one run against one, so the noise allows %d%% between runs for calls and "
-                 "%d%% for the whole.",
-                 CALL_NOISE_PERCENT, RUN_NOISE_PERCENT);
+                     "A file from before release 0.2.5 times only the start of the host's "
+                     "nonblocking and persistent calls: judge those by the whole run.");
+    if (runs_are_repeated(runs))
+        findings_add(
+            findings, FINDING_REMARK,
+            "These are means of %zu run%s without and %zu with. The noise is a 95%% interval "
+            "from the spread between runs.",
+            runs[WITHOUT].count, plural((double)runs[WITHOUT].count), runs[WITH].count);
+    else
+        findings_add(
+            findings, FINDING_REMARK,
+            "This is one run against one, so the noise allows %d%% between runs for calls and "
+            "%d%% for the whole. Repeat the runs to measure it.",
+            CALL_NOISE_PERCENT, RUN_NOISE_PERCENT);
 }
 
-bool comparison_make(struct comparison *comparison, const struct report *without,
-                     const struct report *with)
+bool comparison_make(struct comparison *comparison, const struct runs runs[SIDES])
 {
-    const struct report *const jobs[SIDES] = {without, with};
     *comparison = (struct comparison){
-        .job = job_label(with),
+        .job = job_label(runs[WITH].of),
+        .has_all_forms = runs_time_waits(runs),
         .table = TABLE_WITH(
             "By call and size", columns,
             "Calls and the time saved are a rank's. Without, with and the noise are for one call, "
             "waiting included. A difference counts only where it is larger than the noise.")};
-    comparison->differences = differences_of(jobs, &comparison->count);
+    comparison->differences = differences_of(runs, &comparison->count);
     if (!comparison->differences)
         return false;
-    comparison->overall = differences_overall(comparison->differences, comparison->count);
-    warn_of_jobs(&comparison->findings, jobs);
+    comparison->collectives =
+        difference_of_collectives(runs, comparison->differences, comparison->count);
+    comparison->whole = difference_of_whole_runs(runs);
+    warn_of_runs(&comparison->findings, runs);
     warn_of_counts(comparison);
-    find_answer(&comparison->findings, &comparison->overall);
-    find_remarks(comparison, jobs);
+    find_answer(&comparison->findings, &comparison->collectives, comparison->has_all_forms);
+    find_whole(&comparison->findings, &comparison->whole);
+    find_remarks(comparison, runs);
     for (size_t i = 0; i < comparison->count; i++)
         add_difference(&comparison->table, &comparison->differences[i]);
     return !comparison->table.failed;

@@ -11,6 +11,7 @@ struct member {
     const struct report_row *row;
     struct range bytes;
     int side;
+    const struct report *run;
 };
 
 static int by_call_and_size(const void *left, const void *right)
@@ -40,20 +41,31 @@ static void find_unsized(const struct report *job, bool unsized[COLLECTIVES][FOR
     }
 }
 
-static size_t list_members(const struct report *const jobs[SIDES], struct member *members)
+static int by_call_size_and_run(const void *left, const void *right)
+{
+    const struct member *a = left;
+    const struct member *b = right;
+    int order = by_call_and_size(a, b);
+    order = order ? order : COMPARE(a->side, b->side);
+    return order ? order : COMPARE(a->run, b->run);
+}
+
+static size_t list_members(const struct runs runs[SIDES], struct member *members)
 {
     bool unsized[COLLECTIVES][FORMS] = {{false}};
-    find_unsized(jobs[WITHOUT], unsized);
-    find_unsized(jobs[WITH], unsized);
+    for (int side = 0; side < SIDES; side++)
+        for (size_t run = 0; run < runs[side].count; run++)
+            find_unsized(&runs[side].of[run], unsized);
     size_t count = 0;
     for (int side = 0; side < SIDES; side++)
-        for (size_t i = 0; i < jobs[side]->count; i++) {
-            const struct report_row *row = &jobs[side]->rows[i];
-            struct range bytes = unsized[row->collective][row->form] ? ANY_RANGE : row->bytes;
-            if (row->count)
-                members[count++] = (struct member){row, bytes, side};
-        }
-    qsort(members, count, sizeof *members, by_call_and_size);
+        for (const struct report *run = runs[side].of; run < runs[side].of + runs[side].count;
+             run++)
+            for (const struct report_row *row = run->rows; row < run->rows + run->count; row++) {
+                struct range bytes = unsized[row->collective][row->form] ? ANY_RANGE : row->bytes;
+                if (row->count)
+                    members[count++] = (struct member){row, bytes, side, run};
+            }
+    qsort(members, count, sizeof *members, by_call_size_and_run);
     return count;
 }
 
@@ -73,13 +85,44 @@ static void add_row(struct side *side, const struct report_row *row, double rank
     side->count += count;
     side->seconds += row->seconds;
     side->squares += count * row->spread * row->spread + row->seconds * row->seconds / count;
-    side->calls = side->count / ranks;
-    side->time = side->seconds / ranks;
+    side->calls += count / ranks;
+    side->time += row->seconds / ranks;
     side->spread_unknown |= !row->spread_known;
     side->on_host |= row_ran_on_host(row);
     side->mixed |= side->costliest && strcmp(side->costliest->algorithm, row->algorithm) != 0;
     if (!side->costliest || row->seconds > side->costliest->seconds)
         side->costliest = row;
+}
+
+static void moments_add(struct moments *moments, double value)
+{
+    *moments = (struct moments){moments->count + 1, moments->sum + value,
+                                moments->squares + value * value};
+}
+
+/* Student's t for a two-sided 95% interval, to within 2%. */
+static double student(double freedom)
+{
+    return 1.96 + (2.37 + (2.82 + (2.56 + 3 / freedom) / freedom) / freedom) / freedom;
+}
+
+static double variance_of(struct moments runs)
+{
+    return fmax(runs.squares - runs.sum * runs.sum / runs.count, 0) / (runs.count - 1);
+}
+
+/* A side with a single run is taken to vary as the other does. */
+static double noise_between(struct moments a, struct moments b)
+{
+    if (a.count < 2 || b.count < 2) {
+        struct moments many = a.count < 2 ? b : a;
+        return student(many.count - 1) * sqrt(variance_of(many) * (1 + 1 / many.count));
+    }
+    double of_a = variance_of(a) / a.count, of_b = variance_of(b) / b.count, both = of_a + of_b;
+    if (both <= 0)
+        return 0;
+    return student(both * both / (of_a * of_a / (a.count - 1) + of_b * of_b / (b.count - 1))) *
+           sqrt(both);
 }
 
 /* Half the 95% interval of one call's mean time. After too few calls, all of that is in doubt. */
@@ -91,19 +134,32 @@ static double margin(const struct side *side)
     if (side->calls < FEWEST_CALLS)
         return mean;
     double freedom = side->calls - 1;
-    double student = 1.96 + 3.3 / freedom; /* a little over Student's t, from 4 degrees up */
-    return student * sqrt(fmax(side->squares / side->count - mean * mean, 0) / freedom);
+    return student(freedom) * sqrt(fmax(side->squares / side->count - mean * mean, 0) / freedom);
 }
 
-static enum outcome outcome_of(double without, double with, double chance, double *noise)
+static enum outcome outcome_of(double without, double with, double noise)
 {
-    *noise = chance + fmax(without, with) * CALL_NOISE_PERCENT / 100;
-    if (fabs(without - with) <= *noise)
+    if (fabs(without - with) <= noise)
         return OUTCOME_WITHIN_NOISE;
     return with < without ? OUTCOME_FASTER : OUTCOME_SLOWER;
 }
 
-static enum outcome judge(struct difference *difference)
+static enum outcome outcome_of_one_pair(double without, double with, double chance, double *noise)
+{
+    *noise = chance + fmax(without, with) * CALL_NOISE_PERCENT / 100;
+    return outcome_of(without, with, *noise);
+}
+
+bool runs_time_waits(const struct runs runs[SIDES])
+{
+    for (int side = 0; side < SIDES; side++)
+        for (size_t run = 0; run < runs[side].count; run++)
+            if (!runs[side].of[run].waits_timed)
+                return false;
+    return true;
+}
+
+static enum outcome judge(struct difference *difference, bool waits_timed)
 {
     const struct side *without = &difference->sides[WITHOUT];
     const struct side *with = &difference->sides[WITH];
@@ -111,19 +167,53 @@ static enum outcome judge(struct difference *difference)
         return OUTCOME_ONLY_WITHOUT;
     if (!without->costliest)
         return OUTCOME_ONLY_WITH;
-    if (difference->form != BLOCKING && (without->on_host || with->on_host))
+    if (difference->form != BLOCKING && !waits_timed && (without->on_host || with->on_host))
         return OUTCOME_NOT_COMPARABLE;
+    if (without->each.count + with->each.count > SIDES) {
+        difference->noise = noise_between(without->each, with->each);
+        return outcome_of(without->seconds / without->count, with->seconds / with->count,
+                          difference->noise);
+    }
     if (without->spread_unknown || with->spread_unknown)
         return OUTCOME_NOISE_UNKNOWN;
     if (fmin(without->calls, with->calls) < FEWEST_CALLS)
         return OUTCOME_TOO_FEW;
-    return outcome_of(without->seconds / without->count, with->seconds / with->count,
-                      hypot(margin(without), margin(with)), &difference->noise);
+    return outcome_of_one_pair(without->seconds / without->count, with->seconds / with->count,
+                               hypot(margin(without), margin(with)), &difference->noise);
 }
 
-struct difference *differences_of(const struct report *const jobs[SIDES], size_t *count)
+/* The members from `first` on that are of one call and size. Returns their end. */
+static const struct member *add_members(struct difference *difference, const struct member *first,
+                                        const struct member *end, const struct runs runs[SIDES])
 {
-    size_t most = jobs[WITHOUT]->count + jobs[WITH]->count + 1;
+    const struct member *member = first;
+    *difference = (struct difference){
+        .collective = first->row->collective, .form = first->row->form, .bytes = first->bytes};
+    for (double seconds = 0, count = 0; member < end && !by_call_and_size(first, member);
+         member++) {
+        struct side *side = &difference->sides[member->side];
+        add_row(side, member->row, report_divisor(member->run));
+        seconds += member->row->seconds;
+        count += (double)member->row->count;
+        if (member + 1 == end || by_call_size_and_run(member, member + 1)) {
+            moments_add(&side->each, seconds / count);
+            seconds = count = 0;
+        }
+    }
+    for (int side = 0; side < SIDES; side++) {
+        difference->sides[side].calls /= (double)runs[side].count;
+        difference->sides[side].time /= (double)runs[side].count;
+    }
+    difference->outcome = judge(difference, runs_time_waits(runs));
+    return member;
+}
+
+struct difference *differences_of(const struct runs runs[SIDES], size_t *count)
+{
+    size_t most = 1;
+    for (int side = 0; side < SIDES; side++)
+        for (size_t run = 0; run < runs[side].count; run++)
+            most += runs[side].of[run].count;
     struct member *members = calloc(most, sizeof *members);
     struct difference *all = members ? calloc(most, sizeof *all) : NULL;
     *count = 0;
@@ -131,44 +221,70 @@ struct difference *differences_of(const struct report *const jobs[SIDES], size_t
         free(members);
         return NULL;
     }
-    size_t rows = list_members(jobs, members);
-    for (const struct member *member = members; member < members + rows; member++) {
-        if (member == members || by_call_and_size(member - 1, member) != 0)
-            all[(*count)++] = (struct difference){.collective = member->row->collective,
-                                                  .form = member->row->form,
-                                                  .bytes = member->bytes};
-        add_row(&all[*count - 1].sides[member->side], member->row,
-                report_divisor(jobs[member->side]));
-    }
+    const struct member *end = members + list_members(runs, members);
+    for (const struct member *member = members; member < end;)
+        member = add_members(&all[(*count)++], member, end, runs);
     free(members);
-    for (size_t i = 0; i < *count; i++)
-        all[i].outcome = judge(&all[i]);
     qsort(all, *count, sizeof *all, by_time);
     return all;
 }
 
-struct overall_difference differences_overall(const struct difference *differences, size_t count)
+static double time_in_collectives(const struct report *run, bool all_forms)
 {
-    struct overall_difference overall = {0};
+    double seconds = 0;
+    for (const struct report_row *row = run->rows; row < run->rows + run->count; row++)
+        seconds += all_forms || row->form == BLOCKING ? row->seconds : 0;
+    return seconds / report_divisor(run);
+}
+
+/* The outcome is final unless there is just one run a side. */
+static struct overall_difference overall_of(const struct runs runs[SIDES], bool whole)
+{
+    struct moments moments[SIDES] = {{0}};
+    struct overall_difference overall = {.outcome = OUTCOME_NOT_COMPARABLE};
+    bool is_known = true;
+    for (int side = 0; side < SIDES; side++) {
+        for (const struct report *run = runs[side].of; run < runs[side].of + runs[side].count;
+             run++) {
+            double time = whole ? run->elapsed : time_in_collectives(run, runs_time_waits(runs));
+            is_known &= time > 0;
+            moments_add(&moments[side], time);
+        }
+        overall.time[side] = moments[side].sum / moments[side].count;
+    }
+    overall.noise = runs_are_repeated(runs)
+                        ? noise_between(moments[WITHOUT], moments[WITH])
+                        : fmax(overall.time[WITHOUT], overall.time[WITH]) * RUN_NOISE_PERCENT / 100;
+    if (is_known)
+        overall.outcome = outcome_of(overall.time[WITHOUT], overall.time[WITH], overall.noise);
+    return overall;
+}
+
+struct overall_difference difference_of_whole_runs(const struct runs runs[SIDES])
+{
+    return overall_of(runs, true);
+}
+
+struct overall_difference difference_of_collectives(const struct runs runs[SIDES],
+                                                    const struct difference *differences,
+                                                    size_t count)
+{
+    struct overall_difference overall = overall_of(runs, false);
+    if (overall.outcome == OUTCOME_NOT_COMPARABLE || runs_are_repeated(runs))
+        return overall;
     double chance = 0;
-    bool unknown = false;
-    bool enough = false;
+    bool unknown = false, enough = false, all_forms = runs_time_waits(runs);
     for (size_t i = 0; i < count; i++)
-        for (int index = 0; index < SIDES && differences[i].form == BLOCKING; index++) {
+        for (int index = 0; index < SIDES && (all_forms || differences[i].form == BLOCKING);
+             index++) {
             const struct side *side = &differences[i].sides[index];
-            overall.time[index] += side->time;
             chance = hypot(chance, side->calls * margin(side));
             unknown |= side->spread_unknown;
             enough |= side->calls >= FEWEST_CALLS;
         }
-    if (overall.time[WITHOUT] <= 0 || overall.time[WITH] <= 0)
-        overall.outcome = OUTCOME_NOT_COMPARABLE;
-    else if (unknown)
-        overall.outcome = OUTCOME_NOISE_UNKNOWN;
-    else if (!enough)
-        overall.outcome = OUTCOME_TOO_FEW;
-    else
-        overall.outcome =
-            outcome_of(overall.time[WITHOUT], overall.time[WITH], chance, &overall.noise);
+    overall.outcome = unknown   ? OUTCOME_NOISE_UNKNOWN
+                      : !enough ? OUTCOME_TOO_FEW
+                                : outcome_of_one_pair(overall.time[WITHOUT], overall.time[WITH],
+                                                      chance, &overall.noise);
     return overall;
 }

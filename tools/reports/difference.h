@@ -1,8 +1,10 @@
-/* The difference between two jobs, by call and size, and how much of it may be chance.
+/* The difference between runs without and with choir, by call and size, and how much of it may be
+ * chance.
  *
  * The ranks of a call wait for each other, so a row has only as many independent samples as one
  * rank made calls. That gives a 95% interval for each mean. What changes from run to run, such as
- * placement and load, shows in no single run, so a fixed allowance is added for it. */
+ * placement and load, shows in no single run, so a fixed allowance is added for it. Repeated runs
+ * need neither: each is one sample, and Welch's 95% interval of the difference is the noise. */
 #ifndef CHOIR_REPORTS_DIFFERENCE_H
 #define CHOIR_REPORTS_DIFFERENCE_H
 
@@ -27,15 +29,27 @@ enum outcome {
     OUTCOME_WITHIN_NOISE,
     OUTCOME_NOISE_UNKNOWN, /* a file has no spread */
     OUTCOME_TOO_FEW,
-    OUTCOME_NOT_COMPARABLE, /* of the host's nonblocking calls only the start is timed */
+    OUTCOME_NOT_COMPARABLE, /* a file has only the starts of the host's nonblocking calls */
     OUTCOME_ONLY_WITHOUT,
     OUTCOME_ONLY_WITH
 };
 
-/* One job's rows of one call and size class, whatever their algorithms, reasons and layouts. */
+/* One side's reports; at least one. */
+struct runs {
+    const struct report *of;
+    size_t count;
+};
+
+/* Of a figure over runs. */
+struct moments {
+    double count, sum, squares;
+};
+
+/* One side's rows of one call and size class, whatever their algorithms, reasons and layouts. */
 struct side {
     double count, seconds, squares;
-    double calls, time; /* count and seconds, a rank */
+    double calls, time;  /* count and seconds, a rank and run */
+    struct moments each; /* the mean time of a call */
     bool spread_unknown, on_host, mixed;
     const struct report_row *costliest; /* NULL if the job has no such row */
 };
@@ -51,14 +65,26 @@ struct difference {
 
 /* Returns an array that the caller frees, with the most time first and the incomparable last. NULL
  * without memory. */
-struct difference *differences_of(const struct report *const jobs[SIDES], size_t *count);
+struct difference *differences_of(const struct runs runs[SIDES], size_t *count);
 
-/* Of all blocking calls together, in seconds a rank. The others overlap the program's own work. */
+/* In seconds a rank and run. */
 struct overall_difference {
     double time[SIDES], noise;
     enum outcome outcome;
 };
 
-struct overall_difference differences_overall(const struct difference *differences, size_t count);
+/* If not, only blocking calls can be added up. */
+bool runs_time_waits(const struct runs runs[SIDES]);
+
+static inline bool runs_are_repeated(const struct runs runs[SIDES])
+{
+    return runs[WITHOUT].count + runs[WITH].count > SIDES;
+}
+
+struct overall_difference difference_of_collectives(const struct runs runs[SIDES],
+                                                    const struct difference *differences,
+                                                    size_t count);
+
+struct overall_difference difference_of_whole_runs(const struct runs runs[SIDES]);
 
 #endif
