@@ -11,7 +11,7 @@ TEST_PACKAGES = $(BUILD_PACKAGES) libmpich-dev mpich libsimgrid-dev gfortran lib
 
 PACKAGING_PACKAGES = $(BUILD_PACKAGES) libmpich-dev mpich file dpkg-dev
 
-APPLICATION_PACKAGES = hpcc lammps scalapack-mpi-test quantum-espresso quantum-espresso-data \
+APPLICATION_PACKAGES = hpcc lammps scalapack-mpi-test quantum-espresso quantum-espresso-data abinit abinit-data \
 	libpetsc-real-dev libpetsc3.18-dev-examples python3-mpi4py-fft
 
 # Where check-hosts installs other MPI libraries, about 3 GB.
