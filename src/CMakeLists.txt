@@ -9,12 +9,15 @@ include(reduce/kernels.cmake)
 set_source_files_properties(loading/exports.c loading/early_binding.c PROPERTIES
   COMPILE_OPTIONS -fno-sanitize=all)
 
-# choir_support: what needs jansson, hwloc or elfutils. See module/support.h. Of the C++ runtime it
-# takes only the demangler.
-choir_sources(support files machine symbols module)
+# choir_symbols: what needs elfutils. Of the C++ runtime it takes only the demangler.
+add_library(choir_symbols STATIC symbols/symbols.c)
+target_link_libraries(choir_symbols PUBLIC choir_core PkgConfig::LIBDW supc++ PRIVATE choir_strict)
+
+# choir_support: what needs that, jansson or hwloc. See module/support.h.
+choir_sources(support files machine module)
 add_library(choir_support STATIC ${support})
-target_link_libraries(choir_support PUBLIC choir_core PkgConfig::JANSSON PkgConfig::HWLOC
-  PkgConfig::LIBDW supc++ PRIVATE choir_strict)
+target_link_libraries(choir_support PUBLIC choir_core choir_symbols PkgConfig::JANSSON
+  PkgConfig::HWLOC PRIVATE choir_strict)
 
 # choir_host: the table of the host's functions.
 choir_sources(host host)

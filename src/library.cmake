@@ -10,8 +10,7 @@ if(CHOIR_HOST STREQUAL smpi)
   # One archive with everything, since a simulated program loads nothing at run time.
   add_library(choir_library STATIC ${library} $<TARGET_OBJECTS:choir_core>
     $<TARGET_OBJECTS:choir_support> $<TARGET_OBJECTS:choir_host>)
-  target_link_libraries(choir_library PUBLIC PkgConfig::JANSSON PkgConfig::HWLOC
-    PkgConfig::LIBDW supc++ m)
+  target_link_libraries(choir_library PUBLIC PkgConfig::JANSSON PkgConfig::HWLOC m)
   set_target_properties(choir_library PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
   # As one object with its inner names made local, so that they cannot clash with a program's.
   add_custom_command(TARGET choir_library POST_BUILD

@@ -3,8 +3,11 @@
 #include "host/message.h"
 #include "host/simulator.h"
 #include "report/record.h"
+#include "symbols/symbols.h"
 
+#include <inttypes.h>
 #include <simgrid/actor.h>
+#include <stdio.h>
 #include <string.h>
 #include <xbt/config.h>
 
@@ -161,4 +164,19 @@ void simgrid_wrap_host(void)
 void simgrid_sleep(double seconds)
 {
     sg_actor_sleep_for(seconds);
+}
+
+/* Each simulated rank runs a copy of the program whose file is gone, so there is nothing to read,
+ * and a program need not link elfutils. */
+struct code_place symbols_describe(struct symbols **symbols, const char *path, uint64_t address)
+{
+    (void)symbols;
+    struct code_place place = {0};
+    snprintf(place.text, sizeof place.text, "%.200s+0x%" PRIx64, basename(path), address);
+    return place;
+}
+
+void symbols_free(struct symbols *symbols)
+{
+    (void)symbols;
 }

@@ -76,9 +76,8 @@ static void add_verdict(struct table *figures, const struct overall_difference *
     if (overall->outcome == OUTCOME_NOT_COMPARABLE)
         return;
     table_add(figures, "%s", outcome_text(overall->outcome));
-    table_add(figures, "%s", subject);
-    table_add(figures, "%.2f\u00d7", overall->time[WITHOUT] / overall->time[WITH]);
-    table_add(figures, "as fast there");
+    table_add(figures, "%s, by a ratio of %.2f", subject,
+              overall->time[WITHOUT] / overall->time[WITH]);
 }
 
 static void add_figures(struct page *page, const struct comparison *comparison)
