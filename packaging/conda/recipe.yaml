@@ -1,7 +1,7 @@
 # For rattler-build, from the checkout or the unpacked archive that holds this file.
 package:
   name: choir
-  version: "0.2.4"
+  version: "0.2.5"
 
 source:
   path: ../..
@@ -21,12 +21,15 @@ build:
 requirements:
   build:
     - ${{ compiler("c") }}
+    # For the demangler, which is linked statically.
+    - ${{ compiler("cxx") }}
     - ${{ stdlib("c") }}
     - cmake >=3.20
     - ninja
     - pkg-config
   host:
     - ${{ mpi }}
+    - elfutils
     - jansson
     - libhwloc
     # hwloc.pc names these, and pkg-config fails without their own files.
@@ -43,6 +46,7 @@ tests:
       include: [choir.h]
       files:
         - lib/libchoir-${{ mpi }}.so
+        - lib/libchoir-auto.so
         - lib/choir/support.so
         - lib/choir/measure-${{ mpi }}
   - script:

@@ -12,16 +12,18 @@ class Choir(CMakePackage):  # type: ignore[misc]  # mypy runs without Spack
 
     # choir has no public address. The source is a checkout, through `spack dev-build`, or the
     # archive of `make package` in the working directory, which has no fixed checksum.
-    url = f"file://{os.getcwd()}/choir-0.2.4.tar.gz"
+    url = f"file://{os.getcwd()}/choir-0.2.5.tar.gz"
     manual_download = True
 
-    version("0.2.4")
+    version("0.2.5")
 
     requires("platform=linux")
 
     depends_on("c", type="build")
+    depends_on("cxx", type="build")
     depends_on("cmake@3.20:", type="build")
     depends_on("pkgconfig", type="build")
+    depends_on("elfutils")
     depends_on("hwloc@2.5:")
     depends_on("jansson+shared")
     # choir takes only the headers when it is built, and loads the library when it runs.
