@@ -1,25 +1,124 @@
 #include "status/frames.h"
 
+#include "base/arithmetic.h"
 #include "base/clock.h"
+#include "base/process.h"
+#include "files/file.h"
 
+#include <elf.h>
 #include <errno.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/ptrace.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
+#include <sys/user.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* What libdw's callbacks work on. */
+static struct {
+    int process;
+    bool is_stopped;
+    struct user_regs_struct registers; /* if it is */
+    Dwarf_Word stack_pointer, counter; /* if not */
+} target;
+
+const char *frames_reach(int process, const char *path, char room[PATH_MAX])
+{
+    snprintf(room, PATH_MAX, "/proc/%d/root%s", process, path);
+    return *path != '/' || file_is_same(path, room) || access(room, F_OK) != 0 ? path : room;
+}
+
+static int find_file(Dwfl_Module *module, void **state, const char *path, Dwarf_Addr base,
+                     char **found, Elf **file)
+{
+    char room[PATH_MAX];
+    return dwfl_linux_proc_find_elf(module, state, frames_reach(target.process, path, room), base,
+                                    found, file);
+}
+
+static pid_t no_next_thread(Dwfl *session, void *state, void **thread_state)
+{
+    (void)session, (void)state, (void)thread_state;
+    return 0;
+}
+
+static bool any_thread(Dwfl *session, pid_t thread, void *state, void **thread_state)
+{
+    (void)session, (void)thread;
+    *thread_state = state;
+    return true;
+}
+
+static bool read_word(Dwfl *session, Dwarf_Addr address, Dwarf_Word *word, void *state)
+{
+    (void)session, (void)state;
+    struct iovec here = {word, sizeof *word}, there = {(void *)address, sizeof *word};
+    return process_vm_readv(target.process, &here, 1, &there, 1, 0) == sizeof *word;
+}
+
+/* In DWARF's order. */
+static bool set_registers(Dwfl_Thread *thread, void *state)
+{
+    (void)state;
+    const struct user_regs_struct *r = &target.registers;
+#ifdef __x86_64__
+    const int stack_pointer = 7;
+    const Dwarf_Word counter = r->rip,
+                     all[] = {r->rax, r->rdx, r->rcx, r->rbx, r->rsi, r->rdi, r->rbp, r->rsp,
+                              r->r8,  r->r9,  r->r10, r->r11, r->r12, r->r13, r->r14, r->r15};
+#else
+    const int stack_pointer = 31;
+    Dwarf_Word counter = r->pc, all[32] = {[31] = r->sp};
+    memcpy(all, r->regs, sizeof r->regs);
+#endif
+    dwfl_thread_state_register_pc(thread, target.is_stopped ? counter : target.counter);
+    return target.is_stopped
+               ? dwfl_thread_state_registers(thread, 0, LENGTH(all), all)
+               : dwfl_thread_state_registers(thread, stack_pointer, 1, &target.stack_pointer);
+}
+
 Dwfl *frames_open(int process)
 {
-    static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_linux_proc_find_elf,
-                                             .find_debuginfo = dwfl_build_id_find_debuginfo};
-    Dwfl *session = dwfl_begin(&callbacks);
+    static const Dwfl_Callbacks files = {.find_elf = find_file,
+                                         .find_debuginfo = dwfl_build_id_find_debuginfo};
+    static const Dwfl_Thread_Callbacks threads = {no_next_thread, any_thread, read_word,
+                                                  .set_initial_registers = set_registers};
+    target.process = process;
+    Dwfl *session = dwfl_begin(&files);
     if (session && dwfl_linux_proc_report(session, process) == 0 &&
         dwfl_report_end(session, NULL, NULL) == 0 &&
-        dwfl_linux_proc_attach(session, process, true) == 0)
+        dwfl_attach_state(session, NULL, process, &threads, NULL))
         return session;
     dwfl_end(session);
     return NULL;
+}
+
+/* A stop would cut a write to a pipe short, or make epoll_wait() fail. Such a thread stands still
+ * anyway, and the kernel shows two of its registers. */
+static bool is_left_blocked(int thread)
+{
+    static const long resuming[] = {SYS_futex,  SYS_nanosleep,   SYS_clock_nanosleep,
+                                    SYS_ppoll,  SYS_pselect6,    SYS_wait4,
+                                    SYS_waitid, SYS_sched_yield, SYS_restart_syscall};
+    char text[256], state[512], *end;
+    process_read(thread, "syscall", text, sizeof text);
+    process_read(thread, "status", state, sizeof state);
+    long call = strtol(text, &end, 10);
+    for (size_t i = 0; i < LENGTH(resuming); i++)
+        if (call == resuming[i])
+            return false;
+    char *last = strrchr(text, ' ');
+    if (end == text || !last || strstr(state, "\nState:\tT"))
+        return false;
+    *last = '\0';
+    target.counter = strtoul(last + 1, NULL, 16);
+    last = strrchr(text, ' ');
+    target.stack_pointer = last ? strtoul(last, NULL, 16) : 0;
+    return true;
 }
 
 static int add_frame(Dwfl_Frame *frame, void *state)
@@ -33,7 +132,6 @@ static int add_frame(Dwfl_Frame *frame, void *state)
     return frames->count < MOST_FRAMES ? DWARF_CB_OK : DWARF_CB_ABORT;
 }
 
-/* A thread that is stuck in the kernel, as on a file server, does not stop. */
 static int await_stop(int thread, int *status)
 {
     static const double patience = 0.5;
@@ -45,81 +143,40 @@ static int await_stop(int thread, int *status)
     return ETIMEDOUT;
 }
 
-/* libdw would attach with SIGSTOP, which a launcher can see, and which would leave the rank stopped
- * if this command were killed. */
-int frames_read(Dwfl *session, int thread, struct frames *frames)
+struct trace {
+    Dwfl *session;
+    int thread, error;
+    struct frames *frames;
+};
+
+/* Not by SIGSTOP, as libdw would: a launcher can see that, and it would outlast this command. */
+static void *stop_and_unwind(void *state)
 {
-    int status = 0;
-    frames->count = 0;
-    if (ptrace(PTRACE_SEIZE, thread, NULL, NULL) != 0 ||
-        ptrace(PTRACE_INTERRUPT, thread, NULL, NULL) != 0)
-        return errno;
-    int error = await_stop(thread, &status);
-    if (error)
-        return error;
-    dwfl_getthread_frames(session, thread, add_frame, frames);
+    struct trace *trace = state;
+    int thread = trace->thread, status = 0;
+    bool is_seized = ptrace(PTRACE_SEIZE, thread, NULL, NULL) == 0 &&
+                     ptrace(PTRACE_INTERRUPT, thread, NULL, NULL) == 0;
+    if ((trace->error = is_seized ? await_stop(thread, &status) : errno))
+        return NULL;
+    struct iovec registers = {&target.registers, sizeof target.registers};
+    if (ptrace(PTRACE_GETREGSET, thread, (long)NT_PRSTATUS, &registers) == 0)
+        dwfl_getthread_frames(trace->session, thread, add_frame, trace->frames);
     bool took_signal = status >> 16 != PTRACE_EVENT_STOP;
     ptrace(PTRACE_DETACH, thread, NULL, (long)(took_signal ? WSTOPSIG(status) : 0));
-    return frames->count ? 0 : EIO;
-}
-
-static bool read_code(Dwfl *session, Dwarf_Addr address, unsigned char *code, size_t bytes)
-{
-    struct iovec here = {code, bytes}, there = {(void *)address, bytes};
-    return process_vm_readv(dwfl_pid(session), &here, 1, &there, 1, 0) == (ssize_t)bytes;
-}
-
-static Dwarf_Addr displaced(Dwarf_Addr next_instruction, const unsigned char *displacement)
-{
-    int32_t distance;
-    memcpy(&distance, displacement, sizeof distance);
-    return next_instruction + (Dwarf_Addr)(int64_t)distance;
-}
-
-/* The slot of the global offset table through which an x86-64 call goes, at once or by a stub; or
- * 0. */
-static Dwarf_Addr slot_of_call(Dwfl *session, Dwarf_Addr call)
-{
-    unsigned char code[6], stub[12];
-    if (!read_code(session, call + 1 - sizeof code, code, sizeof code))
-        return 0;
-    Dwarf_Addr target = displaced(call + 1, code + 2);
-    if (memcmp(code, "\xff\x15", 2) == 0)
-        return target;
-    if (code[1] != 0xe8 || !read_code(session, target, stub, sizeof stub))
-        return 0;
-    size_t at = memcmp(stub, "\xf3\x0f\x1e\xfa", 4) == 0 ? 4 : 0; /* endbr64 */
-    at += stub[at] == 0xf2;                                       /* bnd */
-    return memcmp(stub + at, "\xff\x25", 2) == 0 ? displaced(target + at + 6, stub + at + 2) : 0;
-}
-
-static const char *name_of_import(Elf *file, const GElf_Shdr *relocations, size_t index)
-{
-    GElf_Shdr header;
-    GElf_Sym symbol;
-    Elf_Scn *table = elf_getscn(file, relocations->sh_link);
-    return gelf_getshdr(table, &header) &&
-                   gelf_getsym(elf_getdata(table, NULL), (int)index, &symbol)
-               ? elf_strptr(file, header.sh_link, symbol.st_name)
-               : NULL;
-}
-
-const char *frames_callee(Dwfl *session, Dwarf_Addr call)
-{
-    GElf_Addr bias = 0;
-    GElf_Ehdr file_header;
-    Elf *file = dwfl_module_getelf(dwfl_addrmodule(session, call), &bias);
-    bool is_x86 = gelf_getehdr(file, &file_header) && file_header.e_machine == EM_X86_64;
-    Dwarf_Addr slot = is_x86 ? slot_of_call(session, call) : 0;
-    for (Elf_Scn *section = NULL; slot && (section = elf_nextscn(file, section));) {
-        GElf_Shdr header;
-        GElf_Rela entry;
-        if (!gelf_getshdr(section, &header) || header.sh_type != SHT_RELA)
-            continue;
-        Elf_Data *entries = elf_getdata(section, NULL);
-        for (int i = 0; gelf_getrela(entries, i, &entry); i++)
-            if (entry.r_offset + bias == slot)
-                return name_of_import(file, &header, GELF_R_SYM(entry.r_info));
-    }
     return NULL;
+}
+
+/* The tracer is a thread of its own, since only its end lets go of one that has not stopped yet. */
+int frames_read(Dwfl *session, int thread, struct frames *frames)
+{
+    struct trace trace = {session, thread, .frames = frames};
+    pthread_t tracer;
+    frames->count = 0;
+    frames->lacks_outer = false;
+    target.is_stopped = !is_left_blocked(thread);
+    if (!target.is_stopped)
+        frames->lacks_outer = dwfl_getthread_frames(session, thread, add_frame, frames) != 0;
+    else if (pthread_create(&tracer, NULL, stop_and_unwind, &trace) == 0)
+        pthread_join(tracer, NULL);
+    return trace.error ? trace.error : frames->count ? 0 : EIO;
 }

@@ -19,6 +19,7 @@ static int compare_calls(const struct sighting *a, const struct sighting *b)
                                  b->call.call, b->call.bytes}};
     int order = compare_keys(keys[0], keys[1], 8);
     order = order ? order : a->stack.error - b->stack.error;
+    order = order ? order : a->stack.is_incomplete - b->stack.is_incomplete;
     order = order ? order : strcmp(a->stack.mpi_call, b->stack.mpi_call);
     return order ? order : strcmp(a->stack.place, b->stack.place);
 }

@@ -75,7 +75,11 @@ static struct phrase user_of(const struct sighting *sighting)
 
 static const char *mpi_call_of(const struct sighting *sighting)
 {
-    return *sighting->stack.mpi_call ? sighting->stack.mpi_call : "no MPI call";
+    const struct stack_place *stack = &sighting->stack;
+    return *stack->mpi_call       ? stack->mpi_call
+           : stack->error         ? "no collective"
+           : stack->is_incomplete ? "a system call"
+                                  : "no MPI call";
 }
 
 static void print_whereabouts(FILE *out, const struct group *group)
@@ -87,7 +91,7 @@ static void print_whereabouts(FILE *out, const struct group *group)
     else if (first->where == IN_FINALIZE)
         fputs("in or past MPI_Finalize", out);
     else
-        fprintf(out, "in %s", first->stack.error ? "no collective" : mpi_call_of(first));
+        fprintf(out, "in %s", mpi_call_of(first));
     if (first->has_call && !inside)
         fprintf(out, ", %s after", duration_of(group).text);
     if (first->has_call)

@@ -2,6 +2,7 @@
 
 #include "base/arithmetic.h"
 #include "loading/mpi_library.h"
+#include "status/callee.h"
 #include "status/frames.h"
 
 #include <ctype.h>
@@ -18,6 +19,7 @@ enum {
 };
 
 struct reader {
+    int process;
     Dwfl *session;
     struct symbols **symbols;
     char program[PATH_MAX], program_link[32];
@@ -37,9 +39,11 @@ static struct code_place describe(const struct reader *reader, int frame)
     Dwarf_Addr address = reader->frames.addresses[frame], bias = 0;
     const char *path = file_of(reader, frame);
     dwfl_module_getelf(dwfl_addrmodule(reader->session, address), &bias);
-    if (strcmp(path, reader->program) == 0 && access(path, F_OK) != 0)
-        path = reader->program_link;
-    return symbols_describe(reader->symbols, path, address - bias);
+    char room[PATH_MAX];
+    const char *reached = frames_reach(reader->process, path, room);
+    if (strcmp(path, reader->program) == 0 && access(reached, F_OK) != 0)
+        reached = reader->program_link;
+    return symbols_describe(reader->symbols, reached, address - bias);
 }
 
 static bool is_runtime(const struct reader *reader, int frame)
@@ -60,7 +64,9 @@ static bool is_mpis(const struct reader *reader, int frame)
     const char *path = file_of(reader, frame);
     if (strcmp(path, reader->program) == 0)
         return is_mpi_function(describe(reader, frame).function);
-    return !is_runtime(reader, frame) && symbols_are_mpis(reader->symbols, path);
+    char room[PATH_MAX];
+    return !is_runtime(reader, frame) &&
+           symbols_are_mpis(reader->symbols, frames_reach(reader->process, path, room));
 }
 
 /* From C's name, a binding's or choir's own. False for any other. */
@@ -93,10 +99,9 @@ static bool spell_as_in_c(const char *symbol, struct stack_place *found)
  * instruction is the best witness. */
 static void name_call(const struct reader *reader, int outermost, struct stack_place *found)
 {
-    const char *callee =
-        outermost + 1 < reader->frames.count
-            ? frames_callee(reader->session, reader->frames.addresses[outermost + 1])
-            : NULL;
+    const char *callee = outermost + 1 < reader->frames.count
+                             ? callee_of(reader->session, reader->frames.addresses[outermost + 1])
+                             : NULL;
     if (callee && spell_as_in_c(callee, found))
         return;
     for (int frame = outermost; frame >= 0; frame--)
@@ -128,6 +133,7 @@ static struct stack_place look_at(struct reader *reader, int thread)
     if (outermost >= 0)
         name_call(reader, outermost, &found);
     name_place(reader, outermost + 1, &found);
+    found.is_incomplete = outermost < 0 && reader->frames.lacks_outer;
     return found;
 }
 
@@ -150,7 +156,7 @@ static void look_at_other_threads(struct reader *reader, int process, struct sta
 
 struct stack_place stack_find(int process, struct symbols **symbols)
 {
-    struct reader reader = {.session = frames_open(process), .symbols = symbols};
+    struct reader reader = {process, frames_open(process), .symbols = symbols};
     if (!reader.session)
         return (struct stack_place){.error = EPERM};
     snprintf(reader.program_link, sizeof reader.program_link, "/proc/%d/exe", process);

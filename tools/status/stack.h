@@ -1,4 +1,4 @@
-/* Reads another process's stacks with libdw, to tell where it is in its program. Each thread is
+/* Reads another process's stacks with libdw, to tell where it is in its program. A thread may be
  * stopped for as long as that takes, about a millisecond. */
 #ifndef CHOIR_TOOLS_STACK_H
 #define CHOIR_TOOLS_STACK_H
@@ -6,9 +6,10 @@
 #include "symbols/symbols.h"
 
 struct stack_place {
-    int error;         /* an errno, if the stack could not be read */
-    char mpi_call[48]; /* "MPI_Recv"; "an MPI call" if that has no name; "" for none */
-    char place[224];   /* the program's function and line; "" if unknown */
+    int error;          /* an errno, if the stack could not be read */
+    bool is_incomplete; /* it may be in an MPI call after all */
+    char mpi_call[48];  /* "MPI_Recv"; "an MPI call" if that has no name; "" for none */
+    char place[224];    /* the program's function and line; "" if unknown */
 };
 
 /* Of the first thread that is in an MPI call, or else of the main thread. */

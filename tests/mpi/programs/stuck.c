@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/epoll.h>
 #include <unistd.h>
 
 static volatile sig_atomic_t told_to_stop;
@@ -90,6 +91,10 @@ static void make(const char *call, MPI_Comm half, bool is_late)
         for (int naps = 0; is_late && naps < (*call == 'b' ? 50 : 160); naps++)
             usleep(10000);
         MPI_Barrier(MPI_COMM_WORLD);
+    } else if (is_late && strcmp(call, "epoll") == 0) {
+        /* A stop by ptrace would make this fail. */
+        if (epoll_wait(epoll_create(1), &(struct epoll_event){0}, 1, -1) < 0)
+            abort();
     } else if (is_late) {
         while (!told_to_stop)
             usleep(1000);
