@@ -87,7 +87,7 @@ static bool names_differ(const char *one, const char *other)
 static void warn_of_run(struct findings *findings, const struct report *first,
                         const struct report *run, int side)
 {
-    const char *name = side_names[side];
+    const char *name = side_names[side], *other = side == WITH ? name : "in another such run";
     if (*run->partial || report_divisor(run) < run->ranks)
         findings_add(findings, FINDING_WARNING,
                      "The report \"%s\" is partial (%s), and holds %.0f of %d rank%s.", name,
@@ -95,13 +95,16 @@ static void warn_of_run(struct findings *findings, const struct report *first,
                      run->ranks, plural(run->ranks));
     if (names_differ(first->program, run->program))
         findings_add(findings, FINDING_WARNING, "The programs differ: %s without, %s %s.",
-                     first->program, run->program, name);
+                     first->program, run->program, other);
     if (first->ranks != run->ranks)
         findings_add(findings, FINDING_WARNING, "The numbers of ranks differ: %d without, %d %s.",
-                     first->ranks, run->ranks, name);
+                     first->ranks, run->ranks, other);
     if (names_differ(first->host, run->host))
         findings_add(findings, FINDING_WARNING, "The hosts differ: %s without, %s %s.", first->host,
-                     run->host, name);
+                     run->host, other);
+    if (side == WITHOUT && is_all_host(first) != is_all_host(run))
+        findings_add(findings, FINDING_WARNING,
+                     "choir took calls in only some of the runs \"without\".");
     if (side == WITH && run->count && is_all_host(run))
         findings_add(findings, FINDING_WARNING, "The host ran every call of the job \"with\".%s",
                      is_all_host(first) ? "" : " Are the files in the wrong order?");
@@ -202,11 +205,10 @@ static void find_remarks(struct comparison *comparison, const struct runs runs[S
             "from the spread between runs.",
             runs[WITHOUT].count, plural((double)runs[WITHOUT].count), runs[WITH].count);
     else
-        findings_add(
-            findings, FINDING_REMARK,
-            "This is one run against one, so the noise allows %d%% between runs for calls and "
-            "%d%% for the whole. Repeat the runs to measure it.",
-            CALL_NOISE_PERCENT, RUN_NOISE_PERCENT);
+        findings_add(findings, FINDING_REMARK,
+                     "A side has only one run, so the noise allows %d%% between runs for calls and "
+                     "%d%% for the whole. Repeat the runs to measure it.",
+                     CALL_NOISE_PERCENT, RUN_NOISE_PERCENT);
 }
 
 bool comparison_make(struct comparison *comparison, const struct runs runs[SIDES])

@@ -111,13 +111,8 @@ static double variance_of(struct moments runs)
     return fmax(runs.squares - runs.sum * runs.sum / runs.count, 0) / (runs.count - 1);
 }
 
-/* A side with a single run is taken to vary as the other does. */
 static double noise_between(struct moments a, struct moments b)
 {
-    if (a.count < 2 || b.count < 2) {
-        struct moments many = a.count < 2 ? b : a;
-        return student(many.count - 1) * sqrt(variance_of(many) * (1 + 1 / many.count));
-    }
     double of_a = variance_of(a) / a.count, of_b = variance_of(b) / b.count, both = of_a + of_b;
     if (both <= 0)
         return 0;
@@ -169,7 +164,7 @@ static enum outcome judge(struct difference *difference, bool waits_timed)
         return OUTCOME_ONLY_WITH;
     if (difference->form != BLOCKING && !waits_timed && (without->on_host || with->on_host))
         return OUTCOME_NOT_COMPARABLE;
-    if (without->each.count + with->each.count > SIDES) {
+    if (without->each.count > 1 && with->each.count > 1) {
         difference->noise = noise_between(without->each, with->each);
         return outcome_of(without->seconds / without->count, with->seconds / with->count,
                           difference->noise);
@@ -237,7 +232,7 @@ static double time_in_collectives(const struct report *run, bool all_forms)
     return seconds / report_divisor(run);
 }
 
-/* The outcome is final unless there is just one run a side. */
+/* The outcome is final if the runs are repeated. */
 static struct overall_difference overall_of(const struct runs runs[SIDES], bool whole)
 {
     struct moments moments[SIDES] = {{0}};

@@ -78,7 +78,7 @@ bool runs_time_waits(const struct runs runs[SIDES]);
 
 static inline bool runs_are_repeated(const struct runs runs[SIDES])
 {
-    return runs[WITHOUT].count + runs[WITH].count > SIDES;
+    return runs[WITHOUT].count > 1 && runs[WITH].count > 1;
 }
 
 struct overall_difference difference_of_collectives(const struct runs runs[SIDES],
