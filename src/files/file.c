@@ -83,9 +83,11 @@ static bool write_all(int descriptor, const char *text, size_t length)
 static bool write_through(const char *path, const char *text, size_t length,
                           struct complaint *complaint)
 {
-    int descriptor = open(path, O_WRONLY | O_CLOEXEC);
+    /* A pipe that nobody reads would block for ever. */
+    int descriptor = open(path, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
     if (descriptor < 0)
         return refuse(path, complaint);
+    fcntl(descriptor, F_SETFL, 0);
     bool done = write_all(descriptor, text, length) || refuse(path, complaint);
     close(descriptor);
     return done;

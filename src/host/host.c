@@ -18,8 +18,10 @@ void *host_function(const char *name)
 
 void *host_global(const char *name)
 {
-    /* The executable may hold a relocated copy, and the host then uses that one. */
-    return dlsym(RTLD_DEFAULT, name);
+    /* The executable may hold a relocated copy, and the host then uses that one. Python loads MPI
+     * privately. */
+    void *global = dlsym(RTLD_DEFAULT, name);
+    return global ? global : host_function(name);
 }
 
 bool host_open(struct complaint *complaint)

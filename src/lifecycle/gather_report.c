@@ -9,6 +9,7 @@
 #include "lifecycle/clocks.h"
 #include "lifecycle/tree_gather.h"
 #include "report/join.h"
+#include "select/settings.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -150,18 +151,29 @@ static void gather_rows(const struct job *job, struct tallies *tallies)
     host.Allreduce(MPI_IN_PLACE, &tallies->unrecorded, 1, MPI_UINT64_T, MPI_SUM, job->world);
 }
 
-static void write_out(const struct tallies *tallies, struct report *report, const char *path,
-                      const struct support *support, bool is_draft)
+static bool write_rows(const struct tallies *tallies, struct report *report, const char *path,
+                       const struct support *support, bool reads_files, struct complaint *complaint)
 {
-    struct complaint complaint;
     snprintf(report->program, sizeof report->program, "%s", program_invocation_short_name);
     make_printable(report->program);
     report->waits_timed = true;
-    if (!tallies_to_report(tallies, report))
-        notice("out of memory for the report");
-    else if (!support->write_report(path, report, !is_draft, &complaint) && !is_draft)
-        notice("CHOIR_REPORT: %s", complaint.text);
+    bool written = tallies_to_report(tallies, report)
+                       ? support->write_report(path, report, reads_files, complaint)
+                       : complain(complaint, "out of memory");
     free(report->rows);
+    return written;
+}
+
+/* At a site, the user has not asked for tables. */
+static void write_out(const struct tallies *tallies, struct report *report, const char *path,
+                      const struct support *support)
+{
+    struct complaint complaint;
+    if (write_rows(tallies, report, path, support, true, &complaint))
+        return;
+    notice("CHOIR_REPORT: %s", complaint.text);
+    if (strcmp(path, "-") != 0 && !settings_are_sites())
+        write_rows(tallies, report, "-", support, true, &complaint);
 }
 
 void report_abandon(const char *cause, const char *message, const char *path,
@@ -181,8 +193,8 @@ void report_abandon(const char *cause, const char *message, const char *path,
         /* The launcher may kill this process before the program's debug information is read. */
         struct stat file;
         if (strcmp(path, "-") != 0 && (stat(path, &file) != 0 || S_ISREG(file.st_mode)))
-            write_out(&tallies, &report, path, support, true);
-        write_out(&tallies, &report, path, support, false);
+            write_rows(&tallies, &report, path, support, false, &(struct complaint){0});
+        write_out(&tallies, &report, path, support);
         tallies_clear(&tallies);
     }
     pthread_mutex_unlock(&lock);
@@ -215,7 +227,7 @@ void report_finish(MPI_Comm world, const char *path, const struct support *suppo
     host.Allreduce(MPI_IN_PLACE, &report.busy, 1, MPI_DOUBLE, MPI_SUM, world);
     report.ranks_counted = job.ranks;
     if (job.rank == 0)
-        write_out(&journal.tallies, &report, path, support, false);
+        write_out(&journal.tallies, &report, path, support);
     tallies_clear(&journal.tallies);
     free(report.races);
 }

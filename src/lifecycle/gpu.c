@@ -5,7 +5,6 @@
 #include "base/words.h"
 #include "lifecycle/startup.h"
 
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -107,14 +106,14 @@ static bool open_mpi_has_selected(const char *accelerator)
         char framework[32];
         int framework_version[3];
         char name[64];
-    } *component = dlsym(RTLD_DEFAULT, "opal_accelerator_base_selected_component");
+    } *component = host_global("opal_accelerator_base_selected_component");
     return component && strncmp(component->name, accelerator, sizeof component->name) == 0;
 }
 
 static bool host_takes_memory_of(const struct vendor *vendor)
 {
     for (size_t i = 0; i < LENGTH(vendor->queries) && vendor->queries[i]; i++) {
-        int (*query)(void) = (int (*)(void))dlsym(RTLD_DEFAULT, vendor->queries[i]);
+        int (*query)(void) = (int (*)(void))host_global(vendor->queries[i]);
         if (query && query())
             return true;
     }

@@ -1,6 +1,6 @@
 /* libchoir-auto.so, which a site preloads into every process. It links no MPI and does nothing
  * until the first MPI call. Then it opens the build of choir that fits the program's MPI, and leads
- * each name there. A process without MPI cannot even find the names. */
+ * each name there. */
 #include "base/complaint.h"
 #include "base/launcher_rank.h"
 #include "loading/entry_point.h"
@@ -28,46 +28,92 @@ static void *open_build(const char *kind)
     dladdr(&choir, &own);
     snprintf(path, sizeof path, "%.*s%s", (int)(basename(own.dli_fname) - own.dli_fname),
              own.dli_fname, name);
-    return dlopen(path, RTLD_NOW | RTLD_GLOBAL);
+    return dlopen(path, RTLD_NOW);
 }
 
+/* A stand-in may be called before the real MPI is loaded, so this looks until it has found one. */
 static void open_choir(void)
 {
-    mpi = mpi_library_open();
-    choir = mpi.kind ? open_build(mpi.kind) : NULL;
-    if (mpi.handle && !choir && launcher_rank() <= 0)
-        notice("%s gets every call: %s", mpi.path,
-               mpi.kind ? dlerror() : "it has none of the ABIs that choir is built for");
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    if (!mpi.handle && (mpi = mpi_library_open()).handle) {
+        choir = mpi.kind ? open_build(mpi.kind) : NULL;
+        if (!choir && launcher_rank() <= 0)
+            notice("%s gets every call: %s", mpi.path,
+                   mpi.kind ? dlerror() : "it has none of the ABIs that choir is built for");
+    }
+    pthread_mutex_unlock(&lock);
 }
 
 static int undefined(void)
 {
-    notice("the program called an MPI function that none of its libraries defines");
+    notice("the program called an MPI function that none of its libraries defines; if it runs "
+           "without MPI, try `module unload choir/auto`");
     exit(EXIT_FAILURE);
 }
 
-/* A profiler comes first, and comes back through the PMPI name. */
-any_function *entry_target(const char *name, any_function *ours)
+/* As a library and its dependencies define it. */
+static void *definition_in(const struct link_map *library, const char *name)
+{
+    void *handle = dlopen(library->l_name, RTLD_LAZY | RTLD_NOLOAD);
+    return handle ? dlsym(handle, name) : NULL;
+}
+
+/* Serial builds of MUMPS and others define a few of MPI's functions themselves. */
+static bool has_stand_in(const char *name)
+{
+    for (const struct link_map *library = _r_debug.r_map; library; library = library->l_next)
+        if (*library->l_name && !library_is_choirs(library->l_name) &&
+            library_defines(library, name) && !definition_in(library, "PMPI_Comm_rank"))
+            return true;
+    return false;
+}
+
+static void *definition_for(const void *caller, const char *name)
+{
+    Dl_info place;
+    struct link_map *library = NULL;
+    bool is_known = dladdr1(caller, &place, (void **)&library, RTLD_DL_LINKMAP);
+    return is_known && *library->l_name ? definition_in(library, name) : NULL;
+}
+
+/* Libraries that were loaded privately, as Python's are, may each have their own definition. A
+ * profiler's stays in front, and comes back through the PMPI name. */
+any_function *entry_target(const char *name, any_function *ours, const void *caller,
+                           any_function *_Atomic *kept)
 {
     (void)ours;
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, open_choir);
-    void *next = next_definition(name), *target = NULL;
-    if (choir && (*name == 'P' || !next || next == dlsym(mpi.handle, name))) {
+    open_choir();
+    bool varies = !dlsym(RTLD_NEXT, name) && has_stand_in(name);
+    void *next = varies ? definition_for(caller, name) : NULL, *target = NULL;
+    next = next ? next : next_definition(name);
+    if (choir && (!next || next == dlsym(mpi.handle, name) || (*name == 'P' && !varies))) {
         char profiling_name[64];
         snprintf(profiling_name, sizeof profiling_name, "P%s", name);
         target = dlsym(choir, profiling_name);
         target = target ? target : dlsym(choir, name);
     }
     dlerror(); /* the program may look there for its own failures */
-    return target ? (any_function *)target
-           : next ? (any_function *)next
-                  : (any_function *)undefined;
+    any_function *found = target ? target : next ? next : (void *)undefined;
+    if (!varies)
+        *kept = found;
+    return found;
 }
 
+static bool has_started;
+
+/* Python's ctypes crashes if dlsym() fails without a message, so a second search leaves one. */
 void *entry_if_host_has(const char *name, void *function)
 {
-    return library_defining(name) ? function : NULL;
+    return library_defining(name) ? function : has_started ? dlsym(RTLD_NEXT, name) : NULL;
+}
+
+/* Only a rank can gain from an MPI that it has yet to load. */
+__attribute__((constructor)) static void start(void)
+{
+    has_started = true;
+    if (!library_with_mpi() && !launcher_started_this())
+        entry_points_withdraw();
 }
 
 /* AddressSanitizer refuses to start behind a preloaded library, for the sake of malloc, which we

@@ -6,6 +6,7 @@
  * But a weak reference would find the twin even where the host lacks the function. So the twins
  * are withdrawn as soon as they are no longer needed, when this library itself is relocated. The
  * program, and whatever it loads later, then bind to the indirect functions. */
+#include "loading/entry_point.h"
 #include "loading/exports.h"
 
 #include <sys/mman.h>
@@ -36,24 +37,35 @@ static long protect(void *start, size_t bytes, long rights)
     return result;
 }
 
-static void nothing(void)
-{
-}
-
-/* The library is linked with its tables in a segment of their own, and with a DT_HASH table, whose
- * second word counts the symbols. */
-__attribute__((used)) static void (*withdraw_twins(void))(void)
+/* Makes the symbols of that version such as only a reference to OPTIONAL_VERSION finds. The library
+ * is linked with its tables in a segment of their own, and with a DT_HASH table, whose second word
+ * counts the symbols. */
+static void withdraw(ElfW(Half) version)
 {
     const struct link_map own = {.l_addr = (ElfW(Addr))own_image, .l_ld = _DYNAMIC};
     ElfW(Half) *versions = (ElfW(Half) *)library_table(&own, DT_VERSYM);
     ElfW(Half) *end = versions + ((const Elf32_Word *)library_table(&own, DT_HASH))[1];
     size_t bytes = (size_t)((char *)end - own_image);
     if (protect(own_image, bytes, PROT_READ | PROT_WRITE) != 0)
-        return nothing;
+        return;
     for (; versions < end; versions++)
-        if (*versions == (VERSION_IS_HIDDEN | BOUND_VERSION))
+        if (*versions == version)
             *versions = VERSION_IS_HIDDEN | OPTIONAL_VERSION;
     protect(own_image, bytes, PROT_READ);
+}
+
+void entry_points_withdraw(void)
+{
+    withdraw(OPTIONAL_VERSION);
+}
+
+static void nothing(void)
+{
+}
+
+__attribute__((used)) static void (*withdraw_twins(void))(void)
+{
+    withdraw(VERSION_IS_HIDDEN | BOUND_VERSION);
     return nothing;
 }
 

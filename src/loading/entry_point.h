@@ -11,9 +11,14 @@
 typedef void any_function(void);
 
 /* The library that has the entry points defines these two. The first says where a call by that name
- * leads. The second is for the loader: `function` if the host has that name, and else NULL. */
-any_function *entry_target(const char *name, any_function *ours);
+ * leads, and stores that in `kept` if it holds for every caller. The second is for the loader:
+ * `function` if the host has that name, and else NULL. */
+any_function *entry_target(const char *name, any_function *ours, const void *caller,
+                           any_function *_Atomic *kept);
 HIDDEN void *entry_if_host_has(const char *name, void *function);
+
+/* From now on neither the loader nor dlsym() finds any optional entry point. */
+void entry_points_withdraw(void);
 
 #define EXPORTED __attribute__((visibility("default")))
 
@@ -37,17 +42,19 @@ HIDDEN void *entry_if_host_has(const char *name, void *function);
 // clang-format on
 
 /* An entry point is one jump. The first time, that leads to a function which finds out where to. */
-#define ENTRY_POINT_BODY(name, body, arguments)                                                \
-    static int first_##name WORDS arguments;                                                   \
-    static __typeof__(first_##name) *_Atomic target_##name = first_##name;                     \
-    static int first_##name WORDS arguments                                                    \
-    {                                                                                          \
-        target_##name = (__typeof__(first_##name) *)entry_target(#name, (any_function *)body); \
-        return target_##name arguments;                                                        \
-    }                                                                                          \
-    int entry_point_##name WORDS arguments                                                     \
-    {                                                                                          \
-        return atomic_load_explicit(&target_##name, memory_order_acquire) arguments;           \
+#define ENTRY_POINT_BODY(name, body, arguments)                                            \
+    static int first_##name WORDS arguments;                                               \
+    static any_function *_Atomic target_##name = (any_function *)first_##name;             \
+    static int first_##name WORDS arguments                                                \
+    {                                                                                      \
+        any_function *target = entry_target(#name, (any_function *)body,                   \
+                                            __builtin_return_address(0), &target_##name);  \
+        return ((__typeof__(first_##name) *)target)arguments;                              \
+    }                                                                                      \
+    int entry_point_##name WORDS arguments                                                 \
+    {                                                                                      \
+        any_function *target = atomic_load_explicit(&target_##name, memory_order_acquire); \
+        return ((__typeof__(first_##name) *)target)arguments;                              \
     }
 
 #define ENTRY_POINT(name, body, arguments)                          \
@@ -56,17 +63,21 @@ HIDDEN void *entry_if_host_has(const char *name, void *function);
 
 /* An entry point that dlsym() and weak references find only if the host has the function, since
  * programs such as mpi4py call whatever they find. It is an indirect function, with a plain twin
- * for the libraries that the loader binds too early for that: see early_binding.c. */
-#define OPTIONAL_ENTRY_POINT(name, hosts_name, body, arguments)                             \
-    static int entry_point_##name WORDS arguments;                                          \
-    ENTRY_POINT_BODY(name, body, arguments)                                                 \
-    __attribute__((used)) static __typeof__(entry_point_##name) *find_##name(void)          \
-    {                                                                                       \
-        return entry_if_host_has(hosts_name, (void *)entry_point_##name);                   \
-    }                                                                                       \
-    EXPORTED int optional_##name WORDS arguments __attribute__((ifunc("find_" #name)));     \
-    EXPORTED int bound_##name WORDS arguments __attribute__((alias("entry_point_" #name))); \
-    __asm__(".symver optional_" #name ", " #name "@@choir_optional\n"                       \
+ * for the libraries that the loader binds too early for that: see early_binding.c. A library that
+ * is bound anew may have brought another definition, so the target is then looked for again. */
+#define OPTIONAL_ENTRY_POINT(name, hosts_name, body, arguments)                                \
+    static int entry_point_##name WORDS arguments;                                             \
+    ENTRY_POINT_BODY(name, body, arguments)                                                    \
+    __attribute__((                                                                            \
+        used, no_sanitize("address",                                                           \
+                          "thread"))) static __typeof__(entry_point_##name) *find_##name(void) \
+    {                                                                                          \
+        *(any_function *volatile *)&target_##name = (any_function *)first_##name;              \
+        return entry_if_host_has(hosts_name, (void *)entry_point_##name);                      \
+    }                                                                                          \
+    EXPORTED int optional_##name WORDS arguments __attribute__((ifunc("find_" #name)));        \
+    EXPORTED int bound_##name WORDS arguments __attribute__((alias("entry_point_" #name)));    \
+    __asm__(".symver optional_" #name ", " #name "@@choir_optional\n"                          \
             ".symver bound_" #name ", " #name "@choir_bound");
 
 #endif

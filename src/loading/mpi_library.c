@@ -32,8 +32,7 @@ struct mpi_library mpi_library_open(void)
 {
     const struct link_map *found = NULL;
     dl_iterate_phdr(find_library, &found);
-    /* Python loads MPI privately; Open MPI's handles must be found in the global scope. */
-    void *handle = found ? dlopen(found->l_name, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL) : NULL;
+    void *handle = found ? dlopen(found->l_name, RTLD_LAZY | RTLD_NOLOAD) : NULL;
     if (!handle)
         return (struct mpi_library){0};
     return (struct mpi_library){handle, found->l_name, kind_of_library(handle, found->l_name)};

@@ -36,12 +36,7 @@ static bool write_report(const char *path, struct report *report, bool reads_fil
     for (size_t i = 0; i < report->count; i++)
         name_sites(&report->rows[i].sites, &symbols, reads_files);
     symbols_free(symbols);
-    if (report_write(path, report, complaint))
-        return true;
-    struct complaint unheard;
-    if (reads_files && strcmp(path, "-") != 0)
-        report_write("-", report, &unheard);
-    return false;
+    return report_write(path, report, complaint);
 }
 
 const struct support choir_support = {

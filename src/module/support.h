@@ -42,9 +42,8 @@ struct support {
      * if no file can be written there. */
     char *(*report_destination)(const char *pattern, const char *user, struct complaint *complaint);
 
-    /* Names the report's call sites, and writes its file whole or not at all. For "-", or if that
-     * fails, it prints tables on standard error. Unless it `reads_files` for the names, which may
-     * take seconds, it writes only a first draft, and prints nothing. */
+    /* Names the report's call sites, and writes its file whole or not at all; "-" prints tables on
+     * standard error. If it `reads_files` for the names, that may take seconds. */
     bool (*write_report)(const char *path, struct report *report, bool reads_files,
                          struct complaint *complaint);
 

@@ -38,7 +38,7 @@ static int missing(void)
 }
 
 /* To `ours`, a profiler, a host of another ABI or a stand-in. */
-any_function *entry_target(const char *name, any_function *ours)
+static any_function *find_target(const char *name, any_function *ours)
 {
     bool fits = entry_open();
     if (SIMULATED) /* A profiler could not come back, since the PMPI names are SimGrid's. */
@@ -48,6 +48,13 @@ any_function *entry_target(const char *name, any_function *ours)
         return next ? (any_function *)next : (any_function *)missing;
     bool is_profiled = name[0] != 'P' && is_mpi_function(name);
     return is_profiled && next && next != host_function(name) ? (any_function *)next : ours;
+}
+
+any_function *entry_target(const char *name, any_function *ours, const void *caller,
+                           any_function *_Atomic *kept)
+{
+    (void)caller;
+    return *kept = find_target(name, ours);
 }
 
 any_function *entry_optional(const char *name, const char *other_name)

@@ -36,12 +36,11 @@ static bool is_program(const char *path)
 }
 
 /* The file that execvp would run. False if there is none. */
-static bool search_path(const char *name, char path[PATH_MAX])
+static bool search_path(const char *name, const char *directory, char path[PATH_MAX])
 {
     if (strchr(name, '/'))
         return snprintf(path, PATH_MAX, "%s", name) < PATH_MAX && is_program(path);
-    const char *directory = getenv("PATH");
-    for (directory = directory ? directory : "/bin:/usr/bin";; directory++) {
+    for (;; directory++) {
         int length = (int)strcspn(directory, ":");
         snprintf(path, PATH_MAX, "%.*s%s%s", length, directory, length ? "/" : "./", name);
         if (is_program(path))
@@ -52,11 +51,13 @@ static bool search_path(const char *name, char path[PATH_MAX])
     }
 }
 
-/* Launchers also look in the working directory, so `mpirun app` may become `mpirun choir run
- * app`. */
+/* Launchers also look in the working directory, and Open MPI's first in its --path. So `mpirun app`
+ * may become `mpirun choir run app`. */
 static bool find_program(const char *name, char path[PATH_MAX])
 {
-    return search_path(name, path) ||
+    const char *first = getenv("OMPI_exec_path"), *usual = getenv("PATH");
+    return (first && search_path(name, first, path)) ||
+           search_path(name, usual ? usual : "/bin:/usr/bin", path) ||
            (snprintf(path, PATH_MAX, "./%s", name) < PATH_MAX && is_program(path));
 }
 

@@ -14,7 +14,7 @@ int MPI_Init(const int *count, char ***words)
 
 int MPI_Finalize(void)
 {
-    return 40 + ++calls;
+    return 41 + calls--;
 }
 
 int solve(void)

@@ -1,9 +1,12 @@
-/* Has no MPI. It is linked with mocks/serial.c, or else loads that privately, as Python would. */
+/* Has no MPI. It is linked with mocks/serial.c, or else loads that privately, as Python would.
+ * Between two solves it runs the `main` of the library that its argument names, if any. */
 #include <dlfcn.h>
 #include <stdio.h>
 
-int main(void)
+int main(int argc, char **argv)
 {
     int (*solve)(void) = (int (*)(void))dlsym(dlopen("./serial.so", RTLD_LAZY), "solve");
-    return !solve || printf("%d\n", solve()) < 0;
+    int first = solve ? solve() : 0;
+    int (*other)(int, char **) = argc > 1 ? dlsym(dlopen(argv[1], RTLD_NOW), "main") : NULL;
+    return !solve || (other && other(1, argv)) || solve() != first || printf("%d\n", first) < 0;
 }

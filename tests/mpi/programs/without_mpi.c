@@ -6,5 +6,6 @@ int MPI_Init(int *count, char ***words) __attribute__((weak));
 
 int main(void)
 {
-    return puts(MPI_Init || dlsym(RTLD_DEFAULT, "MPI_Barrier") ? "found MPI" : "no MPI") < 0;
+    return puts(MPI_Init || dlsym(RTLD_DEFAULT, "MPI_Barrier") || !dlerror() ? "found MPI"
+                                                                             : "no MPI") < 0;
 }
