@@ -76,7 +76,8 @@ static bool reads_receive_buffer(const struct plan *plan)
     if (problem->shape.collective == BCAST)
         return problem->root == problem->rank;
     return plan->in_place || plan->takes_shorter || plan->short_bytes ||
-           (plan->receive.spread == EQUAL_BLOCKS && plan->receive.bytes != problem->shape.bytes);
+           (collective_pairs_ranks(problem->shape.collective) &&
+            plan->receive.bytes != problem->shape.bytes);
 }
 
 static int run_blocking(struct plan *plan, const void *send, void *receive, const void *site)

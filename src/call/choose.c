@@ -135,10 +135,12 @@ static void choose_algorithm(struct plan *draft, const struct arguments *given)
     shape->swaps = collective_family(shape->collective) == FAMILY_ALLTOALL &&
                    given->send.buffer == MPI_IN_PLACE;
     shape->watched = job.settings.timeout > 0;
-    /* The host could not reduce elements with gaps where they lie packed, in a bounce buffer. */
-    shape->may_offload =
-        given->form == BLOCKING && !job.threads && communicator->offload != LEADERS_REFUSED &&
-        !(job.has_gpus && collective_reduces(shape->collective) && !draft->send.type->dense);
+    /* The host could not reduce elements with gaps where they lie packed, in a bounce buffer. With
+     * a program's own operation, other ranks' elements may have gaps. */
+    shape->may_offload = given->form == BLOCKING && !job.threads &&
+                         communicator->offload != LEADERS_REFUSED &&
+                         !(job.has_gpus && collective_reduces(shape->collective) &&
+                           !(draft->combiner.operation->predefined && draft->send.type->dense));
     if (given->internal) {
         struct choice choice = select_algorithm(&built_in, shape);
         adopt(draft, &choice);

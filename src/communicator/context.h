@@ -41,8 +41,9 @@ struct context {
     _Atomic uint64_t watched; /* the call that was last seen waiting ... */
     atomic_int awaited;       /* ... and for whom, once a time limit is near; or NOBODY */
     double waiting_since, next_look, next_question, next_call_for_help;
-    const char *constructor; /* the MPI function for which the present call is made, or NULL */
-    double limited_since;    /* the start of that wait for CHOIR_TIMEOUT */
+    const char *constructor;                /* the last one that has made a call here ... */
+    uint64_t constructors_call;             /* ... and that call's number */
+    double limited_since;                   /* the start of that wait for CHOIR_TIMEOUT */
     unsigned calls_until_bid, bid_interval; /* see channels.h; 0 if it can never have a team */
     bool usable;                            /* every rank had a tag range for it */
     int rank, size;

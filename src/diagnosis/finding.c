@@ -163,8 +163,8 @@ void finding_of_timeout(struct finding *finding, const struct account *account, 
     complain(&finding->line,
              "CHOIR_TIMEOUT: rank %d has waited %g s in call %" PRIu64 " on %s, %s; %s",
              account->rank, job.settings.timeout, number, place(account).text,
-             account->context->constructor ? account->context->constructor
-                                           : describe_own(account, number).text,
+             account->context->constructors_call == number ? account->context->constructor
+                                                           : describe_own(account, number).text,
              missing);
 }
 

@@ -2,7 +2,16 @@
 
 #include "base/arithmetic.h"
 #include "base/clock.h"
+#include "base/thread.h"
 #include "diagnosis/timeout.h"
+
+struct timer {
+    const struct watchdog *owner;
+    const char *call;
+    int rank;
+    pthread_t thread;
+    sem_t stopped;
+};
 
 /* The ranks cannot tell each other who speaks, so they give up in turn, and the launcher has time
  * to end the rest. */
@@ -12,29 +21,39 @@ static void *keep_time(void *state)
         MILLISECONDS_BETWEEN_LOOKS = 100,
         SECONDS_BETWEEN_TURNS = 2
     };
-    struct watchdog *watchdog = state;
-    size_t turn = log2_above((size_t)watchdog->rank + 1);
+    struct timer *timer = state;
+    size_t turn = log2_above((size_t)timer->rank + 1);
     double since = clock_running_seconds() + (double)(SECONDS_BETWEEN_TURNS * turn);
-    while (!thread_await(&watchdog->stopped, MILLISECONDS_BETWEEN_LOOKS))
-        if (timeout_has_passed(since))
-            timeout_expire_alone(watchdog->call);
+    while (!timeout_has_passed(since))
+        if (thread_await(&timer->stopped, MILLISECONDS_BETWEEN_LOOKS))
+            return NULL;
+    /* An error handler may have thrown out of the call, whose frame has then been used again. */
+    if (timer->owner->timer == timer)
+        timeout_expire_alone(timer->call);
     return NULL;
 }
 
 void watchdog_start(struct watchdog *watchdog, const char *call, int rank)
 {
-    *watchdog = (struct watchdog){.call = call, .rank = rank};
     /* At a site nothing ends the rest, so only ranks 0, 1, 2, 4, ... have a turn. */
-    if (job.settings.site && rank & (rank - 1))
+    struct timer *timer = job.settings.site && rank & (rank - 1) ? NULL : malloc(sizeof *timer);
+    watchdog->timer = timer;
+    if (!timer)
         return;
-    sem_init(&watchdog->stopped, 0, 0);
-    watchdog->runs = thread_spawn(&watchdog->thread, keep_time, watchdog);
+    *timer = (struct timer){.owner = watchdog, .call = call, .rank = rank};
+    sem_init(&timer->stopped, 0, 0);
+    if (!thread_spawn(&timer->thread, keep_time, timer)) {
+        watchdog->timer = NULL;
+        free(timer);
+    }
 }
 
 void watchdog_stop(struct watchdog *watchdog)
 {
-    if (!watchdog->runs)
+    struct timer *timer = watchdog->timer;
+    if (!timer)
         return;
-    sem_post(&watchdog->stopped);
-    pthread_join(watchdog->thread, NULL);
+    sem_post(&timer->stopped);
+    pthread_join(timer->thread, NULL);
+    free(timer);
 }

@@ -3,17 +3,12 @@
 #ifndef CHOIR_DIAGNOSIS_WATCHDOG_H
 #define CHOIR_DIAGNOSIS_WATCHDOG_H
 
-#include "base/thread.h"
-
-/* Zeroed, it does not run. */
+/* Zeroed, it does not run. It lies in the caller's frame. */
 struct watchdog {
-    bool runs;
-    const char *call;
-    int rank; /* among those that make the call */
-    pthread_t thread;
-    sem_t stopped;
+    struct timer *_Atomic timer;
 };
 
+/* `rank` is this one's among those that make the call. */
 void watchdog_start(struct watchdog *watchdog, const char *call, int rank);
 void watchdog_stop(struct watchdog *watchdog);
 

@@ -111,6 +111,11 @@ static void on_signal(int number, siginfo_t *information, void *context)
     errno = cause;
 }
 
+static pid_t parent_of(pid_t process)
+{
+    return process == owner ? getppid() : process_parent(process);
+}
+
 /* A second SIGTERM, which `timeout` sends, makes Open MPI's mpirun exit at once. Its ranks then end
  * a second later, without a signal. A launcher gives each rank a process group, whose leader may be
  * a wrapper. */
@@ -119,11 +124,11 @@ static void *write_when_wanted(void *unused)
     enum {
         MILLISECONDS_BETWEEN_LOOKS = 250
     };
-    pid_t leader = getpgrp(), launcher = process_parent(leader);
+    pid_t leader = getpgrp(), launcher = parent_of(leader);
     while (has_writer) {
         if (thread_await(&wanted, MILLISECONDS_BETWEEN_LOOKS) && has_writer) {
             report_end("SIGTERM");
-        } else if (launcher && (leader == owner ? getppid() : process_parent(leader)) != launcher) {
+        } else if (launcher && parent_of(leader) != launcher) {
             report_end("the launcher has gone");
             launcher = 0;
         }

@@ -15,6 +15,7 @@
 
 static struct mpi_library mpi;
 static void *choir;
+static int linked_libraries; /* those that the process began with; 0 until they are relocated */
 
 /* The program may have brought its own. */
 static void *open_build(const char *kind)
@@ -60,15 +61,17 @@ static void *definition_in(const struct link_map *library, const char *name)
 }
 
 /* Serial builds of MUMPS and others define a few of MPI's functions themselves. */
-static bool has_stand_in(const char *name)
+static bool has_loaded_stand_in(const char *name)
 {
+    int index = 0;
     for (const struct link_map *library = _r_debug.r_map; library; library = library->l_next)
-        if (*library->l_name && !library_is_choirs(library->l_name) &&
+        if (index++ >= linked_libraries && !library_is_choirs(library->l_name) &&
             library_defines(library, name) && !definition_in(library, "PMPI_Comm_rank"))
             return true;
     return false;
 }
 
+/* After a tail call this is the caller's caller, which mostly depends on the same libraries. */
 static void *definition_for(const void *caller, const char *name)
 {
     Dl_info place;
@@ -84,7 +87,7 @@ any_function *entry_target(const char *name, any_function *ours, const void *cal
 {
     (void)ours;
     open_choir();
-    bool varies = !dlsym(RTLD_NEXT, name) && has_stand_in(name);
+    bool varies = has_loaded_stand_in(name);
     void *next = varies ? definition_for(caller, name) : NULL, *target = NULL;
     next = next ? next : next_definition(name);
     if (choir && (!next || next == dlsym(mpi.handle, name) || (*name == 'P' && !varies))) {
@@ -100,18 +103,17 @@ any_function *entry_target(const char *name, any_function *ours, const void *cal
     return found;
 }
 
-static bool has_started;
-
 /* Python's ctypes crashes if dlsym() fails without a message, so a second search leaves one. */
 void *entry_if_host_has(const char *name, void *function)
 {
-    return library_defining(name) ? function : has_started ? dlsym(RTLD_NEXT, name) : NULL;
+    return library_defining(name) ? function : linked_libraries ? dlsym(RTLD_NEXT, name) : NULL;
 }
 
 /* Only a rank can gain from an MPI that it has yet to load. */
 __attribute__((constructor)) static void start(void)
 {
-    has_started = true;
+    for (const struct link_map *library = _r_debug.r_map; library; library = library->l_next)
+        linked_libraries++;
     if (!library_with_mpi() && !launcher_started_this())
         entry_points_withdraw();
 }

@@ -63,7 +63,7 @@ static bool has_time_limit(void)
  * barrier of ours, which can say who is missing. */
 static int limit_time(MPI_Comm comm, const char *call, struct watchdog *watchdog)
 {
-    watchdog->runs = false;
+    watchdog->timer = NULL;
     if (!has_time_limit() || !comm || comm == host.comm_null)
         return MPI_SUCCESS;
     struct communicator *parent = communicator_find(comm);
@@ -76,9 +76,8 @@ static int limit_time(MPI_Comm comm, const char *call, struct watchdog *watchdog
     if (!parent->context)
         return MPI_SUCCESS;
     parent->context->constructor = call;
-    int error = serve_barrier(parent);
-    parent->context->constructor = NULL;
-    return host_raise(comm, error);
+    parent->context->constructors_call = parent->context->history->calls + 1;
+    return host_raise(comm, serve_barrier(parent));
 }
 
 static int stop_watch(struct watchdog *watchdog, int error)

@@ -54,7 +54,9 @@ any_function *entry_target(const char *name, any_function *ours, const void *cal
                            any_function *_Atomic *kept)
 {
     (void)caller;
-    return *kept = find_target(name, ours);
+    any_function *target = find_target(name, ours);
+    *kept = target;
+    return target;
 }
 
 any_function *entry_optional(const char *name, const char *other_name)

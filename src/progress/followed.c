@@ -2,6 +2,7 @@
 
 #include "base/arithmetic.h"
 #include "base/handle_map.h"
+#include "progress/request.h"
 
 #include <string.h>
 
@@ -41,7 +42,8 @@ void visit_begin(struct visit *visit, const MPI_Request *handles, int count, boo
 {
     int room = LENGTH(visit->few);
     visit->handles = handles;
-    visit->count = 0;
+    visit->starts = starts;
+    visit->count = visit->timed = 0;
     visit->all = visit->few;
     for (int i = 0; handles && i < count; i++) {
         if (!handle_find(&followed, (uintptr_t)handles[i]))
@@ -59,15 +61,32 @@ void visit_begin(struct visit *visit, const MPI_Request *handles, int count, boo
     }
     double now = visit->count ? record_clock() : 0;
     for (int i = 0; i < visit->count; i++)
-        (starts ? record_restart : record_resume)(visit->all[i].record, now);
+        if (starts || !record_is_idle(visit->all[i].record)) {
+            (starts ? record_restart : record_resume)(visit->all[i].record, now);
+            visit->timed++;
+        }
+}
+
+static bool has_finished(MPI_Request handle)
+{
+    const struct request *ours = request_find(handle);
+    int done = false;
+    if (!ours)
+        host.Request_get_status(handle, &done, MPI_STATUS_IGNORE);
+    return ours ? !ours->active : done;
 }
 
 int visit_end(struct visit *visit, int error)
 {
-    double now = visit->count ? record_clock() : 0;
-    for (int i = 0; i < visit->count; i++) {
-        record_pause(visit->all[i].record, now, 1.0 / visit->count);
-        keep(visit->all[i].record, visit->handles[visit->all[i].index]);
+    double now = visit->timed ? record_clock() : 0;
+    for (const struct visited *each = visit->all; each < visit->all + visit->count; each++) {
+        MPI_Request handle = visit->handles[each->index];
+        if (!record_is_idle(each->record)) {
+            record_pause(each->record, now, 1.0 / visit->timed);
+            if (!visit->starts && !error && record_persists(each->record) && has_finished(handle))
+                record_set_idle(each->record);
+        }
+        keep(each->record, handle);
     }
     if (visit->all != visit->few)
         free(visit->all);

@@ -15,7 +15,8 @@ void followed_close(void);
 /* One call of the program's on some handles. */
 struct visit {
     const MPI_Request *handles;
-    int count;
+    bool starts;
+    int count, timed; /* all but the idle ones */
     struct visited {
         int index;
         struct open_record *record;

@@ -202,8 +202,8 @@ static bool expire_duplicate(struct task *task, const void *handle)
             call->plan->is_entered) {
             struct context *context = call->plan->context;
             context->constructor = "MPI_Comm_idup";
+            context->constructors_call = call->number;
             timeout_expire(context, call->number);
-            context->constructor = NULL;
             return true;
         }
     return false;

@@ -13,7 +13,7 @@ struct open_record {
     struct record record;
     double inside; /* seconds so far */
     double resumed;
-    bool is_running, was_started;
+    bool is_running, was_started, is_idle;
 };
 
 static double (*read_clock)(void) = clock_seconds;
@@ -67,6 +67,7 @@ struct open_record *record_open(const struct record *record)
     pthread_mutex_lock(&lock);
     if (open) {
         *open = (struct open_record){open_records, &open_records, .record = *record};
+        open->is_idle = record->form == PERSISTENT;
         open->record.site = site;
         open->record.entered = now;
         if (open_records)
@@ -94,6 +95,23 @@ void record_resume(struct open_record *open, double now)
     pthread_mutex_unlock(&lock);
 }
 
+bool record_persists(const struct open_record *open)
+{
+    return open->record.form == PERSISTENT;
+}
+
+bool record_is_idle(const struct open_record *open)
+{
+    return open->is_idle;
+}
+
+void record_set_idle(struct open_record *open)
+{
+    pthread_mutex_lock(&lock);
+    open->is_idle = true;
+    pthread_mutex_unlock(&lock);
+}
+
 /* The time that it took to make the call goes to its first start. */
 void record_restart(struct open_record *open, double now)
 {
@@ -105,6 +123,7 @@ void record_restart(struct open_record *open, double now)
         open->inside = 0;
     }
     open->was_started = true;
+    open->is_idle = false;
     open->record.entered = now - open->inside;
     run_clock(open, now);
     pthread_mutex_unlock(&lock);
@@ -141,7 +160,7 @@ double record_copy(struct tallies *tallies)
     double now = record_clock(), busy = recorded.busy + (running ? now - running_since : 0);
     for (const struct open_record *open = open_records; open; open = open->next) {
         struct record record = record_at(open, now);
-        if (open->is_running || record.form != PERSISTENT)
+        if (open->is_running || !open->is_idle)
             record.reason = REASON_UNFINISHED;
         tallies_add_call(tallies, &record);
     }

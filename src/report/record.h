@@ -42,6 +42,11 @@ struct open_record *record_open(const struct record *record);
 void record_pause(struct open_record *open, double now, double share);
 void record_resume(struct open_record *open, double now);
 
+/* A persistent call is idle from its making or completion until its next start. */
+bool record_persists(const struct open_record *open);
+bool record_is_idle(const struct open_record *open);
+void record_set_idle(struct open_record *open);
+
 /* For each start of a persistent call whose clock is paused: counts the previous one. */
 void record_restart(struct open_record *open, double now);
 

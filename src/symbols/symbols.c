@@ -134,7 +134,7 @@ struct code_place symbols_describe(struct symbols **symbols, const char *path, u
     if (!*place.function && symbol && offset < entry.st_size && !spell_out(symbol, &place))
         snprintf(place.function, sizeof place.function, "%s", symbol);
 
-    if (*place.function && place.has_line)
+    if (*place.function && source && place.has_line)
         snprintf(place.text, sizeof place.text, "%s (%.48s:%d)", place.function, basename(source),
                  number);
     else

@@ -49,6 +49,8 @@ mpi_test(gpu.cuda SCRIPT check-cuda)
 set(gpu -w "env LD_PRELOAD=./gpu_machine.so TEST_DEVICE=/dev/nvidia0 TEST_HOST_TAKES=cuda")
 mpi_test(gpu.node ${gpu} -c "only(\"shm\")" ./test_gpu one_at_a_time in_flight buffers=mapped ${helpable})
 mpi_test(gpu.nodes ${gpu} ${driven} -e CHOIR_NODES=0,1 ./test_gpu one_at_a_time in_flight buffers=mapped)
+mpi_test(gpu.spare_room ${gpu} -e CHOIR_NODES=0,1 -e CHOIR_ALGORITHM=scatter=binomial
+  ./test_gpu spare_room_stays)
 mpi_test(gpu.wide WIDE -n 5 ${gpu} ${rotate} -e CHOIR_NODES=0,0,1,1,2
   ./test_gpu one_at_a_time buffers=mapped calls=600)
 

@@ -2,6 +2,9 @@
  * are: see harness/side.c. */
 #include "harness/trial.h"
 
+#include <stdlib.h>
+#include <sys/mman.h>
+
 /* The host need not manage the calls that it keeps: Open MPI's nonblocking reductions would compute
  * on device memory. */
 static struct plan short_call(uint64_t seed)
@@ -56,5 +59,20 @@ static void long_exact_sums(void)
                                  .in_place = call % 2, .seed = call});
 }
 
-HARNESS_MAIN(CASE(long_exact_sums), CASE(one_at_a_time), CASE(in_flight),
+/* The root's own block has room to spare, which hosts tolerate. */
+static void spare_room_stays(void)
+{
+    int *blocks = allocate((size_t)world_size, sizeof *blocks);
+    int *own =
+        mmap(NULL, 2 * sizeof *own, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    blocks[0] = 5;
+    own[1] = 7;
+    made(SCATTER, BLOCKING);
+    MPI_Scatter(blocks, 1, MPI_INT, own, world_rank ? 1 : 2, MPI_INT, 0, MPI_COMM_WORLD);
+    expect_equal(own[0], world_rank ? 0 : 5);
+    expect_equal(own[1], 7);
+    free(blocks);
+}
+
+HARNESS_MAIN(CASE(spare_room_stays), CASE(long_exact_sums), CASE(one_at_a_time), CASE(in_flight),
              CASE(either_side_of_the_limit))

@@ -130,7 +130,7 @@ static bool describe(const struct request *request, struct complaint *complaint)
 static bool compare(const struct request *request, struct complaint *complaint)
 {
     size_t count = (size_t)request->count, without = (size_t)request->first_with;
-    struct report *reports = calloc(count, sizeof *reports);
+    struct report *reports = calloc(count + 1, sizeof *reports);
     if (!reports)
         return complain(complaint, "out of memory");
     const struct runs runs[SIDES] = {{reports, without}, {reports + without, count - without}};

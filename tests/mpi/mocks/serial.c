@@ -14,10 +14,10 @@ int MPI_Init(const int *count, char ***words)
 
 int MPI_Finalize(void)
 {
-    return 41 + calls--;
+    return 40 + calls--;
 }
 
 int solve(void)
 {
-    return MPI_Init(0, 0) ? -1 : MPI_Finalize();
+    return MPI_Init(0, 0) ? -1 : MPI_Finalize() + 1;
 }
