@@ -13,7 +13,6 @@
 #include <sys/syscall.h>
 
 enum {
-    VERSION_IS_HIDDEN = 0x8000,
     BOUND_VERSION = 2,
     OPTIONAL_VERSION = 3
 };

@@ -21,7 +21,11 @@ static bool is_definition(const struct link_map *library, uint32_t index, const 
     const char *text = (const char *)library_table(library, DT_STRTAB) + symbol->st_name;
     for (; *name && *name == *text; name++)
         text++;
-    return *name == *text && symbol->st_shndx != SHN_UNDEF;
+    if (*name != *text || symbol->st_shndx == SHN_UNDEF)
+        return false;
+    const ElfW(Half) *versions = library_table(library, DT_VERSYM);
+    return ELF64_ST_TYPE(symbol->st_info) != STT_GNU_IFUNC &&
+           !(versions && versions[index] & VERSION_IS_HIDDEN);
 }
 
 static bool in_gnu_table(const struct link_map *library, const uint32_t *table, const char *name)

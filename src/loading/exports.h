@@ -9,6 +9,11 @@
 /* One of the tables that a library's dynamic section lists, or NULL. */
 const void *library_table(const struct link_map *library, ElfW(Sxword) tag);
 
+enum {
+    VERSION_IS_HIDDEN = 0x8000 /* in DT_VERSYM */
+};
+
+/* choir's optional entry points do not count. */
 bool library_defines(const struct link_map *library, const char *name);
 
 /* The first library that defines the name, apart from the caller's own; or NULL. */

@@ -68,6 +68,5 @@ any_function *entry_optional(const char *name, const char *other_name)
 
 void *entry_if_host_has(const char *name, void *function)
 {
-    const struct link_map *library = library_with_mpi();
-    return library && library_defines(library, name) ? function : NULL;
+    return library_defining(name) ? function : NULL;
 }

@@ -28,7 +28,7 @@ static bool belongs_to_mpi(const void *address)
     struct link_map *file = NULL;
     if (!dladdr1((const char *)address - 1, &place, (void **)&file, RTLD_DL_LINKMAP))
         return false;
-    if (place.dli_sname && is_mpi_function(place.dli_sname))
+    if (library_is_choirs(file->l_name) || (place.dli_sname && is_mpi_function(place.dli_sname)))
         return true;
     for (const char *const *name = mpi_layer_names; *file->l_name && *name; name++)
         if (library_defines(file, *name))
