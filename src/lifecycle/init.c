@@ -61,12 +61,12 @@ static void settle_capabilities(int level)
         .lowest_tag_negated = -(found ? *highest_tag : 32767),
     };
     agree(&capabilities);
-    /* We have raised some ranks' thread level, and MVAPICH's own broadcast hangs if those differ.
-     */
+    /* We have raised some ranks' thread level, and the broadcasts of MPICH 5 and MVAPICH hang if
+     * those differ. Their launchers pass every variable to all ranks, unlike Open MPI's. */
     static const struct complaint uneven = {
         "only some ranks have CHOIR_PROGRESS=thread; pass it to "
         "all, as with Open MPI's `mpirun -x CHOIR_PROGRESS`"};
-    if (capabilities.asked && capabilities.not_asked && !job.settings.site)
+    if (capabilities.asked && capabilities.not_asked && !(job.settings.site && HOST_IS_OPEN_MPI))
         startup_stop(uneven.text);
     if (capabilities.asked && capabilities.not_asked && job.rank == 0)
         settings_pass_over(true, &uneven);
