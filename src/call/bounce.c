@@ -3,6 +3,7 @@
 #include "call/blocking.h"
 #include "host/message.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 /* Up to these sizes the hosts bring GPU data through host memory themselves. See the section on
@@ -24,7 +25,7 @@ struct bounce {
         struct message_data programs, ours;
         bool owns_type;
     } copies[COPIES];
-    _Alignas(max_align_t) char buffers[]; /* to send; to receive; and a byte for bounce_out() */
+    _Alignas(max_align_t) char buffers[]; /* to send, and to receive */
 };
 
 /* Only choir can round a sum once, and the hosts stage reductions of any length. With one rank the
@@ -143,7 +144,7 @@ int bounce_open(struct bounce **opened, const struct bounce_plan *plan, const vo
 {
     size_t first = divide_up(plan->sent.bytes, sizeof(max_align_t)) * sizeof(max_align_t);
     struct bounce *bounce = *opened =
-        malloc(sizeof *bounce + first + larger(plan->read.bytes, plan->written.bytes) + 1);
+        malloc(sizeof *bounce + first + larger(plan->read.bytes, plan->written.bytes));
     if (!bounce)
         return MPI_ERR_NO_MEM;
     *bounce = (struct bounce){0};
@@ -162,34 +163,41 @@ int bounce_open(struct bounce **opened, const struct bounce_plan *plan, const vo
                  : describe(&bounce->copies[COPY_WRITTEN], &plan->written, plan, programs, second);
 }
 
-int bounce_in(struct bounce *bounce)
+/* Only packed data can be longer than an int counts. */
+static int pack(const struct copy *copy, bool inward)
 {
+    const struct message_data *programs = &copy->programs;
     int error = MPI_SUCCESS;
-    for (struct copy *copy = bounce->copies; copy < bounce->copies + COPY_WRITTEN && !error; copy++)
-        error = copy->ours.count ? message_copy(copy->ours, copy->programs) : MPI_SUCCESS;
+    for (size_t done = 0; done < copy->ours.count && !error; done += INT_MAX) {
+        char *theirs = displace(programs->start, (ptrdiff_t)done);
+        char *ours = displace(copy->ours.start, (ptrdiff_t)done);
+        int count = (int)smaller(programs->count - done, INT_MAX);
+        int bytes = (int)smaller(copy->ours.count - done, INT_MAX), at = 0;
+        error = inward ? host.Pack(theirs, count, programs->type, ours, bytes, &at, message_self)
+                       : host.Unpack(ours, bytes, &at, theirs, count, programs->type, message_self);
+    }
     return error;
 }
 
-/* Open MPI 5.0 moves a contiguous message to itself by memcpy() once that is beyond its eager limit
- * of about 1 KiB, even into a GPU's memory. With a gap in the source it goes through the driver. */
+/* Every host that takes GPU memory takes it in a message. But Open MPI 5.0 moves one of over 1 KiB
+ * to itself by memcpy(), even into a GPU. Its MPI_Pack knows GPUs, and is quicker too. */
+static int run_copy(const struct copy *copy, bool inward)
+{
+    if (job.host_packs_gpu_memory || !copy->ours.count)
+        return pack(copy, inward);
+    return inward ? message_copy(copy->ours, copy->programs)
+                  : message_copy(copy->programs, copy->ours);
+}
+
+int bounce_in(struct bounce *bounce)
+{
+    int error = run_copy(&bounce->copies[COPY_SENT], true);
+    return error ? error : run_copy(&bounce->copies[COPY_READ], true);
+}
+
 int bounce_out(struct bounce *bounce)
 {
-    enum {
-        SURELY_EAGER = 512
-    };
-    struct copy *copy = &bounce->copies[COPY_WRITTEN];
-    size_t bytes = copy->ours.count;
-    if (!HOST_IS_OPEN_MPI || bytes <= SURELY_EAGER)
-        return bytes ? message_copy(copy->programs, copy->ours) : MPI_SUCCESS;
-    char *data = copy->ours.start;
-    struct message_data source = {.start = data, .count = 1};
-    data[bytes] = data[bytes - 1];
-    int error = message_type_with_gap(bytes, &source.type);
-    if (error)
-        return error;
-    error = message_copy(copy->programs, source);
-    host.Type_free(&source.type);
-    return error;
+    return run_copy(&bounce->copies[COPY_WRITTEN], false);
 }
 
 void bounce_close(struct bounce *bounce)

@@ -1,6 +1,6 @@
 /* In a job that may pass GPU memory, a call whose buffers are not known to be ordinary memory runs
- * on bounce buffers. The host fills and empties those, by a message from the rank to itself, so
- * choir needs no GPU library. The other ranks cannot tell.
+ * on bounce buffers. The host fills and empties those, so choir needs no GPU library. The other
+ * ranks cannot tell.
  *
  * Every plan of such a job is laid out for the bounce buffers, in which the data lies packed. So
  * data with gaps takes this way wherever it is. */

@@ -14,12 +14,13 @@ struct place {
 };
 
 struct job {
-    bool started;            /* Init has run through us */
-    bool serving;            /* if not, the host gets every call ... */
-    enum reason idle_reason; /* ... for this reason */
-    bool has_gpus;           /* some rank may pass GPU memory */
-    bool threads;            /* some rank may call MPI from several threads at once */
-    bool driven;             /* a hook or CHOIR_PROGRESS=thread advances any nonblocking call */
+    bool started;               /* Init has run through us */
+    bool serving;               /* if not, the host gets every call ... */
+    enum reason idle_reason;    /* ... for this reason */
+    bool has_gpus;              /* some rank may pass GPU memory */
+    bool host_packs_gpu_memory; /* on this rank, MPI_Pack is known to take it */
+    bool threads;               /* some rank may call MPI from several threads at once */
+    bool driven;                /* a hook or CHOIR_PROGRESS=thread advances any nonblocking call */
     bool has_helpers; /* each rank that shares memory has a helper, or a hook until it starts one */
     bool oversubscribed; /* the node's ranks outnumber their cores */
     int rank, ranks, nodes;

@@ -83,16 +83,6 @@ int message_post(struct message_data data, bool sends, bool persists, int peer, 
                                   data.start, m.count, m.type, peer, tag, message_world, request));
 }
 
-int message_type_with_gap(size_t bytes, MPI_Datatype *type)
-{
-    struct measure m = measure(bytes - 1, host.byte, 1);
-    int error =
-        m.error ? m.error
-                : host.Type_create_struct(2, (int[]){m.count, 1}, (MPI_Aint[]){0, (MPI_Aint)bytes},
-                                          (MPI_Datatype[]){m.type, host.byte}, type);
-    return posted(&m, error ? error : host.Type_commit(type));
-}
-
 static int copy_by_tests(void *to, struct measure in, const void *from, struct measure out, int tag)
 {
     MPI_Request requests[2];

@@ -42,10 +42,6 @@ int message_post(struct message_data data, bool sends, bool persists, int peer, 
  * the host's callbacks may use it. */
 int message_copy(struct message_data to, struct message_data from);
 
-/* A committed datatype of that many bytes, with a gap of one before the last. The caller frees it.
- */
-int message_type_with_gap(size_t bytes, MPI_Datatype *type);
-
 /* A committed datatype of `count` elements, for counts beyond an int. The caller frees it. */
 int message_long_type(size_t count, MPI_Datatype element, size_t extent, MPI_Datatype *type);
 

@@ -128,3 +128,11 @@ bool startup_may_meet_gpu_memory(void)
             return true;
     return false;
 }
+
+bool startup_host_packs_gpu_memory(void)
+{
+    for (size_t i = 0; i < LENGTH(vendors); i++)
+        if (open_mpi_has_selected(vendors[i].accelerator))
+            return true;
+    return false;
+}

@@ -78,6 +78,7 @@ static void settle_capabilities(int level)
     job.serving = !job.settings.disable && !capabilities.fault_tolerance;
     job.idle_reason = job.settings.disable ? REASON_DISABLED : REASON_FAULT_TOLERANCE;
     job.has_gpus = capabilities.gpu;
+    job.host_packs_gpu_memory = job.has_gpus && startup_host_packs_gpu_memory();
     if (job.has_gpus)
         ordinary_memory_find();
     if (job.threads) {

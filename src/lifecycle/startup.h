@@ -44,6 +44,9 @@ _Noreturn void startup_run_out(void);
 /* Local: whether the program could pass the memory of a GPU to the host. */
 bool startup_may_meet_gpu_memory(void);
 
+/* Local: whether the host's MPI_Pack is known to take it too. */
+bool startup_host_packs_gpu_memory(void);
+
 /* Local: zeroed memory without which the job cannot start; ends it if there is none. */
 void *startup_allocate(size_t count, size_t each);
 
