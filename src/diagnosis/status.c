@@ -87,7 +87,7 @@ void status_name(struct status status, MPI_Comm comm)
 }
 
 /* Even the coarse clock would add a tenth to the shortest calls. So in a long run of quick calls,
- * only some have their end timed. */
+ * ever fewer have their end timed. */
 void status_note_end(struct board_row *row)
 {
     enum {
@@ -97,9 +97,10 @@ void status_note_end(struct board_row *row)
     double now = clock_coarse_seconds();
     unsigned run = atomic_load_explicit(&row->quick_calls, memory_order_relaxed);
     bool is_quick = now - atomic_load_explicit(&row->ended, memory_order_relaxed) < quick;
-    run = is_quick ? run + (run < LONG_RUN) : 0;
+    run = !is_quick ? 0 : run < LONG_RUN ? run + 1 : run < 128 ? 2 * run : UINT8_MAX;
     atomic_store_explicit(&row->quick_calls, (uint8_t)run, memory_order_relaxed);
-    atomic_store_explicit(&row->untimed_calls, run < LONG_RUN ? 0 : LONG_RUN, memory_order_relaxed);
+    atomic_store_explicit(&row->untimed_calls, (uint8_t)(run < LONG_RUN ? 0 : run),
+                          memory_order_relaxed);
     atomic_store_explicit(&row->ended, now, memory_order_relaxed);
     atomic_store_explicit(&row->ended_number, row->number, memory_order_relaxed);
 }
