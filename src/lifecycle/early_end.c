@@ -1,5 +1,6 @@
 #include "lifecycle/early_end.h"
 
+#include "base/arithmetic.h"
 #include "base/process.h"
 #include "base/thread.h"
 #include "host/message.h"
@@ -48,7 +49,7 @@ void early_end_time_out(const char *message)
 static void report_end(const char *cause)
 {
     struct stat now;
-    bool may_time_out = job.settings.timeout > 0 && !job.settings.site;
+    bool may_time_out = job.settings.timeout > 0 && !(job.settings.site && cause);
     bool is_new = stat(destination, &now) == 0 && S_ISREG(now.st_mode) &&
                   (now.st_ino != file_as_known.st_ino || now.st_mtime != file_as_known.st_mtime);
     if (may_time_out && (has_timed_out || is_new))
@@ -118,19 +119,28 @@ static pid_t parent_of(pid_t process)
 
 /* A second SIGTERM, which `timeout` sends, makes Open MPI's mpirun exit at once. Its ranks then end
  * a second later, without a signal. A launcher gives each rank a process group, whose leader may be
- * a wrapper. */
+ * a wrapper.
+ *
+ * Version 5 may also send SIGKILL microseconds after SIGTERM, so a draft is written beforehand, at
+ * doubling intervals. */
 static void *write_when_wanted(void *unused)
 {
     enum {
-        MILLISECONDS_BETWEEN_LOOKS = 250
+        MILLISECONDS_BETWEEN_LOOKS = 250,
+        LOOKS_BEFORE_FIRST_DRAFT = 4,
+        MOST_LOOKS_BETWEEN_DRAFTS = 240
     };
     pid_t leader = getpgrp(), launcher = parent_of(leader);
-    while (has_writer) {
+    for (size_t looks = 1, next_draft = LOOKS_BEFORE_FIRST_DRAFT; has_writer; looks++) {
         if (thread_await(&wanted, MILLISECONDS_BETWEEN_LOOKS) && has_writer) {
             report_end("SIGTERM");
+            next_draft = 0;
         } else if (launcher && parent_of(leader) != launcher) {
             report_end("the launcher has gone");
             launcher = 0;
+        } else if (looks == next_draft) {
+            report_end(NULL);
+            next_draft += smaller(looks, MOST_LOOKS_BETWEEN_DRAFTS);
         }
         if (atomic_exchange(&holds_signal, false))
             pass_signal_on();

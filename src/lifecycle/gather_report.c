@@ -186,7 +186,8 @@ void report_abandon(const char *cause, const char *message, const char *path,
         report.busy = record_copy(&tallies);
         report.elapsed = record_clock() - started;
         report.ranks_counted = 1;
-        snprintf(report.partial, sizeof report.partial, "%s", *cause ? cause : "unknown cause");
+        snprintf(report.partial, sizeof report.partial, "%s",
+                 cause ? cause : "killed, or still running");
         make_printable(report.partial);
         snprintf(report.message, sizeof report.message, "%s", message);
         tallies_name_sites(&tallies);
@@ -194,7 +195,8 @@ void report_abandon(const char *cause, const char *message, const char *path,
         struct stat file;
         if (strcmp(path, "-") != 0 && (stat(path, &file) != 0 || S_ISREG(file.st_mode)))
             write_rows(&tallies, &report, path, support, false, &(struct complaint){0});
-        write_out(&tallies, &report, path, support);
+        if (cause)
+            write_out(&tallies, &report, path, support);
         tallies_clear(&tallies);
     }
     pthread_mutex_unlock(&lock);

@@ -20,7 +20,8 @@ void report_add_learning(const struct race_row *races, size_t count, double late
 
 /* For a job that will not finish: writes this rank's records so far as a partial report, with no
  * message and no call of the host. Any thread may call it while others record, but no signal
- * handler. It does nothing before report_start(), or once report_finish() has begun. */
+ * handler. Without a `cause` the job goes on, and only a file gets a quick draft. It does nothing
+ * before report_start(), or once report_finish() has begun. */
 void report_abandon(const char *cause, const char *message, const char *path,
                     const struct support *support);
 
