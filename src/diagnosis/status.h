@@ -38,7 +38,7 @@ ALWAYS_INLINE void status_enter(struct status status, const struct call_label *l
     atomic_store_explicit(&status_board->head.latest, status.index, memory_order_relaxed);
 }
 
-void status_note_end(struct board_row *row);
+__attribute__((cold)) void status_note_end(struct board_row *row);
 
 ALWAYS_INLINE void status_leave(struct status status)
 {
