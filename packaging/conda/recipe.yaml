@@ -32,13 +32,15 @@ requirements:
     - elfutils
     - jansson
     - libhwloc
-    # hwloc.pc names these, and pkg-config fails without their own files.
+    # hwloc.pc and libdw.pc name these, and pkg-config fails without their own files.
+    - liblzma-devel
     - libxml2-devel
     - zlib
+    - zstd
   run:
     - ${{ mpi }}
   ignore_run_exports:
-    from_package: [libxml2-devel, zlib]
+    from_package: [liblzma-devel, libxml2-devel, zlib, zstd]
 
 tests:
   - package_contents:
