@@ -2,12 +2,13 @@
 
 #include "base/printable.h"
 
-#include <dlfcn.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static double claim(const struct caller *caller)
 {
@@ -37,21 +38,41 @@ void callers_add(struct callers *callers, const void *address, double seconds)
     caller->seconds += seconds;
 }
 
+struct search {
+    uintptr_t address; /* becomes the file's own */
+    char file[PATH_MAX];
+};
+
+/* dladdr() would go through all of the file's symbols. */
+static int find_file(struct dl_phdr_info *object, size_t size, void *state)
+{
+    (void)size;
+    struct search *search = state;
+    uintptr_t address = search->address - object->dlpi_addr;
+    for (const ElfW(Phdr) *part = object->dlpi_phdr; part < object->dlpi_phdr + object->dlpi_phnum;
+         part++)
+        if (part->p_type == PT_LOAD && address - part->p_vaddr < part->p_memsz) {
+            search->address = address;
+            snprintf(search->file, sizeof search->file, "%s", object->dlpi_name);
+            return true;
+        }
+    return false;
+}
+
 /* False for code that is in no loaded file. */
 static bool name_address(const void *address, char *name, size_t size)
 {
     /* The return address may belong to the next line, or the next function. */
-    uintptr_t call = (uintptr_t)address - 1;
-    Dl_info place;
-    struct link_map *file = NULL;
-    if (!dladdr1((void *)call, &place, (void **)&file, RTLD_DL_LINKMAP) || !place.dli_fname)
+    struct search search = {.address = (uintptr_t)address - 1};
+    char *file = search.file, full[PATH_MAX];
+    if (!dl_iterate_phdr(find_file, &search))
         return false;
-    char *path = realpath(*file->l_name ? file->l_name : "/proc/self/exe", NULL);
-    bool fits = path && strlen(path) <= 200;
-    /* Not dli_fbase: a program at a fixed address has that in its file too. */
-    snprintf(name, size, "%.200s+0x%" PRIxPTR, fits ? path : basename(place.dli_fname),
-             call - file->l_addr);
-    free(path);
+    if (!*file && readlink("/proc/self/exe", file, sizeof search.file - 1) < 0)
+        *file = '\0';
+    if (*file != '/' && realpath(file, full))
+        file = full;
+    snprintf(name, size, "%.200s+0x%" PRIxPTR, strlen(file) <= 200 ? file : basename(file),
+             search.address);
     make_printable(name);
     return true;
 }
