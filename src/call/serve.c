@@ -334,7 +334,8 @@ bool serve(const struct arguments *given, bool was_found, struct service *servic
             service->kind = plan_data_kind(&draft, given);
         plan_label(&draft);
     }
-    enter_host(has_draft ? &draft : NULL, given);
+    if (!given->internal)
+        enter_host(has_draft ? &draft : NULL, given);
     if (has_draft || !communicator)
         hand_over(given, communicator, service);
     return false;
@@ -365,15 +366,14 @@ static int gather(const void *own, int bytes, void *all, MPI_Comm comm, struct c
     if (serve(&given, true, &service))
         return service.error;
     /* Only a communicator that the program does not have yet comes here. */
-    return status_leave_host(BLOCKING,
-                             host.Allgather(own, bytes, host.byte, all, bytes, host.byte, comm));
+    return host.Allgather(own, bytes, host.byte, all, bytes, host.byte, comm);
 }
 
 int serve_barrier(struct communicator *on)
 {
     struct service service;
     const struct arguments given = {.collective = BARRIER, .internal = true, .comm = on->handle};
-    return serve(&given, true, &service) ? service.error : status_leave_host(BLOCKING, MPI_SUCCESS);
+    return serve(&given, true, &service) ? service.error : MPI_SUCCESS;
 }
 
 bool serve_can_gather(const struct communicator *on, enum form form)

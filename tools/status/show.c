@@ -76,10 +76,9 @@ static struct phrase user_of(const struct sighting *sighting)
 static const char *mpi_call_of(const struct sighting *sighting)
 {
     const struct stack_place *stack = &sighting->stack;
-    return *stack->mpi_call       ? stack->mpi_call
-           : stack->error         ? "no collective"
-           : stack->is_incomplete ? "a system call"
-                                  : "no MPI call";
+    if (*stack->mpi_call)
+        return stack->mpi_call;
+    return stack->error || stack->is_incomplete ? "no collective" : "no MPI call";
 }
 
 static void print_whereabouts(FILE *out, const struct group *group)
@@ -110,7 +109,7 @@ static void print_whereabouts(FILE *out, const struct group *group)
 static void print_place(FILE *out, const struct sighting *sighting)
 {
     const struct stack_place *stack = &sighting->stack;
-    bool is_elsewhere = sighting->where <= IN_HOST &&
+    bool is_elsewhere = sighting->where <= IN_HOST && (*stack->mpi_call || !stack->is_incomplete) &&
                         strcasecmp(stack->mpi_call + strlen("MPI_"),
                                    collective_name(signature_collective(sighting->call))) != 0;
     if (stack->error)

@@ -14,7 +14,8 @@
 #include <unistd.h>
 
 enum {
-    /* A rank that polls is between its calls part of the time. */
+    /* A rank that polls is between its calls part of the time, and at some instructions the stack
+     * cannot be unwound. */
     LOOKS = 4
 };
 
@@ -133,7 +134,11 @@ static struct stack_place look_at(struct reader *reader, int thread)
     if (outermost >= 0)
         name_call(reader, outermost, &found);
     name_place(reader, outermost + 1, &found);
-    found.is_incomplete = outermost < 0 && reader->frames.lacks_outer;
+    /* A thread begins in the executable or in the C library. */
+    int last = reader->frames.count - 1;
+    found.is_incomplete =
+        last < 1 || reader->frames.lacks_outer || *file_of(reader, last) != '/' ||
+        !(is_runtime(reader, last) || !strcmp(file_of(reader, last), reader->program));
     return found;
 }
 
@@ -163,9 +168,12 @@ struct stack_place stack_find(int process, struct symbols **symbols)
     if (readlink(reader.program_link, reader.program, sizeof reader.program - 1) < 0)
         *reader.program = '\0';
     struct stack_place found = look_at(&reader, process);
-    for (int looks = 1; looks < LOOKS && !found.error && !*found.mpi_call; looks++) {
+    for (int looks = 1; looks < LOOKS && !found.error && (!*found.mpi_call || found.is_incomplete);
+         looks++) {
         usleep(500);
-        found = look_at(&reader, process);
+        struct stack_place next = look_at(&reader, process);
+        if (found.is_incomplete || !next.is_incomplete)
+            found = next;
     }
     if (!found.error)
         look_at_other_threads(&reader, process, &found);

@@ -7,7 +7,7 @@
 
 struct stack_place {
     int error;          /* an errno, if the stack could not be read */
-    bool is_incomplete; /* it may be in an MPI call after all */
+    bool is_incomplete; /* the outer frames are missing, and an MPI call may be among them */
     char mpi_call[48];  /* "MPI_Recv"; "an MPI call" if that has no name; "" for none */
     char place[224];    /* the program's function and line; "" if unknown */
 };
