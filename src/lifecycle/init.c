@@ -66,10 +66,12 @@ static void settle_capabilities(int level)
     static const struct complaint uneven = {
         "only some ranks have CHOIR_PROGRESS=thread; pass it to "
         "all, as with Open MPI's `mpirun -x CHOIR_PROGRESS`"};
-    if (capabilities.asked && capabilities.not_asked && !(job.settings.site && HOST_IS_OPEN_MPI))
-        startup_stop(uneven.text);
-    if (capabilities.asked && capabilities.not_asked && job.rank == 0)
-        settings_pass_over(true, &uneven);
+    if (capabilities.asked && capabilities.not_asked) {
+        if (!(job.settings.site && HOST_IS_OPEN_MPI))
+            startup_stop(uneven.text);
+        if (job.rank == 0)
+            settings_pass_over(true, &uneven);
+    }
     all_want_thread = !capabilities.not_asked;
     job.threads = capabilities.threads;
     job.driven = !capabilities.no_hook;

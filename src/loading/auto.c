@@ -53,13 +53,6 @@ static int undefined(void)
     exit(EXIT_FAILURE);
 }
 
-/* As a library and its dependencies define it. */
-static void *definition_in(const struct link_map *library, const char *name)
-{
-    void *handle = dlopen(library->l_name, RTLD_LAZY | RTLD_NOLOAD);
-    return handle ? dlsym(handle, name) : NULL;
-}
-
 /* Serial builds of MUMPS and others define a few of MPI's functions themselves. */
 static bool has_loaded_stand_in(const char *name)
 {

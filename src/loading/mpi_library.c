@@ -38,6 +38,12 @@ struct mpi_library mpi_library_open(void)
     return (struct mpi_library){handle, found->l_name, kind_of_library(handle, found->l_name)};
 }
 
+void *definition_in(const struct link_map *library, const char *name)
+{
+    void *handle = dlopen(library->l_name, RTLD_LAZY | RTLD_NOLOAD);
+    return handle ? dlsym(handle, name) : NULL;
+}
+
 void *next_definition(const char *name)
 {
     void *next = dlsym(RTLD_NEXT, name);
@@ -46,6 +52,6 @@ void *next_definition(const char *name)
          library = library->l_next)
         if (*library->l_name && !library_is_choirs(library->l_name) &&
             library_defines(library, name))
-            next = dlsym(dlopen(library->l_name, RTLD_LAZY | RTLD_NOLOAD), name);
+            next = definition_in(library, name);
     return next;
 }

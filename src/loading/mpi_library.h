@@ -2,6 +2,7 @@
 #ifndef CHOIR_LOADING_MPI_LIBRARY_H
 #define CHOIR_LOADING_MPI_LIBRARY_H
 
+#include <link.h>
 #include <stdbool.h>
 #include <string.h>
 
@@ -27,6 +28,9 @@ struct mpi_library {
 };
 
 struct mpi_library mpi_library_open(void);
+
+/* As a loaded library and its dependencies define it, or NULL. */
+void *definition_in(const struct link_map *library, const char *name);
 
 /* The function that a call by this name would reach without the caller's library, or NULL. */
 void *next_definition(const char *name);

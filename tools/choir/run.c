@@ -108,7 +108,7 @@ static bool preload(char *library, struct complaint *complaint)
 
 static bool preload_build(const char *host, struct complaint *complaint)
 {
-    char *library = host ? host_library_path(host, complaint) : NULL;
+    char *library = host_library_path(host, complaint);
     bool done = library && preload(library, complaint);
     free(library);
     return done;
@@ -153,7 +153,7 @@ static int run(char **arguments, const char *host, bool for_site)
             return EXIT_FAILURE;
         }
         if (launcher_rank() <= 0)
-            notice("%s; going on without it", complaint.text);
+            settings_pass_over(true, &complaint);
     }
     /* Where there is no such program, exec knows best why. */
     execvp(found ? path : arguments[0], arguments);
