@@ -1,9 +1,9 @@
 # Sizes around the limits at which the hosts change their protocol, by each way that they have of
-# sending on one machine. `rendezvous` sets the eager limit as low as it goes. Open MPI sends short
-# messages inline even so, and only the mock host of `unbuffered` makes every one wait.
+# sending on one machine. `rendezvous` sets the lowest eager limit that every version takes. Open MPI
+# sends short messages inline even so, and only the mock host of `unbuffered` makes every one wait.
 set(by_default)
 set(by_tcp -e OMPI_MCA_btl=self,tcp -e OMPI_MCA_btl_tcp_if_include=lo)
-set(by_rendezvous -e OMPI_MCA_btl_vader_eager_limit=56 -e OMPI_MCA_btl_vader_rndv_eager_limit=56
+set(by_rendezvous -e OMPI_MCA_btl_vader_eager_limit=80 -e OMPI_MCA_btl_vader_rndv_eager_limit=80
   -e UCX_RNDV_THRESH=1)
 set(by_unbuffered -w "env LD_PRELOAD=./strict_host.so" -e TEST_UNBUFFERED=1)
 set(ways default rendezvous)
