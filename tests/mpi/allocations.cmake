@@ -32,7 +32,7 @@ foreach(where node two)
   mpi_test(allocations.every_size_${where} LONG -r -t 600 ${on_${where}} ./test_allocations
     all_sizes every=1)
   mpi_test(allocations.many_calls_${where} LONG -r -t 600 ${on_${where}} ./test_allocations
-    short_calls calls=600)
+    short_calls calls=600 packed_warm_up=260)
 endforeach()
 set(wide_long ./test_allocations one_size bytes=300000 every=2)
 mpi_test(allocations.wide_long_node WIDE LONG -r -t 600 -n 20 ${on_node} ${wide_long})

@@ -3,7 +3,8 @@
  *
  * Options: bytes=N, the size of a block; every=N, to make only each Nth kind of call; warm_up=N and
  * calls=N, how often a call is made before the counting and during it; counts=0, to make the calls
- * only; derived=0, for no derived types. */
+ * only; derived=0, for no derived types; packed_warm_up=N, the warm-up of a short blocking bcast of
+ * a derived type, which choir packs until it makes a plan for the type, within 256 calls. */
 #include "harness/halo.h"
 #include "mocks/allocations.h"
 
@@ -118,10 +119,13 @@ static void judge(const char *name, long count, void *site)
 
 /* Makes the calls in turn, over and over, and destroys them. The last round's results are checked.
  */
-static void repeat(const char *name, struct repeated *calls, size_t count)
+static void repeat(const char *name, struct repeated *calls, size_t count, bool has_packed_bcast)
 {
     void *site;
-    long warm_up = option("warm_up", 3), rounds = warm_up + option("calls", 4), before = 0;
+    long warm_up = option("warm_up", 3), before = 0;
+    if (has_packed_bcast)
+        warm_up = option("packed_warm_up", warm_up);
+    long rounds = warm_up + option("calls", 4);
     for (long round = 0; round < rounds; round++) {
         if (round == warm_up)
             before = allocations(&site);
@@ -148,7 +152,7 @@ static void repeat_each(long bytes, long every)
                          variant_names[variant]);
                 struct repeated call;
                 create(&call, c, form, variant, bytes);
-                repeat(name, &call, 1);
+                repeat(name, &call, 1, c == BCAST && form == BLOCKING && variant == DERIVED);
             }
 }
 
@@ -164,7 +168,7 @@ static void repeat_in_turn(long bytes)
         struct repeated calls[LENGTH(loop)];
         for (size_t i = 0; i < LENGTH(loop); i++)
             create(&calls[i], loop[i], form, i == 2 ? DERIVED : PLAIN, bytes + 16 * (long)i);
-        repeat(name, calls, LENGTH(loop));
+        repeat(name, calls, LENGTH(loop), form == BLOCKING);
     }
 }
 
