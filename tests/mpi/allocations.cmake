@@ -39,5 +39,7 @@ mpi_test(allocations.wide_long_node WIDE LONG -r -t 600 -n 20 ${on_node} ${wide_
 # How many long scattered messages are in flight at once rests on timing, so any call may need one
 # staging buffer more than those before it.
 mpi_test(allocations.wide_long_three WIDE LONG -r -t 600 -n 20 ${on_three} ${wide_long} derived=0)
-mpi_test(allocations.256 WIDE LONG -r -t 900 -n 256 ${on_node} ./test_allocations short_calls
-  every=4 warm_up=2 calls=2)
+# With so many ranks to a core a call can take seconds. A rank that has waited for one second asks
+# its peers where they are, and allocates for that.
+mpi_test(allocations.256 WIDE LONG -r -t 900 -n 256 ${on_node} -e TEST_SLOW_CLOCK=1 ./test_allocations
+  short_calls every=4 warm_up=2 calls=2)

@@ -1,4 +1,8 @@
-/* Preloaded, this counts the allocations whose caller lies in choir's library. */
+/* Preloaded, this counts the allocations whose caller lies in choir's library.
+ *
+ *   TEST_SLOW_CLOCK   if set, the clock by which choir finds a wait long runs a hundred times
+ * slower
+ */
 #include "allocations.h"
 
 #include <dlfcn.h>
@@ -6,8 +10,12 @@
 #include <link.h>
 #include <malloc.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
 
 static atomic_long allocations;
 static void *_Atomic latest_site;
@@ -18,13 +26,29 @@ long allocations_by_choir(void **last_site)
     return allocations;
 }
 
-static void note(void *site)
+static bool is_choir(void *site)
 {
     struct dl_find_object object;
-    if (_dl_find_object(site, &object) == 0 && strstr(object.dlfo_link_map->l_name, "/libchoir-")) {
+    return _dl_find_object(site, &object) == 0 &&
+           strstr(object.dlfo_link_map->l_name, "/libchoir-");
+}
+
+static void note(void *site)
+{
+    if (is_choir(site)) {
         latest_site = site;
         allocations++;
     }
+}
+
+int clock_gettime(clockid_t clock, struct timespec *now)
+{
+    int failure = (int)syscall(SYS_clock_gettime, clock, now);
+    if (clock == CLOCK_MONOTONIC_COARSE && is_choir(__builtin_return_address(0)) &&
+        getenv("TEST_SLOW_CLOCK"))
+        *now =
+            (struct timespec){now->tv_sec / 100, now->tv_sec % 100 * 10000000 + now->tv_nsec / 100};
+    return failure;
 }
 
 #define NEXT(name) ((__typeof__(name) *)dlsym(RTLD_NEXT, #name))
