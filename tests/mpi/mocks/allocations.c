@@ -1,16 +1,14 @@
 /* Preloaded, this counts the allocations whose caller lies in choir's library.
  *
- *   TEST_SLOW_CLOCK   if set, the clock by which choir finds a wait long runs a hundred times
- * slower
- */
+ *   TEST_SLOW_CLOCK   if set, choir's clock for long waits runs a hundred times slower */
 #include "allocations.h"
+
+#include "caller.h"
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <link.h>
 #include <malloc.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -24,13 +22,6 @@ long allocations_by_choir(void **last_site)
 {
     *last_site = latest_site;
     return allocations;
-}
-
-static bool is_choir(void *site)
-{
-    struct dl_find_object object;
-    return _dl_find_object(site, &object) == 0 &&
-           strstr(object.dlfo_link_map->l_name, "/libchoir-");
 }
 
 static void note(void *site)

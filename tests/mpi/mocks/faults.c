@@ -8,9 +8,10 @@
  *
  * Each fault, shared-memory segment of choir's and read from another process gets a line on
  * standard error. */
+#include "caller.h"
+
 #include <dlfcn.h>
 #include <errno.h>
-#include <link.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdbool.h>
@@ -25,15 +26,6 @@ static long number(const char *name)
 {
     const char *text = getenv(name);
     return text ? strtol(text, NULL, 10) : -1;
-}
-
-static bool is_choir(void *address)
-{
-    struct dl_find_object object;
-    if (_dl_find_object(address, &object) != 0)
-        return false;
-    const char *path = object.dlfo_link_map->l_name;
-    return strstr(path, "/libchoir-");
 }
 
 static bool is_due(const char *name, void *site)

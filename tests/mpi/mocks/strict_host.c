@@ -6,8 +6,9 @@
  *                      by 10 for one of more bytes, which `strict_host_handshakes` counts
  *
  * MPI_Finalize ends the job too if choir has sent and received nothing through here. */
+#include "caller.h"
+
 #include <dlfcn.h>
-#include <link.h>
 #include <mpi.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -38,10 +39,7 @@ __attribute__((constructor)) static void read_settings(void)
 
 int clock_gettime(clockid_t clock, struct timespec *now)
 {
-    struct dl_find_object caller;
-    if (!eager_limit || clock != CLOCK_MONOTONIC ||
-        _dl_find_object(__builtin_return_address(0), &caller) != 0 ||
-        !strstr(caller.dlfo_link_map->l_name, "/libchoir-"))
+    if (!eager_limit || clock != CLOCK_MONOTONIC || !is_choir(__builtin_return_address(0)))
         return (int)syscall(SYS_clock_gettime, clock, now);
     *now = (struct timespec){1 + microseconds / 1000000, microseconds % 1000000 * 1000};
     return 0;
