@@ -1,6 +1,7 @@
 /* Races inside a job. Each rank's clock lies to choir in its own way, so any candidate may win, and
  * ranks that disagreed would hang or get wrong results. */
 #include "harness/trial.h"
+#include "mocks/caller.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -11,20 +12,6 @@
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
-
-static bool is_choir(const void *address)
-{
-    static _Thread_local struct {
-        const void *address;
-        bool is_choir;
-    } known[64], *entry;
-    Dl_info library;
-    entry = &known[mix(0, (uintptr_t)address) % LENGTH(known)];
-    if (entry->address != address)
-        entry->is_choir = dladdr(address, &library) && strstr(library.dli_fname, "libchoir");
-    entry->address = address;
-    return entry->is_choir;
-}
 
 /* With mocks/strict_host.c, each message of an allgather beyond its eager limit takes a second. So
  * the host is sure to win that race, whatever chance does in the others. */

@@ -1,4 +1,4 @@
-/* For mocks that act only on calls from choir's own code. */
+/* For mocks and tests that act only on calls from choir's own code. */
 #ifndef CHOIR_TESTS_MOCKS_CALLER_H
 #define CHOIR_TESTS_MOCKS_CALLER_H
 
