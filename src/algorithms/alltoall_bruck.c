@@ -107,8 +107,8 @@ static void receive_blocks(struct schedule *s, struct bruck *b)
         for (long d = first_distance(b, hop); d; d = next_distance(b, d)) {
             size_t length = noted ? bytes_passed_on(b->sizes[d] = *noted++) : b->longest;
             int source = group_peer(&b->g, -d);
-            if (d < b->weight * b->radix &&
-                !block_fits(s, source, length, block_at(b->out, source).bytes))
+            if (noted && d < b->weight * b->radix &&
+                !block_fits(s, source, b->sizes[d], block_at(b->out, source).bytes))
                 return;
             bytes += length;
         }

@@ -128,11 +128,11 @@ static bool blocks_fit(struct schedule *s)
     const struct problem *problem = s->problem;
     bool is_root = problem->rank == problem->root;
     if (!call_gathers(s))
-        return is_root || block_fits(s, problem->root, bytes_passed_on(size_from(s, problem->root)),
-                                     problem->own_bytes);
+        return is_root ||
+               block_fits(s, problem->root, size_from(s, problem->root), problem->own_bytes);
     for (int rank = 0; is_root && rank < problem->shape.layout->ranks; rank++)
-        if (!block_fits(s, rank, bytes_passed_on(size_from(s, rank)),
-                        block_at(root_blocks(s), rank).bytes))
+        if (rank != problem->root &&
+            !block_fits(s, rank, size_from(s, rank), block_at(root_blocks(s), rank).bytes))
             return false;
     return true;
 }

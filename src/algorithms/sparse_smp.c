@@ -350,18 +350,29 @@ static int name_of(const struct piece *piece)
     return (int)(scramble((uint64_t)piece->source << 32 | (uint64_t)piece->destination) >> 33);
 }
 
+/* From one node's message. A block that it leaves out gets the size 0, which the block's own rank
+ * will refuse. False if it lists one that no rank here has room for, which ends the call. */
+static bool take_sizes(struct schedule *s, const struct piece *pieces, const struct entry *heard,
+                       int count)
+{
+    const struct entry *end = heard + count;
+    for (const struct piece *piece = pieces; piece < pieces + count; piece++)
+        piece->entry->size = heard->listed && heard->peer == name_of(piece) ? heard++->size : 0;
+    if (heard == end || !heard->listed)
+        return true;
+    s->mismatch = (struct mismatch){pieces->source, 0, LONGER_THAN_ROOM};
+    return false;
+}
+
 static void answer(struct schedule *s, const bool *finished)
 {
     (void)finished;
     struct plan p = plan_of(s);
     struct pieces pieces = sorted(list_pieces(&p, INWARD));
-    for (int i = 0; i < pieces.count; i++) {
-        const struct entry *heard = &area_of(&p, AREA_SIZES_IN)[i];
-        if (!heard->listed || heard->peer != name_of(&pieces.of[i])) {
-            block_fits(s, pieces.of[i].source, larger(heard->size, 1), 0);
+    for (int first = 0, count; first < pieces.count; first += count) {
+        count = message_length(pieces, first);
+        if (!take_sizes(s, pieces.of + first, area_of(&p, AREA_SIZES_IN) + first, count))
             return;
-        }
-        pieces.of[i].entry->size = heard->size;
     }
     s->stream = STREAM_ANSWERS;
     for (int row = 0; row < p.rows; row++) {
@@ -396,6 +407,7 @@ static void swap_sizes(struct schedule *s, const bool *finished)
                 heard = schedule_join(s, heard, schedule_receive(s, relay, message, AT_START));
         }
     }
+    s->knows_receivers = true;
     schedule_extend(s, answer, 0, 0, 0, heard);
 }
 
@@ -406,6 +418,7 @@ void sparse_smp(struct schedule *s)
                           sizeof(struct entry));
     if (!s->notes)
         return;
+    s->agreed_streams = ~(1U << STREAM_SIZES | 1U << STREAM_LINKS);
     /* A relay holds a node's short blocks twice in each direction. */
     size_t longest = smaller(LONGEST_RELAYED, SCRATCH_ALLOWANCE / 4 / larger(p.room, 1) /
                                                   (size_t)p.layout->most_per_node);

@@ -133,11 +133,12 @@ static void move_blocks(struct schedule *s, struct wanted wanted)
     (collective_has_root(s->problem->shape.collective) ? rooted : pairwise)(s, &wanted);
 }
 
-bool block_fits(struct schedule *s, int sender, size_t bytes, size_t room)
+bool block_fits(struct schedule *s, int sender, uint16_t size, size_t room)
 {
-    if (bytes > room)
-        s->truncation = (struct truncation){sender, bytes, room};
-    return bytes <= room;
+    bool fits = size == GOES_STRAIGHT || (size ? size <= room : !room);
+    if (!fits)
+        s->mismatch = (struct mismatch){sender, room, size ? size : EMPTY_BLOCK};
+    return fits;
 }
 
 void straight_send(struct schedule *s, size_t longest)

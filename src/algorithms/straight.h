@@ -21,8 +21,9 @@ static inline size_t bytes_passed_on(uint16_t size)
     return size == GOES_STRAIGHT ? 0 : size;
 }
 
-/* Whether a block that is passed on fits its room. If not, the call ends. */
-bool block_fits(struct schedule *s, int sender, size_t bytes, size_t room);
+/* Whether a block of the size that was told fits its room. An empty one fits only where there is
+ * none, as in the algorithms that send every block straight. If not, the call ends. */
+bool block_fits(struct schedule *s, int sender, uint16_t size, size_t room);
 
 /* Sends this rank's blocks of more than `longest` bytes, and copies its own whatever its size. */
 void straight_send(struct schedule *s, size_t longest);

@@ -134,7 +134,8 @@ struct mismatch {
     size_t bytes; /* 0 if it was another call's */
 };
 
-/* For `bytes`, where the host does not say how many. */
+/* For `bytes`: the host does not say how many; and the sender has said that its block is empty. */
 #define LONGER_THAN_ROOM SIZE_MAX
+#define EMPTY_BLOCK (SIZE_MAX - 1)
 
 #endif

@@ -129,19 +129,21 @@ void finding_of_unwanted_block(struct finding *finding)
 void finding_of_data(struct finding *finding, const struct account *account, uint64_t number,
                      const struct mismatch *mismatch)
 {
+    if (!mismatch->bytes || mismatch->bytes == EMPTY_BLOCK) {
+        finding_of_absence(finding, account, number, mismatch->sender,
+                           mismatch->bytes ? "sends it none"
+                                           : "sends it none, but data of another call");
+        return;
+    }
     char sent[32] = "more";
     if (mismatch->bytes != LONGER_THAN_ROOM)
         snprintf(sent, sizeof sent, "%zu", mismatch->bytes);
-    finding->error = mismatch->bytes ? MPI_ERR_TRUNCATE : MPI_ERR_OTHER;
-    if (mismatch->bytes)
-        complain(&finding->line,
-                 "calls do not match on %s: in call %" PRIu64
-                 ", %s, rank %d sent %s bytes and rank %d had room for %zu",
-                 place(account).text, number, describe_own(account, number).text, mismatch->sender,
-                 sent, account->rank, mismatch->room);
-    else
-        finding_of_absence(finding, account, number, mismatch->sender,
-                           "sends it none, but data of another call");
+    finding->error = MPI_ERR_TRUNCATE;
+    complain(&finding->line,
+             "calls do not match on %s: in call %" PRIu64
+             ", %s, rank %d sent %s bytes and rank %d had room for %zu",
+             place(account).text, number, describe_own(account, number).text, mismatch->sender,
+             sent, account->rank, mismatch->room);
 }
 
 bool finding_of_absence(struct finding *finding, const struct account *account, uint64_t number,

@@ -142,8 +142,8 @@ static bool judge(struct finding *finding, const struct context *context, const 
         return finding_of_absence(finding, account, number, answer->rank,
                                   answer->state == ANSWER_FREED ? "has freed the communicator"
                                                                 : "is in MPI_Finalize");
-    return answer->sends_nothing && answer->number == number && (!run || run_takes_shorter(run)) &&
-           awaited_rank(context, run) == answer->rank &&
+    return answer->sends_nothing && answer->number == number &&
+           (!run || run_may_wait_in_vain(run)) && awaited_rank(context, run) == answer->rank &&
            finding_of_absence(finding, account, number, answer->rank, "sends it none");
 }
 

@@ -124,10 +124,8 @@ static bool try_extension(struct run *run, step s)
     struct environment programs = environment_enter(); /* as in run_build() */
     record.extend(&run->schedule, run->finished);
     environment_leave(programs);
-    if (run->schedule.truncation.bytes) {
-        const struct truncation *truncation = &run->schedule.truncation;
-        run->outcome.mismatch =
-            (struct mismatch){truncation->sender, truncation->room, truncation->bytes};
+    if (run->schedule.mismatch.bytes) {
+        run->outcome.mismatch = run->schedule.mismatch;
         run->outcome.error = ERROR_MISMATCH;
         return true;
     }

@@ -40,8 +40,8 @@ struct routes {
     /* The messages sent less those received. Where sizes are hidden, nothing else shows a block for
      * which its receiver has a count of 0. */
     int64_t surplus;
-    /* The last call of unknown sizes in which we sent anything to a rank, or to another with the
-     * same remainder. */
+    /* The last call in which we sent a message that might have been missing to a rank, or to
+     * another with the same remainder. */
     _Atomic uint32_t last_call[REMEMBERED_PEERS];
 };
 

@@ -62,12 +62,12 @@ int run_awaited(const struct run *run);
  */
 bool run_finds_stray_message(struct run *run);
 
-/* Visits all ranks that a call of unknown sizes sends to. False, without a visit, for other calls,
- * and for one that may learn of more. */
+/* Visits all ranks to which a call of unknown sizes sends a message that might have been missing.
+ * False, without a visit, for other calls, and for one that may learn of more. */
 bool run_each_receiver(const struct run *run, void (*visit)(void *state, int rank), void *state);
 
-/* Whether a rank's message may be missing although the ranks' digests agree. */
-bool run_takes_shorter(const struct run *run);
+/* Whether what it waits for from run_awaited() may be missing although the ranks' digests agree. */
+bool run_may_wait_in_vain(const struct run *run);
 
 /* Ends the call with an error, and takes back its receives, so that they write to no buffer later.
  */

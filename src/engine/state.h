@@ -179,6 +179,12 @@ void transfer_fail(struct run *run, const struct step_record *record, int error,
 
 struct pace transfer_pace(struct run *run, const struct step_record *record);
 
+/* Whether the ranks' counts decide if the message exists, with nothing to show that they agree. */
+static inline bool message_may_be_missing(const struct run *run, const struct step_record *record)
+{
+    return run->binding.takes_shorter && !(run->schedule.agreed_streams & 1U << record->stream);
+}
+
 ALWAYS_INLINE bool send_is_synchronous(const struct run *run, struct pace pace)
 {
     atomic_store_explicit(pace.last_call, run->number, memory_order_relaxed);

@@ -25,7 +25,8 @@ struct pace transfer_pace(struct run *run, const struct step_record *record)
         &routes->unconfirmed[routes->peers[record->peer]],
         (unsigned)smaller(1 + record->from.bytes / BYTES_LIKE_A_MESSAGE, MOST_UNCONFIRMED / 16),
         record->synchronous ? 0 : MOST_UNCONFIRMED,
-        run->binding.takes_shorter ? routes_last_call(routes, record->peer) : &run->unread_call};
+        message_may_be_missing(run, record) ? routes_last_call(routes, record->peer)
+                                            : &run->unread_call};
 }
 
 static struct span span_of(const struct step_record *record)

@@ -80,9 +80,12 @@ bool run_finds_stray_message(struct run *run)
     return true;
 }
 
-bool run_takes_shorter(const struct run *run)
+bool run_may_wait_in_vain(const struct run *run)
 {
-    return run->binding.takes_shorter;
+    MPI_Request *request;
+    step s = awaited_receive(run, &request);
+    return s == NO_STEP ? run->binding.takes_shorter
+                        : message_may_be_missing(run, &run->schedule.steps[s]);
 }
 
 bool run_each_receiver(const struct run *run, void (*visit)(void *state, int rank), void *state)
@@ -90,11 +93,17 @@ bool run_each_receiver(const struct run *run, void (*visit)(void *state, int ran
     const struct schedule *s = &run->schedule;
     if (!run->binding.takes_shorter || s->continues)
         return false;
+    bool will_grow = false;
     for (step at = 0; at < s->count; at++)
-        if (s->steps[at].kind == STEP_EXTEND && !run->finished[at])
-            return false;
+        will_grow |= s->steps[at].kind == STEP_EXTEND && !run->finished[at];
+    if (will_grow && !s->knows_receivers)
+        return false;
+    const struct problem *problem = run->binding.problem;
+    for (int rank = 0; will_grow && rank < problem->shape.layout->ranks; rank++)
+        if (problem_has_block_for(problem, rank))
+            visit(state, rank);
     for (const struct step_record *record = s->steps; record < s->steps + s->count; record++) {
-        if (record->kind == STEP_SEND)
+        if (record->kind == STEP_SEND && message_may_be_missing(run, record))
             visit(state, record->peer);
         for (int local = 0; record->kind == STEP_NODE && local < run->binding.team->size; local++)
             if (problem_has_block_for(record->node, local))

@@ -12,6 +12,7 @@
 #ifndef CHOIR_SCHEDULE_SCHEDULE_H
 #define CHOIR_SCHEDULE_SCHEDULE_H
 
+#include "base/signature.h"
 #include "schedule/problem.h"
 
 typedef int step; /* an index into `steps` */
@@ -115,12 +116,6 @@ struct frame {
     step start;       /* stands for AT_START */
 };
 
-/* A block that is longer than the room for it. */
-struct truncation {
-    int sender;
-    size_t bytes, room;
-};
-
 struct schedule {
     const struct problem *problem;
     struct step_record *steps;
@@ -134,7 +129,13 @@ struct schedule {
     struct part part, next_part;
     bool continues; /* set by a builder, with `next_part` */
     bool failed;
-    struct truncation truncation; /* set by an extension that learns of one, which ends the call */
+    struct mismatch mismatch; /* an extension ends the call by setting its `bytes` */
+    /* Where only a block's sender knows its size, a rank with a wrong count may wait for a message
+     * that is never sent. These two let the sender tell it so. The first has a bit for each stream
+     * on which that cannot happen. With the second, the steps yet to be added send on the other
+     * streams only to ranks that the call has a block for. */
+    unsigned agreed_streams;
+    bool knows_receivers;
     int stream; /* that the next sends and receives use; builders set it, and it starts at 0 */
 
     struct frame frame;

@@ -144,6 +144,45 @@ static void blocks_that_never_come(void)
     conclude(comm, start, MPI_ERR_OTHER);
 }
 
+/* Every other block comes, so an algorithm that passes blocks on still has all its messages. */
+static void one_block_is_missing(void)
+{
+    int last = world_size - 1, ones[64], holed[64], places[64], in[64] = {0}, out[64];
+    for (int rank = 0; rank < world_size; rank++) {
+        ones[rank] = 1;
+        holed[rank] = rank != 0;
+        places[rank] = rank;
+    }
+    MPI_Comm comm = open_comm("rank 0 called alltoallv and waits for data.*sends it none");
+    double start = MPI_Wtime();
+    MPI_Alltoallv(in, is_odd_one() ? holed : ones, places, MPI_INT, out, ones, places, MPI_INT,
+                  comm);
+    conclude(comm, start, MPI_ERR_OTHER);
+
+    comm = open_comm("rank 0 called gatherv .root 0. and waits for data.*sends it none");
+    start = MPI_Wtime();
+    MPI_Gatherv(in, !is_odd_one(), MPI_INT, out, ones, places, MPI_INT, 0, comm);
+    conclude(comm, start, MPI_ERR_OTHER);
+
+    comm = open_comm("rank 0 called scatterv .* and waits for data.*sends it none");
+    start = MPI_Wtime();
+    MPI_Scatterv(in, holed, places, MPI_INT, out, 1, MPI_INT, last, comm);
+    conclude(comm, start, MPI_ERR_OTHER);
+}
+
+/* In a ring, the first and the last rank wait for each other. */
+static void neighbours_send_nothing(void)
+{
+    int sent[2] = {0}, wanted[2] = {world_rank == 0, is_odd_one()}, places[2] = {0, 1};
+    int in[2] = {0}, out[2];
+    MPI_Comm ring, comm = open_comm("neighbor_alltoallv and waits for data.*sends it none");
+    MPI_Cart_create(comm, 1, &world_size, &(int){true}, false, &ring);
+    MPI_Comm_free(&comm);
+    double start = MPI_Wtime();
+    MPI_Neighbor_alltoallv(in, sent, places, MPI_INT, out, wanted, places, MPI_INT, ring);
+    conclude(ring, start, MPI_ERR_OTHER);
+}
+
 static void own_block_too_long(void)
 {
     char in[256] = "", out[64 * 12];
@@ -240,5 +279,6 @@ static void fatal_root(void)
 HARNESS_MAIN(CASE(fatal_root), CASE(fatal_last_reduce), CASE(fatal_unwanted_block),
              CASE(fatal_reduce_long_ago), CASE(fatal_null_result), CASE(sizes), CASE(collectives),
              CASE(roots_and_operations), CASE(two_roots_of_a_bcast), CASE(blocks_that_never_come),
-             CASE(own_block_too_long), CASE(a_late_rank_is_no_mistake), CASE(fatal_sizes),
-             CASE(fatal_missing_call), CASE(fatal_last_bcast))
+             CASE(one_block_is_missing), CASE(neighbours_send_nothing), CASE(own_block_too_long),
+             CASE(a_late_rank_is_no_mistake), CASE(fatal_sizes), CASE(fatal_missing_call),
+             CASE(fatal_last_bcast))
