@@ -49,7 +49,7 @@ ALWAYS_INLINE void call_leave_context(const struct plan *plan, uint64_t number, 
     status_leave(plan->context->status);
     /* Release: the routes were marked before. */
     if (plan->takes_shorter && plan->run && !error)
-        atomic_store_explicit(&plan->context->account->settled, number, memory_order_release);
+        atomic_store_explicit(&plan->context->account->finished, number, memory_order_release);
 }
 
 /* For a plan that is counted in the report: begins the record of a call. */

@@ -127,7 +127,7 @@ void finding_of_unwanted_block(struct finding *finding)
 }
 
 void finding_of_data(struct finding *finding, const struct account *account, uint64_t number,
-                     const struct mismatch *mismatch)
+                     int receiver, const struct mismatch *mismatch)
 {
     if (!mismatch->bytes || mismatch->bytes == EMPTY_BLOCK) {
         finding_of_absence(finding, account, number, mismatch->sender,
@@ -143,7 +143,7 @@ void finding_of_data(struct finding *finding, const struct account *account, uin
              "calls do not match on %s: in call %" PRIu64
              ", %s, rank %d sent %s bytes and rank %d had room for %zu",
              place(account).text, number, describe_own(account, number).text, mismatch->sender,
-             sent, account->rank, mismatch->room);
+             sent, receiver, mismatch->room);
 }
 
 bool finding_of_absence(struct finding *finding, const struct account *account, uint64_t number,

@@ -26,7 +26,7 @@ void finding_of_unwanted_block(struct finding *finding);
 
 /* For data that was refused although no calls are known to differ. */
 void finding_of_data(struct finding *finding, const struct account *account, uint64_t number,
-                     const struct mismatch *mismatch);
+                     int receiver, const struct mismatch *mismatch);
 
 /* We wait in that call for a rank that will never come, as `why` says of it. Returns true. */
 bool finding_of_absence(struct finding *finding, const struct account *account, uint64_t number,

@@ -22,6 +22,7 @@ struct question {
     int rank; /* who asks */
     struct news news;
     bool is_roll_call;
+    int tag; /* of a message that the asker cannot get rid of, or 0 */
 };
 
 struct exchange {
@@ -174,7 +175,7 @@ static bool is_answered(struct exchange *exchange)
     return true;
 }
 
-bool inquiry_ask(struct account *account, int rank, uint64_t number)
+bool inquiry_ask(struct account *account, int rank, uint64_t number, int tag)
 {
     bool entered = enter();
     int peer = account->context ? account->context->routes.peers[rank] : account->successor;
@@ -182,7 +183,8 @@ bool inquiry_ask(struct account *account, int rank, uint64_t number)
     while (open && (open->peer != peer || is_answered(open)))
         open = open->next;
     if (!open)
-        send_question(peer, (struct question){account->identity, number, .rank = account->rank});
+        send_question(
+            peer, (struct question){account->identity, number, .rank = account->rank, .tag = tag});
     leave(entered);
     return !open;
 }
@@ -263,7 +265,7 @@ void inquiry_take_roll_answers(void (*take)(void *state, int peer, const struct 
     leave(entered);
 }
 
-static void fill_answer(struct account *account, const struct question *question,
+static void fill_answer(struct account *account, int peer, const struct question *question,
                         struct answer *answer)
 {
     hear(account, question->news);
@@ -275,8 +277,15 @@ static void fill_answer(struct account *account, const struct question *question
     if (context && context->watched == question->number)
         answer->awaited = context->awaited;
     /* Acquire: the routes were marked before. */
-    if (atomic_load_explicit(&account->settled, memory_order_acquire) < question->number)
+    bool has_finished =
+        atomic_load_explicit(&account->finished, memory_order_acquire) >= question->number;
+    if (!has_finished &&
+        atomic_load_explicit(&account->settled, memory_order_acquire) < question->number)
         return;
+    int found;
+    answer->left_message =
+        has_finished && question->tag &&
+        !host.Iprobe(peer, question->tag, message_world, &found, MPI_STATUS_IGNORE) && found;
     uint32_t last = context ? *routes_last_call(&context->routes, question->rank) : 0;
     answer->sends_nothing = context && (int32_t)(last - (uint32_t)question->number) < 0;
 }
@@ -315,7 +324,7 @@ static bool answer_question(int peer, const struct question *question)
     while (account && account->identity != question->identity)
         account = account->next;
     if (account)
-        fill_answer(account, question, answer);
+        fill_answer(account, peer, question, answer);
     message_send(answer, sizeof *answer, peer, TAG_ANSWER, false, &message->request);
     detach(message);
     return true;

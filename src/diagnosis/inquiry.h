@@ -25,8 +25,9 @@ struct account {
     MPI_Comm comm;
     const struct history *history; /* `own`, unless the team has one that the others can see */
     struct context *context;       /* NULL once it is gone */
-    /* Up to this call, the routes' `last_call` tells whom it sends anything. */
-    _Atomic uint64_t settled;
+    /* The last call of unknown sizes that it has finished, and one that it has waited long in. For
+     * both, the routes' `last_call` tells whom it sends anything. */
+    _Atomic uint64_t finished, settled;
     struct news news;
     double heard; /* when the first news came */
     struct history own;
@@ -42,6 +43,7 @@ struct answer {
         ANSWER_FINALIZING
     } state;
     bool sends_nothing; /* to the asker, in that call */
+    bool left_message;  /* it has finished that call without taking the asker's message */
     int awaited;        /* whom it waits for in that call, once a time limit is near; or NOBODY */
     struct news news;
     struct history_copy history;
@@ -63,9 +65,9 @@ void inquiry_move_history(struct context *context, struct history *history);
 /* Takes over the account of an open context that is about to go. */
 void inquiry_close(struct context *context);
 
-/* Asks a rank about a call. False, without asking, while it owes an answer to an earlier question.
- */
-bool inquiry_ask(struct account *account, int rank, uint64_t number);
+/* Asks a rank about a call and, unless `tag` is 0, about our message with that tag. False, without
+ * asking, while it owes an answer to an earlier question. */
+bool inquiry_ask(struct account *account, int rank, uint64_t number, int tag);
 
 /* Whether any question is still unanswered. */
 bool inquiry_is_waiting(void);

@@ -76,7 +76,7 @@ static void fetch_history(struct context *context, int rank, struct history_copy
     for (double start = clock_seconds(), age;
          clock_seconds() < start + time_to_answer && !inquiry_news(context->account, &age).error;
          listen_a_moment()) {
-        asked = asked || inquiry_ask(context->account, rank, 0);
+        asked = asked || inquiry_ask(context->account, rank, 0, 0);
         while (inquiry_take_answer(context->account, &answer))
             if (answer.rank == rank && !answer.number && answer.state != ANSWER_UNKNOWN) {
                 *copy = answer.history;
@@ -92,7 +92,7 @@ int mismatch_refused(struct context *context, uint64_t number, const struct mism
     if (mismatch->sender != ANY_PEER)
         fetch_history(context, mismatch->sender, &theirs);
     if (!finding_compare(&finding, context->account, mismatch->sender, &theirs))
-        finding_of_data(&finding, context->account, number, mismatch);
+        finding_of_data(&finding, context->account, number, context->rank, mismatch);
     return fail(context, &finding);
 }
 
@@ -129,6 +129,11 @@ static int awaited_rank(const struct context *context, const struct run *run)
                                          : NOBODY;
 }
 
+static struct pending_send pending_send(const struct run *run)
+{
+    return run ? run_pending_send(run) : (struct pending_send){.receiver = NOBODY};
+}
+
 static bool judge(struct finding *finding, const struct context *context, const struct run *run,
                   const struct answer *answer)
 {
@@ -142,6 +147,14 @@ static bool judge(struct finding *finding, const struct context *context, const 
         return finding_of_absence(finding, account, number, answer->rank,
                                   answer->state == ANSWER_FREED ? "has freed the communicator"
                                                                 : "is in MPI_Finalize");
+    if (answer->left_message && answer->number == number) {
+        struct pending_send send = pending_send(run);
+        if (send.receiver == answer->rank) {
+            finding_of_data(finding, account, number, send.receiver,
+                            &(struct mismatch){context->rank, 0, send.bytes});
+            return true;
+        }
+    }
     return answer->sends_nothing && answer->number == number &&
            (!run || run_may_wait_in_vain(run)) && awaited_rank(context, run) == answer->rank &&
            finding_of_absence(finding, account, number, answer->rank, "sends it none");
@@ -188,9 +201,12 @@ static bool ask_others(struct context *context, const struct run *run)
 {
     int next = (context->rank + 1) % context->size;
     int awaited = awaited_rank(context, run);
-    bool asked = awaited != NOBODY && inquiry_ask(context->account, awaited, context->watched);
+    struct pending_send send = pending_send(run);
+    bool asked = send.receiver != NOBODY &&
+                 inquiry_ask(context->account, send.receiver, context->watched, send.tag);
+    asked |= awaited != NOBODY && inquiry_ask(context->account, awaited, context->watched, 0);
     if (awaited != next && (!context_whole_team(context) || awaited == NOBODY))
-        asked |= inquiry_ask(context->account, next, context->watched);
+        asked |= inquiry_ask(context->account, next, context->watched, 0);
     return asked;
 }
 
@@ -249,7 +265,7 @@ static bool differs_from_next(struct finding *finding, struct account *account, 
     struct answer answer;
     if (account->news.error)
         return false;
-    inquiry_ask(account, (account->rank + 1) % account->size, 0);
+    inquiry_ask(account, (account->rank + 1) % account->size, 0, 0);
     for (unsigned turns = 0; inquiry_is_waiting(); wait_idle(&turns))
         continue;
     return inquiry_take_answer(account, &answer) && answer.state != ANSWER_UNKNOWN &&

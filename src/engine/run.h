@@ -58,7 +58,19 @@ static inline const struct run_outcome *run_outcome(const struct run *run)
 /* A rank that the run is waiting to hear from, or NOBODY. */
 int run_awaited(const struct run *run);
 
-/* Whether that rank has sent a message of another call in place of ours. If so the run has failed.
+/* A send of a call of unknown sizes, which the host has not finished. Its receiver may have a count
+ * of 0 for it. */
+struct pending_send {
+    int receiver; /* NOBODY if there is none */
+    int tag;
+    size_t bytes;
+};
+
+/* The oldest. */
+struct pending_send run_pending_send(const struct run *run);
+
+/* Whether the awaited rank has sent a message of another call in place of ours. If so the run has
+ * failed.
  */
 bool run_finds_stray_message(struct run *run);
 

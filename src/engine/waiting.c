@@ -32,6 +32,21 @@ int run_awaited(const struct run *run)
     return local_rank == NOBODY ? NOBODY : rank_on_node(run, local_rank);
 }
 
+struct pending_send run_pending_send(const struct run *run)
+{
+    for (int i = 0; run->binding.takes_shorter && i < run->outstanding; i++) {
+        if (run->requests[i] == host.request_null)
+            continue;
+        const struct step_record *record = &run->schedule.steps[run->request_steps[i]];
+        int done;
+        if (record->kind == STEP_SEND &&
+            !host.Request_get_status(run->requests[i], &done, MPI_STATUS_IGNORE) && !done)
+            return (struct pending_send){record->peer, step_address(run, record).tag + run->label,
+                                         record->from.bytes};
+    }
+    return (struct pending_send){.receiver = NOBODY};
+}
+
 /* Whether the oldest message from `peer` that nobody has asked for belongs to another call on this
  * context. */
 static bool has_stray_message(const struct run *run, int peer)

@@ -8,13 +8,16 @@ mpi_test(mistakes.2 WAITS SCRIPT check-mistakes ${mistakes} ${waits})
 mpi_test(mistakes.two_nodes WAITS SCRIPT check-mistakes ${two} ${mistakes} ${waits})
 mpi_test(mistakes.node WIDE WAITS SCRIPT check-mistakes -n 5 ${mistakes} ${waits} form=1)
 mpi_test(mistakes.nodes WIDE WAITS SCRIPT check-mistakes -n 5 ${uneven} ${mistakes} ${waits} form=2)
+mpi_test(mistakes.counts WAITS SCRIPT check-mistakes ${two} ./test_mistakes one_block_is_missing
+  a_long_block_is_unwanted)
 # On a slow network these are the algorithms that choir chooses.
 set(missing ./test_mistakes blocks_that_never_come one_block_is_missing neighbours_send_nothing)
 set(trees gatherv=binomial:radix=2,scatterv=binomial:radix=2)
 mpi_test(mistakes.passed_on WIDE WAITS SCRIPT check-mistakes -n 5 ${uneven}
-  -e CHOIR_ALGORITHM=alltoallv=bruck:radix=2,${trees} ${missing})
+  -e CHOIR_ALGORITHM=alltoallv=bruck:radix=2,${trees} ${missing} a_long_block_is_unwanted)
 set(relayed -e CHOIR_ALGORITHM=alltoallv=smp,neighbor_alltoallv=smp,${trees})
-mpi_test(mistakes.relayed WIDE WAITS SCRIPT check-mistakes -n 5 -e CHOIR_NODES=0,0,0,1,1 ${relayed} ${missing})
+mpi_test(mistakes.relayed WIDE WAITS SCRIPT check-mistakes -n 5 -e CHOIR_NODES=0,0,0,1,1 ${relayed} ${missing}
+  a_long_block_is_unwanted)
 mpi_test(mistakes.relayed_on_a_node WIDE WAITS SCRIPT check-mistakes -n 5 -e CHOIR_NODES=0,1,1,2,0 ${relayed}
   ${missing})
 foreach(form 0 1 2)

@@ -170,6 +170,23 @@ static void one_block_is_missing(void)
     conclude(comm, start, MPI_ERR_OTHER);
 }
 
+/* The block is too long for any host to send it unasked, so its sender waits. */
+static void a_long_block_is_unwanted(void)
+{
+    static char in[100000];
+    char out;
+    int sent[64] = {is_odd_one() ? sizeof in : 0}, zeros[64] = {0};
+    MPI_Comm comm = open_comm("alltoallv, rank [1-9] sent 100000 bytes and rank 0 had room for 0");
+    double start = MPI_Wtime();
+    MPI_Alltoallv(in, sent, zeros, MPI_CHAR, &out, zeros, zeros, MPI_CHAR, comm);
+    conclude(comm, start, MPI_ERR_TRUNCATE);
+
+    comm = open_comm("gatherv .root 0., rank [1-9] sent 100000 bytes and rank 0 had room for 0");
+    start = MPI_Wtime();
+    MPI_Gatherv(in, sent[0], MPI_CHAR, &out, zeros, zeros, MPI_CHAR, 0, comm);
+    conclude(comm, start, MPI_ERR_TRUNCATE);
+}
+
 /* In a ring, the first and the last rank wait for each other. */
 static void neighbours_send_nothing(void)
 {
@@ -279,6 +296,7 @@ static void fatal_root(void)
 HARNESS_MAIN(CASE(fatal_root), CASE(fatal_last_reduce), CASE(fatal_unwanted_block),
              CASE(fatal_reduce_long_ago), CASE(fatal_null_result), CASE(sizes), CASE(collectives),
              CASE(roots_and_operations), CASE(two_roots_of_a_bcast), CASE(blocks_that_never_come),
-             CASE(one_block_is_missing), CASE(neighbours_send_nothing), CASE(own_block_too_long),
+             CASE(one_block_is_missing), CASE(a_long_block_is_unwanted),
+             CASE(neighbours_send_nothing), CASE(own_block_too_long),
              CASE(a_late_rank_is_no_mistake), CASE(fatal_sizes), CASE(fatal_missing_call),
              CASE(fatal_last_bcast))
