@@ -35,8 +35,11 @@ export CHOIR_NODES=0,1 CHOIR_REPORT=report.json
 bench allgather --sizes 64 --algorithm all
 holds results.json '.nodes == 2 and .rows[0].series == "auto" and (.rows | length) > 2 and
     all(.rows[1:][]; .series == .algorithm and .reason == "forced")'
-holds report.json "[.calls[] | select(.collective == \"allgather\").algorithm] | unique ==
-    $(jq -c '[.rows[].algorithm] | unique' results.json)"
+holds report.json "[.calls[] | select(.collective == \"allgather\" and .reason == \"forced\").algorithm] |
+    unique == $(jq -c '[.rows[1:][].algorithm] | unique' results.json)"
+# In the first series choir chooses, and a race may try the host.
+holds report.json '[.calls[] | select(.collective == "allgather" and .reason != "forced")] |
+    any(.reason == "built-in rule") and all(.algorithm != "host" or (.reason | IN("on trial", "won a race")))'
 bench bcast --sizes 64K --algorithm shm,chain:segment=4K
 says "bcast of 64 KiB is left out"
 holds results.json '[.rows[] | [.algorithm, .segment]] == [["chain", 4096]]'

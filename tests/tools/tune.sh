@@ -23,13 +23,13 @@ holds site.json '(.rules | length) == 3 and (.rules[0] | .collective == "bcast" 
 cp hopeless.json site.json
 cat >run.json <<END
 {"format": 1, "ranks": 2, "calls": [{"collective": "allreduce", "algorithm": "host", "count": 8,
- "seconds": 0.1, "bytes": [1024, 2047], "layout": "Strided", "operation": "user"}]}
+ "seconds": 0.1, "bytes": [16384, 32767], "layout": "Strided", "operation": "user"}]}
 END
 cp run.json run.before
 exits 0 env CHOIR_REPORT=run.json timeout 200 "$mpiexec" -n 2 "$choir" tune -o site.json \
     --from run.json --budget 2min
 holds site.json '(.rules | length) == 3 and .rules[-1].segment == 8 and
-    (.rules[0] | .collective == "allreduce" and .ranks == [2, 2] and .bytes == [1024, 2047])'
+    (.rules[0] | .collective == "allreduce" and .ranks == [2, 2] and .bytes == [16384, 32767])'
 prints '^allreduce .* replayed as: strided, user operation$'
 cmp run.json run.before
 
