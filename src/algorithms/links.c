@@ -15,6 +15,17 @@ static struct span span_of(const struct problem *problem, enum direction way,
     return (struct span){way == OUTWARD ? BUFFER_INPUT : BUFFER_OUTPUT, block.offset, block.bytes};
 }
 
+/* Whether any block is not empty among the edges from `first` on that have its peer. */
+static bool has_data(const struct problem *problem, enum direction way, const struct edge *first)
+{
+    const struct edge_list *list = &problem->neighbourhood->of[way];
+    for (const struct edge *edge = first;
+         edge < list->edges + list->count && edge->peer == first->peer; edge++)
+        if (edge_block(problem, way, edge).bytes)
+            return true;
+    return false;
+}
+
 struct links links_of(struct schedule *s, enum direction way)
 {
     const struct problem *problem = s->problem;
@@ -22,11 +33,14 @@ struct links links_of(struct schedule *s, enum direction way)
     const struct edge_list *list = problem->neighbourhood ? &problem->neighbourhood->of[way] : NULL;
     int count = list ? list->count : ranks;
     struct links links = {schedule_memory(s, (size_t)count * sizeof *links.of), 0};
+    bool is_listed = false;
     for (int i = 0; links.of && i < count; i++) {
         int rank = i - problem->rank + (i < problem->rank ? ranks : 0);
         struct edge edge = list ? list->edges[i] : (struct edge){rank, rank, 0};
         struct span span = span_of(problem, way, &edge);
-        if (span.bytes && edge.peer != problem->rank)
+        if (!edge.repeat)
+            is_listed = span.bytes || (list && has_data(problem, way, &list->edges[i]));
+        if (is_listed && edge.peer != problem->rank)
             links.of[links.count++] = (struct link){edge.peer, span};
     }
     return links;
@@ -39,7 +53,11 @@ static void send_and_receive(struct schedule *s, const struct links links[2])
         struct flow flow = flow_open(AT_START, false);
         for (const struct link *link = links[way].of; link < links[way].of + links[way].count;
              link++)
-            (way == OUTWARD ? flow_send : flow_receive)(s, &flow, link->peer, link->span);
+            if (link->span.bytes)
+                (way == OUTWARD ? flow_send : flow_receive)(s, &flow, link->peer, link->span);
+            else
+                (way == OUTWARD ? schedule_send : schedule_receive)(s, link->peer, link->span,
+                                                                    AT_START);
     }
 }
 

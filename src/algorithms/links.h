@@ -1,5 +1,8 @@
 /* A sparse exchange as this rank's list of blocks that are not empty, each with its peer. It is the
- * same for a neighbourhood collective and for an alltoall with lists. */
+ * same for a neighbourhood collective and for an alltoall with lists.
+ *
+ * Where several edges lead to one peer, their messages match by order alone. So the list has all of
+ * their blocks or none, and a wrong count of 0 cannot put a block in another edge's place. */
 #ifndef CHOIR_ALGORITHMS_LINKS_H
 #define CHOIR_ALGORITHMS_LINKS_H
 

@@ -155,8 +155,10 @@ static bool judge(struct finding *finding, const struct context *context, const 
             return true;
         }
     }
-    return answer->sends_nothing && answer->number == number &&
-           (!run || run_may_wait_in_vain(run)) && awaited_rank(context, run) == answer->rank &&
+    bool is_in_vain = answer->sends_nothing && (!run || run_may_wait_in_vain(run)) &&
+                      awaited_rank(context, run) == answer->rank;
+    return answer->number == number &&
+           (is_in_vain || (run && run_is_left_on_node(run, answer->rank))) &&
            finding_of_absence(finding, account, number, answer->rank, "sends it none");
 }
 

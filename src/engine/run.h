@@ -58,6 +58,9 @@ static inline const struct run_outcome *run_outcome(const struct run *run)
 /* A rank that the run is waiting to hear from, or NOBODY. */
 int run_awaited(const struct run *run);
 
+/* Whether it waits in the node's stage for that rank, which has finished the stage. */
+bool run_is_left_on_node(const struct run *run, int rank);
+
 /* A send of a call of unknown sizes, which the host has not finished. Its receiver may have a count
  * of 0 for it. */
 struct pending_send {

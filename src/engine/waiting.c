@@ -22,14 +22,27 @@ static step awaited_receive(const struct run *run, MPI_Request **request)
     return s;
 }
 
+static int awaited_on_node(const struct run *run)
+{
+    return run->node_step == NO_STEP ? NOBODY : team_awaited(run->binding.team);
+}
+
 int run_awaited(const struct run *run)
 {
     MPI_Request *request;
     step s = awaited_receive(run, &request);
     if (s != NO_STEP)
         return run->schedule.steps[s].peer;
-    int local_rank = run->node_step == NO_STEP ? NOBODY : team_awaited(run->binding.team);
+    int local_rank = awaited_on_node(run);
     return local_rank == NOBODY ? NOBODY : rank_on_node(run, local_rank);
+}
+
+bool run_is_left_on_node(const struct run *run, int rank)
+{
+    int local_rank = awaited_on_node(run);
+    /* The post may have come between the first two looks. */
+    return local_rank != NOBODY && rank_on_node(run, local_rank) == rank &&
+           team_has_finished(run->binding.team, local_rank) && awaited_on_node(run) == local_rank;
 }
 
 struct pending_send run_pending_send(const struct run *run)

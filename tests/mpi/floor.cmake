@@ -10,6 +10,10 @@ mpi_test(mistakes.node WIDE WAITS SCRIPT check-mistakes -n 5 ${mistakes} ${waits
 mpi_test(mistakes.nodes WIDE WAITS SCRIPT check-mistakes -n 5 ${uneven} ${mistakes} ${waits} form=2)
 mpi_test(mistakes.counts WAITS SCRIPT check-mistakes ${two} ./test_mistakes one_block_is_missing
   a_long_block_is_unwanted)
+set(each_edge -e CHOIR_ALGORITHM=neighbor_alltoallv=linear)
+mpi_test(mistakes.edges WAITS SCRIPT check-mistakes ${two} ${each_edge} ./test_mistakes a_block_on_the_wrong_edge)
+mpi_test(mistakes.edges_on_a_node WIDE WAITS SCRIPT check-mistakes -n 3 -e CHOIR_NODES=0,1,0 ${each_edge}
+  ./test_mistakes one_edge_of_two_is_empty one_block_is_missing after=3)
 # On a slow network these are the algorithms that choir chooses.
 set(missing ./test_mistakes blocks_that_never_come one_block_is_missing neighbours_send_nothing)
 set(trees gatherv=binomial:radix=2,scatterv=binomial:radix=2)
@@ -17,7 +21,7 @@ mpi_test(mistakes.passed_on WIDE WAITS SCRIPT check-mistakes -n 5 ${uneven}
   -e CHOIR_ALGORITHM=alltoallv=bruck:radix=2,${trees} ${missing} a_long_block_is_unwanted)
 set(relayed -e CHOIR_ALGORITHM=alltoallv=smp,neighbor_alltoallv=smp,${trees})
 mpi_test(mistakes.relayed WIDE WAITS SCRIPT check-mistakes -n 5 -e CHOIR_NODES=0,0,0,1,1 ${relayed} ${missing}
-  a_long_block_is_unwanted)
+  a_long_block_is_unwanted one_edge_of_two_is_empty)
 mpi_test(mistakes.relayed_on_a_node WIDE WAITS SCRIPT check-mistakes -n 5 -e CHOIR_NODES=0,1,1,2,0 ${relayed}
   ${missing})
 foreach(form 0 1 2)

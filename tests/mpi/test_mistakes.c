@@ -144,7 +144,8 @@ static void blocks_that_never_come(void)
     conclude(comm, start, MPI_ERR_OTHER);
 }
 
-/* Every other block comes, so an algorithm that passes blocks on still has all its messages. */
+/* Every other block comes, so an algorithm that passes blocks on still has all its messages. With
+ * after=N, so many right calls come first, and the receiver has a plan that it has used. */
 static void one_block_is_missing(void)
 {
     int last = world_size - 1, ones[64], holed[64], places[64], in[64] = {0}, out[64];
@@ -154,17 +155,23 @@ static void one_block_is_missing(void)
         places[rank] = rank;
     }
     MPI_Comm comm = open_comm("rank 0 called alltoallv and waits for data.*sends it none");
+    for (int call = 0; call < option("after", 0); call++)
+        MPI_Alltoallv(in, ones, places, MPI_INT, out, ones, places, MPI_INT, comm);
     double start = MPI_Wtime();
     MPI_Alltoallv(in, is_odd_one() ? holed : ones, places, MPI_INT, out, ones, places, MPI_INT,
                   comm);
     conclude(comm, start, MPI_ERR_OTHER);
 
     comm = open_comm("rank 0 called gatherv .root 0. and waits for data.*sends it none");
+    for (int call = 0; call < option("after", 0); call++)
+        MPI_Gatherv(in, 1, MPI_INT, out, ones, places, MPI_INT, 0, comm);
     start = MPI_Wtime();
     MPI_Gatherv(in, !is_odd_one(), MPI_INT, out, ones, places, MPI_INT, 0, comm);
     conclude(comm, start, MPI_ERR_OTHER);
 
     comm = open_comm("rank 0 called scatterv .* and waits for data.*sends it none");
+    for (int call = 0; call < option("after", 0); call++)
+        MPI_Scatterv(in, ones, places, MPI_INT, out, 1, MPI_INT, last, comm);
     start = MPI_Wtime();
     MPI_Scatterv(in, holed, places, MPI_INT, out, 1, MPI_INT, last, comm);
     conclude(comm, start, MPI_ERR_OTHER);
@@ -198,6 +205,48 @@ static void neighbours_send_nothing(void)
     double start = MPI_Wtime();
     MPI_Neighbor_alltoallv(in, sent, places, MPI_INT, out, wanted, places, MPI_INT, ring);
     conclude(ring, start, MPI_ERR_OTHER);
+}
+
+/* Two edges lead from each rank to the next, and only the second has a block. `wanted` are the
+ * counts of rank 0. */
+static int call_on_two_edges(MPI_Comm *comm, const char *pattern, const int wanted[2], int out[2])
+{
+    int next = (world_rank + 1) % world_size, previous = (world_rank + world_size - 1) % world_size;
+    int weights[2] = {1, 1}, sent[2] = {0, 1}, places[2] = {0, 1}, in[2] = {1, 2};
+    MPI_Comm parent = open_comm(pattern);
+    MPI_Dist_graph_create_adjacent(parent, 2, (int[]){previous, previous}, weights, 2,
+                                   (int[]){next, next}, weights, MPI_INFO_NULL, false, comm);
+    MPI_Comm_free(&parent);
+    return MPI_Neighbor_alltoallv(in, sent, places, MPI_INT, out, world_rank ? sent : wanted,
+                                  places, MPI_INT, *comm);
+}
+
+/* As messages. The block must not take the first edge's place. */
+static void a_block_on_the_wrong_edge(void)
+{
+    MPI_Comm comm;
+    int out[2] = {0};
+    expect_equal(call_on_two_edges(&comm, NULL, (int[]){0, 1}, out), MPI_SUCCESS);
+    expect(out[0] == 0 && out[1] == 2, "got %d and %d", out[0], out[1]);
+    MPI_Comm_free(&comm);
+    out[1] = 0;
+    expect_equal(call_on_two_edges(&comm, NULL, (int[]){1, 1}, out), MPI_SUCCESS);
+    expect(out[0] == 0 && out[1] == 2, "got %d and %d", out[0], out[1]);
+    MPI_Comm_free(&comm);
+    double start = MPI_Wtime();
+    call_on_two_edges(&comm, "sent 4 bytes and rank 0 had room for 0", (int[]){1, 0}, out);
+    conclude(comm, start, MPI_ERR_TRUNCATE);
+}
+
+/* In shared memory, and through relays. */
+static void one_edge_of_two_is_empty(void)
+{
+    MPI_Comm comm;
+    int out[2];
+    double start = MPI_Wtime();
+    call_on_two_edges(&comm, "rank 0 called neighbor_alltoallv and waits.*sends it none",
+                      (int[]){1, 1}, out);
+    conclude(comm, start, MPI_ERR_OTHER);
 }
 
 static void own_block_too_long(void)
@@ -296,7 +345,8 @@ static void fatal_root(void)
 HARNESS_MAIN(CASE(fatal_root), CASE(fatal_last_reduce), CASE(fatal_unwanted_block),
              CASE(fatal_reduce_long_ago), CASE(fatal_null_result), CASE(sizes), CASE(collectives),
              CASE(roots_and_operations), CASE(two_roots_of_a_bcast), CASE(blocks_that_never_come),
-             CASE(one_block_is_missing), CASE(a_long_block_is_unwanted),
+             CASE(one_block_is_missing), CASE(a_block_on_the_wrong_edge),
+             CASE(one_edge_of_two_is_empty), CASE(a_long_block_is_unwanted),
              CASE(neighbours_send_nothing), CASE(own_block_too_long),
              CASE(a_late_rank_is_no_mistake), CASE(fatal_sizes), CASE(fatal_missing_call),
              CASE(fatal_last_bcast))
