@@ -123,11 +123,11 @@ struct schedule {
     size_t scratch_bytes;
     void *notes;
     size_t notes_bytes;
-    bool extends; /* it depends on what happened in a run, so each run builds it anew */
     /* If set, a persistent call's later runs need only what this builds from the notes. */
     builder *settled;
     struct part part, next_part;
     bool continues; /* set by a builder, with `next_part` */
+    bool extends;   /* it depends on what happened in a run, so each run builds it anew */
     bool failed;
     struct mismatch mismatch; /* an extension ends the call by setting its `bytes` */
     /* Where only a block's sender knows its size, a rank with a wrong count may wait for a message
