@@ -8,8 +8,8 @@ mpi_test(mistakes.2 WAITS SCRIPT check-mistakes ${mistakes} ${waits})
 mpi_test(mistakes.two_nodes WAITS SCRIPT check-mistakes ${two} ${mistakes} ${waits})
 mpi_test(mistakes.node WIDE WAITS SCRIPT check-mistakes -n 5 ${mistakes} ${waits} form=1)
 mpi_test(mistakes.nodes WIDE WAITS SCRIPT check-mistakes -n 5 ${uneven} ${mistakes} ${waits} form=2)
-mpi_test(mistakes.counts WAITS SCRIPT check-mistakes ${two} ./test_mistakes one_block_is_missing
-  a_long_block_is_unwanted)
+mpi_test(mistakes.counts WAITS SCRIPT check-mistakes ${two} ./test_mistakes one_block_is_missing)
+mpi_test(mistakes.long_block WAITS SCRIPT check-mistakes ${two} ./test_mistakes a_long_block_is_unwanted)
 set(each_edge -e CHOIR_ALGORITHM=neighbor_alltoallv=linear)
 mpi_test(mistakes.edges WAITS SCRIPT check-mistakes ${two} ${each_edge} ./test_mistakes a_block_on_the_wrong_edge)
 mpi_test(mistakes.edges_on_a_node WIDE WAITS SCRIPT check-mistakes -n 3 -e CHOIR_NODES=0,1,0 ${each_edge}

@@ -177,7 +177,7 @@ static void one_block_is_missing(void)
     conclude(comm, start, MPI_ERR_OTHER);
 }
 
-/* The block is too long for any host to send it unasked, so its sender waits. */
+/* The block is beyond the host's eager limit, so its sender waits. */
 static void a_long_block_is_unwanted(void)
 {
     static char in[100000];
