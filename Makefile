@@ -29,7 +29,7 @@ SLOW = test_shm$$|fuzz|neon|tools|report|release|mpi.(algorithms|outcomes|early_
 WITHOUT_HOOK = no_hook$$|rotating|idup|(node|nodes|requests|helper).2$$
 
 # The tests that rest most on what a host does. `make check-hosts` runs all on every host.
-HOST_SENSITIVE = fortran|auto|gpu.cuda|learning.(2|ends|idup)|rotating_(two|no|1)|neighbours.no_hook$$|blocked|blocking|handles|company|requests|progress|helper.(2|mismatch)|sleep.node|arguments|cursor|loading|flat_memory|one_buffer|mistakes.fatal|(node|nodes|outcomes|operations).2$$
+HOST_SENSITIVE = fortran|auto|gpu.cuda|learning.(2|ends|idup)|rotating_(two|no|1)|neighbours.no_hook$$|blocked|blocking|handles|company|requests|progress|helper.(2|mismatch)|sleep.node|arguments|cursor|loading|flat_memory$$|one_buffer|mistakes.fatal|(node|nodes|operations).2$$
 
 # Open MPI refuses to start as root without these.
 export OMPI_ALLOW_RUN_AS_ROOT = 1
