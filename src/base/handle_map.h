@@ -5,8 +5,8 @@
 #ifndef CHOIR_BASE_HANDLE_MAP_H
 #define CHOIR_BASE_HANDLE_MAP_H
 
+#include "base/compiler.h"
 #include "base/lock.h"
-#include "base/speed.h"
 
 #include <stddef.h>
 #include <stdint.h>

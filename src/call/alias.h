@@ -4,7 +4,7 @@
 #define CHOIR_CALL_ALIAS_H
 
 #include "base/arithmetic.h"
-#include "base/speed.h"
+#include "base/compiler.h"
 #include "call/arguments.h"
 
 #define NO_ALIAS PTRDIFF_MIN

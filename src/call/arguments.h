@@ -2,7 +2,7 @@
 #ifndef CHOIR_CALL_ARGUMENTS_H
 #define CHOIR_CALL_ARGUMENTS_H
 
-#include "base/collective.h"
+#include "collective/collective.h"
 #include "host/host.h"
 #include "select/reason.h"
 

@@ -7,8 +7,8 @@
 #ifndef CHOIR_CALL_BOUNCE_H
 #define CHOIR_CALL_BOUNCE_H
 
-#include "base/ordinary_memory.h"
 #include "call/plan.h"
+#include "os/ordinary_memory.h"
 
 /* The data in one of the program's buffers. */
 struct bounced_data {

@@ -1,6 +1,6 @@
 #include "communicator/membership.h"
 
-#include "base/signature.h"
+#include "collective/signature.h"
 #include "communicator/job.h"
 
 #include <stdlib.h>

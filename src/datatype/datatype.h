@@ -10,8 +10,8 @@
 
 #include "base/arithmetic.h"
 #include "base/handle_map.h"
+#include "collective/data_kind.h"
 #include "datatype/recipe.h"
-#include "pack/kind.h"
 #include "pack/typemap.h"
 #include "reduce/kernels.h"
 

@@ -4,7 +4,7 @@
 #ifndef CHOIR_DIAGNOSIS_CHOICE_CODE_H
 #define CHOIR_DIAGNOSIS_CHOICE_CODE_H
 
-#include "base/signature.h"
+#include "collective/signature.h"
 
 /* `shm` outside a race. */
 enum {

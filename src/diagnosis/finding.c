@@ -1,9 +1,9 @@
 #include "diagnosis/finding.h"
 
 #include "base/arithmetic.h"
+#include "collective/phrases.h"
 #include "communicator/context.h"
 #include "diagnosis/choice_code.h"
-#include "report/phrases.h"
 
 #include <inttypes.h>
 #include <stdio.h>

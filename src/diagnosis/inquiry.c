@@ -1,10 +1,10 @@
 #include "diagnosis/inquiry.h"
 
-#include "base/clock.h"
 #include "communicator/context.h"
 #include "diagnosis/timeout.h"
 #include "host/detached.h"
 #include "host/message.h"
+#include "os/clock.h"
 #include "progress/wait.h"
 
 #include <stdlib.h>

@@ -6,7 +6,7 @@
 #ifndef CHOIR_DIAGNOSIS_INQUIRY_H
 #define CHOIR_DIAGNOSIS_INQUIRY_H
 
-#include "base/signature.h"
+#include "collective/signature.h"
 #include "host/host.h"
 
 struct context;

@@ -1,10 +1,10 @@
 #include "diagnosis/mismatch.h"
 
-#include "base/clock.h"
 #include "diagnosis/finding.h"
 #include "diagnosis/timeout.h"
 #include "host/message.h"
 #include "host/simulator.h"
+#include "os/clock.h"
 #include "progress/wait.h"
 #include "schedule/edges.h"
 

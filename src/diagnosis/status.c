@@ -1,8 +1,8 @@
 #include "diagnosis/status.h"
 
-#include "base/clock.h"
 #include "communicator/job.h"
 #include "host/simulator.h"
+#include "os/clock.h"
 
 #include <string.h>
 #include <sys/mman.h>

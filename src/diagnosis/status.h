@@ -2,7 +2,7 @@
 #ifndef CHOIR_DIAGNOSIS_STATUS_H
 #define CHOIR_DIAGNOSIS_STATUS_H
 
-#include "base/signature.h"
+#include "collective/signature.h"
 #include "host/host.h"
 #include "report/board.h"
 

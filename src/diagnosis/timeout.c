@@ -1,9 +1,9 @@
 #include "diagnosis/timeout.h"
 
-#include "base/clock.h"
+#include "collective/phrases.h"
 #include "diagnosis/finding.h"
 #include "host/message.h"
-#include "report/phrases.h"
+#include "os/clock.h"
 
 #include <limits.h>
 #include <math.h>

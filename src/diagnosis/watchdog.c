@@ -1,9 +1,9 @@
 #include "diagnosis/watchdog.h"
 
 #include "base/arithmetic.h"
-#include "base/clock.h"
-#include "base/thread.h"
 #include "diagnosis/timeout.h"
+#include "os/clock.h"
+#include "os/thread.h"
 
 struct timer {
     const struct watchdog *owner;

@@ -5,7 +5,7 @@
 
 #include "algorithms/table.h"
 #include "base/progress.h"
-#include "base/signature.h"
+#include "collective/signature.h"
 #include "datatype/operation.h"
 #include "engine/routes.h"
 #include "shm/team.h"

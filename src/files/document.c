@@ -1,7 +1,7 @@
 #include "files/document.h"
 
-#include "base/size.h"
 #include "files/file.h"
+#include "text/quantity.h"
 
 #include <errno.h>
 #include <fcntl.h>

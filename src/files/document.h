@@ -2,8 +2,8 @@
 #ifndef CHOIR_FILES_DOCUMENT_H
 #define CHOIR_FILES_DOCUMENT_H
 
-#include "base/complaint.h"
-#include "base/words.h"
+#include "text/complaint.h"
+#include "text/words.h"
 
 #include <jansson.h>
 

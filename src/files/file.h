@@ -2,7 +2,7 @@
 #ifndef CHOIR_FILES_FILE_H
 #define CHOIR_FILES_FILE_H
 
-#include "base/complaint.h"
+#include "text/complaint.h"
 
 #include <stddef.h>
 

@@ -3,8 +3,8 @@
 #define CHOIR_FILES_REPORT_FILE_H
 
 #include "base/arithmetic.h"
-#include "base/complaint.h"
 #include "report/report.h"
+#include "text/complaint.h"
 
 #define REPORT_FILE_LIMIT (64 * MIB)
 

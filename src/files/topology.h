@@ -4,7 +4,7 @@
 #define CHOIR_FILES_TOPOLOGY_H
 
 #include "base/arithmetic.h"
-#include "base/complaint.h"
+#include "text/complaint.h"
 #include "topology/network.h"
 
 #define TOPOLOGY_FILE_LIMIT (16 * MIB)

@@ -1,9 +1,9 @@
 #include "files/tuning.h"
 
-#include "base/size.h"
 #include "files/document.h"
 #include "files/file.h"
 #include "select/names.h"
+#include "text/quantity.h"
 
 #include <limits.h>
 #include <stdlib.h>

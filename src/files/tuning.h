@@ -4,8 +4,8 @@
 #define CHOIR_FILES_TUNING_H
 
 #include "base/arithmetic.h"
-#include "base/complaint.h"
 #include "select/rule.h"
+#include "text/complaint.h"
 
 #define TUNING_FILE_LIMIT (4 * MIB)
 

@@ -1,8 +1,8 @@
 #include "host/detached.h"
 
-#include "base/clock.h"
 #include "host/message.h"
 #include "host/simulator.h"
+#include "os/clock.h"
 
 #include <sched.h>
 #include <stdatomic.h>

@@ -4,8 +4,8 @@
 #ifndef CHOIR_HOST_HOST_H
 #define CHOIR_HOST_HOST_H
 
-#include "base/complaint.h"
-#include "base/speed.h"
+#include "base/compiler.h"
+#include "text/complaint.h"
 
 #pragma GCC visibility push(default)
 #include <mpi.h>

@@ -8,7 +8,7 @@
 #ifndef CHOIR_LEARNING_LEARNER_H
 #define CHOIR_LEARNING_LEARNER_H
 
-#include "base/speed.h"
+#include "base/compiler.h"
 #include "select/race.h"
 #include "select/select.h"
 

@@ -1,9 +1,9 @@
 /* Rank 0 reads the settings and the files that they name, so only it needs to see them. */
-#include "base/clock.h"
 #include "diagnosis/status.h"
 #include "host/message.h"
 #include "host/simulator.h"
 #include "lifecycle/startup.h"
+#include "os/clock.h"
 #include "topology/slurm.h"
 
 #include <dlfcn.h>

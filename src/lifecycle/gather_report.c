@@ -5,11 +5,11 @@
 #include "lifecycle/gather_report.h"
 
 #include "base/arithmetic.h"
-#include "base/printable.h"
 #include "lifecycle/clocks.h"
 #include "lifecycle/tree_gather.h"
 #include "report/join.h"
 #include "select/settings.h"
+#include "text/printable.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -4,10 +4,10 @@
  * blocking and nonblocking collectives apart, and give each nonblocking one the communicator's next
  * tag. So we use a nonblocking one, after using up the tags that such a rank's first calls would
  * get. */
-#include "base/clock.h"
 #include "base/scramble.h"
 #include "host/simulator.h"
 #include "lifecycle/startup.h"
+#include "os/clock.h"
 
 #include <choir.h>
 #include <math.h>

@@ -1,7 +1,5 @@
 /* The start of a job. A program that never comes through here, such as one that uses
  * only MPI Sessions, has no communicator that we know, and the host gets all of its calls. */
-#include "base/ordinary_memory.h"
-#include "base/words.h"
 #include "diagnosis/inquiry.h"
 #include "diagnosis/timeout.h"
 #include "host/message.h"
@@ -12,9 +10,11 @@
 #include "lifecycle/startup.h"
 #include "mpi/constructors.h"
 #include "mpi/entry.h"
+#include "os/ordinary_memory.h"
 #include "progress/helper.h"
 #include "progress/hook.h"
 #include "progress/request.h"
+#include "text/words.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
  * and then with a node half the job away, all pairs at once. So the time does not grow with the
  * job, and the far exchange shows how thin the upper links are. With CHOIR_LEARN=0 only the
  * eager limit is sought, which then changes no choice. */
-#include "base/speed.h"
+#include "base/compiler.h"
 #include "host/message.h"
 #include "lifecycle/probe.h"
 #include "lifecycle/startup.h"

@@ -1,11 +1,11 @@
 /* libchoir-auto.so, which a site preloads into every process. It links no MPI and does nothing
  * until the first MPI call. Then it opens the build of choir that fits the program's MPI, and leads
  * each name there. */
-#include "base/complaint.h"
-#include "base/launcher_rank.h"
 #include "loading/entry_point.h"
 #include "loading/exports.h"
 #include "loading/mpi_library.h"
+#include "os/launcher_rank.h"
+#include "text/complaint.h"
 
 #include <dlfcn.h>
 #include <limits.h>

@@ -3,7 +3,7 @@
 #ifndef CHOIR_LOADING_ENTRY_POINT_H
 #define CHOIR_LOADING_ENTRY_POINT_H
 
-#include "base/speed.h"
+#include "base/compiler.h"
 
 #include <stdatomic.h>
 #include <stdint.h>

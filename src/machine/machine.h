@@ -2,7 +2,7 @@
 #ifndef CHOIR_MACHINE_MACHINE_H
 #define CHOIR_MACHINE_MACHINE_H
 
-#include "base/complaint.h"
+#include "text/complaint.h"
 #include "topology/cache_tree.h"
 
 #include <sched.h>

@@ -1,9 +1,9 @@
 #include "mpi/entry.h"
 
-#include "base/launcher_rank.h"
 #include "host/simulator.h"
 #include "loading/exports.h"
 #include "loading/mpi_library.h"
+#include "os/launcher_rank.h"
 
 #include <dlfcn.h>
 #include <pthread.h>

@@ -1,7 +1,7 @@
 #include "progress/helper.h"
 
-#include "base/clock.h"
-#include "base/thread.h"
+#include "os/clock.h"
+#include "os/thread.h"
 #include "progress/queue.h"
 
 #include <math.h>

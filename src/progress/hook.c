@@ -1,7 +1,7 @@
 #include "progress/hook.h"
 
-#include "base/clock.h"
 #include "diagnosis/inquiry.h"
+#include "os/clock.h"
 #include "progress/progress.h"
 
 /* Open MPI keeps a callback until it is finalized. It calls those of low priority in every eighth

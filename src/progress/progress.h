@@ -2,8 +2,8 @@
 #ifndef CHOIR_PROGRESS_PROGRESS_H
 #define CHOIR_PROGRESS_PROGRESS_H
 
+#include "base/compiler.h"
 #include "base/progress.h"
-#include "base/speed.h"
 #include "communicator/job.h"
 #include "host/host.h"
 

@@ -1,9 +1,9 @@
 #include "progress/queue.h"
 
 #include "base/arithmetic.h"
-#include "base/clock.h"
 #include "diagnosis/timeout.h"
 #include "host/simulator.h"
+#include "os/clock.h"
 #include "progress/helper.h"
 #include "progress/request.h"
 #include "shm/waking.h"

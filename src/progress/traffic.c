@@ -1,7 +1,7 @@
 #include "progress/traffic.h"
 
-#include "base/clock.h"
 #include "diagnosis/inquiry.h"
+#include "os/clock.h"
 #include "progress/hook.h"
 
 #include <math.h>

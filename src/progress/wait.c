@@ -1,8 +1,8 @@
 #include "progress/wait.h"
 
 #include "base/arithmetic.h"
-#include "base/clock.h"
 #include "host/simulator.h"
+#include "os/clock.h"
 #include "progress/queue.h"
 #include "progress/traffic.h"
 #include "shm/waking.h"

@@ -3,7 +3,7 @@
 #include "reduce/accumulator.h"
 
 #include "base/arithmetic.h"
-#include "base/speed.h"
+#include "base/compiler.h"
 #include "reduce/formats.h"
 
 #include <float.h>

@@ -7,7 +7,7 @@
 #ifndef CHOIR_REDUCE_COPY_H
 #define CHOIR_REDUCE_COPY_H
 
-#include "base/speed.h"
+#include "base/compiler.h"
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -2,7 +2,7 @@
 #ifndef CHOIR_REDUCE_LEVELS_H
 #define CHOIR_REDUCE_LEVELS_H
 
-#include "base/speed.h"
+#include "base/compiler.h"
 #include "reduce/copy.h"
 #include "reduce/kernels.h"
 

@@ -1,6 +1,6 @@
 /* The plain reference: every kernel, one element at a time. It defines the bits that the other
  * levels must give, and serves their shortest arrays. */
-#include "base/speed.h"
+#include "base/compiler.h"
 #include "reduce/exact.h"
 #include "reduce/formats.h"
 #include "reduce/levels.h"

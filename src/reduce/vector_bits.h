@@ -2,7 +2,7 @@
 #ifndef CHOIR_REDUCE_VECTOR_BITS_H
 #define CHOIR_REDUCE_VECTOR_BITS_H
 
-#include "base/speed.h"
+#include "base/compiler.h"
 
 #include <stdint.h>
 #include <string.h>

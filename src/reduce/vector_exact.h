@@ -7,7 +7,7 @@
 #ifndef CHOIR_REDUCE_VECTOR_EXACT_H
 #define CHOIR_REDUCE_VECTOR_EXACT_H
 
-#include "base/speed.h"
+#include "base/compiler.h"
 #include "reduce/exact.h"
 #include "reduce/vector.h"
 

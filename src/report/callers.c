@@ -1,6 +1,6 @@
 #include "report/callers.h"
 
-#include "base/printable.h"
+#include "text/printable.h"
 
 #include <inttypes.h>
 #include <limits.h>

@@ -1,6 +1,6 @@
 #include "report/labels.h"
 
-#include "base/size.h"
+#include "text/quantity.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 #include "report/record.h"
 
-#include "base/clock.h"
+#include "os/clock.h"
 #include "report/call_site.h"
 #include "report/journal.h"
 

@@ -3,7 +3,7 @@
 #define CHOIR_REPORT_RECORD_H
 
 #include "algorithms/table.h"
-#include "pack/kind.h"
+#include "collective/data_kind.h"
 #include "select/reason.h"
 
 #include <stdint.h>

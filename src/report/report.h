@@ -2,7 +2,7 @@
 #ifndef CHOIR_REPORT_REPORT_H
 #define CHOIR_REPORT_REPORT_H
 
-#include "pack/kind.h"
+#include "collective/data_kind.h"
 #include "select/rule.h"
 
 #include <stdint.h>

@@ -2,7 +2,7 @@
 #ifndef CHOIR_SCHEDULE_PROBLEM_H
 #define CHOIR_SCHEDULE_PROBLEM_H
 
-#include "base/collective.h"
+#include "collective/collective.h"
 #include "topology/cache_tree.h"
 #include "topology/layout.h"
 #include "topology/loggp.h"

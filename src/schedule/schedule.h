@@ -12,7 +12,7 @@
 #ifndef CHOIR_SCHEDULE_SCHEDULE_H
 #define CHOIR_SCHEDULE_SCHEDULE_H
 
-#include "base/signature.h"
+#include "collective/signature.h"
 #include "schedule/problem.h"
 
 typedef int step; /* an index into `steps` */

@@ -1,6 +1,6 @@
 #include "select/names.h"
 
-#include "base/size.h"
+#include "text/quantity.h"
 
 #include <stdio.h>
 #include <string.h>

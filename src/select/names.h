@@ -4,8 +4,8 @@
 #define CHOIR_SELECT_NAMES_H
 
 #include "algorithms/table.h"
-#include "base/complaint.h"
-#include "base/words.h"
+#include "text/complaint.h"
+#include "text/words.h"
 
 /* With `form` NULL it takes only the plain name, which then stands for every form of the call. */
 bool name_collective(struct word word, enum collective *collective, enum form *form,

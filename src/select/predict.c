@@ -1,7 +1,7 @@
 #include "select/predict.h"
 
 #include "algorithms/compose.h"
-#include "base/speed.h"
+#include "base/compiler.h"
 #include "reduce/environment.h"
 
 #include <math.h>

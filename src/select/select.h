@@ -3,9 +3,9 @@
 #ifndef CHOIR_SELECT_SELECT_H
 #define CHOIR_SELECT_SELECT_H
 
-#include "base/complaint.h"
 #include "select/reason.h"
 #include "select/rule.h"
+#include "text/complaint.h"
 
 /* Plain data without pointers, like a rule. */
 struct forcing {

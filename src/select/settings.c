@@ -1,8 +1,8 @@
 #include "select/settings.h"
 
 #include "base/arithmetic.h"
-#include "base/duration.h"
-#include "base/words.h"
+#include "text/duration.h"
+#include "text/words.h"
 
 #include <stdlib.h>
 #include <string.h>

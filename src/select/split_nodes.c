@@ -1,7 +1,7 @@
 #include "select/settings.h"
 
 #include "base/arithmetic.h"
-#include "base/words.h"
+#include "text/words.h"
 
 #include <limits.h>
 #include <stdlib.h>

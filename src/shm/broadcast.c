@@ -6,7 +6,7 @@
  * who have and posts the whole message for just them, and then does so afresh for the rest.
  *
  * A message that the root offers for single copy needs neither pieces nor passes. */
-#include "base/clock.h"
+#include "os/clock.h"
 #include "shm/pieces.h"
 #include "shm/single_copy.h"
 

@@ -1,6 +1,6 @@
 #include "shm/copying.h"
 
-#include "base/clock.h"
+#include "os/clock.h"
 #include "shm/fetch.h"
 #include "shm/pieces.h"
 

@@ -9,7 +9,7 @@
 #ifndef CHOIR_SHM_COPYING_H
 #define CHOIR_SHM_COPYING_H
 
-#include "base/collective.h"
+#include "collective/collective.h"
 #include "shm/node.h"
 
 enum {

@@ -1,6 +1,6 @@
 #include "shm/prefetch.h"
 
-#include "base/speed.h"
+#include "base/compiler.h"
 
 enum {
     FIRST_LEVEL_CACHE = 48 * KIB,

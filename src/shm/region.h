@@ -5,7 +5,7 @@
 #ifndef CHOIR_SHM_REGION_H
 #define CHOIR_SHM_REGION_H
 
-#include "base/signature.h"
+#include "collective/signature.h"
 #include "shm/bell.h"
 
 #include <stdatomic.h>

@@ -13,7 +13,7 @@
 #ifndef CHOIR_SHM_TEAM_H
 #define CHOIR_SHM_TEAM_H
 
-#include "base/speed.h"
+#include "base/compiler.h"
 #include "schedule/problem.h"
 #include "shm/copying.h"
 #include "shm/pool.h"

@@ -1,7 +1,7 @@
 #include "symbols/symbols.h"
 
-#include "base/printable.h"
 #include "loading/mpi_library.h"
+#include "text/printable.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>

@@ -1,7 +1,7 @@
 #include "topology/cores.h"
 
 #include "base/arithmetic.h"
-#include "base/words.h"
+#include "text/words.h"
 
 #include <limits.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 #include "topology/slurm.h"
 
 #include "base/arithmetic.h"
-#include "base/words.h"
+#include "text/words.h"
 
 #include <stdlib.h>
 

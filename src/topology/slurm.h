@@ -3,7 +3,7 @@
 #ifndef CHOIR_TOPOLOGY_SLURM_H
 #define CHOIR_TOPOLOGY_SLURM_H
 
-#include "base/complaint.h"
+#include "text/complaint.h"
 #include "topology/network.h"
 
 #include <stdint.h>

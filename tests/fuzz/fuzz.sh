@@ -22,7 +22,7 @@ if ! echo 'int LLVMFuzzerTestOneInput(void) { return 0; }' | compile -x c - -o p
 fi
 
 rm -f ./*.o
-compile -c "$here/harness.c" "$src"/base/*.c "$src"/topology/*.c "$src"/report/summary.c \
+compile -c "$here/harness.c" "$src"/text/*.c "$src"/collective/*.c "$src"/topology/*.c "$src"/report/summary.c \
     "$src"/report/table.c "$src"/report/totals.c "$src"/select/forcing.c "$src"/select/names.c \
     "$src"/select/rule.c "$src"/select/settings.c "$src"/select/split_nodes.c \
     "$src"/files/document.c "$src"/files/file.c "$tools"/reports/*.c \

@@ -2,7 +2,7 @@
 #ifndef CHOIR_TESTS_FUZZ_HARNESS_H
 #define CHOIR_TESTS_FUZZ_HARNESS_H
 
-#include "base/complaint.h"
+#include "text/complaint.h"
 
 #include <stdint.h>
 #include <stdlib.h>

@@ -36,7 +36,7 @@ endforeach()
 configure_file(on-rank on-rank COPYONLY)
 
 choir_sources(sources harness)
-add_library(mpi_harness STATIC ${sources} ${PROJECT_SOURCE_DIR}/src/base/collective.c)
+add_library(mpi_harness STATIC ${sources} ${PROJECT_SOURCE_DIR}/src/collective/collective.c)
 target_include_directories(mpi_harness PUBLIC . ${PROJECT_SOURCE_DIR}/src
   ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(mpi_harness PUBLIC MPI::MPI_C Threads::Threads m ${CMAKE_DL_LIBS}

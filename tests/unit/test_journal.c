@@ -1,6 +1,6 @@
 /* Plays jobs with known waiting through each rank's journal, and checks the joined estimates. */
 #include "base/arithmetic.h"
-#include "base/clock.h"
+#include "os/clock.h"
 #include "report/join.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "base/ordinary_memory.h"
+#include "os/ordinary_memory.h"
 
 #include <pthread.h>
 #include <setjmp.h>

@@ -1,10 +1,10 @@
 /* choir algorithms: prints the table of algorithms. */
 #include "algorithms/table.h"
 #include "base/arithmetic.h"
-#include "base/complaint.h"
 #include "choir/commands.h"
 #include "common/options.h"
 #include "select/names.h"
+#include "text/complaint.h"
 
 #include <jansson.h>
 #include <stdio.h>

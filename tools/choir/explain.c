@@ -1,6 +1,4 @@
 /* choir explain: what would run for a call on an imagined job, and why. */
-#include "base/duration.h"
-#include "base/size.h"
 #include "choir/commands.h"
 #include "choir/forecast.h"
 #include "common/options.h"
@@ -11,6 +9,8 @@
 #include "report/table.h"
 #include "select/names.h"
 #include "select/settings.h"
+#include "text/duration.h"
+#include "text/quantity.h"
 #include "topology/regular.h"
 
 #include <stdio.h>

@@ -1,9 +1,9 @@
 #include "choir/forecast.h"
 
 #include "base/arithmetic.h"
-#include "base/size.h"
 #include "report/table.h"
 #include "select/predict.h"
+#include "text/quantity.h"
 
 #include <math.h>
 #include <stdlib.h>

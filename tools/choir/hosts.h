@@ -2,7 +2,7 @@
 #ifndef CHOIR_TOOLS_HOSTS_H
 #define CHOIR_TOOLS_HOSTS_H
 
-#include "base/complaint.h"
+#include "text/complaint.h"
 
 /* The host that a value of --mpi stands for; NULL and a complaint for an unknown name. */
 const char *host_named(const char *name, struct complaint *complaint);

@@ -1,6 +1,6 @@
-#include "base/complaint.h"
 #include "choir/commands.h"
 #include "common/options.h"
+#include "text/complaint.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
-#include "base/words.h"
 #include "choir/commands.h"
 #include "common/options.h"
 #include "status/groups.h"
+#include "text/words.h"
 
 #include <limits.h>
 #include <stdlib.h>

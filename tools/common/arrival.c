@@ -2,7 +2,7 @@
 
 #include "base/arithmetic.h"
 #include "base/scramble.h"
-#include "base/words.h"
+#include "text/words.h"
 
 #include <limits.h>
 

@@ -3,7 +3,7 @@
 #ifndef CHOIR_TOOLS_ARRIVAL_H
 #define CHOIR_TOOLS_ARRIVAL_H
 
-#include "base/complaint.h"
+#include "text/complaint.h"
 
 #include <stdint.h>
 

@@ -1,9 +1,9 @@
 #include "common/bench_options.h"
 
 #include "base/arithmetic.h"
-#include "base/duration.h"
-#include "base/words.h"
 #include "select/select.h"
+#include "text/duration.h"
+#include "text/words.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,10 +2,10 @@
 #ifndef CHOIR_TOOLS_BENCH_OPTIONS_H
 #define CHOIR_TOOLS_BENCH_OPTIONS_H
 
-#include "base/collective.h"
+#include "collective/collective.h"
+#include "collective/data_kind.h"
 #include "common/arrival.h"
 #include "common/options.h"
-#include "pack/kind.h"
 
 enum value_type {
     TYPE_DOUBLE,

@@ -1,7 +1,7 @@
 #include "common/launcher.h"
 
 #include "base/arithmetic.h"
-#include "base/process.h"
+#include "os/process.h"
 
 #include <libgen.h>
 #include <limits.h>

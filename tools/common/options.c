@@ -1,9 +1,9 @@
 #include "common/options.h"
 
 #include "base/arithmetic.h"
-#include "base/size.h"
-#include "base/words.h"
 #include "common/launcher.h"
+#include "text/quantity.h"
+#include "text/words.h"
 
 #include <stdio.h>
 #include <stdlib.h>

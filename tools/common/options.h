@@ -2,7 +2,7 @@
 #ifndef CHOIR_TOOLS_OPTIONS_H
 #define CHOIR_TOOLS_OPTIONS_H
 
-#include "base/complaint.h"
+#include "text/complaint.h"
 
 #include <getopt.h>
 #include <stddef.h>

@@ -2,7 +2,7 @@
 #ifndef CHOIR_TOOLS_TUNE_OPTIONS_H
 #define CHOIR_TOOLS_TUNE_OPTIONS_H
 
-#include "base/collective.h"
+#include "collective/collective.h"
 #include "common/options.h"
 
 struct tune_options {

@@ -2,7 +2,6 @@
 
 #include "algorithms/table.h"
 #include "base/arithmetic.h"
-#include "base/size.h"
 #include "files/file.h"
 #include "measure/console.h"
 #include "measure/datatype.h"
@@ -11,6 +10,7 @@
 #include "measure/habits.h"
 #include "measure/machine_limits.h"
 #include "measure/results.h"
+#include "text/quantity.h"
 
 #include <math.h>
 #include <stdio.h>

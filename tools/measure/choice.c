@@ -1,7 +1,7 @@
 #include "measure/choice.h"
 
-#include "base/words.h"
 #include "select/names.h"
+#include "text/words.h"
 
 #include <stdio.h>
 

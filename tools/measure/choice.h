@@ -2,7 +2,7 @@
 #ifndef CHOIR_MEASURE_CHOICE_H
 #define CHOIR_MEASURE_CHOICE_H
 
-#include "base/collective.h"
+#include "collective/collective.h"
 #include "common/options.h"
 #include "measure/job.h"
 

@@ -1,8 +1,8 @@
 #include "measure/job.h"
 
 #include "base/arithmetic.h"
-#include "base/clock.h"
 #include "measure/load.h"
+#include "os/clock.h"
 #include "select/settings.h"
 
 #include <sched.h>

@@ -1,10 +1,10 @@
 /* The program that `choir bench` and `choir tune` become. Under SimGrid it is started directly:
  * measure-smpi bench ... */
-#include "base/clock.h"
 #include "common/options.h"
 #include "measure/bench.h"
 #include "measure/job.h"
 #include "measure/tune.h"
+#include "os/clock.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "measure/measurement.h"
 
-#include "base/size.h"
 #include "measure/datatype.h"
+#include "text/quantity.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "measure/race.h"
 
-#include "base/clock.h"
 #include "measure/job.h"
+#include "os/clock.h"
 
 #include <math.h>
 #include <stdlib.h>

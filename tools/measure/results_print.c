@@ -1,8 +1,8 @@
 #include "measure/results.h"
 
-#include "base/size.h"
 #include "measure/console.h"
 #include "report/table.h"
+#include "text/quantity.h"
 
 #include <math.h>
 #include <stdarg.h>

@@ -1,8 +1,8 @@
 #include "measure/spaced.h"
 
 #include "base/arithmetic.h"
-#include "base/clock.h"
 #include "base/scramble.h"
+#include "os/clock.h"
 
 #include <stdlib.h>
 #include <string.h>

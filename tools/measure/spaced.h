@@ -2,8 +2,8 @@
 #ifndef CHOIR_MEASURE_SPACED_H
 #define CHOIR_MEASURE_SPACED_H
 
+#include "collective/data_kind.h"
 #include "measure/job.h"
-#include "pack/kind.h"
 
 enum {
     RECORD_BYTES = 16,     /* packed; every spaced type's size is a multiple */

@@ -1,9 +1,9 @@
 #include "measure/sweep.h"
 
 #include "base/arithmetic.h"
-#include "base/size.h"
 #include "measure/console.h"
 #include "measure/work.h"
+#include "text/quantity.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,14 +1,14 @@
 #include "measure/tune.h"
 
-#include "base/clock.h"
-#include "base/size.h"
 #include "files/file.h"
 #include "files/tuning_update.h"
 #include "measure/console.h"
 #include "measure/job.h"
 #include "measure/sweep.h"
+#include "os/clock.h"
 #include "reports/read.h"
 #include "select/names.h"
+#include "text/quantity.h"
 
 #include <math.h>
 #include <stdio.h>

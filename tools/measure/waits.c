@@ -1,7 +1,7 @@
 /* Scenes in which rank 0 is busy or late. A turn's time is that of the others. */
 #include "base/arithmetic.h"
-#include "base/clock.h"
 #include "measure/scenes.h"
+#include "os/clock.h"
 
 #include <unistd.h>
 

@@ -1,8 +1,8 @@
 #include "measure/work.h"
 
 #include "base/arithmetic.h"
-#include "base/size.h"
 #include "measure/graph.h"
+#include "text/quantity.h"
 
 #include <limits.h>
 #include <stdio.h>

@@ -1,10 +1,10 @@
 #include "page/bench_page.h"
 
 #include "base/arithmetic.h"
-#include "base/size.h"
 #include "page/bench_plot.h"
 #include "page/bench_rows.h"
 #include "page/page.h"
+#include "text/quantity.h"
 
 #include <stdint.h>
 #include <string.h>

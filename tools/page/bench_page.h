@@ -2,7 +2,7 @@
 #ifndef CHOIR_TOOLS_PAGE_BENCH_PAGE_H
 #define CHOIR_TOOLS_PAGE_BENCH_PAGE_H
 
-#include "base/complaint.h"
+#include "text/complaint.h"
 
 #include <jansson.h>
 

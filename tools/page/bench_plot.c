@@ -1,7 +1,7 @@
 #include "page/bench_plot.h"
 
 #include "base/arithmetic.h"
-#include "base/collective.h"
+#include "collective/collective.h"
 #include "page/bench_rows.h"
 #include "page/chart.h"
 

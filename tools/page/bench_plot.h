@@ -3,7 +3,7 @@
 #ifndef CHOIR_TOOLS_PAGE_BENCH_PLOT_H
 #define CHOIR_TOOLS_PAGE_BENCH_PLOT_H
 
-#include "base/complaint.h"
+#include "text/complaint.h"
 
 #include <jansson.h>
 

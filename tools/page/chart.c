@@ -1,8 +1,8 @@
 #include "page/chart.h"
 
 #include "base/arithmetic.h"
-#include "base/size.h"
 #include "report/table.h"
+#include "text/quantity.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 #ifndef CHOIR_TOOLS_PAGE_COMPARISON_PAGE_H
 #define CHOIR_TOOLS_PAGE_COMPARISON_PAGE_H
 
-#include "base/complaint.h"
 #include "reports/comparison.h"
+#include "text/complaint.h"
 
 bool comparison_page_write(const char *path, const struct comparison *comparison,
                            struct complaint *complaint);

@@ -2,7 +2,7 @@
 #ifndef CHOIR_TOOLS_PAGE_GNUPLOT_H
 #define CHOIR_TOOLS_PAGE_GNUPLOT_H
 
-#include "base/complaint.h"
+#include "text/complaint.h"
 
 #include <stdio.h>
 

@@ -2,9 +2,9 @@
 #ifndef CHOIR_TOOLS_PAGE_PAGE_H
 #define CHOIR_TOOLS_PAGE_PAGE_H
 
-#include "base/complaint.h"
 #include "report/findings.h"
 #include "report/table.h"
+#include "text/complaint.h"
 
 struct page {
     FILE *out;

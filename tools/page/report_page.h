@@ -2,8 +2,8 @@
 #ifndef CHOIR_TOOLS_PAGE_REPORT_PAGE_H
 #define CHOIR_TOOLS_PAGE_REPORT_PAGE_H
 
-#include "base/complaint.h"
 #include "report/summary.h"
+#include "text/complaint.h"
 
 bool report_page_write(const char *path, const struct report *report, const struct summary *summary,
                        struct complaint *complaint);

@@ -1,7 +1,7 @@
 #include "reports/read.h"
 
-#include "base/printable.h"
 #include "files/document.h"
+#include "text/printable.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 #include "status/frames.h"
 
 #include "base/arithmetic.h"
-#include "base/clock.h"
-#include "base/process.h"
 #include "files/file.h"
+#include "os/clock.h"
+#include "os/process.h"
 
 #include <elf.h>
 #include <errno.h>

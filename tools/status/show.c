@@ -1,6 +1,6 @@
 /* A job's groups as text and as JSON. */
+#include "collective/phrases.h"
 #include "report/labels.h"
-#include "report/phrases.h"
 #include "report/table.h"
 #include "status/groups.h"
 

@@ -1,9 +1,9 @@
 #include "status/sightings.h"
 
 #include "base/arithmetic.h"
-#include "base/clock.h"
-#include "base/process.h"
-#include "report/phrases.h"
+#include "collective/phrases.h"
+#include "os/clock.h"
+#include "os/process.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -3,10 +3,10 @@
 #ifndef CHOIR_TOOLS_SIGHTINGS_H
 #define CHOIR_TOOLS_SIGHTINGS_H
 
-#include "base/complaint.h"
-#include "base/signature.h"
+#include "collective/signature.h"
 #include "report/board.h"
 #include "status/stack.h"
+#include "text/complaint.h"
 
 #include <sys/types.h>
 

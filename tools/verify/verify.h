@@ -7,7 +7,7 @@
 #ifndef CHOIR_VERIFY_VERIFY_H
 #define CHOIR_VERIFY_VERIFY_H
 
-#include "base/complaint.h"
+#include "text/complaint.h"
 #include "verify/test_case.h"
 
 enum fault {

@@ -5,7 +5,7 @@
 #define CHOIR_TESTS_HARNESS_H
 
 #include "base/arithmetic.h"
-#include "base/collective.h"
+#include "collective/collective.h"
 
 #include <mpi.h>
 #include <stdatomic.h>

@@ -1,6 +1,6 @@
 /* This node's steady clock. */
-#ifndef CHOIR_BASE_CLOCK_H
-#define CHOIR_BASE_CLOCK_H
+#ifndef CHOIR_OS_CLOCK_H
+#define CHOIR_OS_CLOCK_H
 
 #include <time.h>
 

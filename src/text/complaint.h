@@ -1,6 +1,6 @@
 /* One message for the user about bad input, filled where the cause is known. */
-#ifndef CHOIR_BASE_COMPLAINT_H
-#define CHOIR_BASE_COMPLAINT_H
+#ifndef CHOIR_TEXT_COMPLAINT_H
+#define CHOIR_TEXT_COMPLAINT_H
 
 #include <stdbool.h>
 

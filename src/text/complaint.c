@@ -1,6 +1,6 @@
-#include "base/complaint.h"
+#include "text/complaint.h"
 
-#include "base/printable.h"
+#include "text/printable.h"
 
 #include <stdarg.h>
 #include <stdio.h>

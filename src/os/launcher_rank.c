@@ -1,4 +1,4 @@
-#include "base/launcher_rank.h"
+#include "os/launcher_rank.h"
 
 #include "base/arithmetic.h"
 

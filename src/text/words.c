@@ -1,8 +1,8 @@
-#include "base/words.h"
+#include "text/words.h"
 
 #include "base/arithmetic.h"
 #include "base/scramble.h"
-#include "base/size.h"
+#include "text/quantity.h"
 
 #include <ctype.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "pack/kind.h"
+#include "collective/data_kind.h"
 
 #include <stdio.h>
 

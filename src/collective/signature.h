@@ -4,11 +4,11 @@
  * So data from another call is never taken, and a difference that no rank could see at the time,
  * such as two roots of one broadcast, shows in the next call. The history tells what the difference
  * was. */
-#ifndef CHOIR_BASE_SIGNATURE_H
-#define CHOIR_BASE_SIGNATURE_H
+#ifndef CHOIR_COLLECTIVE_SIGNATURE_H
+#define CHOIR_COLLECTIVE_SIGNATURE_H
 
-#include "base/collective.h"
-#include "base/speed.h"
+#include "base/compiler.h"
+#include "collective/collective.h"
 
 #include <stdatomic.h>
 #include <stddef.h>

@@ -1,4 +1,4 @@
-#include "base/collective.h"
+#include "collective/collective.h"
 
 #include <strings.h>
 

@@ -1,6 +1,6 @@
 /* What /proc tells of a process. */
-#ifndef CHOIR_BASE_PROCESS_H
-#define CHOIR_BASE_PROCESS_H
+#ifndef CHOIR_OS_PROCESS_H
+#define CHOIR_OS_PROCESS_H
 
 #include <stddef.h>
 

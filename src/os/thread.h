@@ -1,5 +1,5 @@
-#ifndef CHOIR_BASE_THREAD_H
-#define CHOIR_BASE_THREAD_H
+#ifndef CHOIR_OS_THREAD_H
+#define CHOIR_OS_THREAD_H
 
 #include <pthread.h>
 #include <semaphore.h>

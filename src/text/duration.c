@@ -1,7 +1,7 @@
-#include "base/duration.h"
+#include "text/duration.h"
 
 #include "base/arithmetic.h"
-#include "base/words.h"
+#include "text/words.h"
 
 #include <locale.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* Calls and sets of ranks in words, for messages about a job that is running. */
-#ifndef CHOIR_REPORT_PHRASES_H
-#define CHOIR_REPORT_PHRASES_H
+#ifndef CHOIR_COLLECTIVE_PHRASES_H
+#define CHOIR_COLLECTIVE_PHRASES_H
 
-#include "base/signature.h"
+#include "collective/signature.h"
 
 struct phrase {
     char text[160];

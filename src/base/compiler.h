@@ -1,6 +1,6 @@
 /* Hints for the few paths where nanoseconds count. */
-#ifndef CHOIR_BASE_SPEED_H
-#define CHOIR_BASE_SPEED_H
+#ifndef CHOIR_BASE_COMPILER_H
+#define CHOIR_BASE_COMPILER_H
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define NEVER_INLINE static __attribute__((noinline))

@@ -1,6 +1,6 @@
 /* Keeps other people's text from acting on a terminal. */
-#ifndef CHOIR_BASE_PRINTABLE_H
-#define CHOIR_BASE_PRINTABLE_H
+#ifndef CHOIR_TEXT_PRINTABLE_H
+#define CHOIR_TEXT_PRINTABLE_H
 
 /* Turns each control character of UTF-8 text into question marks. */
 void make_printable(char *text);

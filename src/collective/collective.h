@@ -1,8 +1,8 @@
 /* The collectives and their call forms, with the names that users type and files hold. */
-#ifndef CHOIR_BASE_COLLECTIVE_H
-#define CHOIR_BASE_COLLECTIVE_H
+#ifndef CHOIR_COLLECTIVE_COLLECTIVE_H
+#define CHOIR_COLLECTIVE_COLLECTIVE_H
 
-#include "base/speed.h"
+#include "base/compiler.h"
 
 #include <stdbool.h>
 

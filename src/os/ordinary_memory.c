@@ -1,7 +1,7 @@
-#include "base/ordinary_memory.h"
+#include "os/ordinary_memory.h"
 
 #include "base/arithmetic.h"
-#include "base/process.h"
+#include "os/process.h"
 
 #include <dlfcn.h>
 #include <link.h>

@@ -1,6 +1,6 @@
 /* The kinds of layout and of operation that reports tell apart, and that the benchmark can make. */
-#ifndef CHOIR_PACK_KIND_H
-#define CHOIR_PACK_KIND_H
+#ifndef CHOIR_COLLECTIVE_DATA_KIND_H
+#define CHOIR_COLLECTIVE_DATA_KIND_H
 
 /* A type that is several of these counts as the last. */
 enum spacing {

@@ -1,4 +1,4 @@
-#include "base/size.h"
+#include "text/quantity.h"
 
 #include <ctype.h>
 #include <stdint.h>

@@ -1,6 +1,6 @@
 /* Reading what people type, and listing the choices when it cannot be read. */
-#ifndef CHOIR_BASE_WORDS_H
-#define CHOIR_BASE_WORDS_H
+#ifndef CHOIR_TEXT_WORDS_H
+#define CHOIR_TEXT_WORDS_H
 
 #include <stdbool.h>
 #include <stddef.h>

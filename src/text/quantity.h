@@ -1,6 +1,6 @@
 /* Sizes as people type and read them. */
-#ifndef CHOIR_BASE_SIZE_H
-#define CHOIR_BASE_SIZE_H
+#ifndef CHOIR_TEXT_QUANTITY_H
+#define CHOIR_TEXT_QUANTITY_H
 
 #include <stdbool.h>
 #include <stddef.h>

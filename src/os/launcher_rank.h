@@ -1,5 +1,5 @@
-#ifndef CHOIR_BASE_LAUNCHER_RANK_H
-#define CHOIR_BASE_LAUNCHER_RANK_H
+#ifndef CHOIR_OS_LAUNCHER_RANK_H
+#define CHOIR_OS_LAUNCHER_RANK_H
 
 #include <stdbool.h>
 

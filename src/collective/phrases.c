@@ -1,4 +1,4 @@
-#include "report/phrases.h"
+#include "collective/phrases.h"
 
 #include "reduce/kernels.h"
 

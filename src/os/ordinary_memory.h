@@ -1,10 +1,10 @@
 /* Tells by an address alone, and without a GPU library, that it is not in a GPU's memory. That is
  * so in static data, in the heap that brk() grows, and in the calling thread's
  * stack. Anything that was mapped, as large allocations are, might be either. */
-#ifndef CHOIR_BASE_ORDINARY_MEMORY_H
-#define CHOIR_BASE_ORDINARY_MEMORY_H
+#ifndef CHOIR_OS_ORDINARY_MEMORY_H
+#define CHOIR_OS_ORDINARY_MEMORY_H
 
-#include "base/speed.h"
+#include "base/compiler.h"
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,4 +1,4 @@
-#include "base/signature.h"
+#include "collective/signature.h"
 
 void history_move(struct history *to, const struct history *from)
 {

@@ -1,4 +1,4 @@
-#include "base/printable.h"
+#include "text/printable.h"
 
 void make_printable(char *text)
 {

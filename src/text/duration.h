@@ -1,8 +1,8 @@
 /* Times as people type them. */
-#ifndef CHOIR_BASE_DURATION_H
-#define CHOIR_BASE_DURATION_H
+#ifndef CHOIR_TEXT_DURATION_H
+#define CHOIR_TEXT_DURATION_H
 
-#include "base/complaint.h"
+#include "text/complaint.h"
 
 /* Reads a time above zero and up to a day: "720us", "100 ms", "2min", or a number of seconds. The
  * complaint begins with `name`, the option or setting. */
