@@ -4,7 +4,7 @@ list(APPEND core loading/exports.c loading/mpi_library.c)
 add_library(choir_core STATIC ${core})
 target_include_directories(choir_core PUBLIC .)
 target_link_libraries(choir_core PUBLIC m Threads::Threads PRIVATE choir_strict)
-include(reduce/kernels.cmake)
+include(kernels/kernels.cmake)
 # The loader runs these before a sanitizer's runtime has started.
 set_source_files_properties(loading/exports.c loading/early_binding.c PROPERTIES
   COMPILE_OPTIONS -fno-sanitize=all)

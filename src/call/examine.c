@@ -4,7 +4,7 @@
 #include "call/alias.h"
 #include "call/cache.h"
 #include "diagnosis/mismatch.h"
-#include "reduce/partial_sums.h"
+#include "kernels/partial_sums.h"
 #include "schedule/edges.h"
 
 static bool refuse(struct plan *draft, enum bad_argument bad)

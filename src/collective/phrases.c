@@ -1,6 +1,6 @@
 #include "collective/phrases.h"
 
-#include "reduce/kernels.h"
+#include "kernels/kernels.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -12,8 +12,8 @@
 #include "base/handle_map.h"
 #include "collective/data_kind.h"
 #include "datatype/recipe.h"
+#include "kernels/kernels.h"
 #include "pack/typemap.h"
-#include "reduce/kernels.h"
 
 struct datatype {
     size_t size;

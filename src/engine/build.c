@@ -2,8 +2,8 @@
 #include "algorithms/compose.h"
 #include "engine/state.h"
 #include "host/simulator.h"
-#include "reduce/environment.h"
-#include "reduce/partial_sums.h"
+#include "kernels/environment.h"
+#include "kernels/partial_sums.h"
 #include "schedule/compile.h"
 
 #include <stdlib.h>

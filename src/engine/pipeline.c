@@ -1,7 +1,7 @@
 /* Runs a schedule by dependency counts: each step starts when its turn has come. Messages go before
  * local work, since another rank may be waiting for them. */
 #include "engine/state.h"
-#include "reduce/environment.h"
+#include "kernels/environment.h"
 
 enum {
     /* A short call goes on with what it has, and a long one still looks after the network. */

@@ -1,6 +1,6 @@
 /* What the steps do that send and receive nothing. */
 #include "engine/state.h"
-#include "reduce/partial_sums.h"
+#include "kernels/partial_sums.h"
 #include "schedule/arrangement.h"
 
 #include <stdlib.h>

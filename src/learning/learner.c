@@ -1,8 +1,8 @@
 #include "learning/learner.h"
 
 #include "call/cache.h"
+#include "kernels/environment.h"
 #include "learning/pooling.h"
-#include "reduce/environment.h"
 #include "select/entrants.h"
 #include "select/outcomes.h"
 

@@ -4,9 +4,9 @@
  * eager limit is sought, which then changes no choice. */
 #include "base/compiler.h"
 #include "host/message.h"
+#include "kernels/environment.h"
 #include "lifecycle/probe.h"
 #include "lifecycle/startup.h"
-#include "reduce/environment.h"
 
 #include <math.h>
 #include <stdlib.h>

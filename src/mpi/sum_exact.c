@@ -1,7 +1,7 @@
 /* choir_sum_exact: each rank adds its values into an accumulator, and an integer allreduce, which
  * is exact in any order, merges those. */
+#include "kernels/accumulator.h"
 #include "mpi/entry.h"
-#include "reduce/accumulator.h"
 
 #include <choir.h>
 

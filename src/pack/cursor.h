@@ -4,8 +4,8 @@
 #define CHOIR_PACK_CURSOR_H
 
 #include "base/arithmetic.h"
+#include "kernels/copy.h"
 #include "pack/typemap.h"
-#include "reduce/copy.h"
 
 /* Without a map it is flat, and `base` is the byte itself. */
 struct cursor {

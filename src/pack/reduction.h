@@ -2,8 +2,8 @@
 #ifndef CHOIR_PACK_REDUCTION_H
 #define CHOIR_PACK_REDUCTION_H
 
+#include "kernels/kernels.h"
 #include "pack/cursor.h"
-#include "reduce/kernels.h"
 
 /* A program's own operation, which works on arrays in the program's own layout. Buffers that have
  * that layout are given to it where they lie. */

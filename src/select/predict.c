@@ -2,7 +2,7 @@
 
 #include "algorithms/compose.h"
 #include "base/compiler.h"
-#include "reduce/environment.h"
+#include "kernels/environment.h"
 
 #include <math.h>
 

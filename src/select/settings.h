@@ -2,7 +2,7 @@
 #ifndef CHOIR_SELECT_SETTINGS_H
 #define CHOIR_SELECT_SETTINGS_H
 
-#include "reduce/kernels.h"
+#include "kernels/kernels.h"
 #include "select/select.h"
 
 /* Plain data, the part that every rank needs. */

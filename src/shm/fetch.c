@@ -1,7 +1,7 @@
 #include "shm/fetch.h"
 
 #include "base/arithmetic.h"
-#include "reduce/copy.h"
+#include "kernels/copy.h"
 
 /* The reader's `wanted` and the owner's `relayed` each name the other rank and the request. */
 static uint64_t token(int rank, uint32_t request)

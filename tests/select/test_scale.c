@@ -3,7 +3,7 @@
 #include "fixtures.h"
 
 #include "algorithms/compose.h"
-#include "reduce/partial_sums.h"
+#include "kernels/partial_sums.h"
 
 #include <stdlib.h>
 

@@ -5,8 +5,8 @@
 #include "terms.h"
 
 #include "base/arithmetic.h"
-#include "reduce/accumulator.h"
-#include "reduce/copy.h"
+#include "kernels/accumulator.h"
+#include "kernels/copy.h"
 #include "unusual_environment.h"
 
 #include <stdio.h>

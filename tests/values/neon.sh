@@ -12,6 +12,6 @@ for program in aarch64-linux-gnu-gcc qemu-aarch64; do
 done
 
 aarch64-linux-gnu-gcc -std=gnu11 -D_GNU_SOURCE -O2 -static "$@" -I"$tree/src" \
-    "$tree"/src/reduce/*.c "$tree/tests/values/every_kernel.c" "$tree/tests/values/oracle.c" \
+    "$tree"/src/kernels/*.c "$tree/tests/values/every_kernel.c" "$tree/tests/values/oracle.c" \
     "$tree/tests/values/terms.c" -lm -o every_kernel_neon
 qemu-aarch64 -cpu cortex-a53 ./every_kernel_neon neon

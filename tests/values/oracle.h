@@ -1,8 +1,8 @@
-/* Seeded inputs for every element, and the right results, worked out without src/reduce. */
+/* Seeded inputs for every element, and the right results, worked out without src/kernels. */
 #ifndef CHOIR_TESTS_VALUES_ORACLE_H
 #define CHOIR_TESTS_VALUES_ORACLE_H
 
-#include "reduce/kernels.h"
+#include "kernels/kernels.h"
 
 #include <stdint.h>
 

@@ -2,7 +2,7 @@
 #include "rounded.h"
 
 #include "base/arithmetic.h"
-#include "reduce/accumulator.h"
+#include "kernels/accumulator.h"
 #include "unusual_environment.h"
 
 #include <limits.h>

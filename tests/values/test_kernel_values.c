@@ -2,7 +2,7 @@
 #include "oracle.h"
 
 #include "base/arithmetic.h"
-#include "reduce/levels.h"
+#include "kernels/levels.h"
 
 #include <math.h>
 #include <setjmp.h>

@@ -5,7 +5,7 @@
 #include "files/file.h"
 #include "files/topology.h"
 #include "files/tuning_update.h"
-#include "reduce/partial_sums.h"
+#include "kernels/partial_sums.h"
 #include "report/table.h"
 #include "select/names.h"
 #include "select/settings.h"

@@ -1,9 +1,9 @@
 #include "measure/machine_limits.h"
 
 #include "base/arithmetic.h"
+#include "kernels/copy.h"
+#include "kernels/kernels.h"
 #include "measure/job.h"
-#include "reduce/copy.h"
-#include "reduce/kernels.h"
 
 #include <math.h>
 #include <sched.h>

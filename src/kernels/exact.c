@@ -1,9 +1,9 @@
-#include "reduce/exact.h"
+#include "kernels/exact.h"
 
-#include "reduce/accumulator.h"
-#include "reduce/environment.h"
-#include "reduce/formats.h"
-#include "reduce/levels.h"
+#include "kernels/accumulator.h"
+#include "kernels/environment.h"
+#include "kernels/formats.h"
+#include "kernels/levels.h"
 
 #include <math.h>
 

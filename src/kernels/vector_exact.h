@@ -4,12 +4,12 @@
  * 2. a cascade of error-free additions (Ogita, Rump and Oishi, "Accurate sum and dot product",
  *    2005), for inputs of any sizes that do not cancel almost wholly;
  * 3. the accumulator, for each lane that is still in doubt. */
-#ifndef CHOIR_REDUCE_VECTOR_EXACT_H
-#define CHOIR_REDUCE_VECTOR_EXACT_H
+#ifndef CHOIR_KERNELS_VECTOR_EXACT_H
+#define CHOIR_KERNELS_VECTOR_EXACT_H
 
 #include "base/compiler.h"
-#include "reduce/exact.h"
-#include "reduce/vector.h"
+#include "kernels/exact.h"
+#include "kernels/vector.h"
 
 /* Returns a + b rounded, and what that lost (Knuth's TwoSum). */
 ALWAYS_INLINE doubles add_exactly(doubles a, doubles b, doubles *lost)

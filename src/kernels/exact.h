@@ -1,12 +1,12 @@
-/* Inside src/reduce: what the scalar and the vector exact sums share.
+/* Inside src/kernels: what the scalar and the vector exact sums share.
  *
  * Numbers of like size add up in a double without error, if each has few enough digits. A float
  * has; a double is cut into a head and a tail that have. The exponents of the inputs certify that
  * nothing was lost, and the last operation is then the only rounding. */
-#ifndef CHOIR_REDUCE_EXACT_H
-#define CHOIR_REDUCE_EXACT_H
+#ifndef CHOIR_KERNELS_EXACT_H
+#define CHOIR_KERNELS_EXACT_H
 
-#include "reduce/kernels.h"
+#include "kernels/kernels.h"
 
 #include <float.h>
 #include <stdint.h>

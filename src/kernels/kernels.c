@@ -1,4 +1,4 @@
-#include "reduce/levels.h"
+#include "kernels/levels.h"
 
 #ifdef __x86_64__
 #include <cpuid.h>

@@ -1,10 +1,10 @@
-/* Inside src/reduce: the kernels of each SIMD level, and which level a CPU can run. */
-#ifndef CHOIR_REDUCE_LEVELS_H
-#define CHOIR_REDUCE_LEVELS_H
+/* Inside src/kernels: the kernels of each SIMD level, and which level a CPU can run. */
+#ifndef CHOIR_KERNELS_LEVELS_H
+#define CHOIR_KERNELS_LEVELS_H
 
 #include "base/compiler.h"
-#include "reduce/copy.h"
-#include "reduce/kernels.h"
+#include "kernels/copy.h"
+#include "kernels/kernels.h"
 
 /* The scalar level has every kernel. Another level leaves NULL in `combine` where the scalar one
  * will do. The exact sums here expect the default floating-point environment. */

@@ -3,7 +3,7 @@
 
 #define LEVEL level_neon
 #define VECTOR_BYTES 16
-#include "reduce/vector.h"
+#include "kernels/vector.h"
 
 #include <arm_neon.h>
 
@@ -82,6 +82,6 @@ ALWAYS_INLINE const struct level *narrower_level(size_t bytes)
     return &level_scalar;
 }
 
-#include "reduce/vector_level.h"
+#include "kernels/vector_level.h"
 
 #endif

@@ -1,10 +1,10 @@
 /* Defines the struct level named LEVEL from the templates and the including file's primitives. */
-#ifndef CHOIR_REDUCE_VECTOR_LEVEL_H
-#define CHOIR_REDUCE_VECTOR_LEVEL_H
+#ifndef CHOIR_KERNELS_VECTOR_LEVEL_H
+#define CHOIR_KERNELS_VECTOR_LEVEL_H
 
-#include "reduce/vector_combine.h"
-#include "reduce/vector_copy.h"
-#include "reduce/vector_exact.h"
+#include "kernels/vector_combine.h"
+#include "kernels/vector_copy.h"
+#include "kernels/vector_exact.h"
 
 const struct level LEVEL = {
     .combine = {COMMON_ROWS},

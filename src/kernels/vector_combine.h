@@ -1,9 +1,9 @@
 /* The template of the combining kernels and the 16-bit sums. scalar.c has their meaning. */
-#ifndef CHOIR_REDUCE_VECTOR_COMBINE_H
-#define CHOIR_REDUCE_VECTOR_COMBINE_H
+#ifndef CHOIR_KERNELS_VECTOR_COMBINE_H
+#define CHOIR_KERNELS_VECTOR_COMBINE_H
 
 #include "base/arithmetic.h"
-#include "reduce/vector.h"
+#include "kernels/vector.h"
 
 /* `expression` combines the vectors a and b, of `type`. An element has `size` bytes. */
 #define KERNEL(name, OPERATION, ELEMENT, size, type, expression)                              \

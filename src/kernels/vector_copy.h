@@ -1,10 +1,10 @@
 /* The copy kernels, on the ground of vector_bits.h. */
-#ifndef CHOIR_REDUCE_VECTOR_COPY_H
-#define CHOIR_REDUCE_VECTOR_COPY_H
+#ifndef CHOIR_KERNELS_VECTOR_COPY_H
+#define CHOIR_KERNELS_VECTOR_COPY_H
 
 #include "base/arithmetic.h"
-#include "reduce/copy.h"
-#include "reduce/vector_bits.h"
+#include "kernels/copy.h"
+#include "kernels/vector_bits.h"
 
 enum {
     PAGE = 4096,

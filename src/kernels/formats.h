@@ -1,6 +1,6 @@
 /* The binary floating-point formats as bits, and conversions of the 16-bit ones. */
-#ifndef CHOIR_REDUCE_FORMATS_H
-#define CHOIR_REDUCE_FORMATS_H
+#ifndef CHOIR_KERNELS_FORMATS_H
+#define CHOIR_KERNELS_FORMATS_H
 
 #include <stdint.h>
 #include <string.h>

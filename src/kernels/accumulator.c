@@ -1,10 +1,10 @@
 /* After R. Neal, "Fast exact summation using small and large superaccumulators" (2015): digits
  * with room for carries, and for long arrays a bin for each sign and exponent in front of them. */
-#include "reduce/accumulator.h"
+#include "kernels/accumulator.h"
 
 #include "base/arithmetic.h"
 #include "base/compiler.h"
-#include "reduce/formats.h"
+#include "kernels/formats.h"
 
 #include <float.h>
 #include <stdbool.h>

@@ -1,8 +1,8 @@
-#include "reduce/partial_sums.h"
+#include "kernels/partial_sums.h"
 
-#include "reduce/accumulator.h"
-#include "reduce/environment.h"
-#include "reduce/formats.h"
+#include "kernels/accumulator.h"
+#include "kernels/environment.h"
+#include "kernels/formats.h"
 
 enum {
     COUNT_WORDS = 3 /* with two counts in each */

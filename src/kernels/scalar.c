@@ -1,9 +1,9 @@
 /* The plain reference: every kernel, one element at a time. It defines the bits that the other
  * levels must give, and serves their shortest arrays. */
 #include "base/compiler.h"
-#include "reduce/exact.h"
-#include "reduce/formats.h"
-#include "reduce/levels.h"
+#include "kernels/exact.h"
+#include "kernels/formats.h"
+#include "kernels/levels.h"
 
 #include <float.h>
 #include <math.h>
@@ -176,7 +176,7 @@ FLOATING_PAIR(double_double, double, double)
 
 /* Every 64-bit processor can move 16 bytes at once, and the compiler knows how. */
 #define VECTOR_BYTES 16
-#include "reduce/vector_copy.h"
+#include "kernels/vector_copy.h"
 
 ALWAYS_INLINE void store_around_caches(void *aligned, vector bits)
 {

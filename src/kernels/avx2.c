@@ -3,7 +3,7 @@
 
 #define LEVEL level_avx2
 #define VECTOR_BYTES 32
-#include "reduce/vector.h"
+#include "kernels/vector.h"
 
 #include <immintrin.h>
 
@@ -83,6 +83,6 @@ ALWAYS_INLINE const struct level *narrower_level(size_t bytes)
     return &level_scalar;
 }
 
-#include "reduce/vector_level.h"
+#include "kernels/vector_level.h"
 
 #endif

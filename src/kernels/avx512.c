@@ -3,7 +3,7 @@
 
 #define LEVEL level_avx512
 #define VECTOR_BYTES 64
-#include "reduce/vector.h"
+#include "kernels/vector.h"
 
 #include <immintrin.h>
 
@@ -84,6 +84,6 @@ ALWAYS_INLINE const struct level *narrower_level(size_t bytes)
     return bytes < VECTOR_BYTES / 2 ? &level_scalar : &level_avx2;
 }
 
-#include "reduce/vector_level.h"
+#include "kernels/vector_level.h"
 
 #endif

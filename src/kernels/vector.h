@@ -1,12 +1,12 @@
 /* The ground that the vector kernels stand on: types of VECTOR_BYTES, the few primitives that an
  * instruction set must supply, and the one loop. The file of an instruction set defines
  * VECTOR_BYTES, includes this, defines the primitives and includes vector_level.h. */
-#ifndef CHOIR_REDUCE_VECTOR_H
-#define CHOIR_REDUCE_VECTOR_H
+#ifndef CHOIR_KERNELS_VECTOR_H
+#define CHOIR_KERNELS_VECTOR_H
 
-#include "reduce/formats.h"
-#include "reduce/levels.h"
-#include "reduce/vector_bits.h"
+#include "kernels/formats.h"
+#include "kernels/levels.h"
+#include "kernels/vector_bits.h"
 
 typedef VECTOR_OF(int8_t) int8s;
 typedef VECTOR_OF(int16_t) int16s;

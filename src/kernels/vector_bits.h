@@ -1,6 +1,6 @@
 /* A vector of VECTOR_BYTES bits of no particular type, and how it meets memory. */
-#ifndef CHOIR_REDUCE_VECTOR_BITS_H
-#define CHOIR_REDUCE_VECTOR_BITS_H
+#ifndef CHOIR_KERNELS_VECTOR_BITS_H
+#define CHOIR_KERNELS_VECTOR_BITS_H
 
 #include "base/compiler.h"
 

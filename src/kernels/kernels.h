@@ -4,8 +4,8 @@
  * Every operation is commutative to the bit. Integers wrap. A result that is a NaN is the positive
  * quiet one with no payload. Min and max give a NaN if either side is one, and put -0 below +0.
  * docs/numerics.md has the rest. */
-#ifndef CHOIR_REDUCE_KERNELS_H
-#define CHOIR_REDUCE_KERNELS_H
+#ifndef CHOIR_KERNELS_KERNELS_H
+#define CHOIR_KERNELS_KERNELS_H
 
 #include <stdbool.h>
 #include <stddef.h>

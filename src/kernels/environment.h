@@ -4,8 +4,8 @@
  *
  * A compiler may move arithmetic past either, but not a call of a function that it cannot
  * inline. */
-#ifndef CHOIR_REDUCE_ENVIRONMENT_H
-#define CHOIR_REDUCE_ENVIRONMENT_H
+#ifndef CHOIR_KERNELS_ENVIRONMENT_H
+#define CHOIR_KERNELS_ENVIRONMENT_H
 
 #if defined(__x86_64__) || defined(__aarch64__)
 

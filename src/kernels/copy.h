@@ -4,8 +4,8 @@
  * large buffers. On Zen 5 it is the fastest, so only a measurement may choose it.
  *
  * The two sides of a copy are apart, or the very same. */
-#ifndef CHOIR_REDUCE_COPY_H
-#define CHOIR_REDUCE_COPY_H
+#ifndef CHOIR_KERNELS_COPY_H
+#define CHOIR_KERNELS_COPY_H
 
 #include "base/compiler.h"
 

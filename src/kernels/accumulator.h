@@ -3,8 +3,8 @@
  *
  * An accumulator starts as all zeros. It consists of ACCUMULATOR_WORDS of int64_t, and up to
  * INT_MAX normalised ones merge by adding them word for word, as MPI_SUM does. */
-#ifndef CHOIR_REDUCE_ACCUMULATOR_H
-#define CHOIR_REDUCE_ACCUMULATOR_H
+#ifndef CHOIR_KERNELS_ACCUMULATOR_H
+#define CHOIR_KERNELS_ACCUMULATOR_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,10 +1,10 @@
 /* Exact partial sums of floating-point elements. Each is the digits of an accumulator that its type
  * can reach, and the counts of special values. Up to INT_MAX of them merge by adding them as
  * int64_t. */
-#ifndef CHOIR_REDUCE_PARTIAL_SUMS_H
-#define CHOIR_REDUCE_PARTIAL_SUMS_H
+#ifndef CHOIR_KERNELS_PARTIAL_SUMS_H
+#define CHOIR_KERNELS_PARTIAL_SUMS_H
 
-#include "reduce/kernels.h"
+#include "kernels/kernels.h"
 
 enum {
     PARTIAL_SUM_WORD = 8
