@@ -10,8 +10,8 @@ BEGIN {
     only_in["mpi.h"] = "host"
     only_in["choir.h"] = "mpi and lifecycle"
     only_in["jansson.h"] = "files"
-    only_in["hwloc.h"] = "machine"
-    only_in["elfutils/libdwfl.h"] = "symbols"
+    only_in["hwloc.h"] = "support"
+    only_in["elfutils/libdwfl.h"] = "support"
 }
 
 FILENAME == ARGV[1] {

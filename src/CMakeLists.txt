@@ -10,12 +10,12 @@ set_source_files_properties(loading/exports.c loading/early_binding.c PROPERTIES
   COMPILE_OPTIONS -fno-sanitize=all)
 
 # choir_symbols: what needs elfutils. Of the C++ runtime it takes only the demangler.
-add_library(choir_symbols STATIC symbols/symbols.c)
+add_library(choir_symbols STATIC support/symbols.c)
 target_link_libraries(choir_symbols PUBLIC choir_core PkgConfig::LIBDW supc++ PRIVATE choir_strict)
 
-# choir_support: what needs that, jansson or hwloc. See module/support.h.
-choir_sources(support files machine module)
-add_library(choir_support STATIC ${support})
+# choir_support: what needs that, jansson or hwloc. See support/support.h.
+choir_sources(support files)
+add_library(choir_support STATIC ${support} support/locality.c support/support.c)
 target_link_libraries(choir_support PUBLIC choir_core choir_symbols PkgConfig::JANSSON
   PkgConfig::HWLOC PRIVATE choir_strict)
 

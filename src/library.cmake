@@ -37,7 +37,7 @@ else()
   target_link_options(choir_auto PRIVATE -Wl,--as-needed,-z,now)
   set_target_properties(choir_auto PROPERTIES OUTPUT_NAME choir-auto)
 
-  add_library(choir_module MODULE module/support.c)
+  add_library(choir_module MODULE support/support.c)
   target_link_libraries(choir_module PRIVATE choir_support choir_strict)
   set_target_properties(choir_module PROPERTIES PREFIX "" OUTPUT_NAME support
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/choir)

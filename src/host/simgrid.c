@@ -3,7 +3,7 @@
 #include "host/message.h"
 #include "host/simulator.h"
 #include "report/record.h"
-#include "symbols/symbols.h"
+#include "support/symbols.h"
 
 #include <inttypes.h>
 #include <simgrid/actor.h>

@@ -3,8 +3,8 @@
 #define CHOIR_LIFECYCLE_GATHER_REPORT_H
 
 #include "host/host.h"
-#include "module/support.h"
 #include "report/report.h"
+#include "support/support.h"
 
 /* Both are collective over choir's own copy of the world, on which no receive with TAG_REPORT may
  * be pending. */

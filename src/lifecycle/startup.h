@@ -5,7 +5,7 @@
 
 #include "communicator/job.h"
 #include "host/host.h"
-#include "module/support.h"
+#include "support/support.h"
 
 /* Where rank 0 is to write at the end; NULL for what is not wanted. */
 struct destinations {

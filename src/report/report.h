@@ -29,7 +29,7 @@ void lateness_add(struct lateness *lateness, int rank, double seconds);
 struct sites {
     int count;
     struct site {
-        char name[224]; /* "/bin/app+0x11d3" until it is written: see symbols/symbols.h */
+        char name[224]; /* "/bin/app+0x11d3" until it is written: see support/symbols.h */
         uint64_t count;
         double seconds;
     } of[MOST_SITES];

@@ -3,7 +3,7 @@
 #ifndef CHOIR_TOOLS_STACK_H
 #define CHOIR_TOOLS_STACK_H
 
-#include "symbols/symbols.h"
+#include "support/symbols.h"
 
 struct stack_place {
     int error;          /* an errno, if the stack could not be read */

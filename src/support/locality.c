@@ -1,4 +1,4 @@
-#include "machine/machine.h"
+#include "support/locality.h"
 
 #include <hwloc.h>
 #include <hwloc/glibc-sched.h>

@@ -1,4 +1,4 @@
-#include "symbols/symbols.h"
+#include "support/symbols.h"
 
 #include "loading/mpi_library.h"
 #include "text/printable.h"

@@ -1,6 +1,6 @@
 /* What hwloc knows of where a node's ranks may run. */
-#ifndef CHOIR_MACHINE_MACHINE_H
-#define CHOIR_MACHINE_MACHINE_H
+#ifndef CHOIR_SUPPORT_LOCALITY_H
+#define CHOIR_SUPPORT_LOCALITY_H
 
 #include "text/complaint.h"
 #include "topology/cache_tree.h"

@@ -1,11 +1,11 @@
-#include "module/support.h"
+#include "support/support.h"
 
 #include "files/file.h"
 #include "files/report_file.h"
 #include "files/topology.h"
 #include "files/tuning_update.h"
-#include "machine/machine.h"
-#include "symbols/symbols.h"
+#include "support/locality.h"
+#include "support/symbols.h"
 
 #include <locale.h>
 #include <stdlib.h>

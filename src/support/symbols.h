@@ -1,6 +1,6 @@
 /* Names a place in a program or library, with elfutils. */
-#ifndef CHOIR_SYMBOLS_SYMBOLS_H
-#define CHOIR_SYMBOLS_SYMBOLS_H
+#ifndef CHOIR_SUPPORT_SYMBOLS_H
+#define CHOIR_SUPPORT_SYMBOLS_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -2,8 +2,8 @@
  * enter the program's global scope, so this is a module that the library opens in a namespace of
  * its own, after the host's Init. It has its own heap there, so the library never frees what it
  * returns. Programs link it directly. */
-#ifndef CHOIR_MODULE_SUPPORT_H
-#define CHOIR_MODULE_SUPPORT_H
+#ifndef CHOIR_SUPPORT_SUPPORT_H
+#define CHOIR_SUPPORT_SUPPORT_H
 
 #include "select/select.h"
 #include "topology/network.h"
