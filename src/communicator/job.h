@@ -3,7 +3,7 @@
 #define CHOIR_COMMUNICATOR_JOB_H
 
 #include "engine/routes.h"
-#include "select/settings.h"
+#include "settings/settings.h"
 #include "shm/node.h"
 #include "topology/cache_tree.h"
 

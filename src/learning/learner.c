@@ -3,8 +3,8 @@
 #include "call/cache.h"
 #include "kernels/environment.h"
 #include "learning/pooling.h"
-#include "select/entrants.h"
-#include "select/outcomes.h"
+#include "race/candidates.h"
+#include "race/outcomes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -33,7 +33,7 @@ struct call_class {
     struct prediction own;    /* the fastest of choir's own, for calls that the host must not get */
     struct prediction learnt; /* by an earlier job; else it has no algorithm */
     struct verdict verdict;
-    double credit;             /* for trials: see select/race.h */
+    double credit;             /* for trials: see race/race.h */
     uint32_t calls_until_race; /* or its next stage. Its plans pay from this. */
     uint32_t when_seen;        /* that count when the hand last came by */
     unsigned races;

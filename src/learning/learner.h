@@ -9,7 +9,7 @@
 #define CHOIR_LEARNING_LEARNER_H
 
 #include "base/compiler.h"
-#include "select/race.h"
+#include "race/race.h"
 #include "select/select.h"
 
 enum {

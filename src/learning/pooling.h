@@ -8,7 +8,7 @@
 #define CHOIR_LEARNING_POOLING_H
 
 #include "communicator/context.h"
-#include "select/race.h"
+#include "race/race.h"
 
 /* Starts zeroed. */
 struct pooling {

@@ -8,7 +8,7 @@
 #include "lifecycle/clocks.h"
 #include "lifecycle/tree_gather.h"
 #include "report/join.h"
-#include "select/settings.h"
+#include "settings/settings.h"
 #include "text/printable.h"
 
 #include <ctype.h>

@@ -4,8 +4,8 @@
 #include "lifecycle/gather_report.h"
 #include "lifecycle/startup.h"
 #include "lifecycle/tree_gather.h"
+#include "race/outcomes.h"
 #include "select/names.h"
-#include "select/outcomes.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -24,7 +24,7 @@ fi
 rm -f ./*.o
 compile -c "$here/harness.c" "$src"/text/*.c "$src"/collective/*.c "$src"/topology/*.c "$src"/report/summary.c \
     "$src"/report/table.c "$src"/report/totals.c "$src"/select/forcing.c "$src"/select/names.c \
-    "$src"/select/rule.c "$src"/select/settings.c "$src"/select/split_nodes.c \
+    "$src"/select/rule.c "$src"/settings/settings.c "$src"/settings/split_nodes.c \
     "$src"/files/document.c "$src"/files/file.c "$tools"/reports/*.c \
     "$src"/files/topology.c "$src"/files/hosts.c "$src"/files/tuning.c
 

@@ -3,7 +3,7 @@
 
 #include "base/arithmetic.h"
 #include "files/topology.h"
-#include "select/settings.h"
+#include "settings/settings.h"
 
 #include <stdio.h>
 #include <string.h>

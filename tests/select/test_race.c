@@ -2,8 +2,8 @@
 #include "fixtures.h"
 
 #include "base/scramble.h"
-#include "select/entrants.h"
-#include "select/outcomes.h"
+#include "race/candidates.h"
+#include "race/outcomes.h"
 
 #include <math.h>
 

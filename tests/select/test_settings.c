@@ -1,6 +1,6 @@
 #include "fixtures.h"
 
-#include "select/settings.h"
+#include "settings/settings.h"
 
 #include <stdlib.h>
 #include <string.h>

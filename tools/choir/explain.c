@@ -8,7 +8,7 @@
 #include "kernels/partial_sums.h"
 #include "report/table.h"
 #include "select/names.h"
-#include "select/settings.h"
+#include "settings/settings.h"
 #include "text/duration.h"
 #include "text/quantity.h"
 #include "topology/regular.h"

@@ -4,7 +4,7 @@
 #include "common/launcher.h"
 #include "common/options.h"
 #include "loading/mpi_library.h"
-#include "select/settings.h"
+#include "settings/settings.h"
 
 #include <errno.h>
 #include <getopt.h>

@@ -2,8 +2,8 @@
 
 #include "measure/graph.h"
 #include "measure/measurement.h"
+#include "race/race.h"
 #include "select/names.h"
-#include "select/race.h"
 
 #include <math.h>
 

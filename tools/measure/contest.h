@@ -1,4 +1,4 @@
-/* Finds the best way to make one call, by the race that a job would run (select/race.h), in as many
+/* Finds the best way to make one call, by the race that a job would run (race/race.h), in as many
  * heats as the field needs. Every function is collective and gives all ranks the same answer. */
 #ifndef CHOIR_MEASURE_CONTEST_H
 #define CHOIR_MEASURE_CONTEST_H

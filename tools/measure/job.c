@@ -3,7 +3,7 @@
 #include "base/arithmetic.h"
 #include "measure/load.h"
 #include "os/clock.h"
-#include "select/settings.h"
+#include "settings/settings.h"
 
 #include <sched.h>
 #include <stdarg.h>

@@ -4,7 +4,7 @@
 #ifndef CHOIR_MEASURE_RACE_H
 #define CHOIR_MEASURE_RACE_H
 
-#include "select/compare.h"
+#include "race/sign_test.h"
 
 #include <stdbool.h>
 

@@ -1,4 +1,4 @@
-#include "select/compare.h"
+#include "race/sign_test.h"
 
 #include "base/arithmetic.h"
 

@@ -1,6 +1,6 @@
 /* The CHOIR_* variables. Rank 0 reads them and sends them to the others. */
-#ifndef CHOIR_SELECT_SETTINGS_H
-#define CHOIR_SELECT_SETTINGS_H
+#ifndef CHOIR_SETTINGS_SETTINGS_H
+#define CHOIR_SETTINGS_SETTINGS_H
 
 #include "kernels/kernels.h"
 #include "select/select.h"

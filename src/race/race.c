@@ -1,4 +1,4 @@
-#include "select/race.h"
+#include "race/race.h"
 
 #include "base/scramble.h"
 

@@ -1,4 +1,4 @@
-#include "select/entrants.h"
+#include "race/candidates.h"
 
 #include <math.h>
 

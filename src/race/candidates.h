@@ -1,8 +1,8 @@
 /* Picks the candidates for a race in a job: only those that could win. */
-#ifndef CHOIR_SELECT_ENTRANTS_H
-#define CHOIR_SELECT_ENTRANTS_H
+#ifndef CHOIR_RACE_CANDIDATES_H
+#define CHOIR_RACE_CANDIDATES_H
 
-#include "select/race.h"
+#include "race/race.h"
 
 struct race_rules {
     unsigned looks; /* the earlier races of the kind */

@@ -1,10 +1,10 @@
 /* How this process's races ended, for the report and CHOIR_SAVE_TUNING. One entry stands for a kind
  * of call on all communicators of one shape, and holds the latest race so far. Any thread may add.
  */
-#ifndef CHOIR_SELECT_OUTCOMES_H
-#define CHOIR_SELECT_OUTCOMES_H
+#ifndef CHOIR_RACE_OUTCOMES_H
+#define CHOIR_RACE_OUTCOMES_H
 
-#include "select/race.h"
+#include "race/race.h"
 #include "select/rule.h"
 
 enum {

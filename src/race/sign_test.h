@@ -1,6 +1,6 @@
 /* Decides between two ways to make a call, by a sign test on rounds in which both ran. */
-#ifndef CHOIR_SELECT_COMPARE_H
-#define CHOIR_SELECT_COMPARE_H
+#ifndef CHOIR_RACE_SIGN_TEST_H
+#define CHOIR_RACE_SIGN_TEST_H
 
 #include "algorithms/table.h"
 

@@ -1,4 +1,4 @@
-#include "select/outcomes.h"
+#include "race/outcomes.h"
 
 #include <pthread.h>
 

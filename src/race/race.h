@@ -7,10 +7,10 @@
  *
  * Trials are paid for from a `credit`, in calls of the incumbent. Each call of the kind earns a
  * twentieth of one. A race pauses until it can afford its next stage. */
-#ifndef CHOIR_SELECT_RACE_H
-#define CHOIR_SELECT_RACE_H
+#ifndef CHOIR_RACE_RACE_H
+#define CHOIR_RACE_RACE_H
 
-#include "select/compare.h"
+#include "race/sign_test.h"
 #include "select/predict.h"
 
 enum {
@@ -37,7 +37,7 @@ struct race_candidate {
     int rounds;
 };
 
-/* Starts zeroed apart from `ranks`. Candidates come by race_enter(), and select/entrants.h sets the
+/* Starts zeroed apart from `ranks`. Candidates come by race_enter(), and race/candidates.h sets the
  * rest. */
 struct race {
     int count, leader; /* candidate 0 was the incumbent */

@@ -1,4 +1,4 @@
-#include "select/settings.h"
+#include "settings/settings.h"
 
 #include "base/arithmetic.h"
 #include "text/duration.h"
