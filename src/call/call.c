@@ -3,7 +3,7 @@
 #include "call/bounce.h"
 #include "diagnosis/mismatch.h"
 #include "progress/queue.h"
-#include "report/record.h"
+#include "recording/record.h"
 #include "schedule/edges.h"
 
 static int hold_handles(struct call *call)

@@ -4,7 +4,7 @@
 #include "diagnosis/mismatch.h"
 #include "progress/followed.h"
 #include "progress/request.h"
-#include "report/record.h"
+#include "recording/record.h"
 
 #include <stdlib.h>
 

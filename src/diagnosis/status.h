@@ -1,10 +1,10 @@
-/* Keeps this rank's board (report/board.h) up to date. A call pays a few stores for it. */
+/* Keeps this rank's board (diagnosis/board.h) up to date. A call pays a few stores for it. */
 #ifndef CHOIR_DIAGNOSIS_STATUS_H
 #define CHOIR_DIAGNOSIS_STATUS_H
 
 #include "collective/signature.h"
+#include "diagnosis/board.h"
 #include "host/host.h"
-#include "report/board.h"
 
 /* A context's place on the board. Without room there, it has one that nobody sees. */
 struct status {

@@ -2,7 +2,7 @@
 #include "host/attribute.h"
 #include "host/message.h"
 #include "host/simulator.h"
-#include "report/record.h"
+#include "recording/record.h"
 #include "support/symbols.h"
 
 #include <inttypes.h>

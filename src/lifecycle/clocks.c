@@ -2,7 +2,7 @@
  * with the shortest round trip. */
 #include "lifecycle/clocks.h"
 
-#include "report/record.h"
+#include "recording/record.h"
 
 #include <fcntl.h>
 #include <math.h>

@@ -7,7 +7,7 @@
 #include "base/arithmetic.h"
 #include "lifecycle/clocks.h"
 #include "lifecycle/tree_gather.h"
-#include "report/join.h"
+#include "recording/join.h"
 #include "settings/settings.h"
 #include "text/printable.h"
 

@@ -3,7 +3,7 @@
 #include "host/message.h"
 #include "host/simulator.h"
 #include "lifecycle/startup.h"
-#include "report/record.h"
+#include "recording/record.h"
 
 #include <math.h>
 #include <sched.h>

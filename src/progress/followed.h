@@ -4,7 +4,7 @@
 #define CHOIR_PROGRESS_FOLLOWED_H
 
 #include "host/host.h"
-#include "report/record.h"
+#include "recording/record.h"
 
 /* The call that has made the handle is about to return. `record` may be NULL. */
 void followed_add(struct open_record *record, MPI_Request handle);

@@ -2,7 +2,7 @@
  * and opens the module as the library does. While rank 0 records, another of its threads writes
  * partial.json. The job ends with whole.json, after which late.json must not be written. */
 #include "lifecycle/gather_report.h"
-#include "report/record.h"
+#include "recording/record.h"
 
 #include <dlfcn.h>
 #include <pthread.h>

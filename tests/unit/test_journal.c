@@ -1,7 +1,7 @@
 /* Plays jobs with known waiting through each rank's journal, and checks the joined estimates. */
 #include "base/arithmetic.h"
 #include "os/clock.h"
-#include "report/join.h"
+#include "recording/join.h"
 
 #include <math.h>
 #include <pthread.h>

@@ -4,7 +4,7 @@
 #define CHOIR_TOOLS_SIGHTINGS_H
 
 #include "collective/signature.h"
-#include "report/board.h"
+#include "diagnosis/board.h"
 #include "status/stack.h"
 #include "text/complaint.h"
 

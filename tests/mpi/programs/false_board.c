@@ -1,6 +1,6 @@
 /* Shows boards that no rank would, prints "ready", and waits for the end of its input. */
 #include "base/scramble.h"
-#include "report/board.h"
+#include "diagnosis/board.h"
 
 #include <stdio.h>
 #include <string.h>

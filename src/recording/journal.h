@@ -4,10 +4,10 @@
  * them was late by seconds. So this is priority sampling (Duffield, Lund and Thorup), coordinated
  * by a hash of the call's name. A call's weight is its span: the time from the end of this rank's
  * previous call to its own end. That is long both for a late rank and for those who wait for it. */
-#ifndef CHOIR_REPORT_JOURNAL_H
-#define CHOIR_REPORT_JOURNAL_H
+#ifndef CHOIR_RECORDING_JOURNAL_H
+#define CHOIR_RECORDING_JOURNAL_H
 
-#include "report/tally.h"
+#include "recording/tally.h"
 
 enum {
     SAMPLES_A_ROW = 256,

@@ -1,7 +1,7 @@
 /* Finds where the program itself made the call that this thread is in. Fortran bindings, profilers
  * and choir's own functions may lie between. */
-#ifndef CHOIR_REPORT_CALL_SITE_H
-#define CHOIR_REPORT_CALL_SITE_H
+#ifndef CHOIR_RECORDING_CALL_SITE_H
+#define CHOIR_RECORDING_CALL_SITE_H
 
 /* `returns_to` is the entry point's return address. That is also the answer if it lies in the
  * program, or if the stack cannot be read. */

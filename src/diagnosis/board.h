@@ -3,8 +3,8 @@
  * with the process, and only who may inspect that can read it.
  *
  * Nobody is told of a read, and nothing is locked: a row may be seen half written. */
-#ifndef CHOIR_REPORT_BOARD_H
-#define CHOIR_REPORT_BOARD_H
+#ifndef CHOIR_DIAGNOSIS_BOARD_H
+#define CHOIR_DIAGNOSIS_BOARD_H
 
 #include <stdatomic.h>
 #include <stdint.h>

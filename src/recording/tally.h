@@ -1,9 +1,9 @@
 /* Running sums for the rows of a report, in a form that ranks can send and merge. */
-#ifndef CHOIR_REPORT_TALLY_H
-#define CHOIR_REPORT_TALLY_H
+#ifndef CHOIR_RECORDING_TALLY_H
+#define CHOIR_RECORDING_TALLY_H
 
-#include "report/callers.h"
-#include "report/record.h"
+#include "recording/callers.h"
+#include "recording/record.h"
 
 /* Plain data. */
 struct tally {

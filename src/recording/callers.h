@@ -2,8 +2,8 @@
  *
  * This is Space-Saving (Metwally, Agrawal and El Abbadi), weighted by time: an address with more
  * than 1 / MOST_CALLERS of the row's time is sure to be held. */
-#ifndef CHOIR_REPORT_CALLERS_H
-#define CHOIR_REPORT_CALLERS_H
+#ifndef CHOIR_RECORDING_CALLERS_H
+#define CHOIR_RECORDING_CALLERS_H
 
 #include "report/report.h"
 

@@ -1,4 +1,4 @@
-#include "report/callers.h"
+#include "recording/callers.h"
 
 #include "text/printable.h"
 

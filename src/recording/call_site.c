@@ -1,7 +1,7 @@
 /* Unwinding takes microseconds, many times a short call. But a binding's frame has the same size
  * each time, so an unwinding also tells where on the stack the next such call will have the
  * program's return address. */
-#include "report/call_site.h"
+#include "recording/call_site.h"
 
 #include "base/handle_map.h"
 #include "base/scramble.h"

@@ -1,8 +1,8 @@
-#include "report/record.h"
+#include "recording/record.h"
 
 #include "os/clock.h"
-#include "report/call_site.h"
-#include "report/journal.h"
+#include "recording/call_site.h"
+#include "recording/journal.h"
 
 #include <math.h>
 #include <pthread.h>

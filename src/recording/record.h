@@ -1,6 +1,6 @@
 /* Counts this rank's calls for the report. Any thread may call it. */
-#ifndef CHOIR_REPORT_RECORD_H
-#define CHOIR_REPORT_RECORD_H
+#ifndef CHOIR_RECORDING_RECORD_H
+#define CHOIR_RECORDING_RECORD_H
 
 #include "algorithms/table.h"
 #include "collective/data_kind.h"

@@ -1,8 +1,8 @@
 /* Finds who waited for whom, from all ranks' samples of the same calls. */
-#ifndef CHOIR_REPORT_JOIN_H
-#define CHOIR_REPORT_JOIN_H
+#ifndef CHOIR_RECORDING_JOIN_H
+#define CHOIR_RECORDING_JOIN_H
 
-#include "report/journal.h"
+#include "recording/journal.h"
 
 /* By call, and within a call by arrival. */
 void samples_sort(struct sample *samples, size_t count);

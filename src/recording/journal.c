@@ -1,4 +1,4 @@
-#include "report/journal.h"
+#include "recording/journal.h"
 
 #include "base/scramble.h"
 

@@ -1,4 +1,4 @@
-#include "report/join.h"
+#include "recording/join.h"
 
 #include "base/arithmetic.h"
 

@@ -1,4 +1,4 @@
-#include "report/tally.h"
+#include "recording/tally.h"
 
 #include "base/arithmetic.h"
 
