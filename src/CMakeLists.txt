@@ -1,5 +1,6 @@
 # choir_core: everything that needs neither MPI nor another library.
-choir_sources(core base os text collective topology pack schedule algorithms select race settings report recording)
+choir_sources(core base os text collective topology pack schedule patterns algorithms
+  hierarchy select race settings report recording)
 list(APPEND core loading/exports.c loading/mpi_library.c)
 add_library(choir_core STATIC ${core})
 target_include_directories(choir_core PUBLIC .)

@@ -8,11 +8,11 @@
  * sizes just ahead of it (Fan, Gilray, Pascucci, Huang, Micinski and Kumar 2022), blocks rest in
  * scratch space, and the long ones go pairwise instead. */
 #include "algorithms/builders.h"
-#include "algorithms/copier.h"
 #include "algorithms/straight.h"
-#include "algorithms/tree.h"
-#include "algorithms/views.h"
 #include "base/arithmetic.h"
+#include "patterns/copier.h"
+#include "patterns/tree.h"
+#include "patterns/views.h"
 
 #include <stdint.h>
 

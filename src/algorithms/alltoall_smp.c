@@ -4,10 +4,10 @@
  * every rank of a node works, however uneven the nodes are. Cost about nodes * alpha + p n beta on
  * the network, after an alltoall inside the node. Any p. */
 #include "algorithms/builders.h"
-#include "algorithms/flow.h"
-#include "algorithms/node_stage.h"
-#include "algorithms/views.h"
 #include "base/arithmetic.h"
+#include "hierarchy/node_stage.h"
+#include "patterns/flow.h"
+#include "patterns/views.h"
 
 /* The ranks that one of a node's `carriers` sends to. */
 static struct interval share_of(const struct layout *layout, int carrier, int carriers)

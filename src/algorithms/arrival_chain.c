@@ -6,8 +6,8 @@
  * A batch costs the root about alpha + n beta. Any p. The root has a receive for each rank's
  * notice, which can match only that rank's first: one for a later call is never taken for this. */
 #include "algorithms/builders.h"
-#include "algorithms/pipeline.h"
 #include "base/arithmetic.h"
+#include "patterns/pipeline.h"
 
 enum {
     STREAM_NOTICE = 2, /* the data takes 0 and 1 */

@@ -3,7 +3,7 @@
  * places ahead and waits for those as far behind, for j from 1 to k - 1. Cost ceil(log_k nodes)
  * alpha on the network. Any p. */
 #include "algorithms/builders.h"
-#include "algorithms/group.h"
+#include "patterns/group.h"
 
 static const struct span nothing = {BUFFER_SCRATCH, 0, 0};
 

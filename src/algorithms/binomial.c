@@ -4,9 +4,9 @@
  *
  * Each way costs ceil(log_k p) (alpha + (k - 1) n beta). Any p and operation. */
 #include "algorithms/builders.h"
-#include "algorithms/inbox.h"
-#include "algorithms/pipeline.h"
-#include "algorithms/rounds.h"
+#include "patterns/inbox.h"
+#include "patterns/pipeline.h"
+#include "patterns/rounds.h"
 
 void bcast_binomial(struct schedule *s)
 {

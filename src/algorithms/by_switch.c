@@ -5,9 +5,9 @@
  * For n bytes in all, an allgather puts n on each link, and an allreduce 2 n. Any p, and leaves of
  * any sizes; a commutative operation. */
 #include "algorithms/builders.h"
-#include "algorithms/exchange.h"
-#include "algorithms/views.h"
-#include "algorithms/window.h"
+#include "patterns/exchange.h"
+#include "patterns/views.h"
+#include "patterns/window.h"
 
 enum {
     STREAM_ACROSS = 1,

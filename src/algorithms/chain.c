@@ -3,7 +3,7 @@
  *
  * With m segments it costs (nodes + m - 2)(alpha + n beta / m). Any p. */
 #include "algorithms/builders.h"
-#include "algorithms/pipeline.h"
+#include "patterns/pipeline.h"
 
 void bcast_chain(struct schedule *s)
 {

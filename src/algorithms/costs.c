@@ -1,7 +1,7 @@
 #include "algorithms/costs.h"
 
-#include "algorithms/colours.h"
-#include "algorithms/rounds.h"
+#include "patterns/colours.h"
+#include "patterns/rounds.h"
 
 #include <math.h>
 

@@ -8,9 +8,9 @@
  * the alphas overlapped. A short message has one owner, and goes up and down a tree instead: 2
  * ceil(log_4 p) alpha + p n beta. Any p. */
 #include "algorithms/builders.h"
-#include "algorithms/pipeline.h"
-#include "algorithms/views.h"
 #include "base/arithmetic.h"
+#include "patterns/pipeline.h"
+#include "patterns/views.h"
 
 /* A shorter slice is not worth its messages. */
 #define SHORTEST_SLICE KIB

@@ -4,7 +4,7 @@
  * A broadcast costs about n beta, and an allreduce 2 n beta, plus a segment for each of the
  * lg(nodes) levels. Any p and operation. */
 #include "algorithms/builders.h"
-#include "algorithms/pipeline.h"
+#include "patterns/pipeline.h"
 
 void bcast_double_tree(struct schedule *s)
 {

@@ -5,7 +5,7 @@
  *
  * Any p and operation. */
 #include "algorithms/builders.h"
-#include "algorithms/pipeline.h"
+#include "patterns/pipeline.h"
 
 static void up_and_down(struct schedule *s, int radix, bool pipelined)
 {

@@ -4,8 +4,8 @@
 #include "algorithms/links.h"
 
 #include "algorithms/builders.h"
-#include "algorithms/flow.h"
-#include "algorithms/node_stage.h"
+#include "hierarchy/node_stage.h"
+#include "patterns/flow.h"
 #include "schedule/edges.h"
 
 static struct span span_of(const struct problem *problem, enum direction way,

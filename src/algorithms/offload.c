@@ -4,8 +4,8 @@
  *
  * Costs the host's allreduce on one rank a node. It needs a blocking call, a communicator of the
  * leaders and a commutative operation. */
-#include "algorithms/blocks.h"
 #include "algorithms/builders.h"
+#include "patterns/blocks.h"
 
 void allreduce_offload(struct schedule *s)
 {

@@ -5,7 +5,7 @@
  * Costs 2 lg(nodes) alpha + 2 w n beta, where a partial sum is w times as long as an element: 69
  * for double, 28 for float. Any p. */
 #include "algorithms/builders.h"
-#include "algorithms/composition.h"
+#include "hierarchy/composition.h"
 #include "schedule/arrangement.h"
 
 static void add_partial_sums(struct schedule *s)

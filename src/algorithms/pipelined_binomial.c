@@ -2,7 +2,7 @@
  *
  * Costs about ceil(lg nodes) (alpha + n beta). Any p. */
 #include "algorithms/builders.h"
-#include "algorithms/pipeline.h"
+#include "patterns/pipeline.h"
 
 void bcast_pipelined_binomial(struct schedule *s)
 {

@@ -9,9 +9,9 @@
  * Costs 2 ceil(lg p) alpha + 2 n beta (p - 1) / p, and 2 n beta / s more if runs of s differ. Any p
  * and operation. */
 #include "algorithms/builders.h"
-#include "algorithms/exchange.h"
-#include "algorithms/rounds.h"
-#include "algorithms/tree.h"
+#include "patterns/exchange.h"
+#include "patterns/rounds.h"
+#include "patterns/tree.h"
 
 struct lines {
     int count;

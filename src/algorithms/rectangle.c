@@ -8,8 +8,8 @@
  * A broadcast costs about n beta / colours, and an allreduce twice that, plus a segment for each
  * hop across the box. The nodes must fill a box, and the operation must be commutative. */
 #include "algorithms/builders.h"
-#include "algorithms/colours.h"
-#include "algorithms/pipeline.h"
+#include "patterns/colours.h"
+#include "patterns/pipeline.h"
 
 /* How data spreads along a line from its root: round a torus in the colour's direction, or, if that
  * is 0, towards both ends. */

@@ -5,10 +5,10 @@
  * ring       (p - 1) alpha + n beta (p - 1) / p.
  * pairwise   as much, but each block goes straight to its owner, so the alphas overlap. */
 #include "algorithms/builders.h"
-#include "algorithms/exchange.h"
-#include "algorithms/flow.h"
-#include "algorithms/views.h"
 #include "base/arithmetic.h"
+#include "patterns/exchange.h"
+#include "patterns/flow.h"
+#include "patterns/views.h"
 
 static struct blocks workspace(struct schedule *s, struct blocks like)
 {

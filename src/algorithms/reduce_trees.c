@@ -5,7 +5,7 @@
  * double_tree   two binary trees of the leaders, half of the data in each (Sanders, Speck and Träff
  *               2009): about (lg nodes + n / 2m)(alpha + 2 m beta); commutative operations. */
 #include "algorithms/builders.h"
-#include "algorithms/pipeline.h"
+#include "patterns/pipeline.h"
 
 static struct span whole_input(const struct schedule *s)
 {

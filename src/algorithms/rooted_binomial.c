@@ -6,10 +6,10 @@
  * node, carries the short blocks, and their sizes just ahead of them; a long block goes straight
  * between its rank and the root. */
 #include "algorithms/builders.h"
-#include "algorithms/copier.h"
 #include "algorithms/straight.h"
-#include "algorithms/tree.h"
-#include "algorithms/views.h"
+#include "patterns/copier.h"
+#include "patterns/tree.h"
+#include "patterns/views.h"
 
 #include <stdint.h>
 

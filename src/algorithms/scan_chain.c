@@ -2,7 +2,7 @@
  * rank below, adds its own on the right, and passes it on. These are the bits of a sequential loop.
  * Cost (p + n / m - 2)(alpha + m beta) with segments of m bytes. Any p and any operation. */
 #include "algorithms/builders.h"
-#include "algorithms/pipeline.h"
+#include "patterns/pipeline.h"
 
 void scan_chain(struct schedule *s)
 {

@@ -3,7 +3,7 @@
  * rank - d on its left. An exscan does the same to a second value that leaves the rank itself out.
  * Cost ceil(lg p)(alpha + n beta). Any p and any operation. */
 #include "algorithms/builders.h"
-#include "algorithms/group.h"
+#include "patterns/group.h"
 
 void scan_recursive_doubling(struct schedule *s)
 {

@@ -3,8 +3,8 @@
  *
  * Costs (lg p + p - 1) alpha + 2 n beta (p - 1) / p. Any p and n: empty blocks are not sent. */
 #include "algorithms/builders.h"
-#include "algorithms/exchange.h"
-#include "algorithms/tree.h"
+#include "patterns/exchange.h"
+#include "patterns/tree.h"
 
 void bcast_scatter_ring(struct schedule *s)
 {

@@ -2,11 +2,11 @@
  * segments, pipelined (Träff, Ripke, Siebert, Balaji, Thakur and Gropp 2008). Cost (p - 1) alpha +
  * n beta for n bytes in all. Any p. */
 #include "algorithms/builders.h"
-#include "algorithms/exchange.h"
-#include "algorithms/pipeline.h"
-#include "algorithms/views.h"
-#include "algorithms/window.h"
 #include "base/arithmetic.h"
+#include "patterns/exchange.h"
+#include "patterns/pipeline.h"
+#include "patterns/views.h"
+#include "patterns/window.h"
 
 enum {
     LAPS_AT_ONCE = 4,

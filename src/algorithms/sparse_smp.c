@@ -9,11 +9,11 @@
  * in its first run only. With d edges a rank and n ranks a node, costs about (2 n + d / radix)
  * alpha a relay, and as much for the sizes. Any graph and p. */
 #include "algorithms/builders.h"
-#include "algorithms/copier.h"
-#include "algorithms/group.h"
 #include "algorithms/links.h"
 #include "algorithms/straight.h"
 #include "base/scramble.h"
+#include "patterns/copier.h"
+#include "patterns/group.h"
 
 #include <stdlib.h>
 

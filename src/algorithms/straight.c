@@ -7,11 +7,11 @@
 #include "algorithms/straight.h"
 
 #include "algorithms/builders.h"
-#include "algorithms/flow.h"
-#include "algorithms/group.h"
-#include "algorithms/node_stage.h"
-#include "algorithms/views.h"
 #include "base/arithmetic.h"
+#include "hierarchy/node_stage.h"
+#include "patterns/flow.h"
+#include "patterns/group.h"
+#include "patterns/views.h"
 
 /* Which blocks to move. */
 struct wanted {

@@ -7,7 +7,7 @@
  * Costs 2 lg p alpha + 2 n beta / colours, and 2 (alpha + n beta) more for handing in. The
  * operation must be commutative. */
 #include "algorithms/builders.h"
-#include "algorithms/stages.h"
+#include "patterns/stages.h"
 
 static long rho(int swing)
 {

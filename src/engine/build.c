@@ -1,6 +1,6 @@
 /* Makes a run: builds its schedule and, where that is possible, compiles it into actions. */
-#include "algorithms/compose.h"
 #include "engine/state.h"
+#include "hierarchy/compose.h"
 #include "host/simulator.h"
 #include "kernels/environment.h"
 #include "kernels/partial_sums.h"

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "algorithms/group.h"
+#include "patterns/group.h"
 
 enum {
     NAME_ROOM = 64

@@ -1,7 +1,7 @@
 #include "select/predict.h"
 
-#include "algorithms/compose.h"
 #include "base/compiler.h"
+#include "hierarchy/compose.h"
 #include "kernels/environment.h"
 
 #include <math.h>

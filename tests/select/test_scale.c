@@ -2,7 +2,7 @@
  * schedule. */
 #include "fixtures.h"
 
-#include "algorithms/compose.h"
+#include "hierarchy/compose.h"
 #include "kernels/partial_sums.h"
 
 #include <stdlib.h>

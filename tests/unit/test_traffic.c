@@ -1,6 +1,6 @@
 /* What makes each algorithm the one that its name says: the verifier only proves it right. */
-#include "algorithms/compose.h"
 #include "base/arithmetic.h"
+#include "hierarchy/compose.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,7 +1,7 @@
 #include "verify/state.h"
 
-#include "algorithms/compose.h"
 #include "base/arithmetic.h"
+#include "hierarchy/compose.h"
 
 #include <stdarg.h>
 #include <stdio.h>

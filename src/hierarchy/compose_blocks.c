@@ -1,0 +1,217 @@
+/* The calls with a block for each rank. Across the network a node's blocks travel as one. Where the
+ * call's buffer does not have them so, or a part takes only a window of each, they go by way of
+ * scratch space. That is each rank's own affair, and changes no message. */
+#include "hierarchy/composition.h"
+
+#include "patterns/views.h"
+#include "schedule/arrangement.h"
+
+/* This part's blocks in the order of the leaders, without gaps. */
+struct grouped {
+    struct span all;
+    struct block *by_node;  /* from the start of `all` */
+    struct block *by_local; /* those of this node, from the start of the node's */
+    int nodes;
+    bool in_buffer;
+};
+
+static struct span node_part(const struct grouped *g, int place)
+{
+    return span_part(g->all, (size_t)g->by_node[place].offset, g->by_node[place].bytes);
+}
+
+static struct blocks local_blocks(const struct composition *c, const struct grouped *g,
+                                  struct span node)
+{
+    struct blocks blocks = blocks_listed(node.buffer, g->by_local, c->local_size);
+    blocks.whole = node;
+    return blocks;
+}
+
+/* Blocks that have ended leave more room in a part for the others. */
+static void cut_blocks(struct composition *c, enum buffer buffer)
+{
+    const struct schedule *s = c->s;
+    size_t longest = 0, left = 0, unfinished = 0;
+    for (int rank = 0; rank < s->problem->shape.layout->ranks; rank++) {
+        size_t bytes = problem_block(s->problem, buffer, rank).bytes;
+        longest = larger(longest, bytes);
+        left += bytes - smaller(bytes, s->part.start);
+        unfinished += bytes > s->part.start;
+    }
+    composition_cut(c, longest, left > schedule_part_bytes(s) ? unfinished : 1);
+}
+
+/* False without memory. `all` is left for the caller to place unless it is `in_buffer`. */
+static bool group_blocks(const struct composition *c, enum buffer buffer, struct grouped *g)
+{
+    const struct problem *problem = c->s->problem;
+    const struct layout *layout = problem->shape.layout;
+    *g = (struct grouped){
+        {buffer, 0, 0}, .nodes = c->by_node ? layout->nodes : layout->ranks, .in_buffer = true};
+    g->by_node = schedule_memory(c->s, (size_t)(g->nodes + c->local_size) * sizeof(struct block));
+    if (!g->by_node)
+        return false;
+    g->by_local = g->by_node + g->nodes;
+    for (int place = 0; place < g->nodes; place++) {
+        int node = c->by_node ? layout->node_in_order[place] : 0;
+        const int *ranks = c->by_node ? &layout->members[layout->first[node]] : &place;
+        bool is_own = c->by_node ? node == layout->node_of[problem->rank] : place == problem->rank;
+        struct block *whole = &g->by_node[place];
+        whole->offset = (ptrdiff_t)g->all.bytes;
+        for (int i = 0; i < (c->by_node ? layout_ranks_on(layout, node) : 1); i++) {
+            struct block block = block_window(problem_block(problem, buffer, ranks[i]), c->window);
+            if (is_own)
+                g->by_local[i] = (struct block){(ptrdiff_t)whole->bytes, block.bytes};
+            g->all.offset = g->all.bytes ? g->all.offset : block.offset;
+            g->in_buffer &= !block.bytes || block.offset == g->all.offset + (ptrdiff_t)g->all.bytes;
+            g->all.bytes += block.bytes;
+            whole->bytes += block.bytes;
+        }
+    }
+    return true;
+}
+
+static step arrange(const struct composition *c, const struct grouped *g, enum buffer buffer,
+                    step after)
+{
+    struct arrangement how = {c->window, c->by_node};
+    return g->in_buffer ? after : schedule_arrange(c->s, how, buffer, g->all, after);
+}
+
+static struct problem across_with_list(const struct composition *c, enum collective collective,
+                                       const struct block *list, size_t bytes)
+{
+    struct problem across = composition_across(c, collective, bytes);
+    bool of_input = collective_sends(collective, true) != ONE_BLOCK;
+    *(of_input ? &across.input_blocks : &across.output_blocks) = list;
+    across.own_bytes = list[across.rank].bytes;
+    return across;
+}
+
+/* With one rank on each node, such an algorithm needs only the order of the blocks. */
+static void allgather_where_they_lie(const struct composition *c)
+{
+    struct schedule *s = c->s;
+    const struct layout *layout = s->problem->shape.layout;
+    struct block *list = schedule_memory(s, (size_t)layout->ranks * sizeof *list);
+    if (!list)
+        return;
+    for (int i = 0; i < layout->ranks; i++)
+        list[i] =
+            problem_block(s->problem, BUFFER_OUTPUT,
+                          c->by_node ? layout_lowest_rank(layout, layout->node_in_order[i]) : i);
+    struct problem across = across_with_list(c, ALLGATHERV, list, s->problem->shape.bytes);
+    composition_run(c, &across, 0,
+                    (struct frame){{BUFFER_INPUT, 0, 0}, {BUFFER_OUTPUT, 0, 0}, NULL, AT_START});
+}
+
+void compose_allgather(struct composition *c)
+{
+    struct schedule *s = c->s;
+    const struct problem *problem = s->problem;
+    const struct layout *layout = problem->shape.layout;
+    if (c->flags & TAKES_ANY_BLOCKS && (!c->by_node || layout->most_per_node == 1)) {
+        allgather_where_they_lie(c);
+        return;
+    }
+    /* All ranks must cut alike, and only of equal blocks do they know where the others have
+     * them. */
+    if (problem->output_blocks || c->flags & NEEDS_BOX || (c->by_node && !layout->in_level_order))
+        cut_blocks(c, BUFFER_OUTPUT);
+    struct grouped g;
+    if (!group_blocks(c, BUFFER_OUTPUT, &g))
+        return;
+    g.all = g.in_buffer ? g.all : schedule_scratch(s, g.all.bytes);
+    struct problem across =
+        across_with_list(c, ALLGATHERV, g.by_node, divide_up(g.all.bytes, (size_t)g.nodes));
+    across.is_forwarded = c->by_node && layout->most_per_node > 1 && g.nodes > 2;
+    struct span held = node_part(&g, across.rank);
+    struct blocks local = local_blocks(c, &g, held);
+    struct span own = composition_window(c, view_own(s, BUFFER_INPUT));
+    step have = AT_START;
+    if (c->local_size > 1) {
+        have =
+            node_allgather(s, local, copy_data(s, own, block_at(local, c->local_rank), AT_START));
+        own = held;
+    }
+    step first = c->local_rank
+                     ? AT_START
+                     : composition_run(c, &across, 0, (struct frame){own, g.all, NULL, have});
+    if (c->local_size > 1 || !g.in_buffer)
+        arrange(c, &g, BUFFER_OUTPUT, composition_forward(c, &across, first, g.all, held, have));
+}
+
+/* Gathers and scatters of equal blocks. */
+void compose_rooted(struct composition *c)
+{
+    struct schedule *s = c->s;
+    const struct problem *problem = s->problem;
+    bool gathers = problem->shape.collective == GATHER, is_root = problem->rank == problem->root;
+    int leader = composition_leader(c, 0);
+    composition_cut(c, problem->shape.bytes, (size_t)problem->shape.layout->ranks);
+    struct grouped g;
+    if (!group_blocks(c, gathers ? BUFFER_OUTPUT : BUFFER_INPUT, &g) || !g.all.bytes)
+        return;
+    g.in_buffer |= !is_root;
+    g.all = g.in_buffer ? g.all : schedule_scratch(s, g.all.bytes);
+    struct problem across = across_with_list(c, gathers ? GATHERV : SCATTERV, g.by_node, 0);
+    struct span own = composition_window(c, view_own(s, gathers ? BUFFER_INPUT : BUFFER_OUTPUT));
+    if (is_root && !gathers) {
+        /* Not by way of scratch space: in place, the root must not write its block at all. */
+        struct span mine = block_at(view_by_rank(s, BUFFER_INPUT), problem->rank);
+        copy_data(s, composition_window(c, mine), own, AT_START);
+        own = block_at(local_blocks(c, &g, node_part(&g, across.rank)), leader);
+    }
+    struct span held = c->local_size == 1 ? own
+                       : is_root
+                           ? node_part(&g, across.rank)
+                           : schedule_scratch(s, c->local_rank == leader ? across.own_bytes : 0);
+    struct blocks local = local_blocks(c, &g, held);
+    step done = AT_START;
+    if (!gathers)
+        done = arrange(c, &g, BUFFER_INPUT, done);
+    else if (c->local_size > 1)
+        done = node_gather(s, own, local, leader, done);
+    if (c->local_rank == leader) {
+        /* The root's own node has nothing to wait for, in either direction. */
+        struct frame frame = {gathers ? held : g.all, gathers ? g.all : held, NULL,
+                              gathers && is_root ? AT_START : done};
+        step first = composition_run(c, &across, 0, frame);
+        done = !gathers && is_root ? done : schedule_join_since(s, first, done);
+    }
+    if (gathers)
+        arrange(c, &g, BUFFER_OUTPUT, done);
+    else if (c->local_size > 1)
+        node_scatter(s, local, own, leader, done);
+}
+
+/* In place, a window of the output covers only input that lies in this window of its block or an
+ * earlier one. So it may be written once this part has read its input. */
+void compose_reduce_scatter(struct composition *c)
+{
+    struct schedule *s = c->s;
+    cut_blocks(c, BUFFER_INPUT);
+    struct span own = composition_window(c, view_own(s, BUFFER_OUTPUT));
+    struct grouped g;
+    if (!group_blocks(c, BUFFER_INPUT, &g) || !g.all.bytes)
+        return;
+    g.all = g.in_buffer ? g.all : schedule_scratch(s, g.all.bytes);
+    struct problem across = across_with_list(c, REDUCE_SCATTER, g.by_node, g.all.bytes);
+    struct frame frame = {g.all, own, NULL, arrange(c, &g, BUFFER_INPUT, AT_START)};
+    if (c->local_size == 1) {
+        bool overlaps = s->problem->overwrites_input && g.in_buffer;
+        frame.output = overlaps ? schedule_scratch(s, own.bytes) : own;
+        step first = composition_run(c, &across, 0, frame);
+        if (overlaps)
+            copy_data(s, frame.output, own, schedule_join_since(s, first, AT_START));
+        return;
+    }
+    bool leads = c->local_rank == 0;
+    frame.input = g.in_buffer ? schedule_scratch(s, leads ? g.all.bytes : 0) : g.all;
+    frame.output = schedule_scratch(s, leads ? across.own_bytes : 0);
+    step done = frame.start = node_reduce(s, g.all, frame.input, 0, frame.start);
+    if (leads)
+        done = schedule_join_since(s, composition_run(c, &across, 0, frame), done);
+    node_scatter(s, local_blocks(c, &g, frame.output), own, 0, done);
+}

@@ -1,0 +1,87 @@
+/* The exchanges in which runs of members merge, a radix of them in each round.
+ *
+ * The group is cut into nearly equal parts, and each part likewise. Once all members of a part hold
+ * the same, each fetches what one member of every sister part holds. Where a part is the shorter,
+ * one of its members serves two, so any size takes the rounds that the next power would. */
+#include "patterns/exchange.h"
+
+#include "patterns/rounds.h"
+
+static int source_in(const struct group *g, struct round round, int part)
+{
+    struct interval theirs = round_part(round, part);
+    return group_rank(g,
+                      theirs.first + (g->self - round_part(round, round.own).first) % theirs.count);
+}
+
+/* Each part starts with the one after it, so that no rank is everybody's first. Long messages that
+ * are forwarded take turns, so that one is passed on while the next is on its way. Between unequal
+ * parts the turns would collide. */
+static step serve_sisters(struct schedule *s, const struct group *g, struct round round,
+                          struct span data, step have)
+{
+    struct interval own = round_part(round, round.own);
+    bool in_turns = s->problem->is_forwarded && data.bytes >= 8 * latency_bytes(s) &&
+                    round.whole.count % round.parts == 0;
+    step sent = AT_START;
+    for (int i = 1; i < round.parts; i++) {
+        struct interval theirs = round_part(round, (round.own + i) % round.parts);
+        for (int place = g->self - own.first; place < theirs.count; place += own.count) {
+            int peer = group_rank(g, theirs.first + place);
+            sent = in_turns ? send_in_turn(s, peer, data, &have, sent)
+                            : schedule_join(s, sent, send_data(s, peer, data, have));
+        }
+    }
+    return sent;
+}
+
+step doubling_allgather(struct schedule *s, const struct group *g, struct blocks blocks, int radix,
+                        step after)
+{
+    struct round rounds[MOST_ROUNDS];
+    step have = after;
+    step sent = AT_START;
+    for (int i = rounds_plan(g, radix, false, rounds) - 1; i >= 0; i--) {
+        struct round round = rounds[i];
+        step had = have;
+        for (int back = 1; back < round.parts; back++) {
+            int part = (round.own + round.parts - back) % round.parts;
+            have = schedule_join(s, have,
+                                 receive_data(s, source_in(g, round, part),
+                                              blocks_run(blocks, round_part(round, part)), after));
+        }
+        struct span held = blocks_run(blocks, round_part(round, round.own));
+        sent = schedule_join(s, sent, serve_sisters(s, g, round, held, had));
+    }
+    return schedule_join(s, have, sent);
+}
+
+static step fold_sisters(struct schedule *s, const struct group *g, struct round round,
+                         struct span own, struct span to, struct inbox *inbox, step after)
+{
+    int ranks[MOST_RADIX];
+    for (int part = 0; part < round.parts; part++)
+        ranks[part] = source_in(g, round, part);
+    return inbox_fold(s, inbox, ranks, round.parts, own, to, after);
+}
+
+step doubling_allreduce(struct schedule *s, const struct group *g, struct span from, struct span to,
+                        struct inbox *inbox, int radix, step after)
+{
+    struct round rounds[MOST_ROUNDS];
+    int count = from.bytes ? rounds_plan(g, radix, true, rounds) : 0;
+    /* A sum cannot overwrite what is still being sent, so two buffers take turns. */
+    bool in_place = from.buffer == to.buffer;
+    struct span spare = schedule_scratch(s, count > 1 || in_place ? from.bytes : 0);
+    bool into_spare = in_place || count % 2 == 0;
+    step have = after;
+    step sent = AT_START;
+    for (int i = count - 1; i >= 0; i--, into_spare = !into_spare) {
+        struct span sum = into_spare ? spare : to;
+        step free = schedule_join(s, have, sent);
+        sent = serve_sisters(s, g, rounds[i], from, have);
+        have = fold_sisters(s, g, rounds[i], from, sum, inbox, free);
+        from = sum;
+    }
+    return copy_data(s, from, to, schedule_join(s, have, sent));
+}

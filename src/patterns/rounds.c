@@ -1,0 +1,57 @@
+#include "patterns/rounds.h"
+
+struct interval round_part(struct round round, int part)
+{
+    struct interval run = round.whole;
+    if (!round.halved) {
+        int start = (int)((long)run.count * part / round.parts);
+        int end = (int)((long)run.count * (part + 1) / round.parts);
+        return (struct interval){run.first + start, end - start};
+    }
+    for (int bit = round.parts / 2; bit; bit /= 2)
+        run = part & bit ? (struct interval){run.first + run.count / 2, run.count - run.count / 2}
+                         : (struct interval){run.first, run.count / 2};
+    return run;
+}
+
+struct round round_of(struct interval whole, int parts, bool halved, int member)
+{
+    struct round round = {whole, parts, 0, halved && parts < whole.count};
+    for (int beyond = parts; beyond - round.own > 1;) {
+        int middle = (round.own + beyond) / 2;
+        *(round_part(round, middle).first <= member ? &round.own : &beyond) = middle;
+    }
+    return round;
+}
+
+int round_parts(int members, int radix, bool halved)
+{
+    long longest = 1;
+    while (longest * radix < members)
+        longest *= radix;
+    int parts = (int)((members - 1) / longest + 1);
+    return halved && longest > 1 ? (int)power_of_two_above((size_t)parts) : parts;
+}
+
+int rounds_plan(const struct group *g, int radix, bool halved, struct round *rounds)
+{
+    int count = 0;
+    for (struct interval whole = {0, g->size}; whole.count > 1; count++) {
+        rounds[count] = round_of(whole, round_parts(whole.count, radix, halved), halved, g->self);
+        whole = round_part(rounds[count], rounds[count].own);
+    }
+    return count;
+}
+
+int round_head(const struct group *g, struct interval part)
+{
+    return g->root >= part.first && g->root - part.first < part.count ? g->root : part.first;
+}
+
+int halving_radix(int radix, size_t bytes)
+{
+    int fitting = 2;
+    while (2 * fitting <= radix && bytes <= SCRATCH_ALLOWANCE / 4 / (size_t)fitting)
+        fitting *= 2;
+    return fitting;
+}

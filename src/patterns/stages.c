@@ -1,0 +1,64 @@
+#include "patterns/stages.h"
+
+#include "base/arithmetic.h"
+#include "patterns/colours.h"
+
+/* `sums` gets, for each stage, how it cut this rank's part of `to`. */
+static step stages_reduce_scatter(struct schedule *s, const struct stages *stages, struct span from,
+                                  struct span to, struct blocks *sums, struct inbox *inbox,
+                                  step after)
+{
+    size_t element = s->problem->shape.element;
+    for (int i = 0; i < stages->count; i++) {
+        const struct group *line = &stages->line[i];
+        struct blocks terms = blocks_split(from, line->size, element);
+        sums[i] = blocks_split(to, line->size, element);
+        after =
+            stages->direction
+                ? ring_reduce_scatter(s, line, terms, sums[i], inbox, stages->direction, after)
+                : circulant_reduce_scatter(s, line, terms, sums[i], inbox, stages->radix, after);
+        from = to = block_at(sums[i], line->self);
+    }
+    return copy_data(s, from, to, after);
+}
+
+step stages_allreduce(struct schedule *s, const struct stages *stages, struct span from,
+                      struct span to, struct inbox *inbox, step after)
+{
+    struct blocks sums[MOST_STAGES] = {0};
+    after = stages_reduce_scatter(s, stages, from, to, sums, inbox, after);
+    for (int i = stages->count - 1; i >= 0; i--)
+        after = stages->direction
+                    ? ring_allgather(s, &stages->line[i], sums[i], stages->direction, after)
+                    : circulant_allgather(s, &stages->line[i], sums[i], stages->radix, after);
+    return after;
+}
+
+void stages_serve_in_colours(struct schedule *s, colour_plan *plan)
+{
+    struct span from = schedule_input(s, s->problem->shape.bytes);
+    struct span to = schedule_output(s, from.bytes);
+    struct group places = group_in_box(s);
+    const struct box *box = places.box;
+    for (int colour = 0; colour < colour_count(box); colour++) {
+        struct group lines[MOST_DIMENSIONS];
+        for (int turn = 0; turn < box->dimensions; turn++)
+            lines[turn] = colour_line(&places, colour, turn);
+        struct stages stages;
+        plan(&stages, lines, box->dimensions, colour_direction(box, colour));
+        struct span share = colour_share(s, from, colour);
+        struct inbox inbox;
+        inbox_open(s, &inbox, share.bytes, 0);
+        s->stream = colour;
+        stages_allreduce(s, &stages, share, colour_share(s, to, colour), &inbox, AT_START);
+    }
+}
+
+void stages_serve(struct schedule *s, const struct stages *stages)
+{
+    const struct shape *shape = &s->problem->shape;
+    struct inbox inbox;
+    inbox_open(s, &inbox, shape->bytes, shape->bytes + INBOX_MESSAGES * shape->element);
+    stages_allreduce(s, stages, schedule_input(s, shape->bytes), schedule_output(s, shape->bytes),
+                     &inbox, AT_START);
+}
