@@ -4,7 +4,7 @@ add_library(choir_shm OBJECT ${shm})
 target_link_libraries(choir_shm PUBLIC choir_core PRIVATE choir_strict)
 
 # choir_library: what a program loads.
-choir_sources(library datatype engine communicator progress learning diagnosis call mpi
+choir_sources(library datatype engine communicator progress learning diagnosis plan call mpi
   lifecycle)
 if(CHOIR_HOST STREQUAL smpi)
   # One archive with everything, since a simulated program loads nothing at run time.

@@ -4,7 +4,7 @@
 #ifndef CHOIR_CALL_BLOCKING_H
 #define CHOIR_CALL_BLOCKING_H
 
-#include "call/plan.h"
+#include "plan/plan.h"
 
 blocking_function blocking_any;
 

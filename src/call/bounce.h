@@ -7,8 +7,8 @@
 #ifndef CHOIR_CALL_BOUNCE_H
 #define CHOIR_CALL_BOUNCE_H
 
-#include "call/plan.h"
 #include "os/ordinary_memory.h"
+#include "plan/plan.h"
 
 /* The data in one of the program's buffers. */
 struct bounced_data {

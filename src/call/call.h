@@ -7,8 +7,8 @@
 #ifndef CHOIR_CALL_CALL_H
 #define CHOIR_CALL_CALL_H
 
-#include "call/plan.h"
 #include "host/simulator.h"
+#include "plan/plan.h"
 #include "shm/path.h"
 
 #include <fenv.h>

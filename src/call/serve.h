@@ -2,8 +2,8 @@
 #ifndef CHOIR_CALL_SERVE_H
 #define CHOIR_CALL_SERVE_H
 
-#include "call/cache.h"
 #include "datatype/float16.h"
+#include "plan/cache.h"
 
 /* What serve() has to say. */
 struct service {

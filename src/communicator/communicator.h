@@ -8,7 +8,7 @@
 
 struct plan;
 
-/* See call/cache.h. Zeroed, it is empty. */
+/* See plan/cache.h. Zeroed, it is empty. */
 struct plan_cache {
     struct plan *of[COLLECTIVES]; /* the most recently chosen first */
     size_t bytes;

@@ -1,7 +1,7 @@
 #include "diagnosis/choice_code.h"
 
 #include "base/scramble.h"
-#include "call/plan.h"
+#include "plan/plan.h"
 
 /* From the lowest bit: the row of the table plus one, whether it was forced, the facts of the call
  * that a choice rests on and the signature lacks, and a hash of all else. */

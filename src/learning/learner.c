@@ -1,8 +1,8 @@
 #include "learning/learner.h"
 
-#include "call/cache.h"
 #include "kernels/environment.h"
 #include "learning/pooling.h"
+#include "plan/cache.h"
 #include "race/candidates.h"
 #include "race/outcomes.h"
 

@@ -1,7 +1,7 @@
 /* What a communicator has learnt of its calls: for each call class, the prediction or the winner of
  * a race. A class is a collective, a size class and a kind of operation.
  *
- * The learner sees only the calls that find no plan or cannot pay for it (call/plan.h). The others
+ * The learner sees only the calls that find no plan or cannot pay for it (plan/plan.h). The others
  * pay from its credits, just as they would here. So apart from `unusual`, all of this changes only
  * with the count of calls and with times that the ranks have reduced, and is the same on all of
  * them. Only the thread whose turn it is to call a collective uses it. */

@@ -1,8 +1,8 @@
 /* The functions of choir.h that steer the library and ask it. */
-#include "call/cache.h"
 #include "call/serve.h"
 #include "datatype/float16.h"
 #include "mpi/entry.h"
+#include "plan/cache.h"
 
 #include <choir.h>
 #include <stdlib.h>

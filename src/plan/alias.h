@@ -1,11 +1,11 @@
 /* One buffer for a call's input and its output. MPI forbids that, but whether a host refuses it
  * depends on the call, on how the host was built and on its settings. */
-#ifndef CHOIR_CALL_ALIAS_H
-#define CHOIR_CALL_ALIAS_H
+#ifndef CHOIR_PLAN_ALIAS_H
+#define CHOIR_PLAN_ALIAS_H
 
 #include "base/arithmetic.h"
 #include "base/compiler.h"
-#include "call/arguments.h"
+#include "plan/arguments.h"
 
 #define NO_ALIAS PTRDIFF_MIN
 

@@ -1,5 +1,5 @@
 /* The host is asked once, with such calls on a communicator of one rank and a type of no bytes. */
-#include "call/alias.h"
+#include "plan/alias.h"
 
 #include "host/message.h"
 

@@ -1,5 +1,5 @@
 /* Works out where a plan's input and output lie in the program's buffers, wherever those are. */
-#include "call/plan.h"
+#include "plan/plan.h"
 
 #include <stdlib.h>
 

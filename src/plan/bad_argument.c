@@ -1,4 +1,4 @@
-#include "call/bad_argument.h"
+#include "plan/bad_argument.h"
 
 #include "communicator/job.h"
 #include "host/message.h"

@@ -1,10 +1,10 @@
 /* Makes a plan of a draft, and tells whether it fits a later call's arguments. */
-#include "call/plan.h"
+#include "plan/plan.h"
 
-#include "call/alias.h"
 #include "call/blocking.h"
 #include "call/bounce.h"
 #include "diagnosis/choice_code.h"
+#include "plan/alias.h"
 
 #include <stdlib.h>
 #include <string.h>

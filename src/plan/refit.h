@@ -2,12 +2,12 @@
  * there is only one rank, and the datatypes are predefined, a plan rests on neither the counts nor
  * the root. It is then `elastic`, and is refitted to each call in which this rank's part stays the
  * same. Arguments that are in any way unusual do not fit, and so come before plan_examine(). */
-#ifndef CHOIR_CALL_REFIT_H
-#define CHOIR_CALL_REFIT_H
+#ifndef CHOIR_PLAN_REFIT_H
+#define CHOIR_PLAN_REFIT_H
 
-#include "call/alias.h"
 #include "call/blocking.h"
 #include "diagnosis/choice_code.h"
+#include "plan/alias.h"
 #include "shm/short_path.h"
 
 /* A reduction's sides share their count and type, and a bcast has only one side. */

@@ -8,11 +8,11 @@
  *
  * The first two fill in a draft on the caller's stack. Later calls find the plan in their
  * communicator's cache (cache.h). A plan knows no buffer: each call (call.h) brings its own. */
-#ifndef CHOIR_CALL_PLAN_H
-#define CHOIR_CALL_PLAN_H
+#ifndef CHOIR_PLAN_PLAN_H
+#define CHOIR_PLAN_PLAN_H
 
-#include "call/bad_argument.h"
 #include "communicator/communicator.h"
+#include "plan/bad_argument.h"
 
 /* The arguments that a plan was made for, apart from lists. */
 struct plan_key {

@@ -1,4 +1,4 @@
-#include "call/cache.h"
+#include "plan/cache.h"
 
 enum {
     MOST_PLANS = 32, /* of one collective */

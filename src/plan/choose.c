@@ -1,9 +1,9 @@
 /* Decides who runs an examined call. */
 #include "call/bounce.h"
-#include "call/cache.h"
 #include "communicator/channels.h"
 #include "communicator/leaders.h"
 #include "host/simulator.h"
+#include "plan/cache.h"
 #include "shm/path.h"
 
 static const struct policy built_in;

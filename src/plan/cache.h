@@ -3,10 +3,10 @@
  *
  * Finding a plan is a rank's own affair: one that makes it anew chooses alike, and pays the learner
  * alike. Only the thread whose turn it is to call a collective uses a cache. */
-#ifndef CHOIR_CALL_CACHE_H
-#define CHOIR_CALL_CACHE_H
+#ifndef CHOIR_PLAN_CACHE_H
+#define CHOIR_PLAN_CACHE_H
 
-#include "call/refit.h"
+#include "plan/refit.h"
 
 #include <string.h>
 

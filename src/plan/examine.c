@@ -1,10 +1,10 @@
 /* Checks a call's arguments and finds its shape. Apart from a bad argument, all that sends a call
  * to the host from here is the same on all ranks. */
 #include "base/arithmetic.h"
-#include "call/alias.h"
-#include "call/cache.h"
 #include "diagnosis/mismatch.h"
 #include "kernels/partial_sums.h"
+#include "plan/alias.h"
+#include "plan/cache.h"
 #include "schedule/edges.h"
 
 static bool refuse(struct plan *draft, enum bad_argument bad)

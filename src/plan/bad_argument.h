@@ -1,10 +1,10 @@
 /* A call with an argument that MPI forbids. Often only one rank can see that. If it passed the call
  * to a host that does not check it, the host would wait for ranks that are waiting in choir. So the
  * host gets such a call only where it is sure to refuse it, with its own error class and words. */
-#ifndef CHOIR_CALL_BAD_ARGUMENT_H
-#define CHOIR_CALL_BAD_ARGUMENT_H
+#ifndef CHOIR_PLAN_BAD_ARGUMENT_H
+#define CHOIR_PLAN_BAD_ARGUMENT_H
 
-#include "call/arguments.h"
+#include "plan/arguments.h"
 
 enum bad_argument {
     BAD_NOTHING,

@@ -1,6 +1,6 @@
 /* A collective call as the program made it. */
-#ifndef CHOIR_CALL_ARGUMENTS_H
-#define CHOIR_CALL_ARGUMENTS_H
+#ifndef CHOIR_PLAN_ARGUMENTS_H
+#define CHOIR_PLAN_ARGUMENTS_H
 
 #include "collective/collective.h"
 #include "host/host.h"
