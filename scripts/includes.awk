@@ -8,7 +8,7 @@ function refuse(why) {
 
 BEGIN {
     only_in["mpi.h"] = "host"
-    only_in["choir.h"] = "mpi and lifecycle"
+    only_in["choir.h"] = "mpi and startup"
     only_in["jansson.h"] = "files"
     only_in["hwloc.h"] = "support"
     only_in["elfutils/libdwfl.h"] = "support"

@@ -5,7 +5,7 @@ target_link_libraries(choir_shm PUBLIC choir_core PRIVATE choir_strict)
 
 # choir_library: what a program loads.
 choir_sources(library datatype engine communicator progress learning diagnosis plan call mpi
-  lifecycle)
+  startup shutdown)
 if(CHOIR_HOST STREQUAL smpi)
   # One archive with everything, since a simulated program loads nothing at run time.
   add_library(choir_library STATIC ${library} $<TARGET_OBJECTS:choir_core>

@@ -15,8 +15,8 @@ add_executable(late_rank late_rank.c)
 target_link_libraries(late_rank MPI::MPI_C choir_strict)
 host_tool(mpiexec mpiexec)
 
-add_executable(own_records own_records.c ${PROJECT_SOURCE_DIR}/src/lifecycle/gather_report.c
-  ${PROJECT_SOURCE_DIR}/src/lifecycle/clocks.c)
+add_executable(own_records own_records.c ${PROJECT_SOURCE_DIR}/src/shutdown/gather_report.c
+  ${PROJECT_SOURCE_DIR}/src/shutdown/clocks.c)
 target_link_libraries(own_records choir_host MPI::MPI_C choir_strict)
 set_target_properties(own_records PROPERTIES ENABLE_EXPORTS ON)
 add_test(NAME report.ending COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-ending ${PROJECT_BINARY_DIR}

@@ -1,8 +1,8 @@
 /* own_records SUPPORT_MODULE: stands in for the library around its report. It makes up its records,
  * and opens the module as the library does. While rank 0 records, another of its threads writes
  * partial.json. The job ends with whole.json, after which late.json must not be written. */
-#include "lifecycle/gather_report.h"
 #include "recording/record.h"
+#include "shutdown/gather_report.h"
 
 #include <dlfcn.h>
 #include <pthread.h>

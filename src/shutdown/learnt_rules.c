@@ -1,11 +1,11 @@
-#include "lifecycle/learnt_rules.h"
+#include "shutdown/learnt_rules.h"
 
 #include "host/message.h"
-#include "lifecycle/gather_report.h"
-#include "lifecycle/startup.h"
-#include "lifecycle/tree_gather.h"
 #include "race/outcomes.h"
 #include "select/names.h"
+#include "shutdown/gather_report.h"
+#include "shutdown/tree_gather.h"
+#include "startup/startup.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Makes one report of all ranks' records. No message is sent between its start and its finish. */
-#ifndef CHOIR_LIFECYCLE_GATHER_REPORT_H
-#define CHOIR_LIFECYCLE_GATHER_REPORT_H
+#ifndef CHOIR_SHUTDOWN_GATHER_REPORT_H
+#define CHOIR_SHUTDOWN_GATHER_REPORT_H
 
 #include "host/host.h"
 #include "report/report.h"

@@ -5,8 +5,8 @@
 #include "base/compiler.h"
 #include "host/message.h"
 #include "kernels/environment.h"
-#include "lifecycle/probe.h"
-#include "lifecycle/startup.h"
+#include "startup/probe.h"
+#include "startup/startup.h"
 
 #include <math.h>
 #include <stdlib.h>

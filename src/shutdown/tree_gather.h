@@ -1,7 +1,7 @@
 /* Merges the ranks' lists into rank 0's, up a binomial tree, at the end of a job. Every rank first
  * receives its children's items and merges them into its own list, and then sends that list. */
-#ifndef CHOIR_LIFECYCLE_TREE_GATHER_H
-#define CHOIR_LIFECYCLE_TREE_GATHER_H
+#ifndef CHOIR_SHUTDOWN_TREE_GATHER_H
+#define CHOIR_SHUTDOWN_TREE_GATHER_H
 
 #include "host/message.h"
 

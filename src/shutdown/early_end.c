@@ -1,12 +1,12 @@
-#include "lifecycle/early_end.h"
+#include "shutdown/early_end.h"
 
 #include "base/arithmetic.h"
 #include "host/message.h"
 #include "host/simulator.h"
-#include "lifecycle/gather_report.h"
-#include "lifecycle/startup.h"
 #include "os/process.h"
 #include "os/thread.h"
+#include "shutdown/gather_report.h"
+#include "startup/startup.h"
 
 #include <errno.h>
 #include <semaphore.h>

@@ -1,6 +1,6 @@
 /* A job that ends before MPI_Finalize still leaves a partial report. */
-#ifndef CHOIR_LIFECYCLE_EARLY_END_H
-#define CHOIR_LIFECYCLE_EARLY_END_H
+#ifndef CHOIR_SHUTDOWN_EARLY_END_H
+#define CHOIR_SHUTDOWN_EARLY_END_H
 
 /* Collective, for a job with a report; `path` matters on rank 0. Catches SIGTERM, and passes it on
  * to what the program had set. */

@@ -1,8 +1,8 @@
 /* Two ranks time exchanges of messages, to find what the network between them costs. They swap
  * their times after each, so both know the same and take the same next step. They must round alike
  * too. */
-#ifndef CHOIR_LIFECYCLE_PROBE_H
-#define CHOIR_LIFECYCLE_PROBE_H
+#ifndef CHOIR_STARTUP_PROBE_H
+#define CHOIR_STARTUP_PROBE_H
 
 #include "base/arithmetic.h"
 

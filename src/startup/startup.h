@@ -1,7 +1,7 @@
 /* The parts of starting a job. Those that take no communicator are collective over message_world
  * unless they say that they are local. */
-#ifndef CHOIR_LIFECYCLE_STARTUP_H
-#define CHOIR_LIFECYCLE_STARTUP_H
+#ifndef CHOIR_STARTUP_STARTUP_H
+#define CHOIR_STARTUP_STARTUP_H
 
 #include "communicator/job.h"
 #include "host/host.h"

@@ -6,8 +6,8 @@
  * get. */
 #include "base/scramble.h"
 #include "host/simulator.h"
-#include "lifecycle/startup.h"
 #include "os/clock.h"
+#include "startup/startup.h"
 
 #include <choir.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 /* MPI_Finalize first deletes MPI_COMM_SELF's attributes, the latest first, while all of MPI still
  * works. Libraries make their last calls in those callbacks, and other ranks may make the matching
  * ones before they finalize. So nothing changes until ours, the oldest, has its turn. */
-#include "lifecycle/finalize.h"
+#include "shutdown/finalize.h"
 
 #include "datatype/float16.h"
 #include "diagnosis/inquiry.h"
@@ -10,15 +10,15 @@
 #include "host/detached.h"
 #include "host/message.h"
 #include "host/simulator.h"
-#include "lifecycle/early_end.h"
-#include "lifecycle/gather_report.h"
-#include "lifecycle/learnt_rules.h"
-#include "lifecycle/startup.h"
 #include "mpi/entry.h"
 #include "progress/followed.h"
 #include "progress/helper.h"
 #include "progress/hook.h"
 #include "progress/request.h"
+#include "shutdown/early_end.h"
+#include "shutdown/gather_report.h"
+#include "shutdown/learnt_rules.h"
+#include "startup/startup.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* Relates this rank's record_clock() to rank 0's. */
-#ifndef CHOIR_LIFECYCLE_CLOCKS_H
-#define CHOIR_LIFECYCLE_CLOCKS_H
+#ifndef CHOIR_SHUTDOWN_CLOCKS_H
+#define CHOIR_SHUTDOWN_CLOCKS_H
 
 #include "host/host.h"
 

@@ -1,6 +1,6 @@
 /* Cristian's method, down a binomial tree: a child asks its parent the time, and trusts the answer
  * with the shortest round trip. */
-#include "lifecycle/clocks.h"
+#include "shutdown/clocks.h"
 
 #include "recording/record.h"
 

@@ -2,8 +2,8 @@
 #include "diagnosis/status.h"
 #include "host/message.h"
 #include "host/simulator.h"
-#include "lifecycle/startup.h"
 #include "os/clock.h"
+#include "startup/startup.h"
 #include "topology/slurm.h"
 
 #include <dlfcn.h>

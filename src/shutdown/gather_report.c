@@ -2,13 +2,13 @@
  * owners join them, and the rows then merge up a binomial tree. No rank holds more than a few
  * ranks' samples plus a few calls' worth of the whole job's, nor talks to more than 2 log2(ranks)
  * others. */
-#include "lifecycle/gather_report.h"
+#include "shutdown/gather_report.h"
 
 #include "base/arithmetic.h"
-#include "lifecycle/clocks.h"
-#include "lifecycle/tree_gather.h"
 #include "recording/join.h"
 #include "settings/settings.h"
+#include "shutdown/clocks.h"
+#include "shutdown/tree_gather.h"
 #include "text/printable.h"
 
 #include <ctype.h>

@@ -1,9 +1,9 @@
-#include "lifecycle/probe.h"
+#include "startup/probe.h"
 
 #include "host/message.h"
 #include "host/simulator.h"
-#include "lifecycle/startup.h"
 #include "recording/record.h"
+#include "startup/startup.h"
 
 #include <math.h>
 #include <sched.h>

@@ -1,9 +1,9 @@
 /* Learns once where the job's ranks are, and gives each real node its shared memory. */
 #include "host/message.h"
 #include "host/simulator.h"
-#include "lifecycle/startup.h"
 #include "progress/progress.h"
 #include "shm/segment.h"
+#include "startup/startup.h"
 #include "topology/cores.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
 /* The end of a job. */
-#ifndef CHOIR_LIFECYCLE_FINALIZE_H
-#define CHOIR_LIFECYCLE_FINALIZE_H
+#ifndef CHOIR_SHUTDOWN_FINALIZE_H
+#define CHOIR_SHUTDOWN_FINALIZE_H
 
 struct destinations;
 

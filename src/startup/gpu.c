@@ -2,7 +2,7 @@
  * might where this process can open one, and the host would take its memory. Neither depends on
  * when, or whether, the program loads a GPU runtime. */
 #include "base/arithmetic.h"
-#include "lifecycle/startup.h"
+#include "startup/startup.h"
 #include "text/words.h"
 
 #include <fcntl.h>
