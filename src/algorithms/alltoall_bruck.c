@@ -10,9 +10,9 @@
 #include "algorithms/builders.h"
 #include "algorithms/straight.h"
 #include "base/arithmetic.h"
+#include "patterns/blocks.h"
 #include "patterns/copier.h"
 #include "patterns/tree.h"
-#include "patterns/views.h"
 
 #include <stdint.h>
 

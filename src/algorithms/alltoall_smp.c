@@ -6,8 +6,8 @@
 #include "algorithms/builders.h"
 #include "base/arithmetic.h"
 #include "hierarchy/node_stage.h"
-#include "patterns/flow.h"
-#include "patterns/views.h"
+#include "patterns/blocks.h"
+#include "patterns/window.h"
 
 /* The ranks that one of a node's `carriers` sends to. */
 static struct interval share_of(const struct layout *layout, int carrier, int carriers)

@@ -6,8 +6,8 @@
  * message that wraps round the end going in two parts, unless the final rotation that avoids this
  * is cheaper than a message. */
 #include "algorithms/builders.h"
+#include "patterns/blocks.h"
 #include "patterns/exchange.h"
-#include "patterns/views.h"
 
 #define LONGEST_ROTATED (16 * KIB)
 

@@ -5,8 +5,8 @@
  * For n bytes in all, an allgather puts n on each link, and an allreduce 2 n. Any p, and leaves of
  * any sizes; a commutative operation. */
 #include "algorithms/builders.h"
+#include "patterns/blocks.h"
 #include "patterns/exchange.h"
-#include "patterns/views.h"
 #include "patterns/window.h"
 
 enum {

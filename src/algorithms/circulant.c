@@ -6,8 +6,8 @@
  * An allgather costs ceil(lg p) alpha + n beta (p - 1) / p for n bytes in total, and an allreduce
  * twice that. Any p; a commutative operation. */
 #include "algorithms/builders.h"
+#include "patterns/blocks.h"
 #include "patterns/stages.h"
-#include "patterns/views.h"
 
 void allgather_circulant(struct schedule *s)
 {

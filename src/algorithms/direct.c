@@ -9,8 +9,8 @@
  * ceil(log_4 p) alpha + p n beta. Any p. */
 #include "algorithms/builders.h"
 #include "base/arithmetic.h"
+#include "patterns/blocks.h"
 #include "patterns/pipeline.h"
-#include "patterns/views.h"
 
 /* A shorter slice is not worth its messages. */
 #define SHORTEST_SLICE KIB

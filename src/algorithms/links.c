@@ -5,7 +5,7 @@
 
 #include "algorithms/builders.h"
 #include "hierarchy/node_stage.h"
-#include "patterns/flow.h"
+#include "patterns/window.h"
 #include "schedule/edges.h"
 
 static struct span span_of(const struct problem *problem, enum direction way,

@@ -6,9 +6,9 @@
  * allreduce twice that, plus alpha for each hop along each dimension. The nodes must fill a box,
  * and the operation must be commutative. */
 #include "algorithms/builders.h"
+#include "patterns/blocks.h"
 #include "patterns/colours.h"
 #include "patterns/stages.h"
-#include "patterns/views.h"
 
 static void plan_rings(struct stages *stages, const struct group *lines, int count, int direction)
 {

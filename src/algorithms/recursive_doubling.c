@@ -4,9 +4,9 @@
  * An allgather costs ceil(lg p) alpha + n beta (p - 1) / p for n bytes in total, and an allreduce
  * ceil(lg p)(alpha + n beta). Any p, with no extra round, and any operation. */
 #include "algorithms/builders.h"
+#include "patterns/blocks.h"
 #include "patterns/exchange.h"
 #include "patterns/rounds.h"
-#include "patterns/views.h"
 
 void allgather_recursive_doubling(struct schedule *s)
 {

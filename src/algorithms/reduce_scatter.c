@@ -6,9 +6,9 @@
  * pairwise   as much, but each block goes straight to its owner, so the alphas overlap. */
 #include "algorithms/builders.h"
 #include "base/arithmetic.h"
+#include "patterns/blocks.h"
 #include "patterns/exchange.h"
-#include "patterns/flow.h"
-#include "patterns/views.h"
+#include "patterns/window.h"
 
 static struct blocks workspace(struct schedule *s, struct blocks like)
 {

@@ -5,8 +5,8 @@
  * An allgather costs (p - 1)(alpha + n beta / p) for n bytes in total, and an allreduce twice that:
  * the least traffic possible, and only between neighbours. Any p; a commutative operation. */
 #include "algorithms/builders.h"
+#include "patterns/blocks.h"
 #include "patterns/stages.h"
-#include "patterns/views.h"
 
 void allgather_ring(struct schedule *s)
 {

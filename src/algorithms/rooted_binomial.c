@@ -7,9 +7,9 @@
  * between its rank and the root. */
 #include "algorithms/builders.h"
 #include "algorithms/straight.h"
+#include "patterns/blocks.h"
 #include "patterns/copier.h"
 #include "patterns/tree.h"
-#include "patterns/views.h"
 
 #include <stdint.h>
 

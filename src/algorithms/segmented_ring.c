@@ -3,9 +3,9 @@
  * n beta for n bytes in all. Any p. */
 #include "algorithms/builders.h"
 #include "base/arithmetic.h"
+#include "patterns/blocks.h"
 #include "patterns/exchange.h"
 #include "patterns/pipeline.h"
-#include "patterns/views.h"
 #include "patterns/window.h"
 
 enum {

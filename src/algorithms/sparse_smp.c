@@ -11,7 +11,7 @@
 #include "algorithms/builders.h"
 #include "algorithms/links.h"
 #include "algorithms/straight.h"
-#include "base/scramble.h"
+#include "base/arithmetic.h"
 #include "patterns/copier.h"
 #include "patterns/group.h"
 

@@ -9,9 +9,9 @@
 #include "algorithms/builders.h"
 #include "base/arithmetic.h"
 #include "hierarchy/node_stage.h"
-#include "patterns/flow.h"
+#include "patterns/blocks.h"
 #include "patterns/group.h"
-#include "patterns/views.h"
+#include "patterns/window.h"
 
 /* Which blocks to move. */
 struct wanted {

@@ -184,4 +184,12 @@ ALWAYS_INLINE bool collective_has_size(enum collective collective)
     return collective != BARRIER && !collective_hides_sizes(collective);
 }
 
+/* What a step function, which never blocks, has to say. */
+
+enum progress {
+    PROGRESS_NONE, /* it needs another rank */
+    PROGRESS_SOME,
+    PROGRESS_DONE
+};
+
 #endif

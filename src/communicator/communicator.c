@@ -2,7 +2,7 @@
 
 #include "communicator/channels.h"
 #include "diagnosis/inquiry.h"
-#include "host/attribute.h"
+#include "host/host.h"
 
 #include <stdlib.h>
 

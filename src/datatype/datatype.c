@@ -1,7 +1,7 @@
 #include "datatype/datatype.h"
 
 #include "datatype/analysis.h"
-#include "host/attribute.h"
+#include "host/host.h"
 #include "host/message.h"
 
 #include <stdlib.h>

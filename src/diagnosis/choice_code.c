@@ -1,6 +1,6 @@
 #include "diagnosis/choice_code.h"
 
-#include "base/scramble.h"
+#include "base/arithmetic.h"
 #include "plan/plan.h"
 
 /* From the lowest bit: the row of the table plus one, whether it was forced, the facts of the call

@@ -4,7 +4,7 @@
 #define CHOIR_ENGINE_RUN_H
 
 #include "algorithms/table.h"
-#include "base/progress.h"
+#include "collective/collective.h"
 #include "collective/signature.h"
 #include "datatype/operation.h"
 #include "engine/routes.h"

@@ -1,4 +1,4 @@
-#include "files/tuning_update.h"
+#include "files/tuning.h"
 
 #include "files/file.h"
 

@@ -3,7 +3,7 @@
  * scratch space. That is each rank's own affair, and changes no message. */
 #include "hierarchy/composition.h"
 
-#include "patterns/views.h"
+#include "patterns/blocks.h"
 #include "schedule/arrangement.h"
 
 /* This part's blocks in the order of the leaders, without gaps. */

@@ -12,6 +12,7 @@
 #pragma GCC visibility pop
 
 #include "host/functions.h"
+#include "host/host.h"
 
 #include <stdlib.h>
 
@@ -77,5 +78,20 @@ static inline _Noreturn void host_abort(int status)
     host.Abort(host.world, status);
     _Exit(status);
 }
+
+/* A handle may be freed where no wrapper of ours sees it, and the host reuses it at once. Only an
+ * attribute's delete callback sees every end. These keep our attributes from being copied. */
+
+#define COPY_NOTHING(name, Handle)                                                       \
+    static inline int name(Handle handle, int key, void *state, void *value, void *copy, \
+                           int *kept)                                                    \
+    {                                                                                    \
+        (void)handle, (void)key, (void)state, (void)value, (void)copy;                   \
+        *kept = false;                                                                   \
+        return MPI_SUCCESS;                                                              \
+    }
+
+COPY_NOTHING(copy_no_comm_attribute, MPI_Comm)
+COPY_NOTHING(copy_no_type_attribute, MPI_Datatype)
 
 #endif

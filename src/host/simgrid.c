@@ -1,5 +1,5 @@
 /* Wrappers for the `host` table that make SimGrid behave as the rest of choir expects of an MPI. */
-#include "host/attribute.h"
+#include "host/host.h"
 #include "host/message.h"
 #include "host/simulator.h"
 #include "recording/record.h"

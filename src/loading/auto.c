@@ -4,7 +4,7 @@
 #include "loading/entry_point.h"
 #include "loading/exports.h"
 #include "loading/mpi_library.h"
-#include "os/launcher_rank.h"
+#include "os/process.h"
 #include "text/complaint.h"
 
 #include <dlfcn.h>

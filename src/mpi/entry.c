@@ -3,7 +3,7 @@
 #include "host/simulator.h"
 #include "loading/exports.h"
 #include "loading/mpi_library.h"
-#include "os/launcher_rank.h"
+#include "os/process.h"
 
 #include <dlfcn.h>
 #include <pthread.h>

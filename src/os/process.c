@@ -1,4 +1,5 @@
 #include "os/process.h"
+#include "base/arithmetic.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,4 +24,26 @@ unsigned long process_field(int process, int field)
     for (int next = 3; at && next <= field; next++)
         at = strchr(at + 1, ' ');
     return at ? strtoul(at, NULL, 10) : 0;
+}
+
+static const char *rank_unless_slurms(void)
+{
+    static const char *const names[] = {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMI_ID", "PMIX_RANK",
+                                        "PALS_RANKID"};
+    const char *value = NULL;
+    for (size_t i = 0; i < LENGTH(names) && !value; i++)
+        value = getenv(names[i]);
+    return value;
+}
+
+int launcher_rank(void)
+{
+    const char *value = rank_unless_slurms();
+    value = value ? value : getenv("SLURM_PROCID");
+    return value ? (int)strtol(value, NULL, 10) : -1;
+}
+
+bool launcher_started_this(void)
+{
+    return rank_unless_slurms() || getenv("SLURM_STEP_ID");
 }

@@ -2,6 +2,7 @@
 #ifndef CHOIR_OS_PROCESS_H
 #define CHOIR_OS_PROCESS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* The start of one of its files, such as "comm"; or "". */
@@ -14,5 +15,11 @@ static inline int process_parent(int process)
 {
     return (int)process_field(process, 4);
 }
+
+/* This process's rank by the launcher's variables, for where MPI cannot be asked; or -1. */
+int launcher_rank(void);
+
+/* Whether it has one, and is not merely Slurm's batch script. */
+bool launcher_started_this(void);
 
 #endif

@@ -3,6 +3,7 @@
 #define CHOIR_PATTERNS_BLOCKS_H
 
 #include "base/arithmetic.h"
+#include "patterns/blocks.h"
 #include "schedule/schedule.h"
 
 /* As many bytes as a link carries in the time that an empty message takes, within the bounds that
@@ -45,5 +46,20 @@ step send_in_turn(struct schedule *s, int peer, struct span from, step *turn, st
 
 /* Adds nothing for an empty span, or if both are the same. `to` may be the longer. */
 step copy_data(struct schedule *s, struct span from, struct span to, step after);
+
+/* A call's buffers as lists of blocks, so that one builder serves a collective with and without a
+ * list of counts. */
+
+/* The buffer that has a block for each rank. */
+struct blocks view_by_rank(const struct schedule *s, enum buffer buffer);
+
+/* The buffer that is only this rank's block in a gather, allgather, scatter or reduce-scatter. */
+struct span view_own(const struct schedule *s, enum buffer buffer);
+
+/* Copies an allgather's input to its block of the output. */
+step place_own_block(struct schedule *s);
+
+/* The blocks of this rank's node, where they lie in the buffer. */
+struct blocks view_of_node(struct schedule *s, enum buffer buffer);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "collective/collective.h"
 #include "host/host.h"
-#include "select/reason.h"
+#include "select/select.h"
 
 /* One of the call's two buffers. A bcast has only `receive`. */
 struct side {

@@ -3,7 +3,7 @@
 #define CHOIR_PROGRESS_PROGRESS_H
 
 #include "base/compiler.h"
-#include "base/progress.h"
+#include "collective/collective.h"
 #include "communicator/job.h"
 #include "host/host.h"
 

@@ -1,7 +1,7 @@
 #include "progress/request.h"
 
 #include "call/at_once.h"
-#include "host/attribute.h"
+#include "host/host.h"
 #include "host/message.h"
 #include "progress/followed.h"
 

@@ -1,6 +1,6 @@
 #include "race/race.h"
 
-#include "base/scramble.h"
+#include "base/arithmetic.h"
 
 #include <math.h>
 #include <string.h>

@@ -3,8 +3,8 @@
  * program's return address. */
 #include "recording/call_site.h"
 
+#include "base/arithmetic.h"
 #include "base/handle_map.h"
-#include "base/scramble.h"
 #include "loading/exports.h"
 #include "loading/mpi_library.h"
 

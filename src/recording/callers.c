@@ -1,6 +1,6 @@
 #include "recording/callers.h"
 
-#include "text/printable.h"
+#include "text/words.h"
 
 #include <inttypes.h>
 #include <limits.h>

@@ -1,6 +1,6 @@
 #include "recording/journal.h"
 
-#include "base/scramble.h"
+#include "base/arithmetic.h"
 
 #include <math.h>
 #include <stdlib.h>

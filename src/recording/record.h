@@ -4,7 +4,7 @@
 
 #include "algorithms/table.h"
 #include "collective/data_kind.h"
-#include "select/reason.h"
+#include "select/select.h"
 
 #include <stdint.h>
 

@@ -2,7 +2,6 @@
 #ifndef CHOIR_REPORT_RACES_H
 #define CHOIR_REPORT_RACES_H
 
-#include "report/findings.h"
 #include "report/report.h"
 #include "report/table.h"
 

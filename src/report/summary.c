@@ -1,7 +1,7 @@
 #include "report/summary.h"
 
 #include "report/races.h"
-#include "select/reason.h"
+#include "select/select.h"
 
 #include <stdlib.h>
 #include <string.h>

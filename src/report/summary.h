@@ -3,7 +3,6 @@
 #ifndef CHOIR_REPORT_SUMMARY_H
 #define CHOIR_REPORT_SUMMARY_H
 
-#include "report/findings.h"
 #include "report/labels.h"
 #include "report/table.h"
 #include "report/totals.h"

@@ -1,7 +1,7 @@
 #include "report/totals.h"
 
 #include "base/arithmetic.h"
-#include "select/reason.h"
+#include "select/select.h"
 
 #include <stdlib.h>
 #include <string.h>

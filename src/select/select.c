@@ -98,3 +98,11 @@ struct choice select_algorithm(const struct policy *policy, const struct shape *
     }
     return choice;
 }
+
+const char *reason_text(enum reason reason)
+{
+#define X(name, text) text,
+    static const char *const texts[] = {REASONS(X)};
+#undef X
+    return texts[reason];
+}

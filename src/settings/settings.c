@@ -1,7 +1,7 @@
 #include "settings/settings.h"
 
 #include "base/arithmetic.h"
-#include "text/duration.h"
+#include "text/quantity.h"
 #include "text/words.h"
 
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #ifndef CHOIR_SHM_PATH_H
 #define CHOIR_SHM_PATH_H
 
-#include "base/progress.h"
+#include "collective/collective.h"
 #include "pack/reduction.h"
 #include "schedule/problem.h"
 #include "shm/team.h"

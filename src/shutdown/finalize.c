@@ -6,8 +6,8 @@
 #include "datatype/float16.h"
 #include "diagnosis/inquiry.h"
 #include "diagnosis/mismatch.h"
-#include "host/attribute.h"
 #include "host/detached.h"
+#include "host/host.h"
 #include "host/message.h"
 #include "host/simulator.h"
 #include "mpi/entry.h"
@@ -17,7 +17,6 @@
 #include "progress/request.h"
 #include "shutdown/early_end.h"
 #include "shutdown/gather_report.h"
-#include "shutdown/learnt_rules.h"
 #include "startup/startup.h"
 
 #include <stdlib.h>

@@ -9,7 +9,7 @@
 #include "settings/settings.h"
 #include "shutdown/clocks.h"
 #include "shutdown/tree_gather.h"
-#include "text/printable.h"
+#include "text/words.h"
 
 #include <ctype.h>
 #include <errno.h>

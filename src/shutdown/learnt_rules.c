@@ -1,4 +1,4 @@
-#include "shutdown/learnt_rules.h"
+#include "shutdown/finalize.h"
 
 #include "host/message.h"
 #include "race/outcomes.h"

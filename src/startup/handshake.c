@@ -4,7 +4,7 @@
  * blocking and nonblocking collectives apart, and give each nonblocking one the communicator's next
  * tag. So we use a nonblocking one, after using up the tags that such a rank's first calls would
  * get. */
-#include "base/scramble.h"
+#include "base/arithmetic.h"
 #include "host/simulator.h"
 #include "os/clock.h"
 #include "startup/startup.h"

@@ -3,7 +3,7 @@
 #include "files/file.h"
 #include "files/report_file.h"
 #include "files/topology.h"
-#include "files/tuning_update.h"
+#include "files/tuning.h"
 #include "support/locality.h"
 #include "support/symbols.h"
 

@@ -1,7 +1,7 @@
 #include "support/symbols.h"
 
 #include "loading/mpi_library.h"
-#include "text/printable.h"
+#include "text/words.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>

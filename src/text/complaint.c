@@ -1,6 +1,6 @@
 #include "text/complaint.h"
 
-#include "text/printable.h"
+#include "text/words.h"
 
 #include <stdarg.h>
 #include <stdio.h>

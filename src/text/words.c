@@ -1,7 +1,6 @@
 #include "text/words.h"
 
 #include "base/arithmetic.h"
-#include "base/scramble.h"
 #include "text/quantity.h"
 
 #include <ctype.h>
@@ -103,4 +102,14 @@ uint64_t word_hash(struct word word)
     for (size_t i = 0; i < word.length; i++)
         hash = scramble(hash + (uint64_t)tolower((unsigned char)word.start[i]));
     return hash;
+}
+
+void make_printable(char *text)
+{
+    /* Not iscntrl(), which follows the program's locale. */
+    for (unsigned char *byte = (unsigned char *)text; *byte; byte++)
+        if (*byte < ' ' || *byte == 0x7f)
+            *byte = '?';
+        else if (byte[0] == 0xc2 && byte[1] >= 0x80 && byte[1] < 0xa0)
+            byte[0] = byte[1] = '?';
 }

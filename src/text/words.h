@@ -53,4 +53,9 @@ void word_list_add(struct word_list *list, const char *name);
 /* The entries of `names` that are not NULL. */
 struct word_list word_list_of(const char *const *names, size_t count);
 
+/* Keeps other people's text from acting on a terminal. */
+
+/* Turns each control character of UTF-8 text into question marks. */
+void make_printable(char *text);
+
 #endif

@@ -2,6 +2,7 @@
 #ifndef CHOIR_TOPOLOGY_LAYOUT_H
 #define CHOIR_TOPOLOGY_LAYOUT_H
 
+#include "topology/layout.h"
 #include "topology/network.h"
 
 #include <stdbool.h>
@@ -62,5 +63,12 @@ static inline int layout_lowest_rank(const struct layout *layout, int node)
 {
     return layout->members[layout->first[node]];
 }
+
+/* The layout of an imagined job, for asking what would happen on it. */
+
+/* Spreads at least `nodes` ranks as evenly as they go, in blocks of consecutive ranks or dealt out
+ * in turn. `network` may be NULL. Returns NULL without memory. */
+struct layout *layout_regular(int ranks, int nodes, bool round_robin,
+                              const struct network *network);
 
 #endif

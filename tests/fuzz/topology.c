@@ -1,7 +1,7 @@
 #include "harness.h"
 
 #include "files/topology.h"
-#include "topology/regular.h"
+#include "topology/layout.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -4,7 +4,7 @@
 
 #include "base/arithmetic.h"
 #include "select/select.h"
-#include "topology/regular.h"
+#include "topology/layout.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,7 +1,7 @@
 /* Races among made-up ranks, whose times a function gives. */
 #include "fixtures.h"
 
-#include "base/scramble.h"
+#include "base/arithmetic.h"
 #include "race/candidates.h"
 #include "race/outcomes.h"
 

@@ -1,6 +1,6 @@
 #include "base/arithmetic.h"
 #include "common/bench_options.h"
-#include "text/duration.h"
+#include "text/quantity.h"
 
 #include <math.h>
 #include <setjmp.h>

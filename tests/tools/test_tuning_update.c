@@ -1,4 +1,4 @@
-#include "files/tuning_update.h"
+#include "files/tuning.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

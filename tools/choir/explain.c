@@ -4,14 +4,13 @@
 #include "common/options.h"
 #include "files/file.h"
 #include "files/topology.h"
-#include "files/tuning_update.h"
+#include "files/tuning.h"
 #include "kernels/partial_sums.h"
 #include "report/table.h"
 #include "select/names.h"
 #include "settings/settings.h"
-#include "text/duration.h"
 #include "text/quantity.h"
-#include "topology/regular.h"
+#include "topology/layout.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,6 @@
 #include "common/arrival.h"
 
 #include "base/arithmetic.h"
-#include "base/scramble.h"
 #include "text/words.h"
 
 #include <limits.h>

@@ -2,7 +2,7 @@
 
 #include "base/arithmetic.h"
 #include "select/select.h"
-#include "text/duration.h"
+#include "text/quantity.h"
 #include "text/words.h"
 
 #include <stdio.h>

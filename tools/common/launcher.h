@@ -2,7 +2,7 @@
 #ifndef CHOIR_TOOLS_LAUNCHER_H
 #define CHOIR_TOOLS_LAUNCHER_H
 
-#include "os/launcher_rank.h"
+#include "os/process.h"
 
 #include <stdbool.h>
 

@@ -1,7 +1,7 @@
 #include "common/tune_options.h"
 
 #include "select/names.h"
-#include "text/duration.h"
+#include "text/quantity.h"
 
 #include <string.h>
 

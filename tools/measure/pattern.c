@@ -1,7 +1,6 @@
 #include "measure/pattern.h"
 
 #include "base/arithmetic.h"
-#include "base/scramble.h"
 #include "measure/job.h"
 
 #include <float.h>

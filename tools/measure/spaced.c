@@ -1,7 +1,6 @@
 #include "measure/spaced.h"
 
 #include "base/arithmetic.h"
-#include "base/scramble.h"
 #include "os/clock.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "measure/tune.h"
 
 #include "files/file.h"
-#include "files/tuning_update.h"
+#include "files/tuning.h"
 #include "measure/console.h"
 #include "measure/job.h"
 #include "measure/sweep.h"

@@ -2,7 +2,6 @@
 #ifndef CHOIR_TOOLS_PAGE_PAGE_H
 #define CHOIR_TOOLS_PAGE_PAGE_H
 
-#include "report/findings.h"
 #include "report/table.h"
 #include "text/complaint.h"
 

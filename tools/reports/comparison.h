@@ -2,7 +2,6 @@
 #ifndef CHOIR_REPORTS_COMPARISON_H
 #define CHOIR_REPORTS_COMPARISON_H
 
-#include "report/findings.h"
 #include "report/labels.h"
 #include "report/table.h"
 #include "reports/difference.h"

@@ -1,7 +1,7 @@
 #include "reports/read.h"
 
 #include "files/document.h"
-#include "text/printable.h"
+#include "text/words.h"
 
 #include <limits.h>
 #include <stdlib.h>

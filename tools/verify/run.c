@@ -27,14 +27,14 @@ static bool release(struct run *run, int rank, step at)
 
 static bool release_list(struct run *run, int rank, int link)
 {
-    const struct progress *progress = run->v->actors[rank].progress;
+    const struct rank_state *progress = run->v->actors[rank].progress;
     for (; link >= 0; link = progress[link / 3].next[link % 3])
         if (!release(run, rank, link / 3))
             return false;
     return true;
 }
 
-static void wait_on(struct progress *progress, int *list, step at, int which)
+static void wait_on(struct rank_state *progress, int *list, step at, int which)
 {
     progress[at].waits++;
     progress[at].next[which] = *list;
@@ -44,7 +44,7 @@ static void wait_on(struct progress *progress, int *list, step at, int which)
 static bool watch(struct verifier *v, struct actor *actor, step at)
 {
     const struct step_record *record = &actor->schedule.steps[at];
-    struct progress *progress = &actor->progress[at];
+    struct rank_state *progress = &actor->progress[at];
     progress->still_needed = record->watch_needed;
     for (int i = 0; i < record->watch_count; i++)
         progress->still_needed -= actor->finished[record->watch_first + i];
@@ -64,10 +64,10 @@ static bool enrol_step(struct run *run, int rank, step at, uint64_t heard)
 {
     struct actor *actor = &run->v->actors[rank];
     const struct step_record *record = &actor->schedule.steps[at];
-    struct progress *progress = actor->progress;
+    struct rank_state *progress = actor->progress;
     if (!step_check(run->v, rank, at))
         return false;
-    progress[at] = (struct progress){.waits = 1, .on_start = -1, .on_finish = -1, .heard = heard};
+    progress[at] = (struct rank_state){.waits = 1, .on_start = -1, .on_finish = -1, .heard = heard};
     actor->finished[at] = false;
     for (int which = 0; which < 2; which++)
         if (record->after[which] != AT_START && !actor->finished[record->after[which]])
@@ -85,7 +85,7 @@ static bool follow_list(struct run *run, int rank)
     struct actor *actor = &run->v->actors[rank];
     for (; actor->list && actor->position < actor->list->count; actor->position++) {
         struct instruction next = actor->list->of[actor->position];
-        struct progress *progress = &actor->progress[next.at];
+        struct rank_state *progress = &actor->progress[next.at];
         if (!next.waits && !progress->is_due) {
             progress->is_due = true;
             return release(run, rank, next.at);
@@ -104,7 +104,7 @@ static bool enrol(struct run *run, int rank, uint64_t heard)
     int count = actor->schedule.count;
     if (actor->schedule.failed)
         return verifier_fail(v, FAULT_MEMORY, rank, NO_STEP, "the builder ran out of memory");
-    struct progress *progress =
+    struct rank_state *progress =
         verifier_grow(v, actor->progress, &actor->progress_capacity, count, sizeof *progress);
     if (!progress)
         return false;
@@ -236,7 +236,7 @@ static bool start(struct run *run, struct event event)
 {
     struct actor *actor = &run->v->actors[event.rank];
     const struct step_record *record = &actor->schedule.steps[event.at];
-    struct progress *progress = &actor->progress[event.at];
+    struct rank_state *progress = &actor->progress[event.at];
     progress->started = true;
     for (int which = 0; which < 2; which++)
         if (record->after[which] != AT_START)

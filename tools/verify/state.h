@@ -56,7 +56,7 @@ struct conflict {
 };
 
 /* A link names a step and which of its three predecessors it waits for: 3 * step + which. */
-struct progress {
+struct rank_state {
     int waits;
     int on_start, on_finish; /* lists of links, or -1 */
     int next[3];
@@ -82,7 +82,7 @@ struct actor {
     struct instructions *list; /* NULL unless the schedule compiles */
     int position;              /* in it */
 
-    struct progress *progress;
+    struct rank_state *progress;
     bool *finished;
     int enrolled, progress_capacity, finished_capacity;
     step *watchers; /* the extensions that still wait for watched steps */

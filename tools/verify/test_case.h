@@ -2,7 +2,7 @@
 #ifndef CHOIR_VERIFY_TEST_CASE_H
 #define CHOIR_VERIFY_TEST_CASE_H
 
-#include "base/scramble.h"
+#include "base/arithmetic.h"
 #include "schedule/schedule.h"
 
 #include <stdint.h>

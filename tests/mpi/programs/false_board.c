@@ -1,5 +1,5 @@
 /* Shows boards that no rank would, prints "ready", and waits for the end of its input. */
-#include "base/scramble.h"
+#include "base/arithmetic.h"
 #include "diagnosis/board.h"
 
 #include <stdio.h>
