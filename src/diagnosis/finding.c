@@ -57,12 +57,12 @@ static bool blame_choice(struct finding *finding, const struct account *account,
     const char *names[] = {choice_code_algorithm(calls[0]), choice_code_algorithm(calls[1])};
     finding->plain = true;
     finding->error = disagreement == DISAGREEMENT_OF_CHOIR ? MPI_ERR_INTERN : MPI_ERR_OTHER;
-    complain(&finding->line,
-             "ranks chose differently on %s: in call %" PRIu64
-             ", %s, rank %d ran %s and rank %d ran %s%s; %s",
-             place(account).text, number, phrase_of_call(calls[0]).text, ranks[0], names[0],
-             ranks[1], names[1], strcmp(names[0], names[1]) == 0 ? " in another way" : "",
-             causes[disagreement]);
+    error_set(&finding->line,
+              "ranks chose differently on %s: in call %" PRIu64
+              ", %s, rank %d ran %s and rank %d ran %s%s; %s",
+              place(account).text, number, phrase_of_call(calls[0]).text, ranks[0], names[0],
+              ranks[1], names[1], strcmp(names[0], names[1]) == 0 ? " in another way" : "",
+              causes[disagreement]);
     return true;
 }
 
@@ -83,14 +83,14 @@ bool finding_compare(struct finding *finding, const struct account *account, int
     if (is_first && !finding->plain && blame_choice(finding, account, number, ranks, calls))
         return true;
     finding->error = finding->plain || is_first ? class_of(calls[0], calls[1]) : MPI_ERR_OTHER;
-    complain(&finding->line,
-             "calls do not match on %s: in call %" PRIu64
-             ", rank %d called %s and rank %d called %s%s",
-             place(account).text, number, ranks[0], phrase_of_call(calls[0]).text, ranks[1],
-             phrase_of_call(calls[1]).text,
-             finding->plain ? ""
-             : is_first     ? ", with other counts or datatypes"
-                            : ", with other counts or datatypes, or after calls that differed");
+    error_set(&finding->line,
+              "calls do not match on %s: in call %" PRIu64
+              ", rank %d called %s and rank %d called %s%s",
+              place(account).text, number, ranks[0], phrase_of_call(calls[0]).text, ranks[1],
+              phrase_of_call(calls[1]).text,
+              finding->plain ? ""
+              : is_first     ? ", with other counts or datatypes"
+                             : ", with other counts or datatypes, or after calls that differed");
     return true;
 }
 
@@ -104,26 +104,27 @@ bool finding_of_extra_call(struct finding *finding, const struct account *accoun
     bool is_ahead = own.last > theirs->last;
     uint64_t number = (is_ahead ? theirs : &own)->last + 1;
     finding->error = MPI_ERR_OTHER;
-    complain(&finding->line,
-             "calls do not match on %s: in call %" PRIu64
-             ", rank %d called %s and rank %d made no such call before MPI_Finalize",
-             place(account).text, number, is_ahead ? account->rank : rank,
-             describe(is_ahead ? &own : theirs, number).text, is_ahead ? rank : account->rank);
+    error_set(&finding->line,
+              "calls do not match on %s: in call %" PRIu64
+              ", rank %d called %s and rank %d made no such call before MPI_Finalize",
+              place(account).text, number, is_ahead ? account->rank : rank,
+              describe(is_ahead ? &own : theirs, number).text, is_ahead ? rank : account->rank);
     return true;
 }
 
 void finding_of_lost_calls(struct finding *finding)
 {
     finding->error = MPI_ERR_OTHER;
-    complain(&finding->line, "calls did not match on a communicator that the program has since "
-                             "freed, too long ago to say which calls");
+    error_set(&finding->line, "calls did not match on a communicator that the program has since "
+                              "freed, too long ago to say which calls");
 }
 
 void finding_of_unwanted_block(struct finding *finding)
 {
     finding->error = MPI_ERR_TRUNCATE;
-    complain(&finding->line, "calls did not match: a rank sent a block to one on another node that "
-                             "had a count of 0 for it");
+    error_set(&finding->line,
+              "calls did not match: a rank sent a block to one on another node that "
+              "had a count of 0 for it");
 }
 
 void finding_of_data(struct finding *finding, const struct account *account, uint64_t number,
@@ -139,22 +140,22 @@ void finding_of_data(struct finding *finding, const struct account *account, uin
     if (mismatch->bytes != LONGER_THAN_ROOM)
         snprintf(sent, sizeof sent, "%zu", mismatch->bytes);
     finding->error = MPI_ERR_TRUNCATE;
-    complain(&finding->line,
-             "calls do not match on %s: in call %" PRIu64
-             ", %s, rank %d sent %s bytes and rank %d had room for %zu",
-             place(account).text, number, describe_own(account, number).text, mismatch->sender,
-             sent, receiver, mismatch->room);
+    error_set(&finding->line,
+              "calls do not match on %s: in call %" PRIu64
+              ", %s, rank %d sent %s bytes and rank %d had room for %zu",
+              place(account).text, number, describe_own(account, number).text, mismatch->sender,
+              sent, receiver, mismatch->room);
 }
 
 bool finding_of_absence(struct finding *finding, const struct account *account, uint64_t number,
                         int rank, const char *why)
 {
     finding->error = MPI_ERR_OTHER;
-    complain(&finding->line,
-             "calls do not match on %s: in call %" PRIu64
-             ", rank %d called %s and waits for data, and rank %d %s",
-             place(account).text, number, account->rank, describe_own(account, number).text, rank,
-             why);
+    error_set(&finding->line,
+              "calls do not match on %s: in call %" PRIu64
+              ", rank %d called %s and waits for data, and rank %d %s",
+              place(account).text, number, account->rank, describe_own(account, number).text, rank,
+              why);
     return true;
 }
 
@@ -162,19 +163,20 @@ void finding_of_timeout(struct finding *finding, const struct account *account, 
                         const char *missing)
 {
     finding->error = MPI_ERR_OTHER;
-    complain(&finding->line,
-             "CHOIR_TIMEOUT: rank %d has waited %g s in call %" PRIu64 " on %s, %s; %s",
-             account->rank, job.settings.timeout, number, place(account).text,
-             account->context->constructors_call == number ? account->context->constructor
-                                                           : describe_own(account, number).text,
-             missing);
+    error_set(&finding->line,
+              "CHOIR_TIMEOUT: rank %d has waited %g s in call %" PRIu64 " on %s, %s; %s",
+              account->rank, job.settings.timeout, number, place(account).text,
+              account->context->constructors_call == number ? account->context->constructor
+                                                            : describe_own(account, number).text,
+              missing);
 }
 
 void finding_of_own_block(struct finding *finding, const struct account *account, const char *call,
                           size_t sent, size_t room)
 {
     finding->error = MPI_ERR_TRUNCATE;
-    complain(&finding->line,
-             "calls do not match on %s: in %s, rank %d sent %zu bytes and rank %d had room for %zu",
-             place(account).text, call, account->rank, sent, account->rank, room);
+    error_set(
+        &finding->line,
+        "calls do not match on %s: in %s, rank %d sent %zu bytes and rank %d had room for %zu",
+        place(account).text, call, account->rank, sent, account->rank, room);
 }

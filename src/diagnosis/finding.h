@@ -7,7 +7,7 @@
 struct finding {
     int error;
     bool plain; /* the difference shows in the two calls that it names */
-    struct complaint line;
+    struct error_message line;
 };
 
 /* False if that rank's calls do not differ from ours, as far as both histories go. */

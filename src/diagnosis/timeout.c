@@ -194,9 +194,9 @@ static void find_out(const struct context *context, uint64_t number, int *number
 
 static void speak(const char *message)
 {
-    struct complaint line;
-    complain(&line, "%s%s", message,
-             job.settings.site ? "; the job goes on, since CHOIR_SITE=1" : "");
+    struct error_message line;
+    error_set(&line, "%s%s", message,
+              job.settings.site ? "; the job goes on, since CHOIR_SITE=1" : "");
     notice("%s", line.text);
     last_words(line.text);
     usleep((useconds_t)(1e6 * time_to_print));
@@ -212,9 +212,9 @@ void timeout_expire_alone(const char *call)
 {
     if (!is_first_to_expire())
         return;
-    struct complaint line;
-    complain(&line, "CHOIR_TIMEOUT: rank %d of the world has waited %g s in %s", job.rank,
-             job.settings.timeout, call);
+    struct error_message line;
+    error_set(&line, "CHOIR_TIMEOUT: rank %d of the world has waited %g s in %s", job.rank,
+              job.settings.timeout, call);
     speak(line.text);
     if (!job.settings.site)
         _Exit(EXIT_TIMED_OUT);
@@ -227,7 +227,7 @@ void timeout_expire(struct context *context, uint64_t number)
         return;
     int *numbers = calloc(3 * (size_t)job.ranks, sizeof *numbers);
     struct entry *entries = calloc((size_t)context->size, sizeof *entries);
-    struct complaint missing = {"there is no memory to find out who is missing"};
+    struct error_message missing = {"there is no memory to find out who is missing"};
     FILE *out = numbers && entries ? fmemopen(missing.text, sizeof missing.text - 1, "w") : NULL;
     if (out) {
         find_out(context, number, numbers, entries, out);

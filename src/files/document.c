@@ -18,15 +18,15 @@ struct source {
     int error;
 };
 
-bool document_at(struct complaint *complaint, const char *format, ...)
+bool document_at(struct error_message *error_message, const char *format, ...)
 {
-    struct complaint place;
-    struct complaint cause = *complaint;
+    struct error_message place;
+    struct error_message cause = *error_message;
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(place.text, sizeof place.text, format, arguments);
     va_end(arguments);
-    return complain(complaint, "%s: %s", place.text, cause.text);
+    return error_set(error_message, "%s: %s", place.text, cause.text);
 }
 
 static size_t feed(void *buffer, size_t room, void *context)
@@ -58,7 +58,7 @@ static const char *hint(const json_error_t *error)
     }
 }
 
-static json_t *parse(struct source *source, struct complaint *complaint)
+static json_t *parse(struct source *source, struct error_message *error_message)
 {
     struct stat status;
     json_error_t error = {0};
@@ -71,24 +71,24 @@ static json_t *parse(struct source *source, struct complaint *complaint)
     /* jansson reports a failed allocation as no error at all, or as a bad token. */
     bool too_large = !root && errno == ENOMEM;
     if (source->error)
-        complain(complaint, "cannot read: %s", strerror(source->error));
+        error_set(error_message, "cannot read: %s", strerror(source->error));
     else if (source->taken > source->limit)
-        complain(complaint, "the file is larger than the limit of %s",
-                 size_format(source->limit).text);
+        error_set(error_message, "the file is larger than the limit of %s",
+                  size_format(source->limit).text);
     else if (!source->taken)
-        complain(complaint, "the file is empty");
+        error_set(error_message, "the file is empty");
     else if (too_large)
-        complain(complaint, "not enough memory to read the file");
+        error_set(error_message, "not enough memory to read the file");
     else if (!root)
-        complain(complaint, "line %d, column %d: %s%s", error.line, error.column, error.text,
-                 hint(&error));
+        error_set(error_message, "line %d, column %d: %s%s", error.line, error.column, error.text,
+                  hint(&error));
     else
         return root;
     json_decref(root);
     return NULL;
 }
 
-static bool check_format(json_t *root, struct complaint *complaint)
+static bool check_format(json_t *root, struct error_message *error_message)
 {
     const char *key = NULL;
     json_t *value = NULL;
@@ -97,68 +97,68 @@ static bool check_format(json_t *root, struct complaint *complaint)
         struct value_text room;
         if (word_is(word_of(key), "format"))
             return word_is(document_word(value, &room), "1") ||
-                   complain(complaint, "\"format\" is %s, and this version reads only format 1",
-                            room.text);
+                   error_set(error_message,
+                             "\"format\" is %s, and this version reads only format 1", room.text);
     }
-    return complain(complaint, "the file is no object with \"format\": 1");
+    return error_set(error_message, "the file is no object with \"format\": 1");
 }
 
-json_t *document_load(const char *path, size_t limit, struct complaint *complaint)
+json_t *document_load(const char *path, size_t limit, struct error_message *error_message)
 {
     /* A blocking open would hang on a named pipe that nobody writes to. */
     struct source source = {open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC), limit, 0, 0};
     if (source.descriptor < 0) {
-        complain(complaint, "%s: cannot read: %s", path, strerror(errno));
+        error_set(error_message, "%s: cannot read: %s", path, strerror(errno));
         return NULL;
     }
     fcntl(source.descriptor, F_SETFL, 0);
-    json_t *root = parse(&source, complaint);
+    json_t *root = parse(&source, error_message);
     close(source.descriptor);
-    if (root && check_format(root, complaint))
+    if (root && check_format(root, error_message))
         return root;
     json_decref(root);
-    document_at(complaint, "%s", path);
+    document_at(error_message, "%s", path);
     return NULL;
 }
 
-bool document_save(const char *path, const json_t *document, struct complaint *complaint)
+bool document_save(const char *path, const json_t *document, struct error_message *error_message)
 {
     char *text = json_dumps(document, JSON_INDENT(1) | JSON_REAL_PRECISION(9));
     if (!text)
-        return complain(complaint, "%s: no memory to write the file", path);
+        return error_set(error_message, "%s: no memory to write the file", path);
     size_t length = strlen(text);
     text[length] = '\n';
-    bool saved = file_replace(path, text, length + 1, complaint);
+    bool saved = file_replace(path, text, length + 1, error_message);
     free(text);
     return saved;
 }
 
 bool document_members(json_t *object, const char *const *keys, size_t count, size_t needed,
-                      json_t **values, struct complaint *complaint)
+                      json_t **values, struct error_message *error_message)
 {
     struct value_text room;
     for (size_t i = 0; i < count; i++)
         values[i] = NULL;
     if (!json_is_object(object))
-        return complain(complaint, "expected an object {...} and found %.80s",
-                        document_word(object, &room).start);
+        return error_set(error_message, "expected an object {...} and found %.80s",
+                         document_word(object, &room).start);
     const char *key = NULL;
     json_t *value = NULL;
     json_object_foreach(object, key, value)
     {
         int index = word_find(word_of(key), keys, count);
         if (index < 0)
-            return complain(complaint, "unknown key \"%.80s\"; the keys are %s", key,
-                            word_list_of(keys, count).text);
+            return error_set(error_message, "unknown key \"%.80s\"; the keys are %s", key,
+                             word_list_of(keys, count).text);
         if (values[index])
-            return complain(complaint, "the key \"%s\" is given twice", keys[index]);
+            return error_set(error_message, "the key \"%s\" is given twice", keys[index]);
         values[index] = value;
     }
     for (size_t i = 0; i < count; i++) {
         if (json_is_null(values[i]))
             values[i] = NULL;
         if (i < needed && !values[i])
-            return complain(complaint, "the key \"%s\" is missing", keys[i]);
+            return error_set(error_message, "the key \"%s\" is missing", keys[i]);
     }
     return true;
 }

@@ -21,9 +21,9 @@ struct draft {
     int descriptor;
 };
 
-static bool refuse(const char *path, struct complaint *complaint)
+static bool refuse(const char *path, struct error_message *error)
 {
-    return complain(complaint, "%s: cannot write: %s", path, strerror(errno));
+    return error_set(error, "%s: cannot write: %s", path, strerror(errno));
 }
 
 static int directory_length(const char *path)
@@ -81,49 +81,49 @@ static bool write_all(int descriptor, const char *text, size_t length)
 }
 
 static bool write_through(const char *path, const char *text, size_t length,
-                          struct complaint *complaint)
+                          struct error_message *error)
 {
     /* A pipe that nobody reads would block for ever. */
     int descriptor = open(path, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
     if (descriptor < 0)
-        return refuse(path, complaint);
+        return refuse(path, error);
     fcntl(descriptor, F_SETFL, 0);
-    bool done = write_all(descriptor, text, length) || refuse(path, complaint);
+    bool done = write_all(descriptor, text, length) || refuse(path, error);
     close(descriptor);
     return done;
 }
 
-bool file_replace(const char *path, const char *text, size_t length, struct complaint *complaint)
+bool file_replace(const char *path, const char *text, size_t length, struct error_message *error)
 {
     struct stat old;
     bool exists = stat(path, &old) == 0;
     if (exists && !S_ISREG(old.st_mode))
-        return write_through(path, text, length, complaint);
+        return write_through(path, text, length, error);
     struct draft draft;
     if (!draft_open(path, &draft))
-        return refuse(path, complaint);
+        return refuse(path, error);
     if (exists) /* not every file system has permissions, so a failure is none of ours */
         fchmod(draft.descriptor, old.st_mode & ACCESSPERMS);
     bool done = write_all(draft.descriptor, text, length) && fsync(draft.descriptor) == 0 &&
                 rename(draft.path, draft.target) == 0;
     if (!done) {
-        refuse(path, complaint);
+        refuse(path, error);
         unlink(draft.path);
     }
     close(draft.descriptor);
     return done;
 }
 
-bool file_can_replace(const char *path, struct complaint *complaint)
+bool file_can_replace(const char *path, struct error_message *error)
 {
     struct stat old;
     if (stat(path, &old) == 0 && !S_ISREG(old.st_mode)) {
         errno = EISDIR;
-        return (!S_ISDIR(old.st_mode) && access(path, W_OK) == 0) || refuse(path, complaint);
+        return (!S_ISDIR(old.st_mode) && access(path, W_OK) == 0) || refuse(path, error);
     }
     struct draft draft;
     if (!draft_open(path, &draft))
-        return refuse(path, complaint);
+        return refuse(path, error);
     unlink(draft.path);
     close(draft.descriptor);
     return true;
@@ -158,11 +158,11 @@ bool file_is_same_path(const char *path, const char *other)
             one.st_ino == two.st_ino);
 }
 
-char *file_absolute(const char *path, struct complaint *complaint)
+char *file_absolute(const char *path, struct error_message *error)
 {
     char *directory = *path == '/' ? strdup("") : getcwd(NULL, 0), *absolute = NULL;
     if (!directory || asprintf(&absolute, "%s%s%s", directory, *path == '/' ? "" : "/", path) < 0) {
-        complain(complaint, "%s: cannot find its full path: %s", path, strerror(errno));
+        error_set(error, "%s: cannot find its full path: %s", path, strerror(errno));
         absolute = NULL;
     }
     free(directory);

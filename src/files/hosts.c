@@ -39,79 +39,78 @@ static const char *occupy(json_t *name_by_place, json_int_t place, const char *n
 }
 
 static bool read_place(const json_t *list, const struct network *network, int *place,
-                       struct complaint *complaint)
+                       struct error_message *error)
 {
     if (json_array_size(list) != (size_t)network->dimensions)
-        return complain(complaint, "expected a list of %d coordinates, one for each dimension",
-                        network->dimensions);
+        return error_set(error, "expected a list of %d coordinates, one for each dimension",
+                         network->dimensions);
     *place = 0;
     for (int d = network->dimensions - 1; d >= 0; d--) {
         struct value_text room;
         struct word word = document_word(json_array_get(list, (size_t)d), &room);
         size_t coordinate = 0;
         if (!word_count(word, (size_t)network->extent[d] - 1, &coordinate))
-            return complain(complaint, "coordinate %d is %.*s, and must be from 0 to %d", d + 1,
-                            WORD(word), network->extent[d] - 1);
+            return error_set(error, "coordinate %d is %.*s, and must be from 0 to %d", d + 1,
+                             WORD(word), network->extent[d] - 1);
         *place = *place * network->extent[d] + (int)coordinate;
     }
     return true;
 }
 
 static bool read_path(json_t *list, struct network *network, json_t *paths, int *place,
-                      struct complaint *complaint)
+                      struct error_message *error)
 {
     size_t depth = json_array_size(list);
     if (!depth || depth > MOST_DIMENSIONS)
-        return complain(complaint,
-                        "expected a list of 1 to %d switches, top first, as [\"spine\", \"leaf0\"]",
-                        MOST_DIMENSIONS);
+        return error_set(
+            error, "expected a list of 1 to %d switches, top first, as [\"spine\", \"leaf0\"]",
+            MOST_DIMENSIONS);
     for (size_t level = 0; level < depth; level++) {
         const json_t *name = json_array_get(list, level);
         struct value_text room;
         if (!(json_is_string(name) || json_is_number(name)) || !document_word(name, &room).length)
-            return complain(complaint, "switch %zu is no name", level + 1);
+            return error_set(error, "switch %zu is no name", level + 1);
     }
     network->dimensions = (int)larger((size_t)network->dimensions, depth);
     *place = (int)json_array_size(paths);
-    return json_array_append(paths, list) == 0 || complain(complaint, "no memory");
+    return json_array_append(paths, list) == 0 || error_set(error, "no memory");
 }
 
 static bool enter_host(struct directory *directory, const char *host, int place,
-                       struct complaint *complaint)
+                       struct error_message *error)
 {
     struct value_text name = lower_case(word_of(host));
     struct value_text label = label_of(word_of(host));
     if (!*name.text || word_of(host).length >= sizeof name.text)
-        return complain(complaint, "a name has 1 to %zu bytes", sizeof name.text - 1);
+        return error_set(error, "a name has 1 to %zu bytes", sizeof name.text - 1);
     if (json_object_get(directory->place_by_name, name.text))
-        return complain(complaint, "it is listed twice");
+        return error_set(error, "it is listed twice");
     const char *other = occupy(directory->name_by_place, place, host);
     if (other)
-        return complain(complaint, "\"%.80s\" has the same coordinates", other);
+        return error_set(error, "\"%.80s\" has the same coordinates", other);
     bool shared = json_object_get(directory->place_by_label, label.text) != NULL;
     if (json_object_set_new(directory->place_by_name, name.text, json_integer(place)) != 0 ||
         json_object_set_new(directory->place_by_label, label.text,
                             shared ? json_null() : json_integer(place)) != 0)
-        return complain(complaint, "no memory");
+        return error_set(error, "no memory");
     return true;
 }
 
 static bool read_hosts(json_t *hosts, struct network *network, struct directory *directory,
-                       struct complaint *complaint)
+                       struct error_message *error)
 {
     if (!json_is_object(hosts))
-        return complain(complaint, "\"hosts\" is no object such as {\"node1\": %s}",
-                        directory->paths ? "[\"spine\", \"leaf0\"]" : "[0, 0]");
+        return error_set(error, "\"hosts\" is no object such as {\"node1\": %s}",
+                         directory->paths ? "[\"spine\", \"leaf0\"]" : "[0, 0]");
     const char *host = NULL;
     json_t *coordinates = NULL;
     json_object_foreach(hosts, host, coordinates)
     {
         int place = 0;
-        if (!(directory->paths
-                  ? read_path(coordinates, network, directory->paths, &place, complaint)
-                  : read_place(coordinates, network, &place, complaint)) ||
-            !enter_host(directory, host, place, complaint))
-            return document_at(complaint, "host \"%.80s\"", host);
+        if (!(directory->paths ? read_path(coordinates, network, directory->paths, &place, error)
+                               : read_place(coordinates, network, &place, error)) ||
+            !enter_host(directory, host, place, error))
+            return document_at(error, "host \"%.80s\"", host);
     }
     return true;
 }
@@ -128,24 +127,24 @@ static const json_t *look_up(const struct directory *directory, const char *host
 }
 
 static bool place_hosts(const struct directory *directory, int nodes, const char *const *host_names,
-                        int *place_of, struct complaint *complaint)
+                        int *place_of, struct error_message *error)
 {
     json_object_clear(directory->name_by_place);
     for (int node = 0; node < nodes; node++) {
         const char *host = host_names[node];
         const json_t *place = look_up(directory, host);
         if (!place)
-            return complain(complaint,
-                            "the job runs on host \"%s\", which is not among the %zu listed", host,
-                            json_object_size(directory->place_by_name));
+            return error_set(error,
+                             "the job runs on host \"%s\", which is not among the %zu listed", host,
+                             json_object_size(directory->place_by_name));
         if (json_is_null(place))
-            return complain(
-                complaint, "the job runs on host \"%s\", which is listed in several domains", host);
+            return error_set(
+                error, "the job runs on host \"%s\", which is listed in several domains", host);
         if (!directory->paths && occupy(directory->name_by_place, json_integer_value(place), host))
-            return complain(complaint,
-                            "host \"%s\" has one place, but holds several of the job's nodes; if "
-                            "CHOIR_NODES splits it, write the form torus:4x4 in place of a file",
-                            host);
+            return error_set(error,
+                             "host \"%s\" has one place, but holds several of the job's nodes; if "
+                             "CHOIR_NODES splits it, write the form torus:4x4 in place of a file",
+                             host);
         place_of[node] = (int)json_integer_value(place);
     }
     return true;
@@ -158,7 +157,7 @@ static int ascending(const void *left, const void *right)
 
 /* `place_of` has room for every host. */
 static bool place_first(json_t *place_by_name, int nodes, int *place_of,
-                        struct complaint *complaint)
+                        struct error_message *error)
 {
     size_t count = 0;
     const char *name = NULL;
@@ -169,18 +168,18 @@ static bool place_first(json_t *place_by_name, int nodes, int *place_of,
     }
     qsort(place_of, count, sizeof *place_of, ascending);
     return count >= (size_t)nodes ||
-           complain(complaint, "the file lists %zu hosts, but the job has %d nodes", count, nodes);
+           error_set(error, "the file lists %zu hosts, but the job has %d nodes", count, nodes);
 }
 
 static bool place_nodes(const struct directory *directory, int nodes, const char *const *host_names,
-                        struct network *network, struct complaint *complaint)
+                        struct network *network, struct error_message *error)
 {
     size_t room = larger((size_t)nodes, json_object_size(directory->place_by_name));
     int *place_of = calloc(room + 1, sizeof *place_of);
     if (!place_of)
-        return complain(complaint, "no memory");
-    bool placed = host_names ? place_hosts(directory, nodes, host_names, place_of, complaint)
-                             : place_first(directory->place_by_name, nodes, place_of, complaint);
+        return error_set(error, "no memory");
+    bool placed = host_names ? place_hosts(directory, nodes, host_names, place_of, error)
+                             : place_first(directory->place_by_name, nodes, place_of, error);
     if (placed)
         network->place_of = place_of;
     else
@@ -190,7 +189,7 @@ static bool place_nodes(const struct directory *directory, int nodes, const char
 
 /* In a tree a host's place was its number in the file. */
 static bool replace_by_paths(const json_t *paths, int nodes, struct network *network,
-                             struct complaint *complaint)
+                             struct error_message *error)
 {
     size_t depth = (size_t)network->dimensions;
     int *parts = calloc((size_t)nodes * depth + 1, sizeof *parts);
@@ -203,20 +202,20 @@ static bool replace_by_paths(const json_t *paths, int nodes, struct network *net
     }
     free(network->place_of);
     network->place_of = parts;
-    return parts || complain(complaint, "no memory");
+    return parts || error_set(error, "no memory");
 }
 
 bool hosts_place(json_t *hosts, int nodes, const char *const *host_names, struct network *network,
-                 struct complaint *complaint)
+                 struct error_message *error)
 {
     bool is_tree = network->kind == NETWORK_TREE;
     struct directory directory = {json_object(), json_object(), json_object(),
                                   is_tree ? json_array() : NULL};
     bool placed = ((directory.name_by_place && (!is_tree || directory.paths)) ||
-                   complain(complaint, "no memory")) &&
-                  read_hosts(hosts, network, &directory, complaint) &&
-                  place_nodes(&directory, nodes, host_names, network, complaint) &&
-                  (!is_tree || replace_by_paths(directory.paths, nodes, network, complaint));
+                   error_set(error, "no memory")) &&
+                  read_hosts(hosts, network, &directory, error) &&
+                  place_nodes(&directory, nodes, host_names, network, error) &&
+                  (!is_tree || replace_by_paths(directory.paths, nodes, network, error));
     json_decref(directory.place_by_name);
     json_decref(directory.place_by_label);
     json_decref(directory.name_by_place);

@@ -7,6 +7,6 @@
 
 /* Sets network->place_of and, for a tree, its levels. The rest is as for topology_read(). */
 bool hosts_place(json_t *hosts, int nodes, const char *const *host_names, struct network *network,
-                 struct complaint *complaint);
+                 struct error_message *error);
 
 #endif

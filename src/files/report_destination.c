@@ -82,14 +82,14 @@ static char *expand(const char *pattern, const char *user)
     return NULL;
 }
 
-char *report_destination(const char *pattern, const char *user, struct complaint *complaint)
+char *report_destination(const char *pattern, const char *user, struct error_message *error)
 {
     char *path = expand(pattern, user);
     if (!path)
-        complain(complaint, "%s: no memory for the path", pattern);
+        error_set(error, "%s: no memory for the path", pattern);
     if (!path || strcmp(pattern, "-") == 0)
         return path;
-    char *destination = file_can_replace(path, complaint) ? file_absolute(path, complaint) : NULL;
+    char *destination = file_can_replace(path, error) ? file_absolute(path, error) : NULL;
     free(path);
     return destination;
 }

@@ -144,7 +144,7 @@ static void set_name(json_t **object, const char *key, const char *name)
         set(object, key, value);
 }
 
-static bool save(const char *path, const struct report *report, struct complaint *complaint)
+static bool save(const char *path, const struct report *report, struct error_message *error)
 {
     json_t *root = json_pack("{sisi}", "format", 1, "ranks", report->ranks);
     if (*report->partial)
@@ -169,31 +169,30 @@ static bool save(const char *path, const struct report *report, struct complaint
     set(&root, "calls", calls);
     set_learning(&root, report);
 
-    bool saved = root ? document_save(path, root, complaint)
-                      : complain(complaint, "%s: no memory to write the file", path);
+    bool saved = root ? document_save(path, root, error)
+                      : error_set(error, "%s: no memory to write the file", path);
     json_decref(root);
     return saved;
 }
 
-static bool print(const struct report *report, struct complaint *complaint)
+static bool print(const struct report *report, struct error_message *error)
 {
     struct summary summary;
     bool made = summary_make(&summary, report);
     if (made)
         summary_print(stderr, &summary, SIZE_MAX);
     summary_free(&summary);
-    return made || complain(complaint, "no memory to print the report");
+    return made || error_set(error, "no memory to print the report");
 }
 
-bool report_write(const char *path, const struct report *report, struct complaint *complaint)
+bool report_write(const char *path, const struct report *report, struct error_message *error)
 {
     /* The program may have chosen a locale with a decimal comma. */
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     if (!plain)
-        return complain(complaint, "no memory to write the report");
+        return error_set(error, "no memory to write the report");
     locale_t theirs = uselocale(plain);
-    bool written =
-        strcmp(path, "-") == 0 ? print(report, complaint) : save(path, report, complaint);
+    bool written = strcmp(path, "-") == 0 ? print(report, error) : save(path, report, error);
     uselocale(theirs);
     freelocale(plain);
     return written;

@@ -4,7 +4,7 @@
 #define CHOIR_FILES_TOPOLOGY_H
 
 #include "base/arithmetic.h"
-#include "text/complaint.h"
+#include "text/error.h"
 #include "topology/network.h"
 
 #define TOPOLOGY_FILE_LIMIT (16 * MIB)
@@ -17,6 +17,6 @@ enum {
  * each node's; with NULL the nodes are those of a file's hosts that have the first places. The
  * caller frees network->place_of, which is NULL after a failure. */
 bool topology_read(const char *text, int nodes, const char *const *host_names,
-                   struct network *network, struct complaint *complaint);
+                   struct network *network, struct error_message *error);
 
 #endif

@@ -12,23 +12,23 @@
 #include <unistd.h>
 
 bool tuning_read_old(const char *path, struct rule **rules, size_t *count,
-                     struct complaint *complaint)
+                     struct error_message *error)
 {
     struct stat status;
     *rules = NULL;
     *count = 0;
     if (stat(path, &status) != 0 ? errno == ENOENT : !S_ISDIR(status.st_mode) && !status.st_size)
         return true;
-    return tuning_read(path, rules, count, complaint);
+    return tuning_read(path, rules, count, error);
 }
 
-char *tuning_destination(const char *path, struct complaint *complaint)
+char *tuning_destination(const char *path, struct error_message *error)
 {
     struct rule *rules = NULL;
     size_t count = 0;
-    bool readable = tuning_read_old(path, &rules, &count, complaint);
+    bool readable = tuning_read_old(path, &rules, &count, error);
     free(rules);
-    return readable && file_can_replace(path, complaint) ? file_absolute(path, complaint) : NULL;
+    return readable && file_can_replace(path, error) ? file_absolute(path, error) : NULL;
 }
 
 static bool same_but_for_sizes(const struct rule *rule, struct rule other)
@@ -71,11 +71,11 @@ static bool is_withdrawn(const struct rule *old, const struct rule *rules, size_
 }
 
 static bool update(const char *path, const struct rule *rules, size_t count, size_t *kept,
-                   struct complaint *complaint)
+                   struct error_message *error)
 {
     struct rule *old = NULL;
     size_t old_count = 0;
-    if (!tuning_read_old(path, &old, &old_count, complaint))
+    if (!tuning_read_old(path, &old, &old_count, error))
         return false;
     struct rule *all = calloc(count + old_count + 1, sizeof *all);
     size_t news = *kept = 0;
@@ -85,8 +85,8 @@ static bool update(const char *path, const struct rule *rules, size_t count, siz
     for (size_t i = 0; all && i < old_count; i++)
         if (!is_replaced(&old[i], rules, count) && !is_withdrawn(&old[i], rules, count))
             all[news + (*kept)++] = old[i];
-    bool written = all ? tuning_write(path, all, news + *kept, complaint)
-                       : complain(complaint, "out of memory");
+    bool written =
+        all ? tuning_write(path, all, news + *kept, error) : error_set(error, "out of memory");
     free(all);
     free(old);
     return written;
@@ -110,17 +110,17 @@ static bool take_turn(int directory)
 
 /* The file itself is replaced, so its directory carries the lock. */
 bool tuning_update(const char *path, const struct rule *rules, size_t count, size_t *kept,
-                   struct complaint *complaint)
+                   struct error_message *error)
 {
     char *copy = strdup(path);
     int directory = copy ? open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
     free(copy);
     if (directory < 0)
-        return update(path, rules, count, kept, complaint);
+        return update(path, rules, count, kept, error);
     bool written =
         take_turn(directory)
-            ? update(path, rules, count, kept, complaint)
-            : complain(complaint, "%s: cannot write: its directory has been locked for 10 s", path);
+            ? update(path, rules, count, kept, error)
+            : error_set(error, "%s: cannot write: its directory has been locked for 10 s", path);
     close(directory);
     return written;
 }

@@ -24,24 +24,24 @@ void *host_global(const char *name)
     return global ? global : host_function(name);
 }
 
-bool host_open(struct complaint *complaint)
+bool host_open(struct error_message *error)
 {
     struct mpi_library found = mpi_library_open();
     const char *path = found.path, *kind = found.kind;
     library = found.handle;
     if (!library)
-        return complain(complaint, "the program called MPI, but no shared MPI library is loaded");
+        return error_set(error, "the program called MPI, but no shared MPI library is loaded");
     if (!kind)
-        return complain(complaint, "%s has none of the ABIs that choir is built for", path);
+        return error_set(error, "%s has none of the ABIs that choir is built for", path);
     if (strcmp(kind, CHOIR_HOST) != 0)
-        return complain(complaint,
-                        "libchoir-%s.so is the wrong build for %s: use libchoir-%s.so, or "
-                        "`choir run --mpi %s`",
-                        CHOIR_HOST, path, kind, kind);
+        return error_set(error,
+                         "libchoir-%s.so is the wrong build for %s: use libchoir-%s.so, or "
+                         "`choir run --mpi %s`",
+                         CHOIR_HOST, path, kind, kind);
 
 #define X(name)                                                 \
     if (!(*(void **)&host.name = host_function("PMPI_" #name))) \
-        return complain(complaint, "%s lacks PMPI_" #name ": choir needs MPI 3.0", path);
+        return error_set(error, "%s lacks PMPI_" #name ": choir needs MPI 3.0", path);
     HOST_FUNCTIONS(X)
 #undef X
     host.world = MPI_COMM_WORLD;

@@ -5,14 +5,13 @@
 #define CHOIR_HOST_HOST_H
 
 #include "base/compiler.h"
-#include "text/complaint.h"
+#include "text/error.h"
 
 #pragma GCC visibility push(default)
 #include <mpi.h>
 #pragma GCC visibility pop
 
 #include "host/functions.h"
-#include "host/host.h"
 
 #include <stdlib.h>
 
@@ -46,7 +45,7 @@ extern HIDDEN struct host host;
 
 /* Fills the table from the MPI library that is loaded. False if there is none of our ABI;
  * host_function() then still finds the functions of another. */
-bool host_open(struct complaint *complaint);
+bool host_open(struct error_message *error_message);
 
 /* A function of the host's that not every host has, or NULL. */
 void *host_function(const char *name);

@@ -5,7 +5,7 @@
 #include "loading/exports.h"
 #include "loading/mpi_library.h"
 #include "os/process.h"
-#include "text/complaint.h"
+#include "text/error.h"
 
 #include <dlfcn.h>
 #include <limits.h>

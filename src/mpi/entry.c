@@ -11,7 +11,7 @@
 #include <string.h>
 
 static bool host_fits;
-static struct complaint why_not;
+static struct error_message why_not;
 
 static void open_host(void)
 {

@@ -21,11 +21,11 @@ static int without_communicator(MPI_Comm comm)
 int choir_comm_set_algorithm(MPI_Comm comm, const char *text)
 {
     struct forcing forcing = {0};
-    struct complaint complaint;
+    struct error_message error_message;
     struct communicator *communicator = communicator_find(comm);
-    if (text && *text && !forcing_parse(text, &forcing, &complaint)) {
+    if (text && *text && !forcing_parse(text, &forcing, &error_message)) {
         if (!communicator || communicator->rank == 0)
-            notice("choir_comm_set_algorithm: %s", complaint.text);
+            notice("choir_comm_set_algorithm: %s", error_message.text);
         return MPI_ERR_ARG;
     }
     if (!communicator)

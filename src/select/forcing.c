@@ -3,49 +3,47 @@
 #include "select/names.h"
 
 static bool read_parameters(struct word rest, struct parameters *parameters,
-                            struct complaint *complaint)
+                            struct error_message *error)
 {
     while (rest.length) {
         struct word value = word_take(&rest, ":");
         struct word key = word_take(&value, "=");
         bool segment = word_is(key, "segment");
         if (!value.start || (!segment && !word_is(key, "radix")))
-            return complain(complaint, "\"%.*s\" is neither segment=SIZE nor radix=NUMBER",
-                            WORD(key));
+            return error_set(error, "\"%.*s\" is neither segment=SIZE nor radix=NUMBER", WORD(key));
         if (segment ? parameters->segment != 0 : parameters->radix != 0)
-            return complain(complaint, "%.*s is given twice", WORD(key));
-        if (!(segment ? name_segment : name_radix)(value, parameters, complaint))
+            return error_set(error, "%.*s is given twice", WORD(key));
+        if (!(segment ? name_segment : name_radix)(value, parameters, error))
             return false;
     }
     return true;
 }
 
-static bool read_item(struct word rest, struct forcing *forcing, struct complaint *complaint)
+static bool read_item(struct word rest, struct forcing *forcing, struct error_message *error)
 {
     struct word name = word_take(&rest, "=");
     if (!rest.start)
-        return complain(complaint, "\"%.*s\" is not COLLECTIVE=ALGORITHM, as in bcast=binomial",
-                        WORD(name));
+        return error_set(error, "\"%.*s\" is not COLLECTIVE=ALGORITHM, as in bcast=binomial",
+                         WORD(name));
     enum collective collective = BARRIER;
-    if (!name_collective(name, &collective, NULL, complaint))
+    if (!name_collective(name, &collective, NULL, error))
         return false;
     if (forcing->of[collective].set)
-        return complain(complaint, "%s is named twice", collective_name(collective));
-    const struct algorithm *algorithm =
-        name_algorithm(word_take(&rest, ":"), collective, complaint);
+        return error_set(error, "%s is named twice", collective_name(collective));
+    const struct algorithm *algorithm = name_algorithm(word_take(&rest, ":"), collective, error);
     if (!algorithm)
         return false;
     forcing->of[collective].set = true;
     forcing->of[collective].algorithm = (int)(algorithm - algorithms);
-    return read_parameters(rest, &forcing->of[collective].parameters, complaint);
+    return read_parameters(rest, &forcing->of[collective].parameters, error);
 }
 
-bool forcing_parse(const char *text, struct forcing *forcing, struct complaint *complaint)
+bool forcing_parse(const char *text, struct forcing *forcing, struct error_message *error)
 {
     struct forcing read = *forcing;
     for (struct word rest = word_of(text); rest.length;) {
         struct word item = word_take(&rest, ",;");
-        if (item.length && !read_item(item, &read, complaint))
+        if (item.length && !read_item(item, &read, error))
             return false;
     }
     *forcing = read;

@@ -12,7 +12,7 @@ enum {
 };
 
 bool name_collective(struct word word, enum collective *collective, enum form *form,
-                     struct complaint *complaint)
+                     struct error_message *error)
 {
     char name[NAME_ROOM];
     enum form named = BLOCKING;
@@ -20,19 +20,18 @@ bool name_collective(struct word word, enum collective *collective, enum form *f
         if (form)
             *form = named;
         return form || named == BLOCKING ||
-               complain(complaint,
-                        "write \"%s\" for \"%s\": a choice holds for every form of a call",
-                        collective_name(*collective), name);
+               error_set(error, "write \"%s\" for \"%s\": a choice holds for every form of a call",
+                         collective_name(*collective), name);
     }
     struct word_list valid = {""};
     for (enum collective c = 0; c < COLLECTIVES; c++)
         word_list_add(&valid, collective_name(c));
-    return complain(complaint, "\"%.*s\" is no collective; the choices are %s", WORD(word),
-                    valid.text);
+    return error_set(error, "\"%.*s\" is no collective; the choices are %s", WORD(word),
+                     valid.text);
 }
 
 const struct algorithm *name_algorithm(struct word word, enum collective collective,
-                                       struct complaint *complaint)
+                                       struct error_message *error)
 {
     struct word_list valid = {""};
     for (size_t i = 0; i < algorithm_count; i++) {
@@ -42,24 +41,24 @@ const struct algorithm *name_algorithm(struct word word, enum collective collect
             return &algorithms[i];
         word_list_add(&valid, algorithms[i].name);
     }
-    complain(complaint, "\"%.*s\" is no algorithm for %s; the choices are %s", WORD(word),
-             collective_name(collective), valid.text);
+    error_set(error, "\"%.*s\" is no algorithm for %s; the choices are %s", WORD(word),
+              collective_name(collective), valid.text);
     return NULL;
 }
 
-bool name_segment(struct word word, struct parameters *parameters, struct complaint *complaint)
+bool name_segment(struct word word, struct parameters *parameters, struct error_message *error)
 {
     return word_size(word, &parameters->segment) ||
-           complain(complaint, "\"%.*s\" is no segment size; write one such as 65536 or 64K",
-                    WORD(word));
+           error_set(error, "\"%.*s\" is no segment size; write one such as 65536 or 64K",
+                     WORD(word));
 }
 
-bool name_radix(struct word word, struct parameters *parameters, struct complaint *complaint)
+bool name_radix(struct word word, struct parameters *parameters, struct error_message *error)
 {
     size_t radix = 0;
     if (!word_count(word, MOST_RADIX, &radix) || radix == 1)
-        return complain(complaint, "\"%.*s\" is no radix; write a whole number from 2 to %d",
-                        WORD(word), MOST_RADIX);
+        return error_set(error, "\"%.*s\" is no radix; write a whole number from 2 to %d",
+                         WORD(word), MOST_RADIX);
     parameters->radix = (int)radix;
     return true;
 }

@@ -4,18 +4,18 @@
 #define CHOIR_SELECT_NAMES_H
 
 #include "algorithms/table.h"
-#include "text/complaint.h"
+#include "text/error.h"
 #include "text/words.h"
 
 /* With `form` NULL it takes only the plain name, which then stands for every form of the call. */
 bool name_collective(struct word word, enum collective *collective, enum form *form,
-                     struct complaint *complaint);
+                     struct error_message *error);
 
 const struct algorithm *name_algorithm(struct word word, enum collective collective,
-                                       struct complaint *complaint);
+                                       struct error_message *error);
 
-bool name_segment(struct word word, struct parameters *parameters, struct complaint *complaint);
-bool name_radix(struct word word, struct parameters *parameters, struct complaint *complaint);
+bool name_segment(struct word word, struct parameters *parameters, struct error_message *error);
+bool name_radix(struct word word, struct parameters *parameters, struct error_message *error);
 
 struct way_text {
     char text[64];

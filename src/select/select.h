@@ -4,7 +4,7 @@
 #define CHOIR_SELECT_SELECT_H
 
 #include "select/rule.h"
-#include "text/complaint.h"
+#include "text/error.h"
 
 /* Why a call took the path that it did. */
 
@@ -79,6 +79,6 @@ struct choice select_by_policy(const struct policy *policy, const struct shape *
 
 /* Reads "bcast=binomial,allreduce=pipelined_tree:segment=64K:radix=4" into a zeroed `forcing`,
  * which a failure leaves as it was. */
-bool forcing_parse(const char *text, struct forcing *forcing, struct complaint *complaint);
+bool forcing_parse(const char *text, struct forcing *forcing, struct error_message *error);
 
 #endif

@@ -41,21 +41,21 @@ static void warn_of_unknown_names(void)
     }
 }
 
-static bool refuse(const char *variable, const char *choices, struct complaint *complaint)
+static bool refuse(const char *variable, const char *choices, struct error_message *error)
 {
     struct word value = word_of(value_of(variable));
-    return complain(complaint, "%s: cannot read \"%.*s\"; the choices are %s", variable,
-                    WORD(value), choices);
+    return error_set(error, "%s: cannot read \"%.*s\"; the choices are %s", variable, WORD(value),
+                     choices);
 }
 
-static bool read_switch(const char *variable, bool *on, struct complaint *complaint)
+static bool read_switch(const char *variable, bool *on, struct error_message *error)
 {
     const char *value = value_of(variable);
     return !value || word_switch(word_of(value), on) ||
-           refuse(variable, "1 (on, true, yes) and 0 (off, false, no)", complaint);
+           refuse(variable, "1 (on, true, yes) and 0 (off, false, no)", error);
 }
 
-static bool read_simd(enum simd *simd, struct complaint *complaint)
+static bool read_simd(enum simd *simd, struct error_message *error)
 {
     static const char *const names[] = {[SIMD_SCALAR] = "scalar",
                                         [SIMD_NEON] = "neon",
@@ -65,10 +65,10 @@ static bool read_simd(enum simd *simd, struct complaint *complaint)
     const char *value = value_of("CHOIR_SIMD");
     int index = value ? word_find(word_of(value), names, LENGTH(names)) : SIMD_BEST;
     *simd = index < 0 ? SIMD_BEST : (enum simd)index;
-    return index >= 0 || refuse("CHOIR_SIMD", word_list_of(names, LENGTH(names)).text, complaint);
+    return index >= 0 || refuse("CHOIR_SIMD", word_list_of(names, LENGTH(names)).text, error);
 }
 
-static bool read_progress(bool *helper, bool *thread, struct complaint *complaint)
+static bool read_progress(bool *helper, bool *thread, struct error_message *error)
 {
     const char *value = value_of("CHOIR_PROGRESS");
     struct word word = word_of(value ? value : "auto");
@@ -76,50 +76,50 @@ static bool read_progress(bool *helper, bool *thread, struct complaint *complain
     bool is_auto = word_is(word, "auto");
     bool is_valid = *thread || is_auto || word_is(word, "none") || word_switch(word, thread);
     *helper = *thread || is_auto || !is_valid;
-    return is_valid || refuse("CHOIR_PROGRESS", "auto, thread and none", complaint);
+    return is_valid || refuse("CHOIR_PROGRESS", "auto, thread and none", error);
 }
 
-static bool read_wait(bool *sleeps, struct complaint *complaint)
+static bool read_wait(bool *sleeps, struct error_message *error)
 {
     const char *value = value_of("CHOIR_WAIT");
     struct word word = word_of(value ? value : "auto");
     *sleeps = !word_is(word, "spin");
-    return !*sleeps || word_is(word, "auto") || refuse("CHOIR_WAIT", "auto and spin", complaint);
+    return !*sleeps || word_is(word, "auto") || refuse("CHOIR_WAIT", "auto and spin", error);
 }
 
-static bool read_forcing(struct forcing *forcing, struct complaint *complaint)
+static bool read_forcing(struct forcing *forcing, struct error_message *error)
 {
     const char *value = value_of("CHOIR_ALGORITHM");
-    struct complaint cause;
+    struct error_message cause;
     if (!value || forcing_parse(value, forcing, &cause))
         return true;
     memset(forcing, 0, sizeof *forcing);
-    return complain(complaint, "CHOIR_ALGORITHM: %s", cause.text);
+    return error_set(error, "CHOIR_ALGORITHM: %s", cause.text);
 }
 
-static bool read_timeout(double *seconds, struct complaint *complaint)
+static bool read_timeout(double *seconds, struct error_message *error)
 {
     const char *value = value_of("CHOIR_TIMEOUT");
     bool on = true;
     return !value || (word_switch(word_of(value), &on) && !on) ||
-           duration_parse("CHOIR_TIMEOUT", value, seconds, complaint);
+           duration_parse("CHOIR_TIMEOUT", value, seconds, error);
 }
 
-static bool read_learning(struct settings *settings, struct complaint *complaint)
+static bool read_learning(struct settings *settings, struct error_message *error)
 {
     const char *value = value_of("CHOIR_LEARN");
     bool rotates = value && word_is(word_of(value), "rotate");
     settings->rotate = rotates && !settings->save_tuning;
     if (rotates && settings->save_tuning)
-        return complain(complaint, "CHOIR_LEARN=rotate picks winners whatever their speed, so "
-                                   "CHOIR_SAVE_TUNING must not be set with it");
+        return error_set(error, "CHOIR_LEARN=rotate picks winners whatever their speed, so "
+                                "CHOIR_SAVE_TUNING must not be set with it");
     return !value || settings->rotate || word_switch(word_of(value), &settings->learn) ||
-           refuse("CHOIR_LEARN", "1 (on, true, yes), 0 (off, false, no) and rotate", complaint);
+           refuse("CHOIR_LEARN", "1 (on, true, yes), 0 (off, false, no) and rotate", error);
 }
 
 /* Each reader leaves the default in place of a value that it refuses. */
 bool settings_read(struct settings *settings, struct setting_texts *texts,
-                   struct complaint *complaint)
+                   struct error_message *error)
 {
     warn_of_unknown_names();
     *texts = (struct setting_texts){.tuning = value_of("CHOIR_TUNING"),
@@ -134,7 +134,7 @@ bool settings_read(struct settings *settings, struct setting_texts *texts,
     bool thread; /* only checked here: each rank needs its own before MPI starts */
     settings->site = settings_are_sites();
     bool site = settings->site, as_typed;
-#define READ(reader, ...) (reader(__VA_ARGS__, complaint) || settings_pass_over(site, complaint))
+#define READ(reader, ...) (reader(__VA_ARGS__, error) || settings_pass_over(site, error))
     return READ(read_switch, "CHOIR_SITE", &as_typed) && READ(read_forcing, &settings->forced) &&
            READ(read_simd, &settings->simd) && READ(read_progress, &settings->helper, &thread) &&
            READ(read_wait, &settings->sleeps) && READ(read_timeout, &settings->timeout) &&
@@ -153,16 +153,16 @@ bool settings_are_sites(void)
     return value && (!word_switch(word_of(value), &on) || on);
 }
 
-bool settings_pass_over(bool site, const struct complaint *complaint)
+bool settings_pass_over(bool site, const struct error_message *error)
 {
     if (site)
-        notice("%s; going on without it", complaint->text);
+        notice("%s; going on without it", error->text);
     return site;
 }
 
 bool settings_want_thread(void)
 {
     bool helper, thread;
-    struct complaint unheard; /* settings_read() tells of a bad value, once for the job */
+    struct error_message unheard; /* settings_read() tells of a bad value, once for the job */
     return read_progress(&helper, &thread, &unheard) && thread;
 }

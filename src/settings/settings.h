@@ -31,13 +31,13 @@ struct setting_texts {
 
 /* Reads the environment. Warns of unknown CHOIR_* names on standard error. */
 bool settings_read(struct settings *settings, struct setting_texts *texts,
-                   struct complaint *complaint);
+                   struct error_message *error);
 
 /* Whether this process has CHOIR_SITE=1. */
 bool settings_are_sites(void);
 
 /* For a bad setting or file. At a site, it gives the notice and returns true: the job goes on. */
-bool settings_pass_over(bool site, const struct complaint *complaint);
+bool settings_pass_over(bool site, const struct error_message *error);
 
 /* Whether this process has CHOIR_PROGRESS=thread, which matters before MPI starts. */
 bool settings_want_thread(void);
@@ -45,6 +45,6 @@ bool settings_want_thread(void);
 /* Applies CHOIR_NODES (NULL if unset) to `node_of`, which holds a number for each rank's real node,
  * and numbers the resulting nodes from 0 in the order of their lowest ranks. */
 bool settings_split_nodes(const char *text, int ranks, int *node_of, int *nodes,
-                          struct complaint *complaint);
+                          struct error_message *error);
 
 #endif

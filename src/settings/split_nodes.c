@@ -22,17 +22,17 @@ static int by_node_part_and_rank(const void *left, const void *right)
 }
 
 static bool read_parts(const char *text, int ranks, struct member *members,
-                       struct complaint *complaint)
+                       struct error_message *error)
 {
     int given = 0;
     for (struct word rest = word_of(text); rest.length; given++) {
         struct word word = word_take(&rest, ", \t\n");
         size_t part = 0;
         if (!word_count(word, INT_MAX, &part))
-            return complain(complaint,
-                            "CHOIR_NODES: entry %d, \"%.*s\", is no node number; write whole "
-                            "numbers from 0 with commas between them, as in 0,0,1,1",
-                            given + 1, WORD(word));
+            return error_set(error,
+                             "CHOIR_NODES: entry %d, \"%.*s\", is no node number; write whole "
+                             "numbers from 0 with commas between them, as in 0,0,1,1",
+                             given + 1, WORD(word));
         /* The comma of "0 , 1", where the space ended the word. */
         if (rest.length && *rest.start == ',' && word.start[word.length] != ',')
             word_take(&rest, ",");
@@ -59,14 +59,14 @@ static int number_nodes(struct member *members, int ranks, int *node_of)
 }
 
 bool settings_split_nodes(const char *text, int ranks, int *node_of, int *nodes,
-                          struct complaint *complaint)
+                          struct error_message *error)
 {
     struct member *members = malloc((size_t)ranks * sizeof *members);
     if (!members)
-        return complain(complaint, "no memory to work out the nodes of %d ranks", ranks);
+        return error_set(error, "no memory to work out the nodes of %d ranks", ranks);
     for (int rank = 0; rank < ranks; rank++)
         members[rank] = (struct member){.node = node_of[rank], .rank = rank};
-    bool read = !text || read_parts(text, ranks, members, complaint);
+    bool read = !text || read_parts(text, ranks, members, error);
     if (read)
         *nodes = number_nodes(members, ranks, node_of);
     free(members);

@@ -31,8 +31,8 @@ static atomic_bool has_timed_out;
 
 static void write_report(const char *cause, const char *message)
 {
-    struct complaint complaint;
-    const struct support *support = destination ? startup_support(&complaint) : NULL;
+    struct error_message error;
+    const struct support *support = destination ? startup_support(&error) : NULL;
     if (support)
         report_abandon(cause, message, destination, support);
 }

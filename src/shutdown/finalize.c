@@ -47,11 +47,11 @@ static int end_job(MPI_Comm self, int key, void *value, void *state)
     hook_stop();
     inquiry_stop();
     if (job.settings.report) {
-        struct complaint complaint;
+        struct error_message error_message;
         job.settings.report = false;
         followed_close();
         report_finish(message_world, destinations->report,
-                      job.rank ? NULL : startup_support(&complaint));
+                      job.rank ? NULL : startup_support(&error_message));
         early_end_close();
     }
     job.started = job.serving = false;

@@ -152,14 +152,15 @@ static void gather_rows(const struct job *job, struct tallies *tallies)
 }
 
 static bool write_rows(const struct tallies *tallies, struct report *report, const char *path,
-                       const struct support *support, bool reads_files, struct complaint *complaint)
+                       const struct support *support, bool reads_files,
+                       struct error_message *error_message)
 {
     snprintf(report->program, sizeof report->program, "%s", program_invocation_short_name);
     make_printable(report->program);
     report->waits_timed = true;
     bool written = tallies_to_report(tallies, report)
-                       ? support->write_report(path, report, reads_files, complaint)
-                       : complain(complaint, "out of memory");
+                       ? support->write_report(path, report, reads_files, error_message)
+                       : error_set(error_message, "out of memory");
     free(report->rows);
     return written;
 }
@@ -168,12 +169,12 @@ static bool write_rows(const struct tallies *tallies, struct report *report, con
 static void write_out(const struct tallies *tallies, struct report *report, const char *path,
                       const struct support *support)
 {
-    struct complaint complaint;
-    if (write_rows(tallies, report, path, support, true, &complaint))
+    struct error_message error_message;
+    if (write_rows(tallies, report, path, support, true, &error_message))
         return;
-    notice("CHOIR_REPORT: %s", complaint.text);
+    notice("CHOIR_REPORT: %s", error_message.text);
     if (strcmp(path, "-") != 0 && !settings_are_sites())
-        write_rows(tallies, report, "-", support, true, &complaint);
+        write_rows(tallies, report, "-", support, true, &error_message);
 }
 
 void report_abandon(const char *cause, const char *message, const char *path,
@@ -194,7 +195,7 @@ void report_abandon(const char *cause, const char *message, const char *path,
         /* The launcher may kill this process before the program's debug information is read. */
         struct stat file;
         if (strcmp(path, "-") != 0 && (stat(path, &file) != 0 || S_ISREG(file.st_mode)))
-            write_rows(&tallies, &report, path, support, false, &(struct complaint){0});
+            write_rows(&tallies, &report, path, support, false, &(struct error_message){0});
         if (cause)
             write_out(&tallies, &report, path, support);
         tallies_clear(&tallies);

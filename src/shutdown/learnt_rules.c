@@ -29,9 +29,9 @@ static void save(const char *path, const struct outcome *outcomes, size_t count)
     size_t news = 0, kept = 0;
     for (size_t i = 0; i < count; i++)
         news += outcome_rules(&outcomes[i], rules + news);
-    struct complaint complaint;
-    if (!startup_support(&complaint)->update_tuning(path, rules, news, &kept, &complaint))
-        notice("CHOIR_SAVE_TUNING: %s", complaint.text);
+    struct error_message error;
+    if (!startup_support(&error)->update_tuning(path, rules, news, &kept, &error))
+        notice("CHOIR_SAVE_TUNING: %s", error.text);
 }
 
 static void name_way(char name[64], int algorithm, struct parameters parameters)

@@ -22,7 +22,7 @@
 #define SUPPORT_NAMESPACE LM_ID_NEWLM
 #endif
 
-const struct support *startup_support(struct complaint *complaint)
+const struct support *startup_support(struct error_message *error)
 {
     static const struct support *support;
     if (SIMULATED) /* The module is linked into the program. */
@@ -40,7 +40,7 @@ const struct support *startup_support(struct complaint *complaint)
     void *module = dlmopen(SUPPORT_NAMESPACE, path, RTLD_NOW | RTLD_LOCAL);
     support = module ? dlsym(module, "choir_support") : NULL;
     if (!support)
-        complain(complaint, "this installation is incomplete: %s", dlerror());
+        error_set(error, "this installation is incomplete: %s", dlerror());
     return support;
 }
 
@@ -74,10 +74,10 @@ void startup_stop(const char *message)
     exit(EXIT_FAILURE);
 }
 
-static void stop_unless(bool good, const struct complaint *complaint)
+static void stop_unless(bool good, const struct error_message *error)
 {
     if (!good)
-        startup_stop(complaint->text);
+        startup_stop(error->text);
 }
 
 static const char *user_name(void)
@@ -94,33 +94,33 @@ static const char *user_name(void)
 /* What cannot be read or written is left out of `settings`, if the job may go on. */
 static bool read_files(const struct setting_texts *texts, struct settings *settings,
                        struct rule **rules, size_t *count, struct destinations *destinations,
-                       struct complaint *complaint)
+                       struct error_message *error)
 {
     if (!texts->tuning && !texts->report && !texts->save_tuning)
         return true;
     settings->save_tuning = settings->report = false;
-    const struct support *support = startup_support(complaint);
+    const struct support *support = startup_support(error);
     if (!support)
-        return settings_pass_over(settings->site, complaint);
+        return settings_pass_over(settings->site, error);
     bool are_one = texts->tuning && texts->save_tuning &&
                    support->is_same_path(texts->tuning, texts->save_tuning);
     bool is_read = !texts->tuning || (are_one ? support->read_saved_tuning : support->read_tuning)(
-                                         texts->tuning, rules, count, complaint);
-    if (!is_read && !settings_pass_over(settings->site, complaint))
+                                         texts->tuning, rules, count, error);
+    if (!is_read && !settings_pass_over(settings->site, error))
         return false;
     if (texts->save_tuning && (is_read || !are_one)) {
-        destinations->tuning = support->tuning_destination(texts->save_tuning, complaint);
+        destinations->tuning = support->tuning_destination(texts->save_tuning, error);
         settings->save_tuning = destinations->tuning;
-        if (!destinations->tuning && !settings_pass_over(settings->site, complaint))
+        if (!destinations->tuning && !settings_pass_over(settings->site, error))
             return false;
     }
     if (!texts->report)
         return true;
     /* The name service would load its libraries a second time into the module's namespace. */
     const char *user = strstr(texts->report, "%u") ? user_name() : "";
-    destinations->report = support->report_destination(texts->report, user, complaint);
+    destinations->report = support->report_destination(texts->report, user, error);
     settings->report = destinations->report;
-    return destinations->report || settings_pass_over(settings->site, complaint);
+    return destinations->report || settings_pass_over(settings->site, error);
 }
 
 void startup_read_settings(struct setting_texts *texts, struct destinations *destinations)
@@ -132,19 +132,19 @@ void startup_read_settings(struct setting_texts *texts, struct destinations *des
         struct settings settings;
     } news;
     memset(&news, 0, sizeof news);
-    struct complaint complaint;
+    struct error_message error;
     struct rule *rules = NULL;
     if (job.rank == 0)
         news.good =
-            settings_read(&news.settings, texts, &complaint) &&
-            read_files(texts, &news.settings, &rules, &news.rule_count, destinations, &complaint);
+            settings_read(&news.settings, texts, &error) &&
+            read_files(texts, &news.settings, &rules, &news.rule_count, destinations, &error);
     news.identity = (uint64_t)(1e9 * clock_seconds()) << 22 ^ (uint64_t)getpid();
     news.names_hosts = texts->topology;
     const char *pattern = getenv("SLURM_TOPOLOGY_ADDR_PATTERN");
     news.has_addresses = !texts->topology && pattern && strchr(pattern, '.');
     share(&news, sizeof news);
     texts->slurm_has_switches = news.has_addresses;
-    stop_unless(news.good, &complaint);
+    stop_unless(news.good, &error);
     if (job.rank != 0 && news.rule_count)
         rules = startup_allocate(news.rule_count, sizeof *rules);
     share(rules, news.rule_count * sizeof *rules);
@@ -170,15 +170,15 @@ static char *gather_host_names(void)
 }
 
 static bool read_network(const char *text, const char *rank_names, const int *node_of, int nodes,
-                         struct complaint *complaint)
+                         struct error_message *error)
 {
-    const struct support *support = startup_support(complaint);
+    const struct support *support = startup_support(error);
     const char **names = startup_allocate((size_t)nodes, sizeof *names);
     for (int rank = job.ranks - 1; rank >= 0; rank--)
         names[node_of[rank]] = rank_names + (size_t)rank * MPI_MAX_PROCESSOR_NAME;
-    struct complaint cause;
+    struct error_message cause;
     bool good = support && (support->read_network(text, nodes, names, &job.network, &cause) ||
-                            complain(complaint, "CHOIR_TOPOLOGY: %s", cause.text));
+                            error_set(error, "CHOIR_TOPOLOGY: %s", cause.text));
     if (!good)
         job.network = (struct network){0};
     free(names);
@@ -205,7 +205,7 @@ static void read_addresses(struct slurm_address *addresses, const int *node_of, 
             hosts[node] = job.places[rank].node;
             addresses[node++] = addresses[rank];
         }
-    struct complaint cause;
+    struct error_message cause;
     if (nodes > 1 && !slurm_network(addresses, hosts, nodes, &job.network, &cause))
         notice("ignoring the addresses in SLURM_TOPOLOGY_ADDR: %s; CHOIR_TOPOLOGY=switched does so "
                "silently",
@@ -221,7 +221,7 @@ void startup_read_topology(const struct setting_texts *texts)
         struct network network;
     } news;
     memset(&news, 0, sizeof news);
-    struct complaint complaint;
+    struct error_message error;
     char *names = texts->topology ? gather_host_names() : NULL;
     struct slurm_address *addresses = texts->slurm_has_switches ? gather_addresses() : NULL;
     int *node_of = startup_allocate((size_t)job.ranks, sizeof *node_of);
@@ -229,12 +229,11 @@ void startup_read_topology(const struct setting_texts *texts)
         for (int rank = 0; rank < job.ranks; rank++)
             node_of[rank] = job.places[rank].node;
         bool site = job.settings.site;
-        news.good =
-            (settings_split_nodes(texts->nodes, job.ranks, node_of, &news.nodes, &complaint) ||
-             (settings_pass_over(site, &complaint) &&
-              settings_split_nodes(NULL, job.ranks, node_of, &news.nodes, &complaint))) &&
-            (!names || read_network(texts->topology, names, node_of, news.nodes, &complaint) ||
-             settings_pass_over(site, &complaint));
+        news.good = (settings_split_nodes(texts->nodes, job.ranks, node_of, &news.nodes, &error) ||
+                     (settings_pass_over(site, &error) &&
+                      settings_split_nodes(NULL, job.ranks, node_of, &news.nodes, &error))) &&
+                    (!names || read_network(texts->topology, names, node_of, news.nodes, &error) ||
+                     settings_pass_over(site, &error));
         if (news.good && addresses)
             read_addresses(addresses, node_of, news.nodes);
         news.network = job.network;
@@ -242,7 +241,7 @@ void startup_read_topology(const struct setting_texts *texts)
     free(addresses);
     free(names);
     share(&news, sizeof news);
-    stop_unless(news.good, &complaint);
+    stop_unless(news.good, &error);
     job.nodes = news.nodes;
 
     share(node_of, (size_t)job.ranks * sizeof *node_of);

@@ -63,7 +63,7 @@ static void settle_capabilities(int level)
     agree(&capabilities);
     /* We have raised some ranks' thread level, and the broadcasts of MPICH 5 and MVAPICH hang if
      * those differ. Their launchers pass every variable to all ranks, unlike Open MPI's. */
-    static const struct complaint uneven = {
+    static const struct error_message uneven = {
         "only some ranks have CHOIR_PROGRESS=thread; pass it to "
         "all, as with Open MPI's `mpirun -x CHOIR_PROGRESS`"};
     if (capabilities.asked && capabilities.not_asked) {

@@ -24,10 +24,10 @@ static struct locality *locate(const cpu_set_t *cores)
     struct locality *localities = startup_allocate((size_t)job.local_size, sizeof *localities);
     if (job.local_size <= TREE_FAN)
         return localities;
-    struct complaint complaint;
-    const struct support *support = startup_support(&complaint);
-    if (!support || !support->locate_ranks(cores, job.local_size, localities, &complaint))
-        notice("%s; placing ranks without regard to cores and caches", complaint.text);
+    struct error_message error;
+    const struct support *support = startup_support(&error);
+    if (!support || !support->locate_ranks(cores, job.local_size, localities, &error))
+        notice("%s; placing ranks without regard to cores and caches", error.text);
     return localities;
 }
 

@@ -13,7 +13,7 @@ struct destinations {
 };
 
 /* Local: opens the module with jansson and hwloc. NULL, with a complaint, if it is not there. */
-const struct support *startup_support(struct complaint *complaint);
+const struct support *startup_support(struct error_message *error);
 
 /* Over the world, before anything else: whether all ranks have this release. Ends the job if some
  * have no choir. */

@@ -45,7 +45,7 @@ static char **with_default(char *entry)
 }
 
 bool machine_locate(const cpu_set_t *cores, int count, struct locality *localities,
-                    struct complaint *complaint)
+                    struct error_message *error)
 {
     hwloc_topology_t topology;
     /* Its plug-ins only find devices and read XML, and loading them takes most of its time. */
@@ -54,7 +54,7 @@ bool machine_locate(const cpu_set_t *cores, int count, struct locality *localiti
     int failed = hwloc_topology_init(&topology);
     environ = usual;
     if (failed)
-        return complain(complaint, "hwloc cannot start");
+        return error_set(error, "hwloc cannot start");
     /* Under a batch system each rank may be confined to cores that the others cannot use. */
     hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED |
                                            HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
@@ -64,5 +64,5 @@ bool machine_locate(const cpu_set_t *cores, int count, struct locality *localiti
         place_ranks(topology, cores, count, localities, own);
     hwloc_bitmap_free(own);
     hwloc_topology_destroy(topology);
-    return loaded || complain(complaint, "hwloc cannot read this machine");
+    return loaded || error_set(error, "hwloc cannot read this machine");
 }

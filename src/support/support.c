@@ -27,7 +27,7 @@ static void name_sites(struct sites *sites, struct symbols **symbols, bool reads
 }
 
 static bool write_report(const char *path, struct report *report, bool reads_files,
-                         struct complaint *complaint)
+                         struct error_message *error)
 {
     /* A thread's tables of characters are set up by the C library that started it, which is not the
      * one in this module's namespace. */
@@ -36,7 +36,7 @@ static bool write_report(const char *path, struct report *report, bool reads_fil
     for (size_t i = 0; i < report->count; i++)
         name_sites(&report->rows[i].sites, &symbols, reads_files);
     symbols_free(symbols);
-    return report_write(path, report, complaint);
+    return report_write(path, report, error);
 }
 
 const struct support choir_support = {

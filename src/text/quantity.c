@@ -69,7 +69,7 @@ struct size_text size_format(size_t bytes)
 }
 
 bool duration_parse(const char *name, const char *text, double *seconds,
-                    struct complaint *complaint)
+                    struct error_message *error)
 {
     static const struct {
         const char *name;
@@ -88,7 +88,6 @@ bool duration_parse(const char *name, const char *text, double *seconds,
             return true;
         }
     }
-    return complain(complaint,
-                    "%s: '%.*s' is no time above 0 and up to 24h; write 5ms, 30s or 10min", name,
-                    WORD(word_of(text)));
+    return error_set(error, "%s: '%.*s' is no time above 0 and up to 24h; write 5ms, 30s or 10min",
+                     name, WORD(word_of(text)));
 }

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "text/complaint.h"
+#include "text/error.h"
 
 /* Reads "4096", "64K", "64 KiB", "1.5M" or "2gb"; every unit is a power of 1024. False for
  * anything else, for a fraction of a byte and for more than 2^62 bytes. */
@@ -23,6 +23,6 @@ struct size_text size_format(size_t bytes);
 /* Reads a time above zero and up to a day: "720us", "100 ms", "2min", or a number of seconds. The
  * complaint begins with `name`, the option or setting. */
 bool duration_parse(const char *name, const char *text, double *seconds,
-                    struct complaint *complaint);
+                    struct error_message *error);
 
 #endif

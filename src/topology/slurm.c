@@ -36,11 +36,11 @@ static int by_address(const void *left, const void *right)
 
 /* mpirun may forward the first node's variables to all. */
 static bool are_distinct(const struct slurm_address *addresses, const int *hosts, int nodes,
-                         struct complaint *complaint)
+                         struct error_message *error)
 {
     struct claim *claims = calloc((unsigned)nodes, sizeof *claims);
     if (!claims)
-        return complain(complaint, "no memory");
+        return error_set(error, "no memory");
     for (int node = 0; node < nodes; node++)
         claims[node] = (struct claim){addresses[node].whole, hosts[node]};
     qsort(claims, (size_t)nodes, sizeof *claims, by_address);
@@ -48,27 +48,27 @@ static bool are_distinct(const struct slurm_address *addresses, const int *hosts
     for (int i = 1; distinct && i < nodes; i++)
         if (claims[i].address == claims[i - 1].address && claims[i].host != claims[i - 1].host)
             distinct =
-                complain(complaint, "ranks %d and %d are on different nodes and have the same one",
-                         claims[i - 1].host, claims[i].host);
+                error_set(error, "ranks %d and %d are on different nodes and have the same one",
+                          claims[i - 1].host, claims[i].host);
     free(claims);
     return distinct;
 }
 
 bool slurm_network(const struct slurm_address *addresses, const int *hosts, int nodes,
-                   struct network *network, struct complaint *complaint)
+                   struct network *network, struct error_message *error)
 {
     int depth = 1;
     for (int node = 0; node < nodes; node++) {
         if (addresses[node].depth < 0)
-            return complain(complaint, "that of rank %d is missing, or does not fit its pattern",
-                            hosts[node]);
+            return error_set(error, "that of rank %d is missing, or does not fit its pattern",
+                             hosts[node]);
         depth = addresses[node].depth > depth ? addresses[node].depth : depth;
     }
-    if (!are_distinct(addresses, hosts, nodes, complaint))
+    if (!are_distinct(addresses, hosts, nodes, error))
         return false;
     int *parts = calloc((size_t)nodes * (size_t)depth, sizeof *parts);
     if (!parts)
-        return complain(complaint, "no memory");
+        return error_set(error, "no memory");
     for (int node = 0; node < nodes; node++)
         for (int level = 0; level < depth; level++)
             parts[(ptrdiff_t)node * depth + level] = addresses[node].switches[level];

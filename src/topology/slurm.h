@@ -3,7 +3,7 @@
 #ifndef CHOIR_TOPOLOGY_SLURM_H
 #define CHOIR_TOPOLOGY_SLURM_H
 
-#include "text/complaint.h"
+#include "text/error.h"
 #include "topology/network.h"
 
 #include <stdint.h>
@@ -22,6 +22,6 @@ struct slurm_address slurm_parse(const char *address, const char *pattern);
  * caller frees network->place_of. False, with the network unchanged, if the addresses are to be
  * ignored. */
 bool slurm_network(const struct slurm_address *addresses, const int *hosts, int nodes,
-                   struct network *network, struct complaint *complaint);
+                   struct network *network, struct error_message *error);
 
 #endif

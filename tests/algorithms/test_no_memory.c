@@ -35,13 +35,13 @@ void *failing_realloc(void *old, size_t bytes)
 static void fail_each_allocation(const struct algorithm *row, struct test_case test)
 {
     for (long failing = 1;; failing++) {
-        struct complaint complaint = {""};
+        struct error_message error = {""};
         until_failure = failing;
-        int outcome = algorithm_try(row, test, &complaint);
+        int outcome = algorithm_try(row, test, &error);
         bool all_succeeded = until_failure > 0;
-        if (all_succeeded ? outcome < 0 : !strstr(complaint.text, "out of memory"))
+        if (all_succeeded ? outcome < 0 : !strstr(error.text, "out of memory"))
             fail_msg("%s %s, allocation %ld: %s", collective_name(row->collective), row->name,
-                     failing, complaint.text);
+                     failing, error.text);
         if (all_succeeded)
             return;
     }

@@ -17,8 +17,8 @@ const char *file_holding(const void *data, size_t size)
     return path;
 }
 
-void require_place_and_cause(const struct complaint *complaint, const char *path)
+void require_place_and_cause(const struct error_message *error, const char *path)
 {
-    const char *named = strstr(complaint->text, path);
+    const char *named = strstr(error->text, path);
     require(named && strlen(named) > strlen(path) + strlen(": "));
 }

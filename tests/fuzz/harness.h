@@ -2,7 +2,7 @@
 #ifndef CHOIR_TESTS_FUZZ_HARNESS_H
 #define CHOIR_TESTS_FUZZ_HARNESS_H
 
-#include "text/complaint.h"
+#include "text/error.h"
 
 #include <stdint.h>
 #include <stdlib.h>
@@ -19,6 +19,6 @@ static inline void require(bool truth)
 const char *file_holding(const void *data, size_t size);
 
 /* Every refusal of a file names it, and then a cause. */
-void require_place_and_cause(const struct complaint *complaint, const char *path);
+void require_place_and_cause(const struct error_message *error, const char *path);
 
 #endif

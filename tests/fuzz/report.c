@@ -33,12 +33,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const char *path = file_holding(data, size);
     struct report report = {0};
-    struct complaint complaint;
-    if (report_read(path, &report, &complaint)) {
+    struct error_message error;
+    if (report_read(path, &report, &error)) {
         show(&report);
         add_and_compare(&report);
     } else {
-        require_place_and_cause(&complaint, path);
+        require_place_and_cause(&error, path);
     }
     free(report.rows);
     return 0;

@@ -16,8 +16,8 @@ static void check_nodes(const char *text)
 {
     int node_of[RANKS] = {0, 0, 0, 1, 1, 1};
     int nodes = 0;
-    struct complaint complaint;
-    if (!settings_split_nodes(text, RANKS, node_of, &nodes, &complaint))
+    struct error_message error;
+    if (!settings_split_nodes(text, RANKS, node_of, &nodes, &error))
         return;
     for (int rank = 0; rank < RANKS; rank++)
         require(node_of[rank] >= 0 && node_of[rank] < nodes &&
@@ -27,9 +27,9 @@ static void check_nodes(const char *text)
 static void check_topology(const char *text)
 {
     struct network network;
-    struct complaint complaint;
+    struct error_message error;
     /* Any other text is a path, and must not lead the fuzzer to the machine's files. */
-    if (text && !strchr(text, '/') && topology_read(text, RANKS, NULL, &network, &complaint))
+    if (text && !strchr(text, '/') && topology_read(text, RANKS, NULL, &network, &error))
         require(network.dimensions <= MOST_DIMENSIONS && !network.place_of);
 }
 
@@ -57,11 +57,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     struct settings settings;
     struct setting_texts texts;
-    struct complaint complaint;
-    if (settings_read(&settings, &texts, &complaint))
+    struct error_message error;
+    if (settings_read(&settings, &texts, &error))
         check_forcing(&settings.forced);
     else
-        require(strncmp(complaint.text, "CHOIR_", strlen("CHOIR_")) == 0);
+        require(strncmp(error.text, "CHOIR_", strlen("CHOIR_")) == 0);
     check_nodes(texts.nodes);
     check_topology(texts.topology);
     return 0;

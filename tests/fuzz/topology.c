@@ -9,11 +9,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const char *path = file_holding(data, size);
     for (int named = 0; named < 2; named++) {
         struct network network;
-        struct complaint complaint;
-        if (topology_read(path, LENGTH(names), named ? names : NULL, &network, &complaint))
+        struct error_message error;
+        if (topology_read(path, LENGTH(names), named ? names : NULL, &network, &error))
             layout_destroy(layout_regular(LENGTH(names), LENGTH(names), false, &network));
         else
-            require_place_and_cause(&complaint, path);
+            require_place_and_cause(&error, path);
         free(network.place_of);
     }
     return 0;

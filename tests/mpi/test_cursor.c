@@ -301,8 +301,8 @@ static bool try_type(MPI_Datatype handle, bool probed)
 
 static void random_nested_types(void)
 {
-    struct complaint complaint;
-    expect(host_open(&complaint), "%s", complaint.text);
+    struct error_message error;
+    expect(host_open(&error), "%s", error.text);
     message_world = MPI_COMM_WORLD;
     recipes_open();
     kernels_select(SIMD_BEST);

@@ -81,12 +81,12 @@ static void learn(void)
 
 int main(int argc, char **argv)
 {
-    struct complaint complaint;
+    struct error_message error;
     int rank = 0;
     MPI_Init(&argc, &argv);
     void *module = argc == 2 ? dlmopen(SUPPORT_NAMESPACE, argv[1], RTLD_NOW) : NULL;
     support = module ? dlsym(module, "choir_support") : NULL;
-    if (!support || !host_open(&complaint))
+    if (!support || !host_open(&error))
         return EXIT_FAILURE;
     host.Comm_rank(host.world, &rank);
 

@@ -5,11 +5,11 @@
 
 int main(int argc, char **argv)
 {
-    struct complaint complaint = {"cannot read the results"};
+    struct error_message error = {"cannot read the results"};
     json_t *results = argc == 3 ? json_load_file(argv[1], 0, NULL) : NULL;
-    bool written = results && bench_page_write(argv[2], results, &complaint);
+    bool written = results && bench_page_write(argv[2], results, &error);
     if (!written)
-        notice("%s", complaint.text);
+        notice("%s", error.text);
     json_decref(results);
     return written ? EXIT_SUCCESS : EXIT_FAILURE;
 }

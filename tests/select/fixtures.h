@@ -23,10 +23,10 @@ const char *put_file(const char *path, const char *text);
 /* The start of a file, valid until the next call. */
 const char *file_text(const char *path);
 
-#define assert_says(complaint, part)                                        \
-    do {                                                                    \
-        if (!strstr((complaint).text, part))                                \
-            fail_msg("\"%s\" does not say \"%s\"", (complaint).text, part); \
+#define assert_says(error, part)                                        \
+    do {                                                                \
+        if (!strstr((error).text, part))                                \
+            fail_msg("\"%s\" does not say \"%s\"", (error).text, part); \
     } while (0)
 
 /* A commutative call of doubles, with shared memory if on one node. */

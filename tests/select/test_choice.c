@@ -30,8 +30,8 @@ static int clear_away(void **state)
 static struct policy forcing(const char *text)
 {
     struct policy policy = {0};
-    struct complaint complaint;
-    assert_true(forcing_parse(text, &policy.forced, &complaint));
+    struct error_message error;
+    assert_true(forcing_parse(text, &policy.forced, &error));
     return policy;
 }
 

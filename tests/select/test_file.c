@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static struct complaint complaint;
+static struct error_message error;
 
 static void expect_no_draft(void)
 {
@@ -21,9 +21,9 @@ static void keeps_links_and_permissions(void **state)
     (void)state;
     assert_int_equal(mkdir("folder", 0700), 0);
     assert_int_equal(symlink("target", "folder/link"), 0);
-    assert_true(file_replace("folder/link", "first", 5, &complaint));
+    assert_true(file_replace("folder/link", "first", 5, &error));
     assert_int_equal(chmod("folder/target", 0640), 0);
-    assert_true(file_replace("folder/link", "new", 3, &complaint));
+    assert_true(file_replace("folder/link", "new", 3, &error));
     assert_string_equal(file_text("folder/target"), "new");
     struct stat status;
     assert_int_equal(stat("folder/target", &status), 0);
@@ -38,10 +38,10 @@ static void a_failed_write_leaves_the_old_file(void **state)
     getrlimit(RLIMIT_FSIZE, &before);
     signal(SIGXFSZ, SIG_IGN);
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){4, before.rlim_max});
-    bool written = file_replace("full", "much longer", 11, &complaint);
+    bool written = file_replace("full", "much longer", 11, &error);
     setrlimit(RLIMIT_FSIZE, &before);
     assert_false(written);
-    assert_says(complaint, "full: cannot write: File too large");
+    assert_says(error, "full: cannot write: File too large");
     assert_string_equal(file_text("full"), "old");
     expect_no_draft();
 }
@@ -49,14 +49,14 @@ static void a_failed_write_leaves_the_old_file(void **state)
 static void tells_beforehand(void **state)
 {
     (void)state;
-    assert_true(file_can_replace("fresh", &complaint));
+    assert_true(file_can_replace("fresh", &error));
     assert_int_not_equal(access("fresh", F_OK), 0);
     expect_no_draft();
-    assert_false(file_can_replace("nowhere/fresh", &complaint));
-    assert_says(complaint, "nowhere/fresh: cannot write: No such file");
-    assert_false(file_can_replace(".", &complaint));
-    assert_says(complaint, "Is a directory");
-    assert_false(file_can_replace("", &complaint));
+    assert_false(file_can_replace("nowhere/fresh", &error));
+    assert_says(error, "nowhere/fresh: cannot write: No such file");
+    assert_false(file_can_replace(".", &error));
+    assert_says(error, "Is a directory");
+    assert_false(file_can_replace("", &error));
 }
 
 int main(void)

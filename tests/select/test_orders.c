@@ -13,13 +13,13 @@ static int agreeing, differing;
 
 static uint64_t fingerprint_of(const struct prediction *prediction, struct test_case test)
 {
-    struct complaint complaint;
+    struct error_message error;
     uint64_t fingerprint = 0;
     test.flags = prediction->algorithm->flags;
     test.parameters = prediction->parameters;
-    if (verify_order(prediction->algorithm->build, &test, &fingerprint, &complaint) != FAULT_NONE)
+    if (verify_order(prediction->algorithm->build, &test, &fingerprint, &error) != FAULT_NONE)
         fail_msg("%s, %s: %s", prediction->algorithm->name, test_case_describe(&test).text,
-                 complaint.text);
+                 error.text);
     return fingerprint;
 }
 

@@ -7,13 +7,13 @@
 
 static struct settings settings;
 static struct setting_texts texts;
-static struct complaint complaint;
+static struct error_message error;
 
 static bool read_with(const char *variable, const char *value)
 {
     clearenv();
     setenv(variable, value, 1);
-    return settings_read(&settings, &texts, &complaint);
+    return settings_read(&settings, &texts, &error);
 }
 
 static void at_a_site_a_bad_value_counts_as_unset(void **state)
@@ -35,11 +35,11 @@ static void at_a_site_a_bad_value_counts_as_unset(void **state)
     memcpy(&usual, &settings, sizeof usual);
     for (size_t i = 0; i < sizeof bad / sizeof *bad; i++) {
         setenv(bad[i][0], bad[i][1], 1);
-        assert_true(settings_read(&settings, &texts, &complaint));
+        assert_true(settings_read(&settings, &texts, &error));
         assert_memory_equal(&settings, &usual, sizeof usual);
     }
     setenv("CHOIR_SITE", "0", 1);
-    assert_false(settings_read(&settings, &texts, &complaint));
+    assert_false(settings_read(&settings, &texts, &error));
 }
 
 static void blank_is_unset(void **state)
@@ -109,8 +109,8 @@ static void a_bad_value_names_the_variable_and_the_choices(void **state)
         {"CHOIR_ALGORITHM", "bcast=binomial:radix=65", "from 2 to 64"}};
     for (size_t i = 0; i < LENGTH(cases); i++) {
         assert_false(read_with(cases[i][0], cases[i][1]));
-        assert_says(complaint, cases[i][0]);
-        assert_says(complaint, cases[i][2]);
+        assert_says(error, cases[i][0]);
+        assert_says(error, cases[i][2]);
     }
 }
 
@@ -119,7 +119,7 @@ static void expect_nodes(const char *text, const char *expected)
     int node_of[] = {7, 7, 7, 7, 3, 3};
     int nodes = 0;
     int highest = 0;
-    assert_true(settings_split_nodes(text, LENGTH(node_of), node_of, &nodes, &complaint));
+    assert_true(settings_split_nodes(text, LENGTH(node_of), node_of, &nodes, &error));
     for (size_t rank = 0; rank < LENGTH(node_of); rank++) {
         assert_int_equal(node_of[rank], expected[rank] - '0');
         highest = node_of[rank] > highest ? node_of[rank] : highest;
@@ -138,8 +138,8 @@ static void nodes_split_and_never_join(void **state)
     const char *const bad[] = {"0,,1", "0,-1", "a", "0.5", "1K", "0,0,0,0,0,0,x", "99999999999"};
     for (size_t i = 0; i < LENGTH(bad); i++) {
         int nodes = 0;
-        assert_false(settings_split_nodes(bad[i], 2, (int[]){0, 0}, &nodes, &complaint));
-        assert_says(complaint, "CHOIR_NODES: entry");
+        assert_false(settings_split_nodes(bad[i], 2, (int[]){0, 0}, &nodes, &error));
+        assert_says(error, "CHOIR_NODES: entry");
     }
 }
 

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static struct complaint complaint;
+static struct error_message error;
 
 /* `order` spells the nodes of a communicator whose ranks are on the job's nodes `node_of`. */
 static void expect_order(const struct network *network, const char *node_of, const char *order,
@@ -32,7 +32,7 @@ static bool from_slurm(const char *const *addresses, const char *pattern, const 
     struct slurm_address parsed[4];
     for (size_t i = 0; i < LENGTH(parsed); i++)
         parsed[i] = slurm_parse(addresses[i], pattern);
-    return slurm_network(parsed, hosts, LENGTH(parsed), network, &complaint);
+    return slurm_network(parsed, hosts, LENGTH(parsed), network, &error);
 }
 
 static const int apart[] = {0, 1, 2, 3};
@@ -64,14 +64,14 @@ static void senseless_addresses_are_ignored(void **state)
                                                                               "b.3"};
     struct network network = {0};
     assert_false(from_slurm(forwarded, "switch.node", apart, &network));
-    assert_non_null(strstr(complaint.text, "have the same one"));
+    assert_non_null(strstr(error.text, "have the same one"));
     const char *const patterns[] = {"switch.switch.node", "switch", "node.switch",
                                     "rack.node",          "",       NULL};
     for (size_t i = 0; i < LENGTH(patterns); i++)
         assert_false(from_slurm(good, patterns[i], apart, &network));
     assert_false(from_slurm((const char *const[]){"a.0", "a.1", NULL, "b."}, "switch.node", apart,
                             &network));
-    assert_non_null(strstr(complaint.text, "rank 2"));
+    assert_non_null(strstr(error.text, "rank 2"));
     assert_int_equal(network.kind, NETWORK_SWITCHED);
     /* The parts of a node that CHOIR_NODES has split do share one. */
     assert_true(from_slurm(forwarded, "switch.node", (int[]){0, 0, 0, 0}, &network));
@@ -82,13 +82,13 @@ static void a_tree_counts_from_the_inside(void **state)
 {
     (void)state;
     struct network network;
-    assert_true(topology_read("Tree: 2x2x2", 7, NULL, &network, &complaint));
+    assert_true(topology_read("Tree: 2x2x2", 7, NULL, &network, &error));
     expect_order(&network, "0123456", "0123456", 4);
     expect_order(&network, "0426153", "0123456", 4);
     expect_order(&network, "6052", "6502", 4);
     free(network.place_of);
-    assert_false(topology_read("tree:2x2", 5, NULL, &network, &complaint));
-    assert_non_null(strstr(complaint.text, "4 places, but the job has 5 nodes"));
+    assert_false(topology_read("tree:2x2", 5, NULL, &network, &error));
+    assert_non_null(strstr(error.text, "4 places, but the job has 5 nodes"));
 }
 
 static bool from_file(const char *hosts, struct network *network)
@@ -96,7 +96,7 @@ static bool from_file(const char *hosts, struct network *network)
     char text[512];
     snprintf(text, sizeof text, "{\"format\": 1, \"network\": \"tree\", \"hosts\": {%s}}", hosts);
     const char *const names[] = {"h0", "h8.example", "h1", "h8"};
-    return topology_read(put_file("tree.json", text), LENGTH(names), names, network, &complaint);
+    return topology_read(put_file("tree.json", text), LENGTH(names), names, network, &error);
 }
 
 static void a_file_lists_the_switches_of_each_host(void **state)
@@ -113,7 +113,7 @@ static void a_file_lists_the_switches_of_each_host(void **state)
                                   {"\"h0\": [\"spine\"]", "\"h8.example\", which is not among"}};
     for (size_t i = 0; i < LENGTH(bad); i++) {
         assert_false(from_file(bad[i][0], &network));
-        assert_non_null(strstr(complaint.text, bad[i][1]));
+        assert_non_null(strstr(error.text, bad[i][1]));
     }
 }
 

@@ -7,7 +7,7 @@
 #define MESH_OF(hosts) \
     "{\"format\": 1, \"network\": \"mesh\", \"dimensions\": [3, 2], \"hosts\": {" hosts "}}"
 
-static struct complaint complaint;
+static struct error_message error;
 static struct network network;
 
 static void reads_extents_as_typed(void **state)
@@ -16,7 +16,7 @@ static void reads_extents_as_typed(void **state)
     const char *const texts[] = {"torus:4x3x2", " TORUS: 4 X 3 x 2\r", "Torus:4,3,2",
                                  "torus:4*3*2"};
     for (size_t i = 0; i < LENGTH(texts); i++) {
-        assert_true(topology_read(texts[i], 24, NULL, &network, &complaint));
+        assert_true(topology_read(texts[i], 24, NULL, &network, &error));
         assert_int_equal(network.kind, NETWORK_TORUS);
         assert_int_equal(network.dimensions, 3);
         assert_memory_equal(network.extent, ((int[]){4, 3, 2}), 3 * sizeof(int));
@@ -38,8 +38,8 @@ static void refuses_other_texts(void **state)
         {"ring:8", "torus:4x4x4"},
         {"missing.json", "\"missing.json\" is no file"}};
     for (size_t i = 0; i < LENGTH(cases); i++) {
-        assert_false(topology_read(cases[i][0], 5, NULL, &network, &complaint));
-        assert_says(complaint, cases[i][1]);
+        assert_false(topology_read(cases[i][0], 5, NULL, &network, &error));
+        assert_says(error, cases[i][1]);
     }
 }
 
@@ -51,11 +51,11 @@ static void finds_hosts_with_or_without_their_domain(void **state)
              "\"c\": [0, 1], \"idle\": [0, 0]}, \"dimensions\": \"3x2\",\r\n"
              "\"NETWORK\": \"Mesh\", \"format\": 1}\r\n");
     const char *const names[] = {"C", "a", "b.site.example"};
-    assert_true(topology_read("hosts.json", 3, names, &network, &complaint));
+    assert_true(topology_read("hosts.json", 3, names, &network, &error));
     assert_int_equal(network.kind, NETWORK_MESH);
     assert_memory_equal(network.place_of, ((int[]){3, 5, 1}), 3 * sizeof(int));
     free(network.place_of);
-    assert_true(topology_read("hosts.json", 2, NULL, &network, &complaint));
+    assert_true(topology_read("hosts.json", 2, NULL, &network, &error));
     assert_memory_equal(network.place_of, ((int[]){0, 1}), 2 * sizeof(int));
     free(network.place_of);
 }
@@ -75,11 +75,10 @@ static void says_how_a_file_is_wrong_or_does_not_fit(void **state)
         {"{\"format\": 1, \"rules\": []}", "unknown key \"rules\""}};
     const char *const names[] = {"a", "b", "a"};
     for (size_t i = 0; i < LENGTH(cases); i++) {
-        assert_false(
-            topology_read(put_file("bad.json", cases[i][0]), 3, names, &network, &complaint));
+        assert_false(topology_read(put_file("bad.json", cases[i][0]), 3, names, &network, &error));
         assert_null(network.place_of);
-        assert_says(complaint, "bad.json: ");
-        assert_says(complaint, cases[i][1]);
+        assert_says(error, "bad.json: ");
+        assert_says(error, cases[i][1]);
     }
 }
 

@@ -10,16 +10,16 @@
 #define FILE_OF(rules) "{\"format\": 1, \"rules\": [" rules "]}\n"
 #define RULE_WITH(keys) FILE_OF("{\"collective\": \"bcast\", \"algorithm\": \"chain\", " keys "}")
 
-static struct complaint complaint;
+static struct error_message error;
 static struct rule *rules;
 static size_t count;
 
 static void expect_refusal(const char *path, const char *cause)
 {
-    assert_false(tuning_read(path, &rules, &count, &complaint));
+    assert_false(tuning_read(path, &rules, &count, &error));
     assert_null(rules);
-    assert_says(complaint, path);
-    assert_says(complaint, cause);
+    assert_says(error, path);
+    assert_says(error, cause);
 }
 
 static void reads_files_as_people_save_them(void **state)
@@ -34,7 +34,7 @@ static void reads_files_as_people_save_them(void **state)
         "\"nodes\": [4, 4], \"bytes\": [\"0\", \"64kb\"], \"collective\": \"MPI_Bcast\"}],\r\n"
         "\"FORMAT\": \"1\"}\r\n\r\n"};
     for (size_t i = 0; i < LENGTH(texts); i++) {
-        assert_true(tuning_read(put_file("site.json", texts[i]), &rules, &count, &complaint));
+        assert_true(tuning_read(put_file("site.json", texts[i]), &rules, &count, &error));
         assert_int_equal(count, 1);
         assert_string_equal(rule_format(rules).text,
                             "{\"collective\": \"bcast\", \"bytes\": [0, 65536], \"nodes\": [4, 4], "
@@ -103,8 +103,8 @@ static void a_rewrite_keeps_every_key(void **state)
                 "\"dimensions\": [2, null], \"power_of_two\": false, \"in_rank_order\": true, "
                 "\"commutative\": false, \"algorithm\": \"ring\", \"segment\": 1000, \"radix\": 3},"
                 "\n  {\"collective\": \"barrier\", \"algorithm\": \"host\"}");
-    assert_true(tuning_read(put_file("old.json", text), &rules, &count, &complaint));
-    assert_true(tuning_write("new.json", rules, count, &complaint));
+    assert_true(tuning_read(put_file("old.json", text), &rules, &count, &error));
+    assert_true(tuning_write("new.json", rules, count, &error));
     assert_string_equal(file_text("new.json"), text);
     free(rules);
 }
@@ -117,8 +117,8 @@ static void never_writes_what_it_could_not_read(void **state)
     assert_non_null(rules);
     for (size_t i = 0; i < count; i++)
         rules[i] = rule_always(algorithms);
-    assert_false(tuning_write(put_file("kept.json", "old"), rules, count, &complaint));
-    assert_says(complaint, "limit of 4 MiB");
+    assert_false(tuning_write(put_file("kept.json", "old"), rules, count, &error));
+    assert_says(error, "limit of 4 MiB");
     assert_string_equal(file_text("kept.json"), "old");
     free(rules);
 }

@@ -9,19 +9,19 @@
 
 #include <cmocka.h>
 
-static struct complaint complaint;
+static struct error_message error;
 
 static void reads_lists_and_ranges_of_sizes(void **state)
 {
     (void)state;
     struct sizes sizes;
-    assert_true(options_sizes("1 KiB, 8:40,16", &sizes, &complaint));
+    assert_true(options_sizes("1 KiB, 8:40,16", &sizes, &error));
     const size_t expected[] = {8, 16, 32, 40, 1024};
     assert_int_equal(sizes.count, LENGTH(expected));
     assert_memory_equal(sizes.bytes, expected, sizeof expected);
     const char *const bad[] = {"", "8,", "0", "8:", ":8", "8:16:32", "-8", "1025M"};
     for (size_t i = 0; i < LENGTH(bad); i++)
-        assert_false(options_sizes(bad[i], &sizes, &complaint));
+        assert_false(options_sizes(bad[i], &sizes, &error));
 }
 
 static void reads_times(void **state)
@@ -33,12 +33,12 @@ static void reads_times(void **state)
     } good[] = {{"30", 30}, {"720us", 720e-6}, {"720 µs", 720e-6}, {"0.5ms", 5e-4}, {"2min", 120}};
     double seconds = 0;
     for (size_t i = 0; i < LENGTH(good); i++) {
-        assert_true(duration_parse("--time", good[i].text, &seconds, &complaint));
+        assert_true(duration_parse("--time", good[i].text, &seconds, &error));
         assert_true(fabs(seconds / good[i].seconds - 1) < 1e-12);
     }
     const char *const bad[] = {"", "s", "0", "-1", "nan", "inf", "25h", "1,5", "3 days"};
     for (size_t i = 0; i < LENGTH(bad); i++)
-        assert_false(duration_parse("--time", bad[i], &seconds, &complaint));
+        assert_false(duration_parse("--time", bad[i], &seconds, &error));
 }
 
 static size_t calls_of(char **words)
@@ -47,7 +47,7 @@ static size_t calls_of(char **words)
     int count = 0;
     while (words[count])
         count++;
-    assert_true(bench_options_parse(count, words, &options, &complaint));
+    assert_true(bench_options_parse(count, words, &options, &error));
     return options.call_count;
 }
 
@@ -73,7 +73,7 @@ static void refuses_buffers_that_make_no_sense(void **state)
         {"bench", "--read", "--overlap", "ibcast"}, {"bench", "--pages", "huge", "habits"}};
     struct bench_options options;
     for (size_t i = 0; i < LENGTH(bad); i++)
-        assert_false(bench_options_parse(4, bad[i], &options, &complaint));
+        assert_false(bench_options_parse(4, bad[i], &options, &error));
 }
 
 static void patterns_delay_the_right_ranks(void **state)
@@ -88,7 +88,7 @@ static void patterns_delay_the_right_ranks(void **state)
     const int rounds = 1000;
     for (size_t i = 0; i < LENGTH(patterns); i++) {
         struct arrival arrival;
-        assert_true(arrival_parse(patterns[i].name, &arrival, &complaint));
+        assert_true(arrival_parse(patterns[i].name, &arrival, &error));
         assert_true(arrival_share(&arrival, 0, 16, 7) == patterns[i].root);
         double sum = 0;
         for (int round = 0; round < rounds; round++)

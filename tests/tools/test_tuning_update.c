@@ -19,19 +19,19 @@ static struct rule rule(enum collective collective, size_t ranks, size_t least, 
 /* Of one old rule, for 8 ranks and 100 to 999 bytes. */
 static size_t kept_by(struct rule first, struct rule second)
 {
-    struct complaint complaint;
+    struct error_message error;
     char path[] = "/tmp/choir-tuning-XXXXXX";
     assert_int_equal(close(mkstemp(path)), 0);
     struct rule old = rule(BCAST, 8, 100, 999);
     old.algorithm = rule_always(algorithm_find(BCAST, "shm")).algorithm;
     size_t kept = 1;
-    assert_true(tuning_update(path, &old, 1, &kept, &complaint));
+    assert_true(tuning_update(path, &old, 1, &kept, &error));
     assert_int_equal(kept, 0);
-    assert_true(tuning_update(path, (struct rule[]){first, second}, 2, &kept, &complaint));
+    assert_true(tuning_update(path, (struct rule[]){first, second}, 2, &kept, &error));
 
     struct rule *rules = NULL;
     size_t count = 0;
-    assert_true(tuning_read(path, &rules, &count, &complaint));
+    assert_true(tuning_read(path, &rules, &count, &error));
     unlink(path);
     assert_int_equal(count, 2 + kept);
     assert_string_equal(rule_format(&rules[0]).text, rule_format(&first).text);
@@ -57,16 +57,16 @@ static void an_old_rule_goes_only_when_wholly_covered(void **state)
 static void only_the_learnt_rule_that_lost_is_withdrawn(void **state)
 {
     (void)state;
-    struct complaint complaint;
+    struct error_message error;
     char path[] = "/tmp/choir-tuning-XXXXXX";
     assert_int_equal(close(mkstemp(path)), 0);
     struct rule old[] = {rule(BCAST, 8, 4, 4), rule(BCAST, 8, 4, 4), rule(BCAST, 8, 8, 8)}, *rules;
     old[0].origin = old[2].origin = LEARNT;
     size_t kept, count;
-    assert_true(tuning_update(path, old, LENGTH(old), &kept, &complaint));
+    assert_true(tuning_update(path, old, LENGTH(old), &kept, &error));
     old[0].origin = WITHDRAWN;
-    assert_true(tuning_update(path, old, 1, &kept, &complaint));
-    assert_true(tuning_read(path, &rules, &count, &complaint));
+    assert_true(tuning_update(path, old, 1, &kept, &error));
+    assert_true(tuning_read(path, &rules, &count, &error));
     unlink(path);
     assert_int_equal(count, 2);
     assert_true(rules[0].origin == WRITTEN && rules[1].origin == LEARNT &&

@@ -10,11 +10,11 @@ static void verify_all(int fewest, int most)
 {
     for (const struct algorithm *row = algorithms; row < algorithms + algorithm_count; row++)
         for (int ranks = fewest; row->build && ranks <= most; ranks++) {
-            struct complaint complaint;
+            struct error_message error;
             int trials = ranks <= 12 ? 4 * PLACEMENTS : PLACEMENTS;
-            int applied = algorithm_verify(row, ranks, trials, &complaint);
+            int applied = algorithm_verify(row, ranks, trials, &error);
             if (applied < 0)
-                fail_msg("%s", complaint.text);
+                fail_msg("%s", error.text);
             if ((row->flags & NEEDS_BOX) && ranks > 1)
                 assert_true(applied > 0);
             else if (!(row->flags & NEEDS_BOX))
@@ -52,9 +52,9 @@ static void are_right_on_over_1000_ranks(void **state)
                                  .spread = counts ? SPREAD_SPARSE : SPREAD_EQUAL,
                                  .commutative = !reduces,
                                  .seed = 1};
-        struct complaint complaint = {"it does not apply"};
-        if (row->build && algorithm_try(row, test, &complaint) != 1)
-            fail_msg("%s %s: %s", collective_name(collective), row->name, complaint.text);
+        struct error_message error = {"it does not apply"};
+        if (row->build && algorithm_try(row, test, &error) != 1)
+            fail_msg("%s %s: %s", collective_name(collective), row->name, error.text);
     }
 }
 
@@ -82,9 +82,9 @@ static void direct_is_right_where_it_is_quadratic(void **state)
     assert_in_range(sends, 2 * 1000, 6 * 1000);
     schedule_destroy(&schedule);
     layout_destroy(layout);
-    struct complaint complaint = {"it does not apply"};
-    if (algorithm_try(direct, test, &complaint) != 1)
-        fail_msg("%s", complaint.text);
+    struct error_message error = {"it does not apply"};
+    if (algorithm_try(direct, test, &error) != 1)
+        fail_msg("%s", error.text);
 }
 
 static void rows_are_found_by_name(void **state)

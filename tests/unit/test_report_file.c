@@ -13,7 +13,7 @@
 
 static char directory[] = "/tmp/choir-test-XXXXXX";
 static const char path[] = "run.json";
-static struct complaint complaint;
+static struct error_message error;
 
 static int enter(void **state)
 {
@@ -34,7 +34,7 @@ static bool read_text(const char *text, struct report *report)
     assert_non_null(file);
     fputs(text, file);
     fclose(file);
-    return report_read(path, report, &complaint);
+    return report_read(path, report, &error);
 }
 
 static void assert_holds(const char *text, const char *part)
@@ -70,8 +70,8 @@ static void what_is_written_is_read_back(void **state)
                              .count = 1,
                              .rows = rows};
     struct report read;
-    assert_true(report_write(path, &written, &complaint));
-    assert_true(report_read(path, &read, &complaint));
+    assert_true(report_write(path, &written, &error));
+    assert_true(report_read(path, &read, &error));
 
     assert_int_equal(read.ranks, 64);
     assert_int_equal(read.ranks_counted, 64);
@@ -128,8 +128,8 @@ static void races_sites_and_a_partial_end_are_read_back(void **state)
                              .races = races,
                              .network = {0.25, 0.125, 1e9}};
     struct report read;
-    assert_true(report_write(path, &written, &complaint));
-    assert_true(report_read(path, &read, &complaint));
+    assert_true(report_write(path, &written, &error));
+    assert_true(report_read(path, &read, &error));
 
     assert_string_equal(read.partial, "timeout");
     assert_true(read.ranks_counted == 1 && read.busy == 1.5 && read.rows->spread_known);
@@ -148,8 +148,8 @@ static void a_name_that_is_not_utf8_costs_only_itself(void **state)
 {
     (void)state;
     struct report report = {.ranks = 2, .program = "caf\xe9"};
-    assert_true(report_write(path, &report, &complaint));
-    assert_true(report_read(path, &report, &complaint));
+    assert_true(report_write(path, &report, &error));
+    assert_true(report_read(path, &report, &error));
     assert_int_equal(report.ranks, 2);
     assert_string_equal(report.program, "");
     free(report.rows);
@@ -236,32 +236,32 @@ static void faults_are_named(void **state)
         struct report report;
         assert_false(read_text(cases[i][0], &report));
         assert_null(report.rows);
-        assert_holds(complaint.text, "run.json: ");
-        assert_holds(complaint.text, cases[i][1]);
+        assert_holds(error.text, "run.json: ");
+        assert_holds(error.text, cases[i][1]);
     }
 }
 
 static void the_destination_is_fixed_at_the_start(void **state)
 {
     (void)state;
-    char *destination = report_destination("new.json", "ann", &complaint);
+    char *destination = report_destination("new.json", "ann", &error);
     assert_int_equal(destination[0], '/');
     assert_holds(destination, strrchr(directory, '/'));
     assert_int_not_equal(access("new.json", F_OK), 0);
     free(destination);
 
-    destination = report_destination("-", "ann", &complaint);
+    destination = report_destination("-", "ann", &error);
     assert_string_equal(destination, "-");
     free(destination);
 
-    assert_null(report_destination("nowhere/run.json", "ann", &complaint));
-    assert_holds(complaint.text, "nowhere/run.json: cannot write");
-    assert_null(report_destination(".", "ann", &complaint));
+    assert_null(report_destination("nowhere/run.json", "ann", &error));
+    assert_holds(error.text, "nowhere/run.json: cannot write");
+    assert_null(report_destination(".", "ann", &error));
 }
 
 static void assert_expands(const char *pattern, const char *name)
 {
-    char *destination = report_destination(pattern, "ann", &complaint);
+    char *destination = report_destination(pattern, "ann", &error);
     assert_non_null(destination);
     assert_string_equal(strrchr(destination, '/') + 1, name);
     free(destination);
@@ -289,8 +289,8 @@ static void the_destination_may_name_the_job(void **state)
     assert_expands("%u/jobs/run.json", "run.json");
     assert_int_equal(rmdir("ann/jobs"), 0);
     assert_int_equal(rmdir("ann"), 0);
-    assert_null(report_destination("nowhere/%e/run.json", "ann", &complaint));
-    assert_holds(complaint.text, "nowhere/test_report_file/run.json: cannot write");
+    assert_null(report_destination("nowhere/%e/run.json", "ann", &error));
+    assert_holds(error.text, "nowhere/test_report_file/run.json: cannot write");
 }
 
 static void times_have_three_digits(void **state)

@@ -55,10 +55,10 @@ static struct test_case test_case_of(enum collective collective, int ranks)
 static enum fault fault_of(void (*build)(struct schedule *), struct test_case test,
                            enum flaw chosen)
 {
-    struct complaint complaint = {""};
+    struct error_message error = {""};
     flaw = chosen;
-    enum fault fault = verify(build, &test, &complaint);
-    assert_int_equal(fault != FAULT_NONE, complaint.text[0] != '\0');
+    enum fault fault = verify(build, &test, &error);
+    assert_int_equal(fault != FAULT_NONE, error.text[0] != '\0');
     return fault;
 }
 
@@ -384,11 +384,11 @@ static void says_where_the_fault_is(void **state)
 {
     (void)state;
     struct test_case test = test_case_of(ALLGATHER, 2);
-    struct complaint complaint;
+    struct error_message error;
     flaw = OVERRUN;
-    assert_int_equal(verify(swap, &test, &complaint), FAULT_BOUNDS);
-    assert_string_equal(complaint.text, "rank 0, step 2 (receive): 32 B at 33 of the output reach "
-                                        "outside it, or into a gap");
+    assert_int_equal(verify(swap, &test, &error), FAULT_BOUNDS);
+    assert_string_equal(error.text, "rank 0, step 2 (receive): 32 B at 33 of the output reach "
+                                    "outside it, or into a gap");
 }
 
 int main(void)

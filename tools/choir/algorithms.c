@@ -4,7 +4,7 @@
 #include "choir/commands.h"
 #include "common/options.h"
 #include "select/names.h"
-#include "text/complaint.h"
+#include "text/error.h"
 
 #include <jansson.h>
 #include <stdio.h>
@@ -94,11 +94,11 @@ int command_algorithms(int argc, char **argv)
     static const struct option options[] = {
         {"json", no_argument, NULL, 'j'}, {"help", no_argument, NULL, 'h'}, {0}};
     bool as_json = false;
-    struct complaint complaint;
+    struct error_message error;
     options_begin();
-    for (int key; (key = options_next(argc, argv, ":h", options, &complaint)) != -1;) {
+    for (int key; (key = options_next(argc, argv, ":h", options, &error)) != -1;) {
         if (key != 'j')
-            return key == 'h' ? options_help(usage) : options_refuse("algorithms", &complaint);
+            return key == 'h' ? options_help(usage) : options_refuse("algorithms", &error);
         as_json = true;
     }
     bool wanted[COLLECTIVES];
@@ -107,8 +107,8 @@ int command_algorithms(int argc, char **argv)
     for (int i = optind; i < argc; i++) {
         enum collective collective = BARRIER;
         enum form form = BLOCKING;
-        if (!name_collective(word_of(argv[i]), &collective, &form, &complaint))
-            return options_refuse("algorithms", &complaint);
+        if (!name_collective(word_of(argv[i]), &collective, &form, &error))
+            return options_refuse("algorithms", &error);
         wanted[collective] = true;
     }
     return as_json ? print_json(wanted) : print_table(wanted);

@@ -64,68 +64,68 @@ struct job {
     struct layout *layout;
 };
 
-static bool read_count(const char *option, size_t *count, struct complaint *complaint)
+static bool read_count(const char *option, size_t *count, struct error_message *error)
 {
     return (word_count(word_of(optarg), MOST_RANKS, count) && *count) ||
-           complain(complaint, "%s takes a whole number from 1 to %d, not '%s'", option, MOST_RANKS,
-                    optarg);
+           error_set(error, "%s takes a whole number from 1 to %d, not '%s'", option, MOST_RANKS,
+                     optarg);
 }
 
-static bool read_placement(bool *round_robin, struct complaint *complaint)
+static bool read_placement(bool *round_robin, struct error_message *error)
 {
     static const char *const names[] = {"block", "round-robin", "round_robin", "rr", "cyclic"};
     int index = word_find(word_of(optarg), names, LENGTH(names));
     *round_robin = index > 0;
     return index >= 0 ||
-           complain(complaint, "--placement takes block or round-robin, not '%s'", optarg);
+           error_set(error, "--placement takes block or round-robin, not '%s'", optarg);
 }
 
-static bool read_figure(int key, struct request *request, struct complaint *complaint)
+static bool read_figure(int key, struct request *request, struct error_message *error)
 {
     struct loggp *loggp = &request->loggp;
     request->has_figures = true;
     if (key == 'O')
-        return duration_parse("--overhead", optarg, &loggp->overhead, complaint);
+        return duration_parse("--overhead", optarg, &loggp->overhead, error);
     if (key == 'L') {
-        bool read = duration_parse("--latency", optarg, &loggp->latency, complaint);
+        bool read = duration_parse("--latency", optarg, &loggp->latency, error);
         loggp->near_latency = loggp->latency;
         return read;
     }
     size_t bytes = 0;
     if (!size_parse(optarg, &bytes) || !bytes)
-        return complain(complaint,
-                        "--bandwidth takes bytes a second, such as 120M or 12G, not '%s'", optarg);
+        return error_set(error, "--bandwidth takes bytes a second, such as 120M or 12G, not '%s'",
+                         optarg);
     loggp->bandwidth = loggp->uplink = (double)bytes;
     return true;
 }
 
-static bool read_arithmetic(enum arithmetic *arithmetic, struct complaint *complaint)
+static bool read_arithmetic(enum arithmetic *arithmetic, struct error_message *error)
 {
     int index = word_find(word_of(optarg), arithmetic_names, ARITHMETICS);
     *arithmetic = (enum arithmetic)index;
     return index >= 0 ||
-           complain(complaint, "--operation takes rounding, exact or integer, not '%s'", optarg);
+           error_set(error, "--operation takes rounding, exact or integer, not '%s'", optarg);
 }
 
-static bool read_option(int key, struct request *request, struct complaint *complaint)
+static bool read_option(int key, struct request *request, struct error_message *error)
 {
     switch (key) {
     case 'N':
-        return read_count("--nodes", &request->nodes, complaint);
+        return read_count("--nodes", &request->nodes, error);
     case 'k':
-        return read_count("--ranks-per-node", &request->per_node, complaint);
+        return read_count("--ranks-per-node", &request->per_node, error);
     case 'n':
-        return read_count("--ranks", &request->ranks, complaint);
+        return read_count("--ranks", &request->ranks, error);
     case 'p':
-        return read_placement(&request->round_robin, complaint);
+        return read_placement(&request->round_robin, error);
     case 'd':
-        return read_count("--degree", &request->degree, complaint);
+        return read_count("--degree", &request->degree, error);
     case 'L':
     case 'O':
     case 'B':
-        return read_figure(key, request, complaint);
+        return read_figure(key, request, error);
     case 'a':
-        return read_arithmetic(&request->arithmetic, complaint);
+        return read_arithmetic(&request->arithmetic, error);
     case 'T':
         request->topology = optarg;
         return true;
@@ -141,34 +141,33 @@ static bool read_option(int key, struct request *request, struct complaint *comp
     }
 }
 
-static bool read_call(int count, char **words, struct request *request, struct complaint *complaint)
+static bool read_call(int count, char **words, struct request *request, struct error_message *error)
 {
     if (count < 1)
-        return complain(complaint, "name a collective and a size, as in: allreduce 1M");
+        return error_set(error, "name a collective and a size, as in: allreduce 1M");
     if (count > 2)
-        return complain(complaint, "unexpected '%s' after the collective and its size", words[2]);
-    if (!name_collective(word_of(words[0]), &request->collective, &request->form, complaint))
+        return error_set(error, "unexpected '%s' after the collective and its size", words[2]);
+    if (!name_collective(word_of(words[0]), &request->collective, &request->form, error))
         return false;
     const char *name = collective_name(request->collective);
     if (request->exact && (request->ordered || !collective_can_round_once(request->collective)))
-        return complain(complaint,
-                        "--exact is for sums in allreduce, reduce and the reduce-scatters");
+        return error_set(error, "--exact is for sums in allreduce, reduce and the reduce-scatters");
     if (request->ordered && !collective_reduces(request->collective))
-        return complain(complaint, "--non-commutative is for reductions, and %s is none", name);
+        return error_set(error, "--non-commutative is for reductions, and %s is none", name);
     if (request->arithmetic &&
         (!collective_reduces(request->collective) || request->exact || request->ordered))
-        return complain(complaint,
-                        "--operation is for reductions, without --exact or --non-commutative");
+        return error_set(error,
+                         "--operation is for reductions, without --exact or --non-commutative");
     request->bytes = KIB;
     if (count == 1)
         return !collective_has_size(request->collective) ||
-               complain(complaint, "%s needs a size, such as 8 or 64K", name);
+               error_set(error, "%s needs a size, such as 8 or 64K", name);
     return (size_parse(words[1], &request->bytes) && request->bytes <= most_bytes) ||
-           complain(complaint, "'%s' is no size up to %s; write one such as 8 or 64K", words[1],
-                    size_format(most_bytes).text);
+           error_set(error, "'%s' is no size up to %s; write one such as 8 or 64K", words[1],
+                     size_format(most_bytes).text);
 }
 
-static bool count_ranks(struct request *request, struct complaint *complaint)
+static bool count_ranks(struct request *request, struct error_message *error)
 {
     if (!request->nodes)
         request->nodes =
@@ -178,18 +177,17 @@ static bool count_ranks(struct request *request, struct complaint *complaint)
     if (!request->ranks)
         request->ranks = larger(request->nodes, 2);
     if (request->ranks > MOST_RANKS)
-        return complain(complaint, "%zu ranks are more than the limit of %d", request->ranks,
-                        MOST_RANKS);
+        return error_set(error, "%zu ranks are more than the limit of %d", request->ranks,
+                         MOST_RANKS);
     if (request->ranks < request->nodes)
-        return complain(complaint, "%zu ranks cannot fill %zu nodes", request->ranks,
-                        request->nodes);
+        return error_set(error, "%zu ranks cannot fill %zu nodes", request->ranks, request->nodes);
     return !request->per_node || request->per_node == divide_up(request->ranks, request->nodes) ||
-           complain(complaint, "%zu ranks on %zu nodes are not %zu a node", request->ranks,
-                    request->nodes, request->per_node);
+           error_set(error, "%zu ranks on %zu nodes are not %zu a node", request->ranks,
+                     request->nodes, request->per_node);
 }
 
 static bool read_request(int argc, char **argv, struct request *request,
-                         struct complaint *complaint)
+                         struct error_message *error)
 {
     static const struct option options[] = {{"nodes", required_argument, NULL, 'N'},
                                             {"ranks", required_argument, NULL, 'n'},
@@ -208,34 +206,34 @@ static bool read_request(int argc, char **argv, struct request *request,
                                             {"help", no_argument, NULL, 'h'},
                                             {0}};
     options_begin();
-    for (int key = 0; (key = options_next(argc, argv, ":h", options, complaint)) != -1;)
-        if (!read_option(key, request, complaint))
+    for (int key = 0; (key = options_next(argc, argv, ":h", options, error)) != -1;)
+        if (!read_option(key, request, error))
             return false;
-    return request->help || (read_call(argc - optind, argv + optind, request, complaint) &&
-                             count_ranks(request, complaint));
+    return request->help ||
+           (read_call(argc - optind, argv + optind, request, error) && count_ranks(request, error));
 }
 
 static bool lay_out(const struct request *request, const char *split, struct job *job,
-                    struct complaint *complaint)
+                    struct error_message *error)
 {
     int ranks = (int)request->ranks;
     int nodes = (int)request->nodes;
     struct layout *real = layout_regular(ranks, nodes, request->round_robin, NULL);
     if (!real)
-        return complain(complaint, "out of memory");
-    bool read = (!split || settings_split_nodes(split, ranks, real->node_of, &nodes, complaint)) &&
-                (!request->topology ||
-                 topology_read(request->topology, nodes, NULL, &job->network, complaint));
+        return error_set(error, "out of memory");
+    bool read =
+        (!split || settings_split_nodes(split, ranks, real->node_of, &nodes, error)) &&
+        (!request->topology || topology_read(request->topology, nodes, NULL, &job->network, error));
     if (read)
         job->layout = layout_create(ranks, real->node_of, &job->network);
     layout_destroy(real);
-    return read && (job->layout || complain(complaint, "out of memory"));
+    return read && (job->layout || error_set(error, "out of memory"));
 }
 
-static bool imagine(struct request *request, struct job *job, struct complaint *complaint)
+static bool imagine(struct request *request, struct job *job, struct error_message *error)
 {
     struct setting_texts texts;
-    if (!settings_read(&job->settings, &texts, complaint))
+    if (!settings_read(&job->settings, &texts, error))
         return false;
     request->tuning = request->tuning ? request->tuning : texts.tuning;
     request->topology = request->topology ? request->topology : texts.topology;
@@ -243,10 +241,9 @@ static bool imagine(struct request *request, struct job *job, struct complaint *
                       collective_can_round_once(request->collective) && !request->ordered;
     bool may_be_missing = request->tuning && texts.save_tuning &&
                           file_is_same_path(request->tuning, texts.save_tuning);
-    return (!request->tuning ||
-            (may_be_missing ? tuning_read_old : tuning_read)(request->tuning, &job->tuning,
-                                                             &job->tuning_count, complaint)) &&
-           lay_out(request, texts.nodes, job, complaint);
+    return (!request->tuning || (may_be_missing ? tuning_read_old : tuning_read)(
+                                    request->tuning, &job->tuning, &job->tuning_count, error)) &&
+           lay_out(request, texts.nodes, job, error);
 }
 
 static struct shape shape_of(const struct request *request, const struct layout *layout)
@@ -341,16 +338,16 @@ int command_explain(int argc, char **argv)
 {
     struct request request = {.loggp = reference_loggp, .degree = 6};
     struct job job = {0};
-    struct complaint complaint;
-    if (!read_request(argc, argv, &request, &complaint))
-        return options_refuse("explain", &complaint);
+    struct error_message error;
+    if (!read_request(argc, argv, &request, &error))
+        return options_refuse("explain", &error);
     if (request.help)
         return options_help(usage);
-    bool imagined = imagine(&request, &job, &complaint);
+    bool imagined = imagine(&request, &job, &error);
     if (imagined)
         explain(&request, &job);
     else
-        notice("%s", complaint.text);
+        notice("%s", error.text);
     layout_destroy(job.layout);
     free(job.network.place_of);
     free(job.tuning);

@@ -19,7 +19,7 @@ struct alias {
     const char *text, *host;
 };
 
-const char *host_named(const char *name, struct complaint *complaint)
+const char *host_named(const char *name, struct error_message *error)
 {
     static const struct alias names[] = {
         {"openmpi", "openmpi"}, {"open-mpi", "openmpi"}, {"ompi", "openmpi"},
@@ -30,10 +30,10 @@ const char *host_named(const char *name, struct complaint *complaint)
     for (size_t i = 0; i < LENGTH(names); i++)
         if (strcasecmp(name, names[i].text) == 0)
             return names[i].host;
-    complain(complaint,
-             "--mpi: unknown host '%s'; choose openmpi (also hpcx), mpich (also impi, mvapich, "
-             "cray) or abi",
-             name);
+    error_set(error,
+              "--mpi: unknown host '%s'; choose openmpi (also hpcx), mpich (also impi, mvapich, "
+              "cray) or abi",
+              name);
     return NULL;
 }
 
@@ -109,19 +109,19 @@ const char *host_of_program(const char *path)
 }
 
 static char *installed(const char *stem, const char *host, const char *suffix,
-                       struct complaint *complaint)
+                       struct error_message *error)
 {
     char *self = realpath("/proc/self/exe", NULL);
     char *path = NULL;
     if (!self ||
         asprintf(&path, "%s/lib/%s-%s%s", dirname(dirname(self)), stem, host, suffix) < 0) {
-        complain(complaint, "cannot tell where choir is installed: %s", strerror(errno));
+        error_set(error, "cannot tell where choir is installed: %s", strerror(errno));
         path = NULL;
     } else if (access(path, R_OK) != 0) {
-        complain(complaint,
-                 "%s: %s; build choir with the mpicc of this MPI (%s) and install it in the same "
-                 "prefix",
-                 path, strerror(errno), host);
+        error_set(error,
+                  "%s: %s; build choir with the mpicc of this MPI (%s) and install it in the same "
+                  "prefix",
+                  path, strerror(errno), host);
         free(path);
         path = NULL;
     }
@@ -129,17 +129,17 @@ static char *installed(const char *stem, const char *host, const char *suffix,
     return path;
 }
 
-char *host_library_path(const char *host, struct complaint *complaint)
+char *host_library_path(const char *host, struct error_message *error)
 {
-    return installed("libchoir", host, ".so", complaint);
+    return installed("libchoir", host, ".so", error);
 }
 
-char *host_measure_path(const char *host, struct complaint *complaint)
+char *host_measure_path(const char *host, struct error_message *error)
 {
-    return installed("choir/measure", host, "", complaint);
+    return installed("choir/measure", host, "", error);
 }
 
-const char *host_of_job(struct complaint *complaint)
+const char *host_of_job(struct error_message *error)
 {
     static const char *const hosts[] = {"openmpi", "mpich", "abi"};
     const char *host = launcher_host();
@@ -147,7 +147,7 @@ const char *host_of_job(struct complaint *complaint)
         return host;
     int builds = 0;
     for (size_t i = 0; i < LENGTH(hosts); i++) {
-        char *path = host_library_path(hosts[i], complaint);
+        char *path = host_library_path(hosts[i], error);
         if (path) {
             host = hosts[i];
             builds++;
@@ -155,7 +155,7 @@ const char *host_of_job(struct complaint *complaint)
         free(path);
     }
     if (builds > 1)
-        complain(complaint, "cannot tell which MPI this job uses; say so with --mpi openmpi, "
-                            "--mpi mpich or --mpi abi");
+        error_set(error, "cannot tell which MPI this job uses; say so with --mpi openmpi, "
+                         "--mpi mpich or --mpi abi");
     return builds == 1 ? host : NULL;
 }

@@ -1,6 +1,6 @@
 #include "choir/commands.h"
 #include "common/options.h"
-#include "text/complaint.h"
+#include "text/error.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -16,30 +16,30 @@ static const char help[] =
     "medians. It needs gnuplot.\n\n"
     "  -o, --output FILE  where to write the SVG\n";
 
-static bool add_run(json_t *runs, const char *path, const char *output, struct complaint *complaint)
+static bool add_run(json_t *runs, const char *path, const char *output, struct error_message *error)
 {
     if (file_is_same(path, output))
-        return complain(complaint, "-o would overwrite %s", path);
-    json_t *results = document_load(path, 64 * MIB, complaint);
+        return error_set(error, "-o would overwrite %s", path);
+    json_t *results = document_load(path, 64 * MIB, error);
     if (!results)
         return false;
     if (json_array_append_new(runs, results) != 0)
-        return complain(complaint, "out of memory");
+        return error_set(error, "out of memory");
     return bench_has_speedups(results) ||
-           complain(complaint,
-                    "%s: no speedups of choir's own choice at several sizes; `choir bench --json` "
-                    "writes them",
-                    path);
+           error_set(error,
+                     "%s: no speedups of choir's own choice at several sizes; `choir bench --json` "
+                     "writes them",
+                     path);
 }
 
-static bool plot(char **paths, int count, const char *output, struct complaint *complaint)
+static bool plot(char **paths, int count, const char *output, struct error_message *error)
 {
     json_t *runs = json_array();
     bool good = true;
     for (int i = 0; good && i < count; i++)
-        good = add_run(runs, paths[i], output, complaint);
-    char *svg = good ? bench_plot_speedups(runs, complaint) : NULL;
-    good = svg && file_replace(output, svg, strlen(svg), complaint);
+        good = add_run(runs, paths[i], output, error);
+    char *svg = good ? bench_plot_speedups(runs, error) : NULL;
+    good = svg && file_replace(output, svg, strlen(svg), error);
     free(svg);
     json_decref(runs);
     return good;
@@ -49,20 +49,20 @@ int command_plot(int argc, char **argv)
 {
     static const struct option options[] = {
         {"output", required_argument, NULL, 'o'}, {"help", no_argument, NULL, 'h'}, {0}};
-    struct complaint complaint;
+    struct error_message error;
     const char *output = NULL;
     options_begin();
-    for (int key = 0; (key = options_next(argc, argv, ":ho:", options, &complaint)) != -1;)
+    for (int key = 0; (key = options_next(argc, argv, ":ho:", options, &error)) != -1;)
         if (key == 'o')
             output = optarg;
         else
-            return key == 'h' ? options_help(help) : options_refuse("plot", &complaint);
+            return key == 'h' ? options_help(help) : options_refuse("plot", &error);
     if (!output || optind == argc || argc - optind > MOST_CURVES) {
-        complain(&complaint, "give -o PLOT.svg and 1 to %d files of results", MOST_CURVES);
-        return options_refuse("plot", &complaint);
+        error_set(&error, "give -o PLOT.svg and 1 to %d files of results", MOST_CURVES);
+        return options_refuse("plot", &error);
     }
-    if (plot(argv + optind, argc - optind, output, &complaint))
+    if (plot(argv + optind, argc - optind, output, &error))
         return EXIT_SUCCESS;
-    notice("%s", complaint.text);
+    notice("%s", error.text);
     return EXIT_FAILURE;
 }

@@ -34,25 +34,25 @@ struct request {
     bool compare, help;
 };
 
-static bool check_comparison(struct request *request, struct complaint *complaint)
+static bool check_comparison(struct request *request, struct error_message *error)
 {
     if (request->first_with < 0 && request->count != 2)
-        return complain(complaint,
-                        "--compare takes two report files, without and with, not %d; for repeated "
-                        "runs, put --with between the two kinds",
-                        request->count);
+        return error_set(error,
+                         "--compare takes two report files, without and with, not %d; for repeated "
+                         "runs, put --with between the two kinds",
+                         request->count);
     if (request->first_with == 0 || request->first_with == request->count)
-        return complain(complaint, "--with needs a report file or more on either side");
+        return error_set(error, "--with needs a report file or more on either side");
     request->first_with = request->first_with < 0 ? 1 : request->first_with;
     for (int i = 0; request->count > 2 && i < request->count; i++)
         for (int earlier = 0; earlier < i; earlier++)
             if (file_is_same(request->files[earlier], request->files[i]))
-                return complain(complaint, "%s is given twice, which would hide the noise",
-                                request->files[i]);
+                return error_set(error, "%s is given twice, which would hide the noise",
+                                 request->files[i]);
     return true;
 }
 
-static bool parse(int argc, char **argv, struct request *request, struct complaint *complaint)
+static bool parse(int argc, char **argv, struct request *request, struct error_message *error)
 {
     enum {
         A_FILE = 1 /* getopt keeps the files' places among the options */
@@ -62,7 +62,7 @@ static bool parse(int argc, char **argv, struct request *request, struct complai
         {"with", no_argument, NULL, 'w'}, {"html", required_argument, NULL, 'H'},
         {"help", no_argument, NULL, 'h'}, {0}};
     options_begin();
-    for (int key = 0; (key = options_next(argc, argv, "-:h", options, complaint)) != -1;)
+    for (int key = 0; (key = options_next(argc, argv, "-:h", options, error)) != -1;)
         if (key == A_FILE)
             request->files[request->count++] = optarg;
         else if (key == 'a')
@@ -76,73 +76,73 @@ static bool parse(int argc, char **argv, struct request *request, struct complai
         else if (key == 'h')
             return request->help = true;
         else
-            return key == 'w' && complain(complaint, "give --with only once");
+            return key == 'w' && error_set(error, "give --with only once");
     while (optind < argc)
         request->files[request->count++] = argv[optind++];
     if (!request->compare && request->first_with >= 0)
-        return complain(complaint, "--with needs --compare");
-    if (request->compare && !check_comparison(request, complaint))
+        return error_set(error, "--with needs --compare");
+    if (request->compare && !check_comparison(request, error))
         return false;
     if (!request->count)
-        return complain(complaint, "give one report file or more, as CHOIR_REPORT writes them");
+        return error_set(error, "give one report file or more, as CHOIR_REPORT writes them");
     for (int i = 0; request->page && i < request->count; i++)
         if (file_is_same(request->page, request->files[i]))
-            return complain(complaint, "--html would overwrite the report %s", request->files[i]);
+            return error_set(error, "--html would overwrite the report %s", request->files[i]);
     return true;
 }
 
 static bool show(const struct request *request, const struct report *report,
-                 struct complaint *complaint)
+                 struct error_message *error)
 {
     struct summary summary;
-    bool shown = summary_make(&summary, report) || complain(complaint, "out of memory");
+    bool shown = summary_make(&summary, report) || error_set(error, "out of memory");
     if (shown)
         summary_print(stdout, &summary, request->most_rows);
     if (shown && request->page)
-        shown = report_page_write(request->page, report, &summary, complaint);
+        shown = report_page_write(request->page, report, &summary, error);
     summary_free(&summary);
     return shown;
 }
 
-static bool add_file(struct report *sum, const char *path, struct complaint *complaint)
+static bool add_file(struct report *sum, const char *path, struct error_message *error)
 {
     struct report job;
-    bool added = report_read(path, &job, complaint) &&
-                 (sum_add(sum, &job) || complain(complaint, "out of memory"));
+    bool added =
+        report_read(path, &job, error) && (sum_add(sum, &job) || error_set(error, "out of memory"));
     free(job.rows);
     return added;
 }
 
-static bool describe(const struct request *request, struct complaint *complaint)
+static bool describe(const struct request *request, struct error_message *error)
 {
     struct report report = {0};
     bool done = true;
     if (request->count == 1)
-        done = report_read(request->files[0], &report, complaint);
+        done = report_read(request->files[0], &report, error);
     else
         for (int i = 0; done && i < request->count; i++)
-            done = add_file(&report, request->files[i], complaint);
-    done = done && show(request, &report, complaint);
+            done = add_file(&report, request->files[i], error);
+    done = done && show(request, &report, error);
     free(report.rows);
     return done;
 }
 
-static bool compare(const struct request *request, struct complaint *complaint)
+static bool compare(const struct request *request, struct error_message *error)
 {
     size_t count = (size_t)request->count, without = (size_t)request->first_with;
     struct report *reports = calloc(count + 1, sizeof *reports);
     if (!reports)
-        return complain(complaint, "out of memory");
+        return error_set(error, "out of memory");
     const struct runs runs[SIDES] = {{reports, without}, {reports + without, count - without}};
     struct comparison comparison = {0};
     bool done = true;
     for (size_t i = 0; done && i < count; i++)
-        done = report_read(request->files[i], &reports[i], complaint);
-    done = done && (comparison_make(&comparison, runs) || complain(complaint, "out of memory"));
+        done = report_read(request->files[i], &reports[i], error);
+    done = done && (comparison_make(&comparison, runs) || error_set(error, "out of memory"));
     if (done)
         comparison_print(stdout, &comparison, request->most_rows);
     if (done && request->page)
-        done = comparison_page_write(request->page, &comparison, complaint);
+        done = comparison_page_write(request->page, &comparison, error);
     comparison_free(&comparison);
     for (size_t i = 0; i < count; i++)
         free(reports[i].rows);
@@ -154,14 +154,14 @@ int command_report(int argc, char **argv)
 {
     char *files[argc];
     struct request request = {files, .first_with = -1, .most_rows = USUAL_ROWS};
-    struct complaint complaint;
-    if (!parse(argc, argv, &request, &complaint))
-        return options_refuse("report", &complaint);
+    struct error_message error;
+    if (!parse(argc, argv, &request, &error))
+        return options_refuse("report", &error);
     if (request.help)
         return options_help(help);
 
-    bool done = request.compare ? compare(&request, &complaint) : describe(&request, &complaint);
+    bool done = request.compare ? compare(&request, &error) : describe(&request, &error);
     if (!done)
-        notice("%s", complaint.text);
+        notice("%s", error.text);
     return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -90,11 +90,11 @@ static bool append_preload(const char *library)
     return done && set_list("LD_PRELOAD", getenv("LD_PRELOAD"), library);
 }
 
-static bool preload(char *library, struct complaint *complaint)
+static bool preload(char *library, struct error_message *error)
 {
     if (strpbrk(library, ":;"))
-        return complain(complaint, "cannot preload %s: the loader takes no ':' or ';' in a path",
-                        library);
+        return error_set(error, "cannot preload %s: the loader takes no ':' or ';' in a path",
+                         library);
     /* LD_PRELOAD has no way to quote a space, but the search path may hold one. */
     bool done = strchr(library, ' ')
                     ? append_preload(strrchr(library, '/') + 1) &&
@@ -103,20 +103,20 @@ static bool preload(char *library, struct complaint *complaint)
     /* AddressSanitizer wants to be the first library, for the sake of malloc, which we leave
      * alone. */
     done = done && set_list("ASAN_OPTIONS", "verify_asan_link_order=0", getenv("ASAN_OPTIONS"));
-    return done || complain(complaint, "cannot set LD_PRELOAD: %s", strerror(errno));
+    return done || error_set(error, "cannot set LD_PRELOAD: %s", strerror(errno));
 }
 
-static bool preload_build(const char *host, struct complaint *complaint)
+static bool preload_build(const char *host, struct error_message *error)
 {
-    char *library = host_library_path(host, complaint);
-    bool done = library && preload(library, complaint);
+    char *library = host_library_path(host, error);
+    bool done = library && preload(library, error);
     free(library);
     return done;
 }
 
 static bool is_installed(const char *host)
 {
-    struct complaint unheard;
+    struct error_message unheard;
     char *library = host ? host_library_path(host, &unheard) : NULL;
     bool found = library;
     free(library);
@@ -124,36 +124,36 @@ static bool is_installed(const char *host)
 }
 
 /* A program that links no MPI may be a script or an interpreter, which gets to one later. */
-static bool prepare(const char *program, const char *host, struct complaint *complaint)
+static bool prepare(const char *program, const char *host, struct error_message *error)
 {
     host = host ? host : host_of_program(program);
     if (host)
-        return preload_build(host, complaint);
-    host = host_of_job(complaint);
+        return preload_build(host, error);
+    host = host_of_job(error);
     if (is_installed(host))
-        return preload_build(host, complaint);
-    return launcher_rank() < 0 || !is_installed("auto") || preload_build("auto", complaint);
+        return preload_build(host, error);
+    return launcher_rank() < 0 || !is_installed("auto") || preload_build("auto", error);
 }
 
-static bool prepare_for_site(struct complaint *complaint)
+static bool prepare_for_site(struct error_message *error)
 {
     const char *preloaded = getenv("LD_PRELOAD");
     setenv("CHOIR_SITE", "1", 0);
-    return (preloaded && strstr(preloaded, "libchoir-")) || preload_build("auto", complaint);
+    return (preloaded && strstr(preloaded, "libchoir-")) || preload_build("auto", error);
 }
 
 static int run(char **arguments, const char *host, bool for_site)
 {
     char path[PATH_MAX];
-    struct complaint complaint;
+    struct error_message error;
     bool found = find_program(arguments[0], path);
-    if (found && !(for_site ? prepare_for_site(&complaint) : prepare(path, host, &complaint))) {
+    if (found && !(for_site ? prepare_for_site(&error) : prepare(path, host, &error))) {
         if (!for_site && !settings_are_sites()) {
-            notice("%s", complaint.text);
+            notice("%s", error.text);
             return EXIT_FAILURE;
         }
         if (launcher_rank() <= 0)
-            settings_pass_over(true, &complaint);
+            settings_pass_over(true, &error);
     }
     /* Where there is no such program, exec knows best why. */
     execvp(found ? path : arguments[0], arguments);
@@ -169,21 +169,21 @@ int command_run(int argc, char **argv)
                                             {"site", no_argument, NULL, 's'},
                                             {"help", no_argument, NULL, 'h'},
                                             {0}};
-    struct complaint complaint;
+    struct error_message error;
     const char *host = NULL;
     bool for_site = false;
     options_begin();
-    for (int key; (key = options_next(argc, argv, "+:h", options, &complaint)) != -1;) {
+    for (int key; (key = options_next(argc, argv, "+:h", options, &error)) != -1;) {
         if (key == 'h')
             return options_help(help);
         if (key == 's')
             for_site = true;
-        else if (key != 'm' || !(host = host_named(optarg, &complaint)))
-            return options_refuse("run", &complaint);
+        else if (key != 'm' || !(host = host_named(optarg, &error)))
+            return options_refuse("run", &error);
     }
     if (optind == argc) {
-        complain(&complaint, "no program to run");
-        return options_refuse("run", &complaint);
+        error_set(&error, "no program to run");
+        return options_refuse("run", &error);
     }
     return run(argv + optind, host, for_site);
 }

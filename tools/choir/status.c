@@ -21,14 +21,14 @@ struct request {
     bool all, json, help;
 };
 
-static bool parse(int argc, char **argv, struct request *request, struct complaint *complaint)
+static bool parse(int argc, char **argv, struct request *request, struct error_message *error)
 {
     static const struct option options[] = {{"all", no_argument, NULL, 'a'},
                                             {"json", no_argument, NULL, 'j'},
                                             {"help", no_argument, NULL, 'h'},
                                             {0}};
     options_begin();
-    for (int key = 0; (key = options_next(argc, argv, ":h", options, complaint)) != -1;)
+    for (int key = 0; (key = options_next(argc, argv, ":h", options, error)) != -1;)
         if (key == 'j')
             request->json = true;
         else if (key == 'a')
@@ -38,17 +38,17 @@ static bool parse(int argc, char **argv, struct request *request, struct complai
         else
             return false;
     if (request->all && geteuid() != 0)
-        return complain(complaint,
-                        "--all needs root, since only root may look at other users' processes");
+        return error_set(error,
+                         "--all needs root, since only root may look at other users' processes");
     if (argc - optind > 1)
-        return complain(complaint, "give at most one process id, not %d", argc - optind);
+        return error_set(error, "give at most one process id, not %d", argc - optind);
     return optind == argc ||
            (word_count(word_of(argv[optind]), INT_MAX, &request->process) && request->process) ||
-           complain(complaint, "'%s' is no process id", argv[optind]);
+           error_set(error, "'%s' is no process id", argv[optind]);
 }
 
 static bool show(const struct request *request, const struct group *groups, size_t count,
-                 struct complaint *complaint)
+                 struct error_message *error)
 {
     json_t *jobs = json_array();
     size_t shown = 0;
@@ -71,10 +71,10 @@ static bool show(const struct request *request, const struct group *groups, size
     }
     json_decref(document);
     if (!good)
-        return complain(complaint, "out of memory");
+        return error_set(error, "out of memory");
     return found ||
-           complain(
-               complaint,
+           error_set(
+               error,
                "process %zu is no rank or launcher of a job%s that runs with choir on this node",
                request->process, request->all ? "" : " of yours");
 }
@@ -82,21 +82,21 @@ static bool show(const struct request *request, const struct group *groups, size
 int command_status(int argc, char **argv)
 {
     struct request request = {0};
-    struct complaint complaint;
-    if (!parse(argc, argv, &request, &complaint))
-        return options_refuse("status", &complaint);
+    struct error_message error;
+    if (!parse(argc, argv, &request, &error))
+        return options_refuse("status", &error);
     if (request.help)
         return options_help(help);
 
     struct sightings sightings = {0};
-    bool done = sightings_collect(&sightings, request.all, (int)request.process, &complaint);
+    bool done = sightings_collect(&sightings, request.all, (int)request.process, &error);
     struct group *groups = calloc(sightings.count + 1, sizeof *groups);
     if (done)
-        done = groups ? show(&request, groups, groups_make(&sightings, groups), &complaint)
-                      : complain(&complaint, "out of memory");
+        done = groups ? show(&request, groups, groups_make(&sightings, groups), &error)
+                      : error_set(&error, "out of memory");
     free(groups);
     free(sightings.all);
     if (!done)
-        notice("%s", complaint.text);
+        notice("%s", error.text);
     return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -35,7 +35,7 @@ static bool read_count(struct word word, size_t most, int *count)
     return number > 0;
 }
 
-static bool read_ranks(const char *text, struct request *request, struct complaint *complaint)
+static bool read_ranks(const char *text, struct request *request, struct error_message *error)
 {
     struct word rest = word_of(text);
     struct word first = word_take(&rest, ":");
@@ -43,64 +43,64 @@ static bool read_ranks(const char *text, struct request *request, struct complai
         read_count(rest.start ? rest : first, MOST_VERIFIED_RANKS, &request->last_ranks) &&
         request->first_ranks <= request->last_ranks)
         return true;
-    return complain(complaint,
-                    "--ranks takes a count or a rising range such as 1:256, from 1 to %d, not '%s'",
-                    MOST_VERIFIED_RANKS, text);
+    return error_set(
+        error, "--ranks takes a count or a rising range such as 1:256, from 1 to %d, not '%s'",
+        MOST_VERIFIED_RANKS, text);
 }
 
-static bool read_trials(const char *text, struct request *request, struct complaint *complaint)
+static bool read_trials(const char *text, struct request *request, struct error_message *error)
 {
     return read_count(word_of(text), MOST_TRIALS, &request->trials) ||
-           complain(complaint, "--trials takes a number from 1 to %d, not '%s'", MOST_TRIALS, text);
+           error_set(error, "--trials takes a number from 1 to %d, not '%s'", MOST_TRIALS, text);
 }
 
 static bool read_names(int count, char **names, struct request *request,
-                       struct complaint *complaint)
+                       struct error_message *error)
 {
     enum form form = BLOCKING;
     if (count > 2)
-        return complain(complaint, "name one collective and one algorithm; '%s' is too much",
-                        names[2]);
-    if (count > 0 && !name_collective(word_of(names[0]), &request->collective, &form, complaint))
+        return error_set(error, "name one collective and one algorithm; '%s' is too much",
+                         names[2]);
+    if (count > 0 && !name_collective(word_of(names[0]), &request->collective, &form, error))
         return false;
     if (count < 2)
         return true;
-    request->algorithm = name_algorithm(word_of(names[1]), request->collective, complaint);
+    request->algorithm = name_algorithm(word_of(names[1]), request->collective, error);
     if (!request->algorithm)
         return false;
     return request->algorithm->runner == RUN_SCHEDULE ||
-           complain(complaint, "%s %s has no schedule to verify",
-                    collective_name(request->collective), request->algorithm->name);
+           error_set(error, "%s %s has no schedule to verify", collective_name(request->collective),
+                     request->algorithm->name);
 }
 
-static bool parse(int argc, char **argv, struct request *request, struct complaint *complaint)
+static bool parse(int argc, char **argv, struct request *request, struct error_message *error)
 {
     static const struct option options[] = {{"ranks", required_argument, NULL, 'r'},
                                             {"trials", required_argument, NULL, 't'},
                                             {"help", no_argument, NULL, 'h'},
                                             {0}};
     options_begin();
-    for (int key; (key = options_next(argc, argv, ":h", options, complaint)) != -1;) {
+    for (int key; (key = options_next(argc, argv, ":h", options, error)) != -1;) {
         request->help = key == 'h';
         if (key != 'r' && key != 't')
             return request->help;
-        if (!(key == 'r' ? read_ranks : read_trials)(optarg, request, complaint))
+        if (!(key == 'r' ? read_ranks : read_trials)(optarg, request, error))
             return false;
     }
-    return read_names(argc - optind, argv + optind, request, complaint);
+    return read_names(argc - optind, argv + optind, request, error);
 }
 
 static bool verify_algorithm(const struct algorithm *algorithm, const struct request *request)
 {
     const char *collective = collective_name(algorithm->collective);
     bool on_terminal = isatty(STDERR_FILENO);
-    struct complaint complaint;
+    struct error_message error;
     long calls = 0;
     int applied = 0;
     for (int ranks = request->first_ranks; ranks <= request->last_ranks && applied >= 0; ranks++) {
         if (on_terminal)
             fprintf(stderr, "\r%-21s %-20s %d ranks", collective, algorithm->name, ranks);
-        applied = algorithm_verify(algorithm, ranks, request->trials, &complaint);
+        applied = algorithm_verify(algorithm, ranks, request->trials, &error);
         calls += applied;
     }
     if (on_terminal)
@@ -114,7 +114,7 @@ static bool verify_algorithm(const struct algorithm *algorithm, const struct req
         printf("ok, %ld call%s\n", calls, calls == 1 ? "" : "s");
     fflush(stdout);
     if (applied < 0)
-        notice("%s", complaint.text);
+        notice("%s", error.text);
     return applied >= 0;
 }
 
@@ -132,8 +132,8 @@ int command_verify(int argc, char **argv)
 {
     struct request request = {
         .collective = COLLECTIVES, .first_ranks = 1, .last_ranks = 64, .trials = 12};
-    struct complaint complaint;
-    if (!parse(argc, argv, &request, &complaint))
-        return options_refuse("verify", &complaint);
+    struct error_message error;
+    if (!parse(argc, argv, &request, &error))
+        return options_refuse("verify", &error);
     return request.help ? options_help(usage) : verify_all(&request);
 }

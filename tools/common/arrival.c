@@ -8,7 +8,7 @@
 static const char *const names[] = {"none",      "first_late", "last_late",  "half_late",
                                     "some_late", "ascending",  "descending", "random"};
 
-bool arrival_parse(const char *text, struct arrival *arrival, struct complaint *complaint)
+bool arrival_parse(const char *text, struct arrival *arrival, struct error_message *error)
 {
     struct word rest = word_of(text);
     int kind = word_find(rest, names, LENGTH(names));
@@ -16,12 +16,11 @@ bool arrival_parse(const char *text, struct arrival *arrival, struct complaint *
     while (kind < 0 && rest.start) {
         size_t rank = 0;
         if (!word_count(word_take(&rest, ","), INT_MAX, &rank))
-            return complain(
-                complaint,
-                "--arrival: unknown pattern '%s'; choose %s, or list the late ranks: 3,5", text,
-                word_list_of(names, LENGTH(names)).text);
+            return error_set(
+                error, "--arrival: unknown pattern '%s'; choose %s, or list the late ranks: 3,5",
+                text, word_list_of(names, LENGTH(names)).text);
         if (arrival->listed == MOST_LATE_RANKS)
-            return complain(complaint, "--arrival: more than %d ranks", MOST_LATE_RANKS);
+            return error_set(error, "--arrival: more than %d ranks", MOST_LATE_RANKS);
         arrival->late[arrival->listed++] = (int)rank;
     }
     return true;

@@ -3,7 +3,7 @@
 #ifndef CHOIR_TOOLS_ARRIVAL_H
 #define CHOIR_TOOLS_ARRIVAL_H
 
-#include "text/complaint.h"
+#include "text/error.h"
 
 #include <stdint.h>
 
@@ -30,7 +30,7 @@ struct arrival {
 };
 
 /* Reads a pattern's name, or a list of late ranks such as "3,5". */
-bool arrival_parse(const char *text, struct arrival *arrival, struct complaint *complaint);
+bool arrival_parse(const char *text, struct arrival *arrival, struct error_message *error);
 
 /* The share of the delay, from 0 to 1, by which a rank is late in a round. */
 double arrival_share(const struct arrival *arrival, int rank, int ranks, int round);

@@ -73,7 +73,7 @@ static bool is_keyword(const char *item)
     return strcasecmp(item, "auto") == 0 || strcasecmp(item, "all") == 0;
 }
 
-static bool read_delay(const char *text, struct bench_options *options, struct complaint *complaint)
+static bool read_delay(const char *text, struct bench_options *options, struct error_message *error)
 {
     char *end = NULL;
     options->delay = strtod(text, &end);
@@ -81,17 +81,17 @@ static bool read_delay(const char *text, struct bench_options *options, struct c
     if (options->delay_is_multiple && options->delay > 0 && options->delay <= 1e9)
         return true;
     /* A bare number could be either. */
-    if (*end && duration_parse("--delay", text, &options->delay, complaint))
+    if (*end && duration_parse("--delay", text, &options->delay, error))
         return true;
-    return complain(complaint,
-                    "--delay: '%s' is neither a time (720us, 100ms) nor a multiple (10x)", text);
+    return error_set(error, "--delay: '%s' is neither a time (720us, 100ms) nor a multiple (10x)",
+                     text);
 }
 
-static bool read_option(int key, struct bench_options *options, struct complaint *complaint)
+static bool read_option(int key, struct bench_options *options, struct error_message *error)
 {
     switch (key) {
     case 's':
-        return options_sizes(optarg, &options->sizes, complaint);
+        return options_sizes(optarg, &options->sizes, error);
     case 'T':
         options->total = true;
         return true;
@@ -102,73 +102,73 @@ static bool read_option(int key, struct bench_options *options, struct complaint
         int type = word_find(word_of(optarg), type_names, TYPE_BYTE);
         options->type = (enum value_type)type;
         return type >= 0 ||
-               complain(complaint,
-                        "--type: unknown type '%s'; choose double, float, int, float16 or bfloat16",
-                        optarg);
+               error_set(
+                   error,
+                   "--type: unknown type '%s'; choose double, float, int, float16 or bfloat16",
+                   optarg);
     }
     case 'p':
         options->placed = true;
         return (word_size(word_of(optarg), &options->offset) && options->offset < 4 * KIB) ||
-               complain(complaint, "--offset: '%s' is not a number of bytes from 0 to 4095",
-                        optarg);
+               error_set(error, "--offset: '%s' is not a number of bytes from 0 to 4095", optarg);
     case 'G':
         options->huge_pages = word_is(word_of(optarg), "huge");
         return options->huge_pages || word_is(word_of(optarg), "malloc") ||
-               complain(complaint, "--pages: '%s' is neither malloc nor huge", optarg);
+               error_set(error, "--pages: '%s' is neither malloc nor huge", optarg);
     case 'R':
         options->reads = true;
         return true;
     case 'l': {
         int spacing = word_find(word_of(optarg), spacing_names, SPACINGS);
         options->kind.spacing = (enum spacing)spacing;
-        return spacing >= 0 || complain(complaint,
-                                        "--layout: unknown layout '%s'; choose dense, strided, "
-                                        "rows, subarray, indexed or struct",
-                                        optarg);
+        return spacing >= 0 || error_set(error,
+                                         "--layout: unknown layout '%s'; choose dense, strided, "
+                                         "rows, subarray, indexed or struct",
+                                         optarg);
     }
     case 'u': {
         int kind = word_find(word_of(optarg), operation_kind_names, OPERATION_KINDS);
         options->kind.operation = (enum operation_kind)kind;
         return kind >= 0 ||
-               complain(complaint,
-                        "--operation: unknown kind '%s'; choose predefined, user or noncommutative",
-                        optarg);
+               error_set(
+                   error,
+                   "--operation: unknown kind '%s'; choose predefined, user or noncommutative",
+                   optarg);
     }
     case 'e':
         options->exact = true;
         return true;
     case 'A':
         options->arrival_name = optarg;
-        return arrival_parse(optarg, &options->arrival, complaint);
+        return arrival_parse(optarg, &options->arrival, error);
     case 'O':
         options->overlap = true;
         return true;
     case 'd':
-        return read_delay(optarg, options, complaint);
+        return read_delay(optarg, options, error);
     case 'o':
         options->skip_host = strcasecmp(optarg, "choir") == 0;
         options->skip_choir = strcasecmp(optarg, "host") == 0;
         return options->skip_host || options->skip_choir ||
-               complain(complaint, "--only: '%s' is neither choir nor host", optarg);
+               error_set(error, "--only: '%s' is neither choir nor host", optarg);
     case 'r':
-        return duration_parse("--time", optarg, &options->row_seconds, complaint);
+        return duration_parse("--time", optarg, &options->row_seconds, error);
     case 'g': {
         static const char *const names[] = {"ring", "faces", "cube"};
         int graph = word_find(word_of(optarg), names, LENGTH(names));
         options->graph = (enum graph_kind)graph;
         return graph >= 0 ||
-               complain(complaint, "--graph: unknown graph '%s'; choose ring, faces or cube",
-                        optarg);
+               error_set(error, "--graph: unknown graph '%s'; choose ring, faces or cube", optarg);
     }
     case 'P':
         return (word_count(word_of(optarg), INT32_MAX, &options->peers) && options->peers) ||
-               complain(complaint, "--peers: '%s' is no number of ranks from 1", optarg);
+               error_set(error, "--peers: '%s' is no number of ranks from 1", optarg);
     case 'w':
     case 'f': {
         size_t *calls = key == 'w' ? &options->after : &options->first;
         return (word_count(word_of(optarg), 1000000, calls) && *calls) ||
-               complain(complaint, "--%s: '%s' is no number of calls from 1 to 1000000",
-                        key == 'w' ? "after" : "first", optarg);
+               error_set(error, "--%s: '%s' is no number of calls from 1 to 1000000",
+                         key == 'w' ? "after" : "first", optarg);
     }
     case 'j':
         options->json = optarg;
@@ -183,39 +183,39 @@ static bool read_option(int key, struct bench_options *options, struct complaint
 
 /* Whether the other options make sense for a call. */
 static bool suits(const struct bench_options *options, struct named_call call,
-                  struct complaint *complaint)
+                  struct error_message *error)
 {
     const char *name = call_name(call.collective, call.form);
     if (options->overlap && call.form == BLOCKING)
-        return complain(complaint, "--overlap needs a nonblocking call: %s, not %s",
-                        call_name(call.collective, NONBLOCKING), name);
+        return error_set(error, "--overlap needs a nonblocking call: %s, not %s",
+                         call_name(call.collective, NONBLOCKING), name);
     if (options->graph && !collective_follows_edges(call.collective))
-        return complain(complaint, "--graph is for the neighbourhood collectives, not %s", name);
+        return error_set(error, "--graph is for the neighbourhood collectives, not %s", name);
     if (options->peers && call.collective != ALLTOALLV && call.collective != ALLTOALLW)
-        return complain(complaint, "--peers is for alltoallv and alltoallw, not %s", name);
+        return error_set(error, "--peers is for alltoallv and alltoallw, not %s", name);
     if (options->first && call.form == PERSISTENT)
-        return complain(complaint, "--first is not for persistent calls such as %s", name);
+        return error_set(error, "--first is not for persistent calls such as %s", name);
     if (options->exact && !collective_can_round_once(call.collective))
-        return complain(complaint,
-                        "--exact is for allreduce, reduce and the reduce-scatters, not %s", name);
+        return error_set(error, "--exact is for allreduce, reduce and the reduce-scatters, not %s",
+                         name);
     if (options->type != TYPE_DOUBLE && !collective_reduces(call.collective))
-        return complain(complaint, "--type is for reductions; %s moves bytes", name);
+        return error_set(error, "--type is for reductions; %s moves bytes", name);
     if (options->kind.operation && !collective_reduces(call.collective))
-        return complain(complaint, "--operation is for reductions; %s moves bytes", name);
+        return error_set(error, "--operation is for reductions; %s moves bytes", name);
     if (options->kind.spacing && call.collective == BARRIER)
-        return complain(complaint, "--layout is for calls with data; %s has none", name);
+        return error_set(error, "--layout is for calls with data; %s has none", name);
     const char *list = options->algorithms;
     for (struct item item; options_item(&list, &item);)
         if (is_keyword(item.text) || bench_names_algorithm(item.text, call.collective))
             return true;
-    return complain(complaint, "%s has no algorithm '%s'; `choir algorithms` lists them", name,
-                    options->algorithms);
+    return error_set(error, "%s has no algorithm '%s'; `choir algorithms` lists them", name,
+                     options->algorithms);
 }
 
 static bool add_call(struct bench_options *options, struct named_call call,
-                     struct complaint *complaint)
+                     struct error_message *error)
 {
-    if (!suits(options, call, complaint))
+    if (!suits(options, call, error))
         return false;
     for (size_t i = 0; i < options->call_count; i++)
         if (options->calls[i].collective == call.collective && options->calls[i].form == call.form)
@@ -225,32 +225,32 @@ static bool add_call(struct bench_options *options, struct named_call call,
 }
 
 /* A group stands for those of its calls that suit the options. */
-static bool add_group(struct bench_options *options, enum form form, struct complaint *complaint)
+static bool add_group(struct bench_options *options, enum form form, struct error_message *error)
 {
     bool any = false;
     for (enum collective collective = 0; collective < COLLECTIVES; collective++)
-        any |= add_call(options, (struct named_call){collective, form}, complaint);
+        any |= add_call(options, (struct named_call){collective, form}, error);
     return any;
 }
 
-static bool add_defaults(struct bench_options *options, struct complaint *complaint)
+static bool add_defaults(struct bench_options *options, struct error_message *error)
 {
     static const enum collective defaults[] = {BCAST, ALLGATHER, ALLREDUCE, BARRIER};
     enum form form = options->overlap ? NONBLOCKING : BLOCKING;
     for (size_t i = 0; i < LENGTH(defaults); i++)
-        add_call(options, (struct named_call){defaults[i], form}, complaint);
-    return options->call_count || add_group(options, form, complaint) ||
-           complain(complaint, "no collective has an algorithm '%s'; `choir algorithms` lists them",
-                    options->algorithms);
+        add_call(options, (struct named_call){defaults[i], form}, error);
+    return options->call_count || add_group(options, form, error) ||
+           error_set(error, "no collective has an algorithm '%s'; `choir algorithms` lists them",
+                     options->algorithms);
 }
 
-static bool read_call(const char *text, struct bench_options *options, struct complaint *complaint)
+static bool read_call(const char *text, struct bench_options *options, struct error_message *error)
 {
     struct named_call call;
     int group = word_find(word_of(text), group_names, FORMS);
     int extra = word_find(word_of(text), extra_names, EXTRAS);
     if (group >= 0)
-        return add_group(options, (enum form)group, complaint);
+        return add_group(options, (enum form)group, error);
     if (strcasecmp(text, "habits") == 0) {
         options->habits = true;
         return true;
@@ -264,13 +264,13 @@ static bool read_call(const char *text, struct bench_options *options, struct co
         return true;
     }
     if (!call_parse(text, &call.collective, &call.form))
-        return complain(complaint, "unknown call '%s'", text);
-    return add_call(options, call, complaint);
+        return error_set(error, "unknown call '%s'", text);
+    return add_call(options, call, error);
 }
 
 /* Each listed algorithm must serve some call, with parameters that it takes. */
 static bool check_algorithm(const struct bench_options *options, const char *item,
-                            struct complaint *complaint)
+                            struct error_message *error)
 {
     bool used = false;
     for (size_t i = 0; i < options->call_count; i++) {
@@ -280,36 +280,35 @@ static bool check_algorithm(const struct bench_options *options, const char *ite
         used = true;
         char text[2 * sizeof(struct item)];
         snprintf(text, sizeof text, "%s=%s", collective_name(collective), item);
-        if (!forcing_parse(text, &(struct forcing){0}, complaint))
+        if (!forcing_parse(text, &(struct forcing){0}, error))
             return false;
     }
-    return used || complain(complaint, "--algorithm: none of these calls has '%s'", item);
+    return used || error_set(error, "--algorithm: none of these calls has '%s'", item);
 }
 
-static bool check_options(struct bench_options *options, struct complaint *complaint)
+static bool check_options(struct bench_options *options, struct error_message *error)
 {
     bool late = options->arrival.kind != ARRIVAL_NONE;
     if (options->exact && options->type != TYPE_DOUBLE && options->type != TYPE_FLOAT)
-        return complain(complaint, "--exact is for double and float");
+        return error_set(error, "--exact is for double and float");
     bool own_operation = options->kind.spacing || options->kind.operation;
     if (own_operation && (options->exact || options->type != TYPE_DOUBLE))
-        return complain(complaint, "with --layout or --operation, reductions add ints by a "
-                                   "function of their own; --exact and --type do not apply");
+        return error_set(error, "with --layout or --operation, reductions add ints by a "
+                                "function of their own; --exact and --type do not apply");
     if (options->placed &&
         options->offset %
             (own_operation || options->type == TYPE_DOUBLE ? sizeof(double) : sizeof(float)))
-        return complain(complaint, "--offset: %zu bytes would misalign the elements",
-                        options->offset);
+        return error_set(error, "--offset: %zu bytes would misalign the elements", options->offset);
     if (options->first && (options->after || late || options->overlap || options->exact ||
                            strcasecmp(options->algorithms, "auto") != 0))
-        return complain(complaint, "--first cannot be combined with --after, --algorithm, "
-                                   "--arrival, --exact or --overlap");
+        return error_set(error, "--first cannot be combined with --after, --algorithm, "
+                                "--arrival, --exact or --overlap");
     if (options->reads && options->overlap)
-        return complain(complaint, "--overlap and --read cannot be combined");
+        return error_set(error, "--overlap and --read cannot be combined");
     if (options->overlap && late)
-        return complain(complaint, "--overlap and --arrival cannot be combined");
+        return error_set(error, "--overlap and --arrival cannot be combined");
     if (options->delay > 0 && !options->overlap && !options->arrival_name)
-        return complain(complaint, "--delay needs --arrival or --overlap");
+        return error_set(error, "--delay needs --arrival or --overlap");
     if (options->delay == 0) {
         options->delay = late ? 10 : 1;
         options->delay_is_multiple = true;
@@ -318,33 +317,33 @@ static bool check_options(struct bench_options *options, struct complaint *compl
 }
 
 static bool read_calls(int count, char **names, struct bench_options *options,
-                       struct complaint *complaint)
+                       struct error_message *error)
 {
     struct item item;
-    if (count == 0 && !add_defaults(options, complaint))
+    if (count == 0 && !add_defaults(options, error))
         return false;
     for (int i = 0; i < count; i++)
         for (const char *list = names[i]; options_item(&list, &item);)
-            if (!read_call(item.text, options, complaint))
+            if (!read_call(item.text, options, error))
                 return false;
     for (const char *list = options->algorithms; options_item(&list, &item);)
-        if (!is_keyword(item.text) && !check_algorithm(options, item.text, complaint))
+        if (!is_keyword(item.text) && !check_algorithm(options, item.text, error))
             return false;
     return true;
 }
 
-static bool habits_suit(const struct bench_options *options, struct complaint *complaint)
+static bool habits_suit(const struct bench_options *options, struct error_message *error)
 {
     bool changed = options->kind.spacing || options->kind.operation || options->placed ||
                    options->huge_pages || options->reads || options->overlap ||
                    options->arrival.kind != ARRIVAL_NONE;
     return !(options->habits || options->waits) || options->call_count || !changed ||
-           complain(complaint,
-                    "habits and waits bring their own buffers, layouts, operations and timing");
+           error_set(error,
+                     "habits and waits bring their own buffers, layouts, operations and timing");
 }
 
 bool bench_options_parse(int argc, char **argv, struct bench_options *options,
-                         struct complaint *complaint)
+                         struct error_message *error)
 {
     static const struct option known[] = {{"sizes", required_argument, NULL, 's'},
                                           {"total", no_argument, NULL, 'T'},
@@ -370,12 +369,12 @@ bool bench_options_parse(int argc, char **argv, struct bench_options *options,
                                           MEASURE_OPTIONS,
                                           {0}};
     *options = (struct bench_options){.algorithms = "auto", .row_seconds = 0.1};
-    options_sizes("8:16M", &options->sizes, complaint);
+    options_sizes("8:16M", &options->sizes, error);
     options_begin();
-    for (int key; (key = options_next(argc, argv, ":h", known, complaint)) != -1;)
-        if (!read_option(key, options, complaint))
+    for (int key; (key = options_next(argc, argv, ":h", known, error)) != -1;)
+        if (!read_option(key, options, error))
             return false;
-    return options->measure.help || (check_options(options, complaint) &&
-                                     read_calls(argc - optind, argv + optind, options, complaint) &&
-                                     habits_suit(options, complaint));
+    return options->measure.help || (check_options(options, error) &&
+                                     read_calls(argc - optind, argv + optind, options, error) &&
+                                     habits_suit(options, error));
 }

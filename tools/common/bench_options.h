@@ -67,7 +67,7 @@ struct bench_options {
 extern const char bench_help[];
 
 bool bench_options_parse(int argc, char **argv, struct bench_options *options,
-                         struct complaint *complaint);
+                         struct error_message *error);
 
 const char *type_name(enum value_type type);
 const char *extra_name(enum extra extra);

@@ -18,18 +18,18 @@ void options_begin(void)
 }
 
 int options_next(int argc, char **argv, const char *letters, const struct option *options,
-                 struct complaint *complaint)
+                 struct error_message *error)
 {
     int before = optind;
     int key = getopt_long(argc, argv, letters, options, NULL);
     /* Inside a word such as -xy, optind has not moved, and the word before it is not at fault. */
     bool is_long = optind > before && strncmp(argv[optind - 1], "--", 2) == 0;
     if (key == ':')
-        complain(complaint, "%s needs a value", argv[optind - 1]);
+        error_set(error, "%s needs a value", argv[optind - 1]);
     else if (key == '?' && is_long)
-        complain(complaint, "unknown option '%s'", argv[optind - 1]);
+        error_set(error, "unknown option '%s'", argv[optind - 1]);
     else if (key == '?')
-        complain(complaint, "unknown option '-%c'", optopt);
+        error_set(error, "unknown option '-%c'", optopt);
     return key;
 }
 
@@ -53,11 +53,11 @@ int options_help(const char *text)
     return EXIT_SUCCESS;
 }
 
-int options_refuse(const char *command, const struct complaint *complaint)
+int options_refuse(const char *command, const struct error_message *error)
 {
     if (launcher_rank() > 0)
         return EXIT_SUCCESS;
-    notice("%s (see `choir %s --help`)", complaint->text, command);
+    notice("%s (see `choir %s --help`)", error->text, command);
     return EXIT_USAGE;
 }
 
@@ -72,7 +72,7 @@ bool options_item(const char **list, struct item *item)
     return true;
 }
 
-static bool add_size(struct sizes *sizes, size_t bytes, struct complaint *complaint)
+static bool add_size(struct sizes *sizes, size_t bytes, struct error_message *error)
 {
     size_t place = 0;
     while (place < sizes->count && sizes->bytes[place] < bytes)
@@ -80,7 +80,7 @@ static bool add_size(struct sizes *sizes, size_t bytes, struct complaint *compla
     if (place < sizes->count && sizes->bytes[place] == bytes)
         return true;
     if (sizes->count == MOST_SIZES)
-        return complain(complaint, "--sizes: more than %d sizes", MOST_SIZES);
+        return error_set(error, "--sizes: more than %d sizes", MOST_SIZES);
     memmove(&sizes->bytes[place + 1], &sizes->bytes[place],
             (sizes->count - place) * sizeof *sizes->bytes);
     sizes->bytes[place] = bytes;
@@ -88,36 +88,36 @@ static bool add_size(struct sizes *sizes, size_t bytes, struct complaint *compla
     return true;
 }
 
-static bool read_size(const char *text, size_t *bytes, struct complaint *complaint)
+static bool read_size(const char *text, size_t *bytes, struct error_message *error)
 {
     if (!size_parse(text, bytes))
-        return complain(complaint, "--sizes: '%s' is no size; write 8:16M or 8,4K,1M", text);
+        return error_set(error, "--sizes: '%s' is no size; write 8:16M or 8,4K,1M", text);
     if (*bytes == 0 || *bytes > largest_size)
-        return complain(complaint, "--sizes: '%s' is not between 1 B and %s", text,
-                        size_format(largest_size).text);
+        return error_set(error, "--sizes: '%s' is not between 1 B and %s", text,
+                         size_format(largest_size).text);
     return true;
 }
 
-static bool add_range(struct sizes *sizes, char *text, struct complaint *complaint)
+static bool add_range(struct sizes *sizes, char *text, struct error_message *error)
 {
     size_t least = 0;
     size_t most = 0;
     const char *first = strsep(&text, ":");
-    if (!read_size(first, &least, complaint) || !read_size(text ? text : first, &most, complaint))
+    if (!read_size(first, &least, error) || !read_size(text ? text : first, &most, error))
         return false;
     if (least > most)
-        return complain(complaint, "--sizes: the range %s:%s runs backwards", first, text);
+        return error_set(error, "--sizes: the range %s:%s runs backwards", first, text);
     for (size_t bytes = least; bytes < most; bytes *= 2)
-        if (!add_size(sizes, bytes, complaint))
+        if (!add_size(sizes, bytes, error))
             return false;
-    return add_size(sizes, most, complaint);
+    return add_size(sizes, most, error);
 }
 
-bool options_sizes(const char *text, struct sizes *sizes, struct complaint *complaint)
+bool options_sizes(const char *text, struct sizes *sizes, struct error_message *error)
 {
     sizes->count = 0;
     for (struct item item; options_item(&text, &item);)
-        if (!add_range(sizes, item.text, complaint))
+        if (!add_range(sizes, item.text, error))
             return false;
     return true;
 }

@@ -2,7 +2,7 @@
 #ifndef CHOIR_TOOLS_OPTIONS_H
 #define CHOIR_TOOLS_OPTIONS_H
 
-#include "text/complaint.h"
+#include "text/error.h"
 
 #include <getopt.h>
 #include <stddef.h>
@@ -41,15 +41,15 @@ void options_begin(void);
 
 /* getopt_long, with a complaint in place of its message where it returns '?' or ':'. */
 int options_next(int argc, char **argv, const char *letters, const struct option *options,
-                 struct complaint *complaint);
+                 struct error_message *error);
 
 /* These print on rank 0 only, and return the exit status. The other ranks get 0, since a launcher
  * that saw one of them fail first would end rank 0 before it had spoken. */
 int options_help(const char *text);
-int options_refuse(const char *command, const struct complaint *complaint);
+int options_refuse(const char *command, const struct error_message *error);
 
 /* Reads sizes and doubling ranges, separated by commas: "8:16M" or "8,1000,4K:64K". */
-bool options_sizes(const char *text, struct sizes *sizes, struct complaint *complaint);
+bool options_sizes(const char *text, struct sizes *sizes, struct error_message *error);
 
 /* Copies the next item of a list with commas, without the spaces around it, and moves `list` on,
  * to NULL after the last. False at the end. An item that is too long ends in "...". */

@@ -17,20 +17,20 @@ const char tune_help[] =
     "  --total            sizes of gathers, scatters and alltoalls count all blocks "
     "together\n" MEASURE_HELP;
 
-static bool read_option(int key, struct tune_options *options, struct complaint *complaint)
+static bool read_option(int key, struct tune_options *options, struct error_message *error)
 {
     switch (key) {
     case 'o':
         options->output = optarg;
         return true;
     case 'b':
-        return duration_parse("--budget", optarg, &options->budget, complaint);
+        return duration_parse("--budget", optarg, &options->budget, error);
     case 'f':
         options->from = optarg;
         return true;
     case 's':
         options->sizes_given = true;
-        return options_sizes(optarg, &options->sizes, complaint);
+        return options_sizes(optarg, &options->sizes, error);
     case 'T':
         options->total = true;
         return true;
@@ -40,7 +40,7 @@ static bool read_option(int key, struct tune_options *options, struct complaint 
 }
 
 static bool read_collectives(int count, char **names, struct tune_options *options,
-                             struct complaint *complaint)
+                             struct error_message *error)
 {
     bool all = count == 0;
     for (int i = 0; i < count; i++)
@@ -48,7 +48,7 @@ static bool read_collectives(int count, char **names, struct tune_options *optio
             struct word name = word_take(&rest, ",");
             enum collective collective = BARRIER;
             all |= word_is(name, "all");
-            if (!word_is(name, "all") && !name_collective(name, &collective, NULL, complaint))
+            if (!word_is(name, "all") && !name_collective(name, &collective, NULL, error))
                 return false;
             options->wanted[collective] = true;
         }
@@ -58,7 +58,7 @@ static bool read_collectives(int count, char **names, struct tune_options *optio
 }
 
 bool tune_options_parse(int argc, char **argv, struct tune_options *options,
-                        struct complaint *complaint)
+                        struct error_message *error)
 {
     static const struct option known[] = {{"output", required_argument, NULL, 'o'},
                                           {"budget", required_argument, NULL, 'b'},
@@ -68,16 +68,16 @@ bool tune_options_parse(int argc, char **argv, struct tune_options *options,
                                           MEASURE_OPTIONS,
                                           {0}};
     *options = (struct tune_options){.budget = 60};
-    options_sizes("8:16M", &options->sizes, complaint);
+    options_sizes("8:16M", &options->sizes, error);
     options_begin();
-    for (int key; (key = options_next(argc, argv, ":ho:", known, complaint)) != -1;)
-        if (!read_option(key, options, complaint))
+    for (int key; (key = options_next(argc, argv, ":ho:", known, error)) != -1;)
+        if (!read_option(key, options, error))
             return false;
     if (options->measure.help)
         return true;
     if (!options->output || !*options->output || strcmp(options->output, "-") == 0)
-        return complain(complaint, "name the tuning file with -o FILE");
+        return error_set(error, "name the tuning file with -o FILE");
     if (options->from && (options->sizes_given || options->total))
-        return complain(complaint, "--from takes its sizes from the report");
-    return read_collectives(argc - optind, argv + optind, options, complaint);
+        return error_set(error, "--from takes its sizes from the report");
+    return read_collectives(argc - optind, argv + optind, options, error);
 }

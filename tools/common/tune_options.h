@@ -18,6 +18,6 @@ struct tune_options {
 extern const char tune_help[];
 
 bool tune_options_parse(int argc, char **argv, struct tune_options *options,
-                        struct complaint *complaint);
+                        struct error_message *error);
 
 #endif

@@ -305,26 +305,25 @@ static bool prints_json(const struct bench_options *options)
     return options->json && strcmp(options->json, "-") == 0;
 }
 
-static bool can_begin(const struct bench_options *options, struct complaint *complaint)
+static bool can_begin(const struct bench_options *options, struct error_message *error)
 {
     for (int i = 0; i < options->arrival.listed; i++)
         if (options->arrival.late[i] >= job.ranks)
-            return complain(complaint, "--arrival: this job of %d has no rank %d", job.ranks,
-                            options->arrival.late[i]);
+            return error_set(error, "--arrival: this job of %d has no rank %d", job.ranks,
+                             options->arrival.late[i]);
     if (options->huge_pages && !work_can_have_huge_pages())
-        return complain(complaint, "--pages huge: this kernel gives no transparent huge pages");
+        return error_set(error, "--pages huge: this kernel gives no transparent huge pages");
     const char *json = prints_json(options) ? NULL : options->json;
     const char *html = options->html;
     if (json && html && (strcmp(json, html) == 0 || file_is_same(json, html)))
-        return complain(complaint, "--html would overwrite the results in %s", json);
-    return (!json || file_can_replace(json, complaint)) &&
-           (!html || file_can_replace(html, complaint));
+        return error_set(error, "--html would overwrite the results in %s", json);
+    return (!json || file_can_replace(json, error)) && (!html || file_can_replace(html, error));
 }
 
 bool bench(const struct bench_options *options)
 {
-    struct complaint complaint;
-    if (!job_agree(job.rank != 0 || can_begin(options, &complaint), &complaint))
+    struct error_message error;
+    if (!job_agree(job.rank != 0 || can_begin(options, &error), &error))
         return false;
     struct run run = {.options = options, .comm = host.world, .results.options = options};
     if (!prints_json(options))
@@ -346,11 +345,11 @@ bool bench(const struct bench_options *options)
     results_print_end(&run.results);
     limits_close();
     program.Comm_free(&run.plain);
-    bool done = run.measured ? job.rank != 0 || results_write(&run.results, &complaint)
-                             : complain(&complaint, "nothing was measured");
+    bool done = run.measured ? job.rank != 0 || results_write(&run.results, &error)
+                             : error_set(&error, "nothing was measured");
     if (done && run.wrong)
-        done = complain(&complaint, "the host gave wrong results in %d of %d rows", run.wrong,
-                        run.measured);
+        done = error_set(&error, "the host gave wrong results in %d of %d rows", run.wrong,
+                         run.measured);
     free(run.results.rows);
-    return job_agree(done, &complaint);
+    return job_agree(done, &error);
 }

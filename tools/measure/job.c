@@ -30,13 +30,13 @@ static const struct host *const talk = SIMULATED ? &host : &program;
 
 void job_fail(const char *format, ...)
 {
-    struct complaint complaint;
+    struct error_message error;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(complaint.text, sizeof complaint.text, format, arguments);
+    vsnprintf(error.text, sizeof error.text, format, arguments);
     va_end(arguments);
     fflush(stdout);
-    notice("rank %d: %s", job.rank, complaint.text);
+    notice("rank %d: %s", job.rank, error.text);
     /* Hydra drops what it has not yet forwarded when a job aborts. */
     nanosleep(&(struct timespec){.tv_nsec = 100000000}, NULL);
     host_abort(EXIT_FAILURE);
@@ -65,10 +65,10 @@ void job_share(void *data, size_t bytes)
     talk->Bcast(data, (int)bytes, host.byte, 0, job.control);
 }
 
-bool job_agree(bool succeeded, const struct complaint *complaint)
+bool job_agree(bool succeeded, const struct error_message *error)
 {
     if (job.rank == 0 && !succeeded)
-        notice("%s", complaint->text);
+        notice("%s", error->text);
     job_share(&succeeded, sizeof succeeded);
     return succeeded;
 }
@@ -153,10 +153,10 @@ static void survey_nodes(void)
     int *node_of = job_allocate((size_t)job.ranks, sizeof *node_of);
     host.Allgather(&leader, 1, MPI_INT, node_of, 1, MPI_INT, host.world);
     job.most_per_machine = SIMULATED ? job.ranks : most_alike(node_of);
-    struct complaint complaint;
+    struct error_message error;
     if (job.rank == 0 &&
-        !settings_split_nodes(getenv("CHOIR_NODES"), job.ranks, node_of, &job.nodes, &complaint))
-        job_fail("%s", complaint.text);
+        !settings_split_nodes(getenv("CHOIR_NODES"), job.ranks, node_of, &job.nodes, &error))
+        job_fail("%s", error.text);
     job_share(node_of, (size_t)job.ranks * sizeof *node_of);
     if (!(job.layout = layout_create(job.ranks, node_of, NULL)))
         job_fail("out of memory");
@@ -190,9 +190,9 @@ static void name_host(void)
     free(version);
 }
 
-bool job_start(const char *library, struct complaint *complaint)
+bool job_start(const char *library, struct error_message *error)
 {
-    if (!load_host(library, &program, complaint))
+    if (!load_host(library, &program, error))
         return false;
     program.Init(NULL, NULL);
     prctl(PR_SET_TIMERSLACK, 1UL);

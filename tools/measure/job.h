@@ -24,7 +24,7 @@ extern struct job job;
 extern struct host program;
 
 /* Loads the host from `library`, or else finds the launcher's, and starts MPI. */
-bool job_start(const char *library, struct complaint *complaint);
+bool job_start(const char *library, struct error_message *error);
 void job_finish(void);
 
 struct job_text {
@@ -41,7 +41,7 @@ _Noreturn void job_fail(const char *format, ...) __attribute__((format(printf, 1
 void *job_allocate(size_t count, size_t size);
 
 /* Collective: whether rank 0 succeeded. If not, it prints its complaint. */
-bool job_agree(bool succeeded, const struct complaint *complaint);
+bool job_agree(bool succeeded, const struct error_message *error);
 
 /* Collective, in place. */
 void job_maximum(double *values, int count);

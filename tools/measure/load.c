@@ -4,13 +4,13 @@
 
 #ifdef CHOIR_SIMULATED
 
-bool load_host(const char *library, struct host *table, struct complaint *complaint)
+bool load_host(const char *library, struct host *table, struct error_message *error)
 {
     (void)library;
 #define X(name) table->name = MPI_##name;
     HOST_FUNCTIONS(X)
 #undef X
-    return host_open(complaint);
+    return host_open(error);
 }
 
 /* SimGrid has none, and declares none. choir serves only these there. */
@@ -67,24 +67,24 @@ static bool find_beside_launcher(char path[PATH_MAX])
     return found;
 }
 
-static bool open_host(const char *library, struct complaint *complaint)
+static bool open_host(const char *library, struct error_message *error)
 {
     char path[PATH_MAX];
     if (library || find_beside_launcher(path))
         return open_library(library ? library : path) ||
-               complain(complaint, "cannot load the MPI library: %s", dlerror());
+               error_set(error, "cannot load the MPI library: %s", dlerror());
     for (size_t i = 0; i < LENGTH(libraries); i++)
         if (strcmp(libraries[i].host, CHOIR_HOST) == 0 && open_library(libraries[i].soname))
             return true;
-    return complain(complaint,
-                    "found no %s library beside the launcher or on the loader's path; name it "
-                    "with --mpi-library FILE",
-                    CHOIR_HOST);
+    return error_set(error,
+                     "found no %s library beside the launcher or on the loader's path; name it "
+                     "with --mpi-library FILE",
+                     CHOIR_HOST);
 }
 
-bool load_host(const char *library, struct host *table, struct complaint *complaint)
+bool load_host(const char *library, struct host *table, struct error_message *error)
 {
-    if (!open_host(library, complaint) || !host_open(complaint))
+    if (!open_host(library, error) || !host_open(error))
         return false;
 #define X(name) *(void **)&table->name = dlsym(RTLD_DEFAULT, "MPI_" #name);
     HOST_FUNCTIONS(X)

@@ -10,10 +10,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static int refuse(const struct complaint *complaint)
+static int refuse(const struct error_message *error)
 {
     if (job.rank == 0)
-        notice("%s", complaint->text);
+        notice("%s", error->text);
     return EXIT_USAGE;
 }
 
@@ -32,20 +32,20 @@ __attribute__((visibility("default"))) int main(int argc, char **argv)
     struct tune_options tuning = {0};
     bool tunes = argc > 1 && strcmp(argv[1], "tune") == 0;
     const struct measure_options *options = tunes ? &tuning.measure : &benching.measure;
-    struct complaint usage;
+    struct error_message usage;
     bool valid = false;
     if (tunes)
         valid = tune_options_parse(argc - 1, argv + 1, &tuning, &usage);
     else if (argc > 1 && strcmp(argv[1], "bench") == 0)
         valid = bench_options_parse(argc - 1, argv + 1, &benching, &usage);
     else
-        complain(&usage, "the first argument must be bench or tune");
+        error_set(&usage, "the first argument must be bench or tune");
     if (valid && tunes && !options->help)
         tune_prepare(&tuning);
 
-    struct complaint complaint;
-    if (!job_start(options->library, &complaint)) {
-        notice("%s", complaint.text);
+    struct error_message error;
+    if (!job_start(options->library, &error)) {
+        notice("%s", error.text);
         return EXIT_FAILURE;
     }
     int status = EXIT_SUCCESS;

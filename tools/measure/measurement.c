@@ -163,10 +163,10 @@ static void check(struct measurement *measurement, const struct slot *slot)
     size_t offset = 0;
     if (measurement->wrong || work_check(work, &measurement->pattern, slot, &offset))
         return;
-    struct complaint fault;
-    complain(&fault, "%s of %s (%s, root %d) differs at byte %zu",
-             call_name(work->collective, measurement->plan.form), size_format(work->bytes).text,
-             type_name(value_type_of(&measurement->plan, work)), slot->root, offset);
+    struct error_message fault;
+    error_set(&fault, "%s of %s (%s, root %d) differs at byte %zu",
+              call_name(work->collective, measurement->plan.form), size_format(work->bytes).text,
+              type_name(value_type_of(&measurement->plan, work)), slot->root, offset);
     if (strcmp(measurement->algorithm, "host") != 0)
         job_fail("WRONG RESULT from choir's %s: %s", measurement->algorithm, fault.text);
     notice("rank %d: WRONG RESULT from the host, %s: %s", job.rank, job.host_name, fault.text);

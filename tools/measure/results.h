@@ -31,6 +31,6 @@ void results_print_score(const struct results *results, size_t first);
 void results_print_end(const struct results *results);
 
 /* Writes the files that the options ask for. */
-bool results_write(const struct results *results, struct complaint *complaint);
+bool results_write(const struct results *results, struct error_message *error);
 
 #endif

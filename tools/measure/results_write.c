@@ -127,29 +127,29 @@ static json_t *results_json(const struct results *results)
     return document;
 }
 
-static bool write_json(const char *path, const json_t *document, struct complaint *complaint)
+static bool write_json(const char *path, const json_t *document, struct error_message *error)
 {
     char *text = json_dumps(document, JSON_INDENT(1) | JSON_REAL_PRECISION(6));
     if (!text)
-        return complain(complaint, "out of memory");
+        return error_set(error, "out of memory");
     size_t length = strlen(text);
     text[length++] = '\n';
     bool written = strcmp(path, "-") == 0
                        ? (fwrite(text, 1, length, stdout) == length && fflush(stdout) == 0) ||
-                             complain(complaint, "cannot write to standard output")
-                       : file_replace(path, text, length, complaint);
+                             error_set(error, "cannot write to standard output")
+                       : file_replace(path, text, length, error);
     free(text);
     return written;
 }
 
-bool results_write(const struct results *results, struct complaint *complaint)
+bool results_write(const struct results *results, struct error_message *error)
 {
     const struct bench_options *options = results->options;
     if (!options->json && !options->html)
         return true;
     json_t *document = results_json(results);
-    bool written = (!options->json || write_json(options->json, document, complaint)) &&
-                   (!options->html || bench_page_write(options->html, document, complaint));
+    bool written = (!options->json || write_json(options->json, document, error)) &&
+                   (!options->html || bench_page_write(options->html, document, error));
     json_decref(document);
     return written;
 }

@@ -28,18 +28,18 @@ struct tuning {
     bool measured, hurried;
 };
 
-static bool old_file_has_rules(const char *path, bool *readable, struct complaint *complaint)
+static bool old_file_has_rules(const char *path, bool *readable, struct error_message *error)
 {
     struct rule *rules = NULL;
     size_t count = 0;
-    *readable = tuning_read_old(path, &rules, &count, complaint);
+    *readable = tuning_read_old(path, &rules, &count, error);
     free(rules);
     return count > 0;
 }
 
 void tune_prepare(const struct tune_options *options)
 {
-    struct complaint ignored;
+    struct error_message ignored;
     bool readable = false;
     unsetenv("CHOIR_ALGORITHM");
     /* It may name the very file that --from is about to read. */
@@ -185,11 +185,11 @@ static void tune_targets(struct tuning *tuning)
     }
 }
 
-static bool read_targets(struct tuning *tuning, struct complaint *complaint)
+static bool read_targets(struct tuning *tuning, struct error_message *error)
 {
     const struct tune_options *options = tuning->options;
     struct report report;
-    if (!report_read(options->from, &report, complaint))
+    if (!report_read(options->from, &report, error))
         return false;
     double elsewhere = 0;
     tuning->targets = job_allocate(report.count, sizeof *tuning->targets);
@@ -206,30 +206,29 @@ static bool read_targets(struct tuning *tuning, struct complaint *complaint)
                100 * elsewhere, options->from);
     free(report.rows);
     return tuning->target_count > 0 ||
-           complain(complaint, "%s has no call on all of its ranks to tune", options->from);
+           error_set(error, "%s has no call on all of its ranks to tune", options->from);
 }
 
-static bool can_begin(struct tuning *tuning, struct complaint *complaint)
+static bool can_begin(struct tuning *tuning, struct error_message *error)
 {
     const struct tune_options *options = tuning->options;
     bool readable = false;
     if (job.ranks < 2)
-        return complain(complaint,
-                        "one rank has nothing to tune; start as many as your program has");
-    old_file_has_rules(options->output, &readable, complaint);
-    return readable && file_can_replace(options->output, complaint) &&
-           (!options->from || read_targets(tuning, complaint));
+        return error_set(error, "one rank has nothing to tune; start as many as your program has");
+    old_file_has_rules(options->output, &readable, error);
+    return readable && file_can_replace(options->output, error) &&
+           (!options->from || read_targets(tuning, error));
 }
 
-static bool save(const struct tuning *tuning, struct complaint *complaint)
+static bool save(const struct tuning *tuning, struct error_message *error)
 {
     const char *path = tuning->options->output;
     size_t kept = 0;
     if (!tuning->measured)
-        return complain(complaint,
-                        "nothing could be measured; try a larger --budget or smaller --sizes");
+        return error_set(error,
+                         "nothing could be measured; try a larger --budget or smaller --sizes");
     /* Another job may have added to the file meanwhile, so this reads it again. */
-    if (!tuning_update(path, tuning->rules, tuning->count, &kept, complaint))
+    if (!tuning_update(path, tuning->rules, tuning->count, &kept, error))
         return false;
     if (tuning->hurried)
         console_print(
@@ -243,8 +242,8 @@ static bool save(const struct tuning *tuning, struct complaint *complaint)
 bool tune(const struct tune_options *options, double began)
 {
     struct tuning tuning = {.options = options, .budget.began = began};
-    struct complaint complaint;
-    bool done = job_agree(job.rank != 0 || can_begin(&tuning, &complaint), &complaint);
+    struct error_message error;
+    bool done = job_agree(job.rank != 0 || can_begin(&tuning, &error), &error);
     if (done) {
         job_share(&tuning.target_count, sizeof tuning.target_count);
         if (job.rank != 0)
@@ -258,7 +257,7 @@ bool tune(const struct tune_options *options, double began)
         (options->from ? tune_targets : tune_collectives)(&tuning);
         contests_close();
         console_end_progress();
-        done = job_agree(job.rank != 0 || save(&tuning, &complaint), &complaint);
+        done = job_agree(job.rank != 0 || save(&tuning, &error), &error);
     }
     free(tuning.targets);
     free(tuning.rules);

@@ -177,13 +177,13 @@ static void add_summaries(struct page *page, const json_t *summaries)
     table_free(&table);
 }
 
-bool bench_page_write(const char *path, const json_t *results, struct complaint *complaint)
+bool bench_page_write(const char *path, const json_t *results, struct error_message *error)
 {
     char subtitle[256];
     snprintf(subtitle, sizeof subtitle, "choir %.20s against %s", text_at(results, "choir"),
              bench_job(results).text);
     struct page page;
-    if (!page_begin(&page, "choir bench", subtitle, complaint))
+    if (!page_begin(&page, "choir bench", subtitle, error))
         return false;
     add_figures(&page, results);
     if (json_is_true(json_object_get(results, "simulated")))
@@ -194,5 +194,5 @@ bool bench_page_write(const char *path, const json_t *results, struct complaint 
 
     for (struct series series = series_of(results); series_next(&series);)
         add_call(&page, results, &series);
-    return page_save(&page, path, complaint);
+    return page_save(&page, path, error);
 }

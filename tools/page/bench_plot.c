@@ -38,11 +38,11 @@ static void add_reference(struct panel *panel, const json_t *results, const char
     }
 }
 
-char *bench_plot_call(const json_t *results, const char *call, struct complaint *complaint)
+char *bench_plot_call(const json_t *results, const char *call, struct error_message *error)
 {
     struct panel *times = calloc(2, sizeof *times);
     if (!times) {
-        complain(complaint, "no memory");
+        error_set(error, "no memory");
         return NULL;
     }
     struct panel *speedups = times + 1;
@@ -64,12 +64,12 @@ char *bench_plot_call(const json_t *results, const char *call, struct complaint 
     struct chart chart;
     char *svg = NULL;
     if (bounds[0].most.bytes == 0) {
-        complain(complaint, "%s has no times", call);
-    } else if (chart_begin(&chart, times, 1, columns, complaint)) {
+        error_set(error, "%s has no times", call);
+    } else if (chart_begin(&chart, times, 1, columns, error)) {
         for (size_t i = 0; i < columns; i++)
             chart_add(&chart, &times[i], &bounds[i],
                       i ? "speedup over the host" : "time of a call");
-        svg = chart_finish(&chart, complaint);
+        svg = chart_finish(&chart, error);
     }
     free(times);
     return svg;
@@ -107,7 +107,7 @@ static bool fill_speedups(struct panel *panel, const json_t *runs, const char *c
     return filled;
 }
 
-char *bench_plot_speedups(const json_t *runs, struct complaint *complaint)
+char *bench_plot_speedups(const json_t *runs, struct error_message *error)
 {
     struct panel *panel = calloc(1, sizeof *panel);
     struct bounds bounds = NO_BOUNDS;
@@ -121,15 +121,15 @@ char *bench_plot_speedups(const json_t *runs, struct complaint *complaint)
     struct chart chart;
     char *svg = NULL;
     if (!count) {
-        complain(complaint, "%s", panel ? "there is no speedup to draw" : "no memory");
-    } else if (chart_begin(&chart, panel, divide_up(count, columns), columns, complaint)) {
+        error_set(error, "%s", panel ? "there is no speedup to draw" : "no memory");
+    } else if (chart_begin(&chart, panel, divide_up(count, columns), columns, error)) {
         for (size_t i = 0; i < count; i++) {
             fill_speedups(panel, runs, calls[i], &bounds);
             char title[80];
             snprintf(title, sizeof title, "%s: speedup", calls[i]);
             chart_add(&chart, panel, &bounds, title);
         }
-        svg = chart_finish(&chart, complaint);
+        svg = chart_finish(&chart, error);
     }
     free(panel);
     return svg;

@@ -145,14 +145,14 @@ static size_t key_columns(const struct panel *panel)
 }
 
 bool chart_begin(struct chart *chart, const struct panel *keyed, size_t rows, size_t columns,
-                 struct complaint *complaint)
+                 struct error_message *error)
 {
     struct plot *plot = &chart->plot;
     chart->columns = columns;
     size_t across = key_columns(keyed);
     double top = (double)(KEY_LINE * divide_up(keyed->count, across)) + 40;
     double height = top + (double)(rows * PANEL_HEIGHT) - 30;
-    if (!plot_begin(plot, WIDTH, (int)height, complaint))
+    if (!plot_begin(plot, WIDTH, (int)height, error))
         return false;
     for (size_t i = 0; i < keyed->count; i++) {
         size_t line = i / across;
@@ -172,8 +172,8 @@ bool chart_begin(struct chart *chart, const struct panel *keyed, size_t rows, si
     return true;
 }
 
-char *chart_finish(struct chart *chart, struct complaint *complaint)
+char *chart_finish(struct chart *chart, struct error_message *error)
 {
     fputs("unset multiplot\n", chart->plot.script);
-    return plot_finish(&chart->plot, complaint);
+    return plot_finish(&chart->plot, error);
 }

@@ -51,13 +51,13 @@ void panel_settle(struct panel *panel, struct bounds *bounds);
 
 /* The chart has one key, which names the curves of `keyed`. */
 bool chart_begin(struct chart *chart, const struct panel *keyed, size_t rows, size_t columns,
-                 struct complaint *complaint);
+                 struct error_message *error);
 
 /* The panel must be settled, and the bounds hold a point. */
 void chart_add(struct chart *chart, const struct panel *panel, const struct bounds *bounds,
                const char *title);
 
 /* As plot_finish(). */
-char *chart_finish(struct chart *chart, struct complaint *complaint);
+char *chart_finish(struct chart *chart, struct error_message *error);
 
 #endif

@@ -31,11 +31,11 @@ static size_t label_pair(struct plot *plot, const struct difference *difference,
 }
 
 static char *draw_pairs(const struct difference *const *pairs, size_t count,
-                        struct complaint *complaint)
+                        struct error_message *error)
 {
     double longest = fmax(pairs[0]->sides[WITHOUT].time, pairs[0]->sides[WITH].time);
     struct plot plot;
-    if (longest <= 0 || !plot_begin(&plot, 1000, 50 + 44 * (int)count, complaint))
+    if (longest <= 0 || !plot_begin(&plot, 1000, 50 + 44 * (int)count, error))
         return NULL;
     fprintf(plot.script,
             "set xrange [0:1.25]\nset yrange [%zu - 0.5:-0.5]\nunset xtics\nset border 2\n"
@@ -55,7 +55,7 @@ static char *draw_pairs(const struct difference *const *pairs, size_t count,
             "$bars using 2:0:(0):2:($0 + 0.02):($0 + 0.38) with boxxyerror "
             "linecolor '%s' title 'with'\n",
             plot_colour(0));
-    return plot_finish(&plot, complaint);
+    return plot_finish(&plot, error);
 }
 
 static void add_plot(struct page *page, const struct comparison *comparison)
@@ -91,10 +91,10 @@ static void add_figures(struct page *page, const struct comparison *comparison)
 }
 
 bool comparison_page_write(const char *path, const struct comparison *comparison,
-                           struct complaint *complaint)
+                           struct error_message *error)
 {
     struct page page;
-    if (!page_begin(&page, "choir comparison", comparison->job.text, complaint))
+    if (!page_begin(&page, "choir comparison", comparison->job.text, error))
         return false;
     page_findings(&page, &comparison->findings, FINDING_WARNING);
     add_figures(&page, comparison);
@@ -105,5 +105,5 @@ bool comparison_page_write(const char *path, const struct comparison *comparison
         add_plot(&page, comparison);
         page_table(&page, &comparison->table, OPEN_ROWS);
     }
-    return page_save(&page, path, complaint);
+    return page_save(&page, path, error);
 }

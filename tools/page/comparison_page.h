@@ -3,9 +3,9 @@
 #define CHOIR_TOOLS_PAGE_COMPARISON_PAGE_H
 
 #include "reports/comparison.h"
-#include "text/complaint.h"
+#include "text/error.h"
 
 bool comparison_page_write(const char *path, const struct comparison *comparison,
-                           struct complaint *complaint);
+                           struct error_message *error);
 
 #endif

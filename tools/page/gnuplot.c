@@ -8,17 +8,17 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static FILE *scratch_file(struct complaint *complaint)
+static FILE *scratch_file(struct error_message *error_message)
 {
     FILE *file = tmpfile();
     if (!file)
-        complain(complaint, "cannot make a temporary file: %s", strerror(errno));
+        error_set(error_message, "cannot make a temporary file: %s", strerror(errno));
     return file;
 }
 
-bool plot_begin(struct plot *plot, int width, int height, struct complaint *complaint)
+bool plot_begin(struct plot *plot, int width, int height, struct error_message *error_message)
 {
-    plot->script = scratch_file(complaint);
+    plot->script = scratch_file(error_message);
     if (!plot->script)
         return false;
     fprintf(plot->script,
@@ -51,7 +51,7 @@ const char *plot_colour(size_t index)
     return colours[index % PLOT_COLOURS];
 }
 
-static bool run(FILE *script, FILE *picture, struct complaint *complaint)
+static bool run(FILE *script, FILE *picture, struct error_message *error_message)
 {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
@@ -62,15 +62,15 @@ static bool run(FILE *script, FILE *picture, struct complaint *complaint)
     int error = posix_spawnp(&child, arguments[0], &actions, NULL, arguments, environ);
     posix_spawn_file_actions_destroy(&actions);
     if (error == ENOENT)
-        return complain(complaint, "gnuplot is not installed");
+        return error_set(error_message, "gnuplot is not installed");
     if (error)
-        return complain(complaint, "cannot run gnuplot: %s", strerror(error));
+        return error_set(error_message, "cannot run gnuplot: %s", strerror(error));
     int status = 0;
     return (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) == child && status == 0) ||
-           complain(complaint, "gnuplot failed");
+           error_set(error_message, "gnuplot failed");
 }
 
-static char *read_element(FILE *picture, struct complaint *complaint)
+static char *read_element(FILE *picture, struct error_message *error_message)
 {
     char *text = NULL;
     size_t room = 0;
@@ -78,21 +78,21 @@ static char *read_element(FILE *picture, struct complaint *complaint)
     const char *start = getdelim(&text, &room, '\0', picture) > 0 ? strstr(text, "<svg") : NULL;
     if (!start) {
         free(text);
-        complain(complaint, "gnuplot drew nothing");
+        error_set(error_message, "gnuplot drew nothing");
         return NULL;
     }
     return memmove(text, start, strlen(start) + 1);
 }
 
-char *plot_finish(struct plot *plot, struct complaint *complaint)
+char *plot_finish(struct plot *plot, struct error_message *error_message)
 {
     char *svg = NULL;
-    FILE *picture = scratch_file(complaint);
+    FILE *picture = scratch_file(error_message);
     if (picture) {
         if (ferror(plot->script) || fseek(plot->script, 0, SEEK_SET) != 0)
-            complain(complaint, "cannot write a temporary file: %s", strerror(errno));
-        else if (run(plot->script, picture, complaint))
-            svg = read_element(picture, complaint);
+            error_set(error_message, "cannot write a temporary file: %s", strerror(errno));
+        else if (run(plot->script, picture, error_message))
+            svg = read_element(picture, error_message);
         fclose(picture);
     }
     fclose(plot->script);

@@ -2,7 +2,7 @@
 #ifndef CHOIR_TOOLS_PAGE_GNUPLOT_H
 #define CHOIR_TOOLS_PAGE_GNUPLOT_H
 
-#include "text/complaint.h"
+#include "text/error.h"
 
 #include <stdio.h>
 
@@ -12,7 +12,7 @@ struct plot {
 };
 
 /* Starts a script with choir's look. The size is in pixels. */
-bool plot_begin(struct plot *plot, int width, int height, struct complaint *complaint);
+bool plot_begin(struct plot *plot, int width, int height, struct error_message *error);
 
 /* Writes a string literal. It is the only way for text from a file to enter a script: any character
  * that could mean something to gnuplot or in SVG becomes a question mark. */
@@ -26,6 +26,6 @@ enum {
 const char *plot_colour(size_t index);
 
 /* Ends the script and runs it. Returns one <svg> element, which the caller frees, or NULL. */
-char *plot_finish(struct plot *plot, struct complaint *complaint);
+char *plot_finish(struct plot *plot, struct error_message *error);
 
 #endif

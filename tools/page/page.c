@@ -55,12 +55,12 @@ static void write_between(struct page *page, const char *before, const char *tex
 }
 
 bool page_begin(struct page *page, const char *title, const char *subtitle,
-                struct complaint *complaint)
+                struct error_message *error)
 {
     *page = (struct page){0};
     page->out = open_memstream(&page->text, &page->length);
     if (!page->out)
-        return complain(complaint, "no memory for the page");
+        return error_set(error, "no memory for the page");
     fputs(head, page->out);
     write_between(page, "<title>", title, ": ");
     write_between(page, "", subtitle, "</title>\n</head>\n<body>\n");
@@ -149,7 +149,7 @@ void page_table(struct page *page, const struct table *table, size_t open_rows)
         write_between(page, "<p class=\"note\">", table->note, "</p>\n");
 }
 
-bool page_save(struct page *page, const char *path, struct complaint *complaint)
+bool page_save(struct page *page, const char *path, struct error_message *error)
 {
     if (*page->unseen.text)
         write_between(page, "<footer class=\"note\">Plots are missing: ", page->unseen.text,
@@ -157,8 +157,8 @@ bool page_save(struct page *page, const char *path, struct complaint *complaint)
     fputs("</body>\n</html>\n", page->out);
     bool whole = !ferror(page->out) && !page->failed;
     whole = fclose(page->out) == 0 && whole;
-    bool saved = whole ? file_replace(path, page->text, page->length, complaint)
-                       : complain(complaint, "%s: no memory for the page", path);
+    bool saved = whole ? file_replace(path, page->text, page->length, error)
+                       : error_set(error, "%s: no memory for the page", path);
     if (saved && *page->unseen.text)
         notice("%s has tables but no plots: %s", path, page->unseen.text);
     free(page->text);

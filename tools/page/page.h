@@ -3,19 +3,19 @@
 #define CHOIR_TOOLS_PAGE_PAGE_H
 
 #include "report/table.h"
-#include "text/complaint.h"
+#include "text/error.h"
 
 struct page {
     FILE *out;
     char *text;
     size_t length;
-    bool failed;             /* for want of memory */
-    struct complaint unseen; /* why a plot is missing; empty if none is */
+    bool failed;                 /* for want of memory */
+    struct error_message unseen; /* why a plot is missing; empty if none is */
 };
 
 /* The page must stay where it is until it is saved. */
 bool page_begin(struct page *page, const char *title, const char *subtitle,
-                struct complaint *complaint);
+                struct error_message *error);
 
 /* Such as page_element(page, "h2", "Results"). */
 void page_element(struct page *page, const char *tag, const char *text);
@@ -33,6 +33,6 @@ void page_plot(struct page *page, char *svg, const char *caption);
 void page_table(struct page *page, const struct table *table, size_t open_rows);
 
 /* Writes the file whole or not at all, and frees the page. Missing plots get one notice. */
-bool page_save(struct page *page, const char *path, struct complaint *complaint);
+bool page_save(struct page *page, const char *path, struct error_message *error);
 
 #endif

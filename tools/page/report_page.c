@@ -57,7 +57,7 @@ static void write_bars(struct plot *plot, const struct totals *totals, size_t co
 }
 
 static char *draw_time(const struct report *report, const struct summary *summary,
-                       enum grouping grouping, struct complaint *complaint)
+                       enum grouping grouping, struct error_message *error)
 {
     size_t count = 0;
     struct totals *totals = totals_of(report, grouping, &count);
@@ -65,8 +65,8 @@ static char *draw_time(const struct report *report, const struct summary *summar
     struct plot plot;
     char *svg = NULL;
     if (!totals) {
-        complain(complaint, "no memory");
-    } else if (plot_begin(&plot, 1000, 70 + 26 * (int)count, complaint)) {
+        error_set(error, "no memory");
+    } else if (plot_begin(&plot, 1000, 70 + 26 * (int)count, error)) {
         fprintf(plot.script,
                 "set xrange [0:%g]\nset yrange [%zu - 0.4:-0.6]\nset format x '%%g%%%%'\n"
                 "set grid xtics linestyle 100\nset ytics () scale 0\n"
@@ -78,7 +78,7 @@ static char *draw_time(const struct report *report, const struct summary *summar
                                                 report_divisor(report)));
         fprintf(plot.script, "set lmargin at screen %g\n", 0.025 + 0.006 * (double)longest);
         write_bars(&plot, totals, count, summary->all.seconds);
-        svg = plot_finish(&plot, complaint);
+        svg = plot_finish(&plot, error);
     }
     free(totals);
     return svg;
@@ -128,10 +128,10 @@ static void add_section(struct page *page, const struct report *report,
 }
 
 bool report_page_write(const char *path, const struct report *report, const struct summary *summary,
-                       struct complaint *complaint)
+                       struct error_message *error)
 {
     struct page page;
-    if (!page_begin(&page, "choir report", summary->job.text, complaint))
+    if (!page_begin(&page, "choir report", summary->job.text, error))
         return false;
     page_findings(&page, &summary->findings, FINDING_WARNING);
     if (summary->all.count > 0)
@@ -139,5 +139,5 @@ bool report_page_write(const char *path, const struct report *report, const stru
     page_findings(&page, &summary->findings, FINDING_REMARK);
     for (size_t i = 0; i < SUMMARY_TABLES; i++)
         add_section(&page, report, summary, i);
-    return page_save(&page, path, complaint);
+    return page_save(&page, path, error);
 }

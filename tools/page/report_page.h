@@ -3,9 +3,9 @@
 #define CHOIR_TOOLS_PAGE_REPORT_PAGE_H
 
 #include "report/summary.h"
-#include "text/complaint.h"
+#include "text/error.h"
 
 bool report_page_write(const char *path, const struct report *report, const struct summary *summary,
-                       struct complaint *complaint);
+                       struct error_message *error);
 
 #endif

@@ -10,15 +10,15 @@
 struct fields {
     const char *const *keys;
     json_t *values[24];
-    struct complaint *complaint;
+    struct error_message *error;
     bool good;
 };
 
 static struct fields fields_of(json_t *object, const char *const *keys, size_t count, size_t needed,
-                               struct complaint *complaint)
+                               struct error_message *error)
 {
-    struct fields fields = {.keys = keys, .complaint = complaint};
-    fields.good = document_members(object, keys, count, needed, fields.values, complaint);
+    struct fields fields = {.keys = keys, .error = error};
+    fields.good = document_members(object, keys, count, needed, fields.values, error);
     return fields;
 }
 
@@ -31,8 +31,8 @@ static void expect(struct fields *fields, int key, bool met, const char *wanted)
 {
     struct value_text room;
     if (!met)
-        fields->good = complain(fields->complaint, "\"%s\" must be %s, not %.*s", fields->keys[key],
-                                wanted, WORD(document_word(fields->values[key], &room)));
+        fields->good = error_set(fields->error, "\"%s\" must be %s, not %.*s", fields->keys[key],
+                                 wanted, WORD(document_word(fields->values[key], &room)));
 }
 
 /* Each of these gives 0, or leaves its result alone, where the key is absent. */
@@ -106,24 +106,24 @@ static json_t *take_list(struct fields *fields, int key)
 }
 
 static bool read_lateness(const json_t *list, int ranks, struct lateness *late,
-                          struct complaint *complaint)
+                          struct error_message *error)
 {
     static const char *const keys[] = {"rank", "seconds"};
     for (size_t i = 0; i < json_array_size(list); i++) {
-        struct fields fields = fields_of(json_array_get(list, i), keys, 2, 2, complaint);
+        struct fields fields = fields_of(json_array_get(list, i), keys, 2, 2, error);
         int rank = (int)take_count(&fields, 0, 0, (size_t)ranks - 1);
         lateness_add(late, rank, take_amount(&fields, 1));
         if (!fields.good)
-            return document_at(complaint, "late rank %zu", i + 1);
+            return document_at(error, "late rank %zu", i + 1);
     }
     return true;
 }
 
-static bool read_sites(const json_t *list, struct report_row *row, struct complaint *complaint)
+static bool read_sites(const json_t *list, struct report_row *row, struct error_message *error)
 {
     static const char *const keys[] = {"name", "count", "seconds"};
     for (size_t i = 0; i < json_array_size(list); i++) {
-        struct fields fields = fields_of(json_array_get(list, i), keys, 3, 3, complaint);
+        struct fields fields = fields_of(json_array_get(list, i), keys, 3, 3, error);
         struct site site = {0};
         take_text(&fields, 0, site.name, sizeof site.name);
         site.count = take_count(&fields, 1, 0, row->count);
@@ -131,30 +131,30 @@ static bool read_sites(const json_t *list, struct report_row *row, struct compla
         expect(&fields, 2, !fields.good || site.seconds <= row->seconds * (1 + 1e-6),
                "at most the row's");
         if (!fields.good)
-            return document_at(complaint, "site %zu", i + 1);
+            return document_at(error, "site %zu", i + 1);
         sites_add(&row->sites, &site);
     }
     return true;
 }
 
-static bool read_tried(const json_t *list, struct race_row *race, struct complaint *complaint)
+static bool read_tried(const json_t *list, struct race_row *race, struct error_message *error)
 {
     static const char *const keys[] = {"algorithm", "seconds"};
     if (json_array_size(list) > MOST_TRIED)
-        return complain(complaint, "\"tried\" must have at most %d algorithms, not %zu", MOST_TRIED,
-                        json_array_size(list));
+        return error_set(error, "\"tried\" must have at most %d algorithms, not %zu", MOST_TRIED,
+                         json_array_size(list));
     race->count = (int)json_array_size(list);
     for (int i = 0; i < race->count; i++) {
-        struct fields fields = fields_of(json_array_get(list, (size_t)i), keys, 2, 2, complaint);
+        struct fields fields = fields_of(json_array_get(list, (size_t)i), keys, 2, 2, error);
         take_text(&fields, 0, race->tried[i].algorithm, sizeof race->tried[i].algorithm);
         race->tried[i].seconds = take_amount(&fields, 1);
         if (!fields.good)
-            return document_at(complaint, "algorithm %d of \"tried\"", i + 1);
+            return document_at(error, "algorithm %d of \"tried\"", i + 1);
     }
     return true;
 }
 
-static bool read_race(json_t *object, struct race_row *race, struct complaint *complaint)
+static bool read_race(json_t *object, struct race_row *race, struct error_message *error)
 {
     // clang-format off
     enum {CALL, PREDICTED, WINNER, GAIN, SIZES, RACE_RANKS, NODES, KIND, LOOKS, TRIED, KEYS};
@@ -162,7 +162,7 @@ static bool read_race(json_t *object, struct race_row *race, struct complaint *c
         "collective", "predicted", "winner", "gain", "bytes", "ranks", "nodes", "operation",
         "looks", "tried"};
     // clang-format on
-    struct fields fields = fields_of(object, keys, KEYS, SIZES, complaint);
+    struct fields fields = fields_of(object, keys, KEYS, SIZES, error);
     char call[64] = "";
     enum form form = BLOCKING;
     take_text(&fields, CALL, call, sizeof call);
@@ -178,17 +178,17 @@ static bool read_race(json_t *object, struct race_row *race, struct complaint *c
     take_text(&fields, KIND, race->operation, sizeof race->operation);
     race->looks = (unsigned)take_count(&fields, LOOKS, 0, UINT_MAX);
     const json_t *tried = take_list(&fields, TRIED);
-    return fields.good && read_tried(tried, race, complaint);
+    return fields.good && read_tried(tried, race, error);
 }
 
-static bool read_network(json_t *object, struct report *report, struct complaint *complaint)
+static bool read_network(json_t *object, struct report *report, struct error_message *error)
 {
     static const char *const keys[] = {"latency", "overhead", "bandwidth"};
-    struct fields fields = fields_of(object, keys, 3, 0, complaint);
+    struct fields fields = fields_of(object, keys, 3, 0, error);
     report->network.latency = take_amount(&fields, 0);
     report->network.overhead = take_amount(&fields, 1);
     report->network.bandwidth = take_amount(&fields, 2);
-    return fields.good || document_at(complaint, "\"network\"");
+    return fields.good || document_at(error, "\"network\"");
 }
 
 // clang-format off
@@ -221,9 +221,9 @@ static void take_names(struct fields *fields, struct report_row *row)
                                          "predefined, user or noncommutative");
 }
 
-static bool read_row(json_t *object, int ranks, struct report_row *row, struct complaint *complaint)
+static bool read_row(json_t *object, int ranks, struct report_row *row, struct error_message *error)
 {
-    struct fields fields = fields_of(object, row_keys, ROW_KEYS, REASON, complaint);
+    struct fields fields = fields_of(object, row_keys, ROW_KEYS, REASON, error);
     take_names(&fields, row);
     row->count = take_count(&fields, COUNT, 0, LLONG_MAX);
     row->seconds = take_amount(&fields, SECONDS);
@@ -242,11 +242,11 @@ static bool read_row(json_t *object, int ranks, struct report_row *row, struct c
     row->spread = take_amount(&fields, SPREAD);
     row->spread_known = given(&fields, SPREAD);
     const json_t *sites = take_list(&fields, SITES);
-    return fields.good && read_lateness(late, ranks, &row->late, complaint) &&
-           read_sites(sites, row, complaint);
+    return fields.good && read_lateness(late, ranks, &row->late, error) &&
+           read_sites(sites, row, error);
 }
 
-static bool read_report(json_t *root, struct report *report, struct complaint *complaint)
+static bool read_report(json_t *root, struct report *report, struct error_message *error)
 {
     // clang-format off
     enum {FORMAT, CALLS, JOB_RANKS, PROGRAM, HOST, ELAPSED, CLOCK_ERROR, UNRECORDED, BUSY, PARTIAL,
@@ -255,7 +255,7 @@ static bool read_report(json_t *root, struct report *report, struct complaint *c
         "format", "calls", "ranks", "program", "host", "elapsed", "clock_error", "unrecorded",
         "busy", "partial", "ranks_counted", "races", "network", "message", "waits_timed"};
     // clang-format on
-    struct fields fields = fields_of(root, keys, KEYS, PROGRAM, complaint);
+    struct fields fields = fields_of(root, keys, KEYS, PROGRAM, error);
     report->ranks = (int)take_count(&fields, JOB_RANKS, 1, INT_MAX);
     take_text(&fields, PROGRAM, report->program, sizeof report->program);
     take_text(&fields, HOST, report->host, sizeof report->host);
@@ -277,23 +277,22 @@ static bool read_report(json_t *root, struct report *report, struct complaint *c
         return false;
 
     if (!report_allocate(report, json_array_size(calls), json_array_size(races)))
-        return complain(complaint, "no memory for %zu rows",
-                        json_array_size(calls) + json_array_size(races));
+        return error_set(error, "no memory for %zu rows",
+                         json_array_size(calls) + json_array_size(races));
     for (size_t i = 0; i < report->count; i++)
-        if (!read_row(json_array_get(calls, i), report->ranks, &report->rows[i], complaint))
-            return document_at(complaint, "row %zu of \"calls\"", i + 1);
+        if (!read_row(json_array_get(calls, i), report->ranks, &report->rows[i], error))
+            return document_at(error, "row %zu of \"calls\"", i + 1);
     for (size_t i = 0; i < report->race_count; i++)
-        if (!read_race(json_array_get(races, i), &report->races[i], complaint))
-            return document_at(complaint, "row %zu of \"races\"", i + 1);
-    return !given(&fields, NETWORK) || read_network(given(&fields, NETWORK), report, complaint);
+        if (!read_race(json_array_get(races, i), &report->races[i], error))
+            return document_at(error, "row %zu of \"races\"", i + 1);
+    return !given(&fields, NETWORK) || read_network(given(&fields, NETWORK), report, error);
 }
 
-bool report_read(const char *path, struct report *report, struct complaint *complaint)
+bool report_read(const char *path, struct report *report, struct error_message *error)
 {
     *report = (struct report){0};
-    json_t *root = document_load(path, REPORT_FILE_LIMIT, complaint);
-    bool read =
-        root && (read_report(root, report, complaint) || document_at(complaint, "%s", path));
+    json_t *root = document_load(path, REPORT_FILE_LIMIT, error);
+    bool read = root && (read_report(root, report, error) || document_at(error, "%s", path));
     json_decref(root);
     if (!read) {
         free(report->rows);

@@ -188,12 +188,12 @@ static void read_stacks(struct sightings *sightings)
 }
 
 bool sightings_collect(struct sightings *sightings, bool of_all_users, int wanted,
-                       struct complaint *complaint)
+                       struct error_message *error)
 {
     static struct board copies[2];
     glob_t found;
     if (glob("/proc/[0-9]*/fd/*", GLOB_NOSORT, NULL, &found) != 0)
-        return complain(complaint, "cannot list the processes in /proc: %s", strerror(errno));
+        return error_set(error, "cannot list the processes in /proc: %s", strerror(errno));
     bool added = true;
     for (size_t i = 0; added && i < found.gl_pathc; i++) {
         const char *path = found.gl_pathv[i];
@@ -211,5 +211,5 @@ bool sightings_collect(struct sightings *sightings, bool of_all_users, int wante
     if (wanted)
         keep_jobs_of(sightings, wanted);
     read_stacks(sightings);
-    return added || complain(complaint, "out of memory");
+    return added || error_set(error, "out of memory");
 }

@@ -6,7 +6,7 @@
 #include "collective/signature.h"
 #include "diagnosis/board.h"
 #include "status/stack.h"
-#include "text/complaint.h"
+#include "text/error.h"
 
 #include <sys/types.h>
 
@@ -43,7 +43,7 @@ struct sightings {
 /* Looks at this user's processes, or at everybody's. Unless `wanted` is 0, it keeps only the jobs
  * of which that process is a rank or an ancestor. */
 bool sightings_collect(struct sightings *sightings, bool of_all_users, int wanted,
-                       struct complaint *complaint);
+                       struct error_message *error);
 
 static inline bool sightings_share_job(const struct sighting *a, const struct sighting *b)
 {

@@ -18,32 +18,32 @@ static struct test_case fitted(const struct algorithm *algorithm, struct test_ca
 }
 
 int algorithm_try(const struct algorithm *algorithm, struct test_case test,
-                  struct complaint *complaint)
+                  struct error_message *error)
 {
     test = fitted(algorithm, test);
     struct layout *layout = test_case_layout(&test);
     if (!layout) {
-        complain(complaint, "out of memory");
+        error_set(error, "out of memory");
         return -1;
     }
     struct shape shape = test_case_shape(&test, layout);
     bool applies = !algorithm_obstacle(algorithm, &shape);
     layout_destroy(layout);
-    struct complaint cause;
+    struct error_message cause;
     if (!applies || verify(algorithm->build, &test, &cause) == FAULT_NONE)
         return applies;
-    complain(complaint, "%s %s with %s: %s", collective_name(algorithm->collective),
-             algorithm->name, test_case_describe(&test).text, cause.text);
+    error_set(error, "%s %s with %s: %s", collective_name(algorithm->collective), algorithm->name,
+              test_case_describe(&test).text, cause.text);
     return -1;
 }
 
 int algorithm_verify(const struct algorithm *algorithm, int ranks, int trials,
-                     struct complaint *complaint)
+                     struct error_message *error)
 {
     int applied = 0;
     for (int number = 0; number < trials; number++) {
-        int outcome = algorithm_try(algorithm, test_case_draw(algorithm->collective, ranks, number),
-                                    complaint);
+        int outcome =
+            algorithm_try(algorithm, test_case_draw(algorithm->collective, ranks, number), error);
         if (outcome < 0)
             return outcome;
         applied += outcome;

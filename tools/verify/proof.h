@@ -8,10 +8,10 @@
 /* Verifies one test, made to fit the algorithm, which must have a schedule. Returns 1 if all is
  * well, 0 if the algorithm still does not apply, and -1 with the call and fault in `complaint`. */
 int algorithm_try(const struct algorithm *algorithm, struct test_case test,
-                  struct complaint *complaint);
+                  struct error_message *error);
 
 /* The same for the first `trials` trials of the series for `ranks`: how many applied, or -1. */
 int algorithm_verify(const struct algorithm *algorithm, int ranks, int trials,
-                     struct complaint *complaint);
+                     struct error_message *error);
 
 #endif

@@ -114,7 +114,7 @@ struct verifier {
     bool depends_on_arrival;
 
     enum fault fault;
-    struct complaint *complaint;
+    struct error_message *error;
 };
 
 /* verify.c */

@@ -20,17 +20,17 @@ bool verifier_fail(struct verifier *v, enum fault fault, int rank, step at, cons
     if (v->fault != FAULT_NONE)
         return false;
     v->fault = fault;
-    struct complaint cause;
+    struct error_message cause;
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(cause.text, sizeof cause.text, format, arguments);
     va_end(arguments);
     if (fault == FAULT_MEMORY)
-        return complain(v->complaint, "%s", cause.text);
+        return error_set(v->error, "%s", cause.text);
     if (at == NO_STEP)
-        return complain(v->complaint, "rank %d: %s", rank, cause.text);
-    return complain(v->complaint, "rank %d, step %d (%s): %s", rank, at,
-                    kinds[v->actors[rank].schedule.steps[at].kind], cause.text);
+        return error_set(v->error, "rank %d: %s", rank, cause.text);
+    return error_set(v->error, "rank %d, step %d (%s): %s", rank, at,
+                     kinds[v->actors[rank].schedule.steps[at].kind], cause.text);
 }
 
 bool verifier_out_of_memory(struct verifier *v)
@@ -128,30 +128,28 @@ static bool run_in_every_way(struct verifier *v, builder *build, uint64_t *diges
             return false;
         if (again != *digest) {
             v->fault = FAULT_ARRIVAL;
-            return complain(v->complaint, "the result depends on the order of arrival");
+            return error_set(v->error, "the result depends on the order of arrival");
         }
     }
     return true;
 }
 
-enum fault verify(builder *build, const struct test_case *test, struct complaint *complaint)
+enum fault verify(builder *build, const struct test_case *test, struct error_message *error)
 {
     uint64_t fingerprint = 0;
-    return verify_order(build, test, &fingerprint, complaint);
+    return verify_order(build, test, &fingerprint, error);
 }
 
 enum fault verify_order(builder *build, const struct test_case *test, uint64_t *fingerprint,
-                        struct complaint *complaint)
+                        struct error_message *error)
 {
     struct layout *layout = test_case_layout(test);
     if (!layout) {
-        complain(complaint, "out of memory");
+        error_set(error, "out of memory");
         return FAULT_MEMORY;
     }
-    struct verifier v = {.test = test,
-                         .shape = test_case_shape(test, layout),
-                         .random = test->seed,
-                         .complaint = complaint};
+    struct verifier v = {
+        .test = test, .shape = test_case_shape(test, layout), .random = test->seed, .error = error};
     run_in_every_way(&v, build, fingerprint);
     for (size_t i = 0; i < LENGTH(v.operands); i++)
         free(v.operands[i].pieces);

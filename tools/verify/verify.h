@@ -7,7 +7,7 @@
 #ifndef CHOIR_VERIFY_VERIFY_H
 #define CHOIR_VERIFY_VERIFY_H
 
-#include "text/complaint.h"
+#include "text/error.h"
 #include "verify/test_case.h"
 
 enum fault {
@@ -37,10 +37,10 @@ enum {
 };
 
 /* Returns the first fault found, and says in `complaint` where it is. */
-enum fault verify(builder *build, const struct test_case *test, struct complaint *complaint);
+enum fault verify(builder *build, const struct test_case *test, struct error_message *error);
 
 /* The same, with a fingerprint of the expression that each element of each result comes from. */
 enum fault verify_order(builder *build, const struct test_case *test, uint64_t *fingerprint,
-                        struct complaint *complaint);
+                        struct error_message *error);
 
 #endif

@@ -1,15 +1,15 @@
 /* One message for the user about bad input, filled where the cause is known. */
-#ifndef CHOIR_TEXT_COMPLAINT_H
-#define CHOIR_TEXT_COMPLAINT_H
+#ifndef CHOIR_TEXT_ERROR_H
+#define CHOIR_TEXT_ERROR_H
 
 #include <stdbool.h>
 
-struct complaint {
+struct error_message {
     char text[1024]; /* one line, without a "choir: " prefix */
 };
 
-/* Returns false, so that a reader can `return complain(...)`. */
-bool complain(struct complaint *complaint, const char *format, ...)
+/* Returns false, so that a reader can `return error_set(...)`. */
+bool error_set(struct error_message *error, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
 /* Writes "choir: <line>" to standard error in one piece, so that ranks' lines do not mix. */

@@ -1,22 +1,22 @@
-#include "text/complaint.h"
+#include "text/error.h"
 
 #include "text/words.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 
-bool complain(struct complaint *complaint, const char *format, ...)
+bool error_set(struct error_message *error, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(complaint->text, sizeof complaint->text, format, arguments);
+    vsnprintf(error->text, sizeof error->text, format, arguments);
     va_end(arguments);
     return false;
 }
 
 void notice(const char *format, ...)
 {
-    struct complaint line;
+    struct error_message line;
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(line.text, sizeof line.text, format, arguments);
