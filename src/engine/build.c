@@ -1,4 +1,5 @@
-/* Makes a run: builds its schedule and, where that is possible, compiles it into actions. */
+/* Creates and destroys runs. Creating one builds its schedule and, where that is possible, compiles
+ * the schedule into a list of actions. */
 #include "engine/state.h"
 #include "hierarchy/compose.h"
 #include "host/simulator.h"
@@ -10,9 +11,11 @@
 #include <string.h>
 
 enum {
-    /* A run holds so much scratch space for good. More is borrowed for each call. */
+    /* A run keeps up to this much scratch space between calls. More is borrowed for each call. */
     SHORT_SCRATCH = 8 * KIB,
-    /* In a tag range of this length, calls of different sizes share a tag once in 65,536 times. */
+    /* From this length of tag range on, the tags hold at least 16 digest bits, so two calls of
+     * different sizes get the same tag at most once in 65,536 times. Shorter ranges need lengths to
+     * be checked. */
     LONG_TAG_RANGE = 1 << (STREAM_BITS + 16)
 };
 
@@ -23,7 +26,8 @@ bool run_build(struct run *run, bool next_part)
         schedule_replace_part(&run->schedule);
     else
         schedule_begin(&run->schedule, run->binding.problem);
-    /* Builders work out segments in floating point, and all ranks must cut alike. */
+    /* Builders compute segment sizes in floating point, and all ranks must get the same ones,
+     * whatever rounding mode the program has set. */
     struct environment programs = environment_enter();
     compose_part(&run->schedule, algorithm->build, algorithm->flags);
     environment_leave(programs);
@@ -31,6 +35,7 @@ bool run_build(struct run *run, bool next_part)
     return !run->schedule.failed;
 }
 
+/* Reallocates an array of any type. `array` is the address of the pointer to it. */
 static bool resize(void *array, size_t count, size_t each)
 {
     void *old;
@@ -113,7 +118,7 @@ static struct action action_of(struct run *run, struct instruction instruction, 
     }
     if (action.kind == ACTION_PACED_SEND) {
         action.pace = transfer_pace(run, record);
-        /* A rank cannot run ahead of one that it hears from. */
+        /* A rank cannot get far ahead of a peer from which it also receives. */
         if (receives_from(&run->schedule, record->peer))
             action.pace.weight = 0;
     }
@@ -122,8 +127,9 @@ static struct action action_of(struct run *run, struct instruction instruction, 
     return action;
 }
 
-/* Packing, and fragments that take turns, would need looking after while the list waits for another
- * message. */
+/* Whether every message can post all of its fragments in one go, straight from its buffer. Only
+ * then can the schedule be compiled: a list of actions that is waiting for one message cannot pack
+ * or post further fragments of another. */
 static bool posts_all_at_once(const struct run *run)
 {
     if (run->binding.input.map || run->binding.output.map)
@@ -151,7 +157,9 @@ static size_t actions_for(const struct run *run, struct instruction instruction)
     return is_message(record) ? transfer_fragments(run, record) : 1;
 }
 
-/* An action that posts a message has the request of its own number, and its wait shares that. */
+/* Expands the instructions into actions, one for each fragment. The action at index i that posts a
+ * fragment uses requests[i], and the action that waits for the fragment points to the same
+ * request. */
 static bool make_actions(struct run *run, const struct instructions *list)
 {
     int count = 0, posted_at[MOST_COMPILED_STEPS];
@@ -175,6 +183,8 @@ static bool make_actions(struct run *run, const struct instructions *list)
     return true;
 }
 
+/* Reserves the scratch space that the run keeps, and prepares either actions or dependency counts.
+ * Returns false only if memory runs out. */
 static bool compile(struct run *run)
 {
     const struct schedule *s = &run->schedule;
@@ -204,7 +214,8 @@ bool run_settle(struct run *run)
     return compile(run);
 }
 
-/* In the other calls every rank hears from every other, if only through others. */
+/* Whether a sender can get any number of calls ahead of its receiver. In the other collectives
+ * every rank depends on data from every other rank, directly or not, so it cannot. */
 static bool lets_senders_run_ahead(enum collective collective)
 {
     return collective_has_root(collective) || collective_has_lists(collective) ||
@@ -221,7 +232,7 @@ struct run *run_create(const struct binding *binding)
     run->binding = *binding;
     run->node_step = NO_STEP;
     run->checks_lengths = has_few_bits && !binding->takes_shorter;
-    /* A probe polls, which costs simulated time. */
+    /* Probing means polling, which would cost simulated time. */
     run->probes = (has_few_bits || binding->takes_shorter) && !SIMULATED;
     run->is_paced = lets_senders_run_ahead(collective) || binding->takes_shorter;
     if (binding->algorithm->flags & WIDENS)
@@ -230,7 +241,7 @@ struct run *run_create(const struct binding *binding)
     else if (collective_reduces(collective))
         run->reduction = binding->combiner->reduction;
     bool is_built = run_build(run, false);
-    /* Both ends must know a message's length, and each other. */
+    /* The eager split requires both ends of a message to know its length, and each other. */
     if (!binding->takes_shorter && !run->schedule.extends)
         run->cut = binding->routes->cut;
     if (is_built && compile(run) && (!run->probes || run_make_room(run)))

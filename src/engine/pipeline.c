@@ -1,10 +1,15 @@
-/* Runs a schedule by dependency counts: each step starts when its turn has come. Messages go before
- * local work, since another rank may be waiting for them. */
+/* Executes a schedule by dependency counts: a step starts when its count of unmet dependencies
+ * reaches zero. This serves every schedule that cannot be compiled into a list of actions, such as
+ * pipelines and schedules that extend themselves, and the first call of a run that probes.
+ *
+ * Ready messages are posted before local work is done, since another rank may be waiting for
+ * them. */
 #include "engine/state.h"
 #include "kernels/environment.h"
 
 enum {
-    /* A short call goes on with what it has, and a long one still looks after the network. */
+    /* While there is other work, the host is tested only in one turn of this many. So a short call
+     * is not delayed by tests, and a long one still keeps its messages moving. */
     BUSY_TURNS_BETWEEN_TESTS = 4
 };
 
@@ -25,6 +30,8 @@ static step pop(struct run *run, struct queue *queue)
     return first;
 }
 
+/* Notes that one dependency of `waiter` is met. After the last one, the step is queued or, if it is
+ * a STEP_NODE, started. */
 static void meet_condition(struct run *run, step waiter)
 {
     if (--run->states[waiter].unmet)
@@ -47,8 +54,9 @@ static void finish(struct run *run, step done)
         meet_condition(run, edge / 2);
 }
 
-/* Edges are pushed on the front of their lists, so going backwards leaves them in rising order:
- * steps that become free together start in the order in which the builder added them. */
+/* Counts the dependencies of the steps in [first, end), and enters each step in the lists of its
+ * predecessors. Edges are pushed on the front of a list, so going backwards leaves them in rising
+ * order: steps that become ready together start in the order in which the builder added them. */
 static void link_steps(struct run *run, step first, step end)
 {
     for (step s = first; s < end; s++) {
@@ -74,10 +82,12 @@ static void link_steps(struct run *run, step first, step end)
     run->linked = end;
 }
 
-/* Takes in the steps from `first` on. Those that an earlier call has linked keep their links. */
+/* Adds the steps from `first` on to the running call, and queues those that are ready. Steps that
+ * an earlier call has linked keep their links. */
 static void admit(struct run *run, step first)
 {
-    /* A call that needs so much memory should not come on top of buffers that others have left. */
+    /* A call that needs this much scratch space first frees the staging buffers of earlier calls,
+     * to limit the peak memory. */
     if (run->schedule.scratch_bytes > LARGEST_SPARE)
         staging_drop_spares();
     if (!run_make_room(run) || !scratch_cover(&run->scratch, run->schedule.scratch_bytes)) {
@@ -88,6 +98,7 @@ static void admit(struct run *run, step first)
     link_steps(run, run->linked, end);
     run->unfinished += end - first;
     for (step s = first; s < end; s++) {
+        /* The extra 1 is met by the loop below, which so queues the steps without dependencies. */
         run->states[s].unmet = run->states[s].conditions + 1;
         run->states[s].started = run->finished[s] = false;
     }
@@ -105,6 +116,7 @@ static void start_part(struct run *run)
 enum progress pipeline_start(struct run *run)
 {
     const struct schedule *s = &run->schedule;
+    /* The last call has left an extended schedule or that of a later part, so start afresh. */
     if (run->is_used && (s->extends || s->part.turn || s->part.start))
         run_build(run, false);
     run->is_used = true;
@@ -113,6 +125,8 @@ enum progress pipeline_start(struct run *run)
     return pipeline_step(run, false);
 }
 
+/* Executes a STEP_EXTEND, which lets the builder add steps. Returns false, and does nothing, if too
+ * few of the steps that it watches have finished. */
 static bool try_extension(struct run *run, step s)
 {
     struct step_record record = run->schedule.steps[s];
@@ -134,6 +148,7 @@ static bool try_extension(struct run *run, step s)
     return true;
 }
 
+/* Notes that all fragments of a message are posted, which releases the message `behind` it. */
 static void mark_started(struct run *run, step s)
 {
     if (run->states[s].started)
@@ -143,6 +158,7 @@ static void mark_started(struct run *run, step s)
         meet_condition(run, run->states[s].next_in_line);
 }
 
+/* Posts a send or receive, or finishes a join. Returns false if nothing could be posted yet. */
 static bool try_message(struct run *run, step s)
 {
     if (run->schedule.steps[s].kind == STEP_JOIN) {
@@ -158,7 +174,8 @@ static bool try_message(struct run *run, step s)
     return true;
 }
 
-/* Tries each step of a queue; those that cannot go yet wait. */
+/* Tries to start each step of a queue, and moves those that cannot start yet to `run->waiting`.
+ * Returns whether any started. */
 static bool try_all(struct run *run, struct queue *queue)
 {
     bool moved = false;
@@ -179,7 +196,7 @@ static bool try_waiting(struct run *run)
     return try_all(run, &waiting);
 }
 
-/* `error` is that of the request at `indices[i]`. */
+/* Handles the completion of the request at `run->indices[i]`, whose result is `error`. */
 static void retire_request(struct run *run, int i, int error)
 {
     step s = run->request_steps[run->indices[i]];
@@ -194,7 +211,8 @@ static void retire_request(struct run *run, int i, int error)
     }
 }
 
-/* Requests stay in the order of their posting, which is the likeliest order of completion. */
+/* Removes the retired requests from the array. The others stay in the order in which they were
+ * posted, which is the likeliest order of completion. */
 static void close_up_requests(struct run *run)
 {
     int kept = 0;
@@ -212,6 +230,7 @@ enum poll {
     TEST_OLDEST
 };
 
+/* Tests or waits for the outstanding requests. Returns whether any completed. */
 static bool poll_requests(struct run *run, enum poll poll)
 {
     int done = 1, error;
@@ -253,7 +272,9 @@ static bool advance_on_node(struct run *run)
     return progress != PROGRESS_NONE;
 }
 
-/* An idle host may give the core away, so afterwards the node is worth another look too. */
+/* Polls the host, and posts the messages that this makes ready. An idle host may yield the core, so
+ * the node's stage may be able to move afterwards, and is advanced too. Returns whether anything
+ * moved. */
 static bool look_around(struct run *run, enum poll poll)
 {
     if (!run->outstanding || run->outcome.error)
@@ -264,6 +285,8 @@ static bool look_around(struct run *run, enum poll poll)
     return moved;
 }
 
+/* Follows the last step of a part: starts the next part, or ends the call and returns the memory
+ * that it borrowed. */
 static enum progress end_part(struct run *run)
 {
     run->binding.routes->surplus += run_count_surplus(run);

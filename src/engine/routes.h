@@ -1,8 +1,9 @@
-/* How to reach the ranks of a context.
+/* How messages reach the ranks of a context: each rank's world rank and tags, and the counters that
+ * the engine keeps about what it has sent.
  *
- * Each rank receives on a tag range of its own. Within it, a tag's low bits are the schedule's
- * stream, and the rest are bits of the call's digest. So a message holds nothing but the program's
- * data, and one from another call matches no receive. */
+ * Each rank receives on a tag range of its own. Within the range, the low bits of a tag are the
+ * schedule's stream, and the other bits come from the call's digest. So a message needs no header
+ * and holds only the program's data, and a message of a different call matches no receive. */
 #ifndef CHOIR_ENGINE_ROUTES_H
 #define CHOIR_ENGINE_ROUTES_H
 
@@ -13,44 +14,52 @@
 
 enum {
     STREAM_BITS = 4,
-    /* The one stream that no schedule has is for messages without a digest. These are their
-     * offsets in the range. */
+    /* Schedules never use the highest stream number. It carries the messages whose tags hold no
+     * digest: the time reductions of races, and preposted calls. These are their offsets in the tag
+     * range. */
     TAG_OFFSET_POOLING = STREAMS,
     TAG_OFFSET_AT_ONCE = STREAMS + (1 << STREAM_BITS),
     SHORTEST_TAG_RANGE = 4 << STREAM_BITS,
+    /* The length of `last_call` in struct routes. */
     REMEMBERED_PEERS = 256
 };
 _Static_assert(STREAMS + 1 == 1 << STREAM_BITS, "the streams fill their bits");
 
-/* The lengths of the messages that need a handshake, but are faster as fragments that need none,
- * each of half the shortest. Both are 0 if there are none. */
+/* The range of message lengths that are just above the host's eager limit, and that start-up has
+ * measured to be faster as several eager fragments than with the host's rendezvous handshake. Each
+ * fragment has `shortest` / 2 bytes. Both fields are 0 if splitting does not pay. */
 struct eager_cut {
     size_t shortest, longest;
 };
 
 struct routes {
     const int *peers; /* each rank's world rank */
-    /* The first tag of each rank's range; or NULL, if for all that is `tag`. */
+    /* The first tag of each rank's range, or NULL if all ranges start at `tag`. */
     int *tags;
     int tag;
     int range; /* the length of the shortest of the ranges: a power of two */
     struct eager_cut cut;
-    /* By world rank, for all contexts: how much we have sent it since we last waited for it. */
+    /* The flow control counters, indexed by world rank and shared by all contexts: how much this
+     * rank has sent to each since its last synchronous send to it. */
     _Atomic unsigned short *unconfirmed;
-    /* The messages sent less those received. Where sizes are hidden, nothing else shows a block for
-     * which its receiver has a count of 0. */
+    /* Messages sent minus messages received, in calls whose receivers do not know the lengths. The
+     * sum over the job is checked at its end, since nothing else reveals a block that was sent to a
+     * rank with a count of 0 for it. */
     int64_t surplus;
-    /* The last call in which we sent a message that might have been missing to a rank, or to
-     * another with the same remainder. */
+    /* Indexed by rank % REMEMBERED_PEERS: the number of the last call in which this rank sent such
+     * a rank a message whose existence depends on the counts. With it, a peer that waits can be
+     * told that no message is coming. */
     _Atomic uint32_t last_call[REMEMBERED_PEERS];
 };
 
+/* Returns the first tag of the range on which `rank` receives. */
 static inline int routes_tag(const struct routes *routes, int rank)
 {
     return routes->tags ? routes->tags[rank] : routes->tag;
 }
 
-/* The part of a tag that stands for the call. */
+/* Returns the bits of a call's digest that are added to its tags: as many as fit above the
+ * stream. */
 static inline int routes_label(const struct routes *routes, uint32_t digest)
 {
     return (int)(digest & (uint32_t)(routes->range - (1 << STREAM_BITS)));

@@ -1,5 +1,6 @@
-/* Runs a compiled schedule. A blocking and a nonblocking call both go down the same list of
- * actions, and stop at a wait whose message is not there yet. */
+/* Starts and advances a call, and executes compiled schedules. Blocking and nonblocking calls walk
+ * the same list of actions, and stop at a wait whose message has not completed. Schedules that are
+ * not compiled are passed to pipeline.c. */
 #include "engine/state.h"
 #include "host/simulator.h"
 
@@ -22,11 +23,12 @@ ALWAYS_INLINE int post_send(const struct run *run, const struct action *action, 
         action->address.tag + run->label, message_world, action->request);
 }
 
-/* False while the message is on its way, and after a failure. */
+/* Tests the action's request, repeatedly while the run has polls left, or waits for it if
+ * `may_block`. Returns false if the message is still in flight or has failed. */
 ALWAYS_INLINE bool has_completed(struct run *run, const struct action *action, bool may_block,
                                  MPI_Status *status)
 {
-    /* A simulation charges for each test, so there a call makes none as it starts. */
+    /* Each test costs simulated time, so under SimGrid a call makes none while it starts. */
     if (SIMULATED && !may_block && run->next == run->actions)
         return false;
     int done, error;
@@ -52,7 +54,8 @@ ALWAYS_INLINE void combine(const struct run *run, const struct step_record *reco
                           memory_of(run, &record->with), count);
 }
 
-/* The node's stage goes on while the list waits for a message. */
+/* Stops at a wait that cannot finish yet, so that the next step resumes there. If the wait is for a
+ * message, the node's shared-memory stage is advanced meanwhile. */
 NEVER_INLINE enum progress pause_at(struct run *run, struct action *action)
 {
     bool moved = action != run->next;
@@ -64,6 +67,7 @@ NEVER_INLINE enum progress pause_at(struct run *run, struct action *action)
     return run->outcome.error ? PROGRESS_DONE : moved ? PROGRESS_SOME : PROGRESS_NONE;
 }
 
+/* Executes actions from `run->next` on, until one has to wait or the call ends. */
 NEVER_INLINE enum progress follow_actions(struct run *run, bool may_block)
 {
     MPI_Status status;
@@ -126,7 +130,8 @@ NEVER_INLINE enum progress follow_actions(struct run *run, bool may_block)
     return PROGRESS_DONE;
 }
 
-/* For all but a compiled schedule that has its scratch space and has run before. */
+/* The slow path of run_start(). Only a compiled schedule that keeps its scratch space, and whose
+ * actions have run before, can skip it. */
 NEVER_INLINE enum progress prepare_and_start(struct run *run)
 {
     bool has_memory =

@@ -1,5 +1,7 @@
-/* The engine: runs one rank's schedule, with the host's messages and the node's team. A run is
- * built and compiled once, and can then be repeated on other buffers without allocating. */
+/* The engine executes one rank's schedule, using the host's point-to-point messages and the node's
+ * shared memory. A `struct run` holds a schedule together with the state of its execution. It is
+ * built and compiled once, and then serves any number of calls, one at a time and on any buffers.
+ * Repeating a run normally allocates nothing. */
 #ifndef CHOIR_ENGINE_RUN_H
 #define CHOIR_ENGINE_RUN_H
 
@@ -10,42 +12,59 @@
 #include "engine/routes.h"
 #include "shm/team.h"
 
-/* What all calls of a run have in common. All that it points to must outlive the run. */
+/* The arguments that all calls of a run have in common. Everything that the binding points to must
+ * outlive the run. */
 struct binding {
     const struct algorithm *algorithm;
     const struct problem *problem;
-    struct cursor input, output; /* each call gives them their `base` */
+    /* The layouts of the two buffers. run_start() supplies their `base` for each call. */
+    struct cursor input, output;
     struct combiner *combiner;
-    bool takes_shorter; /* a receive's size is only an upper bound */
-    bool persists;      /* the run is a persistent call's, and holds its scratch space for good */
-    int first_polls;    /* how often run_start() may test again for messages before it gives up */
+    /* The size of a receive is only an upper bound: the sender alone knows a message's length. */
+    bool takes_shorter;
+    /* The run belongs to a persistent call, so it keeps its scratch space between calls. */
+    bool persists;
+    /* How many more times run_start() may test incomplete messages before it returns. */
+    int first_polls;
     struct routes *routes;
-    struct team *team; /* of this node's ranks, for STEP_NODE */
-    MPI_Comm leaders;  /* for STEP_OFFLOAD */
+    /* The context's ranks on this node, for STEP_NODE. */
+    struct team *team;
+    /* The host's communicator of node leaders, for STEP_OFFLOAD. */
+    MPI_Comm leaders;
 };
 
 struct run;
 
-/* NULL without memory. */
+/* Builds the schedule, and compiles it if possible. Returns NULL if memory runs out. */
 struct run *run_create(const struct binding *binding);
+
+/* Frees a run, which may be NULL. A failed run that may still have messages in flight is leaked on
+ * purpose, because the host may yet write into its memory. */
 void run_destroy(struct run *run);
 
-/* About how much memory it holds between calls. */
+/* Returns an estimate of the memory that the run holds between calls. */
 size_t run_bytes(const struct run *run);
 
-/* Starts the call of that number and digest, and goes on as run_step() does. */
+/* Starts a call on these buffers, and advances it as run_step() does. `number` is the call's number
+ * in its context. Bits of `digest` go into the tags of its messages. */
 enum progress run_start(struct run *run, char *input, char *output, uint64_t number,
                         uint32_t digest);
 
-/* Does what it can without waiting. After PROGRESS_DONE, look at run_outcome(). With `may_block` it
- * may wait in the host when it has nothing else to do. */
+/* Advances the call without waiting. PROGRESS_DONE means that the call has finished or failed, and
+ * run_outcome() tells which. With `may_block`, it may wait inside the host when it has nothing else
+ * to do. */
 enum progress run_step(struct run *run, bool may_block);
 
-/* What a run says of itself. It comes first in a run, so that a short call need not ask. */
+/* The public state of a run. It is the first member of `struct run`, so that run_outcome() can be
+ * inline and a short call saves a function call. */
 struct run_outcome {
-    int error; /* a run that has failed may have messages in flight, and is not started again */
-    bool tests_host;          /* its last step gave the host a turn */
-    struct mismatch mismatch; /* with ERROR_MISMATCH */
+    /* An MPI error code or ERROR_MISMATCH. A run that has failed may have messages in flight, and
+     * must not be started again. */
+    int error;
+    /* The last step called the host, so the caller need not do so to keep the host progressing. */
+    bool tests_host;
+    /* The details, if `error` is ERROR_MISMATCH. */
+    struct mismatch mismatch;
 };
 
 static inline const struct run_outcome *run_outcome(const struct run *run)
@@ -53,39 +72,42 @@ static inline const struct run_outcome *run_outcome(const struct run *run)
     return (const struct run_outcome *)run;
 }
 
-/* The rest are for a call that has waited long, or has failed (waiting.c). */
+/* The remaining functions (waiting.c) diagnose a call that has waited long, or end one that has
+ * failed. */
 
-/* A rank that the run is waiting to hear from, or NOBODY. */
+/* Returns a rank whose message or shared-memory post the run is waiting for, or NOBODY. */
 int run_awaited(const struct run *run);
 
-/* Whether it waits in the node's stage for that rank, which has finished the stage. */
+/* Whether the run waits in shared memory for a post from `rank`, although that rank has already
+ * finished the node's stage, and so will never make the post. */
 bool run_is_left_on_node(const struct run *run, int rank);
 
-/* A send of a call of unknown sizes, which the host has not finished. Its receiver may have a count
- * of 0 for it. */
+/* A send that the host has not completed, in a call whose receivers do not know the lengths. If the
+ * receiver has a count of 0 for it, no receive will ever match it. */
 struct pending_send {
     int receiver; /* NOBODY if there is none */
     int tag;
     size_t bytes;
 };
 
-/* The oldest. */
+/* Returns the run's oldest such send. */
 struct pending_send run_pending_send(const struct run *run);
 
-/* Whether the awaited rank has sent a message of another call in place of ours. If so the run has
- * failed.
- */
+/* Checks whether the awaited rank has sent a message of a different call instead of the expected
+ * one. If so, fails the run with ERROR_MISMATCH and returns true. */
 bool run_finds_stray_message(struct run *run);
 
-/* Visits all ranks to which a call of unknown sizes sends a message that might have been missing.
- * False, without a visit, for other calls, and for one that may learn of more. */
+/* For a call whose receivers do not know the lengths: calls `visit` for every rank to which this
+ * rank sends a message whose existence depends on the counts. A rank that is not visited gets no
+ * such message. Returns false without visiting anyone for other calls, and for a call whose
+ * receivers are not all known yet. */
 bool run_each_receiver(const struct run *run, void (*visit)(void *state, int rank), void *state);
 
-/* Whether what it waits for from run_awaited() may be missing although the ranks' digests agree. */
+/* Whether the message that the run awaits from run_awaited() may never be sent although the ranks'
+ * digests agree. That happens if the two ranks disagree on whether a block is empty. */
 bool run_may_wait_in_vain(const struct run *run);
 
-/* Ends the call with an error, and takes back its receives, so that they write to no buffer later.
- */
+/* Ends the call with an error, and cancels its receives so that they write to no buffer later. */
 void run_abandon(struct run *run, int error);
 
 #endif

@@ -1,3 +1,4 @@
+/* Allocates the arenas of scratch spaces, and keeps the process's one spare arena. */
 #include "engine/scratch.h"
 
 #include "base/arithmetic.h"
@@ -8,8 +9,8 @@
 
 static struct arena *_Atomic spare;
 
-/* Not by aligned_alloc(). Before glibc 2.38 that cannot reuse a freed block of the same size, and
- * the heap would grow with every call. */
+/* This aligns the arena by hand. Before glibc 2.38, aligned_alloc() cannot reuse a freed block of
+ * the same size, so the heap would grow with every call. */
 static struct arena *make_arena(size_t bytes)
 {
     char *block = malloc(sizeof(struct arena) + bytes + _Alignof(struct arena));

@@ -1,6 +1,8 @@
-/* A schedule's scratch space. It can grow while in use, so it is a chain of arenas. Between calls
- * the process keeps one spare arena for whoever runs next: the largest that has come back, within a
- * limit. */
+/* Scratch space: the temporary memory of a schedule, addressed by offset. A schedule may ask for
+ * more while it runs, and data must not move then, so the space is a chain of arenas.
+ *
+ * Between calls the process keeps one spare arena for the next call of any run, so that repeated
+ * calls do not allocate. It is the largest one that has been returned, up to LARGEST_SPARE. */
 #ifndef CHOIR_ENGINE_SCRATCH_H
 #define CHOIR_ENGINE_SCRATCH_H
 
@@ -8,29 +10,37 @@
 #include <stddef.h>
 
 enum {
-    LARGEST_SPARE = 8 << 20 /* two parts */
+    /* Twice the size of a part of a long call (PART_BYTES). */
+    LARGEST_SPARE = 8 << 20
 };
 
 struct arena {
-    void *block; /* from malloc() */
+    /* The address that malloc() returned. The arena is aligned inside that allocation. */
+    void *block;
     struct arena *earlier;
     size_t start; /* the first offset that it serves */
     size_t room;
     _Alignas(64) char memory[];
 };
 
+/* A zeroed struct is an empty scratch space. */
 struct scratch {
     struct arena *latest;
+    /* The offsets below this are valid. */
     size_t bytes;
 };
 
-/* Makes offsets up to `bytes` valid. False without memory. */
+/* Makes all offsets below `bytes` valid, and borrows the spare arena if more memory is needed.
+ * Existing data stays in place. Returns false if memory runs out. */
 bool scratch_cover(struct scratch *scratch, size_t bytes);
 
-/* The same for an empty scratch space that is to be held for long. It leaves the spare arena, which
- * may be far larger, to the others. */
+/* Allocates exactly `bytes` for an empty scratch space that will be held for long. Unlike
+ * scratch_cover() it does not take the spare arena, which may be far larger and which other runs
+ * need. Returns false if memory runs out. */
 bool scratch_reserve(struct scratch *scratch, size_t bytes);
 
+/* Empties the scratch space. Its largest arena may become the spare one, and the others are
+ * freed. */
 void scratch_return(struct scratch *scratch);
 
 static inline char *scratch_at(const struct scratch *scratch, size_t offset)
@@ -42,7 +52,7 @@ static inline char *scratch_at(const struct scratch *scratch, size_t offset)
     return arena ? arena->memory + (offset - arena->start) : nothing;
 }
 
-/* What it holds is no longer needed, so the same space may be covered anew. */
+/* Discards the contents but keeps the arenas, so that scratch_cover() can use them again. */
 static inline void scratch_reuse(struct scratch *scratch)
 {
     scratch->bytes = 0;

@@ -1,3 +1,5 @@
+/* The pool of staging buffers: a list for each running call, and one list of spares for the
+ * process. */
 #include "engine/staging.h"
 
 #include "base/arithmetic.h"
@@ -6,7 +8,8 @@
 #include <stdlib.h>
 
 enum {
-    MOST_KEPT_BYTES = 4 * MIB + 256 * KIB /* for a long send and a long receive */
+    /* Enough for one long send and one long receive. */
+    MOST_KEPT_BYTES = 4 * MIB + 256 * KIB
 };
 
 static struct staging *_Atomic spare;
@@ -18,7 +21,7 @@ struct staging *staging_take(struct staging **unused, size_t room)
     struct staging **link = unused;
     while (*link && (*link)->room < room)
         link = &(*link)->next;
-    /* One that is too small makes way for a larger. */
+    /* If none is large enough, the first one is replaced by a larger one. */
     struct staging *staging = *link ? *link : *(link = unused);
     if (staging)
         *link = staging->next;

@@ -1,9 +1,12 @@
-/* The inside of a run, shared by the engine's files:
+/* The definition of `struct run`, and the functions that the engine's files share. Nothing outside
+ * the engine includes this.
  *
- *   build.c     makes a run
- *   run.c       runs a compiled schedule: a list of actions, and a position in it
- *   pipeline.c  runs any other by dependency counts, with transfer.c for its messages
- *   steps.c     does the steps that need no message */
+ *   build.c     builds a run's schedule, and compiles it into a list of actions if possible
+ *   run.c       executes a compiled schedule by walking that list
+ *   pipeline.c  executes any other schedule by counting each step's unmet dependencies
+ *   transfer.c  turns send and receive steps into the host's messages
+ *   steps.c     executes the steps that are not sends or receives
+ *   waiting.c   diagnoses a run that has waited long */
 #ifndef CHOIR_ENGINE_STATE_H
 #define CHOIR_ENGINE_STATE_H
 
@@ -19,36 +22,51 @@ enum {
 
 /* Where a step's messages go, or come from. */
 struct address {
-    int peer; /* in the world */
-    int tag;  /* without the call's label */
+    /* A rank in MPI_COMM_WORLD, or MPI_ANY_SOURCE. */
+    int peer;
+    /* The tag without the call's digest bits: add the run's `label`. */
+    int tag;
 };
 
-/* Hosts take any number of short messages that nobody has asked for yet, so a rank that only sends
- * could fill its receiver's memory. It therefore waits for that receiver after 256 messages or
- * 4 MiB. Otherwise a send is synchronous only where the builder has put another behind it. */
+/* Flow control for one send. Hosts buffer any number of unexpected short messages, so a rank that
+ * only sends could exhaust its receiver's memory. Each send therefore adds to a counter for its
+ * receiver. Once the counter has reached a limit (256 short messages or about 4 MiB of eager data),
+ * the next send is synchronous and resets it. Apart from that, a send is synchronous only if the
+ * schedule asks for it, which it does where another send waits for this one. */
 struct pace {
-    _Atomic unsigned short *debt; /* the receiver's entry in `unconfirmed` */
-    unsigned weight, limit;       /* what this send adds, and the debt from which it waits */
-    _Atomic uint32_t *last_call;  /* where it leaves the call's number */
+    /* The receiver's counter in the `unacknowledged` array of struct routes. */
+    _Atomic unsigned short *debt;
+    /* What this send adds to the counter, and the value from which the send is synchronous. */
+    unsigned weight, limit;
+    /* Where the send stores the call's number: see `last_call` in struct routes. */
+    _Atomic uint32_t *last_call;
 };
 
-/* An instruction of schedule/compile.h, with all that does not change from call to call. */
+/* One entry of a compiled schedule: an instruction of schedule/compile.h, with everything
+ * precomputed that is the same in each call. A message has one action for each fragment that it
+ * posts, and one for each that it waits for. */
 struct action {
     enum action_kind {
         ACTION_RECEIVE,
         ACTION_SEND,
         ACTION_SYNCHRONOUS_SEND,
+        /* A send that flow control may make synchronous. */
         ACTION_PACED_SEND,
         ACTION_WAIT,
-        ACTION_WAIT_AND_CHECK, /* the length of what was received */
+        /* Waits for a receive, and checks the length of its message. */
+        ACTION_WAIT_AND_CHECK,
         ACTION_COPY,
-        ACTION_COMBINE, /* by a kernel */
-        ACTION_COMPUTE, /* any other local step */
+        /* A reduction step that calls a kernel directly. */
+        ACTION_COMBINE,
+        /* Any other local step, by step_compute(). */
+        ACTION_COMPUTE,
         ACTION_BEGIN_ON_NODE,
         ACTION_WAIT_ON_NODE,
         ACTION_END
     } kind;
-    int bytes; /* these four are a message's */
+    /* These four fields describe a message. Its data starts at *base + offset, and `base` points
+     * into the run's `bases`. */
+    int bytes;
     struct address address;
     char *const *base;
     ptrdiff_t offset;
@@ -60,131 +78,192 @@ struct action {
     const struct step_record *record;
 };
 
+/* What pipeline.c tracks for each step. */
 struct step_state {
-    int conditions;    /* before it may start, when it was linked ... */
-    int unmet;         /* ... and now */
-    int first_edge;    /* of those who wait for it to finish: 2 * step + which of its `after` */
-    int next_edge[2];  /* in the lists of the steps that it waits for */
-    step next_in_line; /* the send or receive that is `behind` it */
+    /* How many dependencies the step had when it was linked, and how many are still unmet in this
+     * call. */
+    int conditions;
+    int unmet;
+    /* The head of the list of steps that wait for this one to finish, or NO_STEP. An edge is
+     * encoded as 2 * (the waiting step) + (the index into that step's `after`). */
+    int first_edge;
+    /* For each entry of this step's `after`, the next edge in that predecessor's list. */
+    int next_edge[2];
+    /* The send or receive that is `behind` this step, and so must not be posted before it. */
+    step next_in_line;
+    /* The next step in whichever `struct queue` holds this one. */
     step next_queued;
     bool started;
-    struct staging *staging; /* while it is on its way, if it needs that */
+    /* Set while a fragmented or non-contiguous message is in flight. */
+    struct staging *staging;
 };
 
+/* A FIFO of steps, linked through `next_queued`. */
 struct queue {
     step first, last;
 };
 
 struct run {
+    /* Must come first: see run_outcome(). */
     struct run_outcome outcome;
-    char *bases[BUFFERS];          /* for actions; those of the input and output also for cursors */
-    int label;                     /* see routes_label() */
-    uint32_t number;               /* of the call */
-    struct action *actions, *next; /* NULL if the schedule is not compiled */
+    /* The start of each buffer in this call. Cursors use only those of the input and output. */
+    char *bases[BUFFERS];
+    /* The digest bits that this call adds to each tag: see routes_label(). */
+    int label;
+    /* The call's number in its context, cut to 32 bits. */
+    uint32_t number;
+    /* The compiled schedule and the position in it. `actions` is NULL if it is not compiled. */
+    struct action *actions, *next;
+    /* What remains of the binding's `first_polls` in this call. */
     int polls_left;
-    step node_step;       /* that is running, or NO_STEP */
-    bool follows_actions; /* in this call */
+    /* The STEP_NODE that is running, or NO_STEP. */
+    step node_step;
+    /* This call walks `actions`. Otherwise it goes by dependency counts. */
+    bool follows_actions;
+    /* The run holds its scratch space between calls, instead of borrowing it for each. */
     bool keeps_scratch;
-    bool is_ready; /* both, so a call has nothing to prepare */
-    /* Until one call has shown that its messages fit, a receive is posted only after a probe. */
+    /* Both of the above hold, so run_start() has nothing to prepare. */
+    bool is_ready;
+    /* Each receive is posted only after a probe has shown that its message fits. This is cleared
+     * once one call has succeeded. */
     bool probes;
-    bool checks_lengths; /* the tag has too few bits to vouch for them */
-    bool is_paced;       /* its ranks can get many calls ahead of their receivers */
+    /* Received lengths are checked, because the tag holds too few digest bits to guarantee them. */
+    bool checks_lengths;
+    /* Sends are subject to flow control, because a sender could get many calls ahead of its
+     * receiver. */
+    bool is_paced;
+    /* pipeline_start() has run before. */
     bool is_used;
-    int surplus; /* of a compiled schedule: see struct routes */
+    /* What each call of the compiled schedule adds to the `message_balance` of the routes. */
+    int surplus;
+    /* That of the routes, or zeros if this run's messages must not be split. */
     struct eager_cut cut;
-    _Atomic uint32_t unread_call; /* for paces whose `last_call` nobody needs */
+    /* A dummy `last_call` for sends that need not record the call's number. Nobody reads it. */
+    _Atomic uint32_t unread_call;
 
     struct binding binding;
-    struct reduction reduction; /* the call's, or that of its partial sums */
+    /* The call's reduction or, if the algorithm works on exact partial sums, the sum of those. */
+    struct reduction reduction;
     struct schedule schedule;
     struct scratch scratch;
+    /* One pointer for each rank, allocated by the first STEP_FOLD. */
     const void **fold_inputs;
+    /* The state of `node_step`. */
     struct shm_call shm;
 
-    /* Actions have a request for each message, which is null while that is not in flight. */
+    /* The host's requests, and the step to which each belongs. Both arrays have `outstanding`
+     * entries. With dependency counts, those are the steps in flight, oldest first. With actions
+     * there is an entry for each action, and a request is null unless its message is in flight. */
     int outstanding;
     MPI_Request *requests;
     step *request_steps;
 
-    /* The rest is for dependency counts. */
+    /* The remaining fields serve pipeline.c. These three count steps: those that the arrays have
+     * room for, those whose dependencies have been linked, and those that have yet to finish. */
     int capacity, linked, unfinished;
     struct step_state *states;
     bool *finished;
+    /* These two receive the results of MPI_Testsome. */
     int *indices;
     MPI_Status *statuses;
-    struct queue messages, local; /* free to start */
-    struct queue waiting;         /* for a probe or, an extension, for other steps */
+    /* Steps that are ready to start: sends, receives and joins; and local computations. */
+    struct queue messages, local;
+    /* Steps that must be tried again: receives whose probe has found nothing, and STEP_EXTENDs
+     * whose watched steps have not finished. */
+    struct queue waiting;
+    /* Counts the calls of pipeline_step() that made progress without the host. */
     unsigned busy_turns;
     struct staging *unused_staging;
 };
 
-/* build.c. Each returns false without memory. */
+/* build.c. The functions that return bool return false if memory runs out. */
 
+/* Builds the schedule of the call's first part or, with `next_part`, replaces the current part by
+ * the next. */
 bool run_build(struct run *run, bool next_part);
-bool run_make_room(struct run *run); /* for the state of all steps so far */
 
+/* Grows the arrays that pipeline.c uses, to cover all steps that the schedule has so far. */
+bool run_make_room(struct run *run);
+
+/* Returns the schedule's sends minus its receives, or 0 if the receivers know the lengths. */
 int run_count_surplus(const struct run *run);
 
-/* Gives each action a request of its own. */
+/* Sets up `requests` and `request_steps` for a compiled schedule: a null request for each
+ * action. */
 void run_lay_out_requests(struct run *run);
 
-/* Replaces the schedule of a persistent call that has run once by its `settled` one. */
+/* For a persistent call that has run once: replaces its schedule by the one that the schedule's
+ * `settled` builder makes from what the first run learnt, and compiles that. */
 bool run_settle(struct run *run);
 
-/* pipeline.c */
+/* pipeline.c. These implement run_start() and run_step() by dependency counts. */
 
 enum progress pipeline_start(struct run *run);
 enum progress pipeline_step(struct run *run, bool may_block);
 
-/* steps.c. A failure is recorded in the outcome. */
+/* steps.c. These functions record a failure in the run's `outcome`. */
 
+/* Returns a cursor at the start of a span, in this call's buffers. */
 struct cursor step_cursor(const struct run *run, struct span span);
+
+/* Executes a local step, such as a copy or a reduction, to its end. */
 void step_compute(struct run *run, const struct step_record *record);
+
+/* Starts a STEP_NODE, and makes it the run's `node_step`. */
 void step_begin_on_node(struct run *run, step s);
 
-/* After PROGRESS_DONE `node_step` is NO_STEP. */
+/* Advances `node_step` without waiting. When it returns PROGRESS_DONE, `node_step` is NO_STEP. */
 enum progress step_advance_on_node(struct run *run);
 
+/* Converts a rank in this node's team to a rank in the context. */
 int rank_on_node(const struct run *run, int local_rank);
 
 /* transfer.c */
 
 struct address step_address(const struct run *run, const struct step_record *record);
 
-/* How many messages the step takes at most, and the data of one. */
+/* Returns the number of fragments of a send or receive. For a receive of unknown length, that is an
+ * upper bound. */
 size_t transfer_fragments(const struct run *run, const struct step_record *record);
+
+/* Returns the data of one fragment. */
 struct span transfer_fragment(const struct run *run, const struct step_record *record,
                               size_t fragment);
 
 enum posting {
     POSTED_NOTHING,
-    POSTED_SOME, /* those behind it must wait for the rest */
+    /* The steps that are `behind` this one must wait until the other fragments are posted. */
+    POSTED_SOME,
     POSTED_ALL
 };
 
-/* Posts what it can of a send or receive, and gives the request to wait for next. */
+/* Posts as many fragments of a send or receive as it can. Unless it returns POSTED_NOTHING, it
+ * stores the request of the oldest fragment in flight in `request`. */
 enum posting transfer_post(struct run *run, step s, MPI_Request *request);
 
-/* That request has completed. False if the step is to be posted further, or has failed. */
+/* Handles the completion of the request that transfer_post() gave. Returns true if the step has
+ * finished, and false if it has failed or needs another transfer_post(). */
 bool transfer_complete(struct run *run, step s, MPI_Status *status);
 
-/* A receive has got `expected` bytes, or the run fails. */
+/* Fails the run with ERROR_MISMATCH unless the completed receive got exactly `expected` bytes. */
 void transfer_check_length(struct run *run, const struct step_record *record, MPI_Status *status,
                            size_t expected);
 
-/* The host has failed the step's request. */
+/* Records the error that the host returned for the step's request. A truncated receive becomes
+ * ERROR_MISMATCH. */
 void transfer_fail(struct run *run, const struct step_record *record, int error,
                    MPI_Status *status);
 
 struct pace transfer_pace(struct run *run, const struct step_record *record);
 
-/* Whether the ranks' counts decide if the message exists, with nothing to show that they agree. */
+/* Whether the message exists only if a count is not 0, while nothing guarantees that its sender and
+ * receiver agree on that count. */
 static inline bool message_may_be_missing(const struct run *run, const struct step_record *record)
 {
     return run->binding.takes_shorter && !(run->schedule.agreed_streams & 1U << record->stream);
 }
 
+/* Accounts for one send, and returns whether flow control requires it to be synchronous. */
 ALWAYS_INLINE bool send_is_synchronous(const struct run *run, struct pace pace)
 {
     atomic_store_explicit(pace.last_call, run->number, memory_order_relaxed);

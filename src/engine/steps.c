@@ -1,4 +1,5 @@
-/* What the steps do that send and receive nothing. */
+/* Executes the steps of a schedule that are not sends or receives: copies, reductions, the host's
+ * offloaded allreduce, and the node's shared-memory stage. */
 #include "engine/state.h"
 #include "kernels/partial_sums.h"
 #include "schedule/arrangement.h"
@@ -22,7 +23,9 @@ struct cursor step_cursor(const struct run *run, struct span span)
     }
 }
 
-/* The other ranks' inputs are in scratch space. */
+/* Executes STEP_FOLD, which reduces the inputs of all ranks at once. The other ranks' inputs are in
+ * scratch space. On one node it combines them in the same order as the shared-memory path does, so
+ * that both give the same bits. */
 static void fold(struct run *run, const struct step_record *record, struct cursor to)
 {
     size_t ranks = (size_t)run->binding.problem->shape.layout->ranks;
@@ -44,11 +47,15 @@ static void fold(struct run *run, const struct step_record *record, struct curso
         reduction_fold(&run->reduction, to, operands, bytes);
 }
 
+/* The source and destination of a STEP_ARRANGE or STEP_TRANSPOSE. */
 struct ends {
     struct cursor from, to;
+    /* STEP_ARRANGE copies from the call's blocks to packed scratch space, and not the other way. */
     bool packs;
 };
 
+/* The callback of arrangement_visit(): copies one range of the call's blocks to or from offset
+ * `packed_at` of the packed data. */
 static bool copy_stretch(void *context, struct block blocks, size_t packed_at)
 {
     const struct ends *ends = context;
@@ -105,7 +112,7 @@ void step_compute(struct run *run, const struct step_record *record)
     }
 }
 
-/* Each waits for the one before, so only one runs at a time. */
+/* Each STEP_NODE depends on the previous one, so a single `run->shm` is enough. */
 void step_begin_on_node(struct run *run, step s)
 {
     const struct step_record *record = &run->schedule.steps[s];
@@ -125,7 +132,7 @@ int rank_on_node(const struct run *run, int local_rank)
     return layout->members[layout->first[layout->node_of[problem->rank]] + local_rank];
 }
 
-/* A few pieces at a time, so that the network is looked after meanwhile. */
+/* Takes only a few shared-memory steps at a time, so that the caller keeps its messages moving. */
 enum progress step_advance_on_node(struct run *run)
 {
     enum {

@@ -1,8 +1,9 @@
-/* A schedule's sends and receives, as the host's messages.
+/* Turns a schedule's sends and receives into the host's messages.
  *
- * Long data goes in fragments. Where the receiver knows only an upper bound of its length, the last
- * fragment is one that is not full, and may be empty. Data that is just too long for the host's
- * eager protocol goes in fragments too, where that was measured to be faster. */
+ * Long data is sent in fragments (staging.h). If the receiver knows only an upper bound of the
+ * length, it recognises the last fragment by its not being full, so that one may be empty. Data
+ * that is just too long for the host's eager protocol is also sent in fragments, where start-up has
+ * measured that to be faster (struct eager_split). */
 #include "engine/state.h"
 #include "host/simulator.h"
 
@@ -14,6 +15,8 @@ struct address step_address(const struct run *run, const struct step_record *rec
                             routes_tag(routes, receiver) + record->stream};
 }
 
+/* A send counts as one unit, plus one for each BYTES_PER_UNIT, and at most as a sixteenth of the
+ * limit. A send that the schedule makes synchronous gets a limit of 0. */
 struct pace transfer_pace(struct run *run, const struct step_record *record)
 {
     enum {
@@ -34,6 +37,7 @@ static struct span span_of(const struct step_record *record)
     return record->kind == STEP_SEND ? record->from : record->to;
 }
 
+/* Returns the length of each fragment of the step but the last. */
 static size_t full_fragment(const struct run *run, const struct step_record *record)
 {
     size_t bytes = span_of(record).bytes;
@@ -57,6 +61,7 @@ struct span transfer_fragment(const struct run *run, const struct step_record *r
     return span_part(span_of(record), start, smaller(full, span_of(record).bytes - start));
 }
 
+/* Whether the span lies in a buffer of the program's that is not contiguous. */
 static bool is_scattered(const struct run *run, struct span span)
 {
     return span.bytes && ((span.buffer == BUFFER_INPUT && run->binding.input.map) ||
@@ -75,14 +80,18 @@ static size_t bytes_received(MPI_Status *status)
     return bytes < 0 ? 0 : (size_t)bytes;
 }
 
+/* Fails the run because a message of the wrong length has come for this receive. `bytes` is as in
+ * struct mismatch. */
 static void refuse(struct run *run, const struct step_record *record, size_t bytes)
 {
     run->outcome.mismatch = (struct mismatch){record->peer, record->to.bytes, bytes};
     run->outcome.error = ERROR_MISMATCH;
 }
 
-/* Hosts take a message that is longer than its receive badly: Open MPI's single copy writes past
- * the buffer, and MPICH calls the world's handler. */
+/* Probes for a fragment, and returns whether it has arrived and fits its receive. If it is too long
+ * the run fails, and if it is not full it is noted as the last. The host must never get to match a
+ * message that is longer than its receive: Open MPI's single copy then writes past the buffer, and
+ * MPICH calls the error handler of MPI_COMM_WORLD. */
 static bool has_come_and_fits(struct run *run, step s, struct address from, size_t fragment)
 {
     const struct step_record *record = &run->schedule.steps[s];
@@ -99,13 +108,16 @@ static bool has_come_and_fits(struct run *run, step s, struct address from, size
     return !run->outcome.error;
 }
 
-/* A receive for a fragment that is never sent could take a later call's. So a probe must show that
- * it is, or else the fragment before must have arrived. */
+/* Whether the step is a receive that may get fewer fragments than it has room for. A receive for a
+ * fragment that is never sent could match a later call's message. So each is posted only when the
+ * fragment before has arrived, or a probe has found its message. */
 static bool may_end_early(const struct run *run, const struct step_record *record)
 {
     return record->kind == STEP_RECEIVE && run->binding.takes_shorter;
 }
 
+/* Posts the send or receive of one fragment. Returns false after an error, or if the receive needs
+ * a probe and that has found nothing yet. */
 static bool post_fragment(struct run *run, step s, size_t fragment, MPI_Request *request)
 {
     const struct step_record *record = &run->schedule.steps[s];
@@ -134,7 +146,7 @@ static bool post_fragment(struct run *run, step s, size_t fragment, MPI_Request 
     return !run->outcome.error;
 }
 
-/* How many of the step's fragments may be in flight. */
+/* Returns how many of the step's fragments may be in flight at once. */
 static size_t window_of(const struct run *run, const struct step_record *record)
 {
     bool is_simulated_probe = may_end_early(run, record) && SIMULATED;
@@ -214,7 +226,8 @@ void transfer_fail(struct run *run, const struct step_record *record, int error,
     int class = MPI_SUCCESS;
     host.Error_class(error, &class);
     run->outcome.error = error;
-    /* Open MPI's status has the length that was sent, and MPICH's the room. */
+    /* After a truncation, Open MPI's status has the length that was sent, but MPICH's only has the
+     * size of the receive. */
     if (class == MPI_ERR_TRUNCATE && record->kind == STEP_RECEIVE)
         refuse(run, record,
                bytes_received(status) > record->to.bytes ? bytes_received(status)

@@ -1,4 +1,5 @@
-/* What can be told of a run that has waited long, and how one ends that has failed. */
+/* Tells the diagnosis what a run that has waited long is waiting for, and ends a run that has
+ * failed. */
 #include "engine/state.h"
 #include "schedule/edges.h"
 
@@ -7,8 +8,8 @@ static bool is_receive_from_one_rank(const struct run *run, step s)
     return run->schedule.steps[s].kind == STEP_RECEIVE && run->schedule.steps[s].peer != ANY_PEER;
 }
 
-/* The oldest such receive that has not finished, or NO_STEP. `request` is NULL if it is still
- * probing. */
+/* Returns the oldest unfinished receive from a specific rank, or NO_STEP. Sets `*request` to its
+ * request, or to NULL if the receive is still probing and has not been posted. */
 static step awaited_receive(const struct run *run, MPI_Request **request)
 {
     for (int i = 0; i < run->outstanding; i++)
@@ -40,7 +41,8 @@ int run_awaited(const struct run *run)
 bool run_is_left_on_node(const struct run *run, int rank)
 {
     int local_rank = awaited_on_node(run);
-    /* The post may have come between the first two looks. */
+    /* The rank may have posted and then finished between the first two checks, so the first is
+     * repeated. */
     return local_rank != NOBODY && rank_on_node(run, local_rank) == rank &&
            team_has_finished(run->binding.team, local_rank) && awaited_on_node(run) == local_rank;
 }
@@ -60,8 +62,8 @@ struct pending_send run_pending_send(const struct run *run)
     return (struct pending_send){.receiver = NOBODY};
 }
 
-/* Whether the oldest message from `peer` that nobody has asked for belongs to another call on this
- * context. */
+/* Whether the oldest unexpected message from `peer` has a tag of this context but the digest bits
+ * of a different call. */
 static bool has_stray_message(const struct run *run, int peer)
 {
     int found = false;
@@ -75,8 +77,9 @@ static bool has_stray_message(const struct run *run, int peer)
            offset - stream != run->label;
 }
 
-/* Only cancelling a receive tells whether a message has matched it. If one has, the request is left
- * complete, for the run to find. */
+/* Whether no message has matched the receive or, if `request` is NULL, arrived for it. For a posted
+ * receive, only cancelling it can tell. If a message has matched, the request is left complete, and
+ * the run's next step finds it so. */
 static bool is_unmatched(MPI_Request *request, struct address from)
 {
     int flag = false;
@@ -89,7 +92,9 @@ static bool is_unmatched(MPI_Request *request, struct address from)
     return !error && !host.Test_cancelled(&status, &flag) && flag;
 }
 
-/* A sender that is merely ahead has sent ours before, and messages do not overtake each other. */
+/* A message of another call is no mistake if the sender is merely ahead. But such a sender has sent
+ * this call's message first, and messages do not overtake each other, so the receive would be
+ * matched. */
 bool run_finds_stray_message(struct run *run)
 {
     MPI_Request *request;
@@ -150,7 +155,7 @@ void run_abandon(struct run *run, int error)
         if (run->requests[i] != host.request_null)
             host.Cancel(&run->requests[i]);
     }
-    /* The oldest fragment in flight had its request in that list. */
+    /* The loop above has cancelled the oldest fragment of each receive. This cancels the others. */
     for (step s = 0; !run->follows_actions && s < run->linked; s++) {
         struct staging *staging = run->states[s].staging;
         if (!staging || run->schedule.steps[s].kind != STEP_RECEIVE)
