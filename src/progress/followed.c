@@ -1,3 +1,5 @@
+/* Keeps the open records of nonblocking and persistent calls by request handle, and times the
+ * program's Start, Wait and Test calls on them. */
 #include "progress/followed.h"
 
 #include "base/arithmetic.h"
@@ -6,11 +8,12 @@
 
 #include <string.h>
 
-/* A visit takes its records out of here, since another thread may get a handle again as soon as the
- * host has completed it. */
+/* The records by handle. They are taken out for the duration of a Start, Wait or Test, because the
+ * host may give a handle to another thread as soon as it has completed the request. */
 static struct handle_map followed;
 
-/* A host may give one handle to all calls that are complete at once. */
+/* Enters a record under its handle, or closes it if the handle is null. A record that is already
+ * there is closed, because a host may return one handle for all calls that complete immediately. */
 static void keep(struct open_record *record, MPI_Request handle)
 {
     record_close(handle_remove(&followed, (uintptr_t)handle));
@@ -37,7 +40,7 @@ void followed_close(void)
     handle_remove_some(&followed, close_one);
 }
 
-/* Without memory, only the first few get the time. */
+/* If memory runs out, only the records that fit in `few` are timed. */
 void visit_begin(struct visit *visit, const MPI_Request *handles, int count, bool starts)
 {
     int room = LENGTH(visit->few);

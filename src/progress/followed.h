@@ -1,31 +1,41 @@
-/* For the report: follows a nonblocking or persistent call, choir's or the host's, by its handle,
- * so that it gets the time that the program spends in starts, waits and tests for it. */
+/* Times nonblocking and persistent calls for the report, whether choir or the host runs them. Each
+ * call's record is kept under its request handle, and is given the time that the program spends in
+ * Start, Wait and Test calls on that handle. */
 #ifndef CHOIR_PROGRESS_FOLLOWED_H
 #define CHOIR_PROGRESS_FOLLOWED_H
 
 #include "host/host.h"
 #include "recording/record.h"
 
-/* The call that has made the handle is about to return. `record` may be NULL. */
+/* Pauses a call's record and keeps it under `handle`. Call it just before the MPI call that made
+ * the handle returns. Does nothing if `record` is NULL. */
 void followed_add(struct open_record *record, MPI_Request handle);
 
-/* Counts those that the program never finished, or not through choir. */
+/* At the end of the job, closes the records of the requests that the program never completed, or
+ * completed without passing through choir. */
 void followed_close(void);
 
-/* One call of the program's on some handles. */
+/* The timing of one Start, Wait or Test call of the program's, on one or more handles. */
 struct visit {
     const MPI_Request *handles;
+    /* The call is MPI_Start or MPI_Startall. */
     bool starts;
-    int count, timed; /* all but the idle ones */
+    /* How many of the handles have a record, and how many of those share the time: all but the
+     * inactive persistent requests. */
+    int count, timed;
+    /* The records, each with the index of its handle. `all` points to `few` if they fit there. */
     struct visited {
         int index;
         struct open_record *record;
     } * all, few[16];
 };
 
+/* Starts the clocks of the calls behind the handles. `handles` must stay valid until
+ * request_timer_stop(). */
 void visit_begin(struct visit *visit, const MPI_Request *handles, int count, bool starts);
 
-/* Counts the calls whose handles have become null. Returns `error`. */
+/* Stops the clocks, dividing the time equally among the calls, and closes the records of those
+ * whose handles have become null. Returns `error`, the result of the program's call. */
 int visit_end(struct visit *visit, int error);
 
 #endif

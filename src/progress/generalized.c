@@ -1,10 +1,13 @@
+/* The callbacks of choir's generalized requests. On MPICH they also advance choir's tasks from
+ * inside the host's Wait and Test. */
 #include "progress/generalized.h"
 
 #include "diagnosis/inquiry.h"
 #include "progress/progress.h"
 
-/* MPICH's extension, with functions that its Wait and Test call for such a request. Its library
- * for the MPI-5 ABI has no profiling name for that. */
+/* MPICH's MPIX_Grequest_start, or NULL. It takes two more callbacks, which MPICH's Wait and Test
+ * call while the request is incomplete. It is looked up by that name because MPICH's library for
+ * the MPI-5 ABI has no profiling name for it. */
 static int (*start_with_polls)(MPI_Grequest_query_function *, MPI_Grequest_free_function *,
                                MPI_Grequest_cancel_function *, int (*poll)(void *, MPI_Status *),
                                int (*wait)(int, void **, double, MPI_Status *), void *,
@@ -12,7 +15,8 @@ static int (*start_with_polls)(MPI_Grequest_query_function *, MPI_Grequest_free_
 
 _Thread_local bool generalized_are_polled;
 
-/* The host orders a call's output before its completion, but out of ThreadSanitizer's sight. */
+/* This counter exists only for ThreadSanitizer. The host orders the writes of a call's output
+ * before the completion of its request, but ThreadSanitizer cannot see that. */
 static atomic_int completions;
 
 void generalized_open(void)
@@ -49,8 +53,9 @@ static int cancel_generalized(void *error, int complete)
     return MPI_ERR_REQUEST; /* MPI does not let a collective be cancelled */
 }
 
-/* For a program that reaches the host's Wait or Test without passing ours. The host's Wait makes no
- * progress of its own meanwhile. */
+/* Advances the tasks for a program that calls the host's Wait or Test without passing through
+ * choir's wrappers. The host's Wait makes no progress of its own while it polls such a request, so
+ * this also tests the host when no task has moved. */
 static int poll_generalized(void *error, MPI_Status *status)
 {
     (void)error, (void)status;

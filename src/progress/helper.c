@@ -1,3 +1,5 @@
+/* The helper thread's loop: it advances tasks while it is on duty, and otherwise sleeps on the
+ * rank's doorbell. */
 #include "progress/helper.h"
 
 #include "os/clock.h"
@@ -6,12 +8,14 @@
 
 #include <math.h>
 
-/* The helper often shares its core with the program. After a step it waits for the peers' answer
- * about as long as being woken again would take. */
+/* How long the helper keeps polling for the peers' response after it has made progress, in seconds.
+ * It often shares its core with the program, so this is only about what a wake-up would take. */
 static const double patience = 50e-6;
 
-/* Of a sleep on duty: see shm/waking.h. The host's messages ring no bell, so a helper that calls
- * the host sleeps only for a part of the time that it has waited. */
+/* The limit of a sleep while on duty, which is needed because a request to be woken can be missed
+ * (shm/waking.h). The host's messages ring no doorbell at all, so a helper that calls the host
+ * takes short naps instead: `shortest_nap` plus 1 / NAPS_PER_WAIT of the time that it has been
+ * idle. */
 static const double longest_sleep = 10e-3, shortest_nap = 20e-6, longest_nap = 1e-3;
 enum {
     NAPS_PER_WAIT = 64
@@ -21,7 +25,8 @@ static pthread_t thread;
 static bool was_tried, calls_host;
 static atomic_bool runs, awaits_task;
 
-/* Around the progress lock, so that a program on the same core can sleep until that is free. */
+/* A helper that does not call the host holds this mutex around the progress lock. A program on the
+ * same core can then sleep on the mutex until the lock is free, instead of spinning. */
 static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 static atomic_bool has_turn;
 
@@ -30,7 +35,8 @@ static bool is_on_duty(void)
     return runs && (calls_host ? progress_pending() : queue_wants_helper());
 }
 
-/* False if there is nothing to do at present. */
+/* Calls `work`, which takes the progress lock, and returns its result: false if there is nothing to
+ * do at present. */
 static bool take_turn(bool (*work)(enum driver driver))
 {
     if (calls_host)
@@ -43,7 +49,8 @@ static bool take_turn(bool (*work)(enum driver driver))
     return is_busy;
 }
 
-/* Returns for how long the helper may sleep. */
+/* Advances tasks until the helper is off duty or has been idle for `patience`. `last_step` is the
+ * time of its last progress. Returns for how many seconds it may then sleep. */
 static double serve(double *last_step)
 {
     while (is_on_duty()) {
@@ -65,7 +72,8 @@ static void *help(void *unused)
         uint32_t ticket = bell_ticket(progress_bell, HELPER_SLEEPS);
         if (!runs)
             return unused;
-        /* Exchanges on both sides: either we see a new task, or its maker sees this. */
+        /* helper_note_task() also uses an exchange. So either serve() sees a new task, or the
+         * thread that added it sees this flag and rings the doorbell. */
         atomic_exchange(&awaits_task, calls_host);
         if (bell_sleep(progress_bell, HELPER_SLEEPS, ticket, serve(&last_step)) && calls_host)
             last_step = clock_seconds();
@@ -110,6 +118,7 @@ bool helper_relieve(void)
 {
     if (!has_turn)
         return false;
+    /* While `asleep` is not 0, the helper is off duty. */
     progress_bell->asleep++;
     pthread_mutex_lock(&turn);
     progress_bell->asleep--;

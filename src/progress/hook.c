@@ -1,11 +1,12 @@
+/* Registers choir's callbacks with Open MPI's progress engine, opal_progress(). */
 #include "progress/hook.h"
 
 #include "diagnosis/inquiry.h"
 #include "os/clock.h"
 #include "progress/progress.h"
 
-/* Open MPI keeps a callback until it is finalized. It calls those of low priority in every eighth
- * turn. */
+/* Open MPI keeps a registered callback until it is finalized. It calls those of low priority
+ * (`_lp`) only in every eighth turn of its loop. */
 static int (*opal_progress_register)(int (*callback)(void));
 static int (*opal_progress_register_lp)(int (*callback)(void));
 static bool (*opal_progress_set_yield_when_idle)(bool yields);
@@ -21,7 +22,8 @@ bool hook_find(void)
     return opal_progress_register;
 }
 
-/* This lies on the path of the program's own messages, so it looks at clocks only now and then. */
+/* This callback delays the program's own messages. So most polls are quick ones, and only one in
+ * POLLS_BETWEEN_WATCHES reads clocks to check on calls that are stuck. */
 static int advance_tasks(void)
 {
     enum {
@@ -32,6 +34,7 @@ static int advance_tasks(void)
            progress_poll_by(++polls % POLLS_BETWEEN_WATCHES ? BY_QUICK_POLL : BY_PROGRAM);
 }
 
+/* The low-priority callback. It checks for queries at most every 50 ms. */
 static int answer_questions(void)
 {
     static _Atomic double next;

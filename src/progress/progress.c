@@ -1,3 +1,5 @@
+/* The list of tasks and the progress lock. Tasks are kept in two queues, so that a poll stays cheap
+ * when there are very many: the few that were recently active, and all others. */
 #include "progress/progress.h"
 
 #include "progress/helper.h"
@@ -5,8 +7,10 @@
 #include "shm/waking.h"
 
 enum {
-    /* A poll looks at so many of the tasks that were added or moved last, and at as many others in
-     * turn. Those that move do not count, so its cost follows the work that there is to do. */
+    /* A poll advances this many of the tasks that were added or moved most recently. It then goes
+     * round-robin through the older ones, until as many of those have had nothing to do. Tasks that
+     * move do not count towards that limit, so the cost of a poll follows the work there is to
+     * do. */
     LIVELY_TASKS = 8
 };
 
@@ -24,6 +28,8 @@ struct task_queue {
 };
 
 static struct task_queue lively, resting;
+
+/* See progress_take_activity(). */
 static atomic_bool active;
 
 static void push(struct task_queue *queue, struct task *task)
@@ -39,6 +45,7 @@ static struct task *pop(struct task_queue *queue)
     return task;
 }
 
+/* Adds a task to the `recent` queue. If that is full, its first task moves to the `older` queue. */
 static void enliven(struct task *task)
 {
     if (lively.count == LIVELY_TASKS)
@@ -48,16 +55,20 @@ static void enliven(struct task *task)
 
 static void publish_count(void)
 {
-    /* Release: whoever sees no task sees what the last one did. */
+    /* Release: a thread that sees a count of 0 also sees everything that the last task did. */
     atomic_store_explicit(&progress_task_count, lively.count + resting.count, memory_order_release);
 }
 
 void progress_expect_threads(void)
 {
-    if (lock.alone) /* else other threads may be reading it */
+    /* Write only if needed: once the flag is false, other threads may be reading it. */
+    if (lock.alone)
         lock.alone = false;
 }
 
+/* Tries to take the progress lock. Every driver but BY_HELPER takes it over from the helper, and
+ * counts a visit on the doorbell, which shows the peers that this rank is attending to its
+ * tasks. */
 static bool try_lock(enum driver driver)
 {
     if (driver == BY_HELPER)
@@ -72,7 +83,8 @@ static void unlock(enum driver driver)
 {
     if (driver != BY_HELPER) {
         bell_count_visit(progress_bell);
-        /* The helper comes to the node's chunks only while there are tasks. */
+        /* The helper uses the node's cells only while there are tasks. Without any, a program with
+         * one thread needs no atomic operations for the node's lock. */
         if (job.node && !job.threads)
             job.node->lock.alone = !(lively.count + resting.count);
     }
@@ -99,12 +111,14 @@ void progress_add(struct task *task)
     helper_note_task();
 }
 
-/* Any task without a team needs the host. */
+/* A task without a team needs the host, so the default helper skips it. */
 static enum progress advance_task(struct task *task, enum driver driver)
 {
     return driver == BY_HELPER && !task->team ? PROGRESS_NONE : task->advance(task, driver);
 }
 
+/* Advances all recent tasks, and then older ones until `most_fruitless` of those have made no
+ * progress. Returns whether any task moved. */
 static bool advance_tasks(enum driver driver, size_t most_fruitless)
 {
     bool moved = false;
@@ -144,7 +158,8 @@ bool progress_poll_by(enum driver driver)
     return moved;
 }
 
-/* It visits all. */
+/* Calls `holds` for every task, even after it has returned true: callers rely on its side
+ * effects. */
 static bool any_task(bool (*holds)(struct task *task, const void *state), const void *state)
 {
     const struct task_queue *const queues[] = {&lively, &resting};
@@ -165,6 +180,8 @@ bool progress_any(bool (*holds)(struct task *task, const void *state), const voi
     return any;
 }
 
+/* Asks the task's team to wake the calling thread, whose driver `state` points to. Returns true if
+ * the request had to be changed, in which case the thread must not sleep yet. */
 static bool renews_request(struct task *task, const void *state)
 {
     enum driver driver = *(const enum driver *)state;

@@ -1,3 +1,5 @@
+/* Runs and completes the queued calls of a context, tells the peers when the helper thread could
+ * advance them, and enforces CHOIR_TIMEOUT on waits for them. */
 #include "progress/queue.h"
 
 #include "base/arithmetic.h"
@@ -9,19 +11,22 @@
 #include "shm/waking.h"
 
 enum {
-    /* Bounds the time that one turn takes from the program, or from the other contexts. In a
-     * simulation a further step would poll, which costs simulated time. */
+    /* Bounds the time that advancing one context takes from the program and from other contexts.
+     * Under SimGrid a second step would poll, which costs simulated time. */
     STEPS_PER_TURN = SIMULATED ? 1 : 32,
-    /* With CHOIR_PROGRESS=thread, a call that is longer than waking the thread takes is left to
-     * it. */
+    /* With CHOIR_PROGRESS=thread, a call of more bytes than this is left entirely to the helper,
+     * because it takes longer than waking the thread does. */
     WORTH_WAKING = 32 * KIB
 };
 
-/* A peer's helper is called once its program has stayed away from one look to the next. Where ranks
- * take turns on the cores, they stay away for longer even while they wait. */
+/* The seconds between two checks of a stuck rank on its peers. It wakes a peer's helper if that
+ * peer's program has not attended to its tasks since the previous check. Where ranks outnumber
+ * cores the interval is longer, since even a peer that is waiting may be off its core for a
+ * while. */
 static const double between_looks = 25e-6, between_oversubscribed_looks = 250e-6;
 
-static atomic_int owed_teams; /* written under the progress lock */
+/* The number of teams to which this rank owes work. Written under the progress lock. */
+static atomic_int owed_teams;
 
 bool queue_wants_helper(void)
 {
@@ -29,7 +34,8 @@ bool queue_wants_helper(void)
            bell_wants_helper(progress_bell);
 }
 
-/* Tells the peers whether it is worth calling the helper. */
+/* Shows the team whether this rank owes it work: a queued call that the helper can run and that the
+ * peers may still depend on. Only then is it worth their while to wake the helper. */
 static void show_debt(const struct context *context)
 {
     const struct call *call = context->running;
@@ -44,6 +50,7 @@ static void show_debt(const struct context *context)
     team_set_owed(context->team, owes);
 }
 
+/* Wakes the helpers of peers whose programs are busy elsewhere, at most once in each interval. */
 static void call_helpers(struct context *context)
 {
     double now = job.has_helpers && context_whole_team(context) ? clock_seconds() : 0;
@@ -58,7 +65,9 @@ static enum progress step_call(struct call *call, enum driver driver)
 {
     if (driver == BY_HELPER && !(plan_needs_no_host(call->plan) && queue_wants_helper()))
         return PROGRESS_NONE;
-    /* The helper takes no signals, so a trap there would end the process without its handler. */
+    /* The helper reduces with the floating-point modes of the thread that queued the call, but with
+     * traps disabled: it blocks signals, so a trap would end the process without running the
+     * program's handler. */
     if (driver >= BY_HELPER && collective_reduces(call->plan->problem.shape.collective)) {
         feclearexcept(FE_ALL_EXCEPT);
         fesetmode(&call->arithmetic);
@@ -67,8 +76,9 @@ static enum progress step_call(struct call *call, enum driver driver)
     return driver == BY_HELPER ? call_step_without_host(call) : call_step(call, call->may_block);
 }
 
-/* Runs calls to their end, but completes none. Before the program leaves a call that it has just
- * started, that goes as far ahead of the peers as it can. Returns whether anything moved. */
+/* Advances the context's calls in order, but leaves those that finish for complete_calls().
+ * `goes_ahead` is for a program that has just started a call and is about to return: the call then
+ * posts as far ahead of the peers as it can. Returns whether anything moved. */
 static bool run_calls(struct context *context, enum driver driver, bool goes_ahead)
 {
     for (int steps = 0; steps < STEPS_PER_TURN; steps++) {
@@ -86,6 +96,8 @@ static bool run_calls(struct context *context, enum driver driver, bool goes_ahe
     return true;
 }
 
+/* Removes the finished calls from the queue, and runs their `completed` callbacks. Returns
+ * PROGRESS_DONE if the queue is then empty. */
 static enum progress complete_calls(struct context *context)
 {
     enum progress progress = PROGRESS_NONE;
@@ -102,14 +114,15 @@ static enum progress complete_calls(struct context *context)
     return progress;
 }
 
-/* Completing a call needs the host, so the helper leaves that to the program. */
+/* The `advance` function of a context's task. Completing a call needs the host, so the default
+ * helper leaves that to the program. */
 static enum progress advance(struct task *task, enum driver driver)
 {
     struct context *context = (struct context *)task;
     bool moved = run_calls(context, driver, false);
     struct call *stuck = moved ? NULL : context->running;
-    /* The helper calls others too: a reader that is away may hold up this rank's relay buffer, and
-     * with it a peer in another team. */
+    /* The helper also wakes other helpers: a reader whose program is busy may block this rank's
+     * relay buffer, and with it a peer in another team. */
     if (stuck && driver != BY_QUICK_POLL)
         call_helpers(context);
     if (stuck && (driver == BY_PROGRAM || driver == BY_THREAD)) {
@@ -121,7 +134,8 @@ static enum progress advance(struct task *task, enum driver driver)
     return progress == PROGRESS_NONE && moved ? PROGRESS_SOME : progress;
 }
 
-/* Nobody else comes to a context without a queue, so this needs no lock. */
+/* Tries to run a call to its end without queueing it, and returns whether it did. This needs no
+ * lock, since no other thread touches a context whose queue is empty. */
 static bool ends_at_once(struct call *call)
 {
     struct context *context = call->plan->context;
@@ -169,6 +183,7 @@ void queue_add(struct call *call)
     progress_unlock();
 }
 
+/* Whether the task is the awaited context, or holds a call with one of the awaited handles. */
 static bool is_awaited(struct task *task, const void *state)
 {
     const struct awaited *awaited = state;
@@ -184,6 +199,8 @@ bool queue_holds_any(const struct awaited *awaited)
     return progress_any(is_awaited, awaited);
 }
 
+/* Times out the task's running call, if the program waits for the task and the call has been stuck
+ * for longer than CHOIR_TIMEOUT. Always returns false. */
 static bool expire_if_awaited(struct task *task, const void *awaited)
 {
     struct context *context = (struct context *)task;
@@ -194,7 +211,8 @@ static bool expire_if_awaited(struct task *task, const void *awaited)
     return false;
 }
 
-/* The call may have posted all its messages at once, and then is in no queue. */
+/* Times out the queued call with this handle, which is the allgather behind an MPI_Comm_idup. It
+ * may find none, because a preposted call is in no queue. */
 static bool expire_duplicate(struct task *task, const void *handle)
 {
     for (const struct call *call = task->calls; call; call = call->next)
@@ -214,6 +232,7 @@ struct duplicate_search {
     MPI_Request *found;
 };
 
+/* Whether the task is an awaited MPI_Comm_idup. If so, stores the handle of its allgather. */
 static bool is_awaited_duplicate(struct task *task, const void *state)
 {
     const struct duplicate_search *search = state;

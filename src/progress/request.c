@@ -1,3 +1,4 @@
+/* Creates, starts, completes and frees the requests of choir's nonblocking and persistent calls. */
 #include "progress/request.h"
 
 #include "call/at_once.h"
@@ -10,7 +11,7 @@
 struct handle_map requests;
 atomic_int requests_active;
 
-/* Requests that have ended are kept for the next calls. */
+/* A pool of freed requests, which later calls reuse. */
 static struct {
     struct lock lock;
     struct request *first;
@@ -19,9 +20,11 @@ static struct {
 
 static int witness_key = MPI_KEYVAL_INVALID;
 
-/* Open MPI 5 and later, whose Fortran bindings keep a call's lists in its request. They take any
- * persistent request, and any other that is incomplete, for one of the host's own collectives. We
- * cannot tell who calls. */
+/* PMPI_Allgather_init if the host is Open MPI 5 or later, and otherwise NULL. That host's Fortran
+ * bindings store a call's converted lists in the request that the call returns. They assume that
+ * any persistent request, and any other that is incomplete, belongs to one of the host's own
+ * collectives. choir cannot tell whether its caller is such a binding, so it always allows for
+ * that. */
 static int (*allgather_init)(const void *, int, MPI_Datatype, void *, int, MPI_Datatype, MPI_Comm,
                              MPI_Info, MPI_Request *);
 
@@ -76,8 +79,9 @@ static void deactivate(struct request *request)
     job_count(&requests_active, -1);
 }
 
-/* Requests have no attributes, but one holds its datatype for as long as it lives. So we learn of a
- * free that passed our wrapper by, before the host gives the handle out again. */
+/* The delete callback of the attribute on a request's sentinel datatype. Requests cannot have
+ * attributes, but a request holds its datatype for as long as it lives. So this reports an
+ * MPI_Request_free that bypassed choir's wrapper, before the host can reuse the handle. */
 static int on_witness_freed(MPI_Datatype witness, int key, void *handle, void *state)
 {
     (void)key, (void)state;
@@ -85,7 +89,9 @@ static int on_witness_freed(MPI_Datatype witness, int key, void *handle, void *s
     if (!request || request->witness != witness)
         return MPI_SUCCESS;
     handle_remove(&requests, (uintptr_t)handle);
-    if (!request->active) /* else the program has erred, and the call may still be running */
+    /* Freeing an active request is the program's error. Its call may still be running, so it is
+     * leaked. */
+    if (!request->active)
         destroy(request);
     return MPI_SUCCESS;
 }
@@ -114,8 +120,10 @@ static bool binding_writes_to_request(enum collective collective)
     return allgather_init && collective_has_lists(collective);
 }
 
-/* An inactive request counts as complete. One of the host's own collectives has room for the lists,
- * and frees them with its datatype. */
+/* Gives the request a handle that is an inactive persistent request of the host's, and enters it in
+ * `requests`. Open MPI's Fortran bindings leave such a handle alone in a nonblocking call, since an
+ * inactive request counts as complete. In a persistent call they store the lists in it, so there it
+ * must be a real collective's request, which has room for them and frees them with its datatype. */
 static int make_inactive_handle(struct request *request)
 {
     static char unused[2];
@@ -134,7 +142,8 @@ static int make_inactive_handle(struct request *request)
     request->witness = witness;
     if (!error && plan->form == PERSISTENT)
         host.Type_set_attr(witness, witness_key, (void *)(uintptr_t)request->handle);
-    /* A host that does not hold the type calls back now, while the handle finds nothing. */
+    /* If the host's request does not hold the datatype, the callback runs here. That is harmless,
+     * because the handle is not in `requests` yet. */
     host.Type_free(&witness);
     if (error || handle_add(&requests, (uintptr_t)request->handle, request))
         return error;
@@ -148,6 +157,9 @@ static void mark_finished(struct call *call)
     atomic_store_explicit(&((struct request *)call)->finished, true, memory_order_release);
 }
 
+/* The `completed` callback of a call with a generalized request. A call that has failed is entered
+ * in `requests` and left incomplete for the host, so that the wrapper of Wait or Test can raise the
+ * error on the right communicator. */
 static void complete_generalized(struct call *call)
 {
     struct request *request = (struct request *)call;

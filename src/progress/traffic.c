@@ -1,3 +1,4 @@
+/* Times tests of the host, to detect whether it is handling messages. Times are in seconds. */
 #include "progress/traffic.h"
 
 #include "diagnosis/inquiry.h"
@@ -6,22 +7,27 @@
 
 #include <math.h>
 
-/* This is enough for traffic at the pace of shared memory. */
+/* The usual listening interval. It is long enough to notice traffic at the rate of shared
+ * memory. */
 static const double brief_stretch = 3e-6;
 
-/* A slow test lengthens the stretch by a multiple of the time that it took, up to a long stretch.
- * Traffic is steady if it keeps a stretch going for a while. */
+/* A slow test extends the interval by `listening_per_work` times its excess duration, but by at
+ * most `long_interval`. Traffic counts as steady once it has kept an interval going for
+ * `steady`. */
 static const double listening_per_work = 400, long_stretch = 400e-6, steady = 2e-3;
 
-/* A slow test takes twice as long as usual, and at least one more transfer of a cache line. */
+/* A test is slow if it takes twice as long as usual, and longer by at least this, which is about
+ * the transfer of one cache line. */
 static const double least_work = 60e-9;
 
 enum {
-    /* Open MPI does more in every eighth test, so each is compared with the eighth after it. */
+    /* Open MPI does extra work in every eighth test, so each test is compared with the one that is
+     * eight away. */
     PERIOD = 8,
     TESTS = 2 * PERIOD,
-    /* Traffic at any pace makes the first test after each sleep slow, but so may cold caches. After
-     * a few of those in a row, and then now and again, a long stretch tells which it is. */
+    /* Traffic at any rate makes the first test after a sleep slow, but so may cold caches. A long
+     * interval tells the two apart. One is used after FIRST_SUSPICION slow starts in a row, and
+     * then after every SLEEPS_BETWEEN_SUSPICIONS more. */
     FIRST_SUSPICION = 3,
     SLEEPS_BETWEEN_SUSPICIONS = 32
 };
@@ -33,7 +39,8 @@ void traffic_begin(struct traffic *traffic, double now)
     traffic->has_tested = false;
 }
 
-/* ends[0] is the start of the first. */
+/* Tests the host TESTS times, without letting it yield the core. ends[i] is the time at which the
+ * i-th test ended, and ends[0] the time at which the first began. */
 static void time_tests(double *ends)
 {
     bool host_yields = hook_let_host_yield(false);
@@ -60,7 +67,8 @@ enum traffic_verdict traffic_listen(struct traffic *traffic)
             if (traffic->slow_starts % SLEEPS_BETWEEN_SUSPICIONS == FIRST_SUSPICION)
                 traffic->end = now + long_stretch;
         } else if (is_slow) {
-            /* Cold caches show only early in a stretch, where a slow test adds little to it. */
+            /* Cold caches slow down only the early tests of an interval. So a test may extend the
+             * interval by no more than the time that has passed in it. */
             double more = fmin(listening_per_work * (seconds - usual), ends[test] - traffic->start);
             traffic->end = fmax(traffic->end, ends[test + 1] + fmin(more, long_stretch));
         }

@@ -1,3 +1,5 @@
+/* The later stages of a wait: when to test the host, when to yield the core, and when and for how
+ * long to sleep. Times are in seconds. */
 #include "progress/wait.h"
 
 #include "base/arithmetic.h"
@@ -11,42 +13,54 @@
 
 enum {
     OVERSUBSCRIBED_TURNS_BETWEEN_NUDGES = 16,
-    /* Cores can be short in ways that we cannot see: other jobs, or containers that each hold some
-     * of the ranks. */
+    /* A long wait yields now and then even if the job does not seem oversubscribed. Cores can be
+     * short for reasons that choir cannot see: other jobs, or containers that each hold some of the
+     * ranks. */
     TURNS_BEFORE_YIELDING = 2048,
-    /* Some hosts give the core away when they are tested, and doing so twice in a turn doubles the
-     * switches. Others never do, so we still must now and then. */
+    /* For an oversubscribed job, in loops that test the host themselves. Some hosts yield when they
+     * are tested, and yielding twice in a turn doubles the context switches. Other hosts never do,
+     * so choir must still yield now and then. */
     HOSTS_TURNS_BETWEEN_YIELDS = 8,
     TURNS_BETWEEN_RARE_THINGS = 256,
-    /* A message rings no bell, and so may lie for a whole sleep. A sleep is therefore this small a
-     * part of the wait so far, divided by the steps that a call takes between nodes. */
+    /* A host message rings no doorbell, so it may lie unnoticed for a whole sleep. A sleep is
+     * therefore at most the time waited so far, divided by this and by the number of rounds that a
+     * call takes between nodes (log2 of their number). */
     SLEEPS_PER_WAIT = 32
 };
 
 static const double shortest_sleep = 100e-6, longest_sleep = 4e-3;
 
-/* Sleeps are no longer than it takes to keep the wait to this share of a core. Each costs a few
- * microseconds of processor time, or 25 in a virtual machine. */
+/* Sleeps are made just long enough for the wait to use this fraction of a core. Each sleep costs a
+ * few microseconds of processor time, or 25 in a virtual machine. */
 static const double share_of_core = 0.0125;
 
-/* A late rank wakes the node's others one by one, which should be a small part of their wait. */
+/* A wait does not sleep until it has lasted this long for each rank of the node. A late rank wakes
+ * the sleepers one by one, and that should add little to their wait. */
 static const double wait_per_sleeper = 200e-6;
 
-/* After a ring, more is likely to follow. */
+/* How long a thread stays awake after its doorbell has rung, since more work is likely to
+ * follow. */
 static const double awake_after_ring = 100e-6;
 
-/* Of the innermost wait, once that has made TURNS_BETWEEN_RARE_THINGS turns. */
+/* The state of this thread's innermost wait. It is valid once that wait has taken
+ * TURNS_BETWEEN_RARE_THINGS turns. */
 static _Thread_local struct long_wait {
     double since;
     enum {
+        /* Too short for sleeping so far. */
         SPINNING,
+        /* It waits only for the host's own requests, and never sleeps. */
         SPINNING_FOR_GOOD,
+        /* It checks the host for traffic before the next sleep. */
         LISTENING,
+        /* It has taken `ticket` from the doorbell, and sleeps in its next turn. */
         ABOUT_TO_SLEEP
     } stage;
     uint32_t ticket;
     double awake_until;
-    double used, cost; /* the thread's processor time at its last sleep; and what one takes */
+    /* The thread's processor time at its last sleep, and an estimate of the processor time from one
+     * sleep to the next. */
+    double used, cost;
     struct traffic traffic;
 } this_wait;
 
@@ -55,7 +69,8 @@ static double allowed_sleep(double waited)
     return waited / (SLEEPS_PER_WAIT * (double)larger(log2_above((size_t)job.nodes), 1));
 }
 
-/* A wait for the host's own requests is the host's, and spins as it would there. */
+/* Moves on to LISTENING once the wait is long enough for sleeping. A wait for nothing but the
+ * host's own requests keeps spinning, as it would without choir. */
 static void consider_sleeping(struct long_wait *wait, const struct awaited *awaited)
 {
     double now = clock_seconds(), waited = now - wait->since;
@@ -66,7 +81,8 @@ static void consider_sleeping(struct long_wait *wait, const struct awaited *awai
     traffic_begin(&wait->traffic, now);
 }
 
-/* A context with a queue is a task. */
+/* Asks the context's team to wake this thread, and returns whether the thread may sleep. A context
+ * with queued calls is a task, for which progress_stays_awake() does the asking. */
 static bool request_wake(const struct context *context)
 {
     return !context || !context->team || context_has_queue(context) ||
@@ -76,7 +92,8 @@ static bool request_wake(const struct context *context)
 static void sleep_once(struct long_wait *wait)
 {
     double used = clock_of(CLOCK_THREAD_CPUTIME_ID);
-    /* Small steps lead to about the median, on which a long stretch of listening has no effect. */
+    /* Small steps up and down converge on about the median, which an occasional long listening
+     * interval does not disturb. */
     wait->cost *= used - wait->used > wait->cost ? 1.05 : 0.95;
     wait->used = used;
     double needed = fmin(fmax(wait->cost / share_of_core, shortest_sleep), longest_sleep);
@@ -84,8 +101,9 @@ static void sleep_once(struct long_wait *wait)
     progress_bell->asleep++;
     bool rung = bell_sleep(progress_bell, PROGRAM_SLEEPS, wait->ticket, seconds);
     progress_bell->asleep--;
-    /* If the helper was called just before the sleep, it has left the work to this thread, which
-     * may now return without doing it. */
+    /* If a peer woke the helper just before this sleep, the helper has left the work to this
+     * thread. But this thread may now return to the program without doing it, so it wakes the
+     * helper again. */
     if (queue_wants_helper())
         bell_ring(progress_bell, HELPER_SLEEPS);
     double now = clock_seconds();
@@ -94,7 +112,8 @@ static void sleep_once(struct long_wait *wait)
     traffic_begin(&wait->traffic, now);
 }
 
-/* Between asking to be woken and sleeping, the caller looks at its call once more. */
+/* Takes a turn in stage 3. Asking to be woken and sleeping are separate turns, so that the caller
+ * checks its call once more in between, and no wake-up is lost. */
 static void take_long_turn(struct long_wait *wait, const struct context *context)
 {
     if (wait->stage == ABOUT_TO_SLEEP) {

@@ -1,9 +1,11 @@
-/* What a wait loop does when it has found nothing to do. A wait goes through these stages:
+/* What choir's wait loops do in a turn (an iteration) that has found nothing to do. The policy
+ * keeps short waits fast, never starves the host, and frees the core in long waits. A wait goes
+ * through these stages:
  *
- * 1. While it is as short as a short call, it only spins.
- * 2. Then each turn drives the tasks and the host, since another rank may be held up by one-sided
- *    calls or messages to this one. It gives the core away when others may need it.
- * 3. Once it has grown long, it sleeps between its turns, unless the host has traffic. */
+ * 1. While it is no longer than a short call, it only spins.
+ * 2. Then its turns advance the tasks and test the host, since another rank may be held up by
+ *    one-sided calls or messages to this one. It yields the core when others may need it.
+ * 3. Once it has grown long, it sleeps between turns, unless the host has traffic (traffic.h). */
 #ifndef CHOIR_PROGRESS_WAIT_H
 #define CHOIR_PROGRESS_WAIT_H
 
@@ -14,17 +16,20 @@ enum {
     TURNS_OF_A_SHORT_WAIT = 64
 };
 
-/* What a wait is for: a context's calls, or those behind some handles, or neither. */
+/* What a wait is for: the calls of a context, or the calls behind `count` request handles. It is
+ * all zeros if the wait is for neither. */
 struct awaited {
     const struct context *context;
     const MPI_Request *handles;
     int count;
 };
 
+/* The slow path of wait_turn(), for stages 2 and 3. */
 bool wait_rest(unsigned turns, bool nudges, const struct awaited *awaited);
 
-/* One turn. `turns` starts at 0, and the caller resets it when its call has moved. A loop that
- * calls the host anyway need not nudge it. True now and then, for other rare things. */
+/* Takes one idle turn. `*turns` starts at 0, and the caller resets it whenever its call makes
+ * progress. `polls_host` may be false if the caller's loop calls the host anyway. Returns true now
+ * and then, as a cue for the caller's own occasional checks. */
 ALWAYS_INLINE bool wait_turn(unsigned *turns, bool nudges, struct awaited awaited)
 {
     between_polls();
@@ -34,7 +39,8 @@ ALWAYS_INLINE bool wait_turn(unsigned *turns, bool nudges, struct awaited awaite
     return wait_rest(*turns, nudges, &copy);
 }
 
-/* The same for a loop that waits for a task. */
+/* Takes one turn of a loop that waits for a task: advances the tasks, and calls wait_turn() if none
+ * of them moved. */
 static inline void wait_drive(unsigned *turns, bool nudges, struct awaited awaited)
 {
     if (progress_poll_by(*turns < TURNS_OF_A_SHORT_WAIT ? BY_QUICK_POLL : BY_PROGRAM))
@@ -43,7 +49,7 @@ static inline void wait_drive(unsigned *turns, bool nudges, struct awaited await
         wait_turn(turns, nudges, awaited);
 }
 
-/* For a loop that waits for no call. */
+/* Takes one turn of a loop that waits for something other than a collective call. */
 static inline void wait_idle(unsigned *turns)
 {
     wait_turn(turns, true, (struct awaited){0});
