@@ -1,3 +1,4 @@
+/* Keeps the list of detached messages, and frees them as they complete. */
 #include "host/detached.h"
 
 #include "host/message.h"
@@ -7,7 +8,7 @@
 #include <sched.h>
 #include <stdatomic.h>
 
-/* There is no lock, because a test may run a callback of the host's that comes back here. */
+/* The list is lock-free, because testing a request may run a callback that re-enters this file. */
 static struct detached *_Atomic unfinished;
 
 struct detached *detached_create(size_t bytes)
@@ -38,10 +39,11 @@ void detached_collect(void)
     }
 }
 
-/* A message stays without a partner only after calls that did not match. */
+/* A message can remain unmatched only if the program's collective calls did not match. */
 void detached_finish(void)
 {
-    /* Simulated ranks may be far apart in their own time, which the clock below does not show. */
+    /* Simulated ranks may be far apart in simulated time, which the real clock below does not
+     * measure. So they wait without a limit. */
     if (SIMULATED)
         for (struct detached *message = unfinished; message; message = message->next)
             host.Wait(&message->request, MPI_STATUS_IGNORE);

@@ -1,8 +1,9 @@
-/* Short messages whose completion no rank waits for.
+/* Short messages whose completion nobody waits for.
  *
  * A host may complete even a short send only after the receiver has entered MPI, and the receiver
- * may be computing for hours. So such a message owns its data, and is put on a list from which it
- * is freed at some later time. Any thread may call these functions, also from a host's callback. */
+ * may be computing for hours. So a detached message owns its data, and is put on a list from which
+ * it is freed some time after it has completed. Any thread may call these functions, even from
+ * inside a callback of the host's. */
 #ifndef CHOIR_HOST_DETACHED_H
 #define CHOIR_HOST_DETACHED_H
 
@@ -14,7 +15,8 @@ struct detached {
     _Alignas(8) char data[];
 };
 
-/* A message with zeroed data and a null request, for the caller to post. NULL without memory. */
+/* Allocates a message with `bytes` of zeroed data and a null request, for the caller to fill and
+ * post. Returns NULL if memory runs out. */
 struct detached *detached_create(size_t bytes);
 
 /* Takes over a message from detached_create(), and frees it once its request is complete. */
@@ -23,7 +25,8 @@ void detach(struct detached *message);
 /* Frees the messages that are complete. */
 void detached_collect(void);
 
-/* For the end of the job, when all ranks are inside MPI: completes or cancels the rest. */
+/* Waits briefly for the remaining messages, and cancels those that do not complete. Call it at the
+ * end of the job, when all ranks are inside MPI. */
 void detached_finish(void);
 
 #endif

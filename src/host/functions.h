@@ -1,4 +1,5 @@
-/* The functions that every host has and that choir or its benchmark calls. */
+/* The list of MPI functions that choir or its benchmark calls, and that every host must have.
+ * host.h expands it into the members of `struct host`, and host_open() fills those in. */
 #ifndef CHOIR_HOST_FUNCTIONS_H
 #define CHOIR_HOST_FUNCTIONS_H
 

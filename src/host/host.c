@@ -1,3 +1,4 @@
+/* Fills the `host` table from the loaded MPI library, and looks up that library's other symbols. */
 #include "host/host.h"
 
 #include "host/simulator.h"
@@ -18,8 +19,9 @@ void *host_function(const char *name)
 
 void *host_global(const char *name)
 {
-    /* The executable may hold a relocated copy, and the host then uses that one. Python loads MPI
-     * privately. */
+    /* The executable may hold a relocated copy of the variable, and the host then uses that one, so
+     * the global scope comes first. The host is not in that scope if it was loaded privately, as
+     * Python does. */
     void *global = dlsym(RTLD_DEFAULT, name);
     return global ? global : host_function(name);
 }

@@ -1,6 +1,6 @@
-/* The host: the MPI library that the program brought. choir links no MPI, since hosts that share
- * an ABI differ in their sonames, and reaches it through this one table. Include this header in
- * place of mpi.h. */
+/* Access to the host: the MPI library that the program is linked with. choir itself links no MPI,
+ * since libraries that share an ABI differ in their sonames. It calls the host through one table of
+ * function pointers, `host`, which is filled at run time. Include this header in place of mpi.h. */
 #ifndef CHOIR_HOST_HOST_H
 #define CHOIR_HOST_HOST_H
 
@@ -18,8 +18,9 @@
 #include <stddef.h>
 
 #ifdef OPEN_MPI
-/* Open MPI's predefined handles are addresses of its globals, and naming one would stop a process
- * without MPI from loading us. Each use is a search: hot code takes them from `host`. */
+/* Open MPI's predefined handles are addresses of its global variables, and a reference to one would
+ * keep a process without MPI from loading choir. So each use of such a handle is turned into a
+ * dlsym(). That is slow: hot code takes the handles from `host` instead. */
 #undef OMPI_PREDEFINED_GLOBAL
 #define OMPI_PREDEFINED_GLOBAL(type, global) ((type)host_global(#global))
 #endif
@@ -31,7 +32,8 @@
 #endif
 
 struct host {
-    /* host.Bcast is the host's own PMPI_Bcast. */
+
+/* One pointer for each function: host.Bcast, for example, is the host's own PMPI_Bcast. */
 #define X(name) __typeof__(PMPI_##name) *name;
     HOST_FUNCTIONS(X)
 #undef X
@@ -43,17 +45,19 @@ struct host {
 
 extern HIDDEN struct host host;
 
-/* Fills the table from the MPI library that is loaded. False if there is none of our ABI;
- * host_function() then still finds the functions of another. */
+/* Fills `host` from the MPI library that is loaded. Returns false, with an error message, if there
+ * is none, or if it has another ABI or lacks a function. In the latter cases host_function() still
+ * finds that library's functions. */
 bool host_open(struct error_message *error_message);
 
-/* A function of the host's that not every host has, or NULL. */
+/* Looks up a function that not every host has. Returns NULL if this one lacks it. */
 void *host_function(const char *name);
 
-/* The live copy of one of the host's variables, or NULL. */
+/* Returns the address of one of the host's global variables, or NULL. If the executable has its own
+ * copy of the variable, this is that copy, which is the one that the host uses. */
 void *host_global(const char *name);
 
-/* Whether the process has a library with this in its path. */
+/* Whether the process has loaded a shared library whose path contains `name`. */
 bool host_has_loaded(const char *name);
 
 /* Passes an error, if it is one, to the communicator's handler, and returns it. */
@@ -64,22 +68,25 @@ static inline int host_raise(MPI_Comm comm, int error)
     return error;
 }
 
-/* Collective: the highest of the ranks' values. */
+/* Returns the maximum of `value` over all ranks of `comm`. Collective. */
 static inline int host_highest(MPI_Comm comm, int value)
 {
     host.Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT, MPI_MAX, comm);
     return value;
 }
 
-/* MVAPICH's MPI_Abort returns once it has told the launcher. */
+/* Aborts the job. It also exits, because MVAPICH's MPI_Abort returns once it has told the
+ * launcher. */
 static inline _Noreturn void host_abort(int status)
 {
     host.Abort(host.world, status);
     _Exit(status);
 }
 
-/* A handle may be freed where no wrapper of ours sees it, and the host reuses it at once. Only an
- * attribute's delete callback sees every end. These keep our attributes from being copied. */
+/* Attribute copy callbacks that copy nothing, so that a duplicate does not inherit choir's
+ * attributes. choir sets attributes to learn when a handle is freed: a free may bypass its
+ * wrappers, and the host may reuse the handle at once, but an attribute's delete callback sees
+ * every free. */
 
 #define COPY_NOTHING(name, Handle)                                                       \
     static inline int name(Handle handle, int key, void *state, void *value, void *copy, \

@@ -1,3 +1,5 @@
+/* Posts choir's own messages. A count that does not fit an int is sent as one element of a
+ * temporary datatype, so the host needs no large-count functions. */
 #include "host/message.h"
 
 #include <limits.h>
@@ -31,7 +33,8 @@ int message_long_type(size_t count, MPI_Datatype element, size_t extent, MPI_Dat
     return error ? error : host.Type_commit(type);
 }
 
-/* An int's count and a type that make any number of elements. */
+/* An int count and a datatype that together describe any number of `element`s. `type` is a
+ * temporary datatype if it differs from `element`. */
 struct measure {
     int count, error;
     MPI_Datatype type, element;
@@ -47,6 +50,7 @@ static struct measure measure(size_t count, MPI_Datatype element, size_t extent)
     return m;
 }
 
+/* Frees the temporary datatype, if there is one, once its message is posted. Returns `error`. */
 static int posted(struct measure *m, int error)
 {
     if (m->type != m->element)
@@ -98,7 +102,7 @@ static int copy_by_tests(void *to, struct measure in, const void *from, struct m
 }
 
 /* Each copy has a tag of its own, since the host's callbacks and other threads may make another
- * meanwhile. */
+ * copy while this one is in flight. */
 int message_copy(struct message_data to, struct message_data from)
 {
     enum {

@@ -13,10 +13,12 @@
 
 static MPI_Count eager_limit;
 
-/* SimGrid queues eager and longer messages apart, so that one can overtake another of its tag. On
- * message_world each tag therefore becomes two, one for either kind. A receive there must be as
- * long as its message, a probe finds only eager ones, and a status shows the doubled tag. The
- * blocking calls are not wrapped, so they match only each other. */
+/* SimGrid keeps eager and longer messages in separate queues, so one can overtake another with the
+ * same tag. On message_world each tag is therefore split in two, one for each queue.
+ *
+ * This has consequences on that communicator: a receive must be as long as its message, a probe
+ * finds only eager messages, and a status shows the doubled tag. The blocking calls are not
+ * wrapped, so they match only each other. */
 static int split_tag(int tag, int count, MPI_Datatype type, MPI_Comm comm)
 {
     MPI_Count size = 0;
@@ -57,7 +59,8 @@ static int wrap_Comm_get_attr(MPI_Comm comm, int key, void *value, int *found)
     return error;
 }
 
-/* SimGrid's nonblocking allreduce sends from every rank to every other, so choir's own block. */
+/* SimGrid's nonblocking allreduce sends from every rank to every other. So those that choir makes
+ * for itself, on message_world, are replaced by blocking ones. */
 static int wrap_Iallreduce(const void *from, void *to, int count, MPI_Datatype type, MPI_Op op,
                            MPI_Comm comm, MPI_Request *request)
 {
@@ -74,7 +77,8 @@ static int wrap_Comm_get_parent(MPI_Comm *parent)
     return MPI_SUCCESS;
 }
 
-/* SimGrid has no graphs. Here one is a duplicate with its edges in an attribute, and no weights. */
+/* SimGrid has no graph topologies. A distributed graph is emulated by a duplicate communicator that
+ * has its edges in an attribute. Weights are ignored. */
 struct edges {
     int ins, outs;
     int peers[]; /* the sources, and then the targets */
@@ -166,8 +170,9 @@ void simgrid_sleep(double seconds)
     sg_actor_sleep_for(seconds);
 }
 
-/* Each simulated rank runs a copy of the program whose file is gone, so there is nothing to read,
- * and a program need not link elfutils. */
+/* Stands in for support/symbols.c, and gives only the file name and address. Each simulated rank
+ * runs a copy of the program whose file has been deleted, so there are no symbols to read. It also
+ * saves the program from linking elfutils. */
 struct code_place symbols_describe(struct symbols **symbols, const char *path, uint64_t address)
 {
     (void)symbols;

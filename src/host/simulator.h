@@ -1,5 +1,6 @@
-/* choir also builds for SimGrid, which runs all ranks in one process and gives each a simulated
- * clock. Where SimGrid's MPI differs from a real one, host/simgrid.c makes up for it. */
+/* What the rest of choir needs to know of the build for SimGrid, a simulator that runs all ranks in
+ * one process and gives each a simulated clock. Code tests the constant SIMULATED, and needs no
+ * #ifdef. Where SimGrid's MPI differs from a real one, host/simgrid.c makes up for it. */
 #ifndef CHOIR_HOST_SIMULATOR_H
 #define CHOIR_HOST_SIMULATOR_H
 
@@ -11,8 +12,8 @@
 #define SIMULATED false
 #endif
 
-/* Only the build for SimGrid defines these two, so every call must be under `if (SIMULATED)`. The
- * first replaces entries of the `host` table, once that is filled. */
+/* Only the build for SimGrid defines these two, so every call must be under `if (SIMULATED)`.
+ * simgrid_wrap_host() replaces entries of the filled `host` table by wrappers. */
 void simgrid_wrap_host(void);
 void simgrid_sleep(double seconds);
 
