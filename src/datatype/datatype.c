@@ -1,3 +1,5 @@
+/* Keeps the records of datatypes: makes them, checks that an unwatched one still describes its
+ * handle, and decides when to watch it by an attribute. */
 #include "datatype/datatype.h"
 
 #include "datatype/analysis.h"
@@ -8,9 +10,11 @@
 #include <string.h>
 
 enum {
-    /* In bytes of a recipe that could be compared in that time. */
+    /* The fixed cost of comparing a type's contents once, and the cost of setting an attribute. The
+     * unit is the time that one more byte of contents adds to a comparison. */
     COST_OF_A_CHECK = 256,
     COST_OF_AN_ATTRIBUTE = 8192,
+    /* When the unwatched records take more memory than this, all of them are dropped. */
     MOST_UNWATCHED_BYTES = 2 * MIB
 };
 
@@ -35,7 +39,8 @@ void datatype_release(struct datatype *type)
         destroy(type);
 }
 
-/* About its memory. A list's map takes several times that of its recipe. */
+/* Estimates a record's memory. The typemap of an indexed type takes several times as much as its
+ * contents. */
 static size_t weight_of(const struct datatype *type)
 {
     return 2 * sizeof *type + 6 * type->recipe.room;
@@ -53,6 +58,8 @@ static void unwatch(struct datatype *type)
     datatypes_unwatched_bytes += weight_of(type);
 }
 
+/* The attribute's delete callback. If possible the record stays, unwatched, since the program may
+ * make the same type again and get the same handle. */
 static int on_type_freed(MPI_Datatype handle, int freed_key, void *value, void *state)
 {
     (void)freed_key, (void)value, (void)state;
@@ -115,8 +122,8 @@ void datatypes_begin_call(void)
         drop_unwatched();
 }
 
-/* MPI has no query for this, but a send to nobody checks the type, and on our own communicator it
- * reaches no handler of the program's. */
+/* MPI has no query for whether a type is committed. But a send to MPI_PROC_NULL checks the type,
+ * and on choir's own communicator its error reaches no handler of the program's. */
 static bool is_committed(MPI_Datatype handle)
 {
     return handle && handle != host.datatype_null &&
@@ -132,7 +139,8 @@ size_t datatype_unwatched_size(MPI_Datatype handle)
     return (size_t)size;
 }
 
-/* Takes an unwatched record out of the map. Returns it, emptied, unless a call still holds it. */
+/* Removes an outdated, unwatched record from the map. Returns it emptied for reuse, or NULL if a
+ * call still holds it. */
 static struct datatype *retire(struct datatype *old)
 {
     handle_remove(&datatypes, (uintptr_t)old->handle);
@@ -152,8 +160,9 @@ static uint64_t new_serial(void)
     return records++;
 }
 
-/* Fills in an empty record and enters it. Returns the handle's record, which may be another
- * thread's, or NULL. */
+/* Fills in an empty record and enters it in the map. Returns the handle's record, which is another
+ * thread's if that was quicker, or NULL with `*error` set. `type` is freed unless it is
+ * returned. */
 static struct datatype *describe(struct datatype *type, MPI_Datatype handle,
                                  const struct recipe *recipe, int *error)
 {
@@ -179,6 +188,8 @@ static struct datatype *describe(struct datatype *type, MPI_Datatype handle,
     return known;
 }
 
+/* Returns the handle's existing record if that has the same contents, and otherwise a new record.
+ * Returns NULL with `*error` set after a failure. */
 static struct datatype *recognise(MPI_Datatype handle, const struct recipe *recipe, int *error)
 {
     static struct recipe_text text;
@@ -193,7 +204,8 @@ static struct datatype *recognise(MPI_Datatype handle, const struct recipe *reci
         *error = MPI_ERR_NO_MEM;
         return NULL;
     }
-    /* With a record of its own, a predefined part need never be asked about again. */
+    /* Give each predefined child type a record, so that later comparisons need not ask the host
+     * about it. */
     int ignored;
     for (size_t i = 0; i < recipe->part_count; i++)
         if (recipe_is_predefined(recipe->parts[i]))

@@ -1,10 +1,12 @@
-/* What choir knows of a datatype. It asks the host at first use, and keeps the answer in a record.
+/* choir's records of datatypes. A type is analysed at its first use, and datatype_find() then
+ * returns its record, which always describes the type that the handle currently stands for.
  *
- * A program may free a type unseen, and get its handle again for another. An attribute would tell,
- * but costs more than a short call, and many programs make a type for each call. So a record is
- * `watched` by an attribute only once its type has been used often. Until then each call compares
- * the type's recipe with the record's. That also finds the record when the program makes the same
- * type anew. With threads, all records are watched. */
+ * That takes care, because the program may free a type without choir seeing it, and get the same
+ * handle for another type. An attribute's delete callback would tell, but setting one costs more
+ * than a short call, and many programs make a type for each call. So a record is watched by an
+ * attribute only once its type has been used often. Until then each call reads the type's contents
+ * (contents.h) and compares them with the record's. That also finds the record again when the
+ * program makes the same type anew. If several threads may call MPI, all records are watched. */
 #ifndef CHOIR_DATATYPE_DATATYPE_H
 #define CHOIR_DATATYPE_DATATYPE_H
 
@@ -17,46 +19,66 @@
 
 struct datatype {
     size_t size;
-    struct portion portion; /* one element */
-    /* Any number of them, from portion.offset on. NULL if they are adjacent bytes from 0 on. */
+    /* Where the bytes of one element lie. */
+    struct portion portion;
+    /* The typemap of an array of any number of elements, to be placed at the offset of the first.
+     * NULL if such an array is contiguous and starts at offset 0. */
     const struct typemap *array;
-    bool dense; /* any number of elements are adjacent bytes, in the order of their signature */
+    /* An array of any number of elements is contiguous, in the order of its type signature. */
+    bool dense;
     bool predefined;
     ptrdiff_t lower, extent, true_lower, true_extent;
-    unsigned operations; /* a bit for each predefined one that MPI defines on it */
+    /* Bit i is set if MPI defines `enum operation` i on this type. */
+    unsigned operations;
+    /* The kernels' element type. Valid only if `operations` is not 0. */
     enum element element;
     enum spacing spacing;
+    /* Owns the typemaps above. */
     struct map_store maps;
     MPI_Datatype handle;
-    uint64_t serial;    /* no other record has had it */
-    atomic_int holders; /* the map of handles, and each call in flight */
-    bool is_watched;    /* true of predefined types too */
+    /* Unique among all records of the process, so a plan can tell that its type has been
+     * replaced. */
+    uint64_t serial;
+    /* A reference count: one for the `datatypes` map, and one for each call in flight. */
+    atomic_int holders;
+    /* The record can be trusted without comparing contents. Predefined types count as watched. */
+    bool is_watched;
+    /* The serialised contents. Empty for predefined types, and if several threads may call MPI. */
     struct recipe_text recipe;
-    uint64_t checked_in; /* the last call that has compared it */
-    size_t spent;        /* on such comparisons */
+    /* The value of `datatypes_call` when the contents were last compared. */
+    uint64_t checked_in;
+    /* The cost of those comparisons so far. Once it exceeds an attribute's, the type is watched. */
+    size_t spent;
 };
 
+/* The records by handle. */
 extern HIDDEN struct handle_map datatypes;
+
+/* Counts the calls of datatypes_begin_call(), so that a type is compared once in each MPI call. */
 extern HIDDEN uint64_t datatypes_call;
+
+/* An estimate of the memory that the unwatched records take. */
 extern HIDDEN size_t datatypes_unwatched_bytes;
 
-/* False if the host fails. */
+/* Sets the module up at start-up. Returns false if the host fails. */
 bool datatypes_open(void);
 void datatypes_close(void);
 
-/* Promises that one thread at a time calls MPI. */
+/* Promises that only one thread at a time calls MPI. Only then may records go unwatched. */
 void datatypes_expect_one_thread(void);
 
-/* Comes before a call of the program's looks for its types. Records that were found earlier may be
- * gone afterwards, unless they are held. */
+/* Call this in each MPI call of the program's, before looking up its types. It may free records
+ * that were found earlier, unless they are held by datatype_hold(). */
 void datatypes_begin_call(void);
 
+/* Sets the attribute on the type, so that later calls need not compare its contents. */
 void datatype_watch(struct datatype *type);
 
-/* NULL for a null, invalid or uncommitted type, and then *error is untouched, or after a
- * failure. */
+/* The slow path of datatype_find(). */
 struct datatype *datatype_learn(MPI_Datatype handle, int *error);
 
+/* Returns a handle's record, and makes one if necessary. For a null, invalid or uncommitted type it
+ * returns NULL and leaves `*error` alone. After a failure it returns NULL and sets `*error`. */
 static inline struct datatype *datatype_find(MPI_Datatype handle, int *error)
 {
     struct datatype *type = handle_find(&datatypes, (uintptr_t)handle);
@@ -65,29 +87,33 @@ static inline struct datatype *datatype_find(MPI_Datatype handle, int *error)
                : datatype_learn(handle, error);
 }
 
-/* The size of a committed type whose handle has been met but is not watched; else 0. It costs less
- * than datatype_find(). */
+/* Returns the size of a committed type whose handle has an unwatched record, and 0 for any other.
+ * It is cheaper than datatype_find(), since it does not read the contents. */
 size_t datatype_unwatched_size(MPI_Datatype handle);
 
-/* The record of a predefined type that has been used, or NULL. It asks the host nothing. */
+/* Returns the record of a predefined type that has been used before, and NULL for any other handle.
+ * It does not call the host. */
 static inline const struct datatype *datatype_if_predefined(MPI_Datatype handle)
 {
     const struct datatype *type = handle_find(&datatypes, (uintptr_t)handle);
     return type && type->predefined ? type : NULL;
 }
 
+/* Whether `count` elements are contiguous in memory. */
 static inline bool datatype_is_flat(const struct datatype *type, size_t count)
 {
     return type->dense || count == 0 || (count == 1 && !type->portion.map);
 }
 
+/* Returns where the bytes of `count` elements lie, relative to the buffer's address. */
 static inline struct portion datatype_elements(const struct datatype *type, size_t count)
 {
     return (struct portion){type->portion.offset, count * type->size,
                             datatype_is_flat(type, count) ? NULL : type->array};
 }
 
-/* Keeps the record and its maps, whatever the program frees. */
+/* Keeps the record and its typemaps alive until datatype_release(), even if the program frees the
+ * type. */
 static inline void datatype_hold(struct datatype *type)
 {
     if (!type->predefined)

@@ -1,14 +1,16 @@
-/* Turns a datatype into a typemap, by following how it was made (MPI 4.1, section 5.1). */
+/* Turns a datatype into a typemap, by recursively following its constructors (MPI 4.1, section
+ * 5.1). */
 #include "datatype/analysis.h"
 #include "datatype/recipe.h"
 
 struct flattening {
     struct map_store *store;
-    enum spacing spacing; /* by the constructors so far */
+    /* The highest that any constructor met so far implies. */
+    enum spacing spacing;
     int error;
 };
 
-/* One element of a type. */
+/* A flattened type: where the bytes of one element lie, and the distance to the next element. */
 struct flat_type {
     struct portion portion;
     ptrdiff_t extent;
@@ -27,13 +29,14 @@ static struct portion repeat(struct flattening *state, struct portion body, ptrd
     return typemap_repeat(state->store, body, (size_t)count, stride);
 }
 
+/* Returns the layout of `count` consecutive elements of a type. */
 static struct portion adjacent(struct flattening *state, struct flat_type part, ptrdiff_t count)
 {
     return repeat(state, part.portion, count, part.extent);
 }
 
-/* The indexed types and struct: a count, the blocks' lengths or their one length, and their
- * places. */
+/* Flattens the indexed types and struct. Their arguments are a count, then the length of each block
+ * or one length for all, and then the blocks' displacements. */
 static struct portion flatten_blocks(struct flattening *state, const struct recipe *recipe)
 {
     int combiner = recipe->combiner;
@@ -62,12 +65,13 @@ static struct portion flatten_blocks(struct flattening *state, const struct reci
     return map_list_close(&list);
 }
 
-/* The dimension that is `step` from the one that varies fastest. */
+/* Returns the index of the array dimension that is `step` away from the fastest-varying one. */
 static size_t dimension_at(size_t step, size_t dimensions, ptrdiff_t order)
 {
     return order == MPI_ORDER_FORTRAN ? step : dimensions - 1 - step;
 }
 
+/* The arguments are n, then n sizes, n subsizes and n starts, and then the order. */
 static struct portion flatten_subarray(struct flattening *state, const struct recipe *recipe)
 {
     size_t n = (size_t)recipe_number(recipe, 0);
@@ -82,7 +86,8 @@ static struct portion flatten_subarray(struct flattening *state, const struct re
     return part.portion;
 }
 
-/* Of `size` elements dealt in blocks to so many processes, those of one. */
+/* Returns the layout of the elements that `process` gets when `size` elements are distributed
+ * block-cyclically over `processes`, in blocks of `block` elements. */
 static struct portion deal(struct flattening *state, struct flat_type part, ptrdiff_t size,
                            ptrdiff_t block, ptrdiff_t processes, ptrdiff_t process)
 {
@@ -123,6 +128,7 @@ static struct portion flatten_darray(struct flattening *state, const struct reci
     return part.portion;
 }
 
+/* Flattens a derived type. The result is empty if the constructor is unknown. */
 static struct portion follow(struct flattening *state, const struct recipe *recipe)
 {
     switch (recipe->combiner) {
@@ -166,6 +172,8 @@ static struct portion flatten_predefined(struct flattening *state, MPI_Datatype 
     return map_list_close(&list);
 }
 
+/* Flattens one element of any type. If following the constructor does not give the size that the
+ * host reports, it falls back on probe_layout(). */
 static struct portion flatten_recipe(struct flattening *state, MPI_Datatype handle,
                                      const struct recipe *recipe)
 {
@@ -195,6 +203,7 @@ static struct flat_type flatten(struct flattening *state, MPI_Datatype handle)
     return (struct flat_type){portion, (ptrdiff_t)extent};
 }
 
+/* Classifies the type's layout as an `enum spacing`. */
 static enum spacing find_spacing(const struct datatype *type, enum spacing by_constructors)
 {
     if (type->dense)

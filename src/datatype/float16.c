@@ -1,3 +1,4 @@
+/* Creates the datatypes for 16-bit floats, and wraps choir's kernels for them as MPI operations. */
 #include "datatype/float16.h"
 
 #include "datatype/analysis.h"
@@ -14,7 +15,8 @@ static pthread_mutex_t making = PTHREAD_MUTEX_INITIALIZER;
 static struct datatype *_Atomic types[FORMATS];
 static MPI_Op substitutes[FORMATS][FLOAT16_OPERATIONS];
 
-/* Two bytes and no number, so that a host refuses arithmetic on it where it would be wrong. */
+/* The type consists of two MPI_BYTEs and not of a number, so that a host refuses arithmetic on it
+ * instead of computing a wrong result. */
 static struct datatype *make_type(enum element element)
 {
     MPI_Datatype handle;
@@ -43,7 +45,7 @@ MPI_Datatype float16_datatype(enum element element)
     return *type ? (*type)->handle : host.datatype_null;
 }
 
-/* A user's function gets no context, so there is one for each pair. */
+/* An MPI_User_function takes no extra argument, so each format and operation needs its own. */
 #define FUNCTION(element, operation)                                                            \
     static void element##_##operation(void *in, void *out, int *count, MPI_Datatype *type)      \
     {                                                                                           \

@@ -1,3 +1,5 @@
+/* Keeps the records of operations, and lets reducers call a user-defined operation on arrays that
+ * have the program's layout. */
 #include "datatype/operation.h"
 
 #include "base/arithmetic.h"
@@ -38,7 +40,8 @@ struct operation_record *operation_learn(MPI_Op handle, int *error)
     int commutative = 0;
     if (!handle || handle == host.op_null || host.Op_commutative(handle, &commutative))
         return NULL;
-    /* The handle may have been freed behind our back, and stand for another operation now. */
+    /* The handle may have been freed without choir seeing it, and now stand for another
+     * operation. */
     struct operation_record *known = handle_find(&operations, (uintptr_t)handle);
     if (known && known->commutative != (commutative != 0))
         known->commutative = commutative;
@@ -68,7 +71,8 @@ static int release(struct operation_record *record)
 int operation_free(MPI_Op *handle)
 {
     struct operation_record *record = handle ? handle_find(&operations, (uintptr_t)*handle) : NULL;
-    /* The record stays for the next operation that gets the handle, and so do its plans. */
+    /* If no call holds the operation, the host frees it at once. The record stays for the next
+     * operation that gets this handle, and so do the plans that refer to it. */
     if (!record || record->predefined ||
         atomic_load_explicit(&record->holders, memory_order_acquire) == 1)
         return host.Op_free(handle);
@@ -77,13 +81,15 @@ int operation_free(MPI_Op *handle)
     return release(record);
 }
 
-/* An array of elements as the program would declare it: a function may assign whole structs, so it
- * reaches from the lower to the upper of both kinds of bounds. Bounds that lie apart from the data
- * are no struct's: with absolute addresses they may be terabytes away. */
+/* The memory that an array of elements needs when it is passed to a user's function: `bytes` in
+ * all, with the array's address at offset `origin`. */
 struct array_shape {
     size_t origin, bytes;
 };
 
+/* The function may assign whole structs, padding included, so the memory covers both the type's
+ * bounds and its true bounds. But bounds that do not touch the data are ignored: they cannot be a
+ * struct's, and with absolute addresses they may be terabytes away. */
 static struct array_shape array_shape(const struct datatype *type, size_t count)
 {
     const ptrdiff_t alignment = ALIGNMENT;
@@ -115,7 +121,8 @@ static void call_user(struct user_function *function, const void *left, void *ri
 bool combiner_prepare(struct combiner *combiner, size_t bytes)
 {
     enum {
-        /* Long, since a call may be dear; but both arrays should stay in the second-level cache. */
+        /* The arrays are long, since each call of the function may be expensive, but both should
+         * fit in the second-level cache. */
         LONGEST_ARRAY = 128 * KIB,
         SHORTEST_ARRAY = 512
     };
@@ -140,7 +147,8 @@ int combiner_hold(const struct combiner *combiner, bool pins, MPI_Datatype *pin)
 {
     const struct datatype *type = combiner->type;
     atomic_fetch_add_explicit(&combiner->operation->holders, 1, memory_order_relaxed);
-    /* The function is given the handle, and a host keeps a type while another is made of it. */
+    /* The user's function is passed the type's handle, so that must stay valid. A host keeps a type
+     * alive while another type is derived from it. */
     *pin = host.datatype_null;
     return type->predefined || !pins ? MPI_SUCCESS : host.Type_contiguous(0, type->handle, pin);
 }

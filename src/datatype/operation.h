@@ -1,4 +1,6 @@
-/* MPI's operations, and how one is applied to the elements of a datatype. */
+/* choir's records of MPI operations, and reducers. A reducer binds an operation to a datatype. It
+ * reduces with one of choir's kernels if the operation is predefined, and otherwise calls the
+ * program's function through the host. */
 #ifndef CHOIR_DATATYPE_OPERATION_H
 #define CHOIR_DATATYPE_OPERATION_H
 
@@ -8,42 +10,52 @@
 struct operation_record {
     bool predefined;
     bool commutative;
-    enum operation operation; /* OPERATIONS for those that are only for one-sided calls */
+    /* OPERATIONS stands for MPI_REPLACE, MPI_NO_OP and user-defined operations. */
+    enum operation operation;
     MPI_Op handle;
-    atomic_int holders; /* the program, and each call in flight */
+    /* A reference count: one for the program, and one for each call in flight. */
+    atomic_int holders;
 };
 
+/* The records by handle. */
 extern HIDDEN struct handle_map operations;
 
-/* Enters the predefined ones. False without memory. */
+/* Enters the predefined operations in `operations`. Returns false if memory runs out. */
 bool operation_open(void);
 
-/* NULL for a null or invalid operation, and then *error is untouched, or without memory. */
+/* The slow path of operation_find(). */
 struct operation_record *operation_learn(MPI_Op handle, int *error);
 
+/* Returns a handle's record, and makes one if necessary. For a null or invalid operation it returns
+ * NULL and leaves `*error` alone. If memory runs out it returns NULL and sets `*error`. */
 static inline struct operation_record *operation_find(MPI_Op handle, int *error)
 {
     struct operation_record *record = handle_find(&operations, (uintptr_t)handle);
     return record && record->predefined ? record : operation_learn(handle, error);
 }
 
-/* MPI_Op_free, put off while a call holds the operation. */
+/* Implements MPI_Op_free. If calls in flight hold the operation, the last of them frees it. */
 int operation_free(MPI_Op *handle);
 
-/* A reduction with the handles behind it. */
+/* A `struct reduction`, together with the datatype and operation that it stands for. */
 struct combiner {
     struct reduction reduction;
     struct datatype *type;
     struct operation_record *operation;
-    size_t most_bytes; /* of the calls that it serves at full speed */
-    /* The rest is for a user's operation. */
+    /* The longest call that it serves at full speed. For a longer one its arrays should be
+     * larger. */
+    size_t most_bytes;
+    /* The remaining fields are only for a user-defined operation. */
     struct user_function function;
+    /* The allocation that holds the two arrays of `function`. */
     char *room;
     size_t room_bytes;
-    int error; /* the first of a call */
+    /* The first error that MPI_Reduce_local has returned in the current call. */
+    int error;
 };
 
-/* False if MPI does not define the operation on the type. Allocates nothing. */
+/* Initialises a reducer, and allocates nothing. Returns false if the operation is predefined and
+ * MPI does not define it on the type. */
 static inline bool combiner_match(struct combiner *combiner, struct datatype *type,
                                   struct operation_record *operation)
 {
@@ -59,16 +71,18 @@ static inline bool combiner_match(struct combiner *combiner, struct datatype *ty
     return combiner->reduction.kernel;
 }
 
-/* For a user's operation on up to `bytes`: allocates `room`, for the caller to free. False without
- * memory. */
+/* Prepares a reducer with a user-defined operation for calls of up to `bytes`. It allocates `room`,
+ * which the caller must free. Returns false if memory runs out. */
 bool combiner_prepare(struct combiner *combiner, size_t bytes);
 
-/* Keeps the handle of its operation valid during a call, whatever the program frees, and if it
- * `pins`, that of its type. Returns an MPI error code. After a failure too, release them. */
+/* Keeps the operation's handle valid during a call, even if the program frees it. With `pins` it
+ * does the same for the datatype's handle, by creating a derived type `*pin` from it. Returns an
+ * MPI error code. reducer_release() must follow, even after a failure. */
 int combiner_hold(const struct combiner *combiner, bool pins, MPI_Datatype *pin);
 void combiner_release(const struct combiner *combiner, MPI_Datatype pin);
 
-/* The host's allreduce, in place, of a program's buffer. */
+/* Runs the host's allreduce in place on `bytes` packed bytes of a buffer of the program's, from the
+ * cursor on. Returns an MPI error code. */
 int combiner_allreduce(struct combiner *combiner, struct cursor buffer, size_t bytes,
                        MPI_Comm comm);
 

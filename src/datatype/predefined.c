@@ -13,6 +13,7 @@ enum {
     LOCATING = BIT(MINLOC) | BIT(MAXLOC)
 };
 
+/* The types of a family allow the same operations, and their size selects the kernels' element. */
 enum family {
     NO_FAMILY,
     SIGNED,
@@ -22,6 +23,7 @@ enum family {
     BYTES,
     REAL,
     LONG_REAL,
+    /* bfloat16 */
     BRAIN_REAL,
     COMPLEX,
     LONG_COMPLEX,
@@ -82,7 +84,8 @@ static bool is_among(MPI_Datatype handle, const MPI_Datatype *handles, size_t co
     return false;
 }
 
-/* Types that only some hosts of an ABI have, and so not the header that we were built with. */
+/* Recognises the types that only some hosts of an ABI have. The mpi.h that choir is built with may
+ * lack them, so they are found by symbol or by the value of their handle. */
 static enum family optional_family(MPI_Datatype handle)
 {
 #if defined(MPI_ABI_VERSION)
@@ -98,7 +101,8 @@ static enum family optional_family(MPI_Datatype handle)
 #elif defined(MPICH)
     const MPI_Datatype float16 = 0x4c000246;  /* MPIX_C_FLOAT16 */
     const MPI_Datatype bfloat16 = 0x4c00024c; /* MPIX_BFLOAT16, from MPICH 5 on */
-    const MPI_Datatype real2 = 0x4c000226, integer16 = 0x4c001032; /* likewise, as are these: */
+    /* MPI_REAL2, MPI_INTEGER16 and the logical types below also exist from MPICH 5 on. */
+    const MPI_Datatype real2 = 0x4c000226, integer16 = 0x4c001032;
     if (AMONG(handle, 0x4c000147, 0x4c000248, 0x4c000449, 0x4c00084a, 0x4c00104b))
         return LOGICAL; /* MPI_LOGICAL1 to MPI_LOGICAL16 */
     if (handle == integer16)
@@ -156,7 +160,8 @@ static enum family family_of(MPI_Datatype handle, size_t size)
         return named_family(handle);
     if (combiner == MPI_COMBINER_F90_INTEGER)
         return INTEGER;
-    /* Two of Fortran's real kinds take 16 bytes, and the one with up to 18 digits is C's. */
+    /* Two of Fortran's real kinds take 16 bytes. The one whose precision is at most that of C's
+     * long double (18 digits on x86) is that type, and the other is binary128. */
     int precision_and_range[2] = {0};
     MPI_Aint address;
     MPI_Datatype part;

@@ -1,6 +1,7 @@
-/* For a type whose making cannot be followed. The host packs memory in which each byte holds one
- * digit of its own offset, once for each digit; that spells out where every packed byte came
- * from. */
+/* Finds the typemap of a datatype whose constructor flatten.c cannot follow, by experiment. It
+ * fills a buffer so that each byte holds one base-256 digit of its own offset, and has the host
+ * pack one element from it. Doing that once for each digit reveals the offset from which every
+ * packed byte came. */
 #include "datatype/analysis.h"
 #include "host/message.h"
 

@@ -1,3 +1,4 @@
+/* Reads the contents of datatypes from the host, and serialises them for comparison. */
 #include "datatype/recipe.h"
 
 #include "datatype/datatype.h"
@@ -5,7 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* MPI 4 makes it an error to ask the old way about a type that was made with large counts. */
+/* MPI 4 makes it an error to call the int versions of these on a type that was made with large
+ * counts. */
 typedef int large_envelope(MPI_Datatype, MPI_Count *, MPI_Count *, MPI_Count *, MPI_Count *, int *);
 typedef int large_contents(MPI_Datatype, MPI_Count, MPI_Count, MPI_Count, MPI_Count, int *,
                            MPI_Aint *, MPI_Count *, MPI_Datatype *);
@@ -102,7 +104,8 @@ static bool append(struct recipe_text *text, const void *bytes, size_t length)
     return true;
 }
 
-/* A derived part's handle says nothing, so its own recipe stands in its place. */
+/* Appends the contents to `text`. The handle of a derived child type does not identify it, so a
+ * null handle and the child's own contents are appended in its place. */
 static bool spell(const struct recipe *r, struct recipe_text *text)
 {
     const size_t head[] = {(size_t)r->combiner, r->integer_count, r->address_count, r->large_count,
@@ -128,7 +131,8 @@ bool recipe_spell(const struct recipe *recipe, struct recipe_text *text)
     return spell(recipe, text);
 }
 
-/* Only these two constructors keep some integers when they are given large counts. */
+/* Returns how many int arguments come before the large counts. Only subarray and darray have both
+ * when they are given large counts. */
 static size_t integers_before_larges(const struct recipe *recipe)
 {
     return recipe->combiner == MPI_COMBINER_SUBARRAY ? 1

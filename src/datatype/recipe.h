@@ -1,17 +1,21 @@
-/* How a datatype was made, in one form for both widths of count. */
+/* The contents of a datatype: its constructor and that constructor's arguments, as
+ * MPI_Type_get_envelope and MPI_Type_get_contents give them. Callers need not care whether the type
+ * was made with int or large counts. */
 #ifndef CHOIR_DATATYPE_RECIPE_H
 #define CHOIR_DATATYPE_RECIPE_H
 
 #include "host/host.h"
 
 struct recipe {
+    /* One of MPI_COMBINER_*. If it is that of a predefined type, the arrays are not read. */
     int combiner;
     size_t integer_count, address_count, large_count, part_count;
     int *integers;
     MPI_Aint *addresses;
     MPI_Count *larges;
     MPI_Datatype *parts;
-    MPI_Count room[32]; /* for those four lists, if they fit */
+    /* Holds the four arrays if they fit, so a struct must not be moved. */
+    MPI_Count room[32];
 };
 
 static inline bool combiner_is_predefined(int combiner)
@@ -20,25 +24,31 @@ static inline bool combiner_is_predefined(int combiner)
            combiner == MPI_COMBINER_F90_COMPLEX || combiner == MPI_COMBINER_F90_INTEGER;
 }
 
+/* Looks up the host's large-count functions, if it has them. Call it at start-up. */
 void recipes_open(void);
 
-/* Returns an MPI error code. Unless it fails, recipe_free() must follow. */
+/* Reads a type's contents, and returns an MPI error code. After a success, the caller must call
+ * contents_free(). */
 int recipe_read(MPI_Datatype handle, struct recipe *recipe);
 void recipe_free(struct recipe *recipe);
 
+/* Whether the handle is that of a predefined type. It is also true if the host rejects the
+ * handle. */
 bool recipe_is_predefined(MPI_Datatype handle);
 
-/* Zeroed, it is empty. */
+/* A growing buffer for serialised contents. A zeroed one is empty. */
 struct recipe_text {
     char *bytes;
     size_t length, room;
 };
 
-/* Replaces the text by bytes that are equal only for types that were made alike, from predefined
- * ones up. False after a failure. */
+/* Serialises the contents, with those of all derived child types, and replaces `text` by the
+ * result. Two types give the same bytes only if they were constructed in the same way from the same
+ * predefined types. Returns false if memory runs out or the host fails. */
 bool recipe_spell(const struct recipe *recipe, struct recipe_text *text);
 
-/* The constructor's numbers, in the order of its arguments and with arrays spelt out. */
+/* Returns the constructor's numeric argument number `index`. The arguments are counted in the order
+ * of the constructor's parameters, and each entry of an array counts as one. */
 ptrdiff_t recipe_number(const struct recipe *recipe, size_t index);
 
 #endif
