@@ -1,8 +1,12 @@
-/* A rank's board: where it shows the calls that it is in, for `choir status`. It is a memory file
- * by the name of BOARD_NAME, which the reader finds among the process's descriptors. So it goes
- * with the process, and only who may inspect that can read it.
+/* The format of the status table, in which a rank shows `choir status` the calls that it is in.
+ * diagnosis/status.h writes the table, and the command reads it from another process.
  *
- * Nobody is told of a read, and nothing is locked: a row may be seen half written. */
+ * The table is a memory file named STATUS_TABLE_NAME, which the reader finds among the process's
+ * file descriptors. So it disappears with the process, and only a user who may inspect the process
+ * can read it.
+ *
+ * The rank does not learn of a read, and nothing is locked, so the reader may see a row that is
+ * half written. All times are on the monotonic clock. */
 #ifndef CHOIR_DIAGNOSIS_BOARD_H
 #define CHOIR_DIAGNOSIS_BOARD_H
 
@@ -13,40 +17,50 @@
 #define BOARD_NAME "choir-status"
 
 enum {
-    BOARD_FORMAT = 3,
+    BOARD_FORMAT = 3, /* the version of this layout */
     BOARD_ROWS = 4096,
-    HOSTS_ROW = 0, /* for the call that the host has, or got last */
+    HOSTS_ROW = 0, /* for the call that the host is running, or was given last */
     BOARD_NAME_ROOM = 64
 };
 
-/* The call that one context is in, or was in last. */
+/* The call that one context is in, or the last one that it was in. */
 struct board_row {
-    _Atomic uint64_t number; /* 0 if there was none, or if the host's call is not counted */
+    /* The call's number in its context. It is 0 if there has been no call, or if the host's call is
+     * not counted in any context. */
+    _Atomic uint64_t number;
     _Atomic uint64_t bytes;
-    _Atomic uint32_t call; /* from signature_call() */
-    _Atomic uint8_t inside;
-    _Atomic uint8_t is_world;
-    _Atomic uint8_t quick_calls, untimed_calls; /* see status_note_end() */
-    _Atomic uint64_t ended_number;              /* the last call whose end was timed ... */
-    _Atomic double ended;                       /* ... by the steady clock */
-    /* A call reads the steady clock only once it has to wait, and only the first time. */
+    _Atomic uint32_t call;    /* from signature_call() */
+    _Atomic uint8_t inside;   /* whether the rank is still in the call */
+    _Atomic uint8_t is_world; /* whether it is on MPI_COMM_WORLD */
+    /* The length of the current run of quick calls, and how many more calls may end without reading
+     * the clock. See status_note_end(). */
+    _Atomic uint8_t quick_calls, untimed_calls;
+    /* The last call whose end was timed, and the time at which it ended. */
+    _Atomic uint64_t ended_number;
+    _Atomic double ended;
+    /* The last call that had to wait, and the time at which it began to. A call that never waits
+     * does not read the clock for this. */
     _Atomic uint64_t timed_number;
     _Atomic double since;
-    _Atomic uint64_t identity; /* the same on all the context's ranks; 0 if choir has none */
-    _Atomic int32_t size;
-    uint32_t next_free;
-    char name[BOARD_NAME_ROOM]; /* the program's, once a call has waited long */
+    _Atomic uint64_t
+        identity;         /* the context's, the same on all its ranks; 0 if there is no context */
+    _Atomic int32_t size; /* the context's number of ranks */
+    uint32_t next_free;   /* links the rows that have been released */
+    /* The name that the program gave the communicator. It is filled in once a call has waited
+     * long. */
+    char name[BOARD_NAME_ROOM];
 };
 
 struct board_head {
-    uint32_t format;
-    int32_t process;
-    uint64_t job;
-    int32_t rank, ranks;
+    uint32_t format;     /* STATUS_TABLE_FORMAT */
+    int32_t process;     /* the rank's process ID */
+    uint64_t job;        /* the same on all ranks of one job */
+    int32_t rank, ranks; /* in MPI_COMM_WORLD */
+    /* How many rows have ever been in use, and the row of the call that began last. */
     _Atomic uint32_t rows_used, latest;
-    _Atomic uint8_t finalizing;
-    /* Of the call in HOSTS_ROW: the row that has its `identity` and `size`, and the steady clock.
-     */
+    _Atomic uint8_t finalizing; /* whether the program has called MPI_Finalize */
+    /* For the call in HOST_ROW: the row that has its `identity` and `size`, and the time at which
+     * it began if it is a blocking call. The reader completes HOST_ROW from these. */
     _Atomic uint32_t hosts_context;
     struct timespec hosts_start;
 };

@@ -1,10 +1,12 @@
+/* Packs a plan's choice of algorithm into a choice code, and interprets such codes. */
 #include "diagnosis/choice_code.h"
 
 #include "base/arithmetic.h"
 #include "plan/plan.h"
 
-/* From the lowest bit: the row of the table plus one, whether it was forced, the facts of the call
- * that a choice rests on and the signature lacks, and a hash of all else. */
+/* The fields of a code, from the lowest bit: the algorithm's row in the table plus one; whether it
+ * was forced; the facts of the call that a choice rests on and that the signature lacks; and a hash
+ * of the algorithm's parameters and of the race's progress in reducing its times. */
 enum {
     ROW_MASK = 0xff,
     ROW_OF_HOST = ROW_MASK,

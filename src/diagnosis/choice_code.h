@@ -1,31 +1,37 @@
-/* How a rank runs a call, as a number for the digest. Its low bits stay in the history, where they
- * tell ranks that chose differently for the same call, which is choir's fault, from ranks whose
- * calls differ. */
+/* Encodes how a rank runs a call (the algorithm and its parameters) as a number, the choice code,
+ * which goes into the call's digest. Its low bits are kept in the call history. With them the
+ * diagnosis can tell ranks that chose differently for the same call, which is choir's fault, from
+ * ranks whose calls differ, which is the program's. */
 #ifndef CHOIR_DIAGNOSIS_CHOICE_CODE_H
 #define CHOIR_DIAGNOSIS_CHOICE_CODE_H
 
 #include "collective/signature.h"
 
-/* `shm` outside a race. */
+/* The code of a call that runs by `shm`, unless a race is reducing its times in that call. */
 enum {
     CHOICE_OF_SHM = 0
 };
 
 struct plan;
 
+/* Returns the plan's choice code. Ranks whose calls match must get the same one. */
 uint64_t choice_code(const struct plan *plan);
 
-/* The rest take the signatures of calls that differ in nothing else. */
+/* Returns the name of the algorithm that ran the call, or "host". */
 const char *choice_code_algorithm(struct signature signature);
 
+/* Why two ranks have different choice codes. */
 enum disagreement {
-    DISAGREEMENT_NONE,
+    DISAGREEMENT_NONE,           /* the codes are equal */
     DISAGREEMENT_OVER_ARGUMENTS, /* the kinds of datatype or operation differ, or MPI_IN_PLACE */
-    DISAGREEMENT_OVER_FORCING,
-    DISAGREEMENT_UNEXPLAINED, /* one of the ranks did not note its kind of reduction */
-    DISAGREEMENT_OF_CHOIR
+    DISAGREEMENT_OVER_FORCING,   /* an algorithm was forced on at least one rank */
+    /* One rank's code is CHOICE_OF_SHM, which does not tell the kind of reduction. So either the
+     * arguments or choir may be at fault. */
+    DISAGREEMENT_UNEXPLAINED,
+    DISAGREEMENT_OF_CHOIR /* nothing that the program did explains it */
 };
 
+/* Explains the choice codes of two calls whose signatures agree in `call` and `bytes`. */
 enum disagreement choice_code_compare(struct signature a, struct signature b);
 
 #endif

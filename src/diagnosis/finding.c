@@ -1,3 +1,4 @@
+/* The wording of all messages about calls that do not match, and their error classes. */
 #include "diagnosis/finding.h"
 
 #include "base/arithmetic.h"
@@ -9,6 +10,7 @@
 #include <stdio.h>
 #include <string.h>
 
+/* Names a call of the history, or says "a collective" if the history does not hold it. */
 static struct phrase describe(const struct history_copy *history, uint64_t number)
 {
     return number >= history->first && number <= history->last
@@ -32,6 +34,7 @@ static struct phrase place(const struct account *account)
     return phrase;
 }
 
+/* Returns the error class for two calls that are known to differ. */
 static int class_of(struct signature a, struct signature b)
 {
     if (signature_collective(a) != signature_collective(b) ||
@@ -42,8 +45,9 @@ static int class_of(struct signature a, struct signature b)
     return signature_operation(a) != signature_operation(b) ? MPI_ERR_OP : MPI_ERR_TRUNCATE;
 }
 
-/* For the first call that differs, if its signatures differ in the choice alone. False if the
- * program's arguments account for that. */
+/* Describes the first call that differs, where its two signatures differ only in the choice code
+ * and the digest. Returns false if the choice codes are equal, or if the program's arguments
+ * explain why they are not. */
 static bool blame_choice(struct finding *finding, const struct account *account, uint64_t number,
                          const int ranks[2], const struct signature calls[2])
 {
@@ -77,6 +81,7 @@ bool finding_compare(struct finding *finding, const struct account *account, int
     bool lower = account->rank < rank;
     struct signature calls[] = {history_at(lower ? &own : theirs, number),
                                 history_at(lower ? theirs : &own, number)};
+    /* If this is the oldest call that both histories hold, an earlier one may be the cause. */
     bool is_first = number == 1 || number > larger(own.first, theirs->first);
     finding->plain = calls[0].call != calls[1].call || calls[0].bytes != calls[1].bytes;
     const int ranks[] = {lower ? account->rank : rank, lower ? rank : account->rank};

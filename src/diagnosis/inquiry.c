@@ -1,3 +1,5 @@
+/* Keeps the context records, sends queries, and replies to those of other ranks. Queries and
+ * replies are host messages on choir's private copy of the world. */
 #include "diagnosis/inquiry.h"
 
 #include "communicator/context.h"
@@ -10,61 +12,65 @@
 #include <stdlib.h>
 
 enum {
-    KEPT_ACCOUNTS = 32, /* of contexts that are gone */
-    /* Thousands of ranks may be asking one, which must still get on with its own call. */
+    KEPT_ACCOUNTS = 32, /* of contexts that have been destroyed */
+    /* Thousands of ranks may be asking one rank, which must still get on with its own call. */
     MOST_ANSWERS_AT_ONCE = 32
 };
 
+/* A reply that nobody has taken after this many seconds is dropped. */
 static const double stale_seconds = 5;
 
 struct question {
-    uint64_t identity, number;
-    int rank; /* who asks */
+    uint64_t identity, number; /* of the context, and of the call in it */
+    int rank;                  /* the context's rank that asks */
     struct news news;
     bool is_roll_call;
-    int tag; /* of a message that the asker cannot get rid of, or 0 */
+    int tag; /* of a message whose send the asker cannot complete, or 0 */
 };
 
+/* A query of this rank's and its reply, until the reply is taken. */
 struct exchange {
     struct exchange *next;
-    int peer;
-    int outstanding;
-    MPI_Request requests[2];
-    double answered;
+    int peer;                /* the world rank that was asked */
+    int outstanding;         /* how many of `requests` have yet to complete */
+    MPI_Request requests[2]; /* the receive and the send */
+    double answered;         /* when the last of them completed */
     struct question question;
     struct answer answer;
 };
 
-/* The standing receive for questions. Every turn of a wait loop tests it, which is cheaper than a
- * probe for MPI_ANY_SOURCE: Open MPI's looks at every rank of the job.
+/* The receive for queries, which is always posted. Every turn of a wait loop tests it. That is
+ * cheaper than a probe for MPI_ANY_SOURCE, for which Open MPI looks at every rank of the job.
  *
- * Only one thread at a time may test a request, so it has a lock, which is tried and never waited
- * for. That is not the lock below: a thread may wait for that one from inside the host, and would
- * block the test of a thread that held it. While the receive does not stand, this lock stays held.
- */
+ * Only one thread at a time may test a request, so it has a lock of its own, which is tried and
+ * never waited for. The lock below would not do: a thread may wait for that one from inside the
+ * host, and would then block the test of a thread that held it. Before query_start() and after
+ * query_stop() there is no receive, and this lock stays held. */
 static struct {
     struct lock lock;
     MPI_Request request;
-    bool is_full; /* the receive is complete, and the question has yet to be answered */
+    bool is_full; /* a query has been received, and has not been replied to */
     MPI_Status status;
     struct question question;
 } inbox = {.lock.held = true};
 
-/* For everything else here. */
+/* This lock guards the variables below, and the records. */
 static struct lock lock;
 static struct account *accounts, *kept[KEPT_ACCOUNTS];
-static size_t closed;
+static size_t closed; /* how many records have gone into the ring `kept` */
 static struct exchange *exchanges;
-static struct balance balance;
-static bool retired;
+static struct balance balance; /* of the contexts that have been destroyed */
+static bool retired;           /* query_retire() has been called */
 
-/* Which of the two locks this thread has. With either, the host's callbacks must not advance calls:
- * one that fails there waits for news, and would not be able to receive any. */
+/* Which of the two locks this thread holds. While it holds either, the host's callbacks must not
+ * advance calls: a call that fails there waits for failure notices, and could not receive any. */
 static _Thread_local struct {
     bool talking, listening;
 } this_thread;
 
-/* The host may free a communicator, and so close a context, from inside any of its calls. */
+/* Takes the lock unless this thread holds it already, and returns whether it did, for leave(). A
+ * thread can come here twice, because the host may free a communicator, and so close a context,
+ * from inside any of its calls. */
 static bool enter(void)
 {
     if (this_thread.talking)
@@ -114,7 +120,8 @@ void inquiry_move_history(struct context *context, struct history *history)
     leave(entered);
 }
 
-/* Over the ranks of a context these add up to 0 if their digests are the same. */
+/* Returns this rank's term of the checksum of calls. Rank 0 subtracts as many digests as the others
+ * add, so over the ranks of a context the terms add up to 0 if the digests are equal. */
 static uint64_t share_of(const struct context *context)
 {
     return context->rank ? context->digest : context->digest * (1 - (uint64_t)context->size);
@@ -145,7 +152,8 @@ void inquiry_close(struct context *context)
     leave(entered);
 }
 
-/* Without memory the question is not asked, and the next look may have more luck. */
+/* Sends a query and posts the receive for its reply. If memory runs out the query is not sent; a
+ * rank that goes on waiting asks again later. */
 static void send_question(int peer, struct question question)
 {
     struct exchange *exchange = malloc(sizeof *exchange);
@@ -162,6 +170,7 @@ static void send_question(int peer, struct question question)
                  &exchange->requests[1]);
 }
 
+/* Tests the exchange's requests. One that fails counts as complete. */
 static bool is_answered(struct exchange *exchange)
 {
     while (exchange->outstanding) {
@@ -199,8 +208,9 @@ bool inquiry_is_waiting(void)
     return exchange;
 }
 
-/* News floods to the ranks 1, 2, 4, ... places away, so that it gets round those who do not
- * listen. */
+/* Adopts a failure notice if it is the first, or names a lower reporter, and then forwards it to
+ * the ranks 1, 2, 4, ... places away in both directions. With so many paths it gets round ranks
+ * that are not polling. */
 static void hear(struct account *account, struct news news)
 {
     if (!news.error || (account->news.error && account->news.finder <= news.finder))
@@ -276,7 +286,7 @@ static void fill_answer(struct account *account, int peer, const struct question
     history_read(account->history, &answer->history);
     if (context && context->watched == question->number)
         answer->awaited = context->awaited;
-    /* Acquire: the routes were marked before. */
+    /* Acquire: the routes' `last_call` was written before these numbers were. */
     bool has_finished =
         atomic_load_explicit(&account->finished, memory_order_acquire) >= question->number;
     if (!has_finished &&
@@ -309,7 +319,8 @@ static bool has_question(void)
     return inbox.is_full;
 }
 
-/* False without memory. Then the question stays for the next time. */
+/* Sends the reply to a query, without waiting for the send. Returns false if memory runs out; the
+ * caller then keeps the query for the next time. */
 static bool answer_question(int peer, const struct question *question)
 {
     struct detached *message = detached_create(sizeof(struct answer));
@@ -330,7 +341,7 @@ static bool answer_question(int peer, const struct question *question)
     return true;
 }
 
-/* It is kept out of line, so that the idle path of inquiry_listen() stays short. */
+/* This is kept out of line, so that the idle path of query_poll() stays short. */
 NEVER_INLINE void answer_questions(void)
 {
     bool entered = enter();
@@ -365,8 +376,8 @@ void inquiry_listen(void)
     if (inquiry_is_talking())
         return;
     if (!lock_try(&inbox.lock)) {
-        /* Another thread is listening, or none can. A probe that names its source is cheap, and
-         * gives the host its turn all the same. */
+        /* Another thread is polling, or there is no receive to test. A probe that names its source
+         * is cheap, and lets the host make progress all the same. */
         int found;
         host.Iprobe(job.rank, TAG_NEVER_SENT, message_world, &found, MPI_STATUS_IGNORE);
         return;

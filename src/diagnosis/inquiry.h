@@ -1,8 +1,11 @@
-/* Questions and answers between the ranks of a context, once one of them has waited long or found
- * that their calls differ. CHOIR_TIMEOUT's roll call puts the same question to every rank of the
- * job. A rank answers whenever it waits inside choir, inside any call of Open
- * MPI's, and at the end of the job. It never waits for the asker to take the answer. Every question
- * is answered once, so none is left at the end. */
+/* Queries and replies between ranks. A rank that has waited long in a call, or has found that calls
+ * differ, asks other ranks of the context for their call history and state. Queries also spread the
+ * notice that a context has failed. A rank that runs into CHOIR_TIMEOUT sends a timeout query,
+ * which asks the same, to every rank of the job.
+ *
+ * A rank replies whenever it waits inside choir, inside any MPI call if the host is Open MPI, and
+ * at the end of the job. It never waits for the asker to receive the reply. Every query gets
+ * exactly one reply, so no message is left over at the end. */
 #ifndef CHOIR_DIAGNOSIS_INQUIRY_H
 #define CHOIR_DIAGNOSIS_INQUIRY_H
 
@@ -11,101 +14,116 @@
 
 struct context;
 
-/* That a context has failed, and which of its ranks is to say why. */
+/* Says that a context has failed with `error`, which is 0 if it has not. `reporter` is the lowest
+ * of the context's ranks that is known to have found the cause. That rank prints the message. */
 struct news {
     int error, finder;
 };
 
-/* What a rank can tell of one context. It outlasts the context for a while. */
+/* The call history and state of one context, from which this rank replies to queries. It is kept
+ * for a while after the context has been destroyed. */
 struct account {
     struct account *previous, *next;
-    uint64_t identity;
+    uint64_t identity; /* the context's, the same on all its ranks */
     int rank, size;
-    int successor; /* the next rank's place in the world */
-    MPI_Comm comm;
-    const struct history *history; /* `own`, unless the team has one that the others can see */
-    struct context *context;       /* NULL once it is gone */
-    /* The last call of unknown sizes that it has finished, and one that it has waited long in. For
-     * both, the routes' `last_call` tells whom it sends anything. */
+    int successor; /* the world rank of the context's next rank */
+    MPI_Comm comm; /* MPI_COMM_NULL while it has none */
+    /* Points to `own`, unless the history is in the team's shared memory, where the other ranks of
+     * the node can read it. */
+    const struct history *history;
+    struct context *context; /* NULL once it has been destroyed */
+    /* Both are numbers of calls in which a rank does not know the others' sizes: the last such call
+     * that this rank has finished, and the last in which it has waited long. For calls up to
+     * either, the routes' `last_call` tells which ranks this one sends anything to. */
     _Atomic uint64_t finished, settled;
     struct news news;
-    double heard; /* when the first news came */
+    double heard; /* when the first failure notice came */
     struct history own;
 };
 
+/* What a rank replies to a query. It travels as bytes. */
 struct answer {
-    int rank;        /* who gave it */
+    int rank;        /* the context's rank that replies */
     uint64_t number; /* the call that was asked about */
     enum {
-        ANSWER_UNKNOWN,
-        ANSWER_OPEN,
-        ANSWER_FREED,
-        ANSWER_FINALIZING
+        ANSWER_UNKNOWN,   /* it has no record of the context */
+        ANSWER_OPEN,      /* the context is in use */
+        ANSWER_FREED,     /* it has destroyed the context */
+        ANSWER_FINALIZING /* it is in MPI_Finalize, and will make no more calls */
     } state;
-    bool sends_nothing; /* to the asker, in that call */
-    bool left_message;  /* it has finished that call without taking the asker's message */
+    bool sends_nothing; /* it sends the asker nothing in that call */
+    bool left_message;  /* it has finished that call without receiving the asker's message */
     int awaited;        /* whom it waits for in that call, once a time limit is near; or NOBODY */
     struct news news;
     struct history_copy history;
 };
 
-/* Posts the standing receive for questions. For start-up, once `job.threads` is settled. */
+/* Posts the receive for queries, which stays posted from then on. Start-up calls this once
+ * `job.threads` is settled. */
 void inquiry_start(void);
 
 /* Cancels that receive, if there is one. For the end of the job, when no other thread is left and
  * no rank will ask any more. */
 void inquiry_stop(void);
 
-/* From here on questions about the context get its account. */
+/* Fills in the context's record and registers it, so that queries about the context find it. */
 void inquiry_open(struct context *context);
 
-/* Keeps the context's history in another place from now on. */
+/* Moves the context's call history to `history`, and keeps it there from then on. */
 void inquiry_move_history(struct context *context, struct history *history);
 
-/* Takes over the account of an open context that is about to go. */
+/* Takes ownership of the record of an open context that is about to be destroyed. */
 void inquiry_close(struct context *context);
 
-/* Asks a rank about a call and, unless `tag` is 0, about our message with that tag. False, without
- * asking, while it owes an answer to an earlier question. */
+/* Asks the context's `rank` about the call `number` and, unless `tag` is 0, whether our message
+ * with that tag is still unreceived. Once the context is destroyed, only the next rank can be
+ * asked. Returns false, without asking, while that rank has not replied to an earlier query. */
 bool inquiry_ask(struct account *account, int rank, uint64_t number, int tag);
 
-/* Whether any question is still unanswered. */
+/* Returns whether any query of this rank's still awaits its reply. */
 bool inquiry_is_waiting(void);
 
-/* False if no answer about this context has come. */
+/* Takes one reply about this context, and notes any failure notice in it. Returns false if none has
+ * come. */
 bool inquiry_take_answer(struct account *account, struct answer *answer);
 
-/* Asks any rank of the world about a call, even one that still owes an answer, and tells it that
- * this rank has run into CHOIR_TIMEOUT. A rank outside the context answers ANSWER_UNKNOWN. */
+/* Sends a timeout query about a call to the world rank `peer`, even if that has not replied to an
+ * earlier query. This also tells it that this rank has run into CHOIR_TIMEOUT. A rank outside the
+ * context replies REPLY_UNKNOWN. */
 void inquiry_call_roll(const struct account *account, int peer, uint64_t number);
 
-/* Hands each answer to that question that has come to `take`, with the world rank that gave it. */
+/* Passes each reply to a timeout query that has come to `take`, with the world rank that sent
+ * it. */
 void inquiry_take_roll_answers(void (*take)(void *state, int peer, const struct answer *answer),
                                void *state);
 
-/* Answers a bounded number of questions. It also lets the host move the program's own messages.
- * With no question to answer it costs one MPI_Test, and waits for no other thread. */
+/* Replies to a bounded number of queries, and lets the host make progress on the program's own
+ * messages. With no query to reply to it costs one MPI_Test, and waits for no other thread. */
 void inquiry_listen(void);
 
-/* Whether this thread is in the middle of that, so that the host's callbacks must stay out. */
+/* Returns whether this thread is inside one of this module's functions. If so, a callback from the
+ * host must not advance any call. */
 bool inquiry_is_talking(void);
 
-/* Notes news and passes it on. A rank that has heard any already is no finder. */
+/* Marks the context as failed, with this rank as the reporter, and tells its other ranks. Does
+ * nothing if a failure notice has come already. */
 void inquiry_announce(struct account *account, int error);
 
-/* The news so far, and how many seconds ago the first came. */
+/* Returns the context's failure notice, and sets `age` to the seconds since the first one came. */
 struct news inquiry_news(const struct account *account, double *age);
 
-/* The sum of each over the job is 0 if all calls matched, and if all messages were received. */
+/* Checksums for the end of the job. Summed over all ranks, `calls` is 0 if the calls matched on
+ * every context, and `messages` is 0 if every message that was sent has been received. */
 struct balance {
     uint64_t calls, messages;
 };
 
-/* For the end of the job, when no other thread is left. This rank will make no more calls. Returns
- * once its own questions are answered. */
+/* Declares that this rank will make no more calls, waits for the replies to its own queries, and
+ * returns its checksums. For the end of the job, when no other thread is left. */
 struct balance inquiry_retire(void);
 
-/* The accounts of the open contexts and of the last few others, by `next`. For the end too. */
+/* Returns the list, linked by `next`, of the records of the open contexts and of the last few that
+ * were destroyed. It takes no lock, so it too is for the end of the job. */
 struct account *inquiry_accounts(void);
 
 #endif

@@ -1,3 +1,5 @@
+/* Decides when a waiting rank checks for a mismatch and whom it asks, draws conclusions from the
+ * replies, and makes the final check in MPI_Finalize. The times here are in seconds. */
 #include "diagnosis/mismatch.h"
 
 #include "diagnosis/finding.h"
@@ -12,18 +14,18 @@
 #include <math.h>
 #include <unistd.h>
 
-/* A rank looks at what it can see for itself well before it asks the others. */
+/* A waiting rank checks what it can see for itself well before it sends its first query. */
 static const double first_look = 0.1, between_looks = 0.25, first_question = 1;
 
-/* The time between a rank's questions doubles up to this many seconds, so that a mistake that a
- * late rank makes is still named soon. In a large communicator it goes on doubling until the late
- * rank gets no more than a thousand questions a second. */
+/* The time between a rank's queries doubles up to this many seconds, so that a mistake that a late
+ * rank makes is still named soon. In a large communicator it goes on doubling until the late rank
+ * gets no more than a thousand queries a second. */
 static const double most_between_questions = 3, seconds_per_asker = 1e-3;
 
-/* Time for ranks that find the same mismatch to hear of each other. */
+/* How long ranks that find the same mismatch have to hear of each other. */
 static const double grace = 0.15;
 
-/* For a rank whose data was refused to say which call it made. */
+/* How long a rank whose data was refused has to say which call it made. */
 static const double time_to_answer = 1.5;
 
 static atomic_bool is_excused;
@@ -39,7 +41,10 @@ static void listen_a_moment(void)
     usleep(1000);
 }
 
-/* The lowest finder speaks. All wait until it has, since a fatal handler ends the whole job. */
+/* Fails the context and returns the error. `diagnosis` is NULL if this rank has only heard of the
+ * failure. Of the ranks that found it, the lowest prints the message after one grace period. All
+ * wait for a second period, since a fatal error handler would end the job before the message is
+ * out. */
 static int fail(struct context *context, const struct finding *finding)
 {
     struct account *account = context->account;
@@ -64,7 +69,8 @@ static const struct history *visible_history(const struct context *context, int 
     return &context->team->members[rank].channel->history;
 }
 
-/* Leaves the copy as it is if the rank does not answer in time, or another has found the cause. */
+/* Gets a rank's call history, from shared memory or by a query. Leaves `copy` as it is if the rank
+ * does not reply in time, or if another rank has found the cause meanwhile. */
 static void fetch_history(struct context *context, int rank, struct history_copy *copy)
 {
     if (context_whole_team(context)) {
@@ -109,7 +115,8 @@ static void mark_receiver(void *context, int rank)
     *routes_last_call(&own->routes, rank) = (uint32_t)own->watched;
 }
 
-/* Lets the ranks that wait for us learn that we will send them nothing. */
+/* In a call whose ranks do not know each other's sizes, marks all ranks that this one sends to. Its
+ * replies can then tell any other rank that waits for it that nothing will come. */
 static void settle_sends(struct context *context, const struct problem *problem,
                          const struct run *run)
 {
@@ -134,6 +141,8 @@ static struct pending_send pending_send(const struct run *run)
     return run ? run_pending_send(run) : (struct pending_send){.receiver = NOBODY};
 }
 
+/* Returns true, with a diagnosis, if a reply shows that the calls differ or that the watched call
+ * can never finish. */
 static bool judge(struct finding *finding, const struct context *context, const struct run *run,
                   const struct answer *answer)
 {
@@ -162,7 +171,9 @@ static bool judge(struct finding *finding, const struct context *context, const 
            finding_of_absence(finding, account, number, answer->rank, "sends it none");
 }
 
-/* In shared memory the others need not answer, so they may be anywhere. */
+/* Checks a context whose ranks are all on this node. Their histories are in shared memory, so they
+ * need not reply and may be outside MPI. Returns true, with a diagnosis, if some rank's calls
+ * differ, or if the awaited rank has finished the call without posting for this one. */
 static bool look_at_team(struct finding *finding, const struct context *context,
                          const struct run *run)
 {
@@ -172,6 +183,7 @@ static bool look_at_team(struct finding *finding, const struct context *context,
         if (finding_compare(finding, context->account, rank, &theirs))
             return true;
     }
+    /* The awaited rank may post just before it finishes, so team_awaited() is asked again. */
     int awaited = run ? NOBODY : team_awaited(context->team);
     return awaited != NOBODY && team_has_finished(context->team, awaited) &&
            team_awaited(context->team) == awaited &&
@@ -179,6 +191,7 @@ static bool look_at_team(struct finding *finding, const struct context *context,
                               "sends it none");
 }
 
+/* Looks at all evidence that has come so far, and fails the context if it shows a mismatch. */
 static int look(struct context *context, const struct problem *problem, struct run *run)
 {
     struct account *account = context->account;
@@ -197,8 +210,9 @@ static int look(struct context *context, const struct problem *problem, struct r
     return MPI_SUCCESS;
 }
 
-/* If all ranks wait, one of them differs from the next. If some do not, one of those is waited for.
- * False if no question could be asked yet. */
+/* Queries the receiver of our oldest pending send, the rank that we wait for, and the next rank.
+ * That is enough: if all ranks wait in calls that differ, some rank differs from the next, and if
+ * some do not wait, one of those is waited for. Returns false if no query could be sent yet. */
 static bool ask_others(struct context *context, const struct run *run)
 {
     int next = (context->rank + 1) % context->size;
@@ -221,9 +235,9 @@ static double next_question(const struct context *context, double now)
 int mismatch_watch(struct context *context, uint64_t number, const struct problem *problem,
                    struct run *run)
 {
+    /* SimGrid reports a deadlock itself, and the clock below is not that of its simulated ranks. */
     if (SIMULATED)
-        return MPI_SUCCESS; /* SimGrid reports a deadlock itself, and this clock is not its ranks'
-                             */
+        return MPI_SUCCESS;
     bool has_limit = job.settings.timeout > 0;
     double now = clock_coarse_seconds(), running = has_limit ? clock_running_seconds() : 0;
     if (atomic_load_explicit(&context->watched, memory_order_relaxed) != number) {
@@ -235,7 +249,8 @@ int mismatch_watch(struct context *context, uint64_t number, const struct proble
         context->next_question = now + first_question;
         status_wait(context->status, now);
     }
-    /* Whether a nonblocking call is being waited for, only the wait knows. */
+    /* Only the program's wait for a nonblocking call knows that it is waiting, so the time limit of
+     * such a call is enforced there. */
     bool blocks = !atomic_load_explicit(&context->queued, memory_order_relaxed);
     if (has_limit && now > context->waiting_since + job.settings.timeout / 2)
         context->awaited = awaited_rank(context, run);
@@ -252,7 +267,7 @@ int mismatch_watch(struct context *context, uint64_t number, const struct proble
     return error;
 }
 
-/* An allreduce that keeps answering. */
+/* An allreduce over the job, during which this rank goes on replying to queries. */
 static void reduce_listening(void *value, int count, MPI_Datatype type, MPI_Op op)
 {
     MPI_Request request;
@@ -262,6 +277,9 @@ static void reduce_listening(void *value, int count, MPI_Datatype type, MPI_Op o
         error = host.Test(&request, &done, MPI_STATUS_IGNORE);
 }
 
+/* For the end of the job: compares a context's history with that of its next rank. Returns true,
+ * with a diagnosis, if they differ and the context has not failed before. After a failed call
+ * anywhere in the job, ranks may differ in their number of calls. */
 static bool differs_from_next(struct finding *finding, struct account *account, bool excused)
 {
     struct answer answer;
@@ -301,7 +319,8 @@ int mismatch_end_job(void)
         error = host_raise(account && account->comm != host.comm_null ? account->comm : host.world,
                            finding.error);
     }
-    /* A launcher may hang over an abort while other ranks are further into MPI_Finalize. */
+    /* All ranks wait for the error handler here, because a launcher may hang over an abort while
+     * other ranks are further into MPI_Finalize. */
     reduce_listening(&error, 1, MPI_INT, MPI_MAX);
     return error;
 }

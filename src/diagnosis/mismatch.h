@@ -1,33 +1,40 @@
-/* Finds calls that do not match, and ends them with one message and an error on every rank.
+/* Finds collective calls that do not match across ranks, and ends them with one printed message and
+ * an error on every rank.
  *
- * A post in shared memory carries its call's digest, and a message has it in its tag, so no rank
- * takes data from another call. Ranks that wait in vain compare their histories. A
- * rank that has not made the call yet is only late. After a mismatch the context is of no further
- * use. */
+ * A post in shared memory carries its call's digest, and a host message has the digest in its tag,
+ * so no rank takes data from another call. A rank that has waited long compares its call history
+ * with other ranks'. A rank that has not made the call yet is only late, which is no error. After a
+ * mismatch the context is of no further use.
+ *
+ * The functions that return an int return the error for the call, or MPI_SUCCESS. */
 #ifndef CHOIR_DIAGNOSIS_MISMATCH_H
 #define CHOIR_DIAGNOSIS_MISMATCH_H
 
 #include "communicator/context.h"
 
-/* These return the call's error. The first two take a fraction of a second. */
-
-/* The team or the run has refused some data in the call of that number. */
+/* Fails the context, because the team or the schedule's run has refused data in the call `number`.
+ * This takes a fraction of a second, in which the ranks agree on who prints the message, and longer
+ * if the sender is slow to tell its history. */
 int mismatch_refused(struct context *context, uint64_t number, const struct mismatch *mismatch);
 
-/* This rank's own block is longer than the room that it gives it. */
+/* Fails the context, because the block that this rank sends itself is longer than the room that it
+ * has for it. This too takes a fraction of a second. */
 int mismatch_own_block(struct context *context, const char *call, size_t sent, size_t room);
 
-/* For a call that cannot move; it costs a look at a coarse clock until it has stood for a while.
- * `problem` may be NULL if all ranks know all sizes, and `run` is NULL on the team. */
+/* Checks whether a call that is making no progress ever can, and enforces CHOIR_TIMEOUT. A wait
+ * calls this again and again: until the call has stood still for a while, it only reads a coarse
+ * clock. `problem` may be NULL if all ranks know all sizes. `run` is NULL for a call that runs on
+ * the team, without a schedule. */
 int mismatch_watch(struct context *context, uint64_t number, const struct problem *problem,
                    struct run *run);
 
-/* A call has failed on this rank, and the program has been told. It is then no news at the end of
- * the job that other ranks have made more calls. */
+/* Notes that a call has failed on this rank, and that the program has been told. It is then not
+ * reported at the end of the job that some ranks have made more calls than others. */
 void mismatch_excuse(void);
 
-/* Collective over the job, at its end. Answers the ranks that still wait, and finds calls that
- * differed without any rank waiting or receiving. The error has been to its handler. */
+/* Replies to the ranks that still wait, and finds calls that differed without any rank waiting or
+ * receiving. Collective over the job, at its end. An error that it returns has been raised already,
+ * on the rank that printed the message. */
 int mismatch_end_job(void);
 
 #endif

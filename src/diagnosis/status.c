@@ -1,3 +1,4 @@
+/* Creates the status table, hands out its rows, and makes the updates that are not inline. */
 #include "diagnosis/status.h"
 
 #include "communicator/job.h"
@@ -8,17 +9,18 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+/* The index of the dummy row. */
 enum {
     UNSEEN = BOARD_ROWS
 };
 
-/* Only its head and the host's row are ever touched. */
+/* The dummy table. Only its head and the host's row are ever touched. */
 static struct board unseen_board;
 static struct board_row unseen_row;
 struct board *status_board = &unseen_board;
 
 static struct lock lock;
-static uint32_t first_free;
+static uint32_t first_free; /* the list of released rows; 0 if it is empty */
 
 void status_open(uint64_t job_identity)
 {
@@ -79,15 +81,15 @@ void status_label(struct status status, uint64_t identity, int size)
 
 void status_name(struct status status, MPI_Comm comm)
 {
-    char name[512] = ""; /* the longest of any host's, which mpi.h's may be under */
+    char name[512] = ""; /* room for any host's longest name, which may exceed mpi.h's */
     int length;
     if (status.index != UNSEEN && comm != host.comm_null &&
         !host.Comm_get_name(comm, name, &length))
         memcpy(status.row->name, name, BOARD_NAME_ROOM - 1);
 }
 
-/* Even the coarse clock would add a tenth to the shortest calls. So in a long run of quick calls,
- * ever fewer have their end timed. */
+/* Reading even the coarse clock would add a tenth to the time of the shortest calls. So in a long
+ * run of quick calls ever fewer have their end timed, down to one in 256. */
 void status_note_end(struct board_row *row)
 {
     enum {

@@ -1,4 +1,5 @@
-/* Keeps this rank's board (diagnosis/board.h) up to date. A call pays a few stores for it. */
+/* Keeps this rank's status table (diagnosis/status_table.h) up to date, so that `choir status` can
+ * show which calls it is in. That costs a call a few stores, and nothing here can fail. */
 #ifndef CHOIR_DIAGNOSIS_STATUS_H
 #define CHOIR_DIAGNOSIS_STATUS_H
 
@@ -6,28 +7,33 @@
 #include "diagnosis/board.h"
 #include "host/host.h"
 
-/* A context's place on the board. Without room there, it has one that nobody sees. */
+/* A context's row of the table. If the table is full or missing, this is a dummy row that no reader
+ * sees. */
 struct status {
     struct board_row *row;
     uint32_t index;
 };
 
-/* Until this, and if the system refuses, nobody sees anything. */
+/* Creates the table. Until then, and if the system refuses, all updates go to a dummy. */
 void status_open(uint64_t job_identity);
 
+/* Shows that the program has called MPI_Finalize. */
 void status_finalize(void);
 
+/* Takes a cleared row for a new context, and gives it back. */
 struct status status_claim(void);
 void status_release(struct status status);
 
-/* Says whose row it is. */
+/* Writes the identity and size of the row's context. */
 void status_label(struct status status, uint64_t identity, int size);
 
-/* Adds the name that the program has given to a communicator that it cannot free meanwhile. */
+/* Copies the name that the program has given the communicator into the row. The caller makes sure
+ * that the program cannot free the communicator meanwhile. */
 void status_name(struct status status, MPI_Comm comm);
 
 extern HIDDEN struct board *status_board;
 
+/* Shows that the context has begun the call `number`. */
 ALWAYS_INLINE void status_enter(struct status status, const struct call_label *label,
                                 uint64_t number)
 {
@@ -38,8 +44,10 @@ ALWAYS_INLINE void status_enter(struct status status, const struct call_label *l
     atomic_store_explicit(&status_board->head.latest, status.index, memory_order_relaxed);
 }
 
+/* The slow path of status_leave(), which records the time at which the call ended. */
 __attribute__((cold)) void status_note_end(struct board_row *row);
 
+/* Shows that the context's call has ended. */
 ALWAYS_INLINE void status_leave(struct status status)
 {
     struct board_row *row = status.row;
@@ -51,12 +59,12 @@ ALWAYS_INLINE void status_leave(struct status status)
         status_note_end(row);
 }
 
-/* The call has been waiting since `now`. */
+/* Shows that the context's call has been waiting since `now`. */
 void status_wait(struct status status, double now);
 
-/* For a call that the host gets. `context` is the index of its context's row, or HOSTS_ROW
- * if it has none or was not examined. Nobody will tell us that a blocking call has to wait, so its
- * time is taken at the start. */
+/* Shows a call that is about to go to the host. `context` is the index of its context's row, or
+ * HOST_ROW if it has no context or was not examined. The host does not tell us when a blocking call
+ * has to wait, so the clock is read at the start of such a call. */
 ALWAYS_INLINE void status_enter_host(MPI_Comm comm, enum form form, uint32_t context,
                                      const struct call_label *label, uint64_t number)
 {
@@ -69,7 +77,7 @@ ALWAYS_INLINE void status_enter_host(MPI_Comm comm, enum form form, uint32_t con
         clock_gettime(CLOCK_MONOTONIC_COARSE, &board->head.hosts_start);
 }
 
-/* Returns `error`. */
+/* Shows that the host's call has returned. Returns `error`. */
 ALWAYS_INLINE int status_leave_host(enum form form, int error)
 {
     struct board_row *row = &status_board->rows[HOSTS_ROW];

@@ -1,3 +1,4 @@
+/* Finds out which ranks are missing from a call that has timed out, and reports them by node. */
 #include "diagnosis/timeout.h"
 
 #include "collective/phrases.h"
@@ -14,35 +15,37 @@
 
 enum {
     NAME_ROOM = 64,
-    NODES_NAMED = 6,
+    NODES_NAMED = 6, /* the most nodes that the message names */
     ROLL_CALLS_AT_ONCE = 64,
     EXIT_TIMED_OUT = 110 /* Linux's ETIMEDOUT */
 };
 
-/* Ranks that began to wait together would all call the roll together. */
+/* Ranks that began to wait together would all query the whole job at once. So a rank waits this
+ * many seconds longer for each doubling of its number. */
 static const double stagger = 0.03;
 static const double time_to_answer = 1, time_to_print = 0.1;
 
-/* What the caller knows of one of its context's ranks. */
+/* What the rank that has timed out knows of one of its context's ranks. */
 struct entry {
     enum {
-        SILENT,
-        BEHIND,
-        PRESENT
+        SILENT, /* it has not replied */
+        BEHIND, /* it has not made the call */
+        PRESENT /* it has made the call */
     } state;
-    bool is_awaited;
+    bool is_awaited; /* some rank waits for it */
 };
 
-/* A roll call about one call of one context. */
+/* The replies so far to the timeout queries about one call of one context. */
 struct roll {
     uint64_t number;
     const int *ranks;      /* the context's rank for each of the world's, or NOBODY */
     struct entry *entries; /* by the context's rank */
-    int answered;          /* ranks of the world, the caller among them */
+    int answered;          /* how many ranks of the world have, counting this one */
 };
 
 static char (*node_names)[NAME_ROOM];
 static void (*last_words)(const char *message);
+/* The lowest world rank that is known to have timed out. That one prints the message. */
 static atomic_int lowest_caller = INT_MAX;
 
 bool timeout_open(void (*words)(const char *message))
@@ -96,16 +99,17 @@ static void note_answer(void *state, int peer, const struct answer *answer)
         note_rank(roll->entries, roll->ranks[peer], has_called, answer->awaited);
 }
 
-/* Asks every rank of the job. It ends when all have answered, when the last has had its time to
- * answer, or when a lower rank turns out to be calling the roll too. */
+/* Sends a timeout query to every rank of the job, and collects the replies. It returns when all
+ * have replied, when the last has had its time to reply, or when a lower rank turns out to have
+ * timed out too. */
 static void call_roll(const struct context *context, struct roll *roll)
 {
     int asked = 0;
     double last_asked = clock_running_seconds();
     while (lowest_caller == job.rank && roll->answered < job.ranks &&
            clock_running_seconds() < last_asked + time_to_answer) {
-        /* Each turn tests all open questions. So where many ranks are silent, it asks more of them
-         * at once, and the total work stays linear in the ranks. */
+        /* Each turn tests all open queries. So where many ranks are silent, it asks more of them at
+         * once, and the total work stays linear in the ranks. */
         int batch = ROLL_CALLS_AT_ONCE + (asked - roll->answered) / 4;
         for (; batch > 0 && asked < job.ranks; batch--, asked++) {
             if (asked != job.rank)
@@ -118,7 +122,8 @@ static void call_roll(const struct context *context, struct roll *roll)
     }
 }
 
-/* In shared memory the others need not answer. */
+/* If all of the context's ranks are on this node, their histories in shared memory tell who has
+ * made the call, whether or not they have replied. */
 static void look_at_team(const struct context *context, uint64_t number, struct entry *entries)
 {
     for (int rank = 0; context_whole_team(context) && rank < context->size; rank++)
@@ -126,7 +131,8 @@ static void look_at_team(const struct context *context, uint64_t number, struct 
             context->team->members[rank].channel->history.calls >= number ? PRESENT : BEHIND;
 }
 
-/* In the other calls a rank may be done, and gone where it does not listen. */
+/* Returns whether no rank can finish the call before all have entered it. A rank that does not
+ * reply is then missing. In other calls it may have finished, and be where it does not poll. */
 static bool nobody_leaves_early(const struct context *context, uint64_t number)
 {
     struct history_copy own;
@@ -137,7 +143,9 @@ static bool nobody_leaves_early(const struct context *context, uint64_t number)
            collective_family(collective) != FAMILY_SCAN;
 }
 
-/* Their ranks in the world, ascending. */
+/* Lists the world ranks that are missing from the call, in ascending order, and returns their
+ * number. A rank that has not replied counts if some rank waits for it, or if `if_silent` is
+ * set. */
 static size_t find_missing(const int *ranks, const struct entry *entries, bool if_silent,
                            int *missing)
 {
@@ -151,7 +159,8 @@ static size_t find_missing(const int *ranks, const struct entry *entries, bool i
     return count;
 }
 
-/* "rank 3 on n0; ranks 8-11 on n2". It uses the list up, and needs as much `room`. */
+/* Prints the missing ranks by node, as in "rank 3 on n0; ranks 8-11 on n2". It overwrites
+ * `missing`, and `room` is scratch space of the same length. */
 static void name_missing(FILE *out, int *missing, size_t count, int *room)
 {
     for (int named = 0; count && named < NODES_NAMED; named++) {
@@ -170,7 +179,8 @@ static void name_missing(FILE *out, int *missing, size_t count, int *room)
         fprintf(out, "; and %zu more: %s", count, phrase_of_numbers(missing, count).text);
 }
 
-/* `numbers` has room for three for each rank of the world. */
+/* Queries all ranks, and prints to `out` which are missing from the call. `numbers` is scratch
+ * space of three ints for each rank of the world. */
 static void find_out(const struct context *context, uint64_t number, int *numbers,
                      struct entry *entries, FILE *out)
 {

@@ -1,25 +1,31 @@
-/* CHOIR_TIMEOUT. A rank whose wait is over calls the roll of the whole job, says who is missing and
- * ends it. The roll call also tells the others that they need not: of several callers, the lowest
- * speaks. At a site that is all, and the job goes on. */
+/* Enforces CHOIR_TIMEOUT. A rank that has waited too long sends a timeout query to every rank of
+ * the job, prints which ranks are missing from the call, and ends the job. The query also tells the
+ * others that they need not do the same: of several ranks that time out together, the lowest
+ * prints. With CHOIR_SITE=1 the job goes on after the message. */
 #ifndef CHOIR_DIAGNOSIS_TIMEOUT_H
 #define CHOIR_DIAGNOSIS_TIMEOUT_H
 
 #include "communicator/context.h"
 
-/* Collective over the job, once its nodes are known. `last_words` gets the message on the rank that
- * speaks, and NULL on those that hear of it. False without memory. */
+/* Gathers the names of the nodes, for the message. Collective over the job, once its nodes are
+ * known. At a timeout, `on_timeout` is called with the message on the rank that prints it, and with
+ * NULL on the ranks that get a timeout query. Returns false if memory runs out. */
 bool timeout_open(void (*last_words)(const char *message));
 
-/* Whether a wait that began at `since`, by clock_running_seconds(), is over. */
+/* Returns whether a wait that began at `since`, by clock_running_seconds(), has passed the
+ * limit. */
 bool timeout_has_passed(double since);
 
-/* For a context that has waited too long in that call. Returns if another rank speaks. */
+/* Reports that the context has waited too long in the call `number`, and aborts the job. It returns
+ * only if another rank or thread reports the timeout, or with CHOIR_SITE=1. */
 void timeout_expire(struct context *context, uint64_t number);
 
-/* The same without a roll call, for a thread that must not call the host. */
+/* Reports a timeout in `call` without asking who is missing, and exits the process. This is for a
+ * thread that must not call the host. It returns in the same cases as timeout_expire(). */
 void timeout_expire_alone(const char *call);
 
-/* Notes that a rank of the world is calling the roll. For inquiry_listen(), before it answers. */
+/* Notes that the world rank `peer` has timed out. query_poll() calls this before it replies to that
+ * rank's timeout query. */
 void timeout_note_caller(int peer);
 
 #endif

@@ -1,3 +1,4 @@
+/* The thread that times a blocking call of the host. */
 #include "diagnosis/watchdog.h"
 
 #include "base/arithmetic.h"
@@ -13,8 +14,8 @@ struct timer {
     sem_t stopped;
 };
 
-/* The ranks cannot tell each other who speaks, so they give up in turn, and the launcher has time
- * to end the rest. */
+/* The ranks cannot agree on who prints the message. So they time out in turns, the higher ranks
+ * later, and the launcher has time to end the rest after the first has exited. */
 static void *keep_time(void *state)
 {
     enum {
@@ -27,7 +28,8 @@ static void *keep_time(void *state)
     while (!timeout_has_passed(since))
         if (thread_await(&timer->stopped, MILLISECONDS_BETWEEN_LOOKS))
             return NULL;
-    /* An error handler may have thrown out of the call, whose frame has then been used again. */
+    /* An error handler may have thrown an exception out of the call, without watchdog_stop(). The
+     * stack frame that held the watchdog has then been used again. */
     if (timer->owner->timer == timer)
         timeout_expire_alone(timer->call);
     return NULL;
@@ -35,7 +37,8 @@ static void *keep_time(void *state)
 
 void watchdog_start(struct watchdog *watchdog, const char *call, int rank)
 {
-    /* At a site nothing ends the rest, so only ranks 0, 1, 2, 4, ... have a turn. */
+    /* With CHOIR_SITE=1 the job is not ended, and every rank would print. So only ranks 0, 1, 2, 4,
+     * ... start a thread. */
     struct timer *timer = job.settings.site && rank & (rank - 1) ? NULL : malloc(sizeof *timer);
     watchdog->timer = timer;
     if (!timer)

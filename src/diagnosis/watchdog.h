@@ -1,15 +1,18 @@
-/* CHOIR_TIMEOUT for a call that blocks in the host, and whose ranks share no context in which to
- * wait for each other first. A thread keeps the time meanwhile. */
+/* Enforces CHOIR_TIMEOUT on a call that blocks in the host, where the ranks share no context in
+ * which they could wait for each other first. MPI_Intercomm_create is such a call. A thread watches
+ * the time while the host has the call. */
 #ifndef CHOIR_DIAGNOSIS_WATCHDOG_H
 #define CHOIR_DIAGNOSIS_WATCHDOG_H
 
-/* Zeroed, it does not run. It lies in the caller's frame. */
+/* A watchdog is a local variable of the caller. One that is zeroed is not running. */
 struct watchdog {
     struct timer *_Atomic timer;
 };
 
-/* `rank` is this one's among those that make the call. */
+/* Starts the thread, if it can. `call` is the name for the message, and `rank` is this rank's
+ * number among those that make the call. */
 void watchdog_start(struct watchdog *watchdog, const char *call, int rank);
+/* Ends the thread, if one was started. */
 void watchdog_stop(struct watchdog *watchdog);
 
 #endif
