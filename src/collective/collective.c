@@ -1,3 +1,4 @@
+/* The names of the collectives in their three forms. */
 #include "collective/collective.h"
 
 #include <strings.h>

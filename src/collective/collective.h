@@ -1,4 +1,5 @@
-/* The collectives and their call forms, with the names that users type and files hold. */
+/* The MPI collectives and their call forms: the names that users type and files hold, and what MPI
+ * says of each collective's arguments. Nothing here depends on mpi.h. */
 #ifndef CHOIR_COLLECTIVE_COLLECTIVE_H
 #define CHOIR_COLLECTIVE_COLLECTIVE_H
 
@@ -39,16 +40,17 @@ enum form {
     FORMS
 };
 
-/* "bcast". */
+/* Returns the collective's name, such as "bcast". */
 const char *collective_name(enum collective collective);
 
-/* "bcast", "ibcast" or "bcast_init". */
+/* Returns the name of a collective in one form, such as "bcast", "ibcast" or "bcast_init". */
 const char *call_name(enum collective collective, enum form form);
 
-/* Reads a call's name in any case, with or without "MPI_". False if it names none. */
+/* Parses a call's name in upper or lower case, with or without "MPI_". Returns false if the text
+ * names no call. */
 bool call_parse(const char *text, enum collective *collective, enum form *form);
 
-/* The collectives that differ only in how their sizes are given. */
+/* A family holds the variants of one collective, such as gather and gatherv, or scan and exscan. */
 enum family {
     FAMILY_BARRIER,
     FAMILY_BCAST,
@@ -60,22 +62,22 @@ enum family {
     FAMILY_REDUCE,
     FAMILY_REDUCE_SCATTER,
     FAMILY_SCAN,
-    FAMILY_NEIGHBOR /* its blocks are one for each edge of a graph, not for each rank */
+    FAMILY_NEIGHBOR /* all neighbourhood collectives: a block for each edge, not for each rank */
 };
 
-/* How a buffer is divided among the ranks. */
+/* How a send or receive buffer is divided into blocks. */
 enum spread {
-    ABSENT,
-    ONE_BLOCK,
-    EQUAL_BLOCKS,
-    LISTED_BLOCKS
+    ABSENT,       /* there is no such buffer */
+    ONE_BLOCK,    /* one count for the whole buffer */
+    EQUAL_BLOCKS, /* a block for each rank or edge, all with the same count */
+    LISTED_BLOCKS /* a block for each rank or edge, with a list of counts */
 };
 
 enum {
     TRAIT_ROOTED = 1 << 0,
     TRAIT_REDUCES = 1 << 1,
     TRAIT_PAIRS = 1 << 2, /* each block goes from one rank to one other */
-    TRAIT_TYPED = 1 << 3  /* each block has a datatype, and is displaced in bytes */
+    TRAIT_TYPED = 1 << 3  /* each block has its own datatype, and a displacement in bytes */
 };
 
 struct traits {
@@ -84,7 +86,8 @@ struct traits {
     unsigned flags;
 };
 
-/* Inline, so that an entry point's own row becomes constants. */
+/* This is inline so that the traits become constants in an entry point, which knows its
+ * collective. */
 ALWAYS_INLINE const struct traits *collective_traits(enum collective collective)
 {
     static const struct traits table[COLLECTIVES] = {
@@ -145,7 +148,7 @@ ALWAYS_INLINE bool collective_follows_edges(enum collective collective)
     return collective_family(collective) == FAMILY_NEIGHBOR;
 }
 
-/* Of the root, or of another rank. */
+/* These two return how the send or receive buffer is divided on the root, or on another rank. */
 ALWAYS_INLINE enum spread collective_sends(enum collective collective, bool is_root)
 {
     bool away = !is_root && collective_family(collective) == FAMILY_SCATTER;
@@ -159,35 +162,36 @@ ALWAYS_INLINE enum spread collective_receives(enum collective collective, bool i
     return away ? ABSENT : collective_traits(collective)->receive;
 }
 
+/* Whether its arguments include a list of counts. */
 ALWAYS_INLINE bool collective_has_lists(enum collective collective)
 {
     const struct traits *traits = collective_traits(collective);
     return traits->send == LISTED_BLOCKS || traits->receive == LISTED_BLOCKS;
 }
 
-/* Whether its sums can be exact, or 16-bit sums be rounded once. A scan's are not. */
+/* Whether its sums can be made exact, or its 16-bit sums be rounded only once. A scan's cannot. */
 ALWAYS_INLINE bool collective_can_round_once(enum collective collective)
 {
     return collective_reduces(collective) && collective_family(collective) != FAMILY_SCAN;
 }
 
-/* Whether MPI lets ranks differ in what they know of the sizes, so no choice may rest on them. */
+/* Whether a rank may know only the sizes of its own blocks, as in alltoallv. No choice of algorithm
+ * may then rest on the sizes, since all ranks must choose alike. */
 ALWAYS_INLINE bool collective_hides_sizes(enum collective collective)
 {
     return collective_follows_edges(collective) ||
            (collective_pairs_ranks(collective) && collective_has_lists(collective));
 }
 
-/* Whether a choice may rest on the call's size. */
+/* Whether the call has a size that all ranks know, on which a choice of algorithm may rest. */
 ALWAYS_INLINE bool collective_has_size(enum collective collective)
 {
     return collective != BARRIER && !collective_hides_sizes(collective);
 }
 
-/* What a step function, which never blocks, has to say. */
-
+/* The result of a step function, which advances a call as far as it can and never blocks. */
 enum progress {
-    PROGRESS_NONE, /* it needs another rank */
+    PROGRESS_NONE, /* it can do nothing until another rank does */
     PROGRESS_SOME,
     PROGRESS_DONE
 };

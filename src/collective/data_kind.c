@@ -1,3 +1,4 @@
+/* The names of the kinds of datatype and operation. */
 #include "collective/data_kind.h"
 
 #include <stdio.h>

@@ -1,3 +1,4 @@
+/* Formats call signatures and lists of ranks. */
 #include "collective/phrases.h"
 
 #include "kernels/kernels.h"

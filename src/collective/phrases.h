@@ -1,4 +1,5 @@
-/* Calls and sets of ranks in words, for messages about a job that is running. */
+/* Describes calls and sets of ranks in words, for messages about a running job. The text is
+ * returned by value, so nothing has to be freed. */
 #ifndef CHOIR_COLLECTIVE_PHRASES_H
 #define CHOIR_COLLECTIVE_PHRASES_H
 
@@ -8,13 +9,15 @@ struct phrase {
     char text[160];
 };
 
-/* Whether signature_call() can have made it. */
+/* Returns whether signature_call() could have made this value. Check one that comes from another
+ * process before passing it to phrase_of_call(). */
 bool call_is_sound(uint32_t call);
 
-/* "reduce (800 bytes, MPI_SUM, root 0)" */
+/* Describes a call, as in "reduce (800 bytes, MPI_SUM, root 0)". */
 struct phrase phrase_of_call(struct signature signature);
 
-/* "0-3, 8, 10-11" of ascending numbers. It ends in "..." if they do not fit. */
+/* Lists ascending numbers as ranges, as in "0-3, 8, 10-11". The text ends in "..." if they do not
+ * all fit. */
 struct phrase phrase_of_numbers(const int *numbers, size_t count);
 
 #endif

@@ -1,3 +1,4 @@
+/* Copies and compares call histories, without a lock. */
 #include "collective/signature.h"
 
 void history_move(struct history *to, const struct history *from)

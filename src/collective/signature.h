@@ -1,9 +1,10 @@
-/* What all ranks must agree on in a call, in a form that is cheap to send along with its data.
+/* Call signatures, digests and histories: what all ranks must agree on in a call, in a form that is
+ * cheap to send along with its data.
  *
- * A rank keeps a running digest of the calls on each context, and labels all that it sends with it.
- * So data from another call is never taken, and a difference that no rank could see at the time,
- * such as two roots of one broadcast, shows in the next call. The history tells what the difference
- * was. */
+ * A rank keeps a running digest (a hash) of its calls on each context, and labels all that it sends
+ * with it. So data from another call is never taken, and a difference that no rank could see at the
+ * time, such as two roots of one broadcast, shows in the next call. The rank also keeps a history
+ * of its latest signatures, from which the diagnosis tells what the difference was. */
 #ifndef CHOIR_COLLECTIVE_SIGNATURE_H
 #define CHOIR_COLLECTIVE_SIGNATURE_H
 
@@ -15,8 +16,9 @@
 #include <stdint.h>
 
 enum {
-    HISTORY_CALLS = 64, /* more than a writer in shared memory can be ahead */
-    /* In place of an error code, where one is found by code that knows no MPI. */
+    /* How many calls a history holds: more than a writer in shared memory can be ahead. */
+    HISTORY_CALLS = 64,
+    /* Code that does not know MPI uses this in place of an error code when it finds a mismatch. */
     ERROR_MISMATCH = -1
 };
 
@@ -25,6 +27,7 @@ enum {
     SIGNATURE_CHOICE_BITS = 64 - SIGNATURE_BYTES_BITS
 };
 
+/* One call, as a history keeps it. */
 struct signature {
     uint64_t bytes : SIGNATURE_BYTES_BITS;
     uint64_t choice : SIGNATURE_CHOICE_BITS; /* how choir runs it: see diagnosis/choice_code.h */
@@ -39,7 +42,9 @@ ALWAYS_INLINE struct signature signature_of(uint32_t call, uint64_t bytes, uint6
                               choice & (UINT64_MAX >> SIGNATURE_BYTES_BITS), call, digest};
 }
 
-/* `operation` is 0 unless the collective reduces, or is the barrier before a constructor. */
+/* Packs what names a call into one word, which the four functions below take apart. `operation` is
+ * 0 unless the collective reduces, or is the barrier that choir runs before a communicator's
+ * constructor. */
 ALWAYS_INLINE uint32_t signature_call(enum collective collective, enum form form,
                                       unsigned operation, int root)
 {
@@ -66,21 +71,23 @@ static inline int signature_root(struct signature signature)
     return (int)(signature.call >> 11);
 }
 
-/* Every bit of `fact` reaches the upper half, which is what travels. */
+/* Mixes a value into a running digest. Every bit of `fact` affects the upper 32 bits of the result,
+ * and only those are sent to other ranks. */
 ALWAYS_INLINE uint64_t digest_add(uint64_t digest, uint64_t fact)
 {
     return ((digest << 32 | digest >> 32) ^ fact) * 0x9e3779b97f4a7c15U;
 }
 
-/* What a call adds to its context's digest and history. It is worked out once, for a plan. */
+/* What a call adds to its context's digest and history. It is computed once, with the plan. */
 struct call_label {
-    uint64_t fact;
+    uint64_t fact;   /* for digest_add() */
     uint64_t packed; /* the signature's `bytes` and `choice` */
     uint64_t bytes;
-    uint32_t call;
+    uint32_t call; /* from signature_call() */
 };
 
-/* `compared` stands for the call's sizes, as far as all ranks must agree on them. */
+/* `bytes` is the size that messages and the status table show. `compared` goes into the digest in
+ * its place, and stands for the call's sizes as far as all ranks must agree on them. */
 ALWAYS_INLINE struct call_label call_label_of(uint32_t call, uint64_t bytes, uint64_t compared,
                                               uint64_t choice)
 {
@@ -89,34 +96,38 @@ ALWAYS_INLINE struct call_label call_label_of(uint32_t call, uint64_t bytes, uin
                                choice << SIGNATURE_BYTES_BITS | bytes, bytes, call};
 }
 
-/* The latest calls of one rank. It alone writes; another thread or process may copy at any time. */
+/* A ring of one rank's latest calls on one context. Only that rank writes it, and another thread or
+ * process may copy it at any time with history_read(). */
 struct history {
-    _Atomic uint64_t calls;
+    _Atomic uint64_t calls; /* the number of the last call */
     _Atomic uint64_t entries[HISTORY_CALLS][2];
 };
 
-/* Calls are numbered from 1. This has those from `first` to `last`. */
+/* A consistent copy of a history. Calls are numbered from 1, and it holds those from `first` to
+ * `last`. */
 struct history_copy {
     uint64_t first, last;
     struct signature entries[HISTORY_CALLS];
 };
 
-/* Returns the call's number. */
+/* Appends a call to the history, and returns the call's number. */
 ALWAYS_INLINE uint64_t history_add(struct history *history, const struct call_label *label,
                                    uint32_t digest)
 {
     uint64_t number = atomic_load_explicit(&history->calls, memory_order_relaxed) + 1;
     _Atomic uint64_t *entry = history->entries[number % HISTORY_CALLS];
-    /* Release: whoever sees an entry overwritten sees the count that says so, and the reverse. */
+    /* Release: a reader that sees an entry overwritten also sees the count that marks the old one
+     * as lost, and a reader that sees the new count also sees the new entry. */
     atomic_store_explicit(&entry[0], label->packed, memory_order_release);
     atomic_store_explicit(&entry[1], (uint64_t)digest << 32 | label->call, memory_order_release);
     atomic_store_explicit(&history->calls, number, memory_order_release);
     return number;
 }
 
-/* Carries on a history in another place, where others may be looking already. */
+/* Copies a history to the place where it will be continued. Others may be reading `to` already. */
 void history_move(struct history *to, const struct history *from);
 
+/* Copies a history, and leaves out any call that its writer may have overwritten meanwhile. */
 void history_read(const struct history *history, struct history_copy *copy);
 
 static inline struct signature history_at(const struct history_copy *copy, uint64_t number)
@@ -124,17 +135,19 @@ static inline struct signature history_at(const struct history_copy *copy, uint6
     return copy->entries[number % HISTORY_CALLS];
 }
 
-/* The first call in both from which on they differ, or 0. */
+/* Returns the number of the first call in both histories whose digests differ, or 0 if there is
+ * none. */
 uint64_t history_difference(const struct history_copy *a, const struct history_copy *b);
 
-/* Data that a rank would not take. */
+/* Describes data that a rank refused, or expected and did not get. */
 struct mismatch {
-    int sender;
-    size_t room;
-    size_t bytes; /* 0 if it was another call's */
+    int sender;   /* the rank that sent it, or was to */
+    size_t room;  /* the bytes that the receiver had room for */
+    size_t bytes; /* the bytes that were sent; 0 if the data belonged to another call */
 };
 
-/* For `bytes`: the host does not say how many; and the sender has said that its block is empty. */
+/* Special values of `bytes`: the message was too long, and the host does not say by how much; and
+ * the sender has said that its block is empty. */
 #define LONGER_THAN_ROOM SIZE_MAX
 #define EMPTY_BLOCK (SIZE_MAX - 1)
 
