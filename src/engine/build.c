@@ -73,10 +73,10 @@ static enum action_kind kind_of(const struct run *run, struct instruction instru
     const struct step_record *record = &run->schedule.steps[instruction.at];
     switch (record->kind) {
     case STEP_SEND:
-        return instruction.waits     ? ACTION_WAIT
-               : run->is_paced       ? ACTION_PACED_SEND
-               : record->synchronous ? ACTION_SYNCHRONOUS_SEND
-                                     : ACTION_SEND;
+        return instruction.waits       ? ACTION_WAIT
+               : run->has_flow_control ? ACTION_FLOW_CONTROLLED_SEND
+               : record->synchronous   ? ACTION_SYNCHRONOUS_SEND
+                                       : ACTION_SEND;
     case STEP_RECEIVE:
         return !instruction.waits    ? ACTION_RECEIVE
                : run->checks_lengths ? ACTION_WAIT_AND_CHECK
@@ -116,11 +116,11 @@ static struct action action_of(struct run *run, struct instruction instruction, 
         action.base = &run->bases[data.buffer];
         action.offset = data.offset;
     }
-    if (action.kind == ACTION_PACED_SEND) {
-        action.pace = transfer_pace(run, record);
+    if (action.kind == ACTION_FLOW_CONTROLLED_SEND) {
+        action.flow = transfer_flow_control(run, record);
         /* A rank cannot get far ahead of a peer from which it also receives. */
         if (receives_from(&run->schedule, record->peer))
-            action.pace.weight = 0;
+            action.flow.weight = 0;
     }
     if (action.kind == ACTION_COMBINE)
         action.count = reduction_count(&run->reduction, record->to.bytes);
@@ -234,7 +234,7 @@ struct run *run_create(const struct binding *binding)
     run->checks_lengths = has_few_bits && !binding->takes_shorter;
     /* Probing means polling, which would cost simulated time. */
     run->probes = (has_few_bits || binding->takes_shorter) && !SIMULATED;
-    run->is_paced = lets_senders_run_ahead(collective) || binding->takes_shorter;
+    run->has_flow_control = lets_senders_run_ahead(collective) || binding->takes_shorter;
     if (binding->algorithm->flags & WIDENS)
         run->reduction = (struct reduction){.element = PARTIAL_SUM_WORD,
                                             .kernel = kernel_combine(OPERATION_SUM, ELEMENT_INT64)};

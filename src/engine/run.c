@@ -83,8 +83,8 @@ NEVER_INLINE enum progress follow_actions(struct run *run, bool may_block)
         case ACTION_SYNCHRONOUS_SEND:
             error = post_send(run, action, true);
             break;
-        case ACTION_PACED_SEND:
-            error = post_send(run, action, send_is_synchronous(run, action->pace));
+        case ACTION_FLOW_CONTROLLED_SEND:
+            error = post_send(run, action, send_is_synchronous(run, action->flow));
             break;
         case ACTION_WAIT:
             if (!has_completed(run, action, may_block, &status))

@@ -33,9 +33,9 @@ struct address {
  * receiver. Once the counter has reached a limit (256 short messages or about 4 MiB of eager data),
  * the next send is synchronous and resets it. Apart from that, a send is synchronous only if the
  * schedule asks for it, which it does where another send waits for this one. */
-struct pace {
+struct flow_control {
     /* The receiver's counter in the `unacknowledged` array of struct routes. */
-    _Atomic unsigned short *debt;
+    _Atomic unsigned short *unacknowledged;
     /* What this send adds to the counter, and the value from which the send is synchronous. */
     unsigned weight, limit;
     /* Where the send stores the call's number: see `last_call` in struct routes. */
@@ -51,7 +51,7 @@ struct action {
         ACTION_SEND,
         ACTION_SYNCHRONOUS_SEND,
         /* A send that flow control may make synchronous. */
-        ACTION_PACED_SEND,
+        ACTION_FLOW_CONTROLLED_SEND,
         ACTION_WAIT,
         /* Waits for a receive, and checks the length of its message. */
         ACTION_WAIT_AND_CHECK,
@@ -71,7 +71,7 @@ struct action {
     char *const *base;
     ptrdiff_t offset;
     union {
-        struct pace pace;
+        struct flow_control flow;
         size_t count; /* of the kernel's elements */
     };
     MPI_Request *request;
@@ -131,7 +131,7 @@ struct run {
     bool checks_lengths;
     /* Sends are subject to flow control, because a sender could get many calls ahead of its
      * receiver. */
-    bool is_paced;
+    bool has_flow_control;
     /* pipeline_start() has run before. */
     bool is_used;
     /* What each call of the compiled schedule adds to the `message_balance` of the routes. */
@@ -139,7 +139,7 @@ struct run {
     /* That of the routes, or zeros if this run's messages must not be split. */
     struct eager_cut cut;
     /* A dummy `last_call` for sends that need not record the call's number. Nobody reads it. */
-    _Atomic uint32_t unread_call;
+    _Atomic uint32_t dummy_last_call;
 
     struct binding binding;
     /* The call's reduction or, if the algorithm works on exact partial sums, the sum of those. */
@@ -254,7 +254,7 @@ void transfer_check_length(struct run *run, const struct step_record *record, MP
 void transfer_fail(struct run *run, const struct step_record *record, int error,
                    MPI_Status *status);
 
-struct pace transfer_pace(struct run *run, const struct step_record *record);
+struct flow_control transfer_flow_control(struct run *run, const struct step_record *record);
 
 /* Whether the message exists only if a count is not 0, while nothing guarantees that its sender and
  * receiver agree on that count. */
@@ -264,14 +264,15 @@ static inline bool message_may_be_missing(const struct run *run, const struct st
 }
 
 /* Accounts for one send, and returns whether flow control requires it to be synchronous. */
-ALWAYS_INLINE bool send_is_synchronous(const struct run *run, struct pace pace)
+ALWAYS_INLINE bool send_is_synchronous(const struct run *run, struct flow_control flow)
 {
-    atomic_store_explicit(pace.last_call, run->number, memory_order_relaxed);
-    unsigned debt = atomic_load_explicit(pace.debt, memory_order_relaxed);
-    bool confirms = UNLIKELY(debt >= pace.limit);
-    atomic_store_explicit(pace.debt, confirms ? 0 : (unsigned short)(debt + pace.weight),
+    atomic_store_explicit(flow.last_call, run->number, memory_order_relaxed);
+    unsigned unacknowledged = atomic_load_explicit(flow.unacknowledged, memory_order_relaxed);
+    bool synchronous = UNLIKELY(unacknowledged >= flow.limit);
+    atomic_store_explicit(flow.unacknowledged,
+                          synchronous ? 0 : (unsigned short)(unacknowledged + flow.weight),
                           memory_order_relaxed);
-    return confirms;
+    return synchronous;
 }
 
 #endif

@@ -17,19 +17,19 @@ struct address step_address(const struct run *run, const struct step_record *rec
 
 /* A send counts as one unit, plus one for each BYTES_PER_UNIT, and at most as a sixteenth of the
  * limit. A send that the schedule makes synchronous gets a limit of 0. */
-struct pace transfer_pace(struct run *run, const struct step_record *record)
+struct flow_control transfer_flow_control(struct run *run, const struct step_record *record)
 {
     enum {
-        MOST_UNCONFIRMED = 256,
-        BYTES_LIKE_A_MESSAGE = 16 * KIB
+        MOST_UNACKNOWLEDGED = 256,
+        BYTES_PER_UNIT = 16 * KIB
     };
     struct routes *routes = run->binding.routes;
-    return (struct pace){
+    return (struct flow_control){
         &routes->unconfirmed[routes->peers[record->peer]],
-        (unsigned)smaller(1 + record->from.bytes / BYTES_LIKE_A_MESSAGE, MOST_UNCONFIRMED / 16),
-        record->synchronous ? 0 : MOST_UNCONFIRMED,
+        (unsigned)smaller(1 + record->from.bytes / BYTES_PER_UNIT, MOST_UNACKNOWLEDGED / 16),
+        record->synchronous ? 0 : MOST_UNACKNOWLEDGED,
         message_may_be_missing(run, record) ? routes_last_call(routes, record->peer)
-                                            : &run->unread_call};
+                                            : &run->dummy_last_call};
 }
 
 static struct span span_of(const struct step_record *record)
@@ -139,8 +139,9 @@ static bool post_fragment(struct run *run, step s, size_t fragment, MPI_Request 
     }
     if (data.map && bytes)
         cursor_pack(memory, data, bytes);
-    bool synchronous =
-        run->is_paced ? send_is_synchronous(run, transfer_pace(run, record)) : record->synchronous;
+    bool synchronous = run->has_flow_control
+                           ? send_is_synchronous(run, transfer_flow_control(run, record))
+                           : record->synchronous;
     run->outcome.error = (synchronous ? host.Issend : host.Isend)(
         memory, (int)bytes, host.byte, address.peer, address.tag, message_world, request);
     return !run->outcome.error;
