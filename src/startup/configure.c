@@ -1,4 +1,6 @@
-/* Rank 0 reads the settings and the files that they name, so only it needs to see them. */
+/* Reads the job's settings, tuning rules and topology. Rank 0 reads them and broadcasts the result,
+ * so only it needs to see the variables and the files that they name. The helpers that load the
+ * support module and end a failed start-up are here too. */
 #include "diagnosis/status.h"
 #include "host/message.h"
 #include "host/simulator.h"
@@ -14,8 +16,9 @@
 #include <string.h>
 #include <unistd.h>
 
-/* In the program's namespace the module's calls would reach the program's own hwloc or JSON
- * library, of any version. A sanitizer's runtime cannot be loaded twice. */
+/* The support module gets a link namespace of its own. In the program's, its calls would reach the
+ * program's own hwloc or JSON library, of any version. Builds with a sanitizer are the exception,
+ * since its runtime cannot be loaded twice. */
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 #define SUPPORT_NAMESPACE LM_ID_BASE
 #else
@@ -29,7 +32,8 @@ const struct support *startup_support(struct error_message *error)
         return &choir_support;
     if (support)
         return support;
-    /* $ORIGIN would name the directory of whoever wraps dlopen, as sanitizers and profilers do. */
+    /* The module lies below this library's directory. $ORIGIN in the path would name the directory
+     * of whoever wraps dlopen, as sanitizers and profilers do. */
     Dl_info self;
     dladdr(&job, &self);
     char path[PATH_MAX + 32] = "";
@@ -65,7 +69,8 @@ static void share(void *data, size_t bytes)
         host.Bcast(data, (int)bytes, host.byte, 0, message_world);
 }
 
-/* An orderly end, since an abort may lose the message or bury it under the host's. */
+/* This ends the job in an orderly way, since an abort may lose the message or bury it under the
+ * host's. */
 void startup_stop(const char *message)
 {
     if (job.rank == 0)
@@ -91,7 +96,9 @@ static const char *user_name(void)
     return room;
 }
 
-/* What cannot be read or written is left out of `settings`, if the job may go on. */
+/* Reads the tuning file, and checks that the report and the saved tuning can be written. Returns
+ * false if the job must end. With CHOIR_SITE=1 it goes on without a file that fails, and an output
+ * that cannot be written is turned off in `settings`. */
 static bool read_files(const struct setting_texts *texts, struct settings *settings,
                        struct rule **rules, size_t *count, struct destinations *destinations,
                        struct error_message *error)
@@ -116,7 +123,8 @@ static bool read_files(const struct setting_texts *texts, struct settings *setti
     }
     if (!texts->report)
         return true;
-    /* The name service would load its libraries a second time into the module's namespace. */
+    /* The user is looked up here, because in the module the name service would load its libraries a
+     * second time, into the module's namespace. */
     const char *user = strstr(texts->report, "%u") ? user_name() : "";
     destinations->report = support->report_destination(texts->report, user, error);
     settings->report = destinations->report;
@@ -154,11 +162,13 @@ void startup_read_settings(struct setting_texts *texts, struct destinations *des
     for (size_t i = 0; rules && i < news.rule_count; i++)
         if (rules[i].nodes.least <= 1)
             job.tuned_on_one_node |= 1U << algorithms[rules[i].algorithm].collective;
+    /* The other ranks only need to know that rank 0 will gather their host names. */
     if (job.rank != 0 && news.names_hosts)
         texts->topology = "";
 }
 
-/* On rank 0: the name of each rank's host, MPI_MAX_PROCESSOR_NAME apart. */
+/* Gathers each rank's host name, MPI_MAX_PROCESSOR_NAME bytes apart. Returns NULL except on rank
+ * 0. */
 static char *gather_host_names(void)
 {
     char own[MPI_MAX_PROCESSOR_NAME] = {0};
@@ -185,7 +195,7 @@ static bool read_network(const char *text, const char *rank_names, const int *no
     return good;
 }
 
-/* On rank 0: each rank's. */
+/* Gathers each rank's Slurm topology address. Returns NULL except on rank 0. */
 static struct slurm_address *gather_addresses(void)
 {
     struct slurm_address own =
@@ -196,7 +206,8 @@ static struct slurm_address *gather_addresses(void)
     return all;
 }
 
-/* Nodes are numbered by their lowest ranks, so each one's address can move down to its number. */
+/* Builds job.network from the ranks' Slurm addresses. Nodes are numbered in the order of their
+ * lowest ranks, so the array can be compacted in place to one address for each node. */
 static void read_addresses(struct slurm_address *addresses, const int *node_of, int nodes)
 {
     int *hosts = startup_allocate((size_t)nodes, sizeof *hosts);

@@ -1,6 +1,6 @@
-/* choir reads and writes buffers with the CPU, so it must know whether they might be on a GPU. They
- * might where this process can open one, and the host would take its memory. Neither depends on
- * when, or whether, the program loads a GPU runtime. */
+/* Decides whether a program's buffers might be on a GPU, which choir must know because it reads and
+ * writes them with the CPU. They might be if this process can open a GPU, and the host accepts that
+ * vendor's memory. Neither depends on when, or whether, the program loads a GPU runtime. */
 #include "base/arithmetic.h"
 #include "startup/startup.h"
 #include "text/words.h"
@@ -24,7 +24,8 @@ static bool can_open(const char *format, int number)
     return file >= 0 && close(file) == 0;
 }
 
-/* Batch systems without device control groups hide a node's GPUs from a job like this. */
+/* Returns whether the variable says that no device is visible. That is how batch systems without
+ * device control groups hide a node's GPUs from a job. */
 static bool hides_all(const char *variable)
 {
     static const char *const values[] = {"", "-1", "NoDevFiles"};
@@ -68,16 +69,17 @@ static bool can_open_intel(void)
 
 static const struct vendor {
     bool (*can_open)(void);
-    const char *queries[2];
+    const char *queries[2];  /* the host's functions that tell whether it supports the vendor */
     const char *accelerator; /* Open MPI's component */
-    const char *transport;   /* UCX's, which takes such memory whatever the host above it says */
+    const char *transport;   /* UCX's library, which takes such memory whatever the host says */
 } vendors[] = {
     {can_open_nvidia, {"MPIX_Query_cuda_support"}, "cuda", "/libuct_cuda."},
     {can_open_amd, {"MPIX_Query_hip_support", "MPIX_Query_rocm_support"}, "rocm", "/libuct_rocm."},
     {can_open_intel, {"MPIX_Query_ze_support"}, "ze", "/libuct_ze."},
 };
 
-/* Intel MPI, Cray MPICH, MVAPICH and the Omni-Path libraries are told, and have no query. */
+/* Returns whether a variable turns the host's GPU support on. Intel MPI, Cray MPICH, MVAPICH and
+ * the Omni-Path libraries are configured that way, and have no query function. */
 static bool host_was_told(void)
 {
     static const char *const variables[] = {"I_MPI_OFFLOAD",  "MPICH_GPU_SUPPORT_ENABLED",
@@ -96,7 +98,8 @@ static bool host_was_told(void)
 }
 
 /* Open MPI 5 and later pick one accelerator component in MPI_Init, and have no query for Intel's.
- * This is how each of their components begins (mca_base_component_t in opal/mca/mca.h). */
+ * The struct below is how each of their components begins (mca_base_component_t in
+ * opal/mca/mca.h). */
 static bool open_mpi_has_selected(const char *accelerator)
 {
     const struct {

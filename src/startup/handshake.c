@@ -1,9 +1,10 @@
-/* Before choir sends anything of its own, it makes sure that every rank runs the same release.
+/* Before choir sends anything of its own, this handshake makes sure that every rank has choir, and
+ * the same release of it.
  *
  * A rank without choir must not take our first message for one of the program's. Hosts keep
  * blocking and nonblocking collectives apart, and give each nonblocking one the communicator's next
- * tag. So we use a nonblocking one, after using up the tags that such a rank's first calls would
- * get. */
+ * tag. So the handshake is a nonblocking collective, made after using up the tags that such a
+ * rank's first calls would get. */
 #include "base/arithmetic.h"
 #include "host/simulator.h"
 #include "os/clock.h"
@@ -18,7 +19,8 @@ enum {
     SKIPPED_TAGS = 128
 };
 
-/* A rank cannot know which others have choir, so they give up in turn, and the first one speaks. */
+/* Returns the seconds for which this rank waits for the handshake. A rank cannot know which others
+ * have choir, so they give up one after another, and the first prints the message and aborts. */
 static double patience(void)
 {
     int turn = job.rank < 8 ? job.rank : 8 + (31 - __builtin_clz((unsigned)job.rank / 8));
@@ -54,6 +56,8 @@ int startup_wait(MPI_Request *request)
     return await(request, INFINITY);
 }
 
+/* Uses up the host's next tags on MPI_COMM_WORLD, with nonblocking collectives that have no
+ * data. */
 static int skip_tags(double deadline)
 {
     int error = MPI_SUCCESS;
@@ -71,7 +75,8 @@ static int skip_tags(double deadline)
     return error;
 }
 
-/* Besides the version, what a build from between two releases is likeliest to differ in. */
+/* Returns a hash of the version, and of the sizes in which two builds from between releases are
+ * likeliest to differ. */
 static int64_t release_of_this_rank(void)
 {
     uint64_t hash = scramble(sizeof(struct settings) ^ scramble(sizeof(struct region)));
@@ -81,7 +86,8 @@ static int64_t release_of_this_rank(void)
     return (int64_t)(hash >> 1);
 }
 
-/* All releases must keep to these calls, or they will not know each other. */
+/* All releases must make exactly these host calls, or they will not recognise each other. The
+ * maximum of the negated hashes gives the minimum, so one allreduce shows whether all are equal. */
 int startup_shake_hands(bool *same)
 {
     *same = true;

@@ -1,5 +1,6 @@
-/* The start of a job. A program that never comes through here, such as one that uses
- * only MPI Sessions, has no communicator that we know, and the host gets all of its calls. */
+/* MPI_Init and MPI_Init_thread: starts the host, and then choir. A program that never comes through
+ * here, such as one that uses only MPI Sessions, has no communicator that choir knows, and the host
+ * gets all of its calls. */
 #include "diagnosis/inquiry.h"
 #include "diagnosis/timeout.h"
 #include "host/message.h"
@@ -19,10 +20,14 @@
 #include <stdlib.h>
 
 static struct destinations destinations;
-static bool all_want_thread;
-static int level_shown = MPI_THREAD_MULTIPLE; /* the most that the program is told */
+static bool all_want_thread; /* every rank has CHOIR_PROGRESS=thread */
+/* The highest thread level that the program is told. Where choir has asked the host for more than
+ * the program did, this is the program's level. */
+static int level_shown = MPI_THREAD_MULTIPLE;
 
-/* What is local, and has to hold on all ranks or on none. */
+/* What each rank finds out for itself, and all must treat alike. The ranks take the maximum of each
+ * field, so a flag ends up set if any rank has set it. `asked` and `not_asked` are about
+ * CHOIR_PROGRESS=thread. */
 struct capabilities {
     int gpu, fault_tolerance, threads, asked, not_asked, no_hook, no_sharp, lowest_tag_negated;
 };
@@ -33,8 +38,8 @@ static void agree(struct capabilities *capabilities)
                    message_world);
 }
 
-/* Only the host learns that a rank has died or a communicator is revoked, and only in its own
- * calls. */
+/* Returns whether the host runs with fault tolerance (ULFM). It then gets every call, because only
+ * the host learns that a rank has died or a communicator is revoked, and only in its own calls. */
 static bool host_tolerates_faults(void)
 {
     const bool *enabled = host_global("ompi_ftmpi_enabled");
@@ -61,8 +66,9 @@ static void settle_capabilities(int level)
         .lowest_tag_negated = -(found ? *highest_tag : 32767),
     };
     agree(&capabilities);
-    /* We have raised some ranks' thread level, and the broadcasts of MPICH 5 and MVAPICH hang if
-     * those differ. Their launchers pass every variable to all ranks, unlike Open MPI's. */
+    /* CHOIR_PROGRESS=thread has raised the thread level of the ranks that have it, and the
+     * broadcasts of MPICH 5 and MVAPICH hang if the ranks' levels differ. Their launchers pass
+     * every variable to all ranks, unlike Open MPI's. */
     static const struct error_message uneven = {
         "only some ranks have CHOIR_PROGRESS=thread; pass it to "
         "all, as with Open MPI's `mpirun -x CHOIR_PROGRESS`"};
@@ -91,8 +97,10 @@ static void settle_capabilities(int level)
     }
 }
 
-/* All ranks must know alike who takes a nonblocking call, and that cannot wait to find out. So a
- * helper on which the choice rests starts now. Beside a hook it starts when it is first needed. */
+/* Starts the helper thread if nonblocking calls depend on it. All ranks must agree on whether choir
+ * or the host takes such a call, and the call cannot wait for them to find out. So they agree here
+ * on whether every helper has started. Where the host's progress hook drives the calls, the helper
+ * starts only when it is first needed. */
 static void settle_helper(int level)
 {
     bool calls_host = all_want_thread;
@@ -128,7 +136,8 @@ static int start_job(int level)
         return error;
     if (!operation_open() || !datatypes_open() || !communicators_open() || !requests_open())
         return host_raise(host.world, MPI_ERR_NO_MEM);
-    /* A spawned world has the first one's environment, and would write over its report. */
+    /* A spawned world reads no settings, and leaves its calls to the host. It has the first world's
+     * environment, and would write over that one's report. */
     struct setting_texts texts = {0};
     job.settings.simd = SIMD_BEST;
     job.idle_reason = REASON_UNKNOWN_COMMUNICATOR;
@@ -156,6 +165,8 @@ static int start_job(int level)
     return error ? error : adopt_communicator(host.world, host.world);
 }
 
+/* Initialises the host, and then choir. `provided` is NULL for MPI_Init. With CHOIR_PROGRESS=thread
+ * the host is asked for MPI_THREAD_MULTIPLE, which is hidden from the program. */
 static int start(int *count, char ***words, int wanted, int *provided)
 {
     bool raised =

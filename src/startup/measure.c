@@ -1,7 +1,10 @@
-/* Measures the network once, at start-up. One rank of each node exchanges messages with a neighbour
- * and then with a node half the job away, all pairs at once. So the time does not grow with the
- * job, and the far exchange shows how thin the upper links are. With CHOIR_LEARN=0 only the
- * eager limit is sought, which then changes no choice. */
+/* Measures the network once, at start-up, and turns the results into LogGP parameters that are the
+ * same on all ranks.
+ *
+ * One rank of each node exchanges messages with a neighbouring node (the near probe) and then with
+ * a node half the job away (the far probe), all pairs at once. So the time does not grow with the
+ * job, and the far probe shows how much less bandwidth the upper links have. With CHOIR_LEARN=0
+ * only the eager limit is sought, which then changes no choice of algorithm. */
 #include "base/compiler.h"
 #include "host/message.h"
 #include "kernels/environment.h"
@@ -10,11 +13,13 @@
 
 #include <math.h>
 #include <stdlib.h>
+/* The resolution of the fixed-point logarithms below. */
 
 enum {
     STEPS_OF_A_DOUBLING = 256
 };
 
+/* The quantities that are averaged over the pairs. See struct probe_result. */
 enum figure {
     OVERHEAD,
     NEAR_TIME,
@@ -25,11 +30,12 @@ enum figure {
     FIGURES
 };
 
-/* Sums over the ranks that took part. Logarithms are in fixed point, so that their sum is the same
- * on every rank. */
+/* One rank's measurements, and after an allreduce their sums over the ranks that took part.
+ * Logarithms are in fixed point, so that their sum is the same on every rank. `counts` says how
+ * many ranks could measure each figure. */
 struct findings {
     int64_t ranks, logarithms[FIGURES], counts[FIGURES];
-    int64_t halves[CUT_PROBES], quarters[CUT_PROBES];
+    int64_t halves[CUT_PROBES], quarters[CUT_PROBES]; /* votes for each bit of the probe's result */
 };
 
 static void note(struct findings *findings, enum figure figure, double value)
@@ -40,6 +46,7 @@ static void note(struct findings *findings, enum figure figure, double value)
     }
 }
 
+/* Runs the probes on a node's lowest rank. Of an odd number of nodes, the last has no partner. */
 static void measure_node(const struct layout *layout, struct findings *findings)
 {
     int place = layout->order_of[layout->node_of[job.rank]], half = layout->nodes / 2;
@@ -64,8 +71,8 @@ static void measure_node(const struct layout *layout, struct findings *findings)
     note(findings, FAR_BYTE_AT_MOST, far.byte_at_most);
 }
 
-/* The geometric mean, by arithmetic that gives the same bits on any processor, if most
- * pairs could tell. */
+/* Returns the geometric mean of a figure if most pairs could measure it, and `otherwise` if not.
+ * The power of two is computed from square roots, which give the same bits on any processor. */
 static double agreed(const struct findings *findings, enum figure figure, double otherwise)
 {
     if (2 * findings->counts[figure] <= findings->ranks)
@@ -80,7 +87,7 @@ static double agreed(const struct findings *findings, enum figure figure, double
     return ldexp(value, (int)doublings);
 }
 
-/* By the majority of the pairs. */
+/* Returns the message lengths that most pairs found faster when split into eager fragments. */
 static struct eager_cut agreed_cut(const struct findings *findings)
 {
     for (int probe = 0; probe < CUT_PROBES; probe++) {
@@ -92,14 +99,15 @@ static struct eager_cut agreed_cut(const struct findings *findings)
     return (struct eager_cut){0, 0};
 }
 
-/* What the far pairs show of the upper links. */
+/* Estimates the bandwidth of the uplinks from the taper, which is how many times longer a byte took
+ * between far pairs than between near ones. */
 static void add_uplinks(struct loggp *loggp, const struct findings *findings,
                         const struct layout *layout)
 {
     enum {
         TELLING_TAPER = 3
     };
-    /* On a slower network the probes are so short that a thin link lets them by in a burst. */
+    /* On a slower network the probes are so short that a thin link passes them in one burst. */
     static const double least_bandwidth = 200e6;
     double far = agreed(findings, FAR_BYTE_AT_MOST, 0);
     if (far == 0)
@@ -109,15 +117,16 @@ static void add_uplinks(struct loggp *loggp, const struct findings *findings,
         if (loggp->bandwidth > least_bandwidth)
             loggp->uplink *= fmax(1, layout->nodes / (layout->switches * taper));
     } else if (taper >= TELLING_TAPER) {
-        /* All sent the same way, which is a dragonfly's worst case. Other patterns find more links.
-         */
+        /* No switches are known, so they are inferred. All pairs sent across the same distance,
+         * which is a dragonfly's worst case. Other patterns find more links. */
         loggp->leaf = (int)fmin(taper + 0.5, layout->nodes / 2.0);
         loggp->uplink *= sqrt(taper);
     }
 }
 
-/* A figure that is unknown keeps its proportion to the others on the reference network, so that it
- * sways no choice. False if too little is known. */
+/* Fills in the LogGP parameters. A figure that could not be measured keeps the proportion to the
+ * others that it has on the reference network, so that it sways no choice. Returns false if neither
+ * the latency nor the bandwidth is known. */
 NEVER_INLINE bool make_loggp(const struct findings *findings, const struct layout *layout,
                              struct loggp *loggp)
 {
@@ -132,7 +141,7 @@ NEVER_INLINE bool make_loggp(const struct findings *findings, const struct layou
         near = fmax(usual * byte * loggp->bandwidth, 2 * overhead);
     if (!knows_bandwidth)
         byte = fmin(near / usual / loggp->bandwidth, agreed(findings, NEAR_BYTE_AT_MOST, INFINITY));
-    /* Both ends pay it, and something is left for the wire. */
+    /* Both ends of a message pay the overhead, and some of its time must be left for the wire. */
     loggp->overhead = fmin(overhead > 0 ? overhead : near, 0.49 * near);
     loggp->near_latency = near - 2 * loggp->overhead;
     loggp->latency = fmax(agreed(findings, FAR_TIME, near), near) - 2 * loggp->overhead;

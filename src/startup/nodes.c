@@ -1,4 +1,5 @@
-/* Learns once where the job's ranks are, and gives each real node its shared memory. */
+/* Finds once which node each of the job's ranks is on, and gives each real node its shared memory.
+ * A real node is what MPI_COMM_TYPE_SHARED says, before CHOIR_NODES is applied. */
 #include "host/message.h"
 #include "host/simulator.h"
 #include "progress/progress.h"
@@ -10,15 +11,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* What the node's first rank tells each. */
+/* What the node's first rank finds out, and sends to each rank of the node. */
 struct briefing {
-    size_t cache_bytes;
+    size_t cache_bytes; /* of the last-level caches that the node's ranks use */
     bool oversubscribed;
-    struct locality locality;
-    struct segment_name segment;
+    struct locality locality;    /* the receiver's own */
+    struct segment_name segment; /* names the node's shared memory */
 };
 
-/* Only a cache tree needs these. */
+/* Returns where each of the node's ranks runs. Only a cache tree needs that, so on a node with too
+ * few ranks for one the localities stay zero, and hwloc is not asked. */
 static struct locality *locate(const cpu_set_t *cores)
 {
     struct locality *localities = startup_allocate((size_t)job.local_size, sizeof *localities);
@@ -31,7 +33,9 @@ static struct locality *locate(const cpu_set_t *cores)
     return localities;
 }
 
-/* Reading the machine is slow when hundreds of ranks do it at once, so one does. */
+/* Examines the machine and creates the shared memory, on the node's first rank: reading the machine
+ * is slow when hundreds of ranks do it at once. Returns a description for each rank. `cause` gets
+ * errno from the creation. */
 static struct briefing *survey(const cpu_set_t *cores, struct region **regions, int *cause)
 {
     double quota = cores_quota("/sys/fs/cgroup", "/proc/self/cgroup");
@@ -66,7 +70,8 @@ static struct briefing get_briefing(MPI_Comm comm, int local_rank, struct region
     return briefing;
 }
 
-/* Returns the reason, as an errno, if some rank of the node has no shared memory. */
+/* Sets up the node's shared memory and job.node. Collective over the node's ranks. Returns 0, or an
+ * errno value on all of them if any rank has no shared memory. */
 static int share_memory(MPI_Comm comm, int local_rank, struct place *place)
 {
     static struct node node;
@@ -125,7 +130,8 @@ void startup_find_nodes(void)
     job.local_ranks = startup_allocate(ranks, sizeof *job.local_ranks);
     job.unconfirmed = startup_allocate(ranks, sizeof *job.unconfirmed);
     host.Allgather(&own, sizeof own, host.byte, job.places, sizeof own, host.byte, message_world);
-    /* A node is named by its lowest rank, whose entry counts them for now. */
+    /* Numbers the ranks of each node. A node is named by its lowest rank, whose own entry serves as
+     * the counter, and is reset afterwards. */
     for (int rank = 0; rank < job.ranks; rank++)
         job.local_ranks[rank] =
             job.places[rank].node == rank ? 0 : ++job.local_ranks[job.places[rank].node];

@@ -1,3 +1,6 @@
+/* Times messages between two ranks, within a small budget of time. A rank may lose its core
+ * at any moment. So it reads the clock on every turn of a wait, counts a long gap between two
+ * readings as time away from the core, and distrusts a sample that has much of that. */
 #include "startup/probe.h"
 
 #include "host/message.h"
@@ -10,30 +13,32 @@
 #include <stdlib.h>
 
 enum {
-    BURST = 8,
+    BURST = 8, /* the most messages that are sent at once */
     SHORTEST_PROBE = 2 * KIB,
     LONGEST_PROBE = 512 * KIB
 };
 
-/* Seconds for which a pair goes on starting probes: the first, or so many latencies. */
+/* A pair goes on starting probes for `least_budget` seconds, or for so many latencies if that is
+ * longer. */
 static const double least_budget = 12e-3, latencies_in_budget = 40;
 
 struct sample {
     double seconds;
-    double away; /* for so long a rank may have been without its core */
+    double away; /* for how long of that a rank may have been without its core */
 };
 
 struct pair {
     int peer;
     char *buffers;
     double budget;     /* the seconds that are left */
-    bool is_busy;      /* some sample was disturbed */
+    bool is_busy;      /* whether any sample had time away */
     double looked;     /* this rank's last reading of the clock */
-    double away;       /* this rank's, since the last sample */
-    double posting;    /* its quickest send in the last sample */
-    double least_away; /* a shorter gap between two readings may be the host's work */
+    double away;       /* this rank's time without its core since the last sample */
+    double posting;    /* the time of this rank's quickest send in the last sample */
+    double least_away; /* a shorter gap between two readings may be the host's own work */
 };
 
+/* Reads the clock, and returns the time since the last reading. A long gap is added to `away`. */
 static double look(struct pair *pair)
 {
     double now = record_clock(), gap = now - pair->looked;
@@ -56,7 +61,7 @@ static void await(struct pair *pair, MPI_Request *request)
     look(pair);
 }
 
-/* Returns the time of this rank's quickest send. */
+/* Exchanges `count` messages of `bytes` each way. Returns the time of this rank's quickest send. */
 static double exchange(struct pair *pair, const void *out, char *in, size_t bytes, int count)
 {
     static const double below_a_time_slice = 1e-3, slowest_copy = 1e9;
@@ -75,8 +80,9 @@ static double exchange(struct pair *pair, const void *out, char *in, size_t byte
     return posting;
 }
 
-/* The rank that starts first takes longer by as much as the other takes less, so the mean is true.
- * Keeps the sample if it is the quickest so far. */
+/* Times one exchange, and keeps the sample in `best` if it is the quickest so far. The time is the
+ * mean of the two ranks': the one that starts first takes longer by as much as the other takes
+ * less. */
 static void improve(struct pair *pair, size_t bytes, int count, struct sample *best)
 {
     double start = pair->looked;
@@ -91,7 +97,7 @@ static void improve(struct pair *pair, size_t bytes, int count, struct sample *b
         *best = (struct sample){seconds, fmax(own.away, theirs.away)};
 }
 
-/* The first may have buffers to set up, or a window to open. */
+/* Takes two samples, since the first may have to set up buffers or open a congestion window. */
 static struct sample best_of_two(struct pair *pair, size_t bytes)
 {
     struct sample best = {INFINITY, 0};
@@ -105,7 +111,8 @@ static bool is_undisturbed(struct sample sample, double seconds)
     return seconds > 0 && 2 * sample.away <= seconds;
 }
 
-/* Connects, and returns the time of an empty message, however disturbed. */
+/* Makes the connection, and sets `result->time` if an undisturbed sample was had. Returns the time
+ * of an empty message, however disturbed. */
 static double open_pair(struct pair *pair, int peer, struct probed *probed)
 {
     enum {
@@ -127,8 +134,9 @@ static double open_pair(struct pair *pair, int peer, struct probed *probed)
     return empty.seconds;
 }
 
-/* Each further message of a burst costs a rank one send and one receive. The latency's jitter hides
- * that on a distant network, and then the send alone must do. */
+/* Returns the overhead of a message. Each further message of a burst costs a rank one send and one
+ * receive. On a distant network the latency's jitter hides that, and then the time to post a send
+ * must do. */
 static double time_overhead(struct pair *pair, double empty)
 {
     struct sample burst = {INFINITY, 0};
@@ -140,8 +148,9 @@ static double time_overhead(struct pair *pair, double empty)
                           : fmax(pair->posting, (burst.seconds - empty) / (2 * (BURST - 1)));
 }
 
-/* A byte's cost is the slope between two lengths. It shows only where the longer takes more by far
- * than a handshake, a further round trip or a lost time slice could explain. */
+/* Measures the time for a byte, as the slope between two message lengths. The slope counts only
+ * where the longer message takes far more extra time than a rendezvous handshake, a further round
+ * trip or a lost time slice could explain. */
 static void time_bytes(struct pair *pair, double empty, struct probed *probed)
 {
     static const double slowest_link = 12.5e6, least_rise = 600e-6;
@@ -155,7 +164,7 @@ static void time_bytes(struct pair *pair, double empty, struct probed *probed)
             improve(pair, bytes, 1, &sample);
         double rise = sample.seconds - before;
         probed->byte_at_most = fmax(sample.seconds - empty, sample.seconds / 8) / (double)bytes;
-        /* Hosts shake hands for both of the longest two. */
+        /* Hosts use a rendezvous for both of the longest two lengths, so less of a rise will do. */
         double telling = bytes == LONGEST_PROBE ? 2.5 * empty : fmax(least_rise, 5 * empty);
         if (rise >= telling && is_undisturbed(sample, rise)) {
             probed->byte = fmin(rise / (double)(bytes - shorter), probed->byte_at_most);
@@ -166,8 +175,9 @@ static void time_bytes(struct pair *pair, double empty, struct probed *probed)
     }
 }
 
-/* Whether so many bytes are clearly faster as `count` messages. A gain must last through several
- * tries, since one disturbed exchange could feign it. */
+/* Returns whether so many bytes are clearly faster as `count` messages than as one, whose best
+ * sample goes to `whole`. A gain must last through several tries, since one disturbed exchange
+ * could feign it. */
 static bool gains_by_cutting(struct pair *pair, size_t bytes, int count, struct sample *whole)
 {
     enum {
@@ -186,8 +196,9 @@ static bool gains_by_cutting(struct pair *pair, size_t bytes, int count, struct 
     return true;
 }
 
-/* Looks for the length from which the host shakes hands before it sends. Once a message takes much
- * longer than an empty one, a handshake no longer matters. */
+/* Looks for the length from which the host makes a rendezvous handshake before it sends. The search
+ * ends once a message takes much longer than an empty one, since a handshake then no longer
+ * matters. */
 static void find_eager_limit(struct pair *pair, double empty, struct probed *probed)
 {
     enum {

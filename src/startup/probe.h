@@ -1,6 +1,7 @@
-/* Two ranks time exchanges of messages, to find what the network between them costs. They swap
- * their times after each, so both know the same and take the same next step. They must round alike
- * too. */
+/* Two ranks time exchanges of messages, to find what the network between them costs. Both call the
+ * same function, with each other's world rank. They swap their times after each exchange, so both
+ * know the same and take the same next step. For that they must also have the same rounding
+ * mode. */
 #ifndef CHOIR_STARTUP_PROBE_H
 #define CHOIR_STARTUP_PROBE_H
 
@@ -8,28 +9,32 @@
 
 #include <stdbool.h>
 
+/* The search for the eager limit tries SPLIT_PROBES lengths, doubling from SHORTEST_SPLIT. */
 enum {
     SHORTEST_CUT = 4 * KIB,
-    CUT_PROBES = 6 /* the doublings from there on that may be the first to need a handshake */
+    CUT_PROBES = 6
 };
 
-/* Seconds. What the pair could not tell is 0. */
+/* What a pair has measured, with times in seconds. What it could not measure is 0. */
 struct probed {
-    double time;     /* of an empty message */
-    double overhead; /* of sending or receiving one */
+    double time;     /* of a message that is all but empty */
+    double overhead; /* of sending or receiving such a message */
     /* What the longest message took beyond `time`, for each byte. Handshakes, a slow start or a
      * busy core may be in it, so a byte costs no more than this, and maybe far less. */
     double byte_at_most;
-    double byte;
-    size_t telling_bytes; /* the length at which that showed */
-    /* Bit i: SHORTEST_CUT << i bytes went faster in two halves, and twice as many in quarters. */
+    double byte;          /* the time for a byte: the slope between two lengths */
+    size_t telling_bytes; /* the longer of those lengths */
+    /* Bit i of `halves`: SHORTEST_SPLIT << i bytes went faster as two messages than as one. Bit i
+     * of `quarters`: twice as many bytes also went faster as four. */
     unsigned halves, quarters;
 };
 
-/* With the world rank of a neighbour. Unless it `times_bytes`, only short messages are sent. */
+/* Measures the link to a neighbouring node. Without `times_bytes` it leaves out the long messages
+ * that measure the time for a byte. */
 struct probed probe_near(int peer, bool times_bytes);
 
-/* Only `time`, and `byte_at_most` at the shorter of the two ranks' `telling_bytes`. */
+/* Measures the link to a distant node. It finds only `time`, and `byte_at_most` at the smaller of
+ * the two ranks' `slope_bytes`, which come from their near probes. */
 struct probed probe_far(int peer, size_t telling_bytes);
 
 #endif

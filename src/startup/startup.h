@@ -1,5 +1,6 @@
-/* The parts of starting a job. Those that take no communicator are collective over message_world
- * unless they say that they are local. */
+/* The steps of starting a job inside MPI_Init, which init.c runs in order, and their helpers.
+ * Together they fill in `job` (communicator/job.h). Each function is collective over all ranks of
+ * the job, unless it is marked as local. */
 #ifndef CHOIR_STARTUP_STARTUP_H
 #define CHOIR_STARTUP_STARTUP_H
 
@@ -7,47 +8,54 @@
 #include "host/host.h"
 #include "support/support.h"
 
-/* Where rank 0 is to write at the end; NULL for what is not wanted. */
+/* The absolute paths to which rank 0 writes at the end of the job; NULL for a file that is not
+ * wanted. */
 struct destinations {
     char *report, *tuning;
 };
 
-/* Local: opens the module with jansson and hwloc. NULL, with a complaint, if it is not there. */
+/* Local: returns the support module (support/support.h), which it opens the first time. Returns
+ * NULL, with an error message, if the module cannot be loaded. */
 const struct support *startup_support(struct error_message *error);
 
-/* Over the world, before anything else: whether all ranks have this release. Ends the job if some
- * have no choir. */
+/* Sets `same` to whether all ranks have this release of choir, and ends the job if some have no
+ * choir. It runs on MPI_COMM_WORLD, and must come before all of choir's other communication.
+ * Returns an MPI error code. */
 int startup_shake_hands(bool *same);
 
-/* Gives every rank rank 0's settings and tuning rules; `texts` and `destinations` are for rank 0.
- * Ends the job if they cannot be read, unless they are a site's. */
+/* Gives every rank rank 0's settings and tuning rules, and opens the status table. Rank 0 gets the
+ * settings' texts and `destinations`; on other ranks `texts` only tells what
+ * startup_read_topology() has to gather. Ends the job if a setting or file cannot be read, except
+ * with CHOIR_SITE=1. */
 void startup_read_settings(struct setting_texts *texts, struct destinations *destinations);
 
-/* Finds the real nodes, and sets up each one's shared memory. Fills job.places. */
+/* Finds which ranks share a real node, and sets up each node's shared memory. Fills job.places. */
 void startup_find_nodes(void);
 
-/* Applies rank 0's CHOIR_NODES and CHOIR_TOPOLOGY. The same if they do not fit. */
+/* Applies rank 0's CHOIR_NODES and CHOIR_TOPOLOGY, or Slurm's switch addresses, to job.places and
+ * job.network. Ends the job if either setting does not fit it, except with CHOIR_SITE=1. */
 void startup_read_topology(const struct setting_texts *texts);
 
-/* Sets job.loggp, if there are several nodes. */
+/* Measures the network, if there are several nodes. Sets job.loggp and the eager split. */
 void startup_measure_network(void);
 
-/* Over the world: ends the job with rank 0's message. */
+/* Prints rank 0's message, finalizes MPI and exits with a failure. */
 _Noreturn void startup_stop(const char *message);
 
-/* Local: waits for a request, and lets others have the core meanwhile. */
+/* Local: waits for a request, and yields the core meanwhile. Returns an MPI error code. */
 int startup_wait(MPI_Request *request);
 
-/* Local: ends the job for want of memory. */
+/* Local: says that memory has run out, and ends the job. */
 _Noreturn void startup_run_out(void);
 
-/* Local: whether the program could pass the memory of a GPU to the host. */
+/* Local: returns whether the program could pass GPU memory to the host. */
 bool startup_may_meet_gpu_memory(void);
 
-/* Local: whether the host's MPI_Pack is known to take it too. */
+/* Local: returns whether the host's MPI_Pack is known to take GPU memory too. */
 bool startup_host_packs_gpu_memory(void);
 
-/* Local: zeroed memory without which the job cannot start; ends it if there is none. */
+/* Local: allocates zeroed memory without which the job cannot start. Ends the job if there is
+ * none. */
 void *startup_allocate(size_t count, size_t each);
 
 #endif
