@@ -28,9 +28,9 @@ bool run_build(struct run *run, bool next_part)
         schedule_begin(&run->schedule, run->binding.problem);
     /* Builders compute segment sizes in floating point, and all ranks must get the same ones,
      * whatever rounding mode the program has set. */
-    struct environment programs = environment_enter();
+    struct environment saved = environment_enter();
     compose_part(&run->schedule, algorithm->build, algorithm->flags);
-    environment_leave(programs);
+    environment_leave(saved);
     run->linked = 0;
     return !run->schedule.failed;
 }
@@ -130,7 +130,7 @@ static struct action action_of(struct run *run, struct instruction instruction, 
 /* Whether every message can post all of its fragments in one go, straight from its buffer. Only
  * then can the schedule be compiled: a list of actions that is waiting for one message cannot pack
  * or post further fragments of another. */
-static bool posts_all_at_once(const struct run *run)
+static bool can_post_all_fragments(const struct run *run)
 {
     if (run->binding.input.map || run->binding.output.map)
         return false;
@@ -142,13 +142,13 @@ static bool posts_all_at_once(const struct run *run)
     return true;
 }
 
-int run_count_surplus(const struct run *run)
+int run_message_balance(const struct run *run)
 {
-    int surplus = 0;
+    int balance = 0;
     for (step s = 0; run->binding.takes_shorter && s < run->schedule.count; s++)
-        surplus += (run->schedule.steps[s].kind == STEP_SEND) -
+        balance += (run->schedule.steps[s].kind == STEP_SEND) -
                    (run->schedule.steps[s].kind == STEP_RECEIVE);
-    return surplus;
+    return balance;
 }
 
 static size_t actions_for(const struct run *run, struct instruction instruction)
@@ -178,7 +178,7 @@ static bool make_actions(struct run *run, const struct instructions *list)
         }
     }
     *action = (struct action){.kind = ACTION_END};
-    run->surplus = run_count_surplus(run);
+    run->surplus = run_message_balance(run);
     run_lay_out_requests(run);
     return true;
 }
@@ -193,8 +193,8 @@ static bool compile(struct run *run)
     if (s->failed || (run->keeps_scratch && !scratch_reserve(&run->scratch, s->scratch_bytes)))
         return false;
     struct instructions list;
-    return posts_all_at_once(run) && schedule_compile(s, &list) ? make_actions(run, &list)
-                                                                : run_make_room(run);
+    return can_post_all_fragments(run) && schedule_compile(s, &list) ? make_actions(run, &list)
+                                                                     : run_make_room(run);
 }
 
 void run_lay_out_requests(struct run *run)

@@ -84,7 +84,7 @@ static void link_steps(struct run *run, step first, step end)
 
 /* Adds the steps from `first` on to the running call, and queues those that are ready. Steps that
  * an earlier call has linked keep their links. */
-static void admit(struct run *run, step first)
+static void admit_steps(struct run *run, step first)
 {
     /* A call that needs this much scratch space first frees the staging buffers of earlier calls,
      * to limit the peak memory. */
@@ -110,7 +110,7 @@ static void start_part(struct run *run)
 {
     run->unfinished = run->outstanding = 0;
     run->messages = run->local = run->waiting = empty;
-    admit(run, 0);
+    admit_steps(run, 0);
 }
 
 enum progress pipeline_start(struct run *run)
@@ -135,15 +135,15 @@ static bool try_extension(struct run *run, step s)
         finished += run->finished[record.watch_first + i];
     if (finished < record.watch_needed)
         return false;
-    struct environment programs = environment_enter(); /* as in run_build() */
+    struct environment saved = environment_enter(); /* as in run_build() */
     record.extend(&run->schedule, run->finished);
-    environment_leave(programs);
+    environment_leave(saved);
     if (run->schedule.mismatch.bytes) {
         run->outcome.mismatch = run->schedule.mismatch;
         run->outcome.error = ERROR_MISMATCH;
         return true;
     }
-    admit(run, run->linked);
+    admit_steps(run, run->linked);
     finish(run, s);
     return true;
 }
@@ -213,7 +213,7 @@ static void retire_request(struct run *run, int i, int error)
 
 /* Removes the retired requests from the array. The others stay in the order in which they were
  * posted, which is the likeliest order of completion. */
-static void close_up_requests(struct run *run)
+static void compact_requests(struct run *run)
 {
     int kept = 0;
     for (int i = 0; i < run->outstanding; i++)
@@ -247,7 +247,7 @@ static bool poll_requests(struct run *run, enum poll poll)
     if (error && !run->outcome.error)
         run->outcome.error = error;
     if (done > 0)
-        close_up_requests(run);
+        compact_requests(run);
     return done > 0;
 }
 
@@ -275,7 +275,7 @@ static bool advance_on_node(struct run *run)
 /* Polls the host, and posts the messages that this makes ready. An idle host may yield the core, so
  * the node's stage may be able to move afterwards, and is advanced too. Returns whether anything
  * moved. */
-static bool look_around(struct run *run, enum poll poll)
+static bool poll_host_and_node(struct run *run, enum poll poll)
 {
     if (!run->outstanding || run->outcome.error)
         return false;
@@ -289,7 +289,7 @@ static bool look_around(struct run *run, enum poll poll)
  * that it borrowed. */
 static enum progress end_part(struct run *run)
 {
-    run->binding.routes->surplus += run_count_surplus(run);
+    run->binding.routes->surplus += run_message_balance(run);
     if (run->schedule.continues) {
         scratch_reuse(&run->scratch);
         run_build(run, true);
@@ -314,11 +314,11 @@ enum progress pipeline_step(struct run *run, bool may_block)
     moved |= advance_on_node(run);
     moved |= try_all(run, &run->messages);
     if (may_block)
-        moved = moved || look_around(run, WAIT_FOR_ANY);
+        moved = moved || poll_host_and_node(run, WAIT_FOR_ANY);
     else if (!moved || ++run->busy_turns % BUSY_TURNS_BETWEEN_TESTS == 0)
         /* Open MPI's MPI_Testsome does not look again after it has made progress. MPI_Test does. */
-        moved |=
-            (run->outstanding > 1 && look_around(run, TEST_ALL)) || look_around(run, TEST_OLDEST);
+        moved |= (run->outstanding > 1 && poll_host_and_node(run, TEST_ALL)) ||
+                 poll_host_and_node(run, TEST_OLDEST);
     if (run->outcome.error)
         return PROGRESS_DONE;
     return !run->unfinished ? end_part(run) : moved ? PROGRESS_SOME : PROGRESS_NONE;

@@ -186,7 +186,7 @@ bool run_build(struct run *run, bool next_part);
 bool run_make_room(struct run *run);
 
 /* Returns the schedule's sends minus its receives, or 0 if the receivers know the lengths. */
-int run_count_surplus(const struct run *run);
+int run_message_balance(const struct run *run);
 
 /* Sets up `requests` and `request_steps` for a compiled schedule: a null request for each
  * action. */

@@ -56,7 +56,7 @@ struct ends {
 
 /* The callback of arrangement_visit(): copies one range of the call's blocks to or from offset
  * `packed_at` of the packed data. */
-static bool copy_stretch(void *context, struct block blocks, size_t packed_at)
+static bool copy_range(void *context, struct block blocks, size_t packed_at)
 {
     const struct ends *ends = context;
     ptrdiff_t packed = (ptrdiff_t)packed_at;
@@ -95,7 +95,7 @@ void step_compute(struct run *run, const struct step_record *record)
         reduction_combine(&run->reduction, to, from, step_cursor(run, record->with), bytes);
         break;
     case STEP_ARRANGE:
-        arrangement_visit(run->binding.problem, record, copy_stretch, &ends);
+        arrangement_visit(run->binding.problem, record, copy_range, &ends);
         break;
     case STEP_TRANSPOSE:
         transpose(record, ends);
@@ -136,10 +136,10 @@ int rank_on_node(const struct run *run, int local_rank)
 enum progress step_advance_on_node(struct run *run)
 {
     enum {
-        PIECES_PER_TURN = 4
+        SHM_STEPS_PER_TURN = 4
     };
     const struct team *team = run->binding.team;
-    for (int pieces = 0; pieces < PIECES_PER_TURN; pieces++) {
+    for (int steps = 0; steps < SHM_STEPS_PER_TURN; steps++) {
         enum progress progress = shm_step(&run->shm);
         if (UNLIKELY(team->error)) {
             run->outcome.error = team->error;
@@ -150,7 +150,7 @@ enum progress step_advance_on_node(struct run *run)
         if (progress == PROGRESS_DONE)
             run->node_step = NO_STEP;
         if (progress != PROGRESS_SOME)
-            return progress == PROGRESS_NONE && pieces ? PROGRESS_SOME : progress;
+            return progress == PROGRESS_NONE && steps ? PROGRESS_SOME : progress;
     }
     return PROGRESS_SOME;
 }

@@ -82,7 +82,7 @@ static size_t bytes_received(MPI_Status *status)
 
 /* Fails the run because a message of the wrong length has come for this receive. `bytes` is as in
  * struct mismatch. */
-static void refuse(struct run *run, const struct step_record *record, size_t bytes)
+static void fail_with_mismatch(struct run *run, const struct step_record *record, size_t bytes)
 {
     run->outcome.mismatch = (struct mismatch){record->peer, record->to.bytes, bytes};
     run->outcome.error = ERROR_MISMATCH;
@@ -92,7 +92,7 @@ static void refuse(struct run *run, const struct step_record *record, size_t byt
  * the run fails, and if it is not full it is noted as the last. The host must never get to match a
  * message that is longer than its receive: Open MPI's single copy then writes past the buffer, and
  * MPICH calls the error handler of MPI_COMM_WORLD. */
-static bool has_come_and_fits(struct run *run, step s, struct address from, size_t fragment)
+static bool has_arrived_and_fits(struct run *run, step s, struct address from, size_t fragment)
 {
     const struct step_record *record = &run->schedule.steps[s];
     int found = false;
@@ -102,7 +102,7 @@ static bool has_come_and_fits(struct run *run, step s, struct address from, size
         return false;
     size_t bytes = bytes_received(&status), full = full_fragment(run, record);
     if (bytes > transfer_fragment(run, record, fragment).bytes)
-        refuse(run, record, fragment * full + bytes);
+        fail_with_mismatch(run, record, fragment * full + bytes);
     if (run->states[s].staging && bytes < full)
         run->states[s].staging->fragments = fragment + 1;
     return !run->outcome.error;
@@ -131,7 +131,7 @@ static bool post_fragment(struct run *run, step s, size_t fragment, MPI_Request 
     if (record->kind == STEP_RECEIVE) {
         bool probes =
             run->probes || (staging && may_end_early(run, record) && fragment > staging->done);
-        if (probes && !has_come_and_fits(run, s, address, fragment))
+        if (probes && !has_arrived_and_fits(run, s, address, fragment))
             return false;
         run->outcome.error = host.Irecv(memory, (int)bytes, host.byte, address.peer, address.tag,
                                         message_world, request);
@@ -195,7 +195,7 @@ void transfer_check_length(struct run *run, const struct step_record *record, MP
                            size_t expected)
 {
     if (bytes_received(status) != expected)
-        refuse(run, record, 0);
+        fail_with_mismatch(run, record, 0);
 }
 
 bool transfer_complete(struct run *run, step s, MPI_Status *status)
@@ -230,7 +230,7 @@ void transfer_fail(struct run *run, const struct step_record *record, int error,
     /* After a truncation, Open MPI's status has the length that was sent, but MPICH's only has the
      * size of the receive. */
     if (class == MPI_ERR_TRUNCATE && record->kind == STEP_RECEIVE)
-        refuse(run, record,
-               bytes_received(status) > record->to.bytes ? bytes_received(status)
-                                                         : LONGER_THAN_ROOM);
+        fail_with_mismatch(run, record,
+                           bytes_received(status) > record->to.bytes ? bytes_received(status)
+                                                                     : LONGER_THAN_ROOM);
 }
