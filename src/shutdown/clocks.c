@@ -1,5 +1,5 @@
-/* Cristian's method, down a binomial tree: a child asks its parent the time, and trusts the answer
- * with the shortest round trip. */
+/* Compares clocks by Cristian's method, down a binomial tree: a child asks its parent for the time,
+ * and trusts the answer with the shortest round trip. */
 #include "shutdown/clocks.h"
 
 #include "recording/record.h"
@@ -13,16 +13,18 @@ enum {
     ROUND_TRIPS = 8
 };
 
+/* Identifies a clock. Processes read the same one if they share a boot and a time namespace. */
 struct clock_name {
     char boot[40], time_namespace[40];
 };
 
+/* What a parent and its child first send each other. */
 struct endpoint {
     struct clock_name clock;
-    struct clock_fix fix; /* the parent's */
+    struct clock_fix fix; /* only the parent's is used */
 };
 
-/* `boot` is empty where the system does not say. */
+/* Returns the name of this process's clock. `boot` is empty where the system does not tell it. */
 static struct clock_name name_clock(void)
 {
     struct clock_name name = {0};
@@ -37,7 +39,7 @@ static struct clock_name name_clock(void)
     return name;
 }
 
-/* Exchanges endpoints, and tells whether both ranks read the same clock. */
+/* Exchanges greetings with a peer, and returns whether both ranks read the same clock. */
 static bool greet(MPI_Comm world, int tag, int peer, const struct endpoint *ours,
                   struct endpoint *theirs)
 {

@@ -1,3 +1,4 @@
+/* The SIGTERM handler, and the thread on rank 0 that writes partial reports. */
 #include "shutdown/early_end.h"
 
 #include "base/arithmetic.h"
@@ -17,16 +18,18 @@
 #include <time.h>
 #include <unistd.h>
 
-static char *destination;
-static pid_t owner; /* a forked child has the handler, but no thread and no report */
-static struct sigaction programs;
+static char *destination; /* the report's path */
+static pid_t owner;       /* a forked child inherits the handler, but has no thread and no report */
+static struct sigaction programs; /* the action for SIGTERM that ours has replaced */
 
-/* Rank 0 writes from a thread, since the signal may have stopped the program inside malloc. */
+/* Rank 0 writes from a thread, since the signal may have stopped the program inside malloc. The
+ * handler posts `wanted`, and sets `holds_signal` if the thread is to pass the signal on
+ * afterwards. */
 static pthread_t writer;
 static sem_t wanted;
 static atomic_bool has_writer, holds_signal;
 
-static struct stat file_as_known; /* when the job began, or this rank last wrote */
+static struct stat file_as_known; /* the report when the job began, or this rank last wrote it */
 static atomic_bool has_timed_out;
 
 static void write_report(const char *cause, const char *message)
@@ -44,8 +47,9 @@ void early_end_time_out(const char *message)
         write_report("CHOIR_TIMEOUT", message);
 }
 
-/* The abort after CHOIR_TIMEOUT sends SIGTERM too, and the rank that has timed out knows more. If
- * this one never heard of that, only the file tells. */
+/* Writes a partial report, or a draft if `cause` is NULL, unless that would replace the report of a
+ * timeout. The abort after CHOIR_TIMEOUT sends SIGTERM too, and the rank that has timed out knows
+ * more. If this rank never heard of the timeout, only a change of the file shows it. */
 static void report_end(const char *cause)
 {
     struct stat now;
@@ -60,16 +64,18 @@ static void report_end(const char *cause)
 
 static void on_signal(int number, siginfo_t *information, void *context);
 
-/* A program that saves and restores it with signal() keeps the address and loses the flags. */
+/* Compares only the handler's address, because a program that saves and restores our handler with
+ * signal() keeps the address and loses the flags. */
 static bool handler_is_ours(void)
 {
     struct sigaction now;
     return sigaction(SIGTERM, NULL, &now) == 0 && now.sa_sigaction == on_signal;
 }
 
-/* Where that signal() was System V's, as in strict ISO C, delivery has reset the handler. It has
- * done the same if a handler of that kind has called ours, but then we do not return to the C
- * library's trampoline. Not every processor has one. */
+/* Returns whether the kernel called our handler directly, and reset the action to the default on
+ * delivery. That happens if the program restored our handler with System V's signal(), as in strict
+ * ISO C. The action is also reset if a handler of that kind has called ours, but then ours does not
+ * return to the C library's signal trampoline. Not every processor has such a trampoline. */
 static bool was_reset_for_us(const void *returns_to)
 {
     struct sigaction now;
@@ -92,11 +98,13 @@ static void pass_signal_on(void)
 
 static void on_signal(int number, siginfo_t *information, void *context)
 {
-    /* A launcher kills all ranks as soon as one has died. */
+    /* The other ranks put off their death, because a launcher kills all ranks as soon as one has
+     * died. */
     static const struct timespec time_for_rank_0 = {.tv_nsec = 300000000};
     int cause = errno;
     bool writes = has_writer && getpid() == owner;
-    /* If not, the program has set a handler since, which calls the one that it found. */
+    /* If ours is not first, the program has set a handler since, which calls the one that it
+     * found. */
     bool is_first = handler_is_ours() || was_reset_for_us(__builtin_return_address(0));
     if (writes) {
         holds_signal |= is_first;
@@ -117,11 +125,14 @@ static pid_t parent_of(pid_t process)
     return process == owner ? getppid() : process_parent(process);
 }
 
-/* A second SIGTERM, which `timeout` sends, makes Open MPI's mpirun exit at once. Its ranks then end
- * a second later, without a signal. A launcher gives each rank a process group, whose leader may be
- * a wrapper.
+/* The writer thread. It writes a partial report when the handler has caught SIGTERM, or when the
+ * launcher has gone.
  *
- * Version 5 may also send SIGKILL microseconds after SIGTERM, so a draft is written beforehand, at
+ * A second SIGTERM, which the `timeout` command sends, makes Open MPI's mpirun exit at once. Its
+ * ranks then end a second later, without a signal. A launcher gives each rank a process group,
+ * whose leader may be a wrapper, so the thread watches that leader's parent.
+ *
+ * Open MPI 5 may also send SIGKILL microseconds after SIGTERM, so a draft is written beforehand, at
  * doubling intervals. */
 static void *write_when_wanted(void *unused)
 {
@@ -148,7 +159,8 @@ static void *write_when_wanted(void *unused)
     return unused;
 }
 
-/* For a program whose own handler, set after ours, calls exit(). */
+/* Writes the partial report if the program calls exit(), as a SIGTERM handler of its own that it
+ * set after ours may do. */
 static void on_exit_of_rank_0(void)
 {
     if (has_writer && getpid() == owner)

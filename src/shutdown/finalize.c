@@ -1,6 +1,9 @@
-/* MPI_Finalize first deletes MPI_COMM_SELF's attributes, the latest first, while all of MPI still
- * works. Libraries make their last calls in those callbacks, and other ranks may make the matching
- * ones before they finalize. So nothing changes until ours, the oldest, has its turn. */
+/* MPI_Finalize, and the order in which choir shuts down.
+ *
+ * MPI_Finalize first deletes MPI_COMM_SELF's attributes, the latest first, while all of MPI still
+ * works. Libraries make their last calls in those delete callbacks, and other ranks may make the
+ * matching calls before they finalize. So choir goes on serving calls until the callback of its own
+ * attribute, the oldest, runs. */
 #include "shutdown/finalize.h"
 
 #include "datatype/float16.h"
@@ -25,15 +28,17 @@ static const struct destinations *destinations;
 static int end_key = MPI_KEYVAL_INVALID;
 static int end_error;
 
-/* Requests that the program freed are still owed to the other ranks. */
+/* Finishes the calls that are still in flight. Other ranks may depend on one even if the program
+ * has freed its request. */
 static void finish_tasks(void)
 {
     for (unsigned turns = 0; progress_pending();)
         wait_drive(&turns, true, (struct awaited){0});
 }
 
-/* Afterwards the host gets every call: a session that begins later gets the same handles again. The
- * shared memory goes with the process. */
+/* The delete callback of our attribute, which shuts choir down. Afterwards the host gets every
+ * call, because an MPI session that begins later gets the same handles again. The shared memory is
+ * released when the process ends. */
 static int end_job(MPI_Comm self, int key, void *value, void *state)
 {
     (void)self, (void)key, (void)value, (void)state;
@@ -73,8 +78,10 @@ int finalize_arrange(const struct destinations *paths)
 
 #if defined(MPICH_VERSION) || defined(MPI_ABI_VERSION)
 
-/* MPICH drops its locks before it runs the callbacks, so a helper that calls the host could not
- * serve them. With one we therefore note the program's attributes, and delete them ourselves. */
+/* MPICH drops its locks before it runs the delete callbacks, so a helper thread that calls the host
+ * could not serve the calls that they make. With such a helper we therefore keep a list of the
+ * program's attributes on MPI_COMM_SELF, and delete them ourselves before the host's
+ * MPI_Finalize. */
 static struct noted {
     struct noted *earlier;
     int key;
@@ -96,7 +103,8 @@ static void forget_attribute(MPI_Comm comm, int key)
     free(noted);
 }
 
-/* Without memory the attribute is left to the host. */
+/* Puts an attribute that the host has set at the head of the list, and passes on `error`, the
+ * host's result. If memory runs out, the attribute is left for the host to delete. */
 static int note_attribute(MPI_Comm comm, int key, int error)
 {
     if (error || comm != host.self || !helper_calls_host())
@@ -144,7 +152,8 @@ static void prepare_end(void)
 
 #else
 
-/* Open MPI's hook serves the callbacks. SimGrid would run them when MPI no longer works. */
+/* On Open MPI the progress hook serves the calls that the callbacks make, so there is nothing to
+ * do. SimGrid would run the callbacks when MPI no longer works, so ours is run here. */
 static void prepare_end(void)
 {
     if (SIMULATED && end_key != MPI_KEYVAL_INVALID)

@@ -1,7 +1,10 @@
-/* Each sampled call has an owner, by its hash, to which its samples travel in log2(ranks) hops. The
- * owners join them, and the rows then merge up a binomial tree. No rank holds more than a few
- * ranks' samples plus a few calls' worth of the whole job's, nor talks to more than 2 log2(ranks)
- * others. */
+/* Gathers the ranks' records into the report.
+ *
+ * To estimate how long ranks waited for each other, all ranks' samples of one call must meet. Each
+ * sampled call has an owner, a rank chosen by its hash, to which its samples travel in log2(ranks)
+ * hops. The owners join the samples, and the rows then merge up a binomial tree. No rank holds more
+ * than a few ranks' samples plus a few calls' worth of the whole job's, nor talks to more than 2
+ * log2(ranks) others. */
 #include "shutdown/gather_report.h"
 
 #include "base/arithmetic.h"
@@ -26,8 +29,9 @@ struct job {
     int rank, ranks;
 };
 
+/* The samples that are on this rank. */
 struct pool {
-    struct sample *samples; /* with space for twice `most` */
+    struct sample *samples; /* with space for twice `most`, so that as many can arrive */
     size_t count, most;
 };
 
@@ -37,12 +41,13 @@ static double started;
 /* Keeps a partial report from being written beside, or after, the whole one. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static bool running;
-static struct report known; /* all that does not come from the records */
+static struct report known; /* the facts of the report that do not come from the records */
 
-/* "Open MPI v4.1.4" or "MPICH Version: 4.0.2", without the details that follow. */
+/* Gets the host's name, such as "Open MPI v4.1.4" or "MPICH Version: 4.0.2", without the details
+ * that follow it. */
 static void name_host(char *name, size_t size)
 {
-    static char version[8192]; /* the longest of any host's, which mpi.h's may be under */
+    static char version[8192]; /* room for any host's longest text, which may exceed mpi.h's */
     int length = 0;
     host.Get_library_version(version, &length);
     size_t used = 0;
@@ -82,7 +87,8 @@ void report_add_learning(const struct race_row *races, size_t count, double late
     pthread_mutex_unlock(&lock);
 }
 
-/* Moves to the end those samples whose way to their owner includes this hop; counts the rest. */
+/* Moves those samples to the end of the pool whose route to their owner includes this hop. Returns
+ * the number of the others, which stay. */
 static size_t set_aside(const struct job *job, struct pool *pool, size_t hop)
 {
     size_t ranks = (size_t)job->ranks;
@@ -113,13 +119,14 @@ static void forward(const struct job *job, struct pool *pool, int hop)
     memmove(leaving, arriving, (size_t)bytes);
     pool->count = staying + (size_t)bytes / sizeof *arriving;
     if (pool->count > pool->most) {
-        /* Lose a few calls whole rather than a part of each. */
+        /* Sorting by call loses a few calls whole, rather than some samples of each. */
         samples_sort(pool->samples, pool->count);
         pool->count = pool->most;
     }
 }
 
-/* If any rank lacks the memory, the report goes without its estimates of waiting. */
+/* Sends the samples to their owners, which add the time that ranks waited for each other to their
+ * tallies. If any rank lacks the memory, the report goes without these estimates. */
 static void find_waiting(const struct job *job, struct journal *journal, size_t most_room,
                          const struct clock_fix *last_fix)
 {
@@ -165,7 +172,8 @@ static bool write_rows(const struct tallies *tallies, struct report *report, con
     return written;
 }
 
-/* At a site, the user has not asked for tables. */
+/* Writes the report, or prints its tables if the file cannot be written. With CHOIR_SITE=1 there
+ * are no tables in its place, since the user has not asked for a report. */
 static void write_out(const struct tallies *tallies, struct report *report, const char *path,
                       const struct support *support)
 {
@@ -192,7 +200,8 @@ void report_abandon(const char *cause, const char *message, const char *path,
         make_printable(report.partial);
         snprintf(report.message, sizeof report.message, "%s", message);
         tallies_name_sites(&tallies);
-        /* The launcher may kill this process before the program's debug information is read. */
+        /* A draft without the names of functions is written first, because the launcher may kill
+         * this process before the program's debug information has been read. */
         struct stat file;
         if (strcmp(path, "-") != 0 && (stat(path, &file) != 0 || S_ISREG(file.st_mode)))
             write_rows(&tallies, &report, path, support, false, &(struct error_message){0});

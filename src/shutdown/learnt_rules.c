@@ -1,3 +1,5 @@
+/* Merges the outcomes of all ranks' races on rank 0 at the end of a job. They become rules in the
+ * file of CHOIR_SAVE_TUNING, and rows of the report. */
 #include "shutdown/finalize.h"
 
 #include "host/message.h"

@@ -12,7 +12,8 @@ struct tree_gather {
     int children_done; /* starts at 0 */
 };
 
-/* Receives the next item. False once all children have ended their lists. */
+/* Receives the next item from this rank's children. Returns false once all of them have ended their
+ * lists. */
 static inline bool tree_gather_receive(struct tree_gather *gather, void *item)
 {
     for (;; gather->children_done++) {
