@@ -10,14 +10,14 @@
 
 /* The records by handle. They are taken out for the duration of a Start, Wait or Test, because the
  * host may give a handle to another thread as soon as it has completed the request. */
-static struct handle_map followed;
+static struct handle_map records;
 
 /* Enters a record under its handle, or closes it if the handle is null. A record that is already
  * there is closed, because a host may return one handle for all calls that complete immediately. */
 static void keep(struct open_record *record, MPI_Request handle)
 {
-    record_close(handle_remove(&followed, (uintptr_t)handle));
-    if (handle == host.request_null || handle_add(&followed, (uintptr_t)handle, record) != record)
+    record_close(handle_remove(&records, (uintptr_t)handle));
+    if (handle == host.request_null || handle_add(&records, (uintptr_t)handle, record) != record)
         record_close(record);
 }
 
@@ -37,36 +37,36 @@ static bool close_one(void *record)
 
 void followed_close(void)
 {
-    handle_remove_some(&followed, close_one);
+    handle_remove_some(&records, close_one);
 }
 
 /* If memory runs out, only the records that fit in `few` are timed. */
-void visit_begin(struct visit *visit, const MPI_Request *handles, int count, bool starts)
+void visit_begin(struct visit *timer, const MPI_Request *handles, int count, bool starts)
 {
-    int room = LENGTH(visit->few);
-    visit->handles = handles;
-    visit->starts = starts;
-    visit->count = visit->timed = 0;
-    visit->all = visit->few;
+    int room = LENGTH(timer->few);
+    timer->handles = handles;
+    timer->starts = starts;
+    timer->count = timer->timed = 0;
+    timer->all = timer->few;
     for (int i = 0; handles && i < count; i++) {
-        if (!handle_find(&followed, (uintptr_t)handles[i]))
+        if (!handle_find(&records, (uintptr_t)handles[i]))
             continue;
-        if (visit->count == room) {
-            struct visited *all = malloc((size_t)count * sizeof *all);
+        if (timer->count == room) {
+            struct timed_request *all = malloc((size_t)count * sizeof *all);
             if (!all)
                 break;
-            visit->all = memcpy(all, visit->few, sizeof visit->few);
+            timer->all = memcpy(all, timer->few, sizeof timer->few);
             room = count;
         }
-        struct open_record *record = handle_remove(&followed, (uintptr_t)handles[i]);
+        struct open_record *record = handle_remove(&records, (uintptr_t)handles[i]);
         if (record)
-            visit->all[visit->count++] = (struct visited){i, record};
+            timer->all[timer->count++] = (struct timed_request){i, record};
     }
-    double now = visit->count ? record_clock() : 0;
-    for (int i = 0; i < visit->count; i++)
-        if (starts || !record_is_idle(visit->all[i].record)) {
-            (starts ? record_restart : record_resume)(visit->all[i].record, now);
-            visit->timed++;
+    double now = timer->count ? record_clock() : 0;
+    for (int i = 0; i < timer->count; i++)
+        if (starts || !record_is_idle(timer->all[i].record)) {
+            (starts ? record_restart : record_resume)(timer->all[i].record, now);
+            timer->timed++;
         }
 }
 
@@ -79,19 +79,19 @@ static bool has_finished(MPI_Request handle)
     return ours ? !ours->active : done;
 }
 
-int visit_end(struct visit *visit, int error)
+int visit_end(struct visit *timer, int error)
 {
-    double now = visit->timed ? record_clock() : 0;
-    for (const struct visited *each = visit->all; each < visit->all + visit->count; each++) {
-        MPI_Request handle = visit->handles[each->index];
+    double now = timer->timed ? record_clock() : 0;
+    for (const struct timed_request *each = timer->all; each < timer->all + timer->count; each++) {
+        MPI_Request handle = timer->handles[each->index];
         if (!record_is_idle(each->record)) {
-            record_pause(each->record, now, 1.0 / visit->timed);
-            if (!visit->starts && !error && record_persists(each->record) && has_finished(handle))
+            record_pause(each->record, now, 1.0 / timer->timed);
+            if (!timer->starts && !error && record_persists(each->record) && has_finished(handle))
                 record_set_idle(each->record);
         }
         keep(each->record, handle);
     }
-    if (visit->all != visit->few)
-        free(visit->all);
+    if (timer->all != timer->few)
+        free(timer->all);
     return error;
 }

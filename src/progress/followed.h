@@ -24,7 +24,7 @@ struct visit {
      * inactive persistent requests. */
     int count, timed;
     /* The records, each with the index of its handle. `all` points to `few` if they fit there. */
-    struct visited {
+    struct timed_request {
         int index;
         struct open_record *record;
     } * all, few[16];
@@ -32,10 +32,10 @@ struct visit {
 
 /* Starts the clocks of the calls behind the handles. `handles` must stay valid until
  * request_timer_stop(). */
-void visit_begin(struct visit *visit, const MPI_Request *handles, int count, bool starts);
+void visit_begin(struct visit *timer, const MPI_Request *handles, int count, bool starts);
 
 /* Stops the clocks, dividing the time equally among the calls, and closes the records of those
  * whose handles have become null. Returns `error`, the result of the program's call. */
-int visit_end(struct visit *visit, int error);
+int visit_end(struct visit *timer, int error);
 
 #endif

@@ -13,7 +13,7 @@ static int (*start_with_polls)(MPI_Grequest_query_function *, MPI_Grequest_free_
                                int (*wait)(int, void **, double, MPI_Status *), void *,
                                MPI_Request *);
 
-_Thread_local bool generalized_are_polled;
+_Thread_local bool generalized_skips_polls;
 
 /* This counter exists only for ThreadSanitizer. The host orders the writes of a call's output
  * before the completion of its request, but ThreadSanitizer cannot see that. */
@@ -59,7 +59,7 @@ static int cancel_generalized(void *error, int complete)
 static int poll_generalized(void *error, MPI_Status *status)
 {
     (void)error, (void)status;
-    if (progress_pending() && !generalized_are_polled && !progress_poll())
+    if (progress_pending() && !generalized_skips_polls && !progress_poll())
         inquiry_listen();
     return MPI_SUCCESS;
 }

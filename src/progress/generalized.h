@@ -18,16 +18,16 @@ int generalized_create(atomic_int *error, MPI_Request *handle);
 void generalized_complete(MPI_Request handle);
 
 /* While this is set, the requests' poll callbacks do nothing in this thread. */
-extern HIDDEN _Thread_local bool generalized_are_polled;
+extern HIDDEN _Thread_local bool generalized_skips_polls;
 
 /* Evaluates `test`, a call of one of the host's Test functions, with the poll callbacks disabled.
  * This is for callers that advance the tasks themselves. */
-#define WITHOUT_POLLS(test)             \
-    __extension__({                     \
-        generalized_are_polled = true;  \
-        int result = test;              \
-        generalized_are_polled = false; \
-        result;                         \
+#define WITHOUT_POLLS(test)              \
+    __extension__({                      \
+        generalized_skips_polls = true;  \
+        int result = test;               \
+        generalized_skips_polls = false; \
+        result;                          \
     })
 
 /* Fills in the empty status that a finished collective has. Accepts MPI_STATUS_IGNORE. */

@@ -114,7 +114,7 @@ void helper_note_task(void)
         bell_ring(progress_bell, HELPER_SLEEPS);
 }
 
-bool helper_relieve(void)
+bool helper_send_off_duty(void)
 {
     if (!has_turn)
         return false;

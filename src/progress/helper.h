@@ -27,6 +27,6 @@ void helper_note_task(void);
 /* For a thread of the program that has failed to get the progress lock. If a helper that does not
  * call the host holds the lock, this takes it off duty, waits until it has released the lock, and
  * returns true. Otherwise it returns false at once. */
-bool helper_relieve(void);
+bool helper_send_off_duty(void);
 
 #endif

@@ -35,7 +35,7 @@ static int advance_tasks(void)
 }
 
 /* The low-priority callback. It checks for queries at most every 50 ms. */
-static int answer_questions(void)
+static int answer_queries(void)
 {
     static _Atomic double next;
     double now = clock_coarse_seconds();
@@ -48,7 +48,7 @@ static int answer_questions(void)
 
 void hook_listen(void)
 {
-    listening = opal_progress_register_lp && opal_progress_register_lp(answer_questions) == 0;
+    listening = opal_progress_register_lp && opal_progress_register_lp(answer_queries) == 0;
 }
 
 void hook_stop(void)

@@ -11,14 +11,14 @@ enum {
      * round-robin through the older ones, until as many of those have had nothing to do. Tasks that
      * move do not count towards that limit, so the cost of a poll follows the work there is to
      * do. */
-    LIVELY_TASKS = 8
+    RECENT_TASKS = 8
 };
 
 struct job job;
 atomic_size_t progress_task_count;
 
-static struct bell unshared_bell;
-struct bell *progress_bell = &unshared_bell;
+static struct bell private_doorbell;
+struct bell *progress_bell = &private_doorbell;
 
 static struct lock lock = {.alone = true};
 
@@ -27,7 +27,7 @@ struct task_queue {
     size_t count;
 };
 
-static struct task_queue lively, resting;
+static struct task_queue recent, older;
 
 /* See progress_take_activity(). */
 static atomic_bool active;
@@ -46,17 +46,17 @@ static struct task *pop(struct task_queue *queue)
 }
 
 /* Adds a task to the `recent` queue. If that is full, its first task moves to the `older` queue. */
-static void enliven(struct task *task)
+static void make_recent(struct task *task)
 {
-    if (lively.count == LIVELY_TASKS)
-        push(&resting, pop(&lively));
-    push(&lively, task);
+    if (recent.count == RECENT_TASKS)
+        push(&older, pop(&recent));
+    push(&recent, task);
 }
 
 static void publish_count(void)
 {
     /* Release: a thread that sees a count of 0 also sees everything that the last task did. */
-    atomic_store_explicit(&progress_task_count, lively.count + resting.count, memory_order_release);
+    atomic_store_explicit(&progress_task_count, recent.count + older.count, memory_order_release);
 }
 
 void progress_expect_threads(void)
@@ -73,7 +73,7 @@ static bool try_lock(enum driver driver)
 {
     if (driver == BY_HELPER)
         return lock_try(&lock);
-    if (!lock_try(&lock) && !(helper_relieve() && lock_try(&lock)))
+    if (!lock_try(&lock) && !(helper_send_off_duty() && lock_try(&lock)))
         return false;
     bell_count_visit(progress_bell);
     return true;
@@ -86,7 +86,7 @@ static void unlock(enum driver driver)
         /* The helper uses the node's cells only while there are tasks. Without any, a program with
          * one thread needs no atomic operations for the node's lock. */
         if (job.node && !job.threads)
-            job.node->lock.alone = !(lively.count + resting.count);
+            job.node->lock.alone = !(recent.count + older.count);
     }
     lock_give(&lock);
 }
@@ -104,7 +104,7 @@ void progress_unlock(void)
 
 void progress_add(struct task *task)
 {
-    enliven(task);
+    make_recent(task);
     publish_count();
     atomic_store_explicit(&active, true, memory_order_relaxed);
     hook_drive();
@@ -122,22 +122,22 @@ static enum progress advance_task(struct task *task, enum driver driver)
 static bool advance_tasks(enum driver driver, size_t most_fruitless)
 {
     bool moved = false;
-    for (size_t left = lively.count; left; left--) {
-        struct task *task = pop(&lively);
+    for (size_t left = recent.count; left; left--) {
+        struct task *task = pop(&recent);
         enum progress progress = advance_task(task, driver);
         moved |= progress != PROGRESS_NONE;
         if (progress != PROGRESS_DONE)
-            push(&lively, task);
+            push(&recent, task);
     }
-    for (size_t left = resting.count, fruitless = 0; left && fruitless < most_fruitless; left--) {
-        struct task *task = pop(&resting);
+    for (size_t left = older.count, fruitless = 0; left && fruitless < most_fruitless; left--) {
+        struct task *task = pop(&older);
         enum progress progress = advance_task(task, driver);
         moved |= progress != PROGRESS_NONE;
         fruitless += progress == PROGRESS_NONE;
         if (progress == PROGRESS_NONE)
-            push(&resting, task);
+            push(&older, task);
         else if (progress == PROGRESS_SOME)
-            enliven(task);
+            make_recent(task);
     }
     publish_count();
     if (!moved)
@@ -153,7 +153,7 @@ bool progress_poll_by(enum driver driver)
 {
     if (!progress_pending() || !try_lock(driver))
         return false;
-    bool moved = advance_tasks(driver, LIVELY_TASKS);
+    bool moved = advance_tasks(driver, RECENT_TASKS);
     unlock(driver);
     return moved;
 }
@@ -162,7 +162,7 @@ bool progress_poll_by(enum driver driver)
  * effects. */
 static bool any_task(bool (*holds)(struct task *task, const void *state), const void *state)
 {
-    const struct task_queue *const queues[] = {&lively, &resting};
+    const struct task_queue *const queues[] = {&recent, &older};
     bool any = false;
     for (size_t i = 0; i < 2; i++) {
         struct task *task = queues[i]->first;
@@ -182,7 +182,7 @@ bool progress_any(bool (*holds)(struct task *task, const void *state), const voi
 
 /* Asks the task's team to wake the calling thread, whose driver `state` points to. Returns true if
  * the request had to be changed, in which case the thread must not sleep yet. */
-static bool renews_request(struct task *task, const void *state)
+static bool renews_wake_request(struct task *task, const void *state)
 {
     enum driver driver = *(const enum driver *)state;
     return task->team && (driver != BY_HELPER || team_is_owed(task->team)) &&
@@ -195,8 +195,8 @@ bool progress_stays_awake(enum driver driver)
         return false;
     if (!try_lock(driver))
         return true;
-    any_task(renews_request, &driver);
-    bool stays = advance_tasks(driver, SIZE_MAX) || any_task(renews_request, &driver);
+    any_task(renews_wake_request, &driver);
+    bool stays = advance_tasks(driver, SIZE_MAX) || any_task(renews_wake_request, &driver);
     unlock(driver);
     return stays;
 }

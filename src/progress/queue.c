@@ -16,14 +16,14 @@ enum {
     STEPS_PER_TURN = SIMULATED ? 1 : 32,
     /* With CHOIR_PROGRESS=thread, a call of more bytes than this is left entirely to the helper,
      * because it takes longer than waking the thread does. */
-    WORTH_WAKING = 32 * KIB
+    BYTES_WORTH_WAKING = 32 * KIB
 };
 
 /* The seconds between two checks of a stuck rank on its peers. It wakes a peer's helper if that
  * peer's program has not attended to its tasks since the previous check. Where ranks outnumber
  * cores the interval is longer, since even a peer that is waiting may be off its core for a
  * while. */
-static const double between_looks = 25e-6, between_oversubscribed_looks = 250e-6;
+static const double between_peer_checks = 25e-6, between_oversubscribed_peer_checks = 250e-6;
 
 /* The number of teams to which this rank owes work. Written under the progress lock. */
 static atomic_int owed_teams;
@@ -36,7 +36,7 @@ bool queue_wants_helper(void)
 
 /* Shows the team whether this rank owes it work: a queued call that the helper can run and that the
  * peers may still depend on. Only then is it worth their while to wake the helper. */
-static void show_debt(const struct context *context)
+static void publish_owed_work(const struct context *context)
 {
     const struct call *call = context->running;
     bool owes = call && plan_needs_no_host(call->plan) &&
@@ -57,7 +57,7 @@ static void call_helpers(struct context *context)
     if (now <= context->next_call_for_help)
         return;
     context->next_call_for_help =
-        now + (job.oversubscribed ? between_oversubscribed_looks : between_looks);
+        now + (job.oversubscribed ? between_oversubscribed_peer_checks : between_peer_checks);
     team_call_helpers(context->team);
 }
 
@@ -129,14 +129,14 @@ static enum progress advance(struct task *task, enum driver driver)
         call_watch(stuck);
         moved = stuck->error;
     }
-    show_debt(context);
+    publish_owed_work(context);
     enum progress progress = driver == BY_HELPER ? PROGRESS_NONE : complete_calls(context);
     return progress == PROGRESS_NONE && moved ? PROGRESS_SOME : progress;
 }
 
 /* Tries to run a call to its end without queueing it, and returns whether it did. This needs no
  * lock, since no other thread touches a context whose queue is empty. */
-static bool ends_at_once(struct call *call)
+static bool finishes_without_queue(struct call *call)
 {
     struct context *context = call->plan->context;
     if (call->plan->runner == RUN_LOCAL) {
@@ -155,10 +155,10 @@ void queue_add(struct call *call)
 {
     const struct plan *plan = call->plan;
     struct context *context = plan->context;
-    bool leave_to_thread = plan->runner != RUN_LOCAL && plan->problem.shape.bytes > WORTH_WAKING &&
-                           helper_calls_host();
+    bool leave_to_thread = plan->runner != RUN_LOCAL &&
+                           plan->problem.shape.bytes > BYTES_WORTH_WAKING && helper_calls_host();
     call->next = NULL;
-    if (!leave_to_thread && ends_at_once(call)) {
+    if (!leave_to_thread && finishes_without_queue(call)) {
         call->completed(call);
         return;
     }
@@ -179,7 +179,7 @@ void queue_add(struct call *call)
     context->running = context->running ? context->running : call;
     if (!call->running && !leave_to_thread && plan->runner == RUN_SHM)
         run_calls(context, BY_QUICK_POLL, true);
-    show_debt(context);
+    publish_owed_work(context);
     progress_unlock();
 }
 

@@ -18,7 +18,7 @@ static struct {
     int count;
 } spare;
 
-static int witness_key = MPI_KEYVAL_INVALID;
+static int sentinel_key = MPI_KEYVAL_INVALID;
 
 /* PMPI_Allgather_init if the host is Open MPI 5 or later, and otherwise NULL. That host's Fortran
  * bindings store a call's converted lists in the request that the call returns. They assume that
@@ -82,11 +82,11 @@ static void deactivate(struct request *request)
 /* The delete callback of the attribute on a request's sentinel datatype. Requests cannot have
  * attributes, but a request holds its datatype for as long as it lives. So this reports an
  * MPI_Request_free that bypassed choir's wrapper, before the host can reuse the handle. */
-static int on_witness_freed(MPI_Datatype witness, int key, void *handle, void *state)
+static int on_sentinel_freed(MPI_Datatype sentinel, int key, void *handle, void *state)
 {
     (void)key, (void)state;
     struct request *request = handle_find(&requests, (uintptr_t)handle);
-    if (!request || request->witness != witness)
+    if (!request || request->sentinel != sentinel)
         return MPI_SUCCESS;
     handle_remove(&requests, (uintptr_t)handle);
     /* Freeing an active request is the program's error. Its call may still be running, so it is
@@ -106,13 +106,13 @@ bool requests_open(void)
     generalized_open();
     if (HOST_IS_OPEN_MPI)
         *(void **)&allgather_init = host_function("PMPI_Allgather_init");
-    return !host.Type_create_keyval(copy_no_type_attribute, on_witness_freed, &witness_key, NULL);
+    return !host.Type_create_keyval(copy_no_type_attribute, on_sentinel_freed, &sentinel_key, NULL);
 }
 
 void requests_close(void)
 {
-    if (witness_key != MPI_KEYVAL_INVALID)
-        host.Type_free_keyval(&witness_key);
+    if (sentinel_key != MPI_KEYVAL_INVALID)
+        host.Type_free_keyval(&sentinel_key);
 }
 
 static bool binding_writes_to_request(enum collective collective)
@@ -128,23 +128,23 @@ static int make_inactive_handle(struct request *request)
 {
     static char unused[2];
     const struct plan *plan = request->call.plan;
-    MPI_Datatype witness;
-    int error = host.Type_contiguous(1, host.byte, &witness);
+    MPI_Datatype sentinel;
+    int error = host.Type_contiguous(1, host.byte, &sentinel);
     if (error)
         return error;
-    host.Type_commit(&witness);
+    host.Type_commit(&sentinel);
     if (plan->form == PERSISTENT && binding_writes_to_request(plan->problem.shape.collective))
-        error = allgather_init(&unused[0], 1, witness, &unused[1], 1, witness, message_self,
+        error = allgather_init(&unused[0], 1, sentinel, &unused[1], 1, sentinel, message_self,
                                MPI_INFO_NULL, &request->handle);
     else
-        error = host.Recv_init(unused, 1, witness, job.rank, TAG_NEVER_SENT, message_world,
+        error = host.Recv_init(unused, 1, sentinel, job.rank, TAG_NEVER_SENT, message_world,
                                &request->handle);
-    request->witness = witness;
+    request->sentinel = sentinel;
     if (!error && plan->form == PERSISTENT)
-        host.Type_set_attr(witness, witness_key, (void *)(uintptr_t)request->handle);
+        host.Type_set_attr(sentinel, sentinel_key, (void *)(uintptr_t)request->handle);
     /* If the host's request does not hold the datatype, the callback runs here. That is harmless,
      * because the handle is not in `requests` yet. */
-    host.Type_free(&witness);
+    host.Type_free(&sentinel);
     if (error || handle_add(&requests, (uintptr_t)request->handle, request))
         return error;
     host.Request_free(&request->handle);

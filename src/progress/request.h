@@ -26,7 +26,7 @@ struct request {
     atomic_bool finished;
     /* A datatype that only the inactive request refers to, so that its deletion shows that the host
      * has freed the request. */
-    MPI_Datatype witness;
+    MPI_Datatype sentinel;
     /* The messages of a preposted call (call/at_once.h). NULL until the struct has served one. */
     struct at_once *messages;
     struct request *next_spare;

@@ -9,12 +9,12 @@
 
 /* The usual listening interval. It is long enough to notice traffic at the rate of shared
  * memory. */
-static const double brief_stretch = 3e-6;
+static const double brief_interval = 3e-6;
 
 /* A slow test extends the interval by `listening_per_work` times its excess duration, but by at
  * most `long_interval`. Traffic counts as steady once it has kept an interval going for
  * `steady`. */
-static const double listening_per_work = 400, long_stretch = 400e-6, steady = 2e-3;
+static const double listening_per_work = 400, long_interval = 400e-6, steady = 2e-3;
 
 /* A test is slow if it takes twice as long as usual, and longer by at least this, which is about
  * the transfer of one cache line. */
@@ -35,7 +35,7 @@ enum {
 void traffic_begin(struct traffic *traffic, double now)
 {
     traffic->start = now;
-    traffic->end = now + (traffic->has_tested ? brief_stretch : long_stretch);
+    traffic->end = now + (traffic->has_tested ? brief_interval : long_interval);
     traffic->has_tested = false;
 }
 
@@ -53,7 +53,7 @@ static void time_tests(double *ends)
         hook_let_host_yield(true);
 }
 
-enum traffic_verdict traffic_listen(struct traffic *traffic)
+enum traffic_state traffic_listen(struct traffic *traffic)
 {
     double ends[TESTS + 1];
     time_tests(ends);
@@ -65,12 +65,12 @@ enum traffic_verdict traffic_listen(struct traffic *traffic)
         if (!traffic->has_tested) {
             traffic->slow_starts = is_slow ? traffic->slow_starts + 1 : 0;
             if (traffic->slow_starts % SLEEPS_BETWEEN_SUSPICIONS == FIRST_SUSPICION)
-                traffic->end = now + long_stretch;
+                traffic->end = now + long_interval;
         } else if (is_slow) {
             /* Cold caches slow down only the early tests of an interval. So a test may extend the
              * interval by no more than the time that has passed in it. */
             double more = fmin(listening_per_work * (seconds - usual), ends[test] - traffic->start);
-            traffic->end = fmax(traffic->end, ends[test + 1] + fmin(more, long_stretch));
+            traffic->end = fmax(traffic->end, ends[test + 1] + fmin(more, long_interval));
         }
         traffic->has_tested = true;
     }

@@ -20,7 +20,7 @@ struct traffic {
     unsigned slow_starts;
 };
 
-enum traffic_verdict {
+enum traffic_state {
     /* The interval is not over: keep listening. */
     TRAFFIC_UNKNOWN,
     /* The interval has run out, so the rank may sleep. */
@@ -33,6 +33,6 @@ enum traffic_verdict {
 void traffic_begin(struct traffic *traffic, double now);
 
 /* Times a few tests of the host, and returns what the interval has shown so far. */
-enum traffic_verdict traffic_listen(struct traffic *traffic);
+enum traffic_state traffic_listen(struct traffic *traffic);
 
 #endif

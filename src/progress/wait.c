@@ -12,7 +12,7 @@
 #include <math.h>
 
 enum {
-    OVERSUBSCRIBED_TURNS_BETWEEN_NUDGES = 16,
+    OVERSUBSCRIBED_TURNS_BETWEEN_HOST_POLLS = 16,
     /* A long wait yields now and then even if the job does not seem oversubscribed. Cores can be
      * short for reasons that choir cannot see: other jobs, or containers that each hold some of the
      * ranks. */
@@ -122,7 +122,7 @@ static void take_long_turn(struct long_wait *wait, const struct context *context
             sleep_once(wait);
         return;
     }
-    enum traffic_verdict traffic = traffic_listen(&wait->traffic);
+    enum traffic_state traffic = traffic_listen(&wait->traffic);
     if (traffic == TRAFFIC_STEADY || progress_poll()) {
         *wait = (struct long_wait){.since = clock_seconds()};
     } else if (traffic == TRAFFIC_UNKNOWN || clock_seconds() < wait->awake_until) {
@@ -135,7 +135,7 @@ static void take_long_turn(struct long_wait *wait, const struct context *context
     }
 }
 
-bool wait_rest(unsigned turns, bool nudges, const struct awaited *awaited)
+bool wait_turn_slow(unsigned turns, bool polls_host, const struct awaited *awaited)
 {
     bool rare = job.oversubscribed || turns % TURNS_BETWEEN_RARE_THINGS == 0;
     if (!SIMULATED && turns >= TURNS_BETWEEN_RARE_THINGS && job.settings.sleeps) {
@@ -149,11 +149,11 @@ bool wait_rest(unsigned turns, bool nudges, const struct awaited *awaited)
             return true;
         }
     }
-    if (!(rare || nudges) || progress_poll())
+    if (!(rare || polls_host) || progress_poll())
         return rare;
-    if (!job.oversubscribed || turns % OVERSUBSCRIBED_TURNS_BETWEEN_NUDGES == 0)
+    if (!job.oversubscribed || turns % OVERSUBSCRIBED_TURNS_BETWEEN_HOST_POLLS == 0)
         inquiry_listen();
-    if (job.oversubscribed ? nudges || turns % HOSTS_TURNS_BETWEEN_YIELDS == 0
+    if (job.oversubscribed ? polls_host || turns % HOSTS_TURNS_BETWEEN_YIELDS == 0
                            : rare && turns >= TURNS_BEFORE_YIELDING)
         sched_yield();
     return rare;

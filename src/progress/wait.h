@@ -25,28 +25,28 @@ struct awaited {
 };
 
 /* The slow path of wait_turn(), for stages 2 and 3. */
-bool wait_rest(unsigned turns, bool nudges, const struct awaited *awaited);
+bool wait_turn_slow(unsigned turns, bool polls_host, const struct awaited *awaited);
 
 /* Takes one idle turn. `*turns` starts at 0, and the caller resets it whenever its call makes
  * progress. `polls_host` may be false if the caller's loop calls the host anyway. Returns true now
  * and then, as a cue for the caller's own occasional checks. */
-ALWAYS_INLINE bool wait_turn(unsigned *turns, bool nudges, struct awaited awaited)
+ALWAYS_INLINE bool wait_turn(unsigned *turns, bool polls_host, struct awaited awaited)
 {
     between_polls();
     if (++*turns < TURNS_OF_A_SHORT_WAIT && !job.oversubscribed)
         return false;
     const struct awaited copy = awaited; /* so that a short wait need not store it */
-    return wait_rest(*turns, nudges, &copy);
+    return wait_turn_slow(*turns, polls_host, &copy);
 }
 
 /* Takes one turn of a loop that waits for a task: advances the tasks, and calls wait_turn() if none
  * of them moved. */
-static inline void wait_drive(unsigned *turns, bool nudges, struct awaited awaited)
+static inline void wait_drive(unsigned *turns, bool polls_host, struct awaited awaited)
 {
     if (progress_poll_by(*turns < TURNS_OF_A_SHORT_WAIT ? BY_QUICK_POLL : BY_PROGRAM))
         *turns = 0;
     else
-        wait_turn(turns, nudges, awaited);
+        wait_turn(turns, polls_host, awaited);
 }
 
 /* Takes one turn of a loop that waits for something other than a collective call. */
