@@ -1,6 +1,6 @@
 /* libchoir-auto.so, which a site preloads into every process. It links no MPI and does nothing
- * until the first MPI call. Then it opens the build of choir that fits the program's MPI, and leads
- * each name there. */
+ * until the first MPI call. Then it opens the build of choir that fits the program's MPI library,
+ * and forwards each MPI function to that build. */
 #include "loading/entry_point.h"
 #include "loading/exports.h"
 #include "loading/mpi_library.h"
@@ -15,9 +15,12 @@
 
 static struct mpi_library mpi;
 static void *choir;
-static int linked_libraries; /* those that the process began with; 0 until they are relocated */
+/* How many libraries the process started with. It is 0 until our constructor has run, and so while
+ * the loader is still relocating them. */
+static int linked_libraries;
 
-/* The program may have brought its own. */
+/* Opens the build of choir for that ABI. A copy that the program has loaded itself comes first, and
+ * otherwise the one in this library's directory is taken. */
 static void *open_build(const char *kind)
 {
     char name[32], path[PATH_MAX];
@@ -32,7 +35,8 @@ static void *open_build(const char *kind)
     return dlopen(path, RTLD_NOW);
 }
 
-/* A stand-in may be called before the real MPI is loaded, so this looks until it has found one. */
+/* Finds the MPI library and opens the build that fits it. A serial stand-in for an MPI function may
+ * be called before the real library is loaded, so each call searches until one has found it. */
 static void open_choir(void)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -53,7 +57,9 @@ static int undefined(void)
     exit(EXIT_FAILURE);
 }
 
-/* Serial builds of MUMPS and others define a few of MPI's functions themselves. */
+/* Returns whether a library that was loaded after the program's start defines the name, and neither
+ * is an MPI library nor depends on one. Serial builds of MUMPS and others define a few of MPI's
+ * functions themselves. */
 static bool has_loaded_stand_in(const char *name)
 {
     int index = 0;
@@ -64,7 +70,8 @@ static bool has_loaded_stand_in(const char *name)
     return false;
 }
 
-/* After a tail call this is the caller's caller, which mostly depends on the same libraries. */
+/* Returns the definition that the calling library and its dependencies have, or NULL. After a tail
+ * call `caller` is in the caller's caller, which mostly depends on the same libraries. */
 static void *definition_for(const void *caller, const char *name)
 {
     Dl_info place;
@@ -73,8 +80,10 @@ static void *definition_for(const void *caller, const char *name)
     return is_known && *library->l_name ? definition_in(library, name) : NULL;
 }
 
-/* Libraries that were loaded privately, as Python's are, may each have their own definition. A
- * profiler's stays in front, and comes back through the PMPI name. */
+/* A call goes to choir in place of the MPI library, and otherwise to the next definition of its
+ * name. So a profiler's definition stays in front, and the profiler comes back through the PMPI
+ * name. Libraries that were loaded privately, as Python's are, may each have their own definition.
+ * The target then depends on the caller, and is not cached. */
 any_function *entry_target(const char *name, any_function *ours, const void *caller,
                            any_function *_Atomic *kept)
 {
@@ -89,20 +98,22 @@ any_function *entry_target(const char *name, any_function *ours, const void *cal
         target = dlsym(choir, profiling_name);
         target = target ? target : dlsym(choir, name);
     }
-    dlerror(); /* the program may look there for its own failures */
+    dlerror(); /* clear our own errors, since the program may check for its own */
     any_function *found = target ? target : next ? next : (void *)undefined;
     if (!varies)
         *kept = found;
     return found;
 }
 
-/* Python's ctypes crashes if dlsym() fails without a message, so a second search leaves one. */
+/* Python's ctypes crashes if dlsym() fails without leaving a message for dlerror(). So where no
+ * library has the name, a second search is made, which fails and leaves one. */
 void *entry_if_host_has(const char *name, void *function)
 {
     return library_defining(name) ? function : linked_libraries ? dlsym(RTLD_NEXT, name) : NULL;
 }
 
-/* Only a rank can gain from an MPI that it has yet to load. */
+/* Hides our entry points in a process that has no MPI library and that no launcher started. Only a
+ * rank can gain from choir under an MPI library that it has yet to load. */
 __attribute__((constructor)) static void start(void)
 {
     for (const struct link_map *library = _r_debug.r_map; library; library = library->l_next)
@@ -111,8 +122,8 @@ __attribute__((constructor)) static void start(void)
         entry_points_withdraw();
 }
 
-/* AddressSanitizer refuses to start behind a preloaded library, for the sake of malloc, which we
- * leave alone. */
+/* AddressSanitizer refuses to start behind a preloaded library, since that might replace malloc.
+ * This one does not, so the check is turned off. */
 EXPORTED const char *sanitizer_options(void) __asm__("__asan_default_options");
 
 const char *sanitizer_options(void)
@@ -120,7 +131,8 @@ const char *sanitizer_options(void)
     return "verify_asan_link_order=0";
 }
 
-/* Every name that any build exports, each with as many letters as it has arguments. */
+/* Every name that any build of choir exports. The letters stand for its arguments, of which only
+ * the number matters. */
 
 #define NAME(name, ...) OPTIONAL_ENTRY_POINT(name, #name, NULL, (__VA_ARGS__))
 #define CALL(name, ...) NAME(MPI_##name, __VA_ARGS__) NAME(PMPI_##name, __VA_ARGS__)

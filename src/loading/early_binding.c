@@ -1,17 +1,20 @@
-/* The loader relocates a preloaded library after most others. If one of those names an indirect
- * function of ours, as MPICH's Fortran bindings do, it prints a warning for each name. So each
- * optional entry point has a plain twin in the oldest version of entry_points.map, which the loader
- * prefers.
+/* Lets libraries that the dynamic loader binds early use our optional entry points.
  *
- * But a weak reference would find the twin even where the host lacks the function. So the twins
- * are withdrawn as soon as they are no longer needed, when this library itself is relocated. The
- * program, and whatever it loads later, then bind to the indirect functions. */
+ * The loader relocates a preloaded library after most others. If one of those refers to an indirect
+ * function (ifunc) of ours, as MPICH's Fortran bindings do, the loader prints a warning for each
+ * name. So each optional entry point has a twin, a plain function with the same name in the oldest
+ * symbol version of entry_points.map, which the loader prefers.
+ *
+ * But a weak reference would find the twin even where the host lacks the function. So the twins are
+ * withdrawn from the symbol table as soon as they are no longer needed, when this library itself is
+ * relocated. The program, and whatever it loads later, then bind to the indirect functions. */
 #include "loading/entry_point.h"
 #include "loading/exports.h"
 
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
+/* The indices in DT_VERSYM of the versions choir_bound and choir_optional. */
 enum {
     BOUND_VERSION = 2,
     OPTIONAL_VERSION = 3
@@ -19,7 +22,8 @@ enum {
 
 extern char own_image[] __asm__("__ehdr_start") __attribute__((visibility("hidden")));
 
-/* No other library can be called yet: one that replaces mprotect() may still be unrelocated. */
+/* mprotect() as a raw system call. No other library can be called yet: one that replaces mprotect()
+ * may still be unrelocated. */
 static long protect(void *start, size_t bytes, long rights)
 {
 #ifdef __x86_64__
@@ -36,9 +40,10 @@ static long protect(void *start, size_t bytes, long rights)
     return result;
 }
 
-/* Makes the symbols of that version such as only a reference to OPTIONAL_VERSION finds. The library
- * is linked with its tables in a segment of their own, and with a DT_HASH table, whose second word
- * counts the symbols. */
+/* Hides this library's symbols of that version, by rewriting its DT_VERSYM table. Afterwards only a
+ * reference that names the version choir_optional finds them. The library is linked with its tables
+ * in a segment of their own, and with a DT_HASH table, whose second word is the number of
+ * symbols. */
 static void withdraw(ElfW(Half) version)
 {
     const struct link_map own = {.l_addr = (ElfW(Addr))own_image, .l_ld = _DYNAMIC};
@@ -68,6 +73,7 @@ __attribute__((used)) static void (*withdraw_twins(void))(void)
     return nothing;
 }
 
-/* The loader runs the function above to fill in this pointer. */
+/* The loader runs the function above, as an ifunc resolver, to fill in `trigger` while it relocates
+ * this library. */
 static void resolved(void) __attribute__((ifunc("withdraw_twins")));
 __attribute__((used)) static void (*const trigger)(void) = resolved;

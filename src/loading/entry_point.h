@@ -1,5 +1,6 @@
-/* Exported functions that do nothing but jump on. They know no MPI type, so they can pass a call to
- * a library of any ABI. */
+/* Macros that define the exported MPI functions. Such an entry point does nothing but jump to a
+ * target, which is looked up at its first call. It uses no MPI type, so it can pass a call on to a
+ * library of any ABI. */
 #ifndef CHOIR_LOADING_ENTRY_POINT_H
 #define CHOIR_LOADING_ENTRY_POINT_H
 
@@ -10,20 +11,25 @@
 
 typedef void any_function(void);
 
-/* The library that has the entry points defines these two. The first says where a call by that name
- * leads, and stores that in `kept` if it holds for every caller. The second is for the loader:
- * `function` if the host has that name, and else NULL. */
+/* Each library that has entry points defines the next two functions for itself.
+ *
+ * entry_target() returns the function to which a call of `name` from the address `caller` goes.
+ * `ours` is choir's implementation, if this library has one. The result is also stored in `cache`
+ * if it holds for every caller. */
 any_function *entry_target(const char *name, any_function *ours, const void *caller,
                            any_function *_Atomic *kept);
+/* Returns `function` if the host has that name, and NULL otherwise. The loader calls this, through
+ * an ifunc resolver. */
 HIDDEN void *entry_if_host_has(const char *name, void *function);
 
-/* From now on neither the loader nor dlsym() finds any optional entry point. */
+/* Hides all optional entry points, so that neither the loader nor dlsym() finds them any more. */
 void entry_points_withdraw(void);
 
 #define EXPORTED __attribute__((visibility("default")))
 
 // clang-format off
-/* An entry point takes whole registers, since another ABI's handles may be longer than ours. */
+/* WORDS(a, b, ...) declares each parameter as a whole register, since another ABI's handles may be
+ * wider than ours. */
 #define WORDS_1(a) uintptr_t a
 #define WORDS_2(a, ...) uintptr_t a, WORDS_1(__VA_ARGS__)
 #define WORDS_3(a, ...) uintptr_t a, WORDS_2(__VA_ARGS__)
@@ -41,7 +47,8 @@ void entry_points_withdraw(void);
              WORDS_4, WORDS_3, WORDS_2, WORDS_1, )(__VA_ARGS__))
 // clang-format on
 
-/* An entry point is one jump. The first time, that leads to a function which finds out where to. */
+/* An entry point is one jump through a pointer. At first that points to a function which calls
+ * entry_target() to find the real target. */
 #define ENTRY_POINT_BODY(name, body, arguments)                                            \
     static int first_##name WORDS arguments;                                               \
     static any_function *_Atomic target_##name = (any_function *)first_##name;             \
@@ -57,14 +64,17 @@ void entry_points_withdraw(void);
         return ((__typeof__(first_##name) *)target)arguments;                              \
     }
 
+/* Exports `name`, with `body` as choir's implementation. `arguments` is a list of parameter names
+ * in parentheses. */
 #define ENTRY_POINT(name, body, arguments)                          \
     EXPORTED int entry_point_##name WORDS arguments __asm__(#name); \
     ENTRY_POINT_BODY(name, body, arguments)
 
-/* An entry point that dlsym() and weak references find only if the host has the function, since
- * programs such as mpi4py call whatever they find. It is an indirect function, with a plain twin
- * for the libraries that the loader binds too early for that: see early_binding.c. A library that
- * is bound anew may have brought another definition, so the target is then looked for again. */
+/* Exports an entry point that dlsym() and weak references find only if the host has the function,
+ * since programs such as mpi4py call whatever they find. It is an indirect function, with a plain
+ * twin for the libraries that the loader binds too early for that: see early_binding.c. Each new
+ * binding resets the cached target, because the library that is being bound may have brought
+ * another definition. */
 #define OPTIONAL_ENTRY_POINT(name, hosts_name, body, arguments)                                \
     static int entry_point_##name WORDS arguments;                                             \
     ENTRY_POINT_BODY(name, body, arguments)                                                    \

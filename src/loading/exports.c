@@ -1,3 +1,4 @@
+/* Looks names up in the hash tables of loaded ELF libraries, without the C library's help. */
 #include "loading/exports.h"
 
 #include <stddef.h>
@@ -10,7 +11,8 @@ const void *library_table(const struct link_map *library, ElfW(Sxword) tag)
         entry++;
     if (!entry || entry->d_tag != tag)
         return NULL;
-    /* The loader makes these addresses absolute wherever it can write them. */
+    /* The loader has made this address absolute if it can write the dynamic section. Otherwise it
+     * is still relative to the library's base. */
     ElfW(Addr) address = entry->d_un.d_ptr;
     return (const void *)(address < library->l_addr ? library->l_addr + address : address);
 }
@@ -65,7 +67,7 @@ const struct link_map *library_defining(const char *name)
     return library;
 }
 
-/* Neither choir nor a profiler defines this name. */
+/* Every MPI library defines this name, and neither choir nor a profiler does. */
 const struct link_map *library_with_mpi(void)
 {
     return library_defining("PMPI_Comm_rank");

@@ -1,3 +1,4 @@
+/* Finds and identifies the loaded MPI library through the dynamic loader. */
 #include "loading/mpi_library.h"
 
 #include "loading/exports.h"
@@ -8,7 +9,7 @@
 const char *const mpi_layer_names[] = {"MPI_Init", "MPI_Finalize", "mpi_init_", "mpi_init_f08_",
                                        NULL};
 
-/* dl_iterate_phdr() is here for the loader's lock. */
+/* A callback of dl_iterate_phdr(), which is used only because it holds the loader's lock. */
 static int find_library(struct dl_phdr_info *object, size_t size, void *found)
 {
     (void)object, (void)size;
@@ -16,7 +17,8 @@ static int find_library(struct dl_phdr_info *object, size_t size, void *found)
     return 1;
 }
 
-/* MPI 5 fixes the name of the ABI's library, which may wrap one of the others. */
+/* Tells the ABI by symbols that are particular to each host. The standard ABI's library may wrap
+ * one of the others, so it is tested for first, by the file name that MPI 5 fixes. */
 static const char *kind_of_library(void *handle, const char *path)
 {
     if (strncmp(basename(path), "libmpi_abi.", strlen("libmpi_abi.")) == 0)
