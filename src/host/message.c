@@ -23,26 +23,26 @@ int message_long_type(size_t count, MPI_Datatype element, size_t extent, MPI_Dat
 {
     const size_t block = (size_t)1 << 30;
     int lengths[] = {(int)(count / block), (int)(count % block)};
-    MPI_Aint places[] = {0, (MPI_Aint)(count / block * block * extent)};
-    MPI_Datatype parts[] = {host.datatype_null, element};
-    int error = host.Type_contiguous((int)block, element, &parts[0]);
+    MPI_Aint displacements[] = {0, (MPI_Aint)(count / block * block * extent)};
+    MPI_Datatype types[] = {host.datatype_null, element};
+    int error = host.Type_contiguous((int)block, element, &types[0]);
     if (error)
         return error;
-    error = host.Type_create_struct(2, lengths, places, parts, type);
-    host.Type_free(&parts[0]);
+    error = host.Type_create_struct(2, lengths, displacements, types, type);
+    host.Type_free(&types[0]);
     return error ? error : host.Type_commit(type);
 }
 
 /* An int count and a datatype that together describe any number of `element`s. `type` is a
  * temporary datatype if it differs from `element`. */
-struct measure {
+struct int_count {
     int count, error;
     MPI_Datatype type, element;
 };
 
-static struct measure measure(size_t count, MPI_Datatype element, size_t extent)
+static struct int_count make_int_count(size_t count, MPI_Datatype element, size_t extent)
 {
-    struct measure m = {(int)count, MPI_SUCCESS, element, element};
+    struct int_count m = {(int)count, MPI_SUCCESS, element, element};
     if (count > INT_MAX) {
         m.count = 1;
         m.error = message_long_type(count, element, extent, &m.type);
@@ -51,7 +51,7 @@ static struct measure measure(size_t count, MPI_Datatype element, size_t extent)
 }
 
 /* Frees the temporary datatype, if there is one, once its message is posted. Returns `error`. */
-static int posted(struct measure *m, int error)
+static int free_long_type(struct int_count *m, int error)
 {
     if (m->type != m->element)
         host.Type_free(&m->type);
@@ -61,33 +61,36 @@ static int posted(struct measure *m, int error)
 int message_send(const void *data, size_t bytes, int peer, int tag, bool synchronous,
                  MPI_Request *request)
 {
-    struct measure m = measure(bytes, host.byte, 1);
-    return m.error ? m.error
-                   : posted(&m, (synchronous ? host.Issend : host.Isend)(
-                                    data, m.count, m.type, peer, tag, message_world, request));
+    struct int_count m = make_int_count(bytes, host.byte, 1);
+    return m.error
+               ? m.error
+               : free_long_type(&m, (synchronous ? host.Issend : host.Isend)(
+                                        data, m.count, m.type, peer, tag, message_world, request));
 }
 
 int message_receive(void *data, size_t bytes, int peer, int tag, MPI_Request *request)
 {
-    struct measure m = measure(bytes, host.byte, 1);
-    return m.error
-               ? m.error
-               : posted(&m, host.Irecv(data, m.count, m.type, peer, tag, message_world, request));
+    struct int_count m = make_int_count(bytes, host.byte, 1);
+    return m.error ? m.error
+                   : free_long_type(
+                         &m, host.Irecv(data, m.count, m.type, peer, tag, message_world, request));
 }
 
 int message_post(struct message_data data, bool sends, bool persists, int peer, int tag,
                  MPI_Request *request)
 {
-    struct measure m = measure(data.count, data.type, data.extent);
+    struct int_count m = make_int_count(data.count, data.type, data.extent);
     if (m.error)
         return m.error;
-    return posted(&m, sends ? (persists ? host.Send_init : host.Isend)(
-                                  data.start, m.count, m.type, peer, tag, message_world, request)
-                            : (persists ? host.Recv_init : host.Irecv)(
-                                  data.start, m.count, m.type, peer, tag, message_world, request));
+    return free_long_type(
+        &m, sends ? (persists ? host.Send_init : host.Isend)(data.start, m.count, m.type, peer, tag,
+                                                             message_world, request)
+                  : (persists ? host.Recv_init : host.Irecv)(data.start, m.count, m.type, peer, tag,
+                                                             message_world, request));
 }
 
-static int copy_by_tests(void *to, struct measure in, const void *from, struct measure out, int tag)
+static int copy_by_tests(void *to, struct int_count in, const void *from, struct int_count out,
+                         int tag)
 {
     MPI_Request requests[2];
     int error = host.Irecv(to, in.count, in.type, 0, tag, message_self, &requests[0]);
@@ -110,9 +113,9 @@ int message_copy(struct message_data to, struct message_data from)
     };
     static atomic_uint copies;
     int tag = (int)(atomic_fetch_add_explicit(&copies, 1, memory_order_relaxed) % TAGS);
-    struct measure in = measure(to.count, to.type, to.extent);
-    struct measure out = measure(from.count, from.type, from.extent);
+    struct int_count in = make_int_count(to.count, to.type, to.extent);
+    struct int_count out = make_int_count(from.count, from.type, from.extent);
     int error = in.error ? in.error : out.error;
     error = error ? error : copy_by_tests(to.start, in, from.start, out, tag);
-    return posted(&in, posted(&out, error));
+    return free_long_type(&in, free_long_type(&out, error));
 }
