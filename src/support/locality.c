@@ -1,3 +1,4 @@
+/* Maps the ranks' affinity masks to hwloc's objects. */
 #include "support/locality.h"
 
 #include <hwloc.h>
@@ -27,8 +28,9 @@ static void place_ranks(hwloc_topology_t topology, const cpu_set_t *cores, int c
     }
 }
 
-/* The environment with one more entry at its end, where any of the user's comes first. It lasts
- * until the next call, in case another thread is looking. */
+/* Returns a copy of the environment with one more entry. That goes at the end, so that the user's
+ * own value comes first and wins. The copy lasts until the next call, in case another thread is
+ * still reading it. */
 static char **with_default(char *entry)
 {
     static char **copy;
@@ -48,7 +50,8 @@ bool machine_locate(const cpu_set_t *cores, int count, struct locality *localiti
                     struct error_message *error)
 {
     hwloc_topology_t topology;
-    /* Its plug-ins only find devices and read XML, and loading them takes most of its time. */
+    /* hwloc's plug-ins only find devices and read XML, and loading them takes most of its time. So
+     * it starts with an empty search path for them. */
     char **usual = environ;
     environ = with_default("HWLOC_PLUGINS_PATH=");
     int failed = hwloc_topology_init(&topology);

@@ -1,4 +1,4 @@
-/* What hwloc knows of where a node's ranks may run. */
+/* Asks hwloc in which package, NUMA node and last-level cache each rank of a node runs. */
 #ifndef CHOIR_SUPPORT_LOCALITY_H
 #define CHOIR_SUPPORT_LOCALITY_H
 
@@ -7,7 +7,9 @@
 
 #include <sched.h>
 
-/* `cores` and `localities` have an entry for each rank. */
+/* Fills in the localities of `count` ranks from their affinity masks, `cores`. At a level where no
+ * single domain holds all of a rank's cores, the rank gets -1. Returns false, with an error
+ * message, if hwloc fails. */
 bool machine_locate(const cpu_set_t *cores, int count, struct locality *localities,
                     struct error_message *error);
 

@@ -1,3 +1,4 @@
+/* The support module's table of functions, and the naming of a report's call sites. */
 #include "support/support.h"
 
 #include "files/file.h"
@@ -11,6 +12,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Replaces each site's name, which is "path+address", by its place in the source. Sites that get
+ * the same name are merged. */
 static void name_sites(struct sites *sites, struct symbols **symbols, bool reads_files)
 {
     struct sites named = {0};
@@ -29,8 +32,8 @@ static void name_sites(struct sites *sites, struct symbols **symbols, bool reads
 static bool write_report(const char *path, struct report *report, bool reads_files,
                          struct error_message *error)
 {
-    /* A thread's tables of characters are set up by the C library that started it, which is not the
-     * one in this module's namespace. */
+    /* Sets up this thread's character tables (ctype.h) in the C library of this module's namespace.
+     * Only the C library that started the thread has done so, and that is another copy. */
     uselocale(uselocale(NULL));
     struct symbols *symbols = NULL;
     for (size_t i = 0; i < report->count; i++)

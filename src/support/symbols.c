@@ -1,3 +1,4 @@
+/* Looks addresses up in DWARF debug information and ELF symbol tables, through libdwfl. */
 #include "support/symbols.h"
 
 #include "loading/mpi_library.h"
@@ -16,15 +17,18 @@
 /* From the C++ runtime. */
 char *demangle(const char *symbol, char *room, size_t *size, int *status) __asm__("__cxa_demangle");
 
+/* One file in the cache. */
 struct symbols {
     struct symbols *next;
     Dwfl *session;
     Dwfl_Module *module; /* NULL if the file cannot be read */
+    /* Whether symbols_is_mpi_layer() has been asked about the file, and its result. */
     bool was_asked, is_mpis;
     char path[];
 };
 
-/* The standard search for separate debug information would ask servers on the network. */
+/* Separate debug information is looked for by build ID only, since the standard search would ask
+ * servers on the network. */
 static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_build_id_find_debuginfo,
                                          .section_address = dwfl_offline_section_address};
 
@@ -65,7 +69,8 @@ static void drop_parameters(char *name)
         }
 }
 
-/* For C++, and for gfortran's modules. False for a symbol of neither kind. */
+/* Demangles a symbol of C++ or of a gfortran module into `place->function`. Returns false for a
+ * symbol of neither kind. */
 static bool spell_out(const char *symbol, struct code_place *place)
 {
     int status;
@@ -82,7 +87,7 @@ static bool spell_out(const char *symbol, struct code_place *place)
     return *place->function;
 }
 
-/* The innermost, which may have been inlined. */
+/* Names the innermost function at the address, which may have been inlined. */
 static void name_function(Dwarf_Die *unit, Dwarf_Addr address, struct code_place *place)
 {
     Dwarf_Die *scopes = NULL;
@@ -101,7 +106,8 @@ static void name_function(Dwarf_Die *unit, Dwarf_Addr address, struct code_place
     free(scopes);
 }
 
-/* Clang writes no index of the units' addresses. */
+/* Finds the compilation unit that holds the address. Clang writes no index of the units' addresses,
+ * so if the look-up fails all units are searched. */
 static Dwarf_Die *unit_at(Dwfl_Module *module, Dwarf_Addr address, Dwarf_Addr *bias)
 {
     Dwarf_Die *unit = dwfl_module_addrdie(module, address, bias);
