@@ -28,7 +28,7 @@ static bool has_one_thread;
 static void destroy(struct datatype *type)
 {
     map_store_free(&type->maps);
-    free(type->recipe.bytes);
+    free(type->contents.bytes);
     free(type);
 }
 
@@ -41,21 +41,21 @@ void datatype_release(struct datatype *type)
 
 /* Estimates a record's memory. The typemap of an indexed type takes several times as much as its
  * contents. */
-static size_t weight_of(const struct datatype *type)
+static size_t estimated_bytes(const struct datatype *type)
 {
-    return 2 * sizeof *type + 6 * type->recipe.room;
+    return 2 * sizeof *type + 6 * type->contents.room;
 }
 
 static bool may_go_unwatched(const struct datatype *type)
 {
-    return type->recipe.length && weight_of(type) <= MOST_UNWATCHED_BYTES / 2;
+    return type->contents.length && estimated_bytes(type) <= MOST_UNWATCHED_BYTES / 2;
 }
 
 static void unwatch(struct datatype *type)
 {
     type->is_watched = false;
-    type->spent = 0;
-    datatypes_unwatched_bytes += weight_of(type);
+    type->check_cost = 0;
+    datatypes_unwatched_bytes += estimated_bytes(type);
 }
 
 /* The attribute's delete callback. If possible the record stays, unwatched, since the program may
@@ -76,7 +76,7 @@ void datatype_watch(struct datatype *type)
     if (type->is_watched || host.Type_set_attr(type->handle, key, NULL))
         return;
     type->is_watched = true;
-    datatypes_unwatched_bytes -= weight_of(type);
+    datatypes_unwatched_bytes -= estimated_bytes(type);
 }
 
 bool datatypes_open(void)
@@ -144,13 +144,13 @@ size_t datatype_unwatched_size(MPI_Datatype handle)
 static struct datatype *retire(struct datatype *old)
 {
     handle_remove(&datatypes, (uintptr_t)old->handle);
-    datatypes_unwatched_bytes -= weight_of(old);
+    datatypes_unwatched_bytes -= estimated_bytes(old);
     if (atomic_load_explicit(&old->holders, memory_order_relaxed) > 1) {
         datatype_release(old);
         return NULL;
     }
     map_store_free(&old->maps);
-    *old = (struct datatype){.recipe = {old->recipe.bytes, 0, old->recipe.room}};
+    *old = (struct datatype){.contents = {old->contents.bytes, 0, old->contents.room}};
     return old;
 }
 
@@ -164,10 +164,10 @@ static uint64_t new_serial(void)
  * thread's if that was quicker, or NULL with `*error` set. `type` is freed unless it is
  * returned. */
 static struct datatype *describe(struct datatype *type, MPI_Datatype handle,
-                                 const struct recipe *recipe, int *error)
+                                 const struct recipe *contents, int *error)
 {
     struct datatype *known = NULL;
-    int failure = analyse_layout(handle, recipe, type);
+    int failure = analyse_layout(handle, contents, type);
     if (!failure) {
         if (type->predefined)
             analyse_arithmetic(handle, type);
@@ -190,14 +190,15 @@ static struct datatype *describe(struct datatype *type, MPI_Datatype handle,
 
 /* Returns the handle's existing record if that has the same contents, and otherwise a new record.
  * Returns NULL with `*error` set after a failure. */
-static struct datatype *recognise(MPI_Datatype handle, const struct recipe *recipe, int *error)
+static struct datatype *find_or_make_record(MPI_Datatype handle, const struct recipe *contents,
+                                            int *error)
 {
-    static struct recipe_text text;
-    bool is_spelt =
-        has_one_thread && !combiner_is_predefined(recipe->combiner) && recipe_spell(recipe, &text);
+    static struct contents_text text;
+    bool is_serialised = has_one_thread && !combiner_is_predefined(contents->combiner) &&
+                         contents_serialise(contents, &text);
     struct datatype *type = has_one_thread ? handle_find(&datatypes, (uintptr_t)handle) : NULL;
-    if (type && is_spelt && type->recipe.length == text.length &&
-        memcmp(type->recipe.bytes, text.bytes, text.length) == 0)
+    if (type && is_serialised && type->contents.length == text.length &&
+        memcmp(type->contents.bytes, text.bytes, text.length) == 0)
         return type;
     type = type ? retire(type) : NULL;
     if (!type && !(type = calloc(1, sizeof *type))) {
@@ -207,33 +208,33 @@ static struct datatype *recognise(MPI_Datatype handle, const struct recipe *reci
     /* Give each predefined child type a record, so that later comparisons need not ask the host
      * about it. */
     int ignored;
-    for (size_t i = 0; i < recipe->part_count; i++)
-        if (recipe_is_predefined(recipe->parts[i]))
-            datatype_find(recipe->parts[i], &ignored);
-    if (is_spelt) {
-        struct recipe_text spare = type->recipe;
-        type->recipe = text;
+    for (size_t i = 0; i < contents->child_count; i++)
+        if (recipe_is_predefined(contents->children[i]))
+            datatype_find(contents->children[i], &ignored);
+    if (is_serialised) {
+        struct contents_text spare = type->contents;
+        type->contents = text;
         text = spare;
     }
-    return describe(type, handle, recipe, error);
+    return describe(type, handle, contents, error);
 }
 
 struct datatype *datatype_learn(MPI_Datatype handle, int *error)
 {
-    struct recipe recipe;
+    struct recipe contents;
     if (!is_committed(handle))
         return NULL;
-    int failure = recipe_read(handle, &recipe);
+    int failure = recipe_read(handle, &contents);
     if (failure) {
         *error = failure;
         return NULL;
     }
-    struct datatype *type = recognise(handle, &recipe, error);
-    recipe_free(&recipe);
+    struct datatype *type = find_or_make_record(handle, &contents, error);
+    recipe_free(&contents);
     if (type && !type->is_watched) {
         type->checked_in = datatypes_call;
-        type->spent += COST_OF_A_CHECK + type->recipe.length;
-        if (type->spent > COST_OF_AN_ATTRIBUTE)
+        type->check_cost += COST_OF_A_CHECK + type->contents.length;
+        if (type->check_cost > COST_OF_AN_ATTRIBUTE)
             datatype_watch(type);
     }
     return type;

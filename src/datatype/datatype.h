@@ -44,11 +44,11 @@ struct datatype {
     /* The record can be trusted without comparing contents. Predefined types count as watched. */
     bool is_watched;
     /* The serialised contents. Empty for predefined types, and if several threads may call MPI. */
-    struct recipe_text recipe;
+    struct contents_text contents;
     /* The value of `datatypes_call` when the contents were last compared. */
     uint64_t checked_in;
     /* The cost of those comparisons so far. Once it exceeds an attribute's, the type is watched. */
-    size_t spent;
+    size_t check_cost;
 };
 
 /* The records by handle. */

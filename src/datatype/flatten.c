@@ -30,36 +30,38 @@ static struct portion repeat(struct flattening *state, struct portion body, ptrd
 }
 
 /* Returns the layout of `count` consecutive elements of a type. */
-static struct portion adjacent(struct flattening *state, struct flat_type part, ptrdiff_t count)
+static struct portion adjacent(struct flattening *state, struct flat_type child, ptrdiff_t count)
 {
-    return repeat(state, part.portion, count, part.extent);
+    return repeat(state, child.portion, count, child.extent);
 }
 
 /* Flattens the indexed types and struct. Their arguments are a count, then the length of each block
  * or one length for all, and then the blocks' displacements. */
-static struct portion flatten_blocks(struct flattening *state, const struct recipe *recipe)
+static struct portion flatten_blocks(struct flattening *state, const struct recipe *contents)
 {
-    int combiner = recipe->combiner;
+    int combiner = contents->combiner;
     bool one_length =
         combiner == MPI_COMBINER_INDEXED_BLOCK || combiner == MPI_COMBINER_HINDEXED_BLOCK;
     bool in_extents = combiner == MPI_COMBINER_INDEXED || combiner == MPI_COMBINER_INDEXED_BLOCK;
-    size_t count = (size_t)recipe_number(recipe, 0);
-    size_t places = one_length ? 2 : 1 + count;
+    size_t count = (size_t)contents_number(contents, 0);
+    size_t displacements = one_length ? 2 : 1 + count;
     struct map_list list = {.store = state->store};
-    struct flat_type part = {{0}, 0};
+    struct flat_type child = {{0}, 0};
     struct portion block = {0};
     ptrdiff_t length = -1;
     for (size_t i = 0; i < count && !state->error; i++) {
-        if (!i || (combiner == MPI_COMBINER_STRUCT && recipe->parts[i] != recipe->parts[i - 1])) {
-            part = flatten(state, recipe->parts[i]);
+        if (!i || (combiner == MPI_COMBINER_STRUCT &&
+                   contents->children[i] != contents->children[i - 1])) {
+            child = flatten(state, contents->children[i]);
             length = -1;
         }
-        if (recipe_number(recipe, one_length ? 1 : 1 + i) != length) {
-            length = recipe_number(recipe, one_length ? 1 : 1 + i);
-            block = adjacent(state, part, length);
+        if (contents_number(contents, one_length ? 1 : 1 + i) != length) {
+            length = contents_number(contents, one_length ? 1 : 1 + i);
+            block = adjacent(state, child, length);
         }
-        ptrdiff_t place = recipe_number(recipe, places + i);
-        map_list_add(&list, portion_at(block, in_extents ? place * part.extent : place));
+        ptrdiff_t displacement = contents_number(contents, displacements + i);
+        map_list_add(&list,
+                     portion_at(block, in_extents ? displacement * child.extent : displacement));
     }
     note_spacing(state, combiner == MPI_COMBINER_STRUCT ? SPACING_STRUCT : SPACING_INDEXED);
     return map_list_close(&list);
@@ -72,24 +74,24 @@ static size_t dimension_at(size_t step, size_t dimensions, ptrdiff_t order)
 }
 
 /* The arguments are n, then n sizes, n subsizes and n starts, and then the order. */
-static struct portion flatten_subarray(struct flattening *state, const struct recipe *recipe)
+static struct portion flatten_subarray(struct flattening *state, const struct recipe *contents)
 {
-    size_t n = (size_t)recipe_number(recipe, 0);
-    struct flat_type part = flatten(state, recipe->parts[0]);
+    size_t n = (size_t)contents_number(contents, 0);
+    struct flat_type child = flatten(state, contents->children[0]);
     for (size_t step = 0; step < n; step++) {
-        size_t sizes = 1 + dimension_at(step, n, recipe_number(recipe, 1 + 3 * n));
-        part.portion = portion_at(adjacent(state, part, recipe_number(recipe, sizes + n)),
-                                  recipe_number(recipe, sizes + 2 * n) * part.extent);
-        part.extent *= recipe_number(recipe, sizes);
+        size_t sizes = 1 + dimension_at(step, n, contents_number(contents, 1 + 3 * n));
+        child.portion = portion_at(adjacent(state, child, contents_number(contents, sizes + n)),
+                                   contents_number(contents, sizes + 2 * n) * child.extent);
+        child.extent *= contents_number(contents, sizes);
     }
     note_spacing(state, SPACING_SUBARRAY);
-    return part.portion;
+    return child.portion;
 }
 
 /* Returns the layout of the elements that `process` gets when `size` elements are distributed
  * block-cyclically over `processes`, in blocks of `block` elements. */
-static struct portion deal(struct flattening *state, struct flat_type part, ptrdiff_t size,
-                           ptrdiff_t block, ptrdiff_t processes, ptrdiff_t process)
+static struct portion distribute(struct flattening *state, struct flat_type child, ptrdiff_t size,
+                                 ptrdiff_t block, ptrdiff_t processes, ptrdiff_t process)
 {
     ptrdiff_t first = process * block;
     ptrdiff_t period = processes * block;
@@ -97,63 +99,64 @@ static struct portion deal(struct flattening *state, struct flat_type part, ptrd
     ptrdiff_t rest = first + whole * period;
     struct map_list list = {.store = state->store};
     struct portion blocks =
-        repeat(state, adjacent(state, part, block), whole, period * part.extent);
-    map_list_add(&list, portion_at(blocks, first * part.extent));
+        repeat(state, adjacent(state, child, block), whole, period * child.extent);
+    map_list_add(&list, portion_at(blocks, first * child.extent));
     if (rest < size)
-        map_list_add(&list, portion_at(adjacent(state, part, size - rest), rest * part.extent));
+        map_list_add(&list, portion_at(adjacent(state, child, size - rest), rest * child.extent));
     return map_list_close(&list);
 }
 
-static struct portion flatten_darray(struct flattening *state, const struct recipe *recipe)
+static struct portion flatten_darray(struct flattening *state, const struct recipe *contents)
 {
-    size_t n = (size_t)recipe_number(recipe, 2);
+    size_t n = (size_t)contents_number(contents, 2);
     const size_t sizes = 3, distributions = sizes + n, blocks = sizes + 2 * n, grid = sizes + 3 * n;
-    struct flat_type part = flatten(state, recipe->parts[0]);
+    struct flat_type child = flatten(state, contents->children[0]);
     for (size_t step = 0; step < n; step++) {
-        size_t d = dimension_at(step, n, recipe_number(recipe, grid + n));
-        ptrdiff_t size = recipe_number(recipe, sizes + d);
-        ptrdiff_t distribution = recipe_number(recipe, distributions + d);
-        ptrdiff_t block = recipe_number(recipe, blocks + d);
-        ptrdiff_t processes = recipe_number(recipe, grid + d);
+        size_t d = dimension_at(step, n, contents_number(contents, grid + n));
+        ptrdiff_t size = contents_number(contents, sizes + d);
+        ptrdiff_t distribution = contents_number(contents, distributions + d);
+        ptrdiff_t block = contents_number(contents, blocks + d);
+        ptrdiff_t processes = contents_number(contents, grid + d);
         /* The grid of processes is in row-major order, whatever the array's. */
-        ptrdiff_t process = recipe_number(recipe, 1);
+        ptrdiff_t process = contents_number(contents, 1);
         for (size_t later = d + 1; later < n; later++)
-            process /= recipe_number(recipe, grid + later);
+            process /= contents_number(contents, grid + later);
         if (distribution == MPI_DISTRIBUTE_NONE || block == MPI_DISTRIBUTE_DFLT_DARG)
             block = distribution == MPI_DISTRIBUTE_CYCLIC ? 1 : (size + processes - 1) / processes;
-        part.portion = deal(state, part, size, block ? block : 1, processes, process % processes);
-        part.extent *= size;
+        child.portion =
+            distribute(state, child, size, block ? block : 1, processes, process % processes);
+        child.extent *= size;
     }
     note_spacing(state, SPACING_SUBARRAY);
-    return part.portion;
+    return child.portion;
 }
 
 /* Flattens a derived type. The result is empty if the constructor is unknown. */
-static struct portion follow(struct flattening *state, const struct recipe *recipe)
+static struct portion flatten_derived(struct flattening *state, const struct recipe *contents)
 {
-    switch (recipe->combiner) {
+    switch (contents->combiner) {
     case MPI_COMBINER_DUP:
     case MPI_COMBINER_RESIZED:
-        return flatten(state, recipe->parts[0]).portion;
+        return flatten(state, contents->children[0]).portion;
     case MPI_COMBINER_CONTIGUOUS:
-        return adjacent(state, flatten(state, recipe->parts[0]), recipe_number(recipe, 0));
+        return adjacent(state, flatten(state, contents->children[0]), contents_number(contents, 0));
     case MPI_COMBINER_VECTOR:
     case MPI_COMBINER_HVECTOR: {
-        struct flat_type part = flatten(state, recipe->parts[0]);
-        ptrdiff_t unit = recipe->combiner == MPI_COMBINER_VECTOR ? part.extent : 1;
-        return repeat(state, adjacent(state, part, recipe_number(recipe, 1)),
-                      recipe_number(recipe, 0), recipe_number(recipe, 2) * unit);
+        struct flat_type child = flatten(state, contents->children[0]);
+        ptrdiff_t unit = contents->combiner == MPI_COMBINER_VECTOR ? child.extent : 1;
+        return repeat(state, adjacent(state, child, contents_number(contents, 1)),
+                      contents_number(contents, 0), contents_number(contents, 2) * unit);
     }
     case MPI_COMBINER_INDEXED:
     case MPI_COMBINER_HINDEXED:
     case MPI_COMBINER_INDEXED_BLOCK:
     case MPI_COMBINER_HINDEXED_BLOCK:
     case MPI_COMBINER_STRUCT:
-        return flatten_blocks(state, recipe);
+        return flatten_blocks(state, contents);
     case MPI_COMBINER_SUBARRAY:
-        return flatten_subarray(state, recipe);
+        return flatten_subarray(state, contents);
     case MPI_COMBINER_DARRAY:
-        return flatten_darray(state, recipe);
+        return flatten_darray(state, contents);
     default:
         return (struct portion){0};
     }
@@ -174,15 +177,15 @@ static struct portion flatten_predefined(struct flattening *state, MPI_Datatype 
 
 /* Flattens one element of any type. If following the constructor does not give the size that the
  * host reports, it falls back on probe_layout(). */
-static struct portion flatten_recipe(struct flattening *state, MPI_Datatype handle,
-                                     const struct recipe *recipe)
+static struct portion flatten_contents(struct flattening *state, MPI_Datatype handle,
+                                       const struct recipe *contents)
 {
     MPI_Count size = 0;
     if ((state->error = host.Type_size_x(handle, &size)) || !size)
         return (struct portion){0};
-    struct portion portion = combiner_is_predefined(recipe->combiner)
+    struct portion portion = combiner_is_predefined(contents->combiner)
                                  ? flatten_predefined(state, handle, (size_t)size)
-                                 : follow(state, recipe);
+                                 : flatten_derived(state, contents);
     if (portion.size != (size_t)size && !state->error && !state->store->failed)
         state->error = probe_layout(handle, state->store, &portion);
     return portion;
@@ -194,12 +197,12 @@ static struct flat_type flatten(struct flattening *state, MPI_Datatype handle)
     if (known)
         return (struct flat_type){known->portion, known->extent};
     MPI_Count lower = 0, extent = 0;
-    struct recipe recipe;
+    struct recipe contents;
     if (state->error || (state->error = host.Type_get_extent_x(handle, &lower, &extent)) ||
-        (state->error = recipe_read(handle, &recipe)))
+        (state->error = recipe_read(handle, &contents)))
         return (struct flat_type){{0}, 0};
-    struct portion portion = flatten_recipe(state, handle, &recipe);
-    recipe_free(&recipe);
+    struct portion portion = flatten_contents(state, handle, &contents);
+    recipe_free(&contents);
     return (struct flat_type){portion, (ptrdiff_t)extent};
 }
 
@@ -216,20 +219,20 @@ static enum spacing find_spacing(const struct datatype *type, enum spacing by_co
     return run.size <= LONGEST_STRIDED_RUN ? SPACING_STRIDED : SPACING_ROWS;
 }
 
-int analyse_layout(MPI_Datatype handle, const struct recipe *recipe, struct datatype *type)
+int analyse_layout(MPI_Datatype handle, const struct recipe *contents, struct datatype *type)
 {
     MPI_Count bounds[4] = {0};
     if (host.Type_get_extent_x(handle, &bounds[0], &bounds[1]) ||
         host.Type_get_true_extent_x(handle, &bounds[2], &bounds[3]))
         return MPI_ERR_TYPE;
     struct flattening state = {&type->maps, SPACING_DENSE, MPI_SUCCESS};
-    type->portion = flatten_recipe(&state, handle, recipe);
+    type->portion = flatten_contents(&state, handle, contents);
     type->size = type->portion.size;
     type->lower = (ptrdiff_t)bounds[0];
     type->extent = (ptrdiff_t)bounds[1];
     type->true_lower = type->size ? (ptrdiff_t)bounds[2] : 0;
     type->true_extent = type->size ? (ptrdiff_t)bounds[3] : 0;
-    type->predefined = combiner_is_predefined(recipe->combiner);
+    type->predefined = combiner_is_predefined(contents->combiner);
     type->dense = !type->size || (!type->portion.map && (ptrdiff_t)type->size == type->extent);
     if (type->size && (!type->dense || type->portion.offset))
         type->array = typemap_loop(&type->maps, type->portion, type->extent);

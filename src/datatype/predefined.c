@@ -164,8 +164,8 @@ static enum family family_of(MPI_Datatype handle, size_t size)
      * long double (18 digits on x86) is that type, and the other is binary128. */
     int precision_and_range[2] = {0};
     MPI_Aint address;
-    MPI_Datatype part;
-    host.Type_get_contents(handle, 2, 0, 0, precision_and_range, &address, &part);
+    MPI_Datatype child;
+    host.Type_get_contents(handle, 2, 0, 0, precision_and_range, &address, &child);
     bool complex = combiner == MPI_COMBINER_F90_COMPLEX;
     if (size == (complex ? 32 : 16) && precision_and_range[0] <= __LDBL_DIG__)
         return complex ? LONG_COMPLEX : LONG_REAL;

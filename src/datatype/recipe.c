@@ -21,7 +21,7 @@ void recipes_open(void)
     *(void **)&contents_c = host_function("PMPI_Type_get_contents_c");
 }
 
-static int read_envelope(MPI_Datatype handle, struct recipe *recipe)
+static int read_envelope(MPI_Datatype handle, struct recipe *contents)
 {
     MPI_Count large[4] = {0};
     int small[3] = {0};
@@ -29,75 +29,75 @@ static int read_envelope(MPI_Datatype handle, struct recipe *recipe)
     int error = envelope_c
                     ? envelope_c(handle, &large[0], &large[1], &large[2], &large[3], &combiner)
                     : host.Type_get_envelope(handle, &small[0], &small[1], &small[2], &combiner);
-    recipe->combiner = combiner;
-    recipe->integer_count = (size_t)(large[0] + small[0]);
-    recipe->address_count = (size_t)(large[1] + small[1]);
-    recipe->large_count = (size_t)large[2];
-    recipe->part_count = (size_t)(large[3] + small[2]);
+    contents->combiner = combiner;
+    contents->integer_count = (size_t)(large[0] + small[0]);
+    contents->address_count = (size_t)(large[1] + small[1]);
+    contents->large_count = (size_t)large[2];
+    contents->child_count = (size_t)(large[3] + small[2]);
     return error;
 }
 
-static void free_lists(struct recipe *recipe)
+static void free_lists(struct recipe *contents)
 {
-    if (recipe->larges != recipe->room)
-        free(recipe->larges);
+    if (contents->larges != contents->room)
+        free(contents->larges);
 }
 
-static int read_contents(MPI_Datatype handle, struct recipe *r)
+static int read_contents(MPI_Datatype handle, struct recipe *c)
 {
-    size_t bytes = r->large_count * sizeof(MPI_Count) + r->address_count * sizeof(MPI_Aint) +
-                   r->integer_count * sizeof(int) + r->part_count * sizeof(MPI_Datatype);
-    r->larges = bytes <= sizeof r->room ? r->room : malloc(bytes);
-    if (!r->larges)
+    size_t bytes = c->large_count * sizeof(MPI_Count) + c->address_count * sizeof(MPI_Aint) +
+                   c->integer_count * sizeof(int) + c->child_count * sizeof(MPI_Datatype);
+    c->larges = bytes <= sizeof c->room ? c->room : malloc(bytes);
+    if (!c->larges)
         return MPI_ERR_NO_MEM;
-    r->addresses = (MPI_Aint *)(r->larges + r->large_count);
-    r->parts = (MPI_Datatype *)(r->addresses + r->address_count);
-    r->integers = (int *)(r->parts + r->part_count);
+    c->addresses = (MPI_Aint *)(c->larges + c->large_count);
+    c->children = (MPI_Datatype *)(c->addresses + c->address_count);
+    c->integers = (int *)(c->children + c->child_count);
     int error =
-        r->large_count
-            ? contents_c(handle, (MPI_Count)r->integer_count, (MPI_Count)r->address_count,
-                         (MPI_Count)r->large_count, (MPI_Count)r->part_count, r->integers,
-                         r->addresses, r->larges, r->parts)
-            : host.Type_get_contents(handle, (int)r->integer_count, (int)r->address_count,
-                                     (int)r->part_count, r->integers, r->addresses, r->parts);
+        c->large_count
+            ? contents_c(handle, (MPI_Count)c->integer_count, (MPI_Count)c->address_count,
+                         (MPI_Count)c->large_count, (MPI_Count)c->child_count, c->integers,
+                         c->addresses, c->larges, c->children)
+            : host.Type_get_contents(handle, (int)c->integer_count, (int)c->address_count,
+                                     (int)c->child_count, c->integers, c->addresses, c->children);
     if (error)
-        free_lists(r);
+        free_lists(c);
     return error;
 }
 
-int recipe_read(MPI_Datatype handle, struct recipe *recipe)
+int recipe_read(MPI_Datatype handle, struct recipe *contents)
 {
-    int error = read_envelope(handle, recipe);
-    if (!error && !combiner_is_predefined(recipe->combiner))
-        return read_contents(handle, recipe);
-    recipe->part_count = 0;
-    recipe->larges = recipe->room;
+    int error = read_envelope(handle, contents);
+    if (!error && !combiner_is_predefined(contents->combiner))
+        return read_contents(handle, contents);
+    contents->child_count = 0;
+    contents->larges = contents->room;
     return error;
 }
 
 bool recipe_is_predefined(MPI_Datatype handle)
 {
-    struct recipe recipe;
-    return datatype_if_predefined(handle) || read_envelope(handle, &recipe) ||
-           combiner_is_predefined(recipe.combiner);
+    struct recipe contents;
+    return datatype_if_predefined(handle) || read_envelope(handle, &contents) ||
+           combiner_is_predefined(contents.combiner);
 }
 
-void recipe_free(struct recipe *recipe)
+void recipe_free(struct recipe *contents)
 {
-    for (size_t i = 0; i < recipe->part_count; i++)
-        if (!recipe_is_predefined(recipe->parts[i]))
-            host.Type_free(&recipe->parts[i]);
-    free_lists(recipe);
+    for (size_t i = 0; i < contents->child_count; i++)
+        if (!recipe_is_predefined(contents->children[i]))
+            host.Type_free(&contents->children[i]);
+    free_lists(contents);
 }
 
-static bool append(struct recipe_text *text, const void *bytes, size_t length)
+static bool append(struct contents_text *text, const void *bytes, size_t length)
 {
     if (text->length + length > text->room) {
         size_t room = text->length + length + text->length / 2 + CACHE_LINE;
         char *longer = realloc(text->bytes, room);
         if (!longer)
             return false;
-        *text = (struct recipe_text){longer, text->length, room};
+        *text = (struct contents_text){longer, text->length, room};
     }
     memcpy(text->bytes + text->length, bytes, length);
     text->length += length;
@@ -106,48 +106,48 @@ static bool append(struct recipe_text *text, const void *bytes, size_t length)
 
 /* Appends the contents to `text`. The handle of a derived child type does not identify it, so a
  * null handle and the child's own contents are appended in its place. */
-static bool spell(const struct recipe *r, struct recipe_text *text)
+static bool serialise(const struct recipe *c, struct contents_text *text)
 {
-    const size_t head[] = {(size_t)r->combiner, r->integer_count, r->address_count, r->large_count,
-                           r->part_count};
+    const size_t head[] = {(size_t)c->combiner, c->integer_count, c->address_count, c->large_count,
+                           c->child_count};
     bool good = append(text, head, sizeof head) &&
-                append(text, r->larges, (size_t)((char *)r->parts - (char *)r->larges)) &&
-                append(text, r->integers, r->integer_count * sizeof(int));
-    for (size_t i = 0; good && i < r->part_count; i++) {
-        struct recipe part;
-        bool is_named = recipe_is_predefined(r->parts[i]);
-        good = append(text, is_named ? &r->parts[i] : &host.datatype_null, sizeof(MPI_Datatype));
-        if (good && !is_named && (good = !recipe_read(r->parts[i], &part))) {
-            good = spell(&part, text);
-            recipe_free(&part);
+                append(text, c->larges, (size_t)((char *)c->children - (char *)c->larges)) &&
+                append(text, c->integers, c->integer_count * sizeof(int));
+    for (size_t i = 0; good && i < c->child_count; i++) {
+        struct recipe child;
+        bool is_named = recipe_is_predefined(c->children[i]);
+        good = append(text, is_named ? &c->children[i] : &host.datatype_null, sizeof(MPI_Datatype));
+        if (good && !is_named && (good = !recipe_read(c->children[i], &child))) {
+            good = serialise(&child, text);
+            recipe_free(&child);
         }
     }
     return good;
 }
 
-bool recipe_spell(const struct recipe *recipe, struct recipe_text *text)
+bool contents_serialise(const struct recipe *contents, struct contents_text *text)
 {
     text->length = 0;
-    return spell(recipe, text);
+    return serialise(contents, text);
 }
 
 /* Returns how many int arguments come before the large counts. Only subarray and darray have both
  * when they are given large counts. */
-static size_t integers_before_larges(const struct recipe *recipe)
+static size_t integers_before_larges(const struct recipe *contents)
 {
-    return recipe->combiner == MPI_COMBINER_SUBARRAY ? 1
-           : recipe->combiner == MPI_COMBINER_DARRAY ? 3
-                                                     : recipe->integer_count;
+    return contents->combiner == MPI_COMBINER_SUBARRAY ? 1
+           : contents->combiner == MPI_COMBINER_DARRAY ? 3
+                                                       : contents->integer_count;
 }
 
-ptrdiff_t recipe_number(const struct recipe *recipe, size_t index)
+ptrdiff_t contents_number(const struct recipe *contents, size_t index)
 {
-    size_t first_large = integers_before_larges(recipe);
+    size_t first_large = integers_before_larges(contents);
     if (index >= first_large) {
-        if (index - first_large < recipe->large_count)
-            return (ptrdiff_t)recipe->larges[index - first_large];
-        index -= recipe->large_count;
+        if (index - first_large < contents->large_count)
+            return (ptrdiff_t)contents->larges[index - first_large];
+        index -= contents->large_count;
     }
-    return index < recipe->integer_count ? recipe->integers[index]
-                                         : recipe->addresses[index - recipe->integer_count];
+    return index < contents->integer_count ? contents->integers[index]
+                                           : contents->addresses[index - contents->integer_count];
 }

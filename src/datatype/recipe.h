@@ -9,11 +9,11 @@
 struct recipe {
     /* One of MPI_COMBINER_*. If it is that of a predefined type, the arrays are not read. */
     int combiner;
-    size_t integer_count, address_count, large_count, part_count;
+    size_t integer_count, address_count, large_count, child_count;
     int *integers;
     MPI_Aint *addresses;
     MPI_Count *larges;
-    MPI_Datatype *parts;
+    MPI_Datatype *children;
     /* Holds the four arrays if they fit, so a struct must not be moved. */
     MPI_Count room[32];
 };
@@ -29,15 +29,15 @@ void recipes_open(void);
 
 /* Reads a type's contents, and returns an MPI error code. After a success, the caller must call
  * contents_free(). */
-int recipe_read(MPI_Datatype handle, struct recipe *recipe);
-void recipe_free(struct recipe *recipe);
+int recipe_read(MPI_Datatype handle, struct recipe *contents);
+void recipe_free(struct recipe *contents);
 
 /* Whether the handle is that of a predefined type. It is also true if the host rejects the
  * handle. */
 bool recipe_is_predefined(MPI_Datatype handle);
 
 /* A growing buffer for serialised contents. A zeroed one is empty. */
-struct recipe_text {
+struct contents_text {
     char *bytes;
     size_t length, room;
 };
@@ -45,10 +45,10 @@ struct recipe_text {
 /* Serialises the contents, with those of all derived child types, and replaces `text` by the
  * result. Two types give the same bytes only if they were constructed in the same way from the same
  * predefined types. Returns false if memory runs out or the host fails. */
-bool recipe_spell(const struct recipe *recipe, struct recipe_text *text);
+bool contents_serialise(const struct recipe *contents, struct contents_text *text);
 
 /* Returns the constructor's numeric argument number `index`. The arguments are counted in the order
  * of the constructor's parameters, and each entry of an array counts as one. */
-ptrdiff_t recipe_number(const struct recipe *recipe, size_t index);
+ptrdiff_t contents_number(const struct recipe *contents, size_t index);
 
 #endif
