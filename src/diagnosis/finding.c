@@ -18,19 +18,19 @@ static struct phrase describe(const struct history_copy *history, uint64_t numbe
                : (struct phrase){"a collective"};
 }
 
-static struct phrase describe_own(const struct account *account, uint64_t number)
+static struct phrase describe_own(const struct account *record, uint64_t number)
 {
     struct history_copy own;
-    history_read(account->history, &own);
+    history_read(record->history, &own);
     return describe(&own, number);
 }
 
-static struct phrase place(const struct account *account)
+static struct phrase place(const struct account *record)
 {
     struct phrase phrase = {"MPI_COMM_WORLD"};
-    if (account->comm != host.world)
+    if (record->comm != host.world)
         snprintf(phrase.text, sizeof phrase.text, "a communicator of %d (its %d is the world's %d)",
-                 account->size, account->rank, job.rank);
+                 record->size, record->rank, job.rank);
     return phrase;
 }
 
@@ -48,7 +48,7 @@ static int class_of(struct signature a, struct signature b)
 /* Describes the first call that differs, where its two signatures differ only in the choice code
  * and the digest. Returns false if the choice codes are equal, or if the program's arguments
  * explain why they are not. */
-static bool blame_choice(struct finding *finding, const struct account *account, uint64_t number,
+static bool blame_choice(struct finding *finding, const struct account *record, uint64_t number,
                          const int ranks[2], const struct signature calls[2])
 {
     static const char *const causes[] = {
@@ -64,34 +64,34 @@ static bool blame_choice(struct finding *finding, const struct account *account,
     error_set(&finding->line,
               "ranks chose differently on %s: in call %" PRIu64
               ", %s, rank %d ran %s and rank %d ran %s%s; %s",
-              place(account).text, number, phrase_of_call(calls[0]).text, ranks[0], names[0],
+              place(record).text, number, phrase_of_call(calls[0]).text, ranks[0], names[0],
               ranks[1], names[1], strcmp(names[0], names[1]) == 0 ? " in another way" : "",
               causes[disagreement]);
     return true;
 }
 
-bool finding_compare(struct finding *finding, const struct account *account, int rank,
+bool finding_compare(struct finding *finding, const struct account *record, int rank,
                      const struct history_copy *theirs)
 {
     struct history_copy own;
-    history_read(account->history, &own);
+    history_read(record->history, &own);
     uint64_t number = history_difference(&own, theirs);
     if (!number)
         return false;
-    bool lower = account->rank < rank;
+    bool lower = record->rank < rank;
     struct signature calls[] = {history_at(lower ? &own : theirs, number),
                                 history_at(lower ? theirs : &own, number)};
     /* If this is the oldest call that both histories hold, an earlier one may be the cause. */
     bool is_first = number == 1 || number > larger(own.first, theirs->first);
     finding->plain = calls[0].call != calls[1].call || calls[0].bytes != calls[1].bytes;
-    const int ranks[] = {lower ? account->rank : rank, lower ? rank : account->rank};
-    if (is_first && !finding->plain && blame_choice(finding, account, number, ranks, calls))
+    const int ranks[] = {lower ? record->rank : rank, lower ? rank : record->rank};
+    if (is_first && !finding->plain && blame_choice(finding, record, number, ranks, calls))
         return true;
     finding->error = finding->plain || is_first ? class_of(calls[0], calls[1]) : MPI_ERR_OTHER;
     error_set(&finding->line,
               "calls do not match on %s: in call %" PRIu64
               ", rank %d called %s and rank %d called %s%s",
-              place(account).text, number, ranks[0], phrase_of_call(calls[0]).text, ranks[1],
+              place(record).text, number, ranks[0], phrase_of_call(calls[0]).text, ranks[1],
               phrase_of_call(calls[1]).text,
               finding->plain ? ""
               : is_first     ? ", with other counts or datatypes"
@@ -99,11 +99,11 @@ bool finding_compare(struct finding *finding, const struct account *account, int
     return true;
 }
 
-bool finding_of_extra_call(struct finding *finding, const struct account *account, int rank,
+bool finding_of_extra_call(struct finding *finding, const struct account *record, int rank,
                            const struct history_copy *theirs)
 {
     struct history_copy own;
-    history_read(account->history, &own);
+    history_read(record->history, &own);
     if (own.last == theirs->last)
         return false;
     bool is_ahead = own.last > theirs->last;
@@ -112,8 +112,8 @@ bool finding_of_extra_call(struct finding *finding, const struct account *accoun
     error_set(&finding->line,
               "calls do not match on %s: in call %" PRIu64
               ", rank %d called %s and rank %d made no such call before MPI_Finalize",
-              place(account).text, number, is_ahead ? account->rank : rank,
-              describe(is_ahead ? &own : theirs, number).text, is_ahead ? rank : account->rank);
+              place(record).text, number, is_ahead ? record->rank : rank,
+              describe(is_ahead ? &own : theirs, number).text, is_ahead ? rank : record->rank);
     return true;
 }
 
@@ -132,11 +132,11 @@ void finding_of_unwanted_block(struct finding *finding)
               "had a count of 0 for it");
 }
 
-void finding_of_data(struct finding *finding, const struct account *account, uint64_t number,
+void finding_of_data(struct finding *finding, const struct account *record, uint64_t number,
                      int receiver, const struct mismatch *mismatch)
 {
     if (!mismatch->bytes || mismatch->bytes == EMPTY_BLOCK) {
-        finding_of_absence(finding, account, number, mismatch->sender,
+        finding_of_absence(finding, record, number, mismatch->sender,
                            mismatch->bytes ? "sends it none"
                                            : "sends it none, but data of another call");
         return;
@@ -148,40 +148,40 @@ void finding_of_data(struct finding *finding, const struct account *account, uin
     error_set(&finding->line,
               "calls do not match on %s: in call %" PRIu64
               ", %s, rank %d sent %s bytes and rank %d had room for %zu",
-              place(account).text, number, describe_own(account, number).text, mismatch->sender,
-              sent, receiver, mismatch->room);
+              place(record).text, number, describe_own(record, number).text, mismatch->sender, sent,
+              receiver, mismatch->room);
 }
 
-bool finding_of_absence(struct finding *finding, const struct account *account, uint64_t number,
+bool finding_of_absence(struct finding *finding, const struct account *record, uint64_t number,
                         int rank, const char *why)
 {
     finding->error = MPI_ERR_OTHER;
     error_set(&finding->line,
               "calls do not match on %s: in call %" PRIu64
               ", rank %d called %s and waits for data, and rank %d %s",
-              place(account).text, number, account->rank, describe_own(account, number).text, rank,
+              place(record).text, number, record->rank, describe_own(record, number).text, rank,
               why);
     return true;
 }
 
-void finding_of_timeout(struct finding *finding, const struct account *account, uint64_t number,
+void finding_of_timeout(struct finding *finding, const struct account *record, uint64_t number,
                         const char *missing)
 {
     finding->error = MPI_ERR_OTHER;
     error_set(&finding->line,
               "CHOIR_TIMEOUT: rank %d has waited %g s in call %" PRIu64 " on %s, %s; %s",
-              account->rank, job.settings.timeout, number, place(account).text,
-              account->context->constructors_call == number ? account->context->constructor
-                                                            : describe_own(account, number).text,
+              record->rank, job.settings.timeout, number, place(record).text,
+              record->context->constructors_call == number ? record->context->constructor
+                                                           : describe_own(record, number).text,
               missing);
 }
 
-void finding_of_own_block(struct finding *finding, const struct account *account, const char *call,
+void finding_of_own_block(struct finding *finding, const struct account *record, const char *call,
                           size_t sent, size_t room)
 {
     finding->error = MPI_ERR_TRUNCATE;
     error_set(
         &finding->line,
         "calls do not match on %s: in %s, rank %d sent %zu bytes and rank %d had room for %zu",
-        place(account).text, call, account->rank, sent, account->rank, room);
+        place(record).text, call, record->rank, sent, record->rank, room);
 }

@@ -12,7 +12,7 @@
 #include <stdlib.h>
 
 enum {
-    KEPT_ACCOUNTS = 32, /* of contexts that have been destroyed */
+    KEPT_RECORDS = 32, /* of contexts that have been destroyed */
     /* Thousands of ranks may be asking one rank, which must still get on with its own call. */
     MOST_ANSWERS_AT_ONCE = 32
 };
@@ -56,7 +56,7 @@ static struct {
 
 /* This lock guards the variables below, and the records. */
 static struct lock lock;
-static struct account *accounts, *kept[KEPT_ACCOUNTS];
+static struct account *records, *kept[KEPT_RECORDS];
 static size_t closed; /* how many records have gone into the ring `kept` */
 static struct exchange *exchanges;
 static struct balance balance; /* of the contexts that have been destroyed */
@@ -94,18 +94,18 @@ bool inquiry_is_talking(void)
 
 void inquiry_open(struct context *context)
 {
-    struct account *account = context->account;
-    account->identity = context->identity;
-    account->rank = context->rank;
-    account->size = context->size;
-    account->successor = context->routes.peers[(context->rank + 1) % context->size];
-    account->comm = host.comm_null;
-    account->history = context->history;
-    account->context = context;
+    struct account *record = context->account;
+    record->identity = context->identity;
+    record->rank = context->rank;
+    record->size = context->size;
+    record->successor = context->routes.peers[(context->rank + 1) % context->size];
+    record->comm = host.comm_null;
+    record->history = context->history;
+    record->context = context;
     bool entered = enter();
-    if ((account->next = accounts))
-        accounts->previous = account;
-    accounts = account;
+    if ((record->next = records))
+        records->previous = record;
+    records = record;
     leave(entered);
 }
 
@@ -135,16 +135,16 @@ static void add_share(struct balance *sum, const struct context *context)
 
 void inquiry_close(struct context *context)
 {
-    struct account *account = context->account;
+    struct account *record = context->account;
     bool entered = enter();
     add_share(&balance, context);
-    account->context = NULL;
-    account->comm = host.comm_null;
-    struct account *oldest = retired ? NULL : kept[closed % KEPT_ACCOUNTS];
+    record->context = NULL;
+    record->comm = host.comm_null;
+    struct account *oldest = retired ? NULL : kept[closed % KEPT_RECORDS];
     if (!retired)
-        kept[closed++ % KEPT_ACCOUNTS] = account;
+        kept[closed++ % KEPT_RECORDS] = record;
     if (oldest) {
-        *(oldest->previous ? &oldest->previous->next : &accounts) = oldest->next;
+        *(oldest->previous ? &oldest->previous->next : &records) = oldest->next;
         if (oldest->next)
             oldest->next->previous = oldest->previous;
         free(oldest);
@@ -184,16 +184,16 @@ static bool is_answered(struct exchange *exchange)
     return true;
 }
 
-bool inquiry_ask(struct account *account, int rank, uint64_t number, int tag)
+bool inquiry_ask(struct account *record, int rank, uint64_t number, int tag)
 {
     bool entered = enter();
-    int peer = account->context ? account->context->routes.peers[rank] : account->successor;
+    int peer = record->context ? record->context->routes.peers[rank] : record->successor;
     struct exchange *open = exchanges;
     while (open && (open->peer != peer || is_answered(open)))
         open = open->next;
     if (!open)
         send_question(
-            peer, (struct question){account->identity, number, .rank = account->rank, .tag = tag});
+            peer, (struct question){record->identity, number, .rank = record->rank, .tag = tag});
     leave(entered);
     return !open;
 }
@@ -211,30 +211,29 @@ bool inquiry_is_waiting(void)
 /* Adopts a failure notice if it is the first, or names a lower reporter, and then forwards it to
  * the ranks 1, 2, 4, ... places away in both directions. With so many paths it gets round ranks
  * that are not polling. */
-static void hear(struct account *account, struct news news)
+static void hear(struct account *record, struct news news)
 {
-    if (!news.error || (account->news.error && account->news.finder <= news.finder))
+    if (!news.error || (record->news.error && record->news.finder <= news.finder))
         return;
-    if (!account->news.error)
-        account->heard = clock_seconds();
-    account->news = news;
-    for (long distance = 1; !retired && account->context && distance < account->size; distance *= 2)
+    if (!record->news.error)
+        record->heard = clock_seconds();
+    record->news = news;
+    for (long distance = 1; !retired && record->context && distance < record->size; distance *= 2)
         for (long way = -1; way <= 1; way += 2) {
-            long rank = (account->rank + account->size + way * distance) % account->size;
-            send_question(
-                account->context->routes.peers[rank],
-                (struct question){account->identity, .rank = account->rank, .news = news});
+            long rank = (record->rank + record->size + way * distance) % record->size;
+            send_question(record->context->routes.peers[rank],
+                          (struct question){record->identity, .rank = record->rank, .news = news});
         }
 }
 
-bool inquiry_take_answer(struct account *account, struct answer *answer)
+bool inquiry_take_answer(struct account *record, struct answer *answer)
 {
     bool entered = enter();
     bool found = false;
     for (struct exchange **link = &exchanges; *link && !found;) {
         struct exchange *exchange = *link;
         bool answered = is_answered(exchange);
-        found = answered && exchange->question.identity == account->identity;
+        found = answered && exchange->question.identity == record->identity;
         if (found)
             *answer = exchange->answer;
         if (found || (answered && clock_seconds() > exchange->answered + stale_seconds)) {
@@ -245,16 +244,16 @@ bool inquiry_take_answer(struct account *account, struct answer *answer)
         }
     }
     if (found)
-        hear(account, answer->news);
+        hear(record, answer->news);
     leave(entered);
     return found;
 }
 
-void inquiry_call_roll(const struct account *account, int peer, uint64_t number)
+void inquiry_call_roll(const struct account *record, int peer, uint64_t number)
 {
     bool entered = enter();
-    send_question(
-        peer, (struct question){account->identity, number, account->rank, .is_roll_call = true});
+    send_question(peer,
+                  (struct question){record->identity, number, record->rank, .is_roll_call = true});
     leave(entered);
 }
 
@@ -275,22 +274,22 @@ void inquiry_take_roll_answers(void (*take)(void *state, int peer, const struct 
     leave(entered);
 }
 
-static void fill_answer(struct account *account, int peer, const struct question *question,
+static void fill_answer(struct account *record, int peer, const struct question *question,
                         struct answer *answer)
 {
-    hear(account, question->news);
-    struct context *context = account->context;
-    answer->rank = account->rank;
+    hear(record, question->news);
+    struct context *context = record->context;
+    answer->rank = record->rank;
     answer->state = !context ? ANSWER_FREED : retired ? ANSWER_FINALIZING : ANSWER_OPEN;
-    answer->news = account->news;
-    history_read(account->history, &answer->history);
+    answer->news = record->news;
+    history_read(record->history, &answer->history);
     if (context && context->watched == question->number)
         answer->awaited = context->awaited;
     /* Acquire: the routes' `last_call` was written before these numbers were. */
     bool has_finished =
-        atomic_load_explicit(&account->finished, memory_order_acquire) >= question->number;
+        atomic_load_explicit(&record->finished, memory_order_acquire) >= question->number;
     if (!has_finished &&
-        atomic_load_explicit(&account->settled, memory_order_acquire) < question->number)
+        atomic_load_explicit(&record->settled, memory_order_acquire) < question->number)
         return;
     int found;
     answer->left_message =
@@ -331,11 +330,11 @@ static bool answer_question(int peer, const struct question *question)
     answer->awaited = NOBODY;
     if (question->is_roll_call)
         timeout_note_caller(peer);
-    struct account *account = accounts;
-    while (account && account->identity != question->identity)
-        account = account->next;
-    if (account)
-        fill_answer(account, peer, question, answer);
+    struct account *record = records;
+    while (record && record->identity != question->identity)
+        record = record->next;
+    if (record)
+        fill_answer(record, peer, question, answer);
     message_send(answer, sizeof *answer, peer, TAG_ANSWER, false, &message->request);
     detach(message);
     return true;
@@ -389,19 +388,19 @@ void inquiry_listen(void)
     lock_give(&inbox.lock);
 }
 
-void inquiry_announce(struct account *account, int error)
+void inquiry_announce(struct account *record, int error)
 {
     bool entered = enter();
-    if (!account->news.error)
-        hear(account, (struct news){error, account->rank});
+    if (!record->news.error)
+        hear(record, (struct news){error, record->rank});
     leave(entered);
 }
 
-struct news inquiry_news(const struct account *account, double *age)
+struct news inquiry_news(const struct account *record, double *age)
 {
     bool entered = enter();
-    struct news news = account->news;
-    *age = clock_seconds() - account->heard;
+    struct news news = record->news;
+    *age = clock_seconds() - record->heard;
     leave(entered);
     return news;
 }
@@ -416,13 +415,13 @@ struct balance inquiry_retire(void)
         free(exchanges);
     }
     struct balance sum = balance;
-    for (const struct account *account = accounts; account; account = account->next)
-        if (account->context)
-            add_share(&sum, account->context);
+    for (const struct account *record = records; record; record = record->next)
+        if (record->context)
+            add_share(&sum, record->context);
     return sum;
 }
 
 struct account *inquiry_accounts(void)
 {
-    return accounts;
+    return records;
 }

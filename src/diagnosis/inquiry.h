@@ -78,19 +78,19 @@ void inquiry_close(struct context *context);
 /* Asks the context's `rank` about the call `number` and, unless `tag` is 0, whether our message
  * with that tag is still unreceived. Once the context is destroyed, only the next rank can be
  * asked. Returns false, without asking, while that rank has not replied to an earlier query. */
-bool inquiry_ask(struct account *account, int rank, uint64_t number, int tag);
+bool inquiry_ask(struct account *record, int rank, uint64_t number, int tag);
 
 /* Returns whether any query of this rank's still awaits its reply. */
 bool inquiry_is_waiting(void);
 
 /* Takes one reply about this context, and notes any failure notice in it. Returns false if none has
  * come. */
-bool inquiry_take_answer(struct account *account, struct answer *answer);
+bool inquiry_take_answer(struct account *record, struct answer *answer);
 
 /* Sends a timeout query about a call to the world rank `peer`, even if that has not replied to an
  * earlier query. This also tells it that this rank has run into CHOIR_TIMEOUT. A rank outside the
  * context replies REPLY_UNKNOWN. */
-void inquiry_call_roll(const struct account *account, int peer, uint64_t number);
+void inquiry_call_roll(const struct account *record, int peer, uint64_t number);
 
 /* Passes each reply to a timeout query that has come to `take`, with the world rank that sent
  * it. */
@@ -107,10 +107,10 @@ bool inquiry_is_talking(void);
 
 /* Marks the context as failed, with this rank as the reporter, and tells its other ranks. Does
  * nothing if a failure notice has come already. */
-void inquiry_announce(struct account *account, int error);
+void inquiry_announce(struct account *record, int error);
 
 /* Returns the context's failure notice, and sets `age` to the seconds since the first one came. */
-struct news inquiry_news(const struct account *account, double *age);
+struct news inquiry_news(const struct account *record, double *age);
 
 /* Checksums for the end of the job. Summed over all ranks, `calls` is 0 if the calls matched on
  * every context, and `messages` is 0 if every message that was sent has been received. */

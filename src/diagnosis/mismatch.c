@@ -47,18 +47,18 @@ static void listen_a_moment(void)
  * out. */
 static int fail(struct context *context, const struct finding *finding)
 {
-    struct account *account = context->account;
+    struct account *record = context->account;
     mismatch_excuse();
     inquiry_listen();
     if (finding)
-        inquiry_announce(account, finding->error);
+        inquiry_announce(record, finding->error);
     struct news news;
     double age;
-    while (news = inquiry_news(account, &age), age < grace)
+    while (news = inquiry_news(record, &age), age < grace)
         listen_a_moment();
-    if (finding && news.finder == account->rank)
+    if (finding && news.finder == record->rank)
         notice("%s", finding->line.text);
-    while (news = inquiry_news(account, &age), age < 2 * grace)
+    while (news = inquiry_news(record, &age), age < 2 * grace)
         listen_a_moment();
     context_fail(context, news.error);
     return news.error;
@@ -146,20 +146,20 @@ static struct pending_send pending_send(const struct run *run)
 static bool judge(struct finding *finding, const struct context *context, const struct run *run,
                   const struct answer *answer)
 {
-    const struct account *account = context->account;
+    const struct account *record = context->account;
     uint64_t number = context->watched;
     if (answer->state == ANSWER_UNKNOWN)
         return false;
-    if (finding_compare(finding, account, answer->rank, &answer->history))
+    if (finding_compare(finding, record, answer->rank, &answer->history))
         return true;
     if (answer->state != ANSWER_OPEN && answer->history.last < number)
-        return finding_of_absence(finding, account, number, answer->rank,
+        return finding_of_absence(finding, record, number, answer->rank,
                                   answer->state == ANSWER_FREED ? "has freed the communicator"
                                                                 : "is in MPI_Finalize");
     if (answer->left_message && answer->number == number) {
         struct pending_send send = pending_send(run);
         if (send.receiver == answer->rank) {
-            finding_of_data(finding, account, number, send.receiver,
+            finding_of_data(finding, record, number, send.receiver,
                             &(struct mismatch){context->rank, 0, send.bytes});
             return true;
         }
@@ -168,7 +168,7 @@ static bool judge(struct finding *finding, const struct context *context, const 
                       awaited_rank(context, run) == answer->rank;
     return answer->number == number &&
            (is_in_vain || (run && run_is_left_on_node(run, answer->rank))) &&
-           finding_of_absence(finding, account, number, answer->rank, "sends it none");
+           finding_of_absence(finding, record, number, answer->rank, "sends it none");
 }
 
 /* Checks a context whose ranks are all on this node. Their histories are in shared memory, so they
@@ -194,7 +194,7 @@ static bool look_at_team(struct finding *finding, const struct context *context,
 /* Looks at all evidence that has come so far, and fails the context if it shows a mismatch. */
 static int look(struct context *context, const struct problem *problem, struct run *run)
 {
-    struct account *account = context->account;
+    struct account *record = context->account;
     struct finding finding;
     struct answer answer;
     double age;
@@ -203,9 +203,9 @@ static int look(struct context *context, const struct problem *problem, struct r
     settle_sends(context, problem, run);
     inquiry_listen();
     bool found = context_whole_team(context) && look_at_team(&finding, context, run);
-    while (!found && inquiry_take_answer(account, &answer))
+    while (!found && inquiry_take_answer(record, &answer))
         found = judge(&finding, context, run, &answer);
-    if (found || inquiry_news(account, &age).error)
+    if (found || inquiry_news(record, &age).error)
         return fail(context, found ? &finding : NULL);
     return MPI_SUCCESS;
 }
@@ -280,18 +280,18 @@ static void reduce_listening(void *value, int count, MPI_Datatype type, MPI_Op o
 /* For the end of the job: compares a context's history with that of its next rank. Returns true,
  * with a diagnosis, if they differ and the context has not failed before. After a failed call
  * anywhere in the job, ranks may differ in their number of calls. */
-static bool differs_from_next(struct finding *finding, struct account *account, bool excused)
+static bool differs_from_next(struct finding *finding, struct account *record, bool excused)
 {
     struct answer answer;
-    if (account->news.error)
+    if (record->news.error)
         return false;
-    inquiry_ask(account, (account->rank + 1) % account->size, 0, 0);
+    inquiry_ask(record, (record->rank + 1) % record->size, 0, 0);
     for (unsigned turns = 0; inquiry_is_waiting(); wait_idle(&turns))
         continue;
-    return inquiry_take_answer(account, &answer) && answer.state != ANSWER_UNKNOWN &&
-           !account->news.error &&
-           (finding_compare(finding, account, answer.rank, &answer.history) ||
-            (!excused && finding_of_extra_call(finding, account, answer.rank, &answer.history)));
+    return inquiry_take_answer(record, &answer) && answer.state != ANSWER_UNKNOWN &&
+           !record->news.error &&
+           (finding_compare(finding, record, answer.rank, &answer.history) ||
+            (!excused && finding_of_extra_call(finding, record, answer.rank, &answer.history)));
 }
 
 int mismatch_end_job(void)
@@ -305,18 +305,18 @@ int mismatch_end_job(void)
     int excused = is_excused;
     reduce_listening(&excused, 1, MPI_INT, MPI_MAX);
     struct finding finding;
-    struct account *account = inquiry_accounts();
-    while (account && !differs_from_next(&finding, account, excused))
-        account = account->next;
-    int speaker = account ? job.rank : INT_MAX;
+    struct account *record = inquiry_accounts();
+    while (record && !differs_from_next(&finding, record, excused))
+        record = record->next;
+    int speaker = record ? job.rank : INT_MAX;
     reduce_listening(&speaker, 1, MPI_INT, MPI_MIN);
     int error = MPI_SUCCESS;
     if (speaker == job.rank || (speaker == INT_MAX && !excused && job.rank == 0)) {
-        if (!account)
+        if (!record)
             (balance.calls ? finding_of_lost_calls : finding_of_unwanted_block)(&finding);
         notice("%s", finding.line.text);
         usleep((useconds_t)(grace * 1e6));
-        error = host_raise(account && account->comm != host.comm_null ? account->comm : host.world,
+        error = host_raise(record && record->comm != host.comm_null ? record->comm : host.world,
                            finding.error);
     }
     /* All ranks wait for the error handler here, because a launcher may hang over an abort while
