@@ -111,14 +111,14 @@ static struct array_shape array_shape(const struct datatype *type, size_t count)
 /* MPI_Reduce_local knows how to call a function of any language. */
 static void call_user(struct user_function *function, const void *left, void *right, size_t count)
 {
-    struct combiner *combiner =
+    struct combiner *reducer =
         (struct combiner *)((char *)function - offsetof(struct combiner, function));
-    int error = host.Reduce_local(left, right, (int)count, combiner->type->handle,
-                                  combiner->operation->handle);
-    combiner->error = combiner->error ? combiner->error : error;
+    int error = host.Reduce_local(left, right, (int)count, reducer->type->handle,
+                                  reducer->operation->handle);
+    reducer->error = reducer->error ? reducer->error : error;
 }
 
-bool combiner_prepare(struct combiner *combiner, size_t bytes)
+bool combiner_prepare(struct combiner *reducer, size_t bytes)
 {
     enum {
         /* The arrays are long, since each call of the function may be expensive, but both should
@@ -126,44 +126,44 @@ bool combiner_prepare(struct combiner *combiner, size_t bytes)
         LONGEST_ARRAY = 128 * KIB,
         SHORTEST_ARRAY = 512
     };
-    const struct datatype *type = combiner->type;
+    const struct datatype *type = reducer->type;
     size_t each = larger(type->size, (size_t)labs(type->extent));
     bytes = power_of_two_above(larger(bytes, SHORTEST_ARRAY * type->size / each));
     size_t most = larger(smaller(LONGEST_ARRAY / each, bytes / type->size), 1);
-    combiner->most_bytes = most < LONGEST_ARRAY / each ? bytes : SIZE_MAX;
+    reducer->most_bytes = most < LONGEST_ARRAY / each ? bytes : SIZE_MAX;
     struct array_shape shape = array_shape(type, most);
-    combiner->room_bytes = 2 * shape.bytes + ALIGNMENT;
-    combiner->room = malloc(combiner->room_bytes);
-    char *first = displace(combiner->room,
-                           (ptrdiff_t)(-(uintptr_t)combiner->room % ALIGNMENT + shape.origin));
-    combiner->function = (struct user_function){
+    reducer->room_bytes = 2 * shape.bytes + ALIGNMENT;
+    reducer->room = malloc(reducer->room_bytes);
+    char *first =
+        displace(reducer->room, (ptrdiff_t)(-(uintptr_t)reducer->room % ALIGNMENT + shape.origin));
+    reducer->function = (struct user_function){
         call_user,    type->array, type->portion.offset,
         type->extent, most,        {first, displace(first, (ptrdiff_t)shape.bytes)}};
-    combiner->reduction.user = &combiner->function;
-    return combiner->room;
+    reducer->reduction.user = &reducer->function;
+    return reducer->room;
 }
 
-int combiner_hold(const struct combiner *combiner, bool pins, MPI_Datatype *pin)
+int combiner_hold(const struct combiner *reducer, bool pins, MPI_Datatype *pin)
 {
-    const struct datatype *type = combiner->type;
-    atomic_fetch_add_explicit(&combiner->operation->holders, 1, memory_order_relaxed);
+    const struct datatype *type = reducer->type;
+    atomic_fetch_add_explicit(&reducer->operation->holders, 1, memory_order_relaxed);
     /* The user's function is passed the type's handle, so that must stay valid. A host keeps a type
      * alive while another type is derived from it. */
     *pin = host.datatype_null;
     return type->predefined || !pins ? MPI_SUCCESS : host.Type_contiguous(0, type->handle, pin);
 }
 
-void combiner_release(const struct combiner *combiner, MPI_Datatype pin)
+void combiner_release(const struct combiner *reducer, MPI_Datatype pin)
 {
     if (pin != host.datatype_null)
         host.Type_free(&pin);
-    release(combiner->operation);
+    release(reducer->operation);
 }
 
-int combiner_allreduce(struct combiner *combiner, struct cursor buffer, size_t bytes, MPI_Comm comm)
+int combiner_allreduce(struct combiner *reducer, struct cursor buffer, size_t bytes, MPI_Comm comm)
 {
-    const struct datatype *type = combiner->type;
-    MPI_Op op = combiner->operation->handle;
+    const struct datatype *type = reducer->type;
+    MPI_Op op = reducer->operation->handle;
     float16_substitute(type, &op);
     char *array = displace(buffer.base, buffer.position / (ptrdiff_t)type->size * type->extent -
                                             type->portion.offset);

@@ -56,34 +56,33 @@ struct combiner {
 
 /* Initialises a reducer, and allocates nothing. Returns false if the operation is predefined and
  * MPI does not define it on the type. */
-static inline bool combiner_match(struct combiner *combiner, struct datatype *type,
+static inline bool combiner_match(struct combiner *reducer, struct datatype *type,
                                   struct operation_record *operation)
 {
-    combiner->reduction = (struct reduction){
+    reducer->reduction = (struct reduction){
         .element = type->size, .is_slow = !operation->predefined || element_is_slow(type->element)};
-    combiner->type = type;
-    combiner->most_bytes = SIZE_MAX;
-    combiner->operation = operation;
+    reducer->type = type;
+    reducer->most_bytes = SIZE_MAX;
+    reducer->operation = operation;
     if (!operation->predefined)
         return true;
     if (type->operations >> operation->operation & 1)
-        combiner->reduction.kernel = kernel_combine(operation->operation, type->element);
-    return combiner->reduction.kernel;
+        reducer->reduction.kernel = kernel_combine(operation->operation, type->element);
+    return reducer->reduction.kernel;
 }
 
 /* Prepares a reducer with a user-defined operation for calls of up to `bytes`. It allocates `room`,
  * which the caller must free. Returns false if memory runs out. */
-bool combiner_prepare(struct combiner *combiner, size_t bytes);
+bool combiner_prepare(struct combiner *reducer, size_t bytes);
 
 /* Keeps the operation's handle valid during a call, even if the program frees it. With `pins` it
  * does the same for the datatype's handle, by creating a derived type `*pin` from it. Returns an
  * MPI error code. reducer_release() must follow, even after a failure. */
-int combiner_hold(const struct combiner *combiner, bool pins, MPI_Datatype *pin);
-void combiner_release(const struct combiner *combiner, MPI_Datatype pin);
+int combiner_hold(const struct combiner *reducer, bool pins, MPI_Datatype *pin);
+void combiner_release(const struct combiner *reducer, MPI_Datatype pin);
 
 /* Runs the host's allreduce in place on `bytes` packed bytes of a buffer of the program's, from the
  * cursor on. Returns an MPI error code. */
-int combiner_allreduce(struct combiner *combiner, struct cursor buffer, size_t bytes,
-                       MPI_Comm comm);
+int combiner_allreduce(struct combiner *reducer, struct cursor buffer, size_t bytes, MPI_Comm comm);
 
 #endif

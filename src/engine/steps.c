@@ -82,14 +82,14 @@ void step_compute(struct run *run, const struct step_record *record)
         return;
     struct cursor from = step_cursor(run, record->from), to = step_cursor(run, record->to);
     struct ends ends = {from, to, record->from.buffer == BUFFER_INPUT};
-    struct combiner *combiner = run->binding.combiner;
+    struct combiner *reducer = run->binding.combiner;
     size_t element = run->binding.problem->shape.element;
     switch (record->kind) {
     case STEP_FOLD:
         fold(run, record, to);
         break;
     case STEP_OFFLOAD:
-        run->outcome.error = combiner_allreduce(combiner, to, bytes, run->binding.leaders);
+        run->outcome.error = combiner_allreduce(reducer, to, bytes, run->binding.leaders);
         break;
     case STEP_REDUCE:
         reduction_combine(&run->reduction, to, from, step_cursor(run, record->with), bytes);
@@ -101,11 +101,11 @@ void step_compute(struct run *run, const struct step_record *record)
         transpose(record, ends);
         break;
     case STEP_WIDEN:
-        partial_sums_widen(combiner->type->element, to.base, from.base,
+        partial_sums_widen(reducer->type->element, to.base, from.base,
                            record->from.bytes / element);
         break;
     case STEP_ROUND:
-        partial_sums_round(combiner->type->element, to.base, from.base, bytes / element);
+        partial_sums_round(reducer->type->element, to.base, from.base, bytes / element);
         break;
     default:
         cursor_copy(to, from, bytes);
