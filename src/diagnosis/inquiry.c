@@ -23,7 +23,7 @@ static const double stale_seconds = 5;
 struct question {
     uint64_t identity, number; /* of the context, and of the call in it */
     int rank;                  /* the context's rank that asks */
-    struct news news;
+    struct news failure;
     bool is_roll_call;
     int tag; /* of a message whose send the asker cannot complete, or 0 */
 };
@@ -211,18 +211,19 @@ bool inquiry_is_waiting(void)
 /* Adopts a failure notice if it is the first, or names a lower reporter, and then forwards it to
  * the ranks 1, 2, 4, ... places away in both directions. With so many paths it gets round ranks
  * that are not polling. */
-static void hear(struct account *record, struct news news)
+static void adopt_failure_notice(struct account *record, struct news failure)
 {
-    if (!news.error || (record->news.error && record->news.finder <= news.finder))
+    if (!failure.error || (record->failure.error && record->failure.reporter <= failure.reporter))
         return;
-    if (!record->news.error)
-        record->heard = clock_seconds();
-    record->news = news;
+    if (!record->failure.error)
+        record->failure_time = clock_seconds();
+    record->failure = failure;
     for (long distance = 1; !retired && record->context && distance < record->size; distance *= 2)
         for (long way = -1; way <= 1; way += 2) {
             long rank = (record->rank + record->size + way * distance) % record->size;
-            send_question(record->context->routes.peers[rank],
-                          (struct question){record->identity, .rank = record->rank, .news = news});
+            send_question(
+                record->context->routes.peers[rank],
+                (struct question){record->identity, .rank = record->rank, .failure = failure});
         }
 }
 
@@ -244,7 +245,7 @@ bool inquiry_take_answer(struct account *record, struct answer *answer)
         }
     }
     if (found)
-        hear(record, answer->news);
+        adopt_failure_notice(record, answer->failure);
     leave(entered);
     return found;
 }
@@ -277,11 +278,11 @@ void inquiry_take_roll_answers(void (*take)(void *state, int peer, const struct 
 static void fill_answer(struct account *record, int peer, const struct question *question,
                         struct answer *answer)
 {
-    hear(record, question->news);
+    adopt_failure_notice(record, question->failure);
     struct context *context = record->context;
     answer->rank = record->rank;
     answer->state = !context ? ANSWER_FREED : retired ? ANSWER_FINALIZING : ANSWER_OPEN;
-    answer->news = record->news;
+    answer->failure = record->failure;
     history_read(record->history, &answer->history);
     if (context && context->watched == question->number)
         answer->awaited = context->awaited;
@@ -391,18 +392,18 @@ void inquiry_listen(void)
 void inquiry_announce(struct account *record, int error)
 {
     bool entered = enter();
-    if (!record->news.error)
-        hear(record, (struct news){error, record->rank});
+    if (!record->failure.error)
+        adopt_failure_notice(record, (struct news){error, record->rank});
     leave(entered);
 }
 
 struct news inquiry_news(const struct account *record, double *age)
 {
     bool entered = enter();
-    struct news news = record->news;
-    *age = clock_seconds() - record->heard;
+    struct news failure = record->failure;
+    *age = clock_seconds() - record->failure_time;
     leave(entered);
-    return news;
+    return failure;
 }
 
 struct balance inquiry_retire(void)

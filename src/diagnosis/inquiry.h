@@ -17,7 +17,7 @@ struct context;
 /* Says that a context has failed with `error`, which is 0 if it has not. `reporter` is the lowest
  * of the context's ranks that is known to have found the cause. That rank prints the message. */
 struct news {
-    int error, finder;
+    int error, reporter;
 };
 
 /* The call history and state of one context, from which this rank replies to queries. It is kept
@@ -36,8 +36,8 @@ struct account {
      * that this rank has finished, and the last in which it has waited long. For calls up to
      * either, the routes' `last_call` tells which ranks this one sends anything to. */
     _Atomic uint64_t finished, settled;
-    struct news news;
-    double heard; /* when the first failure notice came */
+    struct news failure;
+    double failure_time; /* when the first failure notice came */
     struct history own;
 };
 
@@ -54,7 +54,7 @@ struct answer {
     bool sends_nothing; /* it sends the asker nothing in that call */
     bool left_message;  /* it has finished that call without receiving the asker's message */
     int awaited;        /* whom it waits for in that call, once a time limit is near; or NOBODY */
-    struct news news;
+    struct news failure;
     struct history_copy history;
 };
 

@@ -52,16 +52,16 @@ static int fail(struct context *context, const struct finding *finding)
     inquiry_listen();
     if (finding)
         inquiry_announce(record, finding->error);
-    struct news news;
+    struct news failure;
     double age;
-    while (news = inquiry_news(record, &age), age < grace)
+    while (failure = inquiry_news(record, &age), age < grace)
         listen_a_moment();
-    if (finding && news.finder == record->rank)
+    if (finding && failure.reporter == record->rank)
         notice("%s", finding->line.text);
-    while (news = inquiry_news(record, &age), age < 2 * grace)
+    while (failure = inquiry_news(record, &age), age < 2 * grace)
         listen_a_moment();
-    context_fail(context, news.error);
-    return news.error;
+    context_fail(context, failure.error);
+    return failure.error;
 }
 
 static const struct history *visible_history(const struct context *context, int rank)
@@ -283,13 +283,13 @@ static void reduce_listening(void *value, int count, MPI_Datatype type, MPI_Op o
 static bool differs_from_next(struct finding *finding, struct account *record, bool excused)
 {
     struct answer answer;
-    if (record->news.error)
+    if (record->failure.error)
         return false;
     inquiry_ask(record, (record->rank + 1) % record->size, 0, 0);
     for (unsigned turns = 0; inquiry_is_waiting(); wait_idle(&turns))
         continue;
     return inquiry_take_answer(record, &answer) && answer.state != ANSWER_UNKNOWN &&
-           !record->news.error &&
+           !record->failure.error &&
            (finding_compare(finding, record, answer.rank, &answer.history) ||
             (!excused && finding_of_extra_call(finding, record, answer.rank, &answer.history)));
 }
