@@ -14,17 +14,17 @@
 enum {
     KEPT_RECORDS = 32, /* of contexts that have been destroyed */
     /* Thousands of ranks may be asking one rank, which must still get on with its own call. */
-    MOST_ANSWERS_AT_ONCE = 32
+    MOST_REPLIES_AT_ONCE = 32
 };
 
 /* A reply that nobody has taken after this many seconds is dropped. */
 static const double stale_seconds = 5;
 
-struct question {
+struct query {
     uint64_t identity, number; /* of the context, and of the call in it */
     int rank;                  /* the context's rank that asks */
     struct news failure;
-    bool is_roll_call;
+    bool is_timeout;
     int tag; /* of a message whose send the asker cannot complete, or 0 */
 };
 
@@ -34,9 +34,9 @@ struct exchange {
     int peer;                /* the world rank that was asked */
     int outstanding;         /* how many of `requests` have yet to complete */
     MPI_Request requests[2]; /* the receive and the send */
-    double answered;         /* when the last of them completed */
-    struct question question;
-    struct answer answer;
+    double replied;          /* when the last of them completed */
+    struct query query;
+    struct reply reply;
 };
 
 /* The receive for queries, which is always posted. Every turn of a wait loop tests it. That is
@@ -51,7 +51,7 @@ static struct {
     MPI_Request request;
     bool is_full; /* a query has been received, and has not been replied to */
     MPI_Status status;
-    struct question question;
+    struct query query;
 } inbox = {.lock.held = true};
 
 /* This lock guards the variables below, and the records. */
@@ -59,13 +59,13 @@ static struct lock lock;
 static struct account *records, *kept[KEPT_RECORDS];
 static size_t closed; /* how many records have gone into the ring `kept` */
 static struct exchange *exchanges;
-static struct balance balance; /* of the contexts that have been destroyed */
-static bool retired;           /* query_retire() has been called */
+static struct checksums checksums; /* of the contexts that have been destroyed */
+static bool retired;               /* query_retire() has been called */
 
 /* Which of the two locks this thread holds. While it holds either, the host's callbacks must not
  * advance calls: a call that fails there waits for failure notices, and could not receive any. */
 static _Thread_local struct {
-    bool talking, listening;
+    bool holds_lock, holds_inbox;
 } this_thread;
 
 /* Takes the lock unless this thread holds it already, and returns whether it did, for leave(). A
@@ -73,23 +73,23 @@ static _Thread_local struct {
  * from inside any of its calls. */
 static bool enter(void)
 {
-    if (this_thread.talking)
+    if (this_thread.holds_lock)
         return false;
     lock_take(&lock);
-    return this_thread.talking = true;
+    return this_thread.holds_lock = true;
 }
 
 static void leave(bool entered)
 {
     if (!entered)
         return;
-    this_thread.talking = false;
+    this_thread.holds_lock = false;
     lock_give(&lock);
 }
 
 bool inquiry_is_talking(void)
 {
-    return this_thread.talking || this_thread.listening;
+    return this_thread.holds_lock || this_thread.holds_inbox;
 }
 
 void inquiry_open(struct context *context)
@@ -122,14 +122,14 @@ void inquiry_move_history(struct context *context, struct history *history)
 
 /* Returns this rank's term of the checksum of calls. Rank 0 subtracts as many digests as the others
  * add, so over the ranks of a context the terms add up to 0 if the digests are equal. */
-static uint64_t share_of(const struct context *context)
+static uint64_t checksum_term(const struct context *context)
 {
     return context->rank ? context->digest : context->digest * (1 - (uint64_t)context->size);
 }
 
-static void add_share(struct balance *sum, const struct context *context)
+static void add_checksums(struct checksums *sum, const struct context *context)
 {
-    sum->calls += share_of(context);
+    sum->calls += checksum_term(context);
     sum->messages += (uint64_t)context->routes.surplus;
 }
 
@@ -137,7 +137,7 @@ void inquiry_close(struct context *context)
 {
     struct account *record = context->account;
     bool entered = enter();
-    add_share(&balance, context);
+    add_checksums(&checksums, context);
     record->context = NULL;
     record->comm = host.comm_null;
     struct account *oldest = retired ? NULL : kept[closed % KEPT_RECORDS];
@@ -154,24 +154,23 @@ void inquiry_close(struct context *context)
 
 /* Sends a query and posts the receive for its reply. If memory runs out the query is not sent; a
  * rank that goes on waiting asks again later. */
-static void send_question(int peer, struct question question)
+static void send_query(int peer, struct query query)
 {
     struct exchange *exchange = malloc(sizeof *exchange);
     if (!exchange)
         return;
     exchange->peer = peer;
-    exchange->question = question;
+    exchange->query = query;
     exchange->outstanding = 2;
     exchange->next = exchanges;
     exchanges = exchange;
-    message_receive(&exchange->answer, sizeof exchange->answer, peer, TAG_ANSWER,
+    message_receive(&exchange->reply, sizeof exchange->reply, peer, TAG_ANSWER,
                     &exchange->requests[0]);
-    message_send(&exchange->question, sizeof question, peer, TAG_QUESTION, false,
-                 &exchange->requests[1]);
+    message_send(&exchange->query, sizeof query, peer, TAG_QUESTION, false, &exchange->requests[1]);
 }
 
 /* Tests the exchange's requests. One that fails counts as complete. */
-static bool is_answered(struct exchange *exchange)
+static bool has_reply(struct exchange *exchange)
 {
     while (exchange->outstanding) {
         int done = false;
@@ -179,7 +178,7 @@ static bool is_answered(struct exchange *exchange)
             !done)
             return false;
         exchange->outstanding--;
-        exchange->answered = clock_seconds();
+        exchange->replied = clock_seconds();
     }
     return true;
 }
@@ -189,11 +188,11 @@ bool inquiry_ask(struct account *record, int rank, uint64_t number, int tag)
     bool entered = enter();
     int peer = record->context ? record->context->routes.peers[rank] : record->successor;
     struct exchange *open = exchanges;
-    while (open && (open->peer != peer || is_answered(open)))
+    while (open && (open->peer != peer || has_reply(open)))
         open = open->next;
     if (!open)
-        send_question(
-            peer, (struct question){record->identity, number, .rank = record->rank, .tag = tag});
+        send_query(peer,
+                   (struct query){record->identity, number, .rank = record->rank, .tag = tag});
     leave(entered);
     return !open;
 }
@@ -202,7 +201,7 @@ bool inquiry_is_waiting(void)
 {
     bool entered = enter();
     struct exchange *exchange = exchanges;
-    while (exchange && is_answered(exchange))
+    while (exchange && has_reply(exchange))
         exchange = exchange->next;
     leave(entered);
     return exchange;
@@ -219,25 +218,24 @@ static void adopt_failure_notice(struct account *record, struct news failure)
         record->failure_time = clock_seconds();
     record->failure = failure;
     for (long distance = 1; !retired && record->context && distance < record->size; distance *= 2)
-        for (long way = -1; way <= 1; way += 2) {
-            long rank = (record->rank + record->size + way * distance) % record->size;
-            send_question(
-                record->context->routes.peers[rank],
-                (struct question){record->identity, .rank = record->rank, .failure = failure});
+        for (long direction = -1; direction <= 1; direction += 2) {
+            long rank = (record->rank + record->size + direction * distance) % record->size;
+            send_query(record->context->routes.peers[rank],
+                       (struct query){record->identity, .rank = record->rank, .failure = failure});
         }
 }
 
-bool inquiry_take_answer(struct account *record, struct answer *answer)
+bool inquiry_take_answer(struct account *record, struct reply *reply)
 {
     bool entered = enter();
     bool found = false;
     for (struct exchange **link = &exchanges; *link && !found;) {
         struct exchange *exchange = *link;
-        bool answered = is_answered(exchange);
-        found = answered && exchange->question.identity == record->identity;
+        bool replied = has_reply(exchange);
+        found = replied && exchange->query.identity == record->identity;
         if (found)
-            *answer = exchange->answer;
-        if (found || (answered && clock_seconds() > exchange->answered + stale_seconds)) {
+            *reply = exchange->reply;
+        if (found || (replied && clock_seconds() > exchange->replied + stale_seconds)) {
             *link = exchange->next;
             free(exchange);
         } else {
@@ -245,7 +243,7 @@ bool inquiry_take_answer(struct account *record, struct answer *answer)
         }
     }
     if (found)
-        adopt_failure_notice(record, answer->failure);
+        adopt_failure_notice(record, reply->failure);
     leave(entered);
     return found;
 }
@@ -253,19 +251,18 @@ bool inquiry_take_answer(struct account *record, struct answer *answer)
 void inquiry_call_roll(const struct account *record, int peer, uint64_t number)
 {
     bool entered = enter();
-    send_question(peer,
-                  (struct question){record->identity, number, record->rank, .is_roll_call = true});
+    send_query(peer, (struct query){record->identity, number, record->rank, .is_timeout = true});
     leave(entered);
 }
 
-void inquiry_take_roll_answers(void (*take)(void *state, int peer, const struct answer *answer),
+void inquiry_take_roll_answers(void (*take)(void *state, int peer, const struct reply *reply),
                                void *state)
 {
     bool entered = enter();
     for (struct exchange **link = &exchanges; *link;) {
         struct exchange *exchange = *link;
-        if (exchange->question.is_roll_call && is_answered(exchange)) {
-            take(state, exchange->peer, &exchange->answer);
+        if (exchange->query.is_timeout && has_reply(exchange)) {
+            take(state, exchange->peer, &exchange->reply);
             *link = exchange->next;
             free(exchange);
         } else {
@@ -275,40 +272,39 @@ void inquiry_take_roll_answers(void (*take)(void *state, int peer, const struct 
     leave(entered);
 }
 
-static void fill_answer(struct account *record, int peer, const struct question *question,
-                        struct answer *answer)
+static void fill_reply(struct account *record, int peer, const struct query *query,
+                       struct reply *reply)
 {
-    adopt_failure_notice(record, question->failure);
+    adopt_failure_notice(record, query->failure);
     struct context *context = record->context;
-    answer->rank = record->rank;
-    answer->state = !context ? ANSWER_FREED : retired ? ANSWER_FINALIZING : ANSWER_OPEN;
-    answer->failure = record->failure;
-    history_read(record->history, &answer->history);
-    if (context && context->watched == question->number)
-        answer->awaited = context->awaited;
+    reply->rank = record->rank;
+    reply->state = !context ? REPLY_FREED : retired ? REPLY_FINALIZING : REPLY_OPEN;
+    reply->failure = record->failure;
+    history_read(record->history, &reply->history);
+    if (context && context->watched == query->number)
+        reply->awaited = context->awaited;
     /* Acquire: the routes' `last_call` was written before these numbers were. */
     bool has_finished =
-        atomic_load_explicit(&record->finished, memory_order_acquire) >= question->number;
+        atomic_load_explicit(&record->finished, memory_order_acquire) >= query->number;
     if (!has_finished &&
-        atomic_load_explicit(&record->settled, memory_order_acquire) < question->number)
+        atomic_load_explicit(&record->settled, memory_order_acquire) < query->number)
         return;
     int found;
-    answer->left_message =
-        has_finished && question->tag &&
-        !host.Iprobe(peer, question->tag, message_world, &found, MPI_STATUS_IGNORE) && found;
-    uint32_t last = context ? *routes_last_call(&context->routes, question->rank) : 0;
-    answer->sends_nothing = context && (int32_t)(last - (uint32_t)question->number) < 0;
+    reply->left_message =
+        has_finished && query->tag &&
+        !host.Iprobe(peer, query->tag, message_world, &found, MPI_STATUS_IGNORE) && found;
+    uint32_t last = context ? *routes_last_call(&context->routes, query->rank) : 0;
+    reply->sends_nothing = context && (int32_t)(last - (uint32_t)query->number) < 0;
 }
 
 static void post_receive(void)
 {
     inbox.is_full = false;
     inbox.request = host.request_null;
-    message_receive(&inbox.question, sizeof inbox.question, MPI_ANY_SOURCE, TAG_QUESTION,
-                    &inbox.request);
+    message_receive(&inbox.query, sizeof inbox.query, MPI_ANY_SOURCE, TAG_QUESTION, &inbox.request);
 }
 
-static bool has_question(void)
+static bool has_query(void)
 {
     if (inbox.is_full)
         return true;
@@ -321,33 +317,33 @@ static bool has_question(void)
 
 /* Sends the reply to a query, without waiting for the send. Returns false if memory runs out; the
  * caller then keeps the query for the next time. */
-static bool answer_question(int peer, const struct question *question)
+static bool reply_to_query(int peer, const struct query *query)
 {
-    struct detached *message = detached_create(sizeof(struct answer));
+    struct detached *message = detached_create(sizeof(struct reply));
     if (!message)
         return false;
-    struct answer *answer = (struct answer *)(void *)message->data;
-    answer->number = question->number;
-    answer->awaited = NOBODY;
-    if (question->is_roll_call)
-        timeout_note_caller(peer);
+    struct reply *reply = (struct reply *)(void *)message->data;
+    reply->number = query->number;
+    reply->awaited = NOBODY;
+    if (query->is_timeout)
+        timeout_note_peer(peer);
     struct account *record = records;
-    while (record && record->identity != question->identity)
+    while (record && record->identity != query->identity)
         record = record->next;
     if (record)
-        fill_answer(record, peer, question, answer);
-    message_send(answer, sizeof *answer, peer, TAG_ANSWER, false, &message->request);
+        fill_reply(record, peer, query, reply);
+    message_send(reply, sizeof *reply, peer, TAG_ANSWER, false, &message->request);
     detach(message);
     return true;
 }
 
 /* This is kept out of line, so that the idle path of query_poll() stays short. */
-NEVER_INLINE void answer_questions(void)
+NEVER_INLINE void reply_to_queries(void)
 {
     bool entered = enter();
     detached_collect();
-    for (int answers = 0; answers < MOST_ANSWERS_AT_ONCE && has_question(); answers++) {
-        if (!answer_question(inbox.status.MPI_SOURCE, &inbox.question))
+    for (int replies = 0; replies < MOST_REPLIES_AT_ONCE && has_query(); replies++) {
+        if (!reply_to_query(inbox.status.MPI_SOURCE, &inbox.query))
             break;
         post_receive();
     }
@@ -382,10 +378,10 @@ void inquiry_listen(void)
         host.Iprobe(job.rank, TAG_NEVER_SENT, message_world, &found, MPI_STATUS_IGNORE);
         return;
     }
-    this_thread.listening = true;
-    if (has_question())
-        answer_questions();
-    this_thread.listening = false;
+    this_thread.holds_inbox = true;
+    if (has_query())
+        reply_to_queries();
+    this_thread.holds_inbox = false;
     lock_give(&inbox.lock);
 }
 
@@ -406,7 +402,7 @@ struct news inquiry_news(const struct account *record, double *age)
     return failure;
 }
 
-struct balance inquiry_retire(void)
+struct checksums inquiry_retire(void)
 {
     retired = true;
     for (unsigned turns = 0; inquiry_is_waiting();)
@@ -415,10 +411,10 @@ struct balance inquiry_retire(void)
         next = exchanges->next;
         free(exchanges);
     }
-    struct balance sum = balance;
+    struct checksums sum = checksums;
     for (const struct account *record = records; record; record = record->next)
         if (record->context)
-            add_share(&sum, record->context);
+            add_checksums(&sum, record->context);
     return sum;
 }
 

@@ -42,14 +42,14 @@ struct account {
 };
 
 /* What a rank replies to a query. It travels as bytes. */
-struct answer {
+struct reply {
     int rank;        /* the context's rank that replies */
     uint64_t number; /* the call that was asked about */
     enum {
-        ANSWER_UNKNOWN,   /* it has no record of the context */
-        ANSWER_OPEN,      /* the context is in use */
-        ANSWER_FREED,     /* it has destroyed the context */
-        ANSWER_FINALIZING /* it is in MPI_Finalize, and will make no more calls */
+        REPLY_UNKNOWN,   /* it has no record of the context */
+        REPLY_OPEN,      /* the context is in use */
+        REPLY_FREED,     /* it has destroyed the context */
+        REPLY_FINALIZING /* it is in MPI_Finalize, and will make no more calls */
     } state;
     bool sends_nothing; /* it sends the asker nothing in that call */
     bool left_message;  /* it has finished that call without receiving the asker's message */
@@ -85,7 +85,7 @@ bool inquiry_is_waiting(void);
 
 /* Takes one reply about this context, and notes any failure notice in it. Returns false if none has
  * come. */
-bool inquiry_take_answer(struct account *record, struct answer *answer);
+bool inquiry_take_answer(struct account *record, struct reply *reply);
 
 /* Sends a timeout query about a call to the world rank `peer`, even if that has not replied to an
  * earlier query. This also tells it that this rank has run into CHOIR_TIMEOUT. A rank outside the
@@ -94,7 +94,7 @@ void inquiry_call_roll(const struct account *record, int peer, uint64_t number);
 
 /* Passes each reply to a timeout query that has come to `take`, with the world rank that sent
  * it. */
-void inquiry_take_roll_answers(void (*take)(void *state, int peer, const struct answer *answer),
+void inquiry_take_roll_answers(void (*take)(void *state, int peer, const struct reply *reply),
                                void *state);
 
 /* Replies to a bounded number of queries, and lets the host make progress on the program's own
@@ -114,13 +114,13 @@ struct news inquiry_news(const struct account *record, double *age);
 
 /* Checksums for the end of the job. Summed over all ranks, `calls` is 0 if the calls matched on
  * every context, and `messages` is 0 if every message that was sent has been received. */
-struct balance {
+struct checksums {
     uint64_t calls, messages;
 };
 
 /* Declares that this rank will make no more calls, waits for the replies to its own queries, and
  * returns its checksums. For the end of the job, when no other thread is left. */
-struct balance inquiry_retire(void);
+struct checksums inquiry_retire(void);
 
 /* Returns the list, linked by `next`, of the records of the open contexts and of the last few that
  * were destroyed. It takes no lock, so it too is for the end of the job. */

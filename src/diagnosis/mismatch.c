@@ -15,18 +15,18 @@
 #include <unistd.h>
 
 /* A waiting rank checks what it can see for itself well before it sends its first query. */
-static const double first_look = 0.1, between_looks = 0.25, first_question = 1;
+static const double first_look = 0.1, between_looks = 0.25, first_query = 1;
 
 /* The time between a rank's queries doubles up to this many seconds, so that a mistake that a late
  * rank makes is still named soon. In a large communicator it goes on doubling until the late rank
  * gets no more than a thousand queries a second. */
-static const double most_between_questions = 3, seconds_per_asker = 1e-3;
+static const double most_between_queries = 3, seconds_per_asker = 1e-3;
 
 /* How long ranks that find the same mismatch have to hear of each other. */
 static const double grace = 0.15;
 
 /* How long a rank whose data was refused has to say which call it made. */
-static const double time_to_answer = 1.5;
+static const double time_to_reply = 1.5;
 
 static atomic_bool is_excused;
 
@@ -35,7 +35,7 @@ void mismatch_excuse(void)
     is_excused = true;
 }
 
-static void listen_a_moment(void)
+static void poll_and_sleep(void)
 {
     inquiry_listen();
     usleep(1000);
@@ -55,11 +55,11 @@ static int fail(struct context *context, const struct finding *finding)
     struct news failure;
     double age;
     while (failure = inquiry_news(record, &age), age < grace)
-        listen_a_moment();
+        poll_and_sleep();
     if (finding && failure.reporter == record->rank)
         notice("%s", finding->line.text);
     while (failure = inquiry_news(record, &age), age < 2 * grace)
-        listen_a_moment();
+        poll_and_sleep();
     context_fail(context, failure.error);
     return failure.error;
 }
@@ -77,15 +77,15 @@ static void fetch_history(struct context *context, int rank, struct history_copy
         history_read(visible_history(context, rank), copy);
         return;
     }
-    struct answer answer;
+    struct reply reply;
     bool asked = false;
     for (double start = clock_seconds(), age;
-         clock_seconds() < start + time_to_answer && !inquiry_news(context->account, &age).error;
-         listen_a_moment()) {
+         clock_seconds() < start + time_to_reply && !inquiry_news(context->account, &age).error;
+         poll_and_sleep()) {
         asked = asked || inquiry_ask(context->account, rank, 0, 0);
-        while (inquiry_take_answer(context->account, &answer))
-            if (answer.rank == rank && !answer.number && answer.state != ANSWER_UNKNOWN) {
-                *copy = answer.history;
+        while (inquiry_take_answer(context->account, &reply))
+            if (reply.rank == rank && !reply.number && reply.state != REPLY_UNKNOWN) {
+                *copy = reply.history;
                 return;
             }
     }
@@ -144,31 +144,31 @@ static struct pending_send pending_send(const struct run *run)
 /* Returns true, with a diagnosis, if a reply shows that the calls differ or that the watched call
  * can never finish. */
 static bool judge(struct finding *finding, const struct context *context, const struct run *run,
-                  const struct answer *answer)
+                  const struct reply *reply)
 {
     const struct account *record = context->account;
     uint64_t number = context->watched;
-    if (answer->state == ANSWER_UNKNOWN)
+    if (reply->state == REPLY_UNKNOWN)
         return false;
-    if (finding_compare(finding, record, answer->rank, &answer->history))
+    if (finding_compare(finding, record, reply->rank, &reply->history))
         return true;
-    if (answer->state != ANSWER_OPEN && answer->history.last < number)
-        return finding_of_absence(finding, record, number, answer->rank,
-                                  answer->state == ANSWER_FREED ? "has freed the communicator"
-                                                                : "is in MPI_Finalize");
-    if (answer->left_message && answer->number == number) {
+    if (reply->state != REPLY_OPEN && reply->history.last < number)
+        return finding_of_absence(finding, record, number, reply->rank,
+                                  reply->state == REPLY_FREED ? "has freed the communicator"
+                                                              : "is in MPI_Finalize");
+    if (reply->left_message && reply->number == number) {
         struct pending_send send = pending_send(run);
-        if (send.receiver == answer->rank) {
+        if (send.receiver == reply->rank) {
             finding_of_data(finding, record, number, send.receiver,
                             &(struct mismatch){context->rank, 0, send.bytes});
             return true;
         }
     }
-    bool is_in_vain = answer->sends_nothing && (!run || run_may_wait_in_vain(run)) &&
-                      awaited_rank(context, run) == answer->rank;
-    return answer->number == number &&
-           (is_in_vain || (run && run_is_left_on_node(run, answer->rank))) &&
-           finding_of_absence(finding, record, number, answer->rank, "sends it none");
+    bool is_in_vain = reply->sends_nothing && (!run || run_may_wait_in_vain(run)) &&
+                      awaited_rank(context, run) == reply->rank;
+    return reply->number == number &&
+           (is_in_vain || (run && run_is_left_on_node(run, reply->rank))) &&
+           finding_of_absence(finding, record, number, reply->rank, "sends it none");
 }
 
 /* Checks a context whose ranks are all on this node. Their histories are in shared memory, so they
@@ -196,15 +196,15 @@ static int look(struct context *context, const struct problem *problem, struct r
 {
     struct account *record = context->account;
     struct finding finding;
-    struct answer answer;
+    struct reply reply;
     double age;
     if (run && run_finds_stray_message(run))
         return mismatch_refused(context, context->watched, &run_outcome(run)->mismatch);
     settle_sends(context, problem, run);
     inquiry_listen();
     bool found = context_whole_team(context) && look_at_team(&finding, context, run);
-    while (!found && inquiry_take_answer(record, &answer))
-        found = judge(&finding, context, run, &answer);
+    while (!found && inquiry_take_answer(record, &reply))
+        found = judge(&finding, context, run, &reply);
     if (found || inquiry_news(record, &age).error)
         return fail(context, found ? &finding : NULL);
     return MPI_SUCCESS;
@@ -226,10 +226,10 @@ static bool ask_others(struct context *context, const struct run *run)
     return asked;
 }
 
-static double next_question(const struct context *context, double now)
+static double next_query_time(const struct context *context, double now)
 {
-    double since_first = now - context->waiting_since - first_question;
-    return now + fmin(since_first, fmax(most_between_questions, seconds_per_asker * context->size));
+    double since_first = now - context->waiting_since - first_query;
+    return now + fmin(since_first, fmax(most_between_queries, seconds_per_asker * context->size));
 }
 
 int mismatch_watch(struct context *context, uint64_t number, const struct problem *problem,
@@ -246,7 +246,7 @@ int mismatch_watch(struct context *context, uint64_t number, const struct proble
         context->waiting_since = now;
         context->limited_since = running;
         context->next_look = now + first_look;
-        context->next_question = now + first_question;
+        context->next_question = now + first_query;
         status_wait(context->status, now);
     }
     /* Only the program's wait for a nonblocking call knows that it is waiting, so the time limit of
@@ -263,12 +263,12 @@ int mismatch_watch(struct context *context, uint64_t number, const struct proble
         status_name(context->status, context->account->comm);
     int error = look(context, problem, run);
     if (!error && now >= context->next_question && ask_others(context, run))
-        context->next_question = next_question(context, now);
+        context->next_question = next_query_time(context, now);
     return error;
 }
 
 /* An allreduce over the job, during which this rank goes on replying to queries. */
-static void reduce_listening(void *value, int count, MPI_Datatype type, MPI_Op op)
+static void allreduce_polling(void *value, int count, MPI_Datatype type, MPI_Op op)
 {
     MPI_Request request;
     int error = host.Iallreduce(MPI_IN_PLACE, value, count, type, op, message_world, &request);
@@ -282,38 +282,38 @@ static void reduce_listening(void *value, int count, MPI_Datatype type, MPI_Op o
  * anywhere in the job, ranks may differ in their number of calls. */
 static bool differs_from_next(struct finding *finding, struct account *record, bool excused)
 {
-    struct answer answer;
+    struct reply reply;
     if (record->failure.error)
         return false;
     inquiry_ask(record, (record->rank + 1) % record->size, 0, 0);
     for (unsigned turns = 0; inquiry_is_waiting(); wait_idle(&turns))
         continue;
-    return inquiry_take_answer(record, &answer) && answer.state != ANSWER_UNKNOWN &&
+    return inquiry_take_answer(record, &reply) && reply.state != REPLY_UNKNOWN &&
            !record->failure.error &&
-           (finding_compare(finding, record, answer.rank, &answer.history) ||
-            (!excused && finding_of_extra_call(finding, record, answer.rank, &answer.history)));
+           (finding_compare(finding, record, reply.rank, &reply.history) ||
+            (!excused && finding_of_extra_call(finding, record, reply.rank, &reply.history)));
 }
 
 int mismatch_end_job(void)
 {
     if (SIMULATED)
         return MPI_SUCCESS;
-    struct balance balance = inquiry_retire();
-    reduce_listening(&balance, 2, MPI_UINT64_T, MPI_SUM);
-    if (!balance.calls && !balance.messages)
+    struct checksums checksums = inquiry_retire();
+    allreduce_polling(&checksums, 2, MPI_UINT64_T, MPI_SUM);
+    if (!checksums.calls && !checksums.messages)
         return MPI_SUCCESS;
     int excused = is_excused;
-    reduce_listening(&excused, 1, MPI_INT, MPI_MAX);
+    allreduce_polling(&excused, 1, MPI_INT, MPI_MAX);
     struct finding finding;
     struct account *record = inquiry_accounts();
     while (record && !differs_from_next(&finding, record, excused))
         record = record->next;
     int speaker = record ? job.rank : INT_MAX;
-    reduce_listening(&speaker, 1, MPI_INT, MPI_MIN);
+    allreduce_polling(&speaker, 1, MPI_INT, MPI_MIN);
     int error = MPI_SUCCESS;
     if (speaker == job.rank || (speaker == INT_MAX && !excused && job.rank == 0)) {
         if (!record)
-            (balance.calls ? finding_of_lost_calls : finding_of_unwanted_block)(&finding);
+            (checksums.calls ? finding_of_lost_calls : finding_of_unwanted_block)(&finding);
         notice("%s", finding.line.text);
         usleep((useconds_t)(grace * 1e6));
         error = host_raise(record && record->comm != host.comm_null ? record->comm : host.world,
@@ -321,6 +321,6 @@ int mismatch_end_job(void)
     }
     /* All ranks wait for the error handler here, because a launcher may hang over an abort while
      * other ranks are further into MPI_Finalize. */
-    reduce_listening(&error, 1, MPI_INT, MPI_MAX);
+    allreduce_polling(&error, 1, MPI_INT, MPI_MAX);
     return error;
 }

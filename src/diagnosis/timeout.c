@@ -16,14 +16,14 @@
 enum {
     NAME_ROOM = 64,
     NODES_NAMED = 6, /* the most nodes that the message names */
-    ROLL_CALLS_AT_ONCE = 64,
+    QUERIES_AT_ONCE = 64,
     EXIT_TIMED_OUT = 110 /* Linux's ETIMEDOUT */
 };
 
 /* Ranks that began to wait together would all query the whole job at once. So a rank waits this
  * many seconds longer for each doubling of its number. */
 static const double stagger = 0.03;
-static const double time_to_answer = 1, time_to_print = 0.1;
+static const double time_to_reply = 1, time_to_print = 0.1;
 
 /* What the rank that has timed out knows of one of its context's ranks. */
 struct entry {
@@ -36,17 +36,17 @@ struct entry {
 };
 
 /* The replies so far to the timeout queries about one call of one context. */
-struct roll {
+struct survey {
     uint64_t number;
     const int *ranks;      /* the context's rank for each of the world's, or NOBODY */
     struct entry *entries; /* by the context's rank */
-    int answered;          /* how many ranks of the world have, counting this one */
+    int replied;           /* how many ranks of the world have, counting this one */
 };
 
 static char (*node_names)[NAME_ROOM];
 static void (*last_words)(const char *message);
 /* The lowest world rank that is known to have timed out. That one prints the message. */
-static atomic_int lowest_caller = INT_MAX;
+static atomic_int lowest_timed_out = INT_MAX;
 
 bool timeout_open(void (*words)(const char *message))
 {
@@ -75,10 +75,10 @@ bool timeout_has_passed(double since)
     return beyond >= 0 && beyond >= stagger * log2(job.rank + 1);
 }
 
-void timeout_note_caller(int peer)
+void timeout_note_peer(int peer)
 {
-    int lowest = lowest_caller;
-    while (peer < lowest && !atomic_compare_exchange_weak(&lowest_caller, &lowest, peer))
+    int lowest = lowest_timed_out;
+    while (peer < lowest && !atomic_compare_exchange_weak(&lowest_timed_out, &lowest, peer))
         continue;
     last_words(NULL);
 }
@@ -90,34 +90,34 @@ static void note_rank(struct entry *entries, int rank, bool has_called, int awai
         entries[awaited].is_awaited = true;
 }
 
-static void note_answer(void *state, int peer, const struct answer *answer)
+static void note_reply(void *state, int peer, const struct reply *reply)
 {
-    struct roll *roll = state;
-    roll->answered++;
-    bool has_called = answer->state != ANSWER_UNKNOWN && answer->history.last >= roll->number;
-    if (roll->ranks[peer] != NOBODY)
-        note_rank(roll->entries, roll->ranks[peer], has_called, answer->awaited);
+    struct survey *survey = state;
+    survey->replied++;
+    bool has_called = reply->state != REPLY_UNKNOWN && reply->history.last >= survey->number;
+    if (survey->ranks[peer] != NOBODY)
+        note_rank(survey->entries, survey->ranks[peer], has_called, reply->awaited);
 }
 
 /* Sends a timeout query to every rank of the job, and collects the replies. It returns when all
  * have replied, when the last has had its time to reply, or when a lower rank turns out to have
  * timed out too. */
-static void call_roll(const struct context *context, struct roll *roll)
+static void query_all_ranks(const struct context *context, struct survey *survey)
 {
     int asked = 0;
     double last_asked = clock_running_seconds();
-    while (lowest_caller == job.rank && roll->answered < job.ranks &&
-           clock_running_seconds() < last_asked + time_to_answer) {
+    while (lowest_timed_out == job.rank && survey->replied < job.ranks &&
+           clock_running_seconds() < last_asked + time_to_reply) {
         /* Each turn tests all open queries. So where many ranks are silent, it asks more of them at
          * once, and the total work stays linear in the ranks. */
-        int batch = ROLL_CALLS_AT_ONCE + (asked - roll->answered) / 4;
+        int batch = QUERIES_AT_ONCE + (asked - survey->replied) / 4;
         for (; batch > 0 && asked < job.ranks; batch--, asked++) {
             if (asked != job.rank)
-                inquiry_call_roll(context->account, asked, roll->number);
+                inquiry_call_roll(context->account, asked, survey->number);
             last_asked = clock_running_seconds();
         }
         inquiry_listen();
-        inquiry_take_roll_answers(note_answer, roll);
+        inquiry_take_roll_answers(note_reply, survey);
         usleep(1000);
     }
 }
@@ -190,8 +190,8 @@ static void find_out(const struct context *context, uint64_t number, int *number
     for (int rank = 0; rank < context->size; rank++)
         ranks[context->routes.peers[rank]] = rank;
     note_rank(entries, context->rank, true, context->awaited);
-    struct roll roll = {number, ranks, entries, .answered = 1};
-    call_roll(context, &roll);
+    struct survey survey = {number, ranks, entries, .replied = 1};
+    query_all_ranks(context, &survey);
     look_at_team(context, number, entries);
     size_t count = find_missing(ranks, entries, nobody_leaves_early(context, number), missing);
     if (!count)
@@ -215,7 +215,7 @@ static void speak(const char *message)
 static bool is_first_to_expire(void)
 {
     int nobody = INT_MAX;
-    return atomic_compare_exchange_strong(&lowest_caller, &nobody, job.rank);
+    return atomic_compare_exchange_strong(&lowest_timed_out, &nobody, job.rank);
 }
 
 void timeout_expire_alone(const char *call)
@@ -245,7 +245,7 @@ void timeout_expire(struct context *context, uint64_t number)
     }
     free(numbers);
     free(entries);
-    if (lowest_caller != job.rank)
+    if (lowest_timed_out != job.rank)
         return;
     struct finding finding;
     finding_of_timeout(&finding, context->account, number, missing.text);

@@ -26,6 +26,6 @@ void timeout_expire_alone(const char *call);
 
 /* Notes that the world rank `peer` has timed out. query_poll() calls this before it replies to that
  * rank's timeout query. */
-void timeout_note_caller(int peer);
+void timeout_note_peer(int peer);
 
 #endif
