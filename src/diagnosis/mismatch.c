@@ -2,7 +2,7 @@
  * replies, and makes the final check in MPI_Finalize. The times here are in seconds. */
 #include "diagnosis/mismatch.h"
 
-#include "diagnosis/finding.h"
+#include "diagnosis/diagnosis.h"
 #include "diagnosis/timeout.h"
 #include "host/message.h"
 #include "host/simulator.h"
@@ -45,19 +45,19 @@ static void poll_and_sleep(void)
  * failure. Of the ranks that found it, the lowest prints the message after one grace period. All
  * wait for a second period, since a fatal error handler would end the job before the message is
  * out. */
-static int fail(struct context *context, const struct finding *finding)
+static int fail(struct context *context, const struct diagnosis *diagnosis)
 {
     struct account *record = context->account;
     mismatch_excuse();
     inquiry_listen();
-    if (finding)
-        inquiry_announce(record, finding->error);
+    if (diagnosis)
+        inquiry_announce(record, diagnosis->error);
     struct news failure;
     double age;
     while (failure = inquiry_news(record, &age), age < grace)
         poll_and_sleep();
-    if (finding && failure.reporter == record->rank)
-        notice("%s", finding->line.text);
+    if (diagnosis && failure.reporter == record->rank)
+        notice("%s", diagnosis->line.text);
     while (failure = inquiry_news(record, &age), age < 2 * grace)
         poll_and_sleep();
     context_fail(context, failure.error);
@@ -94,19 +94,19 @@ static void fetch_history(struct context *context, int rank, struct history_copy
 int mismatch_refused(struct context *context, uint64_t number, const struct mismatch *mismatch)
 {
     struct history_copy theirs = {0};
-    struct finding finding;
+    struct diagnosis diagnosis;
     if (mismatch->sender != ANY_PEER)
         fetch_history(context, mismatch->sender, &theirs);
-    if (!finding_compare(&finding, context->account, mismatch->sender, &theirs))
-        finding_of_data(&finding, context->account, number, context->rank, mismatch);
-    return fail(context, &finding);
+    if (!diagnose_difference(&diagnosis, context->account, mismatch->sender, &theirs))
+        diagnose_refused_data(&diagnosis, context->account, number, context->rank, mismatch);
+    return fail(context, &diagnosis);
 }
 
 int mismatch_own_block(struct context *context, const char *call, size_t sent, size_t room)
 {
-    struct finding finding;
-    finding_of_own_block(&finding, context->account, call, sent, room);
-    return fail(context, &finding);
+    struct diagnosis diagnosis;
+    diagnose_own_block(&diagnosis, context->account, call, sent, room);
+    return fail(context, &diagnosis);
 }
 
 static void mark_receiver(void *context, int rank)
@@ -143,24 +143,24 @@ static struct pending_send pending_send(const struct run *run)
 
 /* Returns true, with a diagnosis, if a reply shows that the calls differ or that the watched call
  * can never finish. */
-static bool judge(struct finding *finding, const struct context *context, const struct run *run,
+static bool judge(struct diagnosis *diagnosis, const struct context *context, const struct run *run,
                   const struct reply *reply)
 {
     const struct account *record = context->account;
     uint64_t number = context->watched;
     if (reply->state == REPLY_UNKNOWN)
         return false;
-    if (finding_compare(finding, record, reply->rank, &reply->history))
+    if (diagnose_difference(diagnosis, record, reply->rank, &reply->history))
         return true;
     if (reply->state != REPLY_OPEN && reply->history.last < number)
-        return finding_of_absence(finding, record, number, reply->rank,
-                                  reply->state == REPLY_FREED ? "has freed the communicator"
-                                                              : "is in MPI_Finalize");
+        return diagnose_absent_sender(diagnosis, record, number, reply->rank,
+                                      reply->state == REPLY_FREED ? "has freed the communicator"
+                                                                  : "is in MPI_Finalize");
     if (reply->left_message && reply->number == number) {
         struct pending_send send = pending_send(run);
         if (send.receiver == reply->rank) {
-            finding_of_data(finding, record, number, send.receiver,
-                            &(struct mismatch){context->rank, 0, send.bytes});
+            diagnose_refused_data(diagnosis, record, number, send.receiver,
+                                  &(struct mismatch){context->rank, 0, send.bytes});
             return true;
         }
     }
@@ -168,45 +168,45 @@ static bool judge(struct finding *finding, const struct context *context, const 
                       awaited_rank(context, run) == reply->rank;
     return reply->number == number &&
            (is_in_vain || (run && run_is_left_on_node(run, reply->rank))) &&
-           finding_of_absence(finding, record, number, reply->rank, "sends it none");
+           diagnose_absent_sender(diagnosis, record, number, reply->rank, "sends it none");
 }
 
 /* Checks a context whose ranks are all on this node. Their histories are in shared memory, so they
  * need not reply and may be outside MPI. Returns true, with a diagnosis, if some rank's calls
  * differ, or if the awaited rank has finished the call without posting for this one. */
-static bool look_at_team(struct finding *finding, const struct context *context,
+static bool look_at_team(struct diagnosis *diagnosis, const struct context *context,
                          const struct run *run)
 {
     struct history_copy theirs;
     for (int rank = 0; rank < context->size; rank++) {
         history_read(visible_history(context, rank), &theirs);
-        if (finding_compare(finding, context->account, rank, &theirs))
+        if (diagnose_difference(diagnosis, context->account, rank, &theirs))
             return true;
     }
     /* The awaited rank may post just before it finishes, so team_awaited() is asked again. */
     int awaited = run ? NOBODY : team_awaited(context->team);
     return awaited != NOBODY && team_has_finished(context->team, awaited) &&
            team_awaited(context->team) == awaited &&
-           finding_of_absence(finding, context->account, context->watched, awaited,
-                              "sends it none");
+           diagnose_absent_sender(diagnosis, context->account, context->watched, awaited,
+                                  "sends it none");
 }
 
 /* Looks at all evidence that has come so far, and fails the context if it shows a mismatch. */
 static int look(struct context *context, const struct problem *problem, struct run *run)
 {
     struct account *record = context->account;
-    struct finding finding;
+    struct diagnosis diagnosis;
     struct reply reply;
     double age;
     if (run && run_finds_stray_message(run))
         return mismatch_refused(context, context->watched, &run_outcome(run)->mismatch);
     settle_sends(context, problem, run);
     inquiry_listen();
-    bool found = context_whole_team(context) && look_at_team(&finding, context, run);
+    bool found = context_whole_team(context) && look_at_team(&diagnosis, context, run);
     while (!found && inquiry_take_answer(record, &reply))
-        found = judge(&finding, context, run, &reply);
+        found = judge(&diagnosis, context, run, &reply);
     if (found || inquiry_news(record, &age).error)
-        return fail(context, found ? &finding : NULL);
+        return fail(context, found ? &diagnosis : NULL);
     return MPI_SUCCESS;
 }
 
@@ -280,7 +280,7 @@ static void allreduce_polling(void *value, int count, MPI_Datatype type, MPI_Op 
 /* For the end of the job: compares a context's history with that of its next rank. Returns true,
  * with a diagnosis, if they differ and the context has not failed before. After a failed call
  * anywhere in the job, ranks may differ in their number of calls. */
-static bool differs_from_next(struct finding *finding, struct account *record, bool excused)
+static bool differs_from_next(struct diagnosis *diagnosis, struct account *record, bool excused)
 {
     struct reply reply;
     if (record->failure.error)
@@ -290,8 +290,8 @@ static bool differs_from_next(struct finding *finding, struct account *record, b
         continue;
     return inquiry_take_answer(record, &reply) && reply.state != REPLY_UNKNOWN &&
            !record->failure.error &&
-           (finding_compare(finding, record, reply.rank, &reply.history) ||
-            (!excused && finding_of_extra_call(finding, record, reply.rank, &reply.history)));
+           (diagnose_difference(diagnosis, record, reply.rank, &reply.history) ||
+            (!excused && diagnose_extra_call(diagnosis, record, reply.rank, &reply.history)));
 }
 
 int mismatch_end_job(void)
@@ -304,20 +304,20 @@ int mismatch_end_job(void)
         return MPI_SUCCESS;
     int excused = is_excused;
     allreduce_polling(&excused, 1, MPI_INT, MPI_MAX);
-    struct finding finding;
+    struct diagnosis diagnosis;
     struct account *record = inquiry_accounts();
-    while (record && !differs_from_next(&finding, record, excused))
+    while (record && !differs_from_next(&diagnosis, record, excused))
         record = record->next;
     int speaker = record ? job.rank : INT_MAX;
     allreduce_polling(&speaker, 1, MPI_INT, MPI_MIN);
     int error = MPI_SUCCESS;
     if (speaker == job.rank || (speaker == INT_MAX && !excused && job.rank == 0)) {
         if (!record)
-            (checksums.calls ? finding_of_lost_calls : finding_of_unwanted_block)(&finding);
-        notice("%s", finding.line.text);
+            (checksums.calls ? diagnose_lost_calls : diagnose_unwanted_block)(&diagnosis);
+        notice("%s", diagnosis.line.text);
         usleep((useconds_t)(grace * 1e6));
         error = host_raise(record && record->comm != host.comm_null ? record->comm : host.world,
-                           finding.error);
+                           diagnosis.error);
     }
     /* All ranks wait for the error handler here, because a launcher may hang over an abort while
      * other ranks are further into MPI_Finalize. */

@@ -2,7 +2,7 @@
 #include "diagnosis/timeout.h"
 
 #include "collective/phrases.h"
-#include "diagnosis/finding.h"
+#include "diagnosis/diagnosis.h"
 #include "host/message.h"
 #include "os/clock.h"
 
@@ -247,9 +247,9 @@ void timeout_expire(struct context *context, uint64_t number)
     free(entries);
     if (lowest_timed_out != job.rank)
         return;
-    struct finding finding;
-    finding_of_timeout(&finding, context->account, number, missing.text);
-    speak(finding.line.text);
+    struct diagnosis diagnosis;
+    diagnose_timeout(&diagnosis, context->account, number, missing.text);
+    speak(diagnosis.line.text);
     if (!job.settings.site)
         host_abort(EXIT_TIMED_OUT);
 }

@@ -1,5 +1,5 @@
 /* The wording of all messages about calls that do not match, and their error classes. */
-#include "diagnosis/finding.h"
+#include "diagnosis/diagnosis.h"
 
 #include "base/arithmetic.h"
 #include "collective/phrases.h"
@@ -25,7 +25,7 @@ static struct phrase describe_own(const struct account *record, uint64_t number)
     return describe(&own, number);
 }
 
-static struct phrase place(const struct account *record)
+static struct phrase describe_communicator(const struct account *record)
 {
     struct phrase phrase = {"MPI_COMM_WORLD"};
     if (record->comm != host.world)
@@ -35,7 +35,7 @@ static struct phrase place(const struct account *record)
 }
 
 /* Returns the error class for two calls that are known to differ. */
-static int class_of(struct signature a, struct signature b)
+static int error_class_of(struct signature a, struct signature b)
 {
     if (signature_collective(a) != signature_collective(b) ||
         signature_form(a) != signature_form(b))
@@ -48,7 +48,7 @@ static int class_of(struct signature a, struct signature b)
 /* Describes the first call that differs, where its two signatures differ only in the choice code
  * and the digest. Returns false if the choice codes are equal, or if the program's arguments
  * explain why they are not. */
-static bool blame_choice(struct finding *finding, const struct account *record, uint64_t number,
+static bool blame_choice(struct diagnosis *diagnosis, const struct account *record, uint64_t number,
                          const int ranks[2], const struct signature calls[2])
 {
     static const char *const causes[] = {
@@ -59,19 +59,19 @@ static bool blame_choice(struct finding *finding, const struct account *record, 
     if (!causes[disagreement])
         return false;
     const char *names[] = {choice_code_algorithm(calls[0]), choice_code_algorithm(calls[1])};
-    finding->plain = true;
-    finding->error = disagreement == DISAGREEMENT_OF_CHOIR ? MPI_ERR_INTERN : MPI_ERR_OTHER;
-    error_set(&finding->line,
+    diagnosis->is_visible = true;
+    diagnosis->error = disagreement == DISAGREEMENT_OF_CHOIR ? MPI_ERR_INTERN : MPI_ERR_OTHER;
+    error_set(&diagnosis->line,
               "ranks chose differently on %s: in call %" PRIu64
               ", %s, rank %d ran %s and rank %d ran %s%s; %s",
-              place(record).text, number, phrase_of_call(calls[0]).text, ranks[0], names[0],
-              ranks[1], names[1], strcmp(names[0], names[1]) == 0 ? " in another way" : "",
-              causes[disagreement]);
+              describe_communicator(record).text, number, phrase_of_call(calls[0]).text, ranks[0],
+              names[0], ranks[1], names[1],
+              strcmp(names[0], names[1]) == 0 ? " in another way" : "", causes[disagreement]);
     return true;
 }
 
-bool finding_compare(struct finding *finding, const struct account *record, int rank,
-                     const struct history_copy *theirs)
+bool diagnose_difference(struct diagnosis *diagnosis, const struct account *record, int rank,
+                         const struct history_copy *theirs)
 {
     struct history_copy own;
     history_read(record->history, &own);
@@ -83,24 +83,25 @@ bool finding_compare(struct finding *finding, const struct account *record, int 
                                 history_at(lower ? theirs : &own, number)};
     /* If this is the oldest call that both histories hold, an earlier one may be the cause. */
     bool is_first = number == 1 || number > larger(own.first, theirs->first);
-    finding->plain = calls[0].call != calls[1].call || calls[0].bytes != calls[1].bytes;
+    diagnosis->is_visible = calls[0].call != calls[1].call || calls[0].bytes != calls[1].bytes;
     const int ranks[] = {lower ? record->rank : rank, lower ? rank : record->rank};
-    if (is_first && !finding->plain && blame_choice(finding, record, number, ranks, calls))
+    if (is_first && !diagnosis->is_visible && blame_choice(diagnosis, record, number, ranks, calls))
         return true;
-    finding->error = finding->plain || is_first ? class_of(calls[0], calls[1]) : MPI_ERR_OTHER;
-    error_set(&finding->line,
+    diagnosis->error =
+        diagnosis->is_visible || is_first ? error_class_of(calls[0], calls[1]) : MPI_ERR_OTHER;
+    error_set(&diagnosis->line,
               "calls do not match on %s: in call %" PRIu64
               ", rank %d called %s and rank %d called %s%s",
-              place(record).text, number, ranks[0], phrase_of_call(calls[0]).text, ranks[1],
-              phrase_of_call(calls[1]).text,
-              finding->plain ? ""
-              : is_first     ? ", with other counts or datatypes"
-                             : ", with other counts or datatypes, or after calls that differed");
+              describe_communicator(record).text, number, ranks[0], phrase_of_call(calls[0]).text,
+              ranks[1], phrase_of_call(calls[1]).text,
+              diagnosis->is_visible ? ""
+              : is_first            ? ", with other counts or datatypes"
+                         : ", with other counts or datatypes, or after calls that differed");
     return true;
 }
 
-bool finding_of_extra_call(struct finding *finding, const struct account *record, int rank,
-                           const struct history_copy *theirs)
+bool diagnose_extra_call(struct diagnosis *diagnosis, const struct account *record, int rank,
+                         const struct history_copy *theirs)
 {
     struct history_copy own;
     history_read(record->history, &own);
@@ -108,80 +109,80 @@ bool finding_of_extra_call(struct finding *finding, const struct account *record
         return false;
     bool is_ahead = own.last > theirs->last;
     uint64_t number = (is_ahead ? theirs : &own)->last + 1;
-    finding->error = MPI_ERR_OTHER;
-    error_set(&finding->line,
+    diagnosis->error = MPI_ERR_OTHER;
+    error_set(&diagnosis->line,
               "calls do not match on %s: in call %" PRIu64
               ", rank %d called %s and rank %d made no such call before MPI_Finalize",
-              place(record).text, number, is_ahead ? record->rank : rank,
+              describe_communicator(record).text, number, is_ahead ? record->rank : rank,
               describe(is_ahead ? &own : theirs, number).text, is_ahead ? rank : record->rank);
     return true;
 }
 
-void finding_of_lost_calls(struct finding *finding)
+void diagnose_lost_calls(struct diagnosis *diagnosis)
 {
-    finding->error = MPI_ERR_OTHER;
-    error_set(&finding->line, "calls did not match on a communicator that the program has since "
-                              "freed, too long ago to say which calls");
+    diagnosis->error = MPI_ERR_OTHER;
+    error_set(&diagnosis->line, "calls did not match on a communicator that the program has since "
+                                "freed, too long ago to say which calls");
 }
 
-void finding_of_unwanted_block(struct finding *finding)
+void diagnose_unwanted_block(struct diagnosis *diagnosis)
 {
-    finding->error = MPI_ERR_TRUNCATE;
-    error_set(&finding->line,
+    diagnosis->error = MPI_ERR_TRUNCATE;
+    error_set(&diagnosis->line,
               "calls did not match: a rank sent a block to one on another node that "
               "had a count of 0 for it");
 }
 
-void finding_of_data(struct finding *finding, const struct account *record, uint64_t number,
-                     int receiver, const struct mismatch *mismatch)
+void diagnose_refused_data(struct diagnosis *diagnosis, const struct account *record,
+                           uint64_t number, int receiver, const struct mismatch *mismatch)
 {
     if (!mismatch->bytes || mismatch->bytes == EMPTY_BLOCK) {
-        finding_of_absence(finding, record, number, mismatch->sender,
-                           mismatch->bytes ? "sends it none"
-                                           : "sends it none, but data of another call");
+        diagnose_absent_sender(diagnosis, record, number, mismatch->sender,
+                               mismatch->bytes ? "sends it none"
+                                               : "sends it none, but data of another call");
         return;
     }
     char sent[32] = "more";
     if (mismatch->bytes != LONGER_THAN_ROOM)
         snprintf(sent, sizeof sent, "%zu", mismatch->bytes);
-    finding->error = MPI_ERR_TRUNCATE;
-    error_set(&finding->line,
+    diagnosis->error = MPI_ERR_TRUNCATE;
+    error_set(&diagnosis->line,
               "calls do not match on %s: in call %" PRIu64
               ", %s, rank %d sent %s bytes and rank %d had room for %zu",
-              place(record).text, number, describe_own(record, number).text, mismatch->sender, sent,
-              receiver, mismatch->room);
+              describe_communicator(record).text, number, describe_own(record, number).text,
+              mismatch->sender, sent, receiver, mismatch->room);
 }
 
-bool finding_of_absence(struct finding *finding, const struct account *record, uint64_t number,
-                        int rank, const char *why)
+bool diagnose_absent_sender(struct diagnosis *diagnosis, const struct account *record,
+                            uint64_t number, int rank, const char *why)
 {
-    finding->error = MPI_ERR_OTHER;
-    error_set(&finding->line,
+    diagnosis->error = MPI_ERR_OTHER;
+    error_set(&diagnosis->line,
               "calls do not match on %s: in call %" PRIu64
               ", rank %d called %s and waits for data, and rank %d %s",
-              place(record).text, number, record->rank, describe_own(record, number).text, rank,
-              why);
+              describe_communicator(record).text, number, record->rank,
+              describe_own(record, number).text, rank, why);
     return true;
 }
 
-void finding_of_timeout(struct finding *finding, const struct account *record, uint64_t number,
-                        const char *missing)
+void diagnose_timeout(struct diagnosis *diagnosis, const struct account *record, uint64_t number,
+                      const char *missing)
 {
-    finding->error = MPI_ERR_OTHER;
-    error_set(&finding->line,
+    diagnosis->error = MPI_ERR_OTHER;
+    error_set(&diagnosis->line,
               "CHOIR_TIMEOUT: rank %d has waited %g s in call %" PRIu64 " on %s, %s; %s",
-              record->rank, job.settings.timeout, number, place(record).text,
+              record->rank, job.settings.timeout, number, describe_communicator(record).text,
               record->context->constructors_call == number ? record->context->constructor
                                                            : describe_own(record, number).text,
               missing);
 }
 
-void finding_of_own_block(struct finding *finding, const struct account *record, const char *call,
-                          size_t sent, size_t room)
+void diagnose_own_block(struct diagnosis *diagnosis, const struct account *record, const char *call,
+                        size_t sent, size_t room)
 {
-    finding->error = MPI_ERR_TRUNCATE;
+    diagnosis->error = MPI_ERR_TRUNCATE;
     error_set(
-        &finding->line,
+        &diagnosis->line,
         "calls do not match on %s: in %s, rank %d sent %zu bytes and rank %d had room for %zu",
-        place(record).text, call, record->rank, sent, record->rank, room);
+        describe_communicator(record).text, call, record->rank, sent, record->rank, room);
 }
