@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 /* A waiting rank checks what it can see for itself well before it sends its first query. */
-static const double first_look = 0.1, between_looks = 0.25, first_query = 1;
+static const double first_check = 0.1, between_checks = 0.25, first_query = 1;
 
 /* The time between a rank's queries doubles up to this many seconds, so that a mistake that a late
  * rank makes is still named soon. In a large communicator it goes on doubling until the late rank
@@ -23,16 +23,16 @@ static const double first_look = 0.1, between_looks = 0.25, first_query = 1;
 static const double most_between_queries = 3, seconds_per_asker = 1e-3;
 
 /* How long ranks that find the same mismatch have to hear of each other. */
-static const double grace = 0.15;
+static const double grace_period = 0.15;
 
 /* How long a rank whose data was refused has to say which call it made. */
 static const double time_to_reply = 1.5;
 
-static atomic_bool is_excused;
+static atomic_bool has_failed_call;
 
 void mismatch_excuse(void)
 {
-    is_excused = true;
+    has_failed_call = true;
 }
 
 static void poll_and_sleep(void)
@@ -54,11 +54,11 @@ static int fail(struct context *context, const struct diagnosis *diagnosis)
         inquiry_announce(record, diagnosis->error);
     struct news failure;
     double age;
-    while (failure = inquiry_news(record, &age), age < grace)
+    while (failure = inquiry_news(record, &age), age < grace_period)
         poll_and_sleep();
     if (diagnosis && failure.reporter == record->rank)
         notice("%s", diagnosis->line.text);
-    while (failure = inquiry_news(record, &age), age < 2 * grace)
+    while (failure = inquiry_news(record, &age), age < 2 * grace_period)
         poll_and_sleep();
     context_fail(context, failure.error);
     return failure.error;
@@ -117,8 +117,8 @@ static void mark_receiver(void *context, int rank)
 
 /* In a call whose ranks do not know each other's sizes, marks all ranks that this one sends to. Its
  * replies can then tell any other rank that waits for it that nothing will come. */
-static void settle_sends(struct context *context, const struct problem *problem,
-                         const struct run *run)
+static void publish_receivers(struct context *context, const struct problem *problem,
+                              const struct run *run)
 {
     if (run ? !run_each_receiver(run, mark_receiver, context)
             : !problem || !collective_hides_sizes(problem->shape.collective))
@@ -143,8 +143,8 @@ static struct pending_send pending_send(const struct run *run)
 
 /* Returns true, with a diagnosis, if a reply shows that the calls differ or that the watched call
  * can never finish. */
-static bool judge(struct diagnosis *diagnosis, const struct context *context, const struct run *run,
-                  const struct reply *reply)
+static bool check_reply(struct diagnosis *diagnosis, const struct context *context,
+                        const struct run *run, const struct reply *reply)
 {
     const struct account *record = context->account;
     uint64_t number = context->watched;
@@ -174,8 +174,8 @@ static bool judge(struct diagnosis *diagnosis, const struct context *context, co
 /* Checks a context whose ranks are all on this node. Their histories are in shared memory, so they
  * need not reply and may be outside MPI. Returns true, with a diagnosis, if some rank's calls
  * differ, or if the awaited rank has finished the call without posting for this one. */
-static bool look_at_team(struct diagnosis *diagnosis, const struct context *context,
-                         const struct run *run)
+static bool check_team(struct diagnosis *diagnosis, const struct context *context,
+                       const struct run *run)
 {
     struct history_copy theirs;
     for (int rank = 0; rank < context->size; rank++) {
@@ -192,7 +192,8 @@ static bool look_at_team(struct diagnosis *diagnosis, const struct context *cont
 }
 
 /* Looks at all evidence that has come so far, and fails the context if it shows a mismatch. */
-static int look(struct context *context, const struct problem *problem, struct run *run)
+static int check_for_mismatch(struct context *context, const struct problem *problem,
+                              struct run *run)
 {
     struct account *record = context->account;
     struct diagnosis diagnosis;
@@ -200,11 +201,11 @@ static int look(struct context *context, const struct problem *problem, struct r
     double age;
     if (run && run_finds_stray_message(run))
         return mismatch_refused(context, context->watched, &run_outcome(run)->mismatch);
-    settle_sends(context, problem, run);
+    publish_receivers(context, problem, run);
     inquiry_listen();
-    bool found = context_whole_team(context) && look_at_team(&diagnosis, context, run);
+    bool found = context_whole_team(context) && check_team(&diagnosis, context, run);
     while (!found && inquiry_take_answer(record, &reply))
-        found = judge(&diagnosis, context, run, &reply);
+        found = check_reply(&diagnosis, context, run, &reply);
     if (found || inquiry_news(record, &age).error)
         return fail(context, found ? &diagnosis : NULL);
     return MPI_SUCCESS;
@@ -245,7 +246,7 @@ int mismatch_watch(struct context *context, uint64_t number, const struct proble
         atomic_store_explicit(&context->watched, number, memory_order_relaxed);
         context->waiting_since = now;
         context->limited_since = running;
-        context->next_look = now + first_look;
+        context->next_look = now + first_check;
         context->next_question = now + first_query;
         status_wait(context->status, now);
     }
@@ -258,10 +259,10 @@ int mismatch_watch(struct context *context, uint64_t number, const struct proble
         timeout_expire(context, number);
     if (now < context->next_look)
         return MPI_SUCCESS;
-    context->next_look = now + between_looks;
+    context->next_look = now + between_checks;
     if (blocks)
         status_name(context->status, context->account->comm);
-    int error = look(context, problem, run);
+    int error = check_for_mismatch(context, problem, run);
     if (!error && now >= context->next_question && ask_others(context, run))
         context->next_question = next_query_time(context, now);
     return error;
@@ -280,7 +281,8 @@ static void allreduce_polling(void *value, int count, MPI_Datatype type, MPI_Op 
 /* For the end of the job: compares a context's history with that of its next rank. Returns true,
  * with a diagnosis, if they differ and the context has not failed before. After a failed call
  * anywhere in the job, ranks may differ in their number of calls. */
-static bool differs_from_next(struct diagnosis *diagnosis, struct account *record, bool excused)
+static bool differs_from_next(struct diagnosis *diagnosis, struct account *record,
+                              bool any_call_failed)
 {
     struct reply reply;
     if (record->failure.error)
@@ -291,7 +293,8 @@ static bool differs_from_next(struct diagnosis *diagnosis, struct account *recor
     return inquiry_take_answer(record, &reply) && reply.state != REPLY_UNKNOWN &&
            !record->failure.error &&
            (diagnose_difference(diagnosis, record, reply.rank, &reply.history) ||
-            (!excused && diagnose_extra_call(diagnosis, record, reply.rank, &reply.history)));
+            (!any_call_failed &&
+             diagnose_extra_call(diagnosis, record, reply.rank, &reply.history)));
 }
 
 int mismatch_end_job(void)
@@ -302,20 +305,20 @@ int mismatch_end_job(void)
     allreduce_polling(&checksums, 2, MPI_UINT64_T, MPI_SUM);
     if (!checksums.calls && !checksums.messages)
         return MPI_SUCCESS;
-    int excused = is_excused;
-    allreduce_polling(&excused, 1, MPI_INT, MPI_MAX);
+    int any_call_failed = has_failed_call;
+    allreduce_polling(&any_call_failed, 1, MPI_INT, MPI_MAX);
     struct diagnosis diagnosis;
     struct account *record = inquiry_accounts();
-    while (record && !differs_from_next(&diagnosis, record, excused))
+    while (record && !differs_from_next(&diagnosis, record, any_call_failed))
         record = record->next;
-    int speaker = record ? job.rank : INT_MAX;
-    allreduce_polling(&speaker, 1, MPI_INT, MPI_MIN);
+    int reporter = record ? job.rank : INT_MAX;
+    allreduce_polling(&reporter, 1, MPI_INT, MPI_MIN);
     int error = MPI_SUCCESS;
-    if (speaker == job.rank || (speaker == INT_MAX && !excused && job.rank == 0)) {
+    if (reporter == job.rank || (reporter == INT_MAX && !any_call_failed && job.rank == 0)) {
         if (!record)
             (checksums.calls ? diagnose_lost_calls : diagnose_unwanted_block)(&diagnosis);
         notice("%s", diagnosis.line.text);
-        usleep((useconds_t)(grace * 1e6));
+        usleep((useconds_t)(grace_period * 1e6));
         error = host_raise(record && record->comm != host.comm_null ? record->comm : host.world,
                            diagnosis.error);
     }

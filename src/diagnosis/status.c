@@ -11,13 +11,13 @@
 
 /* The index of the dummy row. */
 enum {
-    UNSEEN = BOARD_ROWS
+    DUMMY_ROW = BOARD_ROWS
 };
 
 /* The dummy table. Only its head and the host's row are ever touched. */
-static struct board unseen_board;
-static struct board_row unseen_row;
-struct board *status_board = &unseen_board;
+static struct board dummy_table;
+static struct board_row dummy_row;
+struct board *status_board = &dummy_table;
 
 static struct lock lock;
 static uint32_t first_free; /* the list of released rows; 0 if it is empty */
@@ -27,17 +27,17 @@ void status_open(uint64_t job_identity)
     if (SIMULATED) /* All ranks are one process. */
         return;
     int file = memfd_create(BOARD_NAME, MFD_CLOEXEC);
-    struct board *board = MAP_FAILED;
-    if (file >= 0 && ftruncate(file, sizeof *board) == 0)
-        board = mmap(NULL, sizeof *board, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-    if (board == MAP_FAILED) {
+    struct board *table = MAP_FAILED;
+    if (file >= 0 && ftruncate(file, sizeof *table) == 0)
+        table = mmap(NULL, sizeof *table, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    if (table == MAP_FAILED) {
         if (file >= 0)
             close(file);
         return;
     }
-    board->head = (struct board_head){BOARD_FORMAT, getpid(),  job_identity,
+    table->head = (struct board_head){BOARD_FORMAT, getpid(),  job_identity,
                                       job.rank,     job.ranks, .rows_used = HOSTS_ROW + 1};
-    status_board = board;
+    status_board = table;
 }
 
 void status_finalize(void)
@@ -47,8 +47,8 @@ void status_finalize(void)
 
 struct status status_claim(void)
 {
-    if (status_board == &unseen_board)
-        return (struct status){&unseen_row, UNSEEN};
+    if (status_board == &dummy_table)
+        return (struct status){&dummy_row, DUMMY_ROW};
     lock_take(&lock);
     uint32_t index = first_free ? first_free : status_board->head.rows_used;
     if (first_free)
@@ -56,15 +56,15 @@ struct status status_claim(void)
     else if (index < BOARD_ROWS)
         status_board->head.rows_used++;
     lock_give(&lock);
-    if (index == UNSEEN)
-        return (struct status){&unseen_row, UNSEEN};
+    if (index == DUMMY_ROW)
+        return (struct status){&dummy_row, DUMMY_ROW};
     memset(&status_board->rows[index], 0, sizeof(struct board_row));
     return (struct status){&status_board->rows[index], index};
 }
 
 void status_release(struct status status)
 {
-    if (status.index == UNSEEN)
+    if (status.index == DUMMY_ROW)
         return;
     status.row->inside = false;
     lock_take(&lock);
@@ -83,7 +83,7 @@ void status_name(struct status status, MPI_Comm comm)
 {
     char name[512] = ""; /* room for any host's longest name, which may exceed mpi.h's */
     int length;
-    if (status.index != UNSEEN && comm != host.comm_null &&
+    if (status.index != DUMMY_ROW && comm != host.comm_null &&
         !host.Comm_get_name(comm, name, &length))
         memcpy(status.row->name, name, BOARD_NAME_ROOM - 1);
 }

@@ -68,13 +68,13 @@ void status_wait(struct status status, double now);
 ALWAYS_INLINE void status_enter_host(MPI_Comm comm, enum form form, uint32_t context,
                                      const struct call_label *label, uint64_t number)
 {
-    struct board *board = status_board;
-    struct board_row *row = &board->rows[HOSTS_ROW];
-    atomic_store_explicit(&board->head.hosts_context, context, memory_order_relaxed);
+    struct board *table = status_board;
+    struct board_row *row = &table->rows[HOSTS_ROW];
+    atomic_store_explicit(&table->head.hosts_context, context, memory_order_relaxed);
     atomic_store_explicit(&row->is_world, comm == host.world, memory_order_relaxed);
     status_enter((struct status){row, HOSTS_ROW}, label, number);
     if (form == BLOCKING)
-        clock_gettime(CLOCK_MONOTONIC_COARSE, &board->head.hosts_start);
+        clock_gettime(CLOCK_MONOTONIC_COARSE, &table->head.hosts_start);
 }
 
 /* Shows that the host's call has returned. Returns `error`. */

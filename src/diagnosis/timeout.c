@@ -26,7 +26,7 @@ static const double stagger = 0.03;
 static const double time_to_reply = 1, time_to_print = 0.1;
 
 /* What the rank that has timed out knows of one of its context's ranks. */
-struct entry {
+struct attendance {
     enum {
         SILENT, /* it has not replied */
         BEHIND, /* it has not made the call */
@@ -38,19 +38,19 @@ struct entry {
 /* The replies so far to the timeout queries about one call of one context. */
 struct survey {
     uint64_t number;
-    const int *ranks;      /* the context's rank for each of the world's, or NOBODY */
-    struct entry *entries; /* by the context's rank */
-    int replied;           /* how many ranks of the world have, counting this one */
+    const int *ranks;               /* the context's rank for each of the world's, or NOBODY */
+    struct attendance *attendances; /* by the context's rank */
+    int replied;                    /* how many ranks of the world have, counting this one */
 };
 
 static char (*node_names)[NAME_ROOM];
-static void (*last_words)(const char *message);
+static void (*on_timeout)(const char *message);
 /* The lowest world rank that is known to have timed out. That one prints the message. */
 static atomic_int lowest_timed_out = INT_MAX;
 
-bool timeout_open(void (*words)(const char *message))
+bool timeout_open(void (*callback)(const char *message))
 {
-    last_words = words;
+    on_timeout = callback;
     int *counts = calloc(2 * (size_t)job.ranks, sizeof *counts), *places = counts + job.ranks;
     int nodes = 0;
     for (int rank = 0; counts && rank < job.ranks; rank++)
@@ -80,14 +80,14 @@ void timeout_note_peer(int peer)
     int lowest = lowest_timed_out;
     while (peer < lowest && !atomic_compare_exchange_weak(&lowest_timed_out, &lowest, peer))
         continue;
-    last_words(NULL);
+    on_timeout(NULL);
 }
 
-static void note_rank(struct entry *entries, int rank, bool has_called, int awaited)
+static void note_rank(struct attendance *attendances, int rank, bool has_called, int awaited)
 {
-    entries[rank].state = has_called ? PRESENT : BEHIND;
+    attendances[rank].state = has_called ? PRESENT : BEHIND;
     if (awaited >= 0)
-        entries[awaited].is_awaited = true;
+        attendances[awaited].is_awaited = true;
 }
 
 static void note_reply(void *state, int peer, const struct reply *reply)
@@ -96,7 +96,7 @@ static void note_reply(void *state, int peer, const struct reply *reply)
     survey->replied++;
     bool has_called = reply->state != REPLY_UNKNOWN && reply->history.last >= survey->number;
     if (survey->ranks[peer] != NOBODY)
-        note_rank(survey->entries, survey->ranks[peer], has_called, reply->awaited);
+        note_rank(survey->attendances, survey->ranks[peer], has_called, reply->awaited);
 }
 
 /* Sends a timeout query to every rank of the job, and collects the replies. It returns when all
@@ -124,10 +124,11 @@ static void query_all_ranks(const struct context *context, struct survey *survey
 
 /* If all of the context's ranks are on this node, their histories in shared memory tell who has
  * made the call, whether or not they have replied. */
-static void look_at_team(const struct context *context, uint64_t number, struct entry *entries)
+static void read_team_histories(const struct context *context, uint64_t number,
+                                struct attendance *attendances)
 {
     for (int rank = 0; context_whole_team(context) && rank < context->size; rank++)
-        entries[rank].state =
+        attendances[rank].state =
             context->team->members[rank].channel->history.calls >= number ? PRESENT : BEHIND;
 }
 
@@ -146,14 +147,15 @@ static bool nobody_leaves_early(const struct context *context, uint64_t number)
 /* Lists the world ranks that are missing from the call, in ascending order, and returns their
  * number. A rank that has not replied counts if some rank waits for it, or if `if_silent` is
  * set. */
-static size_t find_missing(const int *ranks, const struct entry *entries, bool if_silent,
+static size_t find_missing(const int *ranks, const struct attendance *attendances, bool if_silent,
                            int *missing)
 {
     size_t count = 0;
     for (int peer = 0; peer < job.ranks; peer++) {
-        const struct entry *entry = ranks[peer] == NOBODY ? NULL : &entries[ranks[peer]];
-        if (entry && (entry->state == BEHIND ||
-                      (entry->state == SILENT && (if_silent || entry->is_awaited))))
+        const struct attendance *attendance =
+            ranks[peer] == NOBODY ? NULL : &attendances[ranks[peer]];
+        if (attendance && (attendance->state == BEHIND ||
+                           (attendance->state == SILENT && (if_silent || attendance->is_awaited))))
             missing[count++] = peer;
     }
     return count;
@@ -181,34 +183,34 @@ static void name_missing(FILE *out, int *missing, size_t count, int *room)
 
 /* Queries all ranks, and prints to `out` which are missing from the call. `numbers` is scratch
  * space of three ints for each rank of the world. */
-static void find_out(const struct context *context, uint64_t number, int *numbers,
-                     struct entry *entries, FILE *out)
+static void describe_missing(const struct context *context, uint64_t number, int *numbers,
+                             struct attendance *attendances, FILE *out)
 {
     int *ranks = numbers, *missing = ranks + job.ranks;
     for (int peer = 0; peer < job.ranks; peer++)
         ranks[peer] = NOBODY;
     for (int rank = 0; rank < context->size; rank++)
         ranks[context->routes.peers[rank]] = rank;
-    note_rank(entries, context->rank, true, context->awaited);
-    struct survey survey = {number, ranks, entries, .replied = 1};
+    note_rank(attendances, context->rank, true, context->awaited);
+    struct survey survey = {number, ranks, attendances, .replied = 1};
     query_all_ranks(context, &survey);
-    look_at_team(context, number, entries);
-    size_t count = find_missing(ranks, entries, nobody_leaves_early(context, number), missing);
+    read_team_histories(context, number, attendances);
+    size_t count = find_missing(ranks, attendances, nobody_leaves_early(context, number), missing);
     if (!count)
-        count = find_missing(ranks, entries, true, missing);
+        count = find_missing(ranks, attendances, true, missing);
     fputs(count ? "missing from it, by their ranks in the world:"
                 : "all ranks have made the call, which is slow or stuck",
           out);
     name_missing(out, missing, count, missing + job.ranks);
 }
 
-static void speak(const char *message)
+static void report_timeout(const char *message)
 {
     struct error_message line;
     error_set(&line, "%s%s", message,
               job.settings.site ? "; the job goes on, since CHOIR_SITE=1" : "");
     notice("%s", line.text);
-    last_words(line.text);
+    on_timeout(line.text);
     usleep((useconds_t)(1e6 * time_to_print));
 }
 
@@ -225,7 +227,7 @@ void timeout_expire_alone(const char *call)
     struct error_message line;
     error_set(&line, "CHOIR_TIMEOUT: rank %d of the world has waited %g s in %s", job.rank,
               job.settings.timeout, call);
-    speak(line.text);
+    report_timeout(line.text);
     if (!job.settings.site)
         _Exit(EXIT_TIMED_OUT);
 }
@@ -236,20 +238,21 @@ void timeout_expire(struct context *context, uint64_t number)
     if (!is_first_to_expire())
         return;
     int *numbers = calloc(3 * (size_t)job.ranks, sizeof *numbers);
-    struct entry *entries = calloc((size_t)context->size, sizeof *entries);
+    struct attendance *attendances = calloc((size_t)context->size, sizeof *attendances);
     struct error_message missing = {"there is no memory to find out who is missing"};
-    FILE *out = numbers && entries ? fmemopen(missing.text, sizeof missing.text - 1, "w") : NULL;
+    FILE *out =
+        numbers && attendances ? fmemopen(missing.text, sizeof missing.text - 1, "w") : NULL;
     if (out) {
-        find_out(context, number, numbers, entries, out);
+        describe_missing(context, number, numbers, attendances, out);
         fclose(out);
     }
     free(numbers);
-    free(entries);
+    free(attendances);
     if (lowest_timed_out != job.rank)
         return;
     struct diagnosis diagnosis;
     diagnose_timeout(&diagnosis, context->account, number, missing.text);
-    speak(diagnosis.line.text);
+    report_timeout(diagnosis.line.text);
     if (!job.settings.site)
         host_abort(EXIT_TIMED_OUT);
 }

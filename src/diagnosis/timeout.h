@@ -10,7 +10,7 @@
 /* Gathers the names of the nodes, for the message. Collective over the job, once its nodes are
  * known. At a timeout, `on_timeout` is called with the message on the rank that prints it, and with
  * NULL on the ranks that get a timeout query. Returns false if memory runs out. */
-bool timeout_open(void (*last_words)(const char *message));
+bool timeout_open(void (*on_timeout)(const char *message));
 
 /* Returns whether a wait that began at `since`, by clock_running_seconds(), has passed the
  * limit. */

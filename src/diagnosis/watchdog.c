@@ -19,14 +19,14 @@ struct timer {
 static void *keep_time(void *state)
 {
     enum {
-        MILLISECONDS_BETWEEN_LOOKS = 100,
+        MILLISECONDS_BETWEEN_CHECKS = 100,
         SECONDS_BETWEEN_TURNS = 2
     };
     struct timer *timer = state;
     size_t turn = log2_above((size_t)timer->rank + 1);
     double since = clock_running_seconds() + (double)(SECONDS_BETWEEN_TURNS * turn);
     while (!timeout_has_passed(since))
-        if (thread_await(&timer->stopped, MILLISECONDS_BETWEEN_LOOKS))
+        if (thread_await(&timer->stopped, MILLISECONDS_BETWEEN_CHECKS))
             return NULL;
     /* An error handler may have thrown an exception out of the call, without watchdog_stop(). The
      * stack frame that held the watchdog has then been used again. */
