@@ -52,18 +52,18 @@ void *startup_allocate(size_t count, size_t each)
 {
     void *memory = calloc(count ? count : 1, each);
     if (!memory)
-        startup_run_out();
+        startup_out_of_memory();
     return memory;
 }
 
-void startup_run_out(void)
+void startup_out_of_memory(void)
 {
     notice("out of memory while starting");
     host_raise(host.world, MPI_ERR_NO_MEM);
     abort();
 }
 
-static void share(void *data, size_t bytes)
+static void broadcast(void *data, size_t bytes)
 {
     if (bytes)
         host.Bcast(data, (int)bytes, host.byte, 0, message_world);
@@ -138,32 +138,32 @@ void startup_read_settings(struct setting_texts *texts, struct destinations *des
         size_t rule_count;
         uint64_t identity;
         struct settings settings;
-    } news;
-    memset(&news, 0, sizeof news);
+    } header;
+    memset(&header, 0, sizeof header);
     struct error_message error;
     struct rule *rules = NULL;
     if (job.rank == 0)
-        news.good =
-            settings_read(&news.settings, texts, &error) &&
-            read_files(texts, &news.settings, &rules, &news.rule_count, destinations, &error);
-    news.identity = (uint64_t)(1e9 * clock_seconds()) << 22 ^ (uint64_t)getpid();
-    news.names_hosts = texts->topology;
+        header.good =
+            settings_read(&header.settings, texts, &error) &&
+            read_files(texts, &header.settings, &rules, &header.rule_count, destinations, &error);
+    header.identity = (uint64_t)(1e9 * clock_seconds()) << 22 ^ (uint64_t)getpid();
+    header.names_hosts = texts->topology;
     const char *pattern = getenv("SLURM_TOPOLOGY_ADDR_PATTERN");
-    news.has_addresses = !texts->topology && pattern && strchr(pattern, '.');
-    share(&news, sizeof news);
-    texts->slurm_has_switches = news.has_addresses;
-    stop_unless(news.good, &error);
-    if (job.rank != 0 && news.rule_count)
-        rules = startup_allocate(news.rule_count, sizeof *rules);
-    share(rules, news.rule_count * sizeof *rules);
-    job.settings = news.settings;
-    status_open(news.identity);
-    job.policy = (struct policy){news.settings.forced, rules, .tuning_count = news.rule_count};
-    for (size_t i = 0; rules && i < news.rule_count; i++)
+    header.has_addresses = !texts->topology && pattern && strchr(pattern, '.');
+    broadcast(&header, sizeof header);
+    texts->slurm_has_switches = header.has_addresses;
+    stop_unless(header.good, &error);
+    if (job.rank != 0 && header.rule_count)
+        rules = startup_allocate(header.rule_count, sizeof *rules);
+    broadcast(rules, header.rule_count * sizeof *rules);
+    job.settings = header.settings;
+    status_open(header.identity);
+    job.policy = (struct policy){header.settings.forced, rules, .tuning_count = header.rule_count};
+    for (size_t i = 0; rules && i < header.rule_count; i++)
         if (rules[i].nodes.least <= 1)
             job.tuned_on_one_node |= 1U << algorithms[rules[i].algorithm].collective;
     /* The other ranks only need to know that rank 0 will gather their host names. */
-    if (job.rank != 0 && news.names_hosts)
+    if (job.rank != 0 && header.names_hosts)
         texts->topology = "";
 }
 
@@ -230,8 +230,8 @@ void startup_read_topology(const struct setting_texts *texts)
         bool good;
         int nodes;
         struct network network;
-    } news;
-    memset(&news, 0, sizeof news);
+    } header;
+    memset(&header, 0, sizeof header);
     struct error_message error;
     char *names = texts->topology ? gather_host_names() : NULL;
     struct slurm_address *addresses = texts->slurm_has_switches ? gather_addresses() : NULL;
@@ -240,30 +240,31 @@ void startup_read_topology(const struct setting_texts *texts)
         for (int rank = 0; rank < job.ranks; rank++)
             node_of[rank] = job.places[rank].node;
         bool site = job.settings.site;
-        news.good = (settings_split_nodes(texts->nodes, job.ranks, node_of, &news.nodes, &error) ||
-                     (settings_pass_over(site, &error) &&
-                      settings_split_nodes(NULL, job.ranks, node_of, &news.nodes, &error))) &&
-                    (!names || read_network(texts->topology, names, node_of, news.nodes, &error) ||
-                     settings_pass_over(site, &error));
-        if (news.good && addresses)
-            read_addresses(addresses, node_of, news.nodes);
-        news.network = job.network;
+        header.good =
+            (settings_split_nodes(texts->nodes, job.ranks, node_of, &header.nodes, &error) ||
+             (settings_pass_over(site, &error) &&
+              settings_split_nodes(NULL, job.ranks, node_of, &header.nodes, &error))) &&
+            (!names || read_network(texts->topology, names, node_of, header.nodes, &error) ||
+             settings_pass_over(site, &error));
+        if (header.good && addresses)
+            read_addresses(addresses, node_of, header.nodes);
+        header.network = job.network;
     }
     free(addresses);
     free(names);
-    share(&news, sizeof news);
-    stop_unless(news.good, &error);
-    job.nodes = news.nodes;
+    broadcast(&header, sizeof header);
+    stop_unless(header.good, &error);
+    job.nodes = header.nodes;
 
-    share(node_of, (size_t)job.ranks * sizeof *node_of);
+    broadcast(node_of, (size_t)job.ranks * sizeof *node_of);
     for (int rank = 0; rank < job.ranks; rank++)
         job.places[rank].node = node_of[rank];
     free(node_of);
-    job.network = news.network;
+    job.network = header.network;
     if (!job.network.place_of)
         return;
-    size_t numbers = (size_t)news.nodes * (size_t)network_numbers_per_node(&job.network);
+    size_t numbers = (size_t)header.nodes * (size_t)network_numbers_per_node(&job.network);
     if (job.rank != 0)
         job.network.place_of = startup_allocate(numbers, sizeof(int));
-    share(job.network.place_of, numbers * sizeof(int));
+    broadcast(job.network.place_of, numbers * sizeof(int));
 }

@@ -80,7 +80,7 @@ static const struct vendor {
 
 /* Returns whether a variable turns the host's GPU support on. Intel MPI, Cray MPICH, MVAPICH and
  * the Omni-Path libraries are configured that way, and have no query function. */
-static bool host_was_told(void)
+static bool host_has_gpu_variable(void)
 {
     static const char *const variables[] = {"I_MPI_OFFLOAD",  "MPICH_GPU_SUPPORT_ENABLED",
                                             "MV2_USE_CUDA",   "MV2_USE_ROCM",
@@ -120,7 +120,7 @@ static bool host_takes_memory_of(const struct vendor *vendor)
         if (query && query())
             return true;
     }
-    return open_mpi_has_selected(vendor->accelerator) || host_was_told() ||
+    return open_mpi_has_selected(vendor->accelerator) || host_has_gpu_variable() ||
            host_has_loaded(vendor->transport);
 }
 

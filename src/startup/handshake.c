@@ -21,7 +21,7 @@ enum {
 
 /* Returns the seconds for which this rank waits for the handshake. A rank cannot know which others
  * have choir, so they give up one after another, and the first prints the message and aborts. */
-static double patience(void)
+static double seconds_to_wait(void)
 {
     int turn = job.rank < 8 ? job.rank : 8 + (31 - __builtin_clz((unsigned)job.rank / 8));
     return 9 + 0.25 * turn + 1e-3 * job.ranks;
@@ -31,7 +31,7 @@ static void give_up(void)
 {
     notice("rank %d has waited %.0f s in MPI_Init for ranks that do not have choir, or have an "
            "older release; %s",
-           job.rank, patience(),
+           job.rank, seconds_to_wait(),
            settings_are_sites() ? "run this job after `module unload choir/auto`"
                                 : "start every program of the job with the same `choir run`");
     usleep(100000); /* an abort may lose what the launcher has not yet passed on */
@@ -81,8 +81,8 @@ static int64_t release_of_this_rank(void)
 {
     uint64_t hash = scramble(sizeof(struct settings) ^ scramble(sizeof(struct region)));
     hash = scramble(hash ^ algorithm_count);
-    for (const char *overflow = choir_version(); *overflow; overflow++)
-        hash = scramble(hash ^ (unsigned char)*overflow);
+    for (const char *letter = choir_version(); *letter; letter++)
+        hash = scramble(hash ^ (unsigned char)*letter);
     return (int64_t)(hash >> 1);
 }
 
@@ -93,7 +93,7 @@ int startup_shake_hands(bool *same)
     *same = true;
     if (SIMULATED) /* All ranks are one program. */
         return MPI_SUCCESS;
-    double deadline = clock_running_seconds() + patience();
+    double deadline = clock_running_seconds() + seconds_to_wait();
     int64_t own[2] = {release_of_this_rank(), -release_of_this_rank()}, highest[2];
     MPI_Request request;
     int error = skip_tags(deadline);

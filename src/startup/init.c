@@ -158,7 +158,7 @@ static int start_job(int level)
     settle_helper(level);
     startup_measure_network();
     if (job.settings.timeout > 0 && !timeout_open(early_end_time_out))
-        startup_run_out();
+        startup_out_of_memory();
     inquiry_start();
     hook_listen();
     error = adopt_communicator(host.self, host.self);
@@ -167,34 +167,34 @@ static int start_job(int level)
 
 /* Initialises the host, and then choir. `provided` is NULL for MPI_Init. With CHOIR_PROGRESS=thread
  * the host is asked for MPI_THREAD_MULTIPLE, which is hidden from the program. */
-static int start(int *count, char ***words, int wanted, int *provided)
+static int start(int *argc, char ***argv, int required, int *provided)
 {
     bool raised =
-        settings_want_thread() && wanted >= MPI_THREAD_SINGLE && wanted < MPI_THREAD_MULTIPLE;
+        settings_want_thread() && required >= MPI_THREAD_SINGLE && required < MPI_THREAD_MULTIPLE;
     int level = MPI_THREAD_SINGLE;
     int error = provided || raised
-                    ? host.Init_thread(count, words, raised ? MPI_THREAD_MULTIPLE : wanted, &level)
-                    : host.Init(count, words);
+                    ? host.Init_thread(argc, argv, raised ? MPI_THREAD_MULTIPLE : required, &level)
+                    : host.Init(argc, argv);
     if (error)
         return error;
     host.Query_thread(&level);
     if (raised)
-        level_shown = wanted;
+        level_shown = required;
     if (provided)
         *provided = level < level_shown ? level : level_shown;
     return start_job(level);
 }
 
-ENTRY(Init, (int *count, char ***words), (count, words))
+ENTRY(Init, (int *argc, char ***argv), (argc, argv))
 {
-    return start(count, words, MPI_THREAD_SINGLE, NULL);
+    return start(argc, argv, MPI_THREAD_SINGLE, NULL);
 }
 
-ENTRY(Init_thread, (int *count, char ***words, int wanted, int *provided),
-      (count, words, wanted, provided))
+ENTRY(Init_thread, (int *argc, char ***argv, int required, int *provided),
+      (argc, argv, required, provided))
 {
     int unread;
-    return start(count, words, wanted, provided ? provided : &unread);
+    return start(argc, argv, required, provided ? provided : &unread);
 }
 
 ENTRY(Query_thread, (int *level), (level))

@@ -12,7 +12,7 @@
 #include <string.h>
 
 /* What the node's first rank finds out, and sends to each rank of the node. */
-struct briefing {
+struct node_description {
     size_t cache_bytes; /* of the last-level caches that the node's ranks use */
     bool oversubscribed;
     struct locality locality;    /* the receiver's own */
@@ -36,38 +36,41 @@ static struct locality *locate(const cpu_set_t *cores)
 /* Examines the machine and creates the shared memory, on the node's first rank: reading the machine
  * is slow when hundreds of ranks do it at once. Returns a description for each rank. `cause` gets
  * errno from the creation. */
-static struct briefing *survey(const cpu_set_t *cores, struct region **regions, int *cause)
+static struct node_description *describe_node(const cpu_set_t *cores, struct region **regions,
+                                              int *cause)
 {
     double quota = cores_quota("/sys/fs/cgroup", "/proc/self/cgroup");
-    struct briefing all = {.cache_bytes =
-                               cores_cache_bytes("/sys/devices/system/cpu", cores, job.local_size),
-                           .oversubscribed = cores_are_too_few(cores, job.local_size, quota)};
+    struct node_description all = {
+        .cache_bytes = cores_cache_bytes("/sys/devices/system/cpu", cores, job.local_size),
+        .oversubscribed = cores_are_too_few(cores, job.local_size, quota)};
     struct locality *localities = locate(cores);
     *regions = segment_create(job.local_size, &all.segment);
     *cause = errno;
-    struct briefing *briefings = startup_allocate((size_t)job.local_size, sizeof *briefings);
+    struct node_description *descriptions =
+        startup_allocate((size_t)job.local_size, sizeof *descriptions);
     for (int local_rank = 0; local_rank < job.local_size; local_rank++) {
-        briefings[local_rank] = all;
-        briefings[local_rank].locality = localities[local_rank];
+        descriptions[local_rank] = all;
+        descriptions[local_rank].locality = localities[local_rank];
     }
     free(localities);
-    return briefings;
+    return descriptions;
 }
 
-static struct briefing get_briefing(MPI_Comm comm, int local_rank, struct region **regions,
-                                    int *cause)
+static struct node_description get_description(MPI_Comm comm, int local_rank,
+                                               struct region **regions, int *cause)
 {
     cpu_set_t own = {0};
     sched_getaffinity(0, sizeof own, &own);
     cpu_set_t *cores = local_rank ? NULL : startup_allocate((size_t)job.local_size, sizeof *cores);
     host.Gather(&own, sizeof own, host.byte, cores, sizeof own, host.byte, 0, comm);
-    struct briefing *briefings = local_rank ? NULL : survey(cores, regions, cause);
-    struct briefing briefing;
-    host.Scatter(briefings, sizeof briefing, host.byte, &briefing, sizeof briefing, host.byte, 0,
-                 comm);
+    struct node_description *descriptions =
+        local_rank ? NULL : describe_node(cores, regions, cause);
+    struct node_description description;
+    host.Scatter(descriptions, sizeof description, host.byte, &description, sizeof description,
+                 host.byte, 0, comm);
     free(cores);
-    free(briefings);
-    return briefing;
+    free(descriptions);
+    return description;
 }
 
 /* Sets up the node's shared memory and job.node. Collective over the node's ranks. Returns 0, or an
@@ -77,11 +80,11 @@ static int share_memory(MPI_Comm comm, int local_rank, struct place *place)
     static struct node node;
     struct region *regions = NULL;
     int cause = 0;
-    struct briefing briefing = get_briefing(comm, local_rank, &regions, &cause);
-    place->locality = briefing.locality;
-    job.oversubscribed = briefing.oversubscribed;
-    if (local_rank && briefing.segment.id >= 0 &&
-        !(regions = segment_attach(job.local_size, briefing.segment)))
+    struct node_description description = get_description(comm, local_rank, &regions, &cause);
+    place->locality = description.locality;
+    job.oversubscribed = description.oversubscribed;
+    if (local_rank && description.segment.id >= 0 &&
+        !(regions = segment_attach(job.local_size, description.segment)))
         cause = errno;
     if (regions) {
         segment_occupy(&regions[local_rank]);
@@ -97,7 +100,7 @@ static int share_memory(MPI_Comm comm, int local_rank, struct place *place)
                   !segment_can_read_owner(&regions[(local_rank + 1) % job.local_size]);
     node.single_copy = !host_highest(comm, denied);
     node.oversubscribed = job.oversubscribed;
-    node.cache_per_rank = briefing.cache_bytes / (size_t)job.local_size;
+    node.cache_per_rank = description.cache_bytes / (size_t)job.local_size;
     node.lock.alone = !job.threads;
     job.node = &node;
     progress_bell = &regions[local_rank].bell;

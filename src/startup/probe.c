@@ -30,20 +30,20 @@ struct sample {
 struct pair {
     int peer;
     char *buffers;
-    double budget;     /* the seconds that are left */
-    bool is_busy;      /* whether any sample had time away */
-    double looked;     /* this rank's last reading of the clock */
-    double away;       /* this rank's time without its core since the last sample */
-    double posting;    /* the time of this rank's quickest send in the last sample */
-    double least_away; /* a shorter gap between two readings may be the host's own work */
+    double budget;       /* the seconds that are left */
+    bool is_busy;        /* whether any sample had time away */
+    double last_reading; /* this rank's last reading of the clock */
+    double away;         /* this rank's time without its core since the last sample */
+    double posting;      /* the time of this rank's quickest send in the last sample */
+    double least_away;   /* a shorter gap between two readings may be the host's own work */
 };
 
 /* Reads the clock, and returns the time since the last reading. A long gap is added to `away`. */
-static double look(struct pair *pair)
+static double read_clock(struct pair *pair)
 {
-    double now = record_clock(), gap = now - pair->looked;
+    double now = record_clock(), gap = now - pair->last_reading;
     pair->away += gap > pair->least_away ? gap : 0;
-    pair->looked = now;
+    pair->last_reading = now;
     return gap;
 }
 
@@ -51,14 +51,14 @@ static void await(struct pair *pair, MPI_Request *request)
 {
     if (SIMULATED) { /* Polling costs simulated time, and a rank always has its core. */
         host.Wait(request, MPI_STATUS_IGNORE);
-        pair->looked = record_clock();
+        pair->last_reading = record_clock();
         return;
     }
     for (int done = false; !host.Test(request, &done, MPI_STATUS_IGNORE) && !done;) {
         sched_yield();
-        look(pair);
+        read_clock(pair);
     }
-    look(pair);
+    read_clock(pair);
 }
 
 /* Exchanges `count` messages of `bytes` each way. Returns the time of this rank's quickest send. */
@@ -69,11 +69,11 @@ static double exchange(struct pair *pair, const void *out, char *in, size_t byte
     pair->least_away = below_a_time_slice + (double)bytes * count / slowest_copy;
     for (int i = 0; i < count; i++)
         message_receive(in + i * (ptrdiff_t)bytes, bytes, pair->peer, TAG_MEASURE, &requests[i]);
-    look(pair);
+    read_clock(pair);
     double posting = INFINITY;
     for (int i = 0; i < count; i++) {
         message_send(out, bytes, pair->peer, TAG_MEASURE, false, &requests[count + i]);
-        posting = fmin(posting, look(pair));
+        posting = fmin(posting, read_clock(pair));
     }
     for (int i = 0; i < 2 * count; i++)
         await(pair, &requests[i]);
@@ -83,11 +83,11 @@ static double exchange(struct pair *pair, const void *out, char *in, size_t byte
 /* Times one exchange, and keeps the sample in `best` if it is the quickest so far. The time is the
  * mean of the two ranks': the one that starts first takes longer by as much as the other takes
  * less. */
-static void improve(struct pair *pair, size_t bytes, int count, struct sample *best)
+static void take_sample(struct pair *pair, size_t bytes, int count, struct sample *best)
 {
-    double start = pair->looked;
+    double start = pair->last_reading;
     pair->posting = exchange(pair, pair->buffers, pair->buffers + LONGEST_PROBE, bytes, count);
-    struct sample own = {pair->looked - start, pair->away}, theirs;
+    struct sample own = {pair->last_reading - start, pair->away}, theirs;
     pair->away = 0;
     exchange(pair, &own, (char *)&theirs, sizeof own, 1);
     double seconds = (own.seconds + theirs.seconds) / 2;
@@ -101,8 +101,8 @@ static void improve(struct pair *pair, size_t bytes, int count, struct sample *b
 static struct sample best_of_two(struct pair *pair, size_t bytes)
 {
     struct sample best = {INFINITY, 0};
-    improve(pair, bytes, 1, &best);
-    improve(pair, bytes, 1, &best);
+    take_sample(pair, bytes, 1, &best);
+    take_sample(pair, bytes, 1, &best);
     return best;
 }
 
@@ -113,7 +113,7 @@ static bool is_undisturbed(struct sample sample, double seconds)
 
 /* Makes the connection, and sets `result->time` if an undisturbed sample was had. Returns the time
  * of an empty message, however disturbed. */
-static double open_pair(struct pair *pair, int peer, struct probed *probed)
+static double open_pair(struct pair *pair, int peer, struct probe_result *result)
 {
     enum {
         FURTHER_PINGS = 4
@@ -123,14 +123,14 @@ static double open_pair(struct pair *pair, int peer, struct probed *probed)
     pair->away = 0;
     struct sample empty = best_of_two(pair, 8);
     for (int i = 0; i < FURTHER_PINGS && pair->budget > least_budget / 2; i++)
-        improve(pair, 8, 1, &empty);
+        take_sample(pair, 8, 1, &empty);
     struct sample calm = empty;
     for (int i = 0; i < 2 && !is_undisturbed(calm, calm.seconds); i++) {
         calm.seconds = INFINITY;
-        improve(pair, 8, 1, &calm);
+        take_sample(pair, 8, 1, &calm);
     }
-    probed->time = is_undisturbed(calm, calm.seconds) ? fmin(calm.seconds, empty.seconds) : 0;
-    pair->budget = fmax(pair->budget, latencies_in_budget * probed->time);
+    result->time = is_undisturbed(calm, calm.seconds) ? fmin(calm.seconds, empty.seconds) : 0;
+    pair->budget = fmax(pair->budget, latencies_in_budget * result->time);
     return empty.seconds;
 }
 
@@ -140,10 +140,10 @@ static double open_pair(struct pair *pair, int peer, struct probed *probed)
 static double time_overhead(struct pair *pair, double empty)
 {
     struct sample burst = {INFINITY, 0};
-    improve(pair, 8, BURST, &burst);
+    take_sample(pair, 8, BURST, &burst);
     if (burst.seconds < 2 * empty || empty == 0)
         return pair->posting;
-    improve(pair, 8, BURST, &burst);
+    take_sample(pair, 8, BURST, &burst);
     return burst.away > 0 ? pair->posting
                           : fmax(pair->posting, (burst.seconds - empty) / (2 * (BURST - 1)));
 }
@@ -151,24 +151,24 @@ static double time_overhead(struct pair *pair, double empty)
 /* Measures the time for a byte, as the slope between two message lengths. The slope counts only
  * where the longer message takes far more extra time than a rendezvous handshake, a further round
  * trip or a lost time slice could explain. */
-static void time_bytes(struct pair *pair, double empty, struct probed *probed)
+static void time_bytes(struct pair *pair, double empty, struct probe_result *result)
 {
     static const double slowest_link = 12.5e6, least_rise = 600e-6;
     size_t bytes = SHORTEST_PROBE, shorter = 0;
-    while (16 * bytes <= LONGEST_PROBE && (double)bytes / slowest_link < probed->time / 2)
+    while (16 * bytes <= LONGEST_PROBE && (double)bytes / slowest_link < result->time / 2)
         bytes *= 4;
     for (double before = empty; bytes <= LONGEST_PROBE && pair->budget > 0; bytes *= 4) {
         struct sample sample = best_of_two(pair, bytes);
         /* On a busy node the kernel too may wait for a core, which no rank sees. */
         for (int i = 0; i < 2 && pair->is_busy && sample.seconds < least_budget / 2; i++)
-            improve(pair, bytes, 1, &sample);
+            take_sample(pair, bytes, 1, &sample);
         double rise = sample.seconds - before;
-        probed->byte_at_most = fmax(sample.seconds - empty, sample.seconds / 8) / (double)bytes;
+        result->byte_at_most = fmax(sample.seconds - empty, sample.seconds / 8) / (double)bytes;
         /* Hosts use a rendezvous for both of the longest two lengths, so less of a rise will do. */
-        double telling = bytes == LONGEST_PROBE ? 2.5 * empty : fmax(least_rise, 5 * empty);
-        if (rise >= telling && is_undisturbed(sample, rise)) {
-            probed->byte = fmin(rise / (double)(bytes - shorter), probed->byte_at_most);
-            probed->telling_bytes = bytes;
+        double needed_rise = bytes == LONGEST_PROBE ? 2.5 * empty : fmax(least_rise, 5 * empty);
+        if (rise >= needed_rise && is_undisturbed(sample, rise)) {
+            result->byte = fmin(rise / (double)(bytes - shorter), result->byte_at_most);
+            result->slope_bytes = bytes;
             return;
         }
         before = sample.seconds, shorter = bytes;
@@ -178,19 +178,19 @@ static void time_bytes(struct pair *pair, double empty, struct probed *probed)
 /* Returns whether so many bytes are clearly faster as `count` messages than as one, whose best
  * sample goes to `whole`. A gain must last through several tries, since one disturbed exchange
  * could feign it. */
-static bool gains_by_cutting(struct pair *pair, size_t bytes, int count, struct sample *whole)
+static bool gains_by_splitting(struct pair *pair, size_t bytes, int count, struct sample *whole)
 {
     enum {
         TRIES = 8
     };
     static const double clear_gain = 0.85;
-    struct sample cut = *whole = (struct sample){INFINITY, 0};
+    struct sample split = *whole = (struct sample){INFINITY, 0};
     for (int tries = 0; tries < TRIES; tries++) {
         if (pair->budget <= 0)
             return false;
-        improve(pair, bytes, 1, whole);
-        improve(pair, bytes / (size_t)count, count, &cut);
-        if (tries > 1 && cut.seconds >= clear_gain * whole->seconds)
+        take_sample(pair, bytes, 1, whole);
+        take_sample(pair, bytes / (size_t)count, count, &split);
+        if (tries > 1 && split.seconds >= clear_gain * whole->seconds)
             return false;
     }
     return true;
@@ -199,7 +199,7 @@ static bool gains_by_cutting(struct pair *pair, size_t bytes, int count, struct 
 /* Looks for the length from which the host makes a rendezvous handshake before it sends. The search
  * ends once a message takes much longer than an empty one, since a handshake then no longer
  * matters. */
-static void find_eager_limit(struct pair *pair, double empty, struct probed *probed)
+static void find_eager_limit(struct pair *pair, double empty, struct probe_result *result)
 {
     enum {
         MOST_LATENCIES = 10,
@@ -207,41 +207,41 @@ static void find_eager_limit(struct pair *pair, double empty, struct probed *pro
     };
     struct sample whole = {0};
     pair->budget = FEWEST_SAMPLES * empty < least_budget / 2 ? least_budget / 2 : 0;
-    for (int i = 0; i < CUT_PROBES && !probed->halves && whole.seconds < MOST_LATENCIES * empty;
+    for (int i = 0; i < SPLIT_PROBES && !result->halves && whole.seconds < MOST_LATENCIES * empty;
          i++) {
-        size_t bytes = (size_t)SHORTEST_CUT << i;
-        if (gains_by_cutting(pair, bytes, 2, &whole)) {
-            probed->halves = 1U << i;
-            probed->quarters = gains_by_cutting(pair, 2 * bytes, 4, &whole) ? 1U << i : 0;
+        size_t bytes = (size_t)SHORTEST_SPLIT << i;
+        if (gains_by_splitting(pair, bytes, 2, &whole)) {
+            result->halves = 1U << i;
+            result->quarters = gains_by_splitting(pair, 2 * bytes, 4, &whole) ? 1U << i : 0;
         }
     }
 }
 
-struct probed probe_near(int peer, bool times_bytes)
+struct probe_result probe_near(int peer, bool times_bytes)
 {
     struct pair pair;
-    struct probed probed = {0};
-    double empty = open_pair(&pair, peer, &probed);
-    probed.overhead = time_overhead(&pair, probed.time);
+    struct probe_result result = {0};
+    double empty = open_pair(&pair, peer, &result);
+    result.overhead = time_overhead(&pair, result.time);
     if (times_bytes)
-        time_bytes(&pair, empty, &probed);
-    find_eager_limit(&pair, empty, &probed);
+        time_bytes(&pair, empty, &result);
+    find_eager_limit(&pair, empty, &result);
     free(pair.buffers);
-    return probed;
+    return result;
 }
 
-struct probed probe_far(int peer, size_t telling_bytes)
+struct probe_result probe_far(int peer, size_t slope_bytes)
 {
     struct pair pair;
-    struct probed probed = {0};
+    struct probe_result result = {0};
     size_t bytes;
-    double empty = open_pair(&pair, peer, &probed);
-    exchange(&pair, &telling_bytes, (char *)&bytes, sizeof bytes, 1);
-    if ((bytes = smaller(bytes, telling_bytes))) {
+    double empty = open_pair(&pair, peer, &result);
+    exchange(&pair, &slope_bytes, (char *)&bytes, sizeof bytes, 1);
+    if ((bytes = smaller(bytes, slope_bytes))) {
         struct sample sample = best_of_two(&pair, bytes);
         if (is_undisturbed(sample, sample.seconds - empty))
-            probed.byte_at_most = (sample.seconds - empty) / (double)bytes;
+            result.byte_at_most = (sample.seconds - empty) / (double)bytes;
     }
     free(pair.buffers);
-    return probed;
+    return result;
 }

@@ -11,19 +11,19 @@
 
 /* The search for the eager limit tries SPLIT_PROBES lengths, doubling from SHORTEST_SPLIT. */
 enum {
-    SHORTEST_CUT = 4 * KIB,
-    CUT_PROBES = 6
+    SHORTEST_SPLIT = 4 * KIB,
+    SPLIT_PROBES = 6
 };
 
 /* What a pair has measured, with times in seconds. What it could not measure is 0. */
-struct probed {
+struct probe_result {
     double time;     /* of a message that is all but empty */
     double overhead; /* of sending or receiving such a message */
     /* What the longest message took beyond `time`, for each byte. Handshakes, a slow start or a
      * busy core may be in it, so a byte costs no more than this, and maybe far less. */
     double byte_at_most;
-    double byte;          /* the time for a byte: the slope between two lengths */
-    size_t telling_bytes; /* the longer of those lengths */
+    double byte;        /* the time for a byte: the slope between two lengths */
+    size_t slope_bytes; /* the longer of those lengths */
     /* Bit i of `halves`: SHORTEST_SPLIT << i bytes went faster as two messages than as one. Bit i
      * of `quarters`: twice as many bytes also went faster as four. */
     unsigned halves, quarters;
@@ -31,10 +31,10 @@ struct probed {
 
 /* Measures the link to a neighbouring node. Without `times_bytes` it leaves out the long messages
  * that measure the time for a byte. */
-struct probed probe_near(int peer, bool times_bytes);
+struct probe_result probe_near(int peer, bool times_bytes);
 
 /* Measures the link to a distant node. It finds only `time`, and `byte_at_most` at the smaller of
  * the two ranks' `slope_bytes`, which come from their near probes. */
-struct probed probe_far(int peer, size_t telling_bytes);
+struct probe_result probe_far(int peer, size_t slope_bytes);
 
 #endif

@@ -46,7 +46,7 @@ _Noreturn void startup_stop(const char *message);
 int startup_wait(MPI_Request *request);
 
 /* Local: says that memory has run out, and ends the job. */
-_Noreturn void startup_run_out(void);
+_Noreturn void startup_out_of_memory(void);
 
 /* Local: returns whether the program could pass GPU memory to the host. */
 bool startup_may_meet_gpu_memory(void);
