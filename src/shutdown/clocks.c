@@ -19,7 +19,7 @@ struct clock_name {
 };
 
 /* What a parent and its child first send each other. */
-struct endpoint {
+struct greeting {
     struct clock_name clock;
     struct clock_fix fix; /* only the parent's is used */
 };
@@ -40,17 +40,17 @@ static struct clock_name name_clock(void)
 }
 
 /* Exchanges greetings with a peer, and returns whether both ranks read the same clock. */
-static bool greet(MPI_Comm world, int tag, int peer, const struct endpoint *ours,
-                  struct endpoint *theirs)
+static bool greet(MPI_Comm world, int tag, int peer, const struct greeting *ours,
+                  struct greeting *theirs)
 {
     host.Sendrecv(ours, sizeof *ours, host.byte, peer, tag, theirs, sizeof *theirs, host.byte, peer,
                   tag, world, MPI_STATUS_IGNORE);
     return ours->clock.boot[0] && memcmp(&ours->clock, &theirs->clock, sizeof ours->clock) == 0;
 }
 
-static struct clock_fix ask(MPI_Comm world, int tag, int parent, const struct endpoint *ours)
+static struct clock_fix ask(MPI_Comm world, int tag, int parent, const struct greeting *ours)
 {
-    struct endpoint theirs;
+    struct greeting theirs;
     if (greet(world, tag, parent, ours, &theirs))
         return theirs.fix;
 
@@ -68,9 +68,9 @@ static struct clock_fix ask(MPI_Comm world, int tag, int parent, const struct en
     return best;
 }
 
-static void answer(MPI_Comm world, int tag, int child, const struct endpoint *ours)
+static void answer(MPI_Comm world, int tag, int child, const struct greeting *ours)
 {
-    struct endpoint theirs;
+    struct greeting theirs;
     if (greet(world, tag, child, ours, &theirs))
         return;
     for (int trip = 0; trip < ROUND_TRIPS; trip++) {
@@ -86,14 +86,14 @@ struct clock_fix clock_compare(MPI_Comm world, int tag)
     int ranks = 0;
     host.Comm_rank(world, &rank);
     host.Comm_size(world, &ranks);
-    struct endpoint ours = {name_clock(), {.at = record_clock()}};
+    struct greeting ours = {name_clock(), {.at = record_clock()}};
 
-    int reach = rank ? rank & -rank : 1 << 30;
+    int distance = rank ? rank & -rank : 1 << 30;
     if (rank)
-        ours.fix = ask(world, tag, rank - reach, &ours);
-    for (reach /= 2; reach; reach /= 2)
-        if (reach < ranks - rank)
-            answer(world, tag, rank + reach, &ours);
+        ours.fix = ask(world, tag, rank - distance, &ours);
+    for (distance /= 2; distance; distance /= 2)
+        if (distance < ranks - rank)
+            answer(world, tag, rank + distance, &ours);
     return ours.fix;
 }
 

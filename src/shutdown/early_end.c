@@ -20,7 +20,7 @@
 
 static char *destination; /* the report's path */
 static pid_t owner;       /* a forked child inherits the handler, but has no thread and no report */
-static struct sigaction programs; /* the action for SIGTERM that ours has replaced */
+static struct sigaction program_action; /* the action for SIGTERM that ours has replaced */
 
 /* Rank 0 writes from a thread, since the signal may have stopped the program inside malloc. The
  * handler posts `wanted`, and sets `holds_signal` if the thread is to pass the signal on
@@ -87,12 +87,12 @@ static bool was_reset_for_us(const void *returns_to)
 static void give_signal_back(void)
 {
     if (handler_is_ours())
-        sigaction(SIGTERM, &programs, NULL);
+        sigaction(SIGTERM, &program_action, NULL);
 }
 
 static void pass_signal_on(void)
 {
-    sigaction(SIGTERM, &programs, NULL);
+    sigaction(SIGTERM, &program_action, NULL);
     kill(getpid(), SIGTERM);
 }
 
@@ -114,9 +114,10 @@ static void on_signal(int number, siginfo_t *information, void *context)
             nanosleep(&time_for_rank_0, NULL);
         pass_signal_on();
     }
-    if (!is_first && programs.sa_handler != SIG_DFL)
-        programs.sa_flags &SA_SIGINFO ? programs.sa_sigaction(number, information, context)
-                                      : programs.sa_handler(number);
+    if (!is_first && program_action.sa_handler != SIG_DFL)
+        program_action.sa_flags &SA_SIGINFO
+            ? program_action.sa_sigaction(number, information, context)
+            : program_action.sa_handler(number);
     errno = cause;
 }
 
@@ -137,21 +138,21 @@ static pid_t parent_of(pid_t process)
 static void *write_when_wanted(void *unused)
 {
     enum {
-        MILLISECONDS_BETWEEN_LOOKS = 250,
-        LOOKS_BEFORE_FIRST_DRAFT = 4,
-        MOST_LOOKS_BETWEEN_DRAFTS = 240
+        MILLISECONDS_BETWEEN_CHECKS = 250,
+        CHECKS_BEFORE_FIRST_DRAFT = 4,
+        MOST_CHECKS_BETWEEN_DRAFTS = 240
     };
     pid_t leader = getpgrp(), launcher = parent_of(leader);
-    for (size_t looks = 1, next_draft = LOOKS_BEFORE_FIRST_DRAFT; has_writer; looks++) {
-        if (thread_await(&wanted, MILLISECONDS_BETWEEN_LOOKS) && has_writer) {
+    for (size_t checks = 1, next_draft = CHECKS_BEFORE_FIRST_DRAFT; has_writer; checks++) {
+        if (thread_await(&wanted, MILLISECONDS_BETWEEN_CHECKS) && has_writer) {
             report_end("SIGTERM");
             next_draft = 0;
         } else if (launcher && parent_of(leader) != launcher) {
             report_end("the launcher has gone");
             launcher = 0;
-        } else if (looks == next_draft) {
+        } else if (checks == next_draft) {
             report_end(NULL);
-            next_draft += smaller(looks, MOST_LOOKS_BETWEEN_DRAFTS);
+            next_draft += smaller(checks, MOST_CHECKS_BETWEEN_DRAFTS);
         }
         if (atomic_exchange(&holds_signal, false))
             pass_signal_on();
@@ -186,7 +187,7 @@ void early_end_open(const char *path)
         atexit(on_exit_of_rank_0);
     }
     struct sigaction ours = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
-    if (sigaction(SIGTERM, NULL, &programs) == 0 && programs.sa_handler != SIG_IGN)
+    if (sigaction(SIGTERM, NULL, &program_action) == 0 && program_action.sa_handler != SIG_IGN)
         sigaction(SIGTERM, &ours, NULL);
 }
 

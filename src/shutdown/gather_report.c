@@ -95,8 +95,8 @@ static size_t set_aside(const struct job *job, struct pool *pool, size_t hop)
     size_t staying = 0;
     for (size_t i = 0; i < pool->count; i++) {
         struct sample sample = pool->samples[i];
-        size_t way = (sample.call % ranks + ranks - (size_t)job->rank) % ranks;
-        if (!(way & hop)) {
+        size_t distance = (sample.call % ranks + ranks - (size_t)job->rank) % ranks;
+        if (!(distance & hop)) {
             pool->samples[i] = pool->samples[staying];
             pool->samples[staying++] = sample;
         }

@@ -28,15 +28,15 @@ static void gather_outcomes(void)
 static void save(const char *path, const struct outcome *outcomes, size_t count)
 {
     static struct rule rules[2 * MOST_OUTCOMES];
-    size_t news = 0, kept = 0;
+    size_t rule_count = 0, kept = 0;
     for (size_t i = 0; i < count; i++)
-        news += outcome_rules(&outcomes[i], rules + news);
+        rule_count += outcome_rules(&outcomes[i], rules + rule_count);
     struct error_message error;
-    if (!startup_support(&error)->update_tuning(path, rules, news, &kept, &error))
+    if (!startup_support(&error)->update_tuning(path, rules, rule_count, &kept, &error))
         notice("CHOIR_SAVE_TUNING: %s", error.text);
 }
 
-static void name_way(char name[64], int algorithm, struct parameters parameters)
+static void name_candidate(char name[64], int algorithm, struct parameters parameters)
 {
     snprintf(name, 64, "%s", way_format(algorithms[algorithm].name, parameters).text);
 }
@@ -53,10 +53,11 @@ static struct race_row row_of(const struct outcome *outcome)
                            .count = outcome->count};
     if (rule->arithmetic)
         snprintf(row.operation, sizeof row.operation, "%s", arithmetic_names[rule->arithmetic - 1]);
-    name_way(row.predicted, outcome->predicted.algorithm, outcome->predicted.parameters);
-    name_way(row.winner, rule->algorithm, rule->parameters);
+    name_candidate(row.predicted, outcome->predicted.algorithm, outcome->predicted.parameters);
+    name_candidate(row.winner, rule->algorithm, rule->parameters);
     for (int i = 0; i < outcome->count; i++) {
-        name_way(row.tried[i].algorithm, outcome->tried[i].algorithm, outcome->tried[i].parameters);
+        name_candidate(row.tried[i].algorithm, outcome->tried[i].algorithm,
+                       outcome->tried[i].parameters);
         row.tried[i].seconds = outcome->tried[i].seconds;
     }
     return row;
