@@ -85,7 +85,7 @@ static void *definition_for(const void *caller, const char *name)
  * name. Libraries that were loaded privately, as Python's are, may each have their own definition.
  * The target then depends on the caller, and is not cached. */
 any_function *entry_target(const char *name, any_function *ours, const void *caller,
-                           any_function *_Atomic *kept)
+                           any_function *_Atomic *cache)
 {
     (void)ours;
     open_choir();
@@ -101,7 +101,7 @@ any_function *entry_target(const char *name, any_function *ours, const void *cal
     dlerror(); /* clear our own errors, since the program may check for its own */
     any_function *found = target ? target : next ? next : (void *)undefined;
     if (!varies)
-        *kept = found;
+        *cache = found;
     return found;
 }
 

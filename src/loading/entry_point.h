@@ -17,7 +17,7 @@ typedef void any_function(void);
  * `ours` is choir's implementation, if this library has one. The result is also stored in `cache`
  * if it holds for every caller. */
 any_function *entry_target(const char *name, any_function *ours, const void *caller,
-                           any_function *_Atomic *kept);
+                           any_function *_Atomic *cache);
 /* Returns `function` if the host has that name, and NULL otherwise. The loader calls this, through
  * an ifunc resolver. */
 HIDDEN void *entry_if_host_has(const char *name, void *function);
@@ -75,7 +75,7 @@ void entry_points_withdraw(void);
  * twin for the libraries that the loader binds too early for that: see early_binding.c. Each new
  * binding resets the cached target, because the library that is being bound may have brought
  * another definition. */
-#define OPTIONAL_ENTRY_POINT(name, hosts_name, body, arguments)                                \
+#define OPTIONAL_ENTRY_POINT(name, host_symbol, body, arguments)                               \
     static int entry_point_##name WORDS arguments;                                             \
     ENTRY_POINT_BODY(name, body, arguments)                                                    \
     __attribute__((                                                                            \
@@ -83,7 +83,7 @@ void entry_points_withdraw(void);
                           "thread"))) static __typeof__(entry_point_##name) *find_##name(void) \
     {                                                                                          \
         *(any_function *volatile *)&target_##name = (any_function *)first_##name;              \
-        return entry_if_host_has(hosts_name, (void *)entry_point_##name);                      \
+        return entry_if_host_has(host_symbol, (void *)entry_point_##name);                     \
     }                                                                                          \
     EXPORTED int optional_##name WORDS arguments __attribute__((ifunc("find_" #name)));        \
     EXPORTED int bound_##name WORDS arguments __attribute__((alias("entry_point_" #name)));    \

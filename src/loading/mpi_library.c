@@ -19,7 +19,7 @@ static int find_library(struct dl_phdr_info *object, size_t size, void *found)
 
 /* Tells the ABI by symbols that are particular to each host. The standard ABI's library may wrap
  * one of the others, so it is tested for first, by the file name that MPI 5 fixes. */
-static const char *kind_of_library(void *handle, const char *path)
+static const char *abi_of_library(void *handle, const char *path)
 {
     if (strncmp(basename(path), "libmpi_abi.", strlen("libmpi_abi.")) == 0)
         return "abi";
@@ -37,7 +37,7 @@ struct mpi_library mpi_library_open(void)
     void *handle = found ? dlopen(found->l_name, RTLD_LAZY | RTLD_NOLOAD) : NULL;
     if (!handle)
         return (struct mpi_library){0};
-    return (struct mpi_library){handle, found->l_name, kind_of_library(handle, found->l_name)};
+    return (struct mpi_library){handle, found->l_name, abi_of_library(handle, found->l_name)};
 }
 
 void *definition_in(const struct link_map *library, const char *name)

@@ -23,7 +23,7 @@ struct symbols {
     Dwfl *session;
     Dwfl_Module *module; /* NULL if the file cannot be read */
     /* Whether symbols_is_mpi_layer() has been asked about the file, and its result. */
-    bool was_asked, is_mpis;
+    bool was_asked, is_mpi_layer;
     char path[];
 };
 
@@ -71,7 +71,7 @@ static void drop_parameters(char *name)
 
 /* Demangles a symbol of C++ or of a gfortran module into `place->function`. Returns false for a
  * symbol of neither kind. */
-static bool spell_out(const char *symbol, struct code_place *place)
+static bool demangle_into(const char *symbol, struct code_place *place)
 {
     int status;
     char *plain = strncmp(symbol, "_Z", 2) == 0 ? demangle(symbol, NULL, NULL, &status) : NULL;
@@ -100,7 +100,7 @@ static void name_function(Dwarf_Die *unit, Dwarf_Addr address, struct code_place
         const char *symbol =
             dwarf_formstring(dwarf_attr_integrate(&scopes[at], DW_AT_linkage_name, &attribute));
         const char *name = dwarf_diename(&scopes[at]);
-        if (!(symbol && spell_out(symbol, place)) && name)
+        if (!(symbol && demangle_into(symbol, place)) && name)
             snprintf(place->function, sizeof place->function, "%s", name);
     }
     free(scopes);
@@ -137,7 +137,7 @@ struct code_place symbols_describe(struct symbols **symbols, const char *path, u
     GElf_Sym entry = {0};
     const char *symbol =
         module ? dwfl_module_addrinfo(module, address, &offset, &entry, NULL, NULL, NULL) : NULL;
-    if (!*place.function && symbol && offset < entry.st_size && !spell_out(symbol, &place))
+    if (!*place.function && symbol && offset < entry.st_size && !demangle_into(symbol, &place))
         snprintf(place.function, sizeof place.function, "%s", symbol);
 
     if (*place.function && source && place.has_line)
@@ -170,9 +170,9 @@ bool symbols_are_mpis(struct symbols **symbols, const char *path)
     struct symbols *file = file_of(symbols, path);
     if (file && !file->was_asked) {
         file->was_asked = true;
-        file->is_mpis = library_is_choirs(path) || defines_mpi(file->module);
+        file->is_mpi_layer = library_is_choirs(path) || defines_mpi(file->module);
     }
-    return file && file->is_mpis;
+    return file && file->is_mpi_layer;
 }
 
 void symbols_free(struct symbols *symbols)
