@@ -12,7 +12,7 @@ struct flattening {
 
 /* A flattened type: where the bytes of one element lie, and the distance to the next element. */
 struct flat_type {
-    struct portion portion;
+    struct portion range;
     ptrdiff_t extent;
 };
 
@@ -32,7 +32,7 @@ static struct portion repeat(struct flattening *state, struct portion body, ptrd
 /* Returns the layout of `count` consecutive elements of a type. */
 static struct portion adjacent(struct flattening *state, struct flat_type child, ptrdiff_t count)
 {
-    return repeat(state, child.portion, count, child.extent);
+    return repeat(state, child.range, count, child.extent);
 }
 
 /* Flattens the indexed types and struct. Their arguments are a count, then the length of each block
@@ -80,12 +80,12 @@ static struct portion flatten_subarray(struct flattening *state, const struct re
     struct flat_type child = flatten(state, contents->children[0]);
     for (size_t step = 0; step < n; step++) {
         size_t sizes = 1 + dimension_at(step, n, contents_number(contents, 1 + 3 * n));
-        child.portion = portion_at(adjacent(state, child, contents_number(contents, sizes + n)),
-                                   contents_number(contents, sizes + 2 * n) * child.extent);
+        child.range = portion_at(adjacent(state, child, contents_number(contents, sizes + n)),
+                                 contents_number(contents, sizes + 2 * n) * child.extent);
         child.extent *= contents_number(contents, sizes);
     }
     note_spacing(state, SPACING_SUBARRAY);
-    return child.portion;
+    return child.range;
 }
 
 /* Returns the layout of the elements that `process` gets when `size` elements are distributed
@@ -123,12 +123,12 @@ static struct portion flatten_darray(struct flattening *state, const struct reci
             process /= contents_number(contents, grid + later);
         if (distribution == MPI_DISTRIBUTE_NONE || block == MPI_DISTRIBUTE_DFLT_DARG)
             block = distribution == MPI_DISTRIBUTE_CYCLIC ? 1 : (size + processes - 1) / processes;
-        child.portion =
+        child.range =
             distribute(state, child, size, block ? block : 1, processes, process % processes);
         child.extent *= size;
     }
     note_spacing(state, SPACING_SUBARRAY);
-    return child.portion;
+    return child.range;
 }
 
 /* Flattens a derived type. The result is empty if the constructor is unknown. */
@@ -137,7 +137,7 @@ static struct portion flatten_derived(struct flattening *state, const struct rec
     switch (contents->combiner) {
     case MPI_COMBINER_DUP:
     case MPI_COMBINER_RESIZED:
-        return flatten(state, contents->children[0]).portion;
+        return flatten(state, contents->children[0]).range;
     case MPI_COMBINER_CONTIGUOUS:
         return adjacent(state, flatten(state, contents->children[0]), contents_number(contents, 0));
     case MPI_COMBINER_VECTOR:
@@ -183,12 +183,12 @@ static struct portion flatten_contents(struct flattening *state, MPI_Datatype ha
     MPI_Count size = 0;
     if ((state->error = host.Type_size_x(handle, &size)) || !size)
         return (struct portion){0};
-    struct portion portion = combiner_is_predefined(contents->combiner)
-                                 ? flatten_predefined(state, handle, (size_t)size)
-                                 : flatten_derived(state, contents);
-    if (portion.size != (size_t)size && !state->error && !state->store->failed)
-        state->error = probe_layout(handle, state->store, &portion);
-    return portion;
+    struct portion range = combiner_is_predefined(contents->combiner)
+                               ? flatten_predefined(state, handle, (size_t)size)
+                               : flatten_derived(state, contents);
+    if (range.size != (size_t)size && !state->error && !state->store->failed)
+        state->error = probe_layout(handle, state->store, &range);
+    return range;
 }
 
 static struct flat_type flatten(struct flattening *state, MPI_Datatype handle)
@@ -201,9 +201,9 @@ static struct flat_type flatten(struct flattening *state, MPI_Datatype handle)
     if (state->error || (state->error = host.Type_get_extent_x(handle, &lower, &extent)) ||
         (state->error = recipe_read(handle, &contents)))
         return (struct flat_type){{0}, 0};
-    struct portion portion = flatten_contents(state, handle, &contents);
+    struct portion range = flatten_contents(state, handle, &contents);
     recipe_free(&contents);
-    return (struct flat_type){portion, (ptrdiff_t)extent};
+    return (struct flat_type){range, (ptrdiff_t)extent};
 }
 
 /* Classifies the type's layout as an `enum spacing`. */

@@ -29,7 +29,7 @@ static int find_offsets(MPI_Datatype handle, ptrdiff_t lower, size_t extent, siz
     return error;
 }
 
-int probe_layout(MPI_Datatype handle, struct map_store *store, struct portion *portion)
+int probe_layout(MPI_Datatype handle, struct map_store *store, struct portion *range)
 {
     MPI_Count size = 0, lower = 0, extent = 0;
     MPI_Datatype committed;
@@ -44,7 +44,7 @@ int probe_layout(MPI_Datatype handle, struct map_store *store, struct portion *p
     struct map_list list = {.store = store};
     for (size_t i = 0; !error && i < (size_t)size; i++)
         map_list_add(&list, (struct portion){(ptrdiff_t)lower + (ptrdiff_t)offsets[i], 1, NULL});
-    *portion = map_list_close(&list);
+    *range = map_list_close(&list);
     free(offsets);
     host.Type_free(&committed);
     return error;
