@@ -42,8 +42,8 @@ struct board_row {
      * does not read the clock for this. */
     _Atomic uint64_t timed_number;
     _Atomic double since;
-    _Atomic uint64_t
-        identity;         /* the context's, the same on all its ranks; 0 if there is no context */
+    /* The context's identity, the same on all its ranks; 0 if there is no context. */
+    _Atomic uint64_t identity;
     _Atomic int32_t size; /* the context's number of ranks */
     uint32_t next_free;   /* links the rows that have been released */
     /* The name that the program gave the communicator. It is filled in once a call has waited
