@@ -1,4 +1,4 @@
-# awk -f includes.awk docs/architecture.md src/DIRECTORY/FILE...: fails if a file includes from a
+# awk -f includes.awk docs/contributing/architecture.md src/DIRECTORY/FILE...: fails if a file includes from a
 # later directory than its own in the page's table, or a library that is not its directory's to use.
 
 function refuse(why) {
