@@ -1,6 +1,7 @@
 #include "measure/datatype.h"
 
 #include "base/arithmetic.h"
+#include "os/clock.h"
 
 #include <choir.h>
 #include <stdlib.h>
@@ -59,4 +60,123 @@ MPI_Datatype datatype_of(const struct host *side, enum value_type type)
     default:
         return host.byte;
     }
+}
+
+enum {
+    LONGEST_INDEXED_RUN = 16, /* doubles */
+    LONGEST_INDEXED_GAP = 4
+};
+
+/* The least power of two that is at least a root of `count`, if that divides it; else a lesser. */
+static int side_of(int count, int dimensions)
+{
+    int side = 1;
+    for (size_t volume = 1; volume < (size_t)count && count % (2 * side) == 0; side *= 2)
+        volume <<= dimensions;
+    return side;
+}
+
+/* The inside of a grid with one layer of ghost cells. */
+static void make_subarray(int doubles, MPI_Datatype *type)
+{
+    int row = side_of(doubles, 3);
+    int rows = side_of(doubles / row, 2);
+    int inside[] = {doubles / row / rows, rows, row};
+    host.Type_create_subarray(3, (int[]){inside[0] + 2, rows + 2, row + 2}, inside,
+                              (int[]){1, 1, 1}, MPI_ORDER_C, MPI_DOUBLE, type);
+}
+
+static void make_indexed(int doubles, MPI_Datatype *type)
+{
+    int *lengths = job_allocate(2 * (size_t)doubles, sizeof *lengths);
+    int *places = lengths + doubles;
+    int runs = 0;
+    for (int left = doubles, place = 0; left; left -= lengths[runs++]) {
+        uint64_t dice = scramble((uint64_t)runs);
+        lengths[runs] = (int)smaller((size_t)left, 1 + dice % LONGEST_INDEXED_RUN);
+        places[runs] = place;
+        place += lengths[runs] + 1 + (int)(dice >> 32 & (LONGEST_INDEXED_GAP - 1));
+    }
+    host.Type_indexed(runs, lengths, places, MPI_DOUBLE, type);
+    free(lengths);
+}
+
+static void make_record(MPI_Datatype *type)
+{
+    struct particle {
+        int id;
+        double mass;
+        float charge;
+    };
+    const MPI_Aint places[] = {offsetof(struct particle, id), offsetof(struct particle, mass),
+                               offsetof(struct particle, charge)};
+    host.Type_create_struct(3, (int[]){1, 1, 1}, places,
+                            (MPI_Datatype[]){MPI_INT, MPI_DOUBLE, MPI_FLOAT}, type);
+}
+
+struct spaced spaced_type(enum spacing spacing, size_t bytes)
+{
+    int doubles = (int)(bytes / sizeof(double));
+    int row = spacing == SPACING_ROWS ? side_of(doubles, 2) : 1;
+    MPI_Datatype inner;
+    if (spacing == SPACING_SUBARRAY)
+        make_subarray(doubles, &inner);
+    else if (spacing == SPACING_INDEXED)
+        make_indexed(doubles, &inner);
+    else if (spacing == SPACING_STRUCT)
+        make_record(&inner);
+    else /* every other double, or a tile of a wider matrix */
+        host.Type_vector(doubles / row, row, row + row / 2 + 1, MPI_DOUBLE, &inner);
+    MPI_Count lower = 0, extent = 0;
+    host.Type_get_extent_x(inner, &lower, &extent);
+    struct spaced spaced = {.size = spacing == SPACING_STRUCT ? RECORD_BYTES : bytes,
+                            .extent = round_up((size_t)extent, sizeof(double))};
+    spaced.extent += spacing == SPACING_STRUCT ? 0 : sizeof(double);
+    host.Type_create_resized(inner, 0, (MPI_Aint)spaced.extent, &spaced.type);
+    host.Type_commit(&spaced.type);
+    host.Type_free(&inner);
+    return spaced;
+}
+
+/* In ints. */
+static struct {
+    size_t count, extent;
+    int places[LONGEST_OPERAND / sizeof(int)];
+    double seconds;
+} operand;
+
+// NOLINTNEXTLINE(readability-non-const-parameter): MPI sets the signature
+static void add(void *in, void *inout, int *length, MPI_Datatype *type)
+{
+    (void)type;
+    for (double end = operand.seconds > 0 ? clock_seconds() + operand.seconds : 0;
+         end > 0 && clock_seconds() < end;)
+        continue;
+    const int *left = in;
+    int *right = inout;
+    size_t count = operand.count, extent = operand.extent, end = (size_t)*length * extent;
+    if (extent == 1)
+        for (size_t at = 0; at < end; at++)
+            right[at] += left[at];
+    else
+        for (size_t at = 0; at < end; at += extent)
+            for (size_t i = 0; i < count; i++)
+                right[at + (size_t)operand.places[i]] += left[at + (size_t)operand.places[i]];
+}
+
+MPI_Op spaced_sum(struct spaced element, bool commutative, double seconds)
+{
+    operand.count = element.size / sizeof(int);
+    operand.extent = element.extent / sizeof(int);
+    operand.seconds = seconds;
+    int *numbered = job_allocate(operand.extent, sizeof *numbered);
+    for (size_t i = 0; i < operand.extent; i++)
+        numbered[i] = (int)i;
+    int position = 0;
+    host.Pack(numbered, 1, element.type, operand.places, sizeof operand.places, &position,
+              host.world);
+    free(numbered);
+    MPI_Op op;
+    host.Op_create(add, commutative, &op);
+    return op;
 }

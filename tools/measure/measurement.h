@@ -4,9 +4,11 @@
 #ifndef CHOIR_MEASURE_MEASUREMENT_H
 #define CHOIR_MEASURE_MEASUREMENT_H
 
+#include "common/options.h"
 #include "measure/calls.h"
-#include "measure/choice.h"
 #include "measure/race.h"
+
+#include <choir.h>
 
 struct measurement_plan {
     const struct host *side;
@@ -48,5 +50,14 @@ struct contender measurement_contender(struct measurement *measurement);
 /* What choir would run for this work on this communicator. */
 struct choir_choice measurement_explain(const struct measurement_plan *plan,
                                         const struct work *work);
+
+/* "chain:segment=64KiB", as choice_force() takes it; empty without an algorithm. */
+struct item choice_format(const struct choir_choice *choice);
+
+/* Whether the choice has the algorithm of such a text. */
+bool choice_is(const struct choir_choice *choice, const char *text);
+
+/* Forces "NAME[:PARAMETER=VALUE]..." for one collective; NULL lifts that. */
+void choice_force(MPI_Comm comm, enum collective collective, const char *algorithm);
 
 #endif

@@ -4,8 +4,8 @@
 #ifndef CHOIR_MEASURE_WORK_H
 #define CHOIR_MEASURE_WORK_H
 
+#include "measure/datatype.h"
 #include "measure/pattern.h"
-#include "measure/spaced.h"
 
 enum {
     LONGEST_BURST = 64
