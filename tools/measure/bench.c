@@ -76,7 +76,7 @@ static bool takes_part(const struct run *run, const struct series *series, enum 
            (plan.form != PERSISTENT || calls_have_persistent(plan.side, series->call.collective));
 }
 
-static void race_measurements(const struct run *run, struct row *row,
+static void time_measurements(const struct run *run, struct row *row,
                               struct measurement *const measurements[ROLES],
                               const struct contender *limit)
 {
@@ -87,7 +87,7 @@ static void race_measurements(const struct run *run, struct row *row,
     if (measurements[ROLE_CHOIR] && (row->delay > 0 || run->options->arrival.kind == ARRIVAL_NONE))
         measurement_warm(measurements[ROLE_CHOIR], run->options->after);
     bool random = run->options->arrival.kind == ARRIVAL_RANDOM && row->delay > 0;
-    row_race(row, roles, run->options->row_seconds, random ? RANDOM_ROUNDS : 1);
+    row_measure(row, roles, run->options->row_seconds, random ? RANDOM_ROUNDS : 1);
 }
 
 static double delay_for(const struct bench_options *options, const struct figures *own)
@@ -98,28 +98,28 @@ static double delay_for(const struct bench_options *options, const struct figure
 }
 
 /* Every side and algorithm meets the same delay: a multiple counts in the host's time. */
-static void race_late(const struct run *run, struct row *row,
-                      struct measurement *const measurements[ROLES])
+static void time_with_late_ranks(const struct run *run, struct row *row,
+                                 struct measurement *const measurements[ROLES])
 {
     if (run->options->delay_is_multiple)
-        race_measurements(run, row, measurements, NULL);
+        time_measurements(run, row, measurements, NULL);
     row->delay =
         delay_for(run->options, &row->of[measurements[ROLE_HOST] ? ROLE_HOST : ROLE_CHOIR]);
     for (enum role role = 0; role < ROLES; role++)
         if (measurements[role])
             measurements[role]->delay = row->delay;
-    race_measurements(run, row, measurements, NULL);
+    time_measurements(run, row, measurements, NULL);
 }
 
-static void race_overlap(const struct run *run, struct row *row,
+static void time_overlap(const struct run *run, struct row *row,
                          struct measurement *const measurements[ROLES])
 {
-    race_measurements(run, row, measurements, NULL);
+    time_measurements(run, row, measurements, NULL);
     for (enum role role = 0; role < ROLES; role++)
         if (measurements[role])
             measurements[role]->delay = delay_for(run->options, &row->of[role]);
     struct row exposed = *row;
-    race_measurements(run, &exposed, measurements, NULL);
+    time_measurements(run, &exposed, measurements, NULL);
     for (enum role role = 0; role < ROLES; role++)
         if (measurements[role])
             row->of[role].hidden = fmax(0, 1 - exposed.of[role].timing.of[METRIC_TIME] /
@@ -137,11 +137,11 @@ static void measure_row(const struct run *run, const struct series *series, stru
             measurements[role] = measurement_open(&plan, work);
         }
     if (run->options->arrival.kind != ARRIVAL_NONE)
-        race_late(run, row, measurements);
+        time_with_late_ranks(run, row, measurements);
     else if (run->options->overlap)
-        race_overlap(run, row, measurements);
+        time_overlap(run, row, measurements);
     else
-        race_measurements(run, row, measurements, limit_contender(work, &limit) ? &limit : NULL);
+        time_measurements(run, row, measurements, limit_contender(work, &limit) ? &limit : NULL);
     for (enum role role = 0; role < ROLES; role++)
         if (measurements[role]) {
             row->host_wrong |= measurement_went_wrong(measurements[role]);

@@ -161,7 +161,7 @@ static void take_turn(struct contest *contest, struct prediction *way, int round
     struct contender contender = measurement_contender(contest->measurement);
     struct timing timing;
     contender.burst = burst < contender.burst ? burst : contender.burst;
-    double elapsed = race_round(&contender, 1, round, budget->began, &timing);
+    double elapsed = timing_round(&contender, 1, round, budget->began, &timing);
     contest->turn_cost = fmax(contest->turn_cost / 2, elapsed - budget->elapsed);
     contest->least_cost = fmin(contest->least_cost, elapsed - budget->elapsed);
     budget->elapsed = elapsed;

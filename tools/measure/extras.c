@@ -28,7 +28,7 @@ static struct turn time_exact_sum(void *subject, int round, int burst)
     double sum = 0;
     double start = job_line_up(&program);
     int status = choir_sum_exact(share->values, share->count, &sum, host.world);
-    struct turn turn = {.inside = job_clock() - start};
+    struct turn turn = {.seconds = job_clock() - start};
     double right = pattern_total(SUMMED_VALUES);
     if (status != MPI_SUCCESS || sum != right)
         job_fail("WRONG RESULT from choir_sum_exact: %a in place of %a", sum, right);
@@ -45,7 +45,7 @@ static struct turn time_plain_sum(void *subject, int round, int burst)
     for (size_t i = 0; i < share->count; i++)
         sum += share->values[i];
     job_sum(&sum, 1);
-    return (struct turn){.inside = job_clock() - start};
+    return (struct turn){.seconds = job_clock() - start};
 }
 
 static void measure_sum(struct row *row, double seconds)
@@ -59,7 +59,7 @@ static void measure_sum(struct row *row, double seconds)
     row->bytes = share->count * sizeof *share->values;
     const struct contender roles[ROLES] = {
         [ROLE_CHOIR] = {time_exact_sum, share, 1}, [ROLE_PLAIN] = {time_plain_sum, share, 1}};
-    row_race(row, roles, seconds, 1);
+    row_measure(row, roles, seconds, 1);
     free(share->values);
     free(share);
 }
@@ -81,7 +81,7 @@ static struct turn time_pingpong(void *subject, int round, int burst)
         }
         side->Wait(&request, MPI_STATUS_IGNORE);
     }
-    struct turn turn = {.inside = job.rank < 2 ? (job_clock() - start) / (2 * burst) : 0};
+    struct turn turn = {.seconds = job.rank < 2 ? (job_clock() - start) / (2 * burst) : 0};
     if (job.rank < 2 && number != round + 2 * burst)
         job_fail("WRONG RESULT from a ping-pong");
     return turn;
@@ -103,20 +103,20 @@ static struct turn time_dup(void *subject, int round, int burst)
         side->Comm_free(&comm);
         wrong += sum != value * job.ranks;
     }
-    struct turn turn = {.inside = (job_clock() - start) / burst};
+    struct turn turn = {.seconds = (job_clock() - start) / burst};
     if (wrong)
         job_fail("WRONG RESULT from %s allreduce on a new communicator",
                  side == &host ? "the host's" : "choir's");
     return turn;
 }
 
-static void race_sides(struct row *row, struct turn (*take_turn)(void *, int, int), int burst,
-                       double seconds)
+static void time_both_sides(struct row *row, struct turn (*take_turn)(void *, int, int), int burst,
+                            double seconds)
 {
     burst = SIMULATED ? 1 : burst;
     const struct contender roles[ROLES] = {
         [ROLE_CHOIR] = {take_turn, &program, burst}, [ROLE_HOST] = {take_turn, &host, burst}};
-    row_race(row, roles, seconds, 1);
+    row_measure(row, roles, seconds, 1);
 }
 
 static void measure_handover(struct row *row, double seconds)
@@ -132,7 +132,7 @@ static void measure_handover(struct row *row, double seconds)
     row->choice = measurement_explain(&ours->plan, &work);
     const struct contender roles[ROLES] = {
         [ROLE_CHOIR] = measurement_contender(ours), [ROLE_HOST] = measurement_contender(theirs)};
-    row_race(row, roles, seconds, 1);
+    row_measure(row, roles, seconds, 1);
     if (measurement_went_wrong(ours) || measurement_went_wrong(theirs))
         job_fail("the host cannot sum doubles");
     measurement_close(ours);
@@ -150,9 +150,9 @@ bool extra_measure(enum extra extra, double seconds, struct row *row)
         measure_handover(row, seconds);
     } else if (extra == EXTRA_DUP) {
         row->bytes = sizeof(int);
-        race_sides(row, time_dup, DUP_BURST, seconds);
+        time_both_sides(row, time_dup, DUP_BURST, seconds);
     } else if (job.ranks > 1) {
-        race_sides(row, time_pingpong, LONGEST_BURST, seconds);
+        time_both_sides(row, time_pingpong, LONGEST_BURST, seconds);
     }
     return row->rounds > 0;
 }

@@ -79,13 +79,13 @@ bool habit_is_wanted(size_t index, const struct bench_options *options)
     return index < habit_count - WAITS ? options->habits : options->waits;
 }
 
-static void race_sides(const struct bench_options *options, struct row *row, struct contender ours,
-                       struct contender theirs)
+static void time_both_sides(const struct bench_options *options, struct row *row,
+                            struct contender ours, struct contender theirs)
 {
     const struct contender none = {0};
     const struct contender roles[ROLES] = {[ROLE_CHOIR] = options->skip_choir ? none : ours,
                                            [ROLE_HOST] = options->skip_host ? none : theirs};
-    row_race(row, roles, options->row_seconds, 2);
+    row_measure(row, roles, options->row_seconds, 2);
 }
 
 static const char *measure_call(const struct habit *habit, const struct bench_options *options,
@@ -101,7 +101,7 @@ static const char *measure_call(const struct habit *habit, const struct bench_op
         &(struct measurement_plan){.side = &host, .comm = host.world, .rival = true}, &work);
     row->choice = measurement_explain(&ours->plan, &work);
     row->kind = work.style.kind;
-    race_sides(options, row, measurement_contender(ours), measurement_contender(theirs));
+    time_both_sides(options, row, measurement_contender(ours), measurement_contender(theirs));
     row->host_wrong = measurement_went_wrong(ours) || measurement_went_wrong(theirs);
     measurement_close(ours);
     measurement_close(theirs);
@@ -124,8 +124,8 @@ const char *habit_measure(size_t index, const struct bench_options *options, str
     if (job.ranks < 2 || SIMULATED)
         return "it needs two real ranks";
     MPI_Comm comm = scene_open(scene);
-    race_sides(options, row, (struct contender){scene->take_turn, &program, 1},
-               (struct contender){scene->take_turn, &host, 1});
+    time_both_sides(options, row, (struct contender){scene->take_turn, &program, 1},
+                    (struct contender){scene->take_turn, &host, 1});
     choir_explain(comm, scene->call, 1, MPI_INT64_T, MPI_SUM, &row->choice);
     scene_close(scene);
     return NULL;

@@ -85,7 +85,7 @@ static struct turn time_line(void *subject, int round, int burst)
         double start = job_clock();
         for (unsigned passes = 2; passes <= PASSES; passes += 2)
             pass(line, own_turn + passes);
-        turn.inside = (job_clock() - start) / PASSES;
+        turn.seconds = (job_clock() - start) / PASSES;
     }
     program.Barrier(job.control);
     return turn;
@@ -111,8 +111,8 @@ static struct turn time_copy(void *subject, int round, int burst)
     struct turn turn = {0};
     if (job.rank == 1) {
         time_writing(1, false);
-        turn.inside = time_writing(burst, false);
-        turn.inside = fmin(turn.inside, time_writing(1, true));
+        turn.seconds = time_writing(burst, false);
+        turn.seconds = fmin(turn.seconds, time_writing(1, true));
     }
     program.Barrier(job.control);
     return turn;

@@ -4,7 +4,7 @@
 #ifndef CHOIR_MEASURE_MACHINE_LIMITS_H
 #define CHOIR_MEASURE_MACHINE_LIMITS_H
 
-#include "measure/race.h"
+#include "measure/timing.h"
 #include "measure/work.h"
 
 /* Collective. There are limits only where all ranks share one real node and each has a core. */

@@ -125,7 +125,7 @@ static struct turn time_burst(struct measurement *measurement, int burst)
 {
     double start = job_line_up(measurement->plan.side);
     make_calls(measurement, burst);
-    return (struct turn){.inside = (job_clock() - start) / burst};
+    return (struct turn){.seconds = (job_clock() - start) / burst};
 }
 
 static struct turn time_late_call(struct measurement *measurement, int round)
@@ -138,7 +138,7 @@ static struct turn time_late_call(struct measurement *measurement, int round)
     make_calls(measurement, 1);
     double left = job_clock();
     bool is_root = collective_has_root(measurement->work->collective) && job.rank == 0;
-    return (struct turn){.inside = left - entered,
+    return (struct turn){.seconds = left - entered,
                          .skewed = true,
                          .entered = entered - start,
                          .left = left - start,
@@ -157,7 +157,7 @@ static struct turn time_around_sleep(struct measurement *measurement)
     job_sleep_until(started + measurement->delay);
     double woke = job_clock();
     side->Wait(measurement->requests, MPI_STATUS_IGNORE);
-    return (struct turn){.inside = started - start + job_clock() - woke};
+    return (struct turn){.seconds = started - start + job_clock() - woke};
 }
 
 static void check(struct measurement *measurement, const struct slot *slot)
@@ -211,10 +211,10 @@ static struct turn take_first_turn(void *subject, int round, int burst)
     program.Comm_dup(measurement->plan.comm, &measurement->arguments.comm);
     for (int made = 0; made < calls; made += burst) {
         burst = burst < calls - made ? burst : calls - made;
-        seconds += burst * take_turn(subject, round + made, burst).inside;
+        seconds += burst * take_turn(subject, round + made, burst).seconds;
     }
     program.Comm_free(&measurement->arguments.comm);
-    return (struct turn){.inside = seconds / calls};
+    return (struct turn){.seconds = seconds / calls};
 }
 
 void measurement_warm(struct measurement *measurement, size_t calls)

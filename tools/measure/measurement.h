@@ -6,7 +6,7 @@
 
 #include "common/options.h"
 #include "measure/calls.h"
-#include "measure/race.h"
+#include "measure/timing.h"
 
 #include <choir.h>
 

@@ -32,7 +32,7 @@ static struct turn time_columns(void *subject, int round, int burst)
         is_right &= job.rank != root ||
                     matrix[COLUMN * job.ranks - 1] == round + i + (COLUMN - 1) * (job.ranks - 1);
     }
-    struct turn turn = {.inside = (job_clock() - start) / SHORT_CALLS};
+    struct turn turn = {.seconds = (job_clock() - start) / SHORT_CALLS};
     scene_check(side, is_right);
     side->Type_free(&column);
     side->Type_free(&strided);
@@ -50,7 +50,7 @@ static struct turn time_long_doubles(const struct host *side, int round, bool su
         inputs[i] = round + i + job.rank;
     double start = job_line_up(side);
     side->Allreduce(inputs, outputs, LONG_DOUBLES, type, op, host.world);
-    struct turn turn = {.inside = job_clock() - start};
+    struct turn turn = {.seconds = job_clock() - start};
     long double last = job.ranks - 1;
     for (int i = 0; i < LONG_DOUBLES; i++)
         scene_check(side,
@@ -89,7 +89,7 @@ static struct turn time_lone_block(const struct host *side, int round, bool gath
         side->Gatherv(from, sent[0], type, to, received, places, type, 0, host.world);
     else
         side->Alltoallv(from, sent, places, type, to, received, places, type, host.world);
-    struct turn turn = {.inside = job_clock() - start};
+    struct turn turn = {.seconds = job_clock() - start};
     for (int i = 0; i < received[last]; i++)
         scene_check(side, block[i] == round + i);
     free(sent);

@@ -11,7 +11,7 @@ enum {
 
 static struct turn end_turn(const struct host *side, double start, int wrong)
 {
-    struct turn turn = {.inside = (job_clock() - start) / STEPS};
+    struct turn turn = {.seconds = (job_clock() - start) / STEPS};
     scene_check(side, !wrong);
     return turn;
 }

@@ -3,7 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-void row_race(struct row *row, const struct contender by_role[ROLES], double seconds, int least)
+void row_measure(struct row *row, const struct contender by_role[ROLES], double seconds,
+                 int least_rounds)
 {
     struct contender contenders[ROLES];
     enum role roles[ROLES];
@@ -15,20 +16,20 @@ void row_race(struct row *row, const struct contender by_role[ROLES], double sec
         }
     if (count == 0)
         return;
-    struct rounds race = race_run(contenders, count, seconds, least);
+    struct rounds run = timing_run(contenders, count, seconds, least_rounds);
     bool has_choir = roles[0] == ROLE_CHOIR;
     for (int k = 0; k < count; k++) {
         struct figures *figures = &row->of[roles[k]];
         figures->measured = true;
         for (enum metric metric = 0; metric < METRICS; metric++)
-            figures->timing.of[metric] = race_median(&race, k, metric);
-        figures->ratio = has_choir ? race_ratio(&race, k, 0) : 0;
+            figures->timing.of[metric] = rounds_median(&run, k, metric);
+        figures->ratio = has_choir ? rounds_ratio(&run, k, 0) : 0;
         if (has_choir && roles[k] == ROLE_HOST)
-            row->added = race_difference(&race, 0, k);
+            row->added = rounds_difference(&run, 0, k);
     }
-    row->rounds = race.rounds;
+    row->rounds = run.rounds;
     row->burst = contenders[0].burst;
-    free(race.timings);
+    free(run.timings);
 }
 
 void score_add(struct score *score, const struct row *row)

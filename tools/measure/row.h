@@ -3,7 +3,7 @@
 #define CHOIR_MEASURE_ROW_H
 
 #include "measure/measurement.h"
-#include "measure/race.h"
+#include "measure/timing.h"
 
 enum role {
     ROLE_CHOIR,
@@ -36,7 +36,8 @@ struct row {
 };
 
 /* Races the roles that have a contender. */
-void row_race(struct row *row, const struct contender by_role[ROLES], double seconds, int least);
+void row_measure(struct row *row, const struct contender by_role[ROLES], double seconds,
+                 int least_rounds);
 
 /* The host's time over choir's; 0 unless both were measured and right. */
 static inline double row_speedup(const struct row *row)

@@ -68,7 +68,7 @@ static double begin_turn(const struct host *side, int steps, int round)
 /* Each output should be `multiple` times its input, unless that is 0. */
 static struct turn end_turn(const struct host *side, double start, int steps, int multiple)
 {
-    struct turn turn = {.inside = (job_clock() - start) / steps};
+    struct turn turn = {.seconds = (job_clock() - start) / steps};
     for (int i = 0; multiple && i < steps; i++)
         scene_check(side, stage->outputs[i] == multiple * stage->inputs[i]);
     return turn;

@@ -4,7 +4,7 @@
 #define CHOIR_MEASURE_SCENES_H
 
 #include "measure/job.h"
-#include "measure/race.h"
+#include "measure/timing.h"
 
 struct scene {
     struct turn (*take_turn)(void *side, int round, int burst);

@@ -9,7 +9,7 @@ static const double busy_seconds = 20e-3, late_seconds = 1, briefly_late_seconds
 
 static struct turn of_the_others(double seconds)
 {
-    return (struct turn){.inside = job.rank ? seconds : 0};
+    return (struct turn){.seconds = job.rank ? seconds : 0};
 }
 
 static struct turn time_busy_peer(void *subject, int round, int burst)

@@ -1,4 +1,4 @@
-#include "measure/race.h"
+#include "measure/timing.h"
 
 #include "measure/job.h"
 #include "os/clock.h"
@@ -9,17 +9,17 @@
 enum {
     ENOUGH_ROUNDS = 40,
     MOST_ROUNDS = 20000,
-    PATIENCE = 5 /* times the time asked for, to get enough rounds */
+    MOST_OVERRUN = 5 /* times the time asked for, to get enough rounds */
 };
 
 static const double longest_turn = 10e-3;
 
-double race_round(const struct contender *contenders, int count, int round, double began,
-                  struct timing *timings)
+double timing_round(const struct contender *contenders, int count, int round, double began,
+                    struct timing *timings)
 {
-    double most[4 * MOST_CONTENDERS + 1] = {0};
-    double *inside = most;
-    double *entered = inside + count;
+    double maxima[4 * MOST_CONTENDERS + 1] = {0};
+    double *seconds = maxima;
+    double *entered = seconds + count;
     double *left = entered + count;
     double *punctual = left + count;
     double *elapsed = punctual + count;
@@ -31,18 +31,18 @@ double race_round(const struct contender *contenders, int count, int round, doub
         /* Over two rounds, each of the first two gets each number in the same place. */
         int number = SIMULATED || i >= 2 ? round : round - round % 2 + i;
         struct turn turn = contender->take_turn(contender->subject, number, contender->burst);
-        inside[k] = sums[k] = turn.inside;
+        seconds[k] = sums[k] = turn.seconds;
         entered[k] = turn.entered;
         left[k] = turn.left;
-        punctual[k] = turn.punctual ? turn.inside : 0;
+        punctual[k] = turn.punctual ? turn.seconds : 0;
         skewed |= turn.skewed;
     }
     *elapsed = clock_seconds() - began;
-    job_maximum(most, 4 * count + 1);
+    job_maximum(maxima, 4 * count + 1);
     if (skewed)
         job_sum(sums, count);
     for (int k = 0; k < count; k++)
-        timings[k] = (struct timing){{[METRIC_TIME] = skewed ? sums[k] / job.ranks : inside[k],
+        timings[k] = (struct timing){{[METRIC_TIME] = skewed ? sums[k] / job.ranks : seconds[k],
                                       [METRIC_TAIL] = left[k] - entered[k],
                                       [METRIC_PUNCTUAL] = punctual[k]}};
     return *elapsed;
@@ -60,10 +60,10 @@ static double warm_up(struct contender *contenders, int count, double began)
         singles[k].burst = 1;
         bursts |= contenders[k].burst > 1;
     }
-    double elapsed = race_round(singles, count, 0, began, first);
+    double elapsed = timing_round(singles, count, 0, began, first);
     if (!bursts)
         return elapsed;
-    elapsed = race_round(singles, count, 1, began, second);
+    elapsed = timing_round(singles, count, 1, began, second);
     for (int k = 0; k < count; k++) {
         double call = fmin(first[k].of[METRIC_TIME], second[k].of[METRIC_TIME]);
         contenders[k].burst = (int)fmax(1, fmin(contenders[k].burst, longest_turn / call));
@@ -71,25 +71,25 @@ static double warm_up(struct contender *contenders, int count, double began)
     return elapsed;
 }
 
-static bool goes_on(int rounds, int least, double elapsed, double seconds)
+static bool needs_another_round(int rounds, int least_rounds, double elapsed, double seconds)
 {
-    if (SIMULATED || rounds < least)
-        return rounds < least;
+    if (SIMULATED || rounds < least_rounds)
+        return rounds < least_rounds;
     if (rounds % 2)
-        return rounds > 1 || elapsed < PATIENCE * seconds;
-    return rounds < MOST_ROUNDS && elapsed < (rounds < ENOUGH_ROUNDS ? PATIENCE : 1) * seconds;
+        return rounds > 1 || elapsed < MOST_OVERRUN * seconds;
+    return rounds < MOST_ROUNDS && elapsed < (rounds < ENOUGH_ROUNDS ? MOST_OVERRUN : 1) * seconds;
 }
 
-struct rounds race_run(struct contender *contenders, int count, double seconds, int least)
+struct rounds timing_run(struct contender *contenders, int count, double seconds, int least_rounds)
 {
     double began = clock_seconds();
-    size_t room = (size_t)(SIMULATED ? least : MOST_ROUNDS) * (size_t)count;
-    struct rounds race = {.count = count, .timings = job_allocate(room, sizeof *race.timings)};
+    size_t room = (size_t)(SIMULATED ? least_rounds : MOST_ROUNDS) * (size_t)count;
+    struct rounds run = {.count = count, .timings = job_allocate(room, sizeof *run.timings)};
     double elapsed = warm_up(contenders, count, began);
-    for (; goes_on(race.rounds, least, elapsed, seconds); race.rounds++)
-        elapsed = race_round(contenders, count, race.rounds, began,
-                             race.timings + (ptrdiff_t)race.rounds * count);
-    return race;
+    for (; needs_another_round(run.rounds, least_rounds, elapsed, seconds); run.rounds++)
+        elapsed = timing_round(contenders, count, run.rounds, began,
+                               run.timings + (ptrdiff_t)run.rounds * count);
+    return run;
 }
 
 static double first_of(double a, double b)
@@ -111,30 +111,30 @@ static double difference(double a, double b)
 }
 
 /* Going first helps or harms, so the two orders are averaged before the median is taken. */
-static double median_of(const struct rounds *race, double (*combine)(double, double), int a, int b,
+static double median_of(const struct rounds *run, double (*combine)(double, double), int a, int b,
                         enum metric metric)
 {
-    double *values = job_allocate((size_t)race->rounds, sizeof *values);
-    const struct timing *round = race->timings;
-    int orders = race->rounds % 2 ? 1 : 2;
-    for (int i = 0; i < race->rounds; i++, round += race->count)
+    double *values = job_allocate((size_t)run->rounds, sizeof *values);
+    const struct timing *round = run->timings;
+    int orders = run->rounds % 2 ? 1 : 2;
+    for (int i = 0; i < run->rounds; i++, round += run->count)
         values[i / orders] += combine(round[a].of[metric], round[b].of[metric]) / orders;
-    double middle = median(values, race->rounds / orders);
+    double middle = median(values, run->rounds / orders);
     free(values);
     return middle;
 }
 
-double race_median(const struct rounds *race, int contender, enum metric metric)
+double rounds_median(const struct rounds *run, int contender, enum metric metric)
 {
-    return median_of(race, first_of, contender, contender, metric);
+    return median_of(run, first_of, contender, contender, metric);
 }
 
-double race_ratio(const struct rounds *race, int numerator, int denominator)
+double rounds_ratio(const struct rounds *run, int numerator, int denominator)
 {
-    return exp(median_of(race, log_quotient, numerator, denominator, METRIC_TIME));
+    return exp(median_of(run, log_quotient, numerator, denominator, METRIC_TIME));
 }
 
-double race_difference(const struct rounds *race, int minuend, int subtrahend)
+double rounds_difference(const struct rounds *run, int minuend, int subtrahend)
 {
-    return median_of(race, difference, minuend, subtrahend, METRIC_TIME);
+    return median_of(run, difference, minuend, subtrahend, METRIC_TIME);
 }

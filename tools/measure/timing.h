@@ -1,8 +1,8 @@
 /* Times contenders turn about. Cores drift between near and far placements within seconds, so only
  * times from the same round are compared. Every function is collective and gives all ranks the same
  * numbers, so they take the same decisions. */
-#ifndef CHOIR_MEASURE_RACE_H
-#define CHOIR_MEASURE_RACE_H
+#ifndef CHOIR_MEASURE_TIMING_H
+#define CHOIR_MEASURE_TIMING_H
 
 #include "race/sign_test.h"
 
@@ -14,7 +14,7 @@ enum {
 
 /* One rank's view of one turn, in seconds. */
 struct turn {
-    double inside; /* for each call of the burst */
+    double seconds; /* for each call of the burst */
     /* Only where ranks arrive apart: */
     bool skewed;
     double entered, left; /* since the ranks lined up */
@@ -41,8 +41,8 @@ struct contender {
 
 /* Gives each contender a turn; the first two swap places from round to round. Returns the seconds
  * on the wall clock since `began`, as the rank that counts most sees them. */
-double race_round(const struct contender *contenders, int count, int round, double began,
-                  struct timing *timings);
+double timing_round(const struct contender *contenders, int count, int round, double began,
+                    struct timing *timings);
 
 struct rounds {
     int count, rounds;
@@ -51,11 +51,11 @@ struct rounds {
 
 /* Warms the contenders up, shortens the bursts of slow ones, and runs rounds for about `seconds`
  * (simulated: `least` rounds). The caller frees race.timings. */
-struct rounds race_run(struct contender *contenders, int count, double seconds, int least);
+struct rounds timing_run(struct contender *contenders, int count, double seconds, int least_rounds);
 
 /* Medians over the rounds. */
-double race_median(const struct rounds *race, int contender, enum metric metric);
-double race_ratio(const struct rounds *race, int numerator, int denominator);
-double race_difference(const struct rounds *race, int minuend, int subtrahend);
+double rounds_median(const struct rounds *race, int contender, enum metric metric);
+double rounds_ratio(const struct rounds *race, int numerator, int denominator);
+double rounds_difference(const struct rounds *race, int minuend, int subtrahend);
 
 #endif
