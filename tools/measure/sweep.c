@@ -11,7 +11,7 @@
 
 struct rung {
     size_t bytes;
-    struct outcome outcome;
+    struct search_outcome outcome;
 };
 
 struct sweep {
@@ -61,15 +61,15 @@ static double guess_turn_cost(const struct sweep *sweep, size_t place)
     return below->outcome.turn_cost * (below->bytes < 64 * KIB ? sqrt(growth) : growth);
 }
 
-static const struct outcome *measure(struct sweep *sweep, size_t place,
-                                     const struct prediction *entrants, int count)
+static const struct search_outcome *measure(struct sweep *sweep, size_t place,
+                                            const struct prediction *challengers, int count)
 {
     struct rung *rung = &sweep->rungs[place];
     console_progress(sweep->budget->elapsed / sweep->options->budget, "%s %s",
                      collective_name(sweep->collective), size_format(rung->bytes).text);
     struct target target = {.collective = sweep->collective, .bytes = rung->bytes};
     rung->outcome =
-        contest_hold(&target, entrants, count, sweep->budget, guess_turn_cost(sweep, place));
+        search_fastest(&target, challengers, count, sweep->budget, guess_turn_cost(sweep, place));
     return &rung->outcome;
 }
 
@@ -87,8 +87,8 @@ static void bisect(struct sweep *sweep)
 {
     for (size_t place = 1; place < sweep->count && sweep->count < MOST_FINDINGS; place++) {
         struct rung *rung = &sweep->rungs[place];
-        const struct outcome *below = &rung[-1].outcome;
-        const struct outcome *above = &rung->outcome;
+        const struct search_outcome *below = &rung[-1].outcome;
+        const struct search_outcome *above = &rung->outcome;
         size_t middle = whole_elements(sweep, halfway(rung[-1].bytes, rung->bytes));
         if (!below->measured || !above->measured || middle <= rung[-1].bytes ||
             middle >= rung->bytes || below->winner.algorithm == above->winner.algorithm)

@@ -4,7 +4,7 @@
 #define CHOIR_MEASURE_SWEEP_H
 
 #include "common/tune_options.h"
-#include "measure/contest.h"
+#include "measure/search.h"
 
 enum {
     BISECTIONS = 2,
@@ -15,7 +15,7 @@ struct finding {
     enum collective collective;
     size_t bytes; /* at which it was measured */
     struct range covers;
-    struct outcome outcome;
+    struct search_outcome outcome;
 };
 
 /* Collective. Fills `findings`, which has room for MOST_FINDINGS, by ascending size, and returns

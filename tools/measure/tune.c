@@ -176,7 +176,7 @@ static void tune_targets(struct tuning *tuning)
                           kind.text);
         allow_share(tuning, left > 1 ? 0.75 : 1);
         struct finding finding = {target->collective, target->bytes, target->covers,
-                                  contest_hold(target, NULL, 0, budget, 0)};
+                                  search_fastest(target, NULL, 0, budget, 0)};
         tuning->hurried |= !finding.outcome.measured;
         if (add_rules(tuning, &finding, finding.outcome.measured) == 0)
             console_print("%-20s  %-28s  %s\n", name,
@@ -251,11 +251,11 @@ bool tune(const struct tune_options *options, double began)
         job_share(tuning.targets, tuning.target_count * sizeof *tuning.targets);
         console_open();
         console_print("Tuning for %s, within %g s\n\n", job_describe().text, options->budget);
-        contests_open();
+        search_open();
         tuning.budget.elapsed = clock_seconds() - began;
         job_maximum(&tuning.budget.elapsed, 1);
         (options->from ? tune_targets : tune_collectives)(&tuning);
-        contests_close();
+        search_close();
         console_end_progress();
         done = job_agree(job.rank != 0 || save(&tuning, &error), &error);
     }

@@ -1,7 +1,7 @@
 /* Finds the best way to make one call, by the race that a job would run (race/race.h), in as many
  * heats as the field needs. Every function is collective and gives all ranks the same answer. */
-#ifndef CHOIR_MEASURE_CONTEST_H
-#define CHOIR_MEASURE_CONTEST_H
+#ifndef CHOIR_MEASURE_SEARCH_H
+#define CHOIR_MEASURE_SEARCH_H
 
 #include "common/options.h"
 #include "common/targets.h"
@@ -14,7 +14,7 @@ struct budget {
     double deadline;
 };
 
-struct outcome {
+struct search_outcome {
     bool measured;
     struct prediction winner; /* without an algorithm unless it clearly beats the usual choice */
     double gain;              /* the winner's over that choice; without one, the first entrant's */
@@ -22,12 +22,13 @@ struct outcome {
     double turn_cost;
 };
 
-void contests_open(void);
-void contests_close(void);
+void search_open(void);
+void search_close(void);
 
 /* The entrants are the `count` that are given or, if that is 0, the host and all ways that might be
  * the best on some network. `turn_cost` is a guess of a turn on the wall clock. */
-struct outcome contest_hold(const struct target *target, const struct prediction *entrants,
-                            int count, struct budget *budget, double turn_cost);
+struct search_outcome search_fastest(const struct target *target,
+                                     const struct prediction *challengers, int count,
+                                     struct budget *budget, double turn_cost);
 
 #endif

@@ -1,0 +1,322 @@
+#include "measure/search.h"
+
+#include "measure/graph.h"
+#include "measure/measurement.h"
+#include "race/race.h"
+#include "select/names.h"
+
+#include <math.h>
+
+enum {
+    MOST_SEARCH_CANDIDATES = 128,
+    LONGEST_DELAY = 20 /* times the call's own time; waiting longer tells no more */
+};
+
+static const double burst_seconds = 0.5e-3;
+
+static MPI_Comm comm;
+
+struct search {
+    const struct target *target;
+    struct budget *budget;
+    struct work work;
+    double turn_cost;  /* the most that one turn is expected to take on the wall clock */
+    double least_cost; /* of a turn so far */
+    double delay;
+    int burst;
+    bool out_of_time;
+    bool host_was_wrong;
+    /* The first is the usual choice. `seconds` is a call's latest time, or 0. */
+    int count;
+    struct prediction candidates[MOST_SEARCH_CANDIDATES];
+    const struct prediction *running;
+    struct measurement *measurement; /* of that way */
+};
+
+void search_open(void)
+{
+    comm = graph_create(GRAPH_FACES, host.world);
+}
+
+void search_close(void)
+{
+    program.Comm_free(&comm);
+}
+
+static struct measurement_plan plan_of(const struct search *search)
+{
+    const struct target *target = search->target;
+    return (struct measurement_plan){.side = &program,
+                                     .comm = comm,
+                                     .form = SIMULATED && target->form == PERSISTENT ? NONBLOCKING
+                                                                                     : target->form,
+                                     .arrival = search->delay > 0 ? &target->arrival : NULL};
+}
+
+static void stop_running(struct search *search)
+{
+    if (search->running)
+        measurement_close(search->measurement);
+    search->running = NULL;
+}
+
+/* Forces a way, or none for NULL, and gives what would then run. */
+static struct choir_choice force(struct search *search, const struct prediction *candidate)
+{
+    struct measurement_plan plan = plan_of(search);
+    stop_running(search);
+    choice_force(comm, search->work.collective,
+                 candidate ? way_format(candidate->algorithm->name, candidate->parameters).text
+                           : NULL);
+    return measurement_explain(&plan, &search->work);
+}
+
+static struct prediction *find_candidate(struct search *search, const struct prediction *candidate)
+{
+    for (int i = 0; i < search->count; i++)
+        if (same_choice(&search->candidates[i], candidate))
+            return &search->candidates[i];
+    return NULL;
+}
+
+/* If it is new and applies. SimGrid has no neighbourhood collectives. */
+static void add_candidate(struct search *search, struct prediction candidate)
+{
+    if (!candidate.algorithm || search->count == MOST_SEARCH_CANDIDATES ||
+        find_candidate(search, &candidate) ||
+        (SIMULATED && candidate.algorithm->runner == RUN_HOST &&
+         collective_follows_edges(candidate.algorithm->collective)))
+        return;
+    struct choir_choice choice = force(search, &candidate);
+    candidate.seconds = 0;
+    if (choice_is(&choice, candidate.algorithm->name))
+        search->candidates[search->count++] = candidate;
+}
+
+static struct prediction predict(const struct search *search, struct prediction candidate,
+                                 const struct loggp *loggp)
+{
+    const struct work *work = &search->work;
+    struct shape shape = {work->collective,
+                          job.layout,
+                          work->bytes,
+                          sizeof(double),
+                          .loggp = loggp,
+                          .commutative = true,
+                          .degree = work_blocks(work)};
+    candidate.seconds = INFINITY;
+    return algorithm_obstacle(candidate.algorithm, &shape)
+               ? candidate
+               : predict_one(candidate.algorithm, candidate.parameters, &shape, work->bytes);
+}
+
+/* Those that are predicted within a factor of the best, with the predicted and their own
+ * parameters. */
+static void add_predicted(struct search *search, struct loggp loggp, double factor)
+{
+    struct prediction all[MOST_PREDICTIONS];
+    double best = INFINITY;
+    int count = 0;
+    for (const struct algorithm *a = algorithms; a < algorithms + algorithm_count; a++)
+        if (a->collective == search->work.collective && a->cost && !(a->flags & FOR_LATE_RANKS)) {
+            all[count] = predict(search, (struct prediction){.algorithm = a}, &loggp);
+            best = fmin(best, all[count++].seconds);
+        }
+    for (int i = 0; i < count; i++)
+        if (all[i].seconds <= factor * best && all[i].seconds < INFINITY) {
+            add_candidate(search, all[i]);
+            add_candidate(search, (struct prediction){.algorithm = all[i].algorithm});
+        }
+}
+
+/* The host goes first, so that it has run however soon time is up. */
+static void add_all_candidates(struct search *search)
+{
+    enum collective collective = search->work.collective;
+    add_candidate(search, (struct prediction){.algorithm = algorithm_find(collective, "host")});
+    for (const struct algorithm *a = algorithms; a < algorithms + algorithm_count; a++)
+        if (a->collective == collective &&
+            (a->flags & FOR_LATE_RANKS ? search->delay > 0 : !a->cost))
+            add_candidate(search, (struct prediction){.algorithm = a});
+    add_predicted(search, reference_loggp, 2.5);
+    for (int times = 8; times <= 64; times *= 8) {
+        add_predicted(search, loggp_dearer(reference_loggp, times, 1), 1.5);
+        add_predicted(search, loggp_dearer(reference_loggp, 1, times), 1.5);
+    }
+}
+
+/* Sets the way's time, unless the budget has no room. A host that is wrong takes for ever. */
+static void take_turn(struct search *search, struct prediction *candidate, int round, int burst)
+{
+    struct budget *budget = search->budget;
+    /* The next algorithm may be slower than any so far. */
+    search->out_of_time |= budget->elapsed + 2 * search->turn_cost > budget->deadline;
+    if (search->out_of_time)
+        return;
+    if (search->running != candidate) {
+        struct measurement_plan plan = plan_of(search);
+        force(search, candidate == search->candidates ? NULL : candidate);
+        search->measurement = measurement_open(&plan, &search->work);
+        search->measurement->delay = search->delay;
+        search->running = candidate;
+    }
+    struct contender contender = measurement_contender(search->measurement);
+    struct timing timing;
+    contender.burst = burst < contender.burst ? burst : contender.burst;
+    double elapsed = timing_round(&contender, 1, round, budget->began, &timing);
+    search->turn_cost = fmax(search->turn_cost / 2, elapsed - budget->elapsed);
+    search->least_cost = fmin(search->least_cost, elapsed - budget->elapsed);
+    budget->elapsed = elapsed;
+    bool is_host = candidate->algorithm->runner == RUN_HOST;
+    search->host_was_wrong |= is_host && measurement_went_wrong(search->measurement);
+    candidate->seconds =
+        is_host && search->host_was_wrong ? INFINITY : fmax(timing.of[METRIC_TIME], 1e-12);
+}
+
+/* The first call builds a schedule and may make connections. In simulation only the host's
+ * communicators cost time to set up. */
+static void warm_up_and_time(struct search *search, struct prediction *candidate)
+{
+    stop_running(search);
+    if (!SIMULATED || candidate->algorithm->runner == RUN_HOST ||
+        candidate->algorithm->flags & NEEDS_OFFLOAD)
+        take_turn(search, candidate, 0, 1);
+    take_turn(search, candidate, 0, 1);
+}
+
+/* What the race takes for a call is a burst of them. Simulated times repeat, so one is enough. */
+static void time_next_candidate(struct search *search, struct race *race, int *calls)
+{
+    const struct race_candidate *next = race_next(race);
+    struct prediction *candidate = find_candidate(search, &next->prediction);
+    if (candidate->seconds == 0)
+        warm_up_and_time(search, candidate);
+    /* An untimed one is whole too, so that no buffer is as the last way left it. */
+    if (!SIMULATED)
+        take_turn(search, candidate, 2 * calls[next - race->candidates]++,
+                  candidate->seconds < 10 * burst_seconds ? search->burst : 1);
+    if (race->timed)
+        race_note(race, candidate->seconds * search->burst, 0);
+}
+
+/* False if time ran out. The times are those of all ranks already, so the race has only one. */
+static bool run_race(struct search *search, struct race *race)
+{
+    int calls[MOST_CANDIDATES] = {0};
+    do
+        while (!race_stage_is_over(race) && !search->out_of_time)
+            time_next_candidate(search, race, calls);
+    while (!search->out_of_time && race_judge(race));
+    return !search->out_of_time;
+}
+
+/* No budget can stop a simulated call that has begun, and a hopeless one can take very long. */
+static bool is_worth_running(struct search *search, const struct prediction *candidate,
+                             const struct prediction *incumbent)
+{
+    if (!SIMULATED || search->delay > 0)
+        return true;
+    double seconds = predict(search, *candidate, NULL).seconds;
+    return isinf(seconds) || seconds < 1.5 * find_candidate(search, incumbent)->seconds;
+}
+
+/* Each heat's winner meets the next entrants. Returns the last. */
+static struct prediction run_qualifying_races(struct search *search, double *first_gain)
+{
+    struct prediction incumbent = search->candidates[0];
+    for (int next = 1; next < search->count && !search->out_of_time;) {
+        struct race race = {.ranks = 1};
+        bool is_first = next == 1;
+        race_enter(&race, incumbent);
+        for (; next < search->count && race.count < MOST_CANDIDATES; next++)
+            if (is_worth_running(search, &search->candidates[next], &incumbent))
+                race_enter(&race, search->candidates[next]);
+        if (race.count > 1 && run_race(search, &race) && is_first)
+            *first_gain = race_compare(&race, 1, 0).gain;
+        incumbent = race.candidates[race.leader].prediction;
+    }
+    return incumbent;
+}
+
+/* `shm` chooses anew how it copies only every few hundred calls, and may have chosen for cores that
+ * have since moved. */
+static void let_usual_settle(struct search *search)
+{
+    enum {
+        CALLS = 1024
+    };
+    double end = search->budget->elapsed + (search->budget->deadline - search->budget->elapsed) / 4;
+    for (int calls = 0; calls < CALLS && search->candidates->algorithm->runner == RUN_SHM &&
+                        search->budget->elapsed < end && !search->out_of_time;
+         calls += (int)smaller((size_t)search->burst, (size_t)search->work.slots))
+        take_turn(search, search->candidates, calls, search->burst);
+}
+
+/* The heats pick the luckiest of many, so their winner must beat the usual choice on fresh rounds.
+ * Half of the time that is left is kept for that. */
+static void decide(struct search *search, struct search_outcome *outcome)
+{
+    struct budget *budget = search->budget;
+    double deadline = budget->deadline;
+    if (!SIMULATED)
+        budget->deadline -= (deadline - budget->elapsed) / 2;
+    struct race final = {.ranks = 1};
+    race_enter(&final, search->candidates[0]);
+    race_enter(&final, run_qualifying_races(search, &outcome->gain));
+    outcome->measured = !search->out_of_time;
+    budget->deadline = deadline;
+    search->out_of_time = false;
+    if (final.count == 1)
+        return;
+    let_usual_settle(search);
+    outcome->measured &= run_race(search, &final);
+    if (final.leader &&
+        !(search->host_was_wrong && final.candidates[1].prediction.algorithm->runner == RUN_HOST)) {
+        outcome->measured = true;
+        outcome->winner = final.candidates[1].prediction;
+        outcome->gain = race_compare(&final, 1, 0).gain;
+    }
+}
+
+/* The usual choice's time sets the burst, and tells whether ranks are to come late. */
+static struct item time_usual(struct search *search)
+{
+    struct choir_choice choice = force(search, NULL);
+    struct prediction *usual = &search->candidates[search->count++];
+    *usual = (struct prediction){algorithm_find(search->work.collective, choice.algorithm),
+                                 {choice.segment, choice.radix},
+                                 0};
+    if (!usual->algorithm)
+        job_fail("%s runs no algorithm here", collective_name(search->work.collective));
+    warm_up_and_time(search, usual);
+    if (!search->out_of_time && search->target->delay > usual->seconds) {
+        search->delay = fmin(search->target->delay, LONGEST_DELAY * usual->seconds);
+        warm_up_and_time(search, usual);
+    }
+    search->burst = (int)fmax(1, fmin(LONGEST_BURST, burst_seconds / usual->seconds));
+    return choice_format(&choice);
+}
+
+struct search_outcome search_fastest(const struct target *target,
+                                     const struct prediction *challengers, int count,
+                                     struct budget *budget, double turn_cost)
+{
+    struct search search = {target, budget, .turn_cost = turn_cost, .least_cost = INFINITY};
+    struct search_outcome outcome = {0};
+    if (budget->elapsed + 2 * turn_cost > budget->deadline ||
+        !work_plan(&search.work, target->collective, target->bytes, TYPE_DOUBLE,
+                   (struct work_style){.kind = target->kind, .graph = GRAPH_FACES}))
+        return outcome;
+    work_allocate(&search.work);
+    outcome.usual = time_usual(&search);
+    for (int i = 0; i < count; i++)
+        add_candidate(&search, challengers[i]);
+    if (!count)
+        add_all_candidates(&search);
+    if (!search.out_of_time)
+        decide(&search, &outcome);
+    outcome.turn_cost = search.least_cost;
+    stop_running(&search);
+    work_free(&search.work);
+    return outcome;
+}
