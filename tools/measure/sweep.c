@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct rung {
+struct point {
     size_t bytes;
     struct search_outcome outcome;
 };
@@ -19,7 +19,7 @@ struct sweep {
     enum collective collective;
     struct budget *budget;
     size_t count;
-    struct rung rungs[MOST_FINDINGS];
+    struct point points[MOST_SWEEP_POINTS];
 };
 
 static size_t whole_elements(const struct sweep *sweep, size_t bytes)
@@ -30,47 +30,47 @@ static size_t whole_elements(const struct sweep *sweep, size_t bytes)
                : SIZE_MAX;
 }
 
-static void make_rungs(struct sweep *sweep)
+static void make_points(struct sweep *sweep)
 {
     const struct tune_options *options = sweep->options;
     size_t parts = options->total && work_has_blocks(sweep->collective) ? (size_t)job.ranks : 1;
     for (size_t i = 0; i < options->sizes.count; i++) {
         size_t bytes = whole_elements(sweep, divide_up(options->sizes.bytes[i], parts));
-        if (bytes == SIZE_MAX || (sweep->count && sweep->rungs[sweep->count - 1].bytes == bytes))
+        if (bytes == SIZE_MAX || (sweep->count && sweep->points[sweep->count - 1].bytes == bytes))
             continue;
-        sweep->rungs[sweep->count++] = (struct rung){.bytes = bytes};
+        sweep->points[sweep->count++] = (struct point){.bytes = bytes};
     }
 }
 
 /* The nearest measured rung in a direction, or NULL. */
-static const struct rung *neighbour(const struct sweep *sweep, size_t place, int direction)
+static const struct point *neighbour(const struct sweep *sweep, size_t place, int direction)
 {
     for (place += (size_t)direction; place < sweep->count; place += (size_t)direction)
-        if (sweep->rungs[place].outcome.measured)
-            return &sweep->rungs[place];
+        if (sweep->points[place].outcome.measured)
+            return &sweep->points[place];
     return NULL;
 }
 
 static double guess_turn_cost(const struct sweep *sweep, size_t place)
 {
-    const struct rung *below = neighbour(sweep, place, -1);
-    const struct rung *above = neighbour(sweep, place, +1);
+    const struct point *below = neighbour(sweep, place, -1);
+    const struct point *above = neighbour(sweep, place, +1);
     if (above || !below)
         return above ? above->outcome.turn_cost : 0;
-    double growth = (double)sweep->rungs[place].bytes / (double)below->bytes;
+    double growth = (double)sweep->points[place].bytes / (double)below->bytes;
     return below->outcome.turn_cost * (below->bytes < 64 * KIB ? sqrt(growth) : growth);
 }
 
 static const struct search_outcome *measure(struct sweep *sweep, size_t place,
                                             const struct prediction *challengers, int count)
 {
-    struct rung *rung = &sweep->rungs[place];
+    struct point *point = &sweep->points[place];
     console_progress(sweep->budget->elapsed / sweep->options->budget, "%s %s",
-                     collective_name(sweep->collective), size_format(rung->bytes).text);
-    struct target target = {.collective = sweep->collective, .bytes = rung->bytes};
-    rung->outcome =
+                     collective_name(sweep->collective), size_format(point->bytes).text);
+    struct target target = {.collective = sweep->collective, .bytes = point->bytes};
+    point->outcome =
         search_fastest(&target, challengers, count, sweep->budget, guess_turn_cost(sweep, place));
-    return &rung->outcome;
+    return &point->outcome;
 }
 
 /* A round number above `low`, about halfway to `high` on a scale of doublings. */
@@ -85,88 +85,88 @@ static size_t halfway(size_t low, size_t high)
 
 static void bisect(struct sweep *sweep)
 {
-    for (size_t place = 1; place < sweep->count && sweep->count < MOST_FINDINGS; place++) {
-        struct rung *rung = &sweep->rungs[place];
-        const struct search_outcome *below = &rung[-1].outcome;
-        const struct search_outcome *above = &rung->outcome;
-        size_t middle = whole_elements(sweep, halfway(rung[-1].bytes, rung->bytes));
-        if (!below->measured || !above->measured || middle <= rung[-1].bytes ||
-            middle >= rung->bytes || below->winner.algorithm == above->winner.algorithm)
+    for (size_t place = 1; place < sweep->count && sweep->count < MOST_SWEEP_POINTS; place++) {
+        struct point *point = &sweep->points[place];
+        const struct search_outcome *below = &point[-1].outcome;
+        const struct search_outcome *above = &point->outcome;
+        size_t middle = whole_elements(sweep, halfway(point[-1].bytes, point->bytes));
+        if (!below->measured || !above->measured || middle <= point[-1].bytes ||
+            middle >= point->bytes || below->winner.algorithm == above->winner.algorithm)
             continue;
         const struct prediction both[] = {below->winner, above->winner};
-        memmove(rung + 1, rung, (sweep->count++ - place) * sizeof *rung);
-        *rung = (struct rung){.bytes = middle};
+        memmove(point + 1, point, (sweep->count++ - place) * sizeof *point);
+        *point = (struct point){.bytes = middle};
         measure(sweep, place++, both, 2);
     }
 }
 
-static size_t list_findings(const struct sweep *sweep, struct finding *findings)
+static size_t list_ranges(const struct sweep *sweep, struct tuned_range *ranges)
 {
     bool open_ended = !sweep->options->sizes_given;
     size_t count = 0;
     for (size_t place = 0; place < sweep->count; place++) {
-        const struct rung *rung = &sweep->rungs[place];
-        const struct rung *below = neighbour(sweep, place, -1);
-        const struct rung *above = neighbour(sweep, place, +1);
-        struct range covers = {open_ended ? 0 : rung->bytes, 2 * rung->bytes - 1};
+        const struct point *point = &sweep->points[place];
+        const struct point *below = neighbour(sweep, place, -1);
+        const struct point *above = neighbour(sweep, place, +1);
+        struct range covers = {open_ended ? 0 : point->bytes, 2 * point->bytes - 1};
         if (below)
-            covers.least = halfway(below->bytes, rung->bytes);
+            covers.least = halfway(below->bytes, point->bytes);
         if (above)
-            covers.most = halfway(rung->bytes, above->bytes) - 1;
-        else if (open_ended && rung->bytes >= sweep->rungs[sweep->count - 1].bytes / 4)
+            covers.most = halfway(point->bytes, above->bytes) - 1;
+        else if (open_ended && point->bytes >= sweep->points[sweep->count - 1].bytes / 4)
             covers.most = SIZE_MAX;
-        if (rung->outcome.measured)
-            findings[count++] =
-                (struct finding){sweep->collective, rung->bytes, covers, rung->outcome};
+        if (point->outcome.measured)
+            ranges[count++] =
+                (struct tuned_range){sweep->collective, point->bytes, covers, point->outcome};
     }
     return count;
 }
 
 /* One rule must serve all sizes. It is chosen in the middle, and stands only if it keeps up with
  * the usual choice below and above. */
-static size_t find_one_rule(struct sweep *sweep, struct finding *finding)
+static size_t find_one_rule(struct sweep *sweep, struct tuned_range *tuned)
 {
     static const double tolerated = 1.1;
     size_t middle = sweep->count / 2;
-    *finding = (struct finding){sweep->collective, sweep->rungs[middle].bytes, ANY_RANGE,
-                                *measure(sweep, middle, NULL, 0)};
-    struct prediction *winner = &finding->outcome.winner;
+    *tuned = (struct tuned_range){sweep->collective, sweep->points[middle].bytes, ANY_RANGE,
+                                  *measure(sweep, middle, NULL, 0)};
+    struct prediction *winner = &tuned->outcome.winner;
     const size_t others[] = {0, sweep->count * 3 / 4};
     for (size_t i = 0; i < LENGTH(others) && winner->algorithm; i++)
         if (others[i] != middle && measure(sweep, others[i], winner, 1)->gain < 1 / tolerated)
             *winner = (struct prediction){0};
-    return finding->outcome.measured;
+    return tuned->outcome.measured;
 }
 
 /* Every fourth size first, so that the gaps shrink evenly. */
-static size_t find_rules(struct sweep *sweep, struct finding *findings, bool *complete)
+static size_t find_rules(struct sweep *sweep, struct tuned_range *ranges, bool *complete)
 {
     for (size_t stride = 4; stride > 0; stride /= 2)
         for (size_t place = 0; place < sweep->count; place += stride)
-            if (!sweep->rungs[place].outcome.measured && !measure(sweep, place, NULL, 0)->measured)
+            if (!sweep->points[place].outcome.measured && !measure(sweep, place, NULL, 0)->measured)
                 break;
     for (size_t place = 0; place < sweep->count; place++)
-        *complete &= sweep->rungs[place].outcome.measured;
+        *complete &= sweep->points[place].outcome.measured;
     for (int i = 0; i < BISECTIONS; i++)
         bisect(sweep);
-    return list_findings(sweep, findings);
+    return list_ranges(sweep, ranges);
 }
 
 size_t sweep_sizes(const struct tune_options *options, enum collective collective,
-                   struct budget *budget, struct finding *findings, bool *complete)
+                   struct budget *budget, struct tuned_range *ranges, bool *complete)
 {
     struct sweep *sweep = job_allocate(1, sizeof *sweep);
     sweep->options = options;
     sweep->collective = collective;
     sweep->budget = budget;
-    make_rungs(sweep);
+    make_points(sweep);
     size_t count = 0;
     *complete = true;
     if (sweep->count && (collective == BARRIER || collective_hides_sizes(collective))) {
-        count = find_one_rule(sweep, findings);
+        count = find_one_rule(sweep, ranges);
         *complete = count > 0;
     } else if (sweep->count) {
-        count = find_rules(sweep, findings, complete);
+        count = find_rules(sweep, ranges, complete);
     }
     free(sweep);
     return count;

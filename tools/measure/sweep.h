@@ -8,10 +8,10 @@
 
 enum {
     BISECTIONS = 2,
-    MOST_FINDINGS = MOST_SIZES * (BISECTIONS + 1)
+    MOST_SWEEP_POINTS = MOST_SIZES * (BISECTIONS + 1)
 };
 
-struct finding {
+struct tuned_range {
     enum collective collective;
     size_t bytes; /* at which it was measured */
     struct range covers;
@@ -21,6 +21,6 @@ struct finding {
 /* Collective. Fills `findings`, which has room for MOST_FINDINGS, by ascending size, and returns
  * their number. `complete` is false if time ran out before one of the sizes. */
 size_t sweep_sizes(const struct tune_options *options, enum collective collective,
-                   struct budget *budget, struct finding *findings, bool *complete);
+                   struct budget *budget, struct tuned_range *ranges, bool *complete);
 
 #endif

@@ -16,7 +16,7 @@
 #include <string.h>
 
 /* The rest of the budget is for ending the job. */
-static const double measuring_share = 0.95;
+static const double measuring_fraction = 0.95;
 
 struct tuning {
     const struct tune_options *options;
@@ -25,7 +25,7 @@ struct tuning {
     size_t target_count;
     struct rule *rules;
     size_t count;
-    bool measured, hurried;
+    bool measured, ran_out_of_time;
 };
 
 static bool old_file_has_rules(const char *path, bool *readable, struct error_message *error)
@@ -54,19 +54,19 @@ void tune_prepare(const struct tune_options *options)
         unsetenv("CHOIR_TUNING");
 }
 
-static struct rule rule_for(const struct finding *finding)
+static struct rule rule_for(const struct tuned_range *tuned)
 {
-    struct rule rule = rule_for_layout(finding->outcome.winner.algorithm, job.layout);
-    rule.parameters = finding->outcome.winner.parameters;
-    rule.bytes = finding->covers;
+    struct rule rule = rule_for_layout(tuned->outcome.winner.algorithm, job.layout);
+    rule.parameters = tuned->outcome.winner.parameters;
+    rule.bytes = tuned->covers;
     return rule;
 }
 
-static void print_rule(const struct finding *finding, double least_gain, double most_gain)
+static void print_rule(const struct tuned_range *tuned, double least_gain, double most_gain)
 {
     char sizes[80] = "any size";
-    struct range covers = finding->covers;
-    if (!collective_has_size(finding->collective))
+    struct range covers = tuned->covers;
+    if (!collective_has_size(tuned->collective))
         covers = (struct range){0, SIZE_MAX};
     if (covers.most != SIZE_MAX)
         snprintf(sizes, sizeof sizes, "%s to under %s", size_format(covers.least).text,
@@ -77,14 +77,13 @@ static void print_rule(const struct finding *finding, double least_gain, double 
     snprintf(gains, sizeof gains, most_gain - least_gain < 0.01 ? "%.2f" : "%.2f to %.2f",
              least_gain, most_gain);
     console_print(
-        "%-20s  %-28s  %s, %s times as fast as %s\n", collective_name(finding->collective), sizes,
-        way_format(finding->outcome.winner.algorithm->name, finding->outcome.winner.parameters)
-            .text,
-        gains, finding->outcome.usual.text);
+        "%-20s  %-28s  %s, %s times as fast as %s\n", collective_name(tuned->collective), sizes,
+        way_format(tuned->outcome.winner.algorithm->name, tuned->outcome.winner.parameters).text,
+        gains, tuned->outcome.usual.text);
 }
 
 /* Neighbours with one winner make one rule. Returns how many rules there were. */
-static size_t add_rules(struct tuning *tuning, const struct finding *findings, size_t count)
+static size_t add_rules(struct tuning *tuning, const struct tuned_range *ranges, size_t count)
 {
     struct rule *rules = reallocarray(tuning->rules, tuning->count + count + 1, sizeof *rules);
     if (!rules)
@@ -93,14 +92,14 @@ static size_t add_rules(struct tuning *tuning, const struct finding *findings, s
     tuning->measured |= count > 0;
     size_t before = tuning->count;
     for (size_t i = 0; i < count;) {
-        struct finding joined = findings[i];
+        struct tuned_range joined = ranges[i];
         double least = joined.outcome.gain;
         double most = least;
-        for (; i < count && same_choice(&findings[i].outcome.winner, &joined.outcome.winner); i++) {
-            joined.covers.most = findings[i].covers.most;
-            least = fmin(least, findings[i].outcome.gain);
-            most = fmax(most, findings[i].outcome.gain);
-            if (strcmp(findings[i].outcome.usual.text, joined.outcome.usual.text) != 0)
+        for (; i < count && same_choice(&ranges[i].outcome.winner, &joined.outcome.winner); i++) {
+            joined.covers.most = ranges[i].covers.most;
+            least = fmin(least, ranges[i].outcome.gain);
+            most = fmax(most, ranges[i].outcome.gain);
+            if (strcmp(ranges[i].outcome.usual.text, joined.outcome.usual.text) != 0)
                 joined.outcome.usual = (struct item){"before"};
         }
         if (joined.outcome.winner.algorithm) {
@@ -119,28 +118,28 @@ static int weight_of(enum collective collective)
     return major ? 8 : collective == BARRIER || collective_hides_sizes(collective) ? 1 : 2;
 }
 
-static void allow_share(struct tuning *tuning, double share)
+static void set_deadline(struct tuning *tuning, double fraction)
 {
     struct budget *budget = &tuning->budget;
-    double left = measuring_share * tuning->options->budget - budget->elapsed;
-    budget->deadline = budget->elapsed + fmin(1, share) * left;
+    double left = measuring_fraction * tuning->options->budget - budget->elapsed;
+    budget->deadline = budget->elapsed + fmin(1, fraction) * left;
 }
 
 static void tune_collective(struct tuning *tuning, enum collective collective)
 {
-    struct finding *findings = job_allocate(MOST_FINDINGS, sizeof *findings);
+    struct tuned_range *ranges = job_allocate(MOST_SWEEP_POINTS, sizeof *ranges);
     bool complete = false;
-    size_t count = sweep_sizes(tuning->options, collective, &tuning->budget, findings, &complete);
+    size_t count = sweep_sizes(tuning->options, collective, &tuning->budget, ranges, &complete);
     const char *name = collective_name(collective);
-    if (add_rules(tuning, findings, count) == 0 && count > 0)
+    if (add_rules(tuning, ranges, count) == 0 && count > 0)
         console_print("%-20s  no clear gain\n", name);
     if (count == 0)
         console_print("%-20s  not measured\n", name);
     else if (!complete)
         console_print("%-20s  measured in part, up to %s\n", name,
-                      size_format(findings[count - 1].bytes).text);
-    tuning->hurried |= !complete;
-    free(findings);
+                      size_format(ranges[count - 1].bytes).text);
+    tuning->ran_out_of_time |= !complete;
+    free(ranges);
 }
 
 /* The light ones go first, so that the time that they leave goes to the heavy ones. */
@@ -153,7 +152,7 @@ static void tune_collectives(struct tuning *tuning)
     for (int weight = 1; weight_left > 0; weight++)
         for (enum collective collective = 0; collective < COLLECTIVES; collective++)
             if (wanted[collective] && weight_of(collective) == weight) {
-                allow_share(tuning, (double)weight / weight_left);
+                set_deadline(tuning, (double)weight / weight_left);
                 weight_left -= weight;
                 tune_collective(tuning, collective);
             }
@@ -174,14 +173,14 @@ static void tune_targets(struct tuning *tuning)
         if (*kind.text)
             console_print("%-20s  %-28s  replayed as: %s\n", name, size_format(target->bytes).text,
                           kind.text);
-        allow_share(tuning, left > 1 ? 0.75 : 1);
-        struct finding finding = {target->collective, target->bytes, target->covers,
-                                  search_fastest(target, NULL, 0, budget, 0)};
-        tuning->hurried |= !finding.outcome.measured;
-        if (add_rules(tuning, &finding, finding.outcome.measured) == 0)
+        set_deadline(tuning, left > 1 ? 0.75 : 1);
+        struct tuned_range tuned = {target->collective, target->bytes, target->covers,
+                                    search_fastest(target, NULL, 0, budget, 0)};
+        tuning->ran_out_of_time |= !tuned.outcome.measured;
+        if (add_rules(tuning, &tuned, tuned.outcome.measured) == 0)
             console_print("%-20s  %-28s  %s\n", name,
                           target->collective == BARRIER ? "" : size_format(target->bytes).text,
-                          finding.outcome.measured ? "no clear gain" : "not measured");
+                          tuned.outcome.measured ? "no clear gain" : "not measured");
     }
 }
 
@@ -230,7 +229,7 @@ static bool save(const struct tuning *tuning, struct error_message *error)
     /* Another job may have added to the file meanwhile, so this reads it again. */
     if (!tuning_update(path, tuning->rules, tuning->count, &kept, error))
         return false;
-    if (tuning->hurried)
+    if (tuning->ran_out_of_time)
         console_print(
             "\nThe budget ran short. Give a larger one, or name fewer collectives or sizes.");
     console_print("\nWrote %s after %.0f s: %zu new rule%s, %zu kept. Use it with CHOIR_TUNING.\n",
