@@ -1,7 +1,7 @@
 #include "measure/habits.h"
 
 #include "base/arithmetic.h"
-#include "measure/scenes.h"
+#include "measure/scenarios.h"
 
 /* One collective in some style, or else a scene. */
 struct habit {
@@ -9,7 +9,7 @@ struct habit {
     enum collective collective;
     size_t bytes;
     struct work_style style;
-    const struct scene *scene;
+    const struct scenario *scenario;
 };
 
 #define AT_16                        \
@@ -47,27 +47,27 @@ static const struct habit habits[] = {
     SIZES("alltoall_in_place", ALLTOALL, 64 * KIB, 16 * MIB, IN_PLACE),
     SIZES("padded_operation", ALLREDUCE, 16 * KIB, MIB, SPACED(STRUCT)),
     SIZES("interpreted_operation", ALLREDUCE, 128 * KIB, 8 * MIB, INTERPRETED),
-    {"gather_columns", .bytes = 64, .scene = &gathers_into_columns},
-    {"long_double_sum", .bytes = 1600000, .scene = &a_sum_of_long_doubles},
-    {"long_double_maximum", .bytes = 1600000, .scene = &a_maximum_of_long_doubles},
-    {"gatherv_one_block", .bytes = 2 * MIB, .scene = &a_gatherv_of_one_block},
-    {"alltoallv_one_block", .bytes = 2 * MIB, .scene = &an_alltoallv_of_one_block},
-    {"operation_used_once", .bytes = 12, .scene = &an_operation_used_once},
-    {"tiles_used_once", .bytes = 256, .scene = &tiles_used_once},
-    {"list_used_once", .bytes = 1600, .scene = &a_list_used_once},
-    {"communicator_used_twice", .scene = &a_communicator_used_twice},
-    {"waitall_collectives", .scene = &waitall_on_collectives},
-    {"receives_beside_ibarrier", .scene = &receives_beside_a_barrier},
-    {"many_communicators", .scene = &one_call_on_each_communicator},
-    {"last_communicator", .scene = &calls_on_the_last_communicator},
-    {"one_sided_to_waiting", .scene = &one_sided_calls_to_a_waiting_rank},
-    {"ssend_to_waiting", .scene = &sends_to_a_waiting_rank},
+    {"gather_columns", .bytes = 64, .scenario = &gathers_into_columns},
+    {"long_double_sum", .bytes = 1600000, .scenario = &a_sum_of_long_doubles},
+    {"long_double_maximum", .bytes = 1600000, .scenario = &a_maximum_of_long_doubles},
+    {"gatherv_one_block", .bytes = 2 * MIB, .scenario = &a_gatherv_of_one_block},
+    {"alltoallv_one_block", .bytes = 2 * MIB, .scenario = &an_alltoallv_of_one_block},
+    {"operation_used_once", .bytes = 12, .scenario = &an_operation_used_once},
+    {"tiles_used_once", .bytes = 256, .scenario = &tiles_used_once},
+    {"list_used_once", .bytes = 1600, .scenario = &a_list_used_once},
+    {"communicator_used_twice", .scenario = &a_communicator_used_twice},
+    {"waitall_collectives", .scenario = &waitall_on_collectives},
+    {"receives_beside_ibarrier", .scenario = &receives_beside_a_barrier},
+    {"many_communicators", .scenario = &one_call_on_each_communicator},
+    {"last_communicator", .scenario = &calls_on_the_last_communicator},
+    {"one_sided_to_waiting", .scenario = &one_sided_calls_to_a_waiting_rank},
+    {"ssend_to_waiting", .scenario = &sends_to_a_waiting_rank},
     /* The rest are `waits`. */
-    {"iallreduce_busy_peer", .bytes = MIB, .scene = &a_sum_beside_a_busy_rank},
-    {"long_wait_cpu", .scene = &the_processor_time_of_a_wait},
-    {"long_wait_wake_up", .scene = &the_end_of_a_long_wait},
-    {"one_sided_to_sleeping", .scene = &one_sided_calls_to_a_sleeping_rank},
-    {"ssend_to_sleeping", .scene = &sends_to_a_sleeping_rank}};
+    {"iallreduce_busy_peer", .bytes = MIB, .scenario = &a_sum_beside_a_busy_rank},
+    {"long_wait_cpu", .scenario = &the_processor_time_of_a_wait},
+    {"long_wait_wake_up", .scenario = &the_end_of_a_long_wait},
+    {"one_sided_to_sleeping", .scenario = &one_sided_calls_to_a_sleeping_rank},
+    {"ssend_to_sleeping", .scenario = &sends_to_a_sleeping_rank}};
 
 const size_t habit_count = LENGTH(habits);
 
@@ -117,16 +117,16 @@ const char *habit_measure(size_t index, const struct bench_options *options, str
                         .extra = true,
                         .habit = true,
                         .bytes = habit->bytes};
-    const struct scene *scene = habit->scene;
-    if (!scene)
+    const struct scenario *scenario = habit->scenario;
+    if (!scenario)
         return measure_call(habit, options, row);
     row->bytes = larger(habit->bytes, sizeof(int64_t));
     if (job.ranks < 2 || SIMULATED)
         return "it needs two real ranks";
-    MPI_Comm comm = scene_open(scene);
-    time_both_sides(options, row, (struct contender){scene->take_turn, &program, 1},
-                    (struct contender){scene->take_turn, &host, 1});
-    choir_explain(comm, scene->call, 1, MPI_INT64_T, MPI_SUM, &row->choice);
-    scene_close(scene);
+    MPI_Comm comm = scenario_open(scenario);
+    time_both_sides(options, row, (struct contender){scenario->take_turn, &program, 1},
+                    (struct contender){scenario->take_turn, &host, 1});
+    choir_explain(comm, scenario->call, 1, MPI_INT64_T, MPI_SUM, &row->choice);
+    scenario_close(scenario);
     return NULL;
 }

@@ -1,13 +1,13 @@
 /* Scenes in which rank 0 is busy or late. A turn's time is that of the others. */
 #include "base/arithmetic.h"
-#include "measure/scenes.h"
+#include "measure/scenarios.h"
 #include "os/clock.h"
 
 #include <unistd.h>
 
 static const double busy_seconds = 20e-3, late_seconds = 1, briefly_late_seconds = 50e-3;
 
-static struct turn of_the_others(double seconds)
+static struct turn turn_without_rank_0(double seconds)
 {
     return (struct turn){.seconds = job.rank ? seconds : 0};
 }
@@ -20,7 +20,7 @@ static struct turn time_busy_peer(void *subject, int round, int burst)
     (void)burst;
     const struct host *side = subject;
     MPI_Request request;
-    int64_t *input = scene_buffer(side, 2 * MIB), *output = input + COUNT;
+    int64_t *input = scenario_buffer(side, 2 * MIB), *output = input + COUNT;
     for (int i = 0; i < COUNT; i++)
         input[i] = round + i;
     double start = job_line_up(side);
@@ -30,8 +30,8 @@ static struct turn time_busy_peer(void *subject, int round, int burst)
     side->Wait(&request, MPI_STATUS_IGNORE);
     double seconds = job_clock() - start;
     for (int i = 0; i < COUNT; i++)
-        scene_check(side, output[i] == job.ranks * input[i]);
-    return of_the_others(seconds);
+        scenario_check(side, output[i] == job.ranks * input[i]);
+    return turn_without_rank_0(seconds);
 }
 
 /* Rank 0 sleeps, and then broadcasts the time. */
@@ -42,7 +42,7 @@ static double arrival_of_late_root(const struct host *side, double seconds)
         usleep((useconds_t)(1e6 * seconds));
     double arrival = job.rank ? 0 : clock_seconds();
     side->Bcast(&arrival, sizeof arrival, host.byte, 0, host.world);
-    scene_check(side, arrival > 0);
+    scenario_check(side, arrival > 0);
     return arrival;
 }
 
@@ -51,16 +51,16 @@ static struct turn time_on_processor(void *side, int round, int burst)
     (void)round, (void)burst;
     double before = clock_of(CLOCK_PROCESS_CPUTIME_ID);
     arrival_of_late_root(side, late_seconds);
-    return of_the_others(clock_of(CLOCK_PROCESS_CPUTIME_ID) - before);
+    return turn_without_rank_0(clock_of(CLOCK_PROCESS_CPUTIME_ID) - before);
 }
 
 static struct turn time_after_arrival(void *side, int round, int burst)
 {
     (void)round, (void)burst;
     double arrival = arrival_of_late_root(side, briefly_late_seconds);
-    return of_the_others(clock_seconds() - arrival);
+    return turn_without_rank_0(clock_seconds() - arrival);
 }
 
-const struct scene a_sum_beside_a_busy_rank = {time_busy_peer, "iallreduce", 1, false};
-const struct scene the_processor_time_of_a_wait = {time_on_processor, "bcast", 1, false};
-const struct scene the_end_of_a_long_wait = {time_after_arrival, "bcast", 1, false};
+const struct scenario a_sum_beside_a_busy_rank = {time_busy_peer, "iallreduce", 1, false};
+const struct scenario the_processor_time_of_a_wait = {time_on_processor, "bcast", 1, false};
+const struct scenario the_end_of_a_long_wait = {time_after_arrival, "bcast", 1, false};

@@ -1,5 +1,5 @@
 /* Scenes in which a datatype, an operation or a communicator is made, hardly used, and freed. */
-#include "measure/scenes.h"
+#include "measure/scenarios.h"
 
 #include <stddef.h>
 
@@ -12,7 +12,7 @@ enum {
 static struct turn end_turn(const struct host *side, double start, int wrong)
 {
     struct turn turn = {.seconds = (job_clock() - start) / STEPS};
-    scene_check(side, !wrong);
+    scenario_check(side, !wrong);
     return turn;
 }
 
@@ -122,7 +122,7 @@ static struct turn time_communicator(void *subject, int round, int burst)
     return end_turn(side, start, wrong);
 }
 
-const struct scene an_operation_used_once = {time_operation, "allreduce", 1, false};
-const struct scene tiles_used_once = {time_tiles, "bcast", 1, false};
-const struct scene a_list_used_once = {time_list, "bcast", 1, false};
-const struct scene a_communicator_used_twice = {time_communicator, "allreduce", 1, false};
+const struct scenario an_operation_used_once = {time_operation, "allreduce", 1, false};
+const struct scenario tiles_used_once = {time_tiles, "bcast", 1, false};
+const struct scenario a_list_used_once = {time_list, "bcast", 1, false};
+const struct scenario a_communicator_used_twice = {time_communicator, "allreduce", 1, false};

@@ -1,5 +1,5 @@
 /* Scenes of single calls whose arguments the options of the benchmark cannot describe. */
-#include "measure/scenes.h"
+#include "measure/scenarios.h"
 
 #include "base/arithmetic.h"
 
@@ -33,7 +33,7 @@ static struct turn time_columns(void *subject, int round, int burst)
                     matrix[COLUMN * job.ranks - 1] == round + i + (COLUMN - 1) * (job.ranks - 1);
     }
     struct turn turn = {.seconds = (job_clock() - start) / SHORT_CALLS};
-    scene_check(side, is_right);
+    scenario_check(side, is_right);
     side->Type_free(&column);
     side->Type_free(&strided);
     free(matrix);
@@ -42,7 +42,7 @@ static struct turn time_columns(void *subject, int round, int burst)
 
 static struct turn time_long_doubles(const struct host *side, int round, bool sums)
 {
-    long double *inputs = scene_buffer(side, 2 * LONG_DOUBLES * sizeof *inputs);
+    long double *inputs = scenario_buffer(side, 2 * LONG_DOUBLES * sizeof *inputs);
     long double *outputs = inputs + LONG_DOUBLES;
     MPI_Datatype type = MPI_LONG_DOUBLE;
     MPI_Op op = sums ? MPI_SUM : MPI_MAX;
@@ -53,8 +53,8 @@ static struct turn time_long_doubles(const struct host *side, int round, bool su
     struct turn turn = {.seconds = job_clock() - start};
     long double last = job.ranks - 1;
     for (int i = 0; i < LONG_DOUBLES; i++)
-        scene_check(side,
-                    outputs[i] == (sums ? job.ranks * (round + i + last / 2) : round + i + last));
+        scenario_check(side, outputs[i] ==
+                                 (sums ? job.ranks * (round + i + last / 2) : round + i + last));
     return turn;
 }
 
@@ -74,7 +74,7 @@ static struct turn time_long_maximum(void *side, int round, int burst)
 static struct turn time_lone_block(const struct host *side, int round, bool gathers)
 {
     int last = job.ranks - 1;
-    double *block = scene_buffer(side, (LONE_BLOCK + 1) * sizeof *block);
+    double *block = scenario_buffer(side, (LONE_BLOCK + 1) * sizeof *block);
     int *sent = job_allocate(3 * (size_t)job.ranks, sizeof *sent);
     int *received = sent + job.ranks, *places = received + job.ranks;
     MPI_Datatype type = MPI_DOUBLE;
@@ -91,7 +91,7 @@ static struct turn time_lone_block(const struct host *side, int round, bool gath
         side->Alltoallv(from, sent, places, type, to, received, places, type, host.world);
     struct turn turn = {.seconds = job_clock() - start};
     for (int i = 0; i < received[last]; i++)
-        scene_check(side, block[i] == round + i);
+        scenario_check(side, block[i] == round + i);
     free(sent);
     return turn;
 }
@@ -108,8 +108,8 @@ static struct turn time_lone_alltoallv(void *side, int round, int burst)
     return time_lone_block(side, round, false);
 }
 
-const struct scene gathers_into_columns = {time_columns, "gather", 1, false};
-const struct scene a_sum_of_long_doubles = {time_long_sum, "allreduce", 1, false};
-const struct scene a_maximum_of_long_doubles = {time_long_maximum, "allreduce", 1, false};
-const struct scene a_gatherv_of_one_block = {time_lone_gatherv, "gatherv", 1, false};
-const struct scene an_alltoallv_of_one_block = {time_lone_alltoallv, "alltoallv", 1, false};
+const struct scenario gathers_into_columns = {time_columns, "gather", 1, false};
+const struct scenario a_sum_of_long_doubles = {time_long_sum, "allreduce", 1, false};
+const struct scenario a_maximum_of_long_doubles = {time_long_maximum, "allreduce", 1, false};
+const struct scenario a_gatherv_of_one_block = {time_lone_gatherv, "gatherv", 1, false};
+const struct scenario an_alltoallv_of_one_block = {time_lone_alltoallv, "alltoallv", 1, false};

@@ -1,4 +1,4 @@
-#include "measure/scenes.h"
+#include "measure/scenarios.h"
 
 #include <stdlib.h>
 
@@ -15,7 +15,7 @@ enum {
 
 static const double time_to_fall_asleep = 50e-3;
 
-static struct stage {
+static struct scenario_state {
     MPI_Comm comms[MOST_STEPS];
     MPI_Request requests[STEADY_MESSAGES];
     int64_t inputs[STEADY_MESSAGES], outputs[STEADY_MESSAGES];
@@ -24,43 +24,43 @@ static struct stage {
     MPI_Datatype type;
     MPI_Op sum;
     void *buffers[2];
-} * stage;
+} * state;
 
-MPI_Comm scene_open(const struct scene *scene)
+MPI_Comm scenario_open(const struct scenario *scenario)
 {
-    stage = job_allocate(1, sizeof *stage);
-    stage->type = MPI_INT64_T;
-    stage->sum = MPI_SUM;
-    for (int i = 0; i < scene->communicators; i++)
-        program.Comm_dup(host.world, &stage->comms[i]);
-    if (scene->has_window)
-        host.Win_create(&stage->counter, sizeof stage->counter, 1, MPI_INFO_NULL, host.world,
-                        &stage->window);
-    return stage->comms[scene->communicators - 1];
+    state = job_allocate(1, sizeof *state);
+    state->type = MPI_INT64_T;
+    state->sum = MPI_SUM;
+    for (int i = 0; i < scenario->communicators; i++)
+        program.Comm_dup(host.world, &state->comms[i]);
+    if (scenario->has_window)
+        host.Win_create(&state->counter, sizeof state->counter, 1, MPI_INFO_NULL, host.world,
+                        &state->window);
+    return state->comms[scenario->communicators - 1];
 }
 
-void scene_close(const struct scene *scene)
+void scenario_close(const struct scenario *scenario)
 {
-    if (scene->has_window)
-        host.Win_free(&stage->window);
-    for (int i = 0; i < scene->communicators; i++)
-        program.Comm_free(&stage->comms[i]);
-    free(stage->buffers[0]);
-    free(stage->buffers[1]);
-    free(stage);
+    if (scenario->has_window)
+        host.Win_free(&state->window);
+    for (int i = 0; i < scenario->communicators; i++)
+        program.Comm_free(&state->comms[i]);
+    free(state->buffers[0]);
+    free(state->buffers[1]);
+    free(state);
 }
 
-void *scene_buffer(const struct host *side, size_t bytes)
+void *scenario_buffer(const struct host *side, size_t bytes)
 {
-    void **buffer = &stage->buffers[side == &host];
+    void **buffer = &state->buffers[side == &host];
     return *buffer ? *buffer : (*buffer = job_allocate(bytes, 1));
 }
 
 static double begin_turn(const struct host *side, int steps, int round)
 {
     for (int i = 0; i < steps; i++) {
-        stage->inputs[i] = round + i;
-        stage->outputs[i] = -1;
+        state->inputs[i] = round + i;
+        state->outputs[i] = -1;
     }
     return job_line_up(side);
 }
@@ -70,7 +70,7 @@ static struct turn end_turn(const struct host *side, double start, int steps, in
 {
     struct turn turn = {.seconds = (job_clock() - start) / steps};
     for (int i = 0; multiple && i < steps; i++)
-        scene_check(side, stage->outputs[i] == multiple * stage->inputs[i]);
+        scenario_check(side, state->outputs[i] == multiple * state->inputs[i]);
     return turn;
 }
 
@@ -78,9 +78,9 @@ static struct turn start_all_and_wait(const struct host *side, int steps, int ro
 {
     double start = begin_turn(side, steps, round);
     for (int i = 0; i < steps; i++)
-        side->Iallreduce(&stage->inputs[i], &stage->outputs[i], 1, stage->type, stage->sum,
-                         stage->comms[i % comms], &stage->requests[i]);
-    side->Waitall(steps, stage->requests, MPI_STATUSES_IGNORE);
+        side->Iallreduce(&state->inputs[i], &state->outputs[i], 1, state->type, state->sum,
+                         state->comms[i % comms], &state->requests[i]);
+    side->Waitall(steps, state->requests, MPI_STATUSES_IGNORE);
     return end_turn(side, start, steps, job.ranks);
 }
 
@@ -102,8 +102,8 @@ static struct turn time_last_communicator(void *subject, int round, int burst)
     const struct host *side = subject;
     double start = begin_turn(side, SHORT_CALLS, round);
     for (int i = 0; i < SHORT_CALLS; i++)
-        side->Allreduce(&stage->inputs[i], &stage->outputs[i], 1, stage->type, stage->sum,
-                        stage->comms[LIVE_COMMUNICATORS - 1]);
+        side->Allreduce(&state->inputs[i], &state->outputs[i], 1, state->type, state->sum,
+                        state->comms[LIVE_COMMUNICATORS - 1]);
     return end_turn(side, start, SHORT_CALLS, job.ranks);
 }
 
@@ -111,7 +111,7 @@ static struct turn time_last_communicator(void *subject, int round, int burst)
 static void post_or_send(const struct host *side, int steps, double start)
 {
     for (int i = 0; job.rank == 1 && i < steps; i++)
-        side->Irecv(&stage->outputs[i], 1, stage->type, 0, 0, host.world, &stage->requests[i]);
+        side->Irecv(&state->outputs[i], 1, state->type, 0, 0, host.world, &state->requests[i]);
     if (job.rank == 1)
         side->Send(NULL, 0, host.byte, 0, 1, host.world);
     if (job.rank == 0)
@@ -119,7 +119,7 @@ static void post_or_send(const struct host *side, int steps, double start)
     if (job.rank == 0)
         job_sleep_until(start);
     for (int i = 0; job.rank == 0 && i < steps; i++)
-        side->Ssend(&stage->inputs[i], 1, stage->type, 1, 0, host.world);
+        side->Ssend(&state->inputs[i], 1, state->type, 1, 0, host.world);
 }
 
 static struct turn time_receives(void *subject, int round, int burst)
@@ -129,12 +129,12 @@ static struct turn time_receives(void *subject, int round, int burst)
     MPI_Request open;
     double start = begin_turn(side, REQUESTS, round);
     if (job.rank != 0)
-        side->Ibarrier(stage->comms[0], &open);
+        side->Ibarrier(state->comms[0], &open);
     post_or_send(side, REQUESTS, start);
     if (job.rank == 0)
-        side->Ibarrier(stage->comms[0], &open);
+        side->Ibarrier(state->comms[0], &open);
     if (job.rank == 1)
-        side->Waitall(REQUESTS, stage->requests, MPI_STATUSES_IGNORE);
+        side->Waitall(REQUESTS, state->requests, MPI_STATUSES_IGNORE);
     side->Wait(&open, MPI_STATUS_IGNORE);
     return end_turn(side, start, REQUESTS, job.rank == 1);
 }
@@ -143,25 +143,25 @@ static struct turn send_to_waiting(const struct host *side, int round, int messa
 {
     double start = begin_turn(side, messages, round) + pause;
     post_or_send(side, messages, start);
-    side->Barrier(stage->comms[0]);
+    side->Barrier(state->comms[0]);
     if (job.rank == 1)
-        side->Waitall(messages, stage->requests, MPI_STATUSES_IGNORE);
+        side->Waitall(messages, state->requests, MPI_STATUSES_IGNORE);
     return end_turn(side, start, messages, job.rank == 1);
 }
 
 static struct turn fetch_from_waiting(const struct host *side, int messages, double pause)
 {
     const int64_t one = 1;
-    double start = begin_turn(side, messages, (int)stage->counted) + pause;
+    double start = begin_turn(side, messages, (int)state->counted) + pause;
     if (job.rank == 0)
         job_sleep_until(start);
     for (int i = 0; job.rank == 0 && i < messages; i++) {
-        side->Win_lock(MPI_LOCK_EXCLUSIVE, 1, 0, stage->window);
-        side->Fetch_and_op(&one, &stage->outputs[i], stage->type, 1, 0, stage->sum, stage->window);
-        side->Win_unlock(1, stage->window);
+        side->Win_lock(MPI_LOCK_EXCLUSIVE, 1, 0, state->window);
+        side->Fetch_and_op(&one, &state->outputs[i], state->type, 1, 0, state->sum, state->window);
+        side->Win_unlock(1, state->window);
     }
-    side->Barrier(stage->comms[0]);
-    stage->counted += messages;
+    side->Barrier(state->comms[0]);
+    state->counted += messages;
     return end_turn(side, start, messages, job.rank == 0);
 }
 
@@ -189,13 +189,14 @@ static struct turn time_late_one_sided(void *side, int round, int burst)
     return fetch_from_waiting(side, STEADY_MESSAGES, time_to_fall_asleep);
 }
 
-const struct scene waitall_on_collectives = {time_waitall, "iallreduce", 1, false};
-const struct scene receives_beside_a_barrier = {time_receives, "ibarrier", 1, false};
-const struct scene one_call_on_each_communicator = {time_each_communicator, "iallreduce",
-                                                    MANY_COMMUNICATORS, false};
-const struct scene calls_on_the_last_communicator = {time_last_communicator, "allreduce",
-                                                     LIVE_COMMUNICATORS, false};
-const struct scene one_sided_calls_to_a_waiting_rank = {time_one_sided, "barrier", 1, true};
-const struct scene sends_to_a_waiting_rank = {time_sends, "barrier", 1, false};
-const struct scene one_sided_calls_to_a_sleeping_rank = {time_late_one_sided, "barrier", 1, true};
-const struct scene sends_to_a_sleeping_rank = {time_late_sends, "barrier", 1, false};
+const struct scenario waitall_on_collectives = {time_waitall, "iallreduce", 1, false};
+const struct scenario receives_beside_a_barrier = {time_receives, "ibarrier", 1, false};
+const struct scenario one_call_on_each_communicator = {time_each_communicator, "iallreduce",
+                                                       MANY_COMMUNICATORS, false};
+const struct scenario calls_on_the_last_communicator = {time_last_communicator, "allreduce",
+                                                        LIVE_COMMUNICATORS, false};
+const struct scenario one_sided_calls_to_a_waiting_rank = {time_one_sided, "barrier", 1, true};
+const struct scenario sends_to_a_waiting_rank = {time_sends, "barrier", 1, false};
+const struct scenario one_sided_calls_to_a_sleeping_rank = {time_late_one_sided, "barrier", 1,
+                                                            true};
+const struct scenario sends_to_a_sleeping_rank = {time_late_sends, "barrier", 1, false};
