@@ -44,11 +44,11 @@ static bool is_16_bit(enum value_type type)
     return type == TYPE_FLOAT16 || type == TYPE_BFLOAT16;
 }
 
-static struct measurement_plan plan_of(const struct run *run, const struct series *series,
-                                       enum role role)
+static struct measurement_setup setup_of(const struct run *run, const struct series *series,
+                                         enum role role)
 {
     const struct bench_options *options = run->options;
-    struct measurement_plan plan = {
+    struct measurement_setup setup = {
         .side = role == ROLE_HOST || (role == ROLE_CHOIR && series->is_host) ? &host : &program,
         .comm = role == ROLE_PLAIN || (options->first && run->comm == host.world) ? run->plain
                                                                                   : run->comm,
@@ -57,8 +57,8 @@ static struct measurement_plan plan_of(const struct run *run, const struct serie
         .rival = role == ROLE_HOST,
         .as_floats = role == ROLE_PLAIN && is_16_bit(options->type),
         .arrival = &options->arrival};
-    plan.exact = options->exact && role == ROLE_CHOIR && plan.side == &program;
-    return plan;
+    setup.exact = options->exact && role == ROLE_CHOIR && setup.side == &program;
+    return setup;
 }
 
 static bool takes_part(const struct run *run, const struct series *series, enum role role)
@@ -68,12 +68,12 @@ static bool takes_part(const struct run *run, const struct series *series, enum 
         return false;
     if (role == ROLE_PLAIN && !options->exact && !is_16_bit(options->type))
         return false;
-    struct measurement_plan plan = plan_of(run, series, role);
+    struct measurement_setup setup = setup_of(run, series, role);
     if (SIMULATED && collective_follows_edges(series->call.collective) &&
-        (plan.side == &host || plan.form == NONBLOCKING))
+        (setup.side == &host || setup.form == NONBLOCKING))
         return false;
-    return (plan.as_floats || datatype_of(plan.side, options->type) != host.datatype_null) &&
-           (plan.form != PERSISTENT || calls_have_persistent(plan.side, series->call.collective));
+    return (setup.as_floats || datatype_of(setup.side, options->type) != host.datatype_null) &&
+           (setup.form != PERSISTENT || calls_have_persistent(setup.side, series->call.collective));
 }
 
 static void time_measurements(const struct run *run, struct row *row,
@@ -133,8 +133,8 @@ static void measure_row(const struct run *run, const struct series *series, stru
     struct contender limit;
     for (enum role role = 0; role < ROLE_LIMIT; role++)
         if (takes_part(run, series, role)) {
-            struct measurement_plan plan = plan_of(run, series, role);
-            measurements[role] = measurement_open(&plan, work);
+            struct measurement_setup setup = setup_of(run, series, role);
+            measurements[role] = measurement_open(&setup, work);
         }
     if (run->options->arrival.kind != ARRIVAL_NONE)
         time_with_late_ranks(run, row, measurements);
@@ -160,13 +160,13 @@ static void note_skipped(const struct row *row, const char *why, const char *det
 static bool find_choice(const struct run *run, const struct series *series, const struct work *work,
                         struct row *row)
 {
-    struct measurement_plan plan = plan_of(run, series, ROLE_CHOIR);
+    struct measurement_setup setup = setup_of(run, series, ROLE_CHOIR);
     if (run->options->skip_choir)
         return true;
     row->choice = series->is_host ? (struct choir_choice){.algorithm = "host", .reason = "forced"}
-                                  : measurement_explain(&plan, work);
+                                  : measurement_explain(&setup, work);
     bool runs = !series->is_forced || choice_is(&row->choice, series->name.text);
-    if (plan.exact && choice_is(&row->choice, "host"))
+    if (setup.exact && choice_is(&row->choice, "host"))
         runs = false;
     if (!runs && series->listed)
         note_skipped(row, "choir would not run it as asked: ", row->choice.reason);
@@ -202,7 +202,7 @@ static void measure_sizes(struct run *run, const struct series *series)
 {
     const struct bench_options *options = run->options;
     enum collective collective = series->call.collective;
-    size_t parts = options->total && work_has_blocks(collective) ? (size_t)job.ranks : 1;
+    size_t blocks = options->total && work_has_blocks(collective) ? (size_t)job.ranks : 1;
     struct work_style style = {.kind = options->kind,
                                .graph = options->graph,
                                .peers = (int)options->peers,
@@ -213,7 +213,7 @@ static void measure_sizes(struct run *run, const struct series *series)
     size_t previous = SIZE_MAX;
     for (size_t i = 0; i < options->sizes.count; i++) {
         struct work work;
-        bool fits = work_plan(&work, collective, divide_up(options->sizes.bytes[i], parts),
+        bool fits = work_init(&work, collective, divide_up(options->sizes.bytes[i], blocks),
                               options->type, style);
         if (work.bytes == previous)
             continue;

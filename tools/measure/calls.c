@@ -6,37 +6,37 @@
 // clang-format off
 #define NONE_ARGUMENTS
 #define NONE_TYPES
-#define BCAST_ARGUMENTS s->output, a->count, a->type, s->root,
+#define BCAST_ARGUMENTS c->output, a->count, a->type, c->root,
 #define BCAST_TYPES void *, int, MPI_Datatype, int,
-#define BLOCKS_ARGUMENTS s->input, a->count, a->type, s->output, a->count, a->type,
+#define BLOCKS_ARGUMENTS c->input, a->count, a->type, c->output, a->count, a->type,
 #define BLOCKS_TYPES const void *, int, MPI_Datatype, void *, int, MPI_Datatype,
-#define ROOTED_ARGUMENTS BLOCKS_ARGUMENTS s->root,
+#define ROOTED_ARGUMENTS BLOCKS_ARGUMENTS c->root,
 #define ROOTED_TYPES BLOCKS_TYPES int,
-#define LIST_OUT_ARGUMENTS s->input, a->count, a->type, s->output, a->counts, a->offsets, a->type,
+#define LIST_OUT_ARGUMENTS c->input, a->count, a->type, c->output, a->counts, a->offsets, a->type,
 #define LIST_OUT_TYPES const void *, int, MPI_Datatype, void *, const int *, const int *, MPI_Datatype,
-#define GATHERV_ARGUMENTS LIST_OUT_ARGUMENTS s->root,
+#define GATHERV_ARGUMENTS LIST_OUT_ARGUMENTS c->root,
 #define GATHERV_TYPES LIST_OUT_TYPES int,
 #define SCATTERV_ARGUMENTS \
-    s->input, a->counts, a->offsets, a->type, s->output, a->count, a->type, s->root,
+    c->input, a->counts, a->offsets, a->type, c->output, a->count, a->type, c->root,
 #define SCATTERV_TYPES \
     const void *, const int *, const int *, MPI_Datatype, void *, int, MPI_Datatype, int,
 #define LISTS_ARGUMENTS \
-    s->input, a->input_counts, a->offsets, a->type, s->output, a->counts, a->offsets, a->type,
+    c->input, a->input_counts, a->offsets, a->type, c->output, a->counts, a->offsets, a->type,
 #define LISTS_TYPES const void *, const int *, const int *, MPI_Datatype, \
     void *, const int *, const int *, MPI_Datatype,
 #define TYPED_ARGUMENTS \
-    s->input, a->input_counts, a->offsets, a->types, s->output, a->counts, a->offsets, a->types,
+    c->input, a->input_counts, a->offsets, a->types, c->output, a->counts, a->offsets, a->types,
 #define TYPED_TYPES const void *, const int *, const int *, const MPI_Datatype *, \
     void *, const int *, const int *, const MPI_Datatype *,
 #define EDGES_ARGUMENTS \
-    s->input, a->counts, a->wide_offsets, a->types, s->output, a->counts, a->wide_offsets, a->types,
+    c->input, a->counts, a->wide_offsets, a->types, c->output, a->counts, a->wide_offsets, a->types,
 #define EDGES_TYPES const void *, const int *, const MPI_Aint *, const MPI_Datatype *, \
     void *, const int *, const MPI_Aint *, const MPI_Datatype *,
-#define SUM_ARGUMENTS s->input, s->output, a->count, a->type, a->op,
+#define SUM_ARGUMENTS c->input, c->output, a->count, a->type, a->op,
 #define SUM_TYPES const void *, void *, int, MPI_Datatype, MPI_Op,
-#define REDUCE_ARGUMENTS SUM_ARGUMENTS s->root,
+#define REDUCE_ARGUMENTS SUM_ARGUMENTS c->root,
 #define REDUCE_TYPES SUM_TYPES int,
-#define SUMS_ARGUMENTS s->input, s->output, a->counts, a->type, a->op,
+#define SUMS_ARGUMENTS c->input, c->output, a->counts, a->type, a->op,
 #define SUMS_TYPES const void *, void *, const int *, MPI_Datatype, MPI_Op,
 
 #define CALLS(X) \
@@ -65,9 +65,9 @@
 // clang-format on
 
 /* Errors are fatal on these communicators, so no call's status needs a look. */
-void calls_blocking(const struct arguments *a, const struct slot *slots, int count)
+void calls_blocking(const struct arguments *a, const struct burst_call *calls, int count)
 {
-    for (const struct slot *s = slots; s < slots + count; s++)
+    for (const struct burst_call *c = calls; c < calls + count; c++)
         switch (a->collective) {
 #define X(collective, blocking, nonblocking, list)   \
     case collective:                                 \
@@ -80,7 +80,7 @@ void calls_blocking(const struct arguments *a, const struct slot *slots, int cou
         }
 }
 
-void calls_start(const struct arguments *a, const struct slot *s, MPI_Request *request)
+void calls_start(const struct arguments *a, const struct burst_call *c, MPI_Request *request)
 {
     switch (a->collective) {
 #define X(collective, blocking, nonblocking, list)               \
@@ -94,11 +94,11 @@ void calls_start(const struct arguments *a, const struct slot *s, MPI_Request *r
     }
 }
 
-void calls_nonblocking(const struct arguments *a, const struct slot *slots, int count)
+void calls_nonblocking(const struct arguments *a, const struct burst_call *calls, int count)
 {
-    for (const struct slot *s = slots; s < slots + count; s++) {
+    for (const struct burst_call *c = calls; c < calls + count; c++) {
         MPI_Request request;
-        calls_start(a, s, &request);
+        calls_start(a, c, &request);
         a->side->Wait(&request, MPI_STATUS_IGNORE);
     }
 }
@@ -118,7 +118,7 @@ bool calls_have_persistent(const struct host *side, enum collective collective)
     return persistent_function(side, collective) != NULL;
 }
 
-void calls_init(const struct arguments *a, const struct slot *s, MPI_Request *request)
+void calls_init(const struct arguments *a, const struct burst_call *c, MPI_Request *request)
 {
     void *function = persistent_function(a->side, a->collective);
     switch (a->collective) {

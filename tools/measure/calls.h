@@ -19,12 +19,12 @@ struct arguments {
 };
 
 /* Each makes one call for each slot, in order, and returns when all are complete. */
-void calls_blocking(const struct arguments *a, const struct slot *slots, int count);
-void calls_nonblocking(const struct arguments *a, const struct slot *slots, int count);
+void calls_blocking(const struct arguments *a, const struct burst_call *calls, int count);
+void calls_nonblocking(const struct arguments *a, const struct burst_call *calls, int count);
 
-void calls_start(const struct arguments *a, const struct slot *s, MPI_Request *request);
+void calls_start(const struct arguments *a, const struct burst_call *c, MPI_Request *request);
 
 bool calls_have_persistent(const struct host *side, enum collective collective);
-void calls_init(const struct arguments *a, const struct slot *s, MPI_Request *request);
+void calls_init(const struct arguments *a, const struct burst_call *c, MPI_Request *request);
 
 #endif

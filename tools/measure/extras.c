@@ -122,14 +122,14 @@ static void time_both_sides(struct row *row, struct turn (*take_turn)(void *, in
 static void measure_handover(struct row *row, double seconds)
 {
     struct work work;
-    work_plan(&work, ALLREDUCE, row->bytes, TYPE_DOUBLE, (struct work_style){0});
+    work_init(&work, ALLREDUCE, row->bytes, TYPE_DOUBLE, (struct work_style){0});
     work_allocate(&work);
     choice_force(host.world, ALLREDUCE, "host");
     struct measurement *ours =
-        measurement_open(&(struct measurement_plan){.side = &program, .comm = host.world}, &work);
+        measurement_open(&(struct measurement_setup){.side = &program, .comm = host.world}, &work);
     struct measurement *theirs = measurement_open(
-        &(struct measurement_plan){.side = &host, .comm = host.world, .rival = true}, &work);
-    row->choice = measurement_explain(&ours->plan, &work);
+        &(struct measurement_setup){.side = &host, .comm = host.world, .rival = true}, &work);
+    row->choice = measurement_explain(&ours->setup, &work);
     const struct contender roles[ROLES] = {
         [ROLE_CHOIR] = measurement_contender(ours), [ROLE_HOST] = measurement_contender(theirs)};
     row_measure(row, roles, seconds, 1);

@@ -92,14 +92,14 @@ static const char *measure_call(const struct habit *habit, const struct bench_op
                                 struct row *row)
 {
     struct work work;
-    if (!work_plan(&work, habit->collective, habit->bytes, TYPE_DOUBLE, habit->style))
+    if (!work_init(&work, habit->collective, habit->bytes, TYPE_DOUBLE, habit->style))
         return "its buffers are too large for this job";
     work_allocate(&work);
     struct measurement *ours =
-        measurement_open(&(struct measurement_plan){.side = &program, .comm = host.world}, &work);
+        measurement_open(&(struct measurement_setup){.side = &program, .comm = host.world}, &work);
     struct measurement *theirs = measurement_open(
-        &(struct measurement_plan){.side = &host, .comm = host.world, .rival = true}, &work);
-    row->choice = measurement_explain(&ours->plan, &work);
+        &(struct measurement_setup){.side = &host, .comm = host.world, .rival = true}, &work);
+    row->choice = measurement_explain(&ours->setup, &work);
     row->kind = work.style.kind;
     time_both_sides(options, row, measurement_contender(ours), measurement_contender(theirs));
     row->host_wrong = measurement_went_wrong(ours) || measurement_went_wrong(theirs);

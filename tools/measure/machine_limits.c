@@ -36,14 +36,14 @@ void limits_open(void)
 {
     if (SIMULATED || job.ranks < 2 || job.nodes > 1)
         return;
-    int segment = job.rank == 0 ? shmget(IPC_PRIVATE, sizeof *shared, 0600) : -1;
-    void *memory = segment < 0 ? NULL : shmat(segment, NULL, 0);
+    int shm_id = job.rank == 0 ? shmget(IPC_PRIVATE, sizeof *shared, 0600) : -1;
+    void *memory = shm_id < 0 ? NULL : shmat(shm_id, NULL, 0);
     /* Linux lets others attach to a removed segment, so nothing is left however the job ends. */
-    if (segment >= 0)
-        shmctl(segment, IPC_RMID, NULL);
-    job_share(&segment, sizeof segment);
-    if (job.rank == 1 && segment >= 0)
-        memory = shmat(segment, NULL, 0);
+    if (shm_id >= 0)
+        shmctl(shm_id, IPC_RMID, NULL);
+    job_share(&shm_id, sizeof shm_id);
+    if (job.rank == 1 && shm_id >= 0)
+        memory = shmat(shm_id, NULL, 0);
     shared = (intptr_t)memory == -1 ? NULL : memory;
     own = shared ? aligned_alloc(4096, AT_HAND + LONGEST_COPY) : NULL;
     if (own)
@@ -127,7 +127,7 @@ bool limit_contender(const struct work *work, struct contender *contender)
 {
     bool by_line = limit_is_line(work->block);
     block_bytes = work->block;
-    *contender = (struct contender){by_line ? time_line : time_copy, NULL, work->slots};
+    *contender = (struct contender){by_line ? time_line : time_copy, NULL, work->longest_burst};
     /* In a scan the first rank runs ahead, so many lines travel at once. */
     bool overlaps = work->collective == SCAN || work->collective == EXSCAN;
     return available && work->block <= LONGEST_COPY && !(by_line && overlaps);

@@ -9,32 +9,33 @@
 #include <stdlib.h>
 #include <string.h>
 
-static enum value_type value_type_of(const struct measurement_plan *plan, const struct work *work)
+static enum value_type value_type_of(const struct measurement_setup *setup, const struct work *work)
 {
-    return plan->as_floats ? TYPE_FLOAT : work->type;
+    return setup->as_floats ? TYPE_FLOAT : work->type;
 }
 
-static MPI_Datatype type_of(const struct measurement_plan *plan, const struct work *work,
+static MPI_Datatype type_of(const struct measurement_setup *setup, const struct work *work,
                             const struct host *side)
 {
     return work->element.type != host.datatype_null ? work->element.type
-                                                    : datatype_of(side, value_type_of(plan, work));
+                                                    : datatype_of(side, value_type_of(setup, work));
 }
 
-static int count_of(const struct measurement_plan *plan, const struct work *work)
+static int count_of(const struct measurement_setup *setup, const struct work *work)
 {
-    return (int)(work->block / (plan->as_floats ? sizeof(float) : work->element.size));
+    return (int)(work->block / (setup->as_floats ? sizeof(float) : work->element.size));
 }
 
-static struct arguments make_arguments(const struct measurement_plan *plan, const struct work *work)
+static struct arguments make_arguments(const struct measurement_setup *setup,
+                                       const struct work *work)
 {
     size_t ranks = (size_t)work_blocks(work);
-    struct arguments arguments = {.side = plan->side,
+    struct arguments arguments = {.side = setup->side,
                                   .collective = work->collective,
-                                  .comm = plan->comm,
-                                  .type = type_of(plan, work, plan->side),
+                                  .comm = setup->comm,
+                                  .type = type_of(setup, work, setup->side),
                                   .op = work->op,
-                                  .count = count_of(plan, work),
+                                  .count = count_of(setup, work),
                                   .counts = job_allocate(ranks, sizeof(int)),
                                   .input_counts = job_allocate(ranks, sizeof(int)),
                                   .wide_offsets = job_allocate(ranks, sizeof(MPI_Aint)),
@@ -54,7 +55,7 @@ static struct arguments make_arguments(const struct measurement_plan *plan, cons
 
 static bool is_skewed(const struct measurement *measurement)
 {
-    return measurement->plan.arrival && measurement->plan.arrival->kind != ARRIVAL_NONE;
+    return measurement->setup.arrival && measurement->setup.arrival->kind != ARRIVAL_NONE;
 }
 
 /* A moving root keeps the calls of a burst from running ahead of one another. */
@@ -63,29 +64,30 @@ static int root_of(const struct measurement *measurement, int call)
     return SIMULATED || is_skewed(measurement) ? 0 : call % job.ranks;
 }
 
-struct measurement *measurement_open(const struct measurement_plan *plan, const struct work *work)
+struct measurement *measurement_open(const struct measurement_setup *setup, const struct work *work)
 {
     struct measurement *measurement = job_allocate(1, sizeof *measurement);
-    measurement->plan = *plan;
+    measurement->setup = *setup;
     measurement->work = work;
-    measurement->arguments = make_arguments(plan, work);
+    measurement->arguments = make_arguments(setup, work);
     measurement->algorithm =
-        plan->side == &host ? "host" : measurement_explain(plan, work).algorithm;
-    pattern_make(&measurement->pattern, value_type_of(plan, work), plan->exact,
+        setup->side == &host ? "host" : measurement_explain(setup, work).algorithm;
+    pattern_make(&measurement->pattern, value_type_of(setup, work), setup->exact,
                  work_summed_ranks(work));
-    for (int i = 0; i < work->slots; i++) {
-        measurement->slots[i] = work_slot(work, plan->rival, i);
-        measurement->slots[i].root = root_of(measurement, i);
-        if (plan->form == PERSISTENT)
-            calls_init(&measurement->arguments, &measurement->slots[i], &measurement->requests[i]);
+    for (int i = 0; i < work->longest_burst; i++) {
+        measurement->calls[i] = work_call(work, setup->rival, i);
+        measurement->calls[i].root = root_of(measurement, i);
+        if (setup->form == PERSISTENT)
+            calls_init(&measurement->arguments, &measurement->calls[i], &measurement->requests[i]);
     }
     return measurement;
 }
 
 void measurement_close(struct measurement *measurement)
 {
-    for (int i = 0; measurement->plan.form == PERSISTENT && i < measurement->work->slots; i++)
-        measurement->plan.side->Request_free(&measurement->requests[i]);
+    for (int i = 0; measurement->setup.form == PERSISTENT && i < measurement->work->longest_burst;
+         i++)
+        measurement->setup.side->Request_free(&measurement->requests[i]);
     free(measurement->arguments.counts);
     free(measurement->arguments.input_counts);
     free(measurement->arguments.wide_offsets);
@@ -96,12 +98,12 @@ void measurement_close(struct measurement *measurement)
 
 static void make_some_calls(struct measurement *measurement, int first, int count)
 {
-    if (measurement->plan.form == BLOCKING) {
-        calls_blocking(&measurement->arguments, measurement->slots + first, count);
-    } else if (measurement->plan.form == NONBLOCKING) {
-        calls_nonblocking(&measurement->arguments, measurement->slots + first, count);
+    if (measurement->setup.form == BLOCKING) {
+        calls_blocking(&measurement->arguments, measurement->calls + first, count);
+    } else if (measurement->setup.form == NONBLOCKING) {
+        calls_nonblocking(&measurement->arguments, measurement->calls + first, count);
     } else {
-        const struct host *side = measurement->plan.side;
+        const struct host *side = measurement->setup.side;
         for (int i = first; i < first + count; i++) {
             side->Start(&measurement->requests[i]);
             side->Wait(&measurement->requests[i], MPI_STATUS_IGNORE);
@@ -117,13 +119,13 @@ static void make_calls(struct measurement *measurement, int burst)
     }
     for (int i = 0; i < burst; i++) {
         make_some_calls(measurement, i, 1);
-        work_read(measurement->work, &measurement->slots[i]);
+        work_read(measurement->work, &measurement->calls[i]);
     }
 }
 
 static struct turn time_burst(struct measurement *measurement, int burst)
 {
-    double start = job_line_up(measurement->plan.side);
+    double start = job_line_up(measurement->setup.side);
     make_calls(measurement, burst);
     return (struct turn){.seconds = (job_clock() - start) / burst};
 }
@@ -131,8 +133,8 @@ static struct turn time_burst(struct measurement *measurement, int burst)
 static struct turn time_late_call(struct measurement *measurement, int round)
 {
     double delay =
-        measurement->delay * arrival_share(measurement->plan.arrival, job.rank, job.ranks, round);
-    double start = job_line_up(measurement->plan.side);
+        measurement->delay * arrival_share(measurement->setup.arrival, job.rank, job.ranks, round);
+    double start = job_line_up(measurement->setup.side);
     job_sleep_until(start + delay);
     double entered = job_clock();
     make_calls(measurement, 1);
@@ -147,12 +149,12 @@ static struct turn time_late_call(struct measurement *measurement, int round)
 
 static struct turn time_around_sleep(struct measurement *measurement)
 {
-    const struct host *side = measurement->plan.side;
+    const struct host *side = measurement->setup.side;
     double start = job_line_up(side);
-    if (measurement->plan.form == PERSISTENT)
+    if (measurement->setup.form == PERSISTENT)
         side->Start(measurement->requests);
     else
-        calls_start(&measurement->arguments, measurement->slots, measurement->requests);
+        calls_start(&measurement->arguments, measurement->calls, measurement->requests);
     double started = job_clock();
     job_sleep_until(started + measurement->delay);
     double woke = job_clock();
@@ -160,16 +162,16 @@ static struct turn time_around_sleep(struct measurement *measurement)
     return (struct turn){.seconds = started - start + job_clock() - woke};
 }
 
-static void check(struct measurement *measurement, const struct slot *slot)
+static void check(struct measurement *measurement, const struct burst_call *call)
 {
     const struct work *work = measurement->work;
     size_t offset = 0;
-    if (measurement->wrong || work_check(work, &measurement->pattern, slot, &offset))
+    if (measurement->wrong || work_check(work, &measurement->pattern, call, &offset))
         return;
     struct error_message fault;
     error_set(&fault, "%s of %s (%s, root %d) differs at byte %zu",
-              call_name(work->collective, measurement->plan.form), size_format(work->bytes).text,
-              type_name(value_type_of(&measurement->plan, work)), slot->root, offset);
+              call_name(work->collective, measurement->setup.form), size_format(work->bytes).text,
+              type_name(value_type_of(&measurement->setup, work)), call->root, offset);
     if (strcmp(measurement->algorithm, "host") != 0)
         job_fail("WRONG RESULT from choir's %s: %s", measurement->algorithm, fault.text);
     notice("rank %d: WRONG RESULT from the host, %s: %s", job.rank, job.host_name, fault.text);
@@ -188,9 +190,9 @@ static struct turn take_turn(void *subject, int round, int burst)
     struct measurement *measurement = subject;
     burst = measurement->delay > 0 ? 1 : burst;
     for (int i = 0; i < burst; i++) {
-        if (measurement->plan.form != PERSISTENT)
-            measurement->slots[i].root = root_of(measurement, round + i);
-        work_fill(measurement->work, &measurement->pattern, &measurement->slots[i]);
+        if (measurement->setup.form != PERSISTENT)
+            measurement->calls[i].root = root_of(measurement, round + i);
+        work_fill(measurement->work, &measurement->pattern, &measurement->calls[i]);
     }
     struct turn turn = measurement->delay == 0  ? time_burst(measurement, burst)
                        : is_skewed(measurement) ? time_late_call(measurement, round)
@@ -199,16 +201,16 @@ static struct turn take_turn(void *subject, int round, int burst)
     if (!SIMULATED)
         program.Barrier(job.control);
     for (int i = 0; i < burst; i++)
-        check(measurement, &measurement->slots[i]);
+        check(measurement, &measurement->calls[i]);
     return turn;
 }
 
 static struct turn take_first_turn(void *subject, int round, int burst)
 {
     struct measurement *measurement = subject;
-    int calls = (int)measurement->plan.first;
+    int calls = (int)measurement->setup.first;
     double seconds = 0;
-    program.Comm_dup(measurement->plan.comm, &measurement->arguments.comm);
+    program.Comm_dup(measurement->setup.comm, &measurement->arguments.comm);
     for (int made = 0; made < calls; made += burst) {
         burst = burst < calls - made ? burst : calls - made;
         seconds += burst * take_turn(subject, round + made, burst).seconds;
@@ -226,18 +228,18 @@ void measurement_warm(struct measurement *measurement, size_t calls)
 
 struct contender measurement_contender(struct measurement *measurement)
 {
-    return (struct contender){measurement->plan.first ? take_first_turn : take_turn, measurement,
-                              measurement->delay > 0 ? 1 : measurement->work->slots};
+    return (struct contender){measurement->setup.first ? take_first_turn : take_turn, measurement,
+                              measurement->delay > 0 ? 1 : measurement->work->longest_burst};
 }
 
-struct choir_choice measurement_explain(const struct measurement_plan *plan,
+struct choir_choice measurement_explain(const struct measurement_setup *setup,
                                         const struct work *work)
 {
     struct choir_choice choice;
-    const char *call = call_name(work->collective, plan->form);
-    size_t count = (size_t)count_of(plan, work) * (work->block ? work->bytes / work->block : 0);
-    if (choir_explain(plan->comm, call, count, type_of(plan, work, &program), work->op, &choice) !=
-        MPI_SUCCESS)
+    const char *call = call_name(work->collective, setup->form);
+    size_t count = (size_t)count_of(setup, work) * (work->block ? work->bytes / work->block : 0);
+    if (choir_explain(setup->comm, call, count, type_of(setup, work, &program), work->op,
+                      &choice) != MPI_SUCCESS)
         job_fail("the library cannot say what %s would run", call);
     return choice;
 }

@@ -10,7 +10,7 @@
 
 #include <choir.h>
 
-struct measurement_plan {
+struct measurement_setup {
     const struct host *side;
     MPI_Comm comm;
     enum form form;
@@ -22,7 +22,7 @@ struct measurement_plan {
 };
 
 struct measurement {
-    struct measurement_plan plan;
+    struct measurement_setup setup;
     const struct work *work;
     const char *algorithm; /* to blame for a wrong result */
     bool wrong;
@@ -31,12 +31,13 @@ struct measurement {
     double delay;
     struct arguments arguments;
     struct pattern pattern;
-    struct slot slots[LONGEST_BURST];
+    struct burst_call calls[LONGEST_BURST];
     MPI_Request requests[LONGEST_BURST];
 };
 
 /* Collective, as is the closing. */
-struct measurement *measurement_open(const struct measurement_plan *plan, const struct work *work);
+struct measurement *measurement_open(const struct measurement_setup *setup,
+                                     const struct work *work);
 void measurement_close(struct measurement *measurement);
 
 /* Collective: whether the host has given any rank a wrong result, of which that rank has told. */
@@ -48,7 +49,7 @@ void measurement_warm(struct measurement *measurement, size_t calls);
 struct contender measurement_contender(struct measurement *measurement);
 
 /* What choir would run for this work on this communicator. */
-struct choir_choice measurement_explain(const struct measurement_plan *plan,
+struct choir_choice measurement_explain(const struct measurement_setup *setup,
                                         const struct work *work);
 
 /* "chain:segment=64KiB", as choice_force() takes it; empty without an algorithm. */

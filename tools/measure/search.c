@@ -43,14 +43,14 @@ void search_close(void)
     program.Comm_free(&comm);
 }
 
-static struct measurement_plan plan_of(const struct search *search)
+static struct measurement_setup setup_of(const struct search *search)
 {
     const struct target *target = search->target;
-    return (struct measurement_plan){.side = &program,
-                                     .comm = comm,
-                                     .form = SIMULATED && target->form == PERSISTENT ? NONBLOCKING
-                                                                                     : target->form,
-                                     .arrival = search->delay > 0 ? &target->arrival : NULL};
+    return (struct measurement_setup){
+        .side = &program,
+        .comm = comm,
+        .form = SIMULATED && target->form == PERSISTENT ? NONBLOCKING : target->form,
+        .arrival = search->delay > 0 ? &target->arrival : NULL};
 }
 
 static void stop_running(struct search *search)
@@ -63,12 +63,12 @@ static void stop_running(struct search *search)
 /* Forces a way, or none for NULL, and gives what would then run. */
 static struct choir_choice force(struct search *search, const struct prediction *candidate)
 {
-    struct measurement_plan plan = plan_of(search);
+    struct measurement_setup setup = setup_of(search);
     stop_running(search);
     choice_force(comm, search->work.collective,
                  candidate ? way_format(candidate->algorithm->name, candidate->parameters).text
                            : NULL);
-    return measurement_explain(&plan, &search->work);
+    return measurement_explain(&setup, &search->work);
 }
 
 static struct prediction *find_candidate(struct search *search, const struct prediction *candidate)
@@ -154,9 +154,9 @@ static void take_turn(struct search *search, struct prediction *candidate, int r
     if (search->out_of_time)
         return;
     if (search->running != candidate) {
-        struct measurement_plan plan = plan_of(search);
+        struct measurement_setup setup = setup_of(search);
         force(search, candidate == search->candidates ? NULL : candidate);
-        search->measurement = measurement_open(&plan, &search->work);
+        search->measurement = measurement_open(&setup, &search->work);
         search->measurement->delay = search->delay;
         search->running = candidate;
     }
@@ -248,7 +248,7 @@ static void let_usual_settle(struct search *search)
     double end = search->budget->elapsed + (search->budget->deadline - search->budget->elapsed) / 4;
     for (int calls = 0; calls < CALLS && search->candidates->algorithm->runner == RUN_SHM &&
                         search->budget->elapsed < end && !search->out_of_time;
-         calls += (int)smaller((size_t)search->burst, (size_t)search->work.slots))
+         calls += (int)smaller((size_t)search->burst, (size_t)search->work.longest_burst))
         take_turn(search, search->candidates, calls, search->burst);
 }
 
@@ -304,7 +304,7 @@ struct search_outcome search_fastest(const struct target *target,
     struct search search = {target, budget, .turn_cost = turn_cost, .least_cost = INFINITY};
     struct search_outcome outcome = {0};
     if (budget->elapsed + 2 * turn_cost > budget->deadline ||
-        !work_plan(&search.work, target->collective, target->bytes, TYPE_DOUBLE,
+        !work_init(&search.work, target->collective, target->bytes, TYPE_DOUBLE,
                    (struct work_style){.kind = target->kind, .graph = GRAPH_FACES}))
         return outcome;
     work_allocate(&search.work);

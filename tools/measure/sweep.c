@@ -25,7 +25,7 @@ struct sweep {
 static size_t whole_elements(const struct sweep *sweep, size_t bytes)
 {
     struct work work;
-    return work_plan(&work, sweep->collective, bytes, TYPE_DOUBLE, (struct work_style){0})
+    return work_init(&work, sweep->collective, bytes, TYPE_DOUBLE, (struct work_style){0})
                ? work.bytes
                : SIZE_MAX;
 }
@@ -33,9 +33,9 @@ static size_t whole_elements(const struct sweep *sweep, size_t bytes)
 static void make_points(struct sweep *sweep)
 {
     const struct tune_options *options = sweep->options;
-    size_t parts = options->total && work_has_blocks(sweep->collective) ? (size_t)job.ranks : 1;
+    size_t blocks = options->total && work_has_blocks(sweep->collective) ? (size_t)job.ranks : 1;
     for (size_t i = 0; i < options->sizes.count; i++) {
-        size_t bytes = whole_elements(sweep, divide_up(options->sizes.bytes[i], parts));
+        size_t bytes = whole_elements(sweep, divide_up(options->sizes.bytes[i], blocks));
         if (bytes == SIZE_MAX || (sweep->count && sweep->points[sweep->count - 1].bytes == bytes))
             continue;
         sweep->points[sweep->count++] = (struct point){.bytes = bytes};

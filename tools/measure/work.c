@@ -69,11 +69,11 @@ static size_t unit_of(const struct work *work, size_t block)
     return reduces ? larger(type_size(work->type), sizeof(float)) : 1;
 }
 
-bool work_plan(struct work *work, enum collective collective, size_t bytes, enum value_type type,
+bool work_init(struct work *work, enum collective collective, size_t bytes, enum value_type type,
                struct work_style style)
 {
     size_t ranks = (size_t)job.ranks;
-    size_t parts = scatters_sum(collective) ? ranks : 1;
+    size_t blocks = scatters_sum(collective) ? ranks : 1;
     if (collective == BARRIER)
         style.kind.spacing = SPACING_DENSE;
     if (!collective_reduces(collective))
@@ -83,9 +83,9 @@ bool work_plan(struct work *work, enum collective collective, size_t bytes, enum
     type = !collective_reduces(collective) ? TYPE_BYTE : style.kind.operation ? TYPE_INT : type;
     *work = (struct work){.collective = collective, .style = style, .type = type};
     ranks = (size_t)work_blocks(work);
-    work->block = collective == BARRIER ? 0 : divide_up(bytes, parts);
+    work->block = collective == BARRIER ? 0 : divide_up(bytes, blocks);
     work->block = round_up(work->block, unit_of(work, work->block));
-    work->bytes = parts * work->block;
+    work->bytes = blocks * work->block;
     if (collective != BCAST && !style.in_place)
         work->input_bytes =
             work->bytes * (scatters(collective) || exchanges(collective) ? ranks : 1);
@@ -93,7 +93,7 @@ bool work_plan(struct work *work, enum collective collective, size_t bytes, enum
 
     size_t spread = style.kind.spacing ? MOST_SPREAD : 1;
     size_t widest = spread * larger(work->input_bytes, work->output_bytes);
-    work->slots =
+    work->longest_burst =
         SIMULATED ? 1 : (int)smaller(LONGEST_BURST, larger(1, burst_bytes / larger(1, widest)));
     bool has_displacements = collective == ALLGATHERV || collective_hides_sizes(collective);
     return sides * spread * (work->input_bytes + work->output_bytes) <= job.memory_per_rank &&
@@ -124,7 +124,7 @@ static void allocate_arena(struct work *work)
 {
     size_t each =
         in_whole_pages(work, work->input_bytes) + in_whole_pages(work, work->output_bytes);
-    size_t bytes = round_up(sides * (size_t)work->slots * each, HUGE_PAGE);
+    size_t bytes = round_up(sides * (size_t)work->longest_burst * each, HUGE_PAGE);
     /* The heap's own pages may be small ones that are in use already. */
     work->arena = aligned_alloc(HUGE_PAGE, bytes);
     if (!work->arena || madvise(work->arena, bytes, MADV_DONTNEED) ||
@@ -161,7 +161,7 @@ void work_allocate(struct work *work)
     if (work->style.huge_pages)
         allocate_arena(work);
     for (size_t side = 0; side < sides; side++)
-        for (int i = 0; i < work->slots; i++) {
+        for (int i = 0; i < work->longest_burst; i++) {
             work->inputs[side][i] = allocate_buffer(work, work->input_bytes);
             work->outputs[side][i] = allocate_buffer(work, work->output_bytes);
         }
@@ -170,7 +170,7 @@ void work_allocate(struct work *work)
 void work_free(struct work *work)
 {
     for (size_t side = 0; side < sides && !work->arena; side++)
-        for (int i = 0; i < work->slots; i++) {
+        for (int i = 0; i < work->longest_burst; i++) {
             free(work->inputs[side][i]);
             free(work->outputs[side][i]);
         }
@@ -182,10 +182,10 @@ void work_free(struct work *work)
         program.Op_free(&work->op);
 }
 
-struct slot work_slot(const struct work *work, bool rival, int index)
+struct burst_call work_call(const struct work *work, bool rival, int index)
 {
     size_t offset = work->style.offset;
-    return (struct slot){
+    return (struct burst_call){
         .input = work->style.in_place ? MPI_IN_PLACE : work->inputs[rival % sides][index] + offset,
         .output = work->outputs[rival % sides][index] + offset};
 }
@@ -227,16 +227,16 @@ static const char *packed_block(const struct work *work, const char *buffer, siz
     return work->packed ? work->packed : block;
 }
 
-void work_fill(const struct work *work, const struct pattern *pattern, struct slot *slot)
+void work_fill(const struct work *work, const struct pattern *pattern, struct burst_call *call)
 {
     static size_t calls;
-    slot->number = ++calls;
-    size_t start = pattern_start(slot->number, job.rank);
-    bool is_root = job.rank == slot->root;
+    call->number = ++calls;
+    size_t start = pattern_start(call->number, job.rank);
+    bool is_root = job.rank == call->root;
     if (work->style.in_place || (work->collective == BCAST && is_root))
-        write_blocks(work, &pattern->inputs, start, slot->output, work->output_bytes);
+        write_blocks(work, &pattern->inputs, start, call->output, work->output_bytes);
     else if (is_root || !scatters(work->collective))
-        write_blocks(work, &pattern->inputs, start, slot->input, work->input_bytes);
+        write_blocks(work, &pattern->inputs, start, call->input, work->input_bytes);
 }
 
 static bool has_result(enum collective collective, int root)
@@ -246,40 +246,40 @@ static bool has_result(enum collective collective, int root)
     return collective != BARRIER && (collective != EXSCAN || job.rank > 0);
 }
 
-void work_read(const struct work *work, const struct slot *slot)
+void work_read(const struct work *work, const struct burst_call *call)
 {
     typedef uint64_t words __attribute__((vector_size(16), aligned(1), may_alias));
     size_t bytes =
-        has_result(work->collective, slot->root) ? extent_of(work, work->output_bytes) : 0;
+        has_result(work->collective, call->root) ? extent_of(work, work->output_bytes) : 0;
     size_t at = 0;
 #pragma GCC unroll 4
     for (; at + sizeof(words) <= bytes; at += sizeof(words))
-        (void)*(const volatile words *)(slot->output + at);
+        (void)*(const volatile words *)(call->output + at);
     for (; at < bytes; at++)
-        (void)*(const volatile char *)(slot->output + at);
+        (void)*(const volatile char *)(call->output + at);
 }
 
-bool work_check(const struct work *work, const struct pattern *pattern, const struct slot *slot,
-                size_t *offset)
+bool work_check(const struct work *work, const struct pattern *pattern,
+                const struct burst_call *call, size_t *offset)
 {
     enum collective collective = work->collective;
-    if (!has_result(collective, slot->root))
+    if (!has_result(collective, call->root))
         return true;
     bool reduces = collective_reduces(collective);
     const struct sequence *right = reduces ? &pattern->sums : &pattern->inputs;
-    bool own_part = scatters(collective) || exchanges(collective) || scatters_sum(collective);
-    size_t skipped = own_part ? (size_t)job.rank * work->block / right->element : 0;
-    int source = collective == BCAST || scatters(collective) ? slot->root : 0;
+    bool own_block = scatters(collective) || exchanges(collective) || scatters_sum(collective);
+    size_t skipped = own_block ? (size_t)job.rank * work->block / right->element : 0;
+    int source = collective == BCAST || scatters(collective) ? call->root : 0;
     for (size_t done = 0; done < work->output_bytes; done += work->block, source++) {
-        size_t start = pattern_start(slot->number, source) + skipped;
+        size_t start = pattern_start(call->number, source) + skipped;
         if (collective_follows_edges(collective)) {
             struct origin origin = graph_origin(work->style.graph, source);
-            start = pattern_start(slot->number, origin.rank) +
-                    (own_part ? (size_t)origin.block * work->block : 0);
+            start = pattern_start(call->number, origin.rank) +
+                    (own_block ? (size_t)origin.block * work->block : 0);
         } else if (!work_sends(work, source, job.rank)) {
             continue;
         }
-        const char *block = packed_block(work, slot->output, done / work->block);
+        const char *block = packed_block(work, call->output, done / work->block);
         *offset = done + sequence_compare(right, start, block, work->block);
         if (*offset < done + work->block)
             return false;

@@ -31,7 +31,7 @@ struct work {
     size_t bytes; /* one rank's contribution */
     size_t block; /* the bytes that each count in the call stands for */
     size_t input_bytes, output_bytes;
-    int slots;
+    int longest_burst;
     /* From work_allocate() on: */
     struct spaced element; /* with the null type where the data is dense */
     MPI_Op op;
@@ -41,7 +41,7 @@ struct work {
     char *inputs[2][LONGEST_BURST], *outputs[2][LONGEST_BURST];
 };
 
-struct slot {
+struct burst_call {
     char *input, *output;
     int root;
     size_t number; /* of the call, which sets its data */
@@ -49,7 +49,7 @@ struct slot {
 
 /* Sizes the work, rounding `bytes` up to whole elements. False if it would not fit in memory or in
  * the call's int arguments. Allocates nothing. `type` is for a predefined reduction. */
-bool work_plan(struct work *work, enum collective collective, size_t bytes, enum value_type type,
+bool work_init(struct work *work, enum collective collective, size_t bytes, enum value_type type,
                struct work_style style);
 
 /* Whether a rank sends or receives a block for each rank. */
@@ -73,19 +73,19 @@ static inline size_t work_block_extent(const struct work *work)
     return work->block / work->element.size * work->element.extent;
 }
 
-struct slot work_slot(const struct work *work, bool rival, int index);
+struct burst_call work_call(const struct work *work, bool rival, int index);
 
 /* How many ranks' inputs this rank's result sums. */
 int work_summed_ranks(const struct work *work);
 
 /* Gives the slot a new number and writes its inputs. All ranks do this in the same order. */
-void work_fill(const struct work *work, const struct pattern *pattern, struct slot *slot);
+void work_fill(const struct work *work, const struct pattern *pattern, struct burst_call *call);
 
 /* Loads every word of the slot's output, if this rank has a result. */
-void work_read(const struct work *work, const struct slot *slot);
+void work_read(const struct work *work, const struct burst_call *call);
 
 /* Whether the slot's result is right; if not, the offset of a wrong byte. */
-bool work_check(const struct work *work, const struct pattern *pattern, const struct slot *slot,
-                size_t *offset);
+bool work_check(const struct work *work, const struct pattern *pattern,
+                const struct burst_call *call, size_t *offset);
 
 #endif
