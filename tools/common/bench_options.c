@@ -108,7 +108,7 @@ static bool read_option(int key, struct bench_options *options, struct error_mes
                    optarg);
     }
     case 'p':
-        options->placed = true;
+        options->has_offset = true;
         return (word_size(word_of(optarg), &options->offset) && options->offset < 4 * KIB) ||
                error_set(error, "--offset: '%s' is not a number of bytes from 0 to 4095", optarg);
     case 'G':
@@ -182,8 +182,8 @@ static bool read_option(int key, struct bench_options *options, struct error_mes
 }
 
 /* Whether the other options make sense for a call. */
-static bool suits(const struct bench_options *options, struct named_call call,
-                  struct error_message *error)
+static bool options_suit_call(const struct bench_options *options, struct named_call call,
+                              struct error_message *error)
 {
     const char *name = call_name(call.collective, call.form);
     if (options->overlap && call.form == BLOCKING)
@@ -215,7 +215,7 @@ static bool suits(const struct bench_options *options, struct named_call call,
 static bool add_call(struct bench_options *options, struct named_call call,
                      struct error_message *error)
 {
-    if (!suits(options, call, error))
+    if (!options_suit_call(options, call, error))
         return false;
     for (size_t i = 0; i < options->call_count; i++)
         if (options->calls[i].collective == call.collective && options->calls[i].form == call.form)
@@ -295,7 +295,7 @@ static bool check_options(struct bench_options *options, struct error_message *e
     if (own_operation && (options->exact || options->type != TYPE_DOUBLE))
         return error_set(error, "with --layout or --operation, reductions add ints by a "
                                 "function of their own; --exact and --type do not apply");
-    if (options->placed &&
+    if (options->has_offset &&
         options->offset %
             (own_operation || options->type == TYPE_DOUBLE ? sizeof(double) : sizeof(float)))
         return error_set(error, "--offset: %zu bytes would misalign the elements", options->offset);
@@ -332,9 +332,9 @@ static bool read_calls(int count, char **names, struct bench_options *options,
     return true;
 }
 
-static bool habits_suit(const struct bench_options *options, struct error_message *error)
+static bool options_suit_habits(const struct bench_options *options, struct error_message *error)
 {
-    bool changed = options->kind.spacing || options->kind.operation || options->placed ||
+    bool changed = options->kind.spacing || options->kind.operation || options->has_offset ||
                    options->huge_pages || options->reads || options->overlap ||
                    options->arrival.kind != ARRIVAL_NONE;
     return !(options->habits || options->waits) || options->call_count || !changed ||
@@ -376,5 +376,5 @@ bool bench_options_parse(int argc, char **argv, struct bench_options *options,
             return false;
     return options->measure.help || (check_options(options, error) &&
                                      read_calls(argc - optind, argv + optind, options, error) &&
-                                     habits_suit(options, error));
+                                     options_suit_habits(options, error));
 }

@@ -43,7 +43,7 @@ struct bench_options {
     struct named_call calls[COLLECTIVES * FORMS];
     bool extras[EXTRAS], habits, waits;
     struct data_kind kind;
-    bool placed; /* buffers start so far into a page: */
+    bool has_offset; /* buffers start so far into a page: */
     size_t offset;
     bool huge_pages;
     bool reads; /* each result, within the time */

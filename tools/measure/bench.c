@@ -36,7 +36,7 @@ struct series {
     struct named_call call;
     struct item name;
     bool is_host, is_forced;
-    bool listed; /* by name, so that the user wants to know if it does not apply */
+    bool is_named; /* by name, so that the user wants to know if it does not apply */
 };
 
 static bool is_16_bit(enum value_type type)
@@ -54,7 +54,7 @@ static struct measurement_setup setup_of(const struct run *run, const struct ser
                                                                                   : run->comm,
         .first = options->first,
         .form = series->call.form,
-        .rival = role == ROLE_HOST,
+        .second_buffers = role == ROLE_HOST,
         .as_floats = role == ROLE_PLAIN && is_16_bit(options->type),
         .arrival = &options->arrival};
     setup.exact = options->exact && role == ROLE_CHOIR && setup.side == &program;
@@ -168,7 +168,7 @@ static bool find_choice(const struct run *run, const struct series *series, cons
     bool runs = !series->is_forced || choice_is(&row->choice, series->name.text);
     if (setup.exact && choice_is(&row->choice, "host"))
         runs = false;
-    if (!runs && series->listed)
+    if (!runs && series->is_named)
         note_skipped(row, "choir would not run it as asked: ", row->choice.reason);
     return runs;
 }
@@ -206,7 +206,7 @@ static void measure_sizes(struct run *run, const struct series *series)
     struct work_style style = {.kind = options->kind,
                                .graph = options->graph,
                                .peers = (int)options->peers,
-                               .placed = options->placed,
+                               .has_offset = options->has_offset,
                                .offset = options->offset,
                                .huge_pages = options->huge_pages,
                                .reads = options->reads};
@@ -226,9 +226,10 @@ static void measure_sizes(struct run *run, const struct series *series)
     }
 }
 
-static void measure_series(struct run *run, struct named_call call, const char *name, bool listed)
+static void measure_series(struct run *run, struct named_call call, const char *name, bool is_named)
 {
-    struct series series = {.call = call, .listed = listed, .is_host = !strcasecmp(name, "host")};
+    struct series series = {
+        .call = call, .is_named = is_named, .is_host = !strcasecmp(name, "host")};
     series.is_forced = !series.is_host && strcasecmp(name, "auto") != 0;
     snprintf(series.name.text, sizeof series.name.text, "%s", name);
     if (!takes_part(run, &series, ROLE_CHOIR) && !takes_part(run, &series, ROLE_HOST)) {

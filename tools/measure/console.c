@@ -7,12 +7,12 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-static bool speaks, on_terminal, shows_progress;
+static bool prints, on_terminal, shows_progress;
 
 void console_open(void)
 {
-    speaks = job.rank == 0;
-    on_terminal = speaks && launcher_shows_terminal();
+    prints = job.rank == 0;
+    on_terminal = prints && launcher_shows_terminal();
 }
 
 void console_end_progress(void)
@@ -26,7 +26,7 @@ void console_end_progress(void)
 
 void console_print(const char *format, ...)
 {
-    if (!speaks)
+    if (!prints)
         return;
     console_end_progress();
     va_list arguments;

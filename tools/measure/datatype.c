@@ -68,7 +68,7 @@ enum {
 };
 
 /* The least power of two that is at least a root of `count`, if that divides it; else a lesser. */
-static int side_of(int count, int dimensions)
+static int edge_length(int count, int dimensions)
 {
     int side = 1;
     for (size_t volume = 1; volume < (size_t)count && count % (2 * side) == 0; side *= 2)
@@ -79,8 +79,8 @@ static int side_of(int count, int dimensions)
 /* The inside of a grid with one layer of ghost cells. */
 static void make_subarray(int doubles, MPI_Datatype *type)
 {
-    int row = side_of(doubles, 3);
-    int rows = side_of(doubles / row, 2);
+    int row = edge_length(doubles, 3);
+    int rows = edge_length(doubles / row, 2);
     int inside[] = {doubles / row / rows, rows, row};
     host.Type_create_subarray(3, (int[]){inside[0] + 2, rows + 2, row + 2}, inside,
                               (int[]){1, 1, 1}, MPI_ORDER_C, MPI_DOUBLE, type);
@@ -92,10 +92,10 @@ static void make_indexed(int doubles, MPI_Datatype *type)
     int *places = lengths + doubles;
     int runs = 0;
     for (int left = doubles, place = 0; left; left -= lengths[runs++]) {
-        uint64_t dice = scramble((uint64_t)runs);
-        lengths[runs] = (int)smaller((size_t)left, 1 + dice % LONGEST_INDEXED_RUN);
+        uint64_t random_bits = scramble((uint64_t)runs);
+        lengths[runs] = (int)smaller((size_t)left, 1 + random_bits % LONGEST_INDEXED_RUN);
         places[runs] = place;
-        place += lengths[runs] + 1 + (int)(dice >> 32 & (LONGEST_INDEXED_GAP - 1));
+        place += lengths[runs] + 1 + (int)(random_bits >> 32 & (LONGEST_INDEXED_GAP - 1));
     }
     host.Type_indexed(runs, lengths, places, MPI_DOUBLE, type);
     free(lengths);
@@ -114,10 +114,10 @@ static void make_record(MPI_Datatype *type)
                             (MPI_Datatype[]){MPI_INT, MPI_DOUBLE, MPI_FLOAT}, type);
 }
 
-struct spaced spaced_type(enum spacing spacing, size_t bytes)
+struct sized_type derived_type_create(enum spacing spacing, size_t bytes)
 {
     int doubles = (int)(bytes / sizeof(double));
-    int row = spacing == SPACING_ROWS ? side_of(doubles, 2) : 1;
+    int row = spacing == SPACING_ROWS ? edge_length(doubles, 2) : 1;
     MPI_Datatype inner;
     if (spacing == SPACING_SUBARRAY)
         make_subarray(doubles, &inner);
@@ -129,13 +129,13 @@ struct spaced spaced_type(enum spacing spacing, size_t bytes)
         host.Type_vector(doubles / row, row, row + row / 2 + 1, MPI_DOUBLE, &inner);
     MPI_Count lower = 0, extent = 0;
     host.Type_get_extent_x(inner, &lower, &extent);
-    struct spaced spaced = {.size = spacing == SPACING_STRUCT ? RECORD_BYTES : bytes,
-                            .extent = round_up((size_t)extent, sizeof(double))};
-    spaced.extent += spacing == SPACING_STRUCT ? 0 : sizeof(double);
-    host.Type_create_resized(inner, 0, (MPI_Aint)spaced.extent, &spaced.type);
-    host.Type_commit(&spaced.type);
+    struct sized_type derived = {.size = spacing == SPACING_STRUCT ? RECORD_BYTES : bytes,
+                                 .extent = round_up((size_t)extent, sizeof(double))};
+    derived.extent += spacing == SPACING_STRUCT ? 0 : sizeof(double);
+    host.Type_create_resized(inner, 0, (MPI_Aint)derived.extent, &derived.type);
+    host.Type_commit(&derived.type);
     host.Type_free(&inner);
-    return spaced;
+    return derived;
 }
 
 /* In ints. */
@@ -146,7 +146,7 @@ static struct {
 } operand;
 
 // NOLINTNEXTLINE(readability-non-const-parameter): MPI sets the signature
-static void add(void *in, void *inout, int *length, MPI_Datatype *type)
+static void add_ints(void *in, void *inout, int *length, MPI_Datatype *type)
 {
     (void)type;
     for (double end = operand.seconds > 0 ? clock_seconds() + operand.seconds : 0;
@@ -164,7 +164,7 @@ static void add(void *in, void *inout, int *length, MPI_Datatype *type)
                 right[at + (size_t)operand.places[i]] += left[at + (size_t)operand.places[i]];
 }
 
-MPI_Op spaced_sum(struct spaced element, bool commutative, double seconds)
+MPI_Op user_sum_create(struct sized_type element, bool commutative, double seconds)
 {
     operand.count = element.size / sizeof(int);
     operand.extent = element.extent / sizeof(int);
@@ -177,6 +177,6 @@ MPI_Op spaced_sum(struct spaced element, bool commutative, double seconds)
               host.world);
     free(numbered);
     MPI_Op op;
-    host.Op_create(add, commutative, &op);
+    host.Op_create(add_ints, commutative, &op);
     return op;
 }

@@ -14,16 +14,16 @@ enum {
     LONGEST_OPERAND = 256, /* packed bytes of one element in a reduction */
 };
 
-struct spaced {
+struct sized_type {
     MPI_Datatype type;
     size_t size, extent;
 };
 
 /* A committed type of `bytes`, or one that they are a multiple of. The caller frees it. */
-struct spaced spaced_type(enum spacing spacing, size_t bytes);
+struct sized_type derived_type_create(enum spacing spacing, size_t bytes);
 
 /* Adds ints, in arrays of `element`. Each call of it first spends `seconds`, as an interpreter
  * would. There is one at a time. */
-MPI_Op spaced_sum(struct spaced element, bool commutative, double seconds);
+MPI_Op user_sum_create(struct sized_type element, bool commutative, double seconds);
 
 #endif

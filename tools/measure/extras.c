@@ -7,27 +7,27 @@ enum {
     DUP_BURST = 16
 };
 
-struct share {
+struct summands {
     struct pattern pattern;
     size_t first, count;
     double *values;
 };
 
-static struct share *refilled(struct share *share)
+static struct summands *refilled(struct summands *summands)
 {
-    sequence_write(&share->pattern.inputs, share->first, share->values,
-                   share->count * sizeof *share->values);
-    return share;
+    sequence_write(&summands->pattern.inputs, summands->first, summands->values,
+                   summands->count * sizeof *summands->values);
+    return summands;
 }
 
 static struct turn time_exact_sum(void *subject, int round, int burst)
 {
     (void)round;
     (void)burst;
-    struct share *share = refilled(subject);
+    struct summands *summands = refilled(subject);
     double sum = 0;
-    double start = job_line_up(&program);
-    int status = choir_sum_exact(share->values, share->count, &sum, host.world);
+    double start = job_synchronise(&program);
+    int status = choir_sum_exact(summands->values, summands->count, &sum, host.world);
     struct turn turn = {.seconds = job_clock() - start};
     double right = pattern_total(SUMMED_VALUES);
     if (status != MPI_SUCCESS || sum != right)
@@ -39,29 +39,29 @@ static struct turn time_plain_sum(void *subject, int round, int burst)
 {
     (void)round;
     (void)burst;
-    struct share *share = refilled(subject);
+    struct summands *summands = refilled(subject);
     double sum = 0;
-    double start = job_line_up(&program);
-    for (size_t i = 0; i < share->count; i++)
-        sum += share->values[i];
+    double start = job_synchronise(&program);
+    for (size_t i = 0; i < summands->count; i++)
+        sum += summands->values[i];
     job_sum(&sum, 1);
     return (struct turn){.seconds = job_clock() - start};
 }
 
 static void measure_sum(struct row *row, double seconds)
 {
-    struct share *share = job_allocate(1, sizeof *share);
-    pattern_make(&share->pattern, TYPE_DOUBLE, true, 0);
-    share->first = (size_t)SUMMED_VALUES * (size_t)job.rank / (size_t)job.ranks;
-    share->count =
-        (size_t)SUMMED_VALUES * (size_t)(job.rank + 1) / (size_t)job.ranks - share->first;
-    share->values = job_allocate(share->count, sizeof *share->values);
-    row->bytes = share->count * sizeof *share->values;
+    struct summands *summands = job_allocate(1, sizeof *summands);
+    pattern_make(&summands->pattern, TYPE_DOUBLE, true, 0);
+    summands->first = (size_t)SUMMED_VALUES * (size_t)job.rank / (size_t)job.ranks;
+    summands->count =
+        (size_t)SUMMED_VALUES * (size_t)(job.rank + 1) / (size_t)job.ranks - summands->first;
+    summands->values = job_allocate(summands->count, sizeof *summands->values);
+    row->bytes = summands->count * sizeof *summands->values;
     const struct contender roles[ROLES] = {
-        [ROLE_CHOIR] = {time_exact_sum, share, 1}, [ROLE_PLAIN] = {time_plain_sum, share, 1}};
+        [ROLE_CHOIR] = {time_exact_sum, summands, 1}, [ROLE_PLAIN] = {time_plain_sum, summands, 1}};
     row_measure(row, roles, seconds, 1);
-    free(share->values);
-    free(share);
+    free(summands->values);
+    free(summands);
 }
 
 /* One way. Ranks 0 and 1 count up a number in turn. */
@@ -70,7 +70,7 @@ static struct turn time_pingpong(void *subject, int round, int burst)
     const struct host *side = subject;
     int peer = 1 - job.rank;
     int64_t number = round;
-    double start = job_line_up(side);
+    double start = job_synchronise(side);
     for (int i = 0; job.rank < 2 && i < 2 * burst; i++) {
         MPI_Request request;
         if (i % 2 == job.rank) {
@@ -93,7 +93,7 @@ static struct turn time_dup(void *subject, int round, int burst)
     MPI_Datatype type = MPI_INT;
     MPI_Op op = MPI_SUM;
     int wrong = 0;
-    double start = job_line_up(side);
+    double start = job_synchronise(side);
     for (int i = 0; i < burst; i++) {
         MPI_Comm comm;
         int value = (round + i) % 100;
@@ -128,7 +128,8 @@ static void measure_handover(struct row *row, double seconds)
     struct measurement *ours =
         measurement_open(&(struct measurement_setup){.side = &program, .comm = host.world}, &work);
     struct measurement *theirs = measurement_open(
-        &(struct measurement_setup){.side = &host, .comm = host.world, .rival = true}, &work);
+        &(struct measurement_setup){.side = &host, .comm = host.world, .second_buffers = true},
+        &work);
     row->choice = measurement_explain(&ours->setup, &work);
     const struct contender roles[ROLES] = {
         [ROLE_CHOIR] = measurement_contender(ours), [ROLE_HOST] = measurement_contender(theirs)};

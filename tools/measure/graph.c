@@ -20,7 +20,7 @@ static int extent_of(int ranks, int dimensions)
     return extent;
 }
 
-static int neighbour(enum graph_kind graph, int block, int sense)
+static int neighbour(enum graph_kind graph, int block, int direction)
 {
     int dimensions = graph == GRAPH_RING ? 1 : 3, rank = 0;
     int code = block + (block >= MOST_NEIGHBOURS / 2); /* in base 3, without the middle */
@@ -29,7 +29,7 @@ static int neighbour(enum graph_kind graph, int block, int sense)
         int offset = graph == GRAPH_CUBE               ? code % 3 - 1
                      : block / 2 == dimensions - 1 - d ? block % 2 * 2 - 1
                                                        : 0;
-        rank += (job.rank / stride + sense * offset + extent) % extent * stride;
+        rank += (job.rank / stride + direction * offset + extent) % extent * stride;
         stride *= extent;
     }
     return rank;

@@ -12,11 +12,11 @@ struct habit {
     const struct scenario *scenario;
 };
 
-#define AT_16                        \
-    {                                \
-        .placed = true, .offset = 16 \
+#define AT_16                            \
+    {                                    \
+        .has_offset = true, .offset = 16 \
     }
-#define SPACED(layout)                   \
+#define LAID_OUT(layout)                 \
     {                                    \
         .kind.spacing = SPACING_##layout \
     }
@@ -40,12 +40,12 @@ static const struct habit habits[] = {
     SIZES("allgather_offset_16", ALLGATHER, 64 * KIB, 4 * MIB, AT_16),
     SIZES("alltoall_offset_16", ALLTOALL, 64 * KIB, 4 * MIB, AT_16),
     SIZES("gather_offset_16", GATHER, 64 * KIB, 4 * MIB, AT_16),
-    SIZES("bcast_strided", BCAST, 32 * KIB, 8 * MIB, SPACED(STRIDED)),
-    SIZES("bcast_tile", BCAST, 32 * KIB, 8 * MIB, SPACED(ROWS)),
-    {"alltoallw_subarrays", ALLTOALLW, 64, SPACED(SUBARRAY), NULL},
-    SIZES("alltoallw_subarrays", ALLTOALLW, 32 * KIB, 8 * MIB, SPACED(SUBARRAY)),
+    SIZES("bcast_strided", BCAST, 32 * KIB, 8 * MIB, LAID_OUT(STRIDED)),
+    SIZES("bcast_tile", BCAST, 32 * KIB, 8 * MIB, LAID_OUT(ROWS)),
+    {"alltoallw_subarrays", ALLTOALLW, 64, LAID_OUT(SUBARRAY), NULL},
+    SIZES("alltoallw_subarrays", ALLTOALLW, 32 * KIB, 8 * MIB, LAID_OUT(SUBARRAY)),
     SIZES("alltoall_in_place", ALLTOALL, 64 * KIB, 16 * MIB, IN_PLACE),
-    SIZES("padded_operation", ALLREDUCE, 16 * KIB, MIB, SPACED(STRUCT)),
+    SIZES("padded_operation", ALLREDUCE, 16 * KIB, MIB, LAID_OUT(STRUCT)),
     SIZES("interpreted_operation", ALLREDUCE, 128 * KIB, 8 * MIB, INTERPRETED),
     {"gather_columns", .bytes = 64, .scenario = &gathers_into_columns},
     {"long_double_sum", .bytes = 1600000, .scenario = &a_sum_of_long_doubles},
@@ -98,7 +98,8 @@ static const char *measure_call(const struct habit *habit, const struct bench_op
     struct measurement *ours =
         measurement_open(&(struct measurement_setup){.side = &program, .comm = host.world}, &work);
     struct measurement *theirs = measurement_open(
-        &(struct measurement_setup){.side = &host, .comm = host.world, .rival = true}, &work);
+        &(struct measurement_setup){.side = &host, .comm = host.world, .second_buffers = true},
+        &work);
     row->choice = measurement_explain(&ours->setup, &work);
     row->kind = work.style.kind;
     time_both_sides(options, row, measurement_contender(ours), measurement_contender(theirs));

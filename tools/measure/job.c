@@ -26,7 +26,7 @@ static MPI_Op maximum, sum;
 
 /* A host that spins while ranks outnumber cores takes time slices for each call, and would leave
  * the ranks that far apart. So real jobs talk through choir. */
-static const struct host *const talk = SIMULATED ? &host : &program;
+static const struct host *const control_side = SIMULATED ? &host : &program;
 
 void job_fail(const char *format, ...)
 {
@@ -52,24 +52,24 @@ void *job_allocate(size_t count, size_t size)
 
 void job_maximum(double *values, int count)
 {
-    talk->Allreduce(MPI_IN_PLACE, values, count, double_type, maximum, job.control);
+    control_side->Allreduce(MPI_IN_PLACE, values, count, double_type, maximum, job.control);
 }
 
 void job_sum(double *values, int count)
 {
-    talk->Allreduce(MPI_IN_PLACE, values, count, double_type, sum, job.control);
+    control_side->Allreduce(MPI_IN_PLACE, values, count, double_type, sum, job.control);
 }
 
-void job_share(void *data, size_t bytes)
+void job_broadcast(void *data, size_t bytes)
 {
-    talk->Bcast(data, (int)bytes, host.byte, 0, job.control);
+    control_side->Bcast(data, (int)bytes, host.byte, 0, job.control);
 }
 
 bool job_agree(bool succeeded, const struct error_message *error)
 {
     if (job.rank == 0 && !succeeded)
         notice("%s", error->text);
-    job_share(&succeeded, sizeof succeeded);
+    job_broadcast(&succeeded, sizeof succeeded);
     return succeeded;
 }
 
@@ -88,7 +88,7 @@ void job_sleep_until(double time)
 }
 
 /* A barrier lets ranks go one after another. All share one clock here, so they set a time. */
-double job_line_up(const struct host *side)
+double job_synchronise(const struct host *side)
 {
     (void)side;
     const double margin = 0.1;
@@ -122,7 +122,7 @@ void job_sleep_until(double time)
 }
 
 /* Ranks that waited long in the first barrier leave it slowly; the second finds them all awake. */
-double job_line_up(const struct host *side)
+double job_synchronise(const struct host *side)
 {
     side->Barrier(job.control);
     program.Barrier(job.control);
@@ -131,7 +131,7 @@ double job_line_up(const struct host *side)
 
 #endif
 
-static int most_alike(const int *groups)
+static int largest_group(const int *groups)
 {
     int *members = job_allocate((size_t)job.ranks, sizeof *members);
     int most = 0;
@@ -152,12 +152,12 @@ static void survey_nodes(void)
 
     int *node_of = job_allocate((size_t)job.ranks, sizeof *node_of);
     host.Allgather(&leader, 1, MPI_INT, node_of, 1, MPI_INT, host.world);
-    job.most_per_machine = SIMULATED ? job.ranks : most_alike(node_of);
+    job.most_per_machine = SIMULATED ? job.ranks : largest_group(node_of);
     struct error_message error;
     if (job.rank == 0 &&
         !settings_split_nodes(getenv("CHOIR_NODES"), job.ranks, node_of, &job.nodes, &error))
         job_fail("%s", error.text);
-    job_share(node_of, (size_t)job.ranks * sizeof *node_of);
+    job_broadcast(node_of, (size_t)job.ranks * sizeof *node_of);
     if (!(job.layout = layout_create(job.ranks, node_of, NULL)))
         job_fail("out of memory");
     job.nodes = job.layout->nodes;

@@ -46,11 +46,11 @@ bool job_agree(bool succeeded, const struct error_message *error);
 /* Collective, in place. */
 void job_maximum(double *values, int count);
 void job_sum(double *values, int count);
-void job_share(void *data, size_t bytes); /* from rank 0 */
+void job_broadcast(void *data, size_t bytes); /* from rank 0 */
 
 /* Collective: lets all ranks go as nearly together as it can, and returns the time of that. `side`
  * is about to be timed, and gets to warm its code. */
-double job_line_up(const struct host *side);
+double job_synchronise(const struct host *side);
 
 /* Seconds: simulated ones under SimGrid, where clock_seconds() is still the wall clock. */
 double job_clock(void);

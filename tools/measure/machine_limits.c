@@ -18,7 +18,7 @@ enum {
     LINES = 61, /* a line's address decides how far it travels, so the rounds take many */
     PASSES = 64,
     SPINS_BEFORE_YIELD = 100000,
-    AT_HAND = 8192, /* bytes that stay in the first-level cache */
+    SOURCE_BYTES = 8192, /* bytes that stay in the first-level cache */
     LONGEST_COPY = 16 << 20
 };
 
@@ -29,7 +29,7 @@ static struct shared {
 } * shared;
 
 static bool available;
-static char *own;
+static char *copy_buffer;
 static size_t block_bytes;
 
 void limits_open(void)
@@ -41,15 +41,15 @@ void limits_open(void)
     /* Linux lets others attach to a removed segment, so nothing is left however the job ends. */
     if (shm_id >= 0)
         shmctl(shm_id, IPC_RMID, NULL);
-    job_share(&shm_id, sizeof shm_id);
+    job_broadcast(&shm_id, sizeof shm_id);
     if (job.rank == 1 && shm_id >= 0)
         memory = shmat(shm_id, NULL, 0);
     shared = (intptr_t)memory == -1 ? NULL : memory;
-    own = shared ? aligned_alloc(4096, AT_HAND + LONGEST_COPY) : NULL;
-    if (own)
-        memset(own, 1, AT_HAND + LONGEST_COPY);
+    copy_buffer = shared ? aligned_alloc(4096, SOURCE_BYTES + LONGEST_COPY) : NULL;
+    if (copy_buffer)
+        memset(copy_buffer, 1, SOURCE_BYTES + LONGEST_COPY);
     kernels_select(SIMD_BEST);
-    double unfit = (job.rank < 2 && !own) || job.ranks > sysconf(_SC_NPROCESSORS_ONLN);
+    double unfit = (job.rank < 2 && !copy_buffer) || job.ranks > sysconf(_SC_NPROCESSORS_ONLN);
     job_maximum(&unfit, 1);
     available = unfit == 0;
 }
@@ -58,11 +58,11 @@ void limits_close(void)
 {
     if (shared)
         shmdt(shared);
-    free(own);
+    free(copy_buffer);
 }
 
 /* Rank 0 makes the value odd, and rank 1 makes it even again. */
-static void pass(atomic_uint *line, unsigned turn)
+static void pass_line(atomic_uint *line, unsigned turn)
 {
     for (int spins = 0; atomic_load_explicit(line, memory_order_acquire) != turn; spins++)
         if (spins > SPINS_BEFORE_YIELD)
@@ -77,14 +77,14 @@ static struct turn time_line(void *subject, int round, int burst)
     atomic_uint *line = shared ? &shared->lines[round % LINES].value : NULL;
     if (line && job.rank == 0)
         atomic_store(line, 0);
-    job_line_up(&program);
+    job_synchronise(&program);
     struct turn turn = {0};
     if (line) {
         unsigned own_turn = (unsigned)job.rank;
-        pass(line, own_turn);
+        pass_line(line, own_turn);
         double start = job_clock();
         for (unsigned passes = 2; passes <= PASSES; passes += 2)
-            pass(line, own_turn + passes);
+            pass_line(line, own_turn + passes);
         turn.seconds = (job_clock() - start) / PASSES;
     }
     program.Barrier(job.control);
@@ -93,8 +93,16 @@ static struct turn time_line(void *subject, int round, int burst)
 
 static double time_writing(int burst, bool streams)
 {
-    size_t row = smaller(block_bytes, AT_HAND);
-    struct rows rows = {own + AT_HAND, own, (ptrdiff_t)row, 0, row, block_bytes / row, 0, 0, 0};
+    size_t row = smaller(block_bytes, SOURCE_BYTES);
+    struct rows rows = {copy_buffer + SOURCE_BYTES,
+                        copy_buffer,
+                        (ptrdiff_t)row,
+                        0,
+                        row,
+                        block_bytes / row,
+                        0,
+                        0,
+                        0};
     double start = job_clock();
     for (int i = 0; i < burst; i++)
         kernel_copy_rows(&rows, streams);
@@ -107,7 +115,7 @@ static struct turn time_copy(void *subject, int round, int burst)
 {
     (void)subject;
     (void)round;
-    job_line_up(&program);
+    job_synchronise(&program);
     struct turn turn = {0};
     if (job.rank == 1) {
         time_writing(1, false);

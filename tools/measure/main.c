@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static int refuse(const struct error_message *error)
+static int print_usage_error(const struct error_message *error)
 {
     if (job.rank == 0)
         notice("%s", error->text);
@@ -50,7 +50,7 @@ __attribute__((visibility("default"))) int main(int argc, char **argv)
     }
     int status = EXIT_SUCCESS;
     if (!valid)
-        status = refuse(&usage);
+        status = print_usage_error(&usage);
     else if (options->help)
         status = print_help(tunes ? tune_help : bench_help);
     else if (!(tunes ? tune(&tuning, began) : bench(&benching)))

@@ -75,7 +75,7 @@ struct measurement *measurement_open(const struct measurement_setup *setup, cons
     pattern_make(&measurement->pattern, value_type_of(setup, work), setup->exact,
                  work_summed_ranks(work));
     for (int i = 0; i < work->longest_burst; i++) {
-        measurement->calls[i] = work_call(work, setup->rival, i);
+        measurement->calls[i] = work_call(work, setup->second_buffers, i);
         measurement->calls[i].root = root_of(measurement, i);
         if (setup->form == PERSISTENT)
             calls_init(&measurement->arguments, &measurement->calls[i], &measurement->requests[i]);
@@ -125,7 +125,7 @@ static void make_calls(struct measurement *measurement, int burst)
 
 static struct turn time_burst(struct measurement *measurement, int burst)
 {
-    double start = job_line_up(measurement->setup.side);
+    double start = job_synchronise(measurement->setup.side);
     make_calls(measurement, burst);
     return (struct turn){.seconds = (job_clock() - start) / burst};
 }
@@ -134,7 +134,7 @@ static struct turn time_late_call(struct measurement *measurement, int round)
 {
     double delay =
         measurement->delay * arrival_share(measurement->setup.arrival, job.rank, job.ranks, round);
-    double start = job_line_up(measurement->setup.side);
+    double start = job_synchronise(measurement->setup.side);
     job_sleep_until(start + delay);
     double entered = job_clock();
     make_calls(measurement, 1);
@@ -150,7 +150,7 @@ static struct turn time_late_call(struct measurement *measurement, int round)
 static struct turn time_around_sleep(struct measurement *measurement)
 {
     const struct host *side = measurement->setup.side;
-    double start = job_line_up(side);
+    double start = job_synchronise(side);
     if (measurement->setup.form == PERSISTENT)
         side->Start(measurement->requests);
     else

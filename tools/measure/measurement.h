@@ -16,8 +16,8 @@ struct measurement_setup {
     enum form form;
     bool as_floats; /* in place of 16-bit floats */
     bool exact;
-    size_t first; /* if not 0, a turn is so many calls on a new duplicate of `comm` */
-    bool rival;   /* takes the second set of buffers */
+    size_t first;        /* if not 0, a turn is so many calls on a new duplicate of `comm` */
+    bool second_buffers; /* takes the second set of buffers */
     const struct arrival *arrival; /* NULL or ARRIVAL_NONE where ranks arrive together */
 };
 

@@ -66,12 +66,12 @@ static double median_limit(const struct results *results, bool line)
     return middle;
 }
 
-double results_line(const struct results *results)
+double results_line_seconds(const struct results *results)
 {
     return median_limit(results, true);
 }
 
-double results_copy(const struct results *results)
+double results_copy_rate(const struct results *results)
 {
     return median_limit(results, false);
 }

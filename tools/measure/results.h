@@ -22,8 +22,8 @@ struct score results_score(const struct results *results, size_t first, size_t e
 struct score results_overall(const struct results *results);
 
 /* Medians over the rows, or 0: the cache line's seconds, and the copy's bytes a second. */
-double results_line(const struct results *results);
-double results_copy(const struct results *results);
+double results_line_seconds(const struct results *results);
+double results_copy_rate(const struct results *results);
 
 void results_print_job(const struct results *results);
 void results_print_last_row(const struct results *results);

@@ -161,7 +161,7 @@ void results_print_job(const struct results *results)
         console_print("Buffers lie on huge pages.\n");
     if (options->reads)
         console_print("Times include reading the result.\n");
-    if (options->placed)
+    if (options->has_offset)
         console_print("Buffers start %zu bytes into a page.\n", options->offset);
     if (options->arrival.kind != ARRIVAL_NONE)
         console_print("Arrival %s. Times are the mean in the call; tail: from the last arrival to "
@@ -179,12 +179,12 @@ void results_print_end(const struct results *results)
     console_print("\n");
     if (few_rounds && !SIMULATED)
         console_print("~ marks fewer than %d rounds; --time gives each row longer.\n", FEW_ROUNDS);
-    if (results_line(results) > 0)
+    if (results_line_seconds(results) > 0)
         console_print("Limit up to 1 KiB: one cache line passed between two cores, %s.\n",
-                      time_format(results_line(results)).text);
-    if (results_copy(results) > 0)
+                      time_format(results_line_seconds(results)).text);
+    if (results_copy_rate(results) > 0)
         console_print("Limit above 1 KiB: one core writes one block of the result, %.1f GB/s.\n",
-                      results_copy(results) / 1e9);
+                      results_copy_rate(results) / 1e9);
     if (score.count > 1)
         console_print("Speedup over the host: geometric mean %.2f of %d rows, worst %.2f (%s of "
                       "%s).\n",

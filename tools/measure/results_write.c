@@ -101,7 +101,7 @@ static json_t *results_json(const struct results *results)
         "{s:i, s:s, s:s, s:b, s:i, s:i, s:s, s:b}", "format", 1, "choir", choir_version(), "host",
         job.host_name, "simulated", SIMULATED, "ranks", job.ranks, "nodes", job.nodes, "arrival",
         options->arrival_name ? options->arrival_name : "none", "exact", options->exact);
-    if (options->placed)
+    if (options->has_offset)
         put(document, "offset", json_integer((json_int_t)options->offset));
     if (options->huge_pages)
         put(document, "pages", json_string("huge"));
@@ -111,10 +111,10 @@ static json_t *results_json(const struct results *results)
         put(document, options->first ? "first" : "after",
             json_integer((json_int_t)options->after + (json_int_t)options->first));
     json_t *limits = json_object();
-    if (results_line(results) > 0)
-        put(limits, "line_seconds", json_real(results_line(results)));
-    if (results_copy(results) > 0)
-        put(limits, "copy_bytes_per_second", json_real(results_copy(results)));
+    if (results_line_seconds(results) > 0)
+        put(limits, "line_seconds", json_real(results_line_seconds(results)));
+    if (results_copy_rate(results) > 0)
+        put(limits, "copy_bytes_per_second", json_real(results_copy_rate(results)));
     put(document, "limits", limits);
     struct score overall = results_overall(results);
     if (overall.count)

@@ -62,7 +62,7 @@ static double begin_turn(const struct host *side, int steps, int round)
         state->inputs[i] = round + i;
         state->outputs[i] = -1;
     }
-    return job_line_up(side);
+    return job_synchronise(side);
 }
 
 /* Each output should be `multiple` times its input, unless that is 0. */

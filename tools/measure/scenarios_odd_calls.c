@@ -25,7 +25,7 @@ static struct turn time_columns(void *subject, int round, int burst)
     bool is_right = true;
     for (int i = -SHORT_CALLS; i < SHORT_CALLS; i++) {
         int root = (SHORT_CALLS + i) % job.ranks;
-        start = i ? start : job_line_up(side);
+        start = i ? start : job_synchronise(side);
         for (int row = 0; row < COLUMN; row++)
             own[row] = round + i + row * job.rank;
         side->Gather(own, COLUMN, element, matrix, 1, column, root, host.world);
@@ -48,7 +48,7 @@ static struct turn time_long_doubles(const struct host *side, int round, bool su
     MPI_Op op = sums ? MPI_SUM : MPI_MAX;
     for (int i = 0; i < LONG_DOUBLES; i++)
         inputs[i] = round + i + job.rank;
-    double start = job_line_up(side);
+    double start = job_synchronise(side);
     side->Allreduce(inputs, outputs, LONG_DOUBLES, type, op, host.world);
     struct turn turn = {.seconds = job_clock() - start};
     long double last = job.ranks - 1;
@@ -84,7 +84,7 @@ static struct turn time_lone_block(const struct host *side, int round, bool gath
         block[i] = round + i;
     double *from = job.rank ? block : block + LONE_BLOCK,
            *to = job.rank ? block + LONE_BLOCK : block;
-    double start = job_line_up(side);
+    double start = job_synchronise(side);
     if (gathers)
         side->Gatherv(from, sent[0], type, to, received, places, type, 0, host.world);
     else

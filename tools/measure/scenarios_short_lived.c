@@ -37,7 +37,7 @@ static struct turn time_operation(void *subject, int round, int burst)
     const MPI_Datatype fields[] = {MPI_DOUBLE, MPI_INT};
     const MPI_Aint places[] = {offsetof(struct record, sum), offsetof(struct record, count)};
     int wrong = 0;
-    double start = job_line_up(side);
+    double start = job_synchronise(side);
     for (int i = 0; i < STEPS; i++) {
         MPI_Datatype type;
         MPI_Op op;
@@ -72,7 +72,7 @@ static struct turn time_tiles(void *subject, int round, int burst)
     const struct host *side = subject;
     MPI_Datatype element = MPI_DOUBLE;
     int wrong = 0;
-    double start = job_line_up(side);
+    double start = job_synchronise(side);
     for (int i = 0; i < STEPS; i++) {
         MPI_Datatype type;
         int columns = 1 + i % 7, rows = 1 + i % MATRIX_SIDE;
@@ -90,7 +90,7 @@ static struct turn time_list(void *subject, int round, int burst)
     int lengths[LISTED_VALUES], places[LISTED_VALUES], wrong = 0;
     for (int i = 0; i < LISTED_VALUES; i++)
         lengths[i] = 1, places[i] = 4 * i + i * i % 3;
-    double start = job_line_up(side);
+    double start = job_synchronise(side);
     for (int i = 0; i < STEPS; i++) {
         MPI_Datatype type;
         side->Type_indexed(LISTED_VALUES, lengths, places, element, &type);
@@ -106,7 +106,7 @@ static struct turn time_communicator(void *subject, int round, int burst)
     MPI_Datatype type = MPI_DOUBLE;
     MPI_Op op = MPI_SUM;
     int wrong = 0;
-    double start = job_line_up(side);
+    double start = job_synchronise(side);
     for (int i = 0; i < STEPS; i++) {
         MPI_Comm comm;
         double value = job.rank ? -1 : round + i, sum = -1;

@@ -23,7 +23,7 @@ static struct turn time_busy_peer(void *subject, int round, int burst)
     int64_t *input = scenario_buffer(side, 2 * MIB), *output = input + COUNT;
     for (int i = 0; i < COUNT; i++)
         input[i] = round + i;
-    double start = job_line_up(side);
+    double start = job_synchronise(side);
     side->Iallreduce(input, output, COUNT, MPI_INT64_T, MPI_SUM, host.world, &request);
     while (job.rank == 0 && job_clock() < start + busy_seconds)
         continue;
@@ -37,7 +37,7 @@ static struct turn time_busy_peer(void *subject, int round, int burst)
 /* Rank 0 sleeps, and then broadcasts the time. */
 static double arrival_of_late_root(const struct host *side, double seconds)
 {
-    job_line_up(side);
+    job_synchronise(side);
     if (job.rank == 0)
         usleep((useconds_t)(1e6 * seconds));
     double arrival = job.rank ? 0 : clock_seconds();

@@ -244,10 +244,10 @@ bool tune(const struct tune_options *options, double began)
     struct error_message error;
     bool done = job_agree(job.rank != 0 || can_begin(&tuning, &error), &error);
     if (done) {
-        job_share(&tuning.target_count, sizeof tuning.target_count);
+        job_broadcast(&tuning.target_count, sizeof tuning.target_count);
         if (job.rank != 0)
             tuning.targets = job_allocate(tuning.target_count, sizeof *tuning.targets);
-        job_share(tuning.targets, tuning.target_count * sizeof *tuning.targets);
+        job_broadcast(tuning.targets, tuning.target_count * sizeof *tuning.targets);
         console_open();
         console_print("Tuning for %s, within %g s\n\n", job_describe().text, options->budget);
         search_open();

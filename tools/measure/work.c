@@ -136,9 +136,9 @@ static void allocate_arena(struct work *work)
 static char *allocate_buffer(struct work *work, size_t packed_bytes)
 {
     size_t pages = in_whole_pages(work, packed_bytes);
-    char *memory = work->arena          ? work->arena + work->arena_used
-                   : work->style.placed ? aligned_alloc(PAGE, pages)
-                                        : malloc(larger(1, extent_of(work, packed_bytes)));
+    char *memory = work->arena              ? work->arena + work->arena_used
+                   : work->style.has_offset ? aligned_alloc(PAGE, pages)
+                                            : malloc(larger(1, extent_of(work, packed_bytes)));
     if (!memory)
         job_fail("no memory for a buffer of %s", size_format(pages).text);
     work->arena_used += pages;
@@ -149,14 +149,14 @@ void work_allocate(struct work *work)
 {
     struct data_kind kind = work->style.kind;
     size_t size = type_size(work->type);
-    work->element = (struct spaced){kind.operation ? MPI_INT : host.datatype_null, size, size};
+    work->element = (struct sized_type){kind.operation ? MPI_INT : host.datatype_null, size, size};
     if (kind.spacing) {
-        work->element = spaced_type(
+        work->element = derived_type_create(
             kind.spacing, kind.operation ? smaller(work->block, LONGEST_OPERAND) : work->block);
         work->packed = job_allocate(work->block, 1);
     }
-    work->op = kind.operation ? spaced_sum(work->element, kind.operation == KIND_USER,
-                                           work->style.callback_seconds)
+    work->op = kind.operation ? user_sum_create(work->element, kind.operation == KIND_USER,
+                                                work->style.callback_seconds)
                               : MPI_SUM;
     if (work->style.huge_pages)
         allocate_arena(work);
@@ -182,12 +182,13 @@ void work_free(struct work *work)
         program.Op_free(&work->op);
 }
 
-struct burst_call work_call(const struct work *work, bool rival, int index)
+struct burst_call work_call(const struct work *work, bool second_buffers, int index)
 {
     size_t offset = work->style.offset;
-    return (struct burst_call){
-        .input = work->style.in_place ? MPI_IN_PLACE : work->inputs[rival % sides][index] + offset,
-        .output = work->outputs[rival % sides][index] + offset};
+    return (struct burst_call){.input = work->style.in_place
+                                            ? MPI_IN_PLACE
+                                            : work->inputs[second_buffers % sides][index] + offset,
+                               .output = work->outputs[second_buffers % sides][index] + offset};
 }
 
 int work_summed_ranks(const struct work *work)

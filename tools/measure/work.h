@@ -14,7 +14,7 @@ enum {
 /* How the program that we stand for keeps its data. Zeroed, that is dense and from malloc. */
 struct work_style {
     struct data_kind kind; /* a reduction of spaced data needs a user's operation */
-    bool placed;           /* each buffer starts so far into a page: */
+    bool has_offset;       /* each buffer starts so far into a page: */
     size_t offset;
     bool huge_pages;
     bool reads; /* each result, straight after its call */
@@ -33,7 +33,7 @@ struct work {
     size_t input_bytes, output_bytes;
     int longest_burst;
     /* From work_allocate() on: */
-    struct spaced element; /* with the null type where the data is dense */
+    struct sized_type element; /* with the null type where the data is dense */
     MPI_Op op;
     char *packed; /* room for a block of spaced data */
     char *arena;  /* on huge pages, all of these lie in it: */
@@ -73,7 +73,7 @@ static inline size_t work_block_extent(const struct work *work)
     return work->block / work->element.size * work->element.extent;
 }
 
-struct burst_call work_call(const struct work *work, bool rival, int index);
+struct burst_call work_call(const struct work *work, bool second_buffers, int index);
 
 /* How many ranks' inputs this rank's result sums. */
 int work_summed_ranks(const struct work *work);
