@@ -25,8 +25,8 @@ static int run_schedule(struct plan *plan, const void *send, void *receive, cons
     uint32_t digest;
     uint64_t number = context_enter(context, &plan->label, &digest);
     context_begin_call(context, &plan->label, number, digest);
-    enum progress progress = run_start(plan->run, anchor_base(&plan->input, send, receive),
-                                       anchor_base(&plan->output, send, receive), number, digest);
+    enum progress progress = run_start(plan->run, resolve_base(&plan->input, send, receive),
+                                       resolve_base(&plan->output, send, receive), number, digest);
     if (UNLIKELY(progress != PROGRESS_DONE || run_outcome(plan->run)->error))
         return communicator_fail(plan->communicator, call_finish(plan, number, progress));
     call_leave_context(plan, number, MPI_SUCCESS);
@@ -67,7 +67,7 @@ ALWAYS_INLINE int run_short_path(enum collective collective, struct plan *plan, 
         collective,
         collective == BARRIER ? 0 : plan->problem.shape.bytes,
         collective_has_root(collective) ? plan->problem.root : 0,
-        cursor_flat(anchor_base(&plan->input, send, receive)),
+        cursor_flat(resolve_base(&plan->input, send, receive)),
         cursor_flat(displace(receive, (ptrdiff_t)plan->output.cursor.base)),
         &(struct reduction){.element = plan->combiner.reduction.element,
                             .kernel = plan->combiner.reduction.kernel},
@@ -112,7 +112,7 @@ blocking_function *const blocking_short_paths[COLLECTIVES] = {
 blocking_function *blocking_function_for(const struct plan *plan)
 {
     const struct shape *shape = &plan->problem.shape;
-    if (plan->has_chores)
+    if (plan->has_extra_work)
         return blocking_any;
     if (plan->runner == RUN_SCHEDULE)
         return run_schedule;

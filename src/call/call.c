@@ -30,7 +30,7 @@ ALWAYS_INLINE void open_call(struct call *call, struct plan *plan, const void *s
     call->plan = plan;
     call->send = send;
     call->receive = receive;
-    call->error = UNLIKELY(plan->has_chores) ? hold_handles(call) : MPI_SUCCESS;
+    call->error = UNLIKELY(plan->has_extra_work) ? hold_handles(call) : MPI_SUCCESS;
     call->bounce = NULL;
     if (UNLIKELY(plan->bounce) && !call->error && !bounce_is_needless(plan->bounce, send, receive))
         call->error = bounce_open(&call->bounce, plan->bounce, &call->send, &call->receive);
@@ -40,7 +40,7 @@ ALWAYS_INLINE void close_call(struct call *call)
 {
     if (UNLIKELY(call->bounce))
         bounce_close(call->bounce);
-    if (UNLIKELY(call->plan->has_chores))
+    if (UNLIKELY(call->plan->has_extra_work))
         release_handles(call);
 }
 
@@ -73,13 +73,13 @@ void call_start(struct call *call)
 
 static struct cursor input_of(const struct call *call)
 {
-    return call->plan->stand_in ? cursor_flat(call->plan->stand_in)
-                                : anchor_cursor(&call->plan->input, call->send, call->receive);
+    return call->plan->input_copy ? cursor_flat(call->plan->input_copy)
+                                  : resolve_cursor(&call->plan->input, call->send, call->receive);
 }
 
 static struct cursor output_of(const struct call *call)
 {
-    return anchor_cursor(&call->plan->output, call->send, call->receive);
+    return resolve_cursor(&call->plan->output, call->send, call->receive);
 }
 
 /* With one rank, every collective but these two copies a block. */
@@ -110,11 +110,11 @@ static void ready_plan(const struct call *call)
     struct plan *plan = call->plan;
     if (plan_calls_program(plan))
         plan->combiner.error = MPI_SUCCESS;
-    if (plan->stand_in)
+    if (plan->input_copy)
         cursor_copy(input_of(call), output_of(call),
                     (size_t)plan->communicator->size * plan->problem.shape.bytes);
     if (plan->short_bytes)
-        cursor_copy(input_of(call), anchor_cursor(&plan->short_input, call->send, call->receive),
+        cursor_copy(input_of(call), resolve_cursor(&plan->short_input, call->send, call->receive),
                     plan->short_bytes);
 }
 
@@ -144,7 +144,7 @@ ALWAYS_INLINE enum progress first_step(struct call *call, bool checks)
 {
     struct plan *plan = call->plan;
     struct context *context = plan->context;
-    if (UNLIKELY(plan->has_chores))
+    if (UNLIKELY(plan->has_extra_work))
         ready_plan(call);
     if (UNLIKELY(!plan->is_entered)) {
         run_locally(call);
@@ -156,15 +156,15 @@ ALWAYS_INLINE enum progress first_step(struct call *call, bool checks)
         return PROGRESS_DONE;
     }
     if (plan->run) {
-        char *input =
-            plan->stand_in ? plan->stand_in : anchor_base(&plan->input, call->send, call->receive);
-        char *output = anchor_base(&plan->output, call->send, call->receive);
+        char *input = plan->input_copy ? plan->input_copy
+                                       : resolve_base(&plan->input, call->send, call->receive);
+        char *output = resolve_base(&plan->output, call->send, call->receive);
         return check(call, run_start(plan->run, input, output, call->number, call->digest));
     }
     call->shm.team = context->team;
     call->shm.problem = &plan->problem;
-    call->shm.input = anchor_cursor(&plan->input, call->send, call->receive);
-    call->shm.output = anchor_cursor(&plan->output, call->send, call->receive);
+    call->shm.input = resolve_cursor(&plan->input, call->send, call->receive);
+    call->shm.output = resolve_cursor(&plan->output, call->send, call->receive);
     call->shm.reduction = &plan->combiner.reduction;
     shm_begin(&call->shm);
     enum progress progress = shm_step(&call->shm);
@@ -239,7 +239,7 @@ ALWAYS_INLINE void end_call(struct call *call)
     const struct plan *plan = call->plan;
     if (LIKELY(plan->is_entered && plan->runner != RUN_AT_ONCE))
         call_leave_context(plan, call->number, call->error);
-    if (LIKELY(!plan->has_chores))
+    if (LIKELY(!plan->has_extra_work))
         return;
     if (plan_calls_program(plan) && !call->error)
         call->error = plan->combiner.error;

@@ -12,7 +12,7 @@ struct plan;
 struct plan_cache {
     struct plan *of[COLLECTIVES]; /* the most recently chosen first */
     size_t bytes;
-    uint32_t nothing; /* the credit of the plans that cost nothing */
+    uint32_t dummy_budget; /* the credit of the plans that cost nothing */
 };
 
 /* The next calls of that collective choose again, and keep their plans if they choose alike. */

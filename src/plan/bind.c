@@ -88,8 +88,8 @@ static struct cursor bind_view(struct plan *plan, const struct arguments *given,
 }
 
 /* This rank's own block in the buffer that has all ranks'. */
-static struct anchor own_block(struct problem *problem, struct anchor all,
-                               const struct block *blocks)
+static struct relative_cursor own_block(struct problem *problem, struct relative_cursor all,
+                                        const struct block *blocks)
 {
     if (blocks)
         problem->own_bytes = blocks[problem->rank].bytes;
@@ -125,8 +125,8 @@ static bool swap_in_place(struct plan *plan)
     }
     size_t bytes = (size_t)plan->communicator->size * plan->receive.bytes + 1;
     plan->bytes += bytes;
-    plan->stand_in = malloc(bytes);
-    return plan->stand_in;
+    plan->input_copy = malloc(bytes);
+    return plan->input_copy;
 }
 
 bool plan_bind(struct plan *plan, const struct arguments *given, struct block *blocks)
@@ -146,12 +146,12 @@ bool plan_bind(struct plan *plan, const struct arguments *given, struct block *b
         bind_counted(given, &plan->send, &given->send, blocks);
 
     if (!swaps)
-        plan->input =
-            (struct anchor){bind_view(plan, given, &plan->send, &given->send, blocks), shifts};
+        plan->input = (struct relative_cursor){
+            bind_view(plan, given, &plan->send, &given->send, blocks), shifts};
     plan->output =
         shifts ? plan->input
-               : (struct anchor){bind_view(plan, given, &plan->receive, &given->receive, outputs),
-                                 true};
+               : (struct relative_cursor){
+                     bind_view(plan, given, &plan->receive, &given->receive, outputs), true};
     problem->overwrites_input = shifts;
     if (plan->takes_shorter && plan->receive.spread == EQUAL_BLOCKS)
         problem->room = plan->receive.bytes;

@@ -18,9 +18,9 @@ void plan_expire(struct plan *plan)
 }
 
 /* A call writes to its credit even if it pays nothing, so threads cannot share one. */
-void plan_make_free(struct plan *draft)
+void plan_clear_charge(struct plan *draft)
 {
-    draft->credit = &draft->communicator->plans.nothing;
+    draft->credit = &draft->communicator->plans.dummy_budget;
     draft->price = 0;
     draft->is_elastic = false;
 }

@@ -13,7 +13,7 @@
 ALWAYS_INLINE bool plan_has_types(const struct plan *plan, const struct arguments *given)
 {
     enum collective collective = given->collective;
-    return plan->key.manner == key_manner(given) &&
+    return plan->key.flags == key_flags(given) &&
            (!has_send_side(collective) || plan->key.send_type == given->send.type) &&
            (!has_own_receive_side(collective) || plan->key.receive_type == given->receive.type) &&
            (!collective_reduces(collective) || plan->key.op == *given->op);
@@ -27,7 +27,7 @@ ALWAYS_INLINE bool plan_has_counts(const struct plan *plan, const struct argumen
            (!has_own_receive_side(collective) || plan->key.receive_count == given->receive.count);
 }
 
-ALWAYS_INLINE bool is_same_list(const struct kept_list *kept, const void *values)
+ALWAYS_INLINE bool is_same_list(const struct argument_list *kept, const void *values)
 {
     return !kept->bytes || (values && memcmp(kept->values, values, kept->bytes) == 0);
 }
@@ -35,7 +35,7 @@ ALWAYS_INLINE bool is_same_list(const struct kept_list *kept, const void *values
 ALWAYS_INLINE bool plan_has_lists(const struct plan *plan, const struct arguments *given)
 {
     const struct traits *traits = collective_traits(given->collective);
-    const struct kept_list *lists = plan->lists;
+    const struct argument_list *lists = plan->lists;
     bool sends = traits->send == LISTED_BLOCKS, receives = traits->receive == LISTED_BLOCKS;
     return !(refit_takes_lists(given->collective) && plan->has_stale_lists) &&
            (!sends || is_same_list(&lists[0], given->send.counts)) &&
@@ -53,7 +53,7 @@ ALWAYS_INLINE bool plan_matches_rest(const struct plan *plan, const struct argum
 {
     if (!plan_has_lists(plan, given))
         return false;
-    if (given->collective == BARRIER || LIKELY(!plan->has_programs_handles))
+    if (given->collective == BARRIER || LIKELY(!plan->has_user_handles))
         return true;
     return plan_has_its_types(plan, may_ask) &&
            (!collective_reduces(given->collective) || plan_has_its_operation(plan));
@@ -112,6 +112,6 @@ struct plan *cache_provide(const struct plan *draft, const struct arguments *giv
 void plan_expire(struct plan *plan);
 
 /* For a draft that no call need pay for. */
-void plan_make_free(struct plan *draft);
+void plan_clear_charge(struct plan *draft);
 
 #endif

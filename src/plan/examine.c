@@ -276,7 +276,7 @@ bool plan_examine(struct plan *draft, const struct arguments *given,
     draft->algorithm = NULL;
     draft->is_entered = draft->takes_shorter = false;
     draft->combiner.reduction = (struct reduction){.element = 1};
-    plan_make_free(draft);
+    plan_clear_charge(draft);
     draft->race = NULL;
     draft->pooling_calls = 0;
     draft->reason = REASON_BAD_ARGUMENT;

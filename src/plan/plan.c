@@ -11,7 +11,7 @@
 
 /* The lists of the sides that this rank has, as the program gave them. */
 static void find_lists(const struct plan *draft, const struct arguments *given,
-                       struct kept_list *lists)
+                       struct argument_list *lists)
 {
     size_t count = given->wide ? sizeof(MPI_Count) : sizeof(int);
     size_t place = side_has_wide_places(given) ? sizeof(MPI_Aint) : sizeof(int);
@@ -19,9 +19,10 @@ static void find_lists(const struct plan *draft, const struct arguments *given,
         const struct view *view = receives ? &draft->receive : &draft->send;
         const struct side *side = receives ? &given->receive : &given->send;
         size_t blocks = view->spread == LISTED_BLOCKS ? (size_t)view->blocks : 0;
-        *lists++ = (struct kept_list){side->counts, blocks * count};
-        *lists++ = (struct kept_list){side->places, side->places ? blocks * place : 0};
-        *lists++ = (struct kept_list){side->types, side->types ? blocks * sizeof(MPI_Datatype) : 0};
+        *lists++ = (struct argument_list){side->counts, blocks * count};
+        *lists++ = (struct argument_list){side->places, side->places ? blocks * place : 0};
+        *lists++ =
+            (struct argument_list){side->types, side->types ? blocks * sizeof(MPI_Datatype) : 0};
     }
 }
 
@@ -44,7 +45,7 @@ static void note_types(struct plan *plan, const struct arguments *given, const s
 /* The plan, followed by room for its blocks and types and by copies of the lists. */
 static struct plan *allocate(const struct plan *draft, const struct arguments *given)
 {
-    struct kept_list lists[LISTS] = {{0}};
+    struct argument_list lists[LISTS] = {{0}};
     size_t blocks = 0, list_bytes = 0;
     if (collective_has_lists(given->collective)) {
         find_lists(draft, given, lists);
@@ -65,8 +66,8 @@ static struct plan *allocate(const struct plan *draft, const struct arguments *g
     char *copy = (char *)(plan->types + types);
     for (int i = 0; list_bytes && i < LISTS; copy += lists[i++].bytes)
         if (lists[i].bytes)
-            plan->lists[i] =
-                (struct kept_list){memcpy(copy, lists[i].values, lists[i].bytes), lists[i].bytes};
+            plan->lists[i] = (struct argument_list){memcpy(copy, lists[i].values, lists[i].bytes),
+                                                    lists[i].bytes};
     atomic_init(&plan->holders, 1);
     return plan;
 }
@@ -74,7 +75,7 @@ static struct plan *allocate(const struct plan *draft, const struct arguments *g
 static void note_arguments(struct plan *plan, const struct arguments *given)
 {
     bool reduces = collective_reduces(given->collective);
-    plan->key = (struct plan_key){key_manner(given),
+    plan->key = (struct plan_key){key_flags(given),
                                   given->root,
                                   given->send.count,
                                   given->receive.count,
@@ -83,8 +84,7 @@ static void note_arguments(struct plan *plan, const struct arguments *given)
                                   reduces ? *given->op : host.op_null};
     note_types(plan, given, &plan->send, &given->send);
     note_types(plan, given, &plan->receive, &given->receive);
-    plan->has_programs_handles =
-        plan->type_count || (reduces && !plan->combiner.operation->predefined);
+    plan->has_user_handles = plan->type_count || (reduces && !plan->combiner.operation->predefined);
     bool has_both = plan->send.spread != ABSENT && plan->receive.spread != ABSENT;
     plan->alias_distance = has_both && plan->send.type
                                ? alias_distance(given, plan->problem.rank, plan->send.type->size)
@@ -129,9 +129,9 @@ static bool prepare(struct plan *plan, const struct arguments *given)
         plan->bytes += plan->combiner.room_bytes;
     }
     /* Without threads, nobody can free a type during a blocking call. */
-    plan->has_chores = plan->runner == RUN_LOCAL || plan->is_counted || plan->stand_in ||
-                       plan->short_bytes || plan_calls_program(plan) ||
-                       (plan->type_count && (plan->form != BLOCKING || job.threads));
+    plan->has_extra_work = plan->runner == RUN_LOCAL || plan->is_counted || plan->input_copy ||
+                           plan->short_bytes || plan_calls_program(plan) ||
+                           (plan->type_count && (plan->form != BLOCKING || job.threads));
     plan->run_blocking = blocking_function_for(plan);
     return (plan->runner != RUN_SCHEDULE || make_run(plan)) &&
            (!may_be_on_gpu(given) || bounce_prepare(plan, given));
@@ -158,8 +158,8 @@ void plan_release(struct plan *plan)
     run_destroy(plan->run);
     if (plan_calls_program(plan))
         free(plan->combiner.room);
-    if (plan->stand_in)
-        free(plan->stand_in);
+    if (plan->input_copy)
+        free(plan->input_copy);
     if (plan->bounce)
         free(plan->bounce);
     if (plan->maps.maps)

@@ -16,7 +16,7 @@
 
 /* The arguments that a plan was made for, apart from lists. */
 struct plan_key {
-    unsigned manner; /* see key_manner() */
+    unsigned flags; /* see key_flags() */
     int root;
     MPI_Count send_count, receive_count;
     MPI_Datatype send_type, receive_type;
@@ -33,7 +33,7 @@ struct view {
 };
 
 /* A place in the program's send or receive buffer: the cursor's `base` counts from its start. */
-struct anchor {
+struct relative_cursor {
     struct cursor cursor;
     bool in_receive_buffer;
 };
@@ -46,7 +46,7 @@ struct derived_type {
 };
 
 /* A copy of a list of counts, displacements or datatypes. */
-struct kept_list {
+struct argument_list {
     const void *values;
     size_t bytes;
 };
@@ -90,22 +90,23 @@ struct plan {
     struct plan *next; /* in the cache */
     struct plan_key key;
     blocking_function *run_blocking; /* see blocking.h; NULL if the host gets the call */
-    bool has_programs_handles;       /* derived types, or an operation of its own */
-    bool has_chores;                 /* it has something to hold, copy or count beside running */
+    bool has_user_handles;           /* derived types, or an operation of its own */
+    bool has_extra_work;             /* it has something to hold, copy or count beside running */
     bool has_stale_lists;            /* it has been refitted since it copied them */
     bool is_counted;                 /* in the report */
     ptrdiff_t alias_distance;
     struct call_label label;
-    struct anchor input, output;
+    struct relative_cursor input, output;
     struct run *run;
     struct bounce_plan *bounce; /* see bounce.h; NULL where no buffer can be on a GPU */
 
     struct data_kind kind;
-    struct anchor short_input; /* of an allgather whose own block does not fill its place */
+    struct relative_cursor
+        short_input; /* of an allgather whose own block does not fill its place */
     size_t short_bytes;
-    char *stand_in; /* for the input of an alltoall in place, in a schedule that needs it apart */
+    char *input_copy; /* for the input of an alltoall in place, in a schedule that needs it apart */
     struct map_store maps;
-    struct kept_list lists[LISTS];
+    struct argument_list lists[LISTS];
     struct derived_type *types;
     size_t type_count;
     size_t bytes;       /* about how much memory it holds */
@@ -197,7 +198,7 @@ ALWAYS_INLINE unsigned buffer_class(const void *buffer)
     return (unsigned)smaller((uintptr_t)buffer + 1, 3);
 }
 
-ALWAYS_INLINE unsigned key_manner(const struct arguments *given)
+ALWAYS_INLINE unsigned key_flags(const struct arguments *given)
 {
     bool lacks_request = given->form != BLOCKING && !given->request;
     bool has_both = given->collective != BARRIER && given->collective != BCAST;
@@ -206,16 +207,17 @@ ALWAYS_INLINE unsigned key_manner(const struct arguments *given)
            64U * given->wide + 128U * given->internal + 256U * given->form;
 }
 
-ALWAYS_INLINE char *anchor_base(const struct anchor *anchor, const void *send, void *receive)
+ALWAYS_INLINE char *resolve_base(const struct relative_cursor *relative, const void *send,
+                                 void *receive)
 {
-    return displace(anchor->in_receive_buffer ? receive : send, (ptrdiff_t)anchor->cursor.base);
+    return displace(relative->in_receive_buffer ? receive : send, (ptrdiff_t)relative->cursor.base);
 }
 
-ALWAYS_INLINE struct cursor anchor_cursor(const struct anchor *anchor, const void *send,
-                                          void *receive)
+ALWAYS_INLINE struct cursor resolve_cursor(const struct relative_cursor *relative, const void *send,
+                                           void *receive)
 {
-    struct cursor cursor = anchor->cursor;
-    cursor.base = anchor_base(anchor, send, receive);
+    struct cursor cursor = relative->cursor;
+    cursor.base = resolve_base(relative, send, receive);
     return cursor;
 }
 

@@ -57,14 +57,14 @@ ALWAYS_INLINE bool refit_counts(struct plan *plan, const struct arguments *given
         plan->alias_distance = alias_distance(given, problem->rank, plan->send.type->size);
     /* The record of a program's operation may be gone. The caller finds that out next. */
     unsigned operation = !collective_reduces(collective) ? 0
-                         : plan->has_programs_handles    ? OPERATIONS
+                         : plan->has_user_handles        ? OPERATIONS
                                                          : plan->combiner.operation->operation;
     plan->label = call_label_of(signature_call(collective, BLOCKING, operation, given->root), bytes,
                                 collective_pairs_ranks(collective) ? 0 : bytes, CHOICE_OF_SHM);
     plan->price = plan->price ? learner_price(collective, bytes) : 0;
     if (short_path_may_apply(collective))
         plan->run_blocking =
-            !plan->has_chores && short_path_applies(plan->context->team, collective, bytes)
+            !plan->has_extra_work && short_path_applies(plan->context->team, collective, bytes)
                 ? blocking_short_paths[collective]
                 : blocking_any;
     return true;
