@@ -37,7 +37,7 @@ ALWAYS_INLINE bool plan_has_lists(const struct plan *plan, const struct argument
     const struct traits *traits = collective_traits(given->collective);
     const struct argument_list *lists = plan->lists;
     bool sends = traits->send == LISTED_BLOCKS, receives = traits->receive == LISTED_BLOCKS;
-    return !(refit_takes_lists(given->collective) && plan->has_stale_lists) &&
+    return !(has_resizable_lists(given->collective) && plan->has_stale_lists) &&
            (!sends || is_same_list(&lists[0], given->send.counts)) &&
            (!receives || is_same_list(&lists[3], given->receive.counts)) &&
            (!sends || is_same_list(&lists[1], given->send.places)) &&
@@ -78,12 +78,12 @@ ALWAYS_INLINE struct plan *cache_find(const struct plan_cache *cache, const stru
     for (; LIKELY(plan); plan = plan->next) {
         if (UNLIKELY(!plan_has_types(plan, given)))
             continue;
-        if (blocks && refit_takes_lists(collective) && plan->is_elastic) {
-            if (LIKELY(refit_lists(plan, given)))
+        if (blocks && has_resizable_lists(collective) && plan->is_elastic) {
+            if (LIKELY(resize_lists(plan, given)))
                 break;
         } else if ((LIKELY(plan_has_counts(plan, given)) ||
                     (blocks && !collective_has_lists(collective) && plan->is_elastic &&
-                     refit_counts(plan, given))) &&
+                     resize_counts(plan, given))) &&
                    LIKELY(plan_matches_rest(plan, given, may_ask))) {
             break;
         }

@@ -38,7 +38,8 @@ static bool has_plain_lists(const struct plan *draft, const struct arguments *gi
 {
     const struct view *send = &draft->send, *receive = &draft->receive;
     int rank = draft->problem.rank;
-    if (!refit_takes_lists(given->collective) || (send->spread != ABSENT && !given->send.buffer) ||
+    if (!has_resizable_lists(given->collective) ||
+        (send->spread != ABSENT && !given->send.buffer) ||
         (receive->spread != ABSENT && !given->receive.buffer))
         return false;
     if (draft->problem.neighbourhood)
@@ -53,7 +54,7 @@ static bool has_plain_lists(const struct plan *draft, const struct arguments *gi
 
 /* The conditions of refit.h, for a call that has one rank or that the learner leaves to `shm` at
  * any size. */
-static bool may_refit(const struct plan *draft, const struct arguments *given)
+static bool may_resize(const struct plan *draft, const struct arguments *given)
 {
     enum collective collective = given->collective;
     return !job.has_gpus && !(job.tuned_on_one_node >> collective & 1) && is_plain(&draft->send) &&
@@ -78,7 +79,7 @@ static bool is_local(struct plan *draft, const struct arguments *given)
                                                    : REASON_NO_BYTES;
     draft->is_elastic = draft->communicator->size == 1 && given->form == BLOCKING &&
                         !collective_has_lists(given->collective) &&
-                        !collective_follows_edges(given->collective) && may_refit(draft, given);
+                        !collective_follows_edges(given->collective) && may_resize(draft, given);
     return true;
 }
 
@@ -103,7 +104,7 @@ static void choose_for_program(struct plan *draft, const struct arguments *given
         draft->error = learner_choose(draft, given, is_learnt ? &learnt : NULL, &choice);
     if (!draft->error)
         adopt(draft, &choice);
-    draft->is_elastic = draft->is_elastic && may_refit(draft, given);
+    draft->is_elastic = draft->is_elastic && may_resize(draft, given);
 }
 
 static void leave_to_host(struct plan *draft, enum reason reason)

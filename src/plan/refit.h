@@ -31,7 +31,7 @@ ALWAYS_INLINE bool keeps_role(const struct plan *plan, const struct arguments *g
 }
 
 /* For a collective without lists. */
-ALWAYS_INLINE bool refit_counts(struct plan *plan, const struct arguments *given)
+ALWAYS_INLINE bool resize_counts(struct plan *plan, const struct arguments *given)
 {
     enum collective collective = given->collective;
     struct problem *problem = &plan->problem;
@@ -70,8 +70,8 @@ ALWAYS_INLINE bool refit_counts(struct plan *plan, const struct arguments *given
     return true;
 }
 
-ALWAYS_INLINE bool refit_side(const struct arguments *given, const struct side *side,
-                              enum spread spread, struct view *view, const struct block *kept)
+ALWAYS_INLINE bool resize_side(const struct arguments *given, const struct side *side,
+                               enum spread spread, struct view *view, const struct block *kept)
 {
     if (view->spread == ABSENT)
         return true;
@@ -93,23 +93,23 @@ ALWAYS_INLINE bool refit_side(const struct arguments *given, const struct side *
     return total >= 0;
 }
 
-ALWAYS_INLINE bool refit_takes_lists(enum collective collective)
+ALWAYS_INLINE bool has_resizable_lists(enum collective collective)
 {
     return collective_has_lists(collective) && !collective_is_typed(collective) &&
            !collective_reduces(collective);
 }
 
 /* For those that it takes. Reading the lists costs no more than comparing them would. */
-ALWAYS_INLINE bool refit_lists(struct plan *plan, const struct arguments *given)
+ALWAYS_INLINE bool resize_lists(struct plan *plan, const struct arguments *given)
 {
     enum collective collective = given->collective;
     const struct traits *traits = collective_traits(collective);
     struct problem *problem = &plan->problem;
     plan->has_stale_lists = true;
     if (!keeps_role(plan, given) ||
-        !refit_side(given, &given->send, traits->send, &plan->send, problem->input_blocks) ||
-        !refit_side(given, &given->receive, traits->receive, &plan->receive,
-                    problem->output_blocks))
+        !resize_side(given, &given->send, traits->send, &plan->send, problem->input_blocks) ||
+        !resize_side(given, &given->receive, traits->receive, &plan->receive,
+                     problem->output_blocks))
         return false;
     if (!collective_follows_edges(collective) && plan->send.spread != ABSENT &&
         plan->receive.spread != ABSENT) {
