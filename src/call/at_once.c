@@ -19,11 +19,12 @@ static struct message_data block_of(const struct arguments *given, const struct 
         return (struct message_data){.type = host.byte};
     const struct datatype *type =
         typed ? handle_find(&datatypes, (uintptr_t)side->types[block]) : view->type;
-    ptrdiff_t place = listed                         ? side_place(given, side, block)
-                      : view->spread == EQUAL_BLOCKS ? block * (ptrdiff_t)count
-                                                     : 0;
-    return (struct message_data){displace(side->buffer, typed ? place : place * type->extent),
-                                 count, type->handle, (size_t)type->extent};
+    ptrdiff_t displacement = listed                         ? side_displacement(given, side, block)
+                             : view->spread == EQUAL_BLOCKS ? block * (ptrdiff_t)count
+                                                            : 0;
+    return (struct message_data){
+        displace(side->buffer, typed ? displacement : displacement * type->extent), count,
+        type->handle, (size_t)type->extent};
 }
 
 static int edge_count(const struct plan *plan, enum direction way)

@@ -49,7 +49,7 @@ static bool lists_packed_blocks(const struct arguments *given, int blocks)
     MPI_Aint next = 0;
     for (int block = 0; block < blocks; block++) {
         MPI_Count count = side_count(given, &given->receive, block);
-        if (count && side_place(given, &given->receive, block) != next)
+        if (count && side_displacement(given, &given->receive, block) != next)
             return false;
         next += (MPI_Aint)count;
     }
@@ -109,11 +109,11 @@ bool bounce_prepare(struct plan *plan, const struct arguments *given)
         .written = collective == BCAST && given->root == plan->problem.rank ? none : output,
         .run_in_place = plan->run_blocking,
         .blocks = (int)blocks,
-        .lengths = (int *)(bounce->places + blocks)};
+        .lengths = (int *)(bounce->displacements + blocks)};
     for (int block = 0; block < bounce->blocks; block++) {
         bounce->lengths[block] = (int)side_count(given, &given->receive, block);
-        bounce->places[block] =
-            side_place(given, &given->receive, block) * plan->receive.type->extent;
+        bounce->displacements[block] =
+            side_displacement(given, &given->receive, block) * plan->receive.type->extent;
     }
     plan->run_blocking = run_blocking;
     return true;
@@ -132,9 +132,10 @@ static int describe(struct copy *copy, const struct bounced_data *data,
     if (!data->needs_own_type)
         return MPI_SUCCESS;
     MPI_Datatype *type = &copy->programs.type;
-    int error = list && list->blocks ? host.Type_create_hindexed(list->blocks, list->lengths,
-                                                                 list->places, data->type, type)
-                                     : host.Type_contiguous((int)data->count, data->type, type);
+    int error = list && list->blocks
+                    ? host.Type_create_hindexed(list->blocks, list->lengths, list->displacements,
+                                                data->type, type)
+                    : host.Type_contiguous((int)data->count, data->type, type);
     copy->owns_type = !error;
     return error ? error : host.Type_commit(type);
 }

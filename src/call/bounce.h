@@ -24,7 +24,7 @@ struct bounce_plan {
     blocking_function *run_in_place;
     int blocks; /* of an allgatherv, if they are not packed */
     int *lengths;
-    MPI_Aint places[];
+    MPI_Aint displacements[];
 };
 
 /* Whether choir takes a call of this shape in such a job. All ranks agree. */

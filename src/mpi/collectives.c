@@ -54,79 +54,82 @@
 #define OLD_NAME(name, names)
 #endif
 
-#define NARROW(name, iname, parameters, names, ...)                                        \
+#define INT_COUNT_FORMS(name, iname, parameters, names, ...)                               \
     THREE_FORMS(ENTRY, name, iname, name##_init, host.name, host.iname, parameters, names, \
                 __VA_ARGS__)                                                               \
     OLD_NAME(name, names)
 
-#define WIDE(name, iname, parameters, names, ...)                                        \
+#define LARGE_COUNT_FORMS(name, iname, parameters, names, ...)                           \
     THREE_FORMS(OPTIONAL_ENTRY, name##_c, iname##_c, name##_init_c, HOSTS_OWN(name##_c), \
-                HOSTS_OWN(iname##_c), parameters, names, __VA_ARGS__, .wide = true)
+                HOSTS_OWN(iname##_c), parameters, names, __VA_ARGS__, .large_count = true)
 
 /* `parameters` is a macro of the types of a count and of a displacement. */
-#define COLLECTIVE(name, iname, parameters, names, ...)           \
-    NARROW(name, iname, parameters(int, int), names, __VA_ARGS__) \
-    WIDE(name, iname, parameters(MPI_Count, MPI_Aint), names, __VA_ARGS__)
+#define COLLECTIVE(name, iname, parameters, names, ...)                    \
+    INT_COUNT_FORMS(name, iname, parameters(int, int), names, __VA_ARGS__) \
+    LARGE_COUNT_FORMS(name, iname, parameters(MPI_Count, MPI_Aint), names, __VA_ARGS__)
 
 // clang-format off
 #define SEND(Count)               const void *from, Count from_count, MPI_Datatype from_type
 #define RECEIVE(Count)            void *to, Count to_count, MPI_Datatype to_type
-#define SEND_LIST(Count, Place)    const void *from, const Count from_counts[], const Place from_places[]
-#define RECEIVE_LIST(Count, Place) void *to, const Count to_counts[], const Place to_places[]
+#define SEND_LIST(Count, Displ) \
+    const void *from, const Count from_counts[], const Displ from_displs[]
+#define RECEIVE_LIST(Count, Displ) void *to, const Count to_counts[], const Displ to_displs[]
 #define SENT            from, from_count, from_type
 #define RECEIVED        to, to_count, to_type
-#define SENT_LIST       from, from_counts, from_places, from_type
-#define RECEIVED_LIST   to, to_counts, to_places, to_type
+#define SENT_LIST       from, from_counts, from_displs, from_type
+#define RECEIVED_LIST   to, to_counts, to_displs, to_type
 #define SENDS           .send = {SENT}
 #define RECEIVES        .receive = {RECEIVED}
-#define SENDS_LIST      .send = {from, 0, from_type, from_counts, from_places}
-#define RECEIVES_LIST   .receive = {to, 0, to_type, to_counts, to_places}
-#define SENDS_TYPED     .send = {from, .counts = from_counts, .places = from_places, .types = from_type}
-#define RECEIVES_TYPED  .receive = {to, .counts = to_counts, .places = to_places, .types = to_type}
+#define SENDS_LIST      .send = {from, 0, from_type, from_counts, from_displs}
+#define RECEIVES_LIST   .receive = {to, 0, to_type, to_counts, to_displs}
+#define SENDS_TYPED \
+    .send = {from, .counts = from_counts, .displacements = from_displs, .types = from_type}
+#define RECEIVES_TYPED \
+    .receive = {to, .counts = to_counts, .displacements = to_displs, .types = to_type}
 #define REDUCES         .send = {from, count, type}, .receive = {to, count, type}, .op = &op
 
-NARROW(Barrier, Ibarrier, (MPI_Comm comm), (comm), .collective = BARRIER)
+INT_COUNT_FORMS(Barrier, Ibarrier, (MPI_Comm comm), (comm), .collective = BARRIER)
 
-#define BROADCASTING(Count, Place) (RECEIVE(Count), int root, MPI_Comm comm)
+#define BROADCASTING(Count, Displ) (RECEIVE(Count), int root, MPI_Comm comm)
 COLLECTIVE(Bcast, Ibcast, BROADCASTING, (RECEIVED, root, comm),
            .collective = BCAST, RECEIVES, .root = root)
 
-#define EVERYBODY(Count, Place) (SEND(Count), RECEIVE(Count), MPI_Comm comm)
+#define EVERYBODY(Count, Displ) (SEND(Count), RECEIVE(Count), MPI_Comm comm)
 COLLECTIVE(Allgather, Iallgather, EVERYBODY, (SENT, RECEIVED, comm),
            .collective = ALLGATHER, SENDS, RECEIVES)
 COLLECTIVE(Alltoall, Ialltoall, EVERYBODY, (SENT, RECEIVED, comm),
            .collective = ALLTOALL, SENDS, RECEIVES)
 
-#define ROOTED(Count, Place) (SEND(Count), RECEIVE(Count), int root, MPI_Comm comm)
+#define ROOTED(Count, Displ) (SEND(Count), RECEIVE(Count), int root, MPI_Comm comm)
 COLLECTIVE(Gather, Igather, ROOTED, (SENT, RECEIVED, root, comm),
            .collective = GATHER, SENDS, RECEIVES, .root = root)
 COLLECTIVE(Scatter, Iscatter, ROOTED, (SENT, RECEIVED, root, comm),
            .collective = SCATTER, SENDS, RECEIVES, .root = root)
 
-#define SHARING_LIST(Count, Place) \
-    (SEND(Count), RECEIVE_LIST(Count, Place), MPI_Datatype to_type, MPI_Comm comm)
+#define SHARING_LIST(Count, Displ) \
+    (SEND(Count), RECEIVE_LIST(Count, Displ), MPI_Datatype to_type, MPI_Comm comm)
 COLLECTIVE(Allgatherv, Iallgatherv, SHARING_LIST, (SENT, RECEIVED_LIST, comm),
            .collective = ALLGATHERV, SENDS, RECEIVES_LIST)
 
-#define GATHERING_LIST(Count, Place) \
-    (SEND(Count), RECEIVE_LIST(Count, Place), MPI_Datatype to_type, int root, MPI_Comm comm)
+#define GATHERING_LIST(Count, Displ) \
+    (SEND(Count), RECEIVE_LIST(Count, Displ), MPI_Datatype to_type, int root, MPI_Comm comm)
 COLLECTIVE(Gatherv, Igatherv, GATHERING_LIST, (SENT, RECEIVED_LIST, root, comm),
            .collective = GATHERV, SENDS, RECEIVES_LIST, .root = root)
 
-#define SCATTERING_LIST(Count, Place) \
-    (SEND_LIST(Count, Place), MPI_Datatype from_type, RECEIVE(Count), int root, MPI_Comm comm)
+#define SCATTERING_LIST(Count, Displ) \
+    (SEND_LIST(Count, Displ), MPI_Datatype from_type, RECEIVE(Count), int root, MPI_Comm comm)
 COLLECTIVE(Scatterv, Iscatterv, SCATTERING_LIST, (SENT_LIST, RECEIVED, root, comm),
            .collective = SCATTERV, SENDS_LIST, RECEIVES, .root = root)
 
-#define TWO_LISTS(Count, Place) \
-    (SEND_LIST(Count, Place), MPI_Datatype from_type, \
-     RECEIVE_LIST(Count, Place), MPI_Datatype to_type, MPI_Comm comm)
+#define TWO_LISTS(Count, Displ) \
+    (SEND_LIST(Count, Displ), MPI_Datatype from_type, \
+     RECEIVE_LIST(Count, Displ), MPI_Datatype to_type, MPI_Comm comm)
 COLLECTIVE(Alltoallv, Ialltoallv, TWO_LISTS, (SENT_LIST, RECEIVED_LIST, comm),
            .collective = ALLTOALLV, SENDS_LIST, RECEIVES_LIST)
 
-#define TYPED_LISTS(Count, Place) \
-    (SEND_LIST(Count, Place), const MPI_Datatype from_type[], \
-     RECEIVE_LIST(Count, Place), const MPI_Datatype to_type[], MPI_Comm comm)
+#define TYPED_LISTS(Count, Displ) \
+    (SEND_LIST(Count, Displ), const MPI_Datatype from_type[], \
+     RECEIVE_LIST(Count, Displ), const MPI_Datatype to_type[], MPI_Comm comm)
 COLLECTIVE(Alltoallw, Ialltoallw, TYPED_LISTS, (SENT_LIST, RECEIVED_LIST, comm),
            .collective = ALLTOALLW, SENDS_TYPED, RECEIVES_TYPED)
 
@@ -139,11 +142,11 @@ COLLECTIVE(Neighbor_allgatherv, Ineighbor_allgatherv, SHARING_LIST, (SENT, RECEI
 COLLECTIVE(Neighbor_alltoallv, Ineighbor_alltoallv, TWO_LISTS, (SENT_LIST, RECEIVED_LIST, comm),
            .collective = NEIGHBOR_ALLTOALLV, SENDS_LIST, RECEIVES_LIST)
 
-#define TYPED_EDGES(Count, Place) TYPED_LISTS(Count, MPI_Aint)
+#define TYPED_EDGES(Count, Displ) TYPED_LISTS(Count, MPI_Aint)
 COLLECTIVE(Neighbor_alltoallw, Ineighbor_alltoallw, TYPED_EDGES, (SENT_LIST, RECEIVED_LIST, comm),
            .collective = NEIGHBOR_ALLTOALLW, SENDS_TYPED, RECEIVES_TYPED)
 
-#define REDUCING(Count, Place) \
+#define REDUCING(Count, Displ) \
     (const void *from, void *to, Count count, MPI_Datatype type, MPI_Op op, MPI_Comm comm)
 #define REDUCED (from, to, count, type, op, comm)
 COLLECTIVE(Allreduce, Iallreduce, REDUCING, REDUCED, .collective = ALLREDUCE, REDUCES)
@@ -152,12 +155,12 @@ COLLECTIVE(Exscan, Iexscan, REDUCING, REDUCED, .collective = EXSCAN, REDUCES)
 COLLECTIVE(Reduce_scatter_block, Ireduce_scatter_block, REDUCING, REDUCED,
            .collective = REDUCE_SCATTER_BLOCK, REDUCES)
 
-#define REDUCING_TO_ROOT(Count, Place) \
+#define REDUCING_TO_ROOT(Count, Displ) \
     (const void *from, void *to, Count count, MPI_Datatype type, MPI_Op op, int root, MPI_Comm comm)
 COLLECTIVE(Reduce, Ireduce, REDUCING_TO_ROOT, (from, to, count, type, op, root, comm),
            .collective = REDUCE, REDUCES, .root = root)
 
-#define REDUCING_LIST(Count, Place) \
+#define REDUCING_LIST(Count, Displ) \
     (const void *from, void *to, const Count counts[], MPI_Datatype type, MPI_Op op, MPI_Comm comm)
 COLLECTIVE(Reduce_scatter, Ireduce_scatter, REDUCING_LIST, (from, to, counts, type, op, comm),
            .collective = REDUCE_SCATTER,

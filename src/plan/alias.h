@@ -21,9 +21,10 @@ ALWAYS_INLINE ptrdiff_t buffer_distance(const struct arguments *given)
     return (ptrdiff_t)((uintptr_t)given->send.buffer - (uintptr_t)given->receive.buffer);
 }
 
-ALWAYS_INLINE ptrdiff_t own_place(const struct arguments *given, const struct side *all, int rank)
+ALWAYS_INLINE ptrdiff_t own_displacement(const struct arguments *given, const struct side *all,
+                                         int rank)
 {
-    return all->counts ? side_place(given, all, rank) : rank * (ptrdiff_t)all->count;
+    return all->counts ? side_displacement(given, all, rank) : rank * (ptrdiff_t)all->count;
 }
 
 /* The buffer_distance() at which it is, for a type of that size. Entry points inline this, and a
@@ -33,8 +34,8 @@ ALWAYS_INLINE ptrdiff_t alias_distance(const struct arguments *given, int rank, 
     if (!alias_may_be_inside(given->collective))
         return NO_ALIAS;
     return (ptrdiff_t)size * (collective_family(given->collective) == FAMILY_SCATTER
-                                  ? -own_place(given, &given->send, rank)
-                                  : own_place(given, &given->receive, rank));
+                                  ? -own_displacement(given, &given->send, rank)
+                                  : own_displacement(given, &given->receive, rank));
 }
 
 /* Whether the arguments of a rank that has both buffers are such as any host looks for. `size` is

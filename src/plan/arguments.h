@@ -11,7 +11,7 @@ struct side {
     const void *buffer;
     MPI_Count count;
     MPI_Datatype type;
-    const void *counts, *places; /* of int, or of MPI_Count and MPI_Aint in a `wide` call */
+    const void *counts, *displacements; /* of int, or of MPI_Count and MPI_Aint in a `wide` call */
     const MPI_Datatype *types;
 };
 
@@ -20,7 +20,7 @@ struct communicator;
 struct arguments {
     enum collective collective;
     enum form form;
-    bool wide;
+    bool large_count;
     bool internal;  /* choir's own: not counted, and not subject to forcing or tuning */
     bool only_asks; /* for choir_explain(): a local question that changes nothing */
     struct side send, receive;
@@ -34,19 +34,20 @@ struct arguments {
 
 ALWAYS_INLINE MPI_Count side_count(const struct arguments *given, const struct side *side, int rank)
 {
-    return given->wide ? ((const MPI_Count *)side->counts)[rank]
-                       : ((const int *)side->counts)[rank];
+    return given->large_count ? ((const MPI_Count *)side->counts)[rank]
+                              : ((const int *)side->counts)[rank];
 }
 
-ALWAYS_INLINE bool side_has_wide_places(const struct arguments *given)
+ALWAYS_INLINE bool has_aint_displacements(const struct arguments *given)
 {
-    return given->wide || given->collective == NEIGHBOR_ALLTOALLW;
+    return given->large_count || given->collective == NEIGHBOR_ALLTOALLW;
 }
 
-ALWAYS_INLINE MPI_Aint side_place(const struct arguments *given, const struct side *side, int rank)
+ALWAYS_INLINE MPI_Aint side_displacement(const struct arguments *given, const struct side *side,
+                                         int rank)
 {
-    return side_has_wide_places(given) ? ((const MPI_Aint *)side->places)[rank]
-                                       : ((const int *)side->places)[rank];
+    return has_aint_displacements(given) ? ((const MPI_Aint *)side->displacements)[rank]
+                                         : ((const int *)side->displacements)[rank];
 }
 
 #endif

@@ -16,11 +16,13 @@ static struct cursor bind_counted(const struct arguments *given, const struct vi
                                   const struct side *side, struct block *blocks)
 {
     ptrdiff_t size = (ptrdiff_t)view->type->size;
-    bool packs = may_be_on_gpu(given) || !side->places;
+    bool packs = may_be_on_gpu(given) || !side->displacements;
     for (ptrdiff_t rank = 0, end = 0; rank < view->blocks; rank++) {
         ptrdiff_t bytes = (ptrdiff_t)side_count(given, side, (int)rank) * size;
-        ptrdiff_t place = packs ? end : bytes ? side_place(given, side, (int)rank) * size : 0;
-        blocks[rank] = (struct block){place, (size_t)bytes};
+        ptrdiff_t displacement = packs   ? end
+                                 : bytes ? side_displacement(given, side, (int)rank) * size
+                                         : 0;
+        blocks[rank] = (struct block){displacement, (size_t)bytes};
         end += bytes;
     }
     return array_cursor(given, view, view->type->dense);
@@ -32,7 +34,7 @@ static struct portion typed_block(const struct arguments *given, const struct si
     if (!count)
         return (struct portion){0};
     const struct datatype *type = handle_find(&datatypes, (uintptr_t)side->types[rank]);
-    return portion_at(datatype_elements(type, count), side_place(given, side, rank));
+    return portion_at(datatype_elements(type, count), side_displacement(given, side, rank));
 }
 
 /* Those of an alltoallw have a type each. If any is scattered, they become one list. */
@@ -77,7 +79,7 @@ static struct cursor bind_view(struct plan *plan, const struct arguments *given,
 {
     if (view->spread == ABSENT || (!view->bytes && view->spread != LISTED_BLOCKS))
         return cursor_flat(NULL);
-    if (view->spread == LISTED_BLOCKS && side->places)
+    if (view->spread == LISTED_BLOCKS && side->displacements)
         return view->type ? bind_counted(given, view, side, blocks)
                           : bind_typed(plan, given, view->blocks, side, blocks);
     if (view->spread == EQUAL_BLOCKS && !collective_reduces(given->collective) &&

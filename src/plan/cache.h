@@ -40,8 +40,8 @@ ALWAYS_INLINE bool plan_has_lists(const struct plan *plan, const struct argument
     return !(has_resizable_lists(given->collective) && plan->has_stale_lists) &&
            (!sends || is_same_list(&lists[0], given->send.counts)) &&
            (!receives || is_same_list(&lists[3], given->receive.counts)) &&
-           (!sends || is_same_list(&lists[1], given->send.places)) &&
-           (!receives || is_same_list(&lists[4], given->receive.places)) &&
+           (!sends || is_same_list(&lists[1], given->send.displacements)) &&
+           (!receives || is_same_list(&lists[4], given->receive.displacements)) &&
            (!collective_is_typed(given->collective) ||
             (is_same_list(&lists[2], given->send.types) &&
              is_same_list(&lists[5], given->receive.types)));

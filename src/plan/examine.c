@@ -14,19 +14,20 @@ static bool refuse(struct plan *draft, enum bad_argument bad)
 }
 
 /* A null buffer is MPI_BOTTOM, which needs an absolute address from somewhere. */
-static bool lies_at_null(const struct side *side, const struct datatype *type, ptrdiff_t place)
+static bool lies_at_null(const struct side *side, const struct datatype *type,
+                         ptrdiff_t displacement)
 {
     enum {
         NULL_PAGE = 4096
     };
-    return !side->buffer && type->size && (size_t)(place + type->true_lower) < NULL_PAGE;
+    return !side->buffer && type->size && (size_t)(displacement + type->true_lower) < NULL_PAGE;
 }
 
 static bool view_list(struct plan *draft, const struct arguments *given, struct view *view,
                       const struct side *side)
 {
     bool typed = collective_is_typed(given->collective);
-    if (!side->counts || (!side->places && given->collective != REDUCE_SCATTER) ||
+    if (!side->counts || (!side->displacements && given->collective != REDUCE_SCATTER) ||
         (typed && !side->types))
         return refuse(draft, BAD_LIST);
     for (int rank = 0; rank < view->blocks; rank++) {
@@ -39,8 +40,9 @@ static bool view_list(struct plan *draft, const struct arguments *given, struct 
             typed ? datatype_find(side->types[rank], &draft->error) : view->type;
         if (!type)
             return refuse(draft, BAD_DATATYPE);
-        ptrdiff_t place = side->buffer || !side->places ? 0 : side_place(given, side, rank);
-        if (lies_at_null(side, type, typed ? place : place * type->extent))
+        ptrdiff_t displacement =
+            side->buffer || !side->displacements ? 0 : side_displacement(given, side, rank);
+        if (lies_at_null(side, type, typed ? displacement : displacement * type->extent))
             return refuse(draft, BAD_BUFFER);
         view->count += (size_t)count;
         view->bytes += (size_t)count * type->size;

@@ -13,14 +13,15 @@
 static void find_lists(const struct plan *draft, const struct arguments *given,
                        struct argument_list *lists)
 {
-    size_t count = given->wide ? sizeof(MPI_Count) : sizeof(int);
-    size_t place = side_has_wide_places(given) ? sizeof(MPI_Aint) : sizeof(int);
+    size_t count = given->large_count ? sizeof(MPI_Count) : sizeof(int);
+    size_t displacement = has_aint_displacements(given) ? sizeof(MPI_Aint) : sizeof(int);
     for (int receives = 0; receives < 2; receives++) {
         const struct view *view = receives ? &draft->receive : &draft->send;
         const struct side *side = receives ? &given->receive : &given->send;
         size_t blocks = view->spread == LISTED_BLOCKS ? (size_t)view->blocks : 0;
         *lists++ = (struct argument_list){side->counts, blocks * count};
-        *lists++ = (struct argument_list){side->places, side->places ? blocks * place : 0};
+        *lists++ = (struct argument_list){side->displacements,
+                                          side->displacements ? blocks * displacement : 0};
         *lists++ =
             (struct argument_list){side->types, side->types ? blocks * sizeof(MPI_Datatype) : 0};
     }

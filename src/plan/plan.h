@@ -204,7 +204,7 @@ ALWAYS_INLINE unsigned key_flags(const struct arguments *given)
     bool has_both = given->collective != BARRIER && given->collective != BCAST;
     return buffer_class(given->send.buffer) + 4 * buffer_class(given->receive.buffer) +
            16U * (has_both && given->send.buffer == given->receive.buffer) + 32U * lacks_request +
-           64U * given->wide + 128U * given->internal + 256U * given->form;
+           64U * given->large_count + 128U * given->internal + 256U * given->form;
 }
 
 ALWAYS_INLINE char *resolve_base(const struct relative_cursor *relative, const void *send,

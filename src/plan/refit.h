@@ -78,13 +78,13 @@ ALWAYS_INLINE bool resize_side(const struct arguments *given, const struct side 
     MPI_Count size = (MPI_Count)view->type->size, total = side->count;
     if (spread == LISTED_BLOCKS) {
         struct block *blocks = (struct block *)kept; /* they are the plan's own */
-        if (!side->counts || !side->places)
+        if (!side->counts || !side->displacements)
             return false;
         for (int block = 0; block < view->blocks; block++) {
             MPI_Count count = side_count(given, side, block);
             if (count < 0)
                 return false;
-            blocks[block] = (struct block){count ? side_place(given, side, block) * size : 0,
+            blocks[block] = (struct block){count ? side_displacement(given, side, block) * size : 0,
                                            (size_t)(count * size)};
             total += count;
         }
