@@ -7,7 +7,7 @@
 enum {
     /* A bid costs a few calls. Where more communicators take turns than there are channels, they
      * would take them from each other for ever, so each bids half as often as the last time. */
-    MOST_CALLS_BETWEEN_BIDS = 1024,
+    MOST_CALLS_BETWEEN_REQUESTS = 1024,
     /* Ranks may each have to free another communicator's channel. */
     MOST_EVICTIONS = 4
 };
@@ -18,7 +18,7 @@ static struct holder {
     uint64_t calls_at_start, calls_when_seen;
 } holders[CHANNELS];
 
-struct bid {
+struct channel_request {
     struct team_end end;
     /* If the rank has no channel: whose it would take. */
     uint64_t victim, victim_calls;
@@ -64,14 +64,14 @@ static bool lies_among(const struct context *context, const bool *among)
 }
 
 /* The clock algorithm: the first that has made no call since the hand last came by. */
-static const struct context *choose_victim(const struct context *bidder)
+static const struct context *choose_victim(const struct context *requester)
 {
     static unsigned hand;
     bool *among = calloc((size_t)job.local_size, sizeof *among);
-    for (int rank = 0; among && rank < bidder->size; rank++)
-        among[job.local_ranks[bidder->routes.peers[rank]]] = true;
+    for (int rank = 0; among && rank < requester->size; rank++)
+        among[job.local_ranks[requester->routes.peers[rank]]] = true;
     const struct context *victim = NULL;
-    for (int looks = 0; among && !victim && looks < 2 * CHANNELS; looks++) {
+    for (int visits = 0; among && !victim && visits < 2 * CHANNELS; visits++) {
         struct holder *holder = &holders[hand++ % CHANNELS];
         const struct context *context = holder->communicator ? holder->communicator->context : NULL;
         if (!context)
@@ -85,112 +85,116 @@ static const struct context *choose_victim(const struct context *bidder)
     return victim;
 }
 
-static struct holder *find_victim(const struct bid *bid)
+static struct holder *find_victim(const struct channel_request *request)
 {
     for (int channel = 0; channel < CHANNELS; channel++) {
         const struct communicator *communicator = holders[channel].communicator;
-        if (communicator && communicator->context->identity == bid->victim)
+        if (communicator && communicator->context->identity == request->victim)
             return is_idle(communicator->context) &&
-                           calls_of(communicator->context) == bid->victim_calls
+                           calls_of(communicator->context) == request->victim_calls
                        ? &holders[channel]
                        : NULL;
     }
     return NULL;
 }
 
-static void schedule_bid(struct context *context, bool sooner)
+static void schedule_request(struct context *context, bool sooner)
 {
-    context->bid_interval =
-        sooner ? CALLS_BEFORE_FIRST_BID
-               : (unsigned)smaller(2 * (size_t)context->bid_interval, MOST_CALLS_BETWEEN_BIDS);
-    context->calls_until_bid = context->bid_interval;
+    context->request_interval = sooner ? CALLS_BEFORE_FIRST_REQUEST
+                                       : (unsigned)smaller(2 * (size_t)context->request_interval,
+                                                           MOST_CALLS_BETWEEN_REQUESTS);
+    context->calls_until_request = context->request_interval;
 }
 
 static void evict(struct holder *holder)
 {
     struct communicator *communicator = holder->communicator;
     struct context *context = communicator->context;
-    schedule_bid(context, calls_of(context) - holder->calls_at_start > 4 * context->bid_interval);
+    schedule_request(context,
+                     calls_of(context) - holder->calls_at_start > 4 * context->request_interval);
     holder->communicator = NULL;
     context_close_team(context);
     cache_clear(&communicator->plans);
 }
 
-static int gather_bids(struct communicator *communicator, const struct bid *own, struct bid *bids)
+static int gather_requests(struct communicator *communicator, const struct channel_request *own,
+                           struct channel_request *gathered)
 {
-    return serve_allgather(own, sizeof *own, bids, communicator, NULL);
+    return serve_allgather(own, sizeof *own, gathered, communicator, NULL);
 }
 
 /* Sets *evicted if all of the victim's ranks are here and agree. */
-static int try_eviction(struct communicator *communicator, struct bid wish, struct bid *bids,
-                        bool *evicted)
+static int try_eviction(struct communicator *communicator, struct channel_request proposal,
+                        struct channel_request *gathered, bool *evicted)
 {
-    struct holder *victim = find_victim(&wish);
-    wish.yields = victim != NULL;
-    int error = gather_bids(communicator, &wish, bids);
+    struct holder *victim = find_victim(&proposal);
+    proposal.yields = victim != NULL;
+    int error = gather_requests(communicator, &proposal, gathered);
     int yielding = 0;
     for (int rank = 0; !error && rank < communicator->size; rank++)
-        yielding += bids[rank].yields;
-    *evicted = yielding == wish.victim_size;
+        yielding += gathered[rank].yields;
+    *evicted = yielding == proposal.victim_size;
     if (*evicted && victim)
         evict(victim);
     return error;
 }
 
-static struct bid make_bid(struct context *context, bool has_team)
+static struct channel_request make_request(struct context *context, bool has_team)
 {
     if (has_team && context->own.end.channel == NO_CHANNEL)
         team_claim_channel(job.node, &context->own.end, CHANNELS);
-    struct bid bid = {.end = context->own.end};
+    struct channel_request request = {.end = context->own.end};
     const struct context *victim =
-        has_team && bid.end.channel == NO_CHANNEL ? choose_victim(context) : NULL;
+        has_team && request.end.channel == NO_CHANNEL ? choose_victim(context) : NULL;
     if (victim)
-        bid = (struct bid){bid.end, victim->identity, calls_of(victim), victim->size, 0};
-    return bid;
+        request = (struct channel_request){request.end, victim->identity, calls_of(victim),
+                                           victim->size, 0};
+    return request;
 }
 
 /* Sets *won if all ranks have a channel, whose ends are then in `bids`. */
-static int bid_until_settled(struct communicator *communicator, bool has_team, struct bid *bids,
-                             bool *won)
+static int request_until_settled(struct communicator *communicator, bool has_team,
+                                 struct channel_request *gathered, bool *granted)
 {
     int error = MPI_SUCCESS;
     bool evicted = true;
     for (int evictions = 0; evicted && !error; evictions++) {
-        struct bid own = make_bid(communicator->context, has_team);
-        if ((error = gather_bids(communicator, &own, bids)))
+        struct channel_request own = make_request(communicator->context, has_team);
+        if ((error = gather_requests(communicator, &own, gathered)))
             break;
-        int needy = 0;
-        while (needy < communicator->size && bids[needy].end.channel != NO_CHANNEL)
-            needy++;
-        *won = needy == communicator->size;
-        if (*won || !bids[needy].victim_size || evictions == MOST_EVICTIONS)
+        int first_without = 0;
+        while (first_without < communicator->size &&
+               gathered[first_without].end.channel != NO_CHANNEL)
+            first_without++;
+        *granted = first_without == communicator->size;
+        if (*granted || !gathered[first_without].victim_size || evictions == MOST_EVICTIONS)
             break;
-        error = try_eviction(communicator, bids[needy], bids, &evicted);
+        error = try_eviction(communicator, gathered[first_without], gathered, &evicted);
     }
     return error;
 }
 
-int channels_bid(struct communicator *communicator)
+int channels_request(struct communicator *communicator)
 {
     struct context *context = communicator->context;
     size_t size = (size_t)communicator->size;
-    struct bid *bids = malloc(size * (sizeof *bids + sizeof(struct team_end)));
-    if (!bids)
+    struct channel_request *gathered = malloc(size * (sizeof *gathered + sizeof(struct team_end)));
+    if (!gathered)
         return MPI_ERR_NO_MEM;
     struct team *team = team_allocate(communicator->size);
-    bool won = false;
-    int error = bid_until_settled(communicator, team, bids, &won);
-    if (won) {
-        struct team_end *ends = (struct team_end *)(bids + size);
+    bool granted = false;
+    int error = request_until_settled(communicator, team, gathered, &granted);
+    if (granted) {
+        struct team_end *ends = (struct team_end *)(gathered + size);
         for (size_t rank = 0; rank < size; rank++)
-            ends[rank] = bids[rank].end;
+            ends[rank] = gathered[rank].end;
         context_open_team(context, team, ends);
         channels_note_holder(communicator);
         cache_clear(&communicator->plans);
     } else {
         context_drop_unopened_team(context, team);
-        schedule_bid(context, false);
+        schedule_request(context, false);
     }
-    free(bids);
+    free(gathered);
     return error;
 }

@@ -12,18 +12,18 @@ void channels_note_holder(struct communicator *communicator);
 void channels_forget_holder(const struct communicator *communicator);
 
 /* Collective. Returns an MPI error code, which is no error if there is no channel to be had. */
-int channels_bid(struct communicator *communicator);
+int channels_request(struct communicator *communicator);
 
 /* Whether the context must count its blocking calls towards a bid. */
 static inline bool channels_counts_calls(const struct context *context)
 {
-    return !context->team && context->calls_until_bid;
+    return !context->team && context->calls_until_request;
 }
 
 /* Counts one. */
-static inline bool channels_bid_is_due(struct context *context)
+static inline bool channels_request_is_due(struct context *context)
 {
-    return channels_counts_calls(context) && !--context->calls_until_bid;
+    return channels_counts_calls(context) && !--context->calls_until_request;
 }
 
 #endif

@@ -7,7 +7,7 @@
 
 enum {
     /* These are left for communicators that prove to be in use. */
-    CHANNELS_FOR_BIDS = 16
+    CHANNELS_KEPT_FOR_REQUESTS = 16
 };
 
 static _Atomic uint32_t contexts_made;
@@ -36,7 +36,7 @@ struct context *context_create(int rank, int size)
     context->own.identity = (uint64_t)(job.rank + 1) << 32 | contexts_made++;
     /* Allocated now, so that a rank without memory can still say that it has no channel. */
     if (job.node && (context->team = team_allocate(size < job.local_size ? size : job.local_size)))
-        team_claim_channel(job.node, &context->own.end, CHANNELS - CHANNELS_FOR_BIDS);
+        team_claim_channel(job.node, &context->own.end, CHANNELS - CHANNELS_KEPT_FOR_REQUESTS);
     return context;
 }
 
@@ -125,7 +125,7 @@ bool context_open(struct context *context)
     else
         context_drop_unopened_team(context, context->team);
     if (job.node && layout->nodes == 1 && context->usable)
-        context->calls_until_bid = context->bid_interval = CALLS_BEFORE_FIRST_BID;
+        context->calls_until_request = context->request_interval = CALLS_BEFORE_FIRST_REQUEST;
     free(endpoints);
     context->endpoints = NULL;
     inquiry_open(context);

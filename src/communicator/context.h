@@ -14,7 +14,7 @@
 #include "shm/team.h"
 
 enum {
-    CALLS_BEFORE_FIRST_BID = 8
+    CALLS_BEFORE_FIRST_REQUEST = 8
 };
 
 /* What a rank sends to the others, as bytes. */
@@ -41,11 +41,12 @@ struct context {
     _Atomic uint64_t watched; /* the call that was last seen waiting ... */
     atomic_int awaited;       /* ... and for whom, once a time limit is near; or NOBODY */
     double waiting_since, next_look, next_question, next_call_for_help;
-    const char *constructor;                /* the last one that has made a call here ... */
-    uint64_t constructors_call;             /* ... and that call's number */
-    double limited_since;                   /* the start of that wait for CHOIR_TIMEOUT */
-    unsigned calls_until_bid, bid_interval; /* see channels.h; 0 if it can never have a team */
-    bool usable;                            /* every rank had a tag range for it */
+    const char *constructor;    /* the last one that has made a call here ... */
+    uint64_t constructors_call; /* ... and that call's number */
+    double limited_since;       /* the start of that wait for CHOIR_TIMEOUT */
+    unsigned calls_until_request,
+        request_interval; /* see channels.h; 0 if it can never have a team */
+    bool usable;          /* every rank had a tag range for it */
     int rank, size;
     struct endpoint own;
     struct endpoint *endpoints; /* by rank, until it is open */

@@ -81,7 +81,7 @@ static int open_inner(struct communicator *communicator, struct communicator *in
             inner->context->endpoints[numbers[rank]] = all[rank];
     if (!context_open(inner->context))
         return MPI_ERR_NO_MEM;
-    inner->context->calls_until_bid = inner->context->bid_interval = 0;
+    inner->context->calls_until_request = inner->context->request_interval = 0;
     inner->layout = inner->context->membership->layout;
     inner->tree = inner->context->membership->tree;
     inner->handle = communicator->handle;

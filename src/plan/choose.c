@@ -129,8 +129,9 @@ static void choose_algorithm(struct plan *draft, const struct arguments *given)
     struct communicator *communicator = draft->communicator;
     struct context *context = draft->context;
     struct shape *shape = &draft->problem.shape;
-    bool bids = given->form == BLOCKING && !given->internal && !given->only_asks;
-    if (bids && channels_bid_is_due(context) && (draft->error = channels_bid(communicator)))
+    bool may_request_channel = given->form == BLOCKING && !given->internal && !given->only_asks;
+    if (may_request_channel && channels_request_is_due(context) &&
+        (draft->error = channels_request(communicator)))
         return;
     shape->shared = context->team;
     shape->swaps = collective_family(shape->collective) == FAMILY_ALLTOALL &&
@@ -148,7 +149,7 @@ static void choose_algorithm(struct plan *draft, const struct arguments *given)
     } else {
         choose_for_program(draft, given);
     }
-    if (bids && channels_counts_calls(context))
+    if (may_request_channel && channels_counts_calls(context))
         plan_expire(draft);
 }
 
