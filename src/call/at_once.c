@@ -27,22 +27,24 @@ static struct message_data block_of(const struct arguments *given, const struct 
         type->handle, (size_t)type->extent};
 }
 
-static int edge_count(const struct plan *plan, enum direction way)
+static int edge_count(const struct plan *plan, enum direction direction)
 {
     const struct neighbourhood *neighbourhood = plan->problem.neighbourhood;
-    return neighbourhood ? neighbourhood->of[way].count : plan->communicator->size;
+    return neighbourhood ? neighbourhood->of[direction].count : plan->communicator->size;
 }
 
 /* Both ends have the edges between them in the same order. */
-static int add_edges(struct at_once *messages, const struct arguments *given, enum direction way)
+static int add_edges(struct at_once *messages, const struct arguments *given,
+                     enum direction direction)
 {
     const struct plan *plan = messages->task.calls->plan;
     const struct routes *routes = &plan->context->routes;
     const struct neighbourhood *neighbourhood = plan->problem.neighbourhood;
-    bool sends = way == OUTWARD;
+    bool sends = direction == OUTWARD;
     int error = MPI_SUCCESS;
-    for (int i = 0; i < edge_count(plan, way) && !error; i++) {
-        struct edge edge = neighbourhood ? neighbourhood->of[way].edges[i] : (struct edge){i, i, 0};
+    for (int i = 0; i < edge_count(plan, direction) && !error; i++) {
+        struct edge edge =
+            neighbourhood ? neighbourhood->of[direction].edges[i] : (struct edge){i, i, 0};
         int tag = routes_tag(routes, sends ? edge.peer : plan->context->rank) + TAG_OFFSET_AT_ONCE;
         struct message_data data = block_of(given, sends ? &plan->send : &plan->receive,
                                             sends ? &given->send : &given->receive, edge.block);

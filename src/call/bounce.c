@@ -22,7 +22,7 @@ enum {
 
 struct bounce {
     struct copy {
-        struct message_data programs, ours;
+        struct message_data user, ours;
         bool owns_type;
     } copies[COPIES];
     _Alignas(max_align_t) char buffers[]; /* to send, and to receive */
@@ -30,7 +30,7 @@ struct bounce {
 
 /* Only choir can round a sum once, and the hosts stage reductions of any length. With one rank the
  * host's copy can stay on the GPU. */
-bool bounce_pays(const struct plan *draft)
+bool bounce_is_worthwhile(const struct plan *draft)
 {
     const struct shape *shape = &draft->problem.shape;
     enum collective collective = shape->collective;
@@ -65,9 +65,9 @@ static struct bounced_data data_of(const struct plan *plan, const struct view *v
     const struct datatype *type = view->type;
     bool is_packed =
         !has_list && datatype_is_flat(type, blocks * view->count) && !type->portion.offset;
-    bool may_go = !type->predefined && (plan->form != BLOCKING || job.threads);
+    bool may_be_freed = !type->predefined && (plan->form != BLOCKING || job.threads);
     return (struct bounced_data){blocks * view->count, blocks * view->bytes, handle, is_packed,
-                                 !is_packed && (has_list || may_go)};
+                                 !is_packed && (has_list || may_be_freed)};
 }
 
 /* What a call may leave unwritten must come back as it was. */
@@ -84,7 +84,7 @@ static bool reads_receive_buffer(const struct plan *plan)
 static int run_blocking(struct plan *plan, const void *send, void *receive, const void *site)
 {
     return LIKELY(bounce_is_needless(plan->bounce, send, receive))
-               ? plan->bounce->run_in_place(plan, send, receive, site)
+               ? plan->bounce->run_unbounced(plan, send, receive, site)
                : blocking_any(plan, send, receive, site);
 }
 
@@ -107,7 +107,7 @@ bool bounce_prepare(struct plan *plan, const struct arguments *given)
                 : reads_receive_buffer(plan) ? output
                                              : none,
         .written = collective == BCAST && given->root == plan->problem.rank ? none : output,
-        .run_in_place = plan->run_blocking,
+        .run_unbounced = plan->run_blocking,
         .blocks = (int)blocks,
         .lengths = (int *)(bounce->displacements + blocks)};
     for (int block = 0; block < bounce->blocks; block++) {
@@ -121,17 +121,17 @@ bool bounce_prepare(struct plan *plan, const struct arguments *given)
 
 /* Data with gaps is short, so its count fits an int. */
 static int describe(struct copy *copy, const struct bounced_data *data,
-                    const struct bounce_plan *list, const void *programs, void *ours)
+                    const struct bounce_plan *list, const void *user, void *ours)
 {
     copy->ours = (struct message_data){ours, data->bytes, host.byte, 1};
-    copy->programs = (struct message_data){(void *)programs, data->bytes, host.byte, 1};
+    copy->user = (struct message_data){(void *)user, data->bytes, host.byte, 1};
     if (data->is_packed)
         return MPI_SUCCESS;
-    copy->programs.count = data->needs_own_type ? 1 : data->count;
-    copy->programs.type = data->type;
+    copy->user.count = data->needs_own_type ? 1 : data->count;
+    copy->user.type = data->type;
     if (!data->needs_own_type)
         return MPI_SUCCESS;
-    MPI_Datatype *type = &copy->programs.type;
+    MPI_Datatype *type = &copy->user.type;
     int error = list && list->blocks
                     ? host.Type_create_hindexed(list->blocks, list->lengths, list->displacements,
                                                 data->type, type)
@@ -157,25 +157,25 @@ int bounce_open(struct bounce **opened, const struct bounce_plan *plan, const vo
     }
     if (error || bounce_can_receive_into(plan, *receive))
         return error;
-    void *programs = *receive;
+    void *user = *receive;
     *receive = second;
-    error = describe(&bounce->copies[COPY_READ], &plan->read, plan, programs, second);
+    error = describe(&bounce->copies[COPY_READ], &plan->read, plan, user, second);
     return error ? error
-                 : describe(&bounce->copies[COPY_WRITTEN], &plan->written, plan, programs, second);
+                 : describe(&bounce->copies[COPY_WRITTEN], &plan->written, plan, user, second);
 }
 
 /* Only packed data can be longer than an int counts. */
 static int pack(const struct copy *copy, bool inward)
 {
-    const struct message_data *programs = &copy->programs;
+    const struct message_data *user = &copy->user;
     int error = MPI_SUCCESS;
     for (size_t done = 0; done < copy->ours.count && !error; done += INT_MAX) {
-        char *theirs = displace(programs->start, (ptrdiff_t)done);
+        char *in_user = displace(user->start, (ptrdiff_t)done);
         char *ours = displace(copy->ours.start, (ptrdiff_t)done);
-        int count = (int)smaller(programs->count - done, INT_MAX);
+        int count = (int)smaller(user->count - done, INT_MAX);
         int bytes = (int)smaller(copy->ours.count - done, INT_MAX), at = 0;
-        error = inward ? host.Pack(theirs, count, programs->type, ours, bytes, &at, message_self)
-                       : host.Unpack(ours, bytes, &at, theirs, count, programs->type, message_self);
+        error = inward ? host.Pack(in_user, count, user->type, ours, bytes, &at, message_self)
+                       : host.Unpack(ours, bytes, &at, in_user, count, user->type, message_self);
     }
     return error;
 }
@@ -186,8 +186,7 @@ static int run_copy(const struct copy *copy, bool inward)
 {
     if (job.host_packs_gpu_memory || !copy->ours.count)
         return pack(copy, inward);
-    return inward ? message_copy(copy->ours, copy->programs)
-                  : message_copy(copy->programs, copy->ours);
+    return inward ? message_copy(copy->ours, copy->user) : message_copy(copy->user, copy->ours);
 }
 
 int bounce_in(struct bounce *bounce)
@@ -205,6 +204,6 @@ void bounce_close(struct bounce *bounce)
 {
     for (struct copy *copy = bounce->copies; copy < bounce->copies + COPIES; copy++)
         if (copy->owns_type)
-            host.Type_free(&copy->programs.type);
+            host.Type_free(&copy->user.type);
     free(bounce);
 }

@@ -21,14 +21,14 @@ struct bounced_data {
 /* A plan's part. It is one allocation. */
 struct bounce_plan {
     struct bounced_data sent, read, written; /* the last two are in the receive buffer */
-    blocking_function *run_in_place;
+    blocking_function *run_unbounced;
     int blocks; /* of an allgatherv, if they are not packed */
     int *lengths;
     MPI_Aint displacements[];
 };
 
 /* Whether choir takes a call of this shape in such a job. All ranks agree. */
-bool bounce_pays(const struct plan *draft);
+bool bounce_is_worthwhile(const struct plan *draft);
 
 /* For a plan that is complete otherwise. False without memory. */
 bool bounce_prepare(struct plan *plan, const struct arguments *given);

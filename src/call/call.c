@@ -105,7 +105,7 @@ static void run_locally(const struct call *call)
 }
 
 /* Calls that share a plan run one at a time, so they can share its memory too. */
-static void ready_plan(const struct call *call)
+static void prepare_plan_memory(const struct call *call)
 {
     struct plan *plan = call->plan;
     if (plan_calls_program(plan))
@@ -145,7 +145,7 @@ ALWAYS_INLINE enum progress first_step(struct call *call, bool checks)
     struct plan *plan = call->plan;
     struct context *context = plan->context;
     if (UNLIKELY(plan->has_extra_work))
-        ready_plan(call);
+        prepare_plan_memory(call);
     if (UNLIKELY(!plan->is_entered)) {
         run_locally(call);
         return PROGRESS_DONE;

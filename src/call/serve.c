@@ -59,11 +59,11 @@ static int run(struct plan *plan, struct race *race, const struct arguments *giv
 /* Keeps a plan for the next such call and, unless it is the host's, runs it. */
 static void plan_and_run(struct plan *draft, const struct arguments *given, bool was_found)
 {
-    bool is_hosts = draft->runner == RUN_HOST;
-    if (is_hosts && (job.settings.report || !host_needs_no_help(draft->communicator, given)))
+    bool goes_to_host = draft->runner == RUN_HOST;
+    if (goes_to_host && (job.settings.report || !host_needs_no_help(draft->communicator, given)))
         plan_expire(draft);
     struct plan *plan = cache_provide(draft, given, was_found);
-    if (!is_hosts)
+    if (!goes_to_host)
         draft->error = plan ? run(plan, draft->race, given) : MPI_ERR_NO_MEM;
     else if (!plan)
         cache_expire(&draft->communicator->plans, given->collective);
@@ -90,7 +90,7 @@ enum reason reason_for_unmanaged(MPI_Comm comm)
 
 /* One rank speaks for a call: the first of its group, and of two groups the one that is first in
  * the world. */
-static bool speaks_for(MPI_Comm comm)
+static bool prints_for(MPI_Comm comm)
 {
     int rank = 0, inter = 0, other = MPI_UNDEFINED;
     host.Comm_rank(comm, &rank);
@@ -106,10 +106,10 @@ static bool speaks_for(MPI_Comm comm)
     return rank == 0 && (other == MPI_UNDEFINED || job.rank < other);
 }
 
-static void say_inexact_once(const struct arguments *given, enum reason reason)
+static void warn_inexact_once(const struct arguments *given, enum reason reason)
 {
-    static atomic_flag said = ATOMIC_FLAG_INIT;
-    if (!atomic_flag_test_and_set(&said) && speaks_for(given->comm))
+    static atomic_flag warned = ATOMIC_FLAG_INIT;
+    if (!atomic_flag_test_and_set(&warned) && prints_for(given->comm))
         notice(
             "a sum in %s is not exact, since the host gets it (%s); the report counts such calls",
             call_name(given->collective, given->form), reason_text(reason));
@@ -117,7 +117,7 @@ static void say_inexact_once(const struct arguments *given, enum reason reason)
 
 /* See host_needs_no_help(). */
 static void prepare_reduction(const struct arguments *given,
-                              const struct communicator *communicator, struct service *service)
+                              const struct communicator *communicator, struct serve_result *result)
 {
     int ignored = MPI_SUCCESS;
     const struct datatype *type = datatype_find(given->send.type, &ignored);
@@ -126,14 +126,14 @@ static void prepare_reduction(const struct arguments *given,
         return;
     if (float16_is(type)) {
         if (float16_substitute(type, given->op))
-            service->reason = REASON_OWN_OPERATION;
+            result->reason = REASON_OWN_OPERATION;
     } else if ((communicator ? communicator->exact : job.settings.reproducible) &&
                operation->operation == OPERATION_SUM &&
                collective_can_round_once(given->collective) && kernel_exact_sum(type->element) &&
                given->comm && given->comm != host.comm_null &&
-               (!communicator || service->reason != REASON_BAD_ARGUMENT)) {
-        service->inexact = true;
-        say_inexact_once(given, communicator ? service->reason : reason_for_unmanaged(given->comm));
+               (!communicator || result->reason != REASON_BAD_ARGUMENT)) {
+        result->inexact = true;
+        warn_inexact_once(given, communicator ? result->reason : reason_for_unmanaged(given->comm));
     }
 }
 
@@ -158,34 +158,34 @@ static size_t bytes_of_unmanaged(const struct arguments *given)
         return 0;
     if (host.Comm_test_inter(given->comm, &inter) || inter)
         return bytes_between_groups(given);
-    struct communicator passing = {0};
+    struct communicator temporary = {0};
     struct plan draft;
-    host.Comm_rank(given->comm, &passing.rank);
-    host.Comm_size(given->comm, &passing.size);
+    host.Comm_rank(given->comm, &temporary.rank);
+    host.Comm_size(given->comm, &temporary.size);
     if (collective_follows_edges(given->collective))
-        graph_read(given->comm, passing.rank, passing.size, &passing.graph.neighbourhood);
+        graph_read(given->comm, temporary.rank, temporary.size, &temporary.graph.neighbourhood);
     bool examined =
-        plan_examine(&draft, given, &passing) || draft.reason == REASON_OPERATION_DOES_NOT_FIT;
+        plan_examine(&draft, given, &temporary) || draft.reason == REASON_OPERATION_DOES_NOT_FIT;
     size_t bytes = examined ? plan_own_bytes(&draft) : 0;
-    free(passing.graph.neighbourhood);
+    free(temporary.graph.neighbourhood);
     return bytes;
 }
 
 static struct open_record *record_for_host(const struct arguments *given,
-                                           const struct service *service)
+                                           const struct serve_result *result)
 {
     struct record record = {.collective = given->collective,
                             .form = given->form,
                             .algorithm = algorithm_find(given->collective, "host"),
-                            .reason = service->reason,
-                            .bytes = service->bytes,
-                            .kind = service->kind,
-                            .inexact = service->inexact,
+                            .reason = result->reason,
+                            .bytes = result->bytes,
+                            .kind = result->kind,
+                            .inexact = result->inexact,
                             .site = given->site};
     /* A persistent call's starts may come in any order, and a bad call may be this rank's alone. */
     struct communicator *communicator = communicator_find(given->comm);
     if (communicator && communicator->context && given->form != PERSISTENT &&
-        service->reason != REASON_BAD_ARGUMENT &&
+        result->reason != REASON_BAD_ARGUMENT &&
         (!collective_follows_edges(given->collective) ||
          communicator->graph.state == GRAPH_WHOLE)) {
         record.communicator = communicator->context->identity;
@@ -196,19 +196,19 @@ static struct open_record *record_for_host(const struct arguments *given,
 }
 
 static void hand_over(const struct arguments *given, const struct communicator *communicator,
-                      struct service *service)
+                      struct serve_result *result)
 {
-    service->inexact = false;
+    result->inexact = false;
     if (!communicator && job.settings.report) {
-        service->reason = reason_for_unmanaged(given->comm);
-        service->bytes = bytes_of_unmanaged(given);
+        result->reason = reason_for_unmanaged(given->comm);
+        result->bytes = bytes_of_unmanaged(given);
     }
     if (job.started && collective_reduces(given->collective))
-        prepare_reduction(given, communicator, service);
+        prepare_reduction(given, communicator, result);
     if (job.settings.report && !given->internal)
-        service->record = record_for_host(given, service);
-    if (service->race)
-        service->entered = record_clock();
+        result->record = record_for_host(given, result);
+    if (result->race)
+        result->entered = record_clock();
 }
 
 /* Leaves the outcome in the draft, and returns whether that has the call's sizes. */
@@ -271,7 +271,7 @@ static size_t bytes_to_pack(struct communicator *communicator, const struct argu
 }
 
 static bool serve_packed(struct communicator *communicator, const struct arguments *given,
-                         size_t bytes, struct service *service)
+                         size_t bytes, struct serve_result *result)
 {
     char data[LONGEST_PACKED_BCAST];
     const struct side *side = &given->receive;
@@ -282,22 +282,22 @@ static bool serve_packed(struct communicator *communicator, const struct argumen
                                      .comm = given->comm};
     bool is_root = given->root == communicator->rank, was_found;
     int at = 0;
-    if (is_root && (service->error = host.Pack(side->buffer, (int)side->count, side->type, data,
-                                               (int)bytes, &at, given->comm)))
+    if (is_root && (result->error = host.Pack(side->buffer, (int)side->count, side->type, data,
+                                              (int)bytes, &at, given->comm)))
         return true;
     learner_note_unusual(&communicator->learner, BCAST, bytes);
-    if (!runs_known_plan(communicator, &packed, &was_found, &service->error)) {
+    if (!runs_known_plan(communicator, &packed, &was_found, &result->error)) {
         const struct arguments copy = packed; /* so that `packed` stays in registers */
-        if (!serve(&copy, was_found, service))
+        if (!serve(&copy, was_found, result))
             return false;
     }
-    if (!is_root && !service->error)
-        service->error = host.Unpack(data, (int)bytes, &at, (void *)side->buffer, (int)side->count,
-                                     side->type, given->comm);
+    if (!is_root && !result->error)
+        result->error = host.Unpack(data, (int)bytes, &at, (void *)side->buffer, (int)side->count,
+                                    side->type, given->comm);
     return true;
 }
 
-bool serve(const struct arguments *given, bool was_found, struct service *service)
+bool serve(const struct arguments *given, bool was_found, struct serve_result *result)
 {
     struct communicator *communicator =
         communicator_for(given->on ? given->on : communicator_find(given->comm), given->collective);
@@ -306,13 +306,13 @@ bool serve(const struct arguments *given, bool was_found, struct service *servic
     if (!was_found && communicator && given->form != PERSISTENT && datatypes_unwatched_bytes) {
         size_t bytes = bytes_to_pack(communicator, given);
         if (bytes)
-            return serve_packed(communicator, given, bytes, service);
-        if (runs_known_plan(communicator, given, &was_found, &service->error))
+            return serve_packed(communicator, given, bytes, result);
+        if (runs_known_plan(communicator, given, &was_found, &result->error))
             return true;
     }
-    service->kind = (struct data_kind){SPACING_DENSE, KIND_PREDEFINED};
-    service->race = NULL;
-    service->record = NULL;
+    result->kind = (struct data_kind){SPACING_DENSE, KIND_PREDEFINED};
+    result->race = NULL;
+    result->record = NULL;
     int ignored;
     if (job.started && collective_reduces(given->collective))
         datatype_find(given->send.type, &ignored);
@@ -320,35 +320,35 @@ bool serve(const struct arguments *given, bool was_found, struct service *servic
     bool has_draft = communicator && (given->internal || !passes_through(communicator, given));
     if (has_draft) {
         bool has_sizes = serve_on(communicator, &draft, given, was_found);
-        service->error = draft.error && !given->internal
-                             ? communicator_fail(communicator, draft.error)
-                             : draft.error;
+        result->error = draft.error && !given->internal
+                            ? communicator_fail(communicator, draft.error)
+                            : draft.error;
         if (draft.error || draft.reason == REASON_BAD_ARGUMENT)
             mismatch_excuse();
         if (draft.error || draft.runner != RUN_HOST)
             return true;
-        service->reason = draft.reason;
-        service->race = draft.race;
-        service->bytes = has_sizes ? plan_own_bytes(&draft) : 0;
+        result->reason = draft.reason;
+        result->race = draft.race;
+        result->bytes = has_sizes ? plan_own_bytes(&draft) : 0;
         if (has_sizes && job.settings.report)
-            service->kind = plan_data_kind(&draft, given);
+            result->kind = plan_data_kind(&draft, given);
         plan_label(&draft);
     }
     if (!given->internal)
         enter_host(has_draft ? &draft : NULL, given);
     if (has_draft || !communicator)
-        hand_over(given, communicator, service);
+        hand_over(given, communicator, result);
     return false;
 }
 
-void count_handed_over(const struct arguments *given, const struct service *service, int error)
+void count_handed_over(const struct arguments *given, const struct serve_result *result, int error)
 {
-    if (service->race)
-        race_note(service->race, record_clock() - service->entered, service->bytes);
+    if (result->race)
+        race_note(result->race, record_clock() - result->entered, result->bytes);
     if (given->form == BLOCKING)
-        record_close(service->record);
+        record_close(result->record);
     else
-        followed_add(service->record, error ? host.request_null : *given->request);
+        followed_add(result->record, error ? host.request_null : *given->request);
 }
 
 static int gather(const void *own, int bytes, void *all, MPI_Comm comm, struct communicator *on,
@@ -362,18 +362,18 @@ static int gather(const void *own, int bytes, void *all, MPI_Comm comm, struct c
                               .comm = comm,
                               .on = on,
                               .request = request};
-    struct service service;
-    if (serve(&given, true, &service))
-        return service.error;
+    struct serve_result result;
+    if (serve(&given, true, &result))
+        return result.error;
     /* Only a communicator that the program does not have yet comes here. */
     return host.Allgather(own, bytes, host.byte, all, bytes, host.byte, comm);
 }
 
 int serve_barrier(struct communicator *on)
 {
-    struct service service;
+    struct serve_result result;
     const struct arguments given = {.collective = BARRIER, .internal = true, .comm = on->handle};
-    return serve(&given, true, &service) ? service.error : MPI_SUCCESS;
+    return serve(&given, true, &result) ? result.error : MPI_SUCCESS;
 }
 
 bool serve_can_gather(const struct communicator *on, enum form form)

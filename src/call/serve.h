@@ -6,7 +6,7 @@
 #include "plan/cache.h"
 
 /* What serve() has to say. */
-struct service {
+struct serve_result {
     int error; /* the call's result, if we served it */
     /* For a call that goes to the host: */
     enum reason reason;
@@ -21,12 +21,12 @@ struct service {
 /* Examines the call, chooses, and runs the plan. `was_found` tells that the cache has one for these
  * arguments. False if the host is to get the call; then pass the host's result through
  * handed_over(). */
-bool serve(const struct arguments *given, bool was_found, struct service *service);
+bool serve(const struct arguments *given, bool was_found, struct serve_result *result);
 
 /* Starts a nonblocking call whose plan has been found. The error has been to the handler. */
 int serve_nonblocking(struct plan *plan, const struct arguments *given);
 
-void count_handed_over(const struct arguments *given, const struct service *service, int error);
+void count_handed_over(const struct arguments *given, const struct serve_result *result, int error);
 
 /* Whether the host is known to take a reduction as it is. It can neither keep a sum exact nor,
  * without an operation of ours, reduce 16-bit floats. */
@@ -47,12 +47,12 @@ ALWAYS_INLINE bool passes_through(const struct communicator *communicator,
                                   const struct arguments *given)
 {
     bool follows_edges = collective_follows_edges(given->collective);
-    bool is_hosts = !communicator ||
-                    (given->form == NONBLOCKING && !job.driven &&
-                     !communicator_has_helpers(communicator) && !follows_edges) ||
-                    (follows_edges && communicator->graph.state == GRAPH_PARTIAL) ||
-                    communicator_forces_host(communicator, given->collective);
-    return is_hosts && !job.settings.report && host_needs_no_help(communicator, given);
+    bool goes_to_host = !communicator ||
+                        (given->form == NONBLOCKING && !job.driven &&
+                         !communicator_has_helpers(communicator) && !follows_edges) ||
+                        (follows_edges && communicator->graph.state == GRAPH_PARTIAL) ||
+                        communicator_forces_host(communicator, given->collective);
+    return goes_to_host && !job.settings.report && host_needs_no_help(communicator, given);
 }
 
 /* Before the host gets a call. `plan` is NULL if it has none. */
@@ -70,11 +70,11 @@ ALWAYS_INLINE void enter_host(const struct plan *plan, const struct arguments *g
     }
 }
 
-static inline int handed_over(const struct arguments *given, const struct service *service,
+static inline int handed_over(const struct arguments *given, const struct serve_result *result,
                               int error)
 {
-    if (service->record || service->race)
-        count_handed_over(given, service, error);
+    if (result->record || result->race)
+        count_handed_over(given, result, error);
     return status_leave_host(given->form, error);
 }
 

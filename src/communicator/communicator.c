@@ -12,11 +12,11 @@ _Static_assert(sizeof(struct communicator) + sizeof(struct context) + sizeof(str
 
 struct handle_map communicators;
 
-static int key = MPI_KEYVAL_INVALID;
+static int keyval = MPI_KEYVAL_INVALID;
 
-static int on_communicator_freed(MPI_Comm handle, int freed_key, void *value, void *state)
+static int on_communicator_freed(MPI_Comm handle, int freed_keyval, void *value, void *state)
 {
-    (void)freed_key, (void)value, (void)state;
+    (void)freed_keyval, (void)value, (void)state;
     struct communicator *communicator = handle_remove(&communicators, (uintptr_t)handle);
     if (!communicator)
         return MPI_SUCCESS;
@@ -31,7 +31,7 @@ static int on_communicator_freed(MPI_Comm handle, int freed_key, void *value, vo
 
 bool communicators_open(void)
 {
-    return !host.Comm_create_keyval(copy_no_comm_attribute, on_communicator_freed, &key, NULL);
+    return !host.Comm_create_keyval(copy_no_comm_attribute, on_communicator_freed, &keyval, NULL);
 }
 
 static bool abandon_races(void *record)
@@ -45,8 +45,8 @@ static bool abandon_races(void *record)
 void communicators_close(void)
 {
     handle_remove_some(&communicators, abandon_races);
-    if (key != MPI_KEYVAL_INVALID)
-        host.Comm_free_keyval(&key);
+    if (keyval != MPI_KEYVAL_INVALID)
+        host.Comm_free_keyval(&keyval);
 }
 
 struct communicator *communicator_create(int rank, int size)
@@ -80,7 +80,7 @@ int communicator_open(struct communicator *communicator, MPI_Comm handle)
             channels_note_holder(communicator);
     }
     bool lasts = handle == host.world || handle == host.self;
-    if (ready && (lasts || host.Comm_set_attr(handle, key, NULL) == MPI_SUCCESS) &&
+    if (ready && (lasts || host.Comm_set_attr(handle, keyval, NULL) == MPI_SUCCESS) &&
         handle_add(&communicators, (uintptr_t)handle, communicator))
         return MPI_SUCCESS;
     communicator_release(communicator);

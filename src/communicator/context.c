@@ -111,11 +111,11 @@ bool context_open(struct context *context)
     const struct layout *layout = context->membership->layout;
     context->digest = context->identity = endpoints[0].identity;
     status_label(context->status, context->identity, context->size);
-    int node = layout->node_of[context->rank], neighbours = layout_ranks_on(layout, node);
-    bool shared = context->usable && neighbours > 1;
+    int node = layout->node_of[context->rank], ranks_on_node = layout_ranks_on(layout, node);
+    bool shared = context->usable && ranks_on_node > 1;
     /* The ends are shorter than the endpoints, so they can close up in the same memory. */
     struct team_end *ends = &endpoints[0].end;
-    for (int i = 0; i < neighbours; i++) {
+    for (int i = 0; i < ranks_on_node; i++) {
         struct team_end end = endpoints[layout->members[layout->first[node] + i]].end;
         shared &= end.channel != NO_CHANNEL;
         memcpy(&ends[i], &end, sizeof end);

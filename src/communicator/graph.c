@@ -73,12 +73,12 @@ void graph_survey(struct communicator *communicator)
 /* Takes this rank's neighbourhood over. It bids for no channel, since a bid is a call on a handle.
  */
 static int open_inner(struct communicator *communicator, struct communicator *inner,
-                      const struct endpoint *all, const int *numbers)
+                      const struct endpoint *all, const int *inner_ranks)
 {
     struct graph *graph = &communicator->graph;
     for (int rank = 0; rank < communicator->size; rank++)
-        if (numbers[rank] != NOBODY)
-            inner->context->endpoints[numbers[rank]] = all[rank];
+        if (inner_ranks[rank] != NOBODY)
+            inner->context->endpoints[inner_ranks[rank]] = all[rank];
     if (!context_open(inner->context))
         return MPI_ERR_NO_MEM;
     inner->context->calls_until_request = inner->context->request_interval = 0;
@@ -88,21 +88,21 @@ static int open_inner(struct communicator *communicator, struct communicator *in
     inner->graph =
         (struct graph){graph->neighbourhood, graph->degree, graph->repeats, GRAPH_INNER, NULL};
     graph->neighbourhood = NULL;
-    neighbourhood_renumber(inner->graph.neighbourhood, numbers, inner->rank, inner->size);
+    neighbourhood_renumber(inner->graph.neighbourhood, inner_ranks, inner->rank, inner->size);
     return communicator_force(inner, &(struct forcing){0}) ? MPI_SUCCESS : MPI_ERR_NO_MEM;
 }
 
-static int make_inner(struct communicator *communicator, int *numbers, struct endpoint *all)
+static int make_inner(struct communicator *communicator, int *inner_ranks, struct endpoint *all)
 {
     struct graph *graph = &communicator->graph;
     int connected = 0;
-    int error =
-        serve_allgather(&graph->neighbourhood->degree, sizeof(int), numbers, communicator, NULL);
+    int error = serve_allgather(&graph->neighbourhood->degree, sizeof(int), inner_ranks,
+                                communicator, NULL);
     if (error)
         return error;
     for (int rank = 0; rank < communicator->size; rank++)
-        numbers[rank] = numbers[rank] ? connected++ : NOBODY;
-    int own = numbers[communicator->rank];
+        inner_ranks[rank] = inner_ranks[rank] ? connected++ : NOBODY;
+    int own = inner_ranks[communicator->rank];
     /* Lists that do not match each other may leave one rank with neighbours. */
     if (connected < 2)
         return MPI_SUCCESS;
@@ -116,17 +116,17 @@ static int make_inner(struct communicator *communicator, int *numbers, struct en
         if (!all[rank].tag)
             return MPI_SUCCESS;
     graph->state = GRAPH_SERVED;
-    return graph->inner ? open_inner(communicator, graph->inner, all, numbers) : MPI_SUCCESS;
+    return graph->inner ? open_inner(communicator, graph->inner, all, inner_ranks) : MPI_SUCCESS;
 }
 
 int graph_connect(struct communicator *communicator)
 {
     if (communicator->graph.state != GRAPH_PARTIAL)
         return MPI_SUCCESS;
-    int *numbers = malloc((size_t)communicator->size * sizeof *numbers);
+    int *inner_ranks = malloc((size_t)communicator->size * sizeof *inner_ranks);
     struct endpoint *all = malloc((size_t)communicator->size * sizeof *all);
-    int error = numbers && all ? make_inner(communicator, numbers, all) : MPI_ERR_NO_MEM;
-    free(numbers);
+    int error = inner_ranks && all ? make_inner(communicator, inner_ranks, all) : MPI_ERR_NO_MEM;
+    free(inner_ranks);
     free(all);
     return error;
 }

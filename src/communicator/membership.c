@@ -30,18 +30,20 @@ static bool describe(struct membership *membership)
     int *nodes = malloc(size * sizeof *nodes);
     struct locality *localities =
         malloc(smaller(size, (size_t)job.local_size) * sizeof *localities);
-    int neighbours = 0;
+    int ranks_on_node = 0;
     for (size_t rank = 0; nodes && localities && rank < size; rank++) {
         const struct place *place = &job.places[membership->peers[rank]];
         nodes[rank] = place->node;
         if (place->node == job.places[job.rank].node)
-            localities[neighbours++] = place->locality;
+            localities[ranks_on_node++] = place->locality;
     }
-    membership->layout = neighbours ? layout_create(membership->size, nodes, &job.network) : NULL;
-    membership->tree = neighbours > TREE_FAN ? cache_tree_create(neighbours, localities) : NULL;
+    membership->layout =
+        ranks_on_node ? layout_create(membership->size, nodes, &job.network) : NULL;
+    membership->tree =
+        ranks_on_node > TREE_FAN ? cache_tree_create(ranks_on_node, localities) : NULL;
     free(nodes);
     free(localities);
-    return membership->layout && (membership->tree || neighbours <= TREE_FAN);
+    return membership->layout && (membership->tree || ranks_on_node <= TREE_FAN);
 }
 
 static struct membership **find(const struct membership *like)

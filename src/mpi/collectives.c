@@ -13,9 +13,9 @@
     NEVER_INLINE int serve_##name(BARE parameters, bool was_found, const void *site)              \
     {                                                                                             \
         const struct arguments given = {__VA_ARGS__, .comm = comm, .site = site};                 \
-        struct service service;                                                                   \
-        return serve(&given, was_found, &service) ? service.error                                 \
-                                                  : handed_over(&given, &service, to_host names); \
+        struct serve_result result;                                                               \
+        return serve(&given, was_found, &result) ? result.error                                   \
+                                                 : handed_over(&given, &result, to_host names);   \
     }                                                                                             \
     entry(name, parameters, names)                                                                \
     {                                                                                             \
@@ -43,7 +43,7 @@
     FORM(entry, name, to_host, parameters, names, __VA_ARGS__)                                    \
     FORM(entry, iname, to_ihost, (BARE parameters, MPI_Request * request), (BARE names, request), \
          __VA_ARGS__, .form = NONBLOCKING, .request = request)                                    \
-    FORM(entry, pname, HOSTS_OWN(pname), PERSISTENT_PARAMETERS(parameters),                       \
+    FORM(entry, pname, HOST_VERSION_OF(pname), PERSISTENT_PARAMETERS(parameters),                 \
          PERSISTENT_NAMES(names), __VA_ARGS__, .form = PERSISTENT, .request = request)
 
 #ifdef OPEN_MPI
@@ -59,9 +59,9 @@
                 __VA_ARGS__)                                                               \
     OLD_NAME(name, names)
 
-#define LARGE_COUNT_FORMS(name, iname, parameters, names, ...)                           \
-    THREE_FORMS(OPTIONAL_ENTRY, name##_c, iname##_c, name##_init_c, HOSTS_OWN(name##_c), \
-                HOSTS_OWN(iname##_c), parameters, names, __VA_ARGS__, .large_count = true)
+#define LARGE_COUNT_FORMS(name, iname, parameters, names, ...)                                 \
+    THREE_FORMS(OPTIONAL_ENTRY, name##_c, iname##_c, name##_init_c, HOST_VERSION_OF(name##_c), \
+                HOST_VERSION_OF(iname##_c), parameters, names, __VA_ARGS__, .large_count = true)
 
 /* `parameters` is a macro of the types of a count and of a displacement. */
 #define COLLECTIVE(name, iname, parameters, names, ...)                    \

@@ -45,7 +45,7 @@ int adopt_communicator(MPI_Comm comm, MPI_Comm over)
 }
 
 /* The child of a communicator that we do not know may hold processes without choir. */
-static int made_from(MPI_Comm parent, const MPI_Comm *child, bool same_ranks, int error)
+static int adopt_child(MPI_Comm parent, const MPI_Comm *child, bool same_ranks, int error)
 {
     const struct communicator *known = communicator_find(parent);
     if (error || *child == host.comm_null || !known)
@@ -61,7 +61,7 @@ static bool has_time_limit(void)
 
 /* The host's constructors would wait for ever. So with CHOIR_TIMEOUT, the ranks first meet in a
  * barrier of ours, which can say who is missing. */
-static int limit_time(MPI_Comm comm, const char *call, struct watchdog *watchdog)
+static int start_time_limit(MPI_Comm comm, const char *call, struct watchdog *watchdog)
 {
     watchdog->timer = NULL;
     if (!has_time_limit() || !comm || comm == host.comm_null)
@@ -80,19 +80,20 @@ static int limit_time(MPI_Comm comm, const char *call, struct watchdog *watchdog
     return host_raise(comm, serve_barrier(parent));
 }
 
-static int stop_watch(struct watchdog *watchdog, int error)
+static int stop_watchdog(struct watchdog *watchdog, int error)
 {
     watchdog_stop(watchdog);
     return error;
 }
 
-#define CONSTRUCTOR(name, same_ranks, parameters, names)                                           \
-    ENTRY(name, parameters, names)                                                                 \
-    {                                                                                              \
-        struct watchdog watchdog;                                                                  \
-        int error = limit_time(comm, "MPI_" #name, &watchdog);                                     \
-        return error ? error                                                                       \
-                     : made_from(comm, child, same_ranks, stop_watch(&watchdog, host.name names)); \
+#define CONSTRUCTOR(name, same_ranks, parameters, names)                       \
+    ENTRY(name, parameters, names)                                             \
+    {                                                                          \
+        struct watchdog watchdog;                                              \
+        int error = start_time_limit(comm, "MPI_" #name, &watchdog);           \
+        return error ? error                                                   \
+                     : adopt_child(comm, child, same_ranks,                    \
+                                   stop_watchdog(&watchdog, host.name names)); \
     }
 
 // clang-format off
@@ -125,8 +126,8 @@ ENTRY(Comm_create_group, (MPI_Comm comm, MPI_Group group, int tag, MPI_Comm *chi
     int rank = 0;
     if (has_time_limit() && !host.Group_rank(group, &rank) && rank != MPI_UNDEFINED)
         watchdog_start(&watchdog, "MPI_Comm_create_group", rank);
-    return made_from(comm, child, false,
-                     stop_watch(&watchdog, host.Comm_create_group(comm, group, tag, child)));
+    return adopt_child(comm, child, false,
+                       stop_watchdog(&watchdog, host.Comm_create_group(comm, group, tag, child)));
 }
 
 /* Open MPI makes a distributed graph better from a fresh split of the parent, which has no topology
@@ -146,26 +147,26 @@ static int choose_parent(MPI_Comm comm, bool may_reorder, MPI_Comm *parent)
 }
 
 /* A simulated graph is a duplicate, so its ranks can gather their endpoints over the parent. */
-static int graph_made_from(MPI_Comm parent, const MPI_Comm *child, int error)
+static int adopt_graph(MPI_Comm parent, const MPI_Comm *child, int error)
 {
     if (SIMULATED && !error && communicator_find(parent))
         return adopt(communicator_like(*child), *child, parent);
-    return made_from(parent, child, false, error);
+    return adopt_child(parent, child, false, error);
 }
 
 #define GRAPH_CONSTRUCTOR(name, may_reorder, parameters, names)              \
     ENTRY(name, parameters, names)                                           \
     {                                                                        \
-        MPI_Comm programs = comm;                                            \
+        MPI_Comm original = comm;                                            \
         struct watchdog watchdog;                                            \
-        int error = limit_time(comm, "MPI_" #name, &watchdog);               \
-        error = error ? error : choose_parent(programs, may_reorder, &comm); \
+        int error = start_time_limit(comm, "MPI_" #name, &watchdog);         \
+        error = error ? error : choose_parent(original, may_reorder, &comm); \
         if (error)                                                           \
-            return stop_watch(&watchdog, error);                             \
-        error = stop_watch(&watchdog, host.name names);                      \
-        if (comm != programs)                                                \
+            return stop_watchdog(&watchdog, error);                          \
+        error = stop_watchdog(&watchdog, host.name names);                   \
+        if (comm != original)                                                \
             host.Comm_free(&comm);                                           \
-        return graph_made_from(programs, child, error);                      \
+        return adopt_graph(original, child, error);                          \
     }
 
 // clang-format off
@@ -199,8 +200,8 @@ static bool lies_in_our_world(MPI_Comm comm)
 ENTRY(Intercomm_merge, (MPI_Comm comm, int high, MPI_Comm *child), (comm, high, child))
 {
     struct watchdog watchdog;
-    int error = limit_time(comm, "MPI_Intercomm_merge", &watchdog);
-    error = error ? error : stop_watch(&watchdog, host.Intercomm_merge(comm, high, child));
+    int error = start_time_limit(comm, "MPI_Intercomm_merge", &watchdog);
+    error = error ? error : stop_watchdog(&watchdog, host.Intercomm_merge(comm, high, child));
     return error || !job.serving || !lies_in_our_world(*child) ? error
                                                                : adopt_communicator(*child, *child);
 }
@@ -214,6 +215,6 @@ ENTRY(Intercomm_create,
     const struct communicator *known = communicator_find(comm);
     if (has_time_limit())
         watchdog_start(&watchdog, "MPI_Intercomm_create", known ? known->rank : job.rank);
-    return stop_watch(&watchdog,
-                      host.Intercomm_create(comm, leader, bridge, remote_leader, tag, child));
+    return stop_watchdog(&watchdog,
+                         host.Intercomm_create(comm, leader, bridge, remote_leader, tag, child));
 }

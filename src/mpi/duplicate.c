@@ -16,13 +16,13 @@ struct duplication {
     struct communicator *communicator;
     MPI_Comm child;
     int outstanding;
-    MPI_Request parts[2];
+    MPI_Request subrequests[2];
     MPI_Request request;
     atomic_int *error; /* belongs to the request */
 };
 
 /* Our own allgather is incomplete for the host if it has failed. */
-static int test_part(MPI_Request *handle, int *done)
+static int test_subrequest(MPI_Request *handle, int *done)
 {
     struct request *failed = request_find(*handle);
     return failed ? request_retire(failed, handle) : host.Test(handle, done, MPI_STATUS_IGNORE);
@@ -35,7 +35,7 @@ static enum progress advance_duplication(struct task *task, enum driver driver)
     int error = MPI_SUCCESS;
     while (duplication->outstanding && !error) {
         int done = 0;
-        error = test_part(&duplication->parts[duplication->outstanding - 1], &done);
+        error = test_subrequest(&duplication->subrequests[duplication->outstanding - 1], &done);
         if (!error && !done)
             return PROGRESS_NONE;
         duplication->outstanding--;
@@ -63,7 +63,7 @@ static int begin_duplication(MPI_Comm comm, struct duplication **begun)
     int error = outcome ? MPI_SUCCESS : MPI_ERR_NO_MEM;
     if (outcome && communicator->context)
         error = serve_endpoints(communicator->context, comm,
-                                &duplication->parts[duplication->outstanding++]);
+                                &duplication->subrequests[duplication->outstanding++]);
     if (error || !outcome) {
         if (communicator)
             communicator_release(communicator);
@@ -73,7 +73,7 @@ static int begin_duplication(MPI_Comm comm, struct duplication **begun)
     }
     duplication->task.advance = advance_duplication;
     duplication->task.duplicate = &duplication->request;
-    duplication->task.behind_duplicate = &duplication->parts[0];
+    duplication->task.behind_duplicate = &duplication->subrequests[0];
     duplication->communicator = communicator;
     duplication->error = outcome;
     *begun = duplication;
@@ -89,7 +89,7 @@ static int follow_duplication(struct duplication *duplication, const MPI_Comm *c
     if (!duplication || error)
         return error;
     duplication->child = *child;
-    duplication->parts[duplication->outstanding++] = *request;
+    duplication->subrequests[duplication->outstanding++] = *request;
     error = generalized_create(duplication->error, request);
     if (error)
         return error;
@@ -115,7 +115,8 @@ ENTRY(Comm_idup_with_info, (MPI_Comm comm, MPI_Info info, MPI_Comm *child, MPI_R
     struct duplication *duplication;
     int error = begin_duplication(comm, &duplication);
     return error ? error
-                 : follow_duplication(duplication, child, request,
-                                      HOSTS_OWN(Comm_idup_with_info)(comm, info, child, request));
+                 : follow_duplication(
+                       duplication, child, request,
+                       HOST_VERSION_OF(Comm_idup_with_info)(comm, info, child, request));
 }
 // NOLINTEND(clang-analyzer-unix.Malloc)

@@ -53,6 +53,6 @@ any_function *entry_optional(const char *name, const char *other_name);
     static int our_##name parameters
 
 /* The host's version of a function for which ENTRY() has been used, and which is not in `host`. */
-#define HOSTS_OWN(name) FOUND_ONCE(our_##name, entry_optional("PMPI_" #name, "PMPIX_" #name))
+#define HOST_VERSION_OF(name) FOUND_ONCE(our_##name, entry_optional("PMPI_" #name, "PMPIX_" #name))
 
 #endif

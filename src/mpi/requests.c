@@ -40,11 +40,11 @@ static struct request *active_call(const MPI_Request *handles, int index)
 }
 
 /* The host's Test calls and, with `retires` false, their twins that only look. */
-typedef int all_function(int count, MPI_Request *handles, int *flag, MPI_Status *statuses);
-typedef int any_of_function(int count, MPI_Request *handles, int *index, int *flag,
-                            MPI_Status *status);
-typedef int some_function(int count, MPI_Request *handles, int *done, int *indices,
-                          MPI_Status *statuses);
+typedef int testall_function(int count, MPI_Request *handles, int *flag, MPI_Status *statuses);
+typedef int testany_function(int count, MPI_Request *handles, int *index, int *flag,
+                             MPI_Status *status);
+typedef int testsome_function(int count, MPI_Request *handles, int *done, int *indices,
+                              MPI_Status *statuses);
 
 static int conclude(struct request *request, MPI_Request *handle, MPI_Status *status, bool retires)
 {
@@ -105,7 +105,7 @@ static int fail_all(int count, MPI_Request *handles, int failed, int *flag, MPI_
     return add_result(MPI_ERR_IN_STATUS, error, statuses, failed, count);
 }
 
-static int test_all(all_function *hosts_test, bool retires, int count, MPI_Request *handles,
+static int test_all(testall_function *host_test, bool retires, int count, MPI_Request *handles,
                     int *flag, MPI_Status *statuses)
 {
     for (int i = 0; flag && any_active() && i < count; i++) {
@@ -118,7 +118,7 @@ static int test_all(all_function *hosts_test, bool retires, int count, MPI_Reque
             return retires ? fail_all(count, handles, i, flag, statuses)
                            : (*flag = true, MPI_SUCCESS);
     }
-    int error = WITHOUT_POLLS(hosts_test(count, handles, flag, statuses));
+    int error = WITHOUT_POLLS(host_test(count, handles, flag, statuses));
     bool concludes = retires && flag && (error ? is_in_status(error) : *flag);
     for (int i = 0; concludes && any_active() && i < count; i++) {
         struct request *request = active_call(handles, i);
@@ -129,7 +129,7 @@ static int test_all(all_function *hosts_test, bool retires, int count, MPI_Reque
     return error;
 }
 
-static int test_any(any_of_function *hosts_test, bool retires, int count, MPI_Request *handles,
+static int test_any(testany_function *host_test, bool retires, int count, MPI_Request *handles,
                     int *index, int *flag, MPI_Status *status)
 {
     bool unfinished = false;
@@ -142,16 +142,16 @@ static int test_any(any_of_function *hosts_test, bool retires, int count, MPI_Re
         }
         unfinished |= request != NULL;
     }
-    int error = WITHOUT_POLLS(hosts_test(count, handles, index, flag, status));
+    int error = WITHOUT_POLLS(host_test(count, handles, index, flag, status));
     if (!error && unfinished && *index == MPI_UNDEFINED)
         *flag = false;
     return error;
 }
 
-static int test_some(some_function *hosts_test, bool retires, int count, MPI_Request *handles,
+static int test_some(testsome_function *host_test, bool retires, int count, MPI_Request *handles,
                      int *done, int *indices, MPI_Status *statuses)
 {
-    int error = WITHOUT_POLLS(hosts_test(count, handles, done, indices, statuses));
+    int error = WITHOUT_POLLS(host_test(count, handles, done, indices, statuses));
     bool goes_on = !error || is_in_status(error);
     for (int i = 0; goes_on && any_active() && i < count; i++) {
         struct request *request = active_call(handles, i);
@@ -227,7 +227,7 @@ TIMED(OPTIONAL_ENTRY, Request_get_status_all,
       (count, handles, flag, statuses), handles, count, false)
 {
     drive_for_test();
-    return test_all(HOSTS_OWN(Request_get_status_all), false, count, handles, flag, statuses);
+    return test_all(HOST_VERSION_OF(Request_get_status_all), false, count, handles, flag, statuses);
 }
 
 TIMED(OPTIONAL_ENTRY, Request_get_status_any,
@@ -235,7 +235,8 @@ TIMED(OPTIONAL_ENTRY, Request_get_status_any,
       (count, handles, index, flag, status), handles, count, false)
 {
     drive_for_test();
-    return test_any(HOSTS_OWN(Request_get_status_any), false, count, handles, index, flag, status);
+    return test_any(HOST_VERSION_OF(Request_get_status_any), false, count, handles, index, flag,
+                    status);
 }
 
 TIMED(OPTIONAL_ENTRY, Request_get_status_some,
@@ -243,7 +244,7 @@ TIMED(OPTIONAL_ENTRY, Request_get_status_some,
       (count, handles, done, indices, statuses), handles, count, false)
 {
     drive_for_test();
-    return test_some(HOSTS_OWN(Request_get_status_some), false, count, handles, done, indices,
+    return test_some(HOST_VERSION_OF(Request_get_status_some), false, count, handles, done, indices,
                      statuses);
 }
 

@@ -6,7 +6,7 @@
 #include <pthread.h>
 
 static struct {
-    bool reduce, scan, moving;
+    bool reduce, scan, gather;
 } refuses;
 
 static void add_nothing(void *in, void *out, int *count, MPI_Datatype *type)
@@ -25,7 +25,7 @@ static void ask_host(void)
     host.Op_create(add_nothing, true, &op);
     refuses.reduce = host.Reduce(&buffer, &buffer, 1, empty, op, 0, comm);
     refuses.scan = host.Scan(&buffer, &buffer, 1, empty, op, comm);
-    refuses.moving = host.Gather(&buffer, 1, empty, &buffer, 1, empty, 0, comm);
+    refuses.gather = host.Gather(&buffer, 1, empty, &buffer, 1, empty, 0, comm);
     host.Op_free(&op);
     host.Type_free(&empty);
 }
@@ -38,5 +38,5 @@ bool alias_is_refused(const struct arguments *given)
      * lets one of a single element pass. */
     if (given->collective == REDUCE || (given->collective == ALLREDUCE && given->send.count > 1))
         return refuses.reduce;
-    return collective_reduces(given->collective) ? refuses.scan : refuses.moving;
+    return collective_reduces(given->collective) ? refuses.scan : refuses.gather;
 }

@@ -44,15 +44,15 @@ ALWAYS_INLINE bool alias_present(const struct arguments *given, int rank, size_t
 {
     enum collective collective = given->collective;
     const struct side *send = &given->send, *receive = &given->receive;
-    bool one = send->buffer && send->buffer == receive->buffer;
+    bool same_buffer = send->buffer && send->buffer == receive->buffer;
     if (collective_reduces(collective))
-        return one && (send->count || send->counts);
+        return same_buffer && (send->count || send->counts);
     if (send->type != receive->type)
         return false;
     if (collective == ALLTOALLV || collective == ALLTOALLW)
-        return one && send->counts == receive->counts && send->types == receive->types;
+        return same_buffer && send->counts == receive->counts && send->types == receive->types;
     if (collective == ALLTOALL)
-        return one && send->count && send->count == receive->count;
+        return same_buffer && send->count && send->count == receive->count;
     bool scatters = collective == SCATTER || collective == SCATTERV;
     const struct side *own = scatters ? receive : send, *all = scatters ? send : receive;
     return own->buffer && buffer_distance(given) == alias_distance(given, rank, size) &&

@@ -136,8 +136,9 @@ bool plan_bind(struct plan *plan, const struct arguments *given, struct block *b
     enum collective collective = given->collective;
     struct problem *problem = &plan->problem;
     bool swaps = plan->in_place && collective_family(collective) == FAMILY_ALLTOALL;
-    bool shifts = plan->in_place && collective_family(collective) == FAMILY_REDUCE_SCATTER;
-    bool shares = plan->in_place && !swaps && !shifts;
+    bool overwrites_input =
+        plan->in_place && collective_family(collective) == FAMILY_REDUCE_SCATTER;
+    bool shares = plan->in_place && !swaps && !overwrites_input;
     struct block *outputs =
         plan->send.spread == LISTED_BLOCKS ? blocks + plan->send.blocks : blocks;
     if (plan->send.spread == LISTED_BLOCKS)
@@ -149,12 +150,13 @@ bool plan_bind(struct plan *plan, const struct arguments *given, struct block *b
 
     if (!swaps)
         plan->input = (struct relative_cursor){
-            bind_view(plan, given, &plan->send, &given->send, blocks), shifts};
+            bind_view(plan, given, &plan->send, &given->send, blocks), overwrites_input};
     plan->output =
-        shifts ? plan->input
-               : (struct relative_cursor){
-                     bind_view(plan, given, &plan->receive, &given->receive, outputs), true};
-    problem->overwrites_input = shifts;
+        overwrites_input
+            ? plan->input
+            : (struct relative_cursor){
+                  bind_view(plan, given, &plan->receive, &given->receive, outputs), true};
+    problem->overwrites_input = overwrites_input;
     if (plan->takes_shorter && plan->receive.spread == EQUAL_BLOCKS)
         problem->room = plan->receive.bytes;
     if (collective_family(collective) == FAMILY_ALLGATHER && !shares &&

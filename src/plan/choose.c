@@ -63,7 +63,7 @@ static bool may_resize(const struct plan *draft, const struct arguments *given)
                                              : has_one_count(draft));
 }
 
-static bool is_local(struct plan *draft, const struct arguments *given)
+static bool choose_local(struct plan *draft, const struct arguments *given)
 {
     const struct shape *shape = &draft->problem.shape;
     bool alone = draft->alone;
@@ -154,11 +154,12 @@ static void choose_algorithm(struct plan *draft, const struct arguments *given)
 }
 
 /* The helper can run no schedule, so one that was found faster for blocking calls gives way. */
-static void choose_for_helper(struct plan *draft, const struct arguments *given, bool undriven)
+static void choose_for_helper(struct plan *draft, const struct arguments *given,
+                              bool lacks_progress)
 {
     choose_algorithm(draft, given);
     if (draft->error || draft->runner != RUN_SCHEDULE ||
-        (undriven ? draft->reason == REASON_FORCED : draft->reason != REASON_WON_RACE))
+        (lacks_progress ? draft->reason == REASON_FORCED : draft->reason != REASON_WON_RACE))
         return;
     struct choice usual = select_algorithm(&built_in, &draft->problem.shape);
     adopt(draft, &usual);
@@ -170,31 +171,31 @@ void plan_choose(struct plan *draft, const struct arguments *given)
     const struct shape *shape = &draft->problem.shape;
     draft->is_entered = !draft->alone;
     /* SimGrid has no neighbourhood collectives. Our persistent ones advance there in waits. */
-    bool undriven = given->form != BLOCKING && !job.driven && !(SIMULATED && shape->persists);
+    bool lacks_progress = given->form != BLOCKING && !job.driven && !(SIMULATED && shape->persists);
     bool is_helped =
         given->form != BLOCKING && !given->internal && !draft->alone &&
         communicator_has_helpers(communicator) && draft->context->team &&
         !(collective_reduces(given->collective) && !draft->combiner.operation->predefined);
-    if (may_be_on_gpu(given) && !bounce_pays(draft))
+    if (may_be_on_gpu(given) && !bounce_is_worthwhile(draft))
         leave_to_host(draft, REASON_GPU);
     else if (draft->alone && communicator->graph.state == GRAPH_SERVED &&
              communicator_forces_host(communicator, given->collective))
         leave_to_host(draft, REASON_FORCED); /* with the ranks that have neighbours */
-    else if (is_local(draft, given))
+    else if (choose_local(draft, given))
         return;
     else if (!draft->context->usable)
         leave_to_host(draft, REASON_OUT_OF_TAGS);
     else if (is_helped)
-        choose_for_helper(draft, given, undriven);
-    else if (undriven && (given->internal || collective_follows_edges(given->collective)))
+        choose_for_helper(draft, given, lacks_progress);
+    else if (lacks_progress && (given->internal || collective_follows_edges(given->collective)))
         choose_at_once(draft, given);
     /* Only a persistent call has a team to itself, and so never queues behind another. */
-    else if (undriven &&
+    else if (lacks_progress &&
              !(given->form == PERSISTENT && shm_posts_at_once(shape, communicator->tree)))
         leave_to_host(draft, REASON_NO_PROGRESS_HOOK);
     else
         choose_algorithm(draft, given);
-    if (draft->error || !undriven || draft->runner != RUN_SCHEDULE)
+    if (draft->error || !lacks_progress || draft->runner != RUN_SCHEDULE)
         return;
     /* Ranks without neighbours would not go to the host with the others. */
     if (collective_follows_edges(given->collective))

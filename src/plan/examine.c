@@ -79,16 +79,16 @@ static inline struct side find_buffers(struct plan *draft, const struct argument
 {
     enum collective collective = given->collective;
     bool scatters = collective_family(collective) == FAMILY_SCATTER;
-    bool away = collective_has_root(collective) && collective != BCAST &&
-                given->root != draft->problem.rank;
+    bool is_nonroot = collective_has_root(collective) && collective != BCAST &&
+                      given->root != draft->problem.rank;
     struct side input = given->send;
-    draft->send.spread = collective_sends(collective, !away);
-    draft->receive.spread = collective_receives(collective, !away);
+    draft->send.spread = collective_sends(collective, !is_nonroot);
+    draft->receive.spread = collective_receives(collective, !is_nonroot);
     draft->send.blocks = draft->receive.blocks = draft->communicator->size;
 
-    draft->in_place = !away && (scatters ? given->receive : input).buffer == MPI_IN_PLACE;
+    draft->in_place = !is_nonroot && (scatters ? given->receive : input).buffer == MPI_IN_PLACE;
     if (collective_reduces(collective)) {
-        draft->in_place |= !away && input.buffer && input.buffer == given->receive.buffer;
+        draft->in_place |= !is_nonroot && input.buffer && input.buffer == given->receive.buffer;
         if (draft->in_place)
             input.buffer = given->receive.buffer;
         else if (collective == EXSCAN && draft->problem.rank == 0)
@@ -165,13 +165,13 @@ static bool view_edges(struct plan *draft, const struct arguments *given)
         !graph->neighbourhood->degree && (graph->state == GRAPH_SERVED || !graph->degree);
     draft->in_place = false;
     const struct traits *traits = collective_traits(given->collective);
-    for (enum direction way = OUTWARD; way <= INWARD; way++) {
-        struct view *view = way == OUTWARD ? &draft->send : &draft->receive;
-        const struct side *side = way == OUTWARD ? &given->send : &given->receive;
-        view->spread = !graph->neighbourhood->of[way].count ? ABSENT
-                       : way == OUTWARD                     ? traits->send
-                                                            : traits->receive;
-        view->blocks = graph->neighbourhood->of[way].blocks;
+    for (enum direction direction = OUTWARD; direction <= INWARD; direction++) {
+        struct view *view = direction == OUTWARD ? &draft->send : &draft->receive;
+        const struct side *side = direction == OUTWARD ? &given->send : &given->receive;
+        view->spread = !graph->neighbourhood->of[direction].count ? ABSENT
+                       : direction == OUTWARD                     ? traits->send
+                                                                  : traits->receive;
+        view->blocks = graph->neighbourhood->of[direction].blocks;
         if (!view_side(draft, given, view, side, side->count))
             return false;
     }
