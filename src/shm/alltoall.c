@@ -258,8 +258,7 @@ void alltoall_begin(struct shm_call *call)
     single_copy_prepare(call, received);
     /* A shorter block has shorter pieces, but never more than PIPELINE_DEPTH of those. */
     call->rounds =
-        is_short ? 1
-                 : larger(PIPELINE_DEPTH, smaller(divide_up(longest, LARGE_CHUNK), MOST_ROUNDS));
+        is_short ? 1 : larger(PIPELINE_DEPTH, smaller(divide_up(longest, LARGE_CELL), MOST_ROUNDS));
     call->piece = smaller(block_at(&call->sent, team->rank).bytes,
                           block_at(&call->received, team->rank).bytes);
     note_footprint(call, total);

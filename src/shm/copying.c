@@ -16,7 +16,7 @@ enum {
     /* A trial costs about six calls' time. The first waits until the chunks have been touched. */
     FIRST_TRIAL = 32,
     FIRST_TRIAL_OF_LONG_BLOCKS = 2,
-    LONG_BLOCK = 8 * LARGE_CHUNK,
+    LONG_BLOCK = 8 * LARGE_CELL,
     SECOND_TRIAL = 128,
     CALLS_BETWEEN_TRIALS = 512
 };

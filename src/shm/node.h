@@ -26,7 +26,7 @@ struct node {
     struct team *_Atomic relay_holder; /* see fetch.h */
 
     struct lock lock; /* for all that follows */
-    struct loan loans[CHUNKS];
+    struct loan loans[CELLS];
     unsigned next_small, next_large;
     int *migrating, migrating_count; /* a stack of places, with room for all the node's */
     bool channel_taken[CHANNELS];

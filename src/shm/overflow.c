@@ -60,8 +60,8 @@ struct post team_reserve_outside(struct team *team, uint64_t position, size_t by
 {
     struct node *node = team->node;
     bool one_reader = readers >= 0 || team->size == 2;
-    struct lent lent = {.where = one_reader && bytes <= LARGE_CHUNK ? pool_take_migrating(node)
-                                                                    : WHERE_PRIVATE};
+    struct lent lent = {.where = one_reader && bytes <= LARGE_CELL ? pool_take_migrating(node)
+                                                                   : WHERE_PRIVATE};
     bool migrates = lent.where != WHERE_PRIVATE;
     if (!migrates)
         lent = pool_lend(node, bytes, (struct loan){team, position, readers});

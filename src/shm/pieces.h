@@ -12,9 +12,9 @@ enum {
     SHORTEST_PIECE = 16384,
     /* Ranks that both post and read have work from the start, and between distant cores each flag
      * takes as long as several KiB. */
-    TWO_WAY_PIECE = LARGE_CHUNK,
+    TWO_WAY_PIECE = LARGE_CELL,
     /* A writer can be so far ahead of its readers. */
-    RING_BYTES = RING_SLOTS / 2 * LARGE_CHUNK,
+    RING_BYTES = RING_SLOTS / 2 * LARGE_CELL,
     /* Rounds that a rank posts beyond those that it has read, where it does both. */
     LEAD = 4,
     /* Of a block whose size only its sender knows. */
@@ -35,13 +35,13 @@ void scan_begin(struct shm_call *call);
 
 static inline size_t lead_of(const struct shm_call *call)
 {
-    return call->team->goes_ahead ? RING_BYTES / LARGE_CHUNK : LEAD;
+    return call->team->goes_ahead ? RING_BYTES / LARGE_CELL : LEAD;
 }
 
 static inline size_t piece_for(size_t bytes)
 {
     size_t piece = SHORTEST_PIECE;
-    while (piece < LARGE_CHUNK && piece * PIPELINE_DEPTH < bytes)
+    while (piece < LARGE_CELL && piece * PIPELINE_DEPTH < bytes)
         piece *= 2;
     return piece;
 }

@@ -16,17 +16,17 @@ bool node_open(struct node *node, struct region *regions, int local_rank, int lo
 {
     node->regions = regions;
     node->local_rank = local_rank;
-    node->migrating = malloc((size_t)local_size * MIGRATING_CHUNKS * sizeof *node->migrating);
-    for (int i = 0; node->migrating && i < MIGRATING_CHUNKS; i++)
+    node->migrating = malloc((size_t)local_size * MIGRATING_CELLS * sizeof *node->migrating);
+    for (int i = 0; node->migrating && i < MIGRATING_CELLS; i++)
         node->migrating[node->migrating_count++] =
             place_of_memory(regions, regions[local_rank].migrating[i]);
     node->mapped = calloc((size_t)local_size, sizeof *node->mapped);
     return node->migrating && node->mapped;
 }
 
-static bool is_free(struct node *node, int chunk, const struct team *asking)
+static bool is_free(struct node *node, int cell, const struct team *asking)
 {
-    const struct loan *loan = &node->loans[chunk];
+    const struct loan *loan = &node->loans[cell];
     if (!loan->team)
         return true;
     /* Who is in a pass is known only to the thread that runs the broadcast. */
@@ -35,50 +35,50 @@ static bool is_free(struct node *node, int chunk, const struct team *asking)
     return team_was_read(loan->team, loan->position, readers);
 }
 
-static int chunk_in_turn(unsigned turn, bool small, const struct team *asking)
+static int cell_in_turn(unsigned turn, bool small, const struct team *asking)
 {
     if (small)
-        return (int)(turn % SMALL_CHUNKS);
+        return (int)(turn % SMALL_CELLS);
     bool all = !asking->node->oversubscribed && (asking->streams || asking->tree);
-    return SMALL_CHUNKS + (int)(all ? turn % LARGE_CHUNKS : turn % LARGE_IN_TURN);
+    return SMALL_CELLS + (int)(all ? turn % LARGE_CELLS : turn % LARGE_IN_TURN);
 }
 
 static int find(struct node *node, unsigned turn, bool small, const struct team *asking)
 {
-    int usual = chunk_in_turn(turn, small, asking);
+    int usual = cell_in_turn(turn, small, asking);
     if (is_free(node, usual, asking))
         return usual;
-    for (int chunk = small ? 0 : SMALL_CHUNKS; chunk < CHUNKS; chunk++)
-        if (is_free(node, chunk, asking))
-            return chunk;
+    for (int cell = small ? 0 : SMALL_CELLS; cell < CELLS; cell++)
+        if (is_free(node, cell, asking))
+            return cell;
     return WHERE_PRIVATE;
 }
 
 /* A short piece takes another part of its chunk on each lap, so that the laps cover all lines. */
-static char *memory_in(struct node *node, int chunk, unsigned turn, size_t bytes)
+static char *memory_in(struct node *node, int cell, unsigned turn, size_t bytes)
 {
-    if (chunk < SMALL_CHUNKS)
-        return node_region(node)->small[chunk];
-    size_t part = SMALL_CHUNK;
+    if (cell < SMALL_CELLS)
+        return node_region(node)->small[cell];
+    size_t part = SMALL_CELL;
     while (part < bytes)
         part *= 2;
     size_t lap = turn / LARGE_IN_TURN;
-    return node_region(node)->large[chunk - SMALL_CHUNKS] + lap * part % LARGE_CHUNK;
+    return node_region(node)->large[cell - SMALL_CELLS] + lap * part % LARGE_CELL;
 }
 
 struct lent pool_lend(struct node *node, size_t bytes, struct loan loan)
 {
     struct lent lent = {WHERE_PRIVATE, NULL};
-    if (bytes > LARGE_CHUNK)
+    if (bytes > LARGE_CELL)
         return lent;
-    bool small = bytes <= SMALL_CHUNK;
+    bool small = bytes <= SMALL_CELL;
     lock_take(&node->lock);
     unsigned turn = small ? node->next_small++ : node->next_large++;
-    int chunk = find(node, turn, small, loan.team);
-    if (chunk != WHERE_PRIVATE) {
-        lent.where = place_of_memory(node->regions, memory_in(node, chunk, turn, bytes));
-        lent.next = memory_in(node, chunk_in_turn(turn + 1, small, loan.team), turn + 1, bytes);
-        node->loans[chunk] = loan;
+    int cell = find(node, turn, small, loan.team);
+    if (cell != WHERE_PRIVATE) {
+        lent.where = place_of_memory(node->regions, memory_in(node, cell, turn, bytes));
+        lent.next = memory_in(node, cell_in_turn(turn + 1, small, loan.team), turn + 1, bytes);
+        node->loans[cell] = loan;
     }
     lock_give(&node->lock);
     return lent;
@@ -86,7 +86,7 @@ struct lent pool_lend(struct node *node, size_t bytes, struct loan loan)
 
 void pool_forget(struct node *node, const struct team *team)
 {
-    for (int chunk = 0; chunk < CHUNKS; chunk++)
-        if (node->loans[chunk].team == team)
-            node->loans[chunk].team = NULL;
+    for (int cell = 0; cell < CELLS; cell++)
+        if (node->loans[cell].team == team)
+            node->loans[cell].team = NULL;
 }

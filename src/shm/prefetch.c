@@ -16,7 +16,7 @@ static const char broom[FIRST_LEVEL_CACHE] = {1};
 void prefetch_after_post(struct idle_prefetch *prefetch, size_t bytes, struct stretch next)
 {
     prefetch->unswept = bytes >= SHORTEST_SWEPT ? sizeof broom : 0;
-    prefetch->chunk = next;
+    prefetch->cell = next;
 }
 
 static void sweep(struct idle_prefetch *prefetch)
@@ -40,5 +40,5 @@ void idle_prefetch_some(struct idle_prefetch *prefetch)
     if (prefetch->unswept)
         sweep(prefetch);
     else
-        claim(prefetch->output.bytes ? &prefetch->output : &prefetch->chunk);
+        claim(prefetch->output.bytes ? &prefetch->output : &prefetch->cell);
 }

@@ -21,7 +21,7 @@ struct stretch {
 /* Zeroed, there are none. */
 struct idle_prefetch {
     size_t unswept;
-    struct stretch output, chunk;
+    struct stretch output, cell;
 };
 
 /* `next` is where the following post will probably go. */
@@ -31,7 +31,7 @@ void idle_prefetch_some(struct idle_prefetch *prefetch);
 
 static inline void idle_prefetch(struct idle_prefetch *prefetch)
 {
-    if (prefetch->unswept | prefetch->output.bytes | prefetch->chunk.bytes)
+    if (prefetch->unswept | prefetch->output.bytes | prefetch->cell.bytes)
         idle_prefetch_some(prefetch);
 }
 

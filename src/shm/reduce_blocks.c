@@ -71,7 +71,7 @@ void reduce_blocks_begin(struct shm_call *call)
     call->piece = longest;
     if (others * longest > SHORTEST_PIECE)
         call->piece = whole_elements(
-            call, smaller(longest, smaller(piece_for(longest), LARGE_CHUNK / others / 16 * 16)));
+            call, smaller(longest, smaller(piece_for(longest), LARGE_CELL / others / 16 * 16)));
     call->rounds = rounds_for(longest, call->piece);
     note_footprint(call, problem->shape.bytes + problem->own_bytes);
     expect_output(call, (struct block){0, problem->own_bytes});

@@ -140,7 +140,7 @@ void reduce_slices_begin(struct shm_call *call)
     size_t bytes = call->problem->shape.bytes;
     size_t ranks = (size_t)call->team->size;
     size_t even = round_up(divide_up(bytes, ranks), 64) + call->reduction->element - 1;
-    call->piece = whole_elements(call, smaller(even, LARGE_CHUNK / (ranks - 1) / 16 * 16));
+    call->piece = whole_elements(call, smaller(even, LARGE_CELL / (ranks - 1) / 16 * 16));
     call->rounds = rounds_for(bytes, ranks * call->piece);
     note_footprint(call, 2 * bytes);
     if (gets_result(call))

@@ -291,7 +291,7 @@ void reduce_tree_begin(struct shm_call *call)
     size_t bytes = call->problem->shape.bytes;
     size_t stages =
         (size_t)cache_tree_for(call->team->tree, call->problem->shape.commutative)->levels + 1;
-    call->piece = bytes <= LARGE_CHUNK ? bytes : whole_elements(call, LARGE_CHUNK);
+    call->piece = bytes <= LARGE_CELL ? bytes : whole_elements(call, LARGE_CELL);
     call->rounds = rounds_for(bytes, call->piece);
     note_footprint(call, 2 * bytes);
     shm_plan(call, reduce_tree, call->rounds == 1 ? stages : (call->rounds + stages - 1) * stages);

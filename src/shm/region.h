@@ -19,12 +19,12 @@ enum {
     RING_SLOTS = 32,    /* how far a writer may be ahead of its readers */
     PASS_SLOTS = 8,     /* the same for a long broadcast, which has a ring of its own */
     CHANNELS = 128,     /* communicators and persistent calls that a rank can serve directly */
-    SMALL_CHUNK = 4096,
-    SMALL_CHUNKS = 40,
-    LARGE_CHUNK = 65536,
-    LARGE_CHUNKS = 33, /* more than a ring can hold */
-    MIGRATING_CHUNKS = 12,
-    CHUNKS = SMALL_CHUNKS + LARGE_CHUNKS
+    SMALL_CELL = 4096,
+    SMALL_CELLS = 40,
+    LARGE_CELL = 65536,
+    LARGE_CELLS = 33, /* more than a ring can hold */
+    MIGRATING_CELLS = 12,
+    CELLS = SMALL_CELLS + LARGE_CELLS
 };
 
 /* Where the bytes of a slot are: one of these, or a place in the segment. */
@@ -111,10 +111,10 @@ struct region {
     _Alignas(LINE_PAIR) struct bell bell;
 
     /* The padding spreads the chunks' first lines over the cache's sets. */
-    _Alignas(4096) char small[SMALL_CHUNKS][SMALL_CHUNK + LINE_PAIR];
-    _Alignas(4096) char large[LARGE_CHUNKS][LARGE_CHUNK];
-    char migrating[MIGRATING_CHUNKS][LARGE_CHUNK]; /* the owner's only at the start */
-    char relay[LARGE_CHUNK];
+    _Alignas(4096) char small[SMALL_CELLS][SMALL_CELL + LINE_PAIR];
+    _Alignas(4096) char large[LARGE_CELLS][LARGE_CELL];
+    char migrating[MIGRATING_CELLS][LARGE_CELL]; /* the owner's only at the start */
+    char relay[LARGE_CELL];
 };
 
 _Static_assert(sizeof(struct region) <= 4 << 20, "a rank takes at most 4 MiB");

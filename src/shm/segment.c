@@ -68,20 +68,19 @@ void segment_occupy(struct region *region)
     region->signed_at = &signature;
 }
 
-void segment_map_chunk(struct node *node, int place)
+void segment_populate_cell(struct node *node, int place)
 {
     enum {
         POPULATE_FOR_READING = 22 /* Linux 5.14's; on an older one the pages come by faults */
     };
     size_t offset = (size_t)place * PLACE_UNIT, owner = offset / sizeof(struct region);
-    size_t chunk = (offset % sizeof(struct region) - offsetof(struct region, large)) / LARGE_CHUNK;
+    size_t cell = (offset % sizeof(struct region) - offsetof(struct region, large)) / LARGE_CELL;
     uint64_t mapped = atomic_load_explicit(&node->mapped[owner], memory_order_relaxed);
-    if (mapped >> chunk & 1)
+    if (mapped >> cell & 1)
         return;
-    atomic_store_explicit(&node->mapped[owner], mapped | UINT64_C(1) << chunk,
-                          memory_order_relaxed);
-    madvise((char *)&node->regions[owner] + offsetof(struct region, large) + chunk * LARGE_CHUNK,
-            LARGE_CHUNK, POPULATE_FOR_READING);
+    atomic_store_explicit(&node->mapped[owner], mapped | UINT64_C(1) << cell, memory_order_relaxed);
+    madvise((char *)&node->regions[owner] + offsetof(struct region, large) + cell * LARGE_CELL,
+            LARGE_CELL, POPULATE_FOR_READING);
 }
 
 void segment_detach(struct region *regions)

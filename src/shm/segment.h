@@ -27,7 +27,7 @@ void segment_occupy(struct region *region);
 
 /* For one who is about to read the long chunk at `place`. The kernel maps System V memory a page at
  * a fault, which takes three times as long as asking for all at once. */
-void segment_map_chunk(struct node *node, int place);
+void segment_populate_cell(struct node *node, int place);
 
 void segment_detach(struct region *regions);
 

@@ -4,7 +4,7 @@
 #include "shm/pieces.h"
 
 enum {
-    LONGEST_READ = 16 * LARGE_CHUNK /* in one step */
+    LONGEST_READ = 16 * LARGE_CELL /* in one step */
 };
 
 bool single_copy_offer(struct team *team, uint64_t position, const char *block, size_t bytes,

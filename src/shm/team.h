@@ -169,11 +169,11 @@ static inline size_t team_slot(uint64_t position, bool in_pass)
  * processes, out of ThreadSanitizer's sight. */
 #ifdef __SANITIZE_THREAD__
 #include <sanitizer/tsan_interface.h>
-#define CHUNK_LEAVES(node) __tsan_release(&(node)->migrating)
-#define CHUNK_ARRIVES(node) __tsan_acquire(&(node)->migrating)
+#define CELL_LEAVES(node) __tsan_release(&(node)->migrating)
+#define CELL_ARRIVES(node) __tsan_acquire(&(node)->migrating)
 #else
-#define CHUNK_LEAVES(node) (void)0
-#define CHUNK_ARRIVES(node) (void)0
+#define CELL_LEAVES(node) (void)0
+#define CELL_ARRIVES(node) (void)0
 #endif
 
 /* A post between team_reserve() and team_publish(). */
@@ -235,7 +235,7 @@ ALWAYS_INLINE void team_publish(struct team *team, struct post post, uint64_t po
             copying_stop_post(team, readers);
     }
     if (post.migrates)
-        CHUNK_LEAVES(team->node);
+        CELL_LEAVES(team->node);
     slot->label = team->label | (uint32_t)post.bytes;
     /* Release: whoever sees the stamp sees the data. */
     atomic_store_explicit(&slot->stamp, position, memory_order_release);
@@ -289,8 +289,8 @@ ALWAYS_INLINE const char *team_peek(struct team *team, int writer, uint64_t posi
         return slot->payload;
     if (UNLIKELY(slot->outside.where == WHERE_PRIVATE))
         return team_fetch_overflow(team, writer, slot, bytes);
-    if (bytes > 2 * SMALL_CHUNK)
-        segment_map_chunk(team->node, slot->outside.where);
+    if (bytes > 2 * SMALL_CELL)
+        segment_populate_cell(team->node, slot->outside.where);
     team->copying.reads_strings = slot->outside.mark.way == BY_STRING_MOVES;
     if (UNLIKELY(slot->outside.mark.timed_call))
         copying_start_read(team, slot->outside.mark, bytes);
@@ -298,7 +298,7 @@ ALWAYS_INLINE const char *team_peek(struct team *team, int writer, uint64_t posi
         team_stop_timing(team);
     struct member *member = &team->members[writer];
     if (slot->outside.migrates && member->visit != position) {
-        CHUNK_ARRIVES(team->node);
+        CELL_ARRIVES(team->node);
         member->visit = position;
         team->visitors[team->visitor_count++] = slot->outside.where;
     }

@@ -6,7 +6,7 @@ mtype = { Bcast, Allgather, Alltoall, Scatter };
 typedef Call {
     mtype kind;
     byte from;
-    bool needs_chunk
+    bool needs_cell
 }
 
 Call script[CALLS];
@@ -18,10 +18,10 @@ proctype rank(byte me; byte channel)
     team_open(0, EVERYBODY, FIRST + 1);
     for (call : 0 .. CALLS - 1) {
         if
-        :: script[call].kind == Bcast -> bcast(script[call].from, ROUNDS, script[call].needs_chunk)
-        :: script[call].kind == Allgather -> allgather(ROUNDS, script[call].needs_chunk)
-        :: script[call].kind == Alltoall -> alltoall(ROUNDS, script[call].needs_chunk)
-        :: script[call].kind == Scatter -> scatter(script[call].from, script[call].needs_chunk)
+        :: script[call].kind == Bcast -> bcast(script[call].from, ROUNDS, script[call].needs_cell)
+        :: script[call].kind == Allgather -> allgather(ROUNDS, script[call].needs_cell)
+        :: script[call].kind == Alltoall -> alltoall(ROUNDS, script[call].needs_cell)
+        :: script[call].kind == Scatter -> scatter(script[call].from, script[call].needs_cell)
         fi
     }
 }
@@ -40,7 +40,7 @@ init
             fi;
             if
 #ifndef ONLY_SHORT
-            :: script[each].needs_chunk = true
+            :: script[each].needs_cell = true
 #endif
             :: skip
             fi

@@ -12,8 +12,8 @@
 #ifndef CHANNELS
 #define CHANNELS 1
 #endif
-#ifndef CHUNKS
-#define CHUNKS 1
+#ifndef CELLS
+#define CELLS 1
 #endif
 #ifndef POSITIONS
 #define POSITIONS 256
@@ -58,12 +58,12 @@ typedef Loan {
 
 /* Shared memory. */
 Channel channels[RANKS * CHANNELS];
-short chunks[RANKS * CHUNKS];
-short migrating_chunk;
+short cells[RANKS * CELLS];
+short migrating_cell;
 
 /* Each rank's own, which its threads share. */
 Team teams[RANKS * CHANNELS];
-Loan loans[RANKS * CHUNKS];
+Loan loans[RANKS * CELLS];
 bool has_migrating[RANKS];
 short overflows[RANKS * CHANNELS * SLOTS]; /* by slot; 0 once freed */
 
@@ -135,16 +135,16 @@ inline team_pass(position)
     }
 }
 
-#define loan_of(chunk) loans[me * CHUNKS + (chunk)]
-#define loan_readers(chunk) \
-    (loan_of(chunk).readers == READERS_PASS && loan_of(chunk).holder != own -> \
-     READERS_ALL : loan_of(chunk).readers)
-#ifdef BROKEN_CHUNK_OF_OTHER_TEAM
-#define is_free(chunk) (loan_of(chunk).holder != own || \
-    was_read(own, loan_of(chunk).lent_at, loan_readers(chunk)))
+#define loan_of(cell) loans[me * CELLS + (cell)]
+#define loan_readers(cell) \
+    (loan_of(cell).readers == READERS_PASS && loan_of(cell).holder != own -> \
+     READERS_ALL : loan_of(cell).readers)
+#ifdef BROKEN_CELL_OF_OTHER_TEAM
+#define is_free(cell) (loan_of(cell).holder != own || \
+    was_read(own, loan_of(cell).lent_at, loan_readers(cell)))
 #else
-#define is_free(chunk) (loan_of(chunk).holder == NO_TEAM || \
-    was_read(loan_of(chunk).holder, loan_of(chunk).lent_at, loan_readers(chunk)))
+#define is_free(cell) (loan_of(cell).holder == NO_TEAM || \
+    was_read(loan_of(cell).holder, loan_of(cell).lent_at, loan_readers(cell)))
 #endif
 
 /* Under the node's lock. Any free chunk will do, whatever the rotation prefers. */
@@ -152,10 +152,10 @@ inline pool_lend(at, who)
 {
     if
     :: is_free(0) -> place = 0
-#if CHUNKS > 1
+#if CELLS > 1
     :: is_free(1) -> place = 1
 #endif
-#ifndef BROKEN_WAIT_FOR_CHUNK
+#ifndef BROKEN_WAIT_FOR_CELL
     :: else -> place = WHERE_PRIVATE
 #endif
     fi;
@@ -188,8 +188,8 @@ inline fill(position, who)
 {
     if
     :: place == WHERE_INLINE -> channels[own].payload[slot] = data_of(me, position)
-    :: place == WHERE_MIGRATING -> migrating_chunk = data_of(me, position)
-    :: place < CHUNKS -> chunks[me * CHUNKS + place] = data_of(me, position)
+    :: place == WHERE_MIGRATING -> migrating_cell = data_of(me, position)
+    :: place < CELLS -> cells[me * CELLS + place] = data_of(me, position)
     :: place == WHERE_PRIVATE -> overflow_of(me, slot) = data_of(me, position)
     fi;
     channels[own].where[slot] = place
@@ -219,7 +219,7 @@ inline post(at, who, is_long)
 #ifdef BROKEN_OWN_POST_READ_LATER
     }
     atomic {
-        assert(place >= CHUNKS || chunks[me * CHUNKS + place] == data_of(me, at));
+        assert(place >= CELLS || cells[me * CELLS + place] == data_of(me, at));
 #endif
         slot = 0; place = 0; each = 0
     }
@@ -242,14 +242,14 @@ inline read(writer, position, in_pass)
     atomic {
         if
         :: place == WHERE_MIGRATING ->
-            assert(migrating_chunk == data_of(writer, position));
+            assert(migrating_cell == data_of(writer, position));
 #ifndef BROKEN_MIGRATING_KEPT_AT_PEEK
             team.has_visitor = true
 #endif
         :: place == WHERE_INLINE ->
             assert(channels[end_of(writer)].payload[slot_of(position, in_pass)] ==
                    data_of(writer, position))
-        :: place < CHUNKS -> assert(chunks[(writer) * CHUNKS + place] == data_of(writer, position))
+        :: place < CELLS -> assert(cells[(writer) * CELLS + place] == data_of(writer, position))
         :: place == WHERE_PRIVATE ->
             assert(overflow_of(writer, slot_of(position, in_pass)) == data_of(writer, position))
         fi;
@@ -301,7 +301,7 @@ inline team_close_and_reap()
 #ifndef BROKEN_CHANNEL_REUSED_UNREAD
         was_read(own, minus(team.next, 1), READERS_ALL);
 #endif
-        for (each : 0 .. CHUNKS - 1) {
+        for (each : 0 .. CELLS - 1) {
             loan_of(each).holder = (loan_of(each).holder == own -> NO_TEAM : loan_of(each).holder)
         }
         each = 0

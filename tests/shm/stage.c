@@ -102,12 +102,12 @@ static void note_writer(struct stage *stage, int writer)
     }
 }
 
-void stage_take_chunks(struct stage *stage)
+void stage_take_cells(struct stage *stage)
 {
     for (int rank = 0; rank < stage->ranks; rank++) {
         stage->players[rank].node.migrating_count = 0;
-        for (int chunk = 0; chunk < CHUNKS; chunk++)
-            stage->players[rank].node.loans[chunk] =
+        for (int cell = 0; cell < CELLS; cell++)
+            stage->players[rank].node.loans[cell] =
                 (struct loan){stage->players[rank].team, (uint64_t)1 << 62, READERS_ALL};
     }
 }
@@ -203,7 +203,7 @@ void stage_play(struct stage *stage)
 static void *repeat_call(void *argument)
 {
     struct player *player = argument;
-    for (int left = player->problem.shape.bytes > LARGE_CHUNK ? 3 : 2 * RING_SLOTS; left;) {
+    for (int left = player->problem.shape.bytes > LARGE_CELL ? 3 : 2 * RING_SLOTS; left;) {
         enum progress progress = shm_step(&player->call);
         if (progress == PROGRESS_NONE)
             sched_yield();

@@ -47,7 +47,7 @@ void stage_watch_writers(struct stage *stage);
 void stage_close(struct stage *stage);
 
 /* Leaves the ranks no chunk, so that every long post is an overflow. */
-void stage_take_chunks(struct stage *stage);
+void stage_take_cells(struct stage *stage);
 
 /* How many pieces have gone through a relay buffer. */
 size_t stage_relayed(const struct stage *stage);

@@ -53,13 +53,13 @@ static void positions_wrap_around(void **state)
         }
 }
 
-static void needs_no_chunk(void **state)
+static void needs_no_cell(void **state)
 {
     (void)state;
     srand(3);
     for (int ranks = 2; ranks < 12; ranks += 3) {
         struct stage *stage = stage_open(ranks, 0);
-        stage_take_chunks(stage);
+        stage_take_cells(stage);
         play_random_calls(stage, 60, 15);
         stage_call(stage, BCAST, 300000, 1);
         assert_true(stage_relayed(stage) > 0);
@@ -92,7 +92,7 @@ static void streamed_output_is_right(void **state)
     }
 }
 
-static void a_waiting_writer_claims_the_chunk_that_it_gets_next(void **state)
+static void a_waiting_writer_claims_the_cell_that_it_gets_next(void **state)
 {
     (void)state;
     struct stage *stage = stage_open(3, 0);
@@ -100,8 +100,8 @@ static void a_waiting_writer_claims_the_chunk_that_it_gets_next(void **state)
     srand(8);
     stage->players[0].node.oversubscribed = true; /* so that no way of copying is on trial */
     for (size_t count = 50; count <= 4000; count *= 4)
-        for (int call = 0; call < 2 * CHUNKS; call++) {
-            const char *claimed = team->prefetch.chunk.start;
+        for (int call = 0; call < 2 * CELLS; call++) {
+            const char *claimed = team->prefetch.cell.start;
             stage_call(stage, BCAST, count, 0);
             int where = team->own->slots[team_slot(team->next - 1, false)].outside.where;
             if (call)
@@ -109,7 +109,7 @@ static void a_waiting_writer_claims_the_chunk_that_it_gets_next(void **state)
         }
     for (int turn = 0; turn < 100; turn++)
         idle_prefetch(&team->prefetch);
-    assert_int_equal(team->prefetch.unswept + team->prefetch.chunk.bytes, 0);
+    assert_int_equal(team->prefetch.unswept + team->prefetch.cell.bytes, 0);
     stage_close(stage);
 }
 
@@ -121,7 +121,7 @@ static void a_late_rank_delays_no_other_receiver(void **state)
     for (size_t i = 0; i < 2 * LENGTH(counts); i++) {
         struct stage *stage = stage_open(5, 0);
         if (i % 2)
-            stage_take_chunks(stage);
+            stage_take_cells(stage);
         stage->players[1].absent = stage->players[4].absent = true;
         stage_begin(stage, BCAST, counts[i / 2], 2);
         /* The root's patience is counted in time. */
@@ -161,7 +161,7 @@ static void no_sleeper_is_forgotten(void **state)
         int ranks = (int[]){2, 3, 5, TREE_FAN + 3}[trial / 2];
         struct stage *stage = stage_open(ranks, 0);
         if (trial % 2)
-            stage_take_chunks(stage);
+            stage_take_cells(stage);
         for (size_t call = 0; call < 6 * LENGTH(regular); call++) {
             enum collective collective = regular[call % LENGTH(regular)];
             size_t count =
@@ -306,8 +306,8 @@ static void flags_off_the_tree_grow_with_the_ranks_and_pieces(void **state)
                     4 * (16 + 4 * TREE_FAN));
     /* A long broadcast and a long scan read one post for each piece, whatever the ranks.
      * One more announces the broadcast's passes. */
-    assert_int_equal(cost_of(others + 1, BCAST, 1 << 19, 2).posts, 1 + (4 << 19) / LARGE_CHUNK);
-    assert_int_equal(cost_of(others + 1, SCAN, 1 << 17, 2).posts, (4 << 17) / LARGE_CHUNK);
+    assert_int_equal(cost_of(others + 1, BCAST, 1 << 19, 2).posts, 1 + (4 << 19) / LARGE_CELL);
+    assert_int_equal(cost_of(others + 1, SCAN, 1 << 17, 2).posts, (4 << 17) / LARGE_CELL);
 }
 
 static void each_byte_enters_shared_memory_once(void **state)
@@ -343,10 +343,10 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(gives_right_results_at_any_rank_count),
         cmocka_unit_test(positions_wrap_around),
-        cmocka_unit_test(needs_no_chunk),
+        cmocka_unit_test(needs_no_cell),
         cmocka_unit_test(no_sleeper_is_forgotten),
         cmocka_unit_test(streamed_output_is_right),
-        cmocka_unit_test(a_waiting_writer_claims_the_chunk_that_it_gets_next),
+        cmocka_unit_test(a_waiting_writer_claims_the_cell_that_it_gets_next),
         cmocka_unit_test(a_late_rank_delays_no_other_receiver),
         cmocka_unit_test(short_calls_poll_few_flags),
         cmocka_unit_test(one_more_element_never_doubles_the_cost),

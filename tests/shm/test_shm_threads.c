@@ -11,7 +11,7 @@ static void race(int ranks, size_t most, bool with_overflows)
     static const size_t counts[] = {1, 200, 3000, 300000};
     struct stage *stage = stage_open(ranks, 0);
     if (with_overflows)
-        stage_take_chunks(stage);
+        stage_take_cells(stage);
     for (size_t size = 0; size < LENGTH(counts) && counts[size] <= most; size++)
         for (size_t i = 0; i < LENGTH(collectives); i++) {
             size_t count = collectives[i] == BARRIER ? 0 : counts[size];
@@ -36,7 +36,7 @@ static void a_tree(void **state)
     race(TREE_FAN + 2, 200, false);
 }
 
-static void no_chunks(void **state)
+static void no_cells(void **state)
 {
     (void)state;
     race(3, 3000, true);
@@ -45,6 +45,6 @@ static void no_chunks(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(few_ranks), cmocka_unit_test(a_tree),
-                                       cmocka_unit_test(no_chunks)};
+                                       cmocka_unit_test(no_cells)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
