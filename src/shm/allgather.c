@@ -1,6 +1,6 @@
 /* Allgather. Each rank posts its block for everybody, piece by piece, and copies each piece to its
  * own output while that is still in cache. Every byte enters shared memory once. */
-#include "shm/pieces.h"
+#include "shm/algorithms.h"
 #include "shm/single_copy.h"
 
 static struct block gathered(const struct shm_call *call, int rank)
@@ -12,18 +12,18 @@ static bool post_round(struct shm_call *call)
 {
     struct block own = gathered(call, call->team->rank);
     struct block input = {0, own.bytes};
-    struct block piece = piece_of(call, input, call->out.round);
-    if (piece.bytes) {
-        struct cursor from = input_at(call, piece.offset);
+    struct block fragment = fragment_of(call, input, call->out.round);
+    if (fragment.bytes) {
+        struct cursor from = input_at(call, fragment.offset);
         bool posted = single_copy_is_chosen(call->team)
                           ? call->out.round || single_copy_offer(call->team, call->base, from.base,
                                                                  own.bytes, READERS_ALL)
-                          : post_copy(call->team, call->base + call->out.round, from, piece.bytes,
-                                      READERS_ALL);
+                          : post_copy(call->team, call->base + call->out.round, from,
+                                      fragment.bytes, READERS_ALL);
         if (!posted)
             return false;
-        expect_input(call, piece_of(call, input, call->out.round + 1));
-        copy_to_output(call, own.offset + piece.offset, from, piece.bytes);
+        expect_input(call, fragment_of(call, input, call->out.round + 1));
+        copy_to_output(call, own.offset + fragment.offset, from, fragment.bytes);
     }
     call->out.round++;
     return true;
@@ -33,8 +33,9 @@ static bool post_round(struct shm_call *call)
 static enum progress read_from(struct shm_call *call, int writer)
 {
     struct team *team = call->team;
-    struct block block = gathered(call, writer), piece = piece_of(call, block, call->in.round);
-    if (!piece.bytes || (call->in.round && team->members[writer].has_offered))
+    struct block block = gathered(call, writer),
+                 fragment = fragment_of(call, block, call->in.round);
+    if (!fragment.bytes || (call->in.round && team->members[writer].has_offered))
         return PROGRESS_DONE;
     if (!call->in.round && !team_find(team, writer, call->base, false))
         return PROGRESS_NONE;
@@ -42,9 +43,9 @@ static enum progress read_from(struct shm_call *call, int writer)
         !call->in.round && single_copy_is_offered(team, writer, call->base);
     if (team->members[writer].has_offered)
         return single_copy_read(call, writer, call->base, block);
-    const char *data = team_peek(team, writer, call->base + call->in.round, piece.bytes, false);
+    const char *data = team_peek(team, writer, call->base + call->in.round, fragment.bytes, false);
     if (data)
-        copy_to_output(call, piece.offset, cursor_flat(data), piece.bytes);
+        copy_to_output(call, fragment.offset, cursor_flat(data), fragment.bytes);
     return data ? PROGRESS_DONE : PROGRESS_NONE;
 }
 
@@ -76,8 +77,8 @@ void allgather_begin(struct shm_call *call)
     struct team *team = call->team;
     size_t longest = longest_of(problem->output_blocks, team->size, problem->shape.bytes);
     note_footprint(call, (size_t)(team->size + 1) * problem->shape.bytes);
-    call->piece = TWO_WAY_PIECE;
-    call->rounds = rounds_for(longest, call->piece);
+    call->fragment = TWO_WAY_FRAGMENT;
+    call->rounds = rounds_for(longest, call->fragment);
     expect_output(call, gathered(call, rank_after(team, 1)));
     /* An input that is the first block of the output is overwritten, unless that block is its own.
      */

@@ -3,13 +3,13 @@
  * at one position. A rank reads a piece only after it has posted its own, so the output may be the
  * input. The pieces of a block depend on its size alone, which the first one tells: as in
  * point-to-point, a receiver may have more room than is sent. */
-#include "shm/pieces.h"
+#include "shm/algorithms.h"
 #include "shm/single_copy.h"
 
 enum {
     /* No rank need know all sizes, so a call takes this many rounds' positions. Odd, so that
      * successive calls use different slots. */
-    MOST_ROUNDS = MOST_PIECES + 1
+    MOST_ROUNDS = MOST_FRAGMENTS + 1
 };
 
 static struct block block_at(const struct side_blocks *side, int rank)
@@ -49,29 +49,29 @@ static void copy_own(struct shm_call *call, size_t length)
     if (call->team->streams)
         expect_input(call,
                      (struct block){block_at(&call->sent, rank).offset + done + (ptrdiff_t)length,
-                                    call->piece - call->copied - length});
+                                    call->fragment - call->copied - length});
     copy_to_output(call, block_at(&call->received, rank).offset + done,
                    input_at(call, block_at(&call->sent, rank).offset + done), length);
     call->copied += length;
 }
 
-ALWAYS_INLINE bool post_piece(struct shm_call *call, struct block piece)
+ALWAYS_INLINE bool post_fragment(struct shm_call *call, struct block fragment)
 {
     int reader = rank_of_peer(call->team, call->out.peer);
     call->team->whole = block_at(&call->sent, reader).bytes;
-    return post_copy(call->team, position_at(call, call->out), input_at(call, piece.offset),
-                     piece.bytes, reader);
+    return post_copy(call->team, position_at(call, call->out), input_at(call, fragment.offset),
+                     fragment.bytes, reader);
 }
 
-ALWAYS_INLINE bool read_piece(struct shm_call *call, struct block piece)
+ALWAYS_INLINE bool read_fragment(struct shm_call *call, struct block fragment)
 {
     struct team *team = call->team;
     uint64_t position = position_at(call, call->in);
     const char *data =
-        team_peek(team, rank_of_peer(team, call->in.peer), position, piece.bytes, false);
+        team_peek(team, rank_of_peer(team, call->in.peer), position, fragment.bytes, false);
     if (!data)
         return false;
-    copy_to_output(call, piece.offset, cursor_flat(data), piece.bytes);
+    copy_to_output(call, fragment.offset, cursor_flat(data), fragment.bytes);
     team_pass(team, position + 1);
     return true;
 }
@@ -82,11 +82,11 @@ static enum progress alltoall_short(struct shm_call *call)
     const struct team *team = call->team;
     for (; call->out.peer < call->sent.end_peer; call->out.peer++) {
         struct block block = block_of_peer(team, &call->sent, call->out.peer);
-        if (block.bytes && !post_piece(call, block))
+        if (block.bytes && !post_fragment(call, block))
             break;
     }
-    if (call->copied < call->piece)
-        copy_own(call, call->piece);
+    if (call->copied < call->fragment)
+        copy_own(call, call->fragment);
     bool posting = call->out.peer < call->sent.end_peer;
     for (; call->in.peer < call->received.end_peer; call->in.peer++) {
         if (posting && call->in.peer >= call->out.peer)
@@ -95,7 +95,7 @@ static enum progress alltoall_short(struct shm_call *call)
         struct block block = block_of_peer(team, &call->received, call->in.peer);
         if (block.bytes &&
             !(learn_length(call->team, writer, position_at(call, call->in), block.bytes) &&
-              read_piece(call, (struct block){block.offset, team->members[writer].sent})))
+              read_fragment(call, (struct block){block.offset, team->members[writer].sent})))
             return PROGRESS_NONE;
     }
     return posting ? PROGRESS_NONE : shm_finish(call);
@@ -103,12 +103,13 @@ static enum progress alltoall_short(struct shm_call *call)
 
 /* On a wide node each pair begins to cut its block at another size. Else one more element would
  * double every rank's flags at once. */
-static size_t piece_of_pair(const struct team *team, int peer, size_t bytes)
+static size_t fragment_of_pair(const struct team *team, int peer, size_t bytes)
 {
-    size_t piece = team->tree ? piece_for(bytes) : TWO_WAY_PIECE;
-    if (piece == SHORTEST_PIECE)
-        piece += (size_t)peer * (SHORTEST_PIECE / CACHE_LINE) / (size_t)team->size * CACHE_LINE;
-    return larger(piece, bytes / (MOST_ROUNDS - 1) + 1);
+    size_t fragment = team->tree ? fragment_for(bytes) : TWO_WAY_FRAGMENT;
+    if (fragment == SHORTEST_FRAGMENT)
+        fragment +=
+            (size_t)peer * (SHORTEST_FRAGMENT / CACHE_LINE) / (size_t)team->size * CACHE_LINE;
+    return larger(fragment, bytes / (MOST_ROUNDS - 1) + 1);
 }
 
 static bool is_to_be_offered(const struct shm_call *call, struct block block)
@@ -142,30 +143,30 @@ static struct block seek(struct shm_call *call, bool outward)
                     continue;
                 return block;
             }
-            size_t piece = piece_of_pair(call->team, mark->peer, block.bytes);
-            size_t offset = mark->round * piece;
+            size_t fragment = fragment_of_pair(call->team, mark->peer, block.bytes);
+            size_t offset = mark->round * fragment;
             if (offset < block.bytes)
                 return (struct block){block.offset + (ptrdiff_t)offset,
-                                      smaller(piece, block.bytes - offset)};
+                                      smaller(fragment, block.bytes - offset)};
         }
     return (struct block){0, 0};
 }
 
-static bool post_or_offer(struct shm_call *call, struct block piece)
+static bool post_or_offer(struct shm_call *call, struct block fragment)
 {
     int reader = rank_of_peer(call->team, call->out.peer);
     return is_to_be_offered(call, block_at(&call->sent, reader))
                ? single_copy_offer(call->team, position_at(call, call->out),
-                                   input_at(call, piece.offset).base, piece.bytes, reader)
-               : post_piece(call, piece);
+                                   input_at(call, fragment.offset).base, fragment.bytes, reader)
+               : post_fragment(call, fragment);
 }
 
-static enum progress read_piece_or_offer(struct shm_call *call, struct block piece)
+static enum progress read_fragment_or_offer(struct shm_call *call, struct block fragment)
 {
     int writer = rank_of_peer(call->team, call->in.peer);
     if (!call->team->members[writer].has_offered)
-        return read_piece(call, piece) ? PROGRESS_DONE : PROGRESS_NONE;
-    enum progress progress = single_copy_read(call, writer, position_at(call, call->in), piece);
+        return read_fragment(call, fragment) ? PROGRESS_DONE : PROGRESS_NONE;
+    enum progress progress = single_copy_read(call, writer, position_at(call, call->in), fragment);
     if (progress == PROGRESS_DONE)
         team_pass(call->team, position_at(call, call->in) + 1);
     return progress;
@@ -175,21 +176,22 @@ static enum progress alltoall_long(struct shm_call *call)
 {
     struct block out = seek(call, true);
     struct block in = seek(call, false);
-    if (!out.bytes && !in.bytes && call->copied == call->piece)
+    if (!out.bytes && !in.bytes && call->copied == call->fragment)
         return shm_finish(call);
     bool posted =
         out.bytes && call->out.round < call->in.round + lead_of(call) && post_or_offer(call, out);
     call->out.peer += posted;
     /* The others' first pieces come first: the copy fills the time until they answer. */
-    bool copies = call->copied < call->piece && (!posted || call->out.round > 0);
+    bool copies = call->copied < call->fragment && (!posted || call->out.round > 0);
     if (copies)
-        copy_own(call, piece_length(call->piece, call->copied, piece_for(call->piece)));
+        copy_own(call, fragment_length(call->fragment, call->copied, fragment_for(call->fragment)));
     bool is_due = !out.bytes || position_at(call, call->in) - call->base <
                                     position_at(call, call->out) - call->base;
     if (call->team->streams && !single_copy_is_chosen(call->team))
         expect_input(call, seek(call, true));
-    enum progress read =
-        in.bytes && in.bytes != SIZE_MAX && is_due ? read_piece_or_offer(call, in) : PROGRESS_NONE;
+    enum progress read = in.bytes && in.bytes != SIZE_MAX && is_due
+                             ? read_fragment_or_offer(call, in)
+                             : PROGRESS_NONE;
     call->in.peer += read == PROGRESS_DONE;
     return progress_if(posted || copies || read != PROGRESS_NONE);
 }
@@ -249,7 +251,7 @@ void alltoall_begin(struct shm_call *call)
     size_t sent = longest_block(&call->sent, team->size, &total);
     size_t received = longest_block(&call->received, team->size, &total);
     size_t longest = larger(sent, received);
-    bool is_short = longest <= SHORTEST_PIECE;
+    bool is_short = longest <= SHORTEST_FRAGMENT;
     bool in_place =
         call->sent.end_peer && call->received.end_peer && cursor_equal(call->input, call->output);
     enum collective collective = call->problem->shape.collective;
@@ -259,8 +261,8 @@ void alltoall_begin(struct shm_call *call)
     /* A shorter block has shorter pieces, but never more than PIPELINE_DEPTH of those. */
     call->rounds =
         is_short ? 1 : larger(PIPELINE_DEPTH, smaller(divide_up(longest, LARGE_CELL), MOST_ROUNDS));
-    call->piece = smaller(block_at(&call->sent, team->rank).bytes,
-                          block_at(&call->received, team->rank).bytes);
+    call->fragment = smaller(block_at(&call->sent, team->rank).bytes,
+                             block_at(&call->received, team->rank).bytes);
     note_footprint(call, total);
     int first = rank_of_peer(team, call->in.peer);
     /* In place, the output is read first. */

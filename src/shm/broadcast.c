@@ -7,7 +7,7 @@
  *
  * A message that the root offers for single copy needs neither pieces nor passes. */
 #include "os/clock.h"
-#include "shm/pieces.h"
+#include "shm/algorithms.h"
 #include "shm/single_copy.h"
 
 /* The root waits for stragglers about as long as a small part of a pass would take. */
@@ -19,25 +19,25 @@ enum phase {
     DRAINING
 };
 
-static bool post_piece(struct shm_call *call, uint64_t first, int readers)
+static bool post_fragment(struct shm_call *call, uint64_t first, int readers)
 {
-    struct block piece = piece_of(call, whole_message(call), call->out.round);
-    if (!post_copy(call->team, first + call->out.round, output_at(call, piece.offset), piece.bytes,
-                   readers))
+    struct block fragment = fragment_of(call, whole_message(call), call->out.round);
+    if (!post_copy(call->team, first + call->out.round, output_at(call, fragment.offset),
+                   fragment.bytes, readers))
         return false;
     call->out.round++;
     return true;
 }
 
-static enum progress read_piece(struct shm_call *call)
+static enum progress read_fragment(struct shm_call *call)
 {
-    struct block piece = piece_of(call, whole_message(call), call->in.round);
+    struct block fragment = fragment_of(call, whole_message(call), call->in.round);
     uint64_t position = call->base + call->in.round;
-    const char *data =
-        team_peek(call->team, call->problem->root, position, piece.bytes, call->phase == IN_PASS);
+    const char *data = team_peek(call->team, call->problem->root, position, fragment.bytes,
+                                 call->phase == IN_PASS);
     if (!data)
         return PROGRESS_NONE;
-    copy_to_output(call, piece.offset, cursor_flat(data), piece.bytes);
+    copy_to_output(call, fragment.offset, cursor_flat(data), fragment.bytes);
     if (++call->in.round == call->rounds)
         return shm_finish(call);
     team_pass(call->team, position + 1);
@@ -46,7 +46,7 @@ static enum progress read_piece(struct shm_call *call)
 
 static enum progress post_for_all(struct shm_call *call)
 {
-    if (!post_piece(call, call->base, READERS_ALL))
+    if (!post_fragment(call, call->base, READERS_ALL))
         return PROGRESS_NONE;
     return call->out.round == call->rounds ? shm_finish(call) : PROGRESS_SOME;
 }
@@ -112,7 +112,7 @@ static enum progress serve_passes(struct shm_call *call)
         /* This also raises the floor, so that nobody asks about these passes again. */
         return team_was_read(call->team, call->team->next - 1, READERS_ALL) ? shm_finish(call)
                                                                             : PROGRESS_NONE;
-    if (!post_piece(call, call->base, READERS_PASS))
+    if (!post_fragment(call, call->base, READERS_PASS))
         return PROGRESS_NONE;
     if (call->out.round == call->rounds) {
         call->base += call->rounds;
@@ -143,7 +143,7 @@ static enum progress await_pass(struct shm_call *call)
         return PROGRESS_NONE;
     call->base = ticket;
     call->phase = IN_PASS;
-    call->step = read_piece;
+    call->step = read_fragment;
     return PROGRESS_SOME;
 }
 
@@ -167,7 +167,7 @@ static enum progress read_first(struct shm_call *call)
         return progress == PROGRESS_DONE ? shm_finish(call) : progress;
     }
     if (call->problem->shape.bytes <= RING_BYTES)
-        return (call->step = read_piece)(call);
+        return (call->step = read_fragment)(call);
     if (!team_peek(team, root, call->base, 0, false))
         return PROGRESS_NONE;
     team_pass(team, call->base + 1);
@@ -180,8 +180,8 @@ void broadcast_begin(struct shm_call *call)
     struct team *team = call->team;
     size_t bytes = call->problem->shape.bytes;
     bool is_root = team->rank == call->problem->root, has_passes = bytes > RING_BYTES;
-    call->piece = piece_for(bytes);
-    call->rounds = rounds_for(bytes, call->piece);
+    call->fragment = fragment_for(bytes);
+    call->rounds = rounds_for(bytes, call->fragment);
     note_footprint(call, bytes);
     if (is_root)
         begin_copying(team, BCAST, bytes, !call->output.map);

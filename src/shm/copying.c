@@ -1,8 +1,8 @@
 #include "shm/copying.h"
 
 #include "os/clock.h"
+#include "shm/algorithms.h"
 #include "shm/fetch.h"
-#include "shm/pieces.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -87,7 +87,7 @@ static void decide(struct team *team, enum collective collective, size_t bytes)
         float overlap = !collective_has_root(collective) ? 0
                         : way == BY_SINGLE_COPY
                             ? 1
-                            : 1 - 1 / (float)rounds_for(bytes, piece_for(bytes));
+                            : 1 - 1 / (float)rounds_for(bytes, fragment_for(bytes));
         costs[way] =
             fmaxf(writing, reading) + (overlap < 1 ? (1 - overlap) * fminf(writing, reading) : 0);
     }

@@ -2,11 +2,11 @@
  * out, and a rank goes through its edges in that order. So a call touches only its neighbours'
  * lines. As in an alltoall, a block's first piece tells how long it is. */
 #include "schedule/edges.h"
-#include "shm/pieces.h"
+#include "shm/algorithms.h"
 
 enum {
     /* The slots of one edge's first pieces are then not those of the next edge's. */
-    POSITIONS_OF_AN_EDGE = MOST_PIECES + PIPELINE_DEPTH + 1
+    POSITIONS_OF_AN_EDGE = MOST_FRAGMENTS + PIPELINE_DEPTH + 1
 };
 
 /* An allgather's block goes to a peer once, however many edges lead there. */
@@ -38,33 +38,35 @@ ALWAYS_INLINE uint64_t position_of(const struct shm_call *call, const struct edg
                POSITIONS_OF_AN_EDGE;
 }
 
-ALWAYS_INLINE struct block piece_at(struct block block, struct mark mark)
+ALWAYS_INLINE struct block fragment_at(struct block block, struct mark mark)
 {
-    size_t piece = larger(piece_for(block.bytes), block.bytes / MOST_PIECES + 1),
-           offset = mark.round * piece;
-    return (struct block){block.offset + (ptrdiff_t)offset, smaller(piece, block.bytes - offset)};
+    size_t fragment = larger(fragment_for(block.bytes), block.bytes / MOST_FRAGMENTS + 1),
+           offset = mark.round * fragment;
+    return (struct block){block.offset + (ptrdiff_t)offset,
+                          smaller(fragment, block.bytes - offset)};
 }
 
-ALWAYS_INLINE void advance(struct mark *mark, struct block block, struct block piece)
+ALWAYS_INLINE void advance(struct mark *mark, struct block block, struct block fragment)
 {
-    bool is_last = piece.offset + (ptrdiff_t)piece.bytes == block.offset + (ptrdiff_t)block.bytes;
+    bool is_last =
+        fragment.offset + (ptrdiff_t)fragment.bytes == block.offset + (ptrdiff_t)block.bytes;
     *mark = is_last ? (struct mark){0, mark->peer + 1} : (struct mark){mark->round + 1, mark->peer};
 }
 
 /* `copied` counts the bytes that this rank has posted beyond those that it has read. */
-ALWAYS_INLINE bool post_piece(struct shm_call *call, const struct edge *edge, struct block block)
+ALWAYS_INLINE bool post_fragment(struct shm_call *call, const struct edge *edge, struct block block)
 {
-    struct block piece = piece_at(block, call->out);
+    struct block fragment = fragment_at(block, call->out);
     call->team->whole = block.bytes;
-    if (!post_copy(call->team, position_of(call, edge, call->out), input_at(call, piece.offset),
-                   piece.bytes, edge->peer))
+    if (!post_copy(call->team, position_of(call, edge, call->out), input_at(call, fragment.offset),
+                   fragment.bytes, edge->peer))
         return false;
-    call->copied += piece.bytes;
-    advance(&call->out, block, piece);
+    call->copied += fragment.bytes;
+    advance(&call->out, block, fragment);
     return true;
 }
 
-ALWAYS_INLINE bool read_piece(struct shm_call *call, const struct edge *edge, struct block block)
+ALWAYS_INLINE bool read_fragment(struct shm_call *call, const struct edge *edge, struct block block)
 {
     struct team *team = call->team;
     uint64_t position = position_of(call, edge, call->in);
@@ -75,18 +77,18 @@ ALWAYS_INLINE bool read_piece(struct shm_call *call, const struct edge *edge, st
     if (!call->in.round && !learn_length(team, edge->peer, position, block.bytes))
         return false;
     block.bytes = team->members[edge->peer].sent;
-    struct block piece = piece_at(block, call->in);
-    const char *data = team_peek(team, edge->peer, position, piece.bytes, false);
+    struct block fragment = fragment_at(block, call->in);
+    const char *data = team_peek(team, edge->peer, position, fragment.bytes, false);
     if (!data)
         return false;
-    copy_to_output(call, piece.offset, cursor_flat(data), piece.bytes);
+    copy_to_output(call, fragment.offset, cursor_flat(data), fragment.bytes);
     while (++edge < end)
-        copy_to_output(call,
-                       edge_block(call->problem, INWARD, edge).offset + piece.offset - block.offset,
-                       cursor_flat(data), piece.bytes);
+        copy_to_output(
+            call, edge_block(call->problem, INWARD, edge).offset + fragment.offset - block.offset,
+            cursor_flat(data), fragment.bytes);
     team_pass(team, position + 1);
-    call->copied -= smaller(call->copied, piece.bytes);
-    advance(&call->in, block, piece);
+    call->copied -= smaller(call->copied, fragment.bytes);
+    advance(&call->in, block, fragment);
     return true;
 }
 
@@ -108,9 +110,9 @@ static enum progress exchange(struct shm_call *call)
     const struct edge *in = seek(call, INWARD, &call->in, &to), *out;
     bool moved = false;
     while ((out = seek(call, OUTWARD, &call->out, &from)) &&
-           (call->copied < lead_of(call) * SHORTEST_PIECE || !in ||
+           (call->copied < lead_of(call) * SHORTEST_FRAGMENT || !in ||
             !position_before(position_of(call, in, call->in), position_of(call, out, call->out))) &&
-           post_piece(call, out, from)) {
+           post_fragment(call, out, from)) {
         moved = true;
         if (call->out.round)
             break;
@@ -118,7 +120,7 @@ static enum progress exchange(struct shm_call *call)
     if (!call->phase && call->problem->neighbourhood->has_loops)
         copy_loops(call);
     call->phase = 1;
-    while (in && read_piece(call, in, to)) {
+    while (in && read_fragment(call, in, to)) {
         moved = true;
         if (call->in.round)
             break;

@@ -31,7 +31,7 @@ struct shm_call {
 
     enum progress (*step)(struct shm_call *call);
     uint64_t base; /* the call's positions are [base, team->next) */
-    size_t piece, rounds;
+    size_t fragment, rounds;
     struct mark out, in;
     struct side_blocks sent, received;
     size_t copied; /* bytes that went straight from a buffer to the output */

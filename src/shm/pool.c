@@ -59,11 +59,11 @@ static char *memory_in(struct node *node, int cell, unsigned turn, size_t bytes)
 {
     if (cell < SMALL_CELLS)
         return node_region(node)->small[cell];
-    size_t part = SMALL_CELL;
-    while (part < bytes)
-        part *= 2;
+    size_t stride = SMALL_CELL;
+    while (stride < bytes)
+        stride *= 2;
     size_t lap = turn / LARGE_IN_TURN;
-    return node_region(node)->large[cell - SMALL_CELLS] + lap * part % LARGE_CELL;
+    return node_region(node)->large[cell - SMALL_CELLS] + lap * stride % LARGE_CELL;
 }
 
 struct lent pool_lend(struct node *node, size_t bytes, struct loan loan)

@@ -4,7 +4,7 @@
 #ifndef CHOIR_SHM_REDUCE_H
 #define CHOIR_SHM_REDUCE_H
 
-#include "shm/pieces.h"
+#include "shm/algorithms.h"
 
 static inline bool gets_result(const struct shm_call *call)
 {
@@ -32,7 +32,7 @@ void fold_to_output(struct shm_call *call, ptrdiff_t offset, struct block own);
  * writer. */
 static inline size_t place_in_post(const struct shm_call *call, int rank, int writer)
 {
-    return (size_t)(rank - (rank > writer)) * call->piece;
+    return (size_t)(rank - (rank > writer)) * call->fragment;
 }
 
 #endif

@@ -7,12 +7,12 @@
 static struct block scattered(const struct shm_call *call, int rank, size_t round)
 {
     const struct problem *problem = call->problem;
-    return piece_of(call, block_of(problem->input_blocks, rank, problem->own_bytes), round);
+    return fragment_of(call, block_of(problem->input_blocks, rank, problem->own_bytes), round);
 }
 
 static size_t blocks_post_bytes(const struct shm_call *call)
 {
-    return (size_t)(call->team->size - 1) * call->piece;
+    return (size_t)(call->team->size - 1) * call->fragment;
 }
 
 static bool post_blocks(struct shm_call *call)
@@ -23,10 +23,10 @@ static bool post_blocks(struct shm_call *call)
     if (!post.data)
         return false;
     for (int rank = 0; rank < team->size; rank++) {
-        struct block piece = scattered(call, rank, call->out.round);
+        struct block fragment = scattered(call, rank, call->out.round);
         if (rank != team->rank)
             fill_post(team, post, place_in_post(call, rank, team->rank),
-                      input_at(call, piece.offset), piece.bytes);
+                      input_at(call, fragment.offset), fragment.bytes);
     }
     team_publish(team, post, position, READERS_ALL);
     call->out.round++;
@@ -44,7 +44,7 @@ static bool fold_block_round(struct shm_call *call)
                 (const char *)team->inputs[rank] + place_in_post(call, team->rank, rank);
     struct block own = scattered(call, team->rank, call->in.round);
     expect_input(call, scattered(call, team->rank, call->in.round + 1));
-    ptrdiff_t offset = (ptrdiff_t)(call->in.round * call->piece);
+    ptrdiff_t offset = (ptrdiff_t)(call->in.round * call->fragment);
     if (cursor_equal(call->input, call->output) && own.offset < offset + (ptrdiff_t)own.bytes) {
         cursor_move_down(output_at(call, offset), output_at(call, own.offset), own.bytes);
         fold_inputs(call, output_at(call, offset), (struct block){offset, own.bytes});
@@ -68,11 +68,11 @@ void reduce_blocks_begin(struct shm_call *call)
     const struct problem *problem = call->problem;
     size_t others = (size_t)call->team->size - 1;
     size_t longest = longest_of(problem->input_blocks, call->team->size, problem->own_bytes);
-    call->piece = longest;
-    if (others * longest > SHORTEST_PIECE)
-        call->piece = whole_elements(
-            call, smaller(longest, smaller(piece_for(longest), LARGE_CELL / others / 16 * 16)));
-    call->rounds = rounds_for(longest, call->piece);
+    call->fragment = longest;
+    if (others * longest > SHORTEST_FRAGMENT)
+        call->fragment = whole_elements(
+            call, smaller(longest, smaller(fragment_for(longest), LARGE_CELL / others / 16 * 16)));
+    call->rounds = rounds_for(longest, call->fragment);
     note_footprint(call, problem->shape.bytes + problem->own_bytes);
     expect_output(call, (struct block){0, problem->own_bytes});
     shm_plan(call, reduce_blocks, call->rounds);

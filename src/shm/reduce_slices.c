@@ -13,8 +13,9 @@ enum slices_phase {
 
 static struct block slices(const struct shm_call *call, size_t round, int first, int count)
 {
-    size_t offset = (round * (size_t)call->team->size + (size_t)first) * call->piece;
-    size_t length = piece_length(call->problem->shape.bytes, offset, (size_t)count * call->piece);
+    size_t offset = (round * (size_t)call->team->size + (size_t)first) * call->fragment;
+    size_t length =
+        fragment_length(call->problem->shape.bytes, offset, (size_t)count * call->fragment);
     return (struct block){length ? (ptrdiff_t)offset : 0, length};
 }
 
@@ -140,8 +141,8 @@ void reduce_slices_begin(struct shm_call *call)
     size_t bytes = call->problem->shape.bytes;
     size_t ranks = (size_t)call->team->size;
     size_t even = round_up(divide_up(bytes, ranks), 64) + call->reduction->element - 1;
-    call->piece = whole_elements(call, smaller(even, LARGE_CELL / (ranks - 1) / 16 * 16));
-    call->rounds = rounds_for(bytes, ranks * call->piece);
+    call->fragment = whole_elements(call, smaller(even, LARGE_CELL / (ranks - 1) / 16 * 16));
+    call->rounds = rounds_for(bytes, ranks * call->fragment);
     note_footprint(call, 2 * bytes);
     if (gets_result(call))
         expect_output(call, whole_message(call));

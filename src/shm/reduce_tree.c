@@ -74,7 +74,7 @@ static struct round round_of(const struct shm_call *call, size_t number)
     const struct cache_tree *tree =
         cache_tree_for(call->team->tree, call->problem->shape.commutative);
     struct round round = {tree,   tree->position_of[call->team->rank],
-                          number, piece_of(call, whole_message(call), number),
+                          number, fragment_of(call, whole_message(call), number),
                           1,      0,
                           1};
     if (round.data.bytes) {
@@ -136,18 +136,18 @@ static struct cursor own_result(const struct shm_call *call, const struct round 
     if (!stage)
         return input_at(call, round->data.offset + offset);
     return cursor_flat(
-        displace(call->team->partials, (ptrdiff_t)((size_t)(stage - 1) * call->piece) + offset));
+        displace(call->team->partials, (ptrdiff_t)((size_t)(stage - 1) * call->fragment) + offset));
 }
 
 /* Where another rank's result of a stage has this offset of the round. NULL until it has come. */
 static const char *posted_result(struct shm_call *call, const struct round *round, int stage,
-                                 int position, struct block whole, struct block wanted)
+                                 int position, struct block posted, struct block wanted)
 {
     uint64_t at = position_of(call, round->tree->levels, round->number + (size_t)stage, stage);
     const char *data =
-        team_peek(call->team, round->tree->rank_at[position], at, whole.bytes, false);
-    call->team->bytes_read -= data ? whole.bytes - wanted.bytes : 0;
-    return data ? data + (wanted.offset - whole.offset) : NULL;
+        team_peek(call->team, round->tree->rank_at[position], at, posted.bytes, false);
+    call->team->bytes_read -= data ? posted.bytes - wanted.bytes : 0;
+    return data ? data + (wanted.offset - posted.offset) : NULL;
 }
 
 /* Folds slices from call->copied on, as far as they have the same owners in all children. */
@@ -166,24 +166,24 @@ static bool fold_some(struct shm_call *call, const struct round *round, int leve
         slices.count = (int)smaller(
             (size_t)slices.count, (size_t)(theirs[ways].first + theirs[ways].count - slices.first));
     }
-    struct block part = bytes_of(round, slices);
+    struct block range = bytes_of(round, slices);
     struct operands operands = {call->team->inputs, (size_t)ways, 0, cursor_flat(NULL)};
     for (; call->in.peer < ways; call->in.peer++) {
         int way = call->in.peer;
         if (writers[way] != round->self &&
             !(operands.inputs[way] = posted_result(call, round, level - 1, writers[way],
-                                                   bytes_of(round, theirs[way]), part)))
+                                                   bytes_of(round, theirs[way]), range)))
             return false;
     }
     operands.own = cursor_flat(operands.inputs[0]);
     for (int way = 0; way < ways; way++)
         if (writers[way] == round->self) {
             operands.own_way = (size_t)way;
-            operands.own = own_result(call, round, level - 1, part.offset);
+            operands.own = own_result(call, round, level - 1, range.offset);
         }
-    if (part.bytes)
-        reduction_fold(call->reduction, own_result(call, round, level, part.offset), operands,
-                       part.bytes);
+    if (range.bytes)
+        reduction_fold(call->reduction, own_result(call, round, level, range.offset), operands,
+                       range.bytes);
     call->in.peer = 0;
     call->copied += (size_t)slices.count;
     return true;
@@ -207,11 +207,11 @@ static bool fold_and_post(struct shm_call *call, const struct round *round, int 
                                 : readers_in((struct interval){first, last - first + 1},
                                              round->tree != team->tree);
     }
-    struct block part = bytes_of(round, own);
+    struct block range = bytes_of(round, own);
     return readers == team->rank ||
            post_copy(team,
                      position_of(call, round->tree->levels, round->number + (size_t)stage, stage),
-                     own_result(call, round, stage, part.offset), part.bytes, readers);
+                     own_result(call, round, stage, range.offset), range.bytes, readers);
 }
 
 /* The part of the input whose result goes to this rank's output. */
@@ -231,19 +231,19 @@ static bool collect(struct shm_call *call, const struct round *round)
     due.offset -= round->data.offset;
     for (; gets_result(call) && call->in.peer < owners.count; call->in.peer++) {
         int owner = owners.first + call->in.peer;
-        struct block whole = bytes_of(round, slices_of(round, owners, owner));
-        ptrdiff_t start = whole.offset > due.offset ? whole.offset : due.offset;
-        ptrdiff_t ends[] = {whole.offset + (ptrdiff_t)whole.bytes,
+        struct block posted = bytes_of(round, slices_of(round, owners, owner));
+        ptrdiff_t start = posted.offset > due.offset ? posted.offset : due.offset;
+        ptrdiff_t ends[] = {posted.offset + (ptrdiff_t)posted.bytes,
                             due.offset + (ptrdiff_t)due.bytes};
         ptrdiff_t end = ends[ends[1] < ends[0]];
-        struct block part = start < end ? (struct block){start, (size_t)(end - start)}
-                                        : (struct block){whole.offset, 0};
-        struct cursor from = own_result(call, round, top, part.offset);
+        struct block range = start < end ? (struct block){start, (size_t)(end - start)}
+                                         : (struct block){posted.offset, 0};
+        struct cursor from = own_result(call, round, top, range.offset);
         if (owner != round->self &&
-            !(from.base = (char *)posted_result(call, round, top, owner, whole, part)))
+            !(from.base = (char *)posted_result(call, round, top, owner, posted, range)))
             return false;
-        if (part.bytes)
-            copy_to_output(call, part.offset - due.offset, from, part.bytes);
+        if (range.bytes)
+            copy_to_output(call, range.offset - due.offset, from, range.bytes);
     }
     return true;
 }
@@ -264,7 +264,7 @@ static enum progress reduce_tree(struct shm_call *call)
     struct team *team = call->team;
     int levels = cache_tree_for(team->tree, call->problem->shape.commutative)->levels;
     /* Without memory it simply tries again. */
-    if (!make_room_for_partials(team, (size_t)levels * call->piece))
+    if (!make_room_for_partials(team, (size_t)levels * call->fragment))
         return PROGRESS_NONE;
     size_t turn = call->out.round;
     for (; call->phase <= levels + 1; call->phase++, call->copied = 0, call->in.peer = 0) {
@@ -291,8 +291,8 @@ void reduce_tree_begin(struct shm_call *call)
     size_t bytes = call->problem->shape.bytes;
     size_t stages =
         (size_t)cache_tree_for(call->team->tree, call->problem->shape.commutative)->levels + 1;
-    call->piece = bytes <= LARGE_CELL ? bytes : whole_elements(call, LARGE_CELL);
-    call->rounds = rounds_for(bytes, call->piece);
+    call->fragment = bytes <= LARGE_CELL ? bytes : whole_elements(call, LARGE_CELL);
+    call->rounds = rounds_for(bytes, call->fragment);
     note_footprint(call, 2 * bytes);
     shm_plan(call, reduce_tree, call->rounds == 1 ? stages : (call->rounds + stages - 1) * stages);
 }

@@ -3,7 +3,7 @@
 
 static bool post_whole(struct shm_call *call)
 {
-    struct block own = piece_of(call, whole_message(call), call->out.round);
+    struct block own = fragment_of(call, whole_message(call), call->out.round);
     if (!post_copy(call->team, call->base + call->out.round, input_at(call, own.offset), own.bytes,
                    result_readers(call)))
         return false;
@@ -13,13 +13,13 @@ static bool post_whole(struct shm_call *call)
 
 static bool reduce_whole_round(struct shm_call *call)
 {
-    struct block own = piece_of(call, whole_message(call), call->in.round);
+    struct block own = fragment_of(call, whole_message(call), call->in.round);
     if (!peek_all(call, call->base + call->in.round, own.bytes))
         return false;
     /* A root posts nothing, so its next input is the one that it will fold. */
     bool posts = call->out.round < call->rounds;
-    expect_input(call,
-                 piece_of(call, whole_message(call), posts ? call->out.round : call->in.round + 1));
+    expect_input(
+        call, fragment_of(call, whole_message(call), posts ? call->out.round : call->in.round + 1));
     fold_to_output(call, own.offset, own);
     team_pass(call->team, call->base + ++call->in.round);
     return true;
@@ -40,9 +40,9 @@ void reduce_whole_begin(struct shm_call *call)
     size_t bytes = call->problem->shape.bytes;
     bool one_way = call->problem->shape.collective == REDUCE;
     note_footprint(call, 2 * bytes);
-    size_t piece = one_way ? piece_for(bytes) : TWO_WAY_PIECE;
-    call->piece = bytes <= SHORTEST_PIECE ? bytes : whole_elements(call, piece);
-    call->rounds = rounds_for(bytes, call->piece);
+    size_t fragment = one_way ? fragment_for(bytes) : TWO_WAY_FRAGMENT;
+    call->fragment = bytes <= SHORTEST_FRAGMENT ? bytes : whole_elements(call, fragment);
+    call->rounds = rounds_for(bytes, call->fragment);
     if (one_way)
         (gets_result(call) ? &call->out : &call->in)->round = call->rounds;
     if (gets_result(call))

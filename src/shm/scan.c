@@ -1,6 +1,6 @@
 /* A long scan or exscan, as a left fold in rank order. It goes piece by piece down a chain of
  * prefixes, so that a rank's work does not grow with its number. */
-#include "shm/pieces.h"
+#include "shm/algorithms.h"
 
 static bool inclusive(const struct shm_call *call)
 {
@@ -11,9 +11,9 @@ static enum progress scan(struct shm_call *call)
 {
     struct team *team = call->team;
     uint64_t position = call->base + call->in.round;
-    struct block piece = piece_of(call, whole_message(call), call->in.round);
-    size_t length = piece.bytes;
-    struct cursor own = input_at(call, piece.offset);
+    struct block fragment = fragment_of(call, whole_message(call), call->in.round);
+    size_t length = fragment.bytes;
+    struct cursor own = input_at(call, fragment.offset);
     const char *prefix = NULL;
     if (team->rank > 0 && !(prefix = team_peek(team, team->rank - 1, position, length, false)))
         return PROGRESS_NONE;
@@ -28,14 +28,14 @@ static enum progress scan(struct shm_call *call)
         else
             fill_post(team, post, 0, own, length);
         if (inclusive(call))
-            copy_to_output(call, piece.offset, prefix ? cursor_flat(post.data) : own, length);
+            copy_to_output(call, fragment.offset, prefix ? cursor_flat(post.data) : own, length);
         team_publish(team, post, position, team->rank + 1);
     } else if (inclusive(call)) {
-        reduction_combine(call->reduction, output_at(call, piece.offset), cursor_flat(prefix), own,
-                          length);
+        reduction_combine(call->reduction, output_at(call, fragment.offset), cursor_flat(prefix),
+                          own, length);
     }
     if (!inclusive(call) && prefix)
-        copy_to_output(call, piece.offset, cursor_flat(prefix), length);
+        copy_to_output(call, fragment.offset, cursor_flat(prefix), length);
 
     if (++call->in.round == call->rounds)
         return shm_finish(call);
@@ -46,8 +46,8 @@ static enum progress scan(struct shm_call *call)
 void scan_begin(struct shm_call *call)
 {
     size_t bytes = call->problem->shape.bytes;
-    call->piece = whole_elements(call, piece_for(bytes));
-    call->rounds = rounds_for(bytes, call->piece);
+    call->fragment = whole_elements(call, fragment_for(bytes));
+    call->rounds = rounds_for(bytes, call->fragment);
     note_footprint(call, 2 * bytes);
     if (inclusive(call) || call->team->rank > 0)
         expect_output(call, whole_message(call));

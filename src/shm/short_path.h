@@ -4,7 +4,7 @@
 #ifndef CHOIR_SHM_SHORT_PATH_H
 #define CHOIR_SHM_SHORT_PATH_H
 
-#include "shm/pieces.h"
+#include "shm/algorithms.h"
 
 struct short_call {
     struct team *team;
@@ -28,7 +28,7 @@ ALWAYS_INLINE bool short_path_applies(const struct team *team, enum collective c
                                       size_t bytes)
 {
     if (collective == BCAST || collective == ALLGATHER)
-        return bytes <= SHORTEST_PIECE;
+        return bytes <= SHORTEST_FRAGMENT;
     if (collective == SCAN || collective == EXSCAN)
         return bytes <= SLOT_ROOM;
     return short_path_may_apply(collective) &&

@@ -1,7 +1,7 @@
 #include "shm/single_copy.h"
 
+#include "shm/algorithms.h"
 #include "shm/fetch.h"
-#include "shm/pieces.h"
 
 enum {
     LONGEST_READ = 16 * LARGE_CELL /* in one step */

@@ -15,7 +15,7 @@ inline shm_plan(positions)
     }
 }
 
-inline read_pieces(root, rounds, in_pass)
+inline read_fragments(root, rounds, in_pass)
 {
     do
     :: got < rounds ->
@@ -26,7 +26,7 @@ inline read_pieces(root, rounds, in_pass)
     od
 }
 
-inline post_pieces(rounds, who, is_long)
+inline post_fragments(rounds, who, is_long)
 {
     do
     :: out < rounds -> post(plus(base, out), who, is_long); out++
@@ -39,8 +39,8 @@ inline bcast(root, rounds, is_long)
 {
     shm_plan(rounds);
     if
-    :: me == root -> post_pieces(rounds, READERS_ALL, is_long)
-    :: else -> read_pieces(root, rounds, false)
+    :: me == root -> post_fragments(rounds, READERS_ALL, is_long)
+    :: else -> read_fragments(root, rounds, false)
     fi;
     shm_finish()
 }

@@ -56,7 +56,7 @@ inline serve_passes()
         admit();
         assert(!before(team.next, plus(base, ROUNDS)));
         out = 0;
-        post_pieces(ROUNDS, READERS_PASS, true);
+        post_fragments(ROUNDS, READERS_PASS, true);
         base = plus(base, ROUNDS)
     :: EVERY(is_served, 0, 0, 0) -> break
 #ifdef BROKEN_ROOT_LEAVES_EARLY
@@ -80,7 +80,7 @@ inline wait_for_pass(root)
 #endif
         base = channels[own].ticket
     }
-    read_pieces(root, ROUNDS, true)
+    read_fragments(root, ROUNDS, true)
 }
 
 inline read_first(root, call)

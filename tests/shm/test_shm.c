@@ -285,7 +285,7 @@ static void no_two_ranks_write_one_line_of_flags(void **state)
 
 /* Off the tree a rank reads so many posts from each other rank, and looks at its word about once
  * for each lap of the ring, or whenever it needs a chunk back. */
-static void flags_off_the_tree_grow_with_the_ranks_and_pieces(void **state)
+static void flags_off_the_tree_grow_with_the_ranks_and_fragments(void **state)
 {
     (void)state;
     static const struct {
@@ -351,7 +351,7 @@ int main(void)
         cmocka_unit_test(short_calls_poll_few_flags),
         cmocka_unit_test(one_more_element_never_doubles_the_cost),
         cmocka_unit_test(no_two_ranks_write_one_line_of_flags),
-        cmocka_unit_test(flags_off_the_tree_grow_with_the_ranks_and_pieces),
+        cmocka_unit_test(flags_off_the_tree_grow_with_the_ranks_and_fragments),
         cmocka_unit_test(each_byte_enters_shared_memory_once),
         cmocka_unit_test(the_tree_follows_the_caches),
     };

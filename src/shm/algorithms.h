@@ -1,6 +1,6 @@
 /* What the shared-memory algorithms have in common. */
-#ifndef CHOIR_SHM_PIECES_H
-#define CHOIR_SHM_PIECES_H
+#ifndef CHOIR_SHM_ALGORITHMS_H
+#define CHOIR_SHM_ALGORITHMS_H
 
 #include "base/arithmetic.h"
 #include "shm/path.h"
@@ -9,16 +9,16 @@ enum {
     /* A message is cut into about so many pieces, so that its reader starts early ... */
     PIPELINE_DEPTH = 8,
     /* ... but each costs a flag and a copy's slow start, which a shorter one does not repay. */
-    SHORTEST_PIECE = 16384,
+    SHORTEST_FRAGMENT = 16384,
     /* Ranks that both post and read have work from the start, and between distant cores each flag
      * takes as long as several KiB. */
-    TWO_WAY_PIECE = LARGE_CELL,
+    TWO_WAY_FRAGMENT = LARGE_CELL,
     /* A writer can be so far ahead of its readers. */
     RING_BYTES = RING_SLOTS / 2 * LARGE_CELL,
     /* Rounds that a rank posts beyond those that it has read, where it does both. */
     LEAD = 4,
     /* Of a block whose size only its sender knows. */
-    MOST_PIECES = 65536,
+    MOST_FRAGMENTS = 65536,
     /* Reading everybody's whole input costs one flag less than slices, and p times the bytes. */
     WHOLE_INPUTS_MOST = 4096
 };
@@ -38,12 +38,12 @@ static inline size_t lead_of(const struct shm_call *call)
     return call->team->goes_ahead ? RING_BYTES / LARGE_CELL : LEAD;
 }
 
-static inline size_t piece_for(size_t bytes)
+static inline size_t fragment_for(size_t bytes)
 {
-    size_t piece = SHORTEST_PIECE;
-    while (piece < LARGE_CELL && piece * PIPELINE_DEPTH < bytes)
-        piece *= 2;
-    return piece;
+    size_t fragment = SHORTEST_FRAGMENT;
+    while (fragment < LARGE_CELL && fragment * PIPELINE_DEPTH < bytes)
+        fragment *= 2;
+    return fragment;
 }
 
 /* The most whole elements in `bytes`, and at least one. */
@@ -52,22 +52,23 @@ static inline size_t whole_elements(const struct shm_call *call, size_t bytes)
     return larger(reduction_count(call->reduction, bytes), 1) * call->reduction->element;
 }
 
-static inline size_t rounds_for(size_t bytes, size_t piece)
+static inline size_t rounds_for(size_t bytes, size_t fragment)
 {
-    return bytes <= piece ? 1 : divide_up(bytes, piece);
+    return bytes <= fragment ? 1 : divide_up(bytes, fragment);
 }
 
 /* The length of the piece at `offset`; 0 beyond the end. */
-static inline size_t piece_length(size_t bytes, size_t offset, size_t piece)
+static inline size_t fragment_length(size_t bytes, size_t offset, size_t fragment)
 {
-    return offset < bytes ? smaller(piece, bytes - offset) : 0;
+    return offset < bytes ? smaller(fragment, bytes - offset) : 0;
 }
 
 /* The part of a block that a round moves. */
-static inline struct block piece_of(const struct shm_call *call, struct block block, size_t round)
+static inline struct block fragment_of(const struct shm_call *call, struct block block,
+                                       size_t round)
 {
-    size_t offset = round * call->piece;
-    size_t length = piece_length(block.bytes, offset, call->piece);
+    size_t offset = round * call->fragment;
+    size_t length = fragment_length(block.bytes, offset, call->fragment);
     return (struct block){length ? block.offset + (ptrdiff_t)offset : 0, length};
 }
 
