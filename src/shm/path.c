@@ -30,14 +30,14 @@ static void begin_reduction(struct shm_call *call)
     if (call->team->tree && shm_uses_tree(shape, call->team->tree))
         reduce_tree_begin(call);
     else if (collective_family(shape->collective) == FAMILY_REDUCE_SCATTER)
-        reduce_blocks_begin(call);
+        reduce_scatter_begin(call);
     /* By slices a rank reads 2n(p - 1)/p bytes from the others, which is no gain until p > 2. But
      * it folds only n/p, which counts where folding is slow. */
     else if (others * shape->bytes <= WHOLE_INPUTS_MOST ||
              (others < 2 && !call->reduction->is_slow))
         reduce_whole_begin(call);
     else
-        reduce_slices_begin(call);
+        reduce_split_begin(call);
 }
 
 static struct short_call as_short_call(const struct shm_call *call)

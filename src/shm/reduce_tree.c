@@ -14,8 +14,8 @@
 #include <stdlib.h>
 
 enum {
-    SHORTEST_SLICE = 4096,
-    LARGEST_ELEMENT = SHORTEST_SLICE
+    SHORTEST_BLOCK = 4096,
+    LARGEST_ELEMENT = SHORTEST_BLOCK
 };
 
 bool shm_uses_tree(const struct shape *shape, const struct cache_tree *tree)
@@ -66,7 +66,7 @@ struct round {
     size_t number;
     struct block data;
     size_t unit, units;
-    int slices;
+    int blocks;
 };
 
 static struct round round_of(const struct shm_call *call, size_t number)
@@ -81,18 +81,18 @@ static struct round round_of(const struct shm_call *call, size_t number)
         size_t element = call->reduction->element;
         round.unit = CACHE_LINE % element ? element : CACHE_LINE;
         round.units = divide_up(round.data.bytes, round.unit);
-        round.slices = (int)larger(smaller(round.data.bytes / SHORTEST_SLICE, round.units), 1);
+        round.blocks = (int)larger(smaller(round.data.bytes / SHORTEST_BLOCK, round.units), 1);
     }
     return round;
 }
 
 /* Within the round. */
-static struct block bytes_of(const struct round *round, struct interval slices)
+static struct block bytes_of(const struct round *round, struct interval blocks)
 {
     size_t edges[2];
     for (int i = 0; i < 2; i++)
-        edges[i] = smaller(round->units * (size_t)(slices.first + i * slices.count) /
-                               (size_t)round->slices * round->unit,
+        edges[i] = smaller(round->units * (size_t)(blocks.first + i * blocks.count) /
+                               (size_t)round->blocks * round->unit,
                            round->data.bytes);
     return (struct block){(ptrdiff_t)edges[0], edges[1] - edges[0]};
 }
@@ -101,25 +101,25 @@ static struct block bytes_of(const struct round *round, struct interval slices)
 static struct interval owners_in(const struct round *round, int level, int position)
 {
     struct interval subtree = cache_subtree(round->tree, level, position);
-    int count = subtree.count < round->slices ? subtree.count : round->slices;
+    int count = subtree.count < round->blocks ? subtree.count : round->blocks;
     size_t shift = round->number * (size_t)count % (size_t)(subtree.count - count + 1);
     return (struct interval){subtree.first + (int)shift, count};
 }
 
-static int owner_of(const struct round *round, struct interval owners, int slice)
+static int owner_of(const struct round *round, struct interval owners, int block)
 {
-    return owners.first + slice * owners.count / round->slices;
+    return owners.first + block * owners.count / round->blocks;
 }
 
 /* None for a position that is no owner. */
-static struct interval slices_of(const struct round *round, struct interval owners, int position)
+static struct interval blocks_of(const struct round *round, struct interval owners, int position)
 {
     int index = position - owners.first;
     if (index < 0 || index >= owners.count)
         return (struct interval){0, 0};
-    int first = (index * round->slices + owners.count - 1) / owners.count;
+    int first = (index * round->blocks + owners.count - 1) / owners.count;
     return (struct interval){
-        first, ((index + 1) * round->slices + owners.count - 1) / owners.count - first};
+        first, ((index + 1) * round->blocks + owners.count - 1) / owners.count - first};
 }
 
 static uint64_t position_of(const struct shm_call *call, int levels, size_t turn, int stage)
@@ -155,18 +155,18 @@ static bool fold_some(struct shm_call *call, const struct round *round, int leve
                       struct interval own)
 {
     struct interval subtree = cache_subtree(round->tree, level, round->self);
-    struct interval slices = {own.first + (int)call->copied, own.count - (int)call->copied};
+    struct interval blocks = {own.first + (int)call->copied, own.count - (int)call->copied};
     int writers[TREE_FAN], ways = 0;
     struct interval theirs[TREE_FAN];
     for (int at = subtree.first; at < subtree.first + subtree.count;
          at += cache_subtree(round->tree, level - 1, at).count, ways++) {
         struct interval owners = owners_in(round, level - 1, at);
-        writers[ways] = owner_of(round, owners, slices.first);
-        theirs[ways] = slices_of(round, owners, writers[ways]);
-        slices.count = (int)smaller(
-            (size_t)slices.count, (size_t)(theirs[ways].first + theirs[ways].count - slices.first));
+        writers[ways] = owner_of(round, owners, blocks.first);
+        theirs[ways] = blocks_of(round, owners, writers[ways]);
+        blocks.count = (int)smaller(
+            (size_t)blocks.count, (size_t)(theirs[ways].first + theirs[ways].count - blocks.first));
     }
-    struct block range = bytes_of(round, slices);
+    struct block range = bytes_of(round, blocks);
     struct operands operands = {call->team->inputs, (size_t)ways, 0, cursor_flat(NULL)};
     for (; call->in.peer < ways; call->in.peer++) {
         int way = call->in.peer;
@@ -185,14 +185,14 @@ static bool fold_some(struct shm_call *call, const struct round *round, int leve
         reduction_fold(call->reduction, own_result(call, round, level, range.offset), operands,
                        range.bytes);
     call->in.peer = 0;
-    call->copied += (size_t)slices.count;
+    call->copied += (size_t)blocks.count;
     return true;
 }
 
 static bool fold_and_post(struct shm_call *call, const struct round *round, int stage)
 {
     struct team *team = call->team;
-    struct interval own = slices_of(round, owners_in(round, stage, round->self), round->self);
+    struct interval own = blocks_of(round, owners_in(round, stage, round->self), round->self);
     if (!own.count)
         return true;
     while (stage && call->copied < (size_t)own.count)
@@ -231,7 +231,7 @@ static bool collect(struct shm_call *call, const struct round *round)
     due.offset -= round->data.offset;
     for (; gets_result(call) && call->in.peer < owners.count; call->in.peer++) {
         int owner = owners.first + call->in.peer;
-        struct block posted = bytes_of(round, slices_of(round, owners, owner));
+        struct block posted = bytes_of(round, blocks_of(round, owners, owner));
         ptrdiff_t start = posted.offset > due.offset ? posted.offset : due.offset;
         ptrdiff_t ends[] = {posted.offset + (ptrdiff_t)posted.bytes,
                             due.offset + (ptrdiff_t)due.bytes};

@@ -55,7 +55,7 @@ static bool fold_block_round(struct shm_call *call)
     return true;
 }
 
-static enum progress reduce_blocks(struct shm_call *call)
+static enum progress reduce_scatter_step(struct shm_call *call)
 {
     bool moved = call->out.round < smaller(call->rounds, call->in.round + lead_of(call)) &&
                  post_blocks(call);
@@ -63,7 +63,7 @@ static enum progress reduce_blocks(struct shm_call *call)
     return call->in.round == call->rounds ? shm_finish(call) : progress_if(moved);
 }
 
-void reduce_blocks_begin(struct shm_call *call)
+void reduce_scatter_begin(struct shm_call *call)
 {
     const struct problem *problem = call->problem;
     size_t others = (size_t)call->team->size - 1;
@@ -75,5 +75,5 @@ void reduce_blocks_begin(struct shm_call *call)
     call->rounds = rounds_for(longest, call->fragment);
     note_footprint(call, problem->shape.bytes + problem->own_bytes);
     expect_output(call, (struct block){0, problem->own_bytes});
-    shm_plan(call, reduce_blocks, call->rounds);
+    shm_plan(call, reduce_scatter_step, call->rounds);
 }

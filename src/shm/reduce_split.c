@@ -5,13 +5,13 @@
  * others a turn's time to answer. */
 #include "shm/reduce.h"
 
-enum slices_phase {
+enum split_phase {
     POSTING,
     FOLDING,
     COLLECTING
 };
 
-static struct block slices(const struct shm_call *call, size_t round, int first, int count)
+static struct block blocks_in_round(const struct shm_call *call, size_t round, int first, int count)
 {
     size_t offset = (round * (size_t)call->team->size + (size_t)first) * call->fragment;
     size_t length =
@@ -32,10 +32,11 @@ static uint64_t results_position(const struct shm_call *call, size_t round)
 /* A rank posts all slices of a round but its own. */
 static size_t posted_bytes(const struct shm_call *call, size_t round, int writer)
 {
-    return slices(call, round, 0, call->team->size).bytes - slices(call, round, writer, 1).bytes;
+    return blocks_in_round(call, round, 0, call->team->size).bytes -
+           blocks_in_round(call, round, writer, 1).bytes;
 }
 
-static bool post_slices(struct shm_call *call, size_t round)
+static bool post_inputs(struct shm_call *call, size_t round)
 {
     struct team *team = call->team;
     uint64_t position = inputs_position(call, round);
@@ -43,15 +44,15 @@ static bool post_slices(struct shm_call *call, size_t round)
         team_reserve(team, position, posted_bytes(call, round, team->rank), READERS_ALL);
     if (!post.data)
         return false;
-    struct block below = slices(call, round, 0, team->rank);
-    struct block above = slices(call, round, team->rank + 1, team->size - 1 - team->rank);
+    struct block below = blocks_in_round(call, round, 0, team->rank);
+    struct block above = blocks_in_round(call, round, team->rank + 1, team->size - 1 - team->rank);
     fill_post(team, post, 0, input_at(call, below.offset), below.bytes);
     fill_post(team, post, below.bytes, input_at(call, above.offset), above.bytes);
     team_publish(team, post, position, READERS_ALL);
     return true;
 }
 
-static bool peek_slices(struct shm_call *call, size_t round, bool has_own)
+static bool peek_inputs(struct shm_call *call, size_t round, bool has_own)
 {
     struct team *team = call->team;
     for (; call->in.peer < team->size; call->in.peer++) {
@@ -68,11 +69,11 @@ static bool peek_slices(struct shm_call *call, size_t round, bool has_own)
     return true;
 }
 
-static bool fold_slice(struct shm_call *call, size_t round)
+static bool fold_own_block(struct shm_call *call, size_t round)
 {
     struct team *team = call->team;
-    struct block own = slices(call, round, team->rank, 1);
-    if (!peek_slices(call, round, own.bytes))
+    struct block own = blocks_in_round(call, round, team->rank, 1);
+    if (!peek_inputs(call, round, own.bytes))
         return false;
     int readers = result_readers(call);
     if (readers == team->rank || !own.bytes) {
@@ -95,38 +96,38 @@ static bool fold_slice(struct shm_call *call, size_t round)
     return true;
 }
 
-static bool collect_slices(struct shm_call *call, size_t round)
+static bool collect_results(struct shm_call *call, size_t round)
 {
     struct team *team = call->team;
     for (; gets_result(call) && call->in.peer + 1 < team->size; call->in.peer++) {
         int writer = rank_after(team, call->in.peer + 1);
-        struct block slice = slices(call, round, writer, 1);
-        if (!slice.bytes)
+        struct block block = blocks_in_round(call, round, writer, 1);
+        if (!block.bytes)
             continue;
         const char *data =
-            team_peek(team, writer, results_position(call, round), slice.bytes, false);
+            team_peek(team, writer, results_position(call, round), block.bytes, false);
         if (!data)
             return false;
-        copy_to_output(call, slice.offset, cursor_flat(data), slice.bytes);
+        copy_to_output(call, block.offset, cursor_flat(data), block.bytes);
     }
     call->in.peer = 0;
     return true;
 }
 
-static enum progress reduce_slices(struct shm_call *call)
+static enum progress reduce_split(struct shm_call *call)
 {
     size_t turn = call->out.round;
     if (call->phase == POSTING) {
-        if (turn < call->rounds && !post_slices(call, turn))
+        if (turn < call->rounds && !post_inputs(call, turn))
             return PROGRESS_NONE;
         call->phase = FOLDING;
     }
     if (call->phase == FOLDING) {
-        if (turn >= 1 && turn <= call->rounds && !fold_slice(call, turn - 1))
+        if (turn >= 1 && turn <= call->rounds && !fold_own_block(call, turn - 1))
             return PROGRESS_NONE;
         call->phase = COLLECTING;
     }
-    if (turn >= 2 && !collect_slices(call, turn - 2))
+    if (turn >= 2 && !collect_results(call, turn - 2))
         return PROGRESS_NONE;
     if (turn == call->rounds + 1)
         return shm_finish(call);
@@ -136,7 +137,7 @@ static enum progress reduce_slices(struct shm_call *call)
     return PROGRESS_SOME;
 }
 
-void reduce_slices_begin(struct shm_call *call)
+void reduce_split_begin(struct shm_call *call)
 {
     size_t bytes = call->problem->shape.bytes;
     size_t ranks = (size_t)call->team->size;
@@ -146,5 +147,5 @@ void reduce_slices_begin(struct shm_call *call)
     note_footprint(call, 2 * bytes);
     if (gets_result(call))
         expect_output(call, whole_message(call));
-    shm_plan(call, reduce_slices, results_position(call, call->rounds - 1) + 1 - call->base);
+    shm_plan(call, reduce_split, results_position(call, call->rounds - 1) + 1 - call->base);
 }
