@@ -192,13 +192,13 @@ ALWAYS_INLINE bool post_copy(struct team *team, uint64_t position, struct cursor
     struct post post = team_reserve(team, position, bytes, readers);
     if (!post.data)
         return false;
-    if (UNLIKELY(bytes > ROOM_BY_STAMP && bytes <= SLOT_ROOM)) {
+    if (UNLIKELY(bytes > FIRST_LINE_ROOM && bytes <= SLOT_ROOM)) {
         /* Stores leave in order. Were the stamp's line first, a reader that polls it would take it
          * back while the other line is on its way. */
-        cursor_pack(post.data + ROOM_BY_STAMP, cursor_at(from, ROOM_BY_STAMP),
-                    bytes - ROOM_BY_STAMP);
+        cursor_pack(post.data + FIRST_LINE_ROOM, cursor_at(from, FIRST_LINE_ROOM),
+                    bytes - FIRST_LINE_ROOM);
         atomic_signal_fence(memory_order_release);
-        bytes = ROOM_BY_STAMP;
+        bytes = FIRST_LINE_ROOM;
     }
     fill_post(team, post, 0, from, bytes);
     team_publish(team, post, position, readers);

@@ -87,7 +87,7 @@ struct post team_reserve_outside(struct team *team, uint64_t position, size_t by
 const char *team_fetch_overflow(struct team *team, int writer, const struct slot *slot,
                                 size_t bytes)
 {
-    uint64_t position = atomic_load_explicit(&slot->stamp, memory_order_relaxed);
+    uint64_t position = atomic_load_explicit(&slot->sequence, memory_order_relaxed);
     struct overflow *copy = team->overflows;
     while (copy && (copy->writer != writer || copy->position != position))
         copy = copy->next;

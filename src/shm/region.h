@@ -14,11 +14,11 @@
 
 enum {
     LINE_PAIR = 128,
-    SLOT_ROOM = 112,    /* bytes that travel beside their stamp ... */
-    ROOM_BY_STAMP = 48, /* ... and those of them in its very line */
-    RING_SLOTS = 32,    /* how far a writer may be ahead of its readers */
-    PASS_SLOTS = 8,     /* the same for a long broadcast, which has a ring of its own */
-    CHANNELS = 128,     /* communicators and persistent calls that a rank can serve directly */
+    SLOT_ROOM = 112,      /* bytes that travel beside their stamp ... */
+    FIRST_LINE_ROOM = 48, /* ... and those of them in its very line */
+    RING_SLOTS = 32,      /* how far a writer may be ahead of its readers */
+    PASS_SLOTS = 8,       /* the same for a long broadcast, which has a ring of its own */
+    CHANNELS = 128,       /* communicators and persistent calls that a rank can serve directly */
     SMALL_CELL = 4096,
     SMALL_CELLS = 40,
     LARGE_CELL = 65536,
@@ -62,7 +62,7 @@ struct copy_times {
 
 /* One post. A short one costs its reader a single cache line, flag and data together. */
 struct slot {
-    _Alignas(LINE_PAIR) _Atomic uint64_t stamp; /* the position, stored last */
+    _Alignas(LINE_PAIR) _Atomic uint64_t sequence; /* the position, stored last */
     uint64_t label; /* the call's digest in the upper half, and the post's length in the lower */
     union {
         _Alignas(16) char payload[SLOT_ROOM];

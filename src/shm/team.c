@@ -88,7 +88,8 @@ int team_awaited(const struct team *team)
 {
     uint64_t done = atomic_load_explicit(&team->own->done, memory_order_relaxed);
     if (!team->awaited || position_before(team->awaited_position, done) ||
-        atomic_load_explicit(&team->awaited->stamp, memory_order_acquire) == team->awaited_position)
+        atomic_load_explicit(&team->awaited->sequence, memory_order_acquire) ==
+            team->awaited_position)
         return NOBODY;
     int rank = 0;
     while ((uintptr_t)team->awaited - (uintptr_t)team->members[rank].channel >= sizeof *team->own)

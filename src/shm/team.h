@@ -238,7 +238,7 @@ ALWAYS_INLINE void team_publish(struct team *team, struct post post, uint64_t po
         CELL_LEAVES(team->node);
     slot->label = team->label | (uint32_t)post.bytes;
     /* Release: whoever sees the stamp sees the data. */
-    atomic_store_explicit(&slot->stamp, position, memory_order_release);
+    atomic_store_explicit(&slot->sequence, position, memory_order_release);
     team->posted[index].position = position;
     team->posted[index].readers = readers;
     team_note_change(team);
@@ -256,7 +256,7 @@ ALWAYS_INLINE const struct slot *team_find(struct team *team, int writer, uint64
                                            bool in_pass)
 {
     const struct slot *slot = &team->members[writer].channel->slots[team_slot(position, in_pass)];
-    if (atomic_load_explicit(&slot->stamp, memory_order_acquire) == position)
+    if (atomic_load_explicit(&slot->sequence, memory_order_acquire) == position)
         return slot;
     team_stop_timing(team);
     team->awaited = slot;
@@ -269,10 +269,10 @@ ALWAYS_INLINE const struct slot *team_find(struct team *team, int writer, uint64
 ALWAYS_INLINE const char *team_peek(struct team *team, int writer, uint64_t position, size_t bytes,
                                     bool in_pass)
 {
-    if (bytes > ROOM_BY_STAMP && bytes <= SLOT_ROOM)
+    if (bytes > FIRST_LINE_ROOM && bytes <= SLOT_ROOM)
         __builtin_prefetch(
             team->members[writer].channel->slots[team_slot(position, in_pass)].payload +
-            ROOM_BY_STAMP);
+            FIRST_LINE_ROOM);
     const struct slot *slot = team_find(team, writer, position, in_pass);
     if (!slot)
         return NULL;

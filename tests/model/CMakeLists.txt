@@ -34,7 +34,7 @@ large_model(waking waking)
 large_model(two_cells cells CELLS=2)
 large_model(migrating_between_threads cells MIGRATING)
 
-broken(STAMP_BEFORE_DATA asserts endless)
+broken(SEQUENCE_BEFORE_DATA asserts endless)
 broken(PASS_BEFORE_READING asserts endless)
 broken(SLOT_REUSED_UNREAD hangs endless)
 broken(PLAIN_COMPARISON hangs endless)

@@ -40,7 +40,7 @@
 
 typedef Channel {
     byte done = FIRST, ticket = FIRST - 1;
-    byte stamp[SLOTS] = FIRST - 1, where[SLOTS];
+    byte sequence[SLOTS] = FIRST - 1, where[SLOTS];
     short payload[SLOTS]
 }
 
@@ -208,12 +208,12 @@ inline post(at, who, is_long)
         :: else -> place = WHERE_INLINE
         fi
     }
-#ifdef BROKEN_STAMP_BEFORE_DATA
-    channels[own].stamp[slot] = at;
+#ifdef BROKEN_SEQUENCE_BEFORE_DATA
+    channels[own].sequence[slot] = at;
 #endif
     atomic { fill(at, who) }
     atomic {
-        channels[own].stamp[slot] = at;
+        channels[own].sequence[slot] = at;
         team.posted[slot] = at;
         team.readers[slot] = who;
 #ifdef BROKEN_OWN_POST_READ_LATER
@@ -226,7 +226,7 @@ inline post(at, who, is_long)
 }
 
 #define is_posted(writer, position, in_pass) \
-    (channels[end_of(writer)].stamp[slot_of(position, in_pass)] == position)
+    (channels[end_of(writer)].sequence[slot_of(position, in_pass)] == position)
 
 /* team_peek(), and the use of what it points to. */
 inline read(writer, position, in_pass)

@@ -44,7 +44,7 @@ struct stage *stage_open_on(const struct machine_model *machine, int ranks, uint
         struct channel *channel = &node_region(node)->channels[0];
         channel->done = channel->ticket = channel->offering = position;
         for (int slot = 0; slot < RING_SLOTS + PASS_SLOTS; slot++)
-            channel->slots[slot].stamp = position;
+            channel->slots[slot].sequence = position;
         ends[rank] = (struct team_end){.local_rank = rank};
         team_claim_channel(node, &ends[rank], CHANNELS);
     }
