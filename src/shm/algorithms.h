@@ -180,7 +180,7 @@ ALWAYS_INLINE void fill_post(struct team *team, struct post post, size_t offset,
         cursor_stream(post.data + offset, from, bytes);
     else if (UNLIKELY(from.map))
         cursor_pack(post.data + offset, from, bytes);
-    else if (bytes > SHORTEST_STRING && team->copying.way == BY_STRING_MOVES)
+    else if (bytes > SHORTEST_STRING && team->copying.method == BY_STRING_MOVES)
         copy_as_string(post.data + offset, from.base, bytes);
     else
         copy_bytes(post.data + offset, from.base, bytes);
@@ -244,9 +244,9 @@ static inline bool peek_all(struct shm_call *call, uint64_t position, size_t byt
 }
 
 /* The parts of the first `ways` ranks: this rank's own, and the others' in team->inputs. */
-ALWAYS_INLINE struct operands operands_of(const struct team *team, struct cursor own, int ways)
+ALWAYS_INLINE struct operands operands_of(const struct team *team, struct cursor own, int count)
 {
-    return (struct operands){team->inputs, (size_t)ways, (size_t)team->rank, own};
+    return (struct operands){team->inputs, (size_t)count, (size_t)team->rank, own};
 }
 
 enum progress shm_settle(struct shm_call *call);
@@ -261,7 +261,7 @@ ALWAYS_INLINE void leave_call(struct team *team)
 static inline enum progress shm_finish(struct shm_call *call)
 {
     const struct copying *copying = &call->team->copying;
-    if (UNLIKELY(copying->way == BY_SINGLE_COPY) && copying->mark.timed_call)
+    if (UNLIKELY(copying->method == BY_SINGLE_COPY) && copying->mark.timed_call)
         copying_start_post(call->team);
     leave_call(call->team);
     call->team->streams = false;

@@ -12,7 +12,7 @@ enum {
     SIZE_CLASSES = 13, /* from SHORTEST_LONG_POST to 8 MiB */
     CLASSES = (FAMILY_NEIGHBOR + 1) * SIZE_CLASSES,
     /* A way's first call meets what the last way left in the caches, and is not timed. */
-    CALLS_OF_A_WAY = 1 + TIMED_CALLS,
+    CALLS_PER_METHOD = 1 + TIMED_CALLS,
     /* A trial costs about six calls' time. The first waits until the chunks have been touched. */
     FIRST_TRIAL = 32,
     FIRST_TRIAL_OF_LONG_BLOCKS = 2,
@@ -28,7 +28,7 @@ static const float favour_of_caches = 1.05F;
 struct copy_class {
     uint32_t calls;
     uint32_t trial_call; /* which call of a trial comes next, counted from 1; else 0 */
-    enum copy_way way;
+    enum copy_method method;
     float fan_in;      /* the bytes that the busiest reader reads for each that this rank posts */
     int reader;        /* whose times count */
     bool awaits_times; /* of a trial that is over, ... */
@@ -40,20 +40,21 @@ static struct copy_times *own_times(struct team *team, int class)
 {
     struct copy_times *times = &team->own->copy_times[class % SHOWN_CLASSES];
     if (atomic_exchange_explicit(&times->class, class, memory_order_relaxed) != class)
-        for (enum copy_way way = 0; way < COPY_WAYS; way++)
+        for (enum copy_method method = 0; method < COPY_METHODS; method++)
             for (int call = 0; call < TIMED_CALLS; call++)
-                times->writing[way][call] = times->reading[way][call] = 0;
+                times->writing[method][call] = times->reading[method][call] = 0;
     return times;
 }
 
 /* A disturbance only adds time, so the better call counts. Infinite if there is none. */
-static float seconds_of(const struct team *team, int rank, int class, enum copy_way way, bool reads)
+static float seconds_of(const struct team *team, int rank, int class, enum copy_method method,
+                        bool reads)
 {
     const struct copy_times *times =
         &team->members[rank].channel->copy_times[class % SHOWN_CLASSES];
     float least = INFINITY;
     for (int call = 0; call < TIMED_CALLS && times->class == class; call++) {
-        float seconds = (reads ? times->reading : times->writing)[way][call];
+        float seconds = (reads ? times->reading : times->writing)[method][call];
         least = seconds > 0 ? fminf(least, seconds) : least;
     }
     return least;
@@ -79,23 +80,24 @@ static void decide(struct team *team, enum collective collective, size_t bytes)
     if (!team_was_read(team, class->end - !is_mutual, reader) ||
         (is_mutual && !team_was_read(team, class->end, writer)))
         return;
-    float costs[COPY_WAYS];
-    for (enum copy_way way = 0; way < COPY_WAYS; way++) {
-        float writing = seconds_of(team, writer, index, way, false);
-        float reading = class->fan_in * seconds_of(team, reader, index, way, true);
+    float costs[COPY_METHODS];
+    for (enum copy_method method = 0; method < COPY_METHODS; method++) {
+        float writing = seconds_of(team, writer, index, method, false);
+        float reading = class->fan_in * seconds_of(team, reader, index, method, true);
         /* Below a root the two work side by side, but for one piece. */
         float overlap = !collective_has_root(collective) ? 0
-                        : way == BY_SINGLE_COPY
+                        : method == BY_SINGLE_COPY
                             ? 1
                             : 1 - 1 / (float)rounds_for(bytes, fragment_for(bytes));
-        costs[way] =
+        costs[method] =
             fmaxf(writing, reading) + (overlap < 1 ? (1 - overlap) * fminf(writing, reading) : 0);
     }
     costs[THROUGH_CACHES] /= favour_of_caches;
     class->awaits_times = false;
-    class->way = THROUGH_CACHES;
-    for (enum copy_way way = 0; way < COPY_WAYS && costs[THROUGH_CACHES] < INFINITY; way++)
-        class->way = costs[way] < costs[class->way] ? way : class->way;
+    class->method = THROUGH_CACHES;
+    for (enum copy_method method = 0; method < COPY_METHODS && costs[THROUGH_CACHES] < INFINITY;
+         method++)
+        class->method = costs[method] < costs[class->method] ? method : class->method;
 }
 
 /* Trials rest on the count of calls alone. So all writers of a reduction make theirs together, and
@@ -107,15 +109,16 @@ static bool is_time_for_trial(uint32_t calls, size_t bytes)
 }
 
 /* The ways go backwards, so that the usual one is the last to meet cold pages. */
-static void take_turn(struct copying *copying, struct copy_class *class, enum copy_way last)
+static void take_turn(struct copying *copying, struct copy_class *class, enum copy_method last)
 {
-    class->trial_call =
-        (uint32_t)larger(class->trial_call, (size_t)(COPY_WAYS - 1 - last) * CALLS_OF_A_WAY + 1);
+    class->trial_call = (uint32_t)larger(class->trial_call,
+                                         (size_t)(COPY_METHODS - 1 - last) * CALLS_PER_METHOD + 1);
     uint32_t call = class->trial_call - 1;
-    copying->way = (enum copy_way)(COPY_WAYS - 1 - call / CALLS_OF_A_WAY);
-    copying->mark = (struct copy_mark){(uint8_t)(class - copying->classes), (uint8_t)copying->way,
-                                       (uint8_t)(call % CALLS_OF_A_WAY)};
-    class->awaits_times = ++class->trial_call > COPY_WAYS * CALLS_OF_A_WAY;
+    copying->method = (enum copy_method)(COPY_METHODS - 1 - call / CALLS_PER_METHOD);
+    copying->mark =
+        (struct copy_mark){(uint8_t)(class - copying->classes), (uint8_t)copying->method,
+                           (uint8_t)(call % CALLS_PER_METHOD)};
+    class->awaits_times = ++class->trial_call > COPY_METHODS * CALLS_PER_METHOD;
     class->trial_call *= !class->awaits_times;
 }
 
@@ -128,15 +131,16 @@ static void choose(struct team *team, enum collective collective, size_t bytes, 
     if (class->awaits_times)
         decide(team, collective, bytes);
     if (is_time_for_trial(++class->calls, bytes))
-        *class = (struct copy_class){class->calls, 1, class->way, 1, opposite_of(team, team->rank),
-                                     false,        0};
+        *class = (struct copy_class){
+            class->calls, 1, class->method, 1, opposite_of(team, team->rank), false, 0};
     if (class->trial_call)
         take_turn(copying, class,
                   may_offer                 ? BY_SINGLE_COPY
                   : bytes > SHORTEST_STRING ? BY_STRING_MOVES
                                             : AROUND_CACHES);
     else
-        copying->way = class->way != BY_SINGLE_COPY || may_offer ? class->way : THROUGH_CACHES;
+        copying->method =
+            class->method != BY_SINGLE_COPY || may_offer ? class->method : THROUGH_CACHES;
 }
 
 void copying_begin(struct team *team, enum collective collective, size_t bytes, bool may_offer)
@@ -149,12 +153,12 @@ void copying_begin(struct team *team, enum collective collective, size_t bytes, 
     enum family family = collective_family(collective);
     bool writes_alone = family == FAMILY_BCAST || family == FAMILY_SCATTER;
     if (team->node->oversubscribed)
-        copying->way =
+        copying->method =
             may_offer && writes_alone && bytes > RING_BYTES ? BY_SINGLE_COPY : THROUGH_CACHES;
     else
         choose(team, collective, bytes, may_offer);
-    copying->mark.way = (uint8_t)copying->way;
-    copying->is_active = copying->way != THROUGH_CACHES || copying->mark.timed_call;
+    copying->mark.method = (uint8_t)copying->method;
+    copying->is_active = copying->method != THROUGH_CACHES || copying->mark.timed_call;
     copying->seconds = 0;
     copying->posted_before = team->bytes_posted;
     copying->read_before = team->bytes_read;
@@ -175,15 +179,16 @@ void copying_end(struct team *team)
     struct copy_class *class = copying->class;
     float posted = (float)(team->bytes_posted - copying->posted_before);
     if (copying->mark.timed_call && copying->seconds > 0 && posted > 0) {
-        own_times(team, copying->mark.class)->writing[copying->way][copying->mark.timed_call - 1] =
+        own_times(team, copying->mark.class)
+            ->writing[copying->method][copying->mark.timed_call - 1] =
             (float)copying->seconds / posted;
         class->fan_in = fan_in_of(team, (enum family)(copying->mark.class / SIZE_CLASSES), posted);
     }
     if (copying->mark.timed_call)
         class->end = team->next;
     copying->is_active = false;
-    copying->way = THROUGH_CACHES;
-    copying->mark.way = THROUGH_CACHES;
+    copying->method = THROUGH_CACHES;
+    copying->mark.method = THROUGH_CACHES;
     copying->mark.timed_call = 0;
 }
 
@@ -224,6 +229,7 @@ void copying_stop_read(struct team *team)
     reads->seconds += fenced_clock() - reads->started;
     reads->is_running = false;
     if (reads->bytes)
-        own_times(team, reads->mark.class)->reading[reads->mark.way][reads->mark.timed_call - 1] =
+        own_times(team, reads->mark.class)
+            ->reading[reads->mark.method][reads->mark.timed_call - 1] =
             (float)(reads->seconds / (double)reads->bytes);
 }

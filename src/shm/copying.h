@@ -23,10 +23,10 @@ enum {
 
 /* Zeroed, it is ready, and posts go through the caches. */
 struct copying {
-    bool is_active;        /* the running call must end with copying_end() */
-    enum copy_way way;     /* of this rank's posts in that call */
-    struct copy_mark mark; /* likewise */
-    bool reads_strings;    /* the long post that it found last came BY_STRING_MOVES */
+    bool is_active;          /* the running call must end with copying_end() */
+    enum copy_method method; /* of this rank's posts in that call */
+    struct copy_mark mark;   /* likewise */
+    bool reads_strings;      /* the long post that it found last came BY_STRING_MOVES */
     struct copy_class *class;
     double started, seconds; /* of the post that is being filled, and of the finished ones */
     size_t posted_before, read_before; /* the team's counts as the call began */

@@ -16,14 +16,14 @@ ALWAYS_INLINE bool rides_along(const struct shm_call *call, const struct edge *e
 }
 
 /* Moves the mark to the next edge, at or after it, that has something to move. NULL at the end. */
-ALWAYS_INLINE const struct edge *seek(const struct shm_call *call, enum direction way,
+ALWAYS_INLINE const struct edge *seek(const struct shm_call *call, enum direction direction,
                                       struct mark *mark, struct block *block)
 {
-    const struct edge_list *list = &call->problem->neighbourhood->of[way];
+    const struct edge_list *list = &call->problem->neighbourhood->of[direction];
     for (; mark->peer < list->count; mark->peer++) {
         const struct edge *edge = &list->edges[mark->peer];
         if (edge->peer != call->team->rank && !rides_along(call, edge) &&
-            (*block = edge_block(call->problem, way, edge)).bytes)
+            (*block = edge_block(call->problem, direction, edge)).bytes)
             return edge;
     }
     return NULL;
@@ -134,11 +134,11 @@ void neighbours_begin(struct shm_call *call)
     size_t total = 0, longest = 0;
     struct block block = {0, 0};
     const struct edge_list *lists = call->problem->neighbourhood->of;
-    for (enum direction way = OUTWARD; way <= INWARD; way++)
-        for (int i = 0; i < lists[way].count; i++) {
-            size_t bytes = edge_block(call->problem, way, &lists[way].edges[i]).bytes;
+    for (enum direction direction = OUTWARD; direction <= INWARD; direction++)
+        for (int i = 0; i < lists[direction].count; i++) {
+            size_t bytes = edge_block(call->problem, direction, &lists[direction].edges[i]).bytes;
             total += bytes;
-            longest = way == OUTWARD ? larger(longest, bytes) : longest;
+            longest = direction == OUTWARD ? larger(longest, bytes) : longest;
         }
     begin_copying(call->team, call->problem->shape.collective, longest, false);
     note_footprint(call, total);

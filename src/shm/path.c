@@ -7,7 +7,7 @@ enum progress shm_settle(struct shm_call *call)
     call->step = shm_settle;
     if (!team_is_settled(team) && !team_settle(team))
         return PROGRESS_NONE;
-    if (team->copying.way == BY_SINGLE_COPY && team->copying.mark.timed_call)
+    if (team->copying.method == BY_SINGLE_COPY && team->copying.mark.timed_call)
         copying_stop_post(team, READERS_ALL);
     if (team->copying.is_active)
         copying_end(team);

@@ -156,29 +156,30 @@ static bool fold_some(struct shm_call *call, const struct round *round, int leve
 {
     struct interval subtree = cache_subtree(round->tree, level, round->self);
     struct interval blocks = {own.first + (int)call->copied, own.count - (int)call->copied};
-    int writers[TREE_FAN], ways = 0;
+    int writers[TREE_FAN], children = 0;
     struct interval theirs[TREE_FAN];
     for (int at = subtree.first; at < subtree.first + subtree.count;
-         at += cache_subtree(round->tree, level - 1, at).count, ways++) {
+         at += cache_subtree(round->tree, level - 1, at).count, children++) {
         struct interval owners = owners_in(round, level - 1, at);
-        writers[ways] = owner_of(round, owners, blocks.first);
-        theirs[ways] = blocks_of(round, owners, writers[ways]);
-        blocks.count = (int)smaller(
-            (size_t)blocks.count, (size_t)(theirs[ways].first + theirs[ways].count - blocks.first));
+        writers[children] = owner_of(round, owners, blocks.first);
+        theirs[children] = blocks_of(round, owners, writers[children]);
+        blocks.count =
+            (int)smaller((size_t)blocks.count,
+                         (size_t)(theirs[children].first + theirs[children].count - blocks.first));
     }
     struct block range = bytes_of(round, blocks);
-    struct operands operands = {call->team->inputs, (size_t)ways, 0, cursor_flat(NULL)};
-    for (; call->in.peer < ways; call->in.peer++) {
-        int way = call->in.peer;
-        if (writers[way] != round->self &&
-            !(operands.inputs[way] = posted_result(call, round, level - 1, writers[way],
-                                                   bytes_of(round, theirs[way]), range)))
+    struct operands operands = {call->team->inputs, (size_t)children, 0, cursor_flat(NULL)};
+    for (; call->in.peer < children; call->in.peer++) {
+        int child = call->in.peer;
+        if (writers[child] != round->self &&
+            !(operands.inputs[child] = posted_result(call, round, level - 1, writers[child],
+                                                     bytes_of(round, theirs[child]), range)))
             return false;
     }
     operands.own = cursor_flat(operands.inputs[0]);
-    for (int way = 0; way < ways; way++)
-        if (writers[way] == round->self) {
-            operands.own_way = (size_t)way;
+    for (int child = 0; child < children; child++)
+        if (writers[child] == round->self) {
+            operands.own_way = (size_t)child;
             operands.own = own_result(call, round, level - 1, range.offset);
         }
     if (range.bytes)

@@ -35,12 +35,12 @@ enum {
 };
 
 /* The ways to copy a long post: see copying.h. */
-enum copy_way {
+enum copy_method {
     THROUGH_CACHES,
     AROUND_CACHES,   /* into its chunk, which spares taking the lines back from distant readers */
     BY_STRING_MOVES, /* through the caches, on both sides */
     BY_SINGLE_COPY,
-    COPY_WAYS
+    COPY_METHODS
 };
 
 enum {
@@ -51,13 +51,13 @@ enum {
 
 /* Tells a post's readers its way, and asks them to time it unless `timed_call` is 0. */
 struct copy_mark {
-    uint8_t class, way, timed_call;
+    uint8_t class, method, timed_call;
 };
 
 /* What a byte of the marked posts of one class last took a rank; 0 if unknown. */
 struct copy_times {
     _Atomic int class;
-    _Atomic float writing[COPY_WAYS][TIMED_CALLS], reading[COPY_WAYS][TIMED_CALLS];
+    _Atomic float writing[COPY_METHODS][TIMED_CALLS], reading[COPY_METHODS][TIMED_CALLS];
 };
 
 /* One post. A short one costs its reader a single cache line, flag and data together. */

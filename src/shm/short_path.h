@@ -119,19 +119,19 @@ ALWAYS_INLINE bool short_path_fold_level(const struct short_call *call, struct m
                                          const struct cache_tree *tree, int level, int self)
 {
     struct team *team = call->team;
-    int ways = 0, end = self + cache_subtree(tree, level, self).count;
-    for (int at = self; at < end; at += cache_subtree(tree, level - 1, at).count, ways++)
-        if (ways > mark->peer) {
-            team->inputs[ways] = team_peek(
+    int children = 0, end = self + cache_subtree(tree, level, self).count;
+    for (int at = self; at < end; at += cache_subtree(tree, level - 1, at).count, children++)
+        if (children > mark->peer) {
+            team->inputs[children] = team_peek(
                 team, tree->rank_at[at], call->position + (uint64_t)level - 1, call->bytes, false);
-            if (!team->inputs[ways])
+            if (!team->inputs[children])
                 return false;
-            mark->peer = ways;
+            mark->peer = children;
         }
     struct cursor own = level > 1 ? cursor_flat(team->partial) : call->input;
     if (call->bytes)
         reduction_fold(call->reduction, cursor_flat(team->partial),
-                       (struct operands){team->inputs, (size_t)ways, 0, own}, call->bytes);
+                       (struct operands){team->inputs, (size_t)children, 0, own}, call->bytes);
     return true;
 }
 

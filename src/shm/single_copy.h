@@ -8,7 +8,7 @@
 
 static inline bool single_copy_is_chosen(const struct team *team)
 {
-    return team->copying.way == BY_SINGLE_COPY;
+    return team->copying.method == BY_SINGLE_COPY;
 }
 
 /* Scattered output needs a tile. It is taken now, so that a repeated call allocates nothing. */

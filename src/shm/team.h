@@ -186,7 +186,7 @@ struct post {
 
 static inline bool goes_around_caches(const struct team *team, size_t bytes)
 {
-    return bytes >= SHORTEST_LONG_POST && team->copying.way == AROUND_CACHES;
+    return bytes >= SHORTEST_LONG_POST && team->copying.method == AROUND_CACHES;
 }
 
 struct post team_reserve_outside(struct team *team, uint64_t position, size_t bytes, int readers);
@@ -291,7 +291,7 @@ ALWAYS_INLINE const char *team_peek(struct team *team, int writer, uint64_t posi
         return team_fetch_overflow(team, writer, slot, bytes);
     if (bytes > 2 * SMALL_CELL)
         segment_populate_cell(team->node, slot->outside.where);
-    team->copying.reads_strings = slot->outside.mark.way == BY_STRING_MOVES;
+    team->copying.reads_strings = slot->outside.mark.method == BY_STRING_MOVES;
     if (UNLIKELY(slot->outside.mark.timed_call))
         copying_start_read(team, slot->outside.mark, bytes);
     else

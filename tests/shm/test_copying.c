@@ -14,7 +14,7 @@ enum {
 };
 
 static struct stage *stage;
-static enum copy_way fast, way; /* `way` is that of rank 0 in the latest call */
+static enum copy_method fast, method; /* `way` is that of rank 0 in the latest call */
 static bool refuses;
 static size_t copied;
 
@@ -23,7 +23,7 @@ int clock_gettime(clockid_t clock, struct timespec *now)
     static long nanoseconds;
     (void)clock;
     if (stage)
-        nanoseconds += way == fast ? 1000 : 1000000;
+        nanoseconds += method == fast ? 1000 : 1000000;
     *now = (struct timespec){1 + nanoseconds / 1000000000, nanoseconds % 1000000000};
     return 0;
 }
@@ -55,38 +55,39 @@ static void close_stage(void)
 }
 
 /* Rank 0 is a writer in all of them. Returns the way of its last. */
-static enum copy_way make_calls(enum collective collective, size_t count, int calls)
+static enum copy_method make_calls(enum collective collective, size_t count, int calls)
 {
     for (int call = 0; call < calls; call++) {
         copied = 0;
         stage_begin(stage, collective, count, collective == GATHER || collective == REDUCE);
-        way = stage->players[0].team->copying.way;
+        method = stage->players[0].team->copying.method;
         stage_play(stage);
         for (int rank = 0; rank < stage->ranks; rank++)
             stage_check(stage, rank);
     }
-    return way;
+    return method;
 }
 
 static const enum collective movers[] = {BCAST, ALLGATHER, GATHER, SCATTER, ALLTOALL};
 
-static void the_fastest_way_is_taken(void **state)
+static void the_fastest_method_is_taken(void **state)
 {
     (void)state;
     srand(1);
     for (int ranks = 2; ranks < 4; ranks++)
-        for (fast = 0; fast < COPY_WAYS; fast++) {
+        for (fast = 0; fast < COPY_METHODS; fast++) {
             open_stage(ranks, true, false);
             for (size_t i = 0; i < LENGTH(movers); i++) {
                 assert_int_equal(make_calls(movers[i], COUNT, CALLS_TO_DECIDE), fast);
                 assert_int_equal(copied > 0, fast == BY_SINGLE_COPY);
             }
             make_calls(ALLGATHERV, 4 * COUNT, CALLS_TO_DECIDE);
-            enum copy_way folded = fast == BY_SINGLE_COPY ? COPY_WAYS : fast;
+            enum copy_method folded = fast == BY_SINGLE_COPY ? COPY_METHODS : fast;
             const enum collective sums[] = {ALLREDUCE, REDUCE, REDUCE_SCATTER_BLOCK, SCAN};
             for (size_t i = 0; i < LENGTH(sums); i++) {
                 make_calls(sums[i], COUNT, CALLS_TO_DECIDE);
-                assert_true(way != BY_SINGLE_COPY && (way == folded || folded == COPY_WAYS));
+                assert_true(method != BY_SINGLE_COPY &&
+                            (method == folded || folded == COPY_METHODS));
             }
             close_stage();
         }
@@ -165,7 +166,7 @@ static void an_offer_of_a_call_that_has_failed_is_not_taken(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_fastest_way_is_taken),
+        cmocka_unit_test(the_fastest_method_is_taken),
         cmocka_unit_test(the_choice_follows_the_machine_and_trials_are_rare),
         cmocka_unit_test(single_copy_is_never_tried_where_it_is_barred),
         cmocka_unit_test(a_reader_that_the_kernel_refuses_gets_the_block_relayed),
