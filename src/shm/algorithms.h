@@ -114,10 +114,10 @@ static inline void note_footprint(struct shm_call *call, size_t bytes)
 
 /* See copying_begin(). */
 ALWAYS_INLINE void begin_copying(struct team *team, enum collective collective, size_t bytes,
-                                 bool may_offer)
+                                 bool allows_single_copy)
 {
     if (bytes >= SHORTEST_LONG_POST)
-        copying_begin(team, collective, bytes, may_offer);
+        copying_begin(team, collective, bytes, allows_single_copy);
 }
 
 /* Names the part of the output that is written first. Call it after note_footprint(). */

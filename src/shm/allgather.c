@@ -16,8 +16,8 @@ static bool post_round(struct shm_call *call)
     if (fragment.bytes) {
         struct cursor from = input_at(call, fragment.offset);
         bool posted = single_copy_is_chosen(call->team)
-                          ? call->out.round || single_copy_offer(call->team, call->base, from.base,
-                                                                 own.bytes, READERS_ALL)
+                          ? call->out.round || single_copy_post(call->team, call->base, from.base,
+                                                                own.bytes, READERS_ALL)
                           : post_copy(call->team, call->base + call->out.round, from,
                                       fragment.bytes, READERS_ALL);
         if (!posted)
@@ -35,13 +35,13 @@ static enum progress read_from(struct shm_call *call, int writer)
     struct team *team = call->team;
     struct block block = gathered(call, writer),
                  fragment = fragment_of(call, block, call->in.round);
-    if (!fragment.bytes || (call->in.round && team->members[writer].has_offered))
+    if (!fragment.bytes || (call->in.round && team->members[writer].uses_single_copy))
         return PROGRESS_DONE;
     if (!call->in.round && !team_find(team, writer, call->base, false))
         return PROGRESS_NONE;
-    team->members[writer].has_offered =
-        !call->in.round && single_copy_is_offered(team, writer, call->base);
-    if (team->members[writer].has_offered)
+    team->members[writer].uses_single_copy =
+        !call->in.round && single_copy_is_posted(team, writer, call->base);
+    if (team->members[writer].uses_single_copy)
         return single_copy_read(call, writer, call->base, block);
     const char *data = team_peek(team, writer, call->base + call->in.round, fragment.bytes, false);
     if (data)

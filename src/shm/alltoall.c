@@ -112,9 +112,9 @@ static size_t fragment_of_pair(const struct team *team, int peer, size_t bytes)
     return larger(fragment, bytes / (MOST_ROUNDS - 1) + 1);
 }
 
-static bool is_to_be_offered(const struct shm_call *call, struct block block)
+static bool goes_by_single_copy(const struct shm_call *call, struct block block)
 {
-    return single_copy_is_chosen(call->team) && block.bytes >= SHORTEST_OFFER;
+    return single_copy_is_chosen(call->team) && block.bytes >= SHORTEST_SINGLE_COPY;
 }
 
 /* Moves a mark to the next piece that exists, at or after it. Its length is 0 at the end, and
@@ -134,11 +134,11 @@ static struct block seek(struct shm_call *call, bool outward)
                 struct member *writer = &call->team->members[rank];
                 block.bytes = writer->sent;
                 if (!mark->round)
-                    writer->has_offered =
-                        single_copy_is_offered(call->team, rank, position_at(call, call->in));
+                    writer->uses_single_copy =
+                        single_copy_is_posted(call->team, rank, position_at(call, call->in));
             }
-            if (block.bytes &&
-                (outward ? is_to_be_offered(call, block) : call->team->members[rank].has_offered)) {
+            if (block.bytes && (outward ? goes_by_single_copy(call, block)
+                                        : call->team->members[rank].uses_single_copy)) {
                 if (mark->round)
                     continue;
                 return block;
@@ -152,19 +152,19 @@ static struct block seek(struct shm_call *call, bool outward)
     return (struct block){0, 0};
 }
 
-static bool post_or_offer(struct shm_call *call, struct block fragment)
+static bool post_next(struct shm_call *call, struct block fragment)
 {
     int reader = rank_of_peer(call->team, call->out.peer);
-    return is_to_be_offered(call, block_at(&call->sent, reader))
-               ? single_copy_offer(call->team, position_at(call, call->out),
-                                   input_at(call, fragment.offset).base, fragment.bytes, reader)
+    return goes_by_single_copy(call, block_at(&call->sent, reader))
+               ? single_copy_post(call->team, position_at(call, call->out),
+                                  input_at(call, fragment.offset).base, fragment.bytes, reader)
                : post_fragment(call, fragment);
 }
 
-static enum progress read_fragment_or_offer(struct shm_call *call, struct block fragment)
+static enum progress read_next(struct shm_call *call, struct block fragment)
 {
     int writer = rank_of_peer(call->team, call->in.peer);
-    if (!call->team->members[writer].has_offered)
+    if (!call->team->members[writer].uses_single_copy)
         return read_fragment(call, fragment) ? PROGRESS_DONE : PROGRESS_NONE;
     enum progress progress = single_copy_read(call, writer, position_at(call, call->in), fragment);
     if (progress == PROGRESS_DONE)
@@ -179,7 +179,7 @@ static enum progress alltoall_long(struct shm_call *call)
     if (!out.bytes && !in.bytes && call->copied == call->fragment)
         return shm_finish(call);
     bool posted =
-        out.bytes && call->out.round < call->in.round + lead_of(call) && post_or_offer(call, out);
+        out.bytes && call->out.round < call->in.round + lead_of(call) && post_next(call, out);
     call->out.peer += posted;
     /* The others' first pieces come first: the copy fills the time until they answer. */
     bool copies = call->copied < call->fragment && (!posted || call->out.round > 0);
@@ -189,9 +189,8 @@ static enum progress alltoall_long(struct shm_call *call)
                                     position_at(call, call->out) - call->base;
     if (call->team->streams && !single_copy_is_chosen(call->team))
         expect_input(call, seek(call, true));
-    enum progress read = in.bytes && in.bytes != SIZE_MAX && is_due
-                             ? read_fragment_or_offer(call, in)
-                             : PROGRESS_NONE;
+    enum progress read =
+        in.bytes && in.bytes != SIZE_MAX && is_due ? read_next(call, in) : PROGRESS_NONE;
     call->in.peer += read == PROGRESS_DONE;
     return progress_if(posted || copies || read != PROGRESS_NONE);
 }

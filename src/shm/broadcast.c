@@ -147,10 +147,10 @@ static enum progress await_pass(struct shm_call *call)
     return PROGRESS_SOME;
 }
 
-static enum progress offer(struct shm_call *call)
+static enum progress post_single_copy(struct shm_call *call)
 {
-    return single_copy_offer(call->team, call->base, call->output.base, call->problem->shape.bytes,
-                             READERS_ALL)
+    return single_copy_post(call->team, call->base, call->output.base, call->problem->shape.bytes,
+                            READERS_ALL)
                ? shm_finish(call)
                : PROGRESS_NONE;
 }
@@ -162,7 +162,7 @@ static enum progress read_first(struct shm_call *call)
     int root = call->problem->root;
     if (!team_find(team, root, call->base, false))
         return PROGRESS_NONE;
-    if (single_copy_is_offered(team, root, call->base)) {
+    if (single_copy_is_posted(team, root, call->base)) {
         enum progress progress = single_copy_read(call, root, call->base, whole_message(call));
         return progress == PROGRESS_DONE ? shm_finish(call) : progress;
     }
@@ -189,7 +189,7 @@ void broadcast_begin(struct shm_call *call)
         single_copy_prepare(call, bytes);
     shm_plan(call,
              !is_root                      ? read_first
-             : single_copy_is_chosen(team) ? offer
+             : single_copy_is_chosen(team) ? post_single_copy
              : has_passes                  ? announce_passes
                                            : post_for_all,
              has_passes ? 1 + (uint64_t)(team->size - 1) * call->rounds : call->rounds);

@@ -122,7 +122,8 @@ static void take_turn(struct copying *copying, struct copy_class *class, enum co
     class->trial_call *= !class->awaits_times;
 }
 
-static void choose(struct team *team, enum collective collective, size_t bytes, bool may_offer)
+static void choose(struct team *team, enum collective collective, size_t bytes,
+                   bool allows_single_copy)
 {
     struct copying *copying = &team->copying;
     size_t size = smaller(log2_above(bytes) - log2_above(SHORTEST_LONG_POST), SIZE_CLASSES - 1);
@@ -135,28 +136,30 @@ static void choose(struct team *team, enum collective collective, size_t bytes, 
             class->calls, 1, class->method, 1, opposite_of(team, team->rank), false, 0};
     if (class->trial_call)
         take_turn(copying, class,
-                  may_offer                 ? BY_SINGLE_COPY
+                  allows_single_copy        ? BY_SINGLE_COPY
                   : bytes > SHORTEST_STRING ? BY_STRING_MOVES
                                             : AROUND_CACHES);
     else
         copying->method =
-            class->method != BY_SINGLE_COPY || may_offer ? class->method : THROUGH_CACHES;
+            class->method != BY_SINGLE_COPY || allows_single_copy ? class->method : THROUGH_CACHES;
 }
 
-void copying_begin(struct team *team, enum collective collective, size_t bytes, bool may_offer)
+void copying_begin(struct team *team, enum collective collective, size_t bytes,
+                   bool allows_single_copy)
 {
     struct copying *copying = &team->copying;
     if (!copying->classes && !(copying->classes = calloc(CLASSES, sizeof *copying->classes)))
         return;
-    may_offer = may_offer && bytes >= SHORTEST_OFFER && fetch_uses_kernel(team->node);
+    allows_single_copy =
+        allows_single_copy && bytes >= SHORTEST_SINGLE_COPY && fetch_uses_kernel(team->node);
     /* Where ranks take turns on the cores, a lone writer would have to switch with each ringful. */
     enum family family = collective_family(collective);
     bool writes_alone = family == FAMILY_BCAST || family == FAMILY_SCATTER;
     if (team->node->oversubscribed)
-        copying->method =
-            may_offer && writes_alone && bytes > RING_BYTES ? BY_SINGLE_COPY : THROUGH_CACHES;
+        copying->method = allows_single_copy && writes_alone && bytes > RING_BYTES ? BY_SINGLE_COPY
+                                                                                   : THROUGH_CACHES;
     else
-        choose(team, collective, bytes, may_offer);
+        choose(team, collective, bytes, allows_single_copy);
     copying->mark.method = (uint8_t)copying->method;
     copying->is_active = copying->method != THROUGH_CACHES || copying->mark.timed_call;
     copying->seconds = 0;

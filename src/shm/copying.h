@@ -18,7 +18,7 @@ enum {
     /* ... or the start of a string move, ... */
     SHORTEST_STRING = 8192,
     /* ... and a shorter block does not repay a system call. */
-    SHORTEST_OFFER = 65536
+    SHORTEST_SINGLE_COPY = 65536
 };
 
 /* Zeroed, it is ready, and posts go through the caches. */
@@ -48,7 +48,8 @@ struct copying {
 /* For a call in which this rank's longest block for others has `bytes`, and at least
  * SHORTEST_LONG_POST. `may_offer` is false if the blocks are scattered or change during the call,
  * or if the algorithm knows no single copy. */
-void copying_begin(struct team *team, enum collective collective, size_t bytes, bool may_offer);
+void copying_begin(struct team *team, enum collective collective, size_t bytes,
+                   bool allows_single_copy);
 
 /* When its readers need nothing more of this rank. */
 void copying_end(struct team *team);

@@ -47,7 +47,7 @@ size_t fetch(struct team *team, int owner, char *to, const char *from, size_t by
         bytes = fetch_by_relay(team, owner, to, from, bytes);
     /* If the owner's call has failed, its program may have changed the block meanwhile. */
     atomic_thread_fence(memory_order_acquire);
-    if (atomic_load(&team->members[owner].channel->offering) == team->next)
+    if (atomic_load(&team->members[owner].channel->readable_call) == team->next)
         return bytes;
     team_refuse(team, owner, ~team->label, 0, 0);
     return 0;

@@ -44,11 +44,11 @@ static void drop_overflows(struct team *team)
 
 bool team_settle(struct team *team)
 {
-    _Static_assert(RING_SLOTS <= 8 * sizeof team->offers, "a bit for each slot");
-    for (uint32_t left = team->offers; left; left &= left - 1) {
+    _Static_assert(RING_SLOTS <= 8 * sizeof team->single_copy_slots, "a bit for each slot");
+    for (uint32_t left = team->single_copy_slots; left; left &= left - 1) {
         int slot = __builtin_ctz(left);
         if (team_was_read(team, team->posted[slot].position, team->posted[slot].readers))
-            team->offers &= ~(UINT32_C(1) << slot);
+            team->single_copy_slots &= ~(UINT32_C(1) << slot);
     }
     drop_overflows(team);
     bool is_settled = team_is_settled(team);

@@ -46,7 +46,7 @@ enum copy_method {
 enum {
     TIMED_CALLS = 2, /* of each way in a trial */
     SHOWN_CLASSES = 16,
-    LENGTH_OF_AN_OFFER = INT32_MAX /* in the label of a post by single copy */
+    SINGLE_COPY_LENGTH = INT32_MAX /* in the label of a post by single copy */
 };
 
 /* Tells a post's readers its way, and asks them to time it unless `timed_call` is 0. */
@@ -83,7 +83,7 @@ struct channel {
     /* The owner will read no position below this one, from anybody. */
     _Alignas(LINE_PAIR) _Atomic uint64_t done;
     /* See fetch.h. The first is the end of the call whose offers and overflows may be read. */
-    _Alignas(LINE_PAIR) _Atomic uint64_t offering;
+    _Alignas(LINE_PAIR) _Atomic uint64_t readable_call;
     _Atomic uint64_t wanted, relayed;
     const char *wanted_address;
     size_t wanted_bytes;

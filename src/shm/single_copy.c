@@ -7,19 +7,19 @@ enum {
     LONGEST_READ = 16 * LARGE_CELL /* in one step */
 };
 
-bool single_copy_offer(struct team *team, uint64_t position, const char *block, size_t bytes,
-                       int readers)
+bool single_copy_post(struct team *team, uint64_t position, const char *block, size_t bytes,
+                      int readers)
 {
     struct post post = team_reserve(team, position, 0, readers);
     if (!post.data)
         return false;
-    team->offers |= UINT32_C(1) << team_slot(position, false);
+    team->single_copy_slots |= UINT32_C(1) << team_slot(position, false);
     team_lend_private(team, position, readers, block);
     struct slot *slot = &team->own->slots[team_slot(position, false)];
     slot->outside.whole = bytes;
     slot->outside.mark = team->copying.mark;
     team->bytes_posted += bytes;
-    post.bytes = LENGTH_OF_AN_OFFER;
+    post.bytes = SINGLE_COPY_LENGTH;
     team_publish(team, post, position, readers);
     return true;
 }
@@ -31,7 +31,7 @@ enum progress single_copy_read(struct shm_call *call, int writer, uint64_t posit
     struct copying *copying = &team->copying;
     const struct channel *channel = team->members[writer].channel;
     const struct slot *slot = &channel->slots[team_slot(position, false)];
-    if (slot->label != (team->label | LENGTH_OF_AN_OFFER) || slot->outside.whole != block.bytes) {
+    if (slot->label != (team->label | SINGLE_COPY_LENGTH) || slot->outside.whole != block.bytes) {
         team_refuse(team, writer, slot->label, slot->outside.whole, block.bytes);
         return PROGRESS_NONE;
     }

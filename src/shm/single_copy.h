@@ -14,19 +14,19 @@ static inline bool single_copy_is_chosen(const struct team *team)
 /* Scattered output needs a tile. It is taken now, so that a repeated call allocates nothing. */
 static inline void single_copy_prepare(const struct shm_call *call, size_t longest)
 {
-    if (longest >= SHORTEST_OFFER && call->output.map)
+    if (longest >= SHORTEST_SINGLE_COPY && call->output.map)
         team_tile(call->team);
 }
 
 /* Where single copy is chosen. False if there is no slot yet. */
-bool single_copy_offer(struct team *team, uint64_t position, const char *block, size_t bytes,
-                       int readers);
+bool single_copy_post(struct team *team, uint64_t position, const char *block, size_t bytes,
+                      int readers);
 
 /* Whether the writer's post at that position has come, and is an offer. */
-ALWAYS_INLINE bool single_copy_is_offered(struct team *team, int writer, uint64_t position)
+ALWAYS_INLINE bool single_copy_is_posted(struct team *team, int writer, uint64_t position)
 {
     const struct slot *slot = team_find(team, writer, position, false);
-    return slot && (uint32_t)slot->label == LENGTH_OF_AN_OFFER;
+    return slot && (uint32_t)slot->label == SINGLE_COPY_LENGTH;
 }
 
 /* Copies some more of an offered block to that part of the output. PROGRESS_DONE once it is whole.

@@ -115,7 +115,7 @@ void team_fail(struct team *team, int error)
 {
     team->error = error;
     /* The program may now write to the buffer, and a reader must learn that it came too late. */
-    atomic_store(&team->own->offering, team->next + 1);
+    atomic_store(&team->own->readable_call, team->next + 1);
     atomic_store(&team->own->wanted, 0);
     fetch_stop_serving(team);
 }
@@ -123,7 +123,7 @@ void team_fail(struct team *team, int error)
 void team_lend_private(struct team *team, uint64_t position, int readers, const char *address)
 {
     team->own->slots[team_slot(position, readers == READERS_PASS)].outside.address = address;
-    atomic_store_explicit(&team->own->offering, team->next, memory_order_relaxed);
+    atomic_store_explicit(&team->own->readable_call, team->next, memory_order_relaxed);
 }
 
 /* The others' channels may serve new teams by now; their words have only grown. */

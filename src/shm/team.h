@@ -55,7 +55,7 @@ struct member {
     uint64_t visit;        /* the position of its last post that came in a migrating chunk */
     uint64_t bell_visits;  /* see bell_call_helper() */
     size_t sent;           /* in an exchange: the length of its block for us */
-    bool has_offered;      /* its block of the running call is read by single copy */
+    bool uses_single_copy; /* its block of the running call is read by single copy */
 };
 
 struct overflow;
@@ -67,7 +67,7 @@ struct team {
     _Atomic uint64_t floor; /* everybody has read all below this */
     struct node *node;
     struct overflow *overflows; /* see overflow.c */
-    uint32_t offers;            /* a bit for each slot whose offer may be unread */
+    uint32_t single_copy_slots; /* a bit for each slot whose offer may be unread */
     uint64_t label; /* the running call's digest, in the upper half; the caller sets it */
     int error;      /* that has ended its calls */
     struct mismatch mismatch;
@@ -201,7 +201,7 @@ bool team_settle(struct team *team);
 
 ALWAYS_INLINE bool team_is_settled(const struct team *team)
 {
-    return !team->overflows && !team->offers;
+    return !team->overflows && !team->single_copy_slots;
 }
 
 /* Room for a post, to be filled and published at once. After that even its writer must not read
@@ -278,7 +278,7 @@ ALWAYS_INLINE const char *team_peek(struct team *team, int writer, uint64_t posi
         return NULL;
     if (UNLIKELY(slot->label != (team->label | (uint32_t)bytes))) {
         team_refuse(team, writer, slot->label,
-                    (uint32_t)slot->label == LENGTH_OF_AN_OFFER ? slot->outside.whole
+                    (uint32_t)slot->label == SINGLE_COPY_LENGTH ? slot->outside.whole
                                                                 : (uint32_t)slot->label,
                     bytes);
         return NULL;

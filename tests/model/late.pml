@@ -6,7 +6,7 @@
 #define ROUNDS 2
 
 byte buffer[RANKS]; /* the program's: which call's data it holds */
-bool is_offer[3];   /* by call: what the first post says */
+bool is_single_copy[3];   /* by call: what the first post says */
 bool punctual_has_left;
 
 #define has_no_pass(rank) (is_other(own, rank) && team.pass[rank] == team.next)
@@ -27,14 +27,14 @@ inline admit()
 }
 
 /* single_copy.c. */
-inline offer(call)
+inline post_single_copy(call)
 {
     atomic {
         buffer[me] = call;
-        is_offer[call] = true
+        is_single_copy[call] = true
     }
     post(base, READERS_ALL, false);
-#ifndef BROKEN_OFFER_NOT_AWAITED
+#ifndef BROKEN_SINGLE_COPY_NOT_AWAITED
     was_read(own, base, READERS_ALL)
 #endif
 }
@@ -87,7 +87,7 @@ inline read_first(root, call)
 {
     read(root, base, false);
     if
-    :: is_offer[call] -> assert(buffer[root] == call)
+    :: is_single_copy[call] -> assert(buffer[root] == call)
     :: else -> wait_for_pass(root)
     fi
 }
@@ -102,7 +102,7 @@ active [RANKS] proctype rank()
         shm_plan(1 + (RANKS - 1) * ROUNDS);
         if
         :: me == call - 1 -> serve_passes()
-        :: me == call - 1 -> offer(call)
+        :: me == call - 1 -> post_single_copy(call)
         :: else -> read_first(call - 1, call)
         fi;
 leave:  shm_finish();

@@ -139,7 +139,7 @@ static void a_reader_that_the_kernel_refuses_gets_the_block_relayed(void **state
     }
 }
 
-static void on_shared_cores_only_a_root_offers(void **state)
+static void on_shared_cores_only_a_root_uses_single_copy(void **state)
 {
     (void)state;
     open_stage(3, true, true);
@@ -149,7 +149,7 @@ static void on_shared_cores_only_a_root_offers(void **state)
     close_stage();
 }
 
-static void an_offer_of_a_call_that_has_failed_is_not_taken(void **state)
+static void a_single_copy_post_of_a_failed_call_is_refused(void **state)
 {
     (void)state;
     open_stage(2, true, true);
@@ -170,7 +170,7 @@ int main(void)
         cmocka_unit_test(the_choice_follows_the_machine_and_trials_are_rare),
         cmocka_unit_test(single_copy_is_never_tried_where_it_is_barred),
         cmocka_unit_test(a_reader_that_the_kernel_refuses_gets_the_block_relayed),
-        cmocka_unit_test(on_shared_cores_only_a_root_offers),
-        cmocka_unit_test(an_offer_of_a_call_that_has_failed_is_not_taken)};
+        cmocka_unit_test(on_shared_cores_only_a_root_uses_single_copy),
+        cmocka_unit_test(a_single_copy_post_of_a_failed_call_is_refused)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
