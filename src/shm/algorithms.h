@@ -97,8 +97,8 @@ static inline int rank_after(const struct team *team, int shift)
     return rank < team->size ? rank : rank - team->size;
 }
 
-static inline void shm_plan(struct shm_call *call, enum progress (*function)(struct shm_call *),
-                            uint64_t positions)
+static inline void start_algorithm(struct shm_call *call,
+                                   enum progress (*function)(struct shm_call *), uint64_t positions)
 {
     call->step = function;
     call->team->next = call->base + positions;
@@ -254,7 +254,7 @@ enum progress shm_settle(struct shm_call *call);
 /* Ends a call that has posted and read everything. Its overflows may have yet to settle. */
 ALWAYS_INLINE void leave_call(struct team *team)
 {
-    team_pass(team, team->next);
+    team_done_below(team, team->next);
     prefetch_after_output(&team->prefetch);
 }
 

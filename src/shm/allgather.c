@@ -59,7 +59,7 @@ static bool read_round(struct shm_call *call)
             return progress == PROGRESS_SOME;
     }
     call->in = (struct mark){call->in.round + 1, 0};
-    team_pass(team, call->base + call->in.round);
+    team_done_below(team, call->base + call->in.round);
     return true;
 }
 
@@ -86,5 +86,5 @@ void allgather_begin(struct shm_call *call)
     begin_copying(team, ALLGATHER, own.bytes,
                   !call->input.map && (!cursor_equal(call->input, call->output) || !own.offset));
     single_copy_prepare(call, longest);
-    shm_plan(call, allgather, call->rounds);
+    start_algorithm(call, allgather, call->rounds);
 }

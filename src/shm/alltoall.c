@@ -36,9 +36,9 @@ static uint64_t period(const struct shm_call *call)
     return (uint64_t)call->team->size | 1;
 }
 
-static uint64_t position_at(const struct shm_call *call, struct mark mark)
+static uint64_t position_at(const struct shm_call *call, struct mark point)
 {
-    return call->base + mark.round * period(call) + (uint64_t)mark.peer;
+    return call->base + point.round * period(call) + (uint64_t)point.peer;
 }
 
 /* call->piece is the size of this rank's block for itself. */
@@ -72,7 +72,7 @@ ALWAYS_INLINE bool read_fragment(struct shm_call *call, struct block fragment)
     if (!data)
         return false;
     copy_to_output(call, fragment.offset, cursor_flat(data), fragment.bytes);
-    team_pass(team, position + 1);
+    team_done_below(team, position + 1);
     return true;
 }
 
@@ -122,29 +122,29 @@ static bool goes_by_single_copy(const struct shm_call *call, struct block block)
 static struct block seek(struct shm_call *call, bool outward)
 {
     const struct side_blocks *side = outward ? &call->sent : &call->received;
-    struct mark *mark = outward ? &call->out : &call->in;
-    for (; mark->round < call->rounds; *mark = (struct mark){mark->round + 1, side->first_peer})
-        for (; mark->peer < side->end_peer; mark->peer++) {
-            int rank = rank_of_peer(call->team, mark->peer);
-            struct block block = block_of_peer(call->team, side, mark->peer);
+    struct mark *point = outward ? &call->out : &call->in;
+    for (; point->round < call->rounds; *point = (struct mark){point->round + 1, side->first_peer})
+        for (; point->peer < side->end_peer; point->peer++) {
+            int rank = rank_of_peer(call->team, point->peer);
+            struct block block = block_of_peer(call->team, side, point->peer);
             if (!outward && block.bytes) {
-                if (!mark->round &&
+                if (!point->round &&
                     !learn_length(call->team, rank, position_at(call, call->in), block.bytes))
                     return (struct block){0, SIZE_MAX};
                 struct member *writer = &call->team->members[rank];
                 block.bytes = writer->sent;
-                if (!mark->round)
+                if (!point->round)
                     writer->uses_single_copy =
                         single_copy_is_posted(call->team, rank, position_at(call, call->in));
             }
             if (block.bytes && (outward ? goes_by_single_copy(call, block)
                                         : call->team->members[rank].uses_single_copy)) {
-                if (mark->round)
+                if (point->round)
                     continue;
                 return block;
             }
-            size_t fragment = fragment_of_pair(call->team, mark->peer, block.bytes);
-            size_t offset = mark->round * fragment;
+            size_t fragment = fragment_of_pair(call->team, point->peer, block.bytes);
+            size_t offset = point->round * fragment;
             if (offset < block.bytes)
                 return (struct block){block.offset + (ptrdiff_t)offset,
                                       smaller(fragment, block.bytes - offset)};
@@ -168,7 +168,7 @@ static enum progress read_next(struct shm_call *call, struct block fragment)
         return read_fragment(call, fragment) ? PROGRESS_DONE : PROGRESS_NONE;
     enum progress progress = single_copy_read(call, writer, position_at(call, call->in), fragment);
     if (progress == PROGRESS_DONE)
-        team_pass(call->team, position_at(call, call->in) + 1);
+        team_done_below(call->team, position_at(call, call->in) + 1);
     return progress;
 }
 
@@ -268,5 +268,5 @@ void alltoall_begin(struct shm_call *call)
     if (!in_place)
         expect_output(call,
                       block_at(&call->received, first == team->rank ? rank_after(team, 1) : first));
-    shm_plan(call, is_short ? alltoall_short : alltoall_long, MOST_ROUNDS * period(call));
+    start_algorithm(call, is_short ? alltoall_short : alltoall_long, MOST_ROUNDS * period(call));
 }

@@ -40,7 +40,7 @@ static enum progress read_fragment(struct shm_call *call)
     copy_to_output(call, fragment.offset, cursor_flat(data), fragment.bytes);
     if (++call->in.round == call->rounds)
         return shm_finish(call);
-    team_pass(call->team, position + 1);
+    team_done_below(call->team, position + 1);
     return PROGRESS_SOME;
 }
 
@@ -70,7 +70,7 @@ static int look_for_arrivals(struct shm_call *call, uint64_t arrival, uint64_t p
         arrived++;
         member->pass = pass;
         if (pass != team->next)
-            atomic_store_explicit(&member->channel->ticket, pass, memory_order_release);
+            atomic_store_explicit(&member->channel->pass_start, pass, memory_order_release);
     }
     return arrived;
 }
@@ -138,10 +138,10 @@ static enum progress announce_passes(struct shm_call *call)
 
 static enum progress await_pass(struct shm_call *call)
 {
-    uint64_t ticket = atomic_load_explicit(&call->team->own->ticket, memory_order_acquire);
-    if (!position_before(call->base, ticket))
+    uint64_t pass_start = atomic_load_explicit(&call->team->own->pass_start, memory_order_acquire);
+    if (!position_before(call->base, pass_start))
         return PROGRESS_NONE;
-    call->base = ticket;
+    call->base = pass_start;
     call->phase = IN_PASS;
     call->step = read_fragment;
     return PROGRESS_SOME;
@@ -170,7 +170,7 @@ static enum progress read_first(struct shm_call *call)
         return (call->step = read_fragment)(call);
     if (!team_peek(team, root, call->base, 0, false))
         return PROGRESS_NONE;
-    team_pass(team, call->base + 1);
+    team_done_below(team, call->base + 1);
     call->step = await_pass;
     return PROGRESS_SOME;
 }
@@ -187,12 +187,12 @@ void broadcast_begin(struct shm_call *call)
         begin_copying(team, BCAST, bytes, !call->output.map);
     else
         single_copy_prepare(call, bytes);
-    shm_plan(call,
-             !is_root                      ? read_first
-             : single_copy_is_chosen(team) ? post_single_copy
-             : has_passes                  ? announce_passes
-                                           : post_for_all,
-             has_passes ? 1 + (uint64_t)(team->size - 1) * call->rounds : call->rounds);
+    start_algorithm(call,
+                    !is_root                      ? read_first
+                    : single_copy_is_chosen(team) ? post_single_copy
+                    : has_passes                  ? announce_passes
+                                                  : post_for_all,
+                    has_passes ? 1 + (uint64_t)(team->size - 1) * call->rounds : call->rounds);
     if (!is_root)
         expect_output(call, whole_message(call));
 }

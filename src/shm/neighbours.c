@@ -17,11 +17,11 @@ ALWAYS_INLINE bool rides_along(const struct shm_call *call, const struct edge *e
 
 /* Moves the mark to the next edge, at or after it, that has something to move. NULL at the end. */
 ALWAYS_INLINE const struct edge *seek(const struct shm_call *call, enum direction direction,
-                                      struct mark *mark, struct block *block)
+                                      struct mark *point, struct block *block)
 {
     const struct edge_list *list = &call->problem->neighbourhood->of[direction];
-    for (; mark->peer < list->count; mark->peer++) {
-        const struct edge *edge = &list->edges[mark->peer];
+    for (; point->peer < list->count; point->peer++) {
+        const struct edge *edge = &list->edges[point->peer];
         if (edge->peer != call->team->rank && !rides_along(call, edge) &&
             (*block = edge_block(call->problem, direction, edge)).bytes)
             return edge;
@@ -30,27 +30,28 @@ ALWAYS_INLINE const struct edge *seek(const struct shm_call *call, enum directio
 }
 
 ALWAYS_INLINE uint64_t position_of(const struct shm_call *call, const struct edge *edge,
-                                   struct mark mark)
+                                   struct mark point)
 {
     uint64_t turn = (uint64_t)edge_turn(edge, call->team->rank, call->team->size);
-    return call->base + mark.round +
+    return call->base + point.round +
            (turn * (uint64_t)call->problem->shape.repeats + (uint64_t)edge->repeat) *
                POSITIONS_OF_AN_EDGE;
 }
 
-ALWAYS_INLINE struct block fragment_at(struct block block, struct mark mark)
+ALWAYS_INLINE struct block fragment_at(struct block block, struct mark point)
 {
     size_t fragment = larger(fragment_for(block.bytes), block.bytes / MOST_FRAGMENTS + 1),
-           offset = mark.round * fragment;
+           offset = point.round * fragment;
     return (struct block){block.offset + (ptrdiff_t)offset,
                           smaller(fragment, block.bytes - offset)};
 }
 
-ALWAYS_INLINE void advance(struct mark *mark, struct block block, struct block fragment)
+ALWAYS_INLINE void advance(struct mark *point, struct block block, struct block fragment)
 {
     bool is_last =
         fragment.offset + (ptrdiff_t)fragment.bytes == block.offset + (ptrdiff_t)block.bytes;
-    *mark = is_last ? (struct mark){0, mark->peer + 1} : (struct mark){mark->round + 1, mark->peer};
+    *point =
+        is_last ? (struct mark){0, point->peer + 1} : (struct mark){point->round + 1, point->peer};
 }
 
 /* `copied` counts the bytes that this rank has posted beyond those that it has read. */
@@ -86,7 +87,7 @@ ALWAYS_INLINE bool read_fragment(struct shm_call *call, const struct edge *edge,
         copy_to_output(
             call, edge_block(call->problem, INWARD, edge).offset + fragment.offset - block.offset,
             cursor_flat(data), fragment.bytes);
-    team_pass(team, position + 1);
+    team_done_below(team, position + 1);
     call->copied -= smaller(call->copied, fragment.bytes);
     advance(&call->in, block, fragment);
     return true;
@@ -145,5 +146,5 @@ void neighbours_begin(struct shm_call *call)
     if (seek(call, INWARD, &call->in, &block))
         expect_output(call, block);
     uint64_t edges = (uint64_t)call->team->size * (uint64_t)call->problem->shape.repeats;
-    shm_plan(call, exchange, (edges | 1) * POSITIONS_OF_AN_EDGE);
+    start_algorithm(call, exchange, (edges | 1) * POSITIONS_OF_AN_EDGE);
 }

@@ -51,7 +51,7 @@ static bool fold_block_round(struct shm_call *call)
     } else if (own.bytes) {
         fold_to_output(call, offset, own);
     }
-    team_pass(team, call->base + ++call->in.round);
+    team_done_below(team, call->base + ++call->in.round);
     return true;
 }
 
@@ -75,5 +75,5 @@ void reduce_scatter_begin(struct shm_call *call)
     call->rounds = rounds_for(longest, call->fragment);
     note_footprint(call, problem->shape.bytes + problem->own_bytes);
     expect_output(call, (struct block){0, problem->own_bytes});
-    shm_plan(call, reduce_scatter_step, call->rounds);
+    start_algorithm(call, reduce_scatter_step, call->rounds);
 }

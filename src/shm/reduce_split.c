@@ -131,7 +131,7 @@ static enum progress reduce_split(struct shm_call *call)
         return PROGRESS_NONE;
     if (turn == call->rounds + 1)
         return shm_finish(call);
-    team_pass(call->team, inputs_position(call, turn));
+    team_done_below(call->team, inputs_position(call, turn));
     call->out.round++;
     call->phase = POSTING;
     return PROGRESS_SOME;
@@ -147,5 +147,5 @@ void reduce_split_begin(struct shm_call *call)
     note_footprint(call, 2 * bytes);
     if (gets_result(call))
         expect_output(call, whole_message(call));
-    shm_plan(call, reduce_split, results_position(call, call->rounds - 1) + 1 - call->base);
+    start_algorithm(call, reduce_split, results_position(call, call->rounds - 1) + 1 - call->base);
 }

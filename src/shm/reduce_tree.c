@@ -277,7 +277,8 @@ static enum progress reduce_tree(struct shm_call *call)
             return PROGRESS_NONE;
     }
     if (turn < call->rounds + (size_t)levels) {
-        team_pass(team, position_of(call, levels, turn, call->rounds == 1 ? (int)turn : levels));
+        team_done_below(team,
+                        position_of(call, levels, turn, call->rounds == 1 ? (int)turn : levels));
         call->out.round++;
         call->phase = 0;
         return PROGRESS_SOME;
@@ -295,5 +296,6 @@ void reduce_tree_begin(struct shm_call *call)
     call->fragment = bytes <= LARGE_CELL ? bytes : whole_elements(call, LARGE_CELL);
     call->rounds = rounds_for(bytes, call->fragment);
     note_footprint(call, 2 * bytes);
-    shm_plan(call, reduce_tree, call->rounds == 1 ? stages : (call->rounds + stages - 1) * stages);
+    start_algorithm(call, reduce_tree,
+                    call->rounds == 1 ? stages : (call->rounds + stages - 1) * stages);
 }

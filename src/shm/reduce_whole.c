@@ -21,7 +21,7 @@ static bool reduce_whole_round(struct shm_call *call)
     expect_input(
         call, fragment_of(call, whole_message(call), posts ? call->out.round : call->in.round + 1));
     fold_to_output(call, own.offset, own);
-    team_pass(call->team, call->base + ++call->in.round);
+    team_done_below(call->team, call->base + ++call->in.round);
     return true;
 }
 
@@ -47,5 +47,5 @@ void reduce_whole_begin(struct shm_call *call)
         (gets_result(call) ? &call->out : &call->in)->round = call->rounds;
     if (gets_result(call))
         expect_output(call, whole_message(call));
-    shm_plan(call, reduce_whole, call->rounds);
+    start_algorithm(call, reduce_whole, call->rounds);
 }

@@ -92,7 +92,7 @@ struct channel {
     atomic_bool owes;
     _Alignas(LINE_PAIR) struct copy_times copy_times[SHOWN_CLASSES];
     /* Written by the root of a long broadcast: where the owner's pass starts. */
-    _Alignas(LINE_PAIR) _Atomic uint64_t ticket;
+    _Alignas(LINE_PAIR) _Atomic uint64_t pass_start;
     atomic_bool has_sleepers; /* set by those who want the owner to wake them */
     struct slot slots[RING_SLOTS + PASS_SLOTS];
     struct history history; /* read by others only after a long wait */

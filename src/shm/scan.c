@@ -39,7 +39,7 @@ static enum progress scan(struct shm_call *call)
 
     if (++call->in.round == call->rounds)
         return shm_finish(call);
-    team_pass(team, position + 1);
+    team_done_below(team, position + 1);
     return PROGRESS_SOME;
 }
 
@@ -51,5 +51,5 @@ void scan_begin(struct shm_call *call)
     note_footprint(call, 2 * bytes);
     if (inclusive(call) || call->team->rank > 0)
         expect_output(call, whole_message(call));
-    shm_plan(call, scan, call->rounds);
+    start_algorithm(call, scan, call->rounds);
 }

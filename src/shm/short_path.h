@@ -62,11 +62,11 @@ ALWAYS_INLINE void short_path_begin(const struct short_call *call)
 }
 
 /* Once: mark->round says whether it has been done. */
-ALWAYS_INLINE bool short_path_post(const struct short_call *call, struct mark *mark,
+ALWAYS_INLINE bool short_path_post(const struct short_call *call, struct mark *point,
                                    struct cursor from, int readers)
 {
-    return mark->round ||
-           (mark->round = post_copy(call->team, call->position, from, call->bytes, readers));
+    return point->round ||
+           (point->round = post_copy(call->team, call->position, from, call->bytes, readers));
 }
 
 ALWAYS_INLINE bool short_path_copy(const struct short_call *call, int writer, struct cursor to)
@@ -78,33 +78,33 @@ ALWAYS_INLINE bool short_path_copy(const struct short_call *call, int writer, st
 }
 
 /* Each rank starts with its neighbour, so that not all pull on one writer's lines at once. */
-ALWAYS_INLINE bool short_path_allgather(const struct short_call *call, struct mark *mark)
+ALWAYS_INLINE bool short_path_allgather(const struct short_call *call, struct mark *point)
 {
     struct team *team = call->team;
-    if (!short_path_post(call, mark, call->input, READERS_ALL))
+    if (!short_path_post(call, point, call->input, READERS_ALL))
         return false;
-    if (!mark->peer) {
+    if (!point->peer) {
         cursor_copy(short_path_block(call, team->rank), call->input, call->bytes);
-        mark->peer = 1;
+        point->peer = 1;
     }
-    for (; mark->peer < team->size; mark->peer++)
-        if (!short_path_copy(call, rank_after(team, mark->peer),
-                             short_path_block(call, rank_after(team, mark->peer))))
+    for (; point->peer < team->size; point->peer++)
+        if (!short_path_copy(call, rank_after(team, point->peer),
+                             short_path_block(call, rank_after(team, point->peer))))
             return false;
     team_all_have_reached(team, call->position);
     return true;
 }
 
 /* A barrier is an allreduce of no bytes. */
-ALWAYS_INLINE bool short_path_reduce(const struct short_call *call, struct mark *mark)
+ALWAYS_INLINE bool short_path_reduce(const struct short_call *call, struct mark *point)
 {
     struct team *team = call->team;
     int readers = call->collective == REDUCE ? call->root : READERS_ALL;
-    if (readers != team->rank && !short_path_post(call, mark, call->input, readers))
+    if (readers != team->rank && !short_path_post(call, point, call->input, readers))
         return false;
     if (readers != team->rank && readers != READERS_ALL)
         return true;
-    if (!peek_from(team, &mark->peer, team->size, call->position, call->bytes))
+    if (!peek_from(team, &point->peer, team->size, call->position, call->bytes))
         return false;
     if (call->bytes)
         reduction_fold(call->reduction, call->output, operands_of(team, call->input, team->size),
@@ -115,18 +115,18 @@ ALWAYS_INLINE bool short_path_reduce(const struct short_call *call, struct mark 
 
 /* Folds the results of the subtrees below this rank's on a level into team->partial. mark->peer is
  * the number of those whose results are in team->inputs. */
-ALWAYS_INLINE bool short_path_fold_level(const struct short_call *call, struct mark *mark,
+ALWAYS_INLINE bool short_path_fold_level(const struct short_call *call, struct mark *point,
                                          const struct cache_tree *tree, int level, int self)
 {
     struct team *team = call->team;
     int children = 0, end = self + cache_subtree(tree, level, self).count;
     for (int at = self; at < end; at += cache_subtree(tree, level - 1, at).count, children++)
-        if (children > mark->peer) {
+        if (children > point->peer) {
             team->inputs[children] = team_peek(
                 team, tree->rank_at[at], call->position + (uint64_t)level - 1, call->bytes, false);
             if (!team->inputs[children])
                 return false;
-            mark->peer = children;
+            point->peer = children;
         }
     struct cursor own = level > 1 ? cursor_flat(team->partial) : call->input;
     if (call->bytes)
@@ -138,16 +138,16 @@ ALWAYS_INLINE bool short_path_fold_level(const struct short_call *call, struct m
 /* The same on many ranks, with the order of reduce_tree.c. The first rank of each subtree folds for
  * it, and posts its result once it is no longer first. mark->round is the level of that result, or
  * one above the tree's when it has been posted. */
-ALWAYS_INLINE bool short_path_climb(const struct short_call *call, struct mark *mark)
+ALWAYS_INLINE bool short_path_climb(const struct short_call *call, struct mark *point)
 {
     struct team *team = call->team;
     const struct cache_tree *tree = cache_tree_for(team->tree, call->commutative);
-    int self = tree->position_of[team->rank], top = tree->levels, level = (int)mark->round;
+    int self = tree->position_of[team->rank], top = tree->levels, level = (int)point->round;
     int readers = call->collective == REDUCE ? call->root : READERS_ALL;
     for (; level < top && cache_subtree(tree, level + 1, self).first == self; level++) {
-        if (!short_path_fold_level(call, mark, tree, level + 1, self))
+        if (!short_path_fold_level(call, point, tree, level + 1, self))
             return false;
-        *mark = (struct mark){(size_t)level + 1, 0};
+        *point = (struct mark){(size_t)level + 1, 0};
     }
     if (level <= top) {
         int above =
@@ -156,7 +156,7 @@ ALWAYS_INLINE bool short_path_climb(const struct short_call *call, struct mark *
             !post_copy(team, call->position + (uint64_t)level,
                        level ? cursor_flat(team->partial) : call->input, call->bytes, above))
             return false;
-        mark->round = (size_t)top + 1;
+        point->round = (size_t)top + 1;
     }
     if (readers != team->rank && readers != READERS_ALL)
         return true;
@@ -182,16 +182,16 @@ ALWAYS_INLINE int short_path_scan_readers(const struct team *team)
 
 /* Ranks form groups of TREE_FAN. Each folds the prefix of its group and the inputs below it there.
  * The last rank of a group posts the next group's prefix, and the others their inputs. */
-ALWAYS_INLINE bool short_path_scan(const struct short_call *call, struct mark *mark)
+ALWAYS_INLINE bool short_path_scan(const struct short_call *call, struct mark *point)
 {
     struct team *team = call->team;
     int rank = team->rank, first = rank < TREE_FAN ? 0 : rank / TREE_FAN * TREE_FAN - 1;
     bool posts = rank + 1 < team->size, ends_group = (rank + 1) % TREE_FAN == 0;
     if (posts && !ends_group &&
-        !short_path_post(call, mark, call->input, short_path_scan_readers(team)))
+        !short_path_post(call, point, call->input, short_path_scan_readers(team)))
         return false;
-    mark->peer = mark->peer < first ? first : mark->peer;
-    if (!peek_from(team, &mark->peer, rank, call->position, call->bytes))
+    point->peer = point->peer < first ? first : point->peer;
+    if (!peek_from(team, &point->peer, rank, call->position, call->bytes))
         return false;
     struct operands operands = {team->inputs + first, (size_t)(rank - first + 1),
                                 (size_t)(rank - first), call->input};
@@ -210,21 +210,21 @@ ALWAYS_INLINE bool short_path_scan(const struct short_call *call, struct mark *m
 }
 
 /* True once this rank has posted and read everything. `mark` starts at zeros. */
-ALWAYS_INLINE bool short_path_step(const struct short_call *call, struct mark *mark)
+ALWAYS_INLINE bool short_path_step(const struct short_call *call, struct mark *point)
 {
     switch (call->collective) {
     case BCAST:
         return call->team->rank == call->root
-                   ? short_path_post(call, mark, call->output, READERS_ALL)
+                   ? short_path_post(call, point, call->output, READERS_ALL)
                    : short_path_copy(call, call->root, call->output);
     case ALLGATHER:
-        return short_path_allgather(call, mark);
+        return short_path_allgather(call, point);
     case SCAN:
     case EXSCAN:
-        return short_path_scan(call, mark);
+        return short_path_scan(call, point);
     default:
-        return UNLIKELY(call->team->tree) ? short_path_climb(call, mark)
-                                          : short_path_reduce(call, mark);
+        return UNLIKELY(call->team->tree) ? short_path_climb(call, point)
+                                          : short_path_reduce(call, point);
     }
 }
 

@@ -205,7 +205,7 @@ void team_open(struct team *team, struct node *node, int rank, int size,
     team->own = team->members[rank].channel;
     team->next = start;
     atomic_init(&team->floor, start);
-    team_pass(team, start);
+    team_done_below(team, start);
 }
 
 char *team_tile(struct team *team)

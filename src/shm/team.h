@@ -307,7 +307,7 @@ ALWAYS_INLINE const char *team_peek(struct team *team, int writer, uint64_t posi
 
 /* This rank will read nothing below `position` any more, nor any post that it has peeked at. Call
  * it before peeking at a writer's next post for this rank alone. */
-ALWAYS_INLINE void team_pass(struct team *team, uint64_t position)
+ALWAYS_INLINE void team_done_below(struct team *team, uint64_t position)
 {
     team_stop_timing(team);
     /* Release: our reads come before the writers' next writes. */

@@ -6,7 +6,7 @@
 #define EVERYBODY ((1 << RANKS) - 1)
 #define LOCALS SCRATCH; byte base, out, got, peer
 
-inline shm_plan(positions)
+inline start_algorithm(positions)
 {
     atomic {
         base = team.next;
@@ -21,7 +21,7 @@ inline read_fragments(root, rounds, in_pass)
     :: got < rounds ->
         read(root, plus(base, got), in_pass);
         got++;
-        team_pass(plus(base, got))
+        team_done_below(plus(base, got))
     :: else -> break
     od
 }
@@ -37,7 +37,7 @@ inline post_fragments(rounds, who, is_long)
 /* broadcast.c, within one pass. */
 inline bcast(root, rounds, is_long)
 {
-    shm_plan(rounds);
+    start_algorithm(rounds);
     if
     :: me == root -> post_fragments(rounds, READERS_ALL, is_long)
     :: else -> read_fragments(root, rounds, false)
@@ -50,7 +50,7 @@ inline bcast(root, rounds, is_long)
 /* allgather.c. */
 inline allgather(rounds, is_long)
 {
-    shm_plan(rounds);
+    start_algorithm(rounds);
     do
     :: out < rounds && out < got + LEAD && has_room(plus(base, out), READERS_ALL) ->
         post(plus(base, out), READERS_ALL, is_long);
@@ -59,7 +59,7 @@ inline allgather(rounds, is_long)
         read(after(peer + 1), plus(base, got), false);
         if
         :: peer + 2 < RANKS -> peer++
-        :: else -> peer = 0; got++; team_pass(plus(base, got))
+        :: else -> peer = 0; got++; team_done_below(plus(base, got))
         fi
     :: got == rounds -> break
     od;
@@ -76,7 +76,7 @@ inline allgather(rounds, is_long)
 
 inline alltoall(rounds, is_long)
 {
-    shm_plan((rounds | 1) * PERIOD);
+    start_algorithm((rounds | 1) * PERIOD);
     do
     :: round_of(out) < rounds && round_of(out) < round_of(got) + LEAD &&
        has_room(position_at(out), partner_at(out)) ->
@@ -84,7 +84,7 @@ inline alltoall(rounds, is_long)
         out++
     :: got < out && is_posted(partner_at(got), position_at(got), false) ->
         read(partner_at(got), position_at(got), false);
-        team_pass(plus(position_at(got), 1));
+        team_done_below(plus(position_at(got), 1));
         got++
     :: round_of(out) == rounds && round_of(got) == rounds -> break
     od;
@@ -94,7 +94,7 @@ inline alltoall(rounds, is_long)
 /* The same where only one rank posts, so that it can run ahead. One round. */
 inline scatter(root, is_long)
 {
-    shm_plan(PERIOD);
+    start_algorithm(PERIOD);
     if
     :: me == root ->
         do

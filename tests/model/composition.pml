@@ -14,7 +14,7 @@ chan into_node = [0] of { byte };
 /* reduce_whole.c: the root reads everybody's input. */
 inline node_reduce(is_long)
 {
-    shm_plan(1);
+    start_algorithm(1);
     if
     :: me == 0 -> read(1, base, false)
     :: else -> post(base, 0, is_long)

@@ -20,7 +20,7 @@ inline admit()
         if
         :: wants_pass(peer) ->
             team.pass[peer] = base;
-            channels[end_of(peer)].ticket = base
+            channels[end_of(peer)].pass_start = base
         :: else
         fi
     }
@@ -71,14 +71,14 @@ inline serve_passes()
 
 inline wait_for_pass(root)
 {
-    team_pass(plus(base, 1));
+    team_done_below(plus(base, 1));
     atomic {
-#ifdef BROKEN_OLD_TICKET_TAKEN
-        channels[own].ticket != FIRST - 1;
+#ifdef BROKEN_OLD_PASS_TAKEN
+        channels[own].pass_start != FIRST - 1;
 #else
-        before(base, channels[own].ticket);
+        before(base, channels[own].pass_start);
 #endif
-        base = channels[own].ticket
+        base = channels[own].pass_start
     }
     read_fragments(root, ROUNDS, true)
 }
@@ -99,7 +99,7 @@ active [RANKS] proctype rank()
     team_open(0, EVERYBODY, FIRST + 1);
     me != 2 || punctual_has_left;
     for (call : 1 .. 2) {
-        shm_plan(1 + (RANKS - 1) * ROUNDS);
+        start_algorithm(1 + (RANKS - 1) * ROUNDS);
         if
         :: me == call - 1 -> serve_passes()
         :: me == call - 1 -> post_single_copy(call)

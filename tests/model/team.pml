@@ -39,7 +39,7 @@
 #endif
 
 typedef Channel {
-    byte done = FIRST, ticket = FIRST - 1;
+    byte done = FIRST, pass_start = FIRST - 1;
     byte sequence[SLOTS] = FIRST - 1, where[SLOTS];
     short payload[SLOTS]
 }
@@ -124,7 +124,7 @@ inline remember(l, spot, who)
     lead = 0
 }
 
-inline team_pass(position)
+inline team_done_below(position)
 {
     atomic {
         /* Others read several `done` words in one step here, which is sound only if they grow. */
@@ -232,8 +232,8 @@ inline post(at, who, is_long)
 inline read(writer, position, in_pass)
 {
     is_posted(writer, position, in_pass);
-#ifdef BROKEN_PASS_BEFORE_READING
-    team_pass(plus(position, 1));
+#ifdef BROKEN_DONE_BEFORE_READING
+    team_done_below(plus(position, 1));
 #endif
     place = channels[end_of(writer)].where[slot_of(position, in_pass)];
 #ifdef BROKEN_MIGRATING_KEPT_AT_PEEK
@@ -268,7 +268,7 @@ inline drop_overflow(index)
 /* With team_settle(). */
 inline shm_finish()
 {
-    team_pass(team.next);
+    team_done_below(team.next);
     atomic { drop_overflow(0); drop_overflow(1); drop_overflow(2) }
 }
 
@@ -290,7 +290,7 @@ inline team_open(communicator, ranks, start)
             team.readers[each] = READERS_ALL
         }
         each = 0;
-        team_pass(start)
+        team_done_below(start)
     }
 }
 

@@ -42,7 +42,7 @@ struct stage *stage_open_on(const struct machine_model *machine, int ranks, uint
         assert_true(node_open(node, stage->regions, rank, ranks));
         node->cache_per_rank = 1 << 20;
         struct channel *channel = &node_region(node)->channels[0];
-        channel->done = channel->ticket = channel->readable_call = position;
+        channel->done = channel->pass_start = channel->readable_call = position;
         for (int slot = 0; slot < RING_SLOTS + PASS_SLOTS; slot++)
             channel->slots[slot].sequence = position;
         ends[rank] = (struct team_end){.local_rank = rank};
