@@ -146,7 +146,7 @@ static inline void expect_output(struct shm_call *call, struct block first)
 /* Names the input that is needed next, for streamed output to fetch on its way. */
 static inline void expect_input(struct shm_call *call, struct block next)
 {
-    call->ahead = next.bytes && !call->input.map ? input_at(call, next.offset).base : NULL;
+    call->next_input = next.bytes && !call->input.map ? input_at(call, next.offset).base : NULL;
 }
 
 /* In the way of the last post that this rank found. */
@@ -168,8 +168,8 @@ ALWAYS_INLINE void copy_to_output(struct shm_call *call, ptrdiff_t offset, struc
     } else if (!call->team->streams) {
         copy_through_caches(call->team, to, from.base, bytes);
     } else if (to.base != from.base) {
-        kernel_stream(to.base, from.base, bytes, call->ahead);
-        call->ahead = NULL;
+        kernel_stream(to.base, from.base, bytes, call->next_input);
+        call->next_input = NULL;
     }
 }
 
@@ -212,7 +212,8 @@ ALWAYS_INLINE bool learn_length(struct team *team, int writer, uint64_t position
     const struct slot *slot = team_find(team, writer, position, false);
     if (!slot)
         return false;
-    size_t sent = (uint32_t)slot->label <= SLOT_ROOM ? (uint32_t)slot->label : slot->outside.whole;
+    size_t sent =
+        (uint32_t)slot->label <= SLOT_ROOM ? (uint32_t)slot->label : slot->outside.block_bytes;
     if (UNLIKELY(sent > room || !sent)) {
         team_refuse(team, writer, slot->label, sent, room);
         return false;

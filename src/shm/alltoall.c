@@ -58,7 +58,7 @@ static void copy_own(struct shm_call *call, size_t length)
 ALWAYS_INLINE bool post_fragment(struct shm_call *call, struct block fragment)
 {
     int reader = rank_of_peer(call->team, call->out.peer);
-    call->team->whole = block_at(&call->sent, reader).bytes;
+    call->team->block_bytes = block_at(&call->sent, reader).bytes;
     return post_copy(call->team, position_at(call, call->out), input_at(call, fragment.offset),
                      fragment.bytes, reader);
 }

@@ -11,7 +11,7 @@
 #include "shm/single_copy.h"
 
 /* The root waits for stragglers about as long as a small part of a pass would take. */
-static const double patience_per_byte = 2e-11;
+static const double wait_per_byte = 2e-11;
 
 enum phase {
     ADMITTING,
@@ -58,13 +58,13 @@ static int look_for_arrivals(struct shm_call *call, uint64_t arrival, uint64_t p
 {
     struct team *team = call->team;
     int arrived = 0;
-    call->waiting = 0;
+    call->unserved = 0;
     for (int rank = 0; rank < team->size; rank++) {
         struct member *member = &team->members[rank];
         if (rank == team->rank || member->pass != team->next)
             continue;
         uint64_t done = atomic_load_explicit(&member->channel->done, memory_order_acquire);
-        call->waiting += position_before(done, team->next);
+        call->unserved += position_before(done, team->next);
         if (done != arrival + 1)
             continue;
         arrived++;
@@ -84,21 +84,21 @@ static enum progress admit(struct shm_call *call)
 {
     uint64_t arrival = arrival_position(call);
     int arrived = look_for_arrivals(call, arrival, call->team->next);
-    if (!call->waiting) {
+    if (!call->unserved) {
         call->phase = DRAINING;
         return PROGRESS_SOME;
     }
     if (!arrived)
         return PROGRESS_NONE;
-    if (arrived < call->waiting) {
+    if (arrived < call->unserved) {
         double now = clock_seconds();
-        call->since = call->since > 0 ? call->since : now;
-        if (now - call->since < patience_per_byte * (double)call->problem->shape.bytes)
+        call->waiting_since = call->waiting_since > 0 ? call->waiting_since : now;
+        if (now - call->waiting_since < wait_per_byte * (double)call->problem->shape.bytes)
             return PROGRESS_NONE;
     }
     look_for_arrivals(call, arrival, call->base);
     team_note_change(call->team);
-    call->since = 0;
+    call->waiting_since = 0;
     call->out.round = 0;
     call->phase = IN_PASS;
     return PROGRESS_SOME;
@@ -131,7 +131,7 @@ static enum progress announce_passes(struct shm_call *call)
     for (int rank = 0; rank < team->size; rank++)
         team->members[rank].pass = team->next;
     team->pass_length = call->rounds;
-    call->since = 0;
+    call->waiting_since = 0;
     call->step = serve_passes;
     return PROGRESS_SOME;
 }

@@ -23,7 +23,7 @@ enum {
 
 /* The other ways must win by this factor. Single copy also leaves the writer's buffer in the
  * readers' caches, for which the program pays when it next writes there. */
-static const float favour_of_caches = 1.05F;
+static const float required_gain = 1.05F;
 
 struct copy_class {
     uint32_t calls;
@@ -38,7 +38,7 @@ struct copy_class {
 /* Another class that has the same place takes it over. */
 static struct copy_times *own_times(struct team *team, int class)
 {
-    struct copy_times *times = &team->own->copy_times[class % SHOWN_CLASSES];
+    struct copy_times *times = &team->own->copy_times[class % PUBLISHED_CLASSES];
     if (atomic_exchange_explicit(&times->class, class, memory_order_relaxed) != class)
         for (enum copy_method method = 0; method < COPY_METHODS; method++)
             for (int call = 0; call < TIMED_CALLS; call++)
@@ -51,7 +51,7 @@ static float seconds_of(const struct team *team, int rank, int class, enum copy_
                         bool reads)
 {
     const struct copy_times *times =
-        &team->members[rank].channel->copy_times[class % SHOWN_CLASSES];
+        &team->members[rank].channel->copy_times[class % PUBLISHED_CLASSES];
     float least = INFINITY;
     for (int call = 0; call < TIMED_CALLS && times->class == class; call++) {
         float seconds = (reads ? times->reading : times->writing)[method][call];
@@ -92,7 +92,7 @@ static void decide(struct team *team, enum collective collective, size_t bytes)
         costs[method] =
             fmaxf(writing, reading) + (overlap < 1 ? (1 - overlap) * fminf(writing, reading) : 0);
     }
-    costs[THROUGH_CACHES] /= favour_of_caches;
+    costs[THROUGH_CACHES] /= required_gain;
     class->awaits_times = false;
     class->method = THROUGH_CACHES;
     for (enum copy_method method = 0; method < COPY_METHODS && costs[THROUGH_CACHES] < INFINITY;
@@ -109,7 +109,7 @@ static bool is_time_for_trial(uint32_t calls, size_t bytes)
 }
 
 /* The ways go backwards, so that the usual one is the last to meet cold pages. */
-static void take_turn(struct copying *copying, struct copy_class *class, enum copy_method last)
+static void continue_trial(struct copying *copying, struct copy_class *class, enum copy_method last)
 {
     class->trial_call = (uint32_t)larger(class->trial_call,
                                          (size_t)(COPY_METHODS - 1 - last) * CALLS_PER_METHOD + 1);
@@ -135,10 +135,10 @@ static void choose(struct team *team, enum collective collective, size_t bytes,
         *class = (struct copy_class){
             class->calls, 1, class->method, 1, opposite_of(team, team->rank), false, 0};
     if (class->trial_call)
-        take_turn(copying, class,
-                  allows_single_copy        ? BY_SINGLE_COPY
-                  : bytes > SHORTEST_STRING ? BY_STRING_MOVES
-                                            : AROUND_CACHES);
+        continue_trial(copying, class,
+                       allows_single_copy        ? BY_SINGLE_COPY
+                       : bytes > SHORTEST_STRING ? BY_STRING_MOVES
+                                                 : AROUND_CACHES);
     else
         copying->method =
             class->method != BY_SINGLE_COPY || allows_single_copy ? class->method : THROUGH_CACHES;

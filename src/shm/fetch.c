@@ -4,7 +4,7 @@
 #include "kernels/copy.h"
 
 /* The reader's `wanted` and the owner's `relayed` each name the other rank and the request. */
-static uint64_t token(int rank, uint32_t request)
+static uint64_t request_word(int rank, uint32_t request)
 {
     return (uint64_t)(rank + 1) << 32 | request;
 }
@@ -18,11 +18,12 @@ static size_t fetch_by_relay(struct team *team, int owner, char *to, const char 
         own->wanted_address = from;
         own->wanted_bytes = bytes;
         /* Release: the owner sees those two. */
-        atomic_store_explicit(&own->wanted, token(owner, ++team->requests), memory_order_release);
+        atomic_store_explicit(&own->wanted, request_word(owner, ++team->relay_requests),
+                              memory_order_release);
         team_note_change(team);
     }
     if (atomic_load_explicit(&member->channel->relayed, memory_order_acquire) !=
-        token(team->rank, team->requests))
+        request_word(team->rank, team->relay_requests))
         return 0;
     copy_bytes(to, member->region->relay, bytes);
     /* Release: our reads come before the owner's next writes. */
@@ -75,21 +76,21 @@ void fetch_serve(struct team *team)
         return;
     uint64_t last = atomic_load_explicit(&team->own->relayed, memory_order_relaxed);
     int served = (int)(last >> 32) - 1;
-    if (holds_relay(team) && wanted_by(team, served) == token(team->rank, (uint32_t)last))
+    if (holds_relay(team) && wanted_by(team, served) == request_word(team->rank, (uint32_t)last))
         return;
     fetch_stop_serving(team);
     for (int distance = 1; distance <= team->size; distance++) {
         int reader = (served + distance) % team->size;
         uint64_t wanted = wanted_by(team, reader);
         struct team *nobody = NULL;
-        if (wanted != token(team->rank, (uint32_t)wanted))
+        if (wanted != request_word(team->rank, (uint32_t)wanted))
             continue;
         if (!atomic_compare_exchange_strong(&team->node->relay_holder, &nobody, team))
             return;
         const struct channel *channel = team->members[reader].channel;
         copy_bytes(node_region(team->node)->relay, channel->wanted_address, channel->wanted_bytes);
         /* Release: the reader sees the data. */
-        atomic_store_explicit(&team->own->relayed, token(reader, (uint32_t)wanted),
+        atomic_store_explicit(&team->own->relayed, request_word(reader, (uint32_t)wanted),
                               memory_order_release);
         team_note_change(team);
         return;

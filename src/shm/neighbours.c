@@ -10,7 +10,7 @@ enum {
 };
 
 /* An allgather's block goes to a peer once, however many edges lead there. */
-ALWAYS_INLINE bool rides_along(const struct shm_call *call, const struct edge *edge)
+ALWAYS_INLINE bool shares_previous_post(const struct shm_call *call, const struct edge *edge)
 {
     return edge->repeat && collective_traits(call->problem->shape.collective)->send == ONE_BLOCK;
 }
@@ -22,7 +22,7 @@ ALWAYS_INLINE const struct edge *seek(const struct shm_call *call, enum directio
     const struct edge_list *list = &call->problem->neighbourhood->of[direction];
     for (; point->peer < list->count; point->peer++) {
         const struct edge *edge = &list->edges[point->peer];
-        if (edge->peer != call->team->rank && !rides_along(call, edge) &&
+        if (edge->peer != call->team->rank && !shares_previous_post(call, edge) &&
             (*block = edge_block(call->problem, direction, edge)).bytes)
             return edge;
     }
@@ -58,7 +58,7 @@ ALWAYS_INLINE void advance(struct mark *point, struct block block, struct block 
 ALWAYS_INLINE bool post_fragment(struct shm_call *call, const struct edge *edge, struct block block)
 {
     struct block fragment = fragment_at(block, call->out);
-    call->team->whole = block.bytes;
+    call->team->block_bytes = block.bytes;
     if (!post_copy(call->team, position_of(call, edge, call->out), input_at(call, fragment.offset),
                    fragment.bytes, edge->peer))
         return false;
@@ -73,7 +73,7 @@ ALWAYS_INLINE bool read_fragment(struct shm_call *call, const struct edge *edge,
     uint64_t position = position_of(call, edge, call->in);
     const struct edge_list *list = &call->problem->neighbourhood->of[INWARD];
     const struct edge *end = edge + 1;
-    for (; end < list->edges + list->count && rides_along(call, end); end++)
+    for (; end < list->edges + list->count && shares_previous_post(call, end); end++)
         block.bytes = smaller(block.bytes, edge_block(call->problem, INWARD, end).bytes);
     if (!call->in.round && !learn_length(team, edge->peer, position, block.bytes))
         return false;

@@ -69,7 +69,7 @@ struct post team_reserve_outside(struct team *team, uint64_t position, size_t by
         /* Stores that go around the caches want no line in them. */
         bool cached = !goes_around_caches(team, bytes);
         prefetch_after_post(&team->prefetch, cached ? bytes : 0,
-                            (struct stretch){lent.next, cached && !migrates ? bytes : 0});
+                            (struct line_range){lent.next, cached && !migrates ? bytes : 0});
         if (UNLIKELY(team->copying.mark.timed_call))
             copying_start_post(team);
         return (struct post){memory_at(node->regions, lent.where), lent.where, migrates, bytes};

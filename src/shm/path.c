@@ -88,7 +88,7 @@ void shm_begin(struct shm_call *call)
     call->out = call->in = (struct mark){0, 0};
     call->copied = 0;
     call->phase = 0;
-    call->ahead = NULL;
+    call->next_input = NULL;
     struct short_call short_call = as_short_call(call);
     /* A sum that is rounded once cannot climb a tree. */
     if (short_path_applies(short_call.team, short_call.collective, short_call.bytes) &&

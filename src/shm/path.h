@@ -36,9 +36,9 @@ struct shm_call {
     struct side_blocks sent, received;
     size_t copied; /* bytes that went straight from a buffer to the output */
     int phase;
-    int waiting; /* the root of a long broadcast: ranks that have no pass yet */
-    double since;
-    const char *ahead; /* see expect_input() */
+    int unserved; /* the root of a long broadcast: ranks that have no pass yet */
+    double waiting_since;
+    const char *next_input; /* see expect_input() */
 };
 
 /* Takes the call's positions. All ranks begin their calls in one order, each when the last is

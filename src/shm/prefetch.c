@@ -5,40 +5,40 @@
 enum {
     FIRST_LEVEL_CACHE = 48 * KIB,
     /* A shorter post has been read before a sweep gets to it. */
-    SHORTEST_SWEPT = 8192,
-    SWEPT_IN_A_TURN = 64 * CACHE_LINE,
+    SHORTEST_EVICTED = 8192,
+    EVICTED_IN_A_TURN = 64 * CACHE_LINE,
     CLAIMED_IN_A_TURN = 16 * CACHE_LINE
 };
 
 /* Not all zero, or its pages might be one and the same. */
-static const char broom[FIRST_LEVEL_CACHE] = {1};
+static const char eviction_buffer[FIRST_LEVEL_CACHE] = {1};
 
-void prefetch_after_post(struct idle_prefetch *prefetch, size_t bytes, struct stretch next)
+void prefetch_after_post(struct idle_prefetch *prefetch, size_t bytes, struct line_range next)
 {
-    prefetch->unswept = bytes >= SHORTEST_SWEPT ? sizeof broom : 0;
+    prefetch->eviction_left = bytes >= SHORTEST_EVICTED ? sizeof eviction_buffer : 0;
     prefetch->cell = next;
 }
 
-static void sweep(struct idle_prefetch *prefetch)
+static void evict(struct idle_prefetch *prefetch)
 {
-    prefetch->unswept -= SWEPT_IN_A_TURN;
+    prefetch->eviction_left -= EVICTED_IN_A_TURN;
 #pragma GCC unroll 16
-    for (size_t at = 0; at < SWEPT_IN_A_TURN; at += CACHE_LINE)
-        (void)*(const volatile char *)&broom[prefetch->unswept + at];
+    for (size_t at = 0; at < EVICTED_IN_A_TURN; at += CACHE_LINE)
+        (void)*(const volatile char *)&eviction_buffer[prefetch->eviction_left + at];
 }
 
-static void claim(struct stretch *stretch)
+static void claim(struct line_range *range)
 {
-    size_t bytes = smaller(stretch->bytes, CLAIMED_IN_A_TURN);
+    size_t bytes = smaller(range->bytes, CLAIMED_IN_A_TURN);
     for (size_t at = 0; at < bytes; at += CACHE_LINE)
-        prefetch_to_write(stretch->start + at);
-    *stretch = (struct stretch){stretch->start + bytes, stretch->bytes - bytes};
+        prefetch_to_write(range->start + at);
+    *range = (struct line_range){range->start + bytes, range->bytes - bytes};
 }
 
 void idle_prefetch_some(struct idle_prefetch *prefetch)
 {
-    if (prefetch->unswept)
-        sweep(prefetch);
+    if (prefetch->eviction_left)
+        evict(prefetch);
     else
         claim(prefetch->output.bytes ? &prefetch->output : &prefetch->cell);
 }

@@ -13,25 +13,25 @@
 #include "base/arithmetic.h"
 
 /* Lines to claim for writing. They are never read, so they may have been freed. */
-struct stretch {
+struct line_range {
     const char *start;
     size_t bytes;
 };
 
 /* Zeroed, there are none. */
 struct idle_prefetch {
-    size_t unswept;
-    struct stretch output, cell;
+    size_t eviction_left;
+    struct line_range output, cell;
 };
 
 /* `next` is where the following post will probably go. */
-void prefetch_after_post(struct idle_prefetch *prefetch, size_t bytes, struct stretch next);
+void prefetch_after_post(struct idle_prefetch *prefetch, size_t bytes, struct line_range next);
 
 void idle_prefetch_some(struct idle_prefetch *prefetch);
 
 static inline void idle_prefetch(struct idle_prefetch *prefetch)
 {
-    if (prefetch->unswept | prefetch->output.bytes | prefetch->cell.bytes)
+    if (prefetch->eviction_left | prefetch->output.bytes | prefetch->cell.bytes)
         idle_prefetch_some(prefetch);
 }
 
@@ -41,7 +41,7 @@ static inline void prefetch_before_output(struct idle_prefetch *prefetch, const 
     enum {
         MOST_CLAIMED = 256 * KIB /* more might push the first lines out again */
     };
-    prefetch->output = (struct stretch){output, smaller(bytes, MOST_CLAIMED)};
+    prefetch->output = (struct line_range){output, smaller(bytes, MOST_CLAIMED)};
 }
 
 static inline void prefetch_after_output(struct idle_prefetch *prefetch)

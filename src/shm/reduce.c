@@ -8,7 +8,7 @@ static void fold_and_stream(struct shm_call *call, char *to, struct block own, c
     for (size_t at = 0; at < own.bytes; at += stride) {
         size_t length = smaller(stride, own.bytes - at);
         fold_inputs(call, cursor_flat(tile), (struct block){own.offset + (ptrdiff_t)at, length});
-        kernel_stream(to + at, tile, length, call->ahead ? call->ahead + at : NULL);
+        kernel_stream(to + at, tile, length, call->next_input ? call->next_input + at : NULL);
         for (int rank = 0; rank < team->size; rank++)
             team->inputs[rank] = (const char *)team->inputs[rank] + length;
     }

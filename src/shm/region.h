@@ -45,7 +45,7 @@ enum copy_method {
 
 enum {
     TIMED_CALLS = 2, /* of each way in a trial */
-    SHOWN_CLASSES = 16,
+    PUBLISHED_CLASSES = 16,
     SINGLE_COPY_LENGTH = INT32_MAX /* in the label of a post by single copy */
 };
 
@@ -70,7 +70,8 @@ struct slot {
             int where;
             bool migrates; /* the chunk is the reader's once it has read it */
             struct copy_mark mark;
-            size_t whole; /* in an exchange, the length of the block that this is a piece of */
+            size_t
+                block_bytes; /* in an exchange, the length of the block that this is a piece of */
             const char *address; /* of an offer or an overflow, in its writer's memory */
         } outside;               /* for a post that is longer than the payload */
     };
@@ -90,7 +91,7 @@ struct channel {
     /* See waking.h: whom a sleeper of the owner's awaits, and whether its helper has work here. */
     atomic_int request;
     atomic_bool owes;
-    _Alignas(LINE_PAIR) struct copy_times copy_times[SHOWN_CLASSES];
+    _Alignas(LINE_PAIR) struct copy_times copy_times[PUBLISHED_CLASSES];
     /* Written by the root of a long broadcast: where the owner's pass starts. */
     _Alignas(LINE_PAIR) _Atomic uint64_t pass_start;
     atomic_bool has_sleepers; /* set by those who want the owner to wake them */
@@ -102,8 +103,8 @@ struct channel {
 struct region {
     uint64_t token; /* tells this job's segment from another's */
     int process;
-    const void *mapped_at; /* this region in its owner's address space */
-    const void *signed_at; /* where the owner's private memory holds `mapped_at` too */
+    const void *mapped_at;    /* this region in its owner's address space */
+    const void *signature_at; /* where the owner's private memory holds `mapped_at` too */
     /* In the node's first region: the kernel has refused some rank a single copy. */
     _Atomic bool refused;
 

@@ -65,7 +65,7 @@ void segment_occupy(struct region *region)
     segment_touch(region, offsetof(struct region, channels));
     region->process = getpid();
     region->mapped_at = signature = region;
-    region->signed_at = &signature;
+    region->signature_at = &signature;
 }
 
 void segment_populate_cell(struct node *node, int place)
@@ -98,6 +98,6 @@ bool segment_read_owner(const struct region *region, void *to, const void *from,
 bool segment_can_read_owner(const struct region *region)
 {
     const void *signature = NULL;
-    return segment_read_owner(region, &signature, region->signed_at, sizeof signature) &&
+    return segment_read_owner(region, &signature, region->signature_at, sizeof signature) &&
            signature == region->mapped_at;
 }

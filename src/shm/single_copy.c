@@ -16,7 +16,7 @@ bool single_copy_post(struct team *team, uint64_t position, const char *block, s
     team->single_copy_slots |= UINT32_C(1) << team_slot(position, false);
     team_lend_private(team, position, readers, block);
     struct slot *slot = &team->own->slots[team_slot(position, false)];
-    slot->outside.whole = bytes;
+    slot->outside.block_bytes = bytes;
     slot->outside.mark = team->copying.mark;
     team->bytes_posted += bytes;
     post.bytes = SINGLE_COPY_LENGTH;
@@ -31,8 +31,9 @@ enum progress single_copy_read(struct shm_call *call, int writer, uint64_t posit
     struct copying *copying = &team->copying;
     const struct channel *channel = team->members[writer].channel;
     const struct slot *slot = &channel->slots[team_slot(position, false)];
-    if (slot->label != (team->label | SINGLE_COPY_LENGTH) || slot->outside.whole != block.bytes) {
-        team_refuse(team, writer, slot->label, slot->outside.whole, block.bytes);
+    if (slot->label != (team->label | SINGLE_COPY_LENGTH) ||
+        slot->outside.block_bytes != block.bytes) {
+        team_refuse(team, writer, slot->label, slot->outside.block_bytes, block.bytes);
         return PROGRESS_NONE;
     }
     struct cursor to = output_at(call, block.offset + (ptrdiff_t)copying->fetched);

@@ -174,7 +174,7 @@ struct team *team_allocate(int size)
     struct team *team = calloc(1, sizeof *team + (size_t)size * each);
     if (team) {
         team->inputs = (const void **)&team->members[size];
-        team->visitors = (int *)&team->inputs[size];
+        team->arrived_cells = (int *)&team->inputs[size];
     }
     return team;
 }

@@ -52,8 +52,8 @@ struct member {
     struct region *region;
     _Atomic uint64_t done; /* as last seen */
     uint64_t pass;         /* at the root of a long broadcast: where this rank's pass starts */
-    uint64_t visit;        /* the position of its last post that came in a migrating chunk */
-    uint64_t bell_visits;  /* see bell_call_helper() */
+    uint64_t migrated_at;  /* the position of its last post that came in a migrating chunk */
+    uint64_t seen_visits;  /* see bell_call_helper() */
     size_t sent;           /* in an exchange: the length of its block for us */
     bool uses_single_copy; /* its block of the running call is read by single copy */
 };
@@ -76,17 +76,17 @@ struct team {
     bool lacks_room;            /* a post has had to wait: see waking.c */
     bool goes_ahead;            /* see shm_step_ahead() */
     size_t pass_length;
-    size_t whole; /* in an exchange: the length of the block that is being posted */
-    bool streams; /* a call is running whose buffers outgrow the cache */
+    size_t block_bytes; /* in an exchange: the length of the block that is being posted */
+    bool streams;       /* a call is running whose buffers outgrow the cache */
     struct idle_prefetch prefetch;
     const struct cache_tree *tree; /* NULL for few ranks */
     char *partials;                /* of a reduction along it */
     size_t partials_room;
     _Alignas(16) char partial[SLOT_ROOM]; /* the same for a short one */
     char *tile;                           /* see team_tile() */
-    int *visitors, visitor_count;         /* migrating chunks that this rank is reading */
+    int *arrived_cells, arrived_count;    /* migrating chunks that this rank is reading */
     const void **inputs;                  /* room for a pointer to each rank's part */
-    uint32_t requests;                    /* see fetch.c */
+    uint32_t relay_requests;              /* see fetch.c */
     struct team *next_closed;
     /* What the work costs, counted so that tests can hold it against the number of ranks. */
     size_t bytes_posted, bytes_read, posts_read;
@@ -229,7 +229,7 @@ ALWAYS_INLINE void team_publish(struct team *team, struct post post, uint64_t po
     if (post.where != WHERE_INLINE) {
         slot->outside.where = post.where;
         slot->outside.migrates = post.migrates;
-        slot->outside.whole = team->whole;
+        slot->outside.block_bytes = team->block_bytes;
         slot->outside.mark = team->copying.mark;
         if (UNLIKELY(team->copying.mark.timed_call))
             copying_stop_post(team, readers);
@@ -278,7 +278,7 @@ ALWAYS_INLINE const char *team_peek(struct team *team, int writer, uint64_t posi
         return NULL;
     if (UNLIKELY(slot->label != (team->label | (uint32_t)bytes))) {
         team_refuse(team, writer, slot->label,
-                    (uint32_t)slot->label == SINGLE_COPY_LENGTH ? slot->outside.whole
+                    (uint32_t)slot->label == SINGLE_COPY_LENGTH ? slot->outside.block_bytes
                                                                 : (uint32_t)slot->label,
                     bytes);
         return NULL;
@@ -297,10 +297,10 @@ ALWAYS_INLINE const char *team_peek(struct team *team, int writer, uint64_t posi
     else
         team_stop_timing(team);
     struct member *member = &team->members[writer];
-    if (slot->outside.migrates && member->visit != position) {
+    if (slot->outside.migrates && member->migrated_at != position) {
         CELL_ARRIVES(team->node);
-        member->visit = position;
-        team->visitors[team->visitor_count++] = slot->outside.where;
+        member->migrated_at = position;
+        team->arrived_cells[team->arrived_count++] = slot->outside.where;
     }
     return memory_at(team->node->regions, slot->outside.where);
 }
@@ -312,9 +312,9 @@ ALWAYS_INLINE void team_done_below(struct team *team, uint64_t position)
     team_stop_timing(team);
     /* Release: our reads come before the writers' next writes. */
     atomic_store_explicit(&team->own->done, position, memory_order_release);
-    if (team->visitor_count) {
-        pool_keep_migrating(team->node, team->visitors, team->visitor_count);
-        team->visitor_count = 0;
+    if (team->arrived_count) {
+        pool_keep_migrating(team->node, team->arrived_cells, team->arrived_count);
+        team->arrived_count = 0;
     }
     team_note_change(team);
 }

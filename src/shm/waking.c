@@ -7,7 +7,7 @@ static int request_for(int rank, enum sleeper sleeper)
 }
 
 /* NOBODY, unless one rank's next post is all that this rank waits for. */
-static int sole_obstacle(struct team *team)
+static int only_awaited_rank(struct team *team)
 {
     bool has_others = team->lacks_room || !team_is_settled(team);
     team->lacks_room = false; /* the next step finds out afresh */
@@ -16,7 +16,7 @@ static int sole_obstacle(struct team *team)
 
 bool team_request_wake(struct team *team, enum sleeper sleeper)
 {
-    int awaited = sole_obstacle(team), request = request_for(awaited, sleeper);
+    int awaited = only_awaited_rank(team), request = request_for(awaited, sleeper);
     bool stands = atomic_exchange(&team->own->request, request) == request;
     int first = awaited == NOBODY ? 0 : awaited, end = awaited == NOBODY ? team->size : awaited + 1;
     for (int rank = first; rank < end; rank++) {
@@ -50,6 +50,6 @@ void team_call_helpers(struct team *team)
         struct member *member = &team->members[rank];
         if (rank != team->rank &&
             atomic_load_explicit(&member->channel->owes, memory_order_relaxed))
-            bell_call_helper(&member->region->bell, &member->bell_visits);
+            bell_call_helper(&member->region->bell, &member->seen_visits);
     }
 }

@@ -47,7 +47,7 @@ typedef Channel {
 typedef Team {
     byte name, members; /* of the communicator; a bit for each rank */
     byte next, floor, pass_length;
-    bool has_visitor;
+    bool has_arrived_cell;
     byte seen[3], pass[3];
     byte posted[SLOTS], readers[SLOTS]
 }
@@ -130,8 +130,8 @@ inline team_done_below(position)
         /* Others read several `done` words in one step here, which is sound only if they grow. */
         assert(minus(position, channels[own].done) < POSITIONS / 2);
         channels[own].done = position;
-        has_migrating[me] = has_migrating[me] || team.has_visitor;
-        team.has_visitor = false
+        has_migrating[me] = has_migrating[me] || team.has_arrived_cell;
+        team.has_arrived_cell = false
     }
 }
 
@@ -244,7 +244,7 @@ inline read(writer, position, in_pass)
         :: place == WHERE_MIGRATING ->
             assert(migrating_cell == data_of(writer, position));
 #ifndef BROKEN_MIGRATING_KEPT_AT_PEEK
-            team.has_visitor = true
+            team.has_arrived_cell = true
 #endif
         :: place == WHERE_INLINE ->
             assert(channels[end_of(writer)].payload[slot_of(position, in_pass)] ==

@@ -114,10 +114,10 @@ void stage_take_cells(struct stage *stage)
 
 size_t stage_relayed(const struct stage *stage)
 {
-    size_t requests = 0;
+    size_t relay_requests = 0;
     for (int rank = 0; rank < stage->ranks; rank++)
-        requests += stage->players[rank].team->requests;
-    return requests;
+        relay_requests += stage->players[rank].team->relay_requests;
+    return relay_requests;
 }
 
 static uint32_t value(int rank, size_t index)
@@ -185,11 +185,11 @@ void stage_play(struct stage *stage)
             struct player *player = &stage->players[acting];
             for (int steps = 1 + rand() % 40; steps && !player->finished && !player->absent;
                  steps--) {
-                uint32_t requests = player->team->requests;
+                uint32_t relay_requests = player->team->relay_requests;
                 enum progress progress = shm_step(&player->call);
                 player->finished = progress == PROGRESS_DONE;
                 note_writer(stage, acting);
-                if (player->team->requests != requests)
+                if (player->team->relay_requests != relay_requests)
                     idle_sweeps = -2 * stage->ranks;
                 if (progress == PROGRESS_NONE)
                     break;

@@ -109,7 +109,7 @@ static void a_waiting_writer_claims_the_cell_that_it_gets_next(void **state)
         }
     for (int turn = 0; turn < 100; turn++)
         idle_prefetch(&team->prefetch);
-    assert_int_equal(team->prefetch.unswept + team->prefetch.cell.bytes, 0);
+    assert_int_equal(team->prefetch.eviction_left + team->prefetch.cell.bytes, 0);
     stage_close(stage);
 }
 
