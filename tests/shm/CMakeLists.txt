@@ -1,8 +1,8 @@
 # The shared-memory path with all ranks in one process: at rank counts that no launcher here could start,
 # and as threads, which is how ThreadSanitizer can see it.
-add_executable(test_shm test_shm.c stage.c)
-add_executable(test_shm_threads test_shm_threads.c stage.c)
-add_executable(test_copying test_copying.c stage.c)
+add_executable(test_shm test_shm.c fake_node.c)
+add_executable(test_shm_threads test_shm_threads.c fake_node.c)
+add_executable(test_copying test_copying.c fake_node.c)
 add_executable(test_segment test_segment.c)
 foreach(name test_shm test_shm_threads test_copying test_segment)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

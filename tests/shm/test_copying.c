@@ -1,7 +1,7 @@
 /* The ways to copy a long post, and the choice among them. This program brings the clock, by which
  * one way is a thousand times as fast as the others, and the kernel's single copy. */
 #include "base/arithmetic.h"
-#include "stage.h"
+#include "fake_node.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +13,7 @@ enum {
     CALLS_TO_DECIDE = 17
 };
 
-static struct stage *stage;
+static struct fake_node *fake;
 static enum copy_method fast, method; /* `way` is that of rank 0 in the latest call */
 static bool refuses;
 static size_t copied;
@@ -22,7 +22,7 @@ int clock_gettime(clockid_t clock, struct timespec *now)
 {
     static long nanoseconds;
     (void)clock;
-    if (stage)
+    if (fake)
         nanoseconds += method == fast ? 1000 : 1000000;
     *now = (struct timespec){1 + nanoseconds / 1000000000, nanoseconds % 1000000000};
     return 0;
@@ -39,19 +39,19 @@ ssize_t process_vm_readv(pid_t process, const struct iovec *to, unsigned long to
     return (ssize_t)to->iov_len;
 }
 
-static void open_stage(int ranks, bool single_copy, bool oversubscribed)
+static void open_node(int ranks, bool single_copy, bool oversubscribed)
 {
-    stage = stage_open(ranks, 0);
+    fake = fake_node_open(ranks, 0);
     for (int rank = 0; rank < ranks; rank++) {
-        stage->players[rank].node.single_copy = single_copy;
-        stage->players[rank].node.oversubscribed = oversubscribed;
+        fake->by_rank[rank].node.single_copy = single_copy;
+        fake->by_rank[rank].node.oversubscribed = oversubscribed;
     }
 }
 
-static void close_stage(void)
+static void close_node(void)
 {
-    stage_close(stage);
-    stage = NULL;
+    fake_node_close(fake);
+    fake = NULL;
 }
 
 /* Rank 0 is a writer in all of them. Returns the way of its last. */
@@ -59,11 +59,11 @@ static enum copy_method make_calls(enum collective collective, size_t count, int
 {
     for (int call = 0; call < calls; call++) {
         copied = 0;
-        stage_begin(stage, collective, count, collective == GATHER || collective == REDUCE);
-        method = stage->players[0].team->copying.method;
-        stage_play(stage);
-        for (int rank = 0; rank < stage->ranks; rank++)
-            stage_check(stage, rank);
+        fake_node_begin(fake, collective, count, collective == GATHER || collective == REDUCE);
+        method = fake->by_rank[0].team->copying.method;
+        fake_node_run(fake);
+        for (int rank = 0; rank < fake->ranks; rank++)
+            fake_node_check(fake, rank);
     }
     return method;
 }
@@ -76,7 +76,7 @@ static void the_fastest_method_is_taken(void **state)
     srand(1);
     for (int ranks = 2; ranks < 4; ranks++)
         for (fast = 0; fast < COPY_METHODS; fast++) {
-            open_stage(ranks, true, false);
+            open_node(ranks, true, false);
             for (size_t i = 0; i < LENGTH(movers); i++) {
                 assert_int_equal(make_calls(movers[i], COUNT, CALLS_TO_DECIDE), fast);
                 assert_int_equal(copied > 0, fast == BY_SINGLE_COPY);
@@ -89,14 +89,14 @@ static void the_fastest_method_is_taken(void **state)
                 assert_true(method != BY_SINGLE_COPY &&
                             (method == folded || folded == COPY_METHODS));
             }
-            close_stage();
+            close_node();
         }
 }
 
 static void the_choice_follows_the_machine_and_trials_are_rare(void **state)
 {
     (void)state;
-    open_stage(3, true, false);
+    open_node(3, true, false);
     fast = AROUND_CACHES;
     assert_int_equal(make_calls(BCAST, 1000, 31), THROUGH_CACHES);
     assert_int_equal(make_calls(BCAST, 1000, 200), AROUND_CACHES);
@@ -106,19 +106,19 @@ static void the_choice_follows_the_machine_and_trials_are_rare(void **state)
     for (int call = 0; call < 2000; call++)
         slow += make_calls(BCAST, 1000, 1) != fast;
     assert_in_range(slow, 1, 20);
-    close_stage();
+    close_node();
 }
 
 static void single_copy_is_never_tried_where_it_is_barred(void **state)
 {
     (void)state;
-    open_stage(2, false, false);
+    open_node(2, false, false);
     fast = BY_SINGLE_COPY;
     for (int call = 0; call < CALLS_TO_DECIDE; call++) {
         make_calls(ALLGATHER, COUNT, 1);
         assert_int_equal(copied, 0);
     }
-    close_stage();
+    close_node();
 }
 
 static void a_reader_that_the_kernel_refuses_gets_the_block_relayed(void **state)
@@ -126,41 +126,41 @@ static void a_reader_that_the_kernel_refuses_gets_the_block_relayed(void **state
     (void)state;
     srand(2);
     for (size_t i = 0; i < LENGTH(movers); i++) {
-        open_stage(4, true, false);
+        open_node(4, true, false);
         fast = BY_SINGLE_COPY;
         assert_int_equal(make_calls(movers[i], 2 * COUNT + 1, CALLS_TO_DECIDE), BY_SINGLE_COPY);
-        assert_int_equal(stage_relayed(stage), 0);
+        assert_int_equal(fake_node_relayed(fake), 0);
         refuses = true;
         assert_int_equal(make_calls(movers[i], 2 * COUNT + 1, 1), BY_SINGLE_COPY);
-        assert_true(stage_relayed(stage) > 0);
+        assert_true(fake_node_relayed(fake) > 0);
         assert_int_equal(make_calls(movers[i], 2 * COUNT + 1, 1), THROUGH_CACHES);
         refuses = false;
-        close_stage();
+        close_node();
     }
 }
 
 static void on_shared_cores_only_a_root_uses_single_copy(void **state)
 {
     (void)state;
-    open_stage(3, true, true);
+    open_node(3, true, true);
     for (size_t i = 0; i < LENGTH(movers); i++)
         assert_int_equal(make_calls(movers[i], 2 * COUNT, 1) == BY_SINGLE_COPY,
                          movers[i] == BCAST || movers[i] == SCATTER);
-    close_stage();
+    close_node();
 }
 
 static void a_single_copy_post_of_a_failed_call_is_refused(void **state)
 {
     (void)state;
-    open_stage(2, true, true);
-    stage->players[1].absent = true;
-    stage_begin(stage, BCAST, 2 * COUNT, 0);
-    stage_play(stage);
-    assert_false(stage->players[0].finished);
-    team_fail(stage->players[0].team, ERROR_MISMATCH);
-    assert_int_equal(shm_step(&stage->players[1].call), PROGRESS_NONE);
-    assert_int_equal(stage->players[1].team->error, ERROR_MISMATCH);
-    close_stage();
+    open_node(2, true, true);
+    fake->by_rank[1].absent = true;
+    fake_node_begin(fake, BCAST, 2 * COUNT, 0);
+    fake_node_run(fake);
+    assert_false(fake->by_rank[0].finished);
+    team_fail(fake->by_rank[0].team, ERROR_MISMATCH);
+    assert_int_equal(shm_step(&fake->by_rank[1].call), PROGRESS_NONE);
+    assert_int_equal(fake->by_rank[1].team->error, ERROR_MISMATCH);
+    close_node();
 }
 
 int main(void)

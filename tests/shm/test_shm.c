@@ -1,6 +1,6 @@
 #include "base/arithmetic.h"
+#include "fake_node.h"
 #include "shm/waking.h"
-#include "stage.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,12 +18,12 @@ static const enum collective regular[] = {BARRIER,
                                           REDUCE_SCATTER_BLOCK,
                                           ALLGATHERV};
 
-static void play_random_calls(struct stage *stage, int calls, int most_bits)
+static void run_random_calls(struct fake_node *fake, int calls, int most_bits)
 {
     for (int call = 0; call < calls; call++) {
         size_t count = ((size_t)1 << rand() % most_bits) + (size_t)(rand() % 3);
-        stage_call(stage, regular[(size_t)rand() % LENGTH(regular)], larger(count - 1, 1),
-                   rand() % stage->ranks);
+        fake_node_call(fake, regular[(size_t)rand() % LENGTH(regular)], larger(count - 1, 1),
+                       rand() % fake->ranks);
     }
 }
 
@@ -34,10 +34,10 @@ static void gives_right_results_at_any_rank_count(void **state)
                              {34, 60, 16}, {65, 40, 11}, {130, 25, 9}};
     srand(1);
     for (size_t i = 0; i < LENGTH(shapes); i++) {
-        struct stage *stage = stage_open(shapes[i][0], 0);
-        play_random_calls(stage, shapes[i][1], shapes[i][2]);
-        assert_int_equal(stage_relayed(stage), 0);
-        stage_close(stage);
+        struct fake_node *fake = fake_node_open(shapes[i][0], 0);
+        run_random_calls(fake, shapes[i][1], shapes[i][2]);
+        assert_int_equal(fake_node_relayed(fake), 0);
+        fake_node_close(fake);
     }
 }
 
@@ -47,9 +47,9 @@ static void positions_wrap_around(void **state)
     srand(2);
     for (uint64_t lead = 1; lead < 100; lead += 7)
         for (int half = 0; half < 2; half++) {
-            struct stage *stage = stage_open(3, ((uint64_t)half << 63) - lead);
-            play_random_calls(stage, 30, 15);
-            stage_close(stage);
+            struct fake_node *fake = fake_node_open(3, ((uint64_t)half << 63) - lead);
+            run_random_calls(fake, 30, 15);
+            fake_node_close(fake);
         }
 }
 
@@ -58,12 +58,12 @@ static void needs_no_cell(void **state)
     (void)state;
     srand(3);
     for (int ranks = 2; ranks < 12; ranks += 3) {
-        struct stage *stage = stage_open(ranks, 0);
-        stage_take_cells(stage);
-        play_random_calls(stage, 60, 15);
-        stage_call(stage, BCAST, 300000, 1);
-        assert_true(stage_relayed(stage) > 0);
-        stage_close(stage);
+        struct fake_node *fake = fake_node_open(ranks, 0);
+        fake_node_take_cells(fake);
+        run_random_calls(fake, 60, 15);
+        fake_node_call(fake, BCAST, 300000, 1);
+        assert_true(fake_node_relayed(fake) > 0);
+        fake_node_close(fake);
     }
 }
 
@@ -78,39 +78,39 @@ static void streamed_output_is_right(void **state)
     (void)state;
     srand(7);
     for (int ranks = 2; ranks < 6; ranks++) {
-        struct stage *stage = stage_open(ranks, 0);
+        struct fake_node *fake = fake_node_open(ranks, 0);
         for (int rank = 0; rank < ranks; rank++)
-            stage->players[rank].node.cache_per_rank = 0;
-        play_random_calls(stage, 100, 17);
+            fake->by_rank[rank].node.cache_per_rank = 0;
+        run_random_calls(fake, 100, 17);
         /* A user's operation, on elements that do not fill a tile. */
         static char arrays[2][12 * 1000];
         struct user_function function = {add_triples, NULL, 0, 12, 1000, {arrays[0], arrays[1]}};
-        stage->sum = (struct reduction){.element = 12, .user = &function, .is_slow = true};
+        fake->sum = (struct reduction){.element = 12, .user = &function, .is_slow = true};
         for (size_t i = 0; i < LENGTH(regular); i++)
-            stage_call(stage, regular[i], 150003, ranks - 1);
-        stage_close(stage);
+            fake_node_call(fake, regular[i], 150003, ranks - 1);
+        fake_node_close(fake);
     }
 }
 
 static void a_waiting_writer_claims_the_cell_that_it_gets_next(void **state)
 {
     (void)state;
-    struct stage *stage = stage_open(3, 0);
-    struct team *team = stage->players[0].team;
+    struct fake_node *fake = fake_node_open(3, 0);
+    struct team *team = fake->by_rank[0].team;
     srand(8);
-    stage->players[0].node.oversubscribed = true; /* so that no way of copying is on trial */
+    fake->by_rank[0].node.oversubscribed = true; /* so that no way of copying is on trial */
     for (size_t count = 50; count <= 4000; count *= 4)
         for (int call = 0; call < 2 * CELLS; call++) {
             const char *claimed = team->prefetch.cell.start;
-            stage_call(stage, BCAST, count, 0);
+            fake_node_call(fake, BCAST, count, 0);
             int where = team->own->slots[team_slot(team->next - 1, false)].outside.where;
             if (call)
-                assert_ptr_equal(claimed, memory_at(stage->regions, where));
+                assert_ptr_equal(claimed, memory_at(fake->regions, where));
         }
     for (int turn = 0; turn < 100; turn++)
         idle_prefetch(&team->prefetch);
     assert_int_equal(team->prefetch.eviction_left + team->prefetch.cell.bytes, 0);
-    stage_close(stage);
+    fake_node_close(fake);
 }
 
 static void a_late_rank_delays_no_other_receiver(void **state)
@@ -119,37 +119,37 @@ static void a_late_rank_delays_no_other_receiver(void **state)
     const size_t counts[] = {1, 29, 1025, 262144, 262145, 1000000};
     srand(4);
     for (size_t i = 0; i < 2 * LENGTH(counts); i++) {
-        struct stage *stage = stage_open(5, 0);
+        struct fake_node *fake = fake_node_open(5, 0);
         if (i % 2)
-            stage_take_cells(stage);
-        stage->players[1].absent = stage->players[4].absent = true;
-        stage_begin(stage, BCAST, counts[i / 2], 2);
+            fake_node_take_cells(fake);
+        fake->by_rank[1].absent = fake->by_rank[4].absent = true;
+        fake_node_begin(fake, BCAST, counts[i / 2], 2);
         /* The root's patience is counted in time. */
-        for (int tries = 0; tries < 100000 && !stage->players[0].finished; tries++)
-            stage_play(stage);
-        stage_check(stage, 0);
-        stage_check(stage, 3);
-        stage->players[1].absent = stage->players[4].absent = false;
-        stage_play(stage);
+        for (int tries = 0; tries < 100000 && !fake->by_rank[0].finished; tries++)
+            fake_node_run(fake);
+        fake_node_check(fake, 0);
+        fake_node_check(fake, 3);
+        fake->by_rank[1].absent = fake->by_rank[4].absent = false;
+        fake_node_run(fake);
         for (int rank = 0; rank < 5; rank++)
-            stage_check(stage, rank);
-        stage_close(stage);
+            fake_node_check(fake, rank);
+        fake_node_close(fake);
     }
 }
 
 /* Returns whether the rank was awake. It goes to sleep as soon as the protocol lets it. */
-static bool step_unless_asleep(struct player *player, uint32_t *ticket, bool *sleeps)
+static bool step_unless_asleep(struct fake_rank *self, uint32_t *ticket, bool *sleeps)
 {
-    const struct bell *bell = &node_region(&player->node)->bell;
-    if (player->finished || (*sleeps && bell_ticket(bell, PROGRAM_SLEEPS) == *ticket))
+    const struct bell *bell = &node_region(&self->node)->bell;
+    if (self->finished || (*sleeps && bell_ticket(bell, PROGRAM_SLEEPS) == *ticket))
         return false;
     *ticket = bell_ticket(bell, PROGRAM_SLEEPS);
-    team_request_wake(player->team, PROGRAM_SLEEPS);
-    enum progress progress = shm_step(&player->call);
+    team_request_wake(self->team, PROGRAM_SLEEPS);
+    enum progress progress = shm_step(&self->call);
     if (progress == PROGRESS_NONE && rand() % 4 == 0)
-        progress = shm_step_ahead(&player->call);
-    player->finished = progress == PROGRESS_DONE;
-    *sleeps = progress == PROGRESS_NONE && team_request_wake(player->team, PROGRAM_SLEEPS);
+        progress = shm_step_ahead(&self->call);
+    self->finished = progress == PROGRESS_DONE;
+    *sleeps = progress == PROGRESS_NONE && team_request_wake(self->team, PROGRAM_SLEEPS);
     return true;
 }
 
@@ -159,27 +159,27 @@ static void no_sleeper_is_forgotten(void **state)
     srand(9);
     for (int trial = 0; trial < 8; trial++) {
         int ranks = (int[]){2, 3, 5, TREE_FAN + 3}[trial / 2];
-        struct stage *stage = stage_open(ranks, 0);
+        struct fake_node *fake = fake_node_open(ranks, 0);
         if (trial % 2)
-            stage_take_cells(stage);
+            fake_node_take_cells(fake);
         for (size_t call = 0; call < 6 * LENGTH(regular); call++) {
             enum collective collective = regular[call % LENGTH(regular)];
             size_t count =
                 call < LENGTH(regular) ? 700000 / (size_t)ranks : (size_t)1 << rand() % 15;
             uint32_t tickets[TREE_FAN + 3];
             bool sleeps[LENGTH(tickets)] = {false};
-            stage_begin(stage, collective, collective == BARRIER ? 0 : count, rand() % ranks);
+            fake_node_begin(fake, collective, collective == BARRIER ? 0 : count, rand() % ranks);
             for (int idle = 0, rank = rand() % ranks; idle < ranks;
                  rank = (rank + 1) % ranks, idle++)
                 for (int steps = 1 + rand() % 40;
                      steps &&
-                     step_unless_asleep(&stage->players[rank], &tickets[rank], &sleeps[rank]);
+                     step_unless_asleep(&fake->by_rank[rank], &tickets[rank], &sleeps[rank]);
                      steps--)
                     idle = -1;
             for (int rank = 0; rank < ranks; rank++)
-                stage_check(stage, rank);
+                fake_node_check(fake, rank);
         }
-        stage_close(stage);
+        fake_node_close(fake);
     }
 }
 
@@ -187,26 +187,27 @@ struct cost {
     size_t bytes, moved, posts, flags; /* the most of any rank, for one call */
 };
 
-static struct cost cost_on(struct stage *stage, enum collective collective, size_t count, int calls)
+static struct cost cost_on(struct fake_node *fake, enum collective collective, size_t count,
+                           int calls)
 {
-    int ranks = stage->ranks;
+    int ranks = fake->ranks;
     struct cost most = {0, 0, 0, 0};
     for (int call = 0; call < calls; call++)
-        stage_call(stage, collective, count, 0);
+        fake_node_call(fake, collective, count, 0);
     for (int rank = 0; rank < ranks; rank++) {
-        const struct team *team = stage->players[rank].team;
+        const struct team *team = fake->by_rank[rank].team;
         most.bytes = larger(most.bytes, team->bytes_posted / (size_t)calls);
         most.moved = larger(most.moved, (team->bytes_posted + team->bytes_read) / (size_t)calls);
         most.posts = larger(most.posts, team->posts_read / (size_t)calls);
         most.flags = larger(most.flags, (team->posts_read + team->flags_read) / (size_t)calls);
     }
-    stage_close(stage);
+    fake_node_close(fake);
     return most;
 }
 
 static struct cost cost_of(int ranks, enum collective collective, size_t count, int calls)
 {
-    return cost_on(stage_open(ranks, 0), collective, count, calls);
+    return cost_on(fake_node_open(ranks, 0), collective, count, calls);
 }
 
 /* Ranks in a cache, a NUMA node and a package, of two sockets. */
@@ -238,7 +239,7 @@ static void short_calls_poll_few_flags(void **state)
             size_t count = counts[j % LENGTH(counts)];
             count = collective == REDUCE_SCATTER_BLOCK ? larger(count / (size_t)ranks, 1) : count;
             size_t flags =
-                cost_on(stage_open_on(wide_nodes[i].machine, ranks, 0), collective, count, 33)
+                cost_on(fake_node_open_on(wide_nodes[i].machine, ranks, 0), collective, count, 33)
                     .flags;
             if (flags > 3 * rounds_of_doubling(ranks))
                 fail_msg("%s of %zu numbers on %d ranks polls %zu flags",
@@ -263,9 +264,9 @@ static void one_more_element_never_doubles_the_cost(void **state)
                 continue;
             count = collective == REDUCE_SCATTER_BLOCK ? larger(count / (size_t)ranks, 2) : count;
             struct cost before =
-                cost_on(stage_open_on(wide_nodes[i].machine, ranks, 0), collective, count, 2);
-            struct cost after =
-                cost_on(stage_open_on(wide_nodes[i].machine, ranks, 0), collective, count + 1, 2);
+                cost_on(fake_node_open_on(wide_nodes[i].machine, ranks, 0), collective, count, 2);
+            struct cost after = cost_on(fake_node_open_on(wide_nodes[i].machine, ranks, 0),
+                                        collective, count + 1, 2);
             if (after.flags > 2 * before.flags + 1 || after.moved > 2 * before.moved)
                 fail_msg("%s of %zu numbers on %d ranks: from %zu flags and %zu B to %zu and %zu",
                          collective_name(collective), count, ranks, before.flags, before.moved,
@@ -276,11 +277,11 @@ static void one_more_element_never_doubles_the_cost(void **state)
 static void no_two_ranks_write_one_line_of_flags(void **state)
 {
     (void)state;
-    struct stage *stage = stage_open_on(&epyc, 19, 0);
+    struct fake_node *fake = fake_node_open_on(&epyc, 19, 0);
     srand(11);
-    stage_watch_writers(stage);
-    play_random_calls(stage, 40, 13);
-    stage_close(stage);
+    fake_node_watch_writers(fake);
+    run_random_calls(fake, 40, 13);
+    fake_node_close(fake);
 }
 
 /* Off the tree a rank reads so many posts from each other rank, and looks at its word about once
