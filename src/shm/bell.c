@@ -7,25 +7,25 @@
 #include <time.h>
 #include <unistd.h>
 
-void bell_ring(struct bell *bell, enum sleeper sleeper)
+void bell_ring(struct bell *doorbell, enum sleeper sleeper)
 {
-    atomic_fetch_add(&bell->rings[sleeper], 1);
-    syscall(SYS_futex, &bell->rings[sleeper], FUTEX_WAKE, INT_MAX);
+    atomic_fetch_add(&doorbell->rings[sleeper], 1);
+    syscall(SYS_futex, &doorbell->rings[sleeper], FUTEX_WAKE, INT_MAX);
 }
 
-bool bell_sleep(struct bell *bell, enum sleeper sleeper, uint32_t ticket, double seconds)
+bool bell_sleep(struct bell *doorbell, enum sleeper sleeper, uint32_t ticket, double seconds)
 {
     bool has_limit = seconds < INFINITY;
     long nanoseconds = has_limit ? (long)(1e9 * seconds) : 0;
     struct timespec limit = {nanoseconds / 1000000000, nanoseconds % 1000000000};
-    syscall(SYS_futex, &bell->rings[sleeper], FUTEX_WAIT, ticket, has_limit ? &limit : NULL);
-    return bell_ticket(bell, sleeper) != ticket;
+    syscall(SYS_futex, &doorbell->rings[sleeper], FUTEX_WAIT, ticket, has_limit ? &limit : NULL);
+    return bell_ticket(doorbell, sleeper) != ticket;
 }
 
-void bell_call_helper(struct bell *bell, uint64_t *visits)
+void bell_call_helper(struct bell *doorbell, uint64_t *visits)
 {
-    uint64_t before = *visits, now = *visits = atomic_load(&bell->visits);
-    bool is_away = now == before && now % 2 == 0 && !bell->asleep;
-    if (is_away && bell->called_at != now && atomic_exchange(&bell->called_at, now) != now)
-        bell_ring(bell, HELPER_SLEEPS);
+    uint64_t before = *visits, now = *visits = atomic_load(&doorbell->visits);
+    bool is_away = now == before && now % 2 == 0 && !doorbell->asleep;
+    if (is_away && doorbell->called_at != now && atomic_exchange(&doorbell->called_at, now) != now)
+        bell_ring(doorbell, HELPER_SLEEPS);
 }

@@ -26,33 +26,33 @@ struct bell {
     _Atomic uint32_t rings[SLEEPERS];
 };
 
-static inline uint32_t bell_ticket(const struct bell *bell, enum sleeper sleeper)
+static inline uint32_t bell_ticket(const struct bell *doorbell, enum sleeper sleeper)
 {
     /* Acquire: after a ring, the look for work sees what the ringer did. */
-    return atomic_load_explicit(&bell->rings[sleeper], memory_order_acquire);
+    return atomic_load_explicit(&doorbell->rings[sleeper], memory_order_acquire);
 }
 
-void bell_ring(struct bell *bell, enum sleeper sleeper);
+void bell_ring(struct bell *doorbell, enum sleeper sleeper);
 
 /* For at most so long, which may be INFINITY. Returns whether the bell has rung. */
-bool bell_sleep(struct bell *bell, enum sleeper sleeper, uint32_t ticket, double seconds);
+bool bell_sleep(struct bell *doorbell, enum sleeper sleeper, uint32_t ticket, double seconds);
 
 /* For a peer that needs the bell's owner. It calls the helper if the program has stayed away since
  * the peer last came here, and at most once for each absence. `visits` is the peer's to keep. */
-void bell_call_helper(struct bell *bell, uint64_t *visits);
+void bell_call_helper(struct bell *doorbell, uint64_t *visits);
 
-static inline bool bell_wants_helper(const struct bell *bell)
+static inline bool bell_wants_helper(const struct bell *doorbell)
 {
-    return atomic_load_explicit(&bell->called_at, memory_order_relaxed) ==
-               atomic_load_explicit(&bell->visits, memory_order_relaxed) &&
-           !atomic_load_explicit(&bell->asleep, memory_order_relaxed);
+    return atomic_load_explicit(&doorbell->called_at, memory_order_relaxed) ==
+               atomic_load_explicit(&doorbell->visits, memory_order_relaxed) &&
+           !atomic_load_explicit(&doorbell->asleep, memory_order_relaxed);
 }
 
 /* Only one thread at a time may count. */
-static inline void bell_count_visit(struct bell *bell)
+static inline void bell_count_visit(struct bell *doorbell)
 {
-    uint64_t visits = atomic_load_explicit(&bell->visits, memory_order_relaxed);
-    atomic_store_explicit(&bell->visits, visits + 1, memory_order_relaxed);
+    uint64_t visits = atomic_load_explicit(&doorbell->visits, memory_order_relaxed);
+    atomic_store_explicit(&doorbell->visits, visits + 1, memory_order_relaxed);
 }
 
 #endif

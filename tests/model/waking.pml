@@ -19,7 +19,7 @@ byte rings[4], visits, asleep, called_at;
 bool locked; /* rank 0's progress lock */
 
 #define other (1 - me)
-#define bell(rank, sleeper) rings[2 * (rank) + (sleeper)]
+#define doorbell(rank, sleeper) rings[2 * (rank) + (sleeper)]
 #define can_move (moves < MOVES && moves % 2 == me)
 #define is_on_duty (owes && called_at == visits && !asleep)
 #define may_call_helper (owes && visits % 2 == 0 && !asleep && called_at != visits)
@@ -34,7 +34,7 @@ inline move()
         has_sleepers[me] = false;
         atomic { seen = request[other]; request[other] = NO_REQUEST }
         if
-        :: seen != NO_REQUEST -> bell(other, seen)++
+        :: seen != NO_REQUEST -> doorbell(other, seen)++
         :: else
         fi
 #endif
@@ -111,7 +111,7 @@ active proctype absent_program()
             asleep--;
             if
 #ifndef BROKEN_CALL_LOST_IN_SLEEP
-            :: is_on_duty -> bell(me, HELPER_SLEEPS)++
+            :: is_on_duty -> doorbell(me, HELPER_SLEEPS)++
 #endif
             :: else
             fi
@@ -126,7 +126,7 @@ active proctype helper()
     byte me = 0, seen, ticket;
     bool stands;
     do
-    :: ticket = bell(me, HELPER_SLEEPS);
+    :: ticket = doorbell(me, HELPER_SLEEPS);
         stands = false;
         do
         :: !stands && is_on_duty ->
@@ -136,9 +136,9 @@ active proctype helper()
         :: else -> break
         od;
 #ifdef BROKEN_TICKET_AFTER_LOOK
-        ticket = bell(me, HELPER_SLEEPS);
+        ticket = doorbell(me, HELPER_SLEEPS);
 #endif
-end:    bell(me, HELPER_SLEEPS) != ticket
+end:    doorbell(me, HELPER_SLEEPS) != ticket
     od
 }
 
@@ -149,14 +149,14 @@ active proctype waiting_program()
     do
     :: moves == MOVES -> break
     :: else ->
-        ticket = bell(me, PROGRAM_SLEEPS);
+        ticket = doorbell(me, PROGRAM_SLEEPS);
         prepare_sleep(PROGRAM_SLEEPS);
-        !stands || bell(me, PROGRAM_SLEEPS) != ticket || may_call_helper;
+        !stands || doorbell(me, PROGRAM_SLEEPS) != ticket || may_call_helper;
         if
         :: atomic { may_call_helper -> seen = visits }
             atomic { stands = called_at == seen; called_at = seen; seen = 0 }
             if
-            :: !stands -> bell(other, HELPER_SLEEPS)++
+            :: !stands -> doorbell(other, HELPER_SLEEPS)++
             :: else
             fi
         :: else

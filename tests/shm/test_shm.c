@@ -140,10 +140,10 @@ static void a_late_rank_delays_no_other_receiver(void **state)
 /* Returns whether the rank was awake. It goes to sleep as soon as the protocol lets it. */
 static bool step_unless_asleep(struct fake_rank *self, uint32_t *ticket, bool *sleeps)
 {
-    const struct bell *bell = &node_region(&self->node)->bell;
-    if (self->finished || (*sleeps && bell_ticket(bell, PROGRAM_SLEEPS) == *ticket))
+    const struct bell *doorbell = &node_region(&self->node)->bell;
+    if (self->finished || (*sleeps && bell_ticket(doorbell, PROGRAM_SLEEPS) == *ticket))
         return false;
-    *ticket = bell_ticket(bell, PROGRAM_SLEEPS);
+    *ticket = bell_ticket(doorbell, PROGRAM_SLEEPS);
     team_request_wake(self->team, PROGRAM_SLEEPS);
     enum progress progress = shm_step(&self->call);
     if (progress == PROGRESS_NONE && rand() % 4 == 0)
