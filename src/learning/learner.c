@@ -15,14 +15,14 @@ enum {
     MOST_DOUBLINGS = 7,
     ROTATING_INTERVAL = 4,
     /* About 10 ms of calls. A race with a slow host costs two of the host's own. */
-    FIRST_CREDIT = 128 * MIB,
-    MOST_CREDIT = 8 * FIRST_CREDIT,
+    FIRST_BUDGET = 128 * MIB,
+    MOST_BUDGET = 8 * FIRST_BUDGET,
     OVERSUBSCRIBED_SLOWDOWN = 16
 };
 
 struct running_race {
     struct race race;
-    struct pooling pooling;
+    struct pooling reduction;
 };
 
 struct call_class {
@@ -30,12 +30,13 @@ struct call_class {
     enum collective collective;
     size_t bytes;
     struct prediction predicted, winner;
-    struct prediction own;    /* the fastest of choir's own, for calls that the host must not get */
+    struct prediction
+        best_own;             /* the fastest of choir's own, for calls that the host must not get */
     struct prediction learnt; /* by an earlier job; else it has no algorithm */
     struct verdict verdict;
-    double credit;             /* for trials: see race/race.h */
-    uint32_t calls_until_race; /* or its next stage. Its plans pay from this. */
-    uint32_t when_seen;        /* that count when the hand last came by */
+    double budget;                /* for trials: see race/race.h */
+    uint32_t calls_until_race;    /* or its next stage. Its plans pay from this. */
+    uint32_t count_at_last_sweep; /* that count when the hand last came by */
     unsigned races;
     bool bars_host;               /* some rank has made an unusual call */
     struct running_race *running; /* NULL between races */
@@ -58,8 +59,8 @@ static uint64_t key_of(const struct shape *shape)
 void learner_open(struct learner *learner)
 {
     learner->full_credit = job.settings.rotate  ? 0
-                           : job.oversubscribed ? FIRST_CREDIT / OVERSUBSCRIBED_SLOWDOWN
-                                                : FIRST_CREDIT;
+                           : job.oversubscribed ? FIRST_BUDGET / OVERSUBSCRIBED_SLOWDOWN
+                                                : FIRST_BUDGET;
     for (enum collective collective = 0; collective < COLLECTIVES; collective++)
         learner->credits[collective] = learner->full_credit;
 }
@@ -83,12 +84,12 @@ bool learner_inherit(struct learner *learner, const struct learner *parent)
 static void end_race(struct call_class *class)
 {
     if (class->running)
-        pooling_abandon(&class->running->pooling);
+        pooling_abandon(&class->running->reduction);
     free(class->running);
     class->running = NULL;
 }
 
-static void forget(struct learner *learner, struct call_class *class)
+static void forget_class(struct learner *learner, struct call_class *class)
 {
     int at = 0;
     while (learner->classes[at] != class)
@@ -101,7 +102,7 @@ static void forget(struct learner *learner, struct call_class *class)
 void learner_close(struct learner *learner)
 {
     while (learner->count)
-        forget(learner, learner->classes[0]);
+        forget_class(learner, learner->classes[0]);
 }
 
 void learner_bar_host(struct communicator *communicator)
@@ -112,7 +113,7 @@ void learner_bar_host(struct communicator *communicator)
     communicator->learner.bars_host = true;
 }
 
-static struct call_class *find(const struct learner *learner, const struct shape *shape)
+static struct call_class *find_class(const struct learner *learner, const struct shape *shape)
 {
     uint64_t key = learner->count ? key_of(shape) : 0;
     for (int i = 0; i < learner->count; i++)
@@ -142,22 +143,22 @@ static struct call_class class_for(const struct learner *learner, const struct s
                                *ranked,
                                *ranked,
                                .verdict = {.gain = 1, .seen = {SIZE_MAX, 0}},
-                               .credit = FIRST_RACE_CREDIT,
+                               .budget = FIRST_RACE_CREDIT,
                                .calls_until_race =
                                    job.settings.rotate ? 0 : CALLS_BEFORE_FIRST_RACE,
-                               .when_seen = UINT32_MAX};
+                               .count_at_last_sweep = UINT32_MAX};
     if (learnt) {
         struct prediction start = {learnt->algorithm, learnt->parameters, 0};
         class.verdict.lost = *learnt->rule;
         if (predictions_agree(ranked, &start, shape) &&
             (start.algorithm->runner != RUN_HOST || race_admits_host(shape)))
             class.winner = class.learnt = start;
-        class.own = class.winner.algorithm->runner == RUN_HOST ? class.own : class.winner;
+        class.best_own = class.winner.algorithm->runner == RUN_HOST ? class.best_own : class.winner;
     } else if (is_on_team(shape)) {
         /* In integers, since the program's rounding mode holds here. */
-        uint32_t earned = learner->full_credit / learner_price(shape->collective, shape->bytes) /
-                          CALLS_THAT_EARN_ONE;
-        class.credit += earned;
+        uint32_t accrued = learner->full_credit / learner_price(shape->collective, shape->bytes) /
+                           CALLS_THAT_EARN_ONE;
+        class.budget += accrued;
         class.calls_until_race = 0;
     }
     return class;
@@ -170,9 +171,9 @@ static struct call_class *least_used(struct learner *learner)
     for (int turn = 0; turn < 2 * KEPT_CLASSES; turn++) {
         struct call_class *class = learner->classes[learner->hand];
         learner->hand = (learner->hand + 1) % KEPT_CLASSES;
-        if (class->when_seen == class->calls_until_race && !class->running)
+        if (class->count_at_last_sweep == class->calls_until_race && !class->running)
             return class;
-        class->when_seen = class->calls_until_race;
+        class->count_at_last_sweep = class->calls_until_race;
     }
     learner->hand = (learner->hand + 1) % KEPT_CLASSES;
     return learner->classes[learner->hand];
@@ -180,7 +181,7 @@ static struct call_class *least_used(struct learner *learner)
 
 /* Replaces `*class` by a copy that is kept. Only a blocking call may end another's race for that.
  */
-static int keep(struct communicator *communicator, struct call_class **class, bool blocks)
+static int keep_class(struct communicator *communicator, struct call_class **class, bool blocks)
 {
     struct learner *learner = &communicator->learner;
     if (learner->count == KEPT_CLASSES) {
@@ -188,7 +189,7 @@ static int keep(struct communicator *communicator, struct call_class **class, bo
         if (victim->running && !blocks)
             return MPI_SUCCESS;
         cache_expire(&communicator->plans, victim->collective);
-        forget(learner, victim);
+        forget_class(learner, victim);
     }
     struct call_class *kept = malloc(sizeof *kept);
     if (!kept)
@@ -206,39 +207,39 @@ static void schedule_race(struct call_class *class)
     uint32_t interval = FIRST_INTERVAL << smaller(class->races++, MOST_DOUBLINGS);
     struct race *race = &class->running->race;
     class->calls_until_race = race_pause(race, true, race->rotates ? ROTATING_INTERVAL : interval);
-    class->credit = race->credit;
+    class->budget = race->credit;
 }
 
 /* After each stage, since a long pause may follow. */
-static void settle(const struct communicator *communicator, struct call_class *class,
-                   const struct shape *shape)
+static void record_decision(const struct communicator *communicator, struct call_class *class,
+                            const struct shape *shape)
 {
     const struct race *race = &class->running->race;
-    struct verdict *verdict = &class->verdict;
+    struct verdict *decision = &class->verdict;
     class->winner = race->candidates[race->leader].prediction;
-    class->own = class->winner.algorithm->runner == RUN_HOST ? class->own : class->winner;
-    verdict->is_proven &= race->leader == 0;
+    class->best_own = class->winner.algorithm->runner == RUN_HOST ? class->best_own : class->winner;
+    decision->is_proven &= race->leader == 0;
     for (int i = 0; i < race->count; i++)
         if (same_choice(&race->candidates[i].prediction, &class->predicted)) {
             struct comparison comparison = race_compare(race, race->leader, i);
-            verdict->gain = comparison.gain;
-            verdict->is_proven =
-                comparison.is_proven || (verdict->is_proven && comparison.gain > 1.1);
+            decision->gain = comparison.gain;
+            decision->is_proven =
+                comparison.is_proven || (decision->is_proven && comparison.gain > 1.1);
         }
     /* A host that this program bars has not lost. */
     if (class->learnt.algorithm &&
         !(class->bars_host && class->learnt.algorithm->runner == RUN_HOST))
-        verdict->lost.origin = same_choice(&class->winner, &class->learnt) ? LEARNT : WITHDRAWN;
+        decision->lost.origin = same_choice(&class->winner, &class->learnt) ? LEARNT : WITHDRAWN;
     if (communicator->rank != 0)
         return;
-    struct verdict told = *verdict;
+    struct verdict reported = *decision;
     if (class->collective == BARRIER)
-        told.seen = ANY_RANGE;
+        reported.seen = ANY_RANGE;
     else if (class->bytes && class->winner.algorithm->runner == RUN_HOST)
-        told.seen = (struct range){class->bytes, class->bytes};
+        reported.seen = (struct range){class->bytes, class->bytes};
     size_t most = (size_t)1 << size_class(class->bytes);
     outcomes_add(race, shape, class->bytes ? (struct range){most / 2 + 1, most} : ANY_RANGE,
-                 &class->predicted, &told);
+                 &class->predicted, &reported);
 }
 
 /* Opens the class's race, or judges a stage whose times have been reduced. If a rank has barred the
@@ -250,19 +251,19 @@ NEVER_INLINE void decide(const struct communicator *communicator, struct call_cl
     bool is_open = race->count;
     class->bars_host |= race->times.bars_host || communicator->learner.bars_host;
     if (class->bars_host && race_has_host(race)) {
-        class->winner = class->own;
+        class->winner = class->best_own;
         is_open = false;
     }
-    struct race_rules rules = {class->races, class->bars_host, job.settings.rotate,
-                               job.settings.save_tuning && !class->verdict.is_proven,
-                               class->credit};
-    bool goes_on = is_open ? race_judge(race) : race_open(race, shape, class->winner, rules);
+    struct race_rules options = {class->races, class->bars_host, job.settings.rotate,
+                                 job.settings.save_tuning && !class->verdict.is_proven,
+                                 class->budget};
+    bool goes_on = is_open ? race_judge(race) : race_open(race, shape, class->winner, options);
     class->verdict.is_final = !goes_on;
     if (race->has_scored)
-        settle(communicator, class, shape);
+        record_decision(communicator, class, shape);
     if (goes_on) {
         class->calls_until_race = race_pause(race, false, 0);
-        class->credit = race->credit;
+        class->budget = race->credit;
         return;
     }
     schedule_race(class);
@@ -271,8 +272,8 @@ NEVER_INLINE void decide(const struct communicator *communicator, struct call_cl
 
 /* Opens, advances or closes the class's race before a blocking call that its pause does not cover.
  */
-static int tend(struct communicator *communicator, struct call_class *class,
-                const struct shape *shape)
+static int advance_race(struct communicator *communicator, struct call_class *class,
+                        const struct shape *shape)
 {
     struct running_race *running = class->running;
     if (!running) {
@@ -281,22 +282,23 @@ static int tend(struct communicator *communicator, struct call_class *class,
     } else {
         if (!race_stage_is_over(&running->race))
             return MPI_SUCCESS;
-        if (!running->pooling.calls)
+        if (!running->reduction.calls)
             running->race.times.bars_host =
                 communicator->learner.unusual[class->collective] & learner_size_bit(class->bytes);
-        int error = pooling_advance(&running->pooling, communicator->context, &running->race.times);
-        if (error || running->pooling.calls)
+        int error =
+            pooling_advance(&running->reduction, communicator->context, &running->race.times);
+        if (error || running->reduction.calls)
             return error;
     }
-    struct environment programs = environment_enter();
+    struct environment program_environment = environment_enter();
     decide(communicator, class, shape);
-    environment_leave(programs);
+    environment_leave(program_environment);
     cache_expire(&communicator->plans, class->collective);
     return MPI_SUCCESS;
 }
 
 /* For a call on a team, of a class that is not kept. False if it is to get a race. */
-static bool pay_for_size(struct learner *learner, struct plan *draft)
+static bool charge_collective(struct learner *learner, struct plan *draft)
 {
     const struct shape *shape = &draft->problem.shape;
     draft->credit = &learner->credits[shape->collective];
@@ -306,25 +308,27 @@ static bool pay_for_size(struct learner *learner, struct plan *draft)
         return true;
     }
     *draft->credit = learner->full_credit =
-        (uint32_t)smaller(learner->full_credit + learner->full_credit / 8, MOST_CREDIT);
+        (uint32_t)smaller(learner->full_credit + learner->full_credit / 8, MOST_BUDGET);
     return false;
 }
 
 /* All ranks know the size, so they need not wait for each other to keep another from the host. */
-static const struct prediction *trusted(const struct prediction *prediction,
-                                        const struct plan *draft, const struct call_class *class)
+static const struct prediction *unless_host_barred(const struct prediction *prediction,
+                                                   const struct plan *draft,
+                                                   const struct call_class *class)
 {
     bool fits = draft->form == BLOCKING && draft->problem.shape.bytes == class->bytes &&
                 !draft->communicator->learner.bars_host;
-    return prediction->algorithm->runner != RUN_HOST || fits ? prediction : &class->own;
+    return prediction->algorithm->runner != RUN_HOST || fits ? prediction : &class->best_own;
 }
 
-static bool takes_turn(struct plan *draft, struct call_class *class, struct choice *choice)
+static bool choose_trial(struct plan *draft, struct call_class *class, struct choice *choice)
 {
     struct race *race = &class->running->race;
-    const struct prediction *prediction = trusted(&race_next(race)->prediction, draft, class);
+    const struct prediction *prediction =
+        unless_host_barred(&race_next(race)->prediction, draft, class);
     draft->race = race->timed ? race : NULL;
-    draft->pooling_calls = class->running->pooling.calls;
+    draft->pooling_calls = class->running->reduction.calls;
     if (same_choice(prediction, &class->winner))
         return false;
     *choice = (struct choice){prediction->algorithm, prediction->parameters, REASON_ON_TRIAL, NULL};
@@ -349,15 +353,16 @@ static void note_if_unusual(const struct plan *draft, const struct call_class *c
 }
 
 /* The class's last race may have cost more than the usual credit lasts for. */
-static void leave_to_team(struct plan *draft, struct call_class *class)
+static void return_class_to_shm(struct plan *draft, struct call_class *class)
 {
     struct communicator *communicator = draft->communicator;
-    uint32_t *credit = &communicator->learner.credits[class->collective];
-    size_t owed = (size_t) class->calls_until_race * learner_price(class->collective, class->bytes);
+    uint32_t *budget = &communicator->learner.credits[class->collective];
+    size_t pause_charge =
+        (size_t) class->calls_until_race * learner_price(class->collective, class->bytes);
     if (!job.settings.rotate)
-        *credit = (uint32_t)smaller(larger(*credit, owed), UINT32_MAX);
+        *budget = (uint32_t)smaller(larger(*budget, pause_charge), UINT32_MAX);
     cache_expire(&communicator->plans, class->collective);
-    forget(&communicator->learner, class);
+    forget_class(&communicator->learner, class);
     plan_expire(draft);
 }
 
@@ -373,7 +378,7 @@ static bool is_trial(struct plan *draft, struct call_class *class, int *error)
         class->calls_until_race--;
         return false;
     }
-    *error = tend(draft->communicator, class, shape);
+    *error = advance_race(draft->communicator, class, shape);
     return !*error && class->running && !class->calls_until_race;
 }
 
@@ -386,34 +391,34 @@ int learner_choose(struct plan *draft, const struct arguments *given, const stru
     bool blocks = given->form == BLOCKING && !given->only_asks;
     bool races =
         blocks && job.settings.learn && !shape->rounds_once && !communicator->context->error;
-    struct call_class passing, *class = find(learner, shape);
+    struct call_class temporary, *class = find_class(learner, shape);
     if (races && !shape->swaps)
         note_if_unusual(draft, class);
-    if (!class && !learnt && choice->algorithm && (!races || pay_for_size(learner, draft))) {
+    if (!class && !learnt && choice->algorithm && (!races || charge_collective(learner, draft))) {
         draft->is_elastic = blocks && !has_class_of(learner, shape->collective);
         return MPI_SUCCESS;
     }
     int error = MPI_SUCCESS;
     if (!class) {
-        passing = class_for(learner, shape, learnt, choice);
-        class = &passing;
-        error = given->only_asks ? MPI_SUCCESS : keep(communicator, &class, blocks);
+        temporary = class_for(learner, shape, learnt, choice);
+        class = &temporary;
+        error = given->only_asks ? MPI_SUCCESS : keep_class(communicator, &class, blocks);
     }
     draft->credit = &class->calls_until_race;
     draft->price = races;
-    if (class == &passing)
+    if (class == &temporary)
         plan_expire(draft);
-    if (!error && races && is_trial(draft, class, &error) && takes_turn(draft, class, choice))
+    if (!error && races && is_trial(draft, class, &error) && choose_trial(draft, class, choice))
         return MPI_SUCCESS;
     if (error)
         return error;
-    const struct prediction *prediction = trusted(&class->winner, draft, class);
+    const struct prediction *prediction = unless_host_barred(&class->winner, draft, class);
     enum reason reason = same_choice(prediction, &class->learnt)      ? REASON_TUNING
                          : same_choice(prediction, &class->predicted) ? choice->reason
                                                                       : REASON_WON_RACE;
     *choice = (struct choice){prediction->algorithm, prediction->parameters, reason, NULL};
     if (races && !class->running && prediction->algorithm->runner == RUN_SHM && !learnt &&
         !class->learnt.algorithm)
-        leave_to_team(draft, class);
+        return_class_to_shm(draft, class);
     return MPI_SUCCESS;
 }

@@ -37,7 +37,7 @@ static int post(struct pooling_messages *messages, const struct context *context
     return message_send(message->data, sizeof *times, peer, tag, false, &message->request);
 }
 
-static int post_round(struct pooling *pooling, const struct context *context, int round,
+static int post_round(struct pooling *reduction, const struct context *context, int round,
                       const struct race_times *times)
 {
     int top = top_level(context), error = MPI_SUCCESS;
@@ -50,9 +50,9 @@ static int post_round(struct pooling *pooling, const struct context *context, in
         bool sends = round == top || (round < top ? rank : own) == parent;
         bool receives = round == top || (round < top ? own : rank) == parent;
         if (rank != own && receives && !error)
-            error = post(&pooling->receives, context, (int)rank, NULL);
+            error = post(&reduction->receives, context, (int)rank, NULL);
         if (rank != own && sends && !error)
-            error = post(&pooling->sends, context, (int)rank, times);
+            error = post(&reduction->sends, context, (int)rank, times);
     }
     return error;
 }
@@ -94,45 +94,45 @@ static int await_all(struct context *context, const struct pooling_messages *mes
     return error;
 }
 
-static void let_go(struct pooling_messages *messages)
+static void detach_all(struct pooling_messages *messages)
 {
     while (messages->count)
         detach(messages->of[--messages->count]);
 }
 
-static int finish_round(struct pooling *pooling, struct context *context, int round,
+static int finish_round(struct pooling *reduction, struct context *context, int round,
                         struct race_times *times)
 {
-    int error = await_all(context, &pooling->receives);
-    for (int i = 0; i < pooling->receives.count && !error; i++) {
-        const struct race_times *theirs = (const void *)pooling->receives.of[i]->data;
+    int error = await_all(context, &reduction->receives);
+    for (int i = 0; i < reduction->receives.count && !error; i++) {
+        const struct race_times *theirs = (const void *)reduction->receives.of[i]->data;
         if (round > top_level(context))
             *times = *theirs;
         else
             race_times_add(times, theirs);
     }
-    error = error ? error : await_all(context, &pooling->sends);
-    let_go(&pooling->receives);
-    let_go(&pooling->sends);
+    error = error ? error : await_all(context, &reduction->sends);
+    detach_all(&reduction->receives);
+    detach_all(&reduction->sends);
     detached_collect();
     return error;
 }
 
-int pooling_advance(struct pooling *pooling, struct context *context, struct race_times *times)
+int pooling_advance(struct pooling *reduction, struct context *context, struct race_times *times)
 {
-    int call = pooling->calls++, round = call / CALLS_PER_ROUND;
+    int call = reduction->calls++, round = call / CALLS_PER_ROUND;
     if (call % CALLS_PER_ROUND)
         return MPI_SUCCESS;
-    int error = round ? finish_round(pooling, context, round - 1, times) : MPI_SUCCESS;
+    int error = round ? finish_round(reduction, context, round - 1, times) : MPI_SUCCESS;
     if (!error && round <= 2 * top_level(context))
-        return post_round(pooling, context, round, times);
-    pooling_abandon(pooling);
+        return post_round(reduction, context, round, times);
+    pooling_abandon(reduction);
     return error;
 }
 
-void pooling_abandon(struct pooling *pooling)
+void pooling_abandon(struct pooling *reduction)
 {
-    let_go(&pooling->receives);
-    let_go(&pooling->sends);
-    pooling->calls = 0;
+    detach_all(&reduction->receives);
+    detach_all(&reduction->sends);
+    reduction->calls = 0;
 }

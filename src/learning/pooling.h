@@ -22,9 +22,9 @@ struct pooling {
 /* Begins or advances the reduction of `times`, in place. All ranks call it before the same blocking
  * calls. It is complete when `calls` is 0 again. Returns an MPI error code. Ranks whose calls
  * differ may never send, and are found as in any other wait. */
-int pooling_advance(struct pooling *pooling, struct context *context, struct race_times *times);
+int pooling_advance(struct pooling *reduction, struct context *context, struct race_times *times);
 
 /* Gives up a reduction without waiting. All ranks do so after the same call. */
-void pooling_abandon(struct pooling *pooling);
+void pooling_abandon(struct pooling *reduction);
 
 #endif

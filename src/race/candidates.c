@@ -27,9 +27,9 @@ static void enter(struct race *race, const struct shape *shape, struct predictio
         race_enter(race, prediction);
 }
 
-static double seconds_of(const struct prediction *way, const struct shape *shape)
+static double seconds_of(const struct prediction *prediction, const struct shape *shape)
 {
-    return predict_one(way->algorithm, way->parameters, shape, NOMINAL_BLOCK).seconds;
+    return predict_one(prediction->algorithm, prediction->parameters, shape, NOMINAL_BLOCK).seconds;
 }
 
 /* On few nodes many rows build one schedule, and so have one predicted time. */
@@ -56,8 +56,9 @@ static struct prediction for_late_ranks(const struct shape *shape)
 
 /* Of those within the limit, the best for another network, if it would clearly beat the `predicted`
  * one there. */
-static void enter_for(struct race *race, const struct shape *shape,
-                      const struct prediction *predicted, struct loggp loggp, double limit)
+static void enter_best_for_network(struct race *race, const struct shape *shape,
+                                   const struct prediction *predicted, struct loggp loggp,
+                                   double limit)
 {
     struct prediction ranked[MOST_PREDICTIONS];
     struct shape other = *shape;
@@ -72,38 +73,40 @@ static void enter_for(struct race *race, const struct shape *shape,
 /* The first look is early in the kind's life. Later ones doubt the measured figures more, and start
  * at another place in the list. A guess at the size of hidden blocks may be far out too. */
 static void enter_schedules(struct race *race, const struct shape *shape,
-                            const struct prediction *ranked, int count, unsigned looks)
+                            const struct prediction *ranked, int count, unsigned earlier_races)
 {
-    double near = 1.5 * ranked->seconds, far = 4 * ranked->seconds, times = looks % 2 ? 64 : 8;
+    double near = 1.5 * ranked->seconds, far = 4 * ranked->seconds,
+           factor = earlier_races % 2 ? 64 : 8;
     near = collective_hides_sizes(shape->collective) ? far : near;
     const struct loggp *loggp = shape_loggp(shape);
-    const struct loggp others[] = {loggp_dearer(*loggp, 1, times), loggp_dearer(*loggp, times, 1),
-                                   loggp_dearer(*loggp, 1 / times, 1)};
-    for (size_t i = 0; i < LENGTH(others) && looks % 3 < 2; i++)
-        enter_for(race, shape, ranked, others[i], looks ? far : fmax(near, 2 * ranked->seconds));
+    const struct loggp others[] = {loggp_dearer(*loggp, 1, factor), loggp_dearer(*loggp, factor, 1),
+                                   loggp_dearer(*loggp, 1 / factor, 1)};
+    for (size_t i = 0; i < LENGTH(others) && earlier_races % 3 < 2; i++)
+        enter_best_for_network(race, shape, ranked, others[i],
+                               earlier_races ? far : fmax(near, 2 * ranked->seconds));
     for (int i = 0; i + 1 < count; i++)
-        enter_if_new(race, shape, ranked[1 + (looks / 3 + (unsigned)i) % (unsigned)(count - 1)],
-                     near);
+        enter_if_new(race, shape,
+                     ranked[1 + (earlier_races / 3 + (unsigned)i) % (unsigned)(count - 1)], near);
 }
 
 /* Goes through all that could ever enter, however slow, and through the parameters that they would
  * have on other networks. */
 static void enter_next_in_turn(struct race *race, const struct shape *shape,
-                               struct prediction hosts, unsigned looks)
+                               struct prediction host_candidate, unsigned earlier_races)
 {
-    struct prediction field[2 + MOST_PREDICTIONS] = {hosts, for_late_ranks(shape)};
-    unsigned count = 2 + (unsigned)predict_all(shape, field + 2), lap = looks / count;
+    struct prediction eligible[2 + MOST_PREDICTIONS] = {host_candidate, for_late_ranks(shape)};
+    unsigned count = 2 + (unsigned)predict_all(shape, eligible + 2), lap = earlier_races / count;
     struct loggp loggp =
         loggp_dearer(*shape_loggp(shape), lap % 3 == 1 ? 64 : 1, lap % 3 == 2 ? 64 : 1);
     struct shape other = *shape;
     other.loggp = &loggp;
-    predict_all(&other, field + 2);
+    predict_all(&other, eligible + 2);
     for (unsigned i = 0; i < count; i++)
-        enter(race, shape, field[(looks + i) % count]);
+        enter(race, shape, eligible[(earlier_races + i) % count]);
 }
 
 /* A rank sends to at most so many others, and hears from as many. */
-static double pooling_seconds(const struct shape *shape)
+static double time_reduction_seconds(const struct shape *shape)
 {
     static const double bookkeeping = 2e-6;
     double peers = (double)smaller((size_t)shape->layout->ranks - 1, POOLING_RADIX - 1);
@@ -111,30 +114,30 @@ static double pooling_seconds(const struct shape *shape)
 }
 
 bool race_open(struct race *race, const struct shape *shape, struct prediction incumbent,
-               struct race_rules rules)
+               struct race_rules options)
 {
     *race = (struct race){.ranks = shape->layout->ranks,
-                          .rotates = rules.rotates,
-                          .pooling_seconds = pooling_seconds(shape),
-                          .credit = rules.credit};
+                          .rotates = options.rotates,
+                          .pooling_seconds = time_reduction_seconds(shape),
+                          .credit = options.credit};
     struct shape sized = *shape;
     sized.bytes = shape->bytes ? (size_t)1 << size_class(shape->bytes) : 0;
     bool on_team = is_on_team(shape);
-    struct prediction hosts = {0}, ranked[MOST_PREDICTIONS];
-    if (!rules.bars_host && race_admits_host(&sized))
-        hosts.algorithm = algorithm_find(shape->collective, "host");
+    struct prediction host_candidate = {0}, ranked[MOST_PREDICTIONS];
+    if (!options.bars_host && race_admits_host(&sized))
+        host_candidate.algorithm = algorithm_find(shape->collective, "host");
     race_enter(race, incumbent);
-    if (rules.rotates && !on_team) {
-        enter_next_in_turn(race, &sized, hosts, rules.looks);
+    if (options.rotates && !on_team) {
+        enter_next_in_turn(race, &sized, host_candidate, options.looks);
     } else {
         *ranked = (struct prediction){.algorithm = algorithm_find(shape->collective, "shm")};
         int count = on_team ? 0 : predict_all(shape, ranked);
         enter(race, shape, *ranked);
         race->baseline = race->count - 1;
-        race->wants_proof = rules.wants_proof;
-        enter(race, shape, hosts);
+        race->wants_proof = options.wants_proof;
+        enter(race, shape, host_candidate);
         if (!on_team) {
-            enter_schedules(race, &sized, ranked, count, rules.looks);
+            enter_schedules(race, &sized, ranked, count, options.looks);
             race->for_late_ranks = for_late_ranks(&sized);
         }
     }

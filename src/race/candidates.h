@@ -22,6 +22,6 @@ bool race_admits_host(const struct shape *shape);
 /* Enters the incumbent, the host, and predictions that are near the best or would suit a somewhat
  * different network. False if the incumbent can have no rival. */
 bool race_open(struct race *race, const struct shape *shape, struct prediction incumbent,
-               struct race_rules rules);
+               struct race_rules options);
 
 #endif

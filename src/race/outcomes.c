@@ -18,9 +18,9 @@ static bool same_calls(const struct rule *a, const struct rule *b)
 void outcomes_merge(const struct outcome *outcome)
 {
     pthread_mutex_lock(&lock);
-    size_t at = 0, least = 0;
+    size_t at = 0, least_raced = 0;
     for (; at < used && !same_calls(&outcomes[at].rule, &outcome->rule); at++)
-        least = outcomes[at].looks < outcomes[least].looks ? at : least;
+        least_raced = outcomes[at].looks < outcomes[least_raced].looks ? at : least_raced;
     struct outcome merged = *outcome;
     if (at < used) {
         const struct outcome *old = &outcomes[at];
@@ -31,7 +31,7 @@ void outcomes_merge(const struct outcome *outcome)
         merged.verdict.lost =
             (outcome->verdict.lost.origin == WITHDRAWN ? outcome : old)->verdict.lost;
     }
-    at = at == MOST_OUTCOMES ? least : at;
+    at = at == MOST_OUTCOMES ? least_raced : at;
     used += at == used;
     outcomes[at] = merged;
     pthread_mutex_unlock(&lock);
@@ -44,14 +44,14 @@ static struct tried tried_of(const struct prediction *prediction)
 }
 
 void outcomes_add(const struct race *race, const struct shape *shape, struct range sizes,
-                  const struct prediction *predicted, const struct verdict *verdict)
+                  const struct prediction *predicted, const struct verdict *decision)
 {
     const struct prediction *winner = &race->candidates[race->leader].prediction;
     struct outcome outcome = {.rule = rule_for_layout(winner->algorithm, shape->layout),
                               .predicted = tried_of(predicted),
                               .count = race->count,
                               .looks = race->candidates->rounds == 1,
-                              .verdict = *verdict};
+                              .verdict = *decision};
     outcome.rule.parameters = winner->parameters;
     outcome.rule.bytes = sizes;
     if (collective_reduces(shape->collective)) {
@@ -71,13 +71,13 @@ const struct outcome *outcomes_list(size_t *count)
 
 size_t outcome_rules(const struct outcome *outcome, struct rule *rules)
 {
-    const struct verdict *verdict = &outcome->verdict;
+    const struct verdict *decision = &outcome->verdict;
     size_t count = 0;
-    if (verdict->lost.origin == WITHDRAWN)
-        rules[count++] = verdict->lost;
-    if (verdict->is_proven && verdict->seen.least <= verdict->seen.most) {
+    if (decision->lost.origin == WITHDRAWN)
+        rules[count++] = decision->lost;
+    if (decision->is_proven && decision->seen.least <= decision->seen.most) {
         rules[count] = outcome->rule;
-        rules[count].bytes = verdict->seen;
+        rules[count].bytes = decision->seen;
         rules[count++].origin = LEARNT;
     }
     return count;

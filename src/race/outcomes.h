@@ -35,7 +35,7 @@ struct outcome {
 
 /* `sizes` are those of the race's kind. */
 void outcomes_add(const struct race *race, const struct shape *shape, struct range sizes,
-                  const struct prediction *predicted, const struct verdict *verdict);
+                  const struct prediction *predicted, const struct verdict *decision);
 
 /* Takes in another rank's. */
 void outcomes_merge(const struct outcome *outcome);

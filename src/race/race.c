@@ -8,7 +8,7 @@
 enum {
     FINALISTS = 3,
     SCREENED_CALLS = 4,
-    ROUNDS_OF_HOSTS_BENEFIT = 8, /* from here on a better median is enough for the host */
+    ROUNDS_TO_FAVOUR_HOST = 8, /* from here on a better median is enough for the host */
     LONGEST_PAUSE = 1 << 30
 };
 
@@ -22,7 +22,7 @@ static const struct stage {
 static const double hopeless = 2, within_reach = 1.2;
 
 /* Seconds that no timed call shows: choosing anew for each call, and a candidate's first plan. */
-static const double choosing = 0.3e-6, planning = 3e-6;
+static const double choice_seconds = 0.3e-6, plan_seconds = 3e-6;
 
 static bool is_host(const struct race_candidate *candidate)
 {
@@ -45,7 +45,7 @@ bool race_has_host(const struct race *race)
     return false;
 }
 
-static int running(const struct race *race)
+static int candidates_left(const struct race *race)
 {
     int count = 0;
     for (int i = 0; i < race->count; i++)
@@ -55,8 +55,9 @@ static int running(const struct race *race)
 
 static int stage_calls(const struct race *race)
 {
-    return race->screens ? SCREENED_CALLS
-                         : stages[race->stage].rounds * running(race) * stages[race->stage].calls;
+    return race->screens
+               ? SCREENED_CALLS
+               : stages[race->stage].rounds * candidates_left(race) * stages[race->stage].calls;
 }
 
 bool race_stage_is_over(const struct race *race)
@@ -69,8 +70,8 @@ bool race_stage_is_over(const struct race *race)
 static int candidate_of_turn(const struct race *race, int turn)
 {
     uint64_t shift =
-        scramble((uint64_t)race->stage * MOST_TURNS + (uint64_t)(turn / running(race)));
-    int place = (turn + (int)(shift % MOST_TURNS)) % running(race), candidate = 0;
+        scramble((uint64_t)race->stage * MOST_TURNS + (uint64_t)(turn / candidates_left(race)));
+    int place = (turn + (int)(shift % MOST_TURNS)) % candidates_left(race), candidate = 0;
     for (; race->candidates[candidate].is_out || place; candidate++)
         place -= !race->candidates[candidate].is_out;
     return candidate;
@@ -78,13 +79,14 @@ static int candidate_of_turn(const struct race *race, int turn)
 
 const struct race_candidate *race_next(struct race *race)
 {
-    int call = race->calls++, each = stages[race->stage].calls;
+    int call = race->calls++, calls_per_turn = stages[race->stage].calls;
     race->timed = NULL;
     if (call >= stage_calls(race))
         return &race->candidates[race->leader];
-    if (race->screens || call % each)
-        race->timed = &race->times.turns[race->screens ? call : call / each];
-    return &race->candidates[race->screens ? race->leader : candidate_of_turn(race, call / each)];
+    if (race->screens || call % calls_per_turn)
+        race->timed = &race->times.turns[race->screens ? call : call / calls_per_turn];
+    return &race->candidates[race->screens ? race->leader
+                                           : candidate_of_turn(race, call / calls_per_turn)];
 }
 
 void race_note(struct race *race, double seconds, size_t bytes)
@@ -160,7 +162,7 @@ static void drop_hopeless(struct race *race)
 }
 
 /* A stray delay only adds time, so the better of two rounds counts. The host gets more credit. */
-static double promise_of(const struct race_candidate *candidate)
+static double early_score(const struct race_candidate *candidate)
 {
     if (candidate->rounds < 2)
         return INFINITY;
@@ -171,14 +173,14 @@ static double promise_of(const struct race_candidate *candidate)
 static void pick_finalists(struct race *race)
 {
     for (int i = 1; i < race->count; i++) {
-        double promise = promise_of(&race->candidates[i]);
+        double score = early_score(&race->candidates[i]);
         int ahead = 0;
         for (int other = 1; other < race->count; other++) {
-            double theirs = promise_of(&race->candidates[other]);
-            ahead += theirs < promise || (theirs == promise && other < i);
+            double theirs = early_score(&race->candidates[other]);
+            ahead += theirs < score || (theirs == score && other < i);
         }
         race->candidates[i].is_out =
-            ahead >= FINALISTS - 1 || promise > within_reach * promise_of(race->candidates);
+            ahead >= FINALISTS - 1 || score > within_reach * early_score(race->candidates);
     }
 }
 
@@ -190,7 +192,7 @@ static void judge_finalists(struct race *race)
             continue;
         struct comparison comparison = race_compare(race, i, race->leader);
         if (comparison.clear ||
-            (is_host(candidate) && candidate->rounds >= ROUNDS_OF_HOSTS_BENEFIT &&
+            (is_host(candidate) && candidate->rounds >= ROUNDS_TO_FAVOUR_HOST &&
              comparison.gain > compare_margin(race->candidates[race->leader].prediction.algorithm)))
             race->leader = i;
     }
@@ -206,28 +208,28 @@ static void judge_finalists(struct race *race)
  * they are faster than the incumbent. */
 static double cost_of_stage(const struct race *race)
 {
-    double usual = race->candidates->prediction.seconds;
+    double incumbent_seconds = race->candidates->prediction.seconds;
     double calls = stages[race->stage].rounds * stages[race->stage].calls;
     double seconds = race->pooling_seconds;
     for (const struct race_candidate *c = race->candidates; c < race->candidates + race->count; c++)
         if (!c->is_out)
-            seconds += calls * (c->prediction.seconds - usual + choosing);
-    return seconds / usual;
+            seconds += calls * (c->prediction.seconds - incumbent_seconds + choice_seconds);
+    return seconds / incumbent_seconds;
 }
 
 static void score_stage(struct race *race)
 {
-    for (int turn = 0; turn < stages[race->stage].rounds * running(race); turn++)
+    for (int turn = 0; turn < stages[race->stage].rounds * candidates_left(race); turn++)
         score_turn(race, &race->times.turns[turn],
                    &race->candidates[candidate_of_turn(race, turn)]);
     double cost = cost_of_stage(race);
     if (race->stage == 0)
-        race->first_cost = cost += (race->pooling_seconds + planning * (race->count - 1)) /
+        race->first_cost = cost += (race->pooling_seconds + plan_seconds * (race->count - 1)) /
                                    race->candidates->prediction.seconds;
     race->credit -= cost;
 }
 
-static void weed_out(struct race *race)
+static void eliminate(struct race *race)
 {
     struct race_candidate *baseline = &race->candidates[race->baseline];
     bool was_in = !baseline->is_out;
@@ -247,14 +249,14 @@ bool race_judge(struct race *race)
         if (race->rotates)
             race->leader = 1;
         else
-            weed_out(race);
+            eliminate(race);
         goes_on = !race->rotates && ++race->stage < (int)LENGTH(stages);
     }
     memset(&race->times, 0, sizeof race->times);
     race->has_scored = !race->screens;
     race->screens = false;
     race->calls = 0;
-    return goes_on && running(race) > 1;
+    return goes_on && candidates_left(race) > 1;
 }
 
 uint32_t race_pause(struct race *race, bool is_over, uint32_t least)

@@ -24,12 +24,12 @@ double compare_margin(const struct algorithm *challenger)
 
 /* The most rounds that a winner may lose, such that an equal rival does as well by less than this
  * chance. Negative if not even a clean sweep would tell. */
-static int excusable_losses(int rounds, double most_chance)
+static int allowed_losses(int rounds, double significance)
 {
     int losses = -1;
     double chance = ldexp(1, -rounds);
     double sum = chance;
-    while (sum < most_chance) {
+    while (sum < significance) {
         losses++;
         chance *= (double)(rounds - losses) / (losses + 1);
         sum += chance;
@@ -41,12 +41,13 @@ struct comparison compare_gains(double *gains, int rounds, const struct algorith
 {
     qsort(gains, (size_t)rounds, sizeof *gains, ascending);
     double gain = gains[(rounds - 1) / 2], margin = compare_margin(challenger);
-    int losses = excusable_losses(rounds, 0.04), fewer = excusable_losses(rounds, 0.004);
+    int losses = allowed_losses(rounds, 0.04), losses_for_proof = allowed_losses(rounds, 0.004);
     if (losses < 0)
         return (struct comparison){.gain = gain};
     double least = gains[losses], most = gains[rounds - 1 - losses];
     return (struct comparison){.gain = gain,
                                .clear = least > 1 && gain > margin,
-                               .is_proven = fewer >= 0 && gains[fewer] > 1.05 && gain > 1.1,
+                               .is_proven = losses_for_proof >= 0 &&
+                                            gains[losses_for_proof] > 1.05 && gain > 1.1,
                                .is_over = least > margin || most < margin};
 }
