@@ -71,8 +71,8 @@ struct way_text way_format(const char *algorithm, struct parameters parameters)
     char radix[20] = "";
     if (parameters.radix)
         snprintf(radix, sizeof radix, ":radix=%d", parameters.radix);
-    struct way_text way;
-    snprintf(way.text, sizeof way.text, "%.20s%s%.14s%s", algorithm,
+    struct way_text formatted;
+    snprintf(formatted.text, sizeof formatted.text, "%.20s%s%.14s%s", algorithm,
              parameters.segment ? ":segment=" : "", parameters.segment ? size.text : "", radix);
-    return way;
+    return formatted;
 }

@@ -82,9 +82,9 @@ static double node_stages(const struct shape *shape, const struct terms *t)
     const struct layout *layout = shape->layout;
     if (t->ranks == layout->ranks)
         return 0;
-    bool both_ways = !collective_has_root(shape->collective);
+    bool up_and_down = !collective_has_root(shape->collective);
     double rounds = 1 + log2_above((size_t)layout->most_per_node);
-    return (1 + both_ways) * (rounds * NODE_LATENCY + t->bytes / NODE_BANDWIDTH);
+    return (1 + up_and_down) * (rounds * NODE_LATENCY + t->bytes / NODE_BANDWIDTH);
 }
 
 static void try_segments(struct prediction *best, struct terms *t, size_t given)
@@ -133,14 +133,14 @@ struct prediction predict_one(const struct algorithm *algorithm, struct paramete
     return best;
 }
 
-static bool rounds(const struct shape *shape)
+static bool order_matters(const struct shape *shape)
 {
     return collective_reduces(shape->collective) &&
            (shape->arithmetic == ARITHMETIC_ROUNDING || shape->rounds_once);
 }
 
 /* The parameters that are part of the order. */
-static struct parameters ordering(const struct prediction *prediction)
+static struct parameters order_parameters(const struct prediction *prediction)
 {
     unsigned flags = prediction->algorithm->flags;
     return (struct parameters){flags & SEGMENT_SETS_ORDER ? prediction->parameters.segment : 0,
@@ -161,15 +161,16 @@ bool predictions_agree(const struct prediction *a, const struct prediction *b,
 {
     if (a->algorithm->runner == RUN_HOST || b->algorithm->runner == RUN_HOST)
         return !collective_reduces(shape->collective) || shape->arithmetic == ARITHMETIC_INTEGER;
-    if (!rounds(shape))
+    if (!order_matters(shape))
         return true;
     return share_order(a->algorithm, b->algorithm, shape) &&
-           (a->algorithm != b->algorithm || parameters_equal(ordering(a), ordering(b)));
+           (a->algorithm != b->algorithm ||
+            parameters_equal(order_parameters(a), order_parameters(b)));
 }
 
 /* A 16-bit sum that is widened may differ in its last bit, so only the number of ranks says whether
  * it is. */
-static bool changes_short_sum(const struct algorithm *algorithm, const struct shape *shape)
+static bool is_wrong_for_16_bit_sum(const struct algorithm *algorithm, const struct shape *shape)
 {
     enum {
         MOST_RANKS_IN_ONE_FOLD = 128
@@ -179,20 +180,20 @@ static bool changes_short_sum(const struct algorithm *algorithm, const struct sh
 }
 
 /* Only the rows that share the order of `like`, unless that is NULL. */
-NEVER_INLINE int rank(const struct shape *shape, const struct prediction *like, double favour,
-                      struct prediction *ranked)
+NEVER_INLINE int rank_algorithms(const struct shape *shape, const struct prediction *like,
+                                 double favour, struct prediction *ranked)
 {
     int count = 0;
     for (const struct algorithm *a = algorithms; a < algorithms + algorithm_count; a++) {
         if (a->collective != shape->collective || a->flags & FOR_LATE_RANKS ||
             algorithm_obstacle(a, shape) || (like && !share_order(a, like->algorithm, shape)))
             continue;
-        if (changes_short_sum(a, shape))
+        if (is_wrong_for_16_bit_sum(a, shape))
             continue;
         if (sizes_may_differ(shape) && shape->bytes && !(a->flags & TAKES_SHORTER))
             continue;
         struct parameters fixed =
-            like && a == like->algorithm ? ordering(like) : (struct parameters){0};
+            like && a == like->algorithm ? order_parameters(like) : (struct parameters){0};
         struct prediction next =
             predict_one(a, fixed, shape, shape->persists ? SHORT_BLOCK : NOMINAL_BLOCK);
         if (isinf(next.seconds))
@@ -214,15 +215,15 @@ int predict_all(const struct shape *shape, struct prediction *ranked)
 {
     struct shape sized = *shape;
     sized.bytes = shape->bytes ? (size_t)1 << size_class(shape->bytes) : 0;
-    struct environment programs = environment_enter();
+    struct environment program_environment = environment_enter();
     struct prediction order;
-    if (rounds(shape)) {
+    if (order_matters(shape)) {
         sized.loggp = NULL;
-        rank(&sized, NULL, favour_of_halves, ranked);
+        rank_algorithms(&sized, NULL, favour_of_halves, ranked);
         order = *ranked;
         sized.loggp = shape->loggp;
     }
-    int count = rank(&sized, rounds(shape) ? &order : NULL, 1, ranked);
-    environment_leave(programs);
+    int count = rank_algorithms(&sized, order_matters(shape) ? &order : NULL, 1, ranked);
+    environment_leave(program_environment);
     return count;
 }

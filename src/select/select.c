@@ -8,7 +8,7 @@ static bool applies(const struct algorithm *algorithm, const struct shape *shape
 }
 
 /* The schedule that gives the bits of `shm`, so that a result does not depend on free memory. */
-static const struct algorithm *stand_in(const struct shape *shape)
+static const struct algorithm *substitute_for_shm(const struct shape *shape)
 {
     if (shape->layout->nodes > 1 || !collective_reduces(shape->collective))
         return NULL;
@@ -24,11 +24,11 @@ static enum reason default_reason(const struct shape *shape)
 }
 
 /* Fills in the choice if the algorithm applies, or is `shm` and has a stand-in. */
-static bool take(const struct algorithm *algorithm, struct parameters parameters,
-                 enum reason reason, const struct shape *shape, struct choice *choice)
+static bool try_algorithm(const struct algorithm *algorithm, struct parameters parameters,
+                          enum reason reason, const struct shape *shape, struct choice *choice)
 {
     if (!applies(algorithm, shape)) {
-        algorithm = algorithm && algorithm->runner == RUN_SHM ? stand_in(shape) : NULL;
+        algorithm = algorithm && algorithm->runner == RUN_SHM ? substitute_for_shm(shape) : NULL;
         if (algorithm)
             *choice = (struct choice){.algorithm = algorithm, .reason = default_reason(shape)};
         return algorithm != NULL;
@@ -41,12 +41,13 @@ static bool take(const struct algorithm *algorithm, struct parameters parameters
     return true;
 }
 
-static bool take_first(const struct rule *rules, size_t count, enum reason reason,
-                       const struct shape *shape, struct choice *choice)
+static bool try_rules(const struct rule *rules, size_t count, enum reason reason,
+                      const struct shape *shape, struct choice *choice)
 {
     for (size_t i = 0; i < count; i++)
         if (rule_matches(&rules[i], shape) &&
-            take(&algorithms[rules[i].algorithm], rules[i].parameters, reason, shape, choice)) {
+            try_algorithm(&algorithms[rules[i].algorithm], rules[i].parameters, reason, shape,
+                          choice)) {
             choice->rule = &rules[i];
             return true;
         }
@@ -61,16 +62,16 @@ static bool suits_network_sums(const struct shape *shape)
            shape->layout->nodes > 1 && !shape->watched;
 }
 
-static bool take_usual(const struct policy *policy, const struct shape *shape,
-                       struct choice *choice)
+static bool try_unforced(const struct policy *policy, const struct shape *shape,
+                         struct choice *choice)
 {
-    return take_first(policy->tuning, policy->tuning_count, REASON_TUNING, shape, choice) ||
+    return try_rules(policy->tuning, policy->tuning_count, REASON_TUNING, shape, choice) ||
            (policy->network_sums && suits_network_sums(shape) &&
-            take(algorithm_find(ALLREDUCE, "offload"), (struct parameters){0}, REASON_NETWORK_SUMS,
-                 shape, choice)) ||
+            try_algorithm(algorithm_find(ALLREDUCE, "offload"), (struct parameters){0},
+                          REASON_NETWORK_SUMS, shape, choice)) ||
            (shape->layout->nodes == 1 &&
-            take(algorithm_find(shape->collective, "shm"), (struct parameters){0}, REASON_ONE_NODE,
-                 shape, choice));
+            try_algorithm(algorithm_find(shape->collective, "shm"), (struct parameters){0},
+                          REASON_ONE_NODE, shape, choice));
 }
 
 struct choice select_by_policy(const struct policy *policy, const struct shape *shape)
@@ -78,8 +79,8 @@ struct choice select_by_policy(const struct policy *policy, const struct shape *
     const struct forced *forced = &policy->forced.of[shape->collective];
     const struct algorithm *wanted = forced->set ? &algorithms[forced->algorithm] : NULL;
     struct choice choice;
-    if ((!wanted || !take(wanted, forced->parameters, REASON_FORCED, shape, &choice)) &&
-        !take_usual(policy, shape, &choice))
+    if ((!wanted || !try_algorithm(wanted, forced->parameters, REASON_FORCED, shape, &choice)) &&
+        !try_unforced(policy, shape, &choice))
         choice = (struct choice){.reason = default_reason(shape)};
     if (shape->rounds_once)
         choice.reason = REASON_EXACT_SUM;

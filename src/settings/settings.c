@@ -133,9 +133,9 @@ bool settings_read(struct settings *settings, struct setting_texts *texts,
     settings->single_copy = settings->learn = true;
     bool thread; /* only checked here: each rank needs its own before MPI starts */
     settings->site = settings_are_sites();
-    bool site = settings->site, as_typed;
+    bool site = settings->site, site_value;
 #define READ(reader, ...) (reader(__VA_ARGS__, error) || settings_pass_over(site, error))
-    return READ(read_switch, "CHOIR_SITE", &as_typed) && READ(read_forcing, &settings->forced) &&
+    return READ(read_switch, "CHOIR_SITE", &site_value) && READ(read_forcing, &settings->forced) &&
            READ(read_simd, &settings->simd) && READ(read_progress, &settings->helper, &thread) &&
            READ(read_wait, &settings->sleeps) && READ(read_timeout, &settings->timeout) &&
            READ(read_switch, "CHOIR_SINGLE_COPY", &settings->single_copy) &&
@@ -163,6 +163,6 @@ bool settings_pass_over(bool site, const struct error_message *error)
 bool settings_want_thread(void)
 {
     bool helper, thread;
-    struct error_message unheard; /* settings_read() tells of a bad value, once for the job */
-    return read_progress(&helper, &thread, &unheard) && thread;
+    struct error_message ignored; /* settings_read() tells of a bad value, once for the job */
+    return read_progress(&helper, &thread, &ignored) && thread;
 }

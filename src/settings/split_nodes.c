@@ -7,28 +7,28 @@
 #include <stdlib.h>
 
 struct member {
-    int node, part, rank;
+    int node, label, rank;
 };
 
-static int by_node_part_and_rank(const void *left, const void *right)
+static int by_node_label_and_rank(const void *left, const void *right)
 {
     const struct member *a = left;
     const struct member *b = right;
     if (a->node != b->node)
         return COMPARE(a->node, b->node);
-    if (a->part != b->part)
-        return COMPARE(a->part, b->part);
+    if (a->label != b->label)
+        return COMPARE(a->label, b->label);
     return COMPARE(a->rank, b->rank);
 }
 
-static bool read_parts(const char *text, int ranks, struct member *members,
-                       struct error_message *error)
+static bool read_labels(const char *text, int ranks, struct member *members,
+                        struct error_message *error)
 {
     int given = 0;
     for (struct word rest = word_of(text); rest.length; given++) {
         struct word word = word_take(&rest, ", \t\n");
-        size_t part = 0;
-        if (!word_count(word, INT_MAX, &part))
+        size_t label = 0;
+        if (!word_count(word, INT_MAX, &label))
             return error_set(error,
                              "CHOIR_NODES: entry %d, \"%.*s\", is no node number; write whole "
                              "numbers from 0 with commas between them, as in 0,0,1,1",
@@ -37,18 +37,18 @@ static bool read_parts(const char *text, int ranks, struct member *members,
         if (rest.length && *rest.start == ',' && word.start[word.length] != ',')
             word_take(&rest, ",");
         if (given < ranks)
-            members[given].part = (int)part;
+            members[given].label = (int)label;
     }
     for (int rank = given; given && rank < ranks; rank++)
-        members[rank].part = members[rank - given].part;
+        members[rank].label = members[rank - given].label;
     return true;
 }
 
 static int number_nodes(struct member *members, int ranks, int *node_of)
 {
-    qsort(members, (size_t)ranks, sizeof *members, by_node_part_and_rank);
+    qsort(members, (size_t)ranks, sizeof *members, by_node_label_and_rank);
     for (int i = 0, lowest = 0; i < ranks; i++) {
-        if (members[i].node != members[lowest].node || members[i].part != members[lowest].part)
+        if (members[i].node != members[lowest].node || members[i].label != members[lowest].label)
             lowest = i;
         node_of[members[i].rank] = members[lowest].rank;
     }
@@ -66,7 +66,7 @@ bool settings_split_nodes(const char *text, int ranks, int *node_of, int *nodes,
         return error_set(error, "no memory to work out the nodes of %d ranks", ranks);
     for (int rank = 0; rank < ranks; rank++)
         members[rank] = (struct member){.node = node_of[rank], .rank = rank};
-    bool read = !text || read_parts(text, ranks, members, error);
+    bool read = !text || read_labels(text, ranks, members, error);
     if (read)
         *nodes = number_nodes(members, ranks, node_of);
     free(members);
