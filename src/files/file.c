@@ -11,17 +11,17 @@
 
 enum {
     MOST_LINKS = 40,
-    MOST_DRAFTS = 100
+    MOST_ATTEMPTS = 100
 };
 
 /* The new file, beside the one that it will replace. */
-struct draft {
+struct temporary {
     char target[PATH_MAX];
     char path[PATH_MAX + 32];
     int descriptor;
 };
 
-static bool refuse(const char *path, struct error_message *error)
+static bool cannot_write(const char *path, struct error_message *error)
 {
     return error_set(error, "%s: cannot write: %s", path, strerror(errno));
 }
@@ -53,20 +53,21 @@ static bool follow_links(const char *path, char target[PATH_MAX])
     return false;
 }
 
-static bool draft_open(const char *path, struct draft *draft)
+static bool temporary_open(const char *path, struct temporary *temporary)
 {
     errno = ENOENT;
-    if (!*path || !follow_links(path, draft->target) ||
+    if (!*path || !follow_links(path, temporary->target) ||
         (access(path, W_OK) != 0 && errno != ENOENT))
         return false;
-    for (int attempt = 0; attempt < MOST_DRAFTS; attempt++) {
-        snprintf(draft->path, sizeof draft->path, "%.*s.choir-%d-%d",
-                 directory_length(draft->target), draft->target, (int)getpid(), attempt);
-        draft->descriptor = open(draft->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        if (draft->descriptor >= 0 || errno != EEXIST)
+    for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+        snprintf(temporary->path, sizeof temporary->path, "%.*s.choir-%d-%d",
+                 directory_length(temporary->target), temporary->target, (int)getpid(), attempt);
+        temporary->descriptor =
+            open(temporary->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        if (temporary->descriptor >= 0 || errno != EEXIST)
             break;
     }
-    return draft->descriptor >= 0;
+    return temporary->descriptor >= 0;
 }
 
 static bool write_all(int descriptor, const char *text, size_t length)
@@ -86,9 +87,9 @@ static bool write_through(const char *path, const char *text, size_t length,
     /* A pipe that nobody reads would block for ever. */
     int descriptor = open(path, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
     if (descriptor < 0)
-        return refuse(path, error);
+        return cannot_write(path, error);
     fcntl(descriptor, F_SETFL, 0);
-    bool done = write_all(descriptor, text, length) || refuse(path, error);
+    bool done = write_all(descriptor, text, length) || cannot_write(path, error);
     close(descriptor);
     return done;
 }
@@ -99,18 +100,18 @@ bool file_replace(const char *path, const char *text, size_t length, struct erro
     bool exists = stat(path, &old) == 0;
     if (exists && !S_ISREG(old.st_mode))
         return write_through(path, text, length, error);
-    struct draft draft;
-    if (!draft_open(path, &draft))
-        return refuse(path, error);
+    struct temporary temporary;
+    if (!temporary_open(path, &temporary))
+        return cannot_write(path, error);
     if (exists) /* not every file system has permissions, so a failure is none of ours */
-        fchmod(draft.descriptor, old.st_mode & ACCESSPERMS);
-    bool done = write_all(draft.descriptor, text, length) && fsync(draft.descriptor) == 0 &&
-                rename(draft.path, draft.target) == 0;
+        fchmod(temporary.descriptor, old.st_mode & ACCESSPERMS);
+    bool done = write_all(temporary.descriptor, text, length) && fsync(temporary.descriptor) == 0 &&
+                rename(temporary.path, temporary.target) == 0;
     if (!done) {
-        refuse(path, error);
-        unlink(draft.path);
+        cannot_write(path, error);
+        unlink(temporary.path);
     }
-    close(draft.descriptor);
+    close(temporary.descriptor);
     return done;
 }
 
@@ -119,13 +120,13 @@ bool file_can_replace(const char *path, struct error_message *error)
     struct stat old;
     if (stat(path, &old) == 0 && !S_ISREG(old.st_mode)) {
         errno = EISDIR;
-        return (!S_ISDIR(old.st_mode) && access(path, W_OK) == 0) || refuse(path, error);
+        return (!S_ISDIR(old.st_mode) && access(path, W_OK) == 0) || cannot_write(path, error);
     }
-    struct draft draft;
-    if (!draft_open(path, &draft))
-        return refuse(path, error);
-    unlink(draft.path);
-    close(draft.descriptor);
+    struct temporary temporary;
+    if (!temporary_open(path, &temporary))
+        return cannot_write(path, error);
+    unlink(temporary.path);
+    close(temporary.descriptor);
     return true;
 }
 

@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* The hosts of a file. JSON objects serve as hash tables. */
-struct directory {
+struct host_table {
     json_t *place_by_name;  /* in lower case */
     json_t *place_by_label; /* the same without the domain; null where hosts share a label */
     json_t *name_by_place;
@@ -76,71 +76,73 @@ static bool read_path(json_t *list, struct network *network, json_t *paths, int 
     return json_array_append(paths, list) == 0 || error_set(error, "no memory");
 }
 
-static bool enter_host(struct directory *directory, const char *host, int place,
+static bool enter_host(struct host_table *host_table, const char *host, int place,
                        struct error_message *error)
 {
     struct value_text name = lower_case(word_of(host));
     struct value_text label = label_of(word_of(host));
     if (!*name.text || word_of(host).length >= sizeof name.text)
         return error_set(error, "a name has 1 to %zu bytes", sizeof name.text - 1);
-    if (json_object_get(directory->place_by_name, name.text))
+    if (json_object_get(host_table->place_by_name, name.text))
         return error_set(error, "it is listed twice");
-    const char *other = occupy(directory->name_by_place, place, host);
+    const char *other = occupy(host_table->name_by_place, place, host);
     if (other)
         return error_set(error, "\"%.80s\" has the same coordinates", other);
-    bool shared = json_object_get(directory->place_by_label, label.text) != NULL;
-    if (json_object_set_new(directory->place_by_name, name.text, json_integer(place)) != 0 ||
-        json_object_set_new(directory->place_by_label, label.text,
+    bool shared = json_object_get(host_table->place_by_label, label.text) != NULL;
+    if (json_object_set_new(host_table->place_by_name, name.text, json_integer(place)) != 0 ||
+        json_object_set_new(host_table->place_by_label, label.text,
                             shared ? json_null() : json_integer(place)) != 0)
         return error_set(error, "no memory");
     return true;
 }
 
-static bool read_hosts(json_t *hosts, struct network *network, struct directory *directory,
+static bool read_hosts(json_t *hosts, struct network *network, struct host_table *host_table,
                        struct error_message *error)
 {
     if (!json_is_object(hosts))
         return error_set(error, "\"hosts\" is no object such as {\"node1\": %s}",
-                         directory->paths ? "[\"spine\", \"leaf0\"]" : "[0, 0]");
+                         host_table->paths ? "[\"spine\", \"leaf0\"]" : "[0, 0]");
     const char *host = NULL;
     json_t *coordinates = NULL;
     json_object_foreach(hosts, host, coordinates)
     {
         int place = 0;
-        if (!(directory->paths ? read_path(coordinates, network, directory->paths, &place, error)
-                               : read_place(coordinates, network, &place, error)) ||
-            !enter_host(directory, host, place, error))
+        if (!(host_table->paths ? read_path(coordinates, network, host_table->paths, &place, error)
+                                : read_place(coordinates, network, &place, error)) ||
+            !enter_host(host_table, host, place, error))
             return document_at(error, "host \"%.80s\"", host);
     }
     return true;
 }
 
 /* Either the file or the job may leave out the domain. */
-static const json_t *look_up(const struct directory *directory, const char *host)
+static const json_t *look_up(const struct host_table *host_table, const char *host)
 {
     struct value_text label = label_of(word_of(host));
-    const json_t *place = json_object_get(directory->place_by_name, lower_case(word_of(host)).text);
+    const json_t *place =
+        json_object_get(host_table->place_by_name, lower_case(word_of(host)).text);
     if (place)
         return place;
-    return json_object_get(strchr(host, '.') ? directory->place_by_name : directory->place_by_label,
-                           label.text);
+    return json_object_get(
+        strchr(host, '.') ? host_table->place_by_name : host_table->place_by_label, label.text);
 }
 
-static bool place_hosts(const struct directory *directory, int nodes, const char *const *host_names,
-                        int *place_of, struct error_message *error)
+static bool place_hosts(const struct host_table *host_table, int nodes,
+                        const char *const *host_names, int *place_of, struct error_message *error)
 {
-    json_object_clear(directory->name_by_place);
+    json_object_clear(host_table->name_by_place);
     for (int node = 0; node < nodes; node++) {
         const char *host = host_names[node];
-        const json_t *place = look_up(directory, host);
+        const json_t *place = look_up(host_table, host);
         if (!place)
             return error_set(error,
                              "the job runs on host \"%s\", which is not among the %zu listed", host,
-                             json_object_size(directory->place_by_name));
+                             json_object_size(host_table->place_by_name));
         if (json_is_null(place))
             return error_set(
                 error, "the job runs on host \"%s\", which is listed in several domains", host);
-        if (!directory->paths && occupy(directory->name_by_place, json_integer_value(place), host))
+        if (!host_table->paths &&
+            occupy(host_table->name_by_place, json_integer_value(place), host))
             return error_set(error,
                              "host \"%s\" has one place, but holds several of the job's nodes; if "
                              "CHOIR_NODES splits it, write the form torus:4x4 in place of a file",
@@ -171,15 +173,16 @@ static bool place_first(json_t *place_by_name, int nodes, int *place_of,
            error_set(error, "the file lists %zu hosts, but the job has %d nodes", count, nodes);
 }
 
-static bool place_nodes(const struct directory *directory, int nodes, const char *const *host_names,
-                        struct network *network, struct error_message *error)
+static bool place_nodes(const struct host_table *host_table, int nodes,
+                        const char *const *host_names, struct network *network,
+                        struct error_message *error)
 {
-    size_t room = larger((size_t)nodes, json_object_size(directory->place_by_name));
+    size_t room = larger((size_t)nodes, json_object_size(host_table->place_by_name));
     int *place_of = calloc(room + 1, sizeof *place_of);
     if (!place_of)
         return error_set(error, "no memory");
-    bool placed = host_names ? place_hosts(directory, nodes, host_names, place_of, error)
-                             : place_first(directory->place_by_name, nodes, place_of, error);
+    bool placed = host_names ? place_hosts(host_table, nodes, host_names, place_of, error)
+                             : place_first(host_table->place_by_name, nodes, place_of, error);
     if (placed)
         network->place_of = place_of;
     else
@@ -192,33 +195,33 @@ static bool replace_by_paths(const json_t *paths, int nodes, struct network *net
                              struct error_message *error)
 {
     size_t depth = (size_t)network->dimensions;
-    int *parts = calloc((size_t)nodes * depth + 1, sizeof *parts);
-    for (size_t node = 0; parts && node < (size_t)nodes; node++) {
+    int *switches = calloc((size_t)nodes * depth + 1, sizeof *switches);
+    for (size_t node = 0; switches && node < (size_t)nodes; node++) {
         const json_t *path = json_array_get(paths, (size_t)network->place_of[node]);
         struct value_text room;
         for (size_t level = 0; level < json_array_size(path); level++)
-            parts[node * depth + level] =
+            switches[node * depth + level] =
                 switch_number(word_hash(document_word(json_array_get(path, level), &room)));
     }
     free(network->place_of);
-    network->place_of = parts;
-    return parts || error_set(error, "no memory");
+    network->place_of = switches;
+    return switches || error_set(error, "no memory");
 }
 
 bool hosts_place(json_t *hosts, int nodes, const char *const *host_names, struct network *network,
                  struct error_message *error)
 {
     bool is_tree = network->kind == NETWORK_TREE;
-    struct directory directory = {json_object(), json_object(), json_object(),
-                                  is_tree ? json_array() : NULL};
-    bool placed = ((directory.name_by_place && (!is_tree || directory.paths)) ||
+    struct host_table host_table = {json_object(), json_object(), json_object(),
+                                    is_tree ? json_array() : NULL};
+    bool placed = ((host_table.name_by_place && (!is_tree || host_table.paths)) ||
                    error_set(error, "no memory")) &&
-                  read_hosts(hosts, network, &directory, error) &&
-                  place_nodes(&directory, nodes, host_names, network, error) &&
-                  (!is_tree || replace_by_paths(directory.paths, nodes, network, error));
-    json_decref(directory.place_by_name);
-    json_decref(directory.place_by_label);
-    json_decref(directory.name_by_place);
-    json_decref(directory.paths);
+                  read_hosts(hosts, network, &host_table, error) &&
+                  place_nodes(&host_table, nodes, host_names, network, error) &&
+                  (!is_tree || replace_by_paths(host_table.paths, nodes, network, error));
+    json_decref(host_table.place_by_name);
+    json_decref(host_table.place_by_label);
+    json_decref(host_table.name_by_place);
+    json_decref(host_table.paths);
     return placed;
 }

@@ -44,10 +44,10 @@ static void put_step(FILE *out)
     if (put_variable(out, variables, LENGTH(variables)))
         return;
     struct timespec now;
-    struct tm parts;
+    struct tm calendar;
     char text[32];
     clock_gettime(CLOCK_REALTIME, &now);
-    strftime(text, sizeof text, "%Y%m%dT%H%M%S", gmtime_r(&now.tv_sec, &parts));
+    strftime(text, sizeof text, "%Y%m%dT%H%M%S", gmtime_r(&now.tv_sec, &calendar));
     fprintf(out, "%s.%03dZ", text, (int)(now.tv_nsec / 1000000));
 }
 

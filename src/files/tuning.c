@@ -188,7 +188,7 @@ bool tuning_read(const char *path, struct rule **rules, size_t *count, struct er
     return read;
 }
 
-static bool spell_rules(const struct rule *rules, size_t count, char **text, size_t *length)
+static bool format_rules(const struct rule *rules, size_t count, char **text, size_t *length)
 {
     FILE *stream = open_memstream(text, length);
     if (!stream)
@@ -207,7 +207,7 @@ bool tuning_write(const char *path, const struct rule *rules, size_t count,
     char *text = NULL;
     size_t length = 0;
     bool written = false;
-    if (!spell_rules(rules, count, &text, &length))
+    if (!format_rules(rules, count, &text, &length))
         error_set(error, "%s: no memory to write %zu rules", path, count);
     else if (length > TUNING_FILE_LIMIT)
         error_set(error, "%s: %zu rules would make the file larger than the limit of %s", path,

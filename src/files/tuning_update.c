@@ -78,15 +78,15 @@ static bool update(const char *path, const struct rule *rules, size_t count, siz
     if (!tuning_read_old(path, &old, &old_count, error))
         return false;
     struct rule *all = calloc(count + old_count + 1, sizeof *all);
-    size_t news = *kept = 0;
+    size_t added = *kept = 0;
     for (size_t i = 0; all && i < count; i++)
         if (rules[i].origin != WITHDRAWN)
-            all[news++] = rules[i];
+            all[added++] = rules[i];
     for (size_t i = 0; all && i < old_count; i++)
         if (!is_replaced(&old[i], rules, count) && !is_withdrawn(&old[i], rules, count))
-            all[news + (*kept)++] = old[i];
+            all[added + (*kept)++] = old[i];
     bool written =
-        all ? tuning_write(path, all, news + *kept, error) : error_set(error, "out of memory");
+        all ? tuning_write(path, all, added + *kept, error) : error_set(error, "out of memory");
     free(all);
     free(old);
     return written;
@@ -94,7 +94,7 @@ static bool update(const char *path, const struct rule *rules, size_t count, siz
 
 /* A job that is suspended may hold the lock for days, and must not keep another from ending. A file
  * system without locks is written all the same. */
-static bool take_turn(int directory)
+static bool lock_directory(int directory)
 {
     enum {
         TRIES = 2000,
@@ -118,7 +118,7 @@ bool tuning_update(const char *path, const struct rule *rules, size_t count, siz
     if (directory < 0)
         return update(path, rules, count, kept, error);
     bool written =
-        take_turn(directory)
+        lock_directory(directory)
             ? update(path, rules, count, kept, error)
             : error_set(error, "%s: cannot write: its directory has been locked for 10 s", path);
     close(directory);

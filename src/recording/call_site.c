@@ -16,7 +16,7 @@ enum {
     MOST_SLOTS = 65536
 };
 
-static char programs, mpis;      /* the two verdicts */
+static char in_program, in_mpi;  /* the two verdicts */
 static struct handle_map owners; /* a verdict for each return address */
 static struct handle_map slots;  /* by the entry point's return address and the stack's depth */
 static atomic_int slot_count;
@@ -36,14 +36,14 @@ static bool belongs_to_mpi(const void *address)
     return false;
 }
 
-static bool is_programs(const void *address)
+static bool is_in_program(const void *address)
 {
     char *owner = handle_find(&owners, (uintptr_t)address);
     if (!owner) {
-        owner = belongs_to_mpi(address) ? &mpis : &programs;
+        owner = belongs_to_mpi(address) ? &in_mpi : &in_program;
         handle_add(&owners, (uintptr_t)address, owner);
     }
-    return owner == &programs;
+    return owner == &in_program;
 }
 
 struct walk {
@@ -58,7 +58,7 @@ static _Unwind_Reason_Code visit_frame(struct _Unwind_Context *frame, void *stat
     const void *address = (const void *)_Unwind_GetIP(frame);
     if (address == walk->start)
         walk->start = NULL;
-    if (!address || walk->start || !is_programs(address))
+    if (!address || walk->start || !is_in_program(address))
         return ++walk->frames < MOST_FRAMES ? _URC_NO_REASON : _URC_END_OF_STACK;
     walk->site = address;
     /* Where a call instruction pushes it. Other processors keep it elsewhere, and unwind each time.
@@ -69,11 +69,11 @@ static _Unwind_Reason_Code visit_frame(struct _Unwind_Context *frame, void *stat
 
 __attribute__((no_sanitize_address)) const void *call_site_in_program(const void *returns_to)
 {
-    if (is_programs(returns_to))
+    if (is_in_program(returns_to))
         return returns_to;
     uintptr_t key = scramble((uintptr_t)returns_to) ^ (uintptr_t)__builtin_dwarf_cfa();
     const void **slot = handle_find(&slots, key);
-    if (slot && handle_find(&owners, (uintptr_t)*slot) == &programs)
+    if (slot && handle_find(&owners, (uintptr_t)*slot) == &in_program)
         return *slot;
     struct walk walk = {.start = returns_to};
     _Unwind_Backtrace(visit_frame, &walk);

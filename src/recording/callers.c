@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static double claim(const struct caller *caller)
+static double estimated_seconds(const struct caller *caller)
 {
     return caller->seconds + caller->inherited;
 }
@@ -25,9 +25,9 @@ static struct caller *place_of(struct callers *callers, const void *address)
         place += callers->count++;
     else
         for (int i = 1; i < MOST_CALLERS; i++)
-            if (claim(&callers->of[i]) < claim(place))
+            if (estimated_seconds(&callers->of[i]) < estimated_seconds(place))
                 place = &callers->of[i];
-    *place = (struct caller){.address = address, .inherited = claim(place)};
+    *place = (struct caller){.address = address, .inherited = estimated_seconds(place)};
     return place;
 }
 
@@ -49,9 +49,9 @@ static int find_file(struct dl_phdr_info *object, size_t size, void *state)
     (void)size;
     struct search *search = state;
     uintptr_t address = search->address - object->dlpi_addr;
-    for (const ElfW(Phdr) *part = object->dlpi_phdr; part < object->dlpi_phdr + object->dlpi_phnum;
-         part++)
-        if (part->p_type == PT_LOAD && address - part->p_vaddr < part->p_memsz) {
+    for (const ElfW(Phdr) *header = object->dlpi_phdr;
+         header < object->dlpi_phdr + object->dlpi_phnum; header++)
+        if (header->p_type == PT_LOAD && address - header->p_vaddr < header->p_memsz) {
             search->address = address;
             snprintf(search->file, sizeof search->file, "%s", object->dlpi_name);
             return true;

@@ -39,35 +39,35 @@ static void join_call(const struct sample *first, const struct sample *end, stru
 {
     /* All ranks draw the same number for a call, so the choosiest of them decides. */
     double chance = 1;
-    for (const struct sample *part = first; part < end; part++)
-        chance = fmin(chance, part->chance);
+    for (const struct sample *sample = first; sample < end; sample++)
+        chance = fmin(chance, sample->chance);
     if (chance <= 0)
         return;
     double weight = 1 / chance;
 
     /* Waits for one rank are summed first: singly, each might be too short to earn it a place. */
-    struct tally run = {.key = first->key};
-    for (const struct sample *part = first; part < end; part++) {
-        if (part->key != run.key) {
-            tallies_merge(tallies, &run);
-            run = (struct tally){.key = part->key};
+    struct tally sum = {.key = first->key};
+    for (const struct sample *sample = first; sample < end; sample++) {
+        if (sample->key != sum.key) {
+            tallies_merge(tallies, &sum);
+            sum = (struct tally){.key = sample->key};
         }
-        const struct sample *late = awaited(part, end);
+        const struct sample *late = awaited(sample, end);
         /* What the program did between a call's start and its wait has hidden as much lateness. */
-        double inside = part->left - part->entered - part->outside;
-        double waiting = weight * fmax(late->entered - part->entered - part->outside, 0);
-        run.sampled.count++;
-        run.sampled.weight += weight;
-        run.sampled.seconds += weight * inside;
-        run.sampled.waiting += waiting;
-        run.sampled.skew += weight * (end[-1].entered - first->entered);
+        double inside = sample->left - sample->entered - sample->outside;
+        double waiting = weight * fmax(late->entered - sample->entered - sample->outside, 0);
+        sum.sampled.count++;
+        sum.sampled.weight += weight;
+        sum.sampled.seconds += weight * inside;
+        sum.sampled.waiting += waiting;
+        sum.sampled.skew += weight * (end[-1].entered - first->entered);
         if (chance == 1) {
-            run.sampled.sure_seconds += inside;
-            run.sampled.sure_waiting += waiting;
+            sum.sampled.sure_seconds += inside;
+            sum.sampled.sure_waiting += waiting;
         }
-        lateness_add(&run.sampled.late, late->rank, waiting);
+        lateness_add(&sum.sampled.late, late->rank, waiting);
     }
-    tallies_merge(tallies, &run);
+    tallies_merge(tallies, &sum);
 }
 
 void samples_join(struct sample *samples, size_t count, struct tallies *tallies)

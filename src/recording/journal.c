@@ -54,7 +54,7 @@ static void replace_one(struct reservoir *reservoir, const struct kept *newcomer
         *worst = *newcomer;
 }
 
-static void offer(struct journal *journal, struct tally_entry *entry, const struct kept *call)
+static void consider(struct journal *journal, struct tally_entry *entry, const struct kept *call)
 {
     if (entry->reservoir && priority(call) >= entry->reservoir->threshold)
         return;
@@ -85,7 +85,7 @@ void journal_add(struct journal *journal, const struct record *record)
         .span = record->left - since + 1e-9,
         .ranks = record->ranks,
     };
-    offer(journal, entry, &call);
+    consider(journal, entry, &call);
 }
 
 size_t journal_samples(const struct journal *journal, int rank, struct sample *samples)

@@ -41,10 +41,10 @@ static void run_clock(struct open_record *open, double now)
         running_since = now;
 }
 
-static void stop_clock(struct open_record *open, double now, double share)
+static void stop_clock(struct open_record *open, double now, double fraction)
 {
     open->is_running = false;
-    open->inside += share * (now - open->resumed);
+    open->inside += fraction * (now - open->resumed);
     open->record.left = now;
     if (!--running)
         recorded.busy += fmax(now - running_since, 0);
@@ -81,10 +81,10 @@ struct open_record *record_open(const struct record *record)
     return open;
 }
 
-void record_pause(struct open_record *open, double now, double share)
+void record_pause(struct open_record *open, double now, double fraction)
 {
     pthread_mutex_lock(&lock);
-    stop_clock(open, now, share);
+    stop_clock(open, now, fraction);
     pthread_mutex_unlock(&lock);
 }
 

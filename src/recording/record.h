@@ -39,7 +39,7 @@ struct open_record;
 struct open_record *record_open(const struct record *record);
 
 /* A wait for several calls gives each a `share` of its time. */
-void record_pause(struct open_record *open, double now, double share);
+void record_pause(struct open_record *open, double now, double fraction);
 void record_resume(struct open_record *open, double now);
 
 /* A persistent call is idle from its making or completion until its next start. */

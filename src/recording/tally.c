@@ -150,9 +150,9 @@ static void estimate_waiting(struct report_row *row, const struct tally *tally)
     double rest = fmax(tally->seconds - tally->sampled.sure_seconds, 0);
     double seconds = tally->sampled.seconds - tally->sampled.sure_seconds;
     double waiting = tally->sampled.waiting - tally->sampled.sure_waiting;
-    double share = seconds > 0 ? fmin(fmax(waiting / seconds, 0), 1) : 0;
+    double fraction = seconds > 0 ? fmin(fmax(waiting / seconds, 0), 1) : 0;
     row->sampled = tally->sampled.count;
-    row->waiting = fmin(tally->sampled.sure_waiting + share * rest, tally->seconds);
+    row->waiting = fmin(tally->sampled.sure_waiting + fraction * rest, tally->seconds);
     double scale = tally->sampled.waiting > 0 ? row->waiting / tally->sampled.waiting : 0;
     row->skew = tally->sampled.skew / tally->sampled.weight;
     const struct lateness *late = &tally->sampled.late;

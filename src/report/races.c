@@ -45,7 +45,7 @@ static void add_tried(struct table *table, const struct race_row *race, size_t n
     }
 }
 
-static void find_winners(struct findings *findings, const struct report *report)
+static void describe_winners(struct findings *findings, const struct report *report)
 {
     const struct race_row *best = NULL;
     size_t upsets = 0;
@@ -73,7 +73,7 @@ static void find_winners(struct findings *findings, const struct report *report)
                      race_label(best).text, best->winner, best->gain, best->predicted);
 }
 
-static void find_network(struct findings *findings, const struct report *report)
+static void describe_network(struct findings *findings, const struct report *report)
 {
     double latency = report->network.latency;
     double overhead = report->network.overhead;
@@ -103,6 +103,6 @@ void races_describe(const struct report *report, struct findings *findings, stru
         add_tried(tried, &report->races[i], i + 1);
     }
     if (report->race_count)
-        find_winners(findings, report);
-    find_network(findings, report);
+        describe_winners(findings, report);
+    describe_network(findings, report);
 }

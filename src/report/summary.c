@@ -11,33 +11,33 @@ static const char *name_of(const struct report_row *row)
     return call_name(row->collective, row->form);
 }
 
-struct maker {
+struct source {
     const struct report *report;
     struct totals all;
 };
 
-static void add_time(struct table *table, const struct maker *maker, const struct totals *totals)
+static void add_time(struct table *table, const struct source *source, const struct totals *totals)
 {
     table_add(table, "%.0f", totals->count);
-    table_add(table, "%s", time_format(totals->seconds / report_divisor(maker->report)).text);
-    table_add_share(table, totals->seconds, maker->all.seconds);
+    table_add(table, "%s", time_format(totals->seconds / report_divisor(source->report)).text);
+    table_add_share(table, totals->seconds, source->all.seconds);
 }
 
-static void add_call(struct table *table, const struct maker *maker, const struct totals *totals)
+static void add_call(struct table *table, const struct source *source, const struct totals *totals)
 {
     table_add(table, "%s", name_of(totals->first));
-    add_time(table, maker, totals);
+    add_time(table, source, totals);
     table_add_share(table, totals->waiting, totals->judged);
     table_add_share(table, totals->count - totals->handed_over, totals->count);
 }
 
-static void add_row(struct table *table, const struct maker *maker, const struct totals *totals)
+static void add_row(struct table *table, const struct source *source, const struct totals *totals)
 {
     const struct report_row *row = totals->first;
     table_add(table, "%s", name_of(row));
     table_add(table, "%s", sizes_label(row->bytes).text);
-    add_time(table, maker, totals);
-    double seconds = maker->report->jobs.count ? row->summed.call_seconds : row->seconds;
+    add_time(table, source, totals);
+    double seconds = source->report->jobs.count ? row->summed.call_seconds : row->seconds;
     table_add_time(table, row->count ? seconds / totals->count : 0, row->count);
     table_add_share(table, totals->waiting, totals->judged);
     table_add_time(table, row->skew, row->sampled);
@@ -46,35 +46,35 @@ static void add_row(struct table *table, const struct maker *maker, const struct
     table_add(table, *kind.text ? "%s (%s)" : "%s", row->reason, kind.text);
 }
 
-static void add_hand_over(struct table *table, const struct maker *maker,
+static void add_hand_over(struct table *table, const struct source *source,
                           const struct totals *totals)
 {
     table_add(table, "%s", name_of(totals->first));
     table_add(table, "%s", totals->first->reason);
-    add_time(table, maker, totals);
+    add_time(table, source, totals);
     table_add(table, "%.0f", totals->inexact);
 }
 
-static void fill(struct table *table, const struct maker *maker, enum grouping grouping,
-                 void (*add)(struct table *, const struct maker *, const struct totals *))
+static void fill(struct table *table, const struct source *source, enum grouping grouping,
+                 void (*add)(struct table *, const struct source *, const struct totals *))
 {
     size_t count = 0;
-    struct totals *totals = totals_of(maker->report, grouping, &count);
+    struct totals *totals = totals_of(source->report, grouping, &count);
     table->failed = !totals;
     for (size_t i = 0; totals && i < count; i++)
-        add(table, maker, &totals[i]);
+        add(table, source, &totals[i]);
     free(totals);
 }
 
-static void fill_late_ranks(struct table *table, const struct maker *maker)
+static void fill_late_ranks(struct table *table, const struct source *source)
 {
     size_t count = 0;
-    struct blame *blame = blame_of(maker->report, &count);
+    struct blame *blame = blame_of(source->report, &count);
     table->failed = !blame;
     for (size_t i = 0; blame && i < smaller(count, LATE_RANKS); i++) {
         table_add(table, "%d", blame[i].rank);
-        table_add(table, "%s", time_format(blame[i].seconds / report_divisor(maker->report)).text);
-        table_add_share(table, blame[i].seconds, maker->all.waiting);
+        table_add(table, "%s", time_format(blame[i].seconds / report_divisor(source->report)).text);
+        table_add_share(table, blame[i].seconds, source->all.waiting);
         table_add(table, "%s", row_label(blame[i].worst).text);
     }
     free(blame);
@@ -92,9 +92,9 @@ static int by_site_time(const void *left, const void *right)
     return a->seconds != b->seconds ? COMPARE(b->seconds, a->seconds) : COMPARE(a, b);
 }
 
-static void fill_sites(struct table *table, const struct maker *maker)
+static void fill_sites(struct table *table, const struct source *source)
 {
-    const struct report *report = maker->report;
+    const struct report *report = source->report;
     struct site_of_row *all = calloc(report->count * MOST_SITES + 1, sizeof *all);
     table->failed = !all;
     if (!all)
@@ -108,7 +108,7 @@ static void fill_sites(struct table *table, const struct maker *maker)
         table_add(table, "%s", name_of(all[i].row));
         table_add(table, "%s", sizes_label(all[i].row->bytes).text);
         add_time(
-            table, maker,
+            table, source,
             &(struct totals){.count = (double)all[i].site->count, .seconds = all[i].site->seconds});
         table_add(table, "%s", all[i].row->algorithm);
         table_add(table, "%s", all[i].site->name);
@@ -116,7 +116,7 @@ static void fill_sites(struct table *table, const struct maker *maker)
     free(all);
 }
 
-static void find_gaps(struct findings *findings, const struct report *report)
+static void warn_of_missing_calls(struct findings *findings, const struct report *report)
 {
     if (report->jobs.partial)
         findings_add(findings, FINDING_WARNING,
@@ -134,7 +134,7 @@ static void find_gaps(struct findings *findings, const struct report *report)
 }
 
 /* The one in which the rank had been longest. */
-static void find_end(struct findings *findings, const struct report *report)
+static void warn_of_early_end(struct findings *findings, const struct report *report)
 {
     const struct report_row *last = NULL;
     for (const struct report_row *row = report->rows; row < report->rows + report->count; row++)
@@ -150,21 +150,21 @@ static void find_end(struct findings *findings, const struct report *report)
                      last->sites.count ? last->sites.of->name : "");
 }
 
-static void find_time(struct findings *findings, const struct report *report,
-                      const struct totals *all)
+static void describe_time(struct findings *findings, const struct report *report,
+                          const struct totals *all)
 {
-    struct open_time open = open_time_of(report);
-    const char *bound = open.is_bound ? "at most " : "";
+    struct open_time in_calls = open_time_of(report);
+    const char *bound = in_calls.is_bound ? "at most " : "";
     double added = all->seconds / report_divisor(report);
-    bool overlapped = added > 1.01 * open.seconds;
+    bool overlapped = added > 1.01 * in_calls.seconds;
     if (report->elapsed > 0)
         findings_add(findings, FINDING_HEADLINE,
                      "Collectives took %s%s a rank: %.1f%% of the %s %s.", bound,
-                     time_format(open.seconds).text, 100 * open.seconds / report->elapsed,
+                     time_format(in_calls.seconds).text, 100 * in_calls.seconds / report->elapsed,
                      report->jobs.count ? "runs'" : "run's", time_format(report->elapsed).text);
     else
         findings_add(findings, FINDING_HEADLINE, "Collectives took %s%s a rank.", bound,
-                     time_format(open.seconds).text);
+                     time_format(in_calls.seconds).text);
     if (overlapped)
         findings_add(findings, FINDING_REMARK,
                      "Calls overlapped. The tables count each in full, which adds up to %s a rank.",
@@ -180,14 +180,14 @@ static void find_time(struct findings *findings, const struct report *report,
                      report->jobs.count ? "runs" : "run");
 }
 
-static void find_all(struct findings *findings, const struct report *report,
-                     const struct totals *all)
+static void add_findings(struct findings *findings, const struct report *report,
+                         const struct totals *all)
 {
-    find_gaps(findings, report);
+    warn_of_missing_calls(findings, report);
     bool whole = findings->count == 0;
-    find_end(findings, report);
+    warn_of_early_end(findings, report);
     if (all->count > 0) {
-        find_time(findings, report, all);
+        describe_time(findings, report, all);
         findings_add(findings, FINDING_HEADLINE,
                      "choir took %.0f of %.0f calls, %sand the host %.0f.",
                      all->count - all->handed_over, all->count,
@@ -272,18 +272,18 @@ bool summary_make(struct summary *summary, const struct report *report)
     if (!all)
         return false;
     summary->all = *all;
-    struct maker maker = {report, *all};
+    struct source source = {report, *all};
     free(all);
 
     summary->job = job_label(report);
-    find_all(&summary->findings, report, &maker.all);
+    add_findings(&summary->findings, report, &source.all);
     races_describe(report, &summary->findings, &summary->tables[TABLE_OF_RACES],
                    &summary->tables[TABLE_OF_TRIED]);
-    fill_sites(&summary->tables[TABLE_OF_SITES], &maker);
-    fill(&summary->tables[TABLE_OF_CALLS], &maker, BY_CALL, add_call);
-    fill(&summary->tables[TABLE_OF_ROWS], &maker, BY_ROW, add_row);
-    fill_late_ranks(&summary->tables[TABLE_OF_LATE_RANKS], &maker);
-    fill(&summary->tables[TABLE_OF_HAND_OVERS], &maker, BY_CALL_AND_REASON_IF_HANDED_OVER,
+    fill_sites(&summary->tables[TABLE_OF_SITES], &source);
+    fill(&summary->tables[TABLE_OF_CALLS], &source, BY_CALL, add_call);
+    fill(&summary->tables[TABLE_OF_ROWS], &source, BY_ROW, add_row);
+    fill_late_ranks(&summary->tables[TABLE_OF_LATE_RANKS], &source);
+    fill(&summary->tables[TABLE_OF_HAND_OVERS], &source, BY_CALL_AND_REASON_IF_HANDED_OVER,
          add_hand_over);
     for (size_t i = 0; i < SUMMARY_TABLES; i++)
         if (summary->tables[i].failed)

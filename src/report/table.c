@@ -31,15 +31,15 @@ void table_add(struct table *table, const char *format, ...)
     cell->bar = 0;
 }
 
-void table_add_share(struct table *table, double part, double whole)
+void table_add_share(struct table *table, double amount, double whole)
 {
     if (whole <= 0) {
         table_add(table, "-");
         return;
     }
-    table_add(table, "%.1f%%", 100 * part / whole);
+    table_add(table, "%.1f%%", 100 * amount / whole);
     if (!table->failed)
-        table->cells[table->count - 1].bar = part / whole;
+        table->cells[table->count - 1].bar = amount / whole;
 }
 
 void table_add_time(struct table *table, double seconds, bool known)

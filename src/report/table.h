@@ -37,7 +37,7 @@ struct table {
 void table_add(struct table *table, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Adds `part` as a percentage of `whole`, or "-" if that is 0. */
-void table_add_share(struct table *table, double part, double whole);
+void table_add_share(struct table *table, double amount, double whole);
 
 /* Adds a time, or "-" where it is not `known`. */
 void table_add_time(struct table *table, double seconds, bool known);

@@ -19,16 +19,16 @@ static bool is_raced(const struct report_row *row)
 
 struct open_time open_time_of(const struct report *report)
 {
-    struct open_time open = {report->busy, report->jobs.busy_is_bound};
+    struct open_time in_calls = {report->busy, report->jobs.busy_is_bound};
     for (size_t i = 0; i < report->count; i++) {
         const struct report_row *row = &report->rows[i];
-        open.seconds += report->busy > 0 ? 0 : row->seconds;
-        open.is_bound |= !report->waits_timed && row->form != BLOCKING && !row_ran_on_host(row);
+        in_calls.seconds += report->busy > 0 ? 0 : row->seconds;
+        in_calls.is_bound |= !report->waits_timed && row->form != BLOCKING && !row_ran_on_host(row);
     }
-    open.seconds /= report_divisor(report);
-    if (report->elapsed > 0 && open.seconds > report->elapsed)
-        open = (struct open_time){report->elapsed, open.is_bound || report->busy <= 0};
-    return open;
+    in_calls.seconds /= report_divisor(report);
+    if (report->elapsed > 0 && in_calls.seconds > report->elapsed)
+        in_calls = (struct open_time){report->elapsed, in_calls.is_bound || report->busy <= 0};
+    return in_calls;
 }
 
 double totals_possible_gain(const struct report *report, const struct totals *all)
@@ -112,14 +112,14 @@ struct blame *blame_of(const struct report *report, size_t *count)
     *count = 0;
     if (!blame)
         return NULL;
-    size_t parts = 0;
+    size_t entries = 0;
     for (const struct report_row *row = report->rows; row < report->rows + report->count; row++)
         for (const struct late_rank *late = row->late.of; late < row->late.of + row->late.count;
              late++)
-            blame[parts++] = (struct blame){late->rank, late->seconds, row};
-    qsort(blame, parts, sizeof *blame, by_rank_and_blame);
+            blame[entries++] = (struct blame){late->rank, late->seconds, row};
+    qsort(blame, entries, sizeof *blame, by_rank_and_blame);
 
-    for (size_t i = 0; i < parts; i++)
+    for (size_t i = 0; i < entries; i++)
         if (*count && blame[*count - 1].rank == blame[i].rank)
             blame[*count - 1].seconds += blame[i].seconds;
         else
