@@ -1,3 +1,4 @@
+/* Divides buffers into blocks, and adds the steps that send, receive and copy them. */
 #include "patterns/blocks.h"
 
 #include "base/arithmetic.h"
@@ -21,7 +22,8 @@ struct blocks blocks_listed(enum buffer buffer, const struct block *list, int co
     return (struct blocks){.whole = {.buffer = buffer}, .count = count, .element = 1, .list = list};
 }
 
-/* Where a block starts, given that there are no gaps. */
+/* Returns the offset from whole.offset at which block `index` starts or, for an index past the last
+ * block, at which the last one ends. */
 static ptrdiff_t edge(struct blocks blocks, int index)
 {
     if (blocks.list && index < blocks.count)

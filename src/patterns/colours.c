@@ -1,3 +1,4 @@
+/* Works out the colours of a box, and the data, direction and lines of each. */
 #include "patterns/colours.h"
 
 int colour_count(const struct box *box)

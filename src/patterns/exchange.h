@@ -1,12 +1,15 @@
-/* Allgathers and reduce-scatters over a group, in which member i owns block i. Each returns a step
- * that finishes when all of its steps have. Empty blocks cost no message.
+/* Allgathers, reduce-scatters and an allreduce over a group, as building blocks for algorithms.
+ * Member i owns block i. Each function returns a step that finishes when all of its steps have.
+ * Empty blocks cost no message.
  *
- * An allgather starts with the rank's own block in its place in `blocks`. A reduce-scatter reads
- * `from` and leaves the rank's own block of the result in its place in `work`, which has blocks of
- * the same sizes, may be `from`, and holds partial results elsewhere. It needs a commutative
- * operation, and an inbox with room for from's largest block (ring) or for all of it (circulant).
+ * An allgather starts with the rank's own block in its place in `blocks`.
  *
- * A ring takes blocks that lie anywhere. The others need them in order and without gaps. */
+ * A reduce-scatter reads `from`, and leaves the rank's own block of the result in its place in
+ * `work`. The other blocks of `work` hold partial results. `work` has blocks of the same sizes as
+ * `from`, and may be `from` itself. The operation must be commutative. The inbox needs room for the
+ * largest block of `from` (ring) or for all of `from` (circulant).
+ *
+ * The rings take blocks that lie anywhere. The others need them in order and without gaps. */
 #ifndef CHOIR_PATTERNS_EXCHANGE_H
 #define CHOIR_PATTERNS_EXCHANGE_H
 
@@ -20,30 +23,36 @@ step ring_allgather(struct schedule *s, const struct group *g, struct blocks blo
 step ring_reduce_scatter(struct schedule *s, const struct group *g, struct blocks from,
                          struct blocks work, struct inbox *inbox, int direction, step after);
 
-/* A ring allgather in which this member and the next higher start with several blocks each. */
+/* A ring allgather towards higher members, in which members start with several blocks each. This
+ * member starts with the blocks `held`, and the next higher one with `next_holds`. No block is sent
+ * to a member that started with it. */
 step ring_complete(struct schedule *s, const struct group *g, struct blocks blocks,
                    struct interval held, struct interval next_holds, step after);
 
+/* Bruck's allgather, in which each round multiplies the number of blocks that a member holds by
+ * `radix`. */
 step bruck_allgather(struct schedule *s, const struct group *g, struct blocks blocks, int radix,
                      step after);
 
-/* The same with blocks numbered from the rank's own, so that no message is split where it would
- * wrap round the end of the buffer. */
+/* Bruck's allgather on a rotated buffer, in which block i belongs to the member i places after this
+ * rank. Then no message has to be split where it would wrap round the end of the buffer. */
 step bruck_allgather_rotated(struct schedule *s, const struct group *g, struct blocks blocks,
                              int radix, step after);
 
-/* With a radix of at least the group's size these take one round of direct messages. */
+/* The circulant allgather and reduce-scatter, which take ceil(log(size) / log(radix)) rounds for
+ * any size of group. With a radix of at least the size, that is one round of direct messages. */
 step circulant_allgather(struct schedule *s, const struct group *g, struct blocks blocks, int radix,
                          step after);
 step circulant_reduce_scatter(struct schedule *s, const struct group *g, struct blocks from,
                               struct blocks work, struct inbox *inbox, int radix, step after);
 
-/* Recursive doubling, with any radix and size. */
+/* An allgather by recursive doubling, for any radix and any size of group. */
 step doubling_allgather(struct schedule *s, const struct group *g, struct blocks blocks, int radix,
                         step after);
 
-/* Exchanges whole vectors, and combines in halves. `to` is exactly `from` or in another buffer. The
- * radix is a power of two, and the inbox needs room for `from` one time less than that. */
+/* An allreduce by recursive doubling, which exchanges whole vectors and combines them in the order
+ * of repeated halving (see rounds.h). `to` is exactly `from`, or lies in another buffer. The radix
+ * must be a power of two, and the inbox needs room for radix - 1 vectors. */
 step doubling_allreduce(struct schedule *s, const struct group *g, struct span from, struct span to,
                         struct inbox *inbox, int radix, step after);
 

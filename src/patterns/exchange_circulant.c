@@ -1,12 +1,18 @@
-/* The exchanges in which all members talk to those at the same distances from themselves.
+/* The exchanges in which every member talks to the members at the same distances from itself:
+ * Bruck's allgather (Bruck, Ho, Kipnis, Upfal and Weathersby 1997), and the circulant allgather and
+ * reduce-scatter (Träff 2024).
  *
- * Blocks are counted from a member's own. One round of an allgather takes it from holding the first
- * `few` to holding the first `many`: it gets those from `few * j` on from the member that far
- * ahead, for whom they are the first. A round of a reduce-scatter is the same backwards. Bruck's
- * algorithm multiplies up from 1 by the radix; the circulant one divides down from the size. */
+ * Count the blocks from a member's own. One round of an allgather takes the member from holding the
+ * first `few` blocks to holding the first `many`. For j = 1, 2, ... it receives the blocks from
+ * number j * few on from the member j * few places ahead, for whom they are the first. A round of a
+ * reduce-scatter does the same backwards.
+ *
+ * The two algorithms differ in their values of `few`. Bruck's multiplies up from 1 by the radix,
+ * and the circulant one divides down from the group's size. */
 #include "patterns/exchange.h"
 
-/* Blocks that are consecutive round the ring: those up to the buffer's end, then any others. */
+/* Blocks that are consecutive round the ring. The first span has those up to the end of the buffer,
+ * and the second those that wrap round to its start, if any. */
 struct arc {
     struct span piece[2];
 };
@@ -19,16 +25,19 @@ static struct arc arc_of(struct blocks blocks, const struct group *g, long first
                          blocks_run(blocks, (struct interval){0, count - straight})}};
 }
 
-/* How many blocks the members at this distance exchange in a round. */
+/* Returns how many blocks two members at this distance exchange in the round from `few` to
+ * `many`. */
 static int share(long distance, int few, int many)
 {
     return many - distance < few ? (int)(many - distance) : few;
 }
 
-/* What an allgather has done so far. The rank's own block is number `own` of `blocks`. */
+/* The state of an allgather between its rounds. */
 struct gathering {
     struct blocks blocks;
-    int own;
+    int own; /* the index in `blocks` of this rank's own block */
+    /* Receives wait for `start`. `have` finishes when all receives so far have, and `sent` when all
+     * sends so far have. */
     step start, have, sent;
 };
 
@@ -71,6 +80,8 @@ step bruck_allgather_rotated(struct schedule *s, const struct group *g, struct b
     return bruck(s, g, (struct gathering){blocks, 0, after, after, AT_START}, radix);
 }
 
+/* Returns many / radix, rounded up: how many blocks a member holds one round earlier in a circulant
+ * allgather. */
 static int fewer(int many, int radix)
 {
     return (many - 1) / radix + 1;
@@ -90,7 +101,8 @@ step circulant_allgather(struct schedule *s, const struct group *g, struct block
     return schedule_join(s, state.have, state.sent);
 }
 
-/* Moves to `work` the blocks that the first round keeps but receives nothing for. */
+/* The first round of a reduce-scatter keeps `few` blocks, but may receive nothing for the last of
+ * them. This copies those from `from` to `work`, where the later rounds read them. */
 static step keep_rest(struct schedule *s, const struct group *g, struct blocks from,
                       struct blocks work, int few, step after)
 {

@@ -1,12 +1,15 @@
-/* The exchanges in which runs of members merge, a radix of them in each round.
+/* Allgather and allreduce by recursive doubling, generalised to any radix and size of group.
  *
- * The group is cut into nearly equal parts, and each part likewise. Once all members of a part hold
- * the same, each fetches what one member of every sister part holds. Where a part is the shorter,
- * one of its members serves two, so any size takes the rounds that the next power would. */
+ * The group is divided into up to `radix` subgroups of nearly equal size, and each subgroup again
+ * (see rounds.h). Each round merges sibling subgroups. Before it, all members of a subgroup hold
+ * the same data, and in it each member receives from one member of every sibling. Where a subgroup
+ * is smaller than a sibling, one of its members sends to two members there. So a group of any size
+ * takes as many rounds as the next power of the radix would. */
 #include "patterns/exchange.h"
 
 #include "patterns/rounds.h"
 
+/* Returns the rank in that subgroup from which this rank receives. */
 static int source_in(const struct group *g, struct round round, int part)
 {
     struct interval theirs = round_part(round, part);
@@ -14,9 +17,12 @@ static int source_in(const struct group *g, struct round round, int part)
                       theirs.first + (g->self - round_part(round, round.own).first) % theirs.count);
 }
 
-/* Each part starts with the one after it, so that no rank is everybody's first. Long messages that
- * are forwarded take turns, so that one is passed on while the next is on its way. Between unequal
- * parts the turns would collide. */
+/* Sends `data` to those members of the sibling subgroups that receive from this rank. Each subgroup
+ * starts with the sibling after it, so that no rank is the first target of all the others.
+ *
+ * If the output is forwarded to the node as it arrives, long messages go one at a time, so that the
+ * receiver passes one on while the next is on its way. That is not done between subgroups of
+ * unequal sizes, where the senders' turns would collide. */
 static step serve_sisters(struct schedule *s, const struct group *g, struct round round,
                           struct span data, step have)
 {
@@ -56,6 +62,7 @@ step doubling_allgather(struct schedule *s, const struct group *g, struct blocks
     return schedule_join(s, have, sent);
 }
 
+/* Receives an operand from each sibling subgroup, and combines them and `own` into `to`. */
 static step fold_sisters(struct schedule *s, const struct group *g, struct round round,
                          struct span own, struct span to, struct inbox *inbox, step after)
 {

@@ -1,10 +1,11 @@
-/* The exchanges in which every member talks only to its two neighbours. */
+/* Ring allgather and reduce-scatter, in which every member talks only to its two neighbours. Each
+ * takes size - 1 rounds of one block. */
 #include "patterns/exchange.h"
 
 #include "patterns/window.h"
 
 enum {
-    RING_WINDOW = 4
+    RING_WINDOW = 4 /* the most receives, and the most sends, that an allgather has in flight */
 };
 
 static bool holds(struct interval run, int member)
@@ -12,6 +13,8 @@ static bool holds(struct interval run, int member)
     return member >= run.first && member - run.first < run.count;
 }
 
+/* The ring allgather. It goes through the blocks in the order in which they reach this member,
+ * receives each that is not in `held`, and passes on each that is not in `next_holds`. */
 static step circulate(struct schedule *s, const struct group *g, struct blocks blocks,
                       int direction, struct interval held, struct interval next_holds, step after)
 {
@@ -31,8 +34,8 @@ static step circulate(struct schedule *s, const struct group *g, struct blocks b
                                schedule_receive(s, previous, block, window_gate(&receives)));
         if (holds(next_holds, owner))
             continue;
-        /* Blocks that are here already go one by one, or the first, which has farthest to go, would
-         * share the link with the rest. */
+        /* If this member starts with several blocks, it sends them one at a time. Otherwise the
+         * first, which has farthest to go, would share the link with the rest. */
         bool stocked = held.count > 1 && holds(held, owner);
         step ready = schedule_join(s, stocked ? sent : have, window_gate(&sends));
         sent = window_pass(&sends, stocked ? schedule_send_synchronous(s, next, block, ready)

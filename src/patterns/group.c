@@ -1,3 +1,4 @@
+/* Makes groups from a call's layout, and translates their members to ranks. */
 #include "patterns/group.h"
 
 static int root_of(const struct schedule *s)

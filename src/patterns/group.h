@@ -1,6 +1,6 @@
-/* Ordered sets of a communicator's ranks. Builders work on a group's members 0 to size - 1, so one
- * body serves all ranks, a node or a line of a torus. A group is a small value
- * that is made in constant time. */
+/* A group is an ordered set of a communicator's ranks. Builders work on its members 0 to size - 1,
+ * so the same code serves all ranks, one node or one line of a torus. A group is a small value that
+ * is made in constant time and needs no freeing. */
 #ifndef CHOIR_PATTERNS_GROUP_H
 #define CHOIR_PATTERNS_GROUP_H
 
@@ -8,7 +8,7 @@
 
 enum {
     MOST_RADIX = 64,
-    NODE_RADIX = 4 /* for the stages inside a node */
+    NODE_RADIX = 4 /* the radix for the stages inside a node */
 };
 
 struct group {
@@ -19,7 +19,7 @@ struct group {
     /* Member i is entry base + i * stride of `table`, or that number itself without a table. */
     int base, stride;
     const int *table;
-    const struct box *box; /* after group_in_box() */
+    const struct box *box; /* set by group_in_box(), and otherwise NULL */
 };
 
 /* All ranks in rank order. */
@@ -31,27 +31,34 @@ struct group group_by_node(const struct schedule *s);
 /* The ranks of this rank's node, ascending. */
 struct group group_node(const struct schedule *s);
 
-/* All ranks, one on each node, in the order of their places in the layout's box. */
+/* All ranks in the order of their places in the layout's box. The layout must have one rank on each
+ * node. */
 struct group group_in_box(const struct schedule *s);
 
-/* `ranks` must last as long as the group. Its root is the first. */
+/* The ranks in the list, of which this rank is number `self`. The root is member 0. `ranks` must
+ * last as long as the group. */
 struct group group_listed(const int *ranks, int size, int self);
 
-/* The members first, first + stride, ... of `g`, of which this rank is number `self`. */
+/* The `size` members first, first + stride, ... of `g`, of which this rank is number `self`. The
+ * root is member 0. */
 struct group group_part(const struct group *g, int first, int stride, int size, int self);
 
-/* Sees `g` as a grid, and gives the line through this rank of `extent` members `stride` apart. */
+/* Treats `g` as a grid, and returns the line through this rank that has `extent` members, `stride`
+ * apart. The line's root is the member that has the same coordinate along it as the root of `g`. */
 struct group group_line(const struct group *g, int stride, int extent);
 
+/* Returns a member's rank in the communicator. */
 int group_rank(const struct group *g, int member);
 
-/* The member `distance` places after this rank, round the ring. */
+/* Returns the member `distance` places after this rank, round the ring. The distance may be
+ * negative. */
 int group_shift(const struct group *g, long distance);
 
-/* That member's rank. */
+/* Returns the rank of the member that group_shift() gives. */
 int group_peer(const struct group *g, long distance);
 
-/* The call's radix, or `usual` if it names none; from 2 to MOST_RADIX. */
+/* Returns the call's radix parameter, or `usual` if the call sets none, limited to the range from 2
+ * to MOST_RADIX. */
 int chosen_radix(const struct schedule *s, int usual);
 
 #endif

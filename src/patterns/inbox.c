@@ -1,9 +1,11 @@
+/* Places received operands in an inbox, and adds the steps that combine them. */
 #include "patterns/inbox.h"
 
 #include "patterns/blocks.h"
 #include "patterns/group.h"
 
-/* Up to this much scratch space, short messages from many peers all arrive at once. */
+/* An inbox gets more space than it needs only while the schedule's scratch space stays within this
+ * size. The extra lets short messages from many peers all arrive at once. */
 #define SMALL_SCRATCH (128 * KIB)
 
 void inbox_open(struct schedule *s, struct inbox *inbox, size_t need, size_t wish)
@@ -14,7 +16,9 @@ void inbox_open(struct schedule *s, struct inbox *inbox, size_t need, size_t wis
     *inbox = (struct inbox){.space = schedule_scratch(s, bytes), .cleared = AT_START};
 }
 
-/* Finds room for a message, and makes `cleared` wait for the earlier messages that lay there. */
+/* Returns the position for a message of `bytes`, which never wraps round the end of the space. It
+ * drops the oldest messages until both their space and a record are free, and makes `cleared` wait
+ * until those have been combined. */
 static size_t make_room(struct schedule *s, struct inbox *inbox, size_t bytes)
 {
     size_t capacity = inbox->space.bytes;
@@ -31,6 +35,8 @@ static size_t make_room(struct schedule *s, struct inbox *inbox, size_t bytes)
     return start;
 }
 
+/* Records that the message at `start` needs its space until `combined` finishes, and returns that
+ * step. */
 static step note_combined(struct inbox *inbox, size_t start, step combined)
 {
     int newest = (inbox->oldest + inbox->held++) % INBOX_MESSAGES;
@@ -42,10 +48,11 @@ static step note_combined(struct inbox *inbox, size_t start, step combined)
 struct operand {
     struct span span;
     step ready;
-    bool is_own; /* so it is not to be written */
+    bool is_own; /* it is the caller's data, which must not be overwritten with a partial result */
 };
 
-/* Into `to` or, if that is NULL, the place of a received operand. */
+/* Combines the lower half of the operands, then the upper half, and then the two. The result goes
+ * into `to` or, if that is NULL, overwrites one of the received operands. */
 static struct operand fold(struct schedule *s, const struct operand *operands, int count,
                            const struct span *to)
 {
@@ -77,7 +84,8 @@ static step fold_in_inbox(struct schedule *s, struct inbox *inbox, const int *ra
     return note_combined(inbox, start, fold(s, operands, count, &to).ready);
 }
 
-/* A single operand that arrives where the sum goes, if that is free, takes a third less cache. */
+/* If there is one operand to receive and `to` is free from the start, it is received straight into
+ * `to`. That touches two buffers instead of three, and so takes a third less cache. */
 step inbox_fold(struct schedule *s, struct inbox *inbox, const int *ranks, int count,
                 struct span own, struct span to, step after)
 {

@@ -1,3 +1,4 @@
+/* Cuts data into segments, and passes them up or down a tree with a limited number in flight. */
 #include "patterns/pipeline.h"
 
 #include "base/arithmetic.h"
@@ -7,16 +8,21 @@
 #include <math.h>
 
 enum {
-    SEND_WINDOW = 3,
+    SEND_WINDOW = 3, /* the most segments that a rank is sending in one direction at once */
     RECEIVE_WINDOW = 2 * SEND_WINDOW,
-    MOST_UNITS = 768 /* bounds a schedule's size whatever segment is asked for */
+    MOST_UNITS = 768 /* bounds a schedule's size, however short a segment is asked for */
 };
 
-/* A segment is SEND_WINDOW units long, but the first ones are 1, 2, ... units. Equal segments that
- * start together would end together, and leave the link idle while the next ones get under way. */
+/* One rank's state while it builds a pipeline.
+ *
+ * The data is split evenly into units. A segment is SEND_WINDOW units long, except that the first
+ * ones have 1, 2, ... units. Segments of equal length that start together would end together, and
+ * leave the link idle while the next ones get under way. */
 struct pipeline {
     const struct tree *tree;
     int units, segments;
+    /* These limit the sends to the parent, the sends to the children, and the receives that do not
+     * go through the inbox. */
     struct window up, down, arrivals;
     struct inbox inbox;
 };
@@ -25,11 +31,13 @@ size_t chosen_segment(const struct schedule *s, size_t bytes, int depth)
 {
     if (s->problem->parameters.segment)
         return s->problem->parameters.segment;
-    /* Filling the pipeline costs depth * segment, and the messages overhead * bytes / segment. */
+    /* Filling the pipeline costs depth * segment, and the messages cost overhead * bytes / segment,
+     * both in bytes of transfer time. The square root minimises the sum. */
     size_t overhead = latency_bytes(s) / 4;
     return larger(2 * overhead, (size_t)sqrt((double)bytes * (double)overhead / (depth + 1)));
 }
 
+/* Returns the units that make up the segment with that index. */
 static struct interval units_of(int segment)
 {
     int growing = segment < SEND_WINDOW ? segment : SEND_WINDOW;
@@ -56,6 +64,8 @@ static struct span segment_of(const struct schedule *s, const struct pipeline *p
     return blocks_run(blocks_split(data, p->units, s->problem->shape.element), units_of(index));
 }
 
+/* Opens an inbox for RECEIVE_WINDOW segments from each child. Space beyond the size of the data is
+ * taken only while the schedule's scratch space is small. */
 static void open_inbox(struct schedule *s, struct pipeline *p, struct span data)
 {
     size_t segment = p->units ? SEND_WINDOW * segment_of(s, p, data, 0).bytes : 0;
@@ -63,7 +73,8 @@ static void open_inbox(struct schedule *s, struct pipeline *p, struct span data)
     inbox_open(s, &p->inbox, smaller(wish, data.bytes), wish);
 }
 
-/* A buffered send finishes at once, so only synchronous ones make a window hold anything back. */
+/* Sends a segment, synchronously if there are several. A send that the host buffers finishes at
+ * once, so the window would hold nothing back. */
 static step send_segment(struct schedule *s, const struct pipeline *p, int peer, struct span part,
                          step after)
 {
@@ -71,7 +82,8 @@ static step send_segment(struct schedule *s, const struct pipeline *p, int peer,
                            : schedule_send(s, peer, part, after);
 }
 
-/* Finishes when the segment has left for the parent or, at the root, is complete in `to`. */
+/* Combines one segment from each child with `from`, and sends the result to the parent. The
+ * returned step finishes when the segment has been sent or, at the root, is complete in `to`. */
 static step pass_up(struct schedule *s, struct pipeline *p, struct span from, struct span to,
                     step after)
 {
@@ -86,6 +98,7 @@ static step pass_up(struct schedule *s, struct pipeline *p, struct span from, st
                                    : send_segment(s, p, tree->parent, from, after));
 }
 
+/* Receives one segment from the parent, if there is one, and sends it to each child. */
 static void pass_down(struct schedule *s, struct pipeline *p, struct span part, step after)
 {
     const struct tree *tree = p->tree;

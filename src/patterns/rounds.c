@@ -1,3 +1,4 @@
+/* Divides a group into nested subgroups, one level for each round. */
 #include "patterns/rounds.h"
 
 struct interval round_part(struct round round, int part)

@@ -1,8 +1,8 @@
-/* How a group is cut into parts, and each part likewise, for algorithms that merge a radix of parts
- * in each round.
+/* Divides a group into subgroups, and each subgroup again, for algorithms that merge up to `radix`
+ * subgroups in each round. The division of the whole group belongs to the last round.
  *
- * A reduction cuts by halving again and again, and combines in that same order: the lower half,
- * then the upper, then the two. Its radix only says how many halvings one round undoes. So all such
+ * A reduction divides by repeated halving, and combines in that same order: the lower half, then
+ * the upper half, then the two. Its radix only says how many halvings one round undoes. So all such
  * algorithms give the same bits with any radix, and a measurement may choose among them. */
 #ifndef CHOIR_PATTERNS_ROUNDS_H
 #define CHOIR_PATTERNS_ROUNDS_H
@@ -15,28 +15,32 @@ enum {
 };
 
 struct round {
-    struct interval whole;
-    int parts;
-    int own;     /* the part that this rank is in */
-    bool halved; /* else the parts are cut evenly */
+    struct interval whole; /* the members that are merged in this round */
+    int parts;             /* how many subgroups they are divided into */
+    int own;               /* the subgroup that this rank is in */
+    bool halved; /* the subgroups come from repeated halving, and not from an even split */
 };
 
+/* Returns the members of one of the round's subgroups. */
 struct interval round_part(struct round round, int part);
 
-/* The round that cuts `whole` into so many parts, as `member` sees it. */
+/* Returns the round that divides `whole` into that many subgroups, with `own` set to the one that
+ * holds `member`. */
 struct round round_of(struct interval whole, int parts, bool halved, int member);
 
-/* Into how many parts the last round of so many members is cut. */
+/* Returns how many subgroups the last round merges, in a group of that many members. */
 int round_parts(int members, int radix, bool halved);
 
-/* Lists this rank's rounds, the last first, and returns their number. */
+/* Fills `rounds`, which needs room for MOST_ROUNDS, with this rank's rounds from the last to the
+ * first. Returns their number. With `halved`, the radix must be a power of two. */
 int rounds_plan(const struct group *g, int radix, bool halved, struct round *rounds);
 
-/* The member that acts for a part: the group's root if it is there, else the first. */
+/* Returns the member that acts for a subgroup: the group's root if the subgroup holds it, and
+ * otherwise its first member. */
 int round_head(const struct group *g, struct interval part);
 
-/* The largest power of two up to `radix` for which one operand of `bytes` from each other part fits
- * in scratch space. */
+/* Returns the radix for a reduction by halving: the largest power of two up to `radix` for which
+ * that many operands of `bytes` fit in half of SCRATCH_ALLOWANCE, but at least 2. */
 int halving_radix(int radix, size_t bytes);
 
 #endif

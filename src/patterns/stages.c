@@ -1,9 +1,11 @@
+/* Builds an allreduce from reduce-scatters and allgathers along a series of lines. */
 #include "patterns/stages.h"
 
 #include "base/arithmetic.h"
 #include "patterns/colours.h"
 
-/* `sums` gets, for each stage, how it cut this rank's part of `to`. */
+/* Adds the reduce-scatter of each stage, on the block that the stage before left to this rank.
+ * sums[i] is set to the blocks into which stage i split its range of `to`, for the allgathers. */
 static step stages_reduce_scatter(struct schedule *s, const struct stages *stages, struct span from,
                                   struct span to, struct blocks *sums, struct inbox *inbox,
                                   step after)

@@ -1,3 +1,5 @@
+/* Works out a rank's parent and children in each kind of tree, and scatters and gathers along the
+ * k-nomial one. */
 #include "patterns/tree.h"
 
 #include "patterns/rounds.h"
@@ -16,10 +18,12 @@ int tree_depth(int size, int radix)
     return depth;
 }
 
-/* The k-nomial tree cuts the members into aligned runs of radix^level. The root heads the runs that
- * hold it, and the first member each of the others. So no member is renumbered, and subtrees follow
+/* The k-nomial tree divides the members into aligned runs of width radix^level. The head of a run
+ * is the root if the run holds it, and otherwise the run's first member. A run's head is the parent
+ * of the heads of the other runs that make it up. So no member is renumbered, and subtrees follow
  * the nodes and switches whatever the root. */
 
+/* Returns the head of the run of that width which holds `member`. */
 static int head_of(const struct group *g, int member, long width)
 {
     return member / width == g->root / width ? g->root : (int)(member / width * width);
@@ -41,7 +45,7 @@ struct interval knomial_subtree(const struct group *g, int radix, int member)
     return (struct interval){(int)first, (int)(first + width < g->size ? width : g->size - first)};
 }
 
-/* Like tree_knomial(), but in members, not ranks. */
+/* Like tree_knomial(), but the parent and children are members and not ranks. */
 static void knomial_members(struct tree *tree, const struct group *g, int radix)
 {
     tree_clear(tree);
@@ -65,7 +69,8 @@ static int rank_after(const struct group *g, int origin, int distance)
     return group_rank(g, distance < to_end ? origin + distance : distance - to_end);
 }
 
-/* Turns members, counted from `origin` round the ring, into ranks. */
+/* Replaces the parent and children, given as distances round the ring from member `origin`, by
+ * their ranks. */
 static void name_ranks(struct tree *tree, const struct group *g, int origin)
 {
     if (tree->parent != NOBODY)
@@ -94,7 +99,8 @@ void tree_halved(struct tree *tree, const struct group *g)
     name_ranks(tree, g, 0);
 }
 
-/* In the k-ary tree a subtree is its head followed by its children's subtrees, evenly sized. */
+/* Returns the subtree of one child. In the k-ary tree a subtree consists of its head, followed by
+ * its children's subtrees, which are of nearly equal size. */
 static struct interval kary_branch(struct interval subtree, int radix, int branch)
 {
     long below = subtree.count - 1;
@@ -122,9 +128,10 @@ void tree_kary(struct tree *tree, const struct group *g, int radix)
     name_ranks(tree, g, g->root);
 }
 
-/* The binary tree over the labels `least` (1 or 2) to `most` in which a label's height is its
- * number of trailing zeros. Odd labels are leaves, so shifting all by one swaps leaves and inner
- * members. The result is in labels less `least`. */
+/* Finds the parent and children of `label` in the binary tree over the labels from `least` (1 or 2)
+ * to `most`, in which a label's height is its number of trailing zero bits. Odd labels are leaves,
+ * so adding one to all labels swaps leaves and inner members. The parent and children are stored as
+ * label - least. */
 static void inorder_tree(struct tree *tree, long label, long least, long most)
 {
     long above = label;

@@ -1,7 +1,9 @@
-/* Spanning trees of a group, as one rank sees them. Each takes logarithmic time to work out.
+/* Spanning trees of a group. A rank works out only its own parent and children, in logarithmic time
+ * and without a message.
  *
- * A tree "keeps order" if every subtree holds consecutive members, so that a reduction over a group
- * in rank order combines in rank order. */
+ * A tree "keeps order" if every subtree holds consecutive members. If the group is in rank order, a
+ * reduction along such a tree combines in rank order, as an operation that is not commutative
+ * requires. */
 #ifndef CHOIR_PATTERNS_TREE_H
 #define CHOIR_PATTERNS_TREE_H
 
@@ -9,43 +11,48 @@
 #include "patterns/group.h"
 
 enum {
-    MOST_CHILDREN = 384 /* a k-nomial tree of MOST_RADIX over INT_MAX ranks */
+    MOST_CHILDREN = 384 /* enough for a k-nomial tree of MOST_RADIX over INT_MAX ranks */
 };
 
 struct tree {
-    int parent; /* a rank, or NOBODY */
+    int parent; /* a rank, or NOBODY at the root */
     int children;
     int child[MOST_CHILDREN]; /* ranks, in the order of a broadcast; a reduction goes backwards */
 };
 
-/* No parent and no children. */
+/* Makes a tree in which this rank has no parent and no children. */
 void tree_clear(struct tree *tree);
 
-/* Rooted at g->root, and keeps order for any root. Radix 2 gives a binomial tree. */
+/* Makes the k-nomial tree rooted at g->root, which keeps order for any root. Radix 2 gives a
+ * binomial tree. */
 void tree_knomial(struct tree *tree, const struct group *g, int radix);
 
-/* A binomial tree whose subtrees are those of rounds.h. Rooted at g->root. */
+/* Makes a binomial tree rooted at g->root, whose subtrees are the subgroups that repeated halving
+ * gives (see rounds.h). */
 void tree_halved(struct tree *tree, const struct group *g);
 
-/* Rooted at g->root, and keeps order if that is 0. Radix 1 gives a chain. */
+/* Makes a balanced tree rooted at g->root, in which a member has up to `radix` children. It keeps
+ * order if the root is member 0. Radix 1 gives a chain. */
 void tree_kary(struct tree *tree, const struct group *g, int radix);
 
-/* Binary tree 0 or 1 of a pair in which no member has children in both. Each has its own root, and
- * keeps order. */
+/* Makes tree 0 or 1 of a pair of binary trees in which no member has children in both (Sanders,
+ * Speck and Träff 2009). Each tree has a root of its own, whatever g->root is, and keeps order. */
 void tree_double(struct tree *tree, const struct group *g, int which);
 
-/* The same over all members but g->root, which is the parent of both roots. It keeps order if that
- * is 0. */
+/* Like tree_double(), but the pair spans all members except g->root, which becomes the parent of
+ * both trees' roots. It keeps order if g->root is member 0. */
 void tree_double_rooted(struct tree *tree, const struct group *g, int which);
 
-/* The levels below the root of a full tree. */
+/* Returns how many levels lie below the root of a full k-nomial tree that can hold `size` members:
+ * the logarithm of `size` to the base `radix`, rounded up. */
 int tree_depth(int size, int radix);
 
-/* The members at and below `member` in the k-nomial tree. */
+/* Returns the members at and below `member` in the k-nomial tree. */
 struct interval knomial_subtree(const struct group *g, int radix, int member);
 
-/* Block i goes down the k-nomial tree from the root to member i, or up from it to the root. A rank
- * touches only the blocks of its subtree, which must lie in order and without gaps. */
+/* The scatter moves block i down the k-nomial tree from the root to member i, and the gather moves
+ * it up from member i to the root. A rank touches only the blocks of its subtree, which must lie in
+ * order and without gaps. */
 step knomial_scatter(struct schedule *s, const struct group *g, int radix, struct blocks blocks,
                      step after);
 step knomial_gather(struct schedule *s, const struct group *g, int radix, struct blocks blocks,

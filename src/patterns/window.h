@@ -1,21 +1,26 @@
-/* Keeps a long series of steps from all starting at once: each waits for the one `width` before it.
- * Segments that share a link all arrive late, and a host searches every posted receive. */
+/* Limits how many of a long series of messages are in flight at once. Without a limit, segments
+ * that share a link would all arrive late, and the host would have to search a long list of posted
+ * receives.
+ *
+ * A `struct window` counts steps. A `struct flow` is built on it, for messages of any sizes to or
+ * from many peers. */
 #ifndef CHOIR_PATTERNS_WINDOW_H
 #define CHOIR_PATTERNS_WINDOW_H
 
 #include "patterns/blocks.h"
-#include "patterns/window.h"
 #include "schedule/schedule.h"
 
 enum {
     MOST_WINDOW = 8
 };
 
+/* A sliding window: each step of a series waits for the step `width` places before it. */
 struct window {
-    int width, next;
-    step latest[MOST_WINDOW];
+    int width, next;          /* `next` is the index in `latest` of the oldest step */
+    step latest[MOST_WINDOW]; /* a ring of the last `width` steps */
 };
 
+/* Starts a series whose first `width` steps wait for `after`. The width is at most MOST_WINDOW. */
 static inline struct window window_open(int width, step after)
 {
     struct window window = {.width = width};
@@ -24,13 +29,14 @@ static inline struct window window_open(int width, step after)
     return window;
 }
 
-/* What the next step of the series must wait for. */
+/* Returns the step that the next step of the series must wait for. */
 static inline step window_gate(const struct window *window)
 {
     return window->latest[window->next];
 }
 
-/* Records, and returns, a step that waited for the gate. */
+/* Records the next step of the series, which the caller has made to wait for window_gate(). Returns
+ * that step. */
 static inline step window_pass(struct window *window, step passed)
 {
     window->latest[window->next] = passed;
@@ -38,7 +44,7 @@ static inline step window_pass(struct window *window, step passed)
     return passed;
 }
 
-/* A step that finishes when the whole series has. */
+/* Returns a step that finishes when the whole series has. */
 static inline step window_close(struct schedule *s, const struct window *window)
 {
     step all = AT_START;
@@ -47,20 +53,22 @@ static inline step window_close(struct schedule *s, const struct window *window)
     return all;
 }
 
-/* Paces messages to or from many peers: short ones go in batches, long ones a few at a time. Only
- * the rank's own sizes count, so it serves where ranks do not know the same sizes. */
-
 enum {
-    FLOW_BATCHES = 4,
-    FLOW_BATCH_MESSAGES = 32
+    FLOW_BATCHES = 4,        /* the most batches in flight */
+    FLOW_BATCH_MESSAGES = 32 /* a batch ends at this many messages, or earlier if they are long */
 };
 
+/* Flow control for messages to or from many peers. The messages are grouped into batches that pass
+ * through a window, so many short ones are in flight at once but only a few long ones. Only this
+ * rank's own sizes count, so it also serves calls in which ranks do not know the same sizes. */
 struct flow {
     struct window batches;
-    step batch;
-    int messages;
-    size_t bytes;
-    bool closes; /* else a batch counts as over with its last message, which saves steps */
+    step batch;   /* finishes when the current batch has */
+    int messages; /* in the current batch */
+    size_t bytes; /* in the current batch */
+    /* Whether flow_close() may be called. If not, a batch counts as finished when its last message
+     * has, which saves the steps that join its messages. */
+    bool closes;
 };
 
 static inline struct flow flow_open(step after, bool closes)
@@ -69,6 +77,7 @@ static inline struct flow flow_open(step after, bool closes)
         .batches = window_open(FLOW_BATCHES, after), .batch = AT_START, .closes = closes};
 }
 
+/* Adds a message to the current batch, and starts a new batch if that is full. */
 static inline void flow_count(struct schedule *s, struct flow *flow, step message, size_t bytes)
 {
     flow->batch = flow->closes ? schedule_join(s, flow->batch, message) : message;
@@ -79,7 +88,8 @@ static inline void flow_count(struct schedule *s, struct flow *flow, step messag
     *flow = (struct flow){.batches = flow->batches, .batch = AT_START, .closes = flow->closes};
 }
 
-/* An empty span costs no message. */
+/* This and flow_receive() add a message that waits for room in the window. An empty span costs no
+ * message. */
 static inline void flow_send(struct schedule *s, struct flow *flow, int peer, struct span from)
 {
     if (from.bytes)
@@ -92,7 +102,8 @@ static inline void flow_receive(struct schedule *s, struct flow *flow, int peer,
         flow_count(s, flow, schedule_receive(s, peer, to, window_gate(&flow->batches)), to.bytes);
 }
 
-/* A step that finishes when all of the messages have. Only if it `closes`. */
+/* Returns a step that finishes when all of the messages have. The flow must have been opened with
+ * `can_close`. */
 static inline step flow_close(struct schedule *s, const struct flow *flow)
 {
     return schedule_join(s, window_close(s, &flow->batches), flow->batch);
