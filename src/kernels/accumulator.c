@@ -1,5 +1,7 @@
-/* After R. Neal, "Fast exact summation using small and large superaccumulators" (2015): digits
- * with room for carries, and for long arrays a bin for each sign and exponent in front of them. */
+/* Exact summation after R. Neal, "Fast exact summation using small and large superaccumulators"
+ * (2015). The sum is kept in 32-bit digits in 64-bit words, which leaves room to put off the
+ * carries. The values of a long array are first added up in bins, one for each sign and exponent,
+ * which are then added to the digits. */
 #include "kernels/accumulator.h"
 
 #include "base/arithmetic.h"
@@ -27,7 +29,8 @@ static uint64_t significand_of(uint64_t bits)
     return (bits & (IMPLIED_ONE - 1)) | (bits & DOUBLE_INFINITY ? IMPLIED_ONE : 0);
 }
 
-/* Adds so many units in the last place of a finite class. */
+/* Adds the value of `units` units in the last place of a double of that class, which must be
+ * finite. */
 static void add_units(struct accumulator *sum, unsigned class, uint64_t units)
 {
     unsigned exponent = class & EXPONENT_MASK, place = exponent ? exponent - 1 : 0;
@@ -51,7 +54,8 @@ void accumulator_add(struct accumulator *sum, double value)
         *(bits & DOUBLE_SIGN ? &sum->minus_infinity : &sum->plus_infinity) = 1;
 }
 
-/* Leaves every digit but the last, which has the sign, between 0 and DIGIT_MASK. */
+/* Propagates the carries. Afterwards every digit lies between 0 and DIGIT_MASK, except the last,
+ * which holds the sign. */
 static void normalise(int64_t *digits)
 {
     int64_t carry = 0;
@@ -63,7 +67,8 @@ static void normalise(int64_t *digits)
     digits[ACCUMULATOR_DIGITS - 1] += carry;
 }
 
-/* False for the bins of infinities and NaNs, which do not tell them apart. */
+/* Adds a bin's contents to the sum. Returns false, and adds nothing, for a bin of infinities and
+ * NaNs, because a bin cannot tell those apart. */
 static bool empty_bin(struct accumulator *sum, unsigned class, uint64_t units)
 {
     if ((class & EXPONENT_MASK) == EXPONENT_MASK)
@@ -89,7 +94,8 @@ static void add_through_bins(struct accumulator *sum, const double *values, size
         if (bins[class])
             finite &= empty_bin(sum, class, bins[class]);
 
-    /* Once the sum is not finite its digits do not matter, so adding twice does no harm. */
+    /* If there was an infinity or a NaN, add the values again one by one to set the right flags.
+     * The digits of a sum that is not finite do not matter, so adding twice does no harm. */
     for (size_t i = 0; !finite && i < count; i++)
         accumulator_add(sum, values[i]);
     for (size_t i = 0; !sum->other_than_minus_zero && i < count; i++)
@@ -113,13 +119,14 @@ void accumulator_add_array(struct accumulator *sum, const double *values, size_t
     }
 }
 
+/* A floating-point format to round to. */
 struct format {
-    int precision;
-    int least_place; /* of the smallest subnormal, among the accumulator's bits */
-    uint64_t infinity, nan, sign;
+    int precision;                /* the bits of the significand, with the implied one */
+    int least_place;              /* which bit of the accumulator equals the smallest subnormal */
+    uint64_t infinity, nan, sign; /* bit patterns */
 };
 
-/* The 64 bits from `place` up, of normalised digits. */
+/* Returns the 64 bits from bit `place` upwards. The digits must be normalised. */
 static uint64_t bits_from(const int64_t *digits, int place)
 {
     unsigned __int128 window = 0;
@@ -136,6 +143,8 @@ static bool any_bit_below(const int64_t *digits, int place)
     return any != 0;
 }
 
+/* Rounds normalised digits, which must not be negative, to nearest even. Returns the result's bits
+ * in that format. */
 static uint64_t round_magnitude(const int64_t *digits, const struct format *format)
 {
     int top = ACCUMULATOR_DIGITS - 1;

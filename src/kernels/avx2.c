@@ -1,4 +1,5 @@
-/* The primitives of vector.h in AVX2 and F16C. */
+/* The AVX2 level: defines the primitives of vector.h with AVX2 and F16C, and instantiates the
+ * vector kernels. */
 #ifdef __x86_64__
 
 #define LEVEL level_avx2

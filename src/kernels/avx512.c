@@ -1,4 +1,5 @@
-/* The primitives of vector.h in AVX-512 F, BW, DQ and VL. */
+/* The AVX-512 level: defines the primitives of vector.h with AVX-512 F, BW, DQ and VL, and
+ * instantiates the vector kernels. */
 #ifdef __x86_64__
 
 #define LEVEL level_avx512

@@ -1,9 +1,11 @@
-/* Every copy of a call's data goes through here, and none through the C library's memcpy. That uses
- * `rep movsb` for middling lengths, which on AMD's Zen 3 runs five times slower when the
- * destination lies 1 to 31 bytes further into its page than the source: just where malloc puts
- * large buffers. On Zen 5 it is the fastest, so only a measurement may choose it.
+/* Copies memory. Every copy of a call's data goes through here, and none through the C library's
+ * memcpy(). That uses `rep movsb` for medium lengths, which on AMD's Zen 3 runs five times slower
+ * when the destination lies 1 to 31 bytes further into its page than the source, and that is just
+ * where malloc() puts large buffers. On Zen 5 the instruction is the fastest, so it is used only
+ * where a measurement chooses it.
  *
- * The two sides of a copy are apart, or the very same. */
+ * The source and destination of a copy must either not overlap or be the same. "Streaming" and
+ * writing "around the caches" mean using non-temporal stores. */
 #ifndef CHOIR_KERNELS_COPY_H
 #define CHOIR_KERNELS_COPY_H
 
@@ -17,29 +19,33 @@ enum {
     LONGEST_INLINE_COPY = 64
 };
 
-/* `count` rows of `bytes`, each side with a stride of its own. */
+/* A strided copy of one or more planes. A plane is `count` rows of `bytes` each. */
 struct rows {
     char *to;
     const char *from;
-    ptrdiff_t to_stride, from_stride;
+    ptrdiff_t to_stride, from_stride; /* the bytes from the start of one row to the next */
     size_t bytes, count;
-    size_t more_planes; /* all that again so many times, each so much further on: */
-    ptrdiff_t to_plane, from_plane;
+    size_t more_planes;             /* how many planes follow the first */
+    ptrdiff_t to_plane, from_plane; /* the bytes from the start of one plane to the next */
 };
 
-/* For more than LONGEST_INLINE_COPY bytes. */
+/* Copies with the vector kernel. `bytes` must be more than LONGEST_INLINE_COPY; copy_bytes() takes
+ * any length. */
 void kernel_copy(void *to, const void *from, size_t bytes);
 
-/* With `streams`, long rows are written around the caches, and kernel_fence() must follow. */
+/* Makes a strided copy. With `streams`, long rows are written around the caches, and the caller
+ * must call kernel_fence() afterwards. */
 void kernel_copy_rows(const struct rows *rows, bool streams);
+
+/* Orders all earlier stores around the caches before any later store. */
 void kernel_fence(void);
 
-/* A copy that writes around the caches, fenced before it returns. Such stores leave the core free
- * to load, so it prefetches as many bytes at `ahead` meanwhile. That may be any address, or
- * NULL. */
+/* Copies around the caches, and fences before it returns. Such stores leave the core free to load,
+ * so meanwhile it prefetches the same number of bytes at `ahead`. That may be any address, valid or
+ * not, or NULL for no prefetching. */
 void kernel_stream(void *to, const void *from, size_t bytes, const void *ahead);
 
-/* By the processor's own instruction for copying, or else as the C library thinks best. */
+/* Copies with `rep movsb` on x86-64, and with the C library elsewhere. */
 static inline void copy_as_string(void *to, const void *from, size_t bytes)
 {
 #ifdef __x86_64__
@@ -49,7 +55,8 @@ static inline void copy_as_string(void *to, const void *from, size_t bytes)
 #endif
 }
 
-/* From `part` to twice as many bytes, in two moves that may overlap. `part` is a constant. */
+/* Copies between `width` and 2 * width bytes by moving the first and the last `width` bytes, which
+ * may overlap. `width` must be a constant of at most 32. */
 ALWAYS_INLINE void copy_ends(char *to, const char *from, size_t bytes, size_t part)
 {
     char first[32], last[32];
@@ -59,6 +66,7 @@ ALWAYS_INLINE void copy_ends(char *to, const char *from, size_t bytes, size_t pa
     memcpy(to + bytes - part, last, part);
 }
 
+/* Copies up to LONGEST_INLINE_COPY bytes without a call or a loop. */
 ALWAYS_INLINE void copy_short(char *to, const char *from, size_t bytes)
 {
     if (bytes > 32)
@@ -75,7 +83,8 @@ ALWAYS_INLINE void copy_short(char *to, const char *from, size_t bytes)
         *to = *from;
 }
 
-/* From `part` to four times as many bytes. The two sides must be apart. */
+/* Copies between `width` and 4 * width bytes in four moves, which may overlap one another. The
+ * source and destination must not overlap. */
 ALWAYS_INLINE void copy_quarters(char *to, const char *from, size_t bytes, size_t part)
 {
     size_t last = bytes - part;
@@ -86,7 +95,8 @@ ALWAYS_INLINE void copy_quarters(char *to, const char *from, size_t bytes, size_
     memcpy(to + last, from + last, part);
 }
 
-/* For lengths that change from one copy to the next: it has fewer branches to mispredict. */
+/* Like copy_bytes(), for lengths that change from one copy to the next: it has fewer branches to
+ * mispredict. The source and destination must not overlap. */
 ALWAYS_INLINE void copy_irregular(char *to, const char *from, size_t bytes)
 {
     if (bytes > 128)
@@ -99,6 +109,7 @@ ALWAYS_INLINE void copy_irregular(char *to, const char *from, size_t bytes)
         copy_short(to, from, bytes);
 }
 
+/* Copies any number of bytes. This is the replacement for memcpy(). */
 ALWAYS_INLINE void copy_bytes(void *to, const void *from, size_t bytes)
 {
     if (bytes > LONGEST_INLINE_COPY)

@@ -1,9 +1,10 @@
-/* Between environment_enter and environment_leave, arithmetic rounds to nearest even, keeps
- * subnormals and traps on nothing, whatever the program has set. <fenv.h> would cost a hundred
- * nanoseconds, so the common CPUs are asked directly, and written to only if they differ.
+/* Switches to the default floating-point environment and back. Between environment_enter() and
+ * environment_leave(), arithmetic rounds to nearest even, keeps subnormals and traps on nothing,
+ * whatever the program has set. <fenv.h> would cost a hundred nanoseconds, so on x86-64 and AArch64
+ * the control register is read directly, and written only if it differs from the default.
  *
- * A compiler may move arithmetic past either, but not a call of a function that it cannot
- * inline. */
+ * A compiler may move arithmetic past either function, so put the arithmetic in a function that it
+ * cannot inline. */
 #ifndef CHOIR_KERNELS_ENVIRONMENT_H
 #define CHOIR_KERNELS_ENVIRONMENT_H
 

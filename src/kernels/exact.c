@@ -1,3 +1,5 @@
+/* The entry points of the exact sums, and their scalar level. A sum is first tried by the quick
+ * method of exact.h, and goes through an accumulator if that may have lost a bit. */
 #include "kernels/exact.h"
 
 #include "kernels/accumulator.h"
@@ -7,6 +9,7 @@
 
 #include <math.h>
 
+/* Reads the float or double, as `size` says, at byte offset `at` of one input. */
 static inline double input(const void *const *inputs, size_t way, size_t at, size_t size)
 {
     const char *from = (const char *)inputs[way] + at;
@@ -40,7 +43,9 @@ double exact_sum_any_doubles(const void *const *inputs, size_t ways, size_t at)
     return accumulator_round(&sum);
 }
 
-/* False if the sum could not be certified. A sum of floats is left unrounded. */
+/* Sums one element of all inputs by the quick method. Returns false if the exponents lie too far
+ * apart to prove the result right, or if it is not finite. A sum of floats is left as a double, for
+ * the caller to round. */
 static inline bool quick_sum(const void *const *inputs, size_t ways, size_t at, size_t size,
                              double *sum)
 {
@@ -52,7 +57,8 @@ static inline bool quick_sum(const void *const *inputs, size_t ways, size_t at, 
         double head = double_of_bits(bits_of_double(value) & HEAD_MASK);
         heads += head;
         tails += head - value;
-        /* Taking one off sends a zero to the top, where it does not count as the least. */
+        /* Subtracting one wraps a zero round to the largest value, so that zeros do not count as
+         * the least magnitude. */
         uint64_t magnitude = bits_of_double(value) << 1;
         most = magnitude > most ? magnitude : most;
         least = magnitude - 1 < least ? magnitude - 1 : least;
@@ -84,7 +90,9 @@ void exact_sum_doubles(void *out, const void *const *inputs, size_t ways, size_t
     }
 }
 
-/* The arithmetic is behind a function pointer, so no compiler moves it out of the environment. */
+/* Computes exact sums in the default floating-point environment. For two operands, an ordinary
+ * addition already rounds only once. The arithmetic is behind a function pointer, so no compiler
+ * moves it out of that environment. */
 static inline void sum_reals(enum element element, void *out, const void *const *inputs,
                              size_t ways, size_t count)
 {

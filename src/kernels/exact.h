@@ -1,8 +1,10 @@
-/* Inside src/kernels: what the scalar and the vector exact sums share.
+/* What the scalar and the vector exact sums share. Only src/kernels includes this.
  *
- * Numbers of like size add up in a double without error, if each has few enough digits. A float
- * has; a double is cut into a head and a tail that have. The exponents of the inputs certify that
- * nothing was lost, and the last operation is then the only rounding. */
+ * Both first try a quick method. Numbers of similar magnitude add up in a double without error if
+ * each has few enough significant bits ("digits" here). A float has few enough. A double is split
+ * into a head with its upper digits and a tail with the rest, and the heads and tails are summed
+ * apart. The inputs' exponents show whether anything can have been lost. If not, the last operation
+ * is the only one that rounds. */
 #ifndef CHOIR_KERNELS_EXACT_H
 #define CHOIR_KERNELS_EXACT_H
 
@@ -17,18 +19,19 @@ enum {
 };
 #define HEAD_MASK (UINT64_MAX << TAIL_DIGITS)
 
-/* How far apart the exponents of `ways` numbers of so many digits may lie, zeros aside, for every
- * partial sum to fit a double. */
+/* Returns how far apart the exponents of that many operands, each of `digits` bits, may lie if
+ * every partial sum is to fit a double exactly. Zeros do not count. */
 static inline int exact_span(int digits, size_t ways)
 {
     int carries = ways > 1 ? 64 - __builtin_clzll(ways - 1) : 0;
     return DBL_MANT_DIG - digits - carries;
 }
 
-/* The scalar level. */
+/* The exact sums of the scalar level. */
 fold_kernel exact_sum_floats, exact_sum_doubles;
 
-/* The sum of the elements at byte offset `at`, whatever they are. Slow. */
+/* These return the exact sum of the inputs' elements at byte offset `at`, rounded once. They take
+ * any values, but use an accumulator and are slow. */
 float exact_sum_any_floats(const void *const *inputs, size_t ways, size_t at);
 double exact_sum_any_doubles(const void *const *inputs, size_t ways, size_t at);
 

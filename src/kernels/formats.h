@@ -1,4 +1,6 @@
-/* The binary floating-point formats as bits, and conversions of the 16-bit ones. */
+/* The bit patterns of the binary floating-point formats, and conversions between float and the two
+ * 16-bit formats. Narrowing rounds to nearest even, and turns every NaN into the format's positive
+ * quiet NaN. */
 #ifndef CHOIR_KERNELS_FORMATS_H
 #define CHOIR_KERNELS_FORMATS_H
 
@@ -28,7 +30,8 @@ REINTERPRET(float_of_bits, float, uint32_t)
 REINTERPRET(bits_of_double, uint64_t, double)
 REINTERPRET(double_of_bits, double, uint64_t)
 
-/* value / 2^shift to nearest even, for a shift of 1 to 31 and a value that leaves room. */
+/* Returns value / 2^shift, rounded to nearest even. The shift is from 1 to 31, and value + 2^(shift
+ * - 1) must not overflow. */
 static inline uint32_t shift_to_even(uint32_t value, uint32_t shift)
 {
     return (value + (1U << (shift - 1)) - 1 + (value >> shift & 1)) >> shift;

@@ -1,3 +1,4 @@
+/* Chooses the SIMD level for this CPU, and dispatches to its kernels. */
 #include "kernels/levels.h"
 
 #ifdef __x86_64__

@@ -1,16 +1,17 @@
-/* Arithmetic on arrays. Every function gives the same bits at every SIMD level, takes any
- * alignment, and touches no byte outside its arrays.
+/* The predefined reduction operations, as kernels that work on arrays. Every kernel gives the same
+ * bits at every SIMD level, takes any alignment, and touches no byte outside its arrays.
  *
- * Every operation is commutative to the bit. Integers wrap. A result that is a NaN is the positive
- * quiet one with no payload. Min and max give a NaN if either side is one, and put -0 below +0.
- * docs/numerics.md has the rest. */
+ * Swapping the operands of an operation changes no bit of its result. Integers wrap. A result that
+ * is a NaN is the positive quiet one with no payload. Min and max give a NaN if either side is one,
+ * and put -0 below +0. docs/numerics.md has the rest. */
 #ifndef CHOIR_KERNELS_KERNELS_H
 #define CHOIR_KERNELS_KERNELS_H
 
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Pairs are packed, value then index with no padding, as in an MPI type signature. */
+/* The types of array elements. The pairs for MINLOC and MAXLOC are packed, value then index with no
+ * padding, as in an MPI type signature. */
 enum element {
     ELEMENT_INT8,
     ELEMENT_INT16,
@@ -42,8 +43,8 @@ enum element {
     ELEMENTS
 };
 
-/* Whether combining such elements takes much longer than copying them: no level has vectors for
- * them. */
+/* Returns whether combining such elements takes much longer than copying them, because no SIMD
+ * level has vector kernels for them. */
 static inline bool element_is_slow(enum element element)
 {
     return element == ELEMENT_INT128 || element == ELEMENT_LONG_DOUBLE ||
@@ -71,27 +72,30 @@ enum simd {
     SIMD_NEON,
     SIMD_AVX2,
     SIMD_AVX512,
-    SIMD_BEST
+    SIMD_BEST /* not a level: as a cap, it allows all of them */
 };
 
 /* out[i] = left[i] op right[i]. `out` may be exactly `left` or `right`. */
 typedef void combine_kernel(void *out, const void *left, const void *right, size_t count);
 
-/* out[i] = the sum of inputs[0..ways)[i], rounded once. `out` may be exactly any one input. */
+/* out[i] = the sum of element i of all the inputs, rounded to the element's type only once. `out`
+ * may be exactly any one input. */
 typedef void fold_kernel(void *out, const void *const *inputs, size_t ways, size_t count);
 
-/* Picks the best kernels that this CPU runs, up to `cap`, and returns their level. Call it once,
- * before the others. */
+/* Picks the best kernels that this CPU runs, up to the level `cap`, and returns their level. Call
+ * it once, before any other function here. */
 enum simd kernels_select(enum simd cap);
 
-/* NULL where the operation has no meaning for the element. */
+/* Returns the kernel for an operation, or NULL where the operation has no meaning for the
+ * element. */
 combine_kernel *kernel_combine(enum operation operation, enum element element);
 
-/* The sum of 16-bit floats that accumulates in 32 bits; NULL for other elements. */
+/* Returns the kernel that sums 16-bit floats by accumulating in a 32-bit float, or NULL for other
+ * elements. */
 fold_kernel *kernel_wide_sum(enum element element);
 
-/* The exact sum of float, double and their complex forms, rounded to nearest even whatever the
- * caller's floating-point environment; NULL for other elements. */
+/* Returns the kernel for the exact sum of float, double or their complex forms, or NULL for other
+ * elements. It rounds to nearest even whatever the caller's floating-point environment. */
 fold_kernel *kernel_exact_sum(enum element element);
 
 #endif

@@ -1,4 +1,5 @@
-/* Inside src/kernels: the kernels of each SIMD level, and which level a CPU can run. */
+/* The table of kernels that each SIMD level (instruction set) fills in, and the test for which
+ * level a CPU can run. Only src/kernels and its tests include this. */
 #ifndef CHOIR_KERNELS_LEVELS_H
 #define CHOIR_KERNELS_LEVELS_H
 
@@ -20,7 +21,7 @@ struct level {
 
 extern const struct level level_scalar, level_neon, level_avx2, level_avx512;
 
-/* The one that kernels_select chose. */
+/* The level that kernels_select() chose, and the scalar one until then. */
 extern HIDDEN const struct level *level_in_use;
 
 enum feature {
@@ -33,11 +34,12 @@ enum feature {
     FEATURE_AVX512VL = 1 << 6
 };
 
-/* The best level up to `cap` that needs nothing beyond these features. */
+/* Returns the best level up to `cap` that runs on a CPU with these features, a mask of enum
+ * feature. */
 enum simd level_for(unsigned features, enum simd cap);
 
-/* Rows of `combine`, from kernels named OPERATION_TYPE. Signed and unsigned integers of one width
- * differ only in their order. */
+/* These macros initialise the rows of `combine` from kernels with names such as sum_float. Signed
+ * and unsigned integers of one width share all kernels except min and max. */
 #define ORDER_ROW(type) [OPERATION_MIN] = min_##type, [OPERATION_MAX] = max_##type
 #define ARITHMETIC_ROW(type) [OPERATION_SUM] = sum_##type, [OPERATION_PROD] = prod_##type
 #define REAL_ROW(type) ARITHMETIC_ROW(type), ORDER_ROW(type)

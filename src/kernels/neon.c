@@ -1,4 +1,5 @@
-/* The primitives of vector.h in NEON. */
+/* The NEON level: defines the primitives of vector.h with NEON, and instantiates the vector
+ * kernels. */
 #ifdef __aarch64__
 
 #define LEVEL level_neon

@@ -1,3 +1,5 @@
+/* Converts elements to partial sums and back. The partial sum of one real number consists of
+ * COUNT_WORDS that count special values, followed by digits of an accumulator. */
 #include "kernels/partial_sums.h"
 
 #include "kernels/accumulator.h"
@@ -5,12 +7,13 @@
 #include "kernels/formats.h"
 
 enum {
-    COUNT_WORDS = 3 /* with two counts in each */
+    COUNT_WORDS = 3 /* they hold the five counts of struct accumulator, up to two in each */
 };
 
+/* What the partial sum of an element looks like. */
 struct kind {
-    size_t size, components;
-    size_t first_digit, digits; /* that accumulator_add() may touch */
+    size_t size, components;    /* the bytes of one real number, and 2 if complex or else 1 */
+    size_t first_digit, digits; /* the digits that accumulator_add() may touch for that type */
 };
 
 static struct kind kind_of(enum element element)

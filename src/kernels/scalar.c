@@ -1,5 +1,6 @@
-/* The plain reference: every kernel, one element at a time. It defines the bits that the other
- * levels must give, and serves their shortest arrays. */
+/* The scalar level, which is the plain reference: it has every kernel, and combines one element at
+ * a time. It defines the bits that the other levels must give, and takes the arrays that are too
+ * short for their vectors. */
 #include "base/compiler.h"
 #include "kernels/exact.h"
 #include "kernels/formats.h"
@@ -18,7 +19,8 @@ typedef long double float128;
 _Static_assert(LDBL_MANT_DIG == 113, "this compiler has no binary128 type");
 #endif
 
-/* `body` reads the elements a and b, and writes the result at `to`. */
+/* Defines the combine_kernel `name`. `body` reads the elements a and b, and writes the result at
+ * `to`. */
 #define KERNEL(name, type, body)                                                   \
     static void name(void *out, const void *left, const void *right, size_t count) \
     {                                                                              \
@@ -50,8 +52,11 @@ _Static_assert(LDBL_MANT_DIG == 113, "this compiler has no binary128 type");
     PLAIN(bor_uint##bits, type, a | b)       \
     PLAIN(bxor_uint##bits, type, a ^ b)
 
-/* Only `bytes` of the type carry its value. The rest is written as zeros, or ranks would differ.
- * With memcpy() a long double would go by way of the stack, and stall there. */
+/* Defines the sums and products of a floating-point type and of its complex form.
+ *
+ * put_TYPE() stores a result. Only `bytes` of the type carry its value, and the padding is written
+ * as zeros, or ranks would get different bits. It stores through an unaligned type, because with
+ * memcpy() a long double would go by way of the stack and stall there. */
 #define FLOATING(type, bytes)                                                             \
     typedef type unaligned_##type __attribute__((aligned(1), may_alias));                 \
     static inline void put_##type(char *to, type value)                                   \
@@ -71,8 +76,9 @@ _Static_assert(LDBL_MANT_DIG == 113, "this compiler has no binary128 type");
     KERNEL(prod_complex_##type, complex_##type, put_##type(to, a.re *b.re - a.im * b.im); \
            put_##type(to + sizeof(type), a.re * b.im + a.im * b.re))
 
-/* Floats order as their bits do as signed integers, reversed if both are negative. Comparing so
- * puts -0 below +0, raises no exception and is blind to flush-to-zero. */
+/* Min and max of floating-point numbers, computed on their bits. Such numbers are ordered as their
+ * bits are as signed integers, but in reverse if both are negative. Comparing the bits puts -0
+ * below +0, raises no exception and is not affected by flush-to-zero. */
 #define BITS_BELOW(a, b) (((a) < (b)) != (((a) & (b)) < 0))
 #define BITS_ORDER(name, type, magnitude, FORMAT)             \
     static inline bool is_nan_##name(type bits)               \
@@ -88,13 +94,15 @@ _Static_assert(LDBL_MANT_DIG == 113, "this compiler has no binary128 type");
           : BITS_BELOW(a, b)                   ? b            \
                                                : a)
 
-/* The same order for the formats whose bits depend on the machine. */
+/* Min and max with the same results, computed on the values, for the formats whose bits depend on
+ * the machine. */
 #define BELOW(a, b) ((a) == (b) ? signbit((double)(a)) != 0 : (a) < (b))
 #define VALUE_ORDER(type)                                                                         \
     KERNEL(min_##type, type, put_##type(to, isunordered(a, b) ? (type)NAN : BELOW(a, b) ? a : b)) \
     KERNEL(max_##type, type, put_##type(to, isunordered(a, b) ? (type)NAN : BELOW(a, b) ? b : a))
 
-/* Float has over twice the digits, so rounding to it first changes no sum or product. */
+/* Defines the sums and the product of a 16-bit format, which are computed in float. A float has
+ * over twice the digits, so rounding to it first changes no sum or product of two operands. */
 #define SHORT_FLOAT(name)                                                                        \
     PLAIN(sum_##name, uint16_t, name##_of_float(float_of_##name(a) + float_of_##name(b)))        \
     PLAIN(prod_##name, uint16_t, name##_of_float(float_of_##name(a) * float_of_##name(b)))       \
@@ -113,8 +121,8 @@ _Static_assert(LDBL_MANT_DIG == 113, "this compiler has no binary128 type");
         }                                                                                        \
     }
 
-/* A NaN beats any number. Among equal values, or NaNs, the lower index wins; two zeros with one
- * index go by their signs. */
+/* Defines a MINLOC or MAXLOC kernel. A NaN beats any number. Among equal values, or NaNs, the lower
+ * index wins. Between two zeros with the same index, the sign decides. */
 #define LOCATE(name, pair, type, put, better, sign_wins)             \
     static inline bool first_##name(pair a, pair b)                  \
     {                                                                \
@@ -174,7 +182,8 @@ FLOATING_PAIR(long_double_int, long_double, int)
 FLOATING_PAIR(float_float, float, float)
 FLOATING_PAIR(double_double, double, double)
 
-/* Every 64-bit processor can move 16 bytes at once, and the compiler knows how. */
+/* The scalar level copies with 16-byte vectors, which the compiler can generate for every 64-bit
+ * processor. It has no stores around the caches. */
 #define VECTOR_BYTES 16
 #include "kernels/vector_copy.h"
 

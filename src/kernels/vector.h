@@ -1,6 +1,7 @@
-/* The ground that the vector kernels stand on: types of VECTOR_BYTES, the few primitives that an
- * instruction set must supply, and the one loop. The file of an instruction set defines
- * VECTOR_BYTES, includes this, defines the primitives and includes vector_level.h. */
+/* The basis of the vector kernels: vector types of VECTOR_BYTES, the few primitives that an
+ * instruction set must supply, and the loop that the arithmetic kernels share. The source file of
+ * an instruction set defines LEVEL and VECTOR_BYTES, includes this header, defines the primitives,
+ * and then includes vector_level.h. */
 #ifndef CHOIR_KERNELS_VECTOR_H
 #define CHOIR_KERNELS_VECTOR_H
 
@@ -27,19 +28,31 @@ struct wide_doubles {
     doubles low, high;
 };
 
-/* The primitives. Narrowing rounds to nearest even. */
+/* The primitives that each instruction set defines, besides the two of vector_bits.h.
+ *
+ * These four convert between a format and the one of twice its width. Narrowing rounds to nearest
+ * even. */
 ALWAYS_INLINE struct wide_floats widen_float16(vector bits);
 ALWAYS_INLINE vector narrow_float16(struct wide_floats wide);
 ALWAYS_INLINE struct wide_doubles widen_float(floats values);
 ALWAYS_INLINE floats narrow_float(struct wide_doubles wide);
-ALWAYS_INLINE floats one_nan_floats(floats values); /* any NaN becomes FLOAT_NAN */
+
+/* These replace every NaN by FLOAT_NAN or DOUBLE_NAN. */
+ALWAYS_INLINE floats one_nan_floats(floats values);
 ALWAYS_INLINE doubles one_nan_doubles(doubles values);
+
+/* These swap each even lane with the next, and so the real and imaginary parts of complex
+ * numbers. */
 ALWAYS_INLINE floats swap_float_pairs(floats values);
 ALWAYS_INLINE doubles swap_double_pairs(doubles values);
+
+/* These return the unsigned minimum and maximum in each lane. */
 ALWAYS_INLINE uint32s least_of(uint32s a, uint32s b);
 ALWAYS_INLINE uint32s most_of(uint32s a, uint32s b);
+
+/* Returns whether any bit is set. */
 ALWAYS_INLINE bool any_bit(vector bits);
-/* Who takes an array that is shorter than a vector. */
+/* Returns the level that takes an array of `bytes`, which is shorter than a vector. */
 ALWAYS_INLINE const struct level *narrower_level(size_t bytes);
 
 /* `yes` in the lanes where a comparison holds, `no` in the others. */
@@ -47,12 +60,13 @@ ALWAYS_INLINE const struct level *narrower_level(size_t bytes);
     ((__typeof__(no))((__typeof__(holds))(no) ^ \
                       (((__typeof__(holds))(no) ^ (__typeof__(holds))(yes)) & (holds))))
 
-/* The vector of results at byte offset `at`. */
+/* A function that computes the vector of results at byte offset `at` of the inputs. */
 typedef vector vector_step(const void *const *inputs, size_t ways, size_t at);
 
-/* Fills `bytes`, at least a vector's worth, with elements of `size` bytes. Stores in the middle are
- * aligned; a vector at each end overlaps them, so there is no scalar tail. Those two are computed
- * first and stored last, because `out` may be an input. */
+/* Fills `bytes` of `out`, at least one vector, with the results of `step`. An element has `size`
+ * bytes. The stores in the middle are aligned as far as whole elements allow. One vector at each
+ * end overlaps them, so there is no scalar tail. Those two vectors are computed first and stored
+ * last, because `out` may be an input. */
 ALWAYS_INLINE void sweep(vector_step *step, void *out, const void *const *inputs, size_t ways,
                          size_t bytes, size_t size)
 {

@@ -1,4 +1,5 @@
-/* A vector of VECTOR_BYTES bits of no particular type, and how it meets memory. */
+/* An untyped vector of VECTOR_BYTES bytes, and its loads and stores at any alignment. This is all
+ * that the copy kernels need, so the scalar level can use them without vector.h. */
 #ifndef CHOIR_KERNELS_VECTOR_BITS_H
 #define CHOIR_KERNELS_VECTOR_BITS_H
 
@@ -11,7 +12,8 @@
 
 typedef VECTOR_OF(uint64_t) vector;
 
-/* Each level supplies these two. */
+/* Each level defines these two: a non-temporal store to an aligned address, and the fence that
+ * orders such stores before later ones. */
 ALWAYS_INLINE void store_around_caches(void *aligned, vector bits);
 ALWAYS_INLINE void fence_stores(void);
 

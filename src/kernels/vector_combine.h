@@ -1,11 +1,13 @@
-/* The template of the combining kernels and the 16-bit sums. scalar.c has their meaning. */
+/* The vector kernels that combine two arrays, and the sums of 16-bit floats. They are written once,
+ * and compiled for each instruction set. scalar.c defines the results that they must give. */
 #ifndef CHOIR_KERNELS_VECTOR_COMBINE_H
 #define CHOIR_KERNELS_VECTOR_COMBINE_H
 
 #include "base/arithmetic.h"
 #include "kernels/vector.h"
 
-/* `expression` combines the vectors a and b, of `type`. An element has `size` bytes. */
+/* Defines the combine_kernel `name`. `expression` combines the vectors a and b, of `type`. An
+ * element has `size` bytes. An array that is shorter than a vector goes to a narrower level. */
 #define KERNEL(name, OPERATION, ELEMENT, size, type, expression)                              \
     ALWAYS_INLINE vector name##_step(const void *const *inputs, size_t ways, size_t at)       \
     {                                                                                         \
@@ -38,6 +40,8 @@
     KERNEL(min_int##bits, MIN, INT##bits, bits / 8, int##bits##s, CHOOSE(a < b, a, b)) \
     KERNEL(max_int##bits, MAX, INT##bits, bits / 8, int##bits##s, CHOOSE(a > b, a, b))
 
+/* Defines min and max of a floating-point format by comparing bits, as BITS_ORDER in scalar.c
+ * does. */
 #define ORDER(name, FORMAT, bits)                                                              \
     ALWAYS_INLINE int##bits##s order_##name(int##bits##s a, int##bits##s b, bool least)        \
     {                                                                                          \
@@ -50,8 +54,9 @@
     KERNEL(min_##name, MIN, FORMAT, bits / 8, int##bits##s, order_##name(a, b, true))          \
     KERNEL(max_##name, MAX, FORMAT, bits / 8, int##bits##s, order_##name(a, b, false))
 
-/* With straight = (ar br, ai bi) and crossed = (ar bi, ai br) in each pair of lanes, the product is
- * (straight[0] - straight[1], crossed[1] + crossed[0]). */
+/* Defines the kernels of float or double, and of its complex form. For the complex product, each
+ * pair of lanes holds straight = (a.re * b.re, a.im * b.im) and crossed = (a.re * b.im, a.im *
+ * b.re). The product is then (straight[0] - straight[1], crossed[1] + crossed[0]). */
 #define FLOATING(type, FORMAT, bits)                                                               \
     ALWAYS_INLINE type##s complex_product_##type(type##s a, type##s b)                             \
     {                                                                                              \
@@ -69,8 +74,9 @@
            complex_product_##type(a, b))                                                           \
     ORDER(type, FORMAT, bits)
 
-/* Converting 16-bit floats one by one is slow, so their sums also put a short array in a vector:
- * in words that overlap at its end. */
+/* Converting 16-bit floats one by one is slow, so their sums use a vector even for an array that is
+ * shorter than one. The array is loaded as this many 64-bit words, which overlap at its end so that
+ * none reaches beyond it. */
 #define SHORT_WORDS (VECTOR_BYTES < 32 ? 2 : 4)
 
 ALWAYS_INLINE size_t word_at(size_t lane, size_t bytes)
@@ -97,6 +103,8 @@ ALWAYS_INLINE void store_short(void *array, size_t bytes, vector bits)
         memcpy((char *)array + word_at(lane, bytes), &(uint64_t){bits[lane]}, sizeof(uint64_t));
 }
 
+/* Defines the kernels of a 16-bit floating-point format. Sums and products are computed in
+ * float. */
 #define SHORT_FLOAT(name, FORMAT)                                                                  \
     ALWAYS_INLINE vector round_##name(floats low, floats high)                                     \
     {                                                                                              \
@@ -140,7 +148,8 @@ ALWAYS_INLINE void store_short(void *array, size_t bytes, vector bits)
     KERNEL(prod_##name, PROD, FORMAT, 2, vector, product_##name(widen_##name(a), widen_##name(b))) \
     ORDER(name, FORMAT, 16)
 
-/* A bfloat16 is the upper half of a float, so even and odd elements part without a shuffle. */
+/* A bfloat16 is the upper half of a float, so a shift and a mask widen the even and the odd
+ * elements without a shuffle. */
 ALWAYS_INLINE struct wide_floats widen_bfloat16(vector bits)
 {
     return (struct wide_floats){(floats)((uint32s)bits << 16),
@@ -152,7 +161,8 @@ ALWAYS_INLINE vector narrow_bfloat16(struct wide_floats wide)
     uint32s low = (uint32s)wide.low, high = (uint32s)wide.high;
     uint16s kept = (uint16s)(low >> 16 | (high & 0xffff0000));
     uint16s dropped = (uint16s)(high << 16 | (low & 0xffff));
-    /* An odd value goes up from exactly half, an even one from just above. */
+    /* Round to nearest even: an odd value goes up from exactly half, and an even one from just
+     * above. A comparison gives -1 where it holds. */
     return (vector)(kept - (uint16s)((dropped | (kept & 1)) > 0x8000));
 }
 

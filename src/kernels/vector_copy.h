@@ -1,4 +1,5 @@
-/* The copy kernels, on the ground of vector_bits.h. */
+/* The copy kernels behind copy.h. They are written once on top of vector_bits.h, and compiled for
+ * each level. */
 #ifndef CHOIR_KERNELS_VECTOR_COPY_H
 #define CHOIR_KERNELS_VECTOR_COPY_H
 
@@ -8,13 +9,15 @@
 
 enum {
     PAGE = 4096,
-    /* Vectors that are all loaded before the first is stored. */
+    /* A burst is this many vectors, which are all loaded before the first is stored. */
     BURST = 4,
     BURST_BYTES = BURST * VECTOR_BYTES,
-    /* A load waits for any earlier store to the same place in another page. Going forwards, that
-     * is every load if the destination leads by less than this. */
+    /* A load waits for any earlier store to the same offset in another page (4K aliasing). In a
+     * forward copy that delays every load if the destination's offset in its page is ahead of the
+     * source's by up to this many bytes. */
     ALIASING_LEAD = 512,
-    /* In a shorter row, the lines at the ends are too large a part. */
+    /* A shorter row is not written around the caches, because too much of it lies in the partial
+     * cache lines at its ends. */
     SHORTEST_STREAMED_ROW = 8 * CACHE_LINE
 };
 
@@ -29,14 +32,15 @@ ALWAYS_INLINE void copy_burst(char *to, const char *from, size_t at)
         store(to, at + i * VECTOR_BYTES, bits[i]);
 }
 
-/* Stores in the middle are aligned, and a vector at each end overlaps them. */
+/* Copies at least one vector. The stores in the middle are aligned, and one vector at each end
+ * overlaps them. */
 ALWAYS_INLINE void copy_vectors(char *to, const char *from, size_t bytes)
 {
     size_t end = bytes - VECTOR_BYTES;
     size_t at = VECTOR_BYTES - (uintptr_t)to % VECTOR_BYTES;
     store(to, 0, load(from, 0));
     if (bytes > PAGE && ((uintptr_t)to - (uintptr_t)from - 1) % PAGE < ALIASING_LEAD) {
-        /* Backwards within each page's worth, and forwards from one to the next. */
+        /* To avoid aliasing, copy each 4 KiB backwards, but go forwards from one to the next. */
         for (; at + PAGE <= bytes; at += PAGE)
             for (size_t back = PAGE; back; back -= BURST_BYTES)
                 copy_burst(to, from, at + back - BURST_BYTES);
@@ -53,7 +57,8 @@ static void copy(void *to, const void *from, size_t bytes)
     copy_vectors(to, from, bytes);
 }
 
-/* Only whole cache lines go around the caches: a part of one would cost a read as well. */
+/* Copies around the caches, without a fence. The partial cache lines at the ends get ordinary
+ * stores, since streaming less than a whole line would cost a read as well. */
 ALWAYS_INLINE void stream_lines(char *to, const char *from, size_t bytes, const char *ahead)
 {
     size_t start = smaller(-(uintptr_t)to % CACHE_LINE, bytes);
@@ -80,12 +85,13 @@ static void fence(void)
     fence_stores();
 }
 
-/* How each row is moved: `part` bytes once or at both ends, or by one of the loops above. */
+/* How each row is copied. The method and its `width` are constants, so each combination is compiled
+ * into a loop of its own. */
 enum row_method {
-    ROW_EXACT,
-    ROW_ENDS,
-    ROW_VECTORS,
-    ROW_STREAMED
+    ROW_EXACT,   /* one move of `width` bytes */
+    ROW_ENDS,    /* copy_ends() with `width` */
+    ROW_VECTORS, /* copy_vectors() */
+    ROW_STREAMED /* stream_lines() */
 };
 
 ALWAYS_INLINE void one_plane(struct rows rows, enum row_method method, size_t part)

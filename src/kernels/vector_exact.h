@@ -1,9 +1,10 @@
-/* The template of the exact sums. A vector tries three methods in turn:
+/* The vector kernels for exact sums, written once and compiled for each instruction set. Each
+ * vector of results tries three methods in turn:
  *
- * 1. the quick one of exact.h, for inputs of like size;
+ * 1. the quick method of exact.h, for inputs of similar magnitude;
  * 2. a cascade of error-free additions (Ogita, Rump and Oishi, "Accurate sum and dot product",
- *    2005), for inputs of any sizes that do not cancel almost wholly;
- * 3. the accumulator, for each lane that is still in doubt. */
+ *    2005), for inputs of any magnitudes that do not cancel almost wholly;
+ * 3. the accumulator, for each lane whose result is still in doubt. */
 #ifndef CHOIR_KERNELS_VECTOR_EXACT_H
 #define CHOIR_KERNELS_VECTOR_EXACT_H
 
@@ -11,7 +12,7 @@
 #include "kernels/exact.h"
 #include "kernels/vector.h"
 
-/* Returns a + b rounded, and what that lost (Knuth's TwoSum). */
+/* Returns a + b rounded, and stores the rounding error in `lost` (Knuth's TwoSum). */
 ALWAYS_INLINE doubles add_exactly(doubles a, doubles b, doubles *lost)
 {
     doubles sum = a + b, part_of_b = sum - a;
@@ -19,8 +20,9 @@ ALWAYS_INLINE doubles add_exactly(doubles a, doubles b, doubles *lost)
     return sum;
 }
 
-/* a + b, or if that is no double, its neighbour with an odd last bit. A later rounding to fewer
- * digits then comes out as if it were the only one. */
+/* Returns a + b rounded to odd: the sum itself if it is a double, and otherwise the adjacent double
+ * whose last bit is odd. A later rounding to fewer digits then gives the same result as if it were
+ * the only one. */
 ALWAYS_INLINE doubles add_to_odd(doubles a, doubles b)
 {
     doubles lost;
@@ -29,8 +31,9 @@ ALWAYS_INLINE doubles add_to_odd(doubles a, doubles b)
     return (doubles)((sum - (too_far & inexact)) | inexact);
 }
 
-/* a + b + c rounded once, to nearest or to odd (Boldo and Melquiond, "Emulation of a FMA and
- * correctly rounded sums", 2008). Not to be trusted in the lanes that it marks in `doubt`. */
+/* Returns a + b + c rounded once, to nearest or to odd (Boldo and Melquiond, "Emulation of a FMA
+ * and correctly rounded sums", 2008). It marks in `doubt` the lanes whose result cannot be
+ * trusted. */
 ALWAYS_INLINE doubles add_three(doubles a, doubles b, doubles c, bool to_odd, int64s *doubt)
 {
     doubles first_loss, second_loss;
@@ -57,8 +60,9 @@ ALWAYS_INLINE void cascade_add(struct cascade *sum, doubles value)
     sum->mass += (doubles)((uint64s)lost & ~DOUBLE_SIGN);
 }
 
-/* Rounding is monotonic: if both ends of the interval that holds the sum round alike, so does
- * it. */
+/* Rounds the cascade's sum, and marks in `doubt` the lanes where the result may be wrong. The error
+ * in `low` is less than `margin`. Rounding is monotonic, so if both ends of that interval round to
+ * the same number, the exact sum does too. */
 ALWAYS_INLINE doubles cascade_round(struct cascade sum, size_t ways, bool to_odd, int64s *doubt)
 {
     doubles margin = sum.mass * ((double)ways * 2 * DBL_EPSILON);
@@ -70,6 +74,8 @@ ALWAYS_INLINE doubles cascade_round(struct cascade sum, size_t ways, bool to_odd
     return CHOOSE((uint64s)sum.high == DOUBLE_SIGN, sum.high, above);
 }
 
+/* This and careful_floats() compute one vector of sums by the cascade, and use the accumulator for
+ * the lanes that it leaves in doubt. */
 static __attribute__((noinline)) vector careful_doubles(const void *const *inputs, size_t ways,
                                                         size_t at)
 {
@@ -108,8 +114,8 @@ static __attribute__((noinline)) vector careful_floats(const void *const *inputs
     return (vector)sum;
 }
 
-/* As quick_sum in exact.c. A double's exponent lies in its upper 32 bits, which are all that need
- * comparing. */
+/* The vector form of quick_sum() in exact.c. A double's exponent lies in its upper 32 bits, so
+ * 32-bit comparisons are enough to find the largest and the smallest. */
 ALWAYS_INLINE vector exact_sum_double_step(const void *const *inputs, size_t ways, size_t at)
 {
     vector bits = load(inputs[0], at);
@@ -153,7 +159,8 @@ ALWAYS_INLINE vector exact_sum_float_step(const void *const *inputs, size_t ways
     return (vector)one_nan_floats(narrow_float(sum));
 }
 
-/* Defines the fold_kernel `name`, a member of struct level, from name_step. */
+/* Defines the fold_kernel `name` from the function name_step(). The field of struct simd_level has
+ * the same name. */
 #define FOLD_KERNEL(name, size)                                                       \
     static void name(void *out, const void *const *inputs, size_t ways, size_t count) \
     {                                                                                 \

@@ -1,4 +1,5 @@
-/* Defines the struct level named LEVEL from the templates and the including file's primitives. */
+/* Instantiates all vector kernels with the primitives of the file that includes this, and defines
+ * their table under the name LEVEL. */
 #ifndef CHOIR_KERNELS_VECTOR_LEVEL_H
 #define CHOIR_KERNELS_VECTOR_LEVEL_H
 
