@@ -1,25 +1,31 @@
+/* Copies data to and from cursors by walking their typemaps. Throughout, `memory` is an address in
+ * the program's layout, `packed` is an address in contiguous bytes, and a run is a range that is
+ * contiguous in both. */
 #include "pack/cursor.h"
 
 enum {
-    /* Data that is gone over twice should still be in the first-level cache. */
+    /* Data that is passed over twice is handled this many bytes at a time, so that it is still in
+     * the first-level cache the second time. */
     TILE = 4096,
-    /* From here on a run may be worth streaming. */
+    /* A run of this many bytes or more may be worth writing around the caches. */
     LONG_RUN = 1024
 };
 
 enum direction {
-    PACKING,
-    UNPACKING,
-    MIRRORING /* from another buffer that has the same map; there are no packed bytes */
+    PACKING,   /* from `memory` to `packed` */
+    UNPACKING, /* from `packed` to `memory` */
+    MIRRORING  /* to `memory` from another buffer with the same map; `packed` is not used */
 };
 
+/* What stays the same during one walk over a typemap. */
 struct motion {
     enum direction direction;
     bool streams;     /* long runs are written around the caches */
-    ptrdiff_t mirror; /* how far that other buffer is from this one */
+    ptrdiff_t mirror; /* for MIRRORING: the source's address minus the destination's */
 };
 
-/* `count` instances of a portion: where the first lies on each side, and how far apart they are. */
+/* `count` instances of one range: where the first lies in memory and in the packed bytes, and how
+ * far apart they are in each. */
 struct instances {
     char *memory, *packed;
     ptrdiff_t stride;
@@ -32,7 +38,8 @@ static void walk(struct portion portion, char *memory, size_t skip, char *packed
 static void move_instances(struct portion portion, struct instances all,
                            const struct motion *motion);
 
-/* Each instance is `rows` runs of `bytes`, `stride` apart. */
+/* Moves instances that each consist of `rows` runs of `bytes`, `stride` apart in memory, with one
+ * call of the strided copy kernel. */
 ALWAYS_INLINE void move_planes(struct instances all, size_t rows, ptrdiff_t stride, size_t bytes,
                                const struct motion *motion)
 {
@@ -55,7 +62,8 @@ ALWAYS_INLINE void move_planes(struct instances all, size_t rows, ptrdiff_t stri
     kernel_copy_rows(&copy, motion->streams);
 }
 
-/* `direction` is the motion's, as a constant where that pays. */
+/* Moves one run. `direction` equals motion->direction, and is passed apart so that a caller's loop
+ * can make it a constant. */
 ALWAYS_INLINE void move_run(char *memory, char *packed, size_t bytes, const struct motion *motion,
                             enum direction direction)
 {
@@ -81,6 +89,8 @@ static struct instances skipping(struct instances all, size_t count)
     return shifted(all, (ptrdiff_t)count * all.stride, count * all.packed_stride);
 }
 
+/* Returns child `index` of a range: an entry of its list or an iteration of its loop, cut off where
+ * the range ends. Sets `*position` to the child's position in the packed bytes. */
 static struct portion part_of(struct portion portion, size_t index, size_t *position)
 {
     const struct typemap *map = portion.map;
@@ -91,8 +101,9 @@ static struct portion part_of(struct portion portion, size_t index, size_t *posi
     return part;
 }
 
-/* Many short instances go column by column, as one field of all records and then the next: so the
- * innermost loop is long and has one length of run. */
+/* Moves all instances of a range. A run, or a loop of runs, takes one strided copy. Otherwise many
+ * short instances are moved column by column, such as one field of all records and then the next
+ * field, so that the innermost loop is long and has one length of run. */
 static void move_instances(struct portion portion, struct instances all,
                            const struct motion *motion)
 {
@@ -125,6 +136,8 @@ static void move_instances(struct portion portion, struct instances all,
     }
 }
 
+/* Moves `bytes` of a loop, starting `skip` packed bytes into it: the rest of the first iteration,
+ * then the whole iterations, then the start of the last. */
 static void walk_loop(const struct typemap *loop, char *memory, size_t skip, size_t bytes,
                       char *packed, const struct motion *motion)
 {
@@ -150,6 +163,7 @@ static void walk_loop(const struct typemap *loop, char *memory, size_t skip, siz
         walk((struct portion){0, bytes % body.size, body.map}, tail.memory, 0, tail.packed, motion);
 }
 
+/* Returns the index of the list's entry that holds the packed byte at `position`. */
 static size_t entry_at(const struct typemap *list, size_t position)
 {
     size_t low = 0;
@@ -181,7 +195,7 @@ ALWAYS_INLINE void walk_list(const struct typemap *list, char *memory, size_t sk
     }
 }
 
-/* Moves portion.size bytes, from `skip` bytes into its map. */
+/* Moves range.size bytes, starting `skip` packed bytes into the range's map. */
 static void walk(struct portion portion, char *memory, size_t skip, char *packed,
                  const struct motion *motion)
 {
@@ -199,6 +213,8 @@ static void walk(struct portion portion, char *memory, size_t skip, char *packed
         walk_list(portion.map, memory, skip, portion.size, packed, motion, MIRRORING);
 }
 
+/* Returns a cursor for the same place whose position is not negative, by moving the base back by
+ * whole iterations of the loop. */
 static struct cursor without_negative_position(struct cursor cursor)
 {
     if (cursor.position < 0) {
@@ -217,7 +233,8 @@ static void move(struct cursor cursor, char *packed, size_t bytes, struct motion
          &motion);
 }
 
-/* The same place, in the innermost map that holds all of the next `bytes`. */
+/* Returns a cursor for the same place that uses the innermost map which holds all of the next
+ * `bytes`. It is flat if they are contiguous. */
 static struct cursor narrowed(struct cursor cursor, size_t bytes)
 {
     cursor = without_negative_position(cursor);
@@ -240,6 +257,7 @@ static struct cursor narrowed(struct cursor cursor, size_t bytes)
     return cursor;
 }
 
+/* Copies up to TILE bytes by packing them into a buffer on the stack and unpacking them from it. */
 static void move_by_tile(struct cursor to, struct cursor from, size_t bytes, bool streams)
 {
     _Alignas(64) char tile[TILE];
@@ -247,7 +265,8 @@ static void move_by_tile(struct cursor to, struct cursor from, size_t bytes, boo
     move(to, tile, bytes, (struct motion){UNPACKING, streams, 0});
 }
 
-/* False if the two have different maps. */
+/* Copies without a buffer in between, which is possible if either cursor is flat, or if both have
+ * the same map and position. Otherwise it copies nothing and returns false. */
 static bool move_straight(struct cursor to, struct cursor from, size_t bytes, bool streams)
 {
     ptrdiff_t apart = (ptrdiff_t)((uintptr_t)from.base - (uintptr_t)to.base);

@@ -1,5 +1,7 @@
-/* A place in a buffer's packed bytes. Data moves straight between there and a chunk or a message,
- * and can stop and go on at any byte, even inside an element. */
+/* A cursor is a position in a buffer's packed bytes: the bytes of its datatype in the order in
+ * which MPI would send them. The functions here copy straight between the program's layout and any
+ * other place, such as a shared-memory cell or a message. A copy can stop and resume at any byte,
+ * even inside an element. */
 #ifndef CHOIR_PACK_CURSOR_H
 #define CHOIR_PACK_CURSOR_H
 
@@ -7,11 +9,12 @@
 #include "kernels/copy.h"
 #include "pack/typemap.h"
 
-/* Without a map it is flat, and `base` is the byte itself. */
+/* A cursor without a map is flat: its bytes are contiguous, `base` points at the next one, and
+ * `position` is 0. With a map, `base` is the address from which the map's offsets count. */
 struct cursor {
     char *base;
     const struct typemap *map;
-    ptrdiff_t position; /* a loop goes on backwards too, so there it may be negative */
+    ptrdiff_t position; /* in packed bytes; may be negative, as a loop goes on backwards too */
 };
 
 ALWAYS_INLINE struct cursor cursor_flat(const void *memory)
@@ -19,7 +22,7 @@ ALWAYS_INLINE struct cursor cursor_flat(const void *memory)
     return (struct cursor){(char *)memory, NULL, 0};
 }
 
-/* So many packed bytes further on. */
+/* Returns the cursor that is `bytes` packed bytes further on. */
 ALWAYS_INLINE struct cursor cursor_at(struct cursor cursor, ptrdiff_t bytes)
 {
     if (UNLIKELY(cursor.map))
@@ -34,10 +37,11 @@ ALWAYS_INLINE bool cursor_equal(struct cursor a, struct cursor b)
     return a.base == b.base && a.map == b.map && a.position == b.position;
 }
 
-/* With `streams`, long runs are written around the caches, and fenced. */
+/* The part of cursor_copy() that is not inlined, for cursors of which at least one has a map. With
+ * `streams`, it writes long runs around the caches and fences before it returns. */
 void cursor_copy_mapped(struct cursor to, struct cursor from, size_t bytes, bool streams);
 
-/* The two are apart, or equal. */
+/* Copies `bytes` packed bytes. The two ranges must not overlap, unless the cursors are equal. */
 ALWAYS_INLINE void cursor_copy(struct cursor to, struct cursor from, size_t bytes)
 {
     if (UNLIKELY(to.map || from.map))
@@ -56,10 +60,12 @@ ALWAYS_INLINE void cursor_unpack(struct cursor to, const void *from, size_t byte
     cursor_copy(to, cursor_flat(from), bytes);
 }
 
-/* As cursor_pack(), but all of it goes around the caches, and is fenced. */
+/* Like cursor_pack(), but it writes around the caches however short the source's runs are, and
+ * fences before it returns. */
 void cursor_stream(char *to, struct cursor from, size_t bytes);
 
-/* Here `to` may also be an earlier place in the same buffer, however near. */
+/* Like cursor_copy(), but `to` may also be an earlier position in the same buffer, so that the two
+ * ranges overlap. */
 void cursor_move_down(struct cursor to, struct cursor from, size_t bytes);
 
 #endif

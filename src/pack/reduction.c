@@ -1,14 +1,17 @@
+/* Applies a reduction to operands that may be scattered. It works in batches that fit a buffer, and
+ * packs or copies only the operands that the kernel or the program's function cannot use where they
+ * lie. */
 #include "pack/reduction.h"
 
 enum {
-    TILE = 4096
+    TILE = 4096 /* the most bytes in a kernel's batch, so that it stays in the first-level cache */
 };
 
-/* A part of a fold. */
+/* One batch of a fold: `bytes` of each operand, from packed position `at` on. */
 struct segment {
     const struct operands *operands;
     const struct cursor *first; /* if not NULL, it stands for inputs[0] */
-    struct cursor out;
+    struct cursor out;          /* where the batch's result goes */
     size_t at, bytes;
 };
 
@@ -21,6 +24,8 @@ ALWAYS_INLINE struct cursor operand(const struct segment *segment, size_t way)
     return cursor_at(start, (ptrdiff_t)segment->at);
 }
 
+/* Returns the address of an operand's batch as contiguous bytes. If the operand has a map, it is
+ * packed into `room`. */
 ALWAYS_INLINE const char *packed_operand(const struct segment *segment, size_t way, char *room)
 {
     struct cursor cursor = operand(segment, way);
@@ -30,8 +35,9 @@ ALWAYS_INLINE const char *packed_operand(const struct segment *segment, size_t w
     return room;
 }
 
-/* The running result stays in a tile that fits the first-level cache, and only the last input's
- * pass writes the output, which may therefore be any input. */
+/* Folds one batch with a predefined operation. The running result stays in a buffer that fits the
+ * first-level cache. Only the pass over the last operand writes the output, which may therefore be
+ * any of the operands. */
 static void fold_by_kernel(const struct reduction *reduction, const struct segment *segment)
 {
     _Alignas(64) char running[TILE], next[TILE];
@@ -47,12 +53,14 @@ static void fold_by_kernel(const struct reduction *reduction, const struct segme
     cursor_unpack(segment->out, left, segment->bytes);
 }
 
+/* Returns a cursor at the start of one of the function's two scratch arrays. */
 static struct cursor array_cursor(const struct user_function *user, size_t which)
 {
     return (struct cursor){displace(user->arrays[which], user->offset), user->map, 0};
 }
 
-/* For a cursor that has the function's map. */
+/* Returns the address to pass to the program's function for the element at `cursor`, which must
+ * have the function's map. */
 static char *array_at(const struct reduction *reduction, struct cursor cursor)
 {
     const struct user_function *user = reduction->user;
@@ -62,8 +70,10 @@ static char *array_at(const struct reduction *reduction, struct cursor cursor)
     return displace(cursor.base, index * user->extent - user->offset);
 }
 
-/* The function overwrites its right side, so that is copied first: into the output for the last
- * time if that can be, and else into whichever array does not hold the left side. */
+/* Folds one batch with the program's function. The function overwrites its right operand, so that
+ * is copied first. The last operand is copied into the output, if the output has the function's
+ * layout and does not hold the left operand. Otherwise the copy goes into whichever scratch array
+ * does not hold the left operand. */
 static void fold_by_function(const struct reduction *reduction, const struct segment *segment)
 {
     struct user_function *user = reduction->user;

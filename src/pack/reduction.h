@@ -1,52 +1,63 @@
-/* An operation bound to a type. Sizes here are in packed bytes. */
+/* Applies a reduction operation, predefined or the program's own, to data at cursors, whatever its
+ * layout in memory. All sizes here count packed bytes. */
 #ifndef CHOIR_PACK_REDUCTION_H
 #define CHOIR_PACK_REDUCTION_H
 
 #include "kernels/kernels.h"
 #include "pack/cursor.h"
 
-/* A program's own operation, which works on arrays in the program's own layout. Buffers that have
- * that layout are given to it where they lie. */
+/* An operation that the program defined. It works on arrays in the layout of the program's
+ * datatype. Buffers that have that layout are passed to it where they lie, and others are copied
+ * into scratch arrays. */
 struct user_function {
     /* right = left op right, on `count` elements. */
     void (*call)(struct user_function *function, const void *left, void *right, size_t count);
-    const struct typemap *map; /* an array's; NULL if that is just its packed bytes */
-    ptrdiff_t offset, extent;  /* where that map lies in an array, and between elements */
-    size_t most;               /* elements that each of these has room for: */
-    char *arrays[2];
+    const struct typemap *map; /* the layout of an array, or NULL if it is contiguous */
+    /* `offset` is the distance in bytes from an array's address to the origin of `map`, and
+     * `extent` the distance from one element to the next. */
+    ptrdiff_t offset, extent;
+    size_t most;     /* how many elements each scratch array has room for */
+    char *arrays[2]; /* the scratch arrays */
 };
 
+/* An operation bound to a datatype. Either `kernel` or `user` is set. */
 struct reduction {
-    size_t element;
-    combine_kernel *kernel;     /* either this ... */
-    struct user_function *user; /* ... or this */
-    fold_kernel *once;          /* set where a sum must be rounded only once; its data is flat */
-    bool is_slow;               /* beside a copy */
+    size_t element;             /* the packed bytes of one element */
+    combine_kernel *kernel;     /* for a predefined operation */
+    struct user_function *user; /* for the program's own */
+    /* Set for a sum that must be rounded only once. A fold then uses it instead of `kernel`, and
+     * all its cursors must be flat. */
+    fold_kernel *once;
+    bool is_slow; /* combining takes much longer than copying the same bytes */
 };
 
-/* inputs[0..ways), of which one is not there but at a cursor. */
+/* The `count` operands of a fold, in order. Operand i is contiguous at inputs[i], except that
+ * operand `own_index` is at the cursor `own`. */
 struct operands {
     const void **inputs;
     size_t ways, own_way;
     struct cursor own;
 };
 
+/* Returns the number of elements in `bytes`. */
 static inline size_t reduction_count(const struct reduction *reduction, size_t bytes)
 {
-    /* A division would show in a short call. */
+    /* Shift where that is possible, since a division takes a noticeable part of a short call. */
     size_t element = reduction->element;
     return element & (element - 1) ? bytes / element : bytes >> __builtin_ctzl(element);
 }
 
-/* out = left op right. `out` may be equal to either. */
+/* Computes out = left op right. `out` may be equal to either operand. */
 void reduction_combine(const struct reduction *reduction, struct cursor out, struct cursor left,
                        struct cursor right, size_t bytes);
 
+/* The general case of reduction_fold(), which is not inlined. */
 void reduction_fold_any(const struct reduction *reduction, struct cursor out,
                         const struct operands *operands, size_t bytes);
 
-/* out = ((first op second) op third) ..., or their sum rounded once. `out` may be equal to any one
- * of them. It may write to inputs[own_way]. */
+/* Computes out = ((first op second) op third) ..., or the sum of all operands rounded once if the
+ * reduction asks for that. `out` may be equal to any one operand. The pointer inputs[own_index] may
+ * be overwritten. */
 ALWAYS_INLINE void reduction_fold(const struct reduction *reduction, struct cursor out,
                                   struct operands operands, size_t bytes)
 {

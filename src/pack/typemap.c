@@ -1,3 +1,5 @@
+/* Builds typemaps in their simplest form: adjacent runs are merged, a regular list becomes a loop,
+ * and a loop of loops becomes one loop where the strides allow it. */
 #include "pack/typemap.h"
 
 #include "base/arithmetic.h"
@@ -6,6 +8,7 @@
 
 static const struct portion empty = {0, 0, NULL};
 
+/* Copies a map into the store. Returns NULL, and marks the store as failed, if memory runs out. */
 static struct typemap *keep(struct map_store *store, struct typemap map)
 {
     struct typemap *kept = malloc(sizeof *kept);
@@ -28,7 +31,9 @@ void map_store_free(struct map_store *store)
     }
 }
 
-/* Whether a portion is a loop that would go on `stride` bytes from its start. */
+/* Returns whether a range consists of whole iterations of a loop whose next iteration would lie
+ * `stride` bytes from the range's start. Repeating the range with that stride is then just more of
+ * the same loop. */
 static bool goes_on_at(struct portion portion, ptrdiff_t stride)
 {
     const struct typemap *loop = portion.map;
@@ -65,6 +70,8 @@ struct typemap *typemap_empty_list(struct map_store *store, size_t room)
     return store->failed ? NULL : list;
 }
 
+/* Makes room for one more entry and the end marker. The array of maps is allocated only once an
+ * entry has a map, as `for_map` says. Returns false if memory runs out. */
 static bool make_room(struct map_list *list, bool for_map)
 {
     size_t room = list->count + 2 > list->room ? larger(2 * list->room, 4) : list->room;
@@ -108,11 +115,13 @@ void map_list_add(struct map_list *list, struct portion portion)
     list->size += portion.size;
 }
 
+/* Returns the distance in memory from the entry before `index` to that entry. */
 static size_t step_to(const struct typemap *list, size_t index)
 {
     return (size_t)list->entries[index].offset - (size_t)list->entries[index - 1].offset;
 }
 
+/* Returns whether all entries have the same size and map, and are evenly spaced. */
 static bool is_regular(const struct typemap *list)
 {
     struct portion first = typemap_entry(list, 0);

@@ -1,6 +1,9 @@
-/* Where the bytes of a datatype lie, flattened into nested loops with lists for the irregular
- * (after the dataloops of Ross, Miller and Gropp 2003). Sizes and positions count packed bytes, and
- * offsets and strides count bytes of the program's memory. */
+/* A typemap says where the bytes of a datatype lie in memory. It is made of nested loops, with
+ * lists for what is irregular (after the dataloops of Ross, Miller and Gropp 2003). This header
+ * builds typemaps, and cursor.h copies data by them.
+ *
+ * Sizes and positions count packed bytes. Offsets and strides count bytes of the program's
+ * memory. */
 #ifndef CHOIR_PACK_TYPEMAP_H
 #define CHOIR_PACK_TYPEMAP_H
 
@@ -9,30 +12,33 @@
 
 struct typemap;
 
-/* The first `size` bytes of a map that is laid down at `offset`; adjacent ones without a map. */
+/* The first `size` packed bytes of a map whose origin is at `offset`. Without a map, the range is a
+ * run: `size` contiguous bytes at `offset`. */
 struct portion {
     ptrdiff_t offset;
     size_t size;
     const struct typemap *map;
 };
 
+/* One entry of a list. Its size is the difference between the next entry's position and its own. */
 struct map_entry {
     ptrdiff_t offset;
     size_t position;
 };
 
-/* A loop if it has no entries. A loop has no end of its own: whoever uses it says how far it
- * goes. */
+/* A map is a loop if `entries` is NULL, and otherwise a list. A loop has no end of its own: the
+ * range or the copy that uses it says how far it goes. */
 struct typemap {
-    struct portion body; /* at offset 0, and not empty */
-    ptrdiff_t stride;
-    size_t count;
-    struct map_entry *entries;   /* one more than `count`, for the end; none is empty */
-    const struct typemap **maps; /* of the entries, or NULL if all are runs */
-    struct typemap *next;
+    struct portion body;         /* a loop's first iteration, which is at offset 0 and not empty */
+    ptrdiff_t stride;            /* the distance between a loop's iterations */
+    size_t count;                /* the number of a list's entries, none of which is empty */
+    struct map_entry *entries;   /* `count` entries, and one more that marks the end */
+    const struct typemap **maps; /* each entry's map; may be NULL if all entries are runs */
+    struct typemap *next;        /* the next map in the same store */
 };
 
-/* Owns maps. Zeroed, it is ready. Builders check no errors: it remembers a failed allocation. */
+/* Owns maps, and frees them together. A zeroed store is empty. It remembers a failed allocation in
+ * `failed`, so code that builds maps need only check that at the end. */
 struct map_store {
     struct typemap *maps;
     bool failed;
@@ -40,6 +46,7 @@ struct map_store {
 
 void map_store_free(struct map_store *store);
 
+/* Returns the range moved by `offset` bytes in memory. */
 static inline struct portion portion_at(struct portion portion, ptrdiff_t offset)
 {
     portion.offset = (ptrdiff_t)((size_t)portion.offset + (size_t)offset);
@@ -53,16 +60,19 @@ static inline struct portion typemap_entry(const struct typemap *list, size_t in
                             list->maps ? list->maps[index] : NULL};
 }
 
-/* The loop that lays down `body`, less its offset, every `stride` bytes without end. */
+/* Returns the endless loop that repeats `body` every `stride` bytes. The body's own offset is
+ * ignored. Returns NULL if memory runs out. */
 const struct typemap *typemap_loop(struct map_store *store, struct portion body, ptrdiff_t stride);
 
-/* `count` times `body`, in the simplest form. */
+/* Returns `count` repetitions of `body`, `stride` bytes apart, in the simplest form. */
 struct portion typemap_repeat(struct map_store *store, struct portion body, size_t count,
                               ptrdiff_t stride);
 
-/* A list with room for so many portions, which are added just as they come. NULL without memory. */
+/* Returns an empty list with room for that many calls of typemap_append(), or NULL if memory runs
+ * out. Unlike a struct map_list, such a list is not simplified. */
 struct typemap *typemap_empty_list(struct map_store *store, size_t room);
 
+/* Appends a range, unless it is empty, to a list from typemap_empty_list(). */
 static inline void typemap_append(struct typemap *list, struct portion portion)
 {
     struct map_entry *entry = &list->entries[list->count];
@@ -73,17 +83,19 @@ static inline void typemap_append(struct typemap *list, struct portion portion)
     list->maps[list->count++] = portion.map;
 }
 
-/* Collects portions. With only `store` set, it is ready. */
+/* A list that is being built, and grows as needed. To start one, set `store` and zero the rest. */
 struct map_list {
     struct map_store *store;
     struct map_entry *entries;
     const struct typemap **maps;
-    size_t count, room, size;
+    size_t count, room, size; /* the entries used and allocated, and the packed bytes so far */
 };
 
+/* Appends a range. A run that starts where the previous run ends is merged with it. */
 void map_list_add(struct map_list *list, struct portion portion);
 
-/* All that was added, in the simplest form. */
+/* Ends the list, and returns all that was added as one range in the simplest form. The list's
+ * memory is freed or passes to the store. */
 struct portion map_list_close(struct map_list *list);
 
 #endif
