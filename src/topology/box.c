@@ -1,3 +1,5 @@
+/* Finds the box that a communicator's nodes fill. They fill one if their coordinates are
+ * consecutive along each dimension, and there is one node for each combination of them. */
 #include "topology/box.h"
 
 #include <stdlib.h>
@@ -5,7 +7,7 @@
 /* The coordinates that the nodes have along one dimension of the network. */
 struct side {
     int stride, extent; /* the network's */
-    int start, length;  /* 0 long if they are not consecutive */
+    int start, length;  /* of the nodes' coordinates; the length is 0 if they are not consecutive */
 };
 
 static int coordinate(struct side side, int place)
@@ -13,6 +15,7 @@ static int coordinate(struct side side, int place)
     return place / side.stride % side.extent;
 }
 
+/* Sets the side's start and length from the nodes' places. Returns false if memory runs out. */
 static bool measure_side(struct side *side, const int *places, int nodes, bool wraps)
 {
     bool *taken = calloc((size_t)side->extent, sizeof *taken);
@@ -35,7 +38,8 @@ static bool measure_side(struct side *side, const int *places, int nodes, bool w
     return true;
 }
 
-/* Turns places in the network into places in the box. False if two nodes share one. */
+/* Converts box->place_of from places in the network to places in the box, and fills in
+ * box->node_at. Returns false if two nodes have the same place. */
 static bool place_nodes(struct box *box, int nodes, const struct side *sides, int dimensions)
 {
     for (int place = 0; place < nodes; place++)

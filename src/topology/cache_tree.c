@@ -1,10 +1,13 @@
+/* Builds the cache tree from the bottom up, one level at a time, until one subtree holds all
+ * ranks. */
 #include "topology/cache_tree.h"
 
 #include "topology/levels.h"
 
 #include <stdlib.h>
 
-/* The subtrees of the last level, from `first` on, that share so many levels of the machine. */
+/* Counts the consecutive subtrees of the tree's top level so far, from position `first` on, that
+ * lie in the same domain on the widest `shared` levels of the machine. */
 static int count_alike(const struct cache_tree *tree, struct levels machine, int first, int shared)
 {
     int count = 0;
@@ -15,6 +18,7 @@ static int count_alike(const struct cache_tree *tree, struct levels machine, int
     return count;
 }
 
+/* Returns the position that lies that many subtrees of the top level after `at`. */
 static int skip(const struct cache_tree *tree, int at, int subtrees)
 {
     while (subtrees--)
@@ -22,6 +26,7 @@ static int skip(const struct cache_tree *tree, int at, int subtrees)
     return at;
 }
 
+/* Returns the largest result of count_alike() for any domain. */
 static int most_alike(const struct cache_tree *tree, struct levels machine, int shared)
 {
     int most = 0;
@@ -32,8 +37,9 @@ static int most_alike(const struct cache_tree *tree, struct levels machine, int 
     return most;
 }
 
-/* Joins the subtrees of the narrowest domains that have several, and of wider ones while they fit.
- * Too many for one meeting get several of even size. */
+/* Adds a level on top of the tree. It joins the subtrees within the narrowest kind of domain that
+ * holds several, or within a wider kind as long as no domain of it holds more than TREE_FAN. A
+ * domain that holds more than TREE_FAN subtrees gets several new ones, of even size. */
 static void add_level(struct cache_tree *tree, struct levels machine)
 {
     int shared = machine.depth;

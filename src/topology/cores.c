@@ -1,3 +1,5 @@
+/* Reads CPU quotas from the cgroup file system and cache sizes from sysfs, and compares the ranks'
+ * affinity masks. */
 #include "topology/cores.h"
 
 #include "base/arithmetic.h"
@@ -14,7 +16,7 @@ enum {
     LONGEST_LINE = 4096
 };
 
-/* A file's first line, which is empty if there is none. */
+/* Reads a file's first line into `line` and returns it. It is empty if the file cannot be read. */
 static char *read_line(const char *directory, const char *name, char line[LONGEST_LINE])
 {
     char path[2 * PATH_MAX];
@@ -27,7 +29,7 @@ static char *read_line(const char *directory, const char *name, char line[LONGES
     return line;
 }
 
-/* The numbers at the start of a file, 0 for each that is not there. */
+/* Reads the two numbers at the start of a file. Each is 0 if it is not there. */
 static void read_numbers(const char *directory, const char *name, long numbers[2])
 {
     char line[LONGEST_LINE], *rest;
@@ -35,7 +37,8 @@ static void read_numbers(const char *directory, const char *name, long numbers[2
     numbers[1] = strtol(rest, NULL, 10);
 }
 
-/* Version 2 has "quota period" in one file, and version 1 a file for each. */
+/* Returns one control group's quota in cores, or infinity. Version 2 of cgroups (`unified`) has
+ * "quota period" in one file, and version 1 has a file for each. */
 static double quota_of_group(const char *directory, bool unified)
 {
     long numbers[3];
@@ -45,7 +48,8 @@ static double quota_of_group(const char *directory, bool unified)
     return numbers[0] > 0 && numbers[1] > 0 ? (double)numbers[0] / (double)numbers[1] : INFINITY;
 }
 
-/* The group and its ancestors, in the hierarchy that is mounted under that name. */
+/* Returns the tightest quota of the group and its ancestors, in the hierarchy that is mounted at
+ * root/name. An empty name means version 2. */
 static double quota_in_hierarchy(const char *root, const char *name, struct word group)
 {
     double quota = INFINITY;
@@ -67,7 +71,7 @@ static bool controls_cpu(struct word controllers)
     return false;
 }
 
-/* A line is "number:controllers:group", with no controllers in version 2. */
+/* A line of `groups` is "number:controllers:group", with no controllers in version 2. */
 double cores_quota(const char *root, const char *groups)
 {
     double quota = INFINITY;
@@ -89,6 +93,7 @@ double cores_quota(const char *root, const char *groups)
     return quota;
 }
 
+/* Counts the ranks that may run only on cores of `set`. */
 static int ranks_within(const cpu_set_t *cores, int count, const cpu_set_t *set)
 {
     int within = 0;
@@ -105,7 +110,8 @@ bool cores_are_too_few(const cpu_set_t *cores, int count, double quota)
     cpu_set_t all;
     CPU_ZERO(&all);
     for (int i = 0; i < count; i++) {
-        /* An empty set is one that did not fit a cpu_set_t: there are cores to spare. */
+        /* A set is empty if the machine has more CPUs than fit a cpu_set_t. Then there are cores to
+         * spare, and only the quota matters. */
         if (!CPU_COUNT(&cores[i]))
             return count > quota;
         if (ranks_within(cores, count, &cores[i]) > CPU_COUNT(&cores[i]))
@@ -115,7 +121,7 @@ bool cores_are_too_few(const cpu_set_t *cores, int count, double quota)
     return count > CPU_COUNT(&all) || count > quota;
 }
 
-/* A list such as "0-7,64-71". */
+/* Reads a file that holds a list of CPUs, such as "0-7,64-71". */
 static cpu_set_t read_set(const char *directory, const char *name)
 {
     char line[LONGEST_LINE];
@@ -129,8 +135,11 @@ static cpu_set_t read_set(const char *directory, const char *name)
     return set;
 }
 
-/* A virtual machine is told the size of the whole cache, but not of the other guests' cores that
- * share it. Hardly any processor has more than 16 MiB for each core. */
+/* Returns the size of a CPU's last-level cache, and sets `*sharers` to the CPUs that share it.
+ *
+ * The size is capped at 16 MiB for each core, which hardly any processor exceeds. That is for
+ * virtual machines, which are told the size of the whole cache, but not about the other guests'
+ * cores that share it. */
 static size_t last_cache_of(const char *root, size_t cpu, cpu_set_t *sharers)
 {
     char directory[PATH_MAX];

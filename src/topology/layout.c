@@ -1,3 +1,4 @@
+/* Builds a layout's tables from each rank's node and the job's network. */
 #include "topology/layout.h"
 
 #include "topology/box.h"
@@ -6,7 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Fills `node_of` and `nodes`, and counts node n's ranks in first[n + 1]. */
+/* Numbers the nodes in the order of their lowest ranks, and fills in `node_of` and `nodes`. It
+ * leaves the number of node n's ranks in first[n + 1]. Returns false if memory runs out. */
 static bool number_nodes(struct layout *layout, const int *job_node_of)
 {
     int highest = 0;
@@ -26,6 +28,8 @@ static bool number_nodes(struct layout *layout, const int *job_node_of)
     return true;
 }
 
+/* Sorts the ranks by node. It turns the counts that number_nodes() left in `first` into positions,
+ * and fills in `members`, `position_of` and the facts that follow from them. */
 static void place_ranks(struct layout *layout)
 {
     layout->fewest_per_node = layout->ranks;
@@ -33,7 +37,7 @@ static void place_ranks(struct layout *layout)
         int held = layout->first[node + 1];
         layout->fewest_per_node = held < layout->fewest_per_node ? held : layout->fewest_per_node;
         layout->most_per_node = held > layout->most_per_node ? held : layout->most_per_node;
-        layout->first[node + 1] = position; /* counts up to the next node's first position below */
+        layout->first[node + 1] = position; /* the next loop advances this to the node's end */
         position += held;
     }
     layout->in_rank_order = true;
@@ -64,6 +68,8 @@ static struct layout *make_tables(int ranks, const int *job_node_of)
     return layout;
 }
 
+/* Puts the nodes into level order, and finds those under each leaf switch. Returns false if memory
+ * runs out. */
 static bool find_switches(struct layout *layout, const int *job_node_of,
                           const struct network *network)
 {
@@ -88,7 +94,9 @@ static bool find_switches(struct layout *layout, const int *job_node_of,
     return ordered;
 }
 
-/* A box has no switches, so its nodes keep their numbers. */
+/* Makes layout->leaders, which borrows the layout's tables of the box and the switches. The box is
+ * valid there too: a mesh or torus has no switches, so its level order keeps the nodes' numbers.
+ * Returns false if memory runs out. */
 static bool find_leaders(struct layout *layout)
 {
     struct layout *leaders = layout->leaders = make_tables(layout->nodes, layout->order_of);

@@ -1,3 +1,6 @@
+/* Sorts items into level order. A first sort brings the items of each domain together. Then each
+ * domain is renumbered by its lowest item, and a second sort orders the domains by those
+ * numbers. */
 #include "topology/levels.h"
 
 #include "base/arithmetic.h"
@@ -15,7 +18,8 @@ static int by_parts(const void *left, const void *right, void *context)
                    levels->parts[(ptrdiff_t)b * levels->depth + level]);
 }
 
-/* `order` has the items of each part together. */
+/* Writes into `names`, for each item, the lowest item of its domain on that level. `order` must
+ * have the items of each domain together. */
 static void name_by_lowest(struct levels levels, int count, const int *order, int level, int *names)
 {
     for (int first = 0, end; first < count; first = end) {

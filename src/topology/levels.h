@@ -1,20 +1,20 @@
-/* The one description of where things are: a list of levels, widest first, each a partition. It
- * serves for the switches above a job's nodes, and for the packages, NUMA nodes and caches above a
- * node's ranks. */
+/* Describes a hardware hierarchy as a list of levels, widest first, each of which partitions some
+ * items into domains. The same description serves for the switches above a job's nodes, and for the
+ * packages, NUMA nodes and caches above a node's ranks. */
 #ifndef CHOIR_TOPOLOGY_LEVELS_H
 #define CHOIR_TOPOLOGY_LEVELS_H
 
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Item i lies in part parts[i * depth + level] of each level. Two items share a part only if their
- * numbers agree there and on all wider levels. */
+/* On each level, item i lies in the domain with the number domains[i * depth + level]. Two items
+ * share a domain only if their numbers agree on that level and on all wider ones. */
 struct levels {
     int depth;
     const int *parts;
 };
 
-/* On how many levels, from the widest, two items share their part. */
+/* Returns on how many levels, counted from the widest, items a and b share a domain. */
 static inline int levels_shared(struct levels levels, int a, int b)
 {
     const int *first = levels.parts + (ptrdiff_t)a * levels.depth;
@@ -25,9 +25,9 @@ static inline int levels_shared(struct levels levels, int a, int b)
     return level;
 }
 
-/* Lists the items 0 to count - 1 in level order: those of each part together, and parts in the
- * order of their lowest items. So items that are together already stay as they are. False without
- * memory. */
+/* Fills `order` with the items 0 to count - 1 in level order: the items of each domain are
+ * together, and domains are in the order of their lowest items. So if each domain holds consecutive
+ * items, nothing moves. Returns false if memory runs out. */
 bool levels_order(struct levels levels, int count, int *order);
 
 #endif

@@ -1,3 +1,4 @@
+/* Builds a rank's lists of edges, and sorts them into the order that both ends agree on. */
 #include "topology/neighbourhood.h"
 
 #include "base/arithmetic.h"
@@ -30,6 +31,9 @@ struct neighbourhood *neighbourhood_create(int rank, int ranks, const int *const
         list->blocks = blocks[way];
         list->edges = (struct edge *)(neighbourhood + 1) + (way == INWARD ? blocks[OUTWARD] : 0);
         for (int block = 0; block < list->blocks; block++)
+            /* Until the edges are sorted, `repeat` is only the key that orders those with the same
+             * peer. In a grid, an incoming edge takes the number of the block that the peer
+             * sends. */
             if (peers[way][block] != NOBODY)
                 list->edges[list->count++] =
                     (struct edge){peers[way][block], block, block ^ (is_grid && way == INWARD)};

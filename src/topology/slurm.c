@@ -1,3 +1,4 @@
+/* Parses Slurm's topology addresses, checks them, and makes a tree of switches from them. */
 #include "topology/slurm.h"
 
 #include "base/arithmetic.h"
@@ -34,7 +35,9 @@ static int by_address(const void *left, const void *right)
     return COMPARE(((const struct claim *)left)->address, ((const struct claim *)right)->address);
 }
 
-/* mpirun may forward the first node's variables to all. */
+/* Returns false, and sets the error, if two different machines claim the same address or memory
+ * runs out. Addresses can repeat because mpirun may forward the first node's variables to all
+ * nodes. */
 static bool are_distinct(const struct slurm_address *addresses, const int *hosts, int nodes,
                          struct error_message *error)
 {

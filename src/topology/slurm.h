@@ -1,5 +1,6 @@
-/* The switches above a node, from the address that Slurm gives every step: SLURM_TOPOLOGY_ADDR is
- * as "s[4-5].s1.n7", top first, and SLURM_TOPOLOGY_ADDR_PATTERN as "switch.switch.node". */
+/* Finds the switches above each node from the address that Slurm gives every job step.
+ * SLURM_TOPOLOGY_ADDR looks like "s[4-5].s1.n7", with the top switch first, and
+ * SLURM_TOPOLOGY_ADDR_PATTERN like "switch.switch.node". */
 #ifndef CHOIR_TOPOLOGY_SLURM_H
 #define CHOIR_TOPOLOGY_SLURM_H
 
@@ -8,19 +9,22 @@
 
 #include <stdint.h>
 
-/* Plain data. */
+/* A parsed address. It holds no pointers, so ranks can send it as bytes. */
 struct slurm_address {
-    int depth; /* -1 if it makes no sense */
-    int switches[MOST_DIMENSIONS];
-    uint64_t whole;
+    int depth; /* the number of switches, or -1 if the address is missing or malformed */
+    int switches[MOST_DIMENSIONS]; /* their numbers from switch_number(), the top one first */
+    uint64_t whole;                /* a hash of the whole address, with the node's name */
 };
 
-/* Either text may be NULL. */
+/* Parses the values of the two variables, either of which may be NULL. */
 struct slurm_address slurm_parse(const char *address, const char *pattern);
 
-/* Makes a tree of a job's nodes. `hosts` tells for each the lowest rank of its real node. The
- * caller frees network->place_of. False, with the network unchanged, if the addresses are to be
- * ignored. */
+/* Makes a tree network from the address of each of the job's nodes. `lowest_ranks` gives for each
+ * node the lowest rank on its physical machine; nodes on the same machine may have the same
+ * address. The caller frees network->place_of.
+ *
+ * If the addresses are to be ignored, it sets the error, leaves the network unchanged and returns
+ * false. */
 bool slurm_network(const struct slurm_address *addresses, const int *hosts, int nodes,
                    struct network *network, struct error_message *error);
 
