@@ -1,4 +1,5 @@
-/* Small integer helpers. */
+/* Small helpers for sizes, integers and addresses, and a hash function that gives the same bits on
+ * every machine. */
 #ifndef CHOIR_BASE_ARITHMETIC_H
 #define CHOIR_BASE_ARITHMETIC_H
 
@@ -38,26 +39,27 @@ static inline size_t round_up(size_t a, size_t multiple)
     return divide_up(a, multiple) * multiple;
 }
 
-/* The least exponent of two that reaches `a`, and that power. */
+/* Returns the base-2 logarithm of `a`, rounded up, and 0 for 0. */
 static inline unsigned log2_above(size_t a)
 {
     return a > 1 ? 64 - (unsigned)__builtin_clzll(a - 1) : 0;
 }
 
+/* Returns the least power of two that is at least `a`. */
 static inline size_t power_of_two_above(size_t a)
 {
     return (size_t)1 << log2_above(a);
 }
 
-/* A buffer may be MPI_BOTTOM, a null pointer, to which C lets nothing be added. */
+/* Returns buffer + bytes. It adds them as integers, because the buffer may be MPI_BOTTOM, a null
+ * pointer, to which C lets nothing be added. */
 static inline char *displace(const char *buffer, ptrdiff_t bytes)
 {
     return (char *)((uintptr_t)buffer + (uintptr_t)bytes);
 }
 
-/* Bits that look random, and are the same on every machine. */
-
-/* Turns a counter into random bits (the finalizer of SplitMix64: Steele, Lea and Flood 2014). */
+/* Hashes a number, such as a counter, into bits that look random (the finalizer of SplitMix64:
+ * Steele, Lea and Flood 2014). */
 static inline uint64_t scramble(uint64_t x)
 {
     x += 0x9e3779b97f4a7c15U;
@@ -66,7 +68,7 @@ static inline uint64_t scramble(uint64_t x)
     return x ^ (x >> 31);
 }
 
-/* The nth number of SplitMix64 from the seed 0. */
+/* Returns the nth number that SplitMix64 generates from the seed 0. */
 static inline uint64_t scramble_nth(uint64_t n)
 {
     return scramble(n * 0x9e3779b97f4a7c15U);

@@ -1,4 +1,4 @@
-/* Hints for the few paths where nanoseconds count. */
+/* Hints to the compiler and the processor, for the few paths where nanoseconds count. */
 #ifndef CHOIR_BASE_COMPILER_H
 #define CHOIR_BASE_COMPILER_H
 
@@ -7,14 +7,15 @@
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
-/* For the declaration of a variable of ours, which can then be read without a look-up. */
+/* Marks the declaration of one of choir's own global variables, so that code reads it directly and
+ * not through the global offset table. */
 #define HIDDEN __attribute__((visibility("hidden")))
 
-/* What holds by construction, for the compiler and the analyzer. UBSan checks it. */
+/* Tells the compiler and the static analyzer a fact that holds by construction. UBSan checks it. */
 #define ASSUME(fact) ((fact) ? (void)0 : __builtin_unreachable())
 
-/* Asks for a cache line in order to write it. On x86 the builtin would ask only to read it, unless
- * the whole build required a newer processor; the older ones ignore the instruction. */
+/* Prefetches a cache line in order to write it. On x86 the builtin would fetch it only for reading,
+ * unless the whole build required a newer processor. Older processors ignore the instruction. */
 ALWAYS_INLINE void prefetch_to_write(const void *address)
 {
 #ifdef __x86_64__
@@ -24,8 +25,9 @@ ALWAYS_INLINE void prefetch_to_write(const void *address)
 #endif
 }
 
-/* Between two looks at a word that another core will write. Without it x86 runs many looks ahead,
- * and must undo them when the word changes. `pause` does the same, but may outlast the wait. */
+/* Call this between two reads of a word that another core will write. Without it, x86 runs many
+ * reads ahead speculatively, and must undo them when the word changes. `pause` prevents that too,
+ * but may take longer than the wait itself. */
 ALWAYS_INLINE void between_polls(void)
 {
 #ifdef __x86_64__

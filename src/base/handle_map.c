@@ -1,8 +1,10 @@
+/* Adds handles to a handle map and removes them, under the map's lock. */
 #include "base/handle_map.h"
 
 #include <stdlib.h>
 
-/* An entry that is not in use has the handle 0. */
+/* Returns the bucket's entry that has this handle, or NULL. An entry that is not in use has the
+ * handle 0. */
 static struct handle_entry *entry_with(struct handle_map *map, size_t bucket, uintptr_t handle)
 {
     struct handle_entry *entry = atomic_load_explicit(&map->buckets[bucket], memory_order_relaxed);
@@ -11,6 +13,8 @@ static struct handle_entry *entry_with(struct handle_map *map, size_t bucket, ui
     return entry;
 }
 
+/* Returns an unused entry of the bucket, which it adds if there is none. Returns NULL if memory
+ * runs out. */
 static struct handle_entry *unused_entry(struct handle_map *map, size_t bucket)
 {
     struct handle_entry *entry = entry_with(map, bucket, 0);

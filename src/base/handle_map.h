@@ -1,4 +1,5 @@
-/* Finds our record for one of the host's handles, without a lock.
+/* A hash table from the host's handles, such as communicators and datatypes, to choir's records for
+ * them. Looking a handle up takes no lock; adding and removing do. The handle 0 is reserved.
  *
  * Entries are reused within their bucket and never freed, so a reader can always walk a chain. A
  * handle must not be removed while another thread looks for that same handle. */
@@ -12,7 +13,7 @@
 #include <stdint.h>
 
 enum {
-    HANDLE_BITS = 12
+    HANDLE_BITS = 12 /* a map has 2^HANDLE_BITS buckets */
 };
 
 struct handle_entry {
@@ -21,7 +22,7 @@ struct handle_entry {
     struct handle_entry *next;
 };
 
-/* Zeroed, it is empty. */
+/* A zeroed map is empty. */
 struct handle_map {
     struct handle_entry *_Atomic buckets[1 << HANDLE_BITS];
     struct lock lock;
@@ -32,6 +33,7 @@ static inline size_t handle_bucket(uintptr_t handle)
     return (size_t)((uint64_t)handle * 0x9e3779b97f4a7c15U >> (64 - HANDLE_BITS));
 }
 
+/* Returns the handle's record, or NULL if it has none. */
 ALWAYS_INLINE void *handle_find(struct handle_map *map, uintptr_t handle)
 {
     struct handle_entry *entry =
@@ -42,14 +44,15 @@ ALWAYS_INLINE void *handle_find(struct handle_map *map, uintptr_t handle)
     return NULL;
 }
 
-/* Returns the handle's record: `record`, or the one that another thread added first. NULL without
- * memory. */
+/* Adds a record for the handle, unless it has one already, as when another thread was first.
+ * Returns the record that the handle then has, or NULL if memory runs out. */
 void *handle_add(struct handle_map *map, uintptr_t handle, void *record);
 
-/* Returns the record that the handle had, or NULL. */
+/* Removes a handle. Returns the record that it had, or NULL. */
 void *handle_remove(struct handle_map *map, uintptr_t handle);
 
-/* Forgets the handles whose records `goes` is true of, or all if that is NULL. */
+/* Removes each handle for whose record `should_remove` returns true, or all handles if that is
+ * NULL. The function is called with the map's lock held. */
 void handle_remove_some(struct handle_map *map, bool (*goes)(void *record));
 
 #endif

@@ -1,4 +1,5 @@
-/* A lock for sections of a few instructions, which costs nothing where there is one thread. */
+/* A spin lock for sections of a few instructions. Where there is only one thread, it needs no
+ * atomic read-modify-write. A zeroed lock is free, and safe for threads. */
 #ifndef CHOIR_BASE_LOCK_H
 #define CHOIR_BASE_LOCK_H
 
@@ -8,9 +9,12 @@
 
 struct lock {
     atomic_bool held;
-    bool alone; /* only one thread at a time comes here; it may still come back in */
+    /* Set if only one thread at a time uses the lock. `held` is still kept, so that lock_try()
+     * fails if that thread re-enters the section. */
+    bool alone;
 };
 
+/* Takes the lock if it is free, and returns whether it did. */
 static inline bool lock_try(struct lock *lock)
 {
     if (atomic_load_explicit(&lock->held, memory_order_relaxed))
@@ -23,7 +27,7 @@ static inline bool lock_try(struct lock *lock)
 
 static inline void lock_take(struct lock *lock)
 {
-    /* The holder may share our core: ranks are often bound to one. */
+    /* Yield, because the holder may need this core: a rank's threads are often bound to one. */
     while (!lock_try(lock))
         sched_yield();
 }
