@@ -1,4 +1,4 @@
-/* This node's steady clock. */
+/* Monotonic clocks, in seconds. Readings on different nodes cannot be compared. */
 #ifndef CHOIR_OS_CLOCK_H
 #define CHOIR_OS_CLOCK_H
 
@@ -16,15 +16,15 @@ static inline double clock_seconds(void)
     return clock_of(CLOCK_MONOTONIC);
 }
 
-/* A few milliseconds behind, and several times as cheap. */
+/* Lags clock_seconds() by up to a few milliseconds, and is several times cheaper to read. */
 static inline double clock_coarse_seconds(void)
 {
     return clock_of(CLOCK_MONOTONIC_COARSE);
 }
 
-/* For time limits: a coarse clock that stands still while the job is suspended. Of any gap between
- * two readings in this process it counts only a quarter of a second, so a wait must keep reading
- * it. It is always above 0. */
+/* A coarse clock for time limits, which stands still while the job is suspended. It counts at most
+ * a quarter of a second of any gap between two readings in this process, so a wait must keep
+ * reading it. It is always above 0. */
 double clock_running_seconds(void);
 
 #endif

@@ -1,3 +1,4 @@
+/* Finds the address ranges of the executable, the heap and the threads' stacks. */
 #include "os/ordinary_memory.h"
 
 #include "base/arithmetic.h"
@@ -12,7 +13,8 @@
 
 struct ordinary_memory ordinary_memory = {.heap_start = UINTPTR_MAX};
 
-/* Without a limit, the main thread's stack is said to reach down to where things get mapped. */
+/* Returns the calling thread's stack, but at most its top 1 GiB. If the stack has no size limit,
+ * glibc reports the main thread's as reaching down to where other memory gets mapped. */
 static struct address_range stack_of_this_thread(void)
 {
     enum {
@@ -29,7 +31,8 @@ static struct address_range stack_of_this_thread(void)
     return (struct address_range){end - smaller(bytes, DEEPEST), end};
 }
 
-/* glibc has had this since 2.35. It takes no lock. */
+/* Points to _dl_find_object(), which finds the loaded object that holds an address and takes no
+ * lock. It is NULL before glibc 2.35. */
 static int (*find_library)(const void *address, void *description);
 
 bool is_rarer_ordinary_memory(uintptr_t frame, const void *pointer)
@@ -47,7 +50,8 @@ bool is_rarer_ordinary_memory(uintptr_t frame, const void *pointer)
            (find_library && find_library(pointer, description) == 0);
 }
 
-/* The executable comes first. Unlike a library, it cannot be unloaded. */
+/* A callback for dl_iterate_phdr() that records the address range of the first object, the
+ * executable, and stops there. Unlike a library, the executable cannot be unloaded. */
 static int note_program(struct dl_phdr_info *object, size_t size, void *unused)
 {
     (void)size, (void)unused;
@@ -62,7 +66,8 @@ static int note_program(struct dl_phdr_info *object, size_t size, void *unused)
     return 1;
 }
 
-/* In a PID namespace without its own /proc, this process has another number there. */
+/* Returns where the heap starts, or UINTPTR_MAX if that is unknown. It takes the process's number
+ * from /proc/self, because in a PID namespace without its own /proc, getpid() gives another. */
 static uintptr_t start_of_heap(void)
 {
     enum {

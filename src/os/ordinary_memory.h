@@ -1,6 +1,6 @@
-/* Tells by an address alone, and without a GPU library, that it is not in a GPU's memory. That is
- * so in static data, in the heap that brk() grows, and in the calling thread's
- * stack. Anything that was mapped, as large allocations are, might be either. */
+/* Tells from an address alone, without a GPU library, that it is ordinary memory and not a GPU's.
+ * That is certain for static data, for the heap that brk() grows, and for the calling thread's
+ * stack. Anything else that was mapped, as large allocations are, might be either. */
 #ifndef CHOIR_OS_ORDINARY_MEMORY_H
 #define CHOIR_OS_ORDINARY_MEMORY_H
 
@@ -13,14 +13,16 @@ struct address_range {
     uintptr_t start, end;
 };
 
+/* What ordinary_memory_find() found. */
 extern HIDDEN struct ordinary_memory {
-    struct address_range program, main_stack;
+    struct address_range program, main_stack; /* `main_stack` is empty if another thread looked */
     uintptr_t heap_start;
 } ordinary_memory;
 
 extern void *heap_end __asm__("__curbrk"); /* what sbrk(0) returns */
 
-/* Comes first, once. */
+/* Records where the executable, the heap and the main thread's stack lie. Call it once, before
+ * is_ordinary_memory(). */
 void ordinary_memory_find(void);
 
 ALWAYS_INLINE bool range_holds(struct address_range range, uintptr_t address)
@@ -28,16 +30,19 @@ ALWAYS_INLINE bool range_holds(struct address_range range, uintptr_t address)
     return address >= range.start && address < range.end;
 }
 
-/* Only the part from our own `frame` up is sure to be mapped, and a user-level thread runs on
- * another stack than its thread's. */
+/* Returns whether the address lies in the stack, at or above the caller's `frame`: only that much
+ * is sure to be mapped. The frame itself must lie in the stack too, which it does not if a
+ * user-level thread is running on a stack of its own. */
 ALWAYS_INLINE bool stack_holds(struct address_range stack, uintptr_t frame, uintptr_t address)
 {
     return address >= frame && address < stack.end && frame >= stack.start;
 }
 
-/* For the stacks of other threads than the first, and libraries' data. */
+/* The slow path of is_ordinary_memory(), for the stacks of threads other than the main one and for
+ * the static data of libraries. */
 bool is_rarer_ordinary_memory(uintptr_t frame, const void *pointer);
 
+/* Returns true if the pointer is certainly not in a GPU's memory, and false if it may be. */
 ALWAYS_INLINE bool is_ordinary_memory(const void *pointer)
 {
     uintptr_t address = (uintptr_t)pointer, frame = (uintptr_t)__builtin_dwarf_cfa();

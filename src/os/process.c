@@ -1,3 +1,4 @@
+/* Reads files in /proc, and the environment variables that launchers set. */
 #include "os/process.h"
 #include "base/arithmetic.h"
 
@@ -15,7 +16,8 @@ void process_read(int process, const char *name, char *text, size_t room)
         fclose(file);
 }
 
-/* The second field is a name in brackets, which may hold anything. */
+/* The second field is the command's name in parentheses, which may hold any character, so the
+ * fields are counted from the last parenthesis. */
 unsigned long process_field(int process, int field)
 {
     char text[2048];
@@ -26,6 +28,7 @@ unsigned long process_field(int process, int field)
     return at ? strtoul(at, NULL, 10) : 0;
 }
 
+/* Returns the rank as set by a launcher other than Slurm, or NULL. */
 static const char *rank_unless_slurms(void)
 {
     static const char *const names[] = {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMI_ID", "PMIX_RANK",

@@ -1,3 +1,4 @@
+/* Starts choir's own threads, and lets them wait with a time limit. */
 #ifndef CHOIR_OS_THREAD_H
 #define CHOIR_OS_THREAD_H
 
@@ -7,7 +8,8 @@
 #include <stdbool.h>
 #include <time.h>
 
-/* Starts a thread that takes no signals, which are the program's business. */
+/* Starts a thread with all signals blocked, since those are the program's business. Returns whether
+ * it started. */
 static inline bool thread_spawn(pthread_t *spawned, void *(*body)(void *state), void *state)
 {
     sigset_t all, usual;
@@ -18,7 +20,8 @@ static inline bool thread_spawn(pthread_t *spawned, void *(*body)(void *state), 
     return runs;
 }
 
-/* Whether the semaphore was posted within that time, which is under a second. */
+/* Waits on the semaphore for at most `milliseconds`, which is under a second. Returns whether it
+ * was posted in that time. */
 static inline bool thread_await(sem_t *semaphore, long milliseconds)
 {
     struct timespec until;
