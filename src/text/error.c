@@ -1,3 +1,4 @@
+/* Formats error messages, and prints notices. */
 #include "text/error.h"
 
 #include "text/words.h"

@@ -1,4 +1,5 @@
-/* One message for the user about bad input, filled where the cause is known. */
+/* Messages for the user. A function that finds bad input describes the cause in a struct
+ * error_message, and its caller decides what to do with that. notice() prints at once. */
 #ifndef CHOIR_TEXT_ERROR_H
 #define CHOIR_TEXT_ERROR_H
 
@@ -8,11 +9,13 @@ struct error_message {
     char text[1024]; /* one line, without a "choir: " prefix */
 };
 
-/* Returns false, so that a reader can `return error_set(...)`. */
+/* Formats the message as printf() does. Always returns false, so that a parser can `return
+ * error_set(...)`. */
 bool error_set(struct error_message *error, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
-/* Writes "choir: <line>" to standard error in one piece, so that ranks' lines do not mix. */
+/* Writes "choir: <line>" to standard error in one call, so that the lines of different ranks do not
+ * mix. Control characters become question marks. */
 void notice(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 #endif

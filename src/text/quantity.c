@@ -1,3 +1,4 @@
+/* Parses sizes and durations, and formats sizes. */
 #include "text/quantity.h"
 #include "base/arithmetic.h"
 #include "text/words.h"
@@ -13,7 +14,9 @@
 static const char prefixes[] = "KMGT";
 static const uint64_t most = (uint64_t)1 << 62;
 
-/* Digits by hand, since strtod follows the program's locale and takes signs, "inf" and hex. */
+/* Appends the digits at `*text` to `*value`, multiplies `*scale` by ten for each, and advances
+ * `*text`. Returns false if there are none, or too many. strtod() would not do, since it follows
+ * the program's locale and accepts signs, "inf" and hexadecimal. */
 static bool read_digits(const char **text, uint64_t *value, uint64_t *scale)
 {
     const char *start = *text;
@@ -49,7 +52,8 @@ bool size_parse(const char *text, size_t *bytes)
     }
     if (toupper((unsigned char)*text) == 'B')
         text++;
-    /* "4.096" with no unit is 4,096 in much of the world. */
+    /* A fraction needs a prefix such as K, because a plain "4.096" means 4,096 in much of the
+     * world. */
     if (text[strspn(text, " \t\r\n")] || value > most >> shift || (divisor > 1 && !prefix) ||
         (value << shift) % divisor)
         return false;

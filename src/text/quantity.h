@@ -1,4 +1,5 @@
-/* Sizes as people type and read them. */
+/* Converts sizes and durations from and to the text that people type and read, whatever the
+ * program's locale. */
 #ifndef CHOIR_TEXT_QUANTITY_H
 #define CHOIR_TEXT_QUANTITY_H
 
@@ -7,21 +8,20 @@
 
 #include "text/error.h"
 
-/* Reads "4096", "64K", "64 KiB", "1.5M" or "2gb"; every unit is a power of 1024. False for
- * anything else, for a fraction of a byte and for more than 2^62 bytes. */
+/* Parses a size such as "4096", "64K", "64 KiB", "1.5M" or "2gb". Every unit is a power of 1024.
+ * Returns false for any other text, for a fraction of a byte, and for more than 2^62 bytes. */
 bool size_parse(const char *text, size_t *bytes);
 
 struct size_text {
     char text[32];
 };
 
-/* "8 B" or "64 KiB": the largest unit that divides the size. */
+/* Formats a size in the largest unit that divides it, such as "8 B" or "64 KiB". */
 struct size_text size_format(size_t bytes);
 
-/* Times as people type them. */
-
-/* Reads a time above zero and up to a day: "720us", "100 ms", "2min", or a number of seconds. The
- * complaint begins with `name`, the option or setting. */
+/* Parses a time above zero and up to a day: "720us", "100 ms", "2min", or a plain number of
+ * seconds. For anything else it returns false, and sets an error message that begins with `name`,
+ * the option or setting. */
 bool duration_parse(const char *name, const char *text, double *seconds,
                     struct error_message *error);
 

@@ -1,3 +1,4 @@
+/* Splits, compares and parses words without allocating memory. */
 #include "text/words.h"
 
 #include "base/arithmetic.h"
@@ -106,7 +107,8 @@ uint64_t word_hash(struct word word)
 
 void make_printable(char *text)
 {
-    /* Not iscntrl(), which follows the program's locale. */
+    /* Replace the C0 controls, DEL, and the two bytes of each C1 control. iscntrl() would follow
+     * the program's locale. */
     for (unsigned char *byte = (unsigned char *)text; *byte; byte++)
         if (*byte < ' ' || *byte == 0x7f)
             *byte = '?';

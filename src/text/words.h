@@ -1,4 +1,5 @@
-/* Reading what people type, and listing the choices when it cannot be read. */
+/* Helpers for text that people type: they split it into words and parse those, list the valid
+ * choices for an error message, and make untrusted text safe to print. */
 #ifndef CHOIR_TEXT_WORDS_H
 #define CHOIR_TEXT_WORDS_H
 
@@ -6,56 +7,62 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* A stretch of a longer text. Print it with "%.*s" and WORD(). */
+/* A substring of a longer text, with no terminator of its own. Print it with "%.*s" and WORD(). */
 struct word {
     const char *start;
     size_t length;
 };
 
-/* Cut short, so that the cause still fits into a message. */
+/* The two arguments for "%.*s". The word is cut to 80 bytes, so that the rest of an error message
+ * still fits. */
 #define WORD(word) (int)((word).length < 80 ? (word).length : 80), (word).start
 
-/* All of `text` but the white space around it. */
+/* Returns all of `text` except the white space around it. */
 struct word word_of(const char *text);
 
-/* Takes what comes before the first of `separators` off `rest` and returns it without the white
- * space around it. `rest->start` becomes NULL where there was no separator. */
+/* Splits `rest` at the first character that is one of `separators`. Returns what comes before it,
+ * and leaves what comes after it in `rest`, both without the white space around them. If there is
+ * no separator, it returns all of `rest` and sets rest->start to NULL. */
 struct word word_take(struct word *rest, const char *separators);
 
-/* In any case. */
+/* Returns whether the word equals `name`, ignoring case. */
 bool word_is(struct word word, const char *name);
 
-/* The index of the word in `names`, which may have NULL entries, or -1. */
+/* Returns the index of the word in `names`, ignoring case, or -1 if it is not there. `names` may
+ * have NULL entries. */
 int word_find(struct word word, const char *const *names, size_t count);
 
-/* The same for words that differ only in case. */
+/* Returns a hash of the word, ignoring case. */
 uint64_t word_hash(struct word word);
 
-/* False if the word and its terminator do not fit. */
+/* Copies the word into `text` as a string. Returns false if the word and its terminator do not fit
+ * in `room` bytes. */
 bool word_copy(struct word word, char *text, size_t room);
 
-/* Decimal digits alone, up to `most`. */
+/* Parses a number that consists of decimal digits only. Returns false for anything else, and for a
+ * number above `most`. */
 bool word_count(struct word word, size_t most, size_t *count);
 
-/* As size_parse(). */
+/* Parses a size as size_parse() does. */
 bool word_size(struct word word, size_t *bytes);
 
-/* 1, on, true or yes; 0, off, false or no. */
+/* Parses 1, on, true or yes as true, and 0, off, false or no as false. Returns false for anything
+ * else. */
 bool word_switch(struct word word, bool *on);
 
+/* Names separated by commas, to show the valid choices in an error message. */
 struct word_list {
     char text[512];
 };
 
-/* Appends to a list with commas that began zeroed. */
+/* Appends a name to a list, which must have started out zeroed. What does not fit is cut off. */
 void word_list_add(struct word_list *list, const char *name);
 
-/* The entries of `names` that are not NULL. */
+/* Returns a list of the entries of `names` that are not NULL. */
 struct word_list word_list_of(const char *const *names, size_t count);
 
-/* Keeps other people's text from acting on a terminal. */
-
-/* Turns each control character of UTF-8 text into question marks. */
+/* Replaces each control character of UTF-8 text by question marks, so that text from somebody else
+ * cannot act on a terminal. */
 void make_printable(char *text);
 
 #endif
