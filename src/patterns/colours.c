@@ -23,10 +23,10 @@ int colour_direction(const struct box *box, int colour)
     return colour < box->dimensions ? 1 : -1;
 }
 
-struct group colour_line(const struct group *places, int colour, int turn)
+struct group colour_line(const struct group *places, int colour, int phase)
 {
     const struct box *box = places->box;
-    int dimension = (colour + turn) % box->dimensions;
+    int dimension = (colour + phase) % box->dimensions;
     int stride = 1;
     for (int faster = 0; faster < dimension; faster++)
         stride *= box->extent[faster];

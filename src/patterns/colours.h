@@ -22,6 +22,6 @@ int colour_direction(const struct box *box, int colour);
 
 /* Returns the line of ranks through this rank along which the colour travels in that phase.
  * `places` comes from group_in_box(). */
-struct group colour_line(const struct group *places, int colour, int turn);
+struct group colour_line(const struct group *places, int colour, int phase);
 
 #endif

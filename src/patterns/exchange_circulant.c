@@ -14,7 +14,7 @@
 /* Blocks that are consecutive round the ring. The first span has those up to the end of the buffer,
  * and the second those that wrap round to its start, if any. */
 struct arc {
-    struct span piece[2];
+    struct span span[2];
 };
 
 static struct arc arc_of(struct blocks blocks, const struct group *g, long first, int count)
@@ -27,7 +27,7 @@ static struct arc arc_of(struct blocks blocks, const struct group *g, long first
 
 /* Returns how many blocks two members at this distance exchange in the round from `few` to
  * `many`. */
-static int share(long distance, int few, int many)
+static int blocks_exchanged(long distance, int few, int many)
 {
     return many - distance < few ? (int)(many - distance) : few;
 }
@@ -46,17 +46,17 @@ static void gather_round(struct schedule *s, const struct group *g, struct gathe
 {
     step had = state->have;
     for (long distance = few; distance < many; distance += few) {
-        int count = share(distance, few, many);
+        int count = blocks_exchanged(distance, few, many);
         struct arc in = arc_of(state->blocks, g, state->own + distance, count);
         struct arc out = arc_of(state->blocks, g, state->own, count);
         for (int i = 0; i < 2; i++) {
-            if (in.piece[i].bytes)
+            if (in.span[i].bytes)
                 state->have = schedule_join(
                     s, state->have,
-                    schedule_receive(s, group_peer(g, distance), in.piece[i], state->start));
-            if (out.piece[i].bytes)
+                    schedule_receive(s, group_peer(g, distance), in.span[i], state->start));
+            if (out.span[i].bytes)
                 state->sent = schedule_join(
-                    s, state->sent, schedule_send(s, group_peer(g, -distance), out.piece[i], had));
+                    s, state->sent, schedule_send(s, group_peer(g, -distance), out.span[i], had));
         }
     }
 }
@@ -106,11 +106,11 @@ step circulant_allgather(struct schedule *s, const struct group *g, struct block
 static step keep_rest(struct schedule *s, const struct group *g, struct blocks from,
                       struct blocks work, int few, step after)
 {
-    int combined = share(few, few, g->size);
+    int combined = blocks_exchanged(few, few, g->size);
     struct arc old = arc_of(from, g, (long)g->self + combined, few - combined);
     struct arc new = arc_of(work, g, (long)g->self + combined, few - combined);
     for (int i = 0; i < 2; i++)
-        after = copy_data(s, old.piece[i], new.piece[i], after);
+        after = copy_data(s, old.span[i], new.span[i], after);
     return after;
 }
 
@@ -123,15 +123,15 @@ step circulant_reduce_scatter(struct schedule *s, const struct group *g, struct 
         int few = fewer(many, radix);
         step had = many == g->size ? after : have;
         for (long distance = few; distance < many; distance += few) {
-            int count = share(distance, few, many);
+            int count = blocks_exchanged(distance, few, many);
             struct arc out = arc_of(from, g, g->self + distance, count);
             struct arc own = arc_of(distance == few ? from : work, g, g->self, count);
             struct arc sum = arc_of(work, g, g->self, count);
             for (int i = 0; i < 2; i++) {
-                if (out.piece[i].bytes)
+                if (out.span[i].bytes)
                     sent = schedule_join(
-                        s, sent, schedule_send(s, group_peer(g, distance), out.piece[i], had));
-                have = inbox_combine(s, inbox, group_peer(g, -distance), own.piece[i], sum.piece[i],
+                        s, sent, schedule_send(s, group_peer(g, distance), out.span[i], had));
+                have = inbox_combine(s, inbox, group_peer(g, -distance), own.span[i], sum.span[i],
                                      have);
             }
         }

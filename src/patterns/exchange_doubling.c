@@ -10,9 +10,9 @@
 #include "patterns/rounds.h"
 
 /* Returns the rank in that subgroup from which this rank receives. */
-static int source_in(const struct group *g, struct round round, int part)
+static int source_in(const struct group *g, struct round round, int subgroup)
 {
-    struct interval theirs = round_part(round, part);
+    struct interval theirs = round_part(round, subgroup);
     return group_rank(g,
                       theirs.first + (g->self - round_part(round, round.own).first) % theirs.count);
 }
@@ -23,8 +23,8 @@ static int source_in(const struct group *g, struct round round, int part)
  * If the output is forwarded to the node as it arrives, long messages go one at a time, so that the
  * receiver passes one on while the next is on its way. That is not done between subgroups of
  * unequal sizes, where the senders' turns would collide. */
-static step serve_sisters(struct schedule *s, const struct group *g, struct round round,
-                          struct span data, step have)
+static step send_to_siblings(struct schedule *s, const struct group *g, struct round round,
+                             struct span data, step have)
 {
     struct interval own = round_part(round, round.own);
     bool in_turns = s->problem->is_forwarded && data.bytes >= 8 * latency_bytes(s) &&
@@ -51,24 +51,25 @@ step doubling_allgather(struct schedule *s, const struct group *g, struct blocks
         struct round round = rounds[i];
         step had = have;
         for (int back = 1; back < round.parts; back++) {
-            int part = (round.own + round.parts - back) % round.parts;
-            have = schedule_join(s, have,
-                                 receive_data(s, source_in(g, round, part),
-                                              blocks_run(blocks, round_part(round, part)), after));
+            int subgroup = (round.own + round.parts - back) % round.parts;
+            have =
+                schedule_join(s, have,
+                              receive_data(s, source_in(g, round, subgroup),
+                                           blocks_run(blocks, round_part(round, subgroup)), after));
         }
         struct span held = blocks_run(blocks, round_part(round, round.own));
-        sent = schedule_join(s, sent, serve_sisters(s, g, round, held, had));
+        sent = schedule_join(s, sent, send_to_siblings(s, g, round, held, had));
     }
     return schedule_join(s, have, sent);
 }
 
 /* Receives an operand from each sibling subgroup, and combines them and `own` into `to`. */
-static step fold_sisters(struct schedule *s, const struct group *g, struct round round,
-                         struct span own, struct span to, struct inbox *inbox, step after)
+static step fold_siblings(struct schedule *s, const struct group *g, struct round round,
+                          struct span own, struct span to, struct inbox *inbox, step after)
 {
     int ranks[MOST_RADIX];
-    for (int part = 0; part < round.parts; part++)
-        ranks[part] = source_in(g, round, part);
+    for (int subgroup = 0; subgroup < round.parts; subgroup++)
+        ranks[subgroup] = source_in(g, round, subgroup);
     return inbox_fold(s, inbox, ranks, round.parts, own, to, after);
 }
 
@@ -86,8 +87,8 @@ step doubling_allreduce(struct schedule *s, const struct group *g, struct span f
     for (int i = count - 1; i >= 0; i--, into_spare = !into_spare) {
         struct span sum = into_spare ? spare : to;
         step free = schedule_join(s, have, sent);
-        sent = serve_sisters(s, g, rounds[i], from, have);
-        have = fold_sisters(s, g, rounds[i], from, sum, inbox, free);
+        sent = send_to_siblings(s, g, rounds[i], from, have);
+        have = fold_siblings(s, g, rounds[i], from, sum, inbox, free);
         from = sum;
     }
     return copy_data(s, from, to, schedule_join(s, have, sent));

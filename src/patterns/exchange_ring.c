@@ -36,10 +36,10 @@ static step circulate(struct schedule *s, const struct group *g, struct blocks b
             continue;
         /* If this member starts with several blocks, it sends them one at a time. Otherwise the
          * first, which has farthest to go, would share the link with the rest. */
-        bool stocked = held.count > 1 && holds(held, owner);
-        step ready = schedule_join(s, stocked ? sent : have, window_gate(&sends));
-        sent = window_pass(&sends, stocked ? schedule_send_synchronous(s, next, block, ready)
-                                           : schedule_send(s, next, block, ready));
+        bool one_at_a_time = held.count > 1 && holds(held, owner);
+        step ready = schedule_join(s, one_at_a_time ? sent : have, window_gate(&sends));
+        sent = window_pass(&sends, one_at_a_time ? schedule_send_synchronous(s, next, block, ready)
+                                                 : schedule_send(s, next, block, ready));
     }
     return schedule_join(s, window_close(s, &receives), window_close(s, &sends));
 }

@@ -47,13 +47,13 @@ struct group group_in_box(const struct schedule *s)
 
 struct group group_part(const struct group *g, int first, int stride, int size, int self)
 {
-    struct group part = *g;
-    part.size = size;
-    part.self = self;
-    part.root = 0;
-    part.base = g->base + first * g->stride;
-    part.stride = g->stride * stride;
-    return part;
+    struct group subset = *g;
+    subset.size = size;
+    subset.self = self;
+    subset.root = 0;
+    subset.base = g->base + first * g->stride;
+    subset.stride = g->stride * stride;
+    return subset;
 }
 
 struct group group_line(const struct group *g, int stride, int extent)

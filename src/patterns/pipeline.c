@@ -75,11 +75,11 @@ static void open_inbox(struct schedule *s, struct pipeline *p, struct span data)
 
 /* Sends a segment, synchronously if there are several. A send that the host buffers finishes at
  * once, so the window would hold nothing back. */
-static step send_segment(struct schedule *s, const struct pipeline *p, int peer, struct span part,
-                         step after)
+static step send_segment(struct schedule *s, const struct pipeline *p, int peer,
+                         struct span segment, step after)
 {
-    return p->segments > 1 ? schedule_send_synchronous(s, peer, part, after)
-                           : schedule_send(s, peer, part, after);
+    return p->segments > 1 ? schedule_send_synchronous(s, peer, segment, after)
+                           : schedule_send(s, peer, segment, after);
 }
 
 /* Combines one segment from each child with `from`, and sends the result to the parent. The
@@ -99,19 +99,19 @@ static step pass_up(struct schedule *s, struct pipeline *p, struct span from, st
 }
 
 /* Receives one segment from the parent, if there is one, and sends it to each child. */
-static void pass_down(struct schedule *s, struct pipeline *p, struct span part, step after)
+static void pass_down(struct schedule *s, struct pipeline *p, struct span segment, step after)
 {
     const struct tree *tree = p->tree;
     if (tree->parent != NOBODY) {
         after = schedule_join(s, after, window_gate(&p->arrivals));
-        after = window_pass(&p->arrivals, schedule_receive(s, tree->parent, part, after));
+        after = window_pass(&p->arrivals, schedule_receive(s, tree->parent, segment, after));
     }
     step turn = schedule_join(s, after, window_gate(&p->down));
     step sent = tree->children ? AT_START : turn;
     for (int i = 0; i < tree->children; i++)
         sent = p->segments > 1
-                   ? schedule_join(s, sent, send_segment(s, p, tree->child[i], part, turn))
-                   : send_in_turn(s, tree->child[i], part, &turn, sent);
+                   ? schedule_join(s, sent, send_segment(s, p, tree->child[i], segment, turn))
+                   : send_in_turn(s, tree->child[i], segment, &turn, sent);
     window_pass(&p->down, sent);
 }
 
@@ -169,8 +169,8 @@ step pipeline_allreduce(struct schedule *s, const struct tree *tree, struct span
     begin(s, &p, tree, from.bytes, segment, after);
     open_inbox(s, &p, from);
     for (int i = 0; i < p.segments; i++) {
-        struct span part = segment_of(s, &p, to, i);
-        pass_down(s, &p, part, pass_up(s, &p, segment_of(s, &p, from, i), part, after));
+        struct span result = segment_of(s, &p, to, i);
+        pass_down(s, &p, result, pass_up(s, &p, segment_of(s, &p, from, i), result, after));
     }
     return window_close(s, &p.down);
 }

@@ -1,24 +1,25 @@
 /* Divides a group into nested subgroups, one level for each round. */
 #include "patterns/rounds.h"
 
-struct interval round_part(struct round round, int part)
+struct interval round_part(struct round round, int subgroup)
 {
     struct interval run = round.whole;
     if (!round.halved) {
-        int start = (int)((long)run.count * part / round.parts);
-        int end = (int)((long)run.count * (part + 1) / round.parts);
+        int start = (int)((long)run.count * subgroup / round.parts);
+        int end = (int)((long)run.count * (subgroup + 1) / round.parts);
         return (struct interval){run.first + start, end - start};
     }
     for (int bit = round.parts / 2; bit; bit /= 2)
-        run = part & bit ? (struct interval){run.first + run.count / 2, run.count - run.count / 2}
-                         : (struct interval){run.first, run.count / 2};
+        run = subgroup & bit
+                  ? (struct interval){run.first + run.count / 2, run.count - run.count / 2}
+                  : (struct interval){run.first, run.count / 2};
     return run;
 }
 
-struct round round_of(struct interval whole, int parts, bool halved, int member)
+struct round round_of(struct interval whole, int subgroups, bool halved, int member)
 {
-    struct round round = {whole, parts, 0, halved && parts < whole.count};
-    for (int beyond = parts; beyond - round.own > 1;) {
+    struct round round = {whole, subgroups, 0, halved && subgroups < whole.count};
+    for (int beyond = subgroups; beyond - round.own > 1;) {
         int middle = (round.own + beyond) / 2;
         *(round_part(round, middle).first <= member ? &round.own : &beyond) = middle;
     }
@@ -30,8 +31,8 @@ int round_parts(int members, int radix, bool halved)
     long longest = 1;
     while (longest * radix < members)
         longest *= radix;
-    int parts = (int)((members - 1) / longest + 1);
-    return halved && longest > 1 ? (int)power_of_two_above((size_t)parts) : parts;
+    int subgroups = (int)((members - 1) / longest + 1);
+    return halved && longest > 1 ? (int)power_of_two_above((size_t)subgroups) : subgroups;
 }
 
 int rounds_plan(const struct group *g, int radix, bool halved, struct round *rounds)
@@ -44,9 +45,10 @@ int rounds_plan(const struct group *g, int radix, bool halved, struct round *rou
     return count;
 }
 
-int round_head(const struct group *g, struct interval part)
+int round_head(const struct group *g, struct interval subgroup)
 {
-    return g->root >= part.first && g->root - part.first < part.count ? g->root : part.first;
+    return g->root >= subgroup.first && g->root - subgroup.first < subgroup.count ? g->root
+                                                                                  : subgroup.first;
 }
 
 int halving_radix(int radix, size_t bytes)

@@ -22,11 +22,11 @@ struct round {
 };
 
 /* Returns the members of one of the round's subgroups. */
-struct interval round_part(struct round round, int part);
+struct interval round_part(struct round round, int subgroup);
 
 /* Returns the round that divides `whole` into that many subgroups, with `own` set to the one that
  * holds `member`. */
-struct round round_of(struct interval whole, int parts, bool halved, int member);
+struct round round_of(struct interval whole, int subgroups, bool halved, int member);
 
 /* Returns how many subgroups the last round merges, in a group of that many members. */
 int round_parts(int members, int radix, bool halved);
@@ -37,7 +37,7 @@ int rounds_plan(const struct group *g, int radix, bool halved, struct round *rou
 
 /* Returns the member that acts for a subgroup: the group's root if the subgroup holds it, and
  * otherwise its first member. */
-int round_head(const struct group *g, struct interval part);
+int round_head(const struct group *g, struct interval subgroup);
 
 /* Returns the radix for a reduction by halving: the largest power of two up to `radix` for which
  * that many operands of `bytes` fit in half of SCRATCH_ALLOWANCE, but at least 2. */

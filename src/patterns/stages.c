@@ -36,7 +36,7 @@ step stages_allreduce(struct schedule *s, const struct stages *stages, struct sp
     return after;
 }
 
-void stages_serve_in_colours(struct schedule *s, colour_plan *plan)
+void stages_serve_in_colours(struct schedule *s, colour_plan *make_stages)
 {
     struct span from = schedule_input(s, s->problem->shape.bytes);
     struct span to = schedule_output(s, from.bytes);
@@ -44,15 +44,15 @@ void stages_serve_in_colours(struct schedule *s, colour_plan *plan)
     const struct box *box = places.box;
     for (int colour = 0; colour < colour_count(box); colour++) {
         struct group lines[MOST_DIMENSIONS];
-        for (int turn = 0; turn < box->dimensions; turn++)
-            lines[turn] = colour_line(&places, colour, turn);
+        for (int phase = 0; phase < box->dimensions; phase++)
+            lines[phase] = colour_line(&places, colour, phase);
         struct stages stages;
-        plan(&stages, lines, box->dimensions, colour_direction(box, colour));
-        struct span share = colour_share(s, from, colour);
+        make_stages(&stages, lines, box->dimensions, colour_direction(box, colour));
+        struct span range = colour_share(s, from, colour);
         struct inbox inbox;
-        inbox_open(s, &inbox, share.bytes, 0);
+        inbox_open(s, &inbox, range.bytes, 0);
         s->stream = colour;
-        stages_allreduce(s, &stages, share, colour_share(s, to, colour), &inbox, AT_START);
+        stages_allreduce(s, &stages, range, colour_share(s, to, colour), &inbox, AT_START);
     }
 }
 

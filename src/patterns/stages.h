@@ -30,7 +30,7 @@ typedef void colour_plan(struct stages *stages, const struct group *lines, int c
 
 /* Builds a whole allreduce call on a mesh or torus. Each colour takes its range of the data through
  * its own stages, on its own stream, and all colours run at once. */
-void stages_serve_in_colours(struct schedule *s, colour_plan *plan);
+void stages_serve_in_colours(struct schedule *s, colour_plan *make_stages);
 
 /* Builds a whole allreduce call, from its input to its output, out of these stages. */
 void stages_serve(struct schedule *s, const struct stages *stages);

@@ -52,12 +52,13 @@ static void knomial_members(struct tree *tree, const struct group *g, int radix)
     long width = headed_width(g, radix, g->self);
     if (g->self != g->root)
         tree->parent = head_of(g, g->self, width * radix);
-    for (long part = width / radix; part > 0; width = part, part /= radix) {
+    for (long child_width = width / radix; child_width > 0;
+         width = child_width, child_width /= radix) {
         long first = g->self / width * width;
-        long own = g->self / part * part;
-        for (long child = first; child < own; child += part)
+        long own = g->self / child_width * child_width;
+        for (long child = first; child < own; child += child_width)
             tree->child[tree->children++] = (int)child;
-        for (long child = first + width - part; child > own; child -= part)
+        for (long child = first + width - child_width; child > own; child -= child_width)
             if (child < g->size)
                 tree->child[tree->children++] = (int)child;
     }
@@ -71,7 +72,7 @@ static int rank_after(const struct group *g, int origin, int distance)
 
 /* Replaces the parent and children, given as distances round the ring from member `origin`, by
  * their ranks. */
-static void name_ranks(struct tree *tree, const struct group *g, int origin)
+static void members_to_ranks(struct tree *tree, const struct group *g, int origin)
 {
     if (tree->parent != NOBODY)
         tree->parent = rank_after(g, origin, tree->parent);
@@ -82,7 +83,7 @@ static void name_ranks(struct tree *tree, const struct group *g, int origin)
 void tree_knomial(struct tree *tree, const struct group *g, int radix)
 {
     knomial_members(tree, g, radix);
-    name_ranks(tree, g, 0);
+    members_to_ranks(tree, g, 0);
 }
 
 void tree_halved(struct tree *tree, const struct group *g)
@@ -96,7 +97,7 @@ void tree_halved(struct tree *tree, const struct group *g)
         else
             tree->parent = head;
     }
-    name_ranks(tree, g, 0);
+    members_to_ranks(tree, g, 0);
 }
 
 /* Returns the subtree of one child. In the k-ary tree a subtree consists of its head, followed by
@@ -125,7 +126,7 @@ void tree_kary(struct tree *tree, const struct group *g, int radix)
     for (int branch = radix - 1; branch >= 0; branch--)
         if (kary_branch(subtree, radix, branch).count)
             tree->child[tree->children++] = kary_branch(subtree, radix, branch).first;
-    name_ranks(tree, g, g->root);
+    members_to_ranks(tree, g, g->root);
 }
 
 /* Finds the parent and children of `label` in the binary tree over the labels from `least` (1 or 2)
@@ -154,7 +155,7 @@ void tree_double(struct tree *tree, const struct group *g, int which)
 {
     tree_clear(tree);
     inorder_tree(tree, g->self + 1L + which, 1 + which, (long)g->size + which);
-    name_ranks(tree, g, 0);
+    members_to_ranks(tree, g, 0);
 }
 
 void tree_double_rooted(struct tree *tree, const struct group *g, int which)
@@ -173,7 +174,7 @@ void tree_double_rooted(struct tree *tree, const struct group *g, int which)
         if (tree->parent == NOBODY)
             tree->parent = g->size - 1; /* the root, counted from the member after it */
     }
-    name_ranks(tree, g, g->root + 1);
+    members_to_ranks(tree, g, g->root + 1);
 }
 
 step knomial_scatter(struct schedule *s, const struct group *g, int radix, struct blocks blocks,
@@ -186,8 +187,8 @@ step knomial_scatter(struct schedule *s, const struct group *g, int radix, struc
                              blocks_run(blocks, knomial_subtree(g, radix, g->self)), after);
     step done = after;
     for (int i = 0; i < tree.children; i++) {
-        struct span part = blocks_run(blocks, knomial_subtree(g, radix, tree.child[i]));
-        done = send_in_turn(s, group_rank(g, tree.child[i]), part, &after, done);
+        struct span subtree = blocks_run(blocks, knomial_subtree(g, radix, tree.child[i]));
+        done = send_in_turn(s, group_rank(g, tree.child[i]), subtree, &after, done);
     }
     return done;
 }
@@ -199,8 +200,9 @@ step knomial_gather(struct schedule *s, const struct group *g, int radix, struct
     knomial_members(&tree, g, radix);
     step have = after;
     for (int i = tree.children - 1; i >= 0; i--) {
-        struct span part = blocks_run(blocks, knomial_subtree(g, radix, tree.child[i]));
-        have = schedule_join(s, have, receive_data(s, group_rank(g, tree.child[i]), part, after));
+        struct span subtree = blocks_run(blocks, knomial_subtree(g, radix, tree.child[i]));
+        have =
+            schedule_join(s, have, receive_data(s, group_rank(g, tree.child[i]), subtree, after));
     }
     if (tree.parent == NOBODY)
         return have;

@@ -68,24 +68,25 @@ struct flow {
     size_t bytes; /* in the current batch */
     /* Whether flow_close() may be called. If not, a batch counts as finished when its last message
      * has, which saves the steps that join its messages. */
-    bool closes;
+    bool can_close;
 };
 
-static inline struct flow flow_open(step after, bool closes)
+static inline struct flow flow_open(step after, bool can_close)
 {
     return (struct flow){
-        .batches = window_open(FLOW_BATCHES, after), .batch = AT_START, .closes = closes};
+        .batches = window_open(FLOW_BATCHES, after), .batch = AT_START, .can_close = can_close};
 }
 
 /* Adds a message to the current batch, and starts a new batch if that is full. */
 static inline void flow_count(struct schedule *s, struct flow *flow, step message, size_t bytes)
 {
-    flow->batch = flow->closes ? schedule_join(s, flow->batch, message) : message;
+    flow->batch = flow->can_close ? schedule_join(s, flow->batch, message) : message;
     flow->bytes += bytes;
     if (++flow->messages < FLOW_BATCH_MESSAGES && flow->bytes < 4 * latency_bytes(s))
         return;
     window_pass(&flow->batches, flow->batch);
-    *flow = (struct flow){.batches = flow->batches, .batch = AT_START, .closes = flow->closes};
+    *flow =
+        (struct flow){.batches = flow->batches, .batch = AT_START, .can_close = flow->can_close};
 }
 
 /* This and flow_receive() add a message that waits for room in the window. An empty span costs no
