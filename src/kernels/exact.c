@@ -10,9 +10,9 @@
 #include <math.h>
 
 /* Reads the float or double, as `size` says, at byte offset `at` of one input. */
-static inline double input(const void *const *inputs, size_t way, size_t at, size_t size)
+static inline double input(const void *const *inputs, size_t operand, size_t at, size_t size)
 {
-    const char *from = (const char *)inputs[way] + at;
+    const char *from = (const char *)inputs[operand] + at;
     if (size == sizeof(float)) {
         float narrow;
         memcpy(&narrow, from, sizeof narrow);
@@ -23,37 +23,38 @@ static inline double input(const void *const *inputs, size_t way, size_t at, siz
     return wide;
 }
 
-static struct accumulator accumulate(const void *const *inputs, size_t ways, size_t at, size_t size)
+static struct accumulator accumulate(const void *const *inputs, size_t operand_count, size_t at,
+                                     size_t size)
 {
     struct accumulator sum = {0};
-    for (size_t way = 0; way < ways; way++)
-        accumulator_add(&sum, input(inputs, way, at, size));
+    for (size_t operand = 0; operand < operand_count; operand++)
+        accumulator_add(&sum, input(inputs, operand, at, size));
     return sum;
 }
 
-float exact_sum_any_floats(const void *const *inputs, size_t ways, size_t at)
+float exact_sum_any_floats(const void *const *inputs, size_t operand_count, size_t at)
 {
-    struct accumulator sum = accumulate(inputs, ways, at, sizeof(float));
+    struct accumulator sum = accumulate(inputs, operand_count, at, sizeof(float));
     return accumulator_round_float(&sum);
 }
 
-double exact_sum_any_doubles(const void *const *inputs, size_t ways, size_t at)
+double exact_sum_any_doubles(const void *const *inputs, size_t operand_count, size_t at)
 {
-    struct accumulator sum = accumulate(inputs, ways, at, sizeof(double));
+    struct accumulator sum = accumulate(inputs, operand_count, at, sizeof(double));
     return accumulator_round(&sum);
 }
 
 /* Sums one element of all inputs by the quick method. Returns false if the exponents lie too far
  * apart to prove the result right, or if it is not finite. A sum of floats is left as a double, for
  * the caller to round. */
-static inline bool quick_sum(const void *const *inputs, size_t ways, size_t at, size_t size,
-                             double *sum)
+static inline bool quick_sum(const void *const *inputs, size_t operand_count, size_t at,
+                             size_t size, double *sum)
 {
     /* Tails are kept negated, so that a sum of -0 alone comes out as -0. */
     double heads = -0.0, tails = 0.0;
     uint64_t most = 0, least = UINT64_MAX;
-    for (size_t way = 0; way < ways; way++) {
-        double value = input(inputs, way, at, size);
+    for (size_t operand = 0; operand < operand_count; operand++) {
+        double value = input(inputs, operand, at, size);
         double head = double_of_bits(bits_of_double(value) & HEAD_MASK);
         heads += head;
         tails += head - value;
@@ -65,27 +66,27 @@ static inline bool quick_sum(const void *const *inputs, size_t ways, size_t at, 
     }
     *sum = heads - tails;
     int span = (int)(most >> DBL_MANT_DIG) - (int)(least >> DBL_MANT_DIG);
-    return span <= exact_span(size == sizeof(float) ? FLT_MANT_DIG : HEAD_DIGITS, ways) &&
+    return span <= exact_span(size == sizeof(float) ? FLT_MANT_DIG : HEAD_DIGITS, operand_count) &&
            isfinite(*sum);
 }
 
-void exact_sum_floats(void *out, const void *const *inputs, size_t ways, size_t count)
+void exact_sum_floats(void *out, const void *const *inputs, size_t operand_count, size_t count)
 {
     for (size_t at = 0; at < count * sizeof(float); at += sizeof(float)) {
         double wide;
-        float sum = quick_sum(inputs, ways, at, sizeof sum, &wide)
+        float sum = quick_sum(inputs, operand_count, at, sizeof sum, &wide)
                         ? (float)wide
-                        : exact_sum_any_floats(inputs, ways, at);
+                        : exact_sum_any_floats(inputs, operand_count, at);
         memcpy((char *)out + at, &sum, sizeof sum);
     }
 }
 
-void exact_sum_doubles(void *out, const void *const *inputs, size_t ways, size_t count)
+void exact_sum_doubles(void *out, const void *const *inputs, size_t operand_count, size_t count)
 {
     for (size_t at = 0; at < count * sizeof(double); at += sizeof(double)) {
         double sum;
-        if (!quick_sum(inputs, ways, at, sizeof sum, &sum))
-            sum = exact_sum_any_doubles(inputs, ways, at);
+        if (!quick_sum(inputs, operand_count, at, sizeof sum, &sum))
+            sum = exact_sum_any_doubles(inputs, operand_count, at);
         memcpy((char *)out + at, &sum, sizeof sum);
     }
 }
@@ -94,22 +95,22 @@ void exact_sum_doubles(void *out, const void *const *inputs, size_t ways, size_t
  * addition already rounds only once. The arithmetic is behind a function pointer, so no compiler
  * moves it out of that environment. */
 static inline void sum_reals(enum element element, void *out, const void *const *inputs,
-                             size_t ways, size_t count)
+                             size_t operand_count, size_t count)
 {
     struct environment callers = environment_enter();
-    if (ways == 2)
+    if (operand_count == 2)
         level_in_use->combine[element][OPERATION_SUM](out, inputs[0], inputs[1], count);
     else if (element == ELEMENT_FLOAT)
-        level_in_use->exact_sum_float(out, inputs, ways, count);
+        level_in_use->exact_sum_float(out, inputs, operand_count, count);
     else
-        level_in_use->exact_sum_double(out, inputs, ways, count);
+        level_in_use->exact_sum_double(out, inputs, operand_count, count);
     environment_leave(callers);
 }
 
-#define ENTRY(name, real, parts)                                                      \
-    static void name(void *out, const void *const *inputs, size_t ways, size_t count) \
-    {                                                                                 \
-        sum_reals(real, out, inputs, ways, (parts)*count);                            \
+#define ENTRY(name, real, parts)                                                               \
+    static void name(void *out, const void *const *inputs, size_t operand_count, size_t count) \
+    {                                                                                          \
+        sum_reals(real, out, inputs, operand_count, (parts)*count);                            \
     }
 
 ENTRY(sum_float, ELEMENT_FLOAT, 1)

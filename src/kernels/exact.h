@@ -21,9 +21,9 @@ enum {
 
 /* Returns how far apart the exponents of that many operands, each of `digits` bits, may lie if
  * every partial sum is to fit a double exactly. Zeros do not count. */
-static inline int exact_span(int digits, size_t ways)
+static inline int exact_span(int digits, size_t operand_count)
 {
-    int carries = ways > 1 ? 64 - __builtin_clzll(ways - 1) : 0;
+    int carries = operand_count > 1 ? 64 - __builtin_clzll(operand_count - 1) : 0;
     return DBL_MANT_DIG - digits - carries;
 }
 
@@ -32,7 +32,7 @@ fold_kernel exact_sum_floats, exact_sum_doubles;
 
 /* These return the exact sum of the inputs' elements at byte offset `at`, rounded once. They take
  * any values, but use an accumulator and are slow. */
-float exact_sum_any_floats(const void *const *inputs, size_t ways, size_t at);
-double exact_sum_any_doubles(const void *const *inputs, size_t ways, size_t at);
+float exact_sum_any_floats(const void *const *inputs, size_t operand_count, size_t at);
+double exact_sum_any_doubles(const void *const *inputs, size_t operand_count, size_t at);
 
 #endif

@@ -80,7 +80,7 @@ typedef void combine_kernel(void *out, const void *left, const void *right, size
 
 /* out[i] = the sum of element i of all the inputs, rounded to the element's type only once. `out`
  * may be exactly any one input. */
-typedef void fold_kernel(void *out, const void *const *inputs, size_t ways, size_t count);
+typedef void fold_kernel(void *out, const void *const *inputs, size_t operand_count, size_t count);
 
 /* Picks the best kernels that this CPU runs, up to the level `cap`, and returns their level. Call
  * it once, before any other function here. */

@@ -103,22 +103,23 @@ _Static_assert(LDBL_MANT_DIG == 113, "this compiler has no binary128 type");
 
 /* Defines the sums and the product of a 16-bit format, which are computed in float. A float has
  * over twice the digits, so rounding to it first changes no sum or product of two operands. */
-#define SHORT_FLOAT(name)                                                                        \
-    PLAIN(sum_##name, uint16_t, name##_of_float(float_of_##name(a) + float_of_##name(b)))        \
-    PLAIN(prod_##name, uint16_t, name##_of_float(float_of_##name(a) * float_of_##name(b)))       \
-    static void wide_sum_##name(void *out, const void *const *inputs, size_t ways, size_t count) \
-    {                                                                                            \
-        for (size_t at = 0; at < count * sizeof(uint16_t); at += sizeof(uint16_t)) {             \
-            uint16_t bits;                                                                       \
-            memcpy(&bits, (const char *)inputs[0] + at, sizeof bits);                            \
-            float sum = float_of_##name(bits);                                                   \
-            for (size_t way = 1; way < ways; way++) {                                            \
-                memcpy(&bits, (const char *)inputs[way] + at, sizeof bits);                      \
-                sum += float_of_##name(bits);                                                    \
-            }                                                                                    \
-            bits = name##_of_float(sum);                                                         \
-            memcpy((char *)out + at, &bits, sizeof bits);                                        \
-        }                                                                                        \
+#define SHORT_FLOAT(name)                                                                   \
+    PLAIN(sum_##name, uint16_t, name##_of_float(float_of_##name(a) + float_of_##name(b)))   \
+    PLAIN(prod_##name, uint16_t, name##_of_float(float_of_##name(a) * float_of_##name(b)))  \
+    static void wide_sum_##name(void *out, const void *const *inputs, size_t operand_count, \
+                                size_t count)                                               \
+    {                                                                                       \
+        for (size_t at = 0; at < count * sizeof(uint16_t); at += sizeof(uint16_t)) {        \
+            uint16_t bits;                                                                  \
+            memcpy(&bits, (const char *)inputs[0] + at, sizeof bits);                       \
+            float sum = float_of_##name(bits);                                              \
+            for (size_t operand = 1; operand < operand_count; operand++) {                  \
+                memcpy(&bits, (const char *)inputs[operand] + at, sizeof bits);             \
+                sum += float_of_##name(bits);                                               \
+            }                                                                               \
+            bits = name##_of_float(sum);                                                    \
+            memcpy((char *)out + at, &bits, sizeof bits);                                   \
+        }                                                                                   \
     }
 
 /* Defines a MINLOC or MAXLOC kernel. A NaN beats any number. Among equal values, or NaNs, the lower

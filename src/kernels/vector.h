@@ -61,22 +61,22 @@ ALWAYS_INLINE const struct level *narrower_level(size_t bytes);
                       (((__typeof__(holds))(no) ^ (__typeof__(holds))(yes)) & (holds))))
 
 /* A function that computes the vector of results at byte offset `at` of the inputs. */
-typedef vector vector_step(const void *const *inputs, size_t ways, size_t at);
+typedef vector vector_step(const void *const *inputs, size_t operand_count, size_t at);
 
 /* Fills `bytes` of `out`, at least one vector, with the results of `step`. An element has `size`
  * bytes. The stores in the middle are aligned as far as whole elements allow. One vector at each
  * end overlaps them, so there is no scalar tail. Those two vectors are computed first and stored
  * last, because `out` may be an input. */
-ALWAYS_INLINE void sweep(vector_step *step, void *out, const void *const *inputs, size_t ways,
-                         size_t bytes, size_t size)
+ALWAYS_INLINE void sweep(vector_step *step, void *out, const void *const *inputs,
+                         size_t operand_count, size_t bytes, size_t size)
 {
     size_t end = bytes - VECTOR_BYTES;
-    vector first = step(inputs, ways, 0);
+    vector first = step(inputs, operand_count, 0);
     if (end > 0) {
-        vector last = step(inputs, ways, end);
+        vector last = step(inputs, operand_count, end);
         size_t start = VECTOR_BYTES - (uintptr_t)out % VECTOR_BYTES / size * size;
         for (size_t at = start; at < end; at += VECTOR_BYTES)
-            store(out, at, step(inputs, ways, at));
+            store(out, at, step(inputs, operand_count, at));
         store(out, end, last);
     }
     store(out, 0, first);

@@ -8,19 +8,19 @@
 
 /* Defines the combine_kernel `name`. `expression` combines the vectors a and b, of `type`. An
  * element has `size` bytes. An array that is shorter than a vector goes to a narrower level. */
-#define KERNEL(name, OPERATION, ELEMENT, size, type, expression)                              \
-    ALWAYS_INLINE vector name##_step(const void *const *inputs, size_t ways, size_t at)       \
-    {                                                                                         \
-        type a = (type)load(inputs[0], at), b = (type)load(inputs[ways - 1], at);             \
-        return (vector)(expression);                                                          \
-    }                                                                                         \
-    static void name(void *out, const void *left, const void *right, size_t count)            \
-    {                                                                                         \
-        if (count * (size) < VECTOR_BYTES)                                                    \
-            narrower_level(count *(size))                                                     \
-                ->combine[ELEMENT_##ELEMENT][OPERATION_##OPERATION](out, left, right, count); \
-        else                                                                                  \
-            sweep(name##_step, out, (const void *[]){left, right}, 2, count *(size), size);   \
+#define KERNEL(name, OPERATION, ELEMENT, size, type, expression)                                 \
+    ALWAYS_INLINE vector name##_step(const void *const *inputs, size_t operand_count, size_t at) \
+    {                                                                                            \
+        type a = (type)load(inputs[0], at), b = (type)load(inputs[operand_count - 1], at);       \
+        return (vector)(expression);                                                             \
+    }                                                                                            \
+    static void name(void *out, const void *left, const void *right, size_t count)               \
+    {                                                                                            \
+        if (count * (size) < VECTOR_BYTES)                                                       \
+            narrower_level(count *(size))                                                        \
+                ->combine[ELEMENT_##ELEMENT][OPERATION_##OPERATION](out, left, right, count);    \
+        else                                                                                     \
+            sweep(name##_step, out, (const void *[]){left, right}, 2, count *(size), size);      \
     }
 
 #define UNSIGNED(name, OPERATION, bits, expression) \
@@ -115,31 +115,33 @@ ALWAYS_INLINE void store_short(void *array, size_t bytes, vector bits)
         return round_##name(a.low * b.low, a.high * b.high);                                       \
     }                                                                                              \
     ALWAYS_INLINE vector add_##name(vector read(const void *, size_t), const void *const *inputs,  \
-                                    size_t ways, size_t where)                                     \
+                                    size_t operand_count, size_t where)                            \
     {                                                                                              \
         struct wide_floats sum = widen_##name(read(inputs[0], where));                             \
-        for (size_t way = 1; way < ways; way++) {                                                  \
-            struct wide_floats next = widen_##name(read(inputs[way], where));                      \
+        for (size_t operand = 1; operand < operand_count; operand++) {                             \
+            struct wide_floats next = widen_##name(read(inputs[operand], where));                  \
             sum.low += next.low;                                                                   \
             sum.high += next.high;                                                                 \
         }                                                                                          \
         return round_##name(sum.low, sum.high);                                                    \
     }                                                                                              \
-    ALWAYS_INLINE vector sum_##name##_step(const void *const *inputs, size_t ways, size_t at)      \
+    ALWAYS_INLINE vector sum_##name##_step(const void *const *inputs, size_t operand_count,        \
+                                           size_t at)                                              \
     {                                                                                              \
-        return add_##name(load, inputs, ways, at);                                                 \
+        return add_##name(load, inputs, operand_count, at);                                        \
     }                                                                                              \
-    static void wide_sum_##name(void *out, const void *const *inputs, size_t ways, size_t count)   \
+    static void wide_sum_##name(void *out, const void *const *inputs, size_t operand_count,        \
+                                size_t count)                                                      \
     {                                                                                              \
         size_t bytes = 2 * count;                                                                  \
-        if (bytes >= VECTOR_BYTES && ways == 2)                                                    \
+        if (bytes >= VECTOR_BYTES && operand_count == 2)                                           \
             sweep(sum_##name##_step, out, (const void *[]){inputs[0], inputs[1]}, 2, bytes, 2);    \
         else if (bytes >= VECTOR_BYTES)                                                            \
-            sweep(sum_##name##_step, out, inputs, ways, bytes, 2);                                 \
+            sweep(sum_##name##_step, out, inputs, operand_count, bytes, 2);                        \
         else if (bytes >= sizeof(uint64_t) && bytes <= SHORT_WORDS * sizeof(uint64_t))             \
-            store_short(out, bytes, add_##name(load_short, inputs, ways, bytes));                  \
+            store_short(out, bytes, add_##name(load_short, inputs, operand_count, bytes));         \
         else                                                                                       \
-            narrower_level(bytes)->wide_sum_##name(out, inputs, ways, count);                      \
+            narrower_level(bytes)->wide_sum_##name(out, inputs, operand_count, count);             \
     }                                                                                              \
     static void sum_##name(void *out, const void *left, const void *right, size_t count)           \
     {                                                                                              \

@@ -63,9 +63,10 @@ ALWAYS_INLINE void cascade_add(struct cascade *sum, doubles value)
 /* Rounds the cascade's sum, and marks in `doubt` the lanes where the result may be wrong. The error
  * in `low` is less than `margin`. Rounding is monotonic, so if both ends of that interval round to
  * the same number, the exact sum does too. */
-ALWAYS_INLINE doubles cascade_round(struct cascade sum, size_t ways, bool to_odd, int64s *doubt)
+ALWAYS_INLINE doubles cascade_round(struct cascade sum, size_t operand_count, bool to_odd,
+                                    int64s *doubt)
 {
-    doubles margin = sum.mass * ((double)ways * 2 * DBL_EPSILON);
+    doubles margin = sum.mass * ((double)operand_count * 2 * DBL_EPSILON);
     *doubt = (int64s){0};
     doubles below = add_three(sum.high, sum.middle, sum.low - margin, to_odd, doubt);
     doubles above = add_three(sum.high, sum.middle, sum.low + margin, to_odd, doubt);
@@ -76,53 +77,55 @@ ALWAYS_INLINE doubles cascade_round(struct cascade sum, size_t ways, bool to_odd
 
 /* This and careful_floats() compute one vector of sums by the cascade, and use the accumulator for
  * the lanes that it leaves in doubt. */
-static __attribute__((noinline)) vector careful_doubles(const void *const *inputs, size_t ways,
-                                                        size_t at)
+static __attribute__((noinline)) vector careful_doubles(const void *const *inputs,
+                                                        size_t operand_count, size_t at)
 {
     struct cascade cascade = {.high = (doubles)load(inputs[0], at)};
-    for (size_t way = 1; way < ways; way++)
-        cascade_add(&cascade, (doubles)load(inputs[way], at));
+    for (size_t operand = 1; operand < operand_count; operand++)
+        cascade_add(&cascade, (doubles)load(inputs[operand], at));
     int64s doubt;
-    doubles sum = cascade_round(cascade, ways, false, &doubt);
+    doubles sum = cascade_round(cascade, operand_count, false, &doubt);
     if (any_bit((vector)doubt))
         for (size_t lane = 0; lane < VECTOR_BYTES / sizeof(double); lane++)
             if (doubt[lane])
-                sum[lane] = exact_sum_any_doubles(inputs, ways, at + lane * sizeof(double));
+                sum[lane] =
+                    exact_sum_any_doubles(inputs, operand_count, at + lane * sizeof(double));
     return (vector)sum;
 }
 
-static __attribute__((noinline)) vector careful_floats(const void *const *inputs, size_t ways,
-                                                       size_t at)
+static __attribute__((noinline)) vector careful_floats(const void *const *inputs,
+                                                       size_t operand_count, size_t at)
 {
     struct wide_doubles next = widen_float((floats)load(inputs[0], at));
     struct cascade low = {.high = next.low}, high = {.high = next.high};
-    for (size_t way = 1; way < ways; way++) {
-        next = widen_float((floats)load(inputs[way], at));
+    for (size_t operand = 1; operand < operand_count; operand++) {
+        next = widen_float((floats)load(inputs[operand], at));
         cascade_add(&low, next.low);
         cascade_add(&high, next.high);
     }
     int64s low_doubt, high_doubt;
-    next.low = cascade_round(low, ways, true, &low_doubt);
-    next.high = cascade_round(high, ways, true, &high_doubt);
+    next.low = cascade_round(low, operand_count, true, &low_doubt);
+    next.high = cascade_round(high, operand_count, true, &high_doubt);
     /* All ones is a NaN, which carries the doubt through the narrowing. */
     floats sum = narrow_float((struct wide_doubles){(doubles)((int64s)next.low | low_doubt),
                                                     (doubles)((int64s)next.high | high_doubt)});
     if (any_bit((vector)(low_doubt | high_doubt)))
         for (size_t lane = 0; lane < VECTOR_BYTES / sizeof(float); lane++)
             if (sum[lane] != sum[lane])
-                sum[lane] = exact_sum_any_floats(inputs, ways, at + lane * sizeof(float));
+                sum[lane] = exact_sum_any_floats(inputs, operand_count, at + lane * sizeof(float));
     return (vector)sum;
 }
 
 /* The vector form of quick_sum() in exact.c. A double's exponent lies in its upper 32 bits, so
  * 32-bit comparisons are enough to find the largest and the smallest. */
-ALWAYS_INLINE vector exact_sum_double_step(const void *const *inputs, size_t ways, size_t at)
+ALWAYS_INLINE vector exact_sum_double_step(const void *const *inputs, size_t operand_count,
+                                           size_t at)
 {
     vector bits = load(inputs[0], at);
     doubles heads = (doubles)(bits & HEAD_MASK), tails = heads - (doubles)bits;
     uint32s most = (uint32s)(bits + bits), least = (uint32s)(bits + bits - 1);
-    for (size_t way = 1; way < ways; way++) {
-        bits = load(inputs[way], at);
+    for (size_t operand = 1; operand < operand_count; operand++) {
+        bits = load(inputs[operand], at);
         doubles head = (doubles)(bits & HEAD_MASK);
         heads += head;
         tails += head - (doubles)bits;
@@ -132,19 +135,20 @@ ALWAYS_INLINE vector exact_sum_double_step(const void *const *inputs, size_t way
     doubles sum = heads - tails;
     uint64s span = ((uint64s)most >> DBL_MANT_DIG) - ((uint64s)least >> DBL_MANT_DIG);
     /* Each of these has its top bit set where the sum is in doubt. */
-    uint64s too_wide = (uint64_t)exact_span(HEAD_DIGITS, ways) - span;
+    uint64s too_wide = (uint64_t)exact_span(HEAD_DIGITS, operand_count) - span;
     uint64s not_finite = (DOUBLE_INFINITY - 1) - ((uint64s)sum & ~DOUBLE_SIGN);
     if (UNLIKELY(any_bit((too_wide | not_finite) & DOUBLE_SIGN)))
-        return careful_doubles(inputs, ways, at);
+        return careful_doubles(inputs, operand_count, at);
     return (vector)sum;
 }
 
-ALWAYS_INLINE vector exact_sum_float_step(const void *const *inputs, size_t ways, size_t at)
+ALWAYS_INLINE vector exact_sum_float_step(const void *const *inputs, size_t operand_count,
+                                          size_t at)
 {
     uint32s bits = (uint32s)load(inputs[0], at), most = bits + bits, least = bits + bits - 1;
     struct wide_doubles sum = widen_float((floats)bits);
-    for (size_t way = 1; way < ways; way++) {
-        bits = (uint32s)load(inputs[way], at);
+    for (size_t operand = 1; operand < operand_count; operand++) {
+        bits = (uint32s)load(inputs[operand], at);
         struct wide_doubles next = widen_float((floats)bits);
         sum.low += next.low;
         sum.high += next.high;
@@ -152,22 +156,22 @@ ALWAYS_INLINE vector exact_sum_float_step(const void *const *inputs, size_t ways
         least = least_of(least, bits + bits - 1);
     }
     uint32s span = (most >> FLT_MANT_DIG) - (least >> FLT_MANT_DIG);
-    uint32s too_wide = (uint32_t)exact_span(FLT_MANT_DIG, ways) - span;
+    uint32s too_wide = (uint32_t)exact_span(FLT_MANT_DIG, operand_count) - span;
     if (UNLIKELY(any_bit((vector)(too_wide >> 31))))
-        return careful_floats(inputs, ways, at);
+        return careful_floats(inputs, operand_count, at);
     /* Floats cannot overflow a double, so infinities and NaNs have taken care of themselves. */
     return (vector)one_nan_floats(narrow_float(sum));
 }
 
 /* Defines the fold_kernel `name` from the function name_step(). The field of struct simd_level has
  * the same name. */
-#define FOLD_KERNEL(name, size)                                                       \
-    static void name(void *out, const void *const *inputs, size_t ways, size_t count) \
-    {                                                                                 \
-        if (count * (size) < VECTOR_BYTES)                                            \
-            narrower_level(count *(size))->name(out, inputs, ways, count);            \
-        else                                                                          \
-            sweep(name##_step, out, inputs, ways, count *(size), size);               \
+#define FOLD_KERNEL(name, size)                                                                \
+    static void name(void *out, const void *const *inputs, size_t operand_count, size_t count) \
+    {                                                                                          \
+        if (count * (size) < VECTOR_BYTES)                                                     \
+            narrower_level(count *(size))->name(out, inputs, operand_count, count);            \
+        else                                                                                   \
+            sweep(name##_step, out, inputs, operand_count, count *(size), size);               \
     }
 
 FOLD_KERNEL(exact_sum_float, sizeof(float))

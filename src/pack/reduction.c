@@ -15,20 +15,20 @@ struct segment {
     size_t at, bytes;
 };
 
-ALWAYS_INLINE struct cursor operand(const struct segment *segment, size_t way)
+ALWAYS_INLINE struct cursor operand(const struct segment *segment, size_t index)
 {
     const struct operands *operands = segment->operands;
-    struct cursor start = way == operands->own_way     ? operands->own
-                          : way == 0 && segment->first ? *segment->first
-                                                       : cursor_flat(operands->inputs[way]);
+    struct cursor start = index == operands->own_way     ? operands->own
+                          : index == 0 && segment->first ? *segment->first
+                                                         : cursor_flat(operands->inputs[index]);
     return cursor_at(start, (ptrdiff_t)segment->at);
 }
 
 /* Returns the address of an operand's batch as contiguous bytes. If the operand has a map, it is
  * packed into `room`. */
-ALWAYS_INLINE const char *packed_operand(const struct segment *segment, size_t way, char *room)
+ALWAYS_INLINE const char *packed_operand(const struct segment *segment, size_t index, char *room)
 {
-    struct cursor cursor = operand(segment, way);
+    struct cursor cursor = operand(segment, index);
     if (!cursor.map)
         return cursor.base;
     cursor_pack(room, cursor, segment->bytes);
@@ -42,12 +42,12 @@ static void fold_by_kernel(const struct reduction *reduction, const struct segme
 {
     _Alignas(64) char running[TILE], next[TILE];
     ASSUME(reduction->kernel);
-    size_t ways = segment->operands->ways;
+    size_t operand_count = segment->operands->ways;
     size_t count = reduction_count(reduction, segment->bytes);
     const char *left = packed_operand(segment, 0, running);
-    for (size_t way = 1; way < ways; way++) {
-        char *to = way + 1 < ways || segment->out.map ? running : segment->out.base;
-        reduction->kernel(to, left, packed_operand(segment, way, next), count);
+    for (size_t index = 1; index < operand_count; index++) {
+        char *to = index + 1 < operand_count || segment->out.map ? running : segment->out.base;
+        reduction->kernel(to, left, packed_operand(segment, index, next), count);
         left = to;
     }
     cursor_unpack(segment->out, left, segment->bytes);
@@ -77,17 +77,17 @@ static char *array_at(const struct reduction *reduction, struct cursor cursor)
 static void fold_by_function(const struct reduction *reduction, const struct segment *segment)
 {
     struct user_function *user = reduction->user;
-    size_t ways = segment->operands->ways;
+    size_t operand_count = segment->operands->ways;
     struct cursor left = operand(segment, 0);
     if (left.map != user->map) {
         cursor_copy(array_cursor(user, 0), left, segment->bytes);
         left = array_cursor(user, 0);
     }
-    for (size_t way = 1; way < ways; way++) {
+    for (size_t index = 1; index < operand_count; index++) {
         struct cursor right = segment->out;
-        if (way + 1 < ways || right.map != user->map || cursor_equal(right, left))
-            right = array_cursor(user, way % 2);
-        cursor_copy(right, operand(segment, way), segment->bytes);
+        if (index + 1 < operand_count || right.map != user->map || cursor_equal(right, left))
+            right = array_cursor(user, index % 2);
+        cursor_copy(right, operand(segment, index), segment->bytes);
         user->call(user, array_at(reduction, left), array_at(reduction, right),
                    reduction_count(reduction, segment->bytes));
         left = right;
