@@ -129,10 +129,10 @@ struct format {
 /* Returns the 64 bits from bit `place` upwards. The digits must be normalised. */
 static uint64_t bits_from(const int64_t *digits, int place)
 {
-    unsigned __int128 window = 0;
+    unsigned __int128 bits = 0;
     for (int i = place / DIGIT_BITS + 2; i >= place / DIGIT_BITS; i--)
-        window = window << DIGIT_BITS | (i < ACCUMULATOR_DIGITS ? (uint64_t)digits[i] : 0);
-    return (uint64_t)(window >> place % DIGIT_BITS);
+        bits = bits << DIGIT_BITS | (i < ACCUMULATOR_DIGITS ? (uint64_t)digits[i] : 0);
+    return (uint64_t)(bits >> place % DIGIT_BITS);
 }
 
 static bool any_bit_below(const int64_t *digits, int place)

@@ -57,13 +57,13 @@ static inline void copy_as_string(void *to, const void *from, size_t bytes)
 
 /* Copies between `width` and 2 * width bytes by moving the first and the last `width` bytes, which
  * may overlap. `width` must be a constant of at most 32. */
-ALWAYS_INLINE void copy_ends(char *to, const char *from, size_t bytes, size_t part)
+ALWAYS_INLINE void copy_ends(char *to, const char *from, size_t bytes, size_t width)
 {
     char first[32], last[32];
-    memcpy(first, from, part);
-    memcpy(last, from + bytes - part, part);
-    memcpy(to, first, part);
-    memcpy(to + bytes - part, last, part);
+    memcpy(first, from, width);
+    memcpy(last, from + bytes - width, width);
+    memcpy(to, first, width);
+    memcpy(to + bytes - width, last, width);
 }
 
 /* Copies up to LONGEST_INLINE_COPY bytes without a call or a loop. */
@@ -85,14 +85,14 @@ ALWAYS_INLINE void copy_short(char *to, const char *from, size_t bytes)
 
 /* Copies between `width` and 4 * width bytes in four moves, which may overlap one another. The
  * source and destination must not overlap. */
-ALWAYS_INLINE void copy_quarters(char *to, const char *from, size_t bytes, size_t part)
+ALWAYS_INLINE void copy_quarters(char *to, const char *from, size_t bytes, size_t width)
 {
-    size_t last = bytes - part;
-    size_t second = last < part ? last : part, third = last - second;
-    memcpy(to, from, part);
-    memcpy(to + second, from + second, part);
-    memcpy(to + third, from + third, part);
-    memcpy(to + last, from + last, part);
+    size_t last = bytes - width;
+    size_t second = last < width ? last : width, third = last - second;
+    memcpy(to, from, width);
+    memcpy(to + second, from + second, width);
+    memcpy(to + third, from + third, width);
+    memcpy(to + last, from + last, width);
 }
 
 /* Like copy_bytes(), for lengths that change from one copy to the next: it has fewer branches to

@@ -107,10 +107,10 @@ static inline void sum_reals(enum element element, void *out, const void *const 
     environment_leave(callers);
 }
 
-#define ENTRY(name, real, parts)                                                               \
+#define ENTRY(name, real, components)                                                          \
     static void name(void *out, const void *const *inputs, size_t operand_count, size_t count) \
     {                                                                                          \
-        sum_reals(real, out, inputs, operand_count, (parts)*count);                            \
+        sum_reals(real, out, inputs, operand_count, (components)*count);                       \
     }
 
 ENTRY(sum_float, ELEMENT_FLOAT, 1)

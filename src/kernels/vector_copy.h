@@ -68,8 +68,8 @@ ALWAYS_INLINE void stream_lines(char *to, const char *from, size_t bytes, const 
         if (ahead)
             __builtin_prefetch(ahead + at, 0, 2);
 #pragma GCC unroll 4
-        for (size_t part = 0; part < CACHE_LINE; part += VECTOR_BYTES)
-            store_around_caches(to + at + part, load(from, at + part));
+        for (size_t offset = 0; offset < CACHE_LINE; offset += VECTOR_BYTES)
+            store_around_caches(to + at + offset, load(from, at + offset));
     }
     copy_short(to + end, from + end, bytes - end);
 }
@@ -94,14 +94,14 @@ enum row_method {
     ROW_STREAMED /* stream_lines() */
 };
 
-ALWAYS_INLINE void one_plane(struct rows rows, enum row_method method, size_t part)
+ALWAYS_INLINE void one_plane(struct rows rows, enum row_method method, size_t width)
 {
 #pragma GCC unroll 4
     for (size_t left = rows.count; left; left--) {
         if (method == ROW_EXACT)
-            memmove(rows.to, rows.from, part);
+            memmove(rows.to, rows.from, width);
         else if (method == ROW_ENDS)
-            copy_ends(rows.to, rows.from, rows.bytes, part);
+            copy_ends(rows.to, rows.from, rows.bytes, width);
         else if (method == ROW_VECTORS)
             copy_vectors(rows.to, rows.from, rows.bytes);
         else
@@ -111,10 +111,10 @@ ALWAYS_INLINE void one_plane(struct rows rows, enum row_method method, size_t pa
     }
 }
 
-ALWAYS_INLINE void each_row(struct rows rows, enum row_method method, size_t part)
+ALWAYS_INLINE void each_row(struct rows rows, enum row_method method, size_t width)
 {
     do {
-        one_plane(rows, method, part);
+        one_plane(rows, method, width);
         rows.to = displace(rows.to, rows.to_plane);
         rows.from = displace(rows.from, rows.from_plane);
     } while (rows.more_planes--);

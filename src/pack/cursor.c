@@ -32,11 +32,10 @@ struct instances {
     size_t packed_stride, count;
 };
 
-static void walk(struct portion portion, char *memory, size_t skip, char *packed,
+static void walk(struct portion range, char *memory, size_t skip, char *packed,
                  const struct motion *motion);
 
-static void move_instances(struct portion portion, struct instances all,
-                           const struct motion *motion);
+static void move_instances(struct portion range, struct instances all, const struct motion *motion);
 
 /* Moves instances that each consist of `rows` runs of `bytes`, `stride` apart in memory, with one
  * call of the strided copy kernel. */
@@ -91,47 +90,45 @@ static struct instances skipping(struct instances all, size_t count)
 
 /* Returns child `index` of a range: an entry of its list or an iteration of its loop, cut off where
  * the range ends. Sets `*position` to the child's position in the packed bytes. */
-static struct portion part_of(struct portion portion, size_t index, size_t *position)
+static struct portion child_of(struct portion range, size_t index, size_t *position)
 {
-    const struct typemap *map = portion.map;
+    const struct typemap *map = range.map;
     *position = map->entries ? map->entries[index].position : index * map->body.size;
-    struct portion part = map->entries ? typemap_entry(map, index)
-                                       : portion_at(map->body, (ptrdiff_t)index * map->stride);
-    part.size = smaller(part.size, portion.size - *position);
-    return part;
+    struct portion child = map->entries ? typemap_entry(map, index)
+                                        : portion_at(map->body, (ptrdiff_t)index * map->stride);
+    child.size = smaller(child.size, range.size - *position);
+    return child;
 }
 
 /* Moves all instances of a range. A run, or a loop of runs, takes one strided copy. Otherwise many
  * short instances are moved column by column, such as one field of all records and then the next
  * field, so that the innermost loop is long and has one length of run. */
-static void move_instances(struct portion portion, struct instances all,
-                           const struct motion *motion)
+static void move_instances(struct portion range, struct instances all, const struct motion *motion)
 {
-    all = shifted(all, portion.offset, 0);
-    portion.offset = 0;
-    if (!portion.map) {
-        move_planes(all, 1, 0, portion.size, motion);
+    all = shifted(all, range.offset, 0);
+    range.offset = 0;
+    if (!range.map) {
+        move_planes(all, 1, 0, range.size, motion);
         return;
     }
-    struct portion row = portion.map->body;
-    if (!portion.map->entries && !row.map && portion.size % row.size == 0) {
-        move_planes(all, portion.size / row.size, portion.map->stride, row.size, motion);
+    struct portion row = range.map->body;
+    if (!range.map->entries && !row.map && range.size % row.size == 0) {
+        move_planes(all, range.size / row.size, range.map->stride, row.size, motion);
         return;
     }
-    size_t at_once = smaller(all.count, TILE / all.packed_stride);
-    if (at_once < 4 ||
-        (!portion.map->entries && at_once * portion.map->body.size <= portion.size)) {
+    size_t per_tile = smaller(all.count, TILE / all.packed_stride);
+    if (per_tile < 4 || (!range.map->entries && per_tile * range.map->body.size <= range.size)) {
         for (size_t i = 0; i < all.count; i++, all = skipping(all, 1))
-            walk(portion, all.memory, 0, all.packed, motion);
+            walk(range, all.memory, 0, all.packed, motion);
         return;
     }
-    for (size_t done = 0; done < all.count; done += at_once) {
+    for (size_t done = 0; done < all.count; done += per_tile) {
         struct instances some = skipping(all, done);
-        some.count = smaller(at_once, all.count - done);
-        for (size_t index = 0, position = 0; position < portion.size; index++) {
-            struct portion part = part_of(portion, index, &position);
-            move_instances(part, shifted(some, 0, position), motion);
-            position += part.size;
+        some.count = smaller(per_tile, all.count - done);
+        for (size_t index = 0, position = 0; position < range.size; index++) {
+            struct portion child = child_of(range, index, &position);
+            move_instances(child, shifted(some, 0, position), motion);
+            position += child.size;
         }
     }
 }
@@ -196,21 +193,20 @@ ALWAYS_INLINE void walk_list(const struct typemap *list, char *memory, size_t sk
 }
 
 /* Moves range.size bytes, starting `skip` packed bytes into the range's map. */
-static void walk(struct portion portion, char *memory, size_t skip, char *packed,
+static void walk(struct portion range, char *memory, size_t skip, char *packed,
                  const struct motion *motion)
 {
-    memory = displace(memory, portion.offset);
-    if (!portion.map)
-        move_run(displace(memory, (ptrdiff_t)skip), packed, portion.size, motion,
-                 motion->direction);
-    else if (!portion.map->entries)
-        walk_loop(portion.map, memory, skip, portion.size, packed, motion);
+    memory = displace(memory, range.offset);
+    if (!range.map)
+        move_run(displace(memory, (ptrdiff_t)skip), packed, range.size, motion, motion->direction);
+    else if (!range.map->entries)
+        walk_loop(range.map, memory, skip, range.size, packed, motion);
     else if (motion->direction == PACKING)
-        walk_list(portion.map, memory, skip, portion.size, packed, motion, PACKING);
+        walk_list(range.map, memory, skip, range.size, packed, motion, PACKING);
     else if (motion->direction == UNPACKING)
-        walk_list(portion.map, memory, skip, portion.size, packed, motion, UNPACKING);
+        walk_list(range.map, memory, skip, range.size, packed, motion, UNPACKING);
     else
-        walk_list(portion.map, memory, skip, portion.size, packed, motion, MIRRORING);
+        walk_list(range.map, memory, skip, range.size, packed, motion, MIRRORING);
 }
 
 /* Returns a cursor for the same place whose position is not negative, by moving the base back by
@@ -219,9 +215,9 @@ static struct cursor without_negative_position(struct cursor cursor)
 {
     if (cursor.position < 0) {
         size_t size = cursor.map->body.size;
-        size_t laps = divide_up((size_t)-cursor.position, size);
-        cursor.base = displace(cursor.base, -(ptrdiff_t)laps * cursor.map->stride);
-        cursor.position += (ptrdiff_t)(laps * size);
+        size_t iterations = divide_up((size_t)-cursor.position, size);
+        cursor.base = displace(cursor.base, -(ptrdiff_t)iterations * cursor.map->stride);
+        cursor.position += (ptrdiff_t)(iterations * size);
     }
     return cursor;
 }
@@ -244,13 +240,13 @@ static struct cursor narrowed(struct cursor cursor, size_t bytes)
         size_t index = map->entries            ? entry_at(map, skip)
                        : skip < map->body.size ? 0
                                                : skip / map->body.size;
-        struct portion part = part_of((struct portion){0, SIZE_MAX, map}, index, &position);
-        bool fits = skip - position + bytes <= part.size;
+        struct portion child = child_of((struct portion){0, SIZE_MAX, map}, index, &position);
+        bool fits = skip - position + bytes <= child.size;
         if (!fits && map->entries)
             break;
-        cursor =
-            cursor_at((struct cursor){displace(cursor.base, part.offset), fits ? part.map : map, 0},
-                      (ptrdiff_t)(skip - position));
+        cursor = cursor_at(
+            (struct cursor){displace(cursor.base, child.offset), fits ? child.map : map, 0},
+            (ptrdiff_t)(skip - position));
         if (!fits)
             break;
     }

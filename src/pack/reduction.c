@@ -8,49 +8,49 @@ enum {
 };
 
 /* One batch of a fold: `bytes` of each operand, from packed position `at` on. */
-struct segment {
+struct batch {
     const struct operands *operands;
     const struct cursor *first; /* if not NULL, it stands for inputs[0] */
     struct cursor out;          /* where the batch's result goes */
     size_t at, bytes;
 };
 
-ALWAYS_INLINE struct cursor operand(const struct segment *segment, size_t index)
+ALWAYS_INLINE struct cursor operand(const struct batch *batch, size_t index)
 {
-    const struct operands *operands = segment->operands;
-    struct cursor start = index == operands->own_way     ? operands->own
-                          : index == 0 && segment->first ? *segment->first
-                                                         : cursor_flat(operands->inputs[index]);
-    return cursor_at(start, (ptrdiff_t)segment->at);
+    const struct operands *operands = batch->operands;
+    struct cursor start = index == operands->own_way   ? operands->own
+                          : index == 0 && batch->first ? *batch->first
+                                                       : cursor_flat(operands->inputs[index]);
+    return cursor_at(start, (ptrdiff_t)batch->at);
 }
 
 /* Returns the address of an operand's batch as contiguous bytes. If the operand has a map, it is
  * packed into `room`. */
-ALWAYS_INLINE const char *packed_operand(const struct segment *segment, size_t index, char *room)
+ALWAYS_INLINE const char *packed_operand(const struct batch *batch, size_t index, char *room)
 {
-    struct cursor cursor = operand(segment, index);
+    struct cursor cursor = operand(batch, index);
     if (!cursor.map)
         return cursor.base;
-    cursor_pack(room, cursor, segment->bytes);
+    cursor_pack(room, cursor, batch->bytes);
     return room;
 }
 
 /* Folds one batch with a predefined operation. The running result stays in a buffer that fits the
  * first-level cache. Only the pass over the last operand writes the output, which may therefore be
  * any of the operands. */
-static void fold_by_kernel(const struct reduction *reduction, const struct segment *segment)
+static void fold_by_kernel(const struct reduction *reduction, const struct batch *batch)
 {
     _Alignas(64) char running[TILE], next[TILE];
     ASSUME(reduction->kernel);
-    size_t operand_count = segment->operands->ways;
-    size_t count = reduction_count(reduction, segment->bytes);
-    const char *left = packed_operand(segment, 0, running);
+    size_t operand_count = batch->operands->ways;
+    size_t count = reduction_count(reduction, batch->bytes);
+    const char *left = packed_operand(batch, 0, running);
     for (size_t index = 1; index < operand_count; index++) {
-        char *to = index + 1 < operand_count || segment->out.map ? running : segment->out.base;
-        reduction->kernel(to, left, packed_operand(segment, index, next), count);
+        char *to = index + 1 < operand_count || batch->out.map ? running : batch->out.base;
+        reduction->kernel(to, left, packed_operand(batch, index, next), count);
         left = to;
     }
-    cursor_unpack(segment->out, left, segment->bytes);
+    cursor_unpack(batch->out, left, batch->bytes);
 }
 
 /* Returns a cursor at the start of one of the function's two scratch arrays. */
@@ -74,35 +74,35 @@ static char *array_at(const struct reduction *reduction, struct cursor cursor)
  * is copied first. The last operand is copied into the output, if the output has the function's
  * layout and does not hold the left operand. Otherwise the copy goes into whichever scratch array
  * does not hold the left operand. */
-static void fold_by_function(const struct reduction *reduction, const struct segment *segment)
+static void fold_by_function(const struct reduction *reduction, const struct batch *batch)
 {
     struct user_function *user = reduction->user;
-    size_t operand_count = segment->operands->ways;
-    struct cursor left = operand(segment, 0);
+    size_t operand_count = batch->operands->ways;
+    struct cursor left = operand(batch, 0);
     if (left.map != user->map) {
-        cursor_copy(array_cursor(user, 0), left, segment->bytes);
+        cursor_copy(array_cursor(user, 0), left, batch->bytes);
         left = array_cursor(user, 0);
     }
     for (size_t index = 1; index < operand_count; index++) {
-        struct cursor right = segment->out;
+        struct cursor right = batch->out;
         if (index + 1 < operand_count || right.map != user->map || cursor_equal(right, left))
             right = array_cursor(user, index % 2);
-        cursor_copy(right, operand(segment, index), segment->bytes);
+        cursor_copy(right, operand(batch, index), batch->bytes);
         user->call(user, array_at(reduction, left), array_at(reduction, right),
-                   reduction_count(reduction, segment->bytes));
+                   reduction_count(reduction, batch->bytes));
         left = right;
     }
-    cursor_copy(segment->out, left, segment->bytes);
+    cursor_copy(batch->out, left, batch->bytes);
 }
 
-static void fold_by_segment(const struct reduction *reduction, struct cursor out,
-                            struct segment segment, size_t bytes)
+static void fold_in_batches(const struct reduction *reduction, struct cursor out,
+                            struct batch batch, size_t bytes)
 {
     size_t most = reduction->user ? reduction->user->most : reduction_count(reduction, TILE);
-    for (; segment.at < bytes; segment.at += segment.bytes) {
-        segment.bytes = smaller(most * reduction->element, bytes - segment.at);
-        segment.out = cursor_at(out, (ptrdiff_t)segment.at);
-        (reduction->user ? fold_by_function : fold_by_kernel)(reduction, &segment);
+    for (; batch.at < bytes; batch.at += batch.bytes) {
+        batch.bytes = smaller(most * reduction->element, bytes - batch.at);
+        batch.out = cursor_at(out, (ptrdiff_t)batch.at);
+        (reduction->user ? fold_by_function : fold_by_kernel)(reduction, &batch);
     }
 }
 
@@ -114,13 +114,13 @@ void reduction_combine(const struct reduction *reduction, struct cursor out, str
         return;
     }
     struct operands operands = {NULL, 2, 1, right};
-    fold_by_segment(reduction, out, (struct segment){.operands = &operands, .first = &left}, bytes);
+    fold_in_batches(reduction, out, (struct batch){.operands = &operands, .first = &left}, bytes);
 }
 
 void reduction_fold_any(const struct reduction *reduction, struct cursor out,
                         const struct operands *operands, size_t bytes)
 {
-    struct segment all = {.operands = operands};
+    struct batch all = {.operands = operands};
     if (operands->ways == 1) {
         cursor_copy(out, operand(&all, 0), bytes);
     } else if (reduction->once) {
@@ -128,6 +128,6 @@ void reduction_fold_any(const struct reduction *reduction, struct cursor out,
         reduction->once(out.base, operands->inputs, operands->ways,
                         reduction_count(reduction, bytes));
     } else {
-        fold_by_segment(reduction, out, all, bytes);
+        fold_in_batches(reduction, out, all, bytes);
     }
 }

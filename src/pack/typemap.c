@@ -34,16 +34,16 @@ void map_store_free(struct map_store *store)
 /* Returns whether a range consists of whole iterations of a loop whose next iteration would lie
  * `stride` bytes from the range's start. Repeating the range with that stride is then just more of
  * the same loop. */
-static bool goes_on_at(struct portion portion, ptrdiff_t stride)
+static bool loop_continues_at(struct portion range, ptrdiff_t stride)
 {
-    const struct typemap *loop = portion.map;
-    return loop && !loop->entries && portion.size % loop->body.size == 0 &&
-           portion.size / loop->body.size * (size_t)loop->stride == (size_t)stride;
+    const struct typemap *loop = range.map;
+    return loop && !loop->entries && range.size % loop->body.size == 0 &&
+           range.size / loop->body.size * (size_t)loop->stride == (size_t)stride;
 }
 
 const struct typemap *typemap_loop(struct map_store *store, struct portion body, ptrdiff_t stride)
 {
-    if (goes_on_at(body, stride))
+    if (loop_continues_at(body, stride))
         return body.map;
     return keep(store, (struct typemap){.body = {0, body.size, body.map}, .stride = stride});
 }
@@ -93,26 +93,26 @@ static bool make_room(struct map_list *list, bool for_map)
     return true;
 }
 
-static bool extends_last_run(const struct map_list *list, struct portion portion)
+static bool extends_last_run(const struct map_list *list, struct portion range)
 {
-    if (!list->count || portion.map || (list->maps && list->maps[list->count - 1]))
+    if (!list->count || range.map || (list->maps && list->maps[list->count - 1]))
         return false;
     const struct map_entry *last = &list->entries[list->count - 1];
-    return (size_t)last->offset + (list->size - last->position) == (size_t)portion.offset;
+    return (size_t)last->offset + (list->size - last->position) == (size_t)range.offset;
 }
 
-void map_list_add(struct map_list *list, struct portion portion)
+void map_list_add(struct map_list *list, struct portion range)
 {
-    if (portion.size && !extends_last_run(list, portion)) {
-        if (!make_room(list, portion.map)) {
+    if (range.size && !extends_last_run(list, range)) {
+        if (!make_room(list, range.map)) {
             list->store->failed = true;
             return;
         }
         if (list->maps)
-            list->maps[list->count] = portion.map;
-        list->entries[list->count++] = (struct map_entry){portion.offset, list->size};
+            list->maps[list->count] = range.map;
+        list->entries[list->count++] = (struct map_entry){range.offset, list->size};
     }
-    list->size += portion.size;
+    list->size += range.size;
 }
 
 /* Returns the distance in memory from the entry before `index` to that entry. */

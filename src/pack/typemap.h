@@ -47,10 +47,10 @@ struct map_store {
 void map_store_free(struct map_store *store);
 
 /* Returns the range moved by `offset` bytes in memory. */
-static inline struct portion portion_at(struct portion portion, ptrdiff_t offset)
+static inline struct portion portion_at(struct portion range, ptrdiff_t offset)
 {
-    portion.offset = (ptrdiff_t)((size_t)portion.offset + (size_t)offset);
-    return portion;
+    range.offset = (ptrdiff_t)((size_t)range.offset + (size_t)offset);
+    return range;
 }
 
 static inline struct portion typemap_entry(const struct typemap *list, size_t index)
@@ -73,14 +73,14 @@ struct portion typemap_repeat(struct map_store *store, struct portion body, size
 struct typemap *typemap_empty_list(struct map_store *store, size_t room);
 
 /* Appends a range, unless it is empty, to a list from typemap_empty_list(). */
-static inline void typemap_append(struct typemap *list, struct portion portion)
+static inline void typemap_append(struct typemap *list, struct portion range)
 {
     struct map_entry *entry = &list->entries[list->count];
-    if (!portion.size)
+    if (!range.size)
         return;
-    entry->offset = portion.offset;
-    entry[1].position = entry->position + portion.size;
-    list->maps[list->count++] = portion.map;
+    entry->offset = range.offset;
+    entry[1].position = entry->position + range.size;
+    list->maps[list->count++] = range.map;
 }
 
 /* A list that is being built, and grows as needed. To start one, set `store` and zero the rest. */
@@ -92,7 +92,7 @@ struct map_list {
 };
 
 /* Appends a range. A run that starts where the previous run ends is merged with it. */
-void map_list_add(struct map_list *list, struct portion portion);
+void map_list_add(struct map_list *list, struct portion range);
 
 /* Ends the list, and returns all that was added as one range in the simplest form. The list's
  * memory is freed or passes to the store. */
