@@ -74,14 +74,14 @@ static bool find_switches(struct layout *layout, const int *job_node_of,
                           const struct network *network)
 {
     size_t depth = network && network->kind == NETWORK_TREE ? (size_t)network->dimensions : 0;
-    int *parts = calloc((size_t)layout->nodes * depth + 1, sizeof *parts);
-    for (int node = 0; parts && depth && node < layout->nodes; node++)
-        memcpy(parts + (size_t)node * depth,
+    int *domains = calloc((size_t)layout->nodes * depth + 1, sizeof *domains);
+    for (int node = 0; domains && depth && node < layout->nodes; node++)
+        memcpy(domains + (size_t)node * depth,
                network->place_of + (size_t)job_node_of[layout_lowest_rank(layout, node)] * depth,
-               depth * sizeof *parts);
-    struct levels levels = {(int)depth, parts};
+               depth * sizeof *domains);
+    struct levels levels = {(int)depth, domains};
     const int *order = layout->node_in_order;
-    bool ordered = parts && levels_order(levels, layout->nodes, layout->node_in_order);
+    bool ordered = domains && levels_order(levels, layout->nodes, layout->node_in_order);
     layout->in_level_order = layout->in_rank_order;
     for (int i = 0; ordered && i < layout->nodes; i++) {
         layout->order_of[order[i]] = i;
@@ -90,7 +90,7 @@ static bool find_switches(struct layout *layout, const int *job_node_of,
             layout->first_under[layout->switches++] = i;
     }
     layout->first_under[layout->switches] = layout->nodes;
-    free(parts);
+    free(domains);
     return ordered;
 }
 

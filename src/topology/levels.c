@@ -7,15 +7,15 @@
 
 #include <stdlib.h>
 
-static int by_parts(const void *left, const void *right, void *context)
+static int by_domains(const void *left, const void *right, void *context)
 {
     const struct levels *levels = context;
     int a = *(const int *)left, b = *(const int *)right;
     int level = levels_shared(*levels, a, b);
     if (level == levels->depth)
         return COMPARE(a, b);
-    return COMPARE(levels->parts[(ptrdiff_t)a * levels->depth + level],
-                   levels->parts[(ptrdiff_t)b * levels->depth + level]);
+    return COMPARE(levels->domains[(ptrdiff_t)a * levels->depth + level],
+                   levels->domains[(ptrdiff_t)b * levels->depth + level]);
 }
 
 /* Writes into `names`, for each item, the lowest item of its domain on that level. `order` must
@@ -41,11 +41,11 @@ bool levels_order(struct levels levels, int count, int *order)
     int *names = malloc((size_t)count * (size_t)levels.depth * sizeof *names);
     if (!names)
         return false;
-    qsort_r(order, (size_t)count, sizeof *order, by_parts, &levels);
+    qsort_r(order, (size_t)count, sizeof *order, by_domains, &levels);
     for (int level = 0; level < levels.depth; level++)
         name_by_lowest(levels, count, order, level, names);
-    levels.parts = names;
-    qsort_r(order, (size_t)count, sizeof *order, by_parts, &levels);
+    levels.domains = names;
+    qsort_r(order, (size_t)count, sizeof *order, by_domains, &levels);
     free(names);
     return true;
 }

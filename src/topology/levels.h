@@ -11,14 +11,14 @@
  * share a domain only if their numbers agree on that level and on all wider ones. */
 struct levels {
     int depth;
-    const int *parts;
+    const int *domains;
 };
 
 /* Returns on how many levels, counted from the widest, items a and b share a domain. */
 static inline int levels_shared(struct levels levels, int a, int b)
 {
-    const int *first = levels.parts + (ptrdiff_t)a * levels.depth;
-    const int *second = levels.parts + (ptrdiff_t)b * levels.depth;
+    const int *first = levels.domains + (ptrdiff_t)a * levels.depth;
+    const int *second = levels.domains + (ptrdiff_t)b * levels.depth;
     int level = 0;
     while (level < levels.depth && first[level] == second[level])
         level++;

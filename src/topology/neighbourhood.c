@@ -26,17 +26,18 @@ struct neighbourhood *neighbourhood_create(int rank, int ranks, const int *const
     size_t all = (size_t)blocks[OUTWARD] + (size_t)blocks[INWARD];
     struct neighbourhood *neighbourhood =
         calloc(1, sizeof *neighbourhood + all * sizeof(struct edge));
-    for (enum direction way = OUTWARD; neighbourhood && way <= INWARD; way++) {
-        struct edge_list *list = &neighbourhood->of[way];
-        list->blocks = blocks[way];
-        list->edges = (struct edge *)(neighbourhood + 1) + (way == INWARD ? blocks[OUTWARD] : 0);
+    for (enum direction direction = OUTWARD; neighbourhood && direction <= INWARD; direction++) {
+        struct edge_list *list = &neighbourhood->of[direction];
+        list->blocks = blocks[direction];
+        list->edges =
+            (struct edge *)(neighbourhood + 1) + (direction == INWARD ? blocks[OUTWARD] : 0);
         for (int block = 0; block < list->blocks; block++)
             /* Until the edges are sorted, `repeat` is only the key that orders those with the same
              * peer. In a grid, an incoming edge takes the number of the block that the peer
              * sends. */
-            if (peers[way][block] != NOBODY)
-                list->edges[list->count++] =
-                    (struct edge){peers[way][block], block, block ^ (is_grid && way == INWARD)};
+            if (peers[direction][block] != NOBODY)
+                list->edges[list->count++] = (struct edge){
+                    peers[direction][block], block, block ^ (is_grid && direction == INWARD)};
         sort(list, rank, ranks);
         int degree = 0;
         for (struct edge *edge = list->edges; edge < list->edges + list->count; edge++) {

@@ -25,7 +25,7 @@ struct slurm_address slurm_parse(const char *address, const char *pattern);
  *
  * If the addresses are to be ignored, it sets the error, leaves the network unchanged and returns
  * false. */
-bool slurm_network(const struct slurm_address *addresses, const int *hosts, int nodes,
+bool slurm_network(const struct slurm_address *addresses, const int *lowest_ranks, int nodes,
                    struct network *network, struct error_message *error);
 
 #endif
