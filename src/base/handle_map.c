@@ -59,12 +59,12 @@ void *handle_remove(struct handle_map *map, uintptr_t handle)
     return entry ? record : NULL;
 }
 
-void handle_remove_some(struct handle_map *map, bool (*goes)(void *record))
+void handle_remove_some(struct handle_map *map, bool (*should_remove)(void *record))
 {
     lock_take(&map->lock);
     for (size_t bucket = 0; bucket < 1 << HANDLE_BITS; bucket++)
         for (struct handle_entry *entry = map->buckets[bucket]; entry; entry = entry->next)
-            if (entry->handle && (!goes || goes(entry->record)))
+            if (entry->handle && (!should_remove || should_remove(entry->record)))
                 atomic_store_explicit(&entry->handle, 0, memory_order_relaxed);
     lock_give(&map->lock);
 }

@@ -35,7 +35,7 @@ static struct address_range stack_of_this_thread(void)
  * lock. It is NULL before glibc 2.35. */
 static int (*find_library)(const void *address, void *description);
 
-bool is_rarer_ordinary_memory(uintptr_t frame, const void *pointer)
+bool is_ordinary_memory_slow_path(uintptr_t frame, const void *pointer)
 {
     static _Thread_local struct {
         bool is_known;
@@ -56,12 +56,12 @@ static int note_program(struct dl_phdr_info *object, size_t size, void *unused)
 {
     (void)size, (void)unused;
     struct address_range range = {UINTPTR_MAX, 0};
-    for (const ElfW(Phdr) *part = object->dlpi_phdr; part < object->dlpi_phdr + object->dlpi_phnum;
-         part++)
-        if (part->p_type == PT_LOAD)
+    for (const ElfW(Phdr) *header = object->dlpi_phdr;
+         header < object->dlpi_phdr + object->dlpi_phnum; header++)
+        if (header->p_type == PT_LOAD)
             range = (struct address_range){
-                smaller(range.start, object->dlpi_addr + part->p_vaddr),
-                larger(range.end, object->dlpi_addr + part->p_vaddr + part->p_memsz)};
+                smaller(range.start, object->dlpi_addr + header->p_vaddr),
+                larger(range.end, object->dlpi_addr + header->p_vaddr + header->p_memsz)};
     ordinary_memory.program = range;
     return 1;
 }

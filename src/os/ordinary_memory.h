@@ -40,7 +40,7 @@ ALWAYS_INLINE bool stack_holds(struct address_range stack, uintptr_t frame, uint
 
 /* The slow path of is_ordinary_memory(), for the stacks of threads other than the main one and for
  * the static data of libraries. */
-bool is_rarer_ordinary_memory(uintptr_t frame, const void *pointer);
+bool is_ordinary_memory_slow_path(uintptr_t frame, const void *pointer);
 
 /* Returns true if the pointer is certainly not in a GPU's memory, and false if it may be. */
 ALWAYS_INLINE bool is_ordinary_memory(const void *pointer)
@@ -50,7 +50,7 @@ ALWAYS_INLINE bool is_ordinary_memory(const void *pointer)
            range_holds((struct address_range){ordinary_memory.heap_start, (uintptr_t)heap_end},
                        address) ||
            range_holds(ordinary_memory.program, address) ||
-           is_rarer_ordinary_memory(frame, pointer);
+           is_ordinary_memory_slow_path(frame, pointer);
 }
 
 #endif

@@ -29,7 +29,7 @@ unsigned long process_field(int process, int field)
 }
 
 /* Returns the rank as set by a launcher other than Slurm, or NULL. */
-static const char *rank_unless_slurms(void)
+static const char *rank_from_other_than_slurm(void)
 {
     static const char *const names[] = {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMI_ID", "PMIX_RANK",
                                         "PALS_RANKID"};
@@ -41,12 +41,12 @@ static const char *rank_unless_slurms(void)
 
 int launcher_rank(void)
 {
-    const char *value = rank_unless_slurms();
+    const char *value = rank_from_other_than_slurm();
     value = value ? value : getenv("SLURM_PROCID");
     return value ? (int)strtol(value, NULL, 10) : -1;
 }
 
 bool launcher_started_this(void)
 {
-    return rank_unless_slurms() || getenv("SLURM_STEP_ID");
+    return rank_from_other_than_slurm() || getenv("SLURM_STEP_ID");
 }
