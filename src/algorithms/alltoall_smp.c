@@ -99,6 +99,6 @@ void alltoall_smp(struct schedule *s)
     step delivered =
         deliver(s, share, columns, by_node_in(s, grouped), sorted, straight ? AT_START : sorted);
     if (!straight)
-        schedule_arrange(s, (struct arrangement){WHOLE_WINDOW, true}, BUFFER_OUTPUT, grouped,
+        schedule_arrange(s, (struct arrangement){WHOLE_RANGE, true}, BUFFER_OUTPUT, grouped,
                          delivered);
 }

@@ -32,7 +32,7 @@ void reduction_partial_sums(struct schedule *s)
     size_t element = problem->shape.element, wide = problem->shape.partial_bytes;
     struct composition c = composition_open(s, NULL, 0);
     composition_cut(&c, problem->shape.bytes, divide_up(wide, element));
-    struct span from = composition_window(&c, schedule_input(s, problem->shape.bytes));
+    struct span from = composition_part(&c, schedule_input(s, problem->shape.bytes));
     if (!from.bytes)
         return;
     struct span sums = schedule_scratch(s, from.bytes / element * wide);

@@ -27,11 +27,11 @@ void allreduce_rectangle_ring(struct schedule *s)
 struct sheet {
     int colour;
     int *node_at;         /* by position */
-    struct blocks shares; /* by position */
+    struct blocks ranges; /* by position */
     int own;              /* this node's position */
 };
 
-static struct span output_share(const struct schedule *s, int rank, int colour)
+static struct span output_range(const struct schedule *s, int rank, int colour)
 {
     return colour_share(s, block_at(view_by_rank(s, BUFFER_OUTPUT), rank), colour);
 }
@@ -50,22 +50,22 @@ static bool lay_out_sheet(struct schedule *s, struct sheet *sheet, const struct 
         int position = place % rows * columns + place / rows;
         int node = layout->box.node_at[place];
         sheet->node_at[position] = node;
-        list[position].bytes = output_share(s, node, sheet->colour).bytes;
+        list[position].bytes = output_range(s, node, sheet->colour).bytes;
         if (place == places->self)
             sheet->own = position;
     }
-    sheet->shares = blocks_in_scratch(s, blocks_listed(BUFFER_SCRATCH, list, layout->nodes),
+    sheet->ranges = blocks_in_scratch(s, blocks_listed(BUFFER_SCRATCH, list, layout->nodes),
                                       (struct interval){0, layout->nodes});
     return true;
 }
 
 /* Copies one node's share from the output into the sheet if it is this node, else back. */
-static step copy_share(struct schedule *s, const struct sheet *sheet, int position, step after)
+static step copy_range(struct schedule *s, const struct sheet *sheet, int position, step after)
 {
-    struct span share = output_share(s, sheet->node_at[position], sheet->colour);
-    struct span packed = block_at(sheet->shares, position);
-    return position == sheet->own ? copy_data(s, share, packed, after)
-                                  : copy_data(s, packed, share, after);
+    struct span range = output_range(s, sheet->node_at[position], sheet->colour);
+    struct span packed = block_at(sheet->ranges, position);
+    return position == sheet->own ? copy_data(s, range, packed, after)
+                                  : copy_data(s, packed, range, after);
 }
 
 /* Every member of the line holds `width` consecutive nodes' shares, and gets the others'. */
@@ -77,7 +77,7 @@ static step allgather_along(struct schedule *s, const struct sheet *sheet, const
         return after;
     for (int i = 0; i < line->size; i++) {
         struct interval nodes = {(sheet->own / width - line->self + i) * width, width};
-        struct span held = blocks_run(sheet->shares, nodes);
+        struct span held = blocks_run(sheet->ranges, nodes);
         list[i] = (struct block){held.offset, held.bytes};
     }
     return ring_allgather(s, line, blocks_listed(BUFFER_SCRATCH, list, line->size),
@@ -91,7 +91,7 @@ static step allgather_in_colour(struct schedule *s, const struct group *places, 
     if (!lay_out_sheet(s, &sheet, places))
         return after;
     s->stream = colour;
-    after = copy_share(s, &sheet, sheet.own, after);
+    after = copy_range(s, &sheet, sheet.own, after);
     for (int turn = 0, width = 1; width < places->size; turn++) {
         struct group line = colour_line(places, colour, turn);
         after = allgather_along(s, &sheet, &line, width, after);
@@ -99,7 +99,7 @@ static step allgather_in_colour(struct schedule *s, const struct group *places, 
     }
     for (int position = 0; position < places->size; position++)
         if (position != sheet.own)
-            after = copy_share(s, &sheet, position, after);
+            after = copy_range(s, &sheet, position, after);
     return after;
 }
 

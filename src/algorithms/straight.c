@@ -171,14 +171,14 @@ static size_t longest_swap(const struct schedule *s)
 }
 
 /* A longer block has parts to itself. */
-static void swap_window(struct schedule *s, int turn, int partner, struct span block)
+static void swap_range(struct schedule *s, int turn, int partner, struct span block)
 {
     size_t start = s->part.start;
-    struct span window = span_part(block, start, smaller(block.bytes - start, longest_swap(s)));
-    swap(s, partner, window, schedule_scratch(s, window.bytes), AT_START);
-    bool is_last = start + window.bytes == block.bytes;
+    struct span range = span_part(block, start, smaller(block.bytes - start, longest_swap(s)));
+    swap(s, partner, range, schedule_scratch(s, range.bytes), AT_START);
+    bool is_last = start + range.bytes == block.bytes;
     s->continues = true;
-    s->next_part = (struct part){turn + is_last, is_last ? 0 : start + window.bytes};
+    s->next_part = (struct part){turn + is_last, is_last ? 0 : start + range.bytes};
 }
 
 /* A block is put aside before its partner's can take its place, and there is room aside for only a
@@ -205,7 +205,7 @@ static void swap_in_place(struct schedule *s)
         if (block.bytes > longest) {
             s->continues = true;
             if (!aside.bytes)
-                swap_window(s, turn, partner, block);
+                swap_range(s, turn, partner, block);
             return;
         }
         aside = aside.bytes ? aside : schedule_scratch(s, width * longest);

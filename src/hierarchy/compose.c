@@ -35,7 +35,7 @@ struct composition composition_open(struct schedule *s, builder *build, unsigned
                                 order_matters(shape),
                                 by_node ? node.self : 0,
                                 by_node ? node.size : 1,
-                                WHOLE_WINDOW};
+                                WHOLE_RANGE};
 }
 
 void composition_cut(struct composition *c, size_t bytes, size_t times)
@@ -43,15 +43,14 @@ void composition_cut(struct composition *c, size_t bytes, size_t times)
     struct schedule *s = c->s;
     size_t element = s->problem->shape.element, left = bytes - s->part.start;
     size_t parts = larger(divide_up(left * times, larger(schedule_part_bytes(s), element)), 1);
-    c->window =
-        (struct block){(ptrdiff_t)s->part.start, divide_up(left / element, parts) * element};
-    s->next_part.start = s->part.start + c->window.bytes;
+    c->range = (struct block){(ptrdiff_t)s->part.start, divide_up(left / element, parts) * element};
+    s->next_part.start = s->part.start + c->range.bytes;
     s->continues = s->next_part.start < bytes;
 }
 
-struct span composition_window(const struct composition *c, struct span whole)
+struct span composition_part(const struct composition *c, struct span whole)
 {
-    struct block part = block_window((struct block){whole.offset, whole.bytes}, c->window);
+    struct block part = block_range((struct block){whole.offset, whole.bytes}, c->range);
     return (struct span){whole.buffer, part.offset, part.bytes};
 }
 
@@ -205,7 +204,7 @@ void compose_bcast(struct composition *c)
 {
     struct schedule *s = c->s;
     composition_cut(c, s->problem->shape.bytes, 1);
-    struct span data = composition_window(c, schedule_output(s, s->problem->shape.bytes));
+    struct span data = composition_part(c, schedule_output(s, s->problem->shape.bytes));
     struct problem across = composition_across(c, BCAST, data.bytes);
     int leader = composition_leader(c, 0);
     step first = c->local_rank == leader

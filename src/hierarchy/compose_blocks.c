@@ -60,7 +60,7 @@ static bool group_blocks(const struct composition *c, enum buffer buffer, struct
         struct block *whole = &g->by_node[place];
         whole->offset = (ptrdiff_t)g->all.bytes;
         for (int i = 0; i < (c->by_node ? layout_ranks_on(layout, node) : 1); i++) {
-            struct block block = block_window(problem_block(problem, buffer, ranks[i]), c->window);
+            struct block block = block_range(problem_block(problem, buffer, ranks[i]), c->range);
             if (is_own)
                 g->by_local[i] = (struct block){(ptrdiff_t)whole->bytes, block.bytes};
             g->all.offset = g->all.bytes ? g->all.offset : block.offset;
@@ -75,7 +75,7 @@ static bool group_blocks(const struct composition *c, enum buffer buffer, struct
 static step arrange(const struct composition *c, const struct grouped *g, enum buffer buffer,
                     step after)
 {
-    struct arrangement how = {c->window, c->by_node};
+    struct arrangement how = {c->range, c->by_node};
     return g->in_buffer ? after : schedule_arrange(c->s, how, buffer, g->all, after);
 }
 
@@ -128,7 +128,7 @@ void compose_allgather(struct composition *c)
     across.is_forwarded = c->by_node && layout->most_per_node > 1 && g.nodes > 2;
     struct span held = node_part(&g, across.rank);
     struct blocks local = local_blocks(c, &g, held);
-    struct span own = composition_window(c, view_own(s, BUFFER_INPUT));
+    struct span own = composition_part(c, view_own(s, BUFFER_INPUT));
     step have = AT_START;
     if (c->local_size > 1) {
         have =
@@ -156,11 +156,11 @@ void compose_rooted(struct composition *c)
     g.in_buffer |= !is_root;
     g.all = g.in_buffer ? g.all : schedule_scratch(s, g.all.bytes);
     struct problem across = across_with_list(c, gathers ? GATHERV : SCATTERV, g.by_node, 0);
-    struct span own = composition_window(c, view_own(s, gathers ? BUFFER_INPUT : BUFFER_OUTPUT));
+    struct span own = composition_part(c, view_own(s, gathers ? BUFFER_INPUT : BUFFER_OUTPUT));
     if (is_root && !gathers) {
         /* Not by way of scratch space: in place, the root must not write its block at all. */
         struct span mine = block_at(view_by_rank(s, BUFFER_INPUT), problem->rank);
-        copy_data(s, composition_window(c, mine), own, AT_START);
+        copy_data(s, composition_part(c, mine), own, AT_START);
         own = block_at(local_blocks(c, &g, node_part(&g, across.rank)), leader);
     }
     struct span held = c->local_size == 1 ? own
@@ -192,7 +192,7 @@ void compose_reduce_scatter(struct composition *c)
 {
     struct schedule *s = c->s;
     cut_blocks(c, BUFFER_INPUT);
-    struct span own = composition_window(c, view_own(s, BUFFER_OUTPUT));
+    struct span own = composition_part(c, view_own(s, BUFFER_OUTPUT));
     struct grouped g;
     if (!group_blocks(c, BUFFER_INPUT, &g) || !g.all.bytes)
         return;

@@ -82,8 +82,8 @@ void compose_allreduce(struct composition *c)
 {
     size_t bytes = c->s->problem->shape.bytes;
     composition_cut(c, bytes, 1);
-    composition_allreduce(c, composition_window(c, schedule_input(c->s, bytes)),
-                          composition_window(c, schedule_output(c->s, bytes)));
+    composition_allreduce(c, composition_part(c, schedule_input(c->s, bytes)),
+                          composition_part(c, schedule_output(c->s, bytes)));
 }
 
 void compose_reduce(struct composition *c)
@@ -91,8 +91,8 @@ void compose_reduce(struct composition *c)
     struct schedule *s = c->s;
     const struct shape *shape = &s->problem->shape;
     composition_cut(c, shape->bytes, 1);
-    struct span from = composition_window(c, schedule_input(s, shape->bytes));
-    struct span to = composition_window(c, schedule_output(s, shape->bytes));
+    struct span from = composition_part(c, schedule_input(s, shape->bytes));
+    struct span to = composition_part(c, schedule_output(s, shape->bytes));
     int leader = composition_leader(c, 0);
     if (s->problem->rank != s->problem->root)
         to = schedule_scratch(s, c->local_size > 1 && c->local_rank == leader ? from.bytes : 0);
@@ -143,8 +143,8 @@ void compose_scan(struct composition *c)
 {
     const struct shape *shape = &c->s->problem->shape;
     composition_cut(c, shape->bytes, 1);
-    struct span from = composition_window(c, schedule_input(c->s, shape->bytes));
-    struct span to = composition_window(c, schedule_output(c->s, shape->bytes));
+    struct span from = composition_part(c, schedule_input(c->s, shape->bytes));
+    struct span to = composition_part(c, schedule_output(c->s, shape->bytes));
     if (c->by_node && from.bytes)
         scan_by_node(c, from, to);
     else

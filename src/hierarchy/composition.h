@@ -12,7 +12,7 @@ struct composition {
     bool by_node;     /* else every rank is a node, in rank order */
     bool keeps_order; /* nodes stand in rank order, not in level order */
     int local_rank, local_size;
-    struct block window; /* of each block, for this part of the call */
+    struct block range; /* of each block, for this part of the call */
 };
 
 struct composition composition_open(struct schedule *s, builder *build, unsigned flags);
@@ -22,7 +22,7 @@ struct composition composition_open(struct schedule *s, builder *build, unsigned
 void composition_cut(struct composition *c, size_t bytes, size_t times);
 
 /* This part of a buffer that is one block. */
-struct span composition_window(const struct composition *c, struct span whole);
+struct span composition_part(const struct composition *c, struct span whole);
 
 /* The local rank that acts for this node: the root on its own, else `usual`. */
 int composition_leader(const struct composition *c, int usual);

@@ -5,11 +5,11 @@
 #include "schedule/schedule.h"
 
 /* What a block has of a window. */
-static inline struct block block_window(struct block block, struct block window)
+static inline struct block block_range(struct block block, struct block range)
 {
-    size_t start = smaller((size_t)window.offset, block.bytes);
+    size_t start = smaller((size_t)range.offset, block.bytes);
     return (struct block){block.offset + (ptrdiff_t)start,
-                          smaller(window.bytes, block.bytes - start)};
+                          smaller(range.bytes, block.bytes - start)};
 }
 
 /* A rank's block in a buffer that has one for each. Equal ones need not be this rank's to have. */
@@ -27,10 +27,10 @@ static inline struct block problem_block(const struct problem *problem, enum buf
 }
 
 /* `blocks` are adjacent in the call's buffer, and lie so far into the packed span. */
-typedef bool stretch_visitor(void *context, struct block blocks, size_t packed_at);
+typedef bool arrangement_visitor(void *context, struct block blocks, size_t packed_at);
 
 /* Visits what a STEP_ARRANGE copies. False as soon as the visitor is. */
 bool arrangement_visit(const struct problem *problem, const struct step_record *record,
-                       stretch_visitor *visit, void *context);
+                       arrangement_visitor *visit, void *context);
 
 #endif

@@ -71,11 +71,11 @@ typedef void builder(struct schedule *s);
 /* `finished` tells for each step so far whether it has. */
 typedef void extender(struct schedule *s, const bool *finished);
 
-#define WHOLE_WINDOW ((struct block){0, SIZE_MAX})
+#define WHOLE_RANGE ((struct block){0, SIZE_MAX})
 
 /* The same window of every rank's block, side by side. */
 struct arrangement {
-    struct block window; /* from the start of each block, which may end before it does */
+    struct block range;  /* from the start of each block, which may end before it does */
     bool in_level_order; /* else in rank order */
 };
 
