@@ -34,8 +34,8 @@ static step reduce_in_halves(struct schedule *s, const struct group *g, int radi
             size_t room = (size_t)(radix - 1) * from.bytes;
             inbox_open(s, &inbox, room, (size_t)count * room);
         }
-        for (int part = 0; part < rounds[i].parts; part++)
-            ranks[part] = group_rank(g, round_head(g, round_part(rounds[i], part)));
+        for (int subgroup = 0; subgroup < rounds[i].parts; subgroup++)
+            ranks[subgroup] = group_rank(g, round_head(g, round_part(rounds[i], subgroup)));
         done = inbox_fold(s, &inbox, ranks, rounds[i].parts, from, to, done);
     }
     return copy_data(s, from, to, done);

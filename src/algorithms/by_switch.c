@@ -122,23 +122,23 @@ void allreduce_by_switch(struct schedule *s)
                longest);
     step summed = AT_START, scattered = AT_START;
     for (int i = 0; i < segments; i++) {
-        struct blocks slices = blocks_split(block_at(sums, i), lanes, shape->element);
+        struct blocks blocks = blocks_split(block_at(sums, i), lanes, shape->element);
         s->stream = 0;
         step done = summed = circulant_reduce_scatter(
-            s, &leaf, blocks_split(block_at(terms, i), lanes, shape->element), slices, &near, radix,
+            s, &leaf, blocks_split(block_at(terms, i), lanes, shape->element), blocks, &near, radix,
             summed);
         if (leaf.size == 1)
             done = copy_data(s, block_at(terms, i), block_at(sums, i), done);
         if (leaf.self < lanes) {
-            struct blocks parts =
-                blocks_split(block_at(slices, leaf.self), lane.size, shape->element);
+            struct blocks lane_blocks =
+                blocks_split(block_at(blocks, leaf.self), lane.size, shape->element);
             s->stream = STREAM_ACROSS;
-            scattered = circulant_reduce_scatter(s, &lane, parts, parts, &far, radix,
+            scattered = circulant_reduce_scatter(s, &lane, lane_blocks, lane_blocks, &far, radix,
                                                  schedule_join(s, done, scattered));
             s->stream = STREAM_ACROSS + 1;
-            done = circulant_allgather(s, &lane, parts, radix, scattered);
+            done = circulant_allgather(s, &lane, lane_blocks, radix, scattered);
         }
         s->stream = STREAM_ACROSS + 2;
-        circulant_allgather(s, &leaf, slices, radix, done);
+        circulant_allgather(s, &leaf, blocks, radix, done);
     }
 }

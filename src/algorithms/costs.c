@@ -61,10 +61,10 @@ static int hops_across(const struct box *box, bool either_way)
 
 /* Of a round that merges `parts`, which together are `span` consecutive ranks. In a box, a call's
  * rounds together cross it once. */
-static double latency_of(const struct terms *t, double parts, double span)
+static double latency_of(const struct terms *t, double subgroups, double span)
 {
     if (t->box)
-        return t->near_latency * most(1, hops_across(t->box, true) * lg(parts) / lg(t->ranks));
+        return t->near_latency * most(1, hops_across(t->box, true) * lg(subgroups) / lg(t->ranks));
     return span <= (t->knows_switches ? t->leaf : NEIGHBOURS * t->sharing) ? t->near_latency
                                                                            : t->latency;
 }
@@ -76,9 +76,9 @@ static double ports_for(const struct terms *t, double messages)
 }
 
 /* The share of a round's messages that leave their leaf. */
-static double share_leaving(const struct terms *t, double parts, double span)
+static double share_leaving(const struct terms *t, double subgroups, double span)
 {
-    return span <= t->leaf ? 0 : least(1, (span - t->leaf) / (span - span / parts));
+    return span <= t->leaf ? 0 : least(1, (span - t->leaf) / (span - span / subgroups));
 }
 
 /* A host announces a long message, and moves it once the receiver has answered. */
@@ -147,8 +147,8 @@ double cost_dissemination(const struct terms *t)
 {
     double time = 0;
     for (long reach = 1; reach < t->ranks; reach *= t->radix) {
-        double parts = least(t->radix, ceil((double)t->ranks / (double)reach));
-        time += exchange(t, parts - 1, 0, latency_of(t, parts, t->ranks), 0);
+        double subgroups = least(t->radix, ceil((double)t->ranks / (double)reach));
+        time += exchange(t, subgroups - 1, 0, latency_of(t, subgroups, t->ranks), 0);
     }
     return time;
 }
@@ -156,10 +156,10 @@ double cost_dissemination(const struct terms *t)
 static double knomial(const struct terms *t, int radix, bool halved)
 {
     double time = 0;
-    for (int span = t->ranks, parts; span > 1; span = (span + parts - 1) / parts) {
-        parts = round_parts(span, radix, halved);
-        time += fan(t, parts - 1, (parts - 1) * t->bytes, latency_of(t, parts, span)) +
-                (halved ? (parts - 1) * t->bytes * t->reduced_byte : 0);
+    for (int span = t->ranks, subgroups; span > 1; span = (span + subgroups - 1) / subgroups) {
+        subgroups = round_parts(span, radix, halved);
+        time += fan(t, subgroups - 1, (subgroups - 1) * t->bytes, latency_of(t, subgroups, span)) +
+                (halved ? (subgroups - 1) * t->bytes * t->reduced_byte : 0);
     }
     return time;
 }
@@ -175,8 +175,8 @@ double cost_binomial(const struct terms *t)
 double cost_pipelined_binomial(const struct terms *t)
 {
     double children = 0, depth = depth_of(t->ranks, t->radix);
-    for (int span = t->ranks, parts; span > 1; span = (span + parts - 1) / parts)
-        children += (parts = round_parts(span, t->radix, false)) - 1;
+    for (int span = t->ranks, subgroups; span > 1; span = (span + subgroups - 1) / subgroups)
+        children += (subgroups = round_parts(span, t->radix, false)) - 1;
     if (t->segment >= t->bytes)
         return t->family == FAMILY_BCAST ? INFINITY : knomial(t, 2, true);
     return pipeline(t, t->bytes, depth, latency_of(t, t->radix, t->ranks), (children + 1) / 2,
@@ -293,13 +293,13 @@ double cost_doubling(const struct terms *t)
                (exchange(t, 1, t->bytes, (latency_of(t, 2, t->ranks) + t->near_latency) / 2, 1) +
                 t->bytes * t->reduced_byte);
     double time = 0;
-    for (int span = t->ranks, parts; span > 1; span = (span + parts - 1) / parts) {
-        parts = round_parts(span, radix, !gathers);
-        int shortest = span / parts, messages = parts - 1 + span % parts;
+    for (int span = t->ranks, subgroups; span > 1; span = (span + subgroups - 1) / subgroups) {
+        subgroups = round_parts(span, radix, !gathers);
+        int shortest = span / subgroups, messages = subgroups - 1 + span % subgroups;
         time += exchange(t, messages,
                          messages * t->bytes * (gathers ? shortest : 1) * collisions(t, span),
-                         latency_of(t, parts, span), share_leaving(t, parts, span)) +
-                (parts - 1) * t->bytes * t->reduced_byte;
+                         latency_of(t, subgroups, span), share_leaving(t, subgroups, span)) +
+                (subgroups - 1) * t->bytes * t->reduced_byte;
     }
     return time;
 }
@@ -307,19 +307,19 @@ double cost_doubling(const struct terms *t)
 double cost_rabenseifner(const struct terms *t)
 {
     int runs = (int)power_of_two_above(divide_up((size_t)t->ranks, (size_t)t->radix));
-    int owners = t->ranks / runs, parts = (t->ranks + runs - 1) / runs;
-    double time = 0, slice = t->bytes / owners, span = parts;
-    for (int merged = 1;; merged *= parts) {
-        double bytes = (parts - 1) * slice, latency = latency_of(t, parts, span);
-        double inward = exchange(t, parts - 1, bytes * collisions(t, t->ranks), latency,
-                                 share_leaving(t, parts, span));
-        double back = t->family == FAMILY_REDUCE ? fan(t, parts - 1, bytes, latency) : inward;
+    int owners = t->ranks / runs, subgroups = (t->ranks + runs - 1) / runs;
+    double time = 0, block = t->bytes / owners, span = subgroups;
+    for (int merged = 1;; merged *= subgroups) {
+        double bytes = (subgroups - 1) * block, latency = latency_of(t, subgroups, span);
+        double inward = exchange(t, subgroups - 1, bytes * collisions(t, t->ranks), latency,
+                                 share_leaving(t, subgroups, span));
+        double back = t->family == FAMILY_REDUCE ? fan(t, subgroups - 1, bytes, latency) : inward;
         time += inward + bytes * t->reduced_byte + back;
         if (merged >= runs)
             return time;
-        parts = (int)least(halving_radix(t->radix, 1), (double)runs / merged);
-        span *= parts;
-        slice /= parts;
+        subgroups = (int)least(halving_radix(t->radix, 1), (double)runs / merged);
+        span *= subgroups;
+        block /= subgroups;
     }
 }
 
@@ -403,10 +403,10 @@ double cost_partial_sums(const struct terms *t)
 double cost_rooted_binomial(const struct terms *t)
 {
     double time = 0;
-    for (int span = t->ranks, parts; span > 1; span = (span + parts - 1) / parts) {
-        parts = round_parts(span, t->radix, false);
-        time +=
-            fan(t, parts - 1, t->bytes * span * (parts - 1) / parts, latency_of(t, parts, span));
+    for (int span = t->ranks, subgroups; span > 1; span = (span + subgroups - 1) / subgroups) {
+        subgroups = round_parts(span, t->radix, false);
+        time += fan(t, subgroups - 1, t->bytes * span * (subgroups - 1) / subgroups,
+                    latency_of(t, subgroups, span));
     }
     return time + t->bytes * t->ranks / COPY_BANDWIDTH;
 }
@@ -437,10 +437,10 @@ double cost_alltoall_bruck(const struct terms *t)
 {
     double time = 0, all = t->bytes * t->ranks;
     for (long weight = 1; weight < t->ranks; weight *= t->radix) {
-        double parts = least(t->radix, ceil((double)t->ranks / (double)weight));
-        double bytes = all * (parts - 1) / parts;
-        time += exchange(t, parts - 1, bytes, latency_of(t, parts, t->ranks),
-                         least(1, (double)weight * parts / 2 / t->leaf)) +
+        double subgroups = least(t->radix, ceil((double)t->ranks / (double)weight));
+        double bytes = all * (subgroups - 1) / subgroups;
+        time += exchange(t, subgroups - 1, bytes, latency_of(t, subgroups, t->ranks),
+                         least(1, (double)weight * subgroups / 2 / t->leaf)) +
                 2 * bytes / COPY_BANDWIDTH;
     }
     return all > 2 * PART_BYTES ? INFINITY : time;

@@ -13,7 +13,7 @@
 #include "patterns/pipeline.h"
 
 /* A shorter slice is not worth its messages. */
-#define SHORTEST_SLICE KIB
+#define SHORTEST_BLOCK KIB
 #define USUAL_SEGMENT (64 * KIB)
 
 enum {
@@ -78,8 +78,8 @@ struct slot {
 };
 
 struct direct {
-    struct blocks slices;
-    int own_slice; /* or NOBODY */
+    struct blocks blocks;
+    int own_block; /* or NOBODY */
     size_t segment;
     bool one_by_one; /* elements so large that p of them do not fit: the same fold in p steps */
     int slot_count;
@@ -87,23 +87,23 @@ struct direct {
 };
 
 /* Fewer owners than ranks are spread over the nodes. */
-static int owner_of(const struct schedule *s, const struct direct *d, int slice)
+static int owner_of(const struct schedule *s, const struct direct *d, int block)
 {
     const struct layout *layout = s->problem->shape.layout;
-    if (d->slices.count == layout->ranks)
-        return slice;
-    return layout->members[(long)slice * layout->ranks / d->slices.count];
+    if (d->blocks.count == layout->ranks)
+        return block;
+    return layout->members[(long)block * layout->ranks / d->blocks.count];
 }
 
-static struct span segment_at(const struct direct *d, int slice, size_t start)
+static struct span segment_at(const struct direct *d, int block, size_t start)
 {
-    struct span whole = block_at(d->slices, slice);
+    struct span whole = block_at(d->blocks, block);
     return span_part(whole, start, smaller(d->segment, larger(whole.bytes, start) - start));
 }
 
-static struct span in_output(struct span part)
+static struct span in_output(struct span segment)
 {
-    return (struct span){BUFFER_OUTPUT, part.offset, part.bytes};
+    return (struct span){BUFFER_OUTPUT, segment.offset, segment.bytes};
 }
 
 static bool gets_all(const struct schedule *s, int rank)
@@ -116,20 +116,20 @@ static bool gets_all(const struct schedule *s, int rank)
 static step contribute(struct schedule *s, const struct direct *d, size_t start, step gate)
 {
     int rank = s->problem->rank;
-    int count = d->slices.count;
+    int count = d->blocks.count;
     int first = (int)((long)rank * count / s->problem->shape.layout->ranks);
     step all = gate;
     for (int turn = 1; turn <= count; turn++) {
-        int slice = (first + turn) % count;
-        struct span part = segment_at(d, slice, start);
-        if (slice == d->own_slice || !part.bytes)
+        int block = (first + turn) % count;
+        struct span segment = segment_at(d, block, start);
+        if (block == d->own_block || !segment.bytes)
             continue;
         s->stream = 0;
-        step sent = schedule_send(s, owner_of(s, d, slice), part, gate);
+        step sent = schedule_send(s, owner_of(s, d, block), segment, gate);
         all = schedule_join(s, all, sent);
         s->stream = STREAM_RESULTS;
         if (gets_all(s, rank))
-            schedule_receive(s, owner_of(s, d, slice), in_output(part), sent);
+            schedule_receive(s, owner_of(s, d, block), in_output(segment), sent);
     }
     return all;
 }
@@ -167,7 +167,7 @@ static step fold_one_by_one(struct schedule *s, const struct slot *slot, struct 
 static void own_round(struct schedule *s, const struct direct *d, struct slot *slot, size_t start)
 {
     struct group g = group_all(s);
-    struct span own = segment_at(d, d->own_slice, start);
+    struct span own = segment_at(d, d->own_block, start);
     if (!own.bytes)
         return;
     struct span to = span_part(slot->sum, 0, own.bytes);
@@ -186,18 +186,18 @@ static void own_round(struct schedule *s, const struct direct *d, struct slot *s
         schedule_send(s, group_shift(&g, distance), to, folded);
 }
 
-static void plan_slices(struct schedule *s, struct direct *d)
+static void plan_blocks(struct schedule *s, struct direct *d)
 {
     const struct shape *shape = &s->problem->shape;
-    size_t owners = shape->bytes / larger(SHORTEST_SLICE, shape->element);
+    size_t owners = shape->bytes / larger(SHORTEST_BLOCK, shape->element);
     owners = larger(1, smaller(owners, (size_t)shape->layout->ranks));
-    d->slices = scatters(s)
+    d->blocks = scatters(s)
                     ? view_by_rank(s, BUFFER_INPUT)
                     : blocks_split(schedule_input(s, shape->bytes), (int)owners, shape->element);
-    d->own_slice = NOBODY;
-    for (int slice = 0; slice < d->slices.count; slice++)
-        if (owner_of(s, d, slice) == s->problem->rank)
-            d->own_slice = slice;
+    d->own_block = NOBODY;
+    for (int block = 0; block < d->blocks.count; block++)
+        if (owner_of(s, d, block) == s->problem->rank)
+            d->own_block = block;
 }
 
 /* A slot holds p segments. */
@@ -213,7 +213,7 @@ static void plan_slots(struct schedule *s, struct direct *d)
     d->slot_count = d->one_by_one ? 1 : ROUNDS_AT_ONCE;
     for (int i = 0; i < d->slot_count; i++) {
         size_t bytes =
-            d->own_slice == NOBODY ? 0 : segment_at(d, d->own_slice, (size_t)i * d->segment).bytes;
+            d->own_block == NOBODY ? 0 : segment_at(d, d->own_block, (size_t)i * d->segment).bytes;
         d->slots[i] = (struct slot){.free = AT_START, .exchanged = AT_START};
         d->slots[i].others = schedule_scratch(s, d->one_by_one ? bytes : (ranks - 1) * bytes);
         d->slots[i].sum = schedule_scratch(s, bytes);
@@ -223,13 +223,13 @@ static void plan_slots(struct schedule *s, struct direct *d)
 static void through_owners(struct schedule *s)
 {
     struct direct d;
-    plan_slices(s, &d);
+    plan_blocks(s, &d);
     plan_slots(s, &d);
-    size_t longest = blocks_longest(d.slices);
+    size_t longest = blocks_longest(d.blocks);
     for (size_t round = 0; round * d.segment < longest; round++) {
         struct slot *slot = &d.slots[round % (size_t)d.slot_count];
         slot->exchanged = contribute(s, &d, round * d.segment, slot->exchanged);
-        if (d.own_slice != NOBODY)
+        if (d.own_block != NOBODY)
             own_round(s, &d, slot, round * d.segment);
     }
 }
@@ -238,7 +238,7 @@ void reduction_direct(struct schedule *s)
 {
     size_t bytes = s->problem->shape.bytes;
     size_t ranks = (size_t)s->problem->shape.layout->ranks;
-    if (bytes <= SHORTEST_SLICE && bytes * ranks <= SCRATCH_ALLOWANCE / 2)
+    if (bytes <= SHORTEST_BLOCK && bytes * ranks <= SCRATCH_ALLOWANCE / 2)
         through_tree(s);
     else
         through_owners(s);

@@ -150,10 +150,11 @@ static void move_known_blocks(struct schedule *s, const bool *finished)
 static step pass_sizes(struct schedule *s, const struct group *g, int parent, int child, step after)
 {
     struct interval own = knomial_subtree(g, radix_of(s), g->self);
-    struct interval part =
+    struct interval child_subtree =
         knomial_subtree(g, radix_of(s), s->problem->shape.layout->position_of[child]);
-    struct span sizes = {BUFFER_NOTES, (part.first - own.first) * (ptrdiff_t)sizeof(uint16_t),
-                         (size_t)part.count * sizeof(uint16_t)};
+    struct span sizes = {BUFFER_NOTES,
+                         (child_subtree.first - own.first) * (ptrdiff_t)sizeof(uint16_t),
+                         (size_t)child_subtree.count * sizeof(uint16_t)};
     int from = call_gathers(s) ? child : parent;
     int to = call_gathers(s) ? parent : child;
     return from == s->problem->rank ? schedule_send(s, to, sizes, after)

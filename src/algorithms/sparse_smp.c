@@ -55,14 +55,14 @@ enum area {
 };
 
 /* An entry as its relay sees it. */
-struct piece {
+struct item {
     int node, source, destination, row;
     struct entry *entry;
     struct span near; /* where it lies on its way from or to its row's rank */
 };
 
-struct pieces {
-    struct piece *of; /* in the order of the messages between relays */
+struct items {
+    struct item *of; /* in the order of the messages between relays */
     int count;
 };
 
@@ -133,7 +133,7 @@ static struct entry *next_entry(const struct plan *p, int row, enum direction wa
 
 static int by_message(const void *left, const void *right)
 {
-    const struct piece *a = left, *b = right;
+    const struct item *a = left, *b = right;
     if (a->node != b->node)
         return COMPARE(a->node, b->node);
     if (a->source != b->source)
@@ -143,36 +143,35 @@ static int by_message(const void *left, const void *right)
 }
 
 /* By row. */
-static struct pieces list_pieces(const struct plan *p, enum direction way)
+static struct items list_items(const struct plan *p, enum direction way)
 {
-    struct pieces pieces = {schedule_memory(p->s, (size_t)p->rows * p->room * sizeof *pieces.of),
-                            0};
-    for (int row = 0; pieces.of && row < p->rows; row++)
+    struct items items = {schedule_memory(p->s, (size_t)p->rows * p->room * sizeof *items.of), 0};
+    for (int row = 0; items.of && row < p->rows; row++)
         EACH_ENTRY(entry, p, row, way, p->node.self)
         {
             int rank = group_rank(&p->node, row);
-            pieces.of[pieces.count++] = (struct piece){p->layout->node_of[entry->peer],
-                                                       way == OUTWARD ? rank : entry->peer,
-                                                       way == OUTWARD ? entry->peer : rank,
-                                                       row,
-                                                       entry,
-                                                       {0}};
+            items.of[items.count++] = (struct item){p->layout->node_of[entry->peer],
+                                                    way == OUTWARD ? rank : entry->peer,
+                                                    way == OUTWARD ? entry->peer : rank,
+                                                    row,
+                                                    entry,
+                                                    {0}};
         }
-    return pieces;
+    return items;
 }
 
-static struct pieces sorted(struct pieces pieces)
+static struct items sorted(struct items items)
 {
-    if (pieces.count)
-        qsort(pieces.of, (size_t)pieces.count, sizeof *pieces.of, by_message);
-    return pieces;
+    if (items.count)
+        qsort(items.of, (size_t)items.count, sizeof *items.of, by_message);
+    return items;
 }
 
 /* How many pieces from `first` on are for one node. */
-static int message_length(struct pieces pieces, int first)
+static int message_length(struct items items, int first)
 {
     int end = first;
-    while (end < pieces.count && pieces.of[end].node == pieces.of[first].node)
+    while (end < items.count && items.of[end].node == items.of[first].node)
         end++;
     return end - first;
 }
@@ -227,29 +226,29 @@ static void meet_relays(const struct plan *p, enum direction way, const struct s
     }
 }
 
-static bool repeats_block(const struct plan *p, const struct piece *piece, int number)
+static bool repeats_block(const struct plan *p, const struct item *item, int number)
 {
-    return number && shares_blocks(p) && piece[-1].source == piece->source;
+    return number && shares_blocks(p) && item[-1].source == item->source;
 }
 
 /* A relay's message to or from one node. Returns when the pieces have been copied. */
-static step cross(const struct plan *p, enum direction way, const struct piece *pieces, int count,
+static step cross(const struct plan *p, enum direction way, const struct item *items, int count,
                   step after)
 {
     struct schedule *s = p->s;
     size_t bytes = 0;
     for (int i = 0; i < count; i++)
-        bytes += repeats_block(p, &pieces[i], i) ? 0 : pieces[i].near.bytes;
+        bytes += repeats_block(p, &items[i], i) ? 0 : items[i].near.bytes;
     struct span message = schedule_scratch(s, bytes), far = span_part(message, 0, 0);
-    int relay = far_relay(p, pieces->node);
+    int relay = far_relay(p, items->node);
     struct copier copier =
         copier_open(way == INWARD ? receive_data(s, relay, message, after) : after);
     for (int i = 0; i < count; i++) {
-        bool repeats = repeats_block(p, &pieces[i], i);
-        far = repeats ? far : span_part(far, far.bytes, pieces[i].near.bytes);
+        bool repeats = repeats_block(p, &items[i], i);
+        far = repeats ? far : span_part(far, far.bytes, items[i].near.bytes);
         if (way == INWARD || !repeats)
-            copier_add(s, &copier, way == INWARD ? far : pieces[i].near,
-                       way == INWARD ? pieces[i].near : far);
+            copier_add(s, &copier, way == INWARD ? far : items[i].near,
+                       way == INWARD ? items[i].near : far);
     }
     step copied = copier_close(s, &copier);
     if (way == OUTWARD)
@@ -261,25 +260,25 @@ static void relay_blocks(const struct plan *p, enum direction way, const struct 
                          struct span *places)
 {
     struct schedule *s = p->s;
-    struct pieces pieces = list_pieces(p, way);
+    struct items items = list_items(p, way);
     struct span *rows = schedule_memory(s, (size_t)p->rows * sizeof *rows);
     step gathered = AT_START, crossed = AT_START;
     s->stream = STREAM_UP;
     for (int row = 0, i = 0; rows && row < p->rows; row++) {
         if (row != p->own_row)
             rows[row] = lay_out_row(p, row, way, p->node.self, places);
-        for (; i < pieces.count && pieces.of[i].row == row; i++)
-            pieces.of[i].near =
-                (row == p->own_row ? blocks : places)[pieces.of[i].entry - list_of(p, row, way)];
+        for (; i < items.count && items.of[i].row == row; i++)
+            items.of[i].near =
+                (row == p->own_row ? blocks : places)[items.of[i].entry - list_of(p, row, way)];
         if (way == OUTWARD)
             gathered = schedule_join(
                 s, gathered, receive_data(s, group_rank(&p->node, row), rows[row], AT_START));
     }
-    pieces = sorted(pieces);
+    items = sorted(items);
     s->stream = STREAM_ACROSS;
-    for (int first = 0, count; first < pieces.count; first += count) {
-        count = message_length(pieces, first);
-        crossed = schedule_join(s, crossed, cross(p, way, pieces.of + first, count, gathered));
+    for (int first = 0, count; first < items.count; first += count) {
+        count = message_length(items, first);
+        crossed = schedule_join(s, crossed, cross(p, way, items.of + first, count, gathered));
     }
     s->stream = STREAM_DOWN;
     for (int row = 0; rows && way == INWARD && row < p->rows; row++)
@@ -345,22 +344,22 @@ static void await_answers(const struct plan *p)
 }
 
 /* Tells two edges apart, so that a block that only one end knows of cannot shift the rest. */
-static int name_of(const struct piece *piece)
+static int name_of(const struct item *item)
 {
-    return (int)(scramble((uint64_t)piece->source << 32 | (uint64_t)piece->destination) >> 33);
+    return (int)(scramble((uint64_t)item->source << 32 | (uint64_t)item->destination) >> 33);
 }
 
 /* From one node's message. A block that it leaves out gets the size 0, which the block's own rank
  * will refuse. False if it lists one that no rank here has room for, which ends the call. */
-static bool take_sizes(struct schedule *s, const struct piece *pieces, const struct entry *heard,
+static bool take_sizes(struct schedule *s, const struct item *items, const struct entry *heard,
                        int count)
 {
     const struct entry *end = heard + count;
-    for (const struct piece *piece = pieces; piece < pieces + count; piece++)
-        piece->entry->size = heard->listed && heard->peer == name_of(piece) ? heard++->size : 0;
+    for (const struct item *item = items; item < items + count; item++)
+        item->entry->size = heard->listed && heard->peer == name_of(item) ? heard++->size : 0;
     if (heard == end || !heard->listed)
         return true;
-    s->mismatch = (struct mismatch){pieces->source, 0, LONGER_THAN_ROOM};
+    s->mismatch = (struct mismatch){items->source, 0, LONGER_THAN_ROOM};
     return false;
 }
 
@@ -368,10 +367,10 @@ static void answer(struct schedule *s, const bool *finished)
 {
     (void)finished;
     struct plan p = plan_of(s);
-    struct pieces pieces = sorted(list_pieces(&p, INWARD));
-    for (int first = 0, count; first < pieces.count; first += count) {
-        count = message_length(pieces, first);
-        if (!take_sizes(s, pieces.of + first, area_of(&p, AREA_SIZES_IN) + first, count))
+    struct items items = sorted(list_items(&p, INWARD));
+    for (int first = 0, count; first < items.count; first += count) {
+        count = message_length(items, first);
+        if (!take_sizes(s, items.of + first, area_of(&p, AREA_SIZES_IN) + first, count))
             return;
     }
     s->stream = STREAM_ANSWERS;
@@ -393,14 +392,14 @@ static void swap_sizes(struct schedule *s, const bool *finished)
     step heard = AT_START;
     s->stream = STREAM_SIZES;
     for (enum direction way = OUTWARD; way <= INWARD; way++) {
-        struct pieces pieces = sorted(list_pieces(&p, way));
+        struct items items = sorted(list_items(&p, way));
         struct entry *sizes = area_of(&p, way == OUTWARD ? AREA_SIZES_OUT : AREA_SIZES_IN);
-        for (int i = 0; way == OUTWARD && i < pieces.count; i++)
-            sizes[i] = (struct entry){name_of(&pieces.of[i]), pieces.of[i].entry->size, true};
-        for (int first = 0, count; first < pieces.count; first += count) {
-            count = message_length(pieces, first);
+        for (int i = 0; way == OUTWARD && i < items.count; i++)
+            sizes[i] = (struct entry){name_of(&items.of[i]), items.of[i].entry->size, true};
+        for (int first = 0, count; first < items.count; first += count) {
+            count = message_length(items, first);
             struct span message = in_notes(&p, sizes + first, (size_t)count);
-            int relay = far_relay(&p, pieces.of[first].node);
+            int relay = far_relay(&p, items.of[first].node);
             if (way == OUTWARD)
                 schedule_send(s, relay, message, AT_START);
             else

@@ -127,15 +127,15 @@ static int by_due(const void *left, const void *right)
     return a->due != b->due ? COMPARE(a->due, b->due) : COMPARE(a->stream, b->stream);
 }
 
-static bool absorb(struct arrival *piece, struct span next, size_t enough)
+static bool absorb(struct arrival *segment, struct span next, size_t enough)
 {
-    bool follows = next.offset == piece->span.offset + (ptrdiff_t)piece->span.bytes;
-    bool precedes = piece->span.offset == next.offset + (ptrdiff_t)next.bytes;
-    if (piece->span.bytes >= enough || !(follows || precedes))
+    bool follows = next.offset == segment->span.offset + (ptrdiff_t)segment->span.bytes;
+    bool precedes = segment->span.offset == next.offset + (ptrdiff_t)next.bytes;
+    if (segment->span.bytes >= enough || !(follows || precedes))
         return false;
-    piece->span.offset = follows ? piece->span.offset : next.offset;
-    piece->span.bytes += next.bytes;
-    piece->due += next.bytes;
+    segment->span.offset = follows ? segment->span.offset : next.offset;
+    segment->span.bytes += next.bytes;
+    segment->due += next.bytes;
     return true;
 }
 
@@ -145,26 +145,26 @@ static step forward_receives(const struct composition *c, const struct schedule 
 {
     struct schedule *s = c->s;
     size_t enough = larger(SHORTEST_FORWARDED, data.bytes / MOST_FORWARDED), count = 0;
-    struct arrival *pieces = schedule_memory(s, (size_t)dry->count * sizeof *pieces);
+    struct arrival *segments = schedule_memory(s, (size_t)dry->count * sizeof *segments);
     struct arrival *last[STREAMS] = {0};
     for (step at = 0; at < dry->count && !s->failed; at++) {
         const struct step_record *record = &dry->steps[at];
         if (!fills_output(record) || !record->to.bytes)
             continue;
         struct span next = span_part(data, (size_t)record->to.offset, record->to.bytes);
-        struct arrival **piece = &last[record->stream];
-        if (!*piece || !absorb(*piece, next, enough)) {
-            pieces[count] = (struct arrival){next, (*piece ? (*piece)->due : 0) + next.bytes,
-                                             record->stream, AT_START};
-            *piece = &pieces[count++];
+        struct arrival **segment = &last[record->stream];
+        if (!*segment || !absorb(*segment, next, enough)) {
+            segments[count] = (struct arrival){next, (*segment ? (*segment)->due : 0) + next.bytes,
+                                               record->stream, AT_START};
+            *segment = &segments[count++];
         }
         if (first != AT_START)
-            (*piece)->here = schedule_join(s, (*piece)->here, first + at);
+            (*segment)->here = schedule_join(s, (*segment)->here, first + at);
     }
     if (count)
-        qsort(pieces, count, sizeof *pieces, by_due);
+        qsort(segments, count, sizeof *segments, by_due);
     for (size_t i = 0; i < count; i++)
-        after = node_broadcast(s, pieces[i].span, 0, schedule_join(s, after, pieces[i].here));
+        after = node_broadcast(s, segments[i].span, 0, schedule_join(s, after, segments[i].here));
     return after;
 }
 

@@ -15,7 +15,7 @@ struct grouped {
     bool in_buffer;
 };
 
-static struct span node_part(const struct grouped *g, int place)
+static struct span node_blocks(const struct grouped *g, int place)
 {
     return span_part(g->all, (size_t)g->by_node[place].offset, g->by_node[place].bytes);
 }
@@ -126,7 +126,7 @@ void compose_allgather(struct composition *c)
     struct problem across =
         across_with_list(c, ALLGATHERV, g.by_node, divide_up(g.all.bytes, (size_t)g.nodes));
     across.is_forwarded = c->by_node && layout->most_per_node > 1 && g.nodes > 2;
-    struct span held = node_part(&g, across.rank);
+    struct span held = node_blocks(&g, across.rank);
     struct blocks local = local_blocks(c, &g, held);
     struct span own = composition_part(c, view_own(s, BUFFER_INPUT));
     step have = AT_START;
@@ -161,11 +161,11 @@ void compose_rooted(struct composition *c)
         /* Not by way of scratch space: in place, the root must not write its block at all. */
         struct span mine = block_at(view_by_rank(s, BUFFER_INPUT), problem->rank);
         copy_data(s, composition_part(c, mine), own, AT_START);
-        own = block_at(local_blocks(c, &g, node_part(&g, across.rank)), leader);
+        own = block_at(local_blocks(c, &g, node_blocks(&g, across.rank)), leader);
     }
     struct span held = c->local_size == 1 ? own
                        : is_root
-                           ? node_part(&g, across.rank)
+                           ? node_blocks(&g, across.rank)
                            : schedule_scratch(s, c->local_rank == leader ? across.own_bytes : 0);
     struct blocks local = local_blocks(c, &g, held);
     step done = AT_START;

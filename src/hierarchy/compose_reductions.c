@@ -7,7 +7,7 @@ enum {
     MOST_SEGMENTS = 4,
     /* Each segment pays the network's latency anew, and that grows with the nodes. */
     SEGMENT_BYTES_PER_NODE = 16 * KIB,
-    SHORTEST_SLICE = 32 * KIB,
+    SHORTEST_LANE_BLOCK = 32 * KIB,
     MOST_LANES = 8
 };
 
@@ -38,7 +38,7 @@ static int lanes_for(const struct composition *c, size_t bytes)
     size_t ranks = (size_t)c->s->problem->shape.layout->fewest_per_node;
     if (!c->by_node || c->flags & NEEDS_OFFLOAD)
         return 1;
-    return (int)larger(smaller(smaller(ranks, MOST_LANES), bytes / SHORTEST_SLICE), 1);
+    return (int)larger(smaller(smaller(ranks, MOST_LANES), bytes / SHORTEST_LANE_BLOCK), 1);
 }
 
 /* Finishes when this rank's slice of the sum is complete. */
