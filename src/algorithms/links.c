@@ -8,38 +8,41 @@
 #include "patterns/window.h"
 #include "schedule/edges.h"
 
-static struct span span_of(const struct problem *problem, enum direction way,
+static struct span span_of(const struct problem *problem, enum direction direction,
                            const struct edge *edge)
 {
-    struct block block = edge_block(problem, way, edge);
-    return (struct span){way == OUTWARD ? BUFFER_INPUT : BUFFER_OUTPUT, block.offset, block.bytes};
+    struct block block = edge_block(problem, direction, edge);
+    return (struct span){direction == OUTWARD ? BUFFER_INPUT : BUFFER_OUTPUT, block.offset,
+                         block.bytes};
 }
 
 /* Whether any block is not empty among the edges from `first` on that have its peer. */
-static bool has_data(const struct problem *problem, enum direction way, const struct edge *first)
+static bool has_data(const struct problem *problem, enum direction direction,
+                     const struct edge *first)
 {
-    const struct edge_list *list = &problem->neighbourhood->of[way];
+    const struct edge_list *list = &problem->neighbourhood->of[direction];
     for (const struct edge *edge = first;
          edge < list->edges + list->count && edge->peer == first->peer; edge++)
-        if (edge_block(problem, way, edge).bytes)
+        if (edge_block(problem, direction, edge).bytes)
             return true;
     return false;
 }
 
-struct links links_of(struct schedule *s, enum direction way)
+struct links links_of(struct schedule *s, enum direction direction)
 {
     const struct problem *problem = s->problem;
     int ranks = problem->shape.layout->ranks;
-    const struct edge_list *list = problem->neighbourhood ? &problem->neighbourhood->of[way] : NULL;
+    const struct edge_list *list =
+        problem->neighbourhood ? &problem->neighbourhood->of[direction] : NULL;
     int count = list ? list->count : ranks;
     struct links links = {schedule_memory(s, (size_t)count * sizeof *links.of), 0};
     bool is_listed = false;
     for (int i = 0; links.of && i < count; i++) {
         int rank = i - problem->rank + (i < problem->rank ? ranks : 0);
         struct edge edge = list ? list->edges[i] : (struct edge){rank, rank, 0};
-        struct span span = span_of(problem, way, &edge);
+        struct span span = span_of(problem, direction, &edge);
         if (!edge.repeat)
-            is_listed = span.bytes || (list && has_data(problem, way, &list->edges[i]));
+            is_listed = span.bytes || (list && has_data(problem, direction, &list->edges[i]));
         if (is_listed && edge.peer != problem->rank)
             links.of[links.count++] = (struct link){edge.peer, span};
     }
@@ -49,15 +52,15 @@ struct links links_of(struct schedule *s, enum direction way)
 static void send_and_receive(struct schedule *s, const struct links links[2])
 {
     s->stream = STREAM_LINKS;
-    for (enum direction way = OUTWARD; way <= INWARD; way++) {
+    for (enum direction direction = OUTWARD; direction <= INWARD; direction++) {
         struct flow flow = flow_open(AT_START, false);
-        for (const struct link *link = links[way].of; link < links[way].of + links[way].count;
-             link++)
+        for (const struct link *link = links[direction].of;
+             link < links[direction].of + links[direction].count; link++)
             if (link->span.bytes)
-                (way == OUTWARD ? flow_send : flow_receive)(s, &flow, link->peer, link->span);
+                (direction == OUTWARD ? flow_send : flow_receive)(s, &flow, link->peer, link->span);
             else
-                (way == OUTWARD ? schedule_send : schedule_receive)(s, link->peer, link->span,
-                                                                    AT_START);
+                (direction == OUTWARD ? schedule_send : schedule_receive)(s, link->peer, link->span,
+                                                                          AT_START);
     }
 }
 

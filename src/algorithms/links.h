@@ -23,7 +23,7 @@ struct links {
 };
 
 /* Empty without memory. */
-struct links links_of(struct schedule *s, enum direction way);
+struct links links_of(struct schedule *s, enum direction direction);
 
 /* Sends and receives each as a message, and copies the blocks that this rank has for itself. */
 void links_move(struct schedule *s, const struct links links[2]);

@@ -89,9 +89,9 @@ static struct entry *area_of(const struct plan *p, enum area area)
     return (struct entry *)p->s->notes + area * (size_t)p->rows * p->room;
 }
 
-static struct entry *list_of(const struct plan *p, int row, enum direction way)
+static struct entry *list_of(const struct plan *p, int row, enum direction direction)
 {
-    return (struct entry *)p->s->notes + (2 * (size_t)row + way) * p->room;
+    return (struct entry *)p->s->notes + (2 * (size_t)row + direction) * p->room;
 }
 
 static struct span in_notes(const struct plan *p, const struct entry *first, size_t count)
@@ -117,19 +117,20 @@ static bool is_far(const struct plan *p, int peer)
 }
 
 /* The next entry of a row's list that goes through that relay, from `from` on; or NULL. */
-static struct entry *next_entry(const struct plan *p, int row, enum direction way, int relay,
+static struct entry *next_entry(const struct plan *p, int row, enum direction direction, int relay,
                                 struct entry *from)
 {
-    for (const struct entry *end = list_of(p, row, way) + p->room; from < end && from->listed;
+    for (const struct entry *end = list_of(p, row, direction) + p->room; from < end && from->listed;
          from++)
         if (relay_for(p, from->peer) == relay)
             return from;
     return NULL;
 }
 
-#define EACH_ENTRY(entry, p, row, way, relay)                                                    \
-    for (struct entry * (entry) = next_entry(p, row, way, relay, list_of(p, row, way)); (entry); \
-         (entry) = next_entry(p, row, way, relay, (entry) + 1))
+#define EACH_ENTRY(entry, p, row, direction, relay)                            \
+    for (struct entry * (entry) =                                              \
+             next_entry(p, row, direction, relay, list_of(p, row, direction)); \
+         (entry); (entry) = next_entry(p, row, direction, relay, (entry) + 1))
 
 static int by_message(const void *left, const void *right)
 {
@@ -143,16 +144,16 @@ static int by_message(const void *left, const void *right)
 }
 
 /* By row. */
-static struct items list_items(const struct plan *p, enum direction way)
+static struct items list_items(const struct plan *p, enum direction direction)
 {
     struct items items = {schedule_memory(p->s, (size_t)p->rows * p->room * sizeof *items.of), 0};
     for (int row = 0; items.of && row < p->rows; row++)
-        EACH_ENTRY(entry, p, row, way, p->node.self)
+        EACH_ENTRY(entry, p, row, direction, p->node.self)
         {
             int rank = group_rank(&p->node, row);
             items.of[items.count++] = (struct item){p->layout->node_of[entry->peer],
-                                                    way == OUTWARD ? rank : entry->peer,
-                                                    way == OUTWARD ? entry->peer : rank,
+                                                    direction == OUTWARD ? rank : entry->peer,
+                                                    direction == OUTWARD ? entry->peer : rank,
                                                     row,
                                                     entry,
                                                     {0}};
@@ -183,45 +184,47 @@ static bool shares_blocks(const struct plan *p)
 
 /* Gives each entry of a row its place in that rank's message to or from a relay. `places` is by
  * entry. */
-static struct span lay_out_row(const struct plan *p, int row, enum direction way, int relay,
+static struct span lay_out_row(const struct plan *p, int row, enum direction direction, int relay,
                                struct span *places)
 {
-    bool shared = way == OUTWARD && shares_blocks(p);
+    bool shared = direction == OUTWARD && shares_blocks(p);
     size_t bytes = 0, at = 0;
-    EACH_ENTRY(entry, p, row, way, relay)
+    EACH_ENTRY(entry, p, row, direction, relay)
     bytes = bytes_passed_on(entry->size) + (shared ? 0 : bytes);
     struct span message = schedule_scratch(p->s, bytes);
-    EACH_ENTRY(entry, p, row, way, relay)
+    EACH_ENTRY(entry, p, row, direction, relay)
     {
-        places[entry - list_of(p, row, way)] = span_part(message, at, bytes_passed_on(entry->size));
+        places[entry - list_of(p, row, direction)] =
+            span_part(message, at, bytes_passed_on(entry->size));
         at += shared ? 0 : bytes_passed_on(entry->size);
     }
     return message;
 }
 
 /* This rank's own short blocks, to or from the other relays. `blocks` is by entry. */
-static void meet_relays(const struct plan *p, enum direction way, const struct span *blocks,
+static void meet_relays(const struct plan *p, enum direction direction, const struct span *blocks,
                         struct span *places)
 {
     struct schedule *s = p->s;
-    const struct entry *list = list_of(p, p->own_row, way);
-    s->stream = way == OUTWARD ? STREAM_UP : STREAM_DOWN;
+    const struct entry *list = list_of(p, p->own_row, direction);
+    s->stream = direction == OUTWARD ? STREAM_UP : STREAM_DOWN;
     for (int relay = 0; relay < p->relays; relay++) {
         if (relay == p->node.self)
             continue;
-        struct span message = lay_out_row(p, p->own_row, way, relay, places);
+        struct span message = lay_out_row(p, p->own_row, direction, relay, places);
         int rank = group_rank(&p->node, relay);
         struct copier copier =
-            copier_open(way == INWARD ? receive_data(s, rank, message, AT_START) : AT_START);
-        EACH_ENTRY(entry, p, p->own_row, way, relay)
+            copier_open(direction == INWARD ? receive_data(s, rank, message, AT_START) : AT_START);
+        EACH_ENTRY(entry, p, p->own_row, direction, relay)
         {
             struct span block = blocks[entry - list], place = places[entry - list];
-            copier_add(s, &copier, way == OUTWARD ? block : place, way == OUTWARD ? place : block);
-            if (way == OUTWARD && shares_blocks(p))
+            copier_add(s, &copier, direction == OUTWARD ? block : place,
+                       direction == OUTWARD ? place : block);
+            if (direction == OUTWARD && shares_blocks(p))
                 break;
         }
         step copied = copier_close(s, &copier);
-        if (way == OUTWARD)
+        if (direction == OUTWARD)
             send_data(s, rank, message, copied);
     }
 }
@@ -232,8 +235,8 @@ static bool repeats_block(const struct plan *p, const struct item *item, int num
 }
 
 /* A relay's message to or from one node. Returns when the pieces have been copied. */
-static step cross(const struct plan *p, enum direction way, const struct item *items, int count,
-                  step after)
+static step cross(const struct plan *p, enum direction direction, const struct item *items,
+                  int count, step after)
 {
     struct schedule *s = p->s;
     size_t bytes = 0;
@@ -242,35 +245,36 @@ static step cross(const struct plan *p, enum direction way, const struct item *i
     struct span message = schedule_scratch(s, bytes), far = span_part(message, 0, 0);
     int relay = far_relay(p, items->node);
     struct copier copier =
-        copier_open(way == INWARD ? receive_data(s, relay, message, after) : after);
+        copier_open(direction == INWARD ? receive_data(s, relay, message, after) : after);
     for (int i = 0; i < count; i++) {
         bool repeats = repeats_block(p, &items[i], i);
         far = repeats ? far : span_part(far, far.bytes, items[i].near.bytes);
-        if (way == INWARD || !repeats)
-            copier_add(s, &copier, way == INWARD ? far : items[i].near,
-                       way == INWARD ? items[i].near : far);
+        if (direction == INWARD || !repeats)
+            copier_add(s, &copier, direction == INWARD ? far : items[i].near,
+                       direction == INWARD ? items[i].near : far);
     }
     step copied = copier_close(s, &copier);
-    if (way == OUTWARD)
+    if (direction == OUTWARD)
         send_data(s, relay, message, copied);
     return copied;
 }
 
-static void relay_blocks(const struct plan *p, enum direction way, const struct span *blocks,
+static void relay_blocks(const struct plan *p, enum direction direction, const struct span *blocks,
                          struct span *places)
 {
     struct schedule *s = p->s;
-    struct items items = list_items(p, way);
+    struct items items = list_items(p, direction);
     struct span *rows = schedule_memory(s, (size_t)p->rows * sizeof *rows);
     step gathered = AT_START, crossed = AT_START;
     s->stream = STREAM_UP;
     for (int row = 0, i = 0; rows && row < p->rows; row++) {
         if (row != p->own_row)
-            rows[row] = lay_out_row(p, row, way, p->node.self, places);
+            rows[row] = lay_out_row(p, row, direction, p->node.self, places);
         for (; i < items.count && items.of[i].row == row; i++)
             items.of[i].near =
-                (row == p->own_row ? blocks : places)[items.of[i].entry - list_of(p, row, way)];
-        if (way == OUTWARD)
+                (row == p->own_row ? blocks
+                                   : places)[items.of[i].entry - list_of(p, row, direction)];
+        if (direction == OUTWARD)
             gathered = schedule_join(
                 s, gathered, receive_data(s, group_rank(&p->node, row), rows[row], AT_START));
     }
@@ -278,10 +282,10 @@ static void relay_blocks(const struct plan *p, enum direction way, const struct 
     s->stream = STREAM_ACROSS;
     for (int first = 0, count; first < items.count; first += count) {
         count = message_length(items, first);
-        crossed = schedule_join(s, crossed, cross(p, way, items.of + first, count, gathered));
+        crossed = schedule_join(s, crossed, cross(p, direction, items.of + first, count, gathered));
     }
     s->stream = STREAM_DOWN;
-    for (int row = 0; rows && way == INWARD && row < p->rows; row++)
+    for (int row = 0; rows && direction == INWARD && row < p->rows; row++)
         send_data(s, group_rank(&p->node, row), rows[row], crossed);
 }
 
@@ -291,23 +295,23 @@ static void move_blocks(struct schedule *s)
     struct plan p = plan_of(s);
     struct links links[] = {links_of(s, OUTWARD), links_of(s, INWARD)};
     struct span *blocks = schedule_memory(s, 2 * p.room * sizeof *blocks);
-    for (enum direction way = OUTWARD; blocks && way <= INWARD; way++) {
-        const struct entry *list = list_of(&p, p.own_row, way);
+    for (enum direction direction = OUTWARD; blocks && direction <= INWARD; direction++) {
+        const struct entry *list = list_of(&p, p.own_row, direction);
         int straight = 0, far = 0;
-        for (int i = 0; i < links[way].count; i++) {
-            struct link link = links[way].of[i];
+        for (int i = 0; i < links[direction].count; i++) {
+            struct link link = links[direction].of[i];
             uint16_t size = is_far(&p, link.peer) ? list[far].size : GOES_STRAIGHT;
             if (is_far(&p, link.peer))
                 blocks[far++] = span_part(link.span, 0, bytes_passed_on(size));
             if (size == GOES_STRAIGHT)
-                links[way].of[straight++] = link;
+                links[direction].of[straight++] = link;
             else if (!block_fits(s, link.peer, size, link.span.bytes))
                 return;
         }
-        links[way].count = straight;
-        meet_relays(&p, way, blocks, blocks + p.room);
+        links[direction].count = straight;
+        meet_relays(&p, direction, blocks, blocks + p.room);
         if (p.is_relay)
-            relay_blocks(&p, way, blocks, blocks + p.room);
+            relay_blocks(&p, direction, blocks, blocks + p.room);
     }
     links_move(s, links);
 }
@@ -391,16 +395,16 @@ static void swap_sizes(struct schedule *s, const bool *finished)
     struct plan p = plan_of(s);
     step heard = AT_START;
     s->stream = STREAM_SIZES;
-    for (enum direction way = OUTWARD; way <= INWARD; way++) {
-        struct items items = sorted(list_items(&p, way));
-        struct entry *sizes = area_of(&p, way == OUTWARD ? AREA_SIZES_OUT : AREA_SIZES_IN);
-        for (int i = 0; way == OUTWARD && i < items.count; i++)
+    for (enum direction direction = OUTWARD; direction <= INWARD; direction++) {
+        struct items items = sorted(list_items(&p, direction));
+        struct entry *sizes = area_of(&p, direction == OUTWARD ? AREA_SIZES_OUT : AREA_SIZES_IN);
+        for (int i = 0; direction == OUTWARD && i < items.count; i++)
             sizes[i] = (struct entry){name_of(&items.of[i]), items.of[i].entry->size, true};
         for (int first = 0, count; first < items.count; first += count) {
             count = message_length(items, first);
             struct span message = in_notes(&p, sizes + first, (size_t)count);
             int relay = far_relay(&p, items.of[first].node);
-            if (way == OUTWARD)
+            if (direction == OUTWARD)
                 schedule_send(s, relay, message, AT_START);
             else
                 heard = schedule_join(s, heard, schedule_receive(s, relay, message, AT_START));
@@ -421,9 +425,9 @@ void sparse_smp(struct schedule *s)
     /* A relay holds a node's short blocks twice in each direction. */
     size_t longest = smaller(LONGEST_RELAYED, SCRATCH_ALLOWANCE / 4 / larger(p.room, 1) /
                                                   (size_t)p.layout->most_per_node);
-    for (enum direction way = OUTWARD; way <= INWARD; way++) {
-        struct links links = links_of(s, way);
-        struct entry *entry = list_of(&p, p.own_row, way);
+    for (enum direction direction = OUTWARD; direction <= INWARD; direction++) {
+        struct links links = links_of(s, direction);
+        struct entry *entry = list_of(&p, p.own_row, direction);
         for (const struct link *link = links.of; link < links.of + links.count; link++)
             if (is_far(&p, link->peer))
                 *entry++ =

@@ -272,8 +272,8 @@ step node_neighbours(struct schedule *s, step after)
     if (!near)
         return after;
     *near = *call->neighbourhood;
-    for (enum direction way = OUTWARD; way <= INWARD; way++)
-        near->of[way] = edges_on_node(s, &call->neighbourhood->of[way]);
+    for (enum direction direction = OUTWARD; direction <= INWARD; direction++)
+        near->of[direction] = edges_on_node(s, &call->neighbourhood->of[direction]);
     struct problem problem = on_node(s, call->shape.collective, 0, 0);
     neighbourhood_sort(near, problem.rank, group_node(s).size);
     problem.neighbourhood = near;

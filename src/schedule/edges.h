@@ -4,15 +4,16 @@
 
 #include "schedule/problem.h"
 
-static inline struct block edge_block(const struct problem *problem, enum direction way,
+static inline struct block edge_block(const struct problem *problem, enum direction direction,
                                       const struct edge *edge)
 {
-    const struct block *list = way == OUTWARD ? problem->input_blocks : problem->output_blocks;
+    const struct block *list =
+        direction == OUTWARD ? problem->input_blocks : problem->output_blocks;
     if (list)
         return list[edge->block];
-    size_t bytes = way == OUTWARD ? problem->own_bytes : problem->room;
+    size_t bytes = direction == OUTWARD ? problem->own_bytes : problem->room;
     bool is_shared =
-        way == OUTWARD && collective_traits(problem->shape.collective)->send == ONE_BLOCK;
+        direction == OUTWARD && collective_traits(problem->shape.collective)->send == ONE_BLOCK;
     return (struct block){is_shared ? 0 : edge->block * (ptrdiff_t)bytes, bytes};
 }
 
@@ -42,9 +43,10 @@ static inline struct loops problem_loops(const struct problem *problem)
 {
     const struct edge_list *lists = problem->neighbourhood->of;
     int first[2] = {0, 0}, count = 0;
-    for (enum direction way = OUTWARD; way <= INWARD; way++)
-        while (first[way] < lists[way].count && lists[way].edges[first[way]].peer != problem->rank)
-            first[way]++;
+    for (enum direction direction = OUTWARD; direction <= INWARD; direction++)
+        while (first[direction] < lists[direction].count &&
+               lists[direction].edges[first[direction]].peer != problem->rank)
+            first[direction]++;
     struct loops loops = {lists[OUTWARD].edges + first[OUTWARD],
                           lists[INWARD].edges + first[INWARD], 0};
     while (first[OUTWARD] + count < lists[OUTWARD].count &&
