@@ -32,7 +32,7 @@ struct bruck {
     int radix;
     long weight;
     size_t longest;
-    struct span outgoing, incoming, resting;
+    struct span outgoing, incoming, in_transit;
     step packed, sent, unpacked;
     uint16_t *sizes;    /* by distance, of the block that is here now; NULL without counts */
     size_t noted;       /* the bytes of the notes that are in use */
@@ -61,11 +61,11 @@ static bool in_round(const struct bruck *b, long hop)
     return hop < b->g.size && hop < b->weight * b->radix;
 }
 
-static struct span resting_place(const struct bruck *b, long distance, bool arrived)
+static struct span holding_place(const struct bruck *b, long distance, bool arrived)
 {
     size_t bytes = b->sizes ? bytes_passed_on(b->sizes[distance]) : b->longest;
     if (b->sizes && !arrived)
-        return span_part(b->resting, (size_t)distance * b->longest, bytes);
+        return span_part(b->in_transit, (size_t)distance * b->longest, bytes);
     return span_part(block_at(b->out, group_peer(&b->g, -distance)), 0, bytes);
 }
 
@@ -82,7 +82,7 @@ static void send_blocks(struct schedule *s, struct bruck *b)
     for (long hop = b->weight; in_round(b, hop); hop += b->weight) {
         size_t start = end;
         for (long d = first_distance(b, hop); d; d = next_distance(b, d)) {
-            struct span from = resting_place(b, d, false);
+            struct span from = holding_place(b, d, false);
             if (d % b->weight == 0) /* its first hop */
                 from = span_part(block_at(b->in, group_peer(&b->g, d)), 0, from.bytes);
             copier_add(s, &copier, from, span_part(b->outgoing, end, from.bytes));
@@ -116,7 +116,7 @@ static void receive_blocks(struct schedule *s, struct bruck *b)
             receive_data(s, group_peer(&b->g, -hop), span_part(b->incoming, start, bytes), room);
         struct copier copier = copier_open(schedule_join(s, here, b->unpacked));
         for (long d = first_distance(b, hop); d; d = next_distance(b, d)) {
-            struct span to = resting_place(b, d, d < b->weight * b->radix);
+            struct span to = holding_place(b, d, d < b->weight * b->radix);
             copier_add(s, &copier, span_part(b->incoming, start, to.bytes), to);
             start += to.bytes;
         }
@@ -217,11 +217,11 @@ void alltoall_bruck_with_counts(struct schedule *s)
     if (!b)
         return;
     *b = begin(s, longest);
-    b->resting = schedule_scratch(s, ranks * b->longest);
+    b->in_transit = schedule_scratch(s, ranks * b->longest);
     b->sizes = note_at(s, sizeof *b);
     b->noted = sizeof *b + room;
     for (int d = 1; d < b->g.size; d++)
-        b->sizes[d] = size_to_tell(block_at(b->in, group_peer(&b->g, d)).bytes, longest);
+        b->sizes[d] = announced_size(block_at(b->in, group_peer(&b->g, d)).bytes, longest);
     begin_round(s, b);
     straight_send(s, longest);
 }

@@ -10,17 +10,16 @@
 #include "patterns/window.h"
 
 /* The ranks that one of a node's `carriers` sends to. */
-static struct interval share_of(const struct layout *layout, int carrier, int carriers)
+static struct interval destinations_of(const struct layout *layout, int relay, int relays)
 {
-    int first = (int)((long)layout->ranks * carrier / carriers);
-    return (struct interval){first, (int)((long)layout->ranks * (carrier + 1) / carriers) - first};
+    int first = (int)((long)layout->ranks * relay / relays);
+    return (struct interval){first, (int)((long)layout->ranks * (relay + 1) / relays) - first};
 }
 
-static int carrier_for(const struct layout *layout, int node, int destination)
+static int relay_for(const struct layout *layout, int node, int destination)
 {
-    long carriers = layout_ranks_on(layout, node);
-    return layout
-        ->members[layout->first[node] + ((destination + 1) * carriers - 1) / layout->ranks];
+    long relays = layout_ranks_on(layout, node);
+    return layout->members[layout->first[node] + ((destination + 1) * relays - 1) / layout->ranks];
 }
 
 /* Fills a table with a row for each rank of the node and a column for each of our destinations. */
@@ -28,12 +27,12 @@ static step collect(struct schedule *s, const struct group *node, struct blocks 
 {
     const struct layout *layout = s->problem->shape.layout;
     struct blocks in = view_by_rank(s, BUFFER_INPUT);
-    struct block *shares = schedule_memory(s, (size_t)node->size * sizeof *shares);
-    for (int carrier = 0; shares && carrier < node->size; carrier++) {
-        struct span share = blocks_run(in, share_of(layout, carrier, node->size));
-        shares[carrier] = (struct block){share.offset, share.bytes};
+    struct block *ranges = schedule_memory(s, (size_t)node->size * sizeof *ranges);
+    for (int relay = 0; ranges && relay < node->size; relay++) {
+        struct span range = blocks_run(in, destinations_of(layout, relay, node->size));
+        ranges[relay] = (struct block){range.offset, range.bytes};
     }
-    return node_alltoall(s, blocks_listed(BUFFER_INPUT, shares, node->size), rows, AT_START);
+    return node_alltoall(s, blocks_listed(BUFFER_INPUT, ranges, node->size), rows, AT_START);
 }
 
 /* Each node's blocks as one, in level order. */
@@ -52,7 +51,7 @@ static struct blocks by_node_in(struct schedule *s, struct span all)
 }
 
 /* Sends to the next node first, and receives from the one before, as a pairwise exchange would. */
-static step deliver(struct schedule *s, struct interval share, struct blocks columns,
+static step deliver(struct schedule *s, struct interval destinations, struct blocks columns,
                     struct blocks by_node, step sorted, step room)
 {
     const struct layout *layout = s->problem->shape.layout;
@@ -64,15 +63,14 @@ static step deliver(struct schedule *s, struct interval share, struct blocks col
     struct flow receives = flow_open(room, by_node.whole.buffer == BUFFER_SCRATCH);
     for (int turn = 0; turn < layout->nodes; turn++) {
         int source = (home + layout->nodes - turn) % layout->nodes;
-        if (carrier_for(layout, source, rank) != rank)
-            flow_receive(s, &receives, carrier_for(layout, source, rank),
-                         block_at(by_node, source));
+        if (relay_for(layout, source, rank) != rank)
+            flow_receive(s, &receives, relay_for(layout, source, rank), block_at(by_node, source));
     }
     for (int turn = 0; turn < layout->ranks; turn++) {
         int peer = layout->members[(layout->first[home] + turn) % layout->ranks];
-        if (peer < share.first || peer >= share.first + share.count)
+        if (peer < destinations.first || peer >= destinations.first + destinations.count)
             continue;
-        struct span message = block_at(columns, peer - share.first);
+        struct span message = block_at(columns, peer - destinations.first);
         if (peer == rank)
             done = copy_data(s, message, block_at(by_node, home), sorted);
         else
@@ -85,19 +83,19 @@ void alltoall_smp(struct schedule *s)
 {
     struct group node = group_node(s);
     struct blocks out = view_by_rank(s, BUFFER_OUTPUT);
-    struct interval share = share_of(s->problem->shape.layout, node.self, node.size);
-    size_t carried = (size_t)share.count * (size_t)node.size * s->problem->shape.bytes;
-    struct span space = schedule_scratch(s, larger(carried, out.whole.bytes));
-    struct blocks rows = blocks_split(span_part(space, 0, carried), node.size, 1);
-    struct blocks columns = blocks_split(schedule_scratch(s, carried), share.count, 1);
-    step sorted = schedule_transpose(s, rows.whole, node.size, share.count, columns.whole,
+    struct interval destinations = destinations_of(s->problem->shape.layout, node.self, node.size);
+    size_t relayed = (size_t)destinations.count * (size_t)node.size * s->problem->shape.bytes;
+    struct span space = schedule_scratch(s, larger(relayed, out.whole.bytes));
+    struct blocks rows = blocks_split(span_part(space, 0, relayed), node.size, 1);
+    struct blocks columns = blocks_split(schedule_scratch(s, relayed), destinations.count, 1);
+    step sorted = schedule_transpose(s, rows.whole, node.size, destinations.count, columns.whole,
                                      collect(s, &node, rows));
 
     /* A node's blocks arrive together. Where the output has them apart, the rows' space is free. */
     bool straight = s->problem->shape.layout->in_level_order;
     struct span grouped = straight ? out.whole : span_part(space, 0, out.whole.bytes);
-    step delivered =
-        deliver(s, share, columns, by_node_in(s, grouped), sorted, straight ? AT_START : sorted);
+    step delivered = deliver(s, destinations, columns, by_node_in(s, grouped), sorted,
+                             straight ? AT_START : sorted);
     if (!straight)
         schedule_arrange(s, (struct arrangement){WHOLE_RANGE, true}, BUFFER_OUTPUT, grouped,
                          delivered);

@@ -16,13 +16,13 @@ enum {
 };
 
 /* Tells a rank, which cannot know who will serve it, where its batch's list comes from. */
-struct heading {
+struct header {
     int sender;
     int count;
 };
 
 struct notes {
-    struct heading heard, told;
+    struct header heard, told;
     int served;  /* the root's count of other ranks */
     int ranks[]; /* the batch, the root first; then, at the root, a flag for each rank served */
 };
@@ -51,12 +51,12 @@ static bool chain_is_faster(const struct schedule *s, int count)
 static step pass_list(struct schedule *s, const struct tree *tree, int count)
 {
     struct notes *notes = s->notes;
-    notes->told = (struct heading){s->problem->rank, count};
-    struct span heading = note(offsetof(struct notes, told), sizeof notes->told);
+    notes->told = (struct header){s->problem->rank, count};
+    struct span header = note(offsetof(struct notes, told), sizeof notes->told);
     step sent = AT_START;
     for (int i = 0; i < tree->children; i++) {
         s->stream = STREAM_ANY;
-        sent = schedule_join(s, sent, schedule_send(s, tree->child[i], heading, AT_START));
+        sent = schedule_join(s, sent, schedule_send(s, tree->child[i], header, AT_START));
         s->stream = STREAM_LIST;
         sent = schedule_join(s, sent, schedule_send(s, tree->child[i], list_of(count), AT_START));
     }
@@ -139,7 +139,6 @@ void bcast_arrival_chain(struct schedule *s)
     }
     schedule_send(s, s->problem->root, note(0, 0), AT_START);
     s->stream = STREAM_ANY;
-    struct span heading = note(offsetof(struct notes, heard), sizeof(struct heading));
-    schedule_extend(s, fetch_list, schedule_receive(s, ANY_PEER, heading, AT_START), 1, 1,
-                    AT_START);
+    struct span header = note(offsetof(struct notes, heard), sizeof(struct header));
+    schedule_extend(s, fetch_list, schedule_receive(s, ANY_PEER, header, AT_START), 1, 1, AT_START);
 }

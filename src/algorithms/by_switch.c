@@ -51,8 +51,8 @@ static struct group own_leaf(const struct schedule *s, const struct leaves *leav
 }
 
 /* The member of this leaf with the same number as a block's owner, modulo its size, carries it. */
-static void share_in_leaf(struct schedule *s, const struct group *leaf, struct blocks blocks,
-                          struct interval owners, step placed)
+static void spread_in_leaf(struct schedule *s, const struct group *leaf, struct blocks blocks,
+                           struct interval owners, step placed)
 {
     for (int i = leaf->self; i < owners.count; i += leaf->size) {
         int owner = owners.first + i;
@@ -87,7 +87,7 @@ void allgather_by_switch(struct schedule *s)
                                                        window_gate(&window)));
     }
     for (int distance = 0; distance < leaves.count; distance++)
-        share_in_leaf(s, &leaf, blocks, leaf_at(&leaves, -distance), placed);
+        spread_in_leaf(s, &leaf, blocks, leaf_at(&leaves, -distance), placed);
 }
 
 /* The members with this rank's number in every leaf. */
@@ -113,22 +113,22 @@ void allreduce_by_switch(struct schedule *s)
     size_t segment = s->problem->parameters.segment;
     int segments = (int)smaller(larger(shape->bytes / (segment ? segment : SHORTEST_SEGMENT), 1),
                                 MOST_SEGMENTS);
-    struct blocks terms = blocks_split(schedule_input(s, shape->bytes), segments, shape->element);
+    struct blocks inputs = blocks_split(schedule_input(s, shape->bytes), segments, shape->element);
     struct blocks sums = blocks_split(schedule_output(s, shape->bytes), segments, shape->element);
-    size_t longest = block_at(terms, 0).bytes;
+    size_t longest = block_at(inputs, 0).bytes;
     struct inbox near, far;
     inbox_open(s, &near, longest, 2 * longest);
-    inbox_open(s, &far, block_at(blocks_split(block_at(terms, 0), lanes, shape->element), 0).bytes,
+    inbox_open(s, &far, block_at(blocks_split(block_at(inputs, 0), lanes, shape->element), 0).bytes,
                longest);
     step summed = AT_START, scattered = AT_START;
     for (int i = 0; i < segments; i++) {
         struct blocks blocks = blocks_split(block_at(sums, i), lanes, shape->element);
         s->stream = 0;
         step done = summed = circulant_reduce_scatter(
-            s, &leaf, blocks_split(block_at(terms, i), lanes, shape->element), blocks, &near, radix,
-            summed);
+            s, &leaf, blocks_split(block_at(inputs, i), lanes, shape->element), blocks, &near,
+            radix, summed);
         if (leaf.size == 1)
-            done = copy_data(s, block_at(terms, i), block_at(sums, i), done);
+            done = copy_data(s, block_at(inputs, i), block_at(sums, i), done);
         if (leaf.self < lanes) {
             struct blocks lane_blocks =
                 blocks_split(block_at(blocks, leaf.self), lane.size, shape->element);

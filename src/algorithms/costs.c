@@ -15,12 +15,12 @@ enum {
 /* A message that takes longer goes through the kernel. Then the CPU copies its bytes too. */
 static const double kernel_overhead = 1e-6;
 
-static double most(double a, double b)
+static double maximum(double a, double b)
 {
     return a > b ? a : b;
 }
 
-static double least(double a, double b)
+static double minimum(double a, double b)
 {
     return a < b ? a : b;
 }
@@ -51,11 +51,11 @@ static double depth_of(int ranks, int radix)
     return depth;
 }
 
-static int hops_across(const struct box *box, bool either_way)
+static int hops_across(const struct box *box, bool uses_wraparound)
 {
     int hops = 0;
     for (int d = 0; d < box->dimensions; d++)
-        hops += either_way && box->wraps[d] ? box->extent[d] / 2 : box->extent[d] - 1;
+        hops += uses_wraparound && box->wraps[d] ? box->extent[d] / 2 : box->extent[d] - 1;
     return hops;
 }
 
@@ -64,7 +64,8 @@ static int hops_across(const struct box *box, bool either_way)
 static double latency_of(const struct terms *t, double subgroups, double span)
 {
     if (t->box)
-        return t->near_latency * most(1, hops_across(t->box, true) * lg(subgroups) / lg(t->ranks));
+        return t->near_latency *
+               maximum(1, hops_across(t->box, true) * lg(subgroups) / lg(t->ranks));
     return span <= (t->knows_switches ? t->leaf : NEIGHBOURS * t->sharing) ? t->near_latency
                                                                            : t->latency;
 }
@@ -72,13 +73,13 @@ static double latency_of(const struct terms *t, double subgroups, double span)
 /* In a box, messages to many ranks leave along several dimensions. */
 static double ports_for(const struct terms *t, double messages)
 {
-    return t->box ? most(1, floor(t->box->dimensions * lg(messages + 1.5) / lg(t->ranks))) : 1;
+    return t->box ? maximum(1, floor(t->box->dimensions * lg(messages + 1.5) / lg(t->ranks))) : 1;
 }
 
 /* The share of a round's messages that leave their leaf. */
-static double share_leaving(const struct terms *t, double subgroups, double span)
+static double fraction_leaving(const struct terms *t, double subgroups, double span)
 {
-    return span <= t->leaf ? 0 : least(1, (span - t->leaf) / (span - span / subgroups));
+    return span <= t->leaf ? 0 : minimum(1, (span - t->leaf) / (span - span / subgroups));
 }
 
 /* A host announces a long message, and moves it once the receiver has answered. */
@@ -91,13 +92,14 @@ static double handshake(const struct terms *t, double each, double latency)
 static double exchange(const struct terms *t, double messages, double bytes, double latency,
                        double leaving)
 {
-    double incast = 1 + most(0, messages - SENDERS_WITHOUT_INCAST) / (4 * SENDERS_WITHOUT_INCAST);
-    double wire = bytes * most(t->byte, leaving * t->uplink_byte) * incast;
+    double incast =
+        1 + maximum(0, messages - SENDERS_WITHOUT_INCAST) / (4 * SENDERS_WITHOUT_INCAST);
+    double wire = bytes * maximum(t->byte, leaving * t->uplink_byte) * incast;
     wire /= (1 + ports_for(t, messages)) / 2; /* all use them at once, and routes overlap */
     double posting = (messages - 1) * t->overhead;
     latency += handshake(t, bytes / messages, latency);
-    return most(latency + 2 * t->overhead + most(posting + wire / messages, wire),
-                2 * messages * t->overhead);
+    return maximum(latency + 2 * t->overhead + maximum(posting + wire / messages, wire),
+                   2 * messages * t->overhead);
 }
 
 /* One rank sends them, or receives them. */
@@ -106,7 +108,8 @@ static double fan(const struct terms *t, double messages, double bytes, double l
     bool in_turns = t->family != FAMILY_GATHER && bytes > messages * 32 * KIB;
     double wire = bytes * t->byte / t->sharing / (in_turns ? 1 : ports_for(t, messages));
     latency += handshake(t, bytes / messages, latency);
-    return latency + 2 * t->overhead + most((messages - 1) * t->overhead + wire / messages, wire);
+    return latency + 2 * t->overhead +
+           maximum((messages - 1) * t->overhead + wire / messages, wire);
 }
 
 /* `bytes` pass `hops` in segments. A hop on the longest path waits for `width` copies of a segment.
@@ -116,12 +119,12 @@ static double fan(const struct terms *t, double messages, double bytes, double l
 static double pipeline(const struct terms *t, double bytes, double hops, double latency,
                        double width, double load, double crossing)
 {
-    double segment = least(t->segment, bytes), later = bytes / segment - 1;
-    double byte = most(load * t->byte, crossing * t->uplink_byte / t->leaf);
+    double segment = minimum(t->segment, bytes), later = bytes / segment - 1;
+    double byte = maximum(load * t->byte, crossing * t->uplink_byte / t->leaf);
     double hop = fan(t, width, width * segment * t->sharing, latency) + segment * t->reduced_byte;
     double answers = (load + 1) * t->overhead;
-    double each = most(most(segment * byte, 2 * answers),
-                       (hop + latency + 2 * t->overhead) / PIPELINE_WINDOW);
+    double each = maximum(maximum(segment * byte, 2 * answers),
+                          (hop + latency + 2 * t->overhead) / PIPELINE_WINDOW);
     if (t->overhead > kernel_overhead)
         each = segment * byte + 2 * answers;
     double last_answer = later > 0 ? latency + 2 * t->overhead : 0;
@@ -138,7 +141,7 @@ static double collisions(const struct terms *t, double span)
     return is_regular ? 1 : 1.25;
 }
 
-static double ways(const struct terms *t)
+static double passes(const struct terms *t)
 {
     return t->family == FAMILY_ALLREDUCE ? 2 : 1;
 }
@@ -147,7 +150,7 @@ double cost_dissemination(const struct terms *t)
 {
     double time = 0;
     for (long reach = 1; reach < t->ranks; reach *= t->radix) {
-        double subgroups = least(t->radix, ceil((double)t->ranks / (double)reach));
+        double subgroups = minimum(t->radix, ceil((double)t->ranks / (double)reach));
         time += exchange(t, subgroups - 1, 0, latency_of(t, subgroups, t->ranks), 0);
     }
     return time;
@@ -169,7 +172,7 @@ double cost_binomial(const struct terms *t)
     if (t->family == FAMILY_BCAST)
         return knomial(t, t->radix, false);
     int radix = halving_radix(t->radix, (size_t)t->bytes);
-    return knomial(t, radix, true) + (ways(t) - 1) * knomial(t, radix, false);
+    return knomial(t, radix, true) + (passes(t) - 1) * knomial(t, radix, false);
 }
 
 double cost_pipelined_binomial(const struct terms *t)
@@ -193,9 +196,9 @@ double cost_double_tree(const struct terms *t)
     if (t->ranks < 3)
         return INFINITY;
     double depth = depth_of(t->ranks, 2);
-    return pipeline(t, t->bytes / 2, ways(t) * depth,
+    return pipeline(t, t->bytes / 2, passes(t) * depth,
                     (latency_of(t, t->ranks, t->ranks) + t->near_latency) / 2, 1.5,
-                    (t->box ? 3 : 2) * ways(t), 3 * ways(t));
+                    (t->box ? 3 : 2) * passes(t), 3 * passes(t));
 }
 
 /* With nobody late. The root hears from all, and then tells them the order. */
@@ -204,12 +207,12 @@ double cost_arrival_chain(const struct terms *t)
     struct terms lists = *t;
     lists.bytes = 4.0 * t->ranks;
     return fan(t, t->ranks - 1, 0, t->latency) + knomial(&lists, 4, false) +
-           least(cost_chain(t), cost_double_tree(t));
+           minimum(cost_chain(t), cost_double_tree(t));
 }
 
 double cost_tree(const struct terms *t)
 {
-    double children = least(t->radix, t->ranks - 1);
+    double children = minimum(t->radix, t->ranks - 1);
     double depth = depth_of(t->ranks * (t->radix - 1) + 1, t->radix) - 1;
     return depth *
            (2 * fan(t, children, children * t->bytes, latency_of(t, children + 1, t->ranks)) +
@@ -218,7 +221,7 @@ double cost_tree(const struct terms *t)
 
 double cost_pipelined_tree(const struct terms *t)
 {
-    double children = least(t->radix, t->ranks - 1);
+    double children = minimum(t->radix, t->ranks - 1);
     double depth = depth_of(t->ranks * (t->radix - 1) + 1, t->radix) - 1;
     double load = children + (depth > 1);
     return pipeline(t, t->bytes, 2 * depth, latency_of(t, children + 1, t->ranks), children, load,
@@ -227,7 +230,7 @@ double cost_pipelined_tree(const struct terms *t)
 
 static double ring(const struct terms *t, int ranks, double block)
 {
-    double byte = most(t->byte, t->uplink_byte / t->leaf);
+    double byte = maximum(t->byte, t->uplink_byte / t->leaf);
     return (ranks - 1) * (t->near_latency + 2 * t->overhead + handshake(t, block, t->near_latency) +
                           block * byte);
 }
@@ -238,7 +241,7 @@ static double block_of(const struct terms *t)
     return t->family == FAMILY_ALLGATHER ? t->bytes : t->bytes / t->ranks;
 }
 
-static double folding(const struct terms *t)
+static double reduction_time(const struct terms *t)
 {
     return t->bytes * (t->ranks - 1) / t->ranks * t->reduced_byte;
 }
@@ -247,7 +250,7 @@ static double folding(const struct terms *t)
 double cost_ring(const struct terms *t)
 {
     double stalls = t->knows_switches && t->family == FAMILY_ALLREDUCE ? 1.1 : 1;
-    return stalls * ways(t) * ring(t, t->ranks, block_of(t)) + folding(t);
+    return stalls * passes(t) * ring(t, t->ranks, block_of(t)) + reduction_time(t);
 }
 
 double cost_scatter_ring(const struct terms *t)
@@ -262,7 +265,7 @@ static double shifting_round(const struct terms *t, int few, int many, bool wrap
 {
     double peers = ceil((double)many / few) - 1;
     return exchange(t, peers, (many - few) * block_of(t), latency_of(t, peers + 1, t->ranks),
-                    least(1, (few + many) / 2.0 / t->leaf)) +
+                    minimum(1, (few + many) / 2.0 / t->leaf)) +
            (wraps && few > 1 ? peers * t->overhead : 0);
 }
 
@@ -270,7 +273,7 @@ double cost_bruck(const struct terms *t)
 {
     double time = 0, all = t->bytes * t->ranks;
     for (long few = 1; few < t->ranks; few *= t->radix)
-        time += shifting_round(t, (int)few, (int)least((double)(few * t->radix), t->ranks),
+        time += shifting_round(t, (int)few, (int)minimum((double)(few * t->radix), t->ranks),
                                all > 16 * KIB);
     return time + (all > 16 * KIB ? 0 : t->overhead / 4);
 }
@@ -280,7 +283,7 @@ double cost_circulant(const struct terms *t)
     double time = 0;
     for (int many = t->ranks, few; many > 1; many = few)
         time += shifting_round(t, few = (many - 1) / t->radix + 1, many, true);
-    return ways(t) * time + folding(t);
+    return passes(t) * time + reduction_time(t);
 }
 
 /* Where parts differ, a member of a shorter one serves two of each longer one. */
@@ -298,7 +301,7 @@ double cost_doubling(const struct terms *t)
         int shortest = span / subgroups, messages = subgroups - 1 + span % subgroups;
         time += exchange(t, messages,
                          messages * t->bytes * (gathers ? shortest : 1) * collisions(t, span),
-                         latency_of(t, subgroups, span), share_leaving(t, subgroups, span)) +
+                         latency_of(t, subgroups, span), fraction_leaving(t, subgroups, span)) +
                 (subgroups - 1) * t->bytes * t->reduced_byte;
     }
     return time;
@@ -312,12 +315,12 @@ double cost_rabenseifner(const struct terms *t)
     for (int merged = 1;; merged *= subgroups) {
         double bytes = (subgroups - 1) * block, latency = latency_of(t, subgroups, span);
         double inward = exchange(t, subgroups - 1, bytes * collisions(t, t->ranks), latency,
-                                 share_leaving(t, subgroups, span));
+                                 fraction_leaving(t, subgroups, span));
         double back = t->family == FAMILY_REDUCE ? fan(t, subgroups - 1, bytes, latency) : inward;
         time += inward + bytes * t->reduced_byte + back;
         if (merged >= runs)
             return time;
-        subgroups = (int)least(halving_radix(t->radix, 1), (double)runs / merged);
+        subgroups = (int)minimum(halving_radix(t->radix, 1), (double)runs / merged);
         span *= subgroups;
         block /= subgroups;
     }
@@ -334,17 +337,17 @@ double cost_swing(const struct terms *t)
         time += coloured
                     ? t->near_latency + (colours + 1) * t->overhead +
                           t->bytes / span / colours * t->byte * (span > colours ? 2 : 1)
-                    : exchange(t, 1, t->bytes / span, t->latency, least(1, span / 3.0 / t->leaf));
-    return 2 * time + folding(t);
+                    : exchange(t, 1, t->bytes / span, t->latency, minimum(1, span / 3.0 / t->leaf));
+    return 2 * time + reduction_time(t);
 }
 
 double cost_rectangle(const struct terms *t)
 {
     struct terms each = *t;
-    double colours = colour_count(t->box), hops = ways(t) * (hops_across(t->box, false) + 1);
-    each.overhead *= ways(t) * colours / 2;
+    double colours = colour_count(t->box), hops = passes(t) * (hops_across(t->box, false) + 1);
+    each.overhead *= passes(t) * colours / 2;
     return pipeline(&each, t->bytes / colours, hops, t->near_latency - each.overhead / 2, 1,
-                    ways(t), 0);
+                    passes(t), 0);
 }
 
 double cost_rectangle_ring(const struct terms *t)
@@ -352,7 +355,7 @@ double cost_rectangle_ring(const struct terms *t)
     double colours = colour_count(t->box);
     double hop = t->near_latency + (colours + 1) * t->overhead;
     double moved = block_of(t) * (t->ranks - 1) / colours;
-    return ways(t) * (hops_across(t->box, false) * hop + moved * t->byte) + folding(t);
+    return passes(t) * (hops_across(t->box, false) * hop + moved * t->byte) + reduction_time(t);
 }
 
 double cost_by_switch(const struct terms *t)
@@ -361,17 +364,17 @@ double cost_by_switch(const struct terms *t)
         return INFINITY;
     double leaves = ceil((double)t->ranks / t->leaf), crossing = t->uplink_byte / t->leaf;
     if (t->family == FAMILY_ALLGATHER)
-        return t->latency + t->near_latency + 3 * t->bytes * t->leaf * most(t->byte, crossing) +
-               most(2 * t->ranks * t->overhead,
-                    t->bytes * (t->ranks - 1) * most(t->byte, crossing));
+        return t->latency + t->near_latency + 3 * t->bytes * t->leaf * maximum(t->byte, crossing) +
+               maximum(2 * t->ranks * t->overhead,
+                       t->bytes * (t->ranks - 1) * maximum(t->byte, crossing));
     struct terms inside = *t, across = *t;
-    double segments = least(most(floor(t->bytes / t->segment), 1), 16);
+    double segments = minimum(maximum(floor(t->bytes / t->segment), 1), 16);
     inside.ranks = t->leaf, inside.latency = t->near_latency, inside.uplink_byte = 0;
     inside.bytes = t->bytes / segments;
     across.ranks = (int)leaves, across.leaf = 1, across.bytes = inside.bytes / t->leaf;
     double first = cost_circulant(&inside) + cost_circulant(&across);
-    double byte = most(t->byte * (t->ranks - 1) / t->ranks, crossing * (leaves - 1) / leaves);
-    double each = most(2 * inside.bytes * byte, 4 * (t->leaf + leaves - 2) * t->overhead);
+    double byte = maximum(t->byte * (t->ranks - 1) / t->ranks, crossing * (leaves - 1) / leaves);
+    double each = maximum(2 * inside.bytes * byte, 4 * (t->leaf + leaves - 2) * t->overhead);
     return first + (segments - 1) * each;
 }
 
@@ -379,14 +382,15 @@ double cost_direct(const struct terms *t)
 {
     double all = t->bytes * t->ranks;
     if (t->bytes <= KIB && all <= (double)SCRATCH_ALLOWANCE / 2) {
-        double way = depth_of(t->ranks, 4) * fan(t, 3, 3 * t->bytes, t->latency);
-        return ways(t) * way + all * (t->byte / t->sharing + t->reduced_byte);
+        double pass = depth_of(t->ranks, 4) * fan(t, 3, 3 * t->bytes, t->latency);
+        return passes(t) * pass + all * (t->byte / t->sharing + t->reduced_byte);
     }
     bool scatters = t->family == FAMILY_REDUCE_SCATTER;
-    double owners = scatters ? t->ranks : least(most(floor(t->bytes / KIB), 1), t->ranks);
+    double owners = scatters ? t->ranks : minimum(maximum(floor(t->bytes / KIB), 1), t->ranks);
     double bytes = (t->ranks - 1) * t->bytes / owners;
-    double way = exchange(t, t->ranks - 1, bytes, t->latency, share_leaving(t, t->ranks, t->ranks));
-    return (scatters ? 1 : 2) * way + bytes * t->reduced_byte;
+    double pass =
+        exchange(t, t->ranks - 1, bytes, t->latency, fraction_leaving(t, t->ranks, t->ranks));
+    return (scatters ? 1 : 2) * pass + bytes * t->reduced_byte;
 }
 
 double cost_partial_sums(const struct terms *t)
@@ -397,7 +401,8 @@ double cost_partial_sums(const struct terms *t)
     wide.ranks = (t->ranks + t->sharing - 1) / t->sharing;
     wide.leaf = (t->leaf + t->sharing - 1) / t->sharing;
     wide.byte /= t->sharing, wide.uplink_byte /= t->sharing, wide.sharing = 1;
-    return 2 * wide.bytes / NODE_BANDWIDTH + least(cost_doubling(&wide), cost_rabenseifner(&wide));
+    return 2 * wide.bytes / NODE_BANDWIDTH +
+           minimum(cost_doubling(&wide), cost_rabenseifner(&wide));
 }
 
 double cost_rooted_binomial(const struct terms *t)
@@ -427,20 +432,20 @@ double cost_straight(const struct terms *t)
     if (t->family == FAMILY_GATHER || t->family == FAMILY_SCATTER)
         return fan(t, peers, peers * block, latency);
     block /= t->family == FAMILY_REDUCE_SCATTER ? t->ranks : 1;
-    double byte = most(t->byte, share_leaving(t, t->ranks, t->ranks) * t->uplink_byte);
+    double byte = maximum(t->byte, fraction_leaving(t, t->ranks, t->ranks) * t->uplink_byte);
     double wire = peers * block * byte;
-    return most(fan(t, peers, 0, latency), most(2 * peers * t->overhead, latency + wire)) +
-           folding(t);
+    return maximum(fan(t, peers, 0, latency), maximum(2 * peers * t->overhead, latency + wire)) +
+           reduction_time(t);
 }
 
 double cost_alltoall_bruck(const struct terms *t)
 {
     double time = 0, all = t->bytes * t->ranks;
     for (long weight = 1; weight < t->ranks; weight *= t->radix) {
-        double subgroups = least(t->radix, ceil((double)t->ranks / (double)weight));
+        double subgroups = minimum(t->radix, ceil((double)t->ranks / (double)weight));
         double bytes = all * (subgroups - 1) / subgroups;
         time += exchange(t, subgroups - 1, bytes, latency_of(t, subgroups, t->ranks),
-                         least(1, (double)weight * subgroups / 2 / t->leaf)) +
+                         minimum(1, (double)weight * subgroups / 2 / t->leaf)) +
                 2 * bytes / COPY_BANDWIDTH;
     }
     return all > 2 * PART_BYTES ? INFINITY : time;
@@ -468,9 +473,9 @@ double cost_alltoall_smp(const struct terms *t)
 
 double cost_each_edge(const struct terms *t)
 {
-    double edges = most(t->degree, 1);
-    return most(t->latency + (edges + 1) * t->overhead,
-                most(2 * edges * t->overhead, edges * t->bytes * t->byte));
+    double edges = maximum(t->degree, 1);
+    return maximum(t->latency + (edges + 1) * t->overhead,
+                   maximum(2 * edges * t->overhead, edges * t->bytes * t->byte));
 }
 
 /* A node is taken to have as many other nodes for neighbours as a rank has edges, if there are so
@@ -480,12 +485,12 @@ double cost_sparse_smp(const struct terms *t)
     enum {
         MOST_EDGES = 256
     };
-    double relays = least(t->radix, t->sharing);
-    double messages = ceil(least(t->degree, ceil((double)t->ranks / t->sharing) - 1) / relays);
-    double on_node = NODE_LATENCY + (t->sharing + relays - 1) * least(t->overhead, NODE_LATENCY);
-    double each_way =
-        2 * on_node + most(t->latency + (messages + 1) * t->overhead, 2 * messages * t->overhead);
+    double relays = minimum(t->radix, t->sharing);
+    double messages = ceil(minimum(t->degree, ceil((double)t->ranks / t->sharing) - 1) / relays);
+    double on_node = NODE_LATENCY + (t->sharing + relays - 1) * minimum(t->overhead, NODE_LATENCY);
+    double each_pass = 2 * on_node + maximum(t->latency + (messages + 1) * t->overhead,
+                                             2 * messages * t->overhead);
     if (t->sharing == 1 || t->degree > MOST_EDGES)
         return INFINITY;
-    return (t->persists ? 1 : 2) * each_way + t->degree * t->bytes * t->byte;
+    return (t->persists ? 1 : 2) * each_pass + t->degree * t->bytes * t->byte;
 }

@@ -72,7 +72,7 @@ static void through_tree(struct schedule *s)
 }
 
 /* What one round needs, and what must finish before a later round may use it. */
-struct slot {
+struct round_space {
     struct span others, sum;
     step free, exchanged;
 };
@@ -82,8 +82,8 @@ struct direct {
     int own_block; /* or NOBODY */
     size_t segment;
     bool one_by_one; /* elements so large that p of them do not fit: the same fold in p steps */
-    int slot_count;
-    struct slot slots[ROUNDS_AT_ONCE];
+    int space_count;
+    struct round_space spaces[ROUNDS_AT_ONCE];
 };
 
 /* Fewer owners than ranks are spread over the nodes. */
@@ -134,53 +134,54 @@ static step contribute(struct schedule *s, const struct direct *d, size_t start,
     return all;
 }
 
-static step fold_at_once(struct schedule *s, const struct slot *slot, struct span own,
+static step fold_at_once(struct schedule *s, const struct round_space *space, struct span own,
                          struct span to)
 {
     struct group g = group_all(s);
-    struct span others = span_part(slot->others, 0, (size_t)(g.size - 1) * own.bytes);
-    step here = slot->free;
+    struct span others = span_part(space->others, 0, (size_t)(g.size - 1) * own.bytes);
+    step here = space->free;
     for (int distance = 1; distance < g.size; distance++) {
         int peer = group_shift(&g, -distance);
         struct span place =
             span_part(others, (size_t)(peer - (peer > g.self)) * own.bytes, own.bytes);
-        here = schedule_join(s, here, schedule_receive(s, peer, place, slot->free));
+        here = schedule_join(s, here, schedule_receive(s, peer, place, space->free));
     }
     return schedule_fold(s, own, others, to, here);
 }
 
-static step fold_one_by_one(struct schedule *s, const struct slot *slot, struct span own,
+static step fold_one_by_one(struct schedule *s, const struct round_space *space, struct span own,
                             struct span to)
 {
     struct group g = group_all(s);
-    struct span sum = g.self == 0 ? own : slot->sum;
-    step done = g.self == 0 ? slot->free : schedule_receive(s, 0, sum, slot->free);
-    for (int peer = 1; peer < g.size; peer++, sum = slot->sum) {
+    struct span sum = g.self == 0 ? own : space->sum;
+    step done = g.self == 0 ? space->free : schedule_receive(s, 0, sum, space->free);
+    for (int peer = 1; peer < g.size; peer++, sum = space->sum) {
         if (peer != g.self)
-            done = schedule_receive(s, peer, slot->others, done);
-        done = schedule_reduce(s, sum, peer == g.self ? own : slot->others,
-                               peer == g.size - 1 ? to : slot->sum, done);
+            done = schedule_receive(s, peer, space->others, done);
+        done = schedule_reduce(s, sum, peer == g.self ? own : space->others,
+                               peer == g.size - 1 ? to : space->sum, done);
     }
     return done;
 }
 
-static void own_round(struct schedule *s, const struct direct *d, struct slot *slot, size_t start)
+static void own_round(struct schedule *s, const struct direct *d, struct round_space *space,
+                      size_t start)
 {
     struct group g = group_all(s);
     struct span own = segment_at(d, d->own_block, start);
     if (!own.bytes)
         return;
-    struct span to = span_part(slot->sum, 0, own.bytes);
+    struct span to = span_part(space->sum, 0, own.bytes);
     if (scatters(s))
         to = (struct span){BUFFER_OUTPUT, (ptrdiff_t)start, own.bytes};
     else if (gets_all(s, g.self))
         to = in_output(own);
     s->stream = 0;
-    step folded = (d->one_by_one ? fold_one_by_one : fold_at_once)(s, slot, own, to);
-    slot->free = folded;
+    step folded = (d->one_by_one ? fold_one_by_one : fold_at_once)(s, space, own, to);
+    space->free = folded;
     s->stream = STREAM_RESULTS;
     if (s->problem->shape.collective == REDUCE && g.self != g.root)
-        slot->free = schedule_send(s, g.root, to, folded);
+        space->free = schedule_send(s, g.root, to, folded);
     for (int distance = 1; s->problem->shape.collective == ALLREDUCE && distance < g.size;
          distance++)
         schedule_send(s, group_shift(&g, distance), to, folded);
@@ -201,22 +202,23 @@ static void plan_blocks(struct schedule *s, struct direct *d)
 }
 
 /* A slot holds p segments. */
-static void plan_slots(struct schedule *s, struct direct *d)
+static void plan_spaces(struct schedule *s, struct direct *d)
 {
     const struct shape *shape = &s->problem->shape;
     size_t ranks = (size_t)shape->layout->ranks;
     size_t room = (2 * shape->bytes + SCRATCH_ALLOWANCE / 2) / ROUNDS_AT_ONCE / ranks;
-    size_t wish = s->problem->parameters.segment ? s->problem->parameters.segment : USUAL_SEGMENT;
-    wish = smaller(larger(wish, shape->bytes / MOST_SEGMENTS), room);
-    d->segment = larger(1, wish / shape->element) * shape->element;
+    size_t preferred =
+        s->problem->parameters.segment ? s->problem->parameters.segment : USUAL_SEGMENT;
+    preferred = smaller(larger(preferred, shape->bytes / MOST_SEGMENTS), room);
+    d->segment = larger(1, preferred / shape->element) * shape->element;
     d->one_by_one = shape->element > room && !shape->rounds_once;
-    d->slot_count = d->one_by_one ? 1 : ROUNDS_AT_ONCE;
-    for (int i = 0; i < d->slot_count; i++) {
+    d->space_count = d->one_by_one ? 1 : ROUNDS_AT_ONCE;
+    for (int i = 0; i < d->space_count; i++) {
         size_t bytes =
             d->own_block == NOBODY ? 0 : segment_at(d, d->own_block, (size_t)i * d->segment).bytes;
-        d->slots[i] = (struct slot){.free = AT_START, .exchanged = AT_START};
-        d->slots[i].others = schedule_scratch(s, d->one_by_one ? bytes : (ranks - 1) * bytes);
-        d->slots[i].sum = schedule_scratch(s, bytes);
+        d->spaces[i] = (struct round_space){.free = AT_START, .exchanged = AT_START};
+        d->spaces[i].others = schedule_scratch(s, d->one_by_one ? bytes : (ranks - 1) * bytes);
+        d->spaces[i].sum = schedule_scratch(s, bytes);
     }
 }
 
@@ -224,13 +226,13 @@ static void through_owners(struct schedule *s)
 {
     struct direct d;
     plan_blocks(s, &d);
-    plan_slots(s, &d);
+    plan_spaces(s, &d);
     size_t longest = blocks_longest(d.blocks);
     for (size_t round = 0; round * d.segment < longest; round++) {
-        struct slot *slot = &d.slots[round % (size_t)d.slot_count];
-        slot->exchanged = contribute(s, &d, round * d.segment, slot->exchanged);
+        struct round_space *space = &d.spaces[round % (size_t)d.space_count];
+        space->exchanged = contribute(s, &d, round * d.segment, space->exchanged);
         if (d.own_block != NOBODY)
-            own_round(s, &d, slot, round * d.segment);
+            own_round(s, &d, space, round * d.segment);
     }
 }
 

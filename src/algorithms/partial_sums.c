@@ -18,7 +18,7 @@ static void add_partial_sums(struct schedule *s)
 }
 
 /* The part of the input whose sum this rank is due. */
-static struct block due(const struct problem *problem)
+static struct block own_result(const struct problem *problem)
 {
     if (collective_family(problem->shape.collective) == FAMILY_REDUCE_SCATTER)
         return problem_block(problem, BUFFER_INPUT, problem->rank);
@@ -31,7 +31,7 @@ void reduction_partial_sums(struct schedule *s)
     const struct problem *problem = s->problem;
     size_t element = problem->shape.element, wide = problem->shape.partial_bytes;
     struct composition c = composition_open(s, NULL, 0);
-    composition_cut(&c, problem->shape.bytes, divide_up(wide, element));
+    composition_cut_part(&c, problem->shape.bytes, divide_up(wide, element));
     struct span from = composition_part(&c, schedule_input(s, problem->shape.bytes));
     if (!from.bytes)
         return;
@@ -50,7 +50,7 @@ void reduction_partial_sums(struct schedule *s)
         s, schedule_nest(s, add_partial_sums, &widened, (struct frame){sums, sums, NULL, done}),
         done);
 
-    struct block own = due(problem);
+    struct block own = own_result(problem);
     size_t start = larger((size_t)own.offset, (size_t)from.offset);
     size_t end = smaller((size_t)own.offset + own.bytes, (size_t)from.offset + from.bytes);
     if (start < end)

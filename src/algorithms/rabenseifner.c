@@ -45,7 +45,7 @@ static int plan_lines(struct schedule *s, struct lines *lines, int radix)
     return owners;
 }
 
-static step scatter_in_line(struct schedule *s, const struct group *line, struct blocks terms,
+static step scatter_in_line(struct schedule *s, const struct group *line, struct blocks inputs,
                             struct span to, struct inbox *inbox, step after)
 {
     int ranks[MOST_RADIX];
@@ -54,10 +54,10 @@ static step scatter_in_line(struct schedule *s, const struct group *line, struct
         int member = group_shift(line, i);
         ranks[member] = group_rank(line, member);
         if (i)
-            sent =
-                schedule_join(s, sent, send_data(s, ranks[member], block_at(terms, member), after));
+            sent = schedule_join(s, sent,
+                                 send_data(s, ranks[member], block_at(inputs, member), after));
     }
-    struct span own = block_at(terms, line->self);
+    struct span own = block_at(inputs, line->self);
     return schedule_join(s, sent, inbox_fold(s, inbox, ranks, line->size, own, to, after));
 }
 
@@ -74,10 +74,10 @@ static step reduce_scatter(struct schedule *s, struct lines *lines, struct span 
     step done = AT_START;
     for (int i = 0; i < lines->count; i++) {
         const struct group *line = &lines->of[i];
-        struct blocks terms = blocks_split(from, i ? line->size : owners, element);
-        lines->sums[i] = blocks_split(to, terms.count, element);
+        struct blocks inputs = blocks_split(from, i ? line->size : owners, element);
+        lines->sums[i] = blocks_split(to, inputs.count, element);
         from = to = block_at(lines->sums[i], line->self);
-        done = scatter_in_line(s, line, terms, to, &inbox, done);
+        done = scatter_in_line(s, line, inputs, to, &inbox, done);
     }
     return done;
 }

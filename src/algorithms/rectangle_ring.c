@@ -24,7 +24,7 @@ void allreduce_rectangle_ring(struct schedule *s)
 
 /* A colour's share of every rank's block, in scratch space. The nodes stand in the colour's order,
  * its first dimension fastest, so that what a ring passes on is always one span. */
-struct sheet {
+struct colour_buffer {
     int colour;
     int *node_at;         /* by position */
     struct blocks ranges; /* by position */
@@ -36,70 +36,72 @@ static struct span output_range(const struct schedule *s, int rank, int colour)
     return colour_share(s, block_at(view_by_rank(s, BUFFER_OUTPUT), rank), colour);
 }
 
-static bool lay_out_sheet(struct schedule *s, struct sheet *sheet, const struct group *places)
+static bool lay_out_buffer(struct schedule *s, struct colour_buffer *buffer,
+                           const struct group *places)
 {
     const struct layout *layout = s->problem->shape.layout;
     struct block *list = schedule_memory(s, (size_t)layout->nodes * sizeof *list);
-    sheet->node_at = schedule_memory(s, (size_t)layout->nodes * sizeof *sheet->node_at);
-    if (!list || !sheet->node_at)
+    buffer->node_at = schedule_memory(s, (size_t)layout->nodes * sizeof *buffer->node_at);
+    if (!list || !buffer->node_at)
         return false;
     /* Turning the dimensions round transposes the box, seen as a matrix. */
-    int rows = colour_line(places, sheet->colour, 0).stride;
+    int rows = colour_line(places, buffer->colour, 0).stride;
     int columns = layout->nodes / rows;
     for (int place = 0; place < layout->nodes; place++) {
         int position = place % rows * columns + place / rows;
         int node = layout->box.node_at[place];
-        sheet->node_at[position] = node;
-        list[position].bytes = output_range(s, node, sheet->colour).bytes;
+        buffer->node_at[position] = node;
+        list[position].bytes = output_range(s, node, buffer->colour).bytes;
         if (place == places->self)
-            sheet->own = position;
+            buffer->own = position;
     }
-    sheet->ranges = blocks_in_scratch(s, blocks_listed(BUFFER_SCRATCH, list, layout->nodes),
-                                      (struct interval){0, layout->nodes});
+    buffer->ranges = blocks_in_scratch(s, blocks_listed(BUFFER_SCRATCH, list, layout->nodes),
+                                       (struct interval){0, layout->nodes});
     return true;
 }
 
 /* Copies one node's share from the output into the sheet if it is this node, else back. */
-static step copy_range(struct schedule *s, const struct sheet *sheet, int position, step after)
+static step copy_range(struct schedule *s, const struct colour_buffer *buffer, int position,
+                       step after)
 {
-    struct span range = output_range(s, sheet->node_at[position], sheet->colour);
-    struct span packed = block_at(sheet->ranges, position);
-    return position == sheet->own ? copy_data(s, range, packed, after)
-                                  : copy_data(s, packed, range, after);
+    struct span range = output_range(s, buffer->node_at[position], buffer->colour);
+    struct span packed = block_at(buffer->ranges, position);
+    return position == buffer->own ? copy_data(s, range, packed, after)
+                                   : copy_data(s, packed, range, after);
 }
 
 /* Every member of the line holds `width` consecutive nodes' shares, and gets the others'. */
-static step allgather_along(struct schedule *s, const struct sheet *sheet, const struct group *line,
-                            int width, step after)
+static step allgather_along(struct schedule *s, const struct colour_buffer *buffer,
+                            const struct group *line, int width, step after)
 {
     struct block *list = schedule_memory(s, (size_t)line->size * sizeof *list);
     if (!list)
         return after;
     for (int i = 0; i < line->size; i++) {
-        struct interval nodes = {(sheet->own / width - line->self + i) * width, width};
-        struct span held = blocks_run(sheet->ranges, nodes);
+        struct interval nodes = {(buffer->own / width - line->self + i) * width, width};
+        struct span held = blocks_run(buffer->ranges, nodes);
         list[i] = (struct block){held.offset, held.bytes};
     }
     return ring_allgather(s, line, blocks_listed(BUFFER_SCRATCH, list, line->size),
-                          colour_direction(line->box, sheet->colour), after);
+                          colour_direction(line->box, buffer->colour), after);
 }
 
 static step allgather_in_colour(struct schedule *s, const struct group *places, int colour,
                                 step after)
 {
-    struct sheet sheet = {.colour = colour};
-    if (!lay_out_sheet(s, &sheet, places))
+    struct colour_buffer buffer = {.colour = colour};
+    if (!lay_out_buffer(s, &buffer, places))
         return after;
     s->stream = colour;
-    after = copy_range(s, &sheet, sheet.own, after);
+    after = copy_range(s, &buffer, buffer.own, after);
     for (int turn = 0, width = 1; width < places->size; turn++) {
         struct group line = colour_line(places, colour, turn);
-        after = allgather_along(s, &sheet, &line, width, after);
+        after = allgather_along(s, &buffer, &line, width, after);
         width *= line.size;
     }
     for (int position = 0; position < places->size; position++)
-        if (position != sheet.own)
-            after = copy_range(s, &sheet, position, after);
+        if (position != buffer.own)
+            after = copy_range(s, &buffer, position, after);
     return after;
 }
 

@@ -189,10 +189,10 @@ void rooted_binomial_with_counts(struct schedule *s)
     if (!sizes)
         return;
     if (call_gathers(s))
-        sizes[g.self - subtree.first] = size_to_tell(s->problem->own_bytes, LONGEST_PASSED_ON);
+        sizes[g.self - subtree.first] = announced_size(s->problem->own_bytes, LONGEST_PASSED_ON);
     for (int position = 0; !call_gathers(s) && g.self == g.root && position < g.size; position++)
-        sizes[position] = size_to_tell(block_at(root_blocks(s), group_rank(&g, position)).bytes,
-                                       LONGEST_PASSED_ON);
+        sizes[position] = announced_size(block_at(root_blocks(s), group_rank(&g, position)).bytes,
+                                         LONGEST_PASSED_ON);
     step known = learn_sizes(s, &g);
     if (known == AT_START)
         move_known_blocks(s, NULL);

@@ -38,7 +38,7 @@ struct entry {
 /* The notes hold lists of `room` entries: two for each row, then for a relay one for each row in
  * each of three messages, and then one for the answers. A relay has a row for each rank of its
  * node, and another rank only its own. */
-struct plan {
+struct relay_setup {
     struct schedule *s;
     const struct layout *layout;
     struct group node;
@@ -72,10 +72,10 @@ static int relays_on(const struct schedule *s, int node)
                         (size_t)layout_ranks_on(s->problem->shape.layout, node));
 }
 
-static struct plan plan_of(struct schedule *s)
+static struct relay_setup setup_of(struct schedule *s)
 {
     const struct problem *problem = s->problem;
-    struct plan p = {s, problem->shape.layout, group_node(s), .rows = 1};
+    struct relay_setup p = {s, problem->shape.layout, group_node(s), .rows = 1};
     p.relays = relays_on(s, p.layout->node_of[problem->rank]);
     p.is_relay = p.node.self < p.relays;
     p.rows = p.is_relay ? p.node.size : 1;
@@ -84,41 +84,41 @@ static struct plan plan_of(struct schedule *s)
     return p;
 }
 
-static struct entry *area_of(const struct plan *p, enum area area)
+static struct entry *area_of(const struct relay_setup *p, enum area area)
 {
     return (struct entry *)p->s->notes + area * (size_t)p->rows * p->room;
 }
 
-static struct entry *list_of(const struct plan *p, int row, enum direction direction)
+static struct entry *list_of(const struct relay_setup *p, int row, enum direction direction)
 {
     return (struct entry *)p->s->notes + (2 * (size_t)row + direction) * p->room;
 }
 
-static struct span in_notes(const struct plan *p, const struct entry *first, size_t count)
+static struct span in_notes(const struct relay_setup *p, const struct entry *first, size_t count)
 {
     return (struct span){BUFFER_NOTES, (const char *)first - (const char *)p->s->notes,
                          count * sizeof *first};
 }
 
-static int relay_for(const struct plan *p, int peer)
+static int relay_for(const struct relay_setup *p, int peer)
 {
     return p->layout->node_of[peer] % p->relays;
 }
 
-static int far_relay(const struct plan *p, int node)
+static int far_relay(const struct relay_setup *p, int node)
 {
     int home = p->layout->node_of[p->s->problem->rank];
     return p->layout->members[p->layout->first[node] + home % relays_on(p->s, node)];
 }
 
-static bool is_far(const struct plan *p, int peer)
+static bool is_far(const struct relay_setup *p, int peer)
 {
     return p->layout->node_of[peer] != p->layout->node_of[p->s->problem->rank];
 }
 
 /* The next entry of a row's list that goes through that relay, from `from` on; or NULL. */
-static struct entry *next_entry(const struct plan *p, int row, enum direction direction, int relay,
-                                struct entry *from)
+static struct entry *next_entry(const struct relay_setup *p, int row, enum direction direction,
+                                int relay, struct entry *from)
 {
     for (const struct entry *end = list_of(p, row, direction) + p->room; from < end && from->listed;
          from++)
@@ -144,7 +144,7 @@ static int by_message(const void *left, const void *right)
 }
 
 /* By row. */
-static struct items list_items(const struct plan *p, enum direction direction)
+static struct items list_items(const struct relay_setup *p, enum direction direction)
 {
     struct items items = {schedule_memory(p->s, (size_t)p->rows * p->room * sizeof *items.of), 0};
     for (int row = 0; items.of && row < p->rows; row++)
@@ -177,15 +177,15 @@ static int message_length(struct items items, int first)
     return end - first;
 }
 
-static bool shares_blocks(const struct plan *p)
+static bool shares_blocks(const struct relay_setup *p)
 {
     return collective_traits(p->s->problem->shape.collective)->send == ONE_BLOCK;
 }
 
 /* Gives each entry of a row its place in that rank's message to or from a relay. `places` is by
  * entry. */
-static struct span lay_out_row(const struct plan *p, int row, enum direction direction, int relay,
-                               struct span *places)
+static struct span lay_out_row(const struct relay_setup *p, int row, enum direction direction,
+                               int relay, struct span *places)
 {
     bool shared = direction == OUTWARD && shares_blocks(p);
     size_t bytes = 0, at = 0;
@@ -202,8 +202,8 @@ static struct span lay_out_row(const struct plan *p, int row, enum direction dir
 }
 
 /* This rank's own short blocks, to or from the other relays. `blocks` is by entry. */
-static void meet_relays(const struct plan *p, enum direction direction, const struct span *blocks,
-                        struct span *places)
+static void exchange_with_relays(const struct relay_setup *p, enum direction direction,
+                                 const struct span *blocks, struct span *places)
 {
     struct schedule *s = p->s;
     const struct entry *list = list_of(p, p->own_row, direction);
@@ -229,14 +229,14 @@ static void meet_relays(const struct plan *p, enum direction direction, const st
     }
 }
 
-static bool repeats_block(const struct plan *p, const struct item *item, int number)
+static bool repeats_block(const struct relay_setup *p, const struct item *item, int number)
 {
     return number && shares_blocks(p) && item[-1].source == item->source;
 }
 
 /* A relay's message to or from one node. Returns when the pieces have been copied. */
-static step cross(const struct plan *p, enum direction direction, const struct item *items,
-                  int count, step after)
+static step exchange_with_node(const struct relay_setup *p, enum direction direction,
+                               const struct item *items, int count, step after)
 {
     struct schedule *s = p->s;
     size_t bytes = 0;
@@ -259,8 +259,8 @@ static step cross(const struct plan *p, enum direction direction, const struct i
     return copied;
 }
 
-static void relay_blocks(const struct plan *p, enum direction direction, const struct span *blocks,
-                         struct span *places)
+static void relay_blocks(const struct relay_setup *p, enum direction direction,
+                         const struct span *blocks, struct span *places)
 {
     struct schedule *s = p->s;
     struct items items = list_items(p, direction);
@@ -282,7 +282,8 @@ static void relay_blocks(const struct plan *p, enum direction direction, const s
     s->stream = STREAM_ACROSS;
     for (int first = 0, count; first < items.count; first += count) {
         count = message_length(items, first);
-        crossed = schedule_join(s, crossed, cross(p, direction, items.of + first, count, gathered));
+        crossed = schedule_join(
+            s, crossed, exchange_with_node(p, direction, items.of + first, count, gathered));
     }
     s->stream = STREAM_DOWN;
     for (int row = 0; rows && direction == INWARD && row < p->rows; row++)
@@ -292,7 +293,7 @@ static void relay_blocks(const struct plan *p, enum direction direction, const s
 /* Once the notes have all sizes. */
 static void move_blocks(struct schedule *s)
 {
-    struct plan p = plan_of(s);
+    struct relay_setup p = setup_of(s);
     struct links links[] = {links_of(s, OUTWARD), links_of(s, INWARD)};
     struct span *blocks = schedule_memory(s, 2 * p.room * sizeof *blocks);
     for (enum direction direction = OUTWARD; blocks && direction <= INWARD; direction++) {
@@ -309,7 +310,7 @@ static void move_blocks(struct schedule *s)
                 return;
         }
         links[direction].count = straight;
-        meet_relays(&p, direction, blocks, blocks + p.room);
+        exchange_with_relays(&p, direction, blocks, blocks + p.room);
         if (p.is_relay)
             relay_blocks(&p, direction, blocks, blocks + p.room);
     }
@@ -319,7 +320,7 @@ static void move_blocks(struct schedule *s)
 static void take_answers(struct schedule *s, const bool *finished)
 {
     (void)finished;
-    struct plan p = plan_of(s);
+    struct relay_setup p = setup_of(s);
     const struct entry *answer = area_of(&p, AREA_ANSWERS_IN);
     for (int relay = 0; relay < p.relays; relay++)
         if (relay != p.node.self)
@@ -329,7 +330,7 @@ static void take_answers(struct schedule *s, const bool *finished)
     move_blocks(s);
 }
 
-static void await_answers(const struct plan *p)
+static void await_answers(const struct relay_setup *p)
 {
     struct schedule *s = p->s;
     const struct entry *answers = area_of(p, AREA_ANSWERS_IN);
@@ -348,7 +349,7 @@ static void await_answers(const struct plan *p)
 }
 
 /* Tells two edges apart, so that a block that only one end knows of cannot shift the rest. */
-static int name_of(const struct item *item)
+static int edge_hash(const struct item *item)
 {
     return (int)(scramble((uint64_t)item->source << 32 | (uint64_t)item->destination) >> 33);
 }
@@ -360,7 +361,7 @@ static bool take_sizes(struct schedule *s, const struct item *items, const struc
 {
     const struct entry *end = heard + count;
     for (const struct item *item = items; item < items + count; item++)
-        item->entry->size = heard->listed && heard->peer == name_of(item) ? heard++->size : 0;
+        item->entry->size = heard->listed && heard->peer == edge_hash(item) ? heard++->size : 0;
     if (heard == end || !heard->listed)
         return true;
     s->mismatch = (struct mismatch){items->source, 0, LONGER_THAN_ROOM};
@@ -370,7 +371,7 @@ static bool take_sizes(struct schedule *s, const struct item *items, const struc
 static void answer(struct schedule *s, const bool *finished)
 {
     (void)finished;
-    struct plan p = plan_of(s);
+    struct relay_setup p = setup_of(s);
     struct items items = sorted(list_items(&p, INWARD));
     for (int first = 0, count; first < items.count; first += count) {
         count = message_length(items, first);
@@ -392,14 +393,14 @@ static void answer(struct schedule *s, const bool *finished)
 static void swap_sizes(struct schedule *s, const bool *finished)
 {
     (void)finished;
-    struct plan p = plan_of(s);
+    struct relay_setup p = setup_of(s);
     step heard = AT_START;
     s->stream = STREAM_SIZES;
     for (enum direction direction = OUTWARD; direction <= INWARD; direction++) {
         struct items items = sorted(list_items(&p, direction));
         struct entry *sizes = area_of(&p, direction == OUTWARD ? AREA_SIZES_OUT : AREA_SIZES_IN);
         for (int i = 0; direction == OUTWARD && i < items.count; i++)
-            sizes[i] = (struct entry){name_of(&items.of[i]), items.of[i].entry->size, true};
+            sizes[i] = (struct entry){edge_hash(&items.of[i]), items.of[i].entry->size, true};
         for (int first = 0, count; first < items.count; first += count) {
             count = message_length(items, first);
             struct span message = in_notes(&p, sizes + first, (size_t)count);
@@ -416,7 +417,7 @@ static void swap_sizes(struct schedule *s, const bool *finished)
 
 void sparse_smp(struct schedule *s)
 {
-    struct plan p = plan_of(s);
+    struct relay_setup p = setup_of(s);
     schedule_notes(s, (AREA_ANSWERS_IN * (size_t)p.rows + 1) * larger(p.room, 1) *
                           sizeof(struct entry));
     if (!s->notes)
@@ -431,7 +432,7 @@ void sparse_smp(struct schedule *s)
         for (const struct link *link = links.of; link < links.of + links.count; link++)
             if (is_far(&p, link->peer))
                 *entry++ =
-                    (struct entry){link->peer, size_to_tell(link->span.bytes, longest), true};
+                    (struct entry){link->peer, announced_size(link->span.bytes, longest), true};
     }
     step listed = AT_START;
     s->stream = STREAM_LISTS;

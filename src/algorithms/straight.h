@@ -11,7 +11,7 @@
 /* In a list of the sizes of short blocks, one that goes straight. */
 #define GOES_STRAIGHT UINT16_MAX
 
-static inline uint16_t size_to_tell(size_t bytes, size_t longest)
+static inline uint16_t announced_size(size_t bytes, size_t longest)
 {
     return bytes <= longest ? (uint16_t)bytes : GOES_STRAIGHT;
 }

@@ -50,24 +50,24 @@ static void swing_in_ring(struct schedule *s)
     while (size <= all.size / 2)
         size *= 2;
     if (all.self >= size) {
-        int host = group_rank(&all, all.self - size);
-        receive_data(s, host, to, send_data(s, host, from, AT_START));
+        int proxy = group_rank(&all, all.self - size);
+        receive_data(s, proxy, to, send_data(s, proxy, from, AT_START));
         return;
     }
-    int guest = all.self < all.size - size ? group_rank(&all, all.self + size) : NOBODY;
+    int extra = all.self < all.size - size ? group_rank(&all, all.self + size) : NOBODY;
     struct inbox inbox;
     inbox_open(s, &inbox, from.bytes, 0);
     step done = AT_START;
-    if (guest != NOBODY) {
-        done = inbox_combine(s, &inbox, guest, from, to, done);
+    if (extra != NOBODY) {
+        done = inbox_combine(s, &inbox, extra, from, to, done);
         from = to;
     }
     struct group ring = group_part(&all, 0, 1, size, all.self);
     struct stages stages;
     plan_swings(&stages, &ring, 1, 1);
     done = stages_allreduce(s, &stages, from, to, &inbox, done);
-    if (guest != NOBODY)
-        send_data(s, guest, to, done);
+    if (extra != NOBODY)
+        send_data(s, extra, to, done);
 }
 
 void allreduce_swing(struct schedule *s)

@@ -38,7 +38,7 @@ struct composition composition_open(struct schedule *s, builder *build, unsigned
                                 WHOLE_RANGE};
 }
 
-void composition_cut(struct composition *c, size_t bytes, size_t times)
+void composition_cut_part(struct composition *c, size_t bytes, size_t times)
 {
     struct schedule *s = c->s;
     size_t element = s->problem->shape.element, left = bytes - s->part.start;
@@ -69,21 +69,21 @@ int composition_leader(const struct composition *c, int usual)
     return at_root ? layout_local_rank(layout, problem->root) : usual;
 }
 
-static int place_across(const struct composition *c, int rank)
+static int index_among_leaders(const struct composition *c, int rank)
 {
     const struct layout *layout = c->s->problem->shape.layout;
     int node = layout->node_of[rank];
     return !c->by_node ? rank : c->keeps_order ? node : layout->order_of[node];
 }
 
-struct problem composition_across(const struct composition *c, enum collective collective,
-                                  size_t bytes)
+struct problem composition_leader_problem(const struct composition *c, enum collective collective,
+                                          size_t bytes)
 {
     const struct problem *problem = c->s->problem;
     struct problem across = {.shape = problem->shape,
                              .parameters = problem->parameters,
-                             .rank = place_across(c, problem->rank),
-                             .root = place_across(c, problem->root)};
+                             .rank = index_among_leaders(c, problem->rank),
+                             .root = index_among_leaders(c, problem->root)};
     across.shape.collective = collective;
     across.shape.bytes = across.own_bytes = bytes;
     if (c->by_node)
@@ -91,8 +91,8 @@ struct problem composition_across(const struct composition *c, enum collective c
     return across;
 }
 
-step composition_run(const struct composition *c, const struct problem *across, int lane,
-                     struct frame frame)
+step composition_run_algorithm(const struct composition *c, const struct problem *across, int lane,
+                               struct frame frame)
 {
     const struct problem *problem = c->s->problem;
     const struct layout *layout = problem->shape.layout;
@@ -115,19 +115,20 @@ static bool fills_output(const struct step_record *record)
 /* Receives that follow one another, on one stream and in the buffer. */
 struct arrival {
     struct span span;
-    size_t due; /* the bytes of its stream up to its end */
+    size_t stream_bytes; /* the bytes of its stream up to its end */
     int stream;
-    step here;
+    step received;
 };
 
 /* Streams run side by side, so their pieces come in turns. */
-static int by_due(const void *left, const void *right)
+static int by_stream_bytes(const void *left, const void *right)
 {
     const struct arrival *a = left, *b = right;
-    return a->due != b->due ? COMPARE(a->due, b->due) : COMPARE(a->stream, b->stream);
+    return a->stream_bytes != b->stream_bytes ? COMPARE(a->stream_bytes, b->stream_bytes)
+                                              : COMPARE(a->stream, b->stream);
 }
 
-static bool absorb(struct arrival *segment, struct span next, size_t enough)
+static bool extend_arrival(struct arrival *segment, struct span next, size_t enough)
 {
     bool follows = next.offset == segment->span.offset + (ptrdiff_t)segment->span.bytes;
     bool precedes = segment->span.offset == next.offset + (ptrdiff_t)next.bytes;
@@ -135,7 +136,7 @@ static bool absorb(struct arrival *segment, struct span next, size_t enough)
         return false;
     segment->span.offset = follows ? segment->span.offset : next.offset;
     segment->span.bytes += next.bytes;
-    segment->due += next.bytes;
+    segment->stream_bytes += next.bytes;
     return true;
 }
 
@@ -153,18 +154,20 @@ static step forward_receives(const struct composition *c, const struct schedule 
             continue;
         struct span next = span_part(data, (size_t)record->to.offset, record->to.bytes);
         struct arrival **segment = &last[record->stream];
-        if (!*segment || !absorb(*segment, next, enough)) {
-            segments[count] = (struct arrival){next, (*segment ? (*segment)->due : 0) + next.bytes,
-                                               record->stream, AT_START};
+        if (!*segment || !extend_arrival(*segment, next, enough)) {
+            segments[count] =
+                (struct arrival){next, (*segment ? (*segment)->stream_bytes : 0) + next.bytes,
+                                 record->stream, AT_START};
             *segment = &segments[count++];
         }
         if (first != AT_START)
-            (*segment)->here = schedule_join(s, (*segment)->here, first + at);
+            (*segment)->received = schedule_join(s, (*segment)->received, first + at);
     }
     if (count)
-        qsort(segments, count, sizeof *segments, by_due);
+        qsort(segments, count, sizeof *segments, by_stream_bytes);
     for (size_t i = 0; i < count; i++)
-        after = node_broadcast(s, segments[i].span, 0, schedule_join(s, after, segments[i].here));
+        after =
+            node_broadcast(s, segments[i].span, 0, schedule_join(s, after, segments[i].received));
     return after;
 }
 
@@ -173,7 +176,7 @@ step composition_forward(const struct composition *c, const struct problem *acro
 {
     struct schedule *s = c->s;
     struct schedule *dry =
-        c->local_size > 1 && data.bytes > SHORTEST_FORWARDED ? schedule_sketch(s, across) : NULL;
+        c->local_size > 1 && data.bytes > SHORTEST_FORWARDED ? schedule_dry_run(s, across) : NULL;
     size_t received = 0;
     if (dry) {
         c->build(dry);
@@ -191,9 +194,10 @@ void compose_barrier(struct composition *c)
 {
     const struct span nothing = {BUFFER_SCRATCH, 0, 0};
     step done = c->by_node ? node_reduce(c->s, nothing, nothing, 0, AT_START) : AT_START;
-    struct problem across = composition_across(c, BARRIER, 0);
+    struct problem across = composition_leader_problem(c, BARRIER, 0);
     if (c->local_rank == 0) {
-        step first = composition_run(c, &across, 0, (struct frame){nothing, nothing, NULL, done});
+        step first =
+            composition_run_algorithm(c, &across, 0, (struct frame){nothing, nothing, NULL, done});
         done = c->local_size > 1 ? schedule_join_since(c->s, first, done) : done;
     }
     if (c->by_node)
@@ -203,13 +207,14 @@ void compose_barrier(struct composition *c)
 void compose_bcast(struct composition *c)
 {
     struct schedule *s = c->s;
-    composition_cut(c, s->problem->shape.bytes, 1);
+    composition_cut_part(c, s->problem->shape.bytes, 1);
     struct span data = composition_part(c, schedule_output(s, s->problem->shape.bytes));
-    struct problem across = composition_across(c, BCAST, data.bytes);
+    struct problem across = composition_leader_problem(c, BCAST, data.bytes);
     int leader = composition_leader(c, 0);
-    step first = c->local_rank == leader
-                     ? composition_run(c, &across, 0, (struct frame){data, data, NULL, AT_START})
-                     : AT_START;
+    step first =
+        c->local_rank == leader
+            ? composition_run_algorithm(c, &across, 0, (struct frame){data, data, NULL, AT_START})
+            : AT_START;
     if (c->local_size > 1 && across.rank == across.root)
         node_broadcast(s, data, leader, AT_START);
     else if (c->local_size > 1)

@@ -39,7 +39,7 @@ static void cut_blocks(struct composition *c, enum buffer buffer)
         left += bytes - smaller(bytes, s->part.start);
         unfinished += bytes > s->part.start;
     }
-    composition_cut(c, longest, left > schedule_part_bytes(s) ? unfinished : 1);
+    composition_cut_part(c, longest, left > schedule_part_bytes(s) ? unfinished : 1);
 }
 
 /* False without memory. `all` is left for the caller to place unless it is `in_buffer`. */
@@ -82,7 +82,7 @@ static step arrange(const struct composition *c, const struct grouped *g, enum b
 static struct problem across_with_list(const struct composition *c, enum collective collective,
                                        const struct block *list, size_t bytes)
 {
-    struct problem across = composition_across(c, collective, bytes);
+    struct problem across = composition_leader_problem(c, collective, bytes);
     bool of_input = collective_sends(collective, true) != ONE_BLOCK;
     *(of_input ? &across.input_blocks : &across.output_blocks) = list;
     across.own_bytes = list[across.rank].bytes;
@@ -90,7 +90,7 @@ static struct problem across_with_list(const struct composition *c, enum collect
 }
 
 /* With one rank on each node, such an algorithm needs only the order of the blocks. */
-static void allgather_where_they_lie(const struct composition *c)
+static void allgather_without_grouping(const struct composition *c)
 {
     struct schedule *s = c->s;
     const struct layout *layout = s->problem->shape.layout;
@@ -102,8 +102,8 @@ static void allgather_where_they_lie(const struct composition *c)
             problem_block(s->problem, BUFFER_OUTPUT,
                           c->by_node ? layout_lowest_rank(layout, layout->node_in_order[i]) : i);
     struct problem across = across_with_list(c, ALLGATHERV, list, s->problem->shape.bytes);
-    composition_run(c, &across, 0,
-                    (struct frame){{BUFFER_INPUT, 0, 0}, {BUFFER_OUTPUT, 0, 0}, NULL, AT_START});
+    composition_run_algorithm(
+        c, &across, 0, (struct frame){{BUFFER_INPUT, 0, 0}, {BUFFER_OUTPUT, 0, 0}, NULL, AT_START});
 }
 
 void compose_allgather(struct composition *c)
@@ -112,7 +112,7 @@ void compose_allgather(struct composition *c)
     const struct problem *problem = s->problem;
     const struct layout *layout = problem->shape.layout;
     if (c->flags & TAKES_ANY_BLOCKS && (!c->by_node || layout->most_per_node == 1)) {
-        allgather_where_they_lie(c);
+        allgather_without_grouping(c);
         return;
     }
     /* All ranks must cut alike, and only of equal blocks do they know where the others have
@@ -135,9 +135,9 @@ void compose_allgather(struct composition *c)
             node_allgather(s, local, copy_data(s, own, block_at(local, c->local_rank), AT_START));
         own = held;
     }
-    step first = c->local_rank
-                     ? AT_START
-                     : composition_run(c, &across, 0, (struct frame){own, g.all, NULL, have});
+    step first = c->local_rank ? AT_START
+                               : composition_run_algorithm(c, &across, 0,
+                                                           (struct frame){own, g.all, NULL, have});
     if (c->local_size > 1 || !g.in_buffer)
         arrange(c, &g, BUFFER_OUTPUT, composition_forward(c, &across, first, g.all, held, have));
 }
@@ -149,7 +149,7 @@ void compose_rooted(struct composition *c)
     const struct problem *problem = s->problem;
     bool gathers = problem->shape.collective == GATHER, is_root = problem->rank == problem->root;
     int leader = composition_leader(c, 0);
-    composition_cut(c, problem->shape.bytes, (size_t)problem->shape.layout->ranks);
+    composition_cut_part(c, problem->shape.bytes, (size_t)problem->shape.layout->ranks);
     struct grouped g;
     if (!group_blocks(c, gathers ? BUFFER_OUTPUT : BUFFER_INPUT, &g) || !g.all.bytes)
         return;
@@ -177,7 +177,7 @@ void compose_rooted(struct composition *c)
         /* The root's own node has nothing to wait for, in either direction. */
         struct frame frame = {gathers ? held : g.all, gathers ? g.all : held, NULL,
                               gathers && is_root ? AT_START : done};
-        step first = composition_run(c, &across, 0, frame);
+        step first = composition_run_algorithm(c, &across, 0, frame);
         done = !gathers && is_root ? done : schedule_join_since(s, first, done);
     }
     if (gathers)
@@ -202,7 +202,7 @@ void compose_reduce_scatter(struct composition *c)
     if (c->local_size == 1) {
         bool overlaps = s->problem->overwrites_input && g.in_buffer;
         frame.output = overlaps ? schedule_scratch(s, own.bytes) : own;
-        step first = composition_run(c, &across, 0, frame);
+        step first = composition_run_algorithm(c, &across, 0, frame);
         if (overlaps)
             copy_data(s, frame.output, own, schedule_join_since(s, first, AT_START));
         return;
@@ -212,6 +212,6 @@ void compose_reduce_scatter(struct composition *c)
     frame.output = schedule_scratch(s, leads ? across.own_bytes : 0);
     step done = frame.start = node_reduce(s, g.all, frame.input, 0, frame.start);
     if (leads)
-        done = schedule_join_since(s, composition_run(c, &across, 0, frame), done);
+        done = schedule_join_since(s, composition_run_algorithm(c, &across, 0, frame), done);
     node_scatter(s, local_blocks(c, &g, frame.output), own, 0, done);
 }

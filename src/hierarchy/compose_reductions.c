@@ -28,9 +28,9 @@ static bool same_span(struct span a, struct span b)
 static step reduce_across(const struct composition *c, enum collective collective, int lane,
                           struct frame frame)
 {
-    struct problem across = composition_across(c, collective, frame.input.bytes);
+    struct problem across = composition_leader_problem(c, collective, frame.input.bytes);
     across.in_place = same_span(frame.input, frame.output);
-    return frame.input.bytes ? composition_run(c, &across, lane, frame) : c->s->count;
+    return frame.input.bytes ? composition_run_algorithm(c, &across, lane, frame) : c->s->count;
 }
 
 static int lanes_for(const struct composition *c, size_t bytes)
@@ -81,7 +81,7 @@ void composition_allreduce(const struct composition *c, struct span from, struct
 void compose_allreduce(struct composition *c)
 {
     size_t bytes = c->s->problem->shape.bytes;
-    composition_cut(c, bytes, 1);
+    composition_cut_part(c, bytes, 1);
     composition_allreduce(c, composition_part(c, schedule_input(c->s, bytes)),
                           composition_part(c, schedule_output(c->s, bytes)));
 }
@@ -90,7 +90,7 @@ void compose_reduce(struct composition *c)
 {
     struct schedule *s = c->s;
     const struct shape *shape = &s->problem->shape;
-    composition_cut(c, shape->bytes, 1);
+    composition_cut_part(c, shape->bytes, 1);
     struct span from = composition_part(c, schedule_input(s, shape->bytes));
     struct span to = composition_part(c, schedule_output(s, shape->bytes));
     int leader = composition_leader(c, 0);
@@ -126,9 +126,11 @@ static void scan_by_node(const struct composition *c, struct span from, struct s
         done = schedule_reduce(s, below, from, through, done);
     }
     if (is_last) {
-        struct problem across = composition_across(c, EXSCAN, from.bytes);
+        struct problem across = composition_leader_problem(c, EXSCAN, from.bytes);
         done = schedule_join_since(
-            s, composition_run(c, &across, -1, (struct frame){through, prefix, NULL, done}), done);
+            s,
+            composition_run_algorithm(c, &across, -1, (struct frame){through, prefix, NULL, done}),
+            done);
     }
     if (has_prefix)
         done = node_broadcast(s, prefix, c->local_size - 1, done);
@@ -142,7 +144,7 @@ static void scan_by_node(const struct composition *c, struct span from, struct s
 void compose_scan(struct composition *c)
 {
     const struct shape *shape = &c->s->problem->shape;
-    composition_cut(c, shape->bytes, 1);
+    composition_cut_part(c, shape->bytes, 1);
     struct span from = composition_part(c, schedule_input(c->s, shape->bytes));
     struct span to = composition_part(c, schedule_output(c->s, shape->bytes));
     if (c->by_node && from.bytes)

@@ -19,7 +19,7 @@ struct composition composition_open(struct schedule *s, builder *build, unsigned
 
 /* Sets this part's window of a block of `bytes`, and where the next part begins. The part holds
  * the window so many times. */
-void composition_cut(struct composition *c, size_t bytes, size_t times);
+void composition_cut_part(struct composition *c, size_t bytes, size_t times);
 
 /* This part of a buffer that is one block. */
 struct span composition_part(const struct composition *c, struct span whole);
@@ -28,13 +28,13 @@ struct span composition_part(const struct composition *c, struct span whole);
 int composition_leader(const struct composition *c, int usual);
 
 /* The problem of this node's leader, for the caller to give sizes. */
-struct problem composition_across(const struct composition *c, enum collective collective,
-                                  size_t bytes);
+struct problem composition_leader_problem(const struct composition *c, enum collective collective,
+                                          size_t bytes);
 
 /* Builds the algorithm among the ranks with this rank's number on their nodes; `lane` counts from
  * the last if it is negative. On the root's node the root stands in. Returns the first step. */
-step composition_run(const struct composition *c, const struct problem *across, int lane,
-                     struct frame frame);
+step composition_run_algorithm(const struct composition *c, const struct problem *across, int lane,
+                               struct frame frame);
 
 /* Broadcasts on the node what its leader receives of `data`, piece by piece as it arrives, where
  * the algorithm allows that. The node has `held` already. The leader has built the algorithm from

@@ -13,8 +13,8 @@ bool node_is_shared(const struct schedule *s)
     return shape->shared && ranks > 1 && element_fits_shared_memory(shape->element, ranks);
 }
 
-static struct problem on_node(const struct schedule *s, enum collective collective, size_t bytes,
-                              int root)
+static struct problem node_problem(const struct schedule *s, enum collective collective,
+                                   size_t bytes, int root)
 {
     const struct shape *shape = &s->problem->shape;
     return (struct problem){.shape = {collective, NULL, bytes, shape->element, shape->commutative},
@@ -42,7 +42,7 @@ static struct span base_of(struct blocks blocks)
 }
 
 /* For a stage that goes by message. */
-static struct group talking(struct schedule *s, int root)
+static struct group begin_messages(struct schedule *s, int root)
 {
     struct group node = group_node(s);
     node.root = root;
@@ -53,10 +53,10 @@ static struct group talking(struct schedule *s, int root)
 step node_broadcast(struct schedule *s, struct span data, int root, step after)
 {
     if (node_is_shared(s)) {
-        struct problem problem = on_node(s, BCAST, data.bytes, root);
+        struct problem problem = node_problem(s, BCAST, data.bytes, root);
         return schedule_node(s, &problem, data, data, after);
     }
-    struct group node = talking(s, root);
+    struct group node = begin_messages(s, root);
     struct tree tree;
     tree_knomial(&tree, &node, NODE_RADIX);
     if (tree.parent != NOBODY)
@@ -68,7 +68,7 @@ step node_broadcast(struct schedule *s, struct span data, int root, step after)
 }
 
 /* A reduction by message, in the order of the one in shared memory. */
-struct climb {
+struct tree_reduction {
     struct group node;
     const struct cache_tree *tree;
     struct span held; /* this rank's partial result ... */
@@ -78,21 +78,21 @@ struct climb {
     struct inbox inbox;
 };
 
-static struct interval subtree_at(const struct climb *c, int level, int position)
+static struct interval subtree_at(const struct tree_reduction *c, int level, int position)
 {
     if (c->tree)
         return cache_subtree(c->tree, level, position);
     return level ? (struct interval){0, c->node.size} : (struct interval){position, 1};
 }
 
-static int member_at(const struct climb *c, int position)
+static int member_at(const struct tree_reduction *c, int position)
 {
     return c->tree ? c->tree->rank_at[position] : position;
 }
 
 /* Folds the partial results of a subtree's children, from left to right, into `to`. */
-static void fold_children(struct schedule *s, struct climb *c, int level, struct interval subtree,
-                          struct span sum, struct span to)
+static void fold_children(struct schedule *s, struct tree_reduction *c, int level,
+                          struct interval subtree, struct span sum, struct span to)
 {
     struct span left = c->held;
     for (int at = subtree.first, end = at + subtree.count, next; at < end; at = next) {
@@ -117,9 +117,9 @@ static void fold_children(struct schedule *s, struct climb *c, int level, struct
 static step reduce_by_message(struct schedule *s, struct span from, struct span to, int root,
                               step after)
 {
-    struct climb c = {talking(s, root),
-                      cache_tree_for(s->problem->tree, s->problem->shape.commutative), from, after,
-                      .sent = AT_START};
+    struct tree_reduction c = {begin_messages(s, root),
+                               cache_tree_for(s->problem->tree, s->problem->shape.commutative),
+                               from, after, .sent = AT_START};
     int self = c.node.self, position = c.tree ? c.tree->position_of[self] : self;
     int levels = c.tree ? c.tree->levels : 1;
     bool heads = subtree_at(&c, 1, position).first == position && levels > 1;
@@ -148,14 +148,14 @@ step node_reduce(struct schedule *s, struct span from, struct span to, int root,
 {
     if (!node_is_shared(s))
         return reduce_by_message(s, from, to, root, after);
-    struct problem problem = on_node(s, REDUCE, from.bytes, root);
+    struct problem problem = node_problem(s, REDUCE, from.bytes, root);
     return schedule_node(s, &problem, from, problem.rank == root ? to : nothing, after);
 }
 
 step node_reduce_scatter(struct schedule *s, struct blocks from, struct span to, step after)
 {
     if (node_is_shared(s)) {
-        struct problem problem = on_node(s, REDUCE_SCATTER, from.whole.bytes, 0);
+        struct problem problem = node_problem(s, REDUCE_SCATTER, from.whole.bytes, 0);
         problem.input_blocks = list_of(s, from);
         problem.own_bytes = to.bytes;
         return schedule_node(s, &problem, from.whole, to, after);
@@ -171,10 +171,10 @@ step node_reduce_scatter(struct schedule *s, struct blocks from, struct span to,
 step node_exscan(struct schedule *s, struct span from, struct span to, step after)
 {
     if (node_is_shared(s)) {
-        struct problem problem = on_node(s, EXSCAN, from.bytes, 0);
+        struct problem problem = node_problem(s, EXSCAN, from.bytes, 0);
         return schedule_node(s, &problem, from, problem.rank ? to : nothing, after);
     }
-    struct group node = talking(s, 0);
+    struct group node = begin_messages(s, 0);
     if (node.self > 0)
         after = schedule_receive(s, group_peer(&node, -1), to, after);
     if (node.self + 1 == node.size)
@@ -187,11 +187,11 @@ step node_exscan(struct schedule *s, struct span from, struct span to, step afte
 
 step node_allgather(struct schedule *s, struct blocks blocks, step after)
 {
-    struct group node = talking(s, 0);
+    struct group node = begin_messages(s, 0);
     if (!node_is_shared(s))
         return schedule_join(s, after, circulant_allgather(s, &node, blocks, NODE_RADIX, after));
     size_t total = blocks_run(blocks, (struct interval){0, blocks.count}).bytes;
-    struct problem problem = on_node(s, ALLGATHERV, divide_up(total, (size_t)node.size), 0);
+    struct problem problem = node_problem(s, ALLGATHERV, divide_up(total, (size_t)node.size), 0);
     problem.output_blocks = list_of(s, blocks);
     problem.own_bytes = block_at(blocks, node.self).bytes;
     return schedule_node(s, &problem, block_at(blocks, node.self), base_of(blocks), after);
@@ -200,10 +200,10 @@ step node_allgather(struct schedule *s, struct blocks blocks, step after)
 static step move_with_root(struct schedule *s, enum collective collective, struct span own,
                            struct blocks blocks, int root, step after)
 {
-    struct group node = talking(s, root);
+    struct group node = begin_messages(s, root);
     bool gathers = collective == GATHERV;
     if (node_is_shared(s)) {
-        struct problem problem = on_node(s, collective, 0, root);
+        struct problem problem = node_problem(s, collective, 0, root);
         struct span all = node.self == root ? base_of(blocks) : nothing;
         problem.own_bytes = own.bytes;
         if (node.self == root)
@@ -235,9 +235,9 @@ step node_scatter(struct schedule *s, struct blocks blocks, struct span own, int
 
 step node_alltoall(struct schedule *s, struct blocks from, struct blocks to, step after)
 {
-    struct group node = talking(s, 0);
+    struct group node = begin_messages(s, 0);
     if (node_is_shared(s)) {
-        struct problem problem = on_node(s, ALLTOALLV, 0, 0);
+        struct problem problem = node_problem(s, ALLTOALLV, 0, 0);
         problem.input_blocks = list_of(s, from);
         problem.output_blocks = list_of(s, to);
         return schedule_node(s, &problem, base_of(from), base_of(to), after);
@@ -274,7 +274,7 @@ step node_neighbours(struct schedule *s, step after)
     *near = *call->neighbourhood;
     for (enum direction direction = OUTWARD; direction <= INWARD; direction++)
         near->of[direction] = edges_on_node(s, &call->neighbourhood->of[direction]);
-    struct problem problem = on_node(s, call->shape.collective, 0, 0);
+    struct problem problem = node_problem(s, call->shape.collective, 0, 0);
     neighbourhood_sort(near, problem.rank, group_node(s).size);
     problem.neighbourhood = near;
     problem.shape.repeats = call->shape.repeats;

@@ -32,14 +32,14 @@ void *schedule_memory(struct schedule *s, size_t bytes)
     return memset(allocation->memory, 0, bytes);
 }
 
-struct schedule *schedule_sketch(struct schedule *s, const struct problem *problem)
+struct schedule *schedule_dry_run(struct schedule *s, const struct problem *problem)
 {
-    if (!s->sketch && !(s->sketch = calloc(1, sizeof *s->sketch))) {
+    if (!s->dry_run && !(s->dry_run = calloc(1, sizeof *s->dry_run))) {
         s->failed = true;
         return NULL;
     }
-    schedule_begin(s->sketch, problem);
-    return s->sketch;
+    schedule_begin(s->dry_run, problem);
+    return s->dry_run;
 }
 
 static const struct frame whole_call = {
@@ -56,7 +56,7 @@ void schedule_begin(struct schedule *s, const struct problem *problem)
 {
     *s = (struct schedule){.problem = problem,
                            .allocations = s->allocations,
-                           .sketch = s->sketch,
+                           .dry_run = s->dry_run,
                            .steps = s->steps,
                            .frame = whole_call,
                            .last_node_step = AT_START,
@@ -93,7 +93,7 @@ void schedule_append_part(struct schedule *s)
     forget_queues(s);
 }
 
-static struct span in_call(const struct frame *frame, struct span span)
+static struct span frame_to_call(const struct frame *frame, struct span span)
 {
     if (span.buffer > BUFFER_OUTPUT)
         return span;
@@ -108,9 +108,10 @@ step schedule_nest(struct schedule *s, builder *build, const struct problem *pro
     struct frame outer = s->frame;
     step first = s->count;
     s->problem = problem;
-    s->frame = (struct frame){in_call(&outer, frame.input), in_call(&outer, frame.output),
-                              frame.ranks ? frame.ranks : outer.ranks,
-                              frame.start == AT_START ? outer.start : frame.start};
+    s->frame =
+        (struct frame){frame_to_call(&outer, frame.input), frame_to_call(&outer, frame.output),
+                       frame.ranks ? frame.ranks : outer.ranks,
+                       frame.start == AT_START ? outer.start : frame.start};
     s->stream = 0;
     build(s);
     s->problem = outer_problem;
@@ -158,9 +159,9 @@ void schedule_send_originals(struct schedule *s)
 
 void schedule_destroy(struct schedule *s)
 {
-    if (s->sketch)
-        schedule_destroy(s->sketch);
-    free(s->sketch);
+    if (s->dry_run)
+        schedule_destroy(s->dry_run);
+    free(s->dry_run);
     free(s->steps);
     for (struct allocation *next; s->allocations; s->allocations = next) {
         next = s->allocations->next;
@@ -214,9 +215,9 @@ static step add(struct schedule *s, struct step_record record, step after, step 
     for (int which = 0; which < 2; which++)
         if (record.after[which] >= 0 && record.after[which] < s->count)
             s->steps[record.after[which]].followed = true;
-    record.from = in_call(&s->frame, record.from);
-    record.with = in_call(&s->frame, record.with);
-    record.to = in_call(&s->frame, record.to);
+    record.from = frame_to_call(&s->frame, record.from);
+    record.with = frame_to_call(&s->frame, record.with);
+    record.to = frame_to_call(&s->frame, record.to);
     record.behind = AT_START;
     s->steps[s->count] = record;
     return s->count++;

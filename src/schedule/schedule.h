@@ -142,7 +142,7 @@ struct schedule {
     step last_node_step;
     struct allocation *allocations, *last_used; /* see schedule_memory() */
     size_t table_bytes;                         /* in those */
-    struct schedule *sketch;                    /* see schedule_sketch() */
+    struct schedule *dry_run;                   /* see schedule_sketch() */
     int capacity;
     step *latest; /* a hash table of the last step for each direction, peer and stream */
     int latest_size, latest_used;
@@ -196,7 +196,7 @@ void *schedule_memory(struct schedule *s, size_t bytes);
 
 /* A second schedule that has just begun (NULL on failure), in which a builder can see what another
  * rank does. It lasts until the next sketch. */
-struct schedule *schedule_sketch(struct schedule *s, const struct problem *problem);
+struct schedule *schedule_dry_run(struct schedule *s, const struct problem *problem);
 
 static inline struct span span_part(struct span whole, size_t offset, size_t bytes)
 {
