@@ -55,7 +55,7 @@ static bool list_blocks(struct verifier *v, int rank, enum buffer buffer, struct
         blocks[peer] = (struct block){offset, bytes_with(v, rank, buffer, peer)};
         offset += (ptrdiff_t)blocks[peer].bytes + (tidy || draw_below(&state, 4) ? 0 : 5);
         *total += blocks[peer].bytes;
-        if (!memory_paint(v, &actor->buffers[buffer], blocks[peer], value))
+        if (!memory_initialise(v, &actor->buffers[buffer], blocks[peer], value))
             return false;
     }
     return true;
@@ -71,7 +71,7 @@ static bool fill_buffer(struct verifier *v, int rank, enum buffer buffer, size_t
     if (spread != ABSENT)
         *total = bytes_with(v, rank, buffer, v->test->root) *
                  (spread == EQUAL_BLOCKS ? (size_t)v->test->ranks : 1);
-    return memory_paint(v, &v->actors[rank].buffers[buffer], (struct block){0, *total}, value);
+    return memory_initialise(v, &v->actors[rank].buffers[buffer], (struct block){0, *total}, value);
 }
 
 /* Whether a rank passes MPI_IN_PLACE is its own affair, so in some trials only some do. */
@@ -98,7 +98,7 @@ static bool put_in_place(struct verifier *v, int rank)
     actor->aliased = input == ONE_BLOCK ? BUFFER_INPUT : BUFFER_OUTPUT;
     actor->alias = (struct span){whole, own.offset, own.bytes};
     return whole == BUFFER_INPUT ||
-           memory_paint(v, &actor->buffers[whole], own, value_of_input(rank, -own.offset));
+           memory_initialise(v, &actor->buffers[whole], own, value_of_input(rank, -own.offset));
 }
 
 /* Two nodes in three have shared memory, and a wide one has its ranks dealt to two packages. */
@@ -144,8 +144,8 @@ static bool prepare_actor(struct verifier *v, int rank)
     struct block everything = {0, PTRDIFF_MAX / 2};
     if ((!test->swaps && !fill_buffer(v, rank, BUFFER_INPUT, &input)) ||
         !fill_buffer(v, rank, BUFFER_OUTPUT, &output) ||
-        !memory_paint(v, &actor->buffers[BUFFER_SCRATCH], everything, unset) ||
-        !memory_paint(v, &actor->notes, everything, value_of_input(rank, 0)))
+        !memory_initialise(v, &actor->buffers[BUFFER_SCRATCH], everything, unset) ||
+        !memory_initialise(v, &actor->notes, everything, value_of_input(rank, 0)))
         return false;
     if (test->swaps) {
         actor->problem.in_place = true;
@@ -157,8 +157,8 @@ static bool prepare_actor(struct verifier *v, int rank)
     bool broadcasts = collective == BCAST && rank == test->root;
     actor->output_is_read_only = broadcasts || (collective == EXSCAN && rank == 0);
     if (broadcasts)
-        return memory_paint(v, &actor->buffers[BUFFER_OUTPUT], (struct block){0, output},
-                            value_of_input(rank, 0));
+        return memory_initialise(v, &actor->buffers[BUFFER_OUTPUT], (struct block){0, output},
+                                 value_of_input(rank, 0));
     return !wants_in_place(test, rank) || put_in_place(v, rank);
 }
 
@@ -170,7 +170,7 @@ bool call_prepare(struct verifier *v)
     return !collective_follows_edges(v->test->collective) || graph_prepare(v);
 }
 
-static bool check_piece(struct verifier *v, int rank, ptrdiff_t at, struct value held,
+static bool check_range(struct verifier *v, int rank, ptrdiff_t at, struct value held,
                         struct value due)
 {
     if (held.tree == TREE_UNSET)
@@ -201,10 +201,10 @@ bool call_check_block(struct verifier *v, int rank, struct block block, struct v
                      held))
         return false;
     for (int i = 0; i < held->count; i++) {
-        const struct piece *piece = &held->pieces[i];
-        if (!check_piece(v, rank, block.offset + (i ? piece[-1].end : 0), piece->value, due))
+        const struct byte_range *range = &held->ranges[i];
+        if (!check_range(v, rank, block.offset + (i ? range[-1].end : 0), range->value, due))
             return false;
-        *digest = scramble(*digest + (uint64_t)piece->end) + piece->value.tree;
+        *digest = scramble(*digest + (uint64_t)range->end) + range->value.tree;
     }
     return true;
 }

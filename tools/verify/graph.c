@@ -72,8 +72,8 @@ static bool lay_out_side(struct verifier *v, int rank, enum direction way, struc
         total += bytes + 3;
         list[edge->block] = (struct block){-(ptrdiff_t)total, bytes};
         *(way == OUTWARD ? &problem->own_bytes : &problem->room) = bytes;
-        if (!memory_paint(v, &actor->buffers[way == OUTWARD ? BUFFER_INPUT : BUFFER_OUTPUT],
-                          edge_block(problem, way, edge), value))
+        if (!memory_initialise(v, &actor->buffers[way == OUTWARD ? BUFFER_INPUT : BUFFER_OUTPUT],
+                               edge_block(problem, way, edge), value))
             return false;
     }
     v->data_bytes = larger(v->data_bytes, total);

@@ -8,19 +8,19 @@ static const char *const buffer_names[] = {"input", "output", "scratch space", "
 
 static bool reserve(struct verifier *v, struct contents *contents, int count)
 {
-    if (contents->pieces && count <= contents->capacity)
+    if (contents->ranges && count <= contents->capacity)
         return true;
-    struct piece *pieces =
-        verifier_grow(v, contents->pieces, &contents->capacity, count, sizeof *pieces);
-    contents->pieces = pieces ? pieces : contents->pieces;
-    return pieces != NULL;
+    struct byte_range *ranges =
+        verifier_grow(v, contents->ranges, &contents->capacity, count, sizeof *ranges);
+    contents->ranges = ranges ? ranges : contents->ranges;
+    return ranges != NULL;
 }
 
 bool contents_append(struct verifier *v, struct contents *contents, ptrdiff_t end,
                      struct value value)
 {
     if (contents->count > 0) {
-        struct piece *last = &contents->pieces[contents->count - 1];
+        struct byte_range *last = &contents->ranges[contents->count - 1];
         if (last->value.tree == value.tree && last->value.shift == value.shift &&
             last->value.members == value.members) {
             last->end = end;
@@ -29,20 +29,20 @@ bool contents_append(struct verifier *v, struct contents *contents, ptrdiff_t en
     }
     if (!reserve(v, contents, contents->count + 1))
         return false;
-    contents->pieces[contents->count++] = (struct piece){end, value, NO_STEP, -1};
+    contents->ranges[contents->count++] = (struct byte_range){end, value, NO_STEP, -1};
     return true;
 }
 
-static struct piece *piece_at(const struct contents *buffer, int index)
+static struct byte_range *range_at(const struct contents *buffer, int index)
 {
     bool beyond_gap = index >= buffer->count - buffer->tail;
-    return &buffer->pieces[beyond_gap ? index + buffer->capacity - buffer->count : index];
+    return &buffer->ranges[beyond_gap ? index + buffer->capacity - buffer->count : index];
 }
 
 static void move_gap(struct contents *buffer, int tail)
 {
-    struct piece *gap = &buffer->pieces[buffer->count - buffer->tail];
-    struct piece *beyond = &buffer->pieces[buffer->capacity - buffer->tail];
+    struct byte_range *gap = &buffer->ranges[buffer->count - buffer->tail];
+    struct byte_range *beyond = &buffer->ranges[buffer->capacity - buffer->tail];
     int moved = tail - buffer->tail;
     if (moved > 0)
         memmove(beyond - moved, gap - moved, (size_t)moved * sizeof *gap);
@@ -71,8 +71,8 @@ static bool split(struct verifier *v, struct contents *buffer, int index, ptrdif
 {
     if (!resize(v, buffer, index, 1, 2))
         return false;
-    *piece_at(buffer, index + 1) = *piece_at(buffer, index);
-    piece_at(buffer, index)->end = address;
+    *range_at(buffer, index + 1) = *range_at(buffer, index);
+    range_at(buffer, index)->end = address;
     return true;
 }
 
@@ -82,17 +82,17 @@ static int find(struct contents *buffer, ptrdiff_t address)
     int last = buffer->count - 1;
     int low = buffer->found < last ? buffer->found : last;
     int high = low;
-    for (int leap = 1; piece_at(buffer, high)->end <= address; leap *= 2) {
+    for (int leap = 1; range_at(buffer, high)->end <= address; leap *= 2) {
         low = high + 1;
         high = high + leap < last ? high + leap : last;
     }
-    for (int leap = 1; low > 0 && piece_at(buffer, low - 1)->end > address; leap *= 2) {
+    for (int leap = 1; low > 0 && range_at(buffer, low - 1)->end > address; leap *= 2) {
         high = low - 1;
         low = low > leap ? low - leap : 0;
     }
     while (low < high) {
         int middle = (low + high) / 2;
-        if (piece_at(buffer, middle)->end <= address)
+        if (range_at(buffer, middle)->end <= address)
             low = middle + 1;
         else
             high = middle;
@@ -101,45 +101,45 @@ static int find(struct contents *buffer, ptrdiff_t address)
     return low;
 }
 
-struct stretch {
+struct range_indices {
     int first, last;
 };
 
-static struct stretch covering(struct contents *buffer, struct block block)
+static struct range_indices covering(struct contents *buffer, struct block block)
 {
     int first = find(buffer, block.offset);
     int last = first;
-    while (piece_at(buffer, last)->end < block.offset + (ptrdiff_t)block.bytes)
+    while (range_at(buffer, last)->end < block.offset + (ptrdiff_t)block.bytes)
         last++;
-    return (struct stretch){first, last};
+    return (struct range_indices){first, last};
 }
 
 /* Splits the pieces at the ends of `stretch` so that it covers `block` and no more. */
 static bool trim(struct verifier *v, struct contents *buffer, struct block block,
-                 struct stretch *stretch)
+                 struct range_indices *covered)
 {
     ptrdiff_t end = block.offset + (ptrdiff_t)block.bytes;
-    if (piece_at(buffer, stretch->last)->end > end && !split(v, buffer, stretch->last, end))
+    if (range_at(buffer, covered->last)->end > end && !split(v, buffer, covered->last, end))
         return false;
-    if (stretch->first > 0 && piece_at(buffer, stretch->first - 1)->end == block.offset)
+    if (covered->first > 0 && range_at(buffer, covered->first - 1)->end == block.offset)
         return true;
-    stretch->last++;
-    return split(v, buffer, stretch->first++, block.offset);
+    covered->last++;
+    return split(v, buffer, covered->first++, block.offset);
 }
 
-bool memory_paint(struct verifier *v, struct contents *buffer, struct block block,
-                  struct value value)
+bool memory_initialise(struct verifier *v, struct contents *buffer, struct block block,
+                       struct value value)
 {
     if (buffer->count == 0 &&
         !contents_append(v, buffer, PTRDIFF_MAX, (struct value){.tree = TREE_GAP}))
         return false;
     if (block.bytes == 0)
         return true;
-    struct stretch stretch = covering(buffer, block);
-    if (!trim(v, buffer, block, &stretch))
+    struct range_indices covered = covering(buffer, block);
+    if (!trim(v, buffer, block, &covered))
         return false;
-    for (int i = stretch.first; i <= stretch.last; i++)
-        piece_at(buffer, i)->value = value;
+    for (int i = covered.first; i <= covered.last; i++)
+        range_at(buffer, i)->value = value;
     return true;
 }
 
@@ -164,16 +164,16 @@ static bool refuse(struct verifier *v, enum fault fault, int rank, step at, stru
 }
 
 static bool check_bounds(struct verifier *v, int rank, step at, struct span span,
-                         struct stretch stretch)
+                         struct range_indices covered)
 {
     const struct contents *buffer = buffer_of(&v->actors[rank], span);
-    for (int i = stretch.first; i <= stretch.last; i++)
-        if (piece_at(buffer, i)->value.tree == TREE_GAP)
+    for (int i = covered.first; i <= covered.last; i++)
+        if (range_at(buffer, i)->value.tree == TREE_GAP)
             return refuse(v, FAULT_BOUNDS, rank, at, span, "reach outside it, or into a gap");
     return true;
 }
 
-static bool note_reader(struct verifier *v, int rank, step at, struct piece *piece)
+static bool note_reader(struct verifier *v, int rank, step at, struct byte_range *range)
 {
     struct actor *actor = &v->actors[rank];
     struct reading *readings = verifier_grow(v, actor->readings, &actor->reading_capacity,
@@ -181,9 +181,9 @@ static bool note_reader(struct verifier *v, int rank, step at, struct piece *pie
     if (!readings)
         return false;
     actor->readings = readings;
-    readings[actor->reading_count] = (struct reading){at, piece->readers};
-    piece->readers = actor->reading_count++;
-    return races_note(v, rank, piece->writer, at);
+    readings[actor->reading_count] = (struct reading){at, range->readers};
+    range->readers = actor->reading_count++;
+    return races_note(v, rank, range->writer, at);
 }
 
 bool memory_read(struct verifier *v, int rank, step at, struct span span, struct contents *into)
@@ -194,32 +194,32 @@ bool memory_read(struct verifier *v, int rank, step at, struct span span, struct
     span = memory_resolve(&v->actors[rank], span);
     struct contents *buffer = buffer_of(&v->actors[rank], span);
     struct block block = {span.offset, span.bytes};
-    struct stretch stretch = covering(buffer, block);
+    struct range_indices covered = covering(buffer, block);
     bool tracked =
         at != NO_STEP && (span.buffer != BUFFER_INPUT || v->actors[rank].problem.overwrites_input);
-    if (!check_bounds(v, rank, at, span, stretch) || (tracked && !trim(v, buffer, block, &stretch)))
+    if (!check_bounds(v, rank, at, span, covered) || (tracked && !trim(v, buffer, block, &covered)))
         return false;
-    for (int i = stretch.first; i <= stretch.last; i++) {
-        struct piece *piece = piece_at(buffer, i);
-        if (piece->value.tree == TREE_UNSET && at != NO_STEP)
+    for (int i = covered.first; i <= covered.last; i++) {
+        struct byte_range *range = range_at(buffer, i);
+        if (range->value.tree == TREE_UNSET && at != NO_STEP)
             return refuse(v, FAULT_UNSET, rank, at, span, "are read before they are written");
-        struct value value = piece->value;
+        struct value value = range->value;
         value.shift += span.offset;
-        ptrdiff_t end = i == stretch.last ? (ptrdiff_t)span.bytes : piece->end - span.offset;
-        if (!contents_append(v, into, end, value) || (tracked && !note_reader(v, rank, at, piece)))
+        ptrdiff_t end = i == covered.last ? (ptrdiff_t)span.bytes : range->end - span.offset;
+        if (!contents_append(v, into, end, value) || (tracked && !note_reader(v, rank, at, range)))
             return false;
     }
     return true;
 }
 
-static bool note_overwriting(struct verifier *v, int rank, step at, const struct piece *piece)
+static bool note_overwriting(struct verifier *v, int rank, step at, const struct byte_range *range)
 {
     const struct reading *readings = v->actors[rank].readings;
-    for (int i = piece->readers; i >= 0; i = readings[i].next)
+    for (int i = range->readers; i >= 0; i = readings[i].next)
         if (!races_note(v, rank, readings[i].reader, at))
             return false;
     /* Each reader was held against the writer already. */
-    return piece->readers >= 0 || races_note(v, rank, piece->writer, at);
+    return range->readers >= 0 || races_note(v, rank, range->writer, at);
 }
 
 bool memory_write(struct verifier *v, int rank, step at, struct span span,
@@ -235,18 +235,19 @@ bool memory_write(struct verifier *v, int rank, step at, struct span span,
         return refuse(v, FAULT_READ_ONLY, rank, at, span, "must not be written");
     struct contents *buffer = buffer_of(actor, span);
     struct block block = {span.offset, span.bytes};
-    struct stretch stretch = covering(buffer, block);
-    if (!check_bounds(v, rank, at, span, stretch) || !trim(v, buffer, block, &stretch))
+    struct range_indices covered = covering(buffer, block);
+    if (!check_bounds(v, rank, at, span, covered) || !trim(v, buffer, block, &covered))
         return false;
-    for (int i = stretch.first; i <= stretch.last; i++)
-        if (!note_overwriting(v, rank, at, piece_at(buffer, i)))
+    for (int i = covered.first; i <= covered.last; i++)
+        if (!note_overwriting(v, rank, at, range_at(buffer, i)))
             return false;
-    if (!resize(v, buffer, stretch.first, stretch.last - stretch.first + 1, from->count))
+    if (!resize(v, buffer, covered.first, covered.last - covered.first + 1, from->count))
         return false;
     for (int i = 0; i < from->count; i++) {
-        struct piece *piece = piece_at(buffer, stretch.first + i);
-        *piece = (struct piece){from->pieces[i].end + span.offset, from->pieces[i].value, at, -1};
-        piece->value.shift -= span.offset;
+        struct byte_range *range = range_at(buffer, covered.first + i);
+        *range =
+            (struct byte_range){from->ranges[i].end + span.offset, from->ranges[i].value, at, -1};
+        range->value.shift -= span.offset;
     }
     return true;
 }

@@ -31,7 +31,7 @@ static void free_queue(struct posting *posting)
 {
     while (posting) {
         struct posting *next = posting->next;
-        free(posting->data.pieces);
+        free(posting->data.ranges);
         free(posting->notes);
         free(posting);
         posting = next;

@@ -29,7 +29,7 @@ struct value {
 };
 
 /* It begins where the piece before it ends. */
-struct piece {
+struct byte_range {
     ptrdiff_t end;
     struct value value;
     step writer;
@@ -38,7 +38,7 @@ struct piece {
 
 /* A buffer, over all addresses; or the contents of a span, from 0 to its size. */
 struct contents {
-    struct piece *pieces;
+    struct byte_range *ranges;
     int count, capacity;
     int tail;  /* in a buffer, so many of the pieces lie at the far end of the array */
     int found; /* where the last search ended */
@@ -177,8 +177,8 @@ bool contents_append(struct verifier *v, struct contents *contents, ptrdiff_t en
                      struct value value);
 
 /* Sets part of a buffer before the run. */
-bool memory_paint(struct verifier *v, struct contents *buffer, struct block block,
-                  struct value value);
+bool memory_initialise(struct verifier *v, struct contents *buffer, struct block block,
+                       struct value value);
 
 /* The span's true place, where the call is in place. */
 struct span memory_resolve(const struct actor *actor, struct span span);

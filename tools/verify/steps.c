@@ -159,8 +159,8 @@ bool operands_combine(struct verifier *v, int rank, step at)
     struct contents *result = &v->operands[2];
     result->count = 0;
     for (int i = 0, j = 0; i < left.count;) {
-        const struct piece *a = &left.pieces[i];
-        const struct piece *b = &right->pieces[j];
+        const struct byte_range *a = &left.ranges[i];
+        const struct byte_range *b = &right->ranges[j];
         if (a->value.shift != b->value.shift)
             return verifier_fail(v, FAULT_MISPLACED, rank, at,
                                  "combines elements that lie %td B apart in the inputs",
@@ -189,14 +189,14 @@ static bool fold(struct verifier *v, int rank, step at, const struct step_record
         if (!memory_read(v, rank, at, span, input))
             return false;
         for (int i = 0; i < input->count; i++)
-            if (input->pieces[i].value.tree != value_of_input(giver, 0).tree)
+            if (input->ranges[i].value.tree != value_of_input(giver, 0).tree)
                 return verifier_fail(v, FAULT_ORDER, rank, at,
                                      "the place of rank %d's input holds something else", giver);
         if (giver > 0 && !operands_combine(v, rank, at))
             return false;
     }
     for (int i = 0; i < v->operands[0].count; i++)
-        v->operands[0].pieces[i].value.tree = TREE_FOLD;
+        v->operands[0].ranges[i].value.tree = TREE_FOLD;
     return true;
 }
 
@@ -215,7 +215,7 @@ static bool move(struct mover *m, struct span from, struct span to)
            memory_write(m->v, m->rank, m->at, to, &m->v->operands[0]);
 }
 
-static bool move_stretch(void *context, struct block blocks, size_t packed_at)
+static bool move_blocks(void *context, struct block blocks, size_t packed_at)
 {
     struct mover *m = context;
     bool packs = m->record->from.buffer == BUFFER_INPUT;
@@ -228,7 +228,7 @@ static bool rearrange(struct verifier *v, int rank, step at, const struct step_r
 {
     struct mover m = {v, rank, at, record, 0};
     if (record->kind == STEP_ARRANGE &&
-        !arrangement_visit(&v->actors[rank].problem, record, move_stretch, &m))
+        !arrangement_visit(&v->actors[rank].problem, record, move_blocks, &m))
         return false;
     size_t rows = (size_t)record->rows, columns = (size_t)record->columns;
     for (size_t i = 0; record->kind == STEP_TRANSPOSE && i < rows * columns; i++) {
@@ -245,7 +245,7 @@ static bool rearrange(struct verifier *v, int rank, step at, const struct step_r
 static void convert(struct contents *contents, enum step_kind kind)
 {
     for (int i = 0; i < contents->count; i++) {
-        struct value *value = &contents->pieces[i].value;
+        struct value *value = &contents->ranges[i].value;
         if (kind == STEP_WIDEN ? value->tree == value->members : value->tree == TREE_WIDE)
             value->tree = kind == STEP_WIDEN ? TREE_WIDE : TREE_FOLD;
     }

@@ -55,8 +55,8 @@ static void release_actor(struct actor *actor)
 {
     schedule_destroy(&actor->schedule);
     for (size_t i = 0; i < LENGTH(actor->buffers); i++)
-        free(actor->buffers[i].pieces);
-    free(actor->notes.pieces);
+        free(actor->buffers[i].ranges);
+    free(actor->notes.ranges);
     cache_tree_destroy(actor->tree);
     free(actor->neighbourhood);
     free(actor->blocks);
@@ -152,7 +152,7 @@ enum fault verify_order(builder *build, const struct test_case *test, uint64_t *
         .test = test, .shape = test_case_shape(test, layout), .random = test->seed, .error = error};
     run_in_every_way(&v, build, fingerprint);
     for (size_t i = 0; i < LENGTH(v.operands); i++)
-        free(v.operands[i].pieces);
+        free(v.operands[i].ranges);
     layout_destroy(layout);
     return v.fault;
 }
