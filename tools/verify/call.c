@@ -23,7 +23,7 @@ static size_t bytes_with(const struct verifier *v, int rank, enum buffer buffer,
 /* The part of a rank's input that is for `peer`, or of its output that is from `peer`. */
 static struct block block_of(const struct verifier *v, int rank, enum buffer buffer, int peer)
 {
-    const struct problem *problem = &v->actors[rank].problem;
+    const struct problem *problem = &v->rank_states[rank].problem;
     enum spread spread = spread_of(v, rank, buffer);
     if (spread == LISTED_BLOCKS)
         return (buffer == BUFFER_INPUT ? problem->input_blocks : problem->output_blocks)[peer];
@@ -36,15 +36,14 @@ static struct block block_of(const struct verifier *v, int rank, enum buffer buf
 static bool list_blocks(struct verifier *v, int rank, enum buffer buffer, struct value value,
                         size_t *total)
 {
-    struct actor *actor = &v->actors[rank];
+    struct rank_state *self = &v->rank_states[rank];
     int ranks = v->test->ranks;
-    if (!actor->blocks)
-        actor->blocks = calloc(2 * (size_t)ranks, sizeof *actor->blocks);
-    if (!actor->blocks)
+    if (!self->blocks)
+        self->blocks = calloc(2 * (size_t)ranks, sizeof *self->blocks);
+    if (!self->blocks)
         return verifier_out_of_memory(v);
-    struct block *blocks = actor->blocks + (buffer == BUFFER_INPUT ? 0 : ranks);
-    *(buffer == BUFFER_INPUT ? &actor->problem.input_blocks : &actor->problem.output_blocks) =
-        blocks;
+    struct block *blocks = self->blocks + (buffer == BUFFER_INPUT ? 0 : ranks);
+    *(buffer == BUFFER_INPUT ? &self->problem.input_blocks : &self->problem.output_blocks) = blocks;
 
     uint64_t state = v->test->seed + 2 * (uint64_t)rank + buffer;
     bool tidy = v->test->collective == REDUCE_SCATTER || draw_below(&state, 3) == 0;
@@ -55,7 +54,7 @@ static bool list_blocks(struct verifier *v, int rank, enum buffer buffer, struct
         blocks[peer] = (struct block){offset, bytes_with(v, rank, buffer, peer)};
         offset += (ptrdiff_t)blocks[peer].bytes + (tidy || draw_below(&state, 4) ? 0 : 5);
         *total += blocks[peer].bytes;
-        if (!memory_initialise(v, &actor->buffers[buffer], blocks[peer], value))
+        if (!memory_initialise(v, &self->buffers[buffer], blocks[peer], value))
             return false;
     }
     return true;
@@ -71,7 +70,8 @@ static bool fill_buffer(struct verifier *v, int rank, enum buffer buffer, size_t
     if (spread != ABSENT)
         *total = bytes_with(v, rank, buffer, v->test->root) *
                  (spread == EQUAL_BLOCKS ? (size_t)v->test->ranks : 1);
-    return memory_initialise(v, &v->actors[rank].buffers[buffer], (struct block){0, *total}, value);
+    return memory_initialise(v, &v->rank_states[rank].buffers[buffer], (struct block){0, *total},
+                             value);
 }
 
 /* Whether a rank passes MPI_IN_PLACE is its own affair, so in some trials only some do. */
@@ -84,7 +84,7 @@ static bool wants_in_place(const struct test_case *test, int rank)
  * reduce-scatter for its start. */
 static bool put_in_place(struct verifier *v, int rank)
 {
-    struct actor *actor = &v->actors[rank];
+    struct rank_state *self = &v->rank_states[rank];
     enum spread input = spread_of(v, rank, BUFFER_INPUT);
     enum spread output = spread_of(v, rank, BUFFER_OUTPUT);
     bool reduces = collective_reduces(v->test->collective);
@@ -92,13 +92,13 @@ static bool put_in_place(struct verifier *v, int rank)
         return true;
     enum buffer whole = input == ONE_BLOCK ? BUFFER_OUTPUT : BUFFER_INPUT;
     struct block own = block_of(v, rank, whole, rank);
-    actor->problem.in_place = reduces && whole == BUFFER_OUTPUT;
-    actor->problem.overwrites_input = reduces && whole == BUFFER_INPUT;
-    own.offset = actor->problem.overwrites_input ? 0 : own.offset;
-    actor->aliased = input == ONE_BLOCK ? BUFFER_INPUT : BUFFER_OUTPUT;
-    actor->alias = (struct span){whole, own.offset, own.bytes};
+    self->problem.in_place = reduces && whole == BUFFER_OUTPUT;
+    self->problem.overwrites_input = reduces && whole == BUFFER_INPUT;
+    own.offset = self->problem.overwrites_input ? 0 : own.offset;
+    self->aliased = input == ONE_BLOCK ? BUFFER_INPUT : BUFFER_OUTPUT;
+    self->alias = (struct span){whole, own.offset, own.bytes};
     return whole == BUFFER_INPUT ||
-           memory_initialise(v, &actor->buffers[whole], own, value_of_input(rank, -own.offset));
+           memory_initialise(v, &self->buffers[whole], own, value_of_input(rank, -own.offset));
 }
 
 /* Two nodes in three have shared memory, and a wide one has its ranks dealt to two packages. */
@@ -106,7 +106,7 @@ static bool describe_node(struct verifier *v, int rank)
 {
     const struct layout *layout = v->shape.layout;
     int node = layout->node_of[rank], ranks = layout_ranks_on(layout, node);
-    struct actor *lowest = &v->actors[layout_lowest_rank(layout, node)];
+    struct rank_state *lowest = &v->rank_states[layout_lowest_rank(layout, node)];
     uint64_t state = v->test->seed + (uint64_t)node;
     if (ranks > TREE_FAN && !lowest->tree) {
         struct locality *localities = calloc((size_t)ranks, sizeof *localities);
@@ -117,47 +117,47 @@ static bool describe_node(struct verifier *v, int rank)
         if (!lowest->tree)
             return verifier_out_of_memory(v);
     }
-    v->actors[rank].problem.tree = lowest->tree;
-    v->actors[rank].problem.shape.shared = draw_below(&state, 3);
+    v->rank_states[rank].problem.tree = lowest->tree;
+    v->rank_states[rank].problem.shape.shared = draw_below(&state, 3);
     return true;
 }
 
-static bool prepare_actor(struct verifier *v, int rank)
+static bool prepare_rank(struct verifier *v, int rank)
 {
     const struct test_case *test = v->test;
     enum collective collective = test->collective;
-    struct actor *actor = &v->actors[rank];
-    actor->problem = (struct problem){.shape = v->shape,
-                                      .parameters = test->parameters,
-                                      .rank = rank,
-                                      .root = test->root,
-                                      .part_bytes = test->part_bytes};
+    struct rank_state *self = &v->rank_states[rank];
+    self->problem = (struct problem){.shape = v->shape,
+                                     .parameters = test->parameters,
+                                     .rank = rank,
+                                     .root = test->root,
+                                     .part_bytes = test->part_bytes};
     if (!describe_node(v, rank))
         return false;
     if (collective == GATHERV || collective == ALLGATHERV || collective == SCATTERV)
-        actor->problem.own_bytes =
+        self->problem.own_bytes =
             bytes_with(v, rank, collective == SCATTERV ? BUFFER_OUTPUT : BUFFER_INPUT, test->root);
-    actor->offload = actor->last_offload = actor->node_step = NO_STEP;
+    self->offload = self->last_offload = self->node_step = NO_STEP;
 
     size_t input = 0;
     size_t output = 0;
     struct block everything = {0, PTRDIFF_MAX / 2};
     if ((!test->swaps && !fill_buffer(v, rank, BUFFER_INPUT, &input)) ||
         !fill_buffer(v, rank, BUFFER_OUTPUT, &output) ||
-        !memory_initialise(v, &actor->buffers[BUFFER_SCRATCH], everything, unset) ||
-        !memory_initialise(v, &actor->notes, everything, value_of_input(rank, 0)))
+        !memory_initialise(v, &self->buffers[BUFFER_SCRATCH], everything, unset) ||
+        !memory_initialise(v, &self->notes, everything, value_of_input(rank, 0)))
         return false;
     if (test->swaps) {
-        actor->problem.in_place = true;
-        actor->problem.input_blocks = actor->problem.output_blocks;
+        self->problem.in_place = true;
+        self->problem.input_blocks = self->problem.output_blocks;
     }
     bool exchanges = collective_family(collective) == FAMILY_ALLTOALL;
     v->data_bytes = larger(v->data_bytes, exchanges ? input + output : larger(input, output));
 
     bool broadcasts = collective == BCAST && rank == test->root;
-    actor->output_is_read_only = broadcasts || (collective == EXSCAN && rank == 0);
+    self->output_is_read_only = broadcasts || (collective == EXSCAN && rank == 0);
     if (broadcasts)
-        return memory_initialise(v, &actor->buffers[BUFFER_OUTPUT], (struct block){0, output},
+        return memory_initialise(v, &self->buffers[BUFFER_OUTPUT], (struct block){0, output},
                                  value_of_input(rank, 0));
     return !wants_in_place(test, rank) || put_in_place(v, rank);
 }
@@ -165,7 +165,7 @@ static bool prepare_actor(struct verifier *v, int rank)
 bool call_prepare(struct verifier *v)
 {
     for (int rank = 0; rank < v->test->ranks; rank++)
-        if (!prepare_actor(v, rank))
+        if (!prepare_rank(v, rank))
             return false;
     return !collective_follows_edges(v->test->collective) || graph_prepare(v);
 }
@@ -236,10 +236,10 @@ static bool check_reduced(struct verifier *v, int rank, uint64_t *digest)
 
 static bool check_waited(struct verifier *v, int rank)
 {
-    const struct actor *actor = &v->actors[rank];
+    const struct rank_state *self = &v->rank_states[rank];
     uint64_t heard = 0;
-    for (step i = 0; i < actor->schedule.count; i++)
-        heard |= actor->progress[i].heard;
+    for (step i = 0; i < self->schedule.count; i++)
+        heard |= self->progress[i].heard;
     for (int other = v->first_witness;
          other < v->test->ranks && other < v->first_witness + WITNESSES; other++)
         if (other != rank && !(heard >> (other - v->first_witness) & 1))
@@ -248,7 +248,7 @@ static bool check_waited(struct verifier *v, int rank)
     return true;
 }
 
-static bool check_actor(struct verifier *v, int rank, uint64_t *digest)
+static bool check_rank(struct verifier *v, int rank, uint64_t *digest)
 {
     if (v->test->collective == BARRIER)
         return check_waited(v, rank);
@@ -266,7 +266,7 @@ bool call_check(struct verifier *v, uint64_t *digest)
     *digest = 0;
     for (int rank = 0; rank < v->test->ranks; rank++) {
         uint64_t own = 0;
-        if (!check_actor(v, rank, &own))
+        if (!check_rank(v, rank, &own))
             return false;
         of_first = rank == 0 ? own : of_first;
         if (v->test->collective == ALLREDUCE && own != of_first)

@@ -47,7 +47,7 @@ static bool make_neighbourhoods(struct verifier *v)
                 in[blocks[INWARD]++] = i / MOST_OUT;
         struct neighbourhood *own =
             neighbourhood_create(rank, ranks, (const int *const[]){out, in}, blocks, false);
-        made = (v->actors[rank].neighbourhood = own);
+        made = (v->rank_states[rank].neighbourhood = own);
         v->shape.degree = own && own->degree > v->shape.degree ? own->degree : v->shape.degree;
     }
     free(all);
@@ -57,10 +57,10 @@ static bool make_neighbourhoods(struct verifier *v)
 /* Lists lie backwards, with gaps. */
 static bool lay_out_side(struct verifier *v, int rank, enum direction way, struct block *list)
 {
-    struct actor *actor = &v->actors[rank];
-    struct problem *problem = &actor->problem;
+    struct rank_state *self = &v->rank_states[rank];
+    struct problem *problem = &self->problem;
     const struct traits *traits = collective_traits(v->test->collective);
-    const struct edge_list *edges = &actor->neighbourhood->of[way];
+    const struct edge_list *edges = &self->neighbourhood->of[way];
     struct value value =
         way == OUTWARD ? value_of_input(rank, 0) : (struct value){.tree = TREE_UNSET};
     bool listed = (way == OUTWARD ? traits->send : traits->receive) == LISTED_BLOCKS;
@@ -72,7 +72,7 @@ static bool lay_out_side(struct verifier *v, int rank, enum direction way, struc
         total += bytes + 3;
         list[edge->block] = (struct block){-(ptrdiff_t)total, bytes};
         *(way == OUTWARD ? &problem->own_bytes : &problem->room) = bytes;
-        if (!memory_initialise(v, &actor->buffers[way == OUTWARD ? BUFFER_INPUT : BUFFER_OUTPUT],
+        if (!memory_initialise(v, &self->buffers[way == OUTWARD ? BUFFER_INPUT : BUFFER_OUTPUT],
                                edge_block(problem, way, edge), value))
             return false;
     }
@@ -85,16 +85,16 @@ bool graph_prepare(struct verifier *v)
     if (!make_neighbourhoods(v))
         return false;
     for (int rank = 0; rank < v->test->ranks; rank++) {
-        struct actor *actor = &v->actors[rank];
-        const struct edge_list *lists = actor->neighbourhood->of;
-        actor->problem.neighbourhood = actor->neighbourhood;
-        actor->problem.shape.degree = v->shape.degree;
-        actor->blocks = calloc((size_t)lists[OUTWARD].blocks + (size_t)lists[INWARD].blocks + 1,
-                               sizeof *actor->blocks);
-        if (!actor->blocks)
+        struct rank_state *self = &v->rank_states[rank];
+        const struct edge_list *lists = self->neighbourhood->of;
+        self->problem.neighbourhood = self->neighbourhood;
+        self->problem.shape.degree = v->shape.degree;
+        self->blocks = calloc((size_t)lists[OUTWARD].blocks + (size_t)lists[INWARD].blocks + 1,
+                              sizeof *self->blocks);
+        if (!self->blocks)
             return verifier_out_of_memory(v);
-        if (!lay_out_side(v, rank, OUTWARD, actor->blocks) ||
-            !lay_out_side(v, rank, INWARD, actor->blocks + lists[OUTWARD].blocks))
+        if (!lay_out_side(v, rank, OUTWARD, self->blocks) ||
+            !lay_out_side(v, rank, INWARD, self->blocks + lists[OUTWARD].blocks))
             return false;
     }
     return true;
@@ -102,10 +102,10 @@ bool graph_prepare(struct verifier *v)
 
 bool graph_check(struct verifier *v, int rank, uint64_t *digest)
 {
-    const struct problem *problem = &v->actors[rank].problem;
+    const struct problem *problem = &v->rank_states[rank].problem;
     const struct edge_list *edges = &problem->neighbourhood->of[INWARD];
     for (const struct edge *in = edges->edges; in < edges->edges + edges->count; in++) {
-        const struct problem *sender = &v->actors[in->peer].problem;
+        const struct problem *sender = &v->rank_states[in->peer].problem;
         const struct edge *out = sender->neighbourhood->of[OUTWARD].edges;
         while (out->peer != rank || out->repeat != in->repeat)
             out++;

@@ -27,7 +27,7 @@ static void pass_joins(const struct schedule *s, enum stage *stages, step end)
 
 static bool check(struct verifier *v, int rank, const struct instructions *list)
 {
-    const struct schedule *s = &v->actors[rank].schedule;
+    const struct schedule *s = &v->rank_states[rank].schedule;
     enum stage stages[MOST_COMPILED_STEPS] = {UNSTARTED};
     for (const struct instruction *next = list->of; next < list->of + list->count; next++) {
         const struct step_record *record = &s->steps[next->at];
@@ -49,12 +49,12 @@ static bool check(struct verifier *v, int rank, const struct instructions *list)
 
 bool list_compile(struct verifier *v, int rank)
 {
-    struct actor *actor = &v->actors[rank];
+    struct rank_state *self = &v->rank_states[rank];
     struct instructions list;
-    if (!schedule_compile(&actor->schedule, &list))
+    if (!schedule_compile(&self->schedule, &list))
         return true;
-    if (!(actor->list = malloc(sizeof list)))
+    if (!(self->list = malloc(sizeof list)))
         return verifier_out_of_memory(v);
-    *actor->list = list;
+    *self->list = list;
     return check(v, rank, &list);
 }

@@ -143,17 +143,17 @@ bool memory_initialise(struct verifier *v, struct contents *buffer, struct block
     return true;
 }
 
-struct span memory_resolve(const struct actor *actor, struct span span)
+struct span memory_resolve(const struct rank_state *self, struct span span)
 {
-    if (span.buffer != actor->aliased || span.offset < 0 ||
-        (size_t)span.offset + span.bytes > actor->alias.bytes)
+    if (span.buffer != self->aliased || span.offset < 0 ||
+        (size_t)span.offset + span.bytes > self->alias.bytes)
         return span;
-    return span_part(actor->alias, (size_t)span.offset, span.bytes);
+    return span_part(self->alias, (size_t)span.offset, span.bytes);
 }
 
-static struct contents *buffer_of(struct actor *actor, struct span span)
+static struct contents *buffer_of(struct rank_state *self, struct span span)
 {
-    return span.buffer == BUFFER_NOTES ? &actor->notes : &actor->buffers[span.buffer];
+    return span.buffer == BUFFER_NOTES ? &self->notes : &self->buffers[span.buffer];
 }
 
 static bool refuse(struct verifier *v, enum fault fault, int rank, step at, struct span span,
@@ -166,7 +166,7 @@ static bool refuse(struct verifier *v, enum fault fault, int rank, step at, stru
 static bool check_bounds(struct verifier *v, int rank, step at, struct span span,
                          struct range_indices covered)
 {
-    const struct contents *buffer = buffer_of(&v->actors[rank], span);
+    const struct contents *buffer = buffer_of(&v->rank_states[rank], span);
     for (int i = covered.first; i <= covered.last; i++)
         if (range_at(buffer, i)->value.tree == TREE_GAP)
             return refuse(v, FAULT_BOUNDS, rank, at, span, "reach outside it, or into a gap");
@@ -175,14 +175,14 @@ static bool check_bounds(struct verifier *v, int rank, step at, struct span span
 
 static bool note_reader(struct verifier *v, int rank, step at, struct byte_range *range)
 {
-    struct actor *actor = &v->actors[rank];
-    struct reading *readings = verifier_grow(v, actor->readings, &actor->reading_capacity,
-                                             actor->reading_count + 1, sizeof *readings);
+    struct rank_state *self = &v->rank_states[rank];
+    struct reading *readings = verifier_grow(v, self->readings, &self->reading_capacity,
+                                             self->reading_count + 1, sizeof *readings);
     if (!readings)
         return false;
-    actor->readings = readings;
-    readings[actor->reading_count] = (struct reading){at, range->readers};
-    range->readers = actor->reading_count++;
+    self->readings = readings;
+    readings[self->reading_count] = (struct reading){at, range->readers};
+    range->readers = self->reading_count++;
     return races_note(v, rank, range->writer, at);
 }
 
@@ -191,12 +191,12 @@ bool memory_read(struct verifier *v, int rank, step at, struct span span, struct
     into->count = 0;
     if (span.bytes == 0)
         return true;
-    span = memory_resolve(&v->actors[rank], span);
-    struct contents *buffer = buffer_of(&v->actors[rank], span);
+    span = memory_resolve(&v->rank_states[rank], span);
+    struct contents *buffer = buffer_of(&v->rank_states[rank], span);
     struct block block = {span.offset, span.bytes};
     struct range_indices covered = covering(buffer, block);
-    bool tracked =
-        at != NO_STEP && (span.buffer != BUFFER_INPUT || v->actors[rank].problem.overwrites_input);
+    bool tracked = at != NO_STEP &&
+                   (span.buffer != BUFFER_INPUT || v->rank_states[rank].problem.overwrites_input);
     if (!check_bounds(v, rank, at, span, covered) || (tracked && !trim(v, buffer, block, &covered)))
         return false;
     for (int i = covered.first; i <= covered.last; i++) {
@@ -214,7 +214,7 @@ bool memory_read(struct verifier *v, int rank, step at, struct span span, struct
 
 static bool note_overwriting(struct verifier *v, int rank, step at, const struct byte_range *range)
 {
-    const struct reading *readings = v->actors[rank].readings;
+    const struct reading *readings = v->rank_states[rank].readings;
     for (int i = range->readers; i >= 0; i = readings[i].next)
         if (!races_note(v, rank, readings[i].reader, at))
             return false;
@@ -225,15 +225,15 @@ static bool note_overwriting(struct verifier *v, int rank, step at, const struct
 bool memory_write(struct verifier *v, int rank, step at, struct span span,
                   const struct contents *from)
 {
-    struct actor *actor = &v->actors[rank];
+    struct rank_state *self = &v->rank_states[rank];
     if (span.bytes == 0)
         return true;
-    bool is_result = span.buffer == BUFFER_OUTPUT && actor->problem.overwrites_input;
-    span = memory_resolve(actor, span);
+    bool is_result = span.buffer == BUFFER_OUTPUT && self->problem.overwrites_input;
+    span = memory_resolve(self, span);
     if ((span.buffer == BUFFER_INPUT && !is_result) ||
-        (span.buffer == BUFFER_OUTPUT && actor->output_is_read_only))
+        (span.buffer == BUFFER_OUTPUT && self->output_is_read_only))
         return refuse(v, FAULT_READ_ONLY, rank, at, span, "must not be written");
-    struct contents *buffer = buffer_of(actor, span);
+    struct contents *buffer = buffer_of(self, span);
     struct block block = {span.offset, span.bytes};
     struct range_indices covered = covering(buffer, block);
     if (!check_bounds(v, rank, at, span, covered) || !trim(v, buffer, block, &covered))

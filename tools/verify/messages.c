@@ -16,7 +16,7 @@ struct posting {
 
 static const struct step_record *record_of(const struct verifier *v, struct event event)
 {
-    return &v->actors[event.rank].schedule.steps[event.at];
+    return &v->rank_states[event.rank].schedule.steps[event.at];
 }
 
 bool post_open(struct post *post, struct verifier *v)
@@ -81,7 +81,7 @@ static bool load(struct verifier *v, struct posting *posting)
         posting->notes = malloc(from.bytes);
         if (!posting->notes)
             return verifier_out_of_memory(v);
-        const char *notes = v->actors[posting->event.rank].schedule.notes;
+        const char *notes = v->rank_states[posting->event.rank].schedule.notes;
         memcpy(posting->notes, notes + from.offset, from.bytes);
     }
     return memory_read(v, posting->event.rank, posting->event.at, from, &posting->data);
@@ -99,12 +99,13 @@ static bool deliver(struct verifier *v, const struct posting *send, struct event
         return verifier_fail(v, FAULT_MALFORMED, receive.rank, receive.at,
                              "mixes notes and data with rank %d", send->event.rank);
     if (send->notes) {
-        const struct actor *sender = &v->actors[send->event.rank];
+        const struct rank_state *sender = &v->rank_states[send->event.rank];
         if (!sender->finished[send->event.at] &&
             memcmp(send->notes, (char *)sender->schedule.notes + from.offset, from.bytes) != 0)
             return verifier_fail(v, FAULT_RACE, send->event.rank, send->event.at,
                                  "its notes change while it is under way");
-        memcpy((char *)v->actors[receive.rank].schedule.notes + to.offset, send->notes, to.bytes);
+        memcpy((char *)v->rank_states[receive.rank].schedule.notes + to.offset, send->notes,
+               to.bytes);
     }
     return memory_write(v, receive.rank, receive.at, to, &send->data);
 }
@@ -180,7 +181,7 @@ static int surplus(const struct verifier *v, struct event message)
     int receiver = receiver_of(model, message.rank);
     int count = 0;
     for (int rank = 0; rank < v->test->ranks; rank++) {
-        const struct schedule *s = &v->actors[rank].schedule;
+        const struct schedule *s = &v->rank_states[rank].schedule;
         if (rank != sender && rank != receiver && sender != receiver)
             continue;
         for (const struct step_record *record = s->steps; record != s->steps + s->count; record++)

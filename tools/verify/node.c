@@ -11,12 +11,12 @@ struct meeting {
 
 static step step_of(const struct meeting *m, int local)
 {
-    return m->v->actors[m->ranks[local]].node_step;
+    return m->v->rank_states[m->ranks[local]].node_step;
 }
 
 static const struct step_record *record_of(const struct meeting *m, int local)
 {
-    return &m->v->actors[m->ranks[local]].schedule.steps[step_of(m, local)];
+    return &m->v->rank_states[m->ranks[local]].schedule.steps[step_of(m, local)];
 }
 
 static struct span listed(struct span whole, const struct block *list, int peer)
@@ -54,8 +54,8 @@ static bool take_span(const struct meeting *m, int giver, int taker, struct span
                       struct span to, struct contents *into)
 {
     struct verifier *v = m->v;
-    v->actors[m->ranks[taker]].progress[step_of(m, taker)].heard |=
-        v->actors[m->ranks[giver]].progress[step_of(m, giver)].heard;
+    v->rank_states[m->ranks[taker]].progress[step_of(m, taker)].heard |=
+        v->rank_states[m->ranks[giver]].progress[step_of(m, giver)].heard;
     if (from.bytes != to.bytes)
         return verifier_fail(v, FAULT_SIZE, m->ranks[taker], step_of(m, taker),
                              "takes %zu B, but rank %d gives %zu B", to.bytes, m->ranks[giver],
@@ -79,7 +79,7 @@ static bool move_between(const struct meeting *m, int a, int b)
     struct contents *operands = m->v->operands;
     bool forth = gives(m, a, b), back = a != b && gives(m, b, a);
     if (a == b && forth &&
-        spans_coincide(&m->v->actors[m->ranks[a]], source(m, a, a), target(m, a, a)))
+        spans_coincide(&m->v->rank_states[m->ranks[a]], source(m, a, a), target(m, a, a)))
         return true;
     return (!forth || take(m, a, b, &operands[0])) && (!back || take(m, b, a, &operands[1])) &&
            (!forth || put(m, a, b, &operands[0])) && (!back || put(m, b, a, &operands[1]));

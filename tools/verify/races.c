@@ -19,20 +19,19 @@ static bool report(struct verifier *v, int rank, struct conflict conflict)
 
 bool races_note(struct verifier *v, int rank, step earlier, step later)
 {
-    struct actor *actor = &v->actors[rank];
-    if (earlier == NO_STEP || earlier == later ||
-        actor->schedule.steps[later].after[0] == earlier ||
-        (actor->finished[earlier] && actor->progress[earlier].known_from <= later))
+    struct rank_state *self = &v->rank_states[rank];
+    if (earlier == NO_STEP || earlier == later || self->schedule.steps[later].after[0] == earlier ||
+        (self->finished[earlier] && self->progress[earlier].known_from <= later))
         return true;
     struct conflict conflict = {earlier, later, -1};
     if (earlier > later)
         return report(v, rank, conflict);
-    struct conflict *conflicts = verifier_grow(v, actor->conflicts, &actor->conflict_capacity,
-                                               actor->conflict_count + 1, sizeof conflict);
+    struct conflict *conflicts = verifier_grow(v, self->conflicts, &self->conflict_capacity,
+                                               self->conflict_count + 1, sizeof conflict);
     if (!conflicts)
         return false;
-    actor->conflicts = conflicts;
-    conflicts[actor->conflict_count++] = conflict;
+    self->conflicts = conflicts;
+    conflicts[self->conflict_count++] = conflict;
     return true;
 }
 
@@ -57,14 +56,14 @@ static void follow(const struct predecessors *graph, step first, step last, uint
 static bool check_batches(struct verifier *v, int rank, const struct predecessors *graph,
                           uint64_t *before, int *lists)
 {
-    struct actor *actor = &v->actors[rank];
-    struct conflict *conflicts = actor->conflicts;
-    for (int i = 0; i < actor->conflict_count; i++) {
+    struct rank_state *self = &v->rank_states[rank];
+    struct conflict *conflicts = self->conflicts;
+    for (int i = 0; i < self->conflict_count; i++) {
         int *list = &lists[conflicts[i].earlier / BATCH];
         conflicts[i].next = *list;
         *list = i;
     }
-    for (step first = 0; first < actor->schedule.count; first += BATCH) {
+    for (step first = 0; first < self->schedule.count; first += BATCH) {
         step last = NO_STEP;
         for (int i = lists[first / BATCH]; i >= 0; i = conflicts[i].next)
             last = conflicts[i].later > last ? conflicts[i].later : last;
@@ -78,8 +77,8 @@ static bool check_batches(struct verifier *v, int rank, const struct predecessor
 
 bool races_check(struct verifier *v, int rank)
 {
-    const struct schedule *s = &v->actors[rank].schedule;
-    if (v->actors[rank].conflict_count == 0)
+    const struct schedule *s = &v->rank_states[rank].schedule;
+    if (v->rank_states[rank].conflict_count == 0)
         return true;
     size_t count = (size_t)s->count;
     size_t batches = count / BATCH + 1;

@@ -14,7 +14,7 @@ struct run {
 
 static bool release(struct run *run, int rank, step at)
 {
-    if (--run->v->actors[rank].progress[at].waits > 0)
+    if (--run->v->rank_states[rank].progress[at].waits > 0)
         return true;
     struct event *ready = verifier_grow(run->v, run->ready, &run->ready_capacity,
                                         run->ready_count + 1, sizeof *ready);
@@ -27,130 +27,130 @@ static bool release(struct run *run, int rank, step at)
 
 static bool release_list(struct run *run, int rank, int link)
 {
-    const struct rank_state *progress = run->v->actors[rank].progress;
+    const struct step_progress *progress = run->v->rank_states[rank].progress;
     for (; link >= 0; link = progress[link / 3].next[link % 3])
         if (!release(run, rank, link / 3))
             return false;
     return true;
 }
 
-static void wait_on(struct rank_state *progress, int *list, step at, int which)
+static void wait_on(struct step_progress *progress, int *list, step at, int which)
 {
     progress[at].waits++;
     progress[at].next[which] = *list;
     *list = 3 * at + which;
 }
 
-static bool watch(struct verifier *v, struct actor *actor, step at)
+static bool watch(struct verifier *v, struct rank_state *self, step at)
 {
-    const struct step_record *record = &actor->schedule.steps[at];
-    struct rank_state *progress = &actor->progress[at];
+    const struct step_record *record = &self->schedule.steps[at];
+    struct step_progress *progress = &self->progress[at];
     progress->still_needed = record->watch_needed;
     for (int i = 0; i < record->watch_count; i++)
-        progress->still_needed -= actor->finished[record->watch_first + i];
+        progress->still_needed -= self->finished[record->watch_first + i];
     if (progress->still_needed <= 0)
         return true;
-    step *watchers = verifier_grow(v, actor->watchers, &actor->watcher_capacity,
-                                   actor->watcher_count + 1, sizeof *watchers);
+    step *watchers = verifier_grow(v, self->watchers, &self->watcher_capacity,
+                                   self->watcher_count + 1, sizeof *watchers);
     if (!watchers)
         return false;
-    actor->watchers = watchers;
-    watchers[actor->watcher_count++] = at;
+    self->watchers = watchers;
+    watchers[self->watcher_count++] = at;
     progress->waits++;
     return true;
 }
 
-static bool enrol_step(struct run *run, int rank, step at, uint64_t heard)
+static bool register_step(struct run *run, int rank, step at, uint64_t heard)
 {
-    struct actor *actor = &run->v->actors[rank];
-    const struct step_record *record = &actor->schedule.steps[at];
-    struct rank_state *progress = actor->progress;
+    struct rank_state *self = &run->v->rank_states[rank];
+    const struct step_record *record = &self->schedule.steps[at];
+    struct step_progress *progress = self->progress;
     if (!step_check(run->v, rank, at))
         return false;
-    progress[at] = (struct rank_state){.waits = 1, .on_start = -1, .on_finish = -1, .heard = heard};
-    actor->finished[at] = false;
+    progress[at] =
+        (struct step_progress){.waits = 1, .on_start = -1, .on_finish = -1, .heard = heard};
+    self->finished[at] = false;
     for (int which = 0; which < 2; which++)
-        if (record->after[which] != AT_START && !actor->finished[record->after[which]])
+        if (record->after[which] != AT_START && !self->finished[record->after[which]])
             wait_on(progress, &progress[record->after[which]].on_finish, at, which);
     if (record->behind != AT_START && !progress[record->behind].started)
         wait_on(progress, &progress[record->behind].on_start, at, 2);
     run->v->depends_on_arrival |=
         record->kind == STEP_EXTEND || (record->kind == STEP_RECEIVE && record->peer == ANY_PEER);
-    return record->kind != STEP_EXTEND || watch(run->v, actor, at);
+    return record->kind != STEP_EXTEND || watch(run->v, self, at);
 }
 
 /* Goes down the list as far as the steps that have started and finished allow. */
 static bool follow_list(struct run *run, int rank)
 {
-    struct actor *actor = &run->v->actors[rank];
-    for (; actor->list && actor->position < actor->list->count; actor->position++) {
-        struct instruction next = actor->list->of[actor->position];
-        struct rank_state *progress = &actor->progress[next.at];
+    struct rank_state *self = &run->v->rank_states[rank];
+    for (; self->list && self->position < self->list->count; self->position++) {
+        struct instruction next = self->list->of[self->position];
+        struct step_progress *progress = &self->progress[next.at];
         if (!next.waits && !progress->is_due) {
             progress->is_due = true;
             return release(run, rank, next.at);
         }
-        if (next.waits ? !actor->finished[next.at] : !progress->started)
+        if (next.waits ? !self->finished[next.at] : !progress->started)
             break;
     }
     return true;
 }
 
 /* Takes in the steps that the builder or an extension has added. */
-static bool enrol(struct run *run, int rank, uint64_t heard)
+static bool register_steps(struct run *run, int rank, uint64_t heard)
 {
     struct verifier *v = run->v;
-    struct actor *actor = &v->actors[rank];
-    int count = actor->schedule.count;
-    if (actor->schedule.failed)
+    struct rank_state *self = &v->rank_states[rank];
+    int count = self->schedule.count;
+    if (self->schedule.failed)
         return verifier_fail(v, FAULT_MEMORY, rank, NO_STEP, "the builder ran out of memory");
-    struct rank_state *progress =
-        verifier_grow(v, actor->progress, &actor->progress_capacity, count, sizeof *progress);
+    struct step_progress *progress =
+        verifier_grow(v, self->progress, &self->progress_capacity, count, sizeof *progress);
     if (!progress)
         return false;
-    actor->progress = progress;
+    self->progress = progress;
     bool *finished =
-        verifier_grow(v, actor->finished, &actor->finished_capacity, count, sizeof *finished);
+        verifier_grow(v, self->finished, &self->finished_capacity, count, sizeof *finished);
     if (!finished)
         return false;
-    actor->finished = finished;
-    step first = actor->enrolled;
-    while (actor->enrolled < count)
-        if (!enrol_step(run, rank, actor->enrolled++, heard))
+    self->finished = finished;
+    step first = self->registered;
+    while (self->registered < count)
+        if (!register_step(run, rank, self->registered++, heard))
             return false;
     if (!first && !list_compile(v, rank))
         return false;
     for (step at = first; at < count; at++)
-        if ((!actor->list || actor->schedule.steps[at].kind == STEP_JOIN) &&
-            !release(run, rank, at))
+        if ((!self->list || self->schedule.steps[at].kind == STEP_JOIN) && !release(run, rank, at))
             return false;
     return follow_list(run, rank);
 }
 
 static bool finish(struct run *run, struct event event)
 {
-    struct actor *actor = &run->v->actors[event.rank];
-    actor->finished[event.at] = true;
-    actor->progress[event.at].known_from = actor->schedule.count;
-    for (int i = actor->watcher_count - 1; i >= 0; i--) {
-        step watcher = actor->watchers[i];
-        const struct step_record *record = &actor->schedule.steps[watcher];
+    struct rank_state *self = &run->v->rank_states[event.rank];
+    self->finished[event.at] = true;
+    self->progress[event.at].known_from = self->schedule.count;
+    for (int i = self->watcher_count - 1; i >= 0; i--) {
+        step watcher = self->watchers[i];
+        const struct step_record *record = &self->schedule.steps[watcher];
         if (event.at < record->watch_first ||
             event.at >= record->watch_first + record->watch_count ||
-            --actor->progress[watcher].still_needed > 0)
+            --self->progress[watcher].still_needed > 0)
             continue;
-        actor->watchers[i] = actor->watchers[--actor->watcher_count];
+        self->watchers[i] = self->watchers[--self->watcher_count];
         if (!release(run, event.rank, watcher))
             return false;
     }
-    return release_list(run, event.rank, actor->progress[event.at].on_finish) &&
+    return release_list(run, event.rank, self->progress[event.at].on_finish) &&
            follow_list(run, event.rank);
 }
 
 static bool start_message(struct run *run, struct event event)
 {
     struct verifier *v = run->v;
-    const struct step_record *record = &v->actors[event.rank].schedule.steps[event.at];
+    const struct step_record *record = &v->rank_states[event.rank].schedule.steps[event.at];
     bool sends = record->kind == STEP_SEND;
     struct event partner;
     if (!post_start(&run->post, v, event, &partner))
@@ -159,8 +159,8 @@ static bool start_message(struct run *run, struct event event)
         return !(sends && v->buffered && !record->synchronous) || finish(run, event);
     struct event send = sends ? event : partner;
     struct event receive = sends ? partner : event;
-    struct actor *sender = &v->actors[send.rank];
-    uint64_t *heard = &v->actors[receive.rank].progress[receive.at].heard;
+    struct rank_state *sender = &v->rank_states[send.rank];
+    uint64_t *heard = &v->rank_states[receive.rank].progress[receive.at].heard;
     *heard |= sender->progress[send.at].heard;
     if (sender->schedule.steps[send.at].synchronous)
         sender->progress[send.at].heard = *heard;
@@ -171,13 +171,13 @@ static bool start_offload(struct run *run, struct event event)
 {
     struct verifier *v = run->v;
     const struct layout *layout = v->shape.layout;
-    struct actor *actor = &v->actors[event.rank];
+    struct rank_state *self = &v->rank_states[event.rank];
     /* The leaders must make the host's calls in one order. */
-    if (actor->offload != NO_STEP)
+    if (self->offload != NO_STEP)
         return verifier_fail(v, FAULT_RACE, event.rank, event.at, "starts beside another offload");
-    if (!races_note(v, event.rank, actor->last_offload, event.at))
+    if (!races_note(v, event.rank, self->last_offload, event.at))
         return false;
-    actor->offload = actor->last_offload = event.at;
+    self->offload = self->last_offload = event.at;
     if (++run->offloading < layout->nodes)
         return true;
     run->offloading = 0;
@@ -185,8 +185,8 @@ static bool start_offload(struct run *run, struct event event)
         return false;
     for (int node = 0; node < layout->nodes; node++) {
         int leader = layout_lowest_rank(layout, node);
-        v->actors[leader].offload = NO_STEP;
-        if (!finish(run, (struct event){leader, v->actors[leader].last_offload}))
+        v->rank_states[leader].offload = NO_STEP;
+        if (!finish(run, (struct event){leader, v->rank_states[leader].last_offload}))
             return false;
     }
     return true;
@@ -199,8 +199,8 @@ static bool start_on_node(struct run *run, struct event event)
     struct verifier *v = run->v;
     const struct layout *layout = v->shape.layout;
     int node = layout->node_of[event.rank];
-    int *waiting = &v->actors[layout_lowest_rank(layout, node)].waiting_on_node;
-    v->actors[event.rank].node_step = event.at;
+    int *waiting = &v->rank_states[layout_lowest_rank(layout, node)].waiting_on_node;
+    v->rank_states[event.rank].node_step = event.at;
     if (++*waiting < layout_ranks_on(layout, node))
         return true;
     *waiting = 0;
@@ -208,39 +208,39 @@ static bool start_on_node(struct run *run, struct event event)
         return false;
     for (int position = layout->first[node]; position < layout->first[node + 1]; position++)
         if (!finish(run, (struct event){layout->members[position],
-                                        v->actors[layout->members[position]].node_step}))
+                                        v->rank_states[layout->members[position]].node_step}))
             return false;
     return true;
 }
 
 static bool start_extension(struct run *run, struct event event)
 {
-    struct actor *actor = &run->v->actors[event.rank];
-    size_t *reserved = verifier_grow(run->v, actor->reserved, &actor->reserved_capacity,
-                                     actor->reserved_count + 1, sizeof *reserved);
+    struct rank_state *self = &run->v->rank_states[event.rank];
+    size_t *reserved = verifier_grow(run->v, self->reserved, &self->reserved_capacity,
+                                     self->reserved_count + 1, sizeof *reserved);
     if (!reserved)
         return false;
-    actor->reserved = reserved;
-    if (actor->reserved_count == 0 ||
-        reserved[actor->reserved_count - 1] != actor->schedule.scratch_bytes)
-        reserved[actor->reserved_count++] = actor->schedule.scratch_bytes;
-    actor->schedule.steps[event.at].extend(&actor->schedule, actor->finished);
-    int added_from = actor->enrolled;
-    if (!enrol(run, event.rank, actor->progress[event.at].heard) || !finish(run, event))
+    self->reserved = reserved;
+    if (self->reserved_count == 0 ||
+        reserved[self->reserved_count - 1] != self->schedule.scratch_bytes)
+        reserved[self->reserved_count++] = self->schedule.scratch_bytes;
+    self->schedule.steps[event.at].extend(&self->schedule, self->finished);
+    int added_from = self->registered;
+    if (!register_steps(run, event.rank, self->progress[event.at].heard) || !finish(run, event))
         return false;
-    actor->progress[event.at].known_from = added_from;
+    self->progress[event.at].known_from = added_from;
     return true;
 }
 
 static bool start(struct run *run, struct event event)
 {
-    struct actor *actor = &run->v->actors[event.rank];
-    const struct step_record *record = &actor->schedule.steps[event.at];
-    struct rank_state *progress = &actor->progress[event.at];
+    struct rank_state *self = &run->v->rank_states[event.rank];
+    const struct step_record *record = &self->schedule.steps[event.at];
+    struct step_progress *progress = &self->progress[event.at];
     progress->started = true;
     for (int which = 0; which < 2; which++)
         if (record->after[which] != AT_START)
-            progress->heard |= actor->progress[record->after[which]].heard;
+            progress->heard |= self->progress[record->after[which]].heard;
     if (!release_list(run, event.rank, progress->on_start) ||
         (step_is_asynchronous(record) && !follow_list(run, event.rank)))
         return false;
@@ -276,7 +276,7 @@ static bool arrive(struct run *run, int *absent, int count)
     int rank = absent[chosen];
     absent[chosen] = absent[count - 1];
     int witness = rank - run->v->first_witness;
-    return enrol(run, rank, witness >= 0 && witness < WITNESSES ? 1ULL << witness : 0);
+    return register_steps(run, rank, witness >= 0 && witness < WITNESSES ? 1ULL << witness : 0);
 }
 
 /* Ranks arrive at once, or every so many steps, or only when nothing else can happen. */
@@ -299,10 +299,10 @@ static bool check_all_finished(struct run *run)
     if (!post_check_counts(&run->post, v))
         return false;
     for (int rank = 0; rank < v->test->ranks; rank++)
-        for (step at = 0; at < v->actors[rank].schedule.count; at++)
-            if (!v->actors[rank].finished[at])
+        for (step at = 0; at < v->rank_states[rank].schedule.count; at++)
+            if (!v->rank_states[rank].finished[at])
                 return verifier_fail(v, FAULT_DEADLOCK, rank, at, "waits for ever (peer %d)%s",
-                                     v->actors[rank].schedule.steps[at].peer,
+                                     v->rank_states[rank].schedule.steps[at].peer,
                                      v->buffered ? "" : " if no send is buffered");
     return true;
 }

@@ -56,7 +56,7 @@ struct conflict {
 };
 
 /* A link names a step and which of its three predecessors it waits for: 3 * step + which. */
-struct rank_state {
+struct step_progress {
     int waits;
     int on_start, on_finish; /* lists of links, or -1 */
     int next[3];
@@ -67,7 +67,7 @@ struct rank_state {
     uint64_t heard; /* the witnesses known by now to have arrived */
 };
 
-struct actor {
+struct rank_state {
     struct problem problem;
     struct schedule schedule;
     struct neighbourhood *neighbourhood;
@@ -82,9 +82,9 @@ struct actor {
     struct instructions *list; /* NULL unless the schedule compiles */
     int position;              /* in it */
 
-    struct rank_state *progress;
+    struct step_progress *progress;
     bool *finished;
-    int enrolled, progress_capacity, finished_capacity;
+    int registered, progress_capacity, finished_capacity;
     step *watchers; /* the extensions that still wait for watched steps */
     int watcher_count, watcher_capacity;
     size_t *reserved; /* the size of the scratch space before each extension */
@@ -103,7 +103,7 @@ struct actor {
 struct verifier {
     const struct test_case *test;
     struct shape shape;
-    struct actor *actors;
+    struct rank_state *rank_states;
     size_t data_bytes; /* what the bound on scratch space is measured by */
     struct contents operands[3];
 
@@ -159,7 +159,7 @@ bool step_offload(struct verifier *v);
 
 /* operands[0] = operands[0] op operands[1]. */
 bool operands_combine(struct verifier *v, int rank, step at);
-bool spans_coincide(const struct actor *actor, struct span a, struct span b);
+bool spans_coincide(const struct rank_state *self, struct span a, struct span b);
 
 /* node.c: once all ranks of a node are in their `node_step`. */
 bool step_on_node(struct verifier *v, int node);
@@ -181,7 +181,7 @@ bool memory_initialise(struct verifier *v, struct contents *buffer, struct block
                        struct value value);
 
 /* The span's true place, where the call is in place. */
-struct span memory_resolve(const struct actor *actor, struct span span);
+struct span memory_resolve(const struct rank_state *self, struct span span);
 
 /* A read by NO_STEP only looks, and finds unset bytes too. */
 bool memory_read(struct verifier *v, int rank, step at, struct span span, struct contents *into);

@@ -10,26 +10,26 @@ static bool malformed(struct verifier *v, int rank, step at, const char *why)
     return verifier_fail(v, FAULT_MALFORMED, rank, at, "%s", why);
 }
 
-static bool in_reserved_scratch(const struct actor *actor, size_t start, size_t end)
+static bool in_reserved_scratch(const struct rank_state *self, size_t start, size_t end)
 {
     /* What an extension reserves need not lie next to what was there before. */
-    for (int i = 0; i < actor->reserved_count; i++)
-        if (start < actor->reserved[i] && actor->reserved[i] < end)
+    for (int i = 0; i < self->reserved_count; i++)
+        if (start < self->reserved[i] && self->reserved[i] < end)
             return false;
-    return end <= actor->schedule.scratch_bytes;
+    return end <= self->schedule.scratch_bytes;
 }
 
 static bool check_span(struct verifier *v, int rank, step at, struct span span)
 {
-    const struct actor *actor = &v->actors[rank];
+    const struct rank_state *self = &v->rank_states[rank];
     if (span.bytes == 0)
         return true;
     size_t start = (size_t)span.offset;
     bool inside = span.bytes < PTRDIFF_MAX / 2;
     if (span.buffer == BUFFER_SCRATCH)
-        inside &= span.offset >= 0 && in_reserved_scratch(actor, start, start + span.bytes);
+        inside &= span.offset >= 0 && in_reserved_scratch(self, start, start + span.bytes);
     if (span.buffer == BUFFER_NOTES)
-        inside &= span.offset >= 0 && start + span.bytes <= actor->schedule.notes_bytes;
+        inside &= span.offset >= 0 && start + span.bytes <= self->schedule.notes_bytes;
     if (!inside)
         return verifier_fail(v, FAULT_BOUNDS, rank, at, "%zu B at %td reach outside their buffer",
                              span.bytes, span.offset);
@@ -41,28 +41,28 @@ static bool check_span(struct verifier *v, int rank, step at, struct span span)
                          span.offset, element);
 }
 
-bool spans_coincide(const struct actor *actor, struct span a, struct span b)
+bool spans_coincide(const struct rank_state *self, struct span a, struct span b)
 {
-    a = memory_resolve(actor, a);
-    b = memory_resolve(actor, b);
+    a = memory_resolve(self, a);
+    b = memory_resolve(self, b);
     return a.buffer == b.buffer && a.offset == b.offset && a.bytes == b.bytes;
 }
 
-static bool apart(const struct actor *actor, struct span a, struct span b)
+static bool apart(const struct rank_state *self, struct span a, struct span b)
 {
-    a = memory_resolve(actor, a);
-    b = memory_resolve(actor, b);
+    a = memory_resolve(self, a);
+    b = memory_resolve(self, b);
     return a.buffer != b.buffer || a.bytes == 0 || b.bytes == 0 ||
            a.offset + (ptrdiff_t)a.bytes <= b.offset || b.offset + (ptrdiff_t)b.bytes <= a.offset;
 }
 
-static const char *operand_flaw(const struct actor *actor, struct span operand, struct span to)
+static const char *operand_flaw(const struct rank_state *self, struct span operand, struct span to)
 {
     if (operand.bytes != to.bytes)
         return "its spans differ in size";
     if (to.bytes > 0 && (operand.buffer == BUFFER_NOTES) != (to.buffer == BUFFER_NOTES))
         return "it mixes notes and data";
-    return apart(actor, operand, to) || spans_coincide(actor, operand, to)
+    return apart(self, operand, to) || spans_coincide(self, operand, to)
                ? NULL
                : "its spans overlap in part";
 }
@@ -79,45 +79,44 @@ static const char *message_flaw(const struct problem *problem, const struct step
     return known && record->peer != problem->rank ? NULL : "its peer is no other rank";
 }
 
-static const char *combination_flaw(const struct actor *actor, const struct step_record *record)
+static const char *combination_flaw(const struct rank_state *self, const struct step_record *record)
 {
-    const struct shape *shape = &actor->problem.shape;
+    const struct shape *shape = &self->problem.shape;
     const struct layout *layout = shape->layout;
-    int rank = actor->problem.rank;
+    int rank = self->problem.rank;
     if (!collective_reduces(shape->collective) || record->to.buffer == BUFFER_NOTES)
         return "there is nothing to combine";
     if (record->kind == STEP_OFFLOAD)
         return layout_lowest_rank(layout, layout->node_of[rank]) == rank
                    ? NULL
                    : "only a node's lowest rank can offload";
-    const char *flaw = operand_flaw(actor, record->from, record->to);
+    const char *flaw = operand_flaw(self, record->from, record->to);
     if (flaw || record->kind == STEP_REDUCE)
-        return flaw ? flaw : operand_flaw(actor, record->with, record->to);
+        return flaw ? flaw : operand_flaw(self, record->with, record->to);
     if (record->with.bytes != record->from.bytes * (size_t)(layout->ranks - 1))
         return "it needs one input from each other rank";
-    return apart(actor, record->with, record->to) ? NULL : "it writes over the others' inputs";
+    return apart(self, record->with, record->to) ? NULL : "it writes over the others' inputs";
 }
 
-static const char *flaw_of(const struct actor *actor, step at)
+static const char *flaw_of(const struct rank_state *self, step at)
 {
-    const struct step_record *record = &actor->schedule.steps[at];
+    const struct step_record *record = &self->schedule.steps[at];
     for (size_t which = 0; which < LENGTH(record->after); which++)
         if (record->after[which] < AT_START || record->after[which] >= at)
             return "it waits for a step that was not added before it";
     switch (record->kind) {
     case STEP_SEND:
     case STEP_RECEIVE:
-        return message_flaw(&actor->problem, record);
+        return message_flaw(&self->problem, record);
     case STEP_COPY:
-        return operand_flaw(actor, record->from, record->to);
+        return operand_flaw(self, record->from, record->to);
     case STEP_TRANSPOSE:
     case STEP_WIDEN:
     case STEP_ROUND:
-        return apart(actor, record->from, record->to)
-                   ? operand_flaw(actor, record->from, record->to)
-                   : "its spans overlap";
+        return apart(self, record->from, record->to) ? operand_flaw(self, record->from, record->to)
+                                                     : "its spans overlap";
     case STEP_NODE:
-        return actor->problem.shape.shared ? NULL : "the node has no shared memory";
+        return self->problem.shape.shared ? NULL : "the node has no shared memory";
     case STEP_ARRANGE:
     case STEP_JOIN:
         return NULL;
@@ -128,17 +127,17 @@ static const char *flaw_of(const struct actor *actor, step at)
         return record->watch_needed > record->watch_count ? "it needs more steps than it watches"
                                                           : NULL;
     default:
-        return combination_flaw(actor, record);
+        return combination_flaw(self, record);
     }
 }
 
 bool step_check(struct verifier *v, int rank, step at)
 {
-    const struct step_record *record = &v->actors[rank].schedule.steps[at];
+    const struct step_record *record = &v->rank_states[rank].schedule.steps[at];
     if (!check_span(v, rank, at, record->from) || !check_span(v, rank, at, record->with) ||
         !check_span(v, rank, at, record->to))
         return false;
-    const char *flaw = flaw_of(&v->actors[rank], at);
+    const char *flaw = flaw_of(&v->rank_states[rank], at);
     return !flaw || malformed(v, rank, at, flaw);
 }
 
@@ -228,7 +227,7 @@ static bool rearrange(struct verifier *v, int rank, step at, const struct step_r
 {
     struct mover m = {v, rank, at, record, 0};
     if (record->kind == STEP_ARRANGE &&
-        !arrangement_visit(&v->actors[rank].problem, record, move_blocks, &m))
+        !arrangement_visit(&v->rank_states[rank].problem, record, move_blocks, &m))
         return false;
     size_t rows = (size_t)record->rows, columns = (size_t)record->columns;
     for (size_t i = 0; record->kind == STEP_TRANSPOSE && i < rows * columns; i++) {
@@ -253,9 +252,9 @@ static void convert(struct contents *contents, enum step_kind kind)
 
 bool verifier_compute(struct verifier *v, int rank, step at)
 {
-    struct actor *actor = &v->actors[rank];
-    const struct step_record *record = &actor->schedule.steps[at];
-    if (record->kind == STEP_COPY && spans_coincide(actor, record->from, record->to))
+    struct rank_state *self = &v->rank_states[rank];
+    const struct step_record *record = &self->schedule.steps[at];
+    if (record->kind == STEP_COPY && spans_coincide(self, record->from, record->to))
         return true;
     if (record->kind == STEP_ARRANGE || record->kind == STEP_TRANSPOSE)
         return rearrange(v, rank, at, record);
@@ -269,7 +268,7 @@ bool verifier_compute(struct verifier *v, int rank, step at)
     if (record->kind == STEP_WIDEN || record->kind == STEP_ROUND)
         convert(&v->operands[0], record->kind);
     if (record->to.buffer == BUFFER_NOTES && record->to.bytes > 0) {
-        char *notes = actor->schedule.notes;
+        char *notes = self->schedule.notes;
         memcpy(notes + record->to.offset, notes + record->from.offset, record->to.bytes);
     }
     return memory_write(v, rank, at, record->to, &v->operands[0]);
@@ -279,11 +278,11 @@ bool verifier_compute(struct verifier *v, int rank, step at)
 bool step_offload(struct verifier *v)
 {
     const struct layout *layout = v->shape.layout;
-    size_t bytes = v->actors[0].schedule.steps[v->actors[0].offload].to.bytes;
+    size_t bytes = v->rank_states[0].schedule.steps[v->rank_states[0].offload].to.bytes;
     for (int node = 0; node < layout->nodes; node++) {
         int rank = layout_lowest_rank(layout, node);
-        step at = v->actors[rank].offload;
-        struct span data = v->actors[rank].schedule.steps[at].to;
+        step at = v->rank_states[rank].offload;
+        struct span data = v->rank_states[rank].schedule.steps[at].to;
         if (data.bytes != bytes)
             return verifier_fail(v, FAULT_SIZE, rank, at, "has %zu B where rank 0 has %zu B",
                                  data.bytes, bytes);
@@ -293,8 +292,8 @@ bool step_offload(struct verifier *v)
     }
     for (int node = 0; node < layout->nodes; node++) {
         int rank = layout_lowest_rank(layout, node);
-        step at = v->actors[rank].offload;
-        if (!memory_write(v, rank, at, v->actors[rank].schedule.steps[at].to, &v->operands[0]))
+        step at = v->rank_states[rank].offload;
+        if (!memory_write(v, rank, at, v->rank_states[rank].schedule.steps[at].to, &v->operands[0]))
             return false;
     }
     return true;

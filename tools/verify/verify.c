@@ -30,7 +30,7 @@ bool verifier_fail(struct verifier *v, enum fault fault, int rank, step at, cons
     if (at == NO_STEP)
         return error_set(v->error, "rank %d: %s", rank, cause.text);
     return error_set(v->error, "rank %d, step %d (%s): %s", rank, at,
-                     kinds[v->actors[rank].schedule.steps[at].kind], cause.text);
+                     kinds[v->rank_states[rank].schedule.steps[at].kind], cause.text);
 }
 
 bool verifier_out_of_memory(struct verifier *v)
@@ -51,27 +51,27 @@ void *verifier_grow(struct verifier *v, void *array, int *capacity, int needed, 
     return grown;
 }
 
-static void release_actor(struct actor *actor)
+static void free_rank_state(struct rank_state *self)
 {
-    schedule_destroy(&actor->schedule);
-    for (size_t i = 0; i < LENGTH(actor->buffers); i++)
-        free(actor->buffers[i].ranges);
-    free(actor->notes.ranges);
-    cache_tree_destroy(actor->tree);
-    free(actor->neighbourhood);
-    free(actor->blocks);
-    free(actor->list);
-    free(actor->progress);
-    free(actor->finished);
-    free(actor->watchers);
-    free(actor->reserved);
-    free(actor->readings);
-    free(actor->conflicts);
+    schedule_destroy(&self->schedule);
+    for (size_t i = 0; i < LENGTH(self->buffers); i++)
+        free(self->buffers[i].ranges);
+    free(self->notes.ranges);
+    cache_tree_destroy(self->tree);
+    free(self->neighbourhood);
+    free(self->blocks);
+    free(self->list);
+    free(self->progress);
+    free(self->finished);
+    free(self->watchers);
+    free(self->reserved);
+    free(self->readings);
+    free(self->conflicts);
 }
 
 static bool check_scratch(struct verifier *v, int rank)
 {
-    size_t used = v->actors[rank].schedule.scratch_bytes;
+    size_t used = v->rank_states[rank].schedule.scratch_bytes;
     /* An algorithm has two copies of its data. A part has one more to arrange its blocks, one for
      * the node's result, and three for a node's stage that goes by message. */
     size_t copies = v->test->flags & (COMPOSED | IN_PARTS | WIDENS) ? 7 : 2;
@@ -87,8 +87,8 @@ static bool build_and_run(struct verifier *v, builder *build, uint64_t *digest)
     if (!call_prepare(v))
         return false;
     for (int rank = 0; rank < ranks; rank++) {
-        schedule_begin(&v->actors[rank].schedule, &v->actors[rank].problem);
-        compose_all_parts(&v->actors[rank].schedule, build, v->test->flags);
+        schedule_begin(&v->rank_states[rank].schedule, &v->rank_states[rank].problem);
+        compose_all_parts(&v->rank_states[rank].schedule, build, v->test->flags);
     }
     if (!run_schedules(v))
         return false;
@@ -100,13 +100,13 @@ static bool build_and_run(struct verifier *v, builder *build, uint64_t *digest)
 
 static bool run_once(struct verifier *v, builder *build, uint64_t *digest)
 {
-    v->actors = calloc((size_t)v->test->ranks, sizeof *v->actors);
-    if (!v->actors)
+    v->rank_states = calloc((size_t)v->test->ranks, sizeof *v->rank_states);
+    if (!v->rank_states)
         return verifier_out_of_memory(v);
     bool sound = build_and_run(v, build, digest);
     for (int rank = 0; rank < v->test->ranks; rank++)
-        release_actor(&v->actors[rank]);
-    free(v->actors);
+        free_rank_state(&v->rank_states[rank]);
+    free(v->rank_states);
     return sound;
 }
 
