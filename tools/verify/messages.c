@@ -5,13 +5,13 @@
 
 /* A send or receive that has started and waits for its partner. Those of one channel form a queue,
  * whose head also links to the next channel between the same two ranks. */
-struct posting {
+struct pending_message {
     struct event event;
     bool sends;
     int stream;
     struct contents data;
     char *notes;
-    struct posting *next, *last, *next_channel;
+    struct pending_message *next, *last, *next_queue;
 };
 
 static const struct step_record *record_of(const struct verifier *v, struct event event)
@@ -19,35 +19,36 @@ static const struct step_record *record_of(const struct verifier *v, struct even
     return &v->rank_states[event.rank].schedule.steps[event.at];
 }
 
-bool post_open(struct post *post, struct verifier *v)
+bool matcher_open(struct matcher *matcher, struct verifier *v)
 {
     size_t ranks = (size_t)v->test->ranks;
-    *post = (struct post){.between = (struct posting **)calloc(ranks * ranks, sizeof(void *)),
-                          .ranks = v->test->ranks};
-    return post->between || verifier_out_of_memory(v);
+    *matcher = (struct matcher){
+        .between = (struct pending_message **)calloc(ranks * ranks, sizeof(void *)),
+        .ranks = v->test->ranks};
+    return matcher->between || verifier_out_of_memory(v);
 }
 
-static void free_queue(struct posting *posting)
+static void free_queue(struct pending_message *pending)
 {
-    while (posting) {
-        struct posting *next = posting->next;
-        free(posting->data.ranges);
-        free(posting->notes);
-        free(posting);
-        posting = next;
+    while (pending) {
+        struct pending_message *next = pending->next;
+        free(pending->data.ranges);
+        free(pending->notes);
+        free(pending);
+        pending = next;
     }
 }
 
-void post_close(struct post *post)
+void matcher_close(struct matcher *matcher)
 {
-    for (int i = 0; post->waiting > 0 && i < post->ranks * post->ranks; i++)
-        for (struct posting *channel = post->between[i]; channel;) {
-            struct posting *next = channel->next_channel;
-            free_queue(channel);
-            channel = next;
+    for (int i = 0; matcher->waiting > 0 && i < matcher->ranks * matcher->ranks; i++)
+        for (struct pending_message *queue = matcher->between[i]; queue;) {
+            struct pending_message *next = queue->next_queue;
+            free_queue(queue);
+            queue = next;
         }
-    free_queue(post->spare);
-    free((void *)post->between);
+    free_queue(matcher->spare);
+    free((void *)matcher->between);
 }
 
 static int receiver_of(const struct step_record *record, int rank)
@@ -63,31 +64,31 @@ static int sender_of(const struct step_record *record, int rank)
     return record->kind == STEP_SEND ? rank : record->peer;
 }
 
-static struct posting **channel_of(const struct post *post, const struct step_record *record,
-                                   int rank)
+static struct pending_message **queue_of(const struct matcher *matcher,
+                                         const struct step_record *record, int rank)
 {
-    struct posting **channel =
-        &post->between[receiver_of(record, rank) * post->ranks + sender_of(record, rank)];
-    while (*channel && (*channel)->stream != record->stream)
-        channel = &(*channel)->next_channel;
-    return channel;
+    struct pending_message **queue =
+        &matcher->between[receiver_of(record, rank) * matcher->ranks + sender_of(record, rank)];
+    while (*queue && (*queue)->stream != record->stream)
+        queue = &(*queue)->next_queue;
+    return queue;
 }
 
 /* A send takes its data as it starts, for it may be buffered. */
-static bool load(struct verifier *v, struct posting *posting)
+static bool read_send_data(struct verifier *v, struct pending_message *pending)
 {
-    struct span from = record_of(v, posting->event)->from;
+    struct span from = record_of(v, pending->event)->from;
     if (from.buffer == BUFFER_NOTES && from.bytes > 0) {
-        posting->notes = malloc(from.bytes);
-        if (!posting->notes)
+        pending->notes = malloc(from.bytes);
+        if (!pending->notes)
             return verifier_out_of_memory(v);
-        const char *notes = v->rank_states[posting->event.rank].schedule.notes;
-        memcpy(posting->notes, notes + from.offset, from.bytes);
+        const char *notes = v->rank_states[pending->event.rank].schedule.notes;
+        memcpy(pending->notes, notes + from.offset, from.bytes);
     }
-    return memory_read(v, posting->event.rank, posting->event.at, from, &posting->data);
+    return memory_read(v, pending->event.rank, pending->event.at, from, &pending->data);
 }
 
-static bool deliver(struct verifier *v, const struct posting *send, struct event receive)
+static bool deliver(struct verifier *v, const struct pending_message *send, struct event receive)
 {
     struct span from = record_of(v, send->event)->from;
     struct span to = record_of(v, receive)->to;
@@ -110,71 +111,72 @@ static bool deliver(struct verifier *v, const struct posting *send, struct event
     return memory_write(v, receive.rank, receive.at, to, &send->data);
 }
 
-static struct posting *take_spare(struct post *post)
+static struct pending_message *take_spare(struct matcher *matcher)
 {
-    struct posting *posting = post->spare;
-    if (!posting)
-        return calloc(1, sizeof *posting);
-    post->spare = posting->next;
-    return posting;
+    struct pending_message *pending = matcher->spare;
+    if (!pending)
+        return calloc(1, sizeof *pending);
+    matcher->spare = pending->next;
+    return pending;
 }
 
-static void put_spare(struct post *post, struct posting *posting)
+static void put_spare(struct matcher *matcher, struct pending_message *pending)
 {
-    free(posting->notes);
-    *posting = (struct posting){.data = posting->data, .next = post->spare};
-    post->spare = posting;
+    free(pending->notes);
+    *pending = (struct pending_message){.data = pending->data, .next = matcher->spare};
+    matcher->spare = pending;
 }
 
-static void enqueue(struct posting **channel, struct posting *posting)
+static void enqueue(struct pending_message **queue, struct pending_message *pending)
 {
-    if (*channel)
-        (*channel)->last->next = posting;
+    if (*queue)
+        (*queue)->last->next = pending;
     else
-        *channel = posting;
-    (*channel)->last = posting;
+        *queue = pending;
+    (*queue)->last = pending;
 }
 
-static struct posting *dequeue(struct posting **channel)
+static struct pending_message *dequeue(struct pending_message **queue)
 {
-    struct posting *head = *channel;
+    struct pending_message *head = *queue;
     if (head->next) {
         head->next->last = head->last;
-        head->next->next_channel = head->next_channel;
+        head->next->next_queue = head->next_queue;
     }
-    *channel = head->next ? head->next : head->next_channel;
+    *queue = head->next ? head->next : head->next_queue;
     return head;
 }
 
-bool post_start(struct post *post, struct verifier *v, struct event event, struct event *partner)
+bool matcher_start(struct matcher *matcher, struct verifier *v, struct event event,
+                   struct event *partner)
 {
     const struct step_record *record = record_of(v, event);
-    struct posting *posting = take_spare(post);
-    if (!posting)
+    struct pending_message *pending = take_spare(matcher);
+    if (!pending)
         return verifier_out_of_memory(v);
-    *posting = (struct posting){.event = event,
-                                .sends = record->kind == STEP_SEND,
-                                .stream = record->stream,
-                                .data = posting->data};
-    bool sound = !posting->sends || load(v, posting);
-    struct posting **channel = channel_of(post, record, event.rank);
-    if (!*channel || (*channel)->sends == posting->sends) {
-        enqueue(channel, posting);
-        post->waiting++;
+    *pending = (struct pending_message){.event = event,
+                                        .sends = record->kind == STEP_SEND,
+                                        .stream = record->stream,
+                                        .data = pending->data};
+    bool sound = !pending->sends || read_send_data(v, pending);
+    struct pending_message **queue = queue_of(matcher, record, event.rank);
+    if (!*queue || (*queue)->sends == pending->sends) {
+        enqueue(queue, pending);
+        matcher->waiting++;
         partner->at = NO_STEP;
         return sound;
     }
-    struct posting *other = dequeue(channel);
-    post->waiting--;
+    struct pending_message *other = dequeue(queue);
+    matcher->waiting--;
     *partner = other->event;
-    sound = sound && (posting->sends ? deliver(v, posting, *partner) : deliver(v, other, event));
-    put_spare(post, posting);
-    put_spare(post, other);
+    sound = sound && (pending->sends ? deliver(v, pending, *partner) : deliver(v, other, event));
+    put_spare(matcher, pending);
+    put_spare(matcher, other);
     return sound;
 }
 
 /* Sends less receives on the channel of `message`, whether they have started or not. */
-static int surplus(const struct verifier *v, struct event message)
+static int excess_sends(const struct verifier *v, struct event message)
 {
     const struct step_record *model = record_of(v, message);
     int sender = sender_of(model, message.rank);
@@ -192,11 +194,12 @@ static int surplus(const struct verifier *v, struct event message)
     return count;
 }
 
-bool post_check_counts(const struct post *post, struct verifier *v)
+bool matcher_check_counts(const struct matcher *matcher, struct verifier *v)
 {
-    for (int i = 0; post->waiting > 0 && i < post->ranks * post->ranks; i++)
-        for (const struct posting *head = post->between[i]; head; head = head->next_channel)
-            if (surplus(v, head->event) * (head->sends ? 1 : -1) > 0)
+    for (int i = 0; matcher->waiting > 0 && i < matcher->ranks * matcher->ranks; i++)
+        for (const struct pending_message *head = matcher->between[i]; head;
+             head = head->next_queue)
+            if (excess_sends(v, head->event) * (head->sends ? 1 : -1) > 0)
                 return verifier_fail(v, FAULT_UNMATCHED, head->event.rank, head->event.at,
                                      "rank %d has no %s for it on stream %d",
                                      record_of(v, head->event)->peer,

@@ -10,21 +10,23 @@ struct event {
     step at;
 };
 
-struct post {
-    struct posting **between; /* by receiver and sender: the first channel in use, or NULL */
-    struct posting *spare;
+struct matcher {
+    struct pending_message *
+        *between; /* by receiver and sender: the first channel in use, or NULL */
+    struct pending_message *spare;
     int ranks;
     int waiting;
 };
 
-bool post_open(struct post *post, struct verifier *v);
-void post_close(struct post *post);
+bool matcher_open(struct matcher *matcher, struct verifier *v);
+void matcher_close(struct matcher *matcher);
 
 /* Starts a send or a receive. If that completes a pair, moves the data and sets `partner` to the
  * other half; else sets partner->at to NO_STEP. */
-bool post_start(struct post *post, struct verifier *v, struct event event, struct event *partner);
+bool matcher_start(struct matcher *matcher, struct verifier *v, struct event event,
+                   struct event *partner);
 
 /* When nothing moves any more: checks that each rank has as many receives as are sent to it. */
-bool post_check_counts(const struct post *post, struct verifier *v);
+bool matcher_check_counts(const struct matcher *matcher, struct verifier *v);
 
 #endif

@@ -6,7 +6,7 @@
 
 struct run {
     struct verifier *v;
-    struct post post;
+    struct matcher matcher;
     struct event *ready;
     int ready_count, ready_capacity;
     int offloading; /* leaders that wait in an offload */
@@ -153,7 +153,7 @@ static bool start_message(struct run *run, struct event event)
     const struct step_record *record = &v->rank_states[event.rank].schedule.steps[event.at];
     bool sends = record->kind == STEP_SEND;
     struct event partner;
-    if (!post_start(&run->post, v, event, &partner))
+    if (!matcher_start(&run->matcher, v, event, &partner))
         return false;
     if (partner.at == NO_STEP)
         return !(sends && v->buffered && !record->synchronous) || finish(run, event);
@@ -296,7 +296,7 @@ static bool run_to_the_end(struct run *run, int *absent)
 static bool check_all_finished(struct run *run)
 {
     struct verifier *v = run->v;
-    if (!post_check_counts(&run->post, v))
+    if (!matcher_check_counts(&run->matcher, v))
         return false;
     for (int rank = 0; rank < v->test->ranks; rank++)
         for (step at = 0; at < v->rank_states[rank].schedule.count; at++)
@@ -316,8 +316,8 @@ bool run_schedules(struct verifier *v)
     for (int rank = 0; rank < v->test->ranks; rank++)
         absent[rank] = rank;
     bool sound =
-        post_open(&run.post, v) && run_to_the_end(&run, absent) && check_all_finished(&run);
-    post_close(&run.post);
+        matcher_open(&run.matcher, v) && run_to_the_end(&run, absent) && check_all_finished(&run);
+    matcher_close(&run.matcher);
     free(run.ready);
     free(absent);
     return sound;
