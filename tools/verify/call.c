@@ -46,13 +46,13 @@ static bool list_blocks(struct verifier *v, int rank, enum buffer buffer, struct
     *(buffer == BUFFER_INPUT ? &self->problem.input_blocks : &self->problem.output_blocks) = blocks;
 
     uint64_t state = v->test->seed + 2 * (uint64_t)rank + buffer;
-    bool tidy = v->test->collective == REDUCE_SCATTER || draw_below(&state, 3) == 0;
-    int peer = tidy ? 0 : draw_below(&state, ranks);
-    int stride = tidy || draw_below(&state, 2) ? 1 : ranks - 1;
-    ptrdiff_t offset = tidy ? 0 : -(ptrdiff_t)v->test->count * draw_below(&state, 3);
+    bool packed = v->test->collective == REDUCE_SCATTER || draw_below(&state, 3) == 0;
+    int peer = packed ? 0 : draw_below(&state, ranks);
+    int stride = packed || draw_below(&state, 2) ? 1 : ranks - 1;
+    ptrdiff_t offset = packed ? 0 : -(ptrdiff_t)v->test->count * draw_below(&state, 3);
     for (int i = 0; i < ranks; i++, peer = (peer + stride) % ranks) {
         blocks[peer] = (struct block){offset, bytes_with(v, rank, buffer, peer)};
-        offset += (ptrdiff_t)blocks[peer].bytes + (tidy || draw_below(&state, 4) ? 0 : 5);
+        offset += (ptrdiff_t)blocks[peer].bytes + (packed || draw_below(&state, 4) ? 0 : 5);
         *total += blocks[peer].bytes;
         if (!memory_initialise(v, &self->buffers[buffer], blocks[peer], value))
             return false;
@@ -171,30 +171,30 @@ bool call_prepare(struct verifier *v)
 }
 
 static bool check_range(struct verifier *v, int rank, ptrdiff_t at, struct value held,
-                        struct value due)
+                        struct value expected)
 {
     if (held.tree == TREE_UNSET)
         return verifier_fail(v, FAULT_MISPLACED, rank, NO_STEP,
                              "byte %td of the output is never written", at);
     bool reduces = collective_reduces(v->test->collective);
-    if (held.shift != due.shift || (!reduces && held.members != due.members))
+    if (held.shift != expected.shift || (!reduces && held.members != expected.members))
         return verifier_fail(v, FAULT_MISPLACED, rank, NO_STEP,
                              "byte %td of the output comes from the wrong place", at);
-    if (held.members != due.members)
+    if (held.members != expected.members)
         return verifier_fail(v, FAULT_COUNT, rank, NO_STEP,
                              "byte %td of the output does not count each of ranks %d to %d once",
-                             at, due.first, due.last);
+                             at, expected.first, expected.last);
     if (!v->shape.commutative && held.first == OUT_OF_ORDER)
         return verifier_fail(v, FAULT_ORDER, rank, NO_STEP,
                              "byte %td of the output is not combined in rank order", at);
-    if (v->shape.rounds_once && due.first < due.last && held.tree != TREE_FOLD)
+    if (v->shape.rounds_once && expected.first < expected.last && held.tree != TREE_FOLD)
         return verifier_fail(v, FAULT_ROUNDING, rank, NO_STEP,
                              "byte %td of the output does not come from one fold", at);
     return true;
 }
 
-bool call_check_block(struct verifier *v, int rank, struct block block, struct value due,
-                      uint64_t *digest)
+bool call_check_block(struct verifier *v, int rank, struct block block, struct value expected,
+                      uint64_t *fingerprint)
 {
     struct contents *held = &v->operands[0];
     if (!memory_read(v, rank, NO_STEP, (struct span){BUFFER_OUTPUT, block.offset, block.bytes},
@@ -202,68 +202,70 @@ bool call_check_block(struct verifier *v, int rank, struct block block, struct v
         return false;
     for (int i = 0; i < held->count; i++) {
         const struct byte_range *range = &held->ranges[i];
-        if (!check_range(v, rank, block.offset + (i ? range[-1].end : 0), range->value, due))
+        if (!check_range(v, rank, block.offset + (i ? range[-1].end : 0), range->value, expected))
             return false;
-        *digest = scramble(*digest + (uint64_t)range->end) + range->value.tree;
+        *fingerprint = scramble(*fingerprint + (uint64_t)range->end) + range->value.tree;
     }
     return true;
 }
 
-static bool check_moved(struct verifier *v, int rank, uint64_t *digest)
+static bool check_moved(struct verifier *v, int rank, uint64_t *fingerprint)
 {
     bool one = spread_of(v, rank, BUFFER_OUTPUT) == ONE_BLOCK;
     int end = one ? v->test->root + 1 : v->test->ranks;
-    for (int giver = one ? v->test->root : 0; giver < end; giver++) {
-        struct value due = value_of_input(giver, block_of(v, giver, BUFFER_INPUT, rank).offset);
-        if (!call_check_block(v, rank, block_of(v, rank, BUFFER_OUTPUT, giver), due, digest))
+    for (int sender = one ? v->test->root : 0; sender < end; sender++) {
+        struct value expected =
+            value_of_input(sender, block_of(v, sender, BUFFER_INPUT, rank).offset);
+        if (!call_check_block(v, rank, block_of(v, rank, BUFFER_OUTPUT, sender), expected,
+                              fingerprint))
             return false;
     }
     return true;
 }
 
-static bool check_reduced(struct verifier *v, int rank, uint64_t *digest)
+static bool check_reduced(struct verifier *v, int rank, uint64_t *fingerprint)
 {
     enum collective collective = v->test->collective;
-    struct value due = {.shift = block_of(v, 0, BUFFER_INPUT, rank).offset,
-                        .last = v->test->ranks - 1};
+    struct value expected = {.shift = block_of(v, 0, BUFFER_INPUT, rank).offset,
+                             .last = v->test->ranks - 1};
     if (collective == SCAN || collective == EXSCAN)
-        due.last = collective == SCAN ? rank : rank - 1;
-    for (int giver = 0; giver <= due.last; giver++)
-        due.members += value_of_input(giver, 0).members;
-    return due.last < 0 ||
-           call_check_block(v, rank, block_of(v, rank, BUFFER_OUTPUT, 0), due, digest);
+        expected.last = collective == SCAN ? rank : rank - 1;
+    for (int sender = 0; sender <= expected.last; sender++)
+        expected.members += value_of_input(sender, 0).members;
+    return expected.last < 0 ||
+           call_check_block(v, rank, block_of(v, rank, BUFFER_OUTPUT, 0), expected, fingerprint);
 }
 
 static bool check_waited(struct verifier *v, int rank)
 {
     const struct rank_state *self = &v->rank_states[rank];
-    uint64_t heard = 0;
+    uint64_t known_arrivals = 0;
     for (step i = 0; i < self->schedule.count; i++)
-        heard |= self->progress[i].heard;
-    for (int other = v->first_witness;
-         other < v->test->ranks && other < v->first_witness + WITNESSES; other++)
-        if (other != rank && !(heard >> (other - v->first_witness) & 1))
+        known_arrivals |= self->progress[i].known_arrivals;
+    for (int other = v->first_tracked;
+         other < v->test->ranks && other < v->first_tracked + TRACKED_RANKS; other++)
+        if (other != rank && !(known_arrivals >> (other - v->first_tracked) & 1))
             return verifier_fail(v, FAULT_EARLY, rank, NO_STEP,
                                  "can leave before rank %d has arrived", other);
     return true;
 }
 
-static bool check_rank(struct verifier *v, int rank, uint64_t *digest)
+static bool check_rank(struct verifier *v, int rank, uint64_t *fingerprint)
 {
     if (v->test->collective == BARRIER)
         return check_waited(v, rank);
     if (collective_follows_edges(v->test->collective))
-        return graph_check(v, rank, digest);
+        return graph_check(v, rank, fingerprint);
     if (spread_of(v, rank, BUFFER_OUTPUT) == ABSENT)
         return true;
-    return collective_reduces(v->test->collective) ? check_reduced(v, rank, digest)
-                                                   : check_moved(v, rank, digest);
+    return collective_reduces(v->test->collective) ? check_reduced(v, rank, fingerprint)
+                                                   : check_moved(v, rank, fingerprint);
 }
 
-bool call_check(struct verifier *v, uint64_t *digest)
+bool call_check(struct verifier *v, uint64_t *fingerprint)
 {
     uint64_t of_first = 0;
-    *digest = 0;
+    *fingerprint = 0;
     for (int rank = 0; rank < v->test->ranks; rank++) {
         uint64_t own = 0;
         if (!check_rank(v, rank, &own))
@@ -272,7 +274,7 @@ bool call_check(struct verifier *v, uint64_t *digest)
         if (v->test->collective == ALLREDUCE && own != of_first)
             return verifier_fail(v, FAULT_TREES, rank, NO_STEP,
                                  "combines the inputs in another way than rank 0");
-        *digest = scramble(*digest) + own;
+        *fingerprint = scramble(*fingerprint) + own;
     }
     return true;
 }

@@ -55,25 +55,27 @@ static bool make_neighbourhoods(struct verifier *v)
 }
 
 /* Lists lie backwards, with gaps. */
-static bool lay_out_side(struct verifier *v, int rank, enum direction way, struct block *list)
+static bool lay_out_side(struct verifier *v, int rank, enum direction direction, struct block *list)
 {
     struct rank_state *self = &v->rank_states[rank];
     struct problem *problem = &self->problem;
     const struct traits *traits = collective_traits(v->test->collective);
-    const struct edge_list *edges = &self->neighbourhood->of[way];
+    const struct edge_list *edges = &self->neighbourhood->of[direction];
     struct value value =
-        way == OUTWARD ? value_of_input(rank, 0) : (struct value){.tree = TREE_UNSET};
-    bool listed = (way == OUTWARD ? traits->send : traits->receive) == LISTED_BLOCKS;
-    *(way == OUTWARD ? &problem->input_blocks : &problem->output_blocks) = listed ? list : NULL;
+        direction == OUTWARD ? value_of_input(rank, 0) : (struct value){.tree = TREE_UNSET};
+    bool listed = (direction == OUTWARD ? traits->send : traits->receive) == LISTED_BLOCKS;
+    *(direction == OUTWARD ? &problem->input_blocks : &problem->output_blocks) =
+        listed ? list : NULL;
     size_t total = 0;
     for (const struct edge *edge = edges->edges; edge < edges->edges + edges->count; edge++) {
-        size_t bytes = bytes_on_edge(v->test, way == OUTWARD ? rank : edge->peer,
-                                     way == OUTWARD ? edge->peer : rank, edge->repeat);
+        size_t bytes = bytes_on_edge(v->test, direction == OUTWARD ? rank : edge->peer,
+                                     direction == OUTWARD ? edge->peer : rank, edge->repeat);
         total += bytes + 3;
         list[edge->block] = (struct block){-(ptrdiff_t)total, bytes};
-        *(way == OUTWARD ? &problem->own_bytes : &problem->room) = bytes;
-        if (!memory_initialise(v, &self->buffers[way == OUTWARD ? BUFFER_INPUT : BUFFER_OUTPUT],
-                               edge_block(problem, way, edge), value))
+        *(direction == OUTWARD ? &problem->own_bytes : &problem->room) = bytes;
+        if (!memory_initialise(v,
+                               &self->buffers[direction == OUTWARD ? BUFFER_INPUT : BUFFER_OUTPUT],
+                               edge_block(problem, direction, edge), value))
             return false;
     }
     v->data_bytes = larger(v->data_bytes, total);
@@ -100,7 +102,7 @@ bool graph_prepare(struct verifier *v)
     return true;
 }
 
-bool graph_check(struct verifier *v, int rank, uint64_t *digest)
+bool graph_check(struct verifier *v, int rank, uint64_t *fingerprint)
 {
     const struct problem *problem = &v->rank_states[rank].problem;
     const struct edge_list *edges = &problem->neighbourhood->of[INWARD];
@@ -109,8 +111,8 @@ bool graph_check(struct verifier *v, int rank, uint64_t *digest)
         const struct edge *out = sender->neighbourhood->of[OUTWARD].edges;
         while (out->peer != rank || out->repeat != in->repeat)
             out++;
-        struct value due = value_of_input(in->peer, edge_block(sender, OUTWARD, out).offset);
-        if (!call_check_block(v, rank, edge_block(problem, INWARD, in), due, digest))
+        struct value expected = value_of_input(in->peer, edge_block(sender, OUTWARD, out).offset);
+        if (!call_check_block(v, rank, edge_block(problem, INWARD, in), expected, fingerprint))
             return false;
     }
     return true;

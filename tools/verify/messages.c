@@ -158,21 +158,21 @@ bool matcher_start(struct matcher *matcher, struct verifier *v, struct event eve
                                         .sends = record->kind == STEP_SEND,
                                         .stream = record->stream,
                                         .data = pending->data};
-    bool sound = !pending->sends || read_send_data(v, pending);
+    bool ok = !pending->sends || read_send_data(v, pending);
     struct pending_message **queue = queue_of(matcher, record, event.rank);
     if (!*queue || (*queue)->sends == pending->sends) {
         enqueue(queue, pending);
         matcher->waiting++;
         partner->at = NO_STEP;
-        return sound;
+        return ok;
     }
     struct pending_message *other = dequeue(queue);
     matcher->waiting--;
     *partner = other->event;
-    sound = sound && (pending->sends ? deliver(v, pending, *partner) : deliver(v, other, event));
+    ok = ok && (pending->sends ? deliver(v, pending, *partner) : deliver(v, other, event));
     put_spare(matcher, pending);
     put_spare(matcher, other);
-    return sound;
+    return ok;
 }
 
 /* Sends less receives on the channel of `message`, whether they have started or not. */

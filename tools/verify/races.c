@@ -40,7 +40,8 @@ struct predecessors {
 };
 
 /* Sets before[i] to the steps of the batch at `first` that finish before step i starts. */
-static void follow(const struct predecessors *graph, step first, step last, uint64_t *before)
+static void find_ancestors(const struct predecessors *graph, step first, step last,
+                           uint64_t *before)
 {
     for (step i = first; i <= last; i++) {
         uint64_t known = graph[i].behind >= first ? before[graph[i].behind] : 0;
@@ -67,7 +68,7 @@ static bool check_batches(struct verifier *v, int rank, const struct predecessor
         step last = NO_STEP;
         for (int i = lists[first / BATCH]; i >= 0; i = conflicts[i].next)
             last = conflicts[i].later > last ? conflicts[i].later : last;
-        follow(graph, first, last, before);
+        find_ancestors(graph, first, last, before);
         for (int i = lists[first / BATCH]; i >= 0; i = conflicts[i].next)
             if (!(before[conflicts[i].later] >> (conflicts[i].earlier - first) & 1))
                 return report(v, rank, conflicts[i]);
@@ -85,18 +86,18 @@ bool races_check(struct verifier *v, int rank)
     struct predecessors *graph = calloc(count, sizeof *graph);
     uint64_t *before = calloc(count, sizeof *before);
     int *lists = malloc(batches * sizeof *lists);
-    bool sound = false;
+    bool ok = false;
     if (graph && before && lists) {
         for (step i = 0; i < s->count; i++)
             graph[i] = (struct predecessors){{s->steps[i].after[0], s->steps[i].after[1]},
                                              s->steps[i].behind};
         memset(lists, -1, batches * sizeof *lists);
-        sound = check_batches(v, rank, graph, before, lists);
+        ok = check_batches(v, rank, graph, before, lists);
     } else {
         verifier_out_of_memory(v);
     }
     free(graph);
     free(before);
     free(lists);
-    return sound;
+    return ok;
 }

@@ -60,15 +60,15 @@ static bool watch(struct verifier *v, struct rank_state *self, step at)
     return true;
 }
 
-static bool register_step(struct run *run, int rank, step at, uint64_t heard)
+static bool register_step(struct run *run, int rank, step at, uint64_t known_arrivals)
 {
     struct rank_state *self = &run->v->rank_states[rank];
     const struct step_record *record = &self->schedule.steps[at];
     struct step_progress *progress = self->progress;
     if (!step_check(run->v, rank, at))
         return false;
-    progress[at] =
-        (struct step_progress){.waits = 1, .on_start = -1, .on_finish = -1, .heard = heard};
+    progress[at] = (struct step_progress){
+        .waits = 1, .on_start = -1, .on_finish = -1, .known_arrivals = known_arrivals};
     self->finished[at] = false;
     for (int which = 0; which < 2; which++)
         if (record->after[which] != AT_START && !self->finished[record->after[which]])
@@ -98,7 +98,7 @@ static bool follow_list(struct run *run, int rank)
 }
 
 /* Takes in the steps that the builder or an extension has added. */
-static bool register_steps(struct run *run, int rank, uint64_t heard)
+static bool register_steps(struct run *run, int rank, uint64_t known_arrivals)
 {
     struct verifier *v = run->v;
     struct rank_state *self = &v->rank_states[rank];
@@ -117,7 +117,7 @@ static bool register_steps(struct run *run, int rank, uint64_t heard)
     self->finished = finished;
     step first = self->registered;
     while (self->registered < count)
-        if (!register_step(run, rank, self->registered++, heard))
+        if (!register_step(run, rank, self->registered++, known_arrivals))
             return false;
     if (!first && !list_compile(v, rank))
         return false;
@@ -160,10 +160,10 @@ static bool start_message(struct run *run, struct event event)
     struct event send = sends ? event : partner;
     struct event receive = sends ? partner : event;
     struct rank_state *sender = &v->rank_states[send.rank];
-    uint64_t *heard = &v->rank_states[receive.rank].progress[receive.at].heard;
-    *heard |= sender->progress[send.at].heard;
+    uint64_t *known_arrivals = &v->rank_states[receive.rank].progress[receive.at].known_arrivals;
+    *known_arrivals |= sender->progress[send.at].known_arrivals;
     if (sender->schedule.steps[send.at].synchronous)
-        sender->progress[send.at].heard = *heard;
+        sender->progress[send.at].known_arrivals = *known_arrivals;
     return (sender->finished[send.at] || finish(run, send)) && finish(run, receive);
 }
 
@@ -226,7 +226,8 @@ static bool start_extension(struct run *run, struct event event)
         reserved[self->reserved_count++] = self->schedule.scratch_bytes;
     self->schedule.steps[event.at].extend(&self->schedule, self->finished);
     int added_from = self->registered;
-    if (!register_steps(run, event.rank, self->progress[event.at].heard) || !finish(run, event))
+    if (!register_steps(run, event.rank, self->progress[event.at].known_arrivals) ||
+        !finish(run, event))
         return false;
     self->progress[event.at].known_from = added_from;
     return true;
@@ -240,7 +241,7 @@ static bool start(struct run *run, struct event event)
     progress->started = true;
     for (int which = 0; which < 2; which++)
         if (record->after[which] != AT_START)
-            progress->heard |= self->progress[record->after[which]].heard;
+            progress->known_arrivals |= self->progress[record->after[which]].known_arrivals;
     if (!release_list(run, event.rank, progress->on_start) ||
         (step_is_asynchronous(record) && !follow_list(run, event.rank)))
         return false;
@@ -275,18 +276,19 @@ static bool arrive(struct run *run, int *absent, int count)
     int chosen = run->v->shuffled ? draw_below(&run->v->random, count) : count - 1;
     int rank = absent[chosen];
     absent[chosen] = absent[count - 1];
-    int witness = rank - run->v->first_witness;
-    return register_steps(run, rank, witness >= 0 && witness < WITNESSES ? 1ULL << witness : 0);
+    int bit = rank - run->v->first_tracked;
+    return register_steps(run, rank, bit >= 0 && bit < TRACKED_RANKS ? 1ULL << bit : 0);
 }
 
 /* Ranks arrive at once, or every so many steps, or only when nothing else can happen. */
 static bool run_to_the_end(struct run *run, int *absent)
 {
-    static const int paces[] = {1, 3, 12, 60, INT32_MAX};
+    static const int arrival_gaps[] = {1, 3, 12, 60, INT32_MAX};
     struct verifier *v = run->v;
-    int pace = v->shuffled ? paces[draw_below(&v->random, 5)] : INT32_MAX;
+    int arrival_gap = v->shuffled ? arrival_gaps[draw_below(&v->random, 5)] : INT32_MAX;
     for (int left = v->test->ranks; left > 0 || run->ready_count > 0;) {
-        bool arrives = run->ready_count == 0 || (left > 0 && draw_below(&v->random, pace) == 0);
+        bool arrives =
+            run->ready_count == 0 || (left > 0 && draw_below(&v->random, arrival_gap) == 0);
         if (!(arrives ? arrive(run, absent, left--) : start(run, take_ready(run))))
             return false;
     }
@@ -315,10 +317,10 @@ bool run_schedules(struct verifier *v)
         return verifier_out_of_memory(v);
     for (int rank = 0; rank < v->test->ranks; rank++)
         absent[rank] = rank;
-    bool sound =
+    bool ok =
         matcher_open(&run.matcher, v) && run_to_the_end(&run, absent) && check_all_finished(&run);
     matcher_close(&run.matcher);
     free(run.ready);
     free(absent);
-    return sound;
+    return ok;
 }

@@ -9,7 +9,7 @@
 enum {
     NO_STEP = -1,
     OUT_OF_ORDER = -2,
-    WITNESSES = 64 /* the ranks whose arrival at a barrier one run follows, a bit each */
+    TRACKED_RANKS = 64 /* the ranks whose arrival at a barrier one run follows, a bit each */
 };
 
 /* The values of `tree` that are no fingerprints. */
@@ -64,7 +64,7 @@ struct step_progress {
     int known_from;   /* the steps from this one on were added after it had finished */
     bool is_due;      /* the compiled list has come to it */
     bool started;
-    uint64_t heard; /* the witnesses known by now to have arrived */
+    uint64_t known_arrivals; /* the witnesses known by now to have arrived */
 };
 
 struct rank_state {
@@ -110,7 +110,7 @@ struct verifier {
     uint64_t random;
     bool shuffled; /* else events come in an order that is kind to the cache */
     bool buffered;
-    int first_witness;
+    int first_tracked;
     bool depends_on_arrival;
 
     enum fault fault;
@@ -134,15 +134,15 @@ void *verifier_grow(struct verifier *v, void *array, int *capacity, int needed, 
 bool call_prepare(struct verifier *v);
 
 /* Checks the outputs. `digest` gets a fingerprint of how they were combined. */
-bool call_check(struct verifier *v, uint64_t *digest);
+bool call_check(struct verifier *v, uint64_t *fingerprint);
 
-bool call_check_block(struct verifier *v, int rank, struct block block, struct value due,
-                      uint64_t *digest);
+bool call_check_block(struct verifier *v, int rank, struct block block, struct value expected,
+                      uint64_t *fingerprint);
 
 /* graph.c: the same for the neighbourhood collectives, once the rest is prepared. */
 
 bool graph_prepare(struct verifier *v);
-bool graph_check(struct verifier *v, int rank, uint64_t *digest);
+bool graph_check(struct verifier *v, int rank, uint64_t *fingerprint);
 
 /* run.c: the order of events. */
 

@@ -180,18 +180,18 @@ bool operands_combine(struct verifier *v, int rank, step at)
 static bool fold(struct verifier *v, int rank, step at, const struct step_record *record)
 {
     size_t bytes = record->from.bytes;
-    for (int giver = 0; giver < v->test->ranks; giver++) {
-        size_t slot = (size_t)(giver - (giver > rank));
+    for (int sender = 0; sender < v->test->ranks; sender++) {
+        size_t slot = (size_t)(sender - (sender > rank));
         struct span span =
-            giver == rank ? record->from : span_part(record->with, slot * bytes, bytes);
-        struct contents *input = &v->operands[giver > 0];
+            sender == rank ? record->from : span_part(record->with, slot * bytes, bytes);
+        struct contents *input = &v->operands[sender > 0];
         if (!memory_read(v, rank, at, span, input))
             return false;
         for (int i = 0; i < input->count; i++)
-            if (input->ranges[i].value.tree != value_of_input(giver, 0).tree)
+            if (input->ranges[i].value.tree != value_of_input(sender, 0).tree)
                 return verifier_fail(v, FAULT_ORDER, rank, at,
-                                     "the place of rank %d's input holds something else", giver);
-        if (giver > 0 && !operands_combine(v, rank, at))
+                                     "the place of rank %d's input holds something else", sender);
+        if (sender > 0 && !operands_combine(v, rank, at))
             return false;
     }
     for (int i = 0; i < v->operands[0].count; i++)

@@ -81,7 +81,7 @@ static bool check_scratch(struct verifier *v, int rank)
                          "takes %zu B of scratch space for %zu B of data", used, v->data_bytes);
 }
 
-static bool build_and_run(struct verifier *v, builder *build, uint64_t *digest)
+static bool build_and_run(struct verifier *v, builder *build, uint64_t *fingerprint)
 {
     int ranks = v->test->ranks;
     if (!call_prepare(v))
@@ -95,30 +95,30 @@ static bool build_and_run(struct verifier *v, builder *build, uint64_t *digest)
     for (int rank = 0; rank < ranks; rank++)
         if (!races_check(v, rank) || !check_scratch(v, rank))
             return false;
-    return call_check(v, digest);
+    return call_check(v, fingerprint);
 }
 
-static bool run_once(struct verifier *v, builder *build, uint64_t *digest)
+static bool run_once(struct verifier *v, builder *build, uint64_t *fingerprint)
 {
     v->rank_states = calloc((size_t)v->test->ranks, sizeof *v->rank_states);
     if (!v->rank_states)
         return verifier_out_of_memory(v);
-    bool sound = build_and_run(v, build, digest);
+    bool ok = build_and_run(v, build, fingerprint);
     for (int rank = 0; rank < v->test->ranks; rank++)
         free_rank_state(&v->rank_states[rank]);
     free(v->rank_states);
-    return sound;
+    return ok;
 }
 
-static bool run_in_every_way(struct verifier *v, builder *build, uint64_t *digest)
+static bool run_in_all_orders(struct verifier *v, builder *build, uint64_t *fingerprint)
 {
     do {
-        if (!run_once(v, build, digest))
+        if (!run_once(v, build, fingerprint))
             return false;
-        v->first_witness += WITNESSES;
-    } while (v->test->collective == BARRIER && v->first_witness < v->test->ranks);
+        v->first_tracked += TRACKED_RANKS;
+    } while (v->test->collective == BARRIER && v->first_tracked < v->test->ranks);
 
-    v->first_witness = 0;
+    v->first_tracked = 0;
     v->shuffled = true;
     int orders = v->test->ranks <= MANY_RANKS ? ARRIVAL_ORDERS : 1;
     for (int order = 0; v->depends_on_arrival && order < orders; order++) {
@@ -126,7 +126,7 @@ static bool run_in_every_way(struct verifier *v, builder *build, uint64_t *diges
         v->buffered = order % 2 == 0;
         if (!run_once(v, build, &again))
             return false;
-        if (again != *digest) {
+        if (again != *fingerprint) {
             v->fault = FAULT_ARRIVAL;
             return error_set(v->error, "the result depends on the order of arrival");
         }
@@ -150,7 +150,7 @@ enum fault verify_order(builder *build, const struct test_case *test, uint64_t *
     }
     struct verifier v = {
         .test = test, .shape = test_case_shape(test, layout), .random = test->seed, .error = error};
-    run_in_every_way(&v, build, fingerprint);
+    run_in_all_orders(&v, build, fingerprint);
     for (size_t i = 0; i < LENGTH(v.operands); i++)
         free(v.operands[i].ranges);
     layout_destroy(layout);
