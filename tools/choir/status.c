@@ -88,14 +88,14 @@ int command_status(int argc, char **argv)
     if (request.help)
         return options_help(help);
 
-    struct sightings sightings = {0};
-    bool done = sightings_collect(&sightings, request.all, (int)request.process, &error);
-    struct group *groups = calloc(sightings.count + 1, sizeof *groups);
+    struct snapshots snapshots = {0};
+    bool done = snapshots_collect(&snapshots, request.all, (int)request.process, &error);
+    struct group *groups = calloc(snapshots.count + 1, sizeof *groups);
     if (done)
-        done = groups ? show(&request, groups, groups_make(&sightings, groups), &error)
+        done = groups ? show(&request, groups, groups_make(&snapshots, groups), &error)
                       : error_set(&error, "out of memory");
     free(groups);
-    free(sightings.all);
+    free(snapshots.all);
     if (!done)
         notice("%s", error.text);
     return done ? EXIT_SUCCESS : EXIT_FAILURE;

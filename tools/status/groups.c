@@ -11,7 +11,7 @@ static int compare_keys(const uint64_t *a, const uint64_t *b, size_t count)
     return 0;
 }
 
-static int compare_calls(const struct sighting *a, const struct sighting *b)
+static int compare_calls(const struct snapshot *a, const struct snapshot *b)
 {
     const uint64_t keys[][8] = {{a->user, a->job, a->identity, a->number, a->where, a->has_call,
                                  a->call.call, a->call.bytes},
@@ -24,9 +24,9 @@ static int compare_calls(const struct sighting *a, const struct sighting *b)
     return order ? order : strcmp(a->stack.place, b->stack.place);
 }
 
-static int compare_sightings(const void *first, const void *second)
+static int compare_snapshots(const void *first, const void *second)
 {
-    const struct sighting *a = first, *b = second;
+    const struct snapshot *a = first, *b = second;
     int order = compare_calls(a, b);
     return order ? order : a->rank - b->rank;
 }
@@ -38,7 +38,7 @@ static int compare_groups(const void *first, const void *second)
     const struct group *groups[] = {first, second};
     uint64_t keys[2][7];
     for (int i = 0; i < 2; i++) {
-        const struct sighting *member = groups[i]->members;
+        const struct snapshot *member = groups[i]->members;
         const uint64_t key[] = {member->user,
                                 member->job,
                                 groups[i]->count,
@@ -52,11 +52,11 @@ static int compare_groups(const void *first, const void *second)
 }
 
 /* Only a rank that has waited long shows a name. */
-static void share_names(struct sighting *all, size_t count)
+static void share_names(struct snapshot *all, size_t count)
 {
     for (size_t first = 0, end = 0; first < count; first = end) {
-        struct sighting named = all[first];
-        for (; end < count && sightings_share_job(&all[end], &named) &&
+        struct snapshot named = all[first];
+        for (; end < count && snapshots_share_job(&all[end], &named) &&
                all[end].identity == named.identity;
              end++)
             named = *named.name ? named : all[end];
@@ -65,15 +65,15 @@ static void share_names(struct sighting *all, size_t count)
     }
 }
 
-size_t groups_make(struct sightings *sightings, struct group *groups)
+size_t groups_make(struct snapshots *snapshots, struct group *groups)
 {
-    struct sighting *all = sightings->all;
+    struct snapshot *all = snapshots->all;
     size_t count = 0;
-    if (!sightings->count)
+    if (!snapshots->count)
         return 0;
-    qsort(all, sightings->count, sizeof *all, compare_sightings);
-    share_names(all, sightings->count);
-    for (size_t i = 0; i < sightings->count; i++)
+    qsort(all, snapshots->count, sizeof *all, compare_snapshots);
+    share_names(all, snapshots->count);
+    for (size_t i = 0; i < snapshots->count; i++)
         if (i && compare_calls(&all[i - 1], &all[i]) == 0)
             groups[count - 1].count++;
         else
@@ -85,7 +85,7 @@ size_t groups_make(struct sightings *sightings, struct group *groups)
 size_t groups_of_job(const struct group *groups, size_t count)
 {
     size_t same = 0;
-    while (same < count && sightings_share_job(groups[same].members, groups->members))
+    while (same < count && snapshots_share_job(groups[same].members, groups->members))
         same++;
     return same;
 }

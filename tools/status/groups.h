@@ -2,19 +2,19 @@
 #ifndef CHOIR_TOOLS_GROUPS_H
 #define CHOIR_TOOLS_GROUPS_H
 
-#include "status/sightings.h"
+#include "status/snapshots.h"
 
 #include <jansson.h>
 #include <stdio.h>
 
 struct group {
-    const struct sighting *members; /* by rank */
+    const struct snapshot *members; /* by rank */
     size_t count;
 };
 
 /* Sorts the sightings, gives them the names that any of them knows, and fills `groups`, which has
  * room for one each: job by job, with the odd ones out first. Returns how many there are. */
-size_t groups_make(struct sightings *sightings, struct group *groups);
+size_t groups_make(struct snapshots *snapshots, struct group *groups);
 
 /* How many at the start are of one job. */
 size_t groups_of_job(const struct group *groups, size_t count);

@@ -13,25 +13,25 @@
 #include <unistd.h>
 
 /* Of a call that the host got unexamined, only the name is known. */
-static struct phrase call_of(const struct sighting *sighting)
+static struct phrase call_of(const struct snapshot *snapshot)
 {
-    struct phrase phrase = phrase_of_call(sighting->call);
-    if (!sighting->number)
+    struct phrase phrase = phrase_of_call(snapshot->call);
+    if (!snapshot->number)
         snprintf(phrase.text, sizeof phrase.text, "%s",
-                 call_name(signature_collective(sighting->call), signature_form(sighting->call)));
+                 call_name(signature_collective(snapshot->call), signature_form(snapshot->call)));
     return phrase;
 }
 
 /* An identity holds the world rank of the communicator's first rank, and a count of that one's. */
-static struct phrase communicator_of(const struct sighting *sighting)
+static struct phrase communicator_of(const struct snapshot *snapshot)
 {
     struct phrase phrase = {"another communicator"};
-    if (*sighting->name)
-        snprintf(phrase.text, sizeof phrase.text, "%s", sighting->name);
-    else if (sighting->identity)
+    if (*snapshot->name)
+        snprintf(phrase.text, sizeof phrase.text, "%s", snapshot->name);
+    else if (snapshot->identity)
         snprintf(phrase.text, sizeof phrase.text,
-                 "communicator %" PRIu64 ".%" PRIu32 " of %d ranks", (sighting->identity >> 32) - 1,
-                 (uint32_t)sighting->identity, sighting->size);
+                 "communicator %" PRIu64 ".%" PRIu32 " of %d ranks", (snapshot->identity >> 32) - 1,
+                 (uint32_t)snapshot->identity, snapshot->size);
     return phrase;
 }
 
@@ -62,20 +62,20 @@ static const char *why_unread(int error)
                                 : "the stack cannot be read";
 }
 
-static struct phrase user_of(const struct sighting *sighting)
+static struct phrase user_of(const struct snapshot *snapshot)
 {
     struct phrase phrase;
-    const struct passwd *entry = getpwuid(sighting->user);
+    const struct passwd *entry = getpwuid(snapshot->user);
     if (entry)
         snprintf(phrase.text, sizeof phrase.text, "%s", entry->pw_name);
     else
-        snprintf(phrase.text, sizeof phrase.text, "%u", (unsigned)sighting->user);
+        snprintf(phrase.text, sizeof phrase.text, "%u", (unsigned)snapshot->user);
     return phrase;
 }
 
-static const char *mpi_call_of(const struct sighting *sighting)
+static const char *mpi_call_of(const struct snapshot *snapshot)
 {
-    const struct stack_place *stack = &sighting->stack;
+    const struct stack_place *stack = &snapshot->stack;
     if (*stack->mpi_call)
         return stack->mpi_call;
     return stack->error || stack->is_incomplete ? "no collective" : "no MPI call";
@@ -83,7 +83,7 @@ static const char *mpi_call_of(const struct sighting *sighting)
 
 static void print_whereabouts(FILE *out, const struct group *group)
 {
-    const struct sighting *first = group->members;
+    const struct snapshot *first = group->members;
     bool inside = first->where <= IN_HOST;
     if (inside)
         fputs(first->where == IN_HOST ? "in the host's" : "in", out);
@@ -106,17 +106,17 @@ static void print_whereabouts(FILE *out, const struct group *group)
 
 /* With a nonblocking call in flight a rank may be anywhere, and another MPI call, such as
  * MPI_File_open, may make a collective one. */
-static void print_place(FILE *out, const struct sighting *sighting)
+static void print_place(FILE *out, const struct snapshot *snapshot)
 {
-    const struct stack_place *stack = &sighting->stack;
-    bool is_elsewhere = sighting->where <= IN_HOST && (*stack->mpi_call || !stack->is_incomplete) &&
+    const struct stack_place *stack = &snapshot->stack;
+    bool is_elsewhere = snapshot->where <= IN_HOST && (*stack->mpi_call || !stack->is_incomplete) &&
                         strcasecmp(stack->mpi_call + strlen("MPI_"),
-                                   collective_name(signature_collective(sighting->call))) != 0;
+                                   collective_name(signature_collective(snapshot->call))) != 0;
     if (stack->error)
         fprintf(out, "      at    an unknown place: %s\n", why_unread(stack->error));
     else if (is_elsewhere)
         fprintf(out, "      at    %s, in %s\n", *stack->place ? stack->place : "an unknown place",
-                mpi_call_of(sighting));
+                mpi_call_of(snapshot));
     else if (*stack->place)
         fprintf(out, "      at    %s\n", stack->place);
 }
@@ -153,10 +153,10 @@ static size_t count_processes(const struct group *groups, size_t count, int *see
 
 bool groups_print(FILE *out, const struct group *groups, size_t count)
 {
-    size_t sightings = 1;
+    size_t snapshots = 1;
     for (size_t i = 0; i < count; i++)
-        sightings += groups[i].count;
-    int *numbers = calloc(sightings, sizeof *numbers);
+        snapshots += groups[i].count;
+    int *numbers = calloc(snapshots, sizeof *numbers);
     if (!numbers)
         return false;
     fputs(groups->members->program, out);
@@ -181,9 +181,9 @@ static json_t *group_to_json(const struct group *group)
                                          [IN_HOST] = "in host",
                                          [OUTSIDE] = "outside",
                                          [IN_FINALIZE] = "finalizing"};
-    const struct sighting *first = group->members;
+    const struct snapshot *first = group->members;
     json_t *ranks = json_array();
-    for (const struct sighting *member = first; ranks && member < first + group->count; member++)
+    for (const struct snapshot *member = first; ranks && member < first + group->count; member++)
         if (json_array_append_new(
                 ranks,
                 json_pack("{si si so* so*}", "rank", member->rank, "pid", member->process,

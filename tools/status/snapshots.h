@@ -1,7 +1,7 @@
 /* What the boards of this node's ranks show. A board is a program's memory, so nothing on it is
  * believed: it is copied, never mapped, and what makes no sense is left out. */
-#ifndef CHOIR_TOOLS_SIGHTINGS_H
-#define CHOIR_TOOLS_SIGHTINGS_H
+#ifndef CHOIR_TOOLS_SNAPSHOTS_H
+#define CHOIR_TOOLS_SNAPSHOTS_H
 
 #include "collective/signature.h"
 #include "diagnosis/board.h"
@@ -18,7 +18,7 @@ enum whereabouts {
 };
 
 /* A rank in one call, or else outside after its last. A rank in several is sighted in each. */
-struct sighting {
+struct snapshot {
     uid_t user;
     uint64_t job;
     int ranks, rank, process;
@@ -35,17 +35,17 @@ struct sighting {
     struct stack_place stack;
 };
 
-struct sightings {
-    struct sighting *all; /* for free() */
+struct snapshots {
+    struct snapshot *all; /* for free() */
     size_t count, room;
 };
 
 /* Looks at this user's processes, or at everybody's. Unless `wanted` is 0, it keeps only the jobs
  * of which that process is a rank or an ancestor. */
-bool sightings_collect(struct sightings *sightings, bool of_all_users, int wanted,
+bool snapshots_collect(struct snapshots *snapshots, bool of_all_users, int wanted,
                        struct error_message *error);
 
-static inline bool sightings_share_job(const struct sighting *a, const struct sighting *b)
+static inline bool snapshots_share_job(const struct snapshot *a, const struct snapshot *b)
 {
     return a->user == b->user && a->job == b->job;
 }

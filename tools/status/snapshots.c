@@ -1,4 +1,4 @@
-#include "status/sightings.h"
+#include "status/snapshots.h"
 
 #include "base/arithmetic.h"
 #include "collective/phrases.h"
@@ -35,15 +35,15 @@ static bool process_descends_from(int process, int ancestor)
     return process == ancestor;
 }
 
-static bool add(struct sightings *sightings, struct sighting sighting)
+static bool add(struct snapshots *snapshots, struct snapshot snapshot)
 {
-    if (sightings->count == sightings->room) {
-        struct sighting *all = reallocarray(sightings->all, 2 * sightings->room + 64, sizeof *all);
+    if (snapshots->count == snapshots->room) {
+        struct snapshot *all = reallocarray(snapshots->all, 2 * snapshots->room + 64, sizeof *all);
         if (!all)
             return false;
-        *sightings = (struct sightings){all, sightings->count, 2 * sightings->room + 64};
+        *snapshots = (struct snapshots){all, snapshots->count, 2 * snapshots->room + 64};
     }
-    sightings->all[sightings->count++] = sighting;
+    snapshots->all[snapshots->count++] = snapshot;
     return true;
 }
 
@@ -54,25 +54,25 @@ static bool shows_call(const struct board *board, size_t index)
            call_is_sound(row->call) && row->size >= 0 && row->size <= board->head.ranks;
 }
 
-static struct sighting in_call(struct sighting sighting, const struct board_row *row,
+static struct snapshot in_call(struct snapshot snapshot, const struct board_row *row,
                                enum whereabouts where)
 {
-    sighting.where = where;
-    sighting.has_call = true;
-    sighting.call = signature_of(row->call, row->bytes, 0, 0);
-    sighting.number = row->number;
-    sighting.identity = row->identity;
-    sighting.size = row->is_world ? sighting.ranks : row->size;
-    memcpy(sighting.name, row->name, sizeof sighting.name);
+    snapshot.where = where;
+    snapshot.has_call = true;
+    snapshot.call = signature_of(row->call, row->bytes, 0, 0);
+    snapshot.number = row->number;
+    snapshot.identity = row->identity;
+    snapshot.size = row->is_world ? snapshot.ranks : row->size;
+    memcpy(snapshot.name, row->name, sizeof snapshot.name);
     if (row->is_world)
-        strcpy(sighting.name, "MPI_COMM_WORLD");
-    keep_to_ascii(sighting.name, sizeof sighting.name);
+        strcpy(snapshot.name, "MPI_COMM_WORLD");
+    keep_to_ascii(snapshot.name, sizeof snapshot.name);
     bool inside = where <= IN_HOST;
     double seconds = clock_seconds() - (inside ? row->since : fmax(row->since, row->ended));
     bool is_timed = (!inside || row->timed_number == row->number) && seconds > 0 && seconds < 1e9;
-    sighting.seconds = is_timed ? seconds : 0;
-    sighting.is_bound = !inside && (!row->number || row->ended_number != row->number);
-    return sighting;
+    snapshot.seconds = is_timed ? seconds : 0;
+    snapshot.is_bound = !inside && (!row->number || row->ended_number != row->number);
+    return snapshot;
 }
 
 /* The rank spares itself these stores. */
@@ -89,28 +89,28 @@ static void complete_hosts_row(struct board *board, size_t rows)
     row->since = (double)head->hosts_start.tv_sec + 1e-9 * (double)head->hosts_start.tv_nsec;
 }
 
-static bool add_board(struct sightings *sightings, struct board *board, size_t rows, int process,
+static bool add_board(struct snapshots *snapshots, struct board *board, size_t rows, int process,
                       uid_t user)
 {
     const struct board_head *head = &board->head;
-    struct sighting sighting = {user,        head->job,
+    struct snapshot snapshot = {user,        head->job,
                                 head->ranks, head->rank,
                                 process,     .where = head->finalizing ? IN_FINALIZE : OUTSIDE};
-    process_read(process, "comm", sighting.program, sizeof sighting.program);
-    sighting.program[strcspn(sighting.program, "\n")] = '\0';
-    keep_to_ascii(sighting.program, sizeof sighting.program);
+    process_read(process, "comm", snapshot.program, sizeof snapshot.program);
+    snapshot.program[strcspn(snapshot.program, "\n")] = '\0';
+    keep_to_ascii(snapshot.program, sizeof snapshot.program);
     complete_hosts_row(board, rows);
-    size_t before = sightings->count;
+    size_t before = snapshots->count;
     for (size_t index = 0; index < rows; index++)
         if (board->rows[index].inside && shows_call(board, index) &&
-            !add(sightings,
-                 in_call(sighting, &board->rows[index], index == HOSTS_ROW ? IN_HOST : IN_CHOIR)))
+            !add(snapshots,
+                 in_call(snapshot, &board->rows[index], index == HOSTS_ROW ? IN_HOST : IN_CHOIR)))
             return false;
-    if (sightings->count > before)
+    if (snapshots->count > before)
         return true;
     if (head->latest < rows && shows_call(board, head->latest))
-        sighting = in_call(sighting, &board->rows[head->latest], sighting.where);
-    return add(sightings, sighting);
+        snapshot = in_call(snapshot, &board->rows[head->latest], snapshot.where);
+    return add(snapshots, snapshot);
 }
 
 /* How many rows it has read, or 0. A rank that is moving may change a row under the read, so two
@@ -155,30 +155,30 @@ static bool is_inherited(const char *descriptor, int process, int file)
            own.st_ino == parents.st_ino;
 }
 
-static void keep_jobs_of(struct sightings *sightings, int wanted)
+static void keep_jobs_of(struct snapshots *snapshots, int wanted)
 {
-    struct sighting *all = sightings->all;
+    struct snapshot *all = snapshots->all;
     size_t kept = 0;
-    for (size_t next = 0; next < sightings->count; next++) {
+    for (size_t next = 0; next < snapshots->count; next++) {
         if (!process_descends_from(all[next].process, wanted))
             continue;
-        const struct sighting found = all[next];
-        for (size_t i = kept; i < sightings->count; i++)
-            if (sightings_share_job(&all[i], &found)) {
-                struct sighting member = all[i];
+        const struct snapshot found = all[next];
+        for (size_t i = kept; i < snapshots->count; i++)
+            if (snapshots_share_job(&all[i], &found)) {
+                struct snapshot member = all[i];
                 all[i] = all[kept];
                 all[kept++] = member;
             }
         next = kept - 1;
     }
-    sightings->count = kept;
+    snapshots->count = kept;
 }
 
-static void read_stacks(struct sightings *sightings)
+static void read_stacks(struct snapshots *snapshots)
 {
     struct symbols *symbols = NULL;
-    for (size_t i = 0; i < sightings->count; i++) {
-        struct sighting *each = &sightings->all[i];
+    for (size_t i = 0; i < snapshots->count; i++) {
+        struct snapshot *each = &snapshots->all[i];
         each->stack = i && each[-1].process == each->process ? each[-1].stack
                                                              : stack_find(each->process, &symbols);
         keep_to_ascii(each->stack.mpi_call, sizeof each->stack.mpi_call);
@@ -187,7 +187,7 @@ static void read_stacks(struct sightings *sightings)
     symbols_free(symbols);
 }
 
-bool sightings_collect(struct sightings *sightings, bool of_all_users, int wanted,
+bool snapshots_collect(struct snapshots *snapshots, bool of_all_users, int wanted,
                        struct error_message *error)
 {
     static struct board copies[2];
@@ -205,11 +205,11 @@ bool sightings_collect(struct sightings *sightings, bool of_all_users, int wante
         size_t rows =
             is_inherited(strrchr(path, '/') + 1, process, file) ? 0 : read_board(file, copies);
         close(file);
-        added = !rows || add_board(sightings, copies, rows, process, user);
+        added = !rows || add_board(snapshots, copies, rows, process, user);
     }
     globfree(&found);
     if (wanted)
-        keep_jobs_of(sightings, wanted);
-    read_stacks(sightings);
+        keep_jobs_of(snapshots, wanted);
+    read_stacks(snapshots);
     return added || error_set(error, "out of memory");
 }
