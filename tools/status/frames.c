@@ -26,7 +26,7 @@ static struct {
     Dwarf_Word stack_pointer, counter; /* if not */
 } target;
 
-const char *frames_reach(int process, const char *path, char room[PATH_MAX])
+const char *frames_resolve_path(int process, const char *path, char room[PATH_MAX])
 {
     snprintf(room, PATH_MAX, "/proc/%d/root%s", process, path);
     return *path != '/' || file_is_same(path, room) || access(room, F_OK) != 0 ? path : room;
@@ -36,8 +36,8 @@ static int find_file(Dwfl_Module *module, void **state, const char *path, Dwarf_
                      char **found, Elf **file)
 {
     char room[PATH_MAX];
-    return dwfl_linux_proc_find_elf(module, state, frames_reach(target.process, path, room), base,
-                                    found, file);
+    return dwfl_linux_proc_find_elf(module, state, frames_resolve_path(target.process, path, room),
+                                    base, found, file);
 }
 
 static pid_t no_next_thread(Dwfl *session, void *state, void **thread_state)
@@ -99,7 +99,7 @@ Dwfl *frames_open(int process)
 
 /* A stop would cut a write to a pipe short, or make epoll_wait() fail. Such a thread stands still
  * anyway, and the kernel shows two of its registers. */
-static bool is_left_blocked(int thread)
+static bool must_not_be_stopped(int thread)
 {
     static const long resuming[] = {SYS_futex,  SYS_nanosleep,   SYS_clock_nanosleep,
                                     SYS_ppoll,  SYS_pselect6,    SYS_wait4,
@@ -134,8 +134,8 @@ static int add_frame(Dwfl_Frame *frame, void *state)
 
 static int await_stop(int thread, int *status)
 {
-    static const double patience = 0.5;
-    for (double start = clock_seconds(); clock_seconds() < start + patience; usleep(50)) {
+    static const double timeout = 0.5;
+    for (double start = clock_seconds(); clock_seconds() < start + timeout; usleep(50)) {
         int found = waitpid(thread, status, __WALL | WNOHANG);
         if (found)
             return found == thread && WIFSTOPPED(*status) ? 0 : ESRCH;
@@ -173,7 +173,7 @@ int frames_read(Dwfl *session, int thread, struct frames *frames)
     pthread_t tracer;
     frames->count = 0;
     frames->lacks_outer = false;
-    target.is_stopped = !is_left_blocked(thread);
+    target.is_stopped = !must_not_be_stopped(thread);
     if (!target.is_stopped)
         frames->lacks_outer = dwfl_getthread_frames(session, thread, add_frame, frames) != 0;
     else if (pthread_create(&tracer, NULL, stop_and_unwind, &trace) == 0)

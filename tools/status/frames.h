@@ -26,6 +26,6 @@ int frames_read(Dwfl *session, int thread, struct frames *frames);
 
 /* How this command reaches a file of that process, which may be in a container: `path`, or `room`.
  */
-const char *frames_reach(int process, const char *path, char room[PATH_MAX]);
+const char *frames_resolve_path(int process, const char *path, char room[PATH_MAX]);
 
 #endif

@@ -40,14 +40,15 @@ static struct phrase duration_of(const struct group *group)
 {
     struct phrase phrase = {"under 0.1 s"};
     double least = INFINITY, most = 0;
-    bool is_bound = false;
+    bool is_upper_bound = false;
     for (size_t i = 0; i < group->count; i++) {
         least = fmin(least, group->members[i].seconds);
         most = fmax(most, group->members[i].seconds);
-        is_bound |= group->members[i].is_bound;
+        is_upper_bound |= group->members[i].is_upper_bound;
     }
-    if (most >= 0.1 && (is_bound || most - least < 0.1))
-        snprintf(phrase.text, sizeof phrase.text, "%s%.1f s", is_bound ? "at most " : "", most);
+    if (most >= 0.1 && (is_upper_bound || most - least < 0.1))
+        snprintf(phrase.text, sizeof phrase.text, "%s%.1f s", is_upper_bound ? "at most " : "",
+                 most);
     else if (most >= 0.1)
         snprintf(phrase.text, sizeof phrase.text, "%.1f to %.1f s", least, most);
     return phrase;
@@ -81,7 +82,7 @@ static const char *mpi_call_of(const struct snapshot *snapshot)
     return stack->error || stack->is_incomplete ? "no collective" : "no MPI call";
 }
 
-static void print_whereabouts(FILE *out, const struct group *group)
+static void print_activity(FILE *out, const struct group *group)
 {
     const struct snapshot *first = group->members;
     bool inside = first->where <= IN_HOST;
@@ -166,7 +167,7 @@ bool groups_print(FILE *out, const struct group *groups, size_t count)
             groups->members->ranks, plural(groups->members->ranks));
     for (const struct group *group = groups; group < groups + count; group++) {
         fprintf(out, "  %zu rank%s ", group->count, plural((double)group->count));
-        print_whereabouts(out, group);
+        print_activity(out, group);
         print_place(out, group->members);
         print_list(out, "ranks", group, false, numbers);
         print_list(out, "pids", group, true, numbers);

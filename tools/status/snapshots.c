@@ -16,7 +16,7 @@
 #include <unistd.h>
 
 enum {
-    READS_OF_A_BUSY_BOARD = 3
+    MOST_READ_ATTEMPTS = 3
 };
 
 /* Both a terminal and JSON take that. */
@@ -47,15 +47,15 @@ static bool add(struct snapshots *snapshots, struct snapshot snapshot)
     return true;
 }
 
-static bool shows_call(const struct board *board, size_t index)
+static bool shows_call(const struct board *table, size_t index)
 {
-    const struct board_row *row = &board->rows[index];
+    const struct board_row *row = &table->rows[index];
     return (row->number || (index == HOSTS_ROW && (row->inside || row->call))) &&
-           call_is_sound(row->call) && row->size >= 0 && row->size <= board->head.ranks;
+           call_is_sound(row->call) && row->size >= 0 && row->size <= table->head.ranks;
 }
 
 static struct snapshot in_call(struct snapshot snapshot, const struct board_row *row,
-                               enum whereabouts where)
+                               enum activity where)
 {
     snapshot.where = where;
     snapshot.has_call = true;
@@ -71,17 +71,17 @@ static struct snapshot in_call(struct snapshot snapshot, const struct board_row 
     double seconds = clock_seconds() - (inside ? row->since : fmax(row->since, row->ended));
     bool is_timed = (!inside || row->timed_number == row->number) && seconds > 0 && seconds < 1e9;
     snapshot.seconds = is_timed ? seconds : 0;
-    snapshot.is_bound = !inside && (!row->number || row->ended_number != row->number);
+    snapshot.is_upper_bound = !inside && (!row->number || row->ended_number != row->number);
     return snapshot;
 }
 
 /* The rank spares itself these stores. */
-static void complete_hosts_row(struct board *board, size_t rows)
+static void complete_host_row(struct board *table, size_t rows)
 {
-    const struct board_head *head = &board->head;
-    struct board_row *row = &board->rows[HOSTS_ROW];
+    const struct board_head *head = &table->head;
+    struct board_row *row = &table->rows[HOSTS_ROW];
     const struct board_row *context =
-        head->hosts_context < rows ? &board->rows[head->hosts_context] : row;
+        head->hosts_context < rows ? &table->rows[head->hosts_context] : row;
     row->identity = context->identity;
     row->size = context->size;
     bool blocks = signature_form((struct signature){.call = row->call}) == BLOCKING;
@@ -89,40 +89,40 @@ static void complete_hosts_row(struct board *board, size_t rows)
     row->since = (double)head->hosts_start.tv_sec + 1e-9 * (double)head->hosts_start.tv_nsec;
 }
 
-static bool add_board(struct snapshots *snapshots, struct board *board, size_t rows, int process,
+static bool add_table(struct snapshots *snapshots, struct board *table, size_t rows, int process,
                       uid_t user)
 {
-    const struct board_head *head = &board->head;
+    const struct board_head *head = &table->head;
     struct snapshot snapshot = {user,        head->job,
                                 head->ranks, head->rank,
                                 process,     .where = head->finalizing ? IN_FINALIZE : OUTSIDE};
     process_read(process, "comm", snapshot.program, sizeof snapshot.program);
     snapshot.program[strcspn(snapshot.program, "\n")] = '\0';
     keep_to_ascii(snapshot.program, sizeof snapshot.program);
-    complete_hosts_row(board, rows);
+    complete_host_row(table, rows);
     size_t before = snapshots->count;
     for (size_t index = 0; index < rows; index++)
-        if (board->rows[index].inside && shows_call(board, index) &&
+        if (table->rows[index].inside && shows_call(table, index) &&
             !add(snapshots,
-                 in_call(snapshot, &board->rows[index], index == HOSTS_ROW ? IN_HOST : IN_CHOIR)))
+                 in_call(snapshot, &table->rows[index], index == HOSTS_ROW ? IN_HOST : IN_CHOIR)))
             return false;
     if (snapshots->count > before)
         return true;
-    if (head->latest < rows && shows_call(board, head->latest))
-        snapshot = in_call(snapshot, &board->rows[head->latest], snapshot.where);
+    if (head->latest < rows && shows_call(table, head->latest))
+        snapshot = in_call(snapshot, &table->rows[head->latest], snapshot.where);
     return add(snapshots, snapshot);
 }
 
 /* How many rows it has read, or 0. A rank that is moving may change a row under the read, so two
  * reads should agree. */
-static size_t read_board(int file, struct board copies[2])
+static size_t read_table(int file, struct board copies[2])
 {
     const struct board_head *head = &copies->head;
     if (pread(file, copies, sizeof *head, 0) != sizeof *head)
         return 0;
     size_t rows = smaller(head->rows_used, BOARD_ROWS);
     size_t bytes = offsetof(struct board, rows) + rows * sizeof *copies->rows;
-    for (int reads = 0; reads < READS_OF_A_BUSY_BOARD; reads++) {
+    for (int reads = 0; reads < MOST_READ_ATTEMPTS; reads++) {
         if (pread(file, &copies[1], bytes, 0) != (ssize_t)bytes ||
             pread(file, &copies[0], bytes, 0) != (ssize_t)bytes)
             return 0;
@@ -133,7 +133,7 @@ static size_t read_board(int file, struct board copies[2])
 }
 
 /* -1 unless the descriptor at `path` is a board. `user` becomes its process's. */
-static int open_board(const char *path, bool of_all_users, uid_t *user)
+static int open_table(const char *path, bool of_all_users, uid_t *user)
 {
     static const char wanted[] = "/memfd:" BOARD_NAME " (deleted)";
     char target[sizeof wanted + 1] = "";
@@ -198,14 +198,14 @@ bool snapshots_collect(struct snapshots *snapshots, bool of_all_users, int wante
     for (size_t i = 0; added && i < found.gl_pathc; i++) {
         const char *path = found.gl_pathv[i];
         uid_t user;
-        int file = open_board(path, of_all_users, &user);
+        int file = open_table(path, of_all_users, &user);
         if (file < 0)
             continue;
         int process = (int)strtol(path + strlen("/proc/"), NULL, 10);
         size_t rows =
-            is_inherited(strrchr(path, '/') + 1, process, file) ? 0 : read_board(file, copies);
+            is_inherited(strrchr(path, '/') + 1, process, file) ? 0 : read_table(file, copies);
         close(file);
-        added = !rows || add_board(snapshots, copies, rows, process, user);
+        added = !rows || add_table(snapshots, copies, rows, process, user);
     }
     globfree(&found);
     if (wanted)

@@ -10,7 +10,7 @@
 
 #include <sys/types.h>
 
-enum whereabouts {
+enum activity {
     IN_CHOIR,
     IN_HOST,
     OUTSIDE,
@@ -23,15 +23,15 @@ struct snapshot {
     uint64_t job;
     int ranks, rank, process;
     char program[32];
-    enum whereabouts where;
+    enum activity where;
     bool has_call;
     struct signature call;
     uint64_t number;   /* 0 where the call is not counted */
     uint64_t identity; /* of its communicator or persistent request, or 0 */
     int size;          /* 0 if unknown */
     char name[BOARD_NAME_ROOM];
-    double seconds; /* inside the call, or since its end */
-    bool is_bound;  /* the end was not timed, and may have been later */
+    double seconds;      /* inside the call, or since its end */
+    bool is_upper_bound; /* the end was not timed, and may have been later */
     struct stack_place stack;
 };
 

@@ -16,7 +16,7 @@
 enum {
     /* A rank that polls is between its calls part of the time, and at some instructions the stack
      * cannot be unwound. */
-    LOOKS = 4
+    MOST_SAMPLES = 4
 };
 
 struct reader {
@@ -41,10 +41,10 @@ static struct code_place describe(const struct reader *reader, int frame)
     const char *path = file_of(reader, frame);
     dwfl_module_getelf(dwfl_addrmodule(reader->session, address), &bias);
     char room[PATH_MAX];
-    const char *reached = frames_reach(reader->process, path, room);
-    if (strcmp(path, reader->program) == 0 && access(reached, F_OK) != 0)
-        reached = reader->program_link;
-    return symbols_describe(reader->symbols, reached, address - bias);
+    const char *resolved = frames_resolve_path(reader->process, path, room);
+    if (strcmp(path, reader->program) == 0 && access(resolved, F_OK) != 0)
+        resolved = reader->program_link;
+    return symbols_describe(reader->symbols, resolved, address - bias);
 }
 
 static bool is_runtime(const struct reader *reader, int frame)
@@ -60,14 +60,14 @@ static bool is_runtime(const struct reader *reader, int frame)
 }
 
 /* A profiler may be linked into the executable, so there only a function's name tells. */
-static bool is_mpis(const struct reader *reader, int frame)
+static bool is_mpi_frame(const struct reader *reader, int frame)
 {
     const char *path = file_of(reader, frame);
     if (strcmp(path, reader->program) == 0)
         return is_mpi_function(describe(reader, frame).function);
     char room[PATH_MAX];
     return !is_runtime(reader, frame) &&
-           symbols_are_mpis(reader->symbols, frames_reach(reader->process, path, room));
+           symbols_are_mpis(reader->symbols, frames_resolve_path(reader->process, path, room));
 }
 
 /* From C's name, a binding's or choir's own. False for any other. */
@@ -125,11 +125,11 @@ static void name_place(const struct reader *reader, int first, struct stack_plac
     }
 }
 
-static struct stack_place look_at(struct reader *reader, int thread)
+static struct stack_place sample_thread(struct reader *reader, int thread)
 {
     struct stack_place found = {.error = frames_read(reader->session, thread, &reader->frames)};
     int outermost = reader->frames.count - 1;
-    while (outermost >= 0 && !is_mpis(reader, outermost))
+    while (outermost >= 0 && !is_mpi_frame(reader, outermost))
         outermost--;
     if (outermost >= 0)
         name_call(reader, outermost, &found);
@@ -143,7 +143,7 @@ static struct stack_place look_at(struct reader *reader, int thread)
 }
 
 /* The threads of the host and of choir have no frame of the program's. */
-static void look_at_other_threads(struct reader *reader, int process, struct stack_place *found)
+static void sample_other_threads(struct reader *reader, int process, struct stack_place *found)
 {
     char pattern[32];
     glob_t threads;
@@ -152,7 +152,7 @@ static void look_at_other_threads(struct reader *reader, int process, struct sta
         return;
     for (size_t i = 0; i < threads.gl_pathc && !*found->mpi_call; i++) {
         int thread = (int)strtol(basename(threads.gl_pathv[i]), NULL, 10);
-        struct stack_place other = thread == process ? *found : look_at(reader, thread);
+        struct stack_place other = thread == process ? *found : sample_thread(reader, thread);
         if (*other.mpi_call && *other.place)
             *found = other;
     }
@@ -167,16 +167,17 @@ struct stack_place stack_find(int process, struct symbols **symbols)
     snprintf(reader.program_link, sizeof reader.program_link, "/proc/%d/exe", process);
     if (readlink(reader.program_link, reader.program, sizeof reader.program - 1) < 0)
         *reader.program = '\0';
-    struct stack_place found = look_at(&reader, process);
-    for (int looks = 1; looks < LOOKS && !found.error && (!*found.mpi_call || found.is_incomplete);
-         looks++) {
+    struct stack_place found = sample_thread(&reader, process);
+    for (int samples = 1;
+         samples < MOST_SAMPLES && !found.error && (!*found.mpi_call || found.is_incomplete);
+         samples++) {
         usleep(500);
-        struct stack_place next = look_at(&reader, process);
+        struct stack_place next = sample_thread(&reader, process);
         if (found.is_incomplete || !next.is_incomplete)
             found = next;
     }
     if (!found.error)
-        look_at_other_threads(&reader, process, &found);
+        sample_other_threads(&reader, process, &found);
     dwfl_end(reader.session);
     return found;
 }
