@@ -53,7 +53,7 @@ struct request {
     const char *topology, *tuning;
     struct loggp loggp;
     enum arithmetic arithmetic;
-    bool has_figures, round_robin, ordered, exact, unshared, help;
+    bool has_figures, round_robin, non_commutative, exact, unshared, help;
 };
 
 struct job {
@@ -133,7 +133,7 @@ static bool read_option(int key, struct request *request, struct error_message *
         request->tuning = optarg;
         return true;
     default:
-        request->ordered |= key == 'o';
+        request->non_commutative |= key == 'o';
         request->exact |= key == 'e';
         request->unshared |= key == 'u';
         request->help |= key == 'h';
@@ -150,12 +150,13 @@ static bool read_call(int count, char **words, struct request *request, struct e
     if (!name_collective(word_of(words[0]), &request->collective, &request->form, error))
         return false;
     const char *name = collective_name(request->collective);
-    if (request->exact && (request->ordered || !collective_can_round_once(request->collective)))
+    if (request->exact &&
+        (request->non_commutative || !collective_can_round_once(request->collective)))
         return error_set(error, "--exact is for sums in allreduce, reduce and the reduce-scatters");
-    if (request->ordered && !collective_reduces(request->collective))
+    if (request->non_commutative && !collective_reduces(request->collective))
         return error_set(error, "--non-commutative is for reductions, and %s is none", name);
     if (request->arithmetic &&
-        (!collective_reduces(request->collective) || request->exact || request->ordered))
+        (!collective_reduces(request->collective) || request->exact || request->non_commutative))
         return error_set(error,
                          "--operation is for reductions, without --exact or --non-commutative");
     request->bytes = KIB;
@@ -230,7 +231,7 @@ static bool lay_out(const struct request *request, const char *split, struct job
     return read && (job->layout || error_set(error, "out of memory"));
 }
 
-static bool imagine(struct request *request, struct job *job, struct error_message *error)
+static bool make_job(struct request *request, struct job *job, struct error_message *error)
 {
     struct setting_texts texts;
     if (!settings_read(&job->settings, &texts, error))
@@ -238,7 +239,7 @@ static bool imagine(struct request *request, struct job *job, struct error_messa
     request->tuning = request->tuning ? request->tuning : texts.tuning;
     request->topology = request->topology ? request->topology : texts.topology;
     request->exact |= job->settings.reproducible &&
-                      collective_can_round_once(request->collective) && !request->ordered;
+                      collective_can_round_once(request->collective) && !request->non_commutative;
     bool may_be_missing = request->tuning && texts.save_tuning &&
                           file_is_same_path(request->tuning, texts.save_tuning);
     return (!request->tuning || (may_be_missing ? tuning_read_old : tuning_read)(
@@ -252,7 +253,7 @@ static struct shape shape_of(const struct request *request, const struct layout 
                           .layout = layout,
                           .bytes = collective_has_size(request->collective) ? request->bytes : 0,
                           .element = collective_reduces(request->collective) ? USUAL_ELEMENT : 1,
-                          .commutative = !request->ordered,
+                          .commutative = !request->non_commutative,
                           .partial_bytes = (unsigned short)partial_sum_bytes(ELEMENT_DOUBLE),
                           .partial_word = PARTIAL_SUM_WORD,
                           .rounds_once = request->exact,
@@ -289,7 +290,8 @@ static void print_call(const struct request *request, const struct layout *layou
                collective_has_size(request->collective)
                    ? ""
                    : " a block (no choice rests on this size)");
-    printf("%s%s\n", request->ordered ? ", not commutative" : "", request->exact ? ", exact" : "");
+    printf("%s%s\n", request->non_commutative ? ", not commutative" : "",
+           request->exact ? ", exact" : "");
     printf("Job:     %d rank%s on %d node%s%s\n", layout->ranks, layout->ranks > 1 ? "s" : "",
            layout->nodes, layout->nodes > 1 ? "s" : "",
            layout->in_rank_order ? "" : ", not in rank order");
@@ -297,7 +299,7 @@ static void print_call(const struct request *request, const struct layout *layou
 }
 
 /* The calls that get no algorithm; REASON_COUNT for the others. */
-static enum reason shortcut(const struct request *request, const struct job *job)
+static enum reason reason_without_algorithm(const struct request *request, const struct job *job)
 {
     if (job->settings.disable)
         return REASON_DISABLED;
@@ -310,7 +312,7 @@ static enum reason shortcut(const struct request *request, const struct job *job
 static void explain(const struct request *request, const struct job *job)
 {
     print_call(request, job->layout);
-    enum reason reason = shortcut(request, job);
+    enum reason reason = reason_without_algorithm(request, job);
     if (reason != REASON_COUNT) {
         printf("Choice:  %s\nReason:  %s\n", reason == REASON_DISABLED ? "host" : "local",
                reason_text(reason));
@@ -343,13 +345,13 @@ int command_explain(int argc, char **argv)
         return options_refuse("explain", &error);
     if (request.help)
         return options_help(usage);
-    bool imagined = imagine(&request, &job, &error);
-    if (imagined)
+    bool made = make_job(&request, &job, &error);
+    if (made)
         explain(&request, &job);
     else
         notice("%s", error.text);
     layout_destroy(job.layout);
     free(job.network.place_of);
     free(job.tuning);
-    return imagined ? EXIT_SUCCESS : EXIT_FAILURE;
+    return made ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -45,14 +45,18 @@ static void print_times(const struct prediction *predictions, size_t count,
     struct table table = {.title = "Candidates", .columns = columns, .width = LENGTH(columns)};
     const struct prediction chosen = {choice->algorithm, choice->parameters, 0};
     bool predicted = choice->reason == REASON_BUILT_IN;
-    for (const struct prediction *way = predictions; way < predictions + count; way++) {
-        bool known = isfinite(way->seconds);
-        struct parameters_text parameters = parameters_format(way->parameters);
-        bool barred = predicted && !predictions_agree(&chosen, way, shape);
-        table_add(&table, "%s", way->algorithm == choice->algorithm ? "*" : barred ? "x" : "");
-        table_add(&table, "%s", way->algorithm->name);
-        table_add(&table, "%s", known ? time_format(way->seconds).text : "-");
-        table_add(&table, "%s", known ? parameters.text : why_unknown(way->algorithm));
+    for (const struct prediction *prediction = predictions; prediction < predictions + count;
+         prediction++) {
+        bool known = isfinite(prediction->seconds);
+        struct parameters_text parameters = parameters_format(prediction->parameters);
+        bool barred = predicted && !predictions_agree(&chosen, prediction, shape);
+        table_add(&table, "%s",
+                  prediction->algorithm == choice->algorithm ? "*"
+                  : barred                                   ? "x"
+                                                             : "");
+        table_add(&table, "%s", prediction->algorithm->name);
+        table_add(&table, "%s", known ? time_format(prediction->seconds).text : "-");
+        table_add(&table, "%s", known ? parameters.text : why_unknown(prediction->algorithm));
     }
     table_print(stdout, &table, count);
     table_free(&table);
@@ -73,7 +77,7 @@ static void print_obstacles(const struct shape *shape)
     table_free(&table);
 }
 
-void forecast_print(const struct shape *shape, size_t hidden_bytes, const struct choice *choice)
+void forecast_print(const struct shape *shape, size_t block_bytes, const struct choice *choice)
 {
     struct prediction predictions[MOST_PREDICTIONS];
     size_t count = 0;
@@ -81,7 +85,7 @@ void forecast_print(const struct shape *shape, size_t hidden_bytes, const struct
         if (!algorithm_obstacle(a, shape))
             predictions[count++] =
                 predict_one(a, a == choice->algorithm ? choice->parameters : (struct parameters){0},
-                            shape, hidden_bytes);
+                            shape, block_bytes);
     qsort(predictions, count, sizeof *predictions, by_time);
     print_times(predictions, count, shape, choice);
     print_obstacles(shape);

@@ -12,6 +12,6 @@ struct parameters_text {
 struct parameters_text parameters_format(struct parameters parameters);
 
 /* Prints the predicted time of each algorithm that applies, and why each other one does not. */
-void forecast_print(const struct shape *shape, size_t hidden_bytes, const struct choice *choice);
+void forecast_print(const struct shape *shape, size_t block_bytes, const struct choice *choice);
 
 #endif

@@ -54,7 +54,7 @@ static _Noreturn void list_libraries(const char *path, int output)
 }
 
 /* A line of the listing is "\tNAME => PATH (ADDRESS)". */
-static bool shows(const char *line, const char *text)
+static bool line_matches(const char *line, const char *text)
 {
     if (text[0] == '\t')
         return strncmp(line, text, strlen(text)) == 0;
@@ -83,7 +83,7 @@ static const char *host_of_listing(FILE *listing)
         *end++ = '\0';
     for (size_t i = 0; i < LENGTH(libraries) && !host; i++)
         for (ssize_t at = 0; text && at < length && !host; at += (ssize_t)strlen(text + at) + 1)
-            host = shows(text + at, libraries[i].text) ? libraries[i].host : NULL;
+            host = line_matches(text + at, libraries[i].text) ? libraries[i].host : NULL;
     free(text);
     return host;
 }
@@ -108,8 +108,8 @@ const char *host_of_program(const char *path)
     return host;
 }
 
-static char *installed(const char *stem, const char *host, const char *suffix,
-                       struct error_message *error)
+static char *installed_path(const char *stem, const char *host, const char *suffix,
+                            struct error_message *error)
 {
     char *self = realpath("/proc/self/exe", NULL);
     char *path = NULL;
@@ -131,12 +131,12 @@ static char *installed(const char *stem, const char *host, const char *suffix,
 
 char *host_library_path(const char *host, struct error_message *error)
 {
-    return installed("libchoir", host, ".so", error);
+    return installed_path("libchoir", host, ".so", error);
 }
 
 char *host_measure_path(const char *host, struct error_message *error)
 {
-    return installed("choir/measure", host, "", error);
+    return installed_path("choir/measure", host, "", error);
 }
 
 const char *host_of_job(struct error_message *error)

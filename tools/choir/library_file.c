@@ -13,7 +13,7 @@ struct image {
 };
 
 /* NULL if the file ends too early. */
-static const void *part(struct image image, size_t offset, size_t bytes)
+static const void *bytes_at(struct image image, size_t offset, size_t bytes)
 {
     return offset <= image.bytes && bytes <= image.bytes - offset ? image.start + offset : NULL;
 }
@@ -21,9 +21,9 @@ static const void *part(struct image image, size_t offset, size_t bytes)
 static bool table_defines(struct image image, const Elf64_Shdr *table, const Elf64_Shdr *names,
                           const char *name)
 {
-    const Elf64_Sym *symbols = part(image, table->sh_offset, table->sh_size);
+    const Elf64_Sym *symbols = bytes_at(image, table->sh_offset, table->sh_size);
     for (size_t i = 0; symbols && i < table->sh_size / sizeof *symbols; i++) {
-        const char *text = part(image, names->sh_offset + symbols[i].st_name, strlen(name) + 1);
+        const char *text = bytes_at(image, names->sh_offset + symbols[i].st_name, strlen(name) + 1);
         if (text && symbols[i].st_shndx != SHN_UNDEF && strcmp(text, name) == 0)
             return true;
     }
@@ -32,10 +32,11 @@ static bool table_defines(struct image image, const Elf64_Shdr *table, const Elf
 
 static bool image_defines(struct image image, const char *name)
 {
-    const Elf64_Ehdr *header = part(image, 0, sizeof *header);
+    const Elf64_Ehdr *header = bytes_at(image, 0, sizeof *header);
     if (!header || memcmp(header->e_ident, ELFMAG, SELFMAG) != 0)
         return false;
-    const Elf64_Shdr *sections = part(image, header->e_shoff, header->e_shnum * sizeof *sections);
+    const Elf64_Shdr *sections =
+        bytes_at(image, header->e_shoff, header->e_shnum * sizeof *sections);
     for (size_t i = 0; sections && i < header->e_shnum; i++)
         if (sections[i].sh_type == SHT_DYNSYM && sections[i].sh_link < header->e_shnum)
             return table_defines(image, &sections[i], &sections[sections[i].sh_link], name);

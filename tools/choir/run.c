@@ -116,8 +116,8 @@ static bool preload_build(const char *host, struct error_message *error)
 
 static bool is_installed(const char *host)
 {
-    struct error_message unheard;
-    char *library = host ? host_library_path(host, &unheard) : NULL;
+    struct error_message ignored;
+    char *library = host ? host_library_path(host, &ignored) : NULL;
     bool found = library;
     free(library);
     return found;

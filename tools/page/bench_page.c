@@ -119,7 +119,7 @@ static void add_call(struct page *page, const json_t *results, struct series *se
         has_sizes |= series_has_sizes(&next);
     rows.end = series->end;
 
-    char *svg = has_sizes ? bench_plot_call(results, call, &page->unseen) : NULL;
+    char *svg = has_sizes ? bench_plot_call(results, call, &page->plot_error) : NULL;
     size_t open_rows = svg ? 0 : SIZE_MAX;
     page_plot(page, svg, "");
     add_rows(page, &rows, open_rows);

@@ -58,8 +58,8 @@ char *bench_plot_call(const json_t *results, const char *call, struct error_mess
     add_reference(times, results, call, "limit_seconds", "limit of the machine", 3);
 
     struct bounds bounds[] = {NO_BOUNDS, NO_BOUNDS};
-    panel_settle(times, &bounds[0]);
-    panel_settle(speedups, &bounds[1]);
+    panel_take_medians(times, &bounds[0]);
+    panel_take_medians(speedups, &bounds[1]);
     size_t columns = bounds[1].most.bytes > 0 ? 2 : 1;
     struct chart chart;
     char *svg = NULL;
@@ -103,7 +103,7 @@ static bool fill_speedups(struct panel *panel, const json_t *runs, const char *c
                 add_points(curve, &series, "speedup");
         filled |= curve && curve->count;
     }
-    panel_settle(panel, bounds);
+    panel_take_medians(panel, bounds);
     return filled;
 }
 

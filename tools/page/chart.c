@@ -44,7 +44,7 @@ static int by_size_and_value(const void *left, const void *right)
     return (difference > 0) - (difference < 0);
 }
 
-void panel_settle(struct panel *panel, struct bounds *bounds)
+void panel_take_medians(struct panel *panel, struct bounds *bounds)
 {
     for (struct curve *curve = panel->curves; curve < panel->curves + panel->count; curve++) {
         struct point *points = curve->points;
@@ -144,25 +144,25 @@ static size_t key_columns(const struct panel *panel)
     return larger((WIDTH - 60) / (7 * longest + 55), 1);
 }
 
-bool chart_begin(struct chart *chart, const struct panel *keyed, size_t rows, size_t columns,
+bool chart_begin(struct chart *chart, const struct panel *legend, size_t rows, size_t columns,
                  struct error_message *error)
 {
     struct plot *plot = &chart->plot;
     chart->columns = columns;
-    size_t across = key_columns(keyed);
-    double top = (double)(KEY_LINE * divide_up(keyed->count, across)) + 40;
+    size_t across = key_columns(legend);
+    double top = (double)(KEY_LINE * divide_up(legend->count, across)) + 40;
     double height = top + (double)(rows * PANEL_HEIGHT) - 30;
     if (!plot_begin(plot, WIDTH, (int)height, error))
         return false;
-    for (size_t i = 0; i < keyed->count; i++) {
+    for (size_t i = 0; i < legend->count; i++) {
         size_t line = i / across;
         double x = 0.06 + 0.94 * (double)(i % across) / (double)across;
         double y = 1 - (double)(14 + KEY_LINE * line) / height;
         fprintf(plot->script,
                 "set arrow from screen %g,%g to screen %g,%g nohead linewidth 3 dashtype %d "
                 "linecolor '%s'\nset label ",
-                x, y, x + 0.028, y, keyed->curves[i].dashes, keyed->curves[i].colour);
-        plot_quote(plot, keyed->curves[i].title);
+                x, y, x + 0.028, y, legend->curves[i].dashes, legend->curves[i].colour);
+        plot_quote(plot, legend->curves[i].title);
         fprintf(plot->script, " at screen %g,%g\n", x + 0.035, y);
     }
     fprintf(plot->script,

@@ -47,10 +47,10 @@ struct curve *panel_curve(struct panel *panel, const char *title);
 void curve_add(struct curve *curve, double bytes, double value);
 
 /* Leaves one point for each size, at the median, and widens the bounds to hold them. */
-void panel_settle(struct panel *panel, struct bounds *bounds);
+void panel_take_medians(struct panel *panel, struct bounds *bounds);
 
 /* The chart has one key, which names the curves of `keyed`. */
-bool chart_begin(struct chart *chart, const struct panel *keyed, size_t rows, size_t columns,
+bool chart_begin(struct chart *chart, const struct panel *legend, size_t rows, size_t columns,
                  struct error_message *error);
 
 /* The panel must be settled, and the bounds hold a point. */

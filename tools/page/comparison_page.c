@@ -66,11 +66,11 @@ static void add_plot(struct page *page, const struct comparison *comparison)
         if (comparison->differences[i].outcome != OUTCOME_NOT_COMPARABLE)
             pairs[count++] = &comparison->differences[i];
     if (count)
-        page_plot(page, draw_pairs(pairs, count, &page->unseen),
+        page_plot(page, draw_pairs(pairs, count, &page->plot_error),
                   "The time a rank of the calls that took longest.");
 }
 
-static void add_verdict(struct table *figures, const struct overall_difference *overall,
+static void add_outcome(struct table *figures, const struct overall_difference *overall,
                         const char *subject)
 {
     if (overall->outcome == OUTCOME_NOT_COMPARABLE)
@@ -83,9 +83,9 @@ static void add_verdict(struct table *figures, const struct overall_difference *
 static void add_figures(struct page *page, const struct comparison *comparison)
 {
     struct table figures = {.width = 2};
-    add_verdict(&figures, &comparison->collectives,
+    add_outcome(&figures, &comparison->collectives,
                 comparison->has_all_forms ? "in collectives" : "in blocking collectives");
-    add_verdict(&figures, &comparison->whole, "over the whole run");
+    add_outcome(&figures, &comparison->whole, "over the whole run");
     page_figures(page, &figures);
     table_free(&figures);
 }

@@ -8,17 +8,17 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static FILE *scratch_file(struct error_message *error_message)
+static FILE *scratch_file(struct error_message *error)
 {
     FILE *file = tmpfile();
     if (!file)
-        error_set(error_message, "cannot make a temporary file: %s", strerror(errno));
+        error_set(error, "cannot make a temporary file: %s", strerror(errno));
     return file;
 }
 
-bool plot_begin(struct plot *plot, int width, int height, struct error_message *error_message)
+bool plot_begin(struct plot *plot, int width, int height, struct error_message *error)
 {
-    plot->script = scratch_file(error_message);
+    plot->script = scratch_file(error);
     if (!plot->script)
         return false;
     fprintf(plot->script,
@@ -51,7 +51,7 @@ const char *plot_colour(size_t index)
     return colours[index % PLOT_COLOURS];
 }
 
-static bool run(FILE *script, FILE *picture, struct error_message *error_message)
+static bool run(FILE *script, FILE *picture, struct error_message *error)
 {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
@@ -59,18 +59,18 @@ static bool run(FILE *script, FILE *picture, struct error_message *error_message
     posix_spawn_file_actions_adddup2(&actions, fileno(picture), STDOUT_FILENO);
     pid_t child = 0;
     char *arguments[] = {"gnuplot", "--default-settings", NULL};
-    int error = posix_spawnp(&child, arguments[0], &actions, NULL, arguments, environ);
+    int spawn_error = posix_spawnp(&child, arguments[0], &actions, NULL, arguments, environ);
     posix_spawn_file_actions_destroy(&actions);
-    if (error == ENOENT)
-        return error_set(error_message, "gnuplot is not installed");
-    if (error)
-        return error_set(error_message, "cannot run gnuplot: %s", strerror(error));
+    if (spawn_error == ENOENT)
+        return error_set(error, "gnuplot is not installed");
+    if (spawn_error)
+        return error_set(error, "cannot run gnuplot: %s", strerror(spawn_error));
     int status = 0;
     return (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) == child && status == 0) ||
-           error_set(error_message, "gnuplot failed");
+           error_set(error, "gnuplot failed");
 }
 
-static char *read_element(FILE *picture, struct error_message *error_message)
+static char *read_element(FILE *picture, struct error_message *error)
 {
     char *text = NULL;
     size_t room = 0;
@@ -78,21 +78,21 @@ static char *read_element(FILE *picture, struct error_message *error_message)
     const char *start = getdelim(&text, &room, '\0', picture) > 0 ? strstr(text, "<svg") : NULL;
     if (!start) {
         free(text);
-        error_set(error_message, "gnuplot drew nothing");
+        error_set(error, "gnuplot drew nothing");
         return NULL;
     }
     return memmove(text, start, strlen(start) + 1);
 }
 
-char *plot_finish(struct plot *plot, struct error_message *error_message)
+char *plot_finish(struct plot *plot, struct error_message *error)
 {
     char *svg = NULL;
-    FILE *picture = scratch_file(error_message);
+    FILE *picture = scratch_file(error);
     if (picture) {
         if (ferror(plot->script) || fseek(plot->script, 0, SEEK_SET) != 0)
-            error_set(error_message, "cannot write a temporary file: %s", strerror(errno));
-        else if (run(plot->script, picture, error_message))
-            svg = read_element(picture, error_message);
+            error_set(error, "cannot write a temporary file: %s", strerror(errno));
+        else if (run(plot->script, picture, error))
+            svg = read_element(picture, error);
         fclose(picture);
     }
     fclose(plot->script);

@@ -151,16 +151,16 @@ void page_table(struct page *page, const struct table *table, size_t open_rows)
 
 bool page_save(struct page *page, const char *path, struct error_message *error)
 {
-    if (*page->unseen.text)
-        write_between(page, "<footer class=\"note\">Plots are missing: ", page->unseen.text,
+    if (*page->plot_error.text)
+        write_between(page, "<footer class=\"note\">Plots are missing: ", page->plot_error.text,
                       ".</footer>\n");
     fputs("</body>\n</html>\n", page->out);
     bool whole = !ferror(page->out) && !page->failed;
     whole = fclose(page->out) == 0 && whole;
     bool saved = whole ? file_replace(path, page->text, page->length, error)
                        : error_set(error, "%s: no memory for the page", path);
-    if (saved && *page->unseen.text)
-        notice("%s has tables but no plots: %s", path, page->unseen.text);
+    if (saved && *page->plot_error.text)
+        notice("%s has tables but no plots: %s", path, page->plot_error.text);
     free(page->text);
     return saved;
 }

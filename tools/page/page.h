@@ -9,8 +9,8 @@ struct page {
     FILE *out;
     char *text;
     size_t length;
-    bool failed;                 /* for want of memory */
-    struct error_message unseen; /* why a plot is missing; empty if none is */
+    bool failed;                     /* for want of memory */
+    struct error_message plot_error; /* why a plot is missing; empty if none is */
 };
 
 /* The page must stay where it is until it is saved. */

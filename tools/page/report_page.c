@@ -42,17 +42,17 @@ static void write_bars(struct plot *plot, const struct totals *totals, size_t co
                           totals[i].seconds};
         for (size_t edge = 0; edge < LENGTH(edges); edge++)
             fprintf(plot->script, "%g ", 100 * edges[edge] / whole);
-        for (size_t part = 0; part < LENGTH(titles); part++)
-            seen[part] |= edges[part + 1] - edges[part] > whole / 1000;
+        for (size_t category = 0; category < LENGTH(titles); category++)
+            seen[category] |= edges[category + 1] - edges[category] > whole / 1000;
         fputc('\n', plot->script);
     }
     fputs("END\nplot ", plot->script);
-    for (size_t part = 0; part < LENGTH(titles); part++)
-        if (seen[part])
+    for (size_t category = 0; category < LENGTH(titles); category++)
+        if (seen[category])
             fprintf(plot->script,
                     "$bars using %zu:0:%zu:%zu:($0 - 0.34):($0 + 0.34) with boxxyerror "
                     "linecolor '%s' title '%s', ",
-                    part + 1, part + 1, part + 2, colours[part], titles[part]);
+                    category + 1, category + 1, category + 2, colours[category], titles[category]);
     fputc('\n', plot->script);
 }
 
@@ -118,12 +118,12 @@ static void add_section(struct page *page, const struct report *report,
         return;
     page_element(page, "h2", table->title);
     if (index <= TABLE_OF_ROWS && summary->all.seconds > 0)
-        page_plot(
-            page,
-            draw_time(report, summary, index == TABLE_OF_ROWS ? BY_ROW : BY_CALL, &page->unseen),
-            index == TABLE_OF_ROWS
-                ? "The sizes that took longest, and the algorithms that ran."
-                : "Each call's share of all the time in collectives, and its time a rank.");
+        page_plot(page,
+                  draw_time(report, summary, index == TABLE_OF_ROWS ? BY_ROW : BY_CALL,
+                            &page->plot_error),
+                  index == TABLE_OF_ROWS
+                      ? "The sizes that took longest, and the algorithms that ran."
+                      : "Each call's share of all the time in collectives, and its time a rank.");
     page_table(page, table, OPEN_ROWS);
 }
 

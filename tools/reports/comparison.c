@@ -141,8 +141,8 @@ static void warn_of_counts(struct comparison *comparison)
             calls_label(first->sides[WITH].calls).text);
 }
 
-static void find_answer(struct findings *findings, const struct overall_difference *overall,
-                        bool all_forms)
+static void add_collectives_headline(struct findings *findings,
+                                     const struct overall_difference *overall, bool all_forms)
 {
     if (overall->outcome == OUTCOME_NOT_COMPARABLE) {
         findings_add(findings, FINDING_HEADLINE, "There is no time in %scollectives to compare.",
@@ -174,7 +174,8 @@ static void find_answer(struct findings *findings, const struct overall_differen
                      change.text, noise.text);
 }
 
-static void find_whole(struct findings *findings, const struct overall_difference *whole)
+static void add_whole_run_headline(struct findings *findings,
+                                   const struct overall_difference *whole)
 {
     double without = whole->time[WITHOUT], with = whole->time[WITH];
     if (whole->outcome != OUTCOME_NOT_COMPARABLE)
@@ -188,7 +189,7 @@ static void find_whole(struct findings *findings, const struct overall_differenc
             time_format(whole->noise).text);
 }
 
-static void find_remarks(struct comparison *comparison, const struct runs runs[SIDES])
+static void add_remarks(struct comparison *comparison, const struct runs runs[SIDES])
 {
     struct findings *findings = &comparison->findings;
     bool untimed = false;
@@ -215,7 +216,7 @@ bool comparison_make(struct comparison *comparison, const struct runs runs[SIDES
 {
     *comparison = (struct comparison){
         .job = job_label(runs[WITH].of),
-        .has_all_forms = runs_time_waits(runs),
+        .has_all_forms = runs_have_timed_waits(runs),
         .table = TABLE_WITH(
             "By call and size", columns,
             "Calls and the time saved are a rank's. Without, with and the noise are for one call, "
@@ -228,9 +229,10 @@ bool comparison_make(struct comparison *comparison, const struct runs runs[SIDES
     comparison->whole = difference_of_whole_runs(runs);
     warn_of_runs(&comparison->findings, runs);
     warn_of_counts(comparison);
-    find_answer(&comparison->findings, &comparison->collectives, comparison->has_all_forms);
-    find_whole(&comparison->findings, &comparison->whole);
-    find_remarks(comparison, runs);
+    add_collectives_headline(&comparison->findings, &comparison->collectives,
+                             comparison->has_all_forms);
+    add_whole_run_headline(&comparison->findings, &comparison->whole);
+    add_remarks(comparison, runs);
     for (size_t i = 0; i < comparison->count; i++)
         add_difference(&comparison->table, &comparison->differences[i]);
     return !comparison->table.failed;

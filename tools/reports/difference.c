@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct member {
+struct run_row {
     const struct report_row *row;
     struct range bytes;
     int side;
@@ -16,8 +16,8 @@ struct member {
 
 static int by_call_and_size(const void *left, const void *right)
 {
-    const struct member *a = left;
-    const struct member *b = right;
+    const struct run_row *a = left;
+    const struct run_row *b = right;
     int order = COMPARE(a->row->collective, b->row->collective);
     order = order ? order : COMPARE(a->row->form, b->row->form);
     order = order ? order : COMPARE(a->bytes.least, b->bytes.least);
@@ -43,14 +43,14 @@ static void find_unsized(const struct report *job, bool unsized[COLLECTIVES][FOR
 
 static int by_call_size_and_run(const void *left, const void *right)
 {
-    const struct member *a = left;
-    const struct member *b = right;
+    const struct run_row *a = left;
+    const struct run_row *b = right;
     int order = by_call_and_size(a, b);
     order = order ? order : COMPARE(a->side, b->side);
     return order ? order : COMPARE(a->run, b->run);
 }
 
-static size_t list_members(const struct runs runs[SIDES], struct member *members)
+static size_t list_rows(const struct runs runs[SIDES], struct run_row *entries)
 {
     bool unsized[COLLECTIVES][FORMS] = {{false}};
     for (int side = 0; side < SIDES; side++)
@@ -63,9 +63,9 @@ static size_t list_members(const struct runs runs[SIDES], struct member *members
             for (const struct report_row *row = run->rows; row < run->rows + run->count; row++) {
                 struct range bytes = unsized[row->collective][row->form] ? ANY_RANGE : row->bytes;
                 if (row->count)
-                    members[count++] = (struct member){row, bytes, side, run};
+                    entries[count++] = (struct run_row){row, bytes, side, run};
             }
-    qsort(members, count, sizeof *members, by_call_size_and_run);
+    qsort(entries, count, sizeof *entries, by_call_size_and_run);
     return count;
 }
 
@@ -139,13 +139,14 @@ static enum outcome outcome_of(double without, double with, double noise)
     return with < without ? OUTCOME_FASTER : OUTCOME_SLOWER;
 }
 
-static enum outcome outcome_of_one_pair(double without, double with, double chance, double *noise)
+static enum outcome outcome_of_one_pair(double without, double with, double sampling_error,
+                                        double *noise)
 {
-    *noise = chance + fmax(without, with) * CALL_NOISE_PERCENT / 100;
+    *noise = sampling_error + fmax(without, with) * CALL_NOISE_PERCENT / 100;
     return outcome_of(without, with, *noise);
 }
 
-bool runs_time_waits(const struct runs runs[SIDES])
+bool runs_have_timed_waits(const struct runs runs[SIDES])
 {
     for (int side = 0; side < SIDES; side++)
         for (size_t run = 0; run < runs[side].count; run++)
@@ -178,19 +179,19 @@ static enum outcome judge(struct difference *difference, bool waits_timed)
 }
 
 /* The members from `first` on that are of one call and size. Returns their end. */
-static const struct member *add_members(struct difference *difference, const struct member *first,
-                                        const struct member *end, const struct runs runs[SIDES])
+static const struct run_row *make_difference(struct difference *difference,
+                                             const struct run_row *first, const struct run_row *end,
+                                             const struct runs runs[SIDES])
 {
-    const struct member *member = first;
+    const struct run_row *entry = first;
     *difference = (struct difference){
         .collective = first->row->collective, .form = first->row->form, .bytes = first->bytes};
-    for (double seconds = 0, count = 0; member < end && !by_call_and_size(first, member);
-         member++) {
-        struct side *side = &difference->sides[member->side];
-        add_row(side, member->row, report_divisor(member->run));
-        seconds += member->row->seconds;
-        count += (double)member->row->count;
-        if (member + 1 == end || by_call_size_and_run(member, member + 1)) {
+    for (double seconds = 0, count = 0; entry < end && !by_call_and_size(first, entry); entry++) {
+        struct side *side = &difference->sides[entry->side];
+        add_row(side, entry->row, report_divisor(entry->run));
+        seconds += entry->row->seconds;
+        count += (double)entry->row->count;
+        if (entry + 1 == end || by_call_size_and_run(entry, entry + 1)) {
             moments_add(&side->each, seconds / count);
             seconds = count = 0;
         }
@@ -199,8 +200,8 @@ static const struct member *add_members(struct difference *difference, const str
         difference->sides[side].calls /= (double)runs[side].count;
         difference->sides[side].time /= (double)runs[side].count;
     }
-    difference->outcome = judge(difference, runs_time_waits(runs));
-    return member;
+    difference->outcome = judge(difference, runs_have_timed_waits(runs));
+    return entry;
 }
 
 struct difference *differences_of(const struct runs runs[SIDES], size_t *count)
@@ -209,17 +210,17 @@ struct difference *differences_of(const struct runs runs[SIDES], size_t *count)
     for (int side = 0; side < SIDES; side++)
         for (size_t run = 0; run < runs[side].count; run++)
             most += runs[side].of[run].count;
-    struct member *members = calloc(most, sizeof *members);
-    struct difference *all = members ? calloc(most, sizeof *all) : NULL;
+    struct run_row *entries = calloc(most, sizeof *entries);
+    struct difference *all = entries ? calloc(most, sizeof *all) : NULL;
     *count = 0;
     if (!all) {
-        free(members);
+        free(entries);
         return NULL;
     }
-    const struct member *end = members + list_members(runs, members);
-    for (const struct member *member = members; member < end;)
-        member = add_members(&all[(*count)++], member, end, runs);
-    free(members);
+    const struct run_row *end = entries + list_rows(runs, entries);
+    for (const struct run_row *entry = entries; entry < end;)
+        entry = make_difference(&all[(*count)++], entry, end, runs);
+    free(entries);
     qsort(all, *count, sizeof *all, by_time);
     return all;
 }
@@ -241,7 +242,8 @@ static struct overall_difference overall_of(const struct runs runs[SIDES], bool 
     for (int side = 0; side < SIDES; side++) {
         for (const struct report *run = runs[side].of; run < runs[side].of + runs[side].count;
              run++) {
-            double time = whole ? run->elapsed : time_in_collectives(run, runs_time_waits(runs));
+            double time =
+                whole ? run->elapsed : time_in_collectives(run, runs_have_timed_waits(runs));
             is_known &= time > 0;
             moments_add(&moments[side], time);
         }
@@ -267,19 +269,19 @@ struct overall_difference difference_of_collectives(const struct runs runs[SIDES
     struct overall_difference overall = overall_of(runs, false);
     if (overall.outcome == OUTCOME_NOT_COMPARABLE || runs_are_repeated(runs))
         return overall;
-    double chance = 0;
-    bool unknown = false, enough = false, all_forms = runs_time_waits(runs);
+    double sampling_error = 0;
+    bool unknown = false, enough = false, all_forms = runs_have_timed_waits(runs);
     for (size_t i = 0; i < count; i++)
         for (int index = 0; index < SIDES && (all_forms || differences[i].form == BLOCKING);
              index++) {
             const struct side *side = &differences[i].sides[index];
-            chance = hypot(chance, side->calls * margin(side));
+            sampling_error = hypot(sampling_error, side->calls * margin(side));
             unknown |= side->spread_unknown;
             enough |= side->calls >= FEWEST_CALLS;
         }
     overall.outcome = unknown   ? OUTCOME_NOISE_UNKNOWN
                       : !enough ? OUTCOME_TOO_FEW
                                 : outcome_of_one_pair(overall.time[WITHOUT], overall.time[WITH],
-                                                      chance, &overall.noise);
+                                                      sampling_error, &overall.noise);
     return overall;
 }

@@ -74,7 +74,7 @@ struct overall_difference {
 };
 
 /* If not, only blocking calls can be added up. */
-bool runs_time_waits(const struct runs runs[SIDES]);
+bool runs_have_timed_waits(const struct runs runs[SIDES]);
 
 static inline bool runs_are_repeated(const struct runs runs[SIDES])
 {
