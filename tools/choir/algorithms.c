@@ -52,7 +52,7 @@ static int print_table(const bool *wanted)
     return EXIT_SUCCESS;
 }
 
-/* NULL without memory. */
+/* Returns an array of the names of the flags that are set, or NULL if memory runs out. */
 static json_t *labels_as_json(const struct label *labels, unsigned flags)
 {
     json_t *names = json_array();

@@ -1,5 +1,5 @@
-/* The subcommands. Each takes its own name as argv[0] and returns the exit status: EXIT_USAGE for a
- * usage error, EXIT_FAILURE for any other failure. */
+/* The subcommands of the `choir` command. Each takes its own name as argv[0] and returns the exit
+ * status: EXIT_USAGE for a usage error, EXIT_FAILURE for any other failure. */
 #ifndef CHOIR_TOOLS_COMMANDS_H
 #define CHOIR_TOOLS_COMMANDS_H
 

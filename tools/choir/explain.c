@@ -1,4 +1,5 @@
-/* choir explain: what would run for a call on an imagined job, and why. */
+/* choir explain: says which algorithm a call would get, and why. The job is described by options
+ * and does not run, but the choice is made by the library's own selection code. */
 #include "choir/commands.h"
 #include "choir/forecast.h"
 #include "common/options.h"
@@ -17,7 +18,7 @@
 
 enum {
     MOST_RANKS = 1 << 22,
-    USUAL_ELEMENT = 8
+    USUAL_ELEMENT = 8 /* the bytes assumed for an element of a reduction */
 };
 
 static const size_t most_bytes = MIB * MIB;
@@ -44,6 +45,7 @@ static const char usage[] =
     "  --no-shared-memory  one node that has none to spare\n\n"
     "Example: choir explain allreduce 1M --nodes 64 --ranks-per-node 4 --topology torus:4x4x4\n";
 
+/* The parsed command line. */
 struct request {
     enum collective collective;
     enum form form;
@@ -53,9 +55,12 @@ struct request {
     const char *topology, *tuning;
     struct loggp loggp;
     enum arithmetic arithmetic;
+    /* `has_figures` says that an option has set one of the network's figures in `loggp`. `unshared`
+     * stands for --no-shared-memory. */
     bool has_figures, round_robin, non_commutative, exact, unshared, help;
 };
 
+/* The hypothetical job for which the call is explained. */
 struct job {
     struct settings settings;
     struct rule *tuning;
@@ -168,6 +173,8 @@ static bool read_call(int count, char **words, struct request *request, struct e
                      size_format(most_bytes).text);
 }
 
+/* Fills in the numbers of nodes and ranks if they were not given, and checks that the numbers
+ * agree. */
 static bool count_ranks(struct request *request, struct error_message *error)
 {
     if (!request->nodes)
@@ -214,6 +221,8 @@ static bool read_request(int argc, char **argv, struct request *request,
            (read_call(argc - optind, argv + optind, request, error) && count_ranks(request, error));
 }
 
+/* Makes the job's layout. `split` is the setting that splits real nodes into pretended ones, or
+ * NULL. */
 static bool lay_out(const struct request *request, const char *split, struct job *job,
                     struct error_message *error)
 {
@@ -231,6 +240,8 @@ static bool lay_out(const struct request *request, const char *split, struct job
     return read && (job->layout || error_set(error, "out of memory"));
 }
 
+/* Reads the settings, the tuning file and the topology, as a job does at start-up. Options take
+ * precedence over the environment. */
 static bool make_job(struct request *request, struct job *job, struct error_message *error)
 {
     struct setting_texts texts;
@@ -298,7 +309,7 @@ static void print_call(const struct request *request, const struct layout *layou
     print_network(layout, &request->loggp);
 }
 
-/* The calls that get no algorithm; REASON_COUNT for the others. */
+/* Returns the reason why the call needs no algorithm at all, or REASON_COUNT if it needs one. */
 static enum reason reason_without_algorithm(const struct request *request, const struct job *job)
 {
     if (job->settings.disable)

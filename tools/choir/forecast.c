@@ -1,3 +1,5 @@
+/* Prints two tables for `choir explain`: the algorithms that apply to a call, by predicted time,
+ * and those that do not apply. */
 #include "choir/forecast.h"
 
 #include "base/arithmetic.h"
@@ -28,6 +30,7 @@ static int by_time(const void *left, const void *right)
                                     : COMPARE(a->algorithm, b->algorithm);
 }
 
+/* Returns the text to show for an algorithm that has no predicted time. */
 static const char *why_unknown(const struct algorithm *algorithm)
 {
     if (algorithm->runner == RUN_SHM)

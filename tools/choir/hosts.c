@@ -1,3 +1,4 @@
+/* Works out which MPI library a program or job uses, and finds choir's files for that library. */
 #include "choir/hosts.h"
 
 #include "base/arithmetic.h"
@@ -37,7 +38,8 @@ const char *host_named(const char *name, struct error_message *error)
     return NULL;
 }
 
-/* Has the dynamic loader list a program's libraries, as ldd does. It runs none of their code. */
+/* Runs in a child process, and has the dynamic loader list a program's libraries to the descriptor
+ * `output`, as ldd does. The loader runs none of their code. */
 static _Noreturn void list_libraries(const char *path, int output)
 {
     Dl_info loader;
@@ -53,7 +55,9 @@ static _Noreturn void list_libraries(const char *path, int output)
     _exit(EXIT_FAILURE);
 }
 
-/* A line of the listing is "\tNAME => PATH (ADDRESS)". */
+/* Tests one line of the loader's listing, which has the form "\tNAME => PATH (ADDRESS)". A `text`
+ * that begins with a tab must match the start of the line. Any other is a symbol that the library
+ * at PATH must define. */
 static bool line_matches(const char *line, const char *text)
 {
     if (text[0] == '\t')

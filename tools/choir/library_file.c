@@ -1,3 +1,4 @@
+/* Maps a 64-bit ELF file and searches its dynamic symbol table for a name. */
 #include "choir/library_file.h"
 
 #include <elf.h>
@@ -12,7 +13,8 @@ struct image {
     size_t bytes;
 };
 
-/* NULL if the file ends too early. */
+/* Returns a pointer to `bytes` bytes at `offset` in the file, or NULL if the file ends too
+ * early. */
 static const void *bytes_at(struct image image, size_t offset, size_t bytes)
 {
     return offset <= image.bytes && bytes <= image.bytes - offset ? image.start + offset : NULL;

@@ -1,3 +1,4 @@
+/* The `choir` command: handles --help and --version, and otherwise runs a subcommand. */
 #include "choir/commands.h"
 #include "common/options.h"
 #include "text/error.h"

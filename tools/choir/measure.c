@@ -1,4 +1,5 @@
-/* choir bench and choir tune: check the command line, then become the host's measuring program. */
+/* choir bench and choir tune: each checks its command line, and then executes the measuring program
+ * that was built for the job's host MPI library (tools/measure). */
 #include "choir/commands.h"
 #include "choir/hosts.h"
 #include "common/bench_options.h"

@@ -1,3 +1,4 @@
+/* choir plot: draws the speedups in files of `choir bench --json` as one SVG file. */
 #include "base/arithmetic.h"
 #include "choir/commands.h"
 #include "common/options.h"

@@ -1,3 +1,5 @@
+/* choir report: prints one report file, the sum of several, or a comparison of runs without and
+ * with choir. It can also write the result as an HTML page. */
 #include "choir/commands.h"
 #include "common/options.h"
 #include "files/file.h"
@@ -55,7 +57,9 @@ static bool check_comparison(struct request *request, struct error_message *erro
 static bool parse(int argc, char **argv, struct request *request, struct error_message *error)
 {
     enum {
-        A_FILE = 1 /* getopt keeps the files' places among the options */
+        /* getopt returns this for an argument that is not an option, because the option string
+         * begins with '-'. So the files keep their places before and after --with. */
+        A_FILE = 1
     };
     static const struct option options[] = {
         {"all", no_argument, NULL, 'a'},  {"compare", no_argument, NULL, 'c'},

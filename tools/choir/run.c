@@ -1,4 +1,5 @@
-/* choir run: becomes the program, with the library for its host preloaded. */
+/* choir run: adds the build of choir for the program's MPI library to LD_PRELOAD, and then executes
+ * the program in place of this process. */
 #include "choir/commands.h"
 #include "choir/hosts.h"
 #include "common/launcher.h"
@@ -35,7 +36,8 @@ static bool is_program(const char *path)
     return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
 }
 
-/* The file that execvp would run. False if there is none. */
+/* Finds the file that execvp() would run if PATH were the colon-separated list `directory`. Returns
+ * false if there is none. */
 static bool search_path(const char *name, const char *directory, char path[PATH_MAX])
 {
     if (strchr(name, '/'))
@@ -51,8 +53,9 @@ static bool search_path(const char *name, const char *directory, char path[PATH_
     }
 }
 
-/* Launchers also look in the working directory, and Open MPI's first in its --path. So `mpirun app`
- * may become `mpirun choir run app`. */
+/* Finds the program as a launcher would, so that `mpirun app` can always be changed to `mpirun
+ * choir run app`. Launchers also look in the working directory, and Open MPI's looks first in the
+ * directories of its --path option. */
 static bool find_program(const char *name, char path[PATH_MAX])
 {
     const char *first = getenv("OMPI_exec_path"), *usual = getenv("PATH");
@@ -61,7 +64,7 @@ static bool find_program(const char *name, char path[PATH_MAX])
            (snprintf(path, PATH_MAX, "./%s", name) < PATH_MAX && is_program(path));
 }
 
-/* Sets a variable to two lists joined, of which either may be missing. */
+/* Sets an environment variable to two lists joined by a colon. Either may be NULL or empty. */
 static bool set_list(const char *name, const char *first, const char *second)
 {
     first = first ? first : "";
@@ -74,8 +77,9 @@ static bool set_list(const char *name, const char *first, const char *second)
     return done;
 }
 
-/* We go last, so that a profiler sees each call first, and once, since a second copy of the library
- * would take the first one's calls to the host. */
+/* Puts `library` last in LD_PRELOAD, so that a preloaded profiler sees each call first. Any other
+ * copy of choir is removed from the list, since a second copy would intercept the first one's calls
+ * to the host. */
 static bool append_preload(const char *library)
 {
     const char *old = getenv("LD_PRELOAD");
@@ -123,7 +127,11 @@ static bool is_installed(const char *host)
     return found;
 }
 
-/* A program that links no MPI may be a script or an interpreter, which gets to one later. */
+/* Preloads the build for `host`, or if that is NULL for the MPI library that the program links.
+ *
+ * A program that links none may be a script or an interpreter that gets to MPI later. It is given
+ * the build for the job's host if that is installed, or else, under a launcher, libchoir-auto.so.
+ * If neither applies, it runs without choir. */
 static bool prepare(const char *program, const char *host, struct error_message *error)
 {
     host = host ? host : host_of_program(program);
@@ -135,6 +143,8 @@ static bool prepare(const char *program, const char *host, struct error_message 
     return launcher_rank() < 0 || !is_installed("auto") || preload_build("auto", error);
 }
 
+/* For --site: sets CHOIR_SITE unless it is set, and preloads libchoir-auto.so unless a build of
+ * choir is preloaded already. */
 static bool prepare_for_site(struct error_message *error)
 {
     const char *preloaded = getenv("LD_PRELOAD");
@@ -155,7 +165,7 @@ static int run(char **arguments, const char *host, bool for_site)
         if (launcher_rank() <= 0)
             settings_pass_over(true, &error);
     }
-    /* Where there is no such program, exec knows best why. */
+    /* If the program was not found, execvp() is still called, so that errno tells why. */
     execvp(found ? path : arguments[0], arguments);
     int cause = errno;
     notice("cannot run %s: %s", arguments[0],

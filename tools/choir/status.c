@@ -1,3 +1,5 @@
+/* choir status: takes snapshots of the ranks that run on this node, and prints them job by job, as
+ * text or as JSON. */
 #include "choir/commands.h"
 #include "common/options.h"
 #include "status/groups.h"
