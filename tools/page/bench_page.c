@@ -1,3 +1,5 @@
+/* Turns benchmark results into a page: headline figures, a summary, and then a plot and a table for
+ * each collective. */
 #include "page/bench_page.h"
 
 #include "base/arithmetic.h"
@@ -19,7 +21,8 @@ enum unit {
     NAME
 };
 
-/* A table has those of these that any of its rows has; the first, only if something was forced. */
+/* The possible columns of a table of results. A table has a column if any of its rows has the key.
+ * It has the first column only if an algorithm was forced. */
 static const struct field {
     const char *key, *title;
     enum unit unit;

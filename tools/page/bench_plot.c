@@ -1,3 +1,4 @@
+/* Collects curves from the rows of benchmark results, and draws them as charts. */
 #include "page/bench_plot.h"
 
 #include "base/arithmetic.h"
@@ -20,11 +21,13 @@ static void add_points(struct curve *curve, const struct series *series, const c
     }
 }
 
+/* Returns whether choir chose the algorithm itself in this series, rather than being forced. */
 static bool is_own_choice(const struct series *series)
 {
     return strcasecmp(series_text(series, "series"), "auto") == 0;
 }
 
+/* Adds a grey curve of the times under `key`, with which choir's times can be compared. */
 static void add_reference(struct panel *panel, const json_t *results, const char *call,
                           const char *key, const char *title, int dashes)
 {
@@ -88,7 +91,9 @@ bool bench_has_speedups(const json_t *results)
     return false;
 }
 
-/* Every panel gets every curve, empty or not, so that a run has one colour throughout. */
+/* Fills the panel with the speedups of one call, and returns whether there are any. Every panel
+ * gets a curve for every job, even an empty one, so that a job has the same colour in all
+ * panels. */
 static bool fill_speedups(struct panel *panel, const json_t *runs, const char *call,
                           struct bounds *bounds)
 {

@@ -1,5 +1,5 @@
-/* Plots of benchmark results against the size. Each returns an SVG for the caller to free, or NULL
- * after a complaint. */
+/* Plots benchmark results against the message size. Each plotting function returns an SVG text that
+ * the caller frees, or sets `error` and returns NULL. */
 #ifndef CHOIR_TOOLS_PAGE_BENCH_PLOT_H
 #define CHOIR_TOOLS_PAGE_BENCH_PLOT_H
 
@@ -7,14 +7,15 @@
 
 #include <jansson.h>
 
-/* Two panels for one call of one run: the times, and the speedups over the host. */
+/* Draws one call of one run in two panels: its times, and its speedups over the host if it has
+ * any. */
 char *bench_plot_call(const json_t *results, const char *call, struct error_message *error);
 
-/* A panel for each call, with the speedup of choir's own choice, from an array of runs. Runs with
- * the same bench_job() make one curve through their medians. */
+/* Draws a panel for each call, with the speedup of the algorithm that choir chose itself. `runs` is
+ * an array of results. Runs with the same bench_job() make one curve through their medians. */
 char *bench_plot_speedups(const json_t *runs, struct error_message *error);
 
-/* Whether a run has anything for that plot. */
+/* Returns whether a run has anything for bench_plot_speedups() to draw. */
 bool bench_has_speedups(const json_t *results);
 
 #endif

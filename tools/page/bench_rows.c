@@ -1,3 +1,4 @@
+/* Looks up values in benchmark results, and iterates over their rows one series at a time. */
 #include "page/bench_rows.h"
 
 #include <string.h>

@@ -1,3 +1,4 @@
+/* Writes the gnuplot script for a grid of panels with logarithmic axes and one shared key. */
 #include "page/chart.h"
 
 #include "base/arithmetic.h"
@@ -136,6 +137,7 @@ void chart_add(struct chart *chart, const struct panel *panel, const struct boun
     fputs("unset arrow\nunset label\n", plot->script); /* the key is drawn once */
 }
 
+/* Returns how many entries fit on one line of the key, by an estimate of their width in pixels. */
 static size_t key_columns(const struct panel *panel)
 {
     size_t longest = 0;

@@ -1,4 +1,7 @@
-/* A grid of panels, each with curves of times or speedups against the size. */
+/* Draws a chart: a grid of panels, each with curves of times or speedups against the message size.
+ *
+ * Fill a panel with panel_curve() and curve_add(), and pass it to panel_take_medians(). Then call
+ * chart_begin(), chart_add() for each panel, and chart_finish(). */
 #ifndef CHOIR_TOOLS_PAGE_CHART_H
 #define CHOIR_TOOLS_PAGE_CHART_H
 
@@ -40,24 +43,29 @@ struct chart {
 
 #define NO_BOUNDS ((struct bounds){{INFINITY, INFINITY}, {0, 0}})
 
-/* The curve of that title, which is new if there was none. NULL if the panel is full. */
+/* Returns the curve with this title, and adds it if there was none. Returns NULL if the panel has
+ * no room for it. */
 struct curve *panel_curve(struct panel *panel, const char *title);
 
-/* Ignores a point that a logarithmic scale cannot show, and a NULL curve. */
+/* Adds a point. Does nothing if the curve is NULL or full, or if a logarithmic scale cannot show
+ * the point. */
 void curve_add(struct curve *curve, double bytes, double value);
 
-/* Leaves one point for each size, at the median, and widens the bounds to hold them. */
+/* Replaces the points of each size on each curve by one at their median, and widens `bounds` to
+ * hold those. */
 void panel_take_medians(struct panel *panel, struct bounds *bounds);
 
-/* The chart has one key, which names the curves of `keyed`. */
+/* Starts a chart of `rows` by `columns` panels. It has a single key, which names the curves of the
+ * panel `legend`. On failure, sets `error` and returns false. */
 bool chart_begin(struct chart *chart, const struct panel *legend, size_t rows, size_t columns,
                  struct error_message *error);
 
-/* The panel must be settled, and the bounds hold a point. */
+/* Draws the next panel. It must have been through panel_take_medians(), and `bounds` must hold at
+ * least one point. */
 void chart_add(struct chart *chart, const struct panel *panel, const struct bounds *bounds,
                const char *title);
 
-/* As plot_finish(). */
+/* Runs gnuplot. Returns an SVG text that the caller frees, or sets `error` and returns NULL. */
 char *chart_finish(struct chart *chart, struct error_message *error);
 
 #endif

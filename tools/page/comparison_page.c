@@ -1,3 +1,5 @@
+/* Turns a comparison into a page: its findings, a pair of bars for each of the calls that took
+ * longest, and its table. */
 #include "page/comparison_page.h"
 
 #include "page/gnuplot.h"
@@ -11,8 +13,8 @@ enum {
     OPEN_ROWS = 20
 };
 
-/* Names the pair at one end, and gives times and verdict at the other. Returns the name's length.
- */
+/* Labels a pair of bars with the call's name at the left, and the times and the outcome at the
+ * right. Returns the length of the name. */
 static size_t label_pair(struct plot *plot, const struct difference *difference, size_t place,
                          double longest)
 {

@@ -1,3 +1,4 @@
+/* Collects a script in a temporary file, runs gnuplot on it, and reads back the SVG. */
 #include "page/gnuplot.h"
 
 #include <ctype.h>
@@ -70,6 +71,7 @@ static bool run(FILE *script, FILE *picture, struct error_message *error)
            error_set(error, "gnuplot failed");
 }
 
+/* Returns gnuplot's output from "<svg" on, without the XML prologue, so that HTML can embed it. */
 static char *read_element(FILE *picture, struct error_message *error)
 {
     char *text = NULL;

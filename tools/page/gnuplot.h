@@ -6,12 +6,13 @@
 
 #include <stdio.h>
 
-/* Write gnuplot's commands to `script`. */
+/* A plot that is being described. The caller writes gnuplot commands to `script`. */
 struct plot {
     FILE *script;
 };
 
-/* Starts a script with choir's look. The size is in pixels. */
+/* Starts a script with the style that all of choir's plots share. The size is in pixels. On
+ * failure, sets `error` and returns false. */
 bool plot_begin(struct plot *plot, int width, int height, struct error_message *error);
 
 /* Writes a string literal. It is the only way for text from a file to enter a script: any character
@@ -22,10 +23,12 @@ enum {
     PLOT_COLOURS = 8
 };
 
-/* "#0072b2": colours that stay apart for colour-blind readers. Further ones repeat them. */
+/* Returns a colour such as "#0072b2". The first PLOT_COLOURS stay distinct for colour-blind
+ * readers, and higher indices repeat them. */
 const char *plot_colour(size_t index);
 
-/* Ends the script and runs it. Returns one <svg> element, which the caller frees, or NULL. */
+/* Ends the script and runs it. Returns one <svg> element, which the caller frees, or sets `error`
+ * and returns NULL. */
 char *plot_finish(struct plot *plot, struct error_message *error);
 
 #endif

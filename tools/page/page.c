@@ -1,3 +1,4 @@
+/* Builds an HTML page in memory, with its style sheet, and then writes it to a file. */
 #include "page/page.h"
 
 #include "base/arithmetic.h"

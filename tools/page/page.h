@@ -1,4 +1,7 @@
-/* One HTML file that needs no other, and runs no script. Every text given here is escaped. */
+/* Builds a self-contained HTML page, which needs no other file and runs no script.
+ *
+ * Every text given to these functions is escaped, except for tags and SVG. If memory runs out while
+ * content is added, page_save() reports it. */
 #ifndef CHOIR_TOOLS_PAGE_PAGE_H
 #define CHOIR_TOOLS_PAGE_PAGE_H
 
@@ -9,30 +12,34 @@ struct page {
     FILE *out;
     char *text;
     size_t length;
-    bool failed;                     /* for want of memory */
+    bool failed;                     /* a table ran out of memory */
     struct error_message plot_error; /* why a plot is missing; empty if none is */
 };
 
-/* The page must stay where it is until it is saved. */
+/* Starts a page. The struct must not be moved or copied until page_save(). If memory runs out, sets
+ * `error` and returns false. */
 bool page_begin(struct page *page, const char *title, const char *subtitle,
                 struct error_message *error);
 
-/* Such as page_element(page, "h2", "Results"). */
+/* Adds an element with this text, as in page_element(page, "h2", "Results"). */
 void page_element(struct page *page, const char *tag, const char *text);
 
-/* A paragraph for each finding of this kind. Warnings stand out. */
+/* Adds a paragraph for each finding of this kind. Warnings are highlighted. */
 void page_findings(struct page *page, const struct findings *findings, enum finding_kind kind);
 
-/* A row of headline figures, from a table whose columns are the figure and what it is. */
+/* Adds a row of headline figures, from a table whose two columns are a figure and its caption. */
 void page_figures(struct page *page, const struct table *figures);
 
-/* Takes over `svg`. Pass &page->unseen to what draws it: with NULL, the page goes without. */
+/* Adds a plot and frees `svg`, or does nothing if that is NULL. Pass &page->plot_error to the
+ * function that draws the plot, so that the page can say why it is missing. */
 void page_plot(struct page *page, char *svg, const char *caption);
 
-/* The table and its note, without its title. Rows beyond `open_rows` show on a click. */
+/* Adds a table and its note, but not its title. Rows after the first `open_rows` are hidden until
+ * the reader clicks. */
 void page_table(struct page *page, const struct table *table, size_t open_rows);
 
-/* Writes the file whole or not at all, and frees the page. Missing plots get one notice. */
+/* Writes the file whole or not at all, and frees the page. Prints one notice if any plots are
+ * missing. On failure, sets `error` and returns false. */
 bool page_save(struct page *page, const char *path, struct error_message *error);
 
 #endif

@@ -1,3 +1,5 @@
+/* Turns a report's summary into a page: headline figures, findings and tables, with bar charts of
+ * where the time went. */
 #include "page/report_page.h"
 
 #include "base/arithmetic.h"
@@ -12,7 +14,8 @@ enum {
     OPEN_ROWS = 20
 };
 
-/* Names the bar at one end and gives its time at the other. Returns the length of the name. */
+/* Labels a bar with its name at the left and its time at the right. Returns the length of the
+ * name. */
 static size_t label_bar(struct plot *plot, const struct totals *totals, enum grouping grouping,
                         size_t place, const struct summary *summary, double ranks)
 {
@@ -30,7 +33,8 @@ static size_t label_bar(struct plot *plot, const struct totals *totals, enum gro
     return strlen(label);
 }
 
-/* Horizontal bars, each a share of all collective time, split by what the ranks were doing. */
+/* Draws horizontal bars. Each is a share of all time in collectives, split by what the ranks were
+ * doing. */
 static void write_bars(struct plot *plot, const struct totals *totals, size_t count, double whole)
 {
     static const char *const titles[] = {"communicating", "waiting for late ranks", "not known"};
