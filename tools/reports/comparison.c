@@ -1,3 +1,5 @@
+/* Puts the differences between runs into words: warnings about runs that do not match, headlines,
+ * remarks, and a table by call and size. */
 #include "reports/comparison.h"
 
 #include "report/totals.h"
@@ -83,7 +85,8 @@ static bool names_differ(const char *one, const char *other)
     return *one && *other && strcmp(one, other) != 0;
 }
 
-/* Holds a run against the first one without choir. */
+/* Warns if `run` is partial, differs from `first`, which is the first run without choir, or seems
+ * to be on the wrong side. */
 static void warn_of_run(struct findings *findings, const struct report *first,
                         const struct report *run, int side)
 {
@@ -110,7 +113,7 @@ static void warn_of_run(struct findings *findings, const struct report *first,
                      is_all_host(first) ? "" : " Are the files in the wrong order?");
 }
 
-/* Of each side's runs, the first that is amiss speaks for the rest. */
+/* Checks each side's runs, and stops at the first of that side that draws a warning. */
 static void warn_of_runs(struct findings *findings, const struct runs runs[SIDES])
 {
     for (int side = 0; side < SIDES; side++)
@@ -125,7 +128,8 @@ static void warn_of_counts(struct comparison *comparison)
     size_t rows = 0;
     for (size_t i = 0; i < comparison->count; i++) {
         const struct difference *difference = &comparison->differences[i];
-        /* The host's persistent call counts once, however often it is started. */
+        /* A report that does not time waits counts the host's persistent call once, however often
+         * it is started. So a different count there deserves no warning. */
         bool uncounted =
             difference->form == PERSISTENT && difference->outcome == OUTCOME_NOT_COMPARABLE;
         if (counts_differ(difference) && !uncounted && !rows++)

@@ -1,4 +1,5 @@
-/* What reports without and with choir tell a person who asks whether choir helped. */
+/* Answers whether choir helped a program, from the reports of runs without and with it. The answer
+ * is a list of findings and a table, which can be printed or put on a page. */
 #ifndef CHOIR_REPORTS_COMPARISON_H
 #define CHOIR_REPORTS_COMPARISON_H
 
@@ -6,18 +7,19 @@
 #include "report/table.h"
 #include "reports/difference.h"
 
-/* It points into the reports. */
+/* A comparison points into the reports, so they must outlive it. */
 struct comparison {
-    struct job_label job; /* the one with choir */
+    struct job_label job; /* describes the first run with choir */
     struct difference *differences;
     size_t count;
-    struct overall_difference collectives, whole;
-    bool has_all_forms; /* else `collectives` is of the blocking ones */
+    struct overall_difference collectives,
+        whole;          /* in the time in collectives, and in the run time */
+    bool has_all_forms; /* if false, `collectives` covers only blocking calls */
     struct findings findings;
     struct table table;
 };
 
-/* False without memory. Free it either way. */
+/* Compares the runs. Returns false if memory runs out. Call comparison_free() in either case. */
 bool comparison_make(struct comparison *comparison, const struct runs runs[SIDES]);
 
 void comparison_print(FILE *out, const struct comparison *comparison, size_t most_rows);

@@ -1,3 +1,5 @@
+/* Pairs the rows of reports by call and size, and judges each difference in time against its noise.
+ * difference.h describes the statistics. */
 #include "reports/difference.h"
 
 #include "base/arithmetic.h"
@@ -7,6 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A row of a report, with the run and side that it comes from and the sizes by which it is
+ * paired. */
 struct run_row {
     const struct report_row *row;
     struct range bytes;
@@ -50,6 +54,8 @@ static int by_call_size_and_run(const void *left, const void *right)
     return order ? order : COMPARE(a->run, b->run);
 }
 
+/* Lists the rows of all runs that have any calls, sorted by call, size, side and run. Returns their
+ * number. */
 static size_t list_rows(const struct runs runs[SIDES], struct run_row *entries)
 {
     bool unsized[COLLECTIVES][FORMS] = {{false}};
@@ -111,6 +117,7 @@ static double variance_of(struct moments runs)
     return fmax(runs.squares - runs.sum * runs.sum / runs.count, 0) / (runs.count - 1);
 }
 
+/* Returns half the width of Welch's 95% interval for the difference of two means. */
 static double noise_between(struct moments a, struct moments b)
 {
     double of_a = variance_of(a) / a.count, of_b = variance_of(b) / b.count, both = of_a + of_b;
@@ -120,7 +127,8 @@ static double noise_between(struct moments a, struct moments b)
            sqrt(both);
 }
 
-/* Half the 95% interval of one call's mean time. After too few calls, all of that is in doubt. */
+/* Returns half the width of the 95% interval for the mean time of a call. With too few calls to
+ * estimate that, it returns the mean itself. */
 static double margin(const struct side *side)
 {
     if (!side->costliest)
@@ -139,6 +147,8 @@ static enum outcome outcome_of(double without, double with, double noise)
     return with < without ? OUTCOME_FASTER : OUTCOME_SLOWER;
 }
 
+/* Judges runs that were not repeated. Sets `noise` to the sampling error plus the fixed allowance
+ * for what changes between runs. */
 static enum outcome outcome_of_one_pair(double without, double with, double sampling_error,
                                         double *noise)
 {
@@ -178,7 +188,8 @@ static enum outcome judge(struct difference *difference, bool waits_timed)
                                hypot(margin(without), margin(with)), &difference->noise);
 }
 
-/* The members from `first` on that are of one call and size. Returns their end. */
+/* Fills `difference` from the rows from `first` on that have the same call and size. Returns the
+ * row after them. */
 static const struct run_row *make_difference(struct difference *difference,
                                              const struct run_row *first, const struct run_row *end,
                                              const struct runs runs[SIDES])
@@ -233,7 +244,9 @@ static double time_in_collectives(const struct report *run, bool all_forms)
     return seconds / report_divisor(run);
 }
 
-/* The outcome is final if the runs are repeated. */
+/* Compares the lengths of the runs if `whole`, and otherwise their time in collectives. Unless the
+ * runs are repeated, difference_of_collectives() then judges the latter again by the calls'
+ * spread. */
 static struct overall_difference overall_of(const struct runs runs[SIDES], bool whole)
 {
     struct moments moments[SIDES] = {{0}};

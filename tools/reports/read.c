@@ -1,3 +1,5 @@
+/* Parses a report's JSON and checks the type and range of every value, since the file may have been
+ * written by hand or by another program. */
 #include "reports/read.h"
 
 #include "files/document.h"
@@ -6,7 +8,8 @@
 #include <limits.h>
 #include <stdlib.h>
 
-/* An object's values by key. After the first failure the rest are not read. */
+/* The values of one JSON object, indexed like `keys`. The first bad value sets `error` and clears
+ * `good`, and the rest are then not read. */
 struct fields {
     const char *const *keys;
     json_t *values[24];
@@ -27,6 +30,7 @@ static json_t *given(const struct fields *fields, int key)
     return fields->good ? fields->values[key] : NULL;
 }
 
+/* Unless the condition is `met`, records the error that the value of `key` must be `wanted`. */
 static void expect(struct fields *fields, int key, bool met, const char *wanted)
 {
     struct value_text room;
@@ -35,7 +39,8 @@ static void expect(struct fields *fields, int key, bool met, const char *wanted)
                                  wanted, WORD(document_word(fields->values[key], &room)));
 }
 
-/* Each of these gives 0, or leaves its result alone, where the key is absent. */
+/* The take_ functions read and check the value of one key. If the key is absent, they return 0,
+ * NULL or ANY_RANGE, or leave their output alone. */
 static size_t take_count(struct fields *fields, int key, size_t least, size_t most)
 {
     struct value_text room;
@@ -236,7 +241,7 @@ static bool read_row(json_t *object, int ranks, struct report_row *row, struct e
     expect(&fields, WAITING, !fields.good || row->waiting <= row->seconds * (1 + 1e-6),
            "at most \"seconds\"");
     row->skew = take_amount(&fields, SKEW);
-    /* Waiting that is given counts as known. */
+    /* A row that gives "waiting" counts as sampled, even if it does not give "sampled". */
     row->sampled = larger(take_count(&fields, SAMPLED, 0, LLONG_MAX), !!given(&fields, WAITING));
     const json_t *late = take_list(&fields, LATE);
     row->spread = take_amount(&fields, SPREAD);

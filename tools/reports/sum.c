@@ -1,3 +1,5 @@
+/* Adds a job's report to a sum: scales its times to one rank, and merges rows that describe the
+ * same calls. */
 #include "reports/sum.h"
 
 #include "base/arithmetic.h"
@@ -21,6 +23,7 @@ static int by_identity(const void *left, const void *right)
     return order ? order : COMPARE(a->kind.operation, b->kind.operation);
 }
 
+/* Scales a row's times, which are summed over ranks, to the mean of one rank. */
 static struct report_row for_one_rank(struct report_row row, double ranks)
 {
     row.summed.call_seconds = row.seconds;
@@ -67,6 +70,8 @@ static void add_row(struct report_row *sum, const struct report_row *row)
         sites_add(&sum->sites, &row->sites.of[i]);
 }
 
+/* Merges the rows that by_identity() finds equal. It drops the late ranks if the jobs differ in
+ * program or size, since a rank's number then means nothing. */
 static void join_rows(struct report *sum)
 {
     qsort(sum->rows, sum->count, sizeof *sum->rows, by_identity);
@@ -82,7 +87,8 @@ static void join_rows(struct report *sum)
     sum->count = kept;
 }
 
-/* A name, or a network, stays only while all jobs have the same. */
+/* Adds what a report says of the job as a whole. The program's name, the host's name and the
+ * network's figures stay only while all jobs have the same. */
 static void add_facts(struct report *sum, const struct report *job)
 {
     if (!sum->jobs.count) {
@@ -110,7 +116,8 @@ static void add_facts(struct report *sum, const struct report *job)
     struct open_time open = open_time_of(job);
     sum->busy += open.seconds;
     sum->jobs.busy_is_bound |= open.is_bound;
-    sum->waits_timed = true; /* the line above speaks for the jobs whose were not */
+    /* A job whose waits were not timed is accounted for by `busy_is_bound` instead. */
+    sum->waits_timed = true;
     sum->clock_error = fmax(sum->clock_error, job->clock_error);
     sum->unrecorded = add_counts(sum->unrecorded, job->unrecorded);
     sum->ranks_counted = 1;
