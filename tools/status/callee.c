@@ -1,3 +1,5 @@
+/* Decodes an x86-64 call instruction in another process, and finds the function's name in the
+ * relocation of the global offset table entry that the call uses. */
 #include "status/callee.h"
 
 #include <string.h>
@@ -16,8 +18,8 @@ static Dwarf_Addr displaced(Dwarf_Addr next_instruction, const unsigned char *di
     return next_instruction + (Dwarf_Addr)(int64_t)distance;
 }
 
-/* The slot of the global offset table through which an x86-64 call goes, at once or by a stub; or
- * 0. */
+/* Returns the address of the global offset table entry through which a call goes, either directly
+ * or by a stub in the procedure linkage table. Returns 0 for any other call. */
 static Dwarf_Addr slot_of_call(Dwfl *session, Dwarf_Addr call)
 {
     unsigned char code[6], stub[12];

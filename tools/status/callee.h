@@ -1,10 +1,11 @@
-/* Reads another process's call instruction. */
+/* Tells which imported function a call instruction in another process calls. */
 #ifndef CHOIR_TOOLS_CALLEE_H
 #define CHOIR_TOOLS_CALLEE_H
 
 #include <elfutils/libdwfl.h>
 
-/* The imported function that it names, or NULL. `call` is the address of its last byte. */
+/* Returns the function's name. `call` is the address of the instruction's last byte. Returns NULL
+ * if the call is not to an imported function, or the code is not x86-64. */
 const char *callee_of(Dwfl *session, Dwarf_Addr call);
 
 #endif

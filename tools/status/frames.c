@@ -1,3 +1,5 @@
+/* Unwinds a thread of another process with libdw. This file supplies libdw with the thread's
+ * registers and memory, and stops the thread with ptrace where that does no harm. */
 #include "status/frames.h"
 
 #include "base/arithmetic.h"
@@ -18,12 +20,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* What libdw's callbacks work on. */
+/* The process and thread that libdw's callbacks work on. */
 static struct {
     int process;
     bool is_stopped;
-    struct user_regs_struct registers; /* if it is */
-    Dwarf_Word stack_pointer, counter; /* if not */
+    struct user_regs_struct registers; /* all registers, if the thread is stopped */
+    Dwarf_Word stack_pointer, counter; /* the only two that are known if it is not */
 } target;
 
 const char *frames_resolve_path(int process, const char *path, char room[PATH_MAX])
@@ -60,7 +62,7 @@ static bool read_word(Dwfl *session, Dwarf_Addr address, Dwarf_Word *word, void 
     return process_vm_readv(target.process, &here, 1, &there, 1, 0) == sizeof *word;
 }
 
-/* In DWARF's order. */
+/* Gives libdw the registers of the innermost frame, in the order of their DWARF numbers. */
 static bool set_registers(Dwfl_Thread *thread, void *state)
 {
     (void)state;
@@ -97,8 +99,9 @@ Dwfl *frames_open(int process)
     return NULL;
 }
 
-/* A stop would cut a write to a pipe short, or make epoll_wait() fail. Such a thread stands still
- * anyway, and the kernel shows two of its registers. */
+/* Returns whether the thread is blocked in a system call that a stop might disturb. A stop would
+ * cut a write to a pipe short, or make epoll_wait() fail. Such a thread stands still anyway, and
+ * /proc shows its stack pointer and program counter, which this function stores in `target`. */
 static bool must_not_be_stopped(int thread)
 {
     static const long resuming[] = {SYS_futex,  SYS_nanosleep,   SYS_clock_nanosleep,
@@ -132,6 +135,7 @@ static int add_frame(Dwfl_Frame *frame, void *state)
     return frames->count < MOST_FRAMES ? DWARF_CB_OK : DWARF_CB_ABORT;
 }
 
+/* Waits for the thread to stop. Returns 0, ESRCH if it has gone, or ETIMEDOUT. */
 static int await_stop(int thread, int *status)
 {
     static const double timeout = 0.5;
@@ -149,7 +153,8 @@ struct trace {
     struct frames *frames;
 };
 
-/* Not by SIGSTOP, as libdw would: a launcher can see that, and it would outlast this command. */
+/* Stops the thread with PTRACE_INTERRUPT, unwinds it and lets it go on. libdw would use SIGSTOP,
+ * but a launcher can see such a stop, and it would last if this command died. */
 static void *stop_and_unwind(void *state)
 {
     struct trace *trace = state;
@@ -166,7 +171,8 @@ static void *stop_and_unwind(void *state)
     return NULL;
 }
 
-/* The tracer is a thread of its own, since only its end lets go of one that has not stopped yet. */
+/* The tracer runs in a thread of its own. PTRACE_DETACH fails on a thread that has not stopped yet,
+ * and then only the tracer's exit releases it. */
 int frames_read(Dwfl *session, int thread, struct frames *frames)
 {
     struct trace trace = {session, thread, .frames = frames};

@@ -1,3 +1,5 @@
+/* Sorts the snapshots of ranks into groups that are in the same call at the same place in the
+ * program, and orders the groups. show.c prints them. */
 #include "status/groups.h"
 
 #include <stdlib.h>
@@ -31,8 +33,9 @@ static int compare_snapshots(const void *first, const void *second)
     return order ? order : a->rank - b->rank;
 }
 
-/* The fewest first. Of equals, those that are in no collective hold up those that are, and those
- * outside MPI the rest. */
+/* Orders a job's groups so that the ranks most likely to hold up the others come first. Smaller
+ * groups come first. Among groups of one size, those in no collective come before those in one, and
+ * then those outside MPI before those inside. */
 static int compare_groups(const void *first, const void *second)
 {
     const struct group *groups[] = {first, second};
@@ -51,7 +54,8 @@ static int compare_groups(const void *first, const void *second)
     return compare_keys(keys[0], keys[1], 7);
 }
 
-/* Only a rank that has waited long shows a name. */
+/* Copies a communicator's name to all snapshots on that communicator, since only a rank that has
+ * waited long shows the name. */
 static void share_names(struct snapshot *all, size_t count)
 {
     for (size_t first = 0, end = 0; first < count; first = end) {

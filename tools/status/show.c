@@ -1,4 +1,4 @@
-/* A job's groups as text and as JSON. */
+/* Shows a job's groups of ranks as text and as JSON. */
 #include "collective/phrases.h"
 #include "report/labels.h"
 #include "report/table.h"
@@ -12,7 +12,8 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Of a call that the host got unexamined, only the name is known. */
+/* Describes the snapshot's call. If choir passed the call to the host without examining its
+ * arguments, only its name is known. */
 static struct phrase call_of(const struct snapshot *snapshot)
 {
     struct phrase phrase = phrase_of_call(snapshot->call);
@@ -22,7 +23,9 @@ static struct phrase call_of(const struct snapshot *snapshot)
     return phrase;
 }
 
-/* An identity holds the world rank of the communicator's first rank, and a count of that one's. */
+/* Describes the communicator by its name, or else by its identity. The identity's high half is one
+ * more than the world rank of the communicator's first rank, and its low half counts the contexts
+ * that this rank had made before. */
 static struct phrase communicator_of(const struct snapshot *snapshot)
 {
     struct phrase phrase = {"another communicator"};
@@ -105,8 +108,9 @@ static void print_activity(FILE *out, const struct group *group)
     fputc('\n', out);
 }
 
-/* With a nonblocking call in flight a rank may be anywhere, and another MPI call, such as
- * MPI_File_open, may make a collective one. */
+/* Prints the place in the program. For a rank in a collective, it adds which MPI call the stack
+ * shows, if that is not the collective. With a nonblocking call in flight a rank may be anywhere,
+ * and another MPI call, such as MPI_File_open, may make a collective call itself. */
 static void print_place(FILE *out, const struct snapshot *snapshot)
 {
     const struct stack_place *stack = &snapshot->stack;
@@ -126,7 +130,7 @@ static void print_list(FILE *out, const char *label, const struct group *group, 
                        int *numbers)
 {
     enum {
-        RUNS_ON_A_LINE = 6 /* a phrase has room for so many */
+        RUNS_ON_A_LINE = 6 /* a struct phrase has room for this many runs of numbers */
     };
     for (size_t i = 0; i < group->count; i++)
         numbers[i] = of_processes ? group->members[i].process : group->members[i].rank;
@@ -139,6 +143,8 @@ static void print_list(FILE *out, const char *label, const struct group *group, 
     }
 }
 
+/* Counts the distinct processes, since a rank in several calls is in several groups. `seen` is
+ * scratch space for one number for each snapshot. */
 static size_t count_processes(const struct group *groups, size_t count, int *seen)
 {
     size_t processes = 0;

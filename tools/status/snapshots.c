@@ -1,3 +1,5 @@
+/* Finds the ranks' status tables among the file descriptors in /proc, copies them, and turns their
+ * rows into snapshots. */
 #include "status/snapshots.h"
 
 #include "base/arithmetic.h"
@@ -19,7 +21,8 @@ enum {
     MOST_READ_ATTEMPTS = 3
 };
 
-/* Both a terminal and JSON take that. */
+/* Terminates the text and replaces all but printable ASCII, so that it is safe both on a terminal
+ * and in JSON. */
 static void keep_to_ascii(char *text, size_t room)
 {
     text[room - 1] = '\0';
@@ -47,6 +50,7 @@ static bool add(struct snapshots *snapshots, struct snapshot snapshot)
     return true;
 }
 
+/* Returns whether the row holds a call, and its values are plausible. */
 static bool shows_call(const struct board *table, size_t index)
 {
     const struct board_row *row = &table->rows[index];
@@ -75,7 +79,8 @@ static struct snapshot in_call(struct snapshot snapshot, const struct board_row 
     return snapshot;
 }
 
-/* The rank spares itself these stores. */
+/* Fills in the fields of the row for the host's call that the rank leaves out to save stores. They
+ * follow from the table's head. */
 static void complete_host_row(struct board *table, size_t rows)
 {
     const struct board_head *head = &table->head;
@@ -89,6 +94,8 @@ static void complete_host_row(struct board *table, size_t rows)
     row->since = (double)head->hosts_start.tv_sec + 1e-9 * (double)head->hosts_start.tv_nsec;
 }
 
+/* Adds a snapshot for each call that the rank is in, or if there is none, one with its last call.
+ * Returns false if memory runs out. */
 static bool add_table(struct snapshots *snapshots, struct board *table, size_t rows, int process,
                       uid_t user)
 {
@@ -113,8 +120,9 @@ static bool add_table(struct snapshots *snapshots, struct board *table, size_t r
     return add(snapshots, snapshot);
 }
 
-/* How many rows it has read, or 0. A rank that is moving may change a row under the read, so two
- * reads should agree. */
+/* Copies a status table into copies[0], and returns its number of rows, or 0 if it is unreadable or
+ * invalid. A running rank may change a row during a read, so this tries a few times to get two
+ * reads that agree. */
 static size_t read_table(int file, struct board copies[2])
 {
     const struct board_head *head = &copies->head;
@@ -132,7 +140,9 @@ static size_t read_table(int file, struct board copies[2])
     return head->format == BOARD_FORMAT && head->rank >= 0 && head->rank < head->ranks ? rows : 0;
 }
 
-/* -1 unless the descriptor at `path` is a board. `user` becomes its process's. */
+/* Opens `path`, a file descriptor in /proc, if it is a status table of this user's, or of anybody's
+ * with `of_all_users`. Sets `user` to the owner of the process. Returns the new descriptor, or
+ * -1. */
 static int open_table(const char *path, bool of_all_users, uid_t *user)
 {
     static const char wanted[] = "/memfd:" BOARD_NAME " (deleted)";
@@ -145,7 +155,8 @@ static int open_table(const char *path, bool of_all_users, uid_t *user)
     return open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
 }
 
-/* A forked child has its parent's descriptor. */
+/* Returns whether the process's parent has the same file under the same descriptor. The process is
+ * then a forked child of a rank, and not a rank itself. */
 static bool is_inherited(const char *descriptor, int process, int file)
 {
     char path[64];
@@ -155,6 +166,7 @@ static bool is_inherited(const char *descriptor, int process, int file)
            own.st_ino == parents.st_ino;
 }
 
+/* Keeps only the jobs that have a rank that is the process `wanted` or descends from it. */
 static void keep_jobs_of(struct snapshots *snapshots, int wanted)
 {
     struct snapshot *all = snapshots->all;

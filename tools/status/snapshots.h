@@ -1,5 +1,8 @@
-/* What the boards of this node's ranks show. A board is a program's memory, so nothing on it is
- * believed: it is copied, never mapped, and what makes no sense is left out. */
+/* Takes snapshots of what the ranks on this node are doing, from their status tables and their
+ * stacks.
+ *
+ * A status table is in a program's memory, so its contents are not trusted: it is copied, never
+ * mapped, and values that make no sense are left out. */
 #ifndef CHOIR_TOOLS_SNAPSHOTS_H
 #define CHOIR_TOOLS_SNAPSHOTS_H
 
@@ -11,13 +14,14 @@
 #include <sys/types.h>
 
 enum activity {
-    IN_CHOIR,
-    IN_HOST,
-    OUTSIDE,
-    IN_FINALIZE
+    IN_CHOIR,   /* in a collective that choir runs */
+    IN_HOST,    /* in a collective that the host runs */
+    OUTSIDE,    /* in no collective */
+    IN_FINALIZE /* in or past MPI_Finalize */
 };
 
-/* A rank in one call, or else outside after its last. A rank in several is sighted in each. */
+/* A rank and the call that it is in, or its last call if it is in none. A rank that is in several
+ * calls at once has a snapshot for each. */
 struct snapshot {
     uid_t user;
     uint64_t job;
@@ -26,22 +30,23 @@ struct snapshot {
     enum activity where;
     bool has_call;
     struct signature call;
-    uint64_t number;   /* 0 where the call is not counted */
-    uint64_t identity; /* of its communicator or persistent request, or 0 */
-    int size;          /* 0 if unknown */
-    char name[BOARD_NAME_ROOM];
-    double seconds;      /* inside the call, or since its end */
-    bool is_upper_bound; /* the end was not timed, and may have been later */
+    uint64_t number;            /* the call's number in its context; 0 if it is not counted */
+    uint64_t identity;          /* of its communicator or persistent request, or 0 */
+    int size;                   /* the communicator's number of ranks; 0 if unknown */
+    char name[BOARD_NAME_ROOM]; /* the communicator's; "" if unknown */
+    double seconds;             /* inside the call, or since its end */
+    bool is_upper_bound;        /* the end was not timed, so `seconds` may be too large */
     struct stack_place stack;
 };
 
 struct snapshots {
-    struct snapshot *all; /* for free() */
+    struct snapshot *all; /* the caller frees this */
     size_t count, room;
 };
 
-/* Looks at this user's processes, or at everybody's. Unless `wanted` is 0, it keeps only the jobs
- * of which that process is a rank or an ancestor. */
+/* Fills `snapshots`, which starts zeroed, from this user's processes or from everybody's. Unless
+ * `wanted` is 0, it keeps only the jobs of which that process is a rank or an ancestor of one. On
+ * failure, sets `error` and returns false. */
 bool snapshots_collect(struct snapshots *snapshots, bool of_all_users, int wanted,
                        struct error_message *error);
 

@@ -1,3 +1,5 @@
+/* Interprets the unwound frames of another process: finds the outermost frame that belongs to MPI,
+ * names that call, and names the place in the program that made it. */
 #include "status/stack.h"
 
 #include "base/arithmetic.h"
@@ -14,8 +16,8 @@
 #include <unistd.h>
 
 enum {
-    /* A rank that polls is between its calls part of the time, and at some instructions the stack
-     * cannot be unwound. */
+    /* The main thread's stack is read up to this many times. A rank that polls is between its MPI
+     * calls part of the time, and at some instructions the stack cannot be unwound. */
     MOST_SAMPLES = 4
 };
 
@@ -34,7 +36,8 @@ static const char *file_of(const struct reader *reader, int frame)
     return path ? path : "";
 }
 
-/* A program that has been rebuilt meanwhile can still be read through /proc. */
+/* Looks up a frame's function and source line. If the executable's file has been replaced since the
+ * process started, the original is read through /proc/PID/exe. */
 static struct code_place describe(const struct reader *reader, int frame)
 {
     Dwarf_Addr address = reader->frames.addresses[frame], bias = 0;
@@ -47,6 +50,8 @@ static struct code_place describe(const struct reader *reader, int frame)
     return symbols_describe(reader->symbols, resolved, address - bias);
 }
 
+/* Returns whether the frame is in the runtime library of a language or the system, or in no
+ * file. */
 static bool is_runtime(const struct reader *reader, int frame)
 {
     static const char *const names[] = {"libc.so",     "libc-",   "libm.so",  "libm-",
@@ -59,7 +64,8 @@ static bool is_runtime(const struct reader *reader, int frame)
     return *path != '/';
 }
 
-/* A profiler may be linked into the executable, so there only a function's name tells. */
+/* Returns whether the frame belongs to MPI rather than to the program. A library is judged as a
+ * whole. A profiler may be linked into the executable, so there only the function's name tells. */
 static bool is_mpi_frame(const struct reader *reader, int frame)
 {
     const char *path = file_of(reader, frame);
@@ -70,7 +76,8 @@ static bool is_mpi_frame(const struct reader *reader, int frame)
            symbols_are_mpis(reader->symbols, frames_resolve_path(reader->process, path, room));
 }
 
-/* From C's name, a binding's or choir's own. False for any other. */
+/* Sets found->mpi_call to the C spelling of an MPI function, given its symbol in C, in a Fortran
+ * binding or in choir itself. Returns false for any other symbol. */
 static bool spell_as_in_c(const char *symbol, struct stack_place *found)
 {
     static const char *const prefixes[] = {"MPI_", "PMPI_", "MPIX_", "PMPIX_", "our_"};
@@ -96,8 +103,8 @@ static bool spell_as_in_c(const char *symbol, struct stack_place *found)
     return true;
 }
 
-/* The function that the program called may have jumped on and left no frame, so the program's own
- * instruction is the best witness. */
+/* Names the MPI call whose outermost frame is `outermost`. The function that the program called may
+ * have made a tail call and left no frame, so the program's own call instruction is tried first. */
 static void name_call(const struct reader *reader, int outermost, struct stack_place *found)
 {
     const char *callee = outermost + 1 < reader->frames.count
@@ -111,7 +118,9 @@ static void name_call(const struct reader *reader, int outermost, struct stack_p
     strcpy(found->mpi_call, "an MPI call");
 }
 
-/* Outside MPI, a frame with a line says more than one in a library of somebody else's. */
+/* Names the place in the program, from the frames from `first` outwards that are not in a runtime
+ * library. In an MPI call, that is the first of them. Outside MPI, where `first` is 0, a frame with
+ * a source line is preferred, since it says more than one in somebody else's library. */
 static void name_place(const struct reader *reader, int first, struct stack_place *found)
 {
     for (int frame = first; frame < reader->frames.count; frame++) {
@@ -142,7 +151,9 @@ static struct stack_place sample_thread(struct reader *reader, int thread)
     return found;
 }
 
-/* The threads of the host and of choir have no frame of the program's. */
+/* If `found` is in no MPI call, replaces it by the first other thread that is in one that the
+ * program made. The threads that the host and choir start have no frame of the program's, and so
+ * are passed over. */
 static void sample_other_threads(struct reader *reader, int process, struct stack_place *found)
 {
     char pattern[32];

@@ -12,7 +12,9 @@ struct stack_place {
     char place[224];    /* the program's function and line; "" if unknown */
 };
 
-/* Of the first thread that is in an MPI call, or else of the main thread. */
+/* Returns the place of the first thread that is in an MPI call, or else that of the main thread.
+ * `symbols` caches the files that have been read. It starts as NULL, and symbols_free() releases
+ * it. */
 struct stack_place stack_find(int process, struct symbols **symbols);
 
 #endif
