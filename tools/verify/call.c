@@ -1,3 +1,5 @@
+/* Sets up each rank's buffers for a collective, and afterwards checks its output against MPI's
+ * definition of that collective. */
 #include "verify/state.h"
 
 #include "base/arithmetic.h"
@@ -20,7 +22,7 @@ static size_t bytes_with(const struct verifier *v, int rank, enum buffer buffer,
                                   : test_case_block_bytes(v->test, peer, rank);
 }
 
-/* The part of a rank's input that is for `peer`, or of its output that is from `peer`. */
+/* Returns the block of a rank's input that is for `peer`, or of its output that is from `peer`. */
 static struct block block_of(const struct verifier *v, int rank, enum buffer buffer, int peer)
 {
     const struct problem *problem = &v->rank_states[rank].problem;
@@ -31,8 +33,9 @@ static struct block block_of(const struct verifier *v, int rank, enum buffer buf
     return (struct block){spread == EQUAL_BLOCKS ? peer * (ptrdiff_t)bytes : 0, bytes};
 }
 
-/* Lays the blocks out in rank order without gaps, or starting anywhere, in either direction, with
- * gaps, and partly below address 0. */
+/* Draws the displacements of a buffer that has a list of counts. The blocks lie either packed in
+ * rank order, or starting with any rank, in either direction, with gaps, and partly below address
+ * 0. */
 static bool list_blocks(struct verifier *v, int rank, enum buffer buffer, struct value value,
                         size_t *total)
 {
@@ -80,8 +83,8 @@ static bool wants_in_place(const struct test_case *test, int rank)
     return test->in_place && (test->seed % 4 != 3 || scramble(test->seed + (uint64_t)rank) % 2);
 }
 
-/* Makes the buffer that is one block stand for the rank's own block in the other, or in a
- * reduce-scatter for its start. */
+/* Sets a rank up for MPI_IN_PLACE. The buffer that holds a single block becomes an alias of the
+ * rank's own block in the other buffer, or in a reduce-scatter of that buffer's start. */
 static bool put_in_place(struct verifier *v, int rank)
 {
     struct rank_state *self = &v->rank_states[rank];
@@ -101,7 +104,9 @@ static bool put_in_place(struct verifier *v, int rank)
            memory_initialise(v, &self->buffers[whole], own, value_of_input(rank, -own.offset));
 }
 
-/* Two nodes in three have shared memory, and a wide one has its ranks dealt to two packages. */
+/* Describes the rank's node. About two nodes in three have shared memory. A node of more than
+ * TREE_FAN ranks gets a cache tree, and every other such node has its ranks dealt out to two
+ * packages. */
 static bool describe_node(struct verifier *v, int rank)
 {
     const struct layout *layout = v->shape.layout;
@@ -236,6 +241,7 @@ static bool check_reduced(struct verifier *v, int rank, uint64_t *fingerprint)
            call_check_block(v, rank, block_of(v, rank, BUFFER_OUTPUT, 0), expected, fingerprint);
 }
 
+/* Checks that a rank cannot leave a barrier before each of the tracked ranks has entered it. */
 static bool check_waited(struct verifier *v, int rank)
 {
     const struct rank_state *self = &v->rank_states[rank];

@@ -1,5 +1,5 @@
-/* What MPI says of the neighbourhood collectives, on a random graph with repeated edges, edges to
- * oneself and blocks that have no edge. */
+/* Sets up and checks the neighbourhood collectives by MPI's definition. They run on a random graph
+ * with repeated edges, edges from a rank to itself, and blocks that have no edge. */
 #include "verify/state.h"
 
 #include "schedule/edges.h"
@@ -10,7 +10,8 @@ enum {
     MOST_OUT = 7
 };
 
-/* Returns their number. Near ranks are the likeliest, so that edges repeat. */
+/* Draws a rank's destinations into `peers`, and returns their number. Near ranks are the likeliest,
+ * so that edges repeat. */
 static int destinations_of(const struct test_case *test, int rank, int *peers)
 {
     uint64_t state = test->seed ^ scramble((uint64_t)rank);
@@ -54,7 +55,8 @@ static bool make_neighbourhoods(struct verifier *v)
     return made || verifier_out_of_memory(v);
 }
 
-/* Lists lie backwards, with gaps. */
+/* Lays out a rank's input (OUTWARD) or output (INWARD). Blocks with displacements lie in reverse
+ * order, with gaps between them. */
 static bool lay_out_side(struct verifier *v, int rank, enum direction direction, struct block *list)
 {
     struct rank_state *self = &v->rank_states[rank];

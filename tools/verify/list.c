@@ -1,6 +1,8 @@
-/* A compiled list must start each step once, after it has waited for all that the step depends on,
- * and must leave no message in flight. Then what holds for the schedule's data holds for the
- * list's. That its waits cause no deadlock shows when it runs. */
+/* Checks the list of instructions that a schedule compiles to.
+ *
+ * The list must start each step once, after it has waited for all that the step depends on, and
+ * must leave no message in flight. Then whatever holds for the schedule's data holds for the
+ * list's. Whether its waits cause a deadlock shows when run.c follows the list. */
 #include "verify/state.h"
 
 #include <stdlib.h>
@@ -18,6 +20,8 @@ static bool is_free_to_start(const struct step_record *record, const enum stage 
            (record->behind == AT_START || stages[record->behind] != UNSTARTED);
 }
 
+/* Marks as finished the joins before `end` whose predecessors have finished. A join has no
+ * instruction of its own. */
 static void pass_joins(const struct schedule *s, enum stage *stages, step end)
 {
     for (step at = 0; at < end; at++)

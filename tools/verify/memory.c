@@ -1,5 +1,8 @@
-/* A buffer is a sorted array of intervals, each with its value and the steps that last used it.
- * Its spare room is a gap that follows the changes, so a run of nearby ones moves little. */
+/* The verifier's symbolic buffers.
+ *
+ * A buffer is a sorted array of byte ranges, each with its value and the steps that last used it.
+ * The array is a gap buffer: its spare room moves to where it was last changed, so a series of
+ * nearby changes moves few entries. */
 #include "verify/state.h"
 
 #include <string.h>
@@ -51,7 +54,7 @@ static void move_gap(struct contents *buffer, int tail)
     buffer->tail = tail;
 }
 
-/* Turns `old` pieces at `at` into room for `new`. */
+/* Replaces the `old` ranges from index `at` on by room for `new` ones. */
 static bool resize(struct verifier *v, struct contents *buffer, int at, int old, int new)
 {
     if (old == new)
@@ -66,7 +69,7 @@ static bool resize(struct verifier *v, struct contents *buffer, int at, int old,
     return true;
 }
 
-/* Cuts a piece in two at `address`. */
+/* Cuts the range at `index` in two at `address`. */
 static bool split(struct verifier *v, struct contents *buffer, int index, ptrdiff_t address)
 {
     if (!resize(v, buffer, index, 1, 2))
@@ -76,7 +79,8 @@ static bool split(struct verifier *v, struct contents *buffer, int index, ptrdif
     return true;
 }
 
-/* The piece that holds the byte at `address`. It is mostly near the one found last. */
+/* Returns the index of the range that holds the byte at `address`. That is mostly near the one
+ * found last, so the search gallops outwards from there before it bisects. */
 static int find(struct contents *buffer, ptrdiff_t address)
 {
     int last = buffer->count - 1;
@@ -101,6 +105,7 @@ static int find(struct contents *buffer, ptrdiff_t address)
     return low;
 }
 
+/* The first and last of the ranges that overlap a block. */
 struct range_indices {
     int first, last;
 };
@@ -114,7 +119,7 @@ static struct range_indices covering(struct contents *buffer, struct block block
     return (struct range_indices){first, last};
 }
 
-/* Splits the pieces at the ends of `stretch` so that it covers `block` and no more. */
+/* Splits the ranges at the ends of `covered`, so that it covers `block` and no more. */
 static bool trim(struct verifier *v, struct contents *buffer, struct block block,
                  struct range_indices *covered)
 {
@@ -218,7 +223,8 @@ static bool note_overwriting(struct verifier *v, int rank, step at, const struct
     for (int i = range->readers; i >= 0; i = readings[i].next)
         if (!races_note(v, rank, readings[i].reader, at))
             return false;
-    /* Each reader was held against the writer already. */
+    /* Each reader has been ordered after the writer already, so the writer matters only if there is
+     * no reader. */
     return range->readers >= 0 || races_note(v, rank, range->writer, at);
 }
 

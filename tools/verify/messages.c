@@ -1,10 +1,12 @@
+/* Matches sends with receives through one queue for each sender, receiver and stream. */
 #include "verify/messages.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* A send or receive that has started and waits for its partner. Those of one channel form a queue,
- * whose head also links to the next channel between the same two ranks. */
+/* A send or receive that has started and waits for its partner. Those with the same sender,
+ * receiver and stream form a queue. Only in the head of a queue are `last` and `next_queue` valid;
+ * the latter links to the queue of another stream between the same two ranks. */
 struct pending_message {
     struct event event;
     bool sends;
@@ -56,7 +58,8 @@ static int receiver_of(const struct step_record *record, int rank)
     return record->kind == STEP_SEND ? record->peer : rank;
 }
 
-/* All senders on STREAM_ANY share one channel, filed under the receiver itself. */
+/* Returns the sender under which a message is queued. All senders on STREAM_ANY share one queue,
+ * which is filed under the receiver itself. */
 static int sender_of(const struct step_record *record, int rank)
 {
     if (record->stream == STREAM_ANY)
@@ -74,7 +77,7 @@ static struct pending_message **queue_of(const struct matcher *matcher,
     return queue;
 }
 
-/* A send takes its data as it starts, for it may be buffered. */
+/* Reads a send's data. That happens as the send starts, because it may be buffered. */
 static bool read_send_data(struct verifier *v, struct pending_message *pending)
 {
     struct span from = record_of(v, pending->event)->from;
@@ -175,7 +178,8 @@ bool matcher_start(struct matcher *matcher, struct verifier *v, struct event eve
     return ok;
 }
 
-/* Sends less receives on the channel of `message`, whether they have started or not. */
+/* Counts the sends less the receives with the sender, receiver and stream of `message`, whether
+ * they have started or not. */
 static int excess_sends(const struct verifier *v, struct event message)
 {
     const struct step_record *model = record_of(v, message);

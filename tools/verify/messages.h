@@ -1,21 +1,24 @@
-/* The verifier's network: it pairs sends with receives, in order for each sender, receiver and
- * stream, and carries the symbols. */
+/* The verifier's simulated network. It matches sends with receives, in order for each sender,
+ * receiver and stream, and moves their symbolic data. As in state.h, a function returns false once
+ * it has recorded a fault. */
 #ifndef CHOIR_VERIFY_MESSAGES_H
 #define CHOIR_VERIFY_MESSAGES_H
 
 #include "verify/state.h"
 
+/* One step of one rank. */
 struct event {
     int rank;
     step at;
 };
 
 struct matcher {
-    struct pending_message *
-        *between; /* by receiver and sender: the first channel in use, or NULL */
-    struct pending_message *spare;
+    /* For each receiver and sender, the head of their first queue of unmatched messages, or
+     * NULL. */
+    struct pending_message **between;
+    struct pending_message *spare; /* a free list */
     int ranks;
-    int waiting;
+    int waiting; /* the number of unmatched sends and receives */
 };
 
 bool matcher_open(struct matcher *matcher, struct verifier *v);
@@ -26,7 +29,8 @@ void matcher_close(struct matcher *matcher);
 bool matcher_start(struct matcher *matcher, struct verifier *v, struct event event,
                    struct event *partner);
 
-/* When nothing moves any more: checks that each rank has as many receives as are sent to it. */
+/* Call this when no step can run any more. It records a fault if a waiting send or receive has no
+ * partner anywhere in the schedules, which tells that mistake from a deadlock. */
 bool matcher_check_counts(const struct matcher *matcher, struct verifier *v);
 
 #endif

@@ -1,7 +1,10 @@
-/* What a node's stage does, by MPI's definition of each collective. */
+/* Simulates a STEP_NODE, the collective among one node's ranks that the shared-memory path runs. It
+ * moves and combines the data as MPI defines for that collective. */
 #include "schedule/edges.h"
 #include "verify/state.h"
 
+/* One call among the ranks of a node. The functions below number them from 0, and `ranks` maps
+ * those numbers to ranks of the whole call. */
 struct node_call {
     struct verifier *v;
     const int *ranks;
@@ -79,7 +82,8 @@ static bool write_block(const struct node_call *call, int sender, int receiver,
                         target(call, sender, receiver), from);
 }
 
-/* Both ways at once, since the two may be in place. */
+/* Moves the blocks between two ranks. It reads both before it writes either, since the call may be
+ * in place. */
 static bool move_between(const struct node_call *call, int a, int b)
 {
     struct contents *operands = call->v->operands;

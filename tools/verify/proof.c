@@ -1,3 +1,4 @@
+/* Adapts test cases to an algorithm's preconditions, and verifies the algorithm on them. */
 #include "verify/proof.h"
 
 static struct test_case fitted(const struct algorithm *algorithm, struct test_case test)

@@ -1,16 +1,19 @@
-/* Puts a row of the table through the verifier, with the calls that its flags say it serves. */
+/* Runs an algorithm from the table of algorithms through the verifier, on the calls that its flags
+ * say it can serve. */
 #ifndef CHOIR_VERIFY_PROOF_H
 #define CHOIR_VERIFY_PROOF_H
 
 #include "algorithms/table.h"
 #include "verify/verify.h"
 
-/* Verifies one test, made to fit the algorithm, which must have a schedule. Returns 1 if all is
- * well, 0 if the algorithm still does not apply, and -1 with the call and fault in `complaint`. */
+/* Adapts `test` to what the algorithm needs, and verifies it. The algorithm must have a schedule.
+ * Returns 1 if it is right and 0 if it still does not apply. On a fault, describes the call and the
+ * fault in `error` and returns -1. */
 int algorithm_try(const struct algorithm *algorithm, struct test_case test,
                   struct error_message *error);
 
-/* The same for the first `trials` trials of the series for `ranks`: how many applied, or -1. */
+/* Calls algorithm_try() on the first `trials` tests of test_case_draw() for `ranks`. Returns how
+ * many of them applied, or -1 at the first fault. */
 int algorithm_verify(const struct algorithm *algorithm, int ranks, int trials,
                      struct error_message *error);
 

@@ -1,4 +1,8 @@
-/* Two steps of a rank are ordered only by that rank's own dependencies. A round trip through
+/* Finds data races between the steps of one rank. Pairs of steps that touch the same bytes are
+ * noted during the run, and afterwards the later of each pair must be found to depend on the
+ * earlier.
+ *
+ * Two steps of a rank are ordered only by that rank's own dependencies. A round trip through
  * another rank does not count: MPI forbids a receive into bytes that a pending send still holds. */
 #include "verify/state.h"
 
@@ -39,7 +43,8 @@ struct predecessors {
     step after[2], behind;
 };
 
-/* Sets before[i] to the steps of the batch at `first` that finish before step i starts. */
+/* Considers the BATCH steps from `first` on. For each step i up to `last`, sets before[i] to the
+ * bit set of those that must finish before step i starts. */
 static void find_ancestors(const struct predecessors *graph, step first, step last,
                            uint64_t *before)
 {

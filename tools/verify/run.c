@@ -1,5 +1,6 @@
-/* Starts each step when the engine would, but for all ranks: in the order of the compiled list
- * where a schedule has one, and else once its predecessors allow it. */
+/* Simulates the engine for all ranks at once. It starts each step when the engine would: in the
+ * order of the compiled list if the schedule has one, and otherwise as soon as the step's
+ * predecessors allow. */
 #include "verify/messages.h"
 
 #include <stdlib.h>
@@ -12,6 +13,8 @@ struct run {
     int offloading; /* leaders that wait in an offload */
 };
 
+/* Notes that one of the conditions that a step waits for is met. After the last, the step is
+ * ready. */
 static bool release(struct run *run, int rank, step at)
 {
     if (--run->v->rank_states[rank].progress[at].waits > 0)
@@ -41,6 +44,7 @@ static void wait_on(struct step_progress *progress, int *list, step at, int whic
     *list = 3 * at + which;
 }
 
+/* Makes an extension wait until enough of the steps that it watches have finished. */
 static bool watch(struct verifier *v, struct rank_state *self, step at)
 {
     const struct step_record *record = &self->schedule.steps[at];
@@ -97,7 +101,8 @@ static bool follow_list(struct run *run, int rank)
     return true;
 }
 
-/* Takes in the steps that the builder or an extension has added. */
+/* Sets up the steps that the builder or an extension has added. They start out knowing of the
+ * arrivals in `known_arrivals`. */
 static bool register_steps(struct run *run, int rank, uint64_t known_arrivals)
 {
     struct verifier *v = run->v;
@@ -192,8 +197,8 @@ static bool start_offload(struct run *run, struct event event)
     return true;
 }
 
-/* No rank gets on before all of its node have come, which is the most that shared memory can
- * ask. */
+/* Starts a STEP_NODE. No rank finishes it before all ranks of its node have started theirs, which
+ * is the most waiting that the shared-memory path can need. */
 static bool start_on_node(struct run *run, struct event event)
 {
     struct verifier *v = run->v;
@@ -271,6 +276,7 @@ static struct event take_ready(struct run *run)
     return event;
 }
 
+/* Lets one of the `count` ranks in `absent` enter the call. */
 static bool arrive(struct run *run, int *absent, int count)
 {
     int chosen = run->v->shuffled ? draw_below(&run->v->random, count) : count - 1;
@@ -280,7 +286,8 @@ static bool arrive(struct run *run, int *absent, int count)
     return register_steps(run, rank, bit >= 0 && bit < TRACKED_RANKS ? 1ULL << bit : 0);
 }
 
-/* Ranks arrive at once, or every so many steps, or only when nothing else can happen. */
+/* Runs steps until all ranks have entered the call and none is ready. The ranks enter all at once,
+ * or every so many steps, or only when nothing else can happen. */
 static bool run_to_the_end(struct run *run, int *absent)
 {
     static const int arrival_gaps[] = {1, 3, 12, 60, INT32_MAX};

@@ -1,3 +1,5 @@
+/* Checks each step against the contract of schedule.h, and applies the local steps and offloads to
+ * symbolic values. */
 #include "verify/state.h"
 
 #include "base/arithmetic.h"
@@ -240,7 +242,8 @@ static bool rearrange(struct verifier *v, int rank, step at, const struct step_r
            malformed(v, rank, at, "its blocks do not fill its span");
 }
 
-/* Only inputs are widened, and only what was combined while wide is rounded once. */
+/* Applies a STEP_WIDEN or STEP_ROUND. Only a rank's plain input becomes an exact partial sum, and
+ * only what was combined as such sums counts as rounded once. */
 static void convert(struct contents *contents, enum step_kind kind)
 {
     for (int i = 0; i < contents->count; i++) {
@@ -274,7 +277,8 @@ bool verifier_compute(struct verifier *v, int rank, step at)
     return memory_write(v, rank, at, record->to, &v->operands[0]);
 }
 
-/* The host is taken to combine in the order of the nodes, and alike for all of them. */
+/* The host is assumed to combine in the order of the nodes, and to give all leaders the same
+ * result. */
 bool step_offload(struct verifier *v)
 {
     const struct layout *layout = v->shape.layout;

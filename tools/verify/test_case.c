@@ -1,3 +1,6 @@
+/* Draws pseudo-random calls, placements of ranks and networks. Sizes cluster around the boundaries
+ * at which algorithms tend to go wrong, such as multiples of the segment or of the number of
+ * ranks. */
 #include "verify/test_case.h"
 
 #include "base/arithmetic.h"
@@ -34,14 +37,15 @@ static void draw_nodes(struct test_case *test, uint64_t *state)
     test->network = (enum network_kind)draw_below(state, 4);
 }
 
-/* One element either side of a multiple of `unit`, or on it. */
+/* Returns a multiple of `unit`, or one more or less than that, and at least 1. */
 static size_t draw_around(uint64_t *state, size_t unit, int most_units)
 {
     size_t units = 1 + (size_t)draw_below(state, most_units);
     return larger(unit * units + (size_t)draw_below(state, 3) - 1, 1);
 }
 
-/* Long calls get long segments where ranks are many, which keeps the number of steps down. */
+/* Draws the count and the segment size. With many ranks, long calls get long segments, which keeps
+ * the number of steps down. */
 static void draw_size(struct test_case *test, uint64_t *state)
 {
     size_t element = test->element;
@@ -108,7 +112,7 @@ struct test_case test_case_draw(enum collective collective, int ranks, int numbe
             &state, collective_hides_sizes(collective) ? SPREADS : SPREAD_EMPTY);
     test.in_place = one_in(&state, 2);
     test.parameters.radix = PICK(&state, radices);
-    /* A few parts at most, however long the call. */
+    /* Choose the size of a part so that even the longest call has only a few. */
     size_t bytes = test.count * test.element;
     bytes *= collective_sends(collective, true) > ONE_BLOCK ||
                      collective_receives(collective, true) > ONE_BLOCK
@@ -155,7 +159,8 @@ static void place_ranks(const struct test_case *test, int *node_of, uint64_t *st
         shuffle(node_of, ranks, state);
 }
 
-/* A box of `nodes` in a network that may be larger. On a torus it may lie across the seam. */
+/* Places the nodes as a box in a mesh or torus that may be larger. On a torus the box may wrap
+ * around. */
 static void draw_box(struct network *network, int nodes, uint64_t *state)
 {
     int most_dimensions = 1 + draw_below(state, 4);
@@ -177,7 +182,7 @@ static void draw_box(struct network *network, int nodes, uint64_t *state)
         shuffle(network->place_of, nodes, state);
 }
 
-/* Two levels of switches, of any size. */
+/* Places the nodes under two levels of switches, with any number of nodes under each. */
 static void draw_tree(struct network *network, int nodes, uint64_t *state)
 {
     network->dimensions = 2;
@@ -206,13 +211,15 @@ size_t test_case_block_bytes(const struct test_case *test, int from, int to)
 {
     if (test->spread == SPREAD_EQUAL)
         return test->count * test->element;
-    /* A rank gives everybody the same block, or everybody gives a rank a block of one size. */
+    /* In allgatherv a block's size depends only on its sender, and in reduce_scatter only on its
+     * receiver. */
     to = test->collective == ALLGATHERV ? 0 : to;
     from = test->collective == REDUCE_SCATTER ? 0 : from;
     if (test->swaps && from > to)
         return test_case_block_bytes(test, to, from);
     uint64_t state = test->seed + ((uint64_t)from << 32) + (uint64_t)to;
-    /* Where all ranks know that nothing moves, no schedule is built. */
+    /* If all ranks know that no data moves, no schedule is built. So where they know the sizes, one
+     * block is kept from being empty. */
     bool needed = !collective_hides_sizes(test->collective) &&
                   from + to == (int)(test->seed % (uint64_t)test->ranks);
     size_t count = 0;

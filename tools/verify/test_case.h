@@ -1,4 +1,5 @@
-/* Made-up calls for the verifier. */
+/* Generates calls for the verifier to check. A test case describes a call and the job that makes
+ * it. Everything is drawn from seeds, so a test is the same on every run and machine. */
 #ifndef CHOIR_VERIFY_TEST_CASE_H
 #define CHOIR_VERIFY_TEST_CASE_H
 
@@ -43,14 +44,14 @@ struct test_case {
     bool swaps; /* an alltoall that has only one buffer, on all ranks */
     struct parameters parameters;
     unsigned flags;    /* the algorithm's, as far as they bear on its composition */
-    size_t part_bytes; /* 0 for the usual */
-    uint64_t seed;     /* for all that is left open above */
+    size_t part_bytes; /* the most data in one part; 0 for PART_BYTES */
+    uint64_t seed;     /* decides all that the fields above leave open */
 };
 
 /* The test numbered `number` in an endless series that is the same on every machine. */
 struct test_case test_case_draw(enum collective collective, int ranks, int number);
 
-/* NULL without memory. The caller destroys it. */
+/* Returns the test's layout, which the caller destroys, or NULL if memory runs out. */
 struct layout *test_case_layout(const struct test_case *test);
 
 struct shape test_case_shape(const struct test_case *test, const struct layout *layout);
@@ -65,7 +66,7 @@ struct test_case_text {
 /* "12 ranks on 3 nodes (round-robin), root 5, ...". */
 struct test_case_text test_case_describe(const struct test_case *test);
 
-/* The next number below `limit` in the series that `state` stands for. */
+/* Advances the pseudo-random `state`, and returns a number from 0 to limit - 1. */
 static inline int draw_below(uint64_t *state, int limit)
 {
     *state = scramble(*state);

@@ -1,3 +1,5 @@
+/* The verifier's top level: builds all ranks' schedules, runs them in as many orders as are needed,
+ * and records the first fault. */
 #include "verify/state.h"
 
 #include "base/arithmetic.h"
@@ -9,7 +11,7 @@
 
 enum {
     ARRIVAL_ORDERS = 5,
-    MANY_RANKS = 256 /* beyond this, one order besides the first */
+    MANY_RANKS = 256 /* with more ranks than this, only one random order is tried */
 };
 
 bool verifier_fail(struct verifier *v, enum fault fault, int rank, step at, const char *format, ...)
@@ -110,6 +112,9 @@ static bool run_once(struct verifier *v, builder *build, uint64_t *fingerprint)
     return ok;
 }
 
+/* Runs the call in a fixed order with no send buffered; a barrier runs once for each TRACKED_RANKS
+ * ranks. If the schedules depend on the order of arrival, it then runs them in random orders, which
+ * must all give the same fingerprint. */
 static bool run_in_all_orders(struct verifier *v, builder *build, uint64_t *fingerprint)
 {
     do {
