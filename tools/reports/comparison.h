@@ -12,8 +12,8 @@ struct comparison {
     struct job_label job; /* describes the first run with choir */
     struct difference *differences;
     size_t count;
-    struct overall_difference collectives,
-        whole;          /* in the time in collectives, and in the run time */
+    /* The differences in the time spent in collectives, and in the length of the run. */
+    struct overall_difference collectives, whole;
     bool has_all_forms; /* if false, `collectives` covers only blocking calls */
     struct findings findings;
     struct table table;
