@@ -1,3 +1,4 @@
+/* Parses arrival patterns, and computes each rank's delay in them. */
 #include "common/arrival.h"
 
 #include "base/arithmetic.h"

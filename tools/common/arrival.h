@@ -1,5 +1,6 @@
-/* Arrival patterns: which ranks come late to a call. Rank 0 is the root of such calls, and only
- * `first_late` or a list that names it makes it late. */
+/* Arrival patterns, which say which ranks come late to a measured call, and by how much. Such calls
+ * have rank 0 as their root. It is late only with `first_late`, or in a list of ranks that names
+ * it. docs/commands.md describes each pattern. */
 #ifndef CHOIR_TOOLS_ARRIVAL_H
 #define CHOIR_TOOLS_ARRIVAL_H
 
@@ -25,14 +26,16 @@ enum {
 
 struct arrival {
     enum arrival_kind kind;
-    int listed;
+    int listed; /* with ARRIVAL_LISTED: the number of ranks in `late` */
     int late[MOST_LATE_RANKS];
 };
 
-/* Reads a pattern's name, or a list of late ranks such as "3,5". */
+/* Parses a pattern's name, or a list of late ranks such as "3,5". Returns false and sets `error` if
+ * the text is neither, or the list is too long. */
 bool arrival_parse(const char *text, struct arrival *arrival, struct error_message *error);
 
-/* The share of the delay, from 0 to 1, by which a rank is late in a round. */
+/* Returns the fraction of the full delay, from 0 to 1, by which `rank` is late. `round` seeds the
+ * random pattern, so that the same round gives the same delays again. */
 double arrival_share(const struct arrival *arrival, int rank, int ranks, int round);
 
 #endif

@@ -1,3 +1,4 @@
+/* The help text and the option parser of `choir bench`. */
 #include "common/bench_options.h"
 
 #include "base/arithmetic.h"
@@ -80,7 +81,7 @@ static bool read_delay(const char *text, struct bench_options *options, struct e
     options->delay_is_multiple = strcasecmp(end, "x") == 0;
     if (options->delay_is_multiple && options->delay > 0 && options->delay <= 1e9)
         return true;
-    /* A bare number could be either. */
+    /* A number without a unit is refused, since it could mean seconds or a multiple. */
     if (*end && duration_parse("--delay", text, &options->delay, error))
         return true;
     return error_set(error, "--delay: '%s' is neither a time (720us, 100ms) nor a multiple (10x)",
@@ -181,7 +182,7 @@ static bool read_option(int key, struct bench_options *options, struct error_mes
     }
 }
 
-/* Whether the other options make sense for a call. */
+/* Returns whether the options make sense for this call. If not, `error` says why. */
 static bool options_suit_call(const struct bench_options *options, struct named_call call,
                               struct error_message *error)
 {
@@ -224,7 +225,7 @@ static bool add_call(struct bench_options *options, struct named_call call,
     return true;
 }
 
-/* A group stands for those of its calls that suit the options. */
+/* Adds those collectives in this call form that suit the options. Returns false if none does. */
 static bool add_group(struct bench_options *options, enum form form, struct error_message *error)
 {
     bool any = false;
@@ -233,6 +234,8 @@ static bool add_group(struct bench_options *options, enum form form, struct erro
     return any;
 }
 
+/* Chooses the calls when the user has named none: those of the four default collectives that suit
+ * the options or, if none does, all collectives that do. */
 static bool add_defaults(struct bench_options *options, struct error_message *error)
 {
     static const enum collective defaults[] = {BCAST, ALLGATHER, ALLREDUCE, BARRIER};
@@ -268,7 +271,8 @@ static bool read_call(const char *text, struct bench_options *options, struct er
     return add_call(options, call, error);
 }
 
-/* Each listed algorithm must serve some call, with parameters that it takes. */
+/* Checks one item of --algorithm. At least one of the chosen calls must have that algorithm, and
+ * the algorithm must accept the item's parameters. */
 static bool check_algorithm(const struct bench_options *options, const char *item,
                             struct error_message *error)
 {
@@ -286,6 +290,7 @@ static bool check_algorithm(const struct bench_options *options, const char *ite
     return used || error_set(error, "--algorithm: none of these calls has '%s'", item);
 }
 
+/* Rejects options that cannot be combined, and sets the default of --delay. */
 static bool check_options(struct bench_options *options, struct error_message *error)
 {
     bool late = options->arrival.kind != ARRIVAL_NONE;
@@ -332,6 +337,8 @@ static bool read_calls(int count, char **names, struct bench_options *options,
     return true;
 }
 
+/* Habits and waits ignore the options for buffers, layouts, operations and timing. Giving one is an
+ * error unless a collective is measured too. */
 static bool options_suit_habits(const struct bench_options *options, struct error_message *error)
 {
     bool changed = options->kind.spacing || options->kind.operation || options->has_offset ||

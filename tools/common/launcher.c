@@ -1,3 +1,4 @@
+/* Identifies the launcher from the environment and from this process's ancestors in /proc. */
 #include "common/launcher.h"
 
 #include "base/arithmetic.h"
@@ -24,6 +25,7 @@ static bool starts_with(const char *text, const char *start)
     return strncmp(text, start, strlen(start)) == 0;
 }
 
+/* Reads the symbolic link /proc/PROCESS/NAME into `target`. Returns false if it cannot. */
 static bool follow_link(long process, const char *name, char target[PATH_MAX])
 {
     char path[64];
@@ -33,7 +35,8 @@ static bool follow_link(long process, const char *name, char target[PATH_MAX])
     return length > 0;
 }
 
-/* The nearest ancestor of `process` that is part of a launcher, or 0. */
+/* Returns the nearest ancestor of `process` that is a launcher or one of its daemons, and puts the
+ * path of its executable in `program`. Returns 0 if there is none. */
 static long launcher_above(long process, char program[PATH_MAX])
 {
     static const char *const names[] = {"orte", "prte", "hydra_", "mpiexec", "mpirun", "srun"};

@@ -1,3 +1,4 @@
+/* Wraps getopt_long(), prints help and usage errors, and parses lists and --sizes. */
 #include "common/options.h"
 
 #include "base/arithmetic.h"
@@ -72,6 +73,7 @@ bool options_item(const char **list, struct item *item)
     return true;
 }
 
+/* Inserts a size in ascending order, unless it is there already. */
 static bool add_size(struct sizes *sizes, size_t bytes, struct error_message *error)
 {
     size_t place = 0;
@@ -98,6 +100,8 @@ static bool read_size(const char *text, size_t *bytes, struct error_message *err
     return true;
 }
 
+/* Adds one item of --sizes. A range "LEAST:MOST" stands for LEAST, its doublings below MOST, and
+ * MOST itself. */
 static bool add_range(struct sizes *sizes, char *text, struct error_message *error)
 {
     size_t least = 0;

@@ -1,4 +1,5 @@
-/* Command lines that every rank of a job reads, and that one rank answers. */
+/* Helpers for parsing the command lines of choir's commands. Under a launcher every rank parses the
+ * same command line, so help and usage errors are printed by rank 0 only. */
 #ifndef CHOIR_TOOLS_OPTIONS_H
 #define CHOIR_TOOLS_OPTIONS_H
 
@@ -17,7 +18,7 @@ struct sizes {
     size_t bytes[MOST_SIZES]; /* ascending, each once */
 };
 
-/* The options of every command that measures. */
+/* The options that `choir bench` and `choir tune` have in common. */
 struct measure_options {
     bool help;
     const char *mpi;     /* as typed, or NULL */
@@ -34,28 +35,36 @@ struct measure_options {
     {"help", no_argument, NULL, 'h'}
 // clang-format on
 
-/* False if the key is none of MEASURE_OPTIONS. */
+/* Stores the option that options_next() returned as `key`. Returns false if it is not one of
+ * MEASURE_OPTIONS. */
 bool options_take_measure(int key, struct measure_options *options);
 
+/* Resets getopt and silences its own messages. Call it before the first options_next(). */
 void options_begin(void);
 
-/* getopt_long, with a complaint in place of its message where it returns '?' or ':'. */
+/* Calls getopt_long() and returns its result. If that is '?' or ':', it also sets `error`.
+ * `letters` must begin with ':', after any '+' or '-'. */
 int options_next(int argc, char **argv, const char *letters, const struct option *options,
                  struct error_message *error);
 
-/* These print on rank 0 only, and return the exit status. The other ranks get 0, since a launcher
- * that saw one of them fail first would end rank 0 before it had spoken. */
+/* These print the help text or a usage error, on rank 0 only, and return the exit status. The other
+ * ranks always get 0, because a launcher that saw one of them fail first would kill rank 0 before
+ * it had printed the error. */
 int options_help(const char *text);
 int options_refuse(const char *command, const struct error_message *error);
 
-/* Reads sizes and doubling ranges, separated by commas: "8:16M" or "8,1000,4K:64K". */
+/* Parses sizes and doubling ranges, separated by commas: "8:16M" or "8,1000,4K:64K". Returns false
+ * and sets `error` if the text is invalid. */
 bool options_sizes(const char *text, struct sizes *sizes, struct error_message *error);
 
-/* Copies the next item of a list with commas, without the spaces around it, and moves `list` on,
- * to NULL after the last. False at the end. An item that is too long ends in "...". */
+/* One item of a comma-separated list, or another short text that is passed by value. */
 struct item {
     char text[128];
 };
+
+/* Copies the next item of a comma-separated list, without the spaces around it, and advances
+ * `*list`, which becomes NULL after the last item. An item that is too long is cut and ends in
+ * "...". Returns false if no item is left. */
 bool options_item(const char **list, struct item *item);
 
 #endif

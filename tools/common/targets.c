@@ -1,3 +1,4 @@
+/* Derives tuning targets from the rows of a report, with the arrival pattern that each row saw. */
 #include "common/targets.h"
 
 #include "base/arithmetic.h"
@@ -6,10 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* For calls of which the report knows no size. */
+/* The size to measure at where the report gives none. */
 static const size_t ordinary_size = 4 * KIB;
 
-/* A few ranks that cause most of the waiting are late in every call; else any rank may be. */
+/* Chooses an arrival pattern that imitates the reported lateness. If a few ranks caused most of the
+ * waiting, those ranks are late in every call. Otherwise the delays are random. */
 static struct arrival arrival_of(const struct lateness *late, int ranks)
 {
     struct arrival few = {.kind = ARRIVAL_LISTED};
@@ -52,8 +54,9 @@ static int costlier_first(const void *left, const void *right)
     return (a < b) - (a > b);
 }
 
-/* Rules hold for all forms of a call and kinds of data, so the costliest row of a class speaks for
- * the others. */
+/* Merges the targets that have the same collective and size class, sorts the rest by cost, and
+ * returns their number. A rule holds for every call form and kind of data, so the costliest target
+ * of a class stands for the others and takes over their time. */
 static size_t merge(struct target *targets, size_t count)
 {
     qsort(targets, count, sizeof *targets, costlier_first);

@@ -1,3 +1,4 @@
+/* The help text and the option parser of `choir tune`. */
 #include "common/tune_options.h"
 
 #include "select/names.h"
