@@ -1,3 +1,5 @@
+/* The main loops of `choir bench`. For each call, each item of --algorithm and each size, it
+ * measures one row of the results. The extras and the habits follow. */
 #include "measure/bench.h"
 
 #include "algorithms/table.h"
@@ -18,25 +20,28 @@
 #include <string.h>
 
 enum {
-    RANDOM_ROUNDS = 3, /* simulated time repeats exactly, but random delays do not */
-    EXTRA_WEIGHT = 5   /* an extra looks for a few nanoseconds, and gets this many rows' time */
+    RANDOM_ROUNDS = 3, /* the fewest with random delays; a simulation otherwise needs one */
+    EXTRA_WEIGHT = 5   /* an extra must resolve nanoseconds, so it gets this many rows' time */
 };
 
 struct run {
     const struct bench_options *options;
     struct results results;
-    MPI_Comm plain; /* on which nothing is forced and sums are not exact */
-    MPI_Comm comm;  /* of the call being measured: the world, or one with a graph */
-    size_t call;    /* the index of the one being measured */
-    int measured, wrong;
+    MPI_Comm plain;      /* a duplicate of the world without forced algorithms or exact sums */
+    MPI_Comm comm;       /* for the current call: the world, or a communicator with a graph */
+    size_t call;         /* the index of the current call in options->calls */
+    int measured, wrong; /* the number of rows, and of those in which the host was wrong */
 };
 
-/* One call by one item of --algorithm. */
+/* A series is one call, run at every size with one item of --algorithm. */
 struct series {
     struct named_call call;
     struct item name;
-    bool is_host, is_forced;
-    bool is_named; /* by name, so that the user wants to know if it does not apply */
+    bool is_host;   /* the item is "host": the host is timed in choir's place too */
+    bool is_forced; /* the item names one of choir's algorithms */
+    /* False for an algorithm that only "all" brought in. Those are skipped silently where they do
+     * not apply. */
+    bool is_named;
 };
 
 static bool is_16_bit(enum value_type type)
@@ -61,6 +66,8 @@ static struct measurement_setup setup_of(const struct run *run, const struct ser
     return setup;
 }
 
+/* Returns whether the series has a measurement in this role: the options must ask for it, and its
+ * side must support the call and the type. */
 static bool takes_part(const struct run *run, const struct series *series, enum role role)
 {
     const struct bench_options *options = run->options;
@@ -76,6 +83,9 @@ static bool takes_part(const struct run *run, const struct series *series, enum 
            (setup.form != PERSISTENT || calls_have_persistent(setup.side, series->call.collective));
 }
 
+/* Times the measurements, and the machine's limit unless that is NULL, and puts the figures in
+ * `row`. choir first makes the calls of --after, so that its own races have ended. With late ranks
+ * it makes them only once the delay is set. */
 static void time_measurements(const struct run *run, struct row *row,
                               struct measurement *const measurements[ROLES],
                               const struct contender *limit)
@@ -90,6 +100,8 @@ static void time_measurements(const struct run *run, struct row *row,
     row_measure(row, roles, run->options->row_seconds, random ? RANDOM_ROUNDS : 1);
 }
 
+/* Returns --delay in seconds. A multiple refers to the time in `own`. The result is never 0, which
+ * would mean no delay. */
 static double delay_for(const struct bench_options *options, const struct figures *own)
 {
     const double least = 1e-9;
@@ -97,7 +109,9 @@ static double delay_for(const struct bench_options *options, const struct figure
                 options->delay * (options->delay_is_multiple ? own->timing.of[METRIC_TIME] : 1));
 }
 
-/* Every side and algorithm meets the same delay: a multiple counts in the host's time. */
+/* Measures a row with --arrival. If the delay is a multiple, a first pass without delay finds the
+ * call's time. The host's time is used if the host is measured, so that both sides and all
+ * algorithms get the same delay. */
 static void time_with_late_ranks(const struct run *run, struct row *row,
                                  struct measurement *const measurements[ROLES])
 {
@@ -111,6 +125,8 @@ static void time_with_late_ranks(const struct run *run, struct row *row,
     time_measurements(run, row, measurements, NULL);
 }
 
+/* Measures a row with --overlap. The first pass waits straight after the start. The second sleeps
+ * between start and wait, and so times only what the sleep does not hide. */
 static void time_overlap(const struct run *run, struct row *row,
                          struct measurement *const measurements[ROLES])
 {
@@ -156,7 +172,8 @@ static void note_skipped(const struct row *row, const char *why, const char *det
         notice("%s of %s is left out: %s%s", row->call, size_format(row->bytes).text, why, detail);
 }
 
-/* False if the forced algorithm would not run, or the sum would not be exact. */
+/* Asks choir what it would run, and records that in the row. Returns false if the row must be left
+ * out, because the forced algorithm would not run or the sum would not be exact. */
 static bool find_choice(const struct run *run, const struct series *series, const struct work *work,
                         struct row *row)
 {
@@ -189,7 +206,7 @@ static void measure_size(struct run *run, const struct series *series, struct wo
     work_allocate(work);
     if (find_choice(run, series, work, &row)) {
         measure_row(run, series, work, &row);
-        find_choice(run, series, work, &row); /* a race may have changed it */
+        find_choice(run, series, work, &row); /* one of choir's races may have changed it */
         run->wrong += row.host_wrong;
         results_add(&run->results, &row);
         results_print_last_row(&run->results);
@@ -306,6 +323,8 @@ static bool prints_json(const struct bench_options *options)
     return options->json && strcmp(options->json, "-") == 0;
 }
 
+/* Checks on rank 0, before any time is spent, what the option parser could not: that the late ranks
+ * and huge pages exist, and that the output files can be written. */
 static bool can_begin(const struct bench_options *options, struct error_message *error)
 {
     for (int i = 0; i < options->arrival.listed; i++)
@@ -338,7 +357,7 @@ bool bench(const struct bench_options *options)
         choir_comm_set_reproducible(host.world, true);
     for (; run.call < options->call_count; run.call++)
         measure_call(&run, options->calls[run.call]);
-    /* An exact sum would not be handed over. */
+    /* Exact sums go off again, because choir would not hand one to the host for `handover`. */
     choir_comm_set_reproducible(host.world, false);
     measure_extras(&run);
     measure_habits(&run);

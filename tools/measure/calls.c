@@ -1,8 +1,10 @@
+/* Calls all 22 collectives in their three forms, by expanding one table of their argument lists. */
 #include "measure/calls.h"
 
 #include "measure/load.h"
 
-/* The arguments before the communicator, and their types. */
+/* Each pair of macros gives the arguments that come before the communicator, and their types.
+ * `a` is the struct arguments, and `c` the struct burst_call. */
 // clang-format off
 #define NONE_ARGUMENTS
 #define NONE_TYPES
@@ -64,7 +66,7 @@
     X(NEIGHBOR_ALLTOALLW, Neighbor_alltoallw, Ineighbor_alltoallw, EDGES)
 // clang-format on
 
-/* Errors are fatal on these communicators, so no call's status needs a look. */
+/* Errors are fatal on these communicators, so no return code needs to be checked. */
 void calls_blocking(const struct arguments *a, const struct burst_call *calls, int count)
 {
     for (const struct burst_call *c = calls; c < calls + count; c++)

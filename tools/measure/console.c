@@ -1,3 +1,4 @@
+/* Prints rank 0's output, and keeps the progress line out of its way. */
 #include "measure/console.h"
 
 #include "common/launcher.h"
@@ -36,7 +37,8 @@ void console_print(const char *format, ...)
     fflush(stdout);
 }
 
-/* It shares the stream of the other lines, since a launcher keeps no order between two. */
+/* The progress line goes to standard output like the other lines, because a launcher does not keep
+ * the order between two streams. */
 void console_progress(double done, const char *format, ...)
 {
     if (!on_terminal)

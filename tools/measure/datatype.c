@@ -1,3 +1,5 @@
+/* Finds the host's 16-bit float types, builds the derived datatypes, and implements the
+ * user-defined sum. */
 #include "measure/datatype.h"
 
 #include "base/arithmetic.h"
@@ -7,7 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Hosts name 16-bit types that they cannot sum, or that are another size. */
+/* Returns whether the host gets 1 + 1 = 2 in this type, given the bit patterns of 1 and 2. The test
+ * is needed because hosts define 16-bit types that they cannot sum, or that have another size. */
 static bool host_sums(MPI_Datatype type, uint16_t one, uint16_t two)
 {
     MPI_Count size = 0;
@@ -22,7 +25,8 @@ static bool host_sums(MPI_Datatype type, uint16_t one, uint16_t two)
     return sums;
 }
 
-/* The header that we were built with may be older than the host. */
+/* Returns the host's float16 or bfloat16 type, or the null datatype. It tries known handles instead
+ * of names from mpi.h, because the header that we were built with may be older than the host. */
 static MPI_Datatype host_half(enum value_type type)
 {
 #if defined(OPEN_MPI)
@@ -31,10 +35,11 @@ static MPI_Datatype host_half(enum value_type type)
 #elif defined(MPI_ABI_VERSION) || defined(CHOIR_SIMULATED)
     const MPI_Datatype known[] = {0};
 #else
-    /* MPICH 4.0 aborts where the others report an error. */
+    /* MPICH 4.0 aborts in host_sums(), where other hosts return an error. */
     if (strncmp(job.host_name, "MPICH ", 6) == 0 && strtol(job.host_name + 6, NULL, 10) < 5)
         return host.datatype_null;
-    /* The float16 of all, and the bfloat16 of MPICH and of Intel MPI. */
+    /* All hosts of this ABI share one handle for float16. MPICH and Intel MPI each have their own
+     * for bfloat16. */
     const MPI_Datatype known[] = {type == TYPE_FLOAT16 ? 0x4c000246 : 0x4c00024c,
                                   type == TYPE_FLOAT16 ? 0 : 0x4c000247};
 #endif
@@ -67,7 +72,9 @@ enum {
     LONGEST_INDEXED_GAP = 4
 };
 
-/* The least power of two that is at least a root of `count`, if that divides it; else a lesser. */
+/* Returns an edge length for arranging `count` elements in a square or cube. That is the least
+ * power of two that reaches the square or cube root of `count` or, if it does not divide `count`,
+ * the largest power of two that does. */
 static int edge_length(int count, int dimensions)
 {
     int side = 1;
@@ -76,7 +83,7 @@ static int edge_length(int count, int dimensions)
     return side;
 }
 
-/* The inside of a grid with one layer of ghost cells. */
+/* Makes a type for the interior of a three-dimensional grid with one layer of ghost cells. */
 static void make_subarray(int doubles, MPI_Datatype *type)
 {
     int row = edge_length(doubles, 3);
@@ -86,6 +93,7 @@ static void make_subarray(int doubles, MPI_Datatype *type)
                               (int[]){1, 1, 1}, MPI_ORDER_C, MPI_DOUBLE, type);
 }
 
+/* Makes a type with runs and gaps of pseudo-random lengths, which are the same on every rank. */
 static void make_indexed(int doubles, MPI_Datatype *type)
 {
     int *lengths = job_allocate(2 * (size_t)doubles, sizeof *lengths);
@@ -138,7 +146,8 @@ struct sized_type derived_type_create(enum spacing spacing, size_t bytes)
     return derived;
 }
 
-/* In ints. */
+/* What add_ints() knows of one element: it holds `count` ints at `places`, within `extent`. All
+ * three count in ints. */
 static struct {
     size_t count, extent;
     int places[LONGEST_OPERAND / sizeof(int)];
@@ -169,6 +178,7 @@ MPI_Op user_sum_create(struct sized_type element, bool commutative, double secon
     operand.count = element.size / sizeof(int);
     operand.extent = element.extent / sizeof(int);
     operand.seconds = seconds;
+    /* Packing an element in which each int holds its own index yields the places of the data. */
     int *numbered = job_allocate(operand.extent, sizeof *numbered);
     for (size_t i = 0; i < operand.extent; i++)
         numbered[i] = (int)i;

@@ -1,3 +1,4 @@
+/* Times sum_exact, pingpong, handover and dup. */
 #include "measure/extras.h"
 
 #include <stdlib.h>
@@ -7,6 +8,7 @@ enum {
     DUP_BURST = 16
 };
 
+/* This rank's range of the SUMMED_VALUES doubles that sum_exact adds. */
 struct summands {
     struct pattern pattern;
     size_t first, count;
@@ -64,7 +66,8 @@ static void measure_sum(struct row *row, double seconds)
     free(summands);
 }
 
-/* One way. Ranks 0 and 1 count up a number in turn. */
+/* Ranks 0 and 1 send a number back and forth, and each adds 1 to it. The time is that of one
+ * way. */
 static struct turn time_pingpong(void *subject, int round, int burst)
 {
     const struct host *side = subject;
@@ -119,6 +122,8 @@ static void time_both_sides(struct row *row, struct turn (*take_turn)(void *, in
     row_measure(row, roles, seconds, 1);
 }
 
+/* Times an allreduce that choir is forced to hand to the host, against the same call made on the
+ * host directly. */
 static void measure_handover(struct row *row, double seconds)
 {
     struct work work;

@@ -1,3 +1,4 @@
+/* Computes a rank's neighbours in a periodic grid, and creates communicators with those edges. */
 #include "measure/graph.h"
 
 #include <math.h>
@@ -11,7 +12,8 @@ int graph_degree(enum graph_kind graph)
     return graph == GRAPH_RING ? 2 : graph == GRAPH_FACES ? 6 : MOST_NEIGHBOURS;
 }
 
-/* The largest divisor up to the root of that order. */
+/* Returns the grid's extent in the next of `dimensions` dimensions: the largest divisor of `ranks`
+ * that does not exceed its `dimensions`-th root. */
 static int extent_of(int ranks, int dimensions)
 {
     int extent = (int)(pow(ranks, 1.0 / dimensions) + 1e-9);
@@ -20,10 +22,14 @@ static int extent_of(int ranks, int dimensions)
     return extent;
 }
 
+/* Returns the rank at the offset that belongs to `block` if `direction` is 1, and the rank at the
+ * opposite offset if it is -1. */
 static int neighbour(enum graph_kind graph, int block, int direction)
 {
     int dimensions = graph == GRAPH_RING ? 1 : 3, rank = 0;
-    int code = block + (block >= MOST_NEIGHBOURS / 2); /* in base 3, without the middle */
+    /* In the cube, the digits of `code` in base 3 are the offsets plus 1. The middle code, which
+     * would be the rank itself, is skipped. */
+    int code = block + (block >= MOST_NEIGHBOURS / 2);
     for (int d = 0, stride = 1; d < dimensions; d++, code /= 3) {
         int extent = extent_of(job.ranks / stride, dimensions - d);
         int offset = graph == GRAPH_CUBE               ? code % 3 - 1
@@ -35,12 +41,15 @@ static int neighbour(enum graph_kind graph, int block, int direction)
     return rank;
 }
 
-/* SimGrid's Cartesian communicators are not choir's. */
+/* Returns whether the graph is made by MPI_Cart_create, and not as a distributed graph. Under
+ * SimGrid it never is, because choir does not serve SimGrid's Cartesian communicators. */
 static bool is_cartesian(enum graph_kind graph)
 {
     return graph != GRAPH_CUBE && !SIMULATED;
 }
 
+/* On a Cartesian communicator, the block from the lower neighbour is the one that it sent upwards,
+ * and the other way round. So the lowest bit of the index flips. */
 struct origin graph_origin(enum graph_kind graph, int block)
 {
     return (struct origin){neighbour(graph, block ^ is_cartesian(graph), -1),

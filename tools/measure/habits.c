@@ -1,9 +1,11 @@
+/* The table of habits, and the code that measures one of them. */
 #include "measure/habits.h"
 
 #include "base/arithmetic.h"
 #include "measure/scenarios.h"
 
-/* One collective in some style, or else a scene. */
+/* A habit is either one collective with its data kept in some `style`, or a `scenario` with code of
+ * its own. A scenario's `bytes` only label the row. */
 struct habit {
     const char *name;
     enum collective collective;
@@ -24,7 +26,8 @@ struct habit {
     {                    \
         .in_place = true \
     }
-/* About what mpi4py takes to reach a function in Python. */
+
+/* The callback's time is about what mpi4py takes to reach a function in Python. */
 #define INTERPRETED                                           \
     {                                                         \
         .kind.operation = KIND_USER, .callback_seconds = 2e-6 \
@@ -62,7 +65,7 @@ static const struct habit habits[] = {
     {"last_communicator", .scenario = &calls_on_the_last_communicator},
     {"one_sided_to_waiting", .scenario = &one_sided_calls_to_a_waiting_rank},
     {"ssend_to_waiting", .scenario = &sends_to_a_waiting_rank},
-    /* The rest are `waits`. */
+    /* The rest belong to `choir bench waits`. WAITS, below, must be their number. */
     {"iallreduce_busy_peer", .bytes = MIB, .scenario = &a_sum_beside_a_busy_rank},
     {"long_wait_cpu", .scenario = &the_processor_time_of_a_wait},
     {"long_wait_wake_up", .scenario = &the_end_of_a_long_wait},

@@ -1,3 +1,4 @@
+/* Starts and ends MPI, finds the job's nodes and memory, and keeps its ranks in step. */
 #include "measure/job.h"
 
 #include "base/arithmetic.h"
@@ -24,8 +25,9 @@ struct host program;
 static MPI_Datatype double_type;
 static MPI_Op maximum, sum;
 
-/* A host that spins while ranks outnumber cores takes time slices for each call, and would leave
- * the ranks that far apart. So real jobs talk through choir. */
+/* The side that carries the untimed communication. Real jobs use choir. Where ranks outnumber
+ * cores, a host that spins takes whole time slices for each call, and would leave the ranks that
+ * far apart. */
 static const struct host *const control_side = SIMULATED ? &host : &program;
 
 void job_fail(const char *format, ...)
@@ -37,7 +39,7 @@ void job_fail(const char *format, ...)
     va_end(arguments);
     fflush(stdout);
     notice("rank %d: %s", job.rank, error.text);
-    /* Hydra drops what it has not yet forwarded when a job aborts. */
+    /* When a job aborts, MPICH's launcher Hydra drops the output that it has not yet forwarded. */
     nanosleep(&(struct timespec){.tv_nsec = 100000000}, NULL);
     host_abort(EXIT_FAILURE);
 }
@@ -87,7 +89,8 @@ void job_sleep_until(double time)
         sg_actor_sleep_for(left);
 }
 
-/* A barrier lets ranks go one after another. All share one clock here, so they set a time. */
+/* A barrier would release the ranks one after another. Simulated ranks share one clock, so they
+ * agree on a time and sleep until then. */
 double job_synchronise(const struct host *side)
 {
     (void)side;
@@ -109,7 +112,7 @@ double job_clock(void)
 
 void job_sleep_until(double time)
 {
-    /* The kernel wakes a sleeper late by about this much. */
+    /* The kernel wakes a sleeper late by about this much, so the end of the wait polls. */
     const double lateness = 100e-6;
     double wake = time - lateness;
     if (wake > job_clock()) {
@@ -131,6 +134,8 @@ double job_synchronise(const struct host *side)
 
 #endif
 
+/* `groups` gives each rank's group, as a number below job.ranks. Returns the size of the
+ * largest. */
 static int largest_group(const int *groups)
 {
     int *members = job_allocate((size_t)job.ranks, sizeof *members);
@@ -142,6 +147,7 @@ static int largest_group(const int *groups)
     return most;
 }
 
+/* Finds out which ranks share a machine, applies CHOIR_NODES, and sets the memory for buffers. */
 static void survey_nodes(void)
 {
     MPI_Comm node;
@@ -163,13 +169,14 @@ static void survey_nodes(void)
     job.nodes = job.layout->nodes;
     free(node_of);
 
-    /* Both sides need scratch space too. */
+    /* Buffers may take a third of the smallest machine's memory, since both sides need scratch
+     * space too. The value is negated so that the maximum finds the minimum. */
     double memory = -(double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE) / 3;
     job_maximum(&memory, 1);
     job.memory_per_rank = (size_t)(-memory / job.most_per_machine);
 }
 
-/* The start of the host's description of itself, with single spaces. */
+/* Sets job.host_name to the start of the host's version string, with single spaces. */
 static void name_host(void)
 {
     /* Hosts of one ABI differ in MPI_MAX_LIBRARY_VERSION_STRING. */

@@ -1,3 +1,4 @@
+/* Finds and opens the host's shared library. Under SimGrid, MPI is linked in instead. */
 #include "measure/load.h"
 
 #include <string.h>
@@ -13,7 +14,7 @@ bool load_host(const char *library, struct host *table, struct error_message *er
     return host_open(error);
 }
 
-/* SimGrid has none, and declares none. choir serves only these there. */
+/* SimGrid neither has nor declares persistent collectives. Under it, choir provides only these. */
 #define SERVED(X)         \
     X(Neighbor_allgather) \
     X(Neighbor_allgatherv) X(Neighbor_alltoall) X(Neighbor_alltoallv) X(Neighbor_alltoallw)
@@ -42,6 +43,7 @@ void *load_persistent(const struct host *side, const char *name)
 #include <stdlib.h>
 #include <unistd.h>
 
+/* The sonames to try for each ABI, in order. */
 static const struct {
     const char *host, *soname;
 } libraries[] = {{"openmpi", "libmpi.so.40"}, {"openmpi", "libmpi.so"}, {"mpich", "libmpich.so.12"},
@@ -53,6 +55,8 @@ static bool open_library(const char *path)
     return dlopen(path, RTLD_LAZY | RTLD_GLOBAL) != NULL;
 }
 
+/* Looks for the host's library in the launcher's install prefix. Returns whether it found one,
+ * whose path is then in `path`. */
 static bool find_beside_launcher(char path[PATH_MAX])
 {
     static const char *const directories[] = {"lib", "lib64", "lib/release"};
@@ -99,6 +103,7 @@ void *load_persistent(const struct host *side, const char *name)
     for (size_t i = 0; !function && i < LENGTH(prefixes); i++) {
         char symbol[64];
         snprintf(symbol, sizeof symbol, "%s%s_init", prefixes[i], name);
+        /* `symbol + 1` is the name without the P, by which a program would call it. */
         function = side == &host ? host_function(symbol) : dlsym(RTLD_DEFAULT, symbol + 1);
     }
     return function;

@@ -1,3 +1,4 @@
+/* Times a cache line that ranks 0 and 1 pass back and forth, and a copy on one core. */
 #include "measure/machine_limits.h"
 
 #include "base/arithmetic.h"
@@ -15,10 +16,12 @@
 #include <unistd.h>
 
 enum {
-    LINES = 61, /* a line's address decides how far it travels, so the rounds take many */
+    /* A cache line's address decides how far it travels, so successive rounds use different
+     * lines. */
+    LINES = 61,
     PASSES = 64,
     SPINS_BEFORE_YIELD = 100000,
-    SOURCE_BYTES = 8192, /* bytes that stay in the first-level cache */
+    SOURCE_BYTES = 8192, /* the source of the copy, which stays in the first-level cache */
     LONGEST_COPY = 16 << 20
 };
 
@@ -29,7 +32,7 @@ static struct shared {
 } * shared;
 
 static bool available;
-static char *copy_buffer;
+static char *copy_buffer; /* the source, followed by the destination */
 static size_t block_bytes;
 
 void limits_open(void)
@@ -38,7 +41,8 @@ void limits_open(void)
         return;
     int shm_id = job.rank == 0 ? shmget(IPC_PRIVATE, sizeof *shared, 0600) : -1;
     void *memory = shm_id < 0 ? NULL : shmat(shm_id, NULL, 0);
-    /* Linux lets others attach to a removed segment, so nothing is left however the job ends. */
+    /* The memory is marked for removal at once, so nothing is left however the job ends. Linux
+     * still lets rank 1 attach to it. */
     if (shm_id >= 0)
         shmctl(shm_id, IPC_RMID, NULL);
     job_broadcast(&shm_id, sizeof shm_id);
@@ -61,7 +65,8 @@ void limits_close(void)
     free(copy_buffer);
 }
 
-/* Rank 0 makes the value odd, and rank 1 makes it even again. */
+/* Waits until the line holds `turn`, and then adds 1. Rank 0 makes the value odd, and rank 1 makes
+ * it even again. */
 static void pass_line(atomic_uint *line, unsigned turn)
 {
     for (int spins = 0; atomic_load_explicit(line, memory_order_acquire) != turn; spins++)
@@ -91,6 +96,8 @@ static struct turn time_line(void *subject, int round, int burst)
     return turn;
 }
 
+/* Returns the time to write one block, as the mean of `burst` times. With `streams` it is written
+ * around the caches. */
 static double time_writing(int burst, bool streams)
 {
     size_t row = smaller(block_bytes, SOURCE_BYTES);
@@ -110,7 +117,8 @@ static double time_writing(int burst, bool streams)
     return (job_clock() - start) / burst;
 }
 
-/* The better of two ways, where the first pass warms the caches. */
+/* Rank 1 writes the block through the caches and around them, and the faster time counts. An
+ * untimed first pass warms the caches. */
 static struct turn time_copy(void *subject, int round, int burst)
 {
     (void)subject;
@@ -136,7 +144,8 @@ bool limit_contender(const struct work *work, struct contender *contender)
     bool by_line = limit_is_line(work->block);
     block_bytes = work->block;
     *contender = (struct contender){by_line ? time_line : time_copy, NULL, work->longest_burst};
-    /* In a scan the first rank runs ahead, so many lines travel at once. */
+    /* In a scan the first rank runs ahead, so many lines travel at once and the time of one is
+     * no bound. */
     bool overlaps = work->collective == SCAN || work->collective == EXSCAN;
     return available && work->block <= LONGEST_COPY && !(by_line && overlaps);
 }

@@ -1,5 +1,6 @@
-/* The program that `choir bench` and `choir tune` become. Under SimGrid it is started directly:
- * measure-smpi bench ... */
+/* The MPI program behind `choir bench` and `choir tune`. It is built once for each host, and
+ * bin/choir replaces itself with it by exec. Under SimGrid it is started directly, as `measure-smpi
+ * bench ...`. */
 #include "common/options.h"
 #include "measure/bench.h"
 #include "measure/job.h"
@@ -24,7 +25,7 @@ static int print_help(const char *text)
     return EXIT_SUCCESS;
 }
 
-/* SimGrid looks `main` up by name. */
+/* `main` is exported because SimGrid looks it up by name. */
 __attribute__((visibility("default"))) int main(int argc, char **argv)
 {
     double began = clock_seconds();
@@ -43,6 +44,7 @@ __attribute__((visibility("default"))) int main(int argc, char **argv)
     if (valid && tunes && !options->help)
         tune_prepare(&tuning);
 
+    /* MPI starts even after a usage error or --help, so that only rank 0 prints the text. */
     struct error_message error;
     if (!job_start(options->library, &error)) {
         notice("%s", error.text);

@@ -1,7 +1,8 @@
-# choir_measure: lib/choir/measure-HOST, which `choir bench` and `choir tune` become.
+# choir_measure: lib/choir/measure-HOST, the MPI program behind `choir bench` and `choir tune`.
 choir_sources(measure measure)
 if(CHOIR_HOST STREQUAL smpi)
-  # A program for SimGrid is a shared object. Its MPI names are weak, so they pull in no archive.
+  # A program for SimGrid is a shared object. Its references to MPI functions are weak and would
+  # pull nothing out of an archive, so the whole of choir is linked in.
   find_library(SIMGRID_LIBRARY simgrid REQUIRED)
   add_library(choir_measure MODULE ${measure})
   target_link_libraries(choir_measure PRIVATE -Wl,--whole-archive $<TARGET_FILE:choir_library>
@@ -10,7 +11,7 @@ if(CHOIR_HOST STREQUAL smpi)
 else()
   add_executable(choir_measure ${measure})
   target_link_libraries(choir_measure PRIVATE choir_library)
-  # An hwloc that we named without need would displace a host's newer one.
+  # A needless dependency on hwloc would load it ahead of the newer one that a host may bring.
   target_link_options(choir_measure PRIVATE -Wl,--as-needed)
 endif()
 target_link_libraries(choir_measure PRIVATE choir_common choir_page choir_host choir_strict)

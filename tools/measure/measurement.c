@@ -1,3 +1,5 @@
+/* Builds the arguments of a measured call, and times and checks its turns: a burst of calls, one
+ * call with late ranks, or one call with a sleep between start and wait. */
 #include "measure/measurement.h"
 
 #include "measure/datatype.h"
@@ -58,7 +60,9 @@ static bool is_skewed(const struct measurement *measurement)
     return measurement->setup.arrival && measurement->setup.arrival->kind != ARRIVAL_NONE;
 }
 
-/* A moving root keeps the calls of a burst from running ahead of one another. */
+/* Returns the root of the call with this number. The root moves from call to call, which keeps the
+ * calls of a burst from running ahead of one another. With an arrival pattern, and in a simulation,
+ * it is always rank 0. */
 static int root_of(const struct measurement *measurement, int call)
 {
     return SIMULATED || is_skewed(measurement) ? 0 : call % job.ranks;
@@ -130,6 +134,7 @@ static struct turn time_burst(struct measurement *measurement, int burst)
     return (struct turn){.seconds = (job_clock() - start) / burst};
 }
 
+/* Times one call, before which this rank sleeps for its delay in the arrival pattern. */
 static struct turn time_late_call(struct measurement *measurement, int round)
 {
     double delay =
@@ -147,6 +152,7 @@ static struct turn time_late_call(struct measurement *measurement, int round)
                          .punctual = delay == 0 && !is_root};
 }
 
+/* Times the start and the wait of one call, but not the sleep between them. */
 static struct turn time_around_sleep(struct measurement *measurement)
 {
     const struct host *side = measurement->setup.side;
@@ -197,7 +203,8 @@ static struct turn take_turn(void *subject, int round, int burst)
     struct turn turn = measurement->delay == 0  ? time_burst(measurement, burst)
                        : is_skewed(measurement) ? time_late_call(measurement, round)
                                                 : time_around_sleep(measurement);
-    /* A rank that checks early would take a core or the memory's bandwidth from one still timed. */
+    /* A rank that began to check early would take a core or memory bandwidth from one that is
+     * still being timed. */
     if (!SIMULATED)
         program.Barrier(job.control);
     for (int i = 0; i < burst; i++)
@@ -205,6 +212,7 @@ static struct turn take_turn(void *subject, int round, int burst)
     return turn;
 }
 
+/* Takes a turn for --first: returns the mean time of the first calls on a new communicator. */
 static struct turn take_first_turn(void *subject, int round, int burst)
 {
     struct measurement *measurement = subject;

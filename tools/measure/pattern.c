@@ -1,3 +1,5 @@
+/* Computes the sequences of inputs and of expected sums. All values are integers, so the sums are
+ * computed exactly in 128 bits and converted to the element type at the end. */
 #include "measure/pattern.h"
 
 #include "base/arithmetic.h"
@@ -9,13 +11,13 @@
 __extension__ typedef __int128 wide;
 
 enum {
-    RANK_STEP = 397,
-    EXPONENTS = 10 /* exact values spread over this many binades */
+    RANK_STEP = 397, /* each rank's input starts this many values after the previous rank's */
+    EXPONENTS = 10   /* values for exact sums are scaled by 2^0 to 2^(EXPONENTS - 1) */
 };
 
 static const struct {
     size_t size;
-    int digits;
+    int digits; /* the most bits that a value's magnitude may have */
 } types[] = {
     [TYPE_DOUBLE] = {8, DBL_MANT_DIG}, [TYPE_FLOAT] = {4, FLT_MANT_DIG}, [TYPE_INT] = {4, 30},
     [TYPE_FLOAT16] = {2, 11},          [TYPE_BFLOAT16] = {2, 8},         [TYPE_BYTE] = {1, 8}};
@@ -25,6 +27,8 @@ size_t type_size(enum value_type type)
     return types[type].size;
 }
 
+/* Returns the input at this index of the sequence. Unless it is for an exact sum or a byte, its
+ * range shrinks with the number of ranks, so that sums fit in the type's digits. */
 static int64_t value_at(size_t place, enum value_type type, bool exact)
 {
     uint64_t bits = scramble(place % PERIOD);
@@ -35,7 +39,8 @@ static int64_t value_at(size_t place, enum value_type type, bool exact)
     return exact ? value * (1 << scramble(bits) % EXPONENTS) : value;
 }
 
-/* For integers that the format holds exactly. */
+/* Converts a float to float16 or bfloat16. The value must be an integer that the format holds
+ * exactly. */
 static uint16_t narrow(float value, enum value_type type)
 {
     uint32_t bits = 0;
@@ -46,7 +51,8 @@ static uint16_t narrow(float value, enum value_type type)
     return (uint16_t)((bits >> 16 & 0x8000) | ((bits >> 13 & 0x3ffff) - (bias_gap << 10)));
 }
 
-/* Converting the integer rounds once, to nearest even. */
+/* Stores a value in both periods of the sequence. Converting the integer rounds once, to nearest
+ * even, as an exact sum must. */
 static void store(struct sequence *sequence, size_t place, enum value_type type, wide value)
 {
     union {
@@ -81,7 +87,8 @@ void pattern_make(struct pattern *pattern, enum value_type type, bool exact, int
     wide sum = 0;
     for (int rank = 0; rank < summed; rank++)
         sum += value_at(pattern_start(0, rank), type, exact);
-    /* One rank's step further on, the sum loses its first term and gains a last one. */
+    /* The loop visits the indices RANK_STEP apart, which reaches them all because PERIOD is prime.
+     * From one to the next, the sum loses its first term and gains a new last one. */
     for (size_t i = 0, place = 0; i < PERIOD; i++, place = pattern_start(place, 1) % PERIOD) {
         int64_t value = value_at(place, type, exact);
         store(&pattern->inputs, place, type, value);

@@ -1,3 +1,4 @@
+/* Stores the rows of `choir bench`, and computes summaries over them. */
 #include "measure/results.h"
 
 #include "measure/machine_limits.h"
@@ -7,7 +8,8 @@
 
 void results_add(struct results *results, const struct row *row)
 {
-    /* Nobody else shows them, and simulated ranks share one machine's memory. */
+    /* Only rank 0 shows the rows. Copies on other ranks would waste memory in a simulation, where
+     * all ranks share one machine. */
     if (job.rank != 0)
         return;
     if (results->count == results->room) {

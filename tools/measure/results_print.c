@@ -1,3 +1,4 @@
+/* Prints the results of `choir bench` as a table, row by row. */
 #include "measure/results.h"
 
 #include "measure/console.h"
@@ -10,10 +11,11 @@
 #include <string.h>
 
 enum {
-    FEW_ROUNDS = 5
+    FEW_ROUNDS = 5 /* a speedup from fewer rounds is marked with "~" */
 };
 
-/* A row and its heading come from the same code, so that they cannot drift apart. */
+/* One line of the table. The same code builds a row and its heading, so that their columns always
+ * match: with `heading` set, each cell shows its title instead of its value. */
 struct line {
     bool heading;
     char text[256];
@@ -41,6 +43,7 @@ static void add_time(struct line *line, const char *title, const struct figures 
     add_cell(line, title, "%s", known ? time_format(seconds).text : "-");
 }
 
+/* Adds a cell for choir and one for the host, each only if that side was measured. */
 static void add_sides(struct line *line, const struct row *row, const char *what,
                       enum metric metric)
 {
@@ -52,6 +55,7 @@ static void add_sides(struct line *line, const struct row *row, const char *what
     }
 }
 
+/* Adds two cells: the time of something that choir is compared with, and choir's time over that. */
 static void add_reference(struct line *line, const char *name, const struct figures *figures)
 {
     char title[32];
@@ -60,6 +64,8 @@ static void add_reference(struct line *line, const char *name, const struct figu
     add_cell(line, title, figures->ratio > 0 ? "%.2f" : "-", 1 / figures->ratio);
 }
 
+/* Builds the line for `row`, or its heading. `first` is the first row of the series, which decides
+ * whether there are columns for the limit. */
 static struct line make_line(const struct bench_options *options, const struct row *row,
                              const struct row *first, bool heading)
 {

@@ -1,3 +1,5 @@
+/* Writes the results of `choir bench` as JSON, and as an HTML page that is made from the same JSON
+ * document. docs/commands.md lists the keys. */
 #include "measure/results.h"
 
 #include "files/file.h"

@@ -1,3 +1,4 @@
+/* Runs the timing rounds for one row, and accumulates speedups. */
 #include "measure/row.h"
 
 #include <math.h>

@@ -1,3 +1,5 @@
+/* The state that all scenarios share, and the scenarios with many requests, with many
+ * communicators, and with traffic to a rank that waits in a collective. */
 #include "measure/scenarios.h"
 
 #include <stdlib.h>
@@ -7,19 +9,21 @@ enum {
     MESSAGES = 500,
     SHORT_CALLS = 200,
     LIVE_COMMUNICATORS = 1000,
-    /* MPICH has room for about 2,000. */
+    /* MPICH has room for only about 2,000 communicators. */
     MANY_COMMUNICATORS = HOST_IS_OPEN_MPI ? 10000 : 1000,
     MOST_STEPS = 10000,
     STEADY_MESSAGES = 100000
 };
 
+/* After this many seconds, a rank that waits in a collective is taken to have gone to sleep. */
 static const double time_to_fall_asleep = 50e-3;
 
 static struct scenario_state {
     MPI_Comm comms[MOST_STEPS];
     MPI_Request requests[STEADY_MESSAGES];
     int64_t inputs[STEADY_MESSAGES], outputs[STEADY_MESSAGES];
-    int64_t counter, counted; /* in rank 1's window, and what rank 0 has added to it */
+    /* `counter` is the memory of the window. `counted` is how much rank 0 has added to rank 1's. */
+    int64_t counter, counted;
     MPI_Win window;
     MPI_Datatype type;
     MPI_Op sum;
@@ -56,6 +60,7 @@ void *scenario_buffer(const struct host *side, size_t bytes)
     return *buffer ? *buffer : (*buffer = job_allocate(bytes, 1));
 }
 
+/* Writes fresh inputs, synchronises the ranks, and returns the starting time. */
 static double begin_turn(const struct host *side, int steps, int round)
 {
     for (int i = 0; i < steps; i++) {
@@ -65,7 +70,8 @@ static double begin_turn(const struct host *side, int steps, int round)
     return job_synchronise(side);
 }
 
-/* Each output should be `multiple` times its input, unless that is 0. */
+/* Returns the time of one step, after checking that each output is `multiple` times its input. A
+ * `multiple` of 0 means that this rank has no outputs to check. */
 static struct turn end_turn(const struct host *side, double start, int steps, int multiple)
 {
     struct turn turn = {.seconds = (job_clock() - start) / steps};
@@ -107,7 +113,8 @@ static struct turn time_last_communicator(void *subject, int round, int burst)
     return end_turn(side, start, SHORT_CALLS, job.ranks);
 }
 
-/* Rank 1 posts receives, and from `start` on rank 0 fills them one by one. */
+/* Rank 1 posts `steps` receives and tells rank 0. Rank 0 waits until the time `start`, and then
+ * matches them one by one with synchronous sends. */
 static void post_or_send(const struct host *side, int steps, double start)
 {
     for (int i = 0; job.rank == 1 && i < steps; i++)
@@ -122,6 +129,8 @@ static void post_or_send(const struct host *side, int steps, double start)
         side->Ssend(&state->inputs[i], 1, state->type, 1, 0, host.world);
 }
 
+/* Times rank 1's receives in one MPI_Waitall. Its ibarrier stays incomplete meanwhile, because rank
+ * 0 joins that only after its sends. */
 static struct turn time_receives(void *subject, int round, int burst)
 {
     (void)burst;
@@ -139,6 +148,8 @@ static struct turn time_receives(void *subject, int round, int burst)
     return end_turn(side, start, REQUESTS, job.rank == 1);
 }
 
+/* Times synchronous sends from rank 0 to rank 1, which waits in a barrier. They begin after `pause`
+ * seconds, which are not counted. */
 static struct turn send_to_waiting(const struct host *side, int round, int messages, double pause)
 {
     double start = begin_turn(side, messages, round) + pause;
@@ -149,6 +160,8 @@ static struct turn send_to_waiting(const struct host *side, int round, int messa
     return end_turn(side, start, messages, job.rank == 1);
 }
 
+/* Times a lock, fetch-and-add and unlock by rank 0 on the window of rank 1, which waits in a
+ * barrier. They begin after `pause` seconds, which are not counted. */
 static struct turn fetch_from_waiting(const struct host *side, int messages, double pause)
 {
     const int64_t one = 1;

@@ -1,4 +1,4 @@
-/* Scenes of single calls whose arguments the options of the benchmark cannot describe. */
+/* Scenarios of single calls whose arguments the options of `choir bench` cannot describe. */
 #include "measure/scenarios.h"
 
 #include "base/arithmetic.h"
@@ -12,7 +12,8 @@ enum {
     LONE_BLOCK = 2 * MIB / sizeof(double)
 };
 
-/* Each rank's values become a column of the root's matrix. */
+/* Times a gather in which each rank's values become a column of the root's matrix. The calls with a
+ * negative `i` are an untimed warm-up. */
 static struct turn time_columns(void *subject, int round, int burst)
 {
     (void)burst;

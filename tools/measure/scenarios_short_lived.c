@@ -1,4 +1,5 @@
-/* Scenes in which a datatype, an operation or a communicator is made, hardly used, and freed. */
+/* Scenarios in which a datatype, an operation or a communicator is created, used once or twice, and
+ * freed. The time includes creating and freeing it. */
 #include "measure/scenarios.h"
 
 #include <stddef.h>
@@ -53,7 +54,8 @@ static struct turn time_operation(void *subject, int round, int burst)
     return end_turn(side, start, wrong);
 }
 
-/* Whether the value at `last`, which the type covers, arrives. */
+/* Commits the type, broadcasts one element of it, and frees it. Returns whether `value` arrived at
+ * index `last`, which the type must cover. */
 static bool broadcast_once(const struct host *side, MPI_Datatype type, int last, int value)
 {
     static double values[4 * LISTED_VALUES];

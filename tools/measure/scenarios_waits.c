@@ -1,4 +1,4 @@
-/* Scenes in which rank 0 is busy or late. A turn's time is that of the others. */
+/* Scenarios in which rank 0 is busy or late. A turn's time is that of the other ranks. */
 #include "base/arithmetic.h"
 #include "measure/scenarios.h"
 #include "os/clock.h"
@@ -12,6 +12,7 @@ static struct turn turn_without_rank_0(double seconds)
     return (struct turn){.seconds = job.rank ? seconds : 0};
 }
 
+/* Times an iallreduce from start to result, while rank 0 computes before it waits. */
 static struct turn time_busy_peer(void *subject, int round, int burst)
 {
     enum {
@@ -34,7 +35,7 @@ static struct turn time_busy_peer(void *subject, int round, int burst)
     return turn_without_rank_0(seconds);
 }
 
-/* Rank 0 sleeps, and then broadcasts the time. */
+/* Rank 0 sleeps for `seconds` and then broadcasts the time on its clock, which all ranks return. */
 static double arrival_of_late_root(const struct host *side, double seconds)
 {
     job_synchronise(side);
@@ -46,6 +47,7 @@ static double arrival_of_late_root(const struct host *side, double seconds)
     return arrival;
 }
 
+/* Measures the processor time that a rank uses while it waits for a late root. */
 static struct turn time_on_processor(void *side, int round, int burst)
 {
     (void)round, (void)burst;
@@ -54,6 +56,8 @@ static struct turn time_on_processor(void *side, int round, int burst)
     return turn_without_rank_0(clock_of(CLOCK_PROCESS_CPUTIME_ID) - before);
 }
 
+/* Times from the late root's arrival until a rank leaves the bcast. It compares the clocks of two
+ * ranks, so the result means something only on one machine. */
 static struct turn time_after_arrival(void *side, int round, int burst)
 {
     (void)round, (void)burst;

@@ -1,3 +1,5 @@
+/* Picks the candidates for one call, times them in bursts within a budget, and feeds those times to
+ * the library's race code, which decides. */
 #include "measure/search.h"
 
 #include "measure/graph.h"
@@ -9,11 +11,15 @@
 
 enum {
     MOST_SEARCH_CANDIDATES = 128,
-    LONGEST_DELAY = 20 /* times the call's own time; waiting longer tells no more */
+    /* The delay of late ranks is cut to this multiple of the call's own time, since a longer wait
+     * tells no more. */
+    LONGEST_DELAY = 20
 };
 
+/* A burst gets as many calls as take about this long with the usual choice. */
 static const double burst_seconds = 0.5e-3;
 
+/* It holds all ranks, and has a graph so that it serves the neighbourhood collectives too. */
 static MPI_Comm comm;
 
 struct search {
@@ -21,16 +27,17 @@ struct search {
     struct budget *budget;
     struct work work;
     double turn_cost;  /* the most that one turn is expected to take on the wall clock */
-    double least_cost; /* of a turn so far */
-    double delay;
+    double least_cost; /* the wall-clock time of the shortest turn so far */
+    double delay;      /* of late ranks; 0 if all arrive together */
     int burst;
     bool out_of_time;
     bool host_was_wrong;
-    /* The first is the usual choice. `seconds` is a call's latest time, or 0. */
+    /* The first candidate is the usual choice. A candidate's `seconds` is the latest time measured
+     * for one call, or 0 if it has not run. */
     int count;
     struct prediction candidates[MOST_SEARCH_CANDIDATES];
-    const struct prediction *running;
-    struct measurement *measurement; /* of that way */
+    const struct prediction *running; /* the candidate that is set up to run, or NULL */
+    struct measurement *measurement;  /* the open measurement of that candidate */
 };
 
 void search_open(void)
@@ -60,7 +67,7 @@ static void stop_running(struct search *search)
     search->running = NULL;
 }
 
-/* Forces a way, or none for NULL, and gives what would then run. */
+/* Forces a candidate, or nothing if it is NULL, and returns what choir would then run. */
 static struct choir_choice force(struct search *search, const struct prediction *candidate)
 {
     struct measurement_setup setup = setup_of(search);
@@ -79,7 +86,8 @@ static struct prediction *find_candidate(struct search *search, const struct pre
     return NULL;
 }
 
-/* If it is new and applies. SimGrid has no neighbourhood collectives. */
+/* Adds a candidate, unless it is there already or choir would not run it when it is forced. SimGrid
+ * has no neighbourhood collectives, so there the host is no candidate for those. */
 static void add_candidate(struct search *search, struct prediction candidate)
 {
     if (!candidate.algorithm || search->count == MOST_SEARCH_CANDIDATES ||
@@ -93,6 +101,8 @@ static void add_candidate(struct search *search, struct prediction candidate)
         search->candidates[search->count++] = candidate;
 }
 
+/* Predicts the candidate's time on the network `loggp`, and fills in the best values for parameters
+ * that are 0. The time is infinite if the algorithm does not apply. */
 static struct prediction predict(const struct search *search, struct prediction candidate,
                                  const struct loggp *loggp)
 {
@@ -110,8 +120,8 @@ static struct prediction predict(const struct search *search, struct prediction 
                : predict_one(candidate.algorithm, candidate.parameters, &shape, work->bytes);
 }
 
-/* Those that are predicted within a factor of the best, with the predicted and their own
- * parameters. */
+/* Adds the algorithms that are predicted within `factor` of the best on the network `loggp`. Each
+ * is added twice: with the parameters that are predicted to be best, and with its default ones. */
 static void add_predicted(struct search *search, struct loggp loggp, double factor)
 {
     struct prediction all[MOST_PREDICTIONS];
@@ -129,7 +139,9 @@ static void add_predicted(struct search *search, struct loggp loggp, double fact
         }
 }
 
-/* The host goes first, so that it has run however soon time is up. */
+/* Adds the host first, so that it has run however soon time is up. Then come the algorithms without
+ * a cost formula, and those for late ranks if ranks are late. Last are those that are predicted to
+ * do well on the reference network, or on one whose bytes or messages cost more. */
 static void add_all_candidates(struct search *search)
 {
     enum collective collective = search->work.collective;
@@ -145,11 +157,12 @@ static void add_all_candidates(struct search *search)
     }
 }
 
-/* Sets the way's time, unless the budget has no room. A host that is wrong takes for ever. */
+/* Times one burst of the candidate and sets its `seconds`. If the budget has no room for the turn,
+ * it sets `out_of_time` instead. Once the host has given a wrong result, its time is infinite. */
 static void take_turn(struct search *search, struct prediction *candidate, int round, int burst)
 {
     struct budget *budget = search->budget;
-    /* The next algorithm may be slower than any so far. */
+    /* Allow twice the expected time, since this candidate may be slower than any so far. */
     search->out_of_time |= budget->elapsed + 2 * search->turn_cost > budget->deadline;
     if (search->out_of_time)
         return;
@@ -173,8 +186,9 @@ static void take_turn(struct search *search, struct prediction *candidate, int r
         is_host && search->host_was_wrong ? INFINITY : fmax(timing.of[METRIC_TIME], 1e-12);
 }
 
-/* The first call builds a schedule and may make connections. In simulation only the host's
- * communicators cost time to set up. */
+/* Times one call of the candidate after a warm-up call, because the first call builds a schedule
+ * and may make connections. In a simulation only the host's communicators cost time to set up, so
+ * only candidates that use the host's collectives are warmed up. */
 static void warm_up_and_time(struct search *search, struct prediction *candidate)
 {
     stop_running(search);
@@ -184,14 +198,17 @@ static void warm_up_and_time(struct search *search, struct prediction *candidate
     take_turn(search, candidate, 0, 1);
 }
 
-/* What the race takes for a call is a burst of them. Simulated times repeat, so one is enough. */
+/* Runs the candidate that the race asks for next, and reports its time. What the race counts as one
+ * call is a whole burst here. Simulated times repeat exactly, so there a candidate runs once and
+ * its time is reused. `calls` counts each candidate's turns. */
 static void time_next_candidate(struct search *search, struct race *race, int *calls)
 {
     const struct race_candidate *next = race_next(race);
     struct prediction *candidate = find_candidate(search, &next->prediction);
     if (candidate->seconds == 0)
         warm_up_and_time(search, candidate);
-    /* An untimed one is whole too, so that no buffer is as the last way left it. */
+    /* A burst that the race does not time is run in full too, so that no buffer is still as the
+     * previous candidate left it. */
     if (!SIMULATED)
         take_turn(search, candidate, 2 * calls[next - race->candidates]++,
                   candidate->seconds < 10 * burst_seconds ? search->burst : 1);
@@ -199,7 +216,8 @@ static void time_next_candidate(struct search *search, struct race *race, int *c
         race_note(race, candidate->seconds * search->burst, 0);
 }
 
-/* False if time ran out. The times are those of all ranks already, so the race has only one. */
+/* Runs a race to its end. Returns false if time ran out first. The times that it gets are already
+ * reduced over all ranks, so the race is set up as if there were one rank. */
 static bool run_race(struct search *search, struct race *race)
 {
     int calls[MOST_CANDIDATES] = {0};
@@ -210,7 +228,9 @@ static bool run_race(struct search *search, struct race *race)
     return !search->out_of_time;
 }
 
-/* No budget can stop a simulated call that has begun, and a hopeless one can take very long. */
+/* In a simulation without late ranks, returns false for a candidate that is predicted to take 1.5
+ * times the incumbent's time or more. No budget can stop a simulated call that has begun, and a
+ * hopeless one can take very long. */
 static bool is_worth_running(struct search *search, const struct prediction *candidate,
                              const struct prediction *incumbent)
 {
@@ -220,7 +240,9 @@ static bool is_worth_running(struct search *search, const struct prediction *can
     return isinf(seconds) || seconds < 1.5 * find_candidate(search, incumbent)->seconds;
 }
 
-/* Each heat's winner meets the next entrants. Returns the last. */
+/* Races the candidates a few at a time, each group against the winner so far, and returns the last
+ * winner. `*first_gain` gets the first challenger's gain over the usual choice, if their race
+ * ends. */
 static struct prediction run_qualifying_races(struct search *search, double *first_gain)
 {
     struct prediction incumbent = search->candidates[0];
@@ -238,8 +260,9 @@ static struct prediction run_qualifying_races(struct search *search, double *fir
     return incumbent;
 }
 
-/* `shm` chooses anew how it copies only every few hundred calls, and may have chosen for cores that
- * have since moved. */
+/* If the usual choice is `shm`, runs it for about CALLS calls, within a quarter of the time that is
+ * left. `shm` chooses its copy method anew only every few hundred calls, and may have chosen for
+ * cores that have since moved. */
 static void let_usual_settle(struct search *search)
 {
     enum {
@@ -252,8 +275,9 @@ static void let_usual_settle(struct search *search)
         take_turn(search, search->candidates, calls, search->burst);
 }
 
-/* The heats pick the luckiest of many, so their winner must beat the usual choice on fresh rounds.
- * Half of the time that is left is kept for that. */
+/* Runs the qualifying races and then a final. The qualifying races favour the luckiest of many
+ * candidates, so their winner must beat the usual choice again on fresh rounds. In a real job, half
+ * of the time that is left is kept for that. */
 static void decide(struct search *search, struct search_outcome *outcome)
 {
     struct budget *budget = search->budget;
@@ -278,7 +302,9 @@ static void decide(struct search *search, struct search_outcome *outcome)
     }
 }
 
-/* The usual choice's time sets the burst, and tells whether ranks are to come late. */
+/* Makes the usual choice the first candidate, times it, and returns it as text. Its time sets the
+ * length of a burst. Ranks come late in this search only if the target's delay exceeds that
+ * time. */
 static struct item time_usual(struct search *search)
 {
     struct choir_choice choice = force(search, NULL);

@@ -1,3 +1,4 @@
+/* Chooses the sizes at which `choir tune` searches, and turns the outcomes into ranges of sizes. */
 #include "measure/sweep.h"
 
 #include "base/arithmetic.h"
@@ -9,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* One size of the sweep. A sweep keeps its points in ascending order. */
 struct point {
     size_t bytes;
     struct search_outcome outcome;
@@ -22,6 +24,7 @@ struct sweep {
     struct point points[MOST_SWEEP_POINTS];
 };
 
+/* Rounds a size up to whole elements. Returns SIZE_MAX if its buffers would be too large. */
 static size_t whole_elements(const struct sweep *sweep, size_t bytes)
 {
     struct work work;
@@ -42,7 +45,7 @@ static void make_points(struct sweep *sweep)
     }
 }
 
-/* The nearest measured rung in a direction, or NULL. */
+/* Returns the nearest measured point below (`direction` -1) or above (+1) `place`, or NULL. */
 static const struct point *neighbour(const struct sweep *sweep, size_t place, int direction)
 {
     for (place += (size_t)direction; place < sweep->count; place += (size_t)direction)
@@ -51,6 +54,9 @@ static const struct point *neighbour(const struct sweep *sweep, size_t place, in
     return NULL;
 }
 
+/* Estimates the wall-clock seconds of one turn at this point. It takes those of a larger size if
+ * one has been measured, or else scales up those of a smaller one. Returns 0 if there is
+ * neither. */
 static double guess_turn_cost(const struct sweep *sweep, size_t place)
 {
     const struct point *below = neighbour(sweep, place, -1);
@@ -73,7 +79,7 @@ static const struct search_outcome *measure(struct sweep *sweep, size_t place,
     return &point->outcome;
 }
 
-/* A round number above `low`, about halfway to `high` on a scale of doublings. */
+/* Returns a round number above `low`, about halfway to `high` on a logarithmic scale. */
 static size_t halfway(size_t low, size_t high)
 {
     size_t middle = (size_t)sqrt((double)low * (double)high);
@@ -83,6 +89,8 @@ static size_t halfway(size_t low, size_t high)
     return larger(low + 1, middle / unit * unit);
 }
 
+/* Wherever two adjacent points have different winning algorithms, inserts a point between them, at
+ * which only those two challenge the usual choice. */
 static void bisect(struct sweep *sweep)
 {
     for (size_t place = 1; place < sweep->count && sweep->count < MOST_SWEEP_POINTS; place++) {
@@ -100,6 +108,9 @@ static void bisect(struct sweep *sweep)
     }
 }
 
+/* Gives each measured point the sizes up to halfway to its measured neighbours, and returns the
+ * number of ranges. Without --sizes the first range is open-ended, and so is the last if the sweep
+ * came within a factor of 4 of the largest size. */
 static size_t list_ranges(const struct sweep *sweep, struct tuned_range *ranges)
 {
     bool open_ended = !sweep->options->sizes_given;
@@ -122,8 +133,9 @@ static size_t list_ranges(const struct sweep *sweep, struct tuned_range *ranges)
     return count;
 }
 
-/* One rule must serve all sizes. It is chosen in the middle, and stands only if it keeps up with
- * the usual choice below and above. */
+/* Tunes a collective whose choice cannot depend on the size, so that one rule must serve all sizes.
+ * The winner is chosen at a middle size, and is kept only if it keeps up with the usual choice at a
+ * small and a large one. Returns 1, or 0 if the middle size could not be measured. */
 static size_t find_one_rule(struct sweep *sweep, struct tuned_range *tuned)
 {
     static const double tolerated = 1.1;
@@ -138,7 +150,8 @@ static size_t find_one_rule(struct sweep *sweep, struct tuned_range *tuned)
     return tuned->outcome.measured;
 }
 
-/* Every fourth size first, so that the gaps shrink evenly. */
+/* Measures every fourth size, then every second, then the rest, so that the gaps shrink evenly.
+ * Then it bisects. Returns the number of ranges. */
 static size_t find_rules(struct sweep *sweep, struct tuned_range *ranges, bool *complete)
 {
     for (size_t stride = 4; stride > 0; stride /= 2)

@@ -1,3 +1,4 @@
+/* Runs rounds of turns, reduces their times over the ranks, and takes medians. */
 #include "measure/timing.h"
 
 #include "measure/job.h"
@@ -9,14 +10,17 @@
 enum {
     ENOUGH_ROUNDS = 40,
     MOST_ROUNDS = 20000,
-    MOST_OVERRUN = 5 /* times the time asked for, to get enough rounds */
+    MOST_OVERRUN = 5 /* to reach ENOUGH_ROUNDS, a run may take this multiple of its time */
 };
 
+/* Bursts are shortened so that a turn takes at most about this many seconds. */
 static const double longest_turn = 10e-3;
 
 double timing_round(const struct contender *contenders, int count, int round, double began,
                     struct timing *timings)
 {
+    /* All values whose maximum is needed lie in one array, so that one allreduce serves them
+     * all. */
     double maxima[4 * MOST_CONTENDERS + 1] = {0};
     double *seconds = maxima;
     double *entered = seconds + count;
@@ -28,7 +32,8 @@ double timing_round(const struct contender *contenders, int count, int round, do
     for (int i = 0; i < count; i++) {
         int k = count > 1 && i < 2 ? (round + i) % 2 : i;
         const struct contender *contender = &contenders[k];
-        /* Over two rounds, each of the first two gets each number in the same place. */
+        /* The number selects roots and delays. For the two contenders that swap, it goes with the
+         * place in the round, so over two rounds both get the same numbers in the same places. */
         int number = SIMULATED || i >= 2 ? round : round - round % 2 + i;
         struct turn turn = contender->take_turn(contender->subject, number, contender->burst);
         seconds[k] = sums[k] = turn.seconds;
@@ -48,7 +53,9 @@ double timing_round(const struct contender *contenders, int count, int round, do
     return *elapsed;
 }
 
-/* The first call meets cold pages and makes connections. Returns the seconds that it all took. */
+/* Makes one call of each contender, since the first call touches cold pages and makes connections.
+ * If any contender has a burst of several calls, it times a second call of each, and shortens the
+ * bursts to fit `longest_turn`. Returns the seconds since `began`. */
 static double warm_up(struct contender *contenders, int count, double began)
 {
     struct contender singles[MOST_CONTENDERS] = {0};
@@ -71,6 +78,8 @@ static double warm_up(struct contender *contenders, int count, double began)
     return elapsed;
 }
 
+/* Returns whether to run another round. Rounds come in pairs, so that both orders of the contenders
+ * count equally. Only a run that has overrun its time by far stops after a single round. */
 static bool needs_another_round(int rounds, int least_rounds, double elapsed, double seconds)
 {
     if (SIMULATED || rounds < least_rounds)
@@ -98,7 +107,8 @@ static double first_of(double a, double b)
     return a;
 }
 
-/* A simulated call that sends nothing takes no time at all. */
+/* Both times are raised to one tick, because a simulated call that sends nothing takes no time at
+ * all. */
 static double log_quotient(double a, double b)
 {
     const double tick = 1e-12;
@@ -110,7 +120,9 @@ static double difference(double a, double b)
     return a - b;
 }
 
-/* Going first helps or harms, so the two orders are averaged before the median is taken. */
+/* Returns the median over the rounds of combine() of the times of contenders `a` and `b`. Going
+ * first helps or harms a contender, so each pair of rounds, which has both orders, is averaged
+ * before the median is taken. An odd number of rounds is not paired. */
 static double median_of(const struct rounds *run, double (*combine)(double, double), int a, int b,
                         enum metric metric)
 {

@@ -1,6 +1,11 @@
-/* Times contenders turn about. Cores drift between near and far placements within seconds, so only
- * times from the same round are compared. Every function is collective and gives all ranks the same
- * numbers, so they take the same decisions. */
+/* Times several contenders, such as choir and the host, so that they can be compared fairly.
+ *
+ * A burst is a few calls in a row. In a turn, one contender times one burst. In a round, each
+ * contender takes one turn. Virtual cores drift between near and far placements within seconds, so
+ * only times from the same round are compared.
+ *
+ * Running rounds is collective and gives all ranks the same numbers, so they all take the same
+ * decisions. */
 #ifndef CHOIR_MEASURE_TIMING_H
 #define CHOIR_MEASURE_TIMING_H
 
@@ -14,46 +19,52 @@ enum {
 
 /* One rank's view of one turn, in seconds. */
 struct turn {
-    double seconds; /* for each call of the burst */
-    /* Only where ranks arrive apart: */
+    double seconds; /* the mean time of one call of the burst */
+    /* Whether ranks arrived at different times. The fields below are set only then. */
     bool skewed;
-    double entered, left; /* since the ranks lined up */
-    bool punctual;        /* neither late nor the root */
+    double entered, left; /* the call's entry and exit, counted from job_synchronise() */
+    bool punctual;        /* this rank was neither late nor the root */
 };
 
 enum metric {
-    METRIC_TIME,     /* in the call: the slowest rank's, or the mean where ranks arrive apart */
+    /* The time in the call: the slowest rank's, or the mean if ranks arrived at different times. */
+    METRIC_TIME,
     METRIC_TAIL,     /* from the last arrival to the last exit */
     METRIC_PUNCTUAL, /* the longest time of a punctual rank */
     METRICS
 };
 
+/* One turn's times, reduced over all ranks. */
 struct timing {
     double of[METRICS];
 };
 
+/* Something that can be timed. */
 struct contender {
-    /* `round` picks the root and the random delays. */
+    /* Takes one turn of `burst` calls. `round` selects the roots and the random delays. */
     struct turn (*take_turn)(void *subject, int round, int burst);
     void *subject;
     int burst; /* calls in a turn */
 };
 
-/* Gives each contender a turn; the first two swap places from round to round. Returns the seconds
- * on the wall clock since `began`, as the rank that counts most sees them. */
+/* Runs one round, and fills one entry of `timings` for each contender. The first two contenders
+ * swap places from round to round. Returns the wall-clock seconds since `began`, as the maximum
+ * over all ranks. */
 double timing_round(const struct contender *contenders, int count, int round, double began,
                     struct timing *timings);
 
 struct rounds {
-    int count, rounds;
-    struct timing *timings; /* round by round */
+    int count, rounds;      /* the numbers of contenders and of rounds */
+    struct timing *timings; /* indexed by round * count + contender */
 };
 
-/* Warms the contenders up, shortens the bursts of slow ones, and runs rounds for about `seconds`
- * (simulated: `least` rounds). The caller frees race.timings. */
+/* Warms the contenders up, shortens the bursts of slow ones, and runs rounds for about `seconds`,
+ * but at least `least_rounds`. A simulation runs exactly `least_rounds`. The caller frees the
+ * result's `timings`. */
 struct rounds timing_run(struct contender *contenders, int count, double seconds, int least_rounds);
 
-/* Medians over the rounds. */
+/* These return medians over the rounds: of one contender's metric, and of the quotient or the
+ * difference of two contenders' times. Contenders are given by their index. */
 double rounds_median(const struct rounds *race, int contender, enum metric metric);
 double rounds_ratio(const struct rounds *race, int numerator, int denominator);
 double rounds_difference(const struct rounds *race, int minuend, int subtrahend);

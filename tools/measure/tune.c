@@ -1,3 +1,5 @@
+/* The main loops of `choir tune`. They divide the budget among the collectives, or among the calls
+ * of a report, turn the winners into rules, and save those. */
 #include "measure/tune.h"
 
 #include "files/file.h"
@@ -15,15 +17,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The rest of the budget is for ending the job. */
+/* The fraction of the budget that goes to measuring. The rest is for ending the job. */
 static const double measuring_fraction = 0.95;
 
 struct tuning {
     const struct tune_options *options;
     struct budget budget;
-    struct target *targets;
+    struct target *targets; /* the calls of --from */
     size_t target_count;
-    struct rule *rules;
+    struct rule *rules; /* the new rules, `count` of them */
     size_t count;
     bool measured, ran_out_of_time;
 };
@@ -42,12 +44,12 @@ void tune_prepare(const struct tune_options *options)
     struct error_message ignored;
     bool readable = false;
     unsetenv("CHOIR_ALGORITHM");
-    /* It may name the very file that --from is about to read. */
+    /* This job's report could overwrite the very file that --from names. */
     unsetenv("CHOIR_REPORT");
     unsetenv("CHOIR_REPRODUCIBLE");
     unsetenv("CHOIR_DISABLE");
     unsetenv("CHOIR_SAVE_TUNING");
-    setenv("CHOIR_LEARN", "0", 1); /* so that the usual choice holds still */
+    setenv("CHOIR_LEARN", "0", 1); /* so that no race changes the usual choice */
     if (old_file_has_rules(options->output, &readable, &ignored))
         setenv("CHOIR_TUNING", options->output, 1);
     else
@@ -82,7 +84,8 @@ static void print_rule(const struct tuned_range *tuned, double least_gain, doubl
         gains, tuned->outcome.usual.text);
 }
 
-/* Neighbours with one winner make one rule. Returns how many rules there were. */
+/* Adds and prints a rule for each range that has a winner. Adjacent ranges with the same winner
+ * share one rule. Returns the number of rules added. */
 static size_t add_rules(struct tuning *tuning, const struct tuned_range *ranges, size_t count)
 {
     struct rule *rules = reallocarray(tuning->rules, tuning->count + count + 1, sizeof *rules);
@@ -110,7 +113,8 @@ static size_t add_rules(struct tuning *tuning, const struct tuned_range *ranges,
     return tuning->count - before;
 }
 
-/* Real programs spend most of their time in these. */
+/* Returns a collective's weight in the division of the budget. Real programs spend most of their
+ * time in the major ones. Those that get one rule for all sizes need the least. */
 static int weight_of(enum collective collective)
 {
     bool major = collective == BCAST || collective == ALLGATHER || collective == ALLTOALL ||
@@ -118,6 +122,7 @@ static int weight_of(enum collective collective)
     return major ? 8 : collective == BARRIER || collective_hides_sizes(collective) ? 1 : 2;
 }
 
+/* Gives the next search or sweep this fraction of the measuring time that is left. */
 static void set_deadline(struct tuning *tuning, double fraction)
 {
     struct budget *budget = &tuning->budget;
@@ -142,7 +147,8 @@ static void tune_collective(struct tuning *tuning, enum collective collective)
     free(ranges);
 }
 
-/* The light ones go first, so that the time that they leave goes to the heavy ones. */
+/* Tunes the collectives by ascending weight, so that time which the light ones do not use goes to
+ * the heavy ones. */
 static void tune_collectives(struct tuning *tuning)
 {
     const bool *wanted = tuning->options->wanted;
@@ -158,7 +164,8 @@ static void tune_collectives(struct tuning *tuning)
             }
 }
 
-/* The costliest call comes first, and may take most of the budget if it needs that. */
+/* Tunes the calls of --from. The costliest comes first, and each may take most of the remaining
+ * budget if it needs that. */
 static void tune_targets(struct tuning *tuning)
 {
     for (size_t i = 0; i < tuning->target_count; i++) {
@@ -208,6 +215,8 @@ static bool read_targets(struct tuning *tuning, struct error_message *error)
            error_set(error, "%s has no call on all of its ranks to tune", options->from);
 }
 
+/* Checks on rank 0, before any time is spent, that the tuning file can be read and replaced. It
+ * also reads the targets of --from. */
 static bool can_begin(struct tuning *tuning, struct error_message *error)
 {
     const struct tune_options *options = tuning->options;

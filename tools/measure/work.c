@@ -1,3 +1,4 @@
+/* Sizes, allocates, fills and checks the buffers of any collective. */
 #include "measure/work.h"
 
 #include "base/arithmetic.h"
@@ -13,13 +14,15 @@
 enum {
     PAGE = 4096,
     HUGE_PAGE = 2 * MIB,
-    MOST_SPREAD = 2 /* bytes of memory for a long block's packed byte */
+    MOST_SPREAD = 2 /* estimated extent of a long block with gaps, over its packed size */
 };
 
-/* A simulation has no caches, and many ranks in one memory. */
+/* The number of sets of buffers. One is enough in a simulation, which has no caches and keeps many
+ * ranks in one machine's memory. */
 static const size_t sides = SIMULATED ? 1 : 2;
 
-/* A burst's buffers stay in a core's own caches, as the data that a program has just made does. */
+/* The most input or output in a burst of several calls. It keeps the buffers in a core's own
+ * caches, where the data that a program has just computed would be. */
 static const size_t burst_bytes = 128 * KIB;
 
 static bool gathers(enum collective collective)
@@ -59,13 +62,13 @@ bool work_sends(const struct work *work, int from, int to)
     return !work->style.peers || (to - from - 1 + job.ranks) % job.ranks < work->style.peers;
 }
 
-/* What a block is a multiple of. */
+/* Returns the number of bytes that a block must be a multiple of. */
 static size_t unit_of(const struct work *work, size_t block)
 {
     bool reduces = collective_reduces(work->collective);
     if (work->style.kind.spacing)
         return reduces && block > LONGEST_OPERAND ? LONGEST_OPERAND : RECORD_BYTES;
-    /* 16-bit sums race floats of the same bytes. */
+    /* A 16-bit sum is compared with a sum of floats of the same bytes, so floats must fit too. */
     return reduces ? larger(type_size(work->type), sizeof(float)) : 1;
 }
 
@@ -125,7 +128,7 @@ static void allocate_arena(struct work *work)
     size_t each =
         in_whole_pages(work, work->input_bytes) + in_whole_pages(work, work->output_bytes);
     size_t bytes = round_up(sides * (size_t)work->longest_burst * each, HUGE_PAGE);
-    /* The heap's own pages may be small ones that are in use already. */
+    /* The heap may return memory that already has small pages. MADV_DONTNEED drops those. */
     work->arena = aligned_alloc(HUGE_PAGE, bytes);
     if (!work->arena || madvise(work->arena, bytes, MADV_DONTNEED) ||
         madvise(work->arena, bytes, MADV_HUGEPAGE))
@@ -203,6 +206,8 @@ static int block_count(const struct work *work)
     return (int)(work->block / work->element.size);
 }
 
+/* Writes `bytes` packed bytes of the sequence into a buffer. Data with gaps goes block by block
+ * through the host's MPI_Unpack. */
 static void write_blocks(const struct work *work, const struct sequence *sequence, size_t start,
                          char *buffer, size_t bytes)
 {
@@ -218,6 +223,7 @@ static void write_blocks(const struct work *work, const struct sequence *sequenc
     }
 }
 
+/* Returns a block of the buffer as contiguous bytes, packing it first if it has gaps. */
 static const char *packed_block(const struct work *work, const char *buffer, size_t index)
 {
     const char *block = buffer + index * work_block_extent(work);
