@@ -1,3 +1,5 @@
+/* Parses the value of CHOIR_ALGORITHM: a list of COLLECTIVE=ALGORITHM, each with optional
+ * parameters. */
 #include "select/select.h"
 
 #include "select/names.h"

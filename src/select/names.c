@@ -1,3 +1,5 @@
+/* Parses and formats the names of collectives and algorithms, and the values of their
+ * parameters. */
 #include "select/names.h"
 
 #include "text/quantity.h"

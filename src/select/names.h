@@ -1,5 +1,6 @@
-/* Collectives, algorithms and their parameters as a setting, a file or a command names them. Each
- * complaint quotes the word and lists the valid choices. */
+/* Parses and formats collectives, algorithms and their parameters as settings, files and commands
+ * spell them. A parser that fails returns false or NULL, and sets an error message that quotes the
+ * word and says what would be valid. */
 #ifndef CHOIR_SELECT_NAMES_H
 #define CHOIR_SELECT_NAMES_H
 
@@ -7,13 +8,16 @@
 #include "text/error.h"
 #include "text/words.h"
 
-/* With `form` NULL it takes only the plain name, which then stands for every form of the call. */
+/* Parses the name of a call, such as "bcast", "ibcast" or "bcast_init". If `form` is NULL, only the
+ * blocking call's name is accepted, and it stands for every form of the call. */
 bool name_collective(struct word word, enum collective *collective, enum form *form,
                      struct error_message *error);
 
+/* Returns the algorithm of that name for `collective`. */
 const struct algorithm *name_algorithm(struct word word, enum collective collective,
                                        struct error_message *error);
 
+/* Each of these parses the value of one parameter into its field of `parameters`. */
 bool name_segment(struct word word, struct parameters *parameters, struct error_message *error);
 bool name_radix(struct word word, struct parameters *parameters, struct error_message *error);
 
@@ -21,7 +25,8 @@ struct way_text {
     char text[64];
 };
 
-/* "chain:segment=64KiB", as CHOIR_ALGORITHM takes it. */
+/* Formats an algorithm with its parameters as CHOIR_ALGORITHM takes it, such as
+ * "chain:segment=64KiB". */
 struct way_text way_format(const char *algorithm, struct parameters parameters);
 
 #endif

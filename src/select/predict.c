@@ -1,3 +1,5 @@
+/* Turns a call's shape into the terms of the cost formulas (algorithms/costs.h), searches for each
+ * algorithm's best radix and segment, and ranks the algorithms by time. */
 #include "select/predict.h"
 
 #include "base/compiler.h"
@@ -7,20 +9,25 @@
 #include <math.h>
 
 enum {
-    /* For the algorithms whose steps, or lists of sizes, are as many as the ranks. */
+    /* Beyond this many ranks, an algorithm gets an infinite time if it has a step, or an entry in a
+     * list of sizes, for every rank. */
     MOST_RANKS_OF_LINEAR_STEPS = 256,
-    /* Once a call has worked out which of its blocks are short, the others cost it nothing. */
+    /* The block size that is assumed for a persistent neighbourhood collective. Once such a call
+     * has worked out which of its blocks are short, the others cost it nothing extra. */
     SHORT_BLOCK = 8,
+    /* The bounds of the search for a segment size. */
     MOST_SEGMENTS = 256,
     LEAST_SEGMENT = 4 * KIB
 };
 
 static const int radices[] = {2, 3, 4, 6, 8, 12, 16, 32};
 
-/* Combining in halves leaves a race the widest field, which is worth this factor. */
+/* When the order of a reduction is chosen, the IN_HALVES algorithms are favoured by this factor.
+ * They all share one order, so choosing it leaves a race the most candidates. */
 static const double favour_of_halves = 1.04;
 
-/* Two formulas for one schedule may differ in their last bits. The earlier row keeps such a tie. */
+/* Two formulas for the same schedule may differ in their last bits. That counts as a tie, which the
+ * algorithm that comes first in the table wins. */
 static bool is_faster(double seconds, double than)
 {
     return seconds * (1 + 1e-6) < than;
@@ -42,7 +49,8 @@ static void describe_network(struct terms *t, const struct shape *shape)
     t->leaf = (int)smaller((size_t)leaf * (size_t)t->sharing, (size_t)t->ranks);
     t->box = layout->box.dimensions ? &layout->box : NULL;
     t->latency = loggp->latency;
-    /* The reference's neighbours have a switch between them. */
+    /* The reference network's figure is for neighbours with a switch between them, and neighbours
+     * in a mesh or torus have none. */
     t->near_latency = loggp->near_latency / (t->box && !shape->loggp ? 2 : 1);
     t->overhead = loggp->overhead;
     t->eager_limit = loggp->eager_limit;
@@ -76,7 +84,8 @@ static struct terms terms_of(unsigned flags, const struct shape *shape, size_t b
     return t;
 }
 
-/* What the stages on the nodes add to an algorithm between their leaders. */
+/* Returns the time that the stages inside the nodes add to an algorithm that runs between the
+ * nodes' leaders. */
 static double node_stages(const struct shape *shape, const struct terms *t)
 {
     const struct layout *layout = shape->layout;
@@ -87,6 +96,8 @@ static double node_stages(const struct shape *shape, const struct terms *t)
     return (1 + up_and_down) * (rounds * NODE_LATENCY + t->bytes / NODE_BANDWIDTH);
 }
 
+/* Updates `best` if its algorithm is faster with the radix in `t` and some segment size. Tries the
+ * `given` size or, if that is 0 and the algorithm allows a search, a range of powers of two. */
 static void try_segments(struct prediction *best, struct terms *t, size_t given)
 {
     const struct algorithm *algorithm = best->algorithm;
@@ -133,13 +144,16 @@ struct prediction predict_one(const struct algorithm *algorithm, struct paramete
     return best;
 }
 
+/* Returns whether the call is a reduction that rounds, so that the order of combining may change
+ * its result. */
 static bool order_matters(const struct shape *shape)
 {
     return collective_reduces(shape->collective) &&
            (shape->arithmetic == ARITHMETIC_ROUNDING || shape->rounds_once);
 }
 
-/* The parameters that are part of the order. */
+/* Returns those of a prediction's parameters that affect the order of combining, with 0 for the
+ * others. */
 static struct parameters order_parameters(const struct prediction *prediction)
 {
     unsigned flags = prediction->algorithm->flags;
@@ -147,7 +161,8 @@ static struct parameters order_parameters(const struct prediction *prediction)
                                flags & IN_HALVES ? 0 : prediction->parameters.radix};
 }
 
-/* Between two leaders there is only one way to combine. */
+/* Returns whether two algorithms can combine in the same order. Between just two leaders there is
+ * only one order. */
 static bool share_order(const struct algorithm *a, const struct algorithm *b,
                         const struct shape *shape)
 {
@@ -168,8 +183,9 @@ bool predictions_agree(const struct prediction *a, const struct prediction *b,
             parameters_equal(order_parameters(a), order_parameters(b)));
 }
 
-/* A 16-bit sum that is widened may differ in its last bit, so only the number of ranks says whether
- * it is. */
+/* Returns whether the call is a 16-bit sum that must not use this algorithm. An algorithm that
+ * WIDENS may give another last bit than one that does not, so the number of ranks alone decides
+ * which sort is used. */
 static bool is_wrong_for_16_bit_sum(const struct algorithm *algorithm, const struct shape *shape)
 {
     enum {
@@ -179,7 +195,9 @@ static bool is_wrong_for_16_bit_sum(const struct algorithm *algorithm, const str
            !(algorithm->flags & WIDENS) != (shape->layout->ranks <= MOST_RANKS_IN_ONE_FOLD);
 }
 
-/* Only the rows that share the order of `like`, unless that is NULL. */
+/* Fills `ranked` with the algorithms that apply, the fastest first, and returns their number.
+ * Unless `like` is NULL, only those that combine in the same order as `like` are included. The
+ * times of the IN_HALVES algorithms are divided by `favour`. */
 NEVER_INLINE int rank_algorithms(const struct shape *shape, const struct prediction *like,
                                  double favour, struct prediction *ranked)
 {
@@ -204,7 +222,8 @@ NEVER_INLINE int rank_algorithms(const struct shape *shape, const struct predict
             ranked[place] = ranked[place - 1];
         ranked[place] = next;
     }
-    /* Nothing else scatters an operation that is not commutative, however many the ranks. */
+    /* The list is empty for a reduce-scatter on very many ranks whose operation is not commutative.
+     * Only `direct` can do that, so it runs however many the ranks are. */
     if (!count)
         ranked[count++] =
             (struct prediction){algorithm_find(shape->collective, "direct"), {0}, INFINITY};

@@ -1,7 +1,10 @@
-/* Predicts each algorithm's time for a call, with its best parameters, from the table's formulas.
+/* Predicts each algorithm's time for a call, and finds its best parameters, from the cost formulas
+ * in the table of algorithms.
  *
- * A reduction that rounds takes its order of combining from the reference network, which is an
- * untimed fact. Measured figures only choose among the ways to combine in that order. */
+ * The result of a reduction that rounds depends on the order in which it combines, and no
+ * measurement may change a result. So that order is chosen by predicting for the fixed reference
+ * network (topology/loggp.h). The measured figures only choose among the algorithms that combine in
+ * that order. */
 #ifndef CHOIR_SELECT_PREDICT_H
 #define CHOIR_SELECT_PREDICT_H
 
@@ -9,8 +12,8 @@
 #include "base/arithmetic.h"
 
 enum {
-    MOST_PREDICTIONS = 20, /* a collective's rows */
-    /* The block that stands for those of a call whose ranks do not know each other's sizes. */
+    MOST_PREDICTIONS = 20, /* a bound on the number of algorithms for one collective */
+    /* The block size, in bytes, that is assumed where ranks do not know each other's sizes. */
     NOMINAL_BLOCK = 1024
 };
 
@@ -25,20 +28,24 @@ static inline bool same_choice(const struct prediction *a, const struct predicti
     return a->algorithm == b->algorithm && parameters_equal(a->parameters, b->parameters);
 }
 
-/* `block` counts where the shape hides the sizes. A parameter that is 0 becomes the best. */
+/* Predicts the time of one algorithm. A parameter that is 0 is replaced by the best value, where
+ * the algorithm lets it be searched for. `block` is the block size to assume if the ranks do not
+ * know each other's sizes. */
 struct prediction predict_one(const struct algorithm *algorithm, struct parameters parameters,
                               const struct shape *shape, size_t block);
 
-/* Whether the two are sure to give the same result, to the bit. */
+/* Returns whether the two choices are sure to give the same result, to the bit. */
 bool predictions_agree(const struct prediction *a, const struct prediction *b,
                        const struct shape *shape);
 
-/* The schedules that may run unasked, the fastest first, one for each row. Returns their number,
- * which is at least 1. They all agree. The program's rounding mode has no say. */
+/* Fills `ranked` with a prediction for each algorithm that choir may choose of its own accord, the
+ * fastest first. `ranked` needs room for MOST_PREDICTIONS. Returns their number, which is at least
+ * 1. All of them give the same bits. The program's rounding mode does not affect the
+ * predictions. */
 int predict_all(const struct shape *shape, struct prediction *ranked);
 
-/* Whether ranks may give the call different sizes and still get what hosts give: see
- * docs/mistakes.md. Then nothing about its choice may rest on a size. */
+/* Returns whether choir tolerates ranks that give this call different sizes, as hosts do (see
+ * docs/mistakes.md). The choice of algorithm must then not depend on the size. */
 static inline bool sizes_may_differ(const struct shape *shape)
 {
     enum {
@@ -49,8 +56,8 @@ static inline bool sizes_may_differ(const struct shape *shape)
                                            shape->layout->ranks <= MOST_RANKS_OF_A_FLAT_SCATTER;
 }
 
-/* All sizes above one power of two and up to the next are one class, which is predicted at its
- * end. */
+/* Returns the size class of a call. Class c holds the sizes above 2^(c - 1) and up to 2^c, and
+ * predict_all() predicts all of them as 2^c. */
 static inline unsigned size_class(size_t bytes)
 {
     enum {

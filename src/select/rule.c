@@ -1,3 +1,4 @@
+/* Makes rules, matches them against calls and formats them as JSON. files/tuning.c parses them. */
 #include "select/rule.h"
 
 #include <stdarg.h>

@@ -1,3 +1,5 @@
+/* Chooses an algorithm by trying the forced one, the tuning rules and the built-in choices in
+ * order. */
 #include "select/select.h"
 
 #include "select/predict.h"
@@ -7,7 +9,9 @@ static bool applies(const struct algorithm *algorithm, const struct shape *shape
     return algorithm && !algorithm_obstacle(algorithm, shape);
 }
 
-/* The schedule that gives the bits of `shm`, so that a result does not depend on free memory. */
+/* Returns the algorithm that replaces `shm` in a reduction on one node, or NULL if there is none.
+ * It gives the same bits as `shm`, so that a result does not depend on whether shared memory was
+ * free. */
 static const struct algorithm *substitute_for_shm(const struct shape *shape)
 {
     if (shape->layout->nodes > 1 || !collective_reduces(shape->collective))
@@ -23,7 +27,8 @@ static enum reason default_reason(const struct shape *shape)
     return shape->layout->nodes == 1 && !shape->shared ? REASON_NO_SHARED_MEMORY : REASON_BUILT_IN;
 }
 
-/* Fills in the choice if the algorithm applies, or is `shm` and has a stand-in. */
+/* Fills in `choice` and returns true if the algorithm applies to the call, or if it is `shm` and
+ * has a substitute that does. */
 static bool try_algorithm(const struct algorithm *algorithm, struct parameters parameters,
                           enum reason reason, const struct shape *shape, struct choice *choice)
 {
@@ -54,8 +59,9 @@ static bool try_rules(const struct rule *rules, size_t count, enum reason reason
     return false;
 }
 
-/* Such hardware beats any schedule on short calls. A floating-point sum may not race, so this rests
- * on facts alone. The limit is the length up to which MVAPICH uses it. */
+/* Returns whether a call should use switches that can add, which beat any schedule on short calls.
+ * A race must not change the bits of a floating-point sum, so this rests on the call's shape and
+ * not on a measurement. The limit is the length up to which MVAPICH uses such hardware. */
 static bool suits_network_sums(const struct shape *shape)
 {
     return shape->collective == ALLREDUCE && shape->adds_words && shape->bytes <= 2 * KIB &&

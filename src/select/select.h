@@ -1,14 +1,14 @@
-/* Chooses an algorithm for a call. The answer is a pure function of the arguments, so ranks that
- * hold the same policy agree without a message. */
+/* Chooses an algorithm for a call from the settings, the tuning rules and the predicted times. The
+ * choice is a pure function of the policy and the call's shape, so ranks that hold the same policy
+ * agree without a message. A race (learning/learner.h) may later overrule a choice that was neither
+ * forced nor made by a written rule. */
 #ifndef CHOIR_SELECT_SELECT_H
 #define CHOIR_SELECT_SELECT_H
 
 #include "select/rule.h"
 #include "text/error.h"
 
-/* Why a call took the path that it did. */
-
-/* The texts appear in report files. */
+/* The reasons why a call took the path that it did. The texts appear in report files. */
 #define REASONS(X)                                               \
     X(BUILT_IN, "built-in rule")                                 \
     X(ONE_NODE, "one node")                                      \
@@ -45,18 +45,20 @@ enum reason {
 
 const char *reason_text(enum reason reason);
 
-/* Plain data without pointers, like a rule. */
+/* What CHOIR_ALGORITHM forces, for each collective. It has no pointers, so ranks can send it as
+ * bytes. */
 struct forcing {
     struct forced {
         bool set;
-        int algorithm;
+        int algorithm; /* index in `algorithms` */
         struct parameters parameters;
     } of[COLLECTIVES];
 };
 
+/* Everything besides the call's shape that a choice depends on. */
 struct policy {
     struct forcing forced;
-    const struct rule *tuning;
+    const struct rule *tuning; /* the rules of the tuning file, in order */
     size_t tuning_count;
     bool network_sums; /* the host has loaded a library for sums in the switches */
 };
@@ -65,20 +67,25 @@ struct choice {
     const struct algorithm *algorithm;
     struct parameters parameters;
     enum reason reason;
-    const struct rule *rule; /* that made the choice, or NULL */
+    const struct rule *rule; /* the tuning rule that made the choice, or NULL */
 };
 
-/* The first that applies of: the forced algorithm, the tuning rules, `shm` or `offload`, the best
- * prediction. There is always an answer. A sum that rounds once takes only `shm` or a ROUNDS_ONCE
- * algorithm, never `host`, and has the reason REASON_EXACT_SUM. A reduction on one node that `shm`
- * cannot take gets the schedule with the same bits: `direct`, or `chain` for a scan. */
+/* Returns the first of these that applies: the forced algorithm, a tuning rule, `offload` for sums
+ * in the network, `shm` on one node, the algorithm with the least predicted time. There is always
+ * an answer.
+ *
+ * A sum that rounds once gets only `shm` or a ROUNDS_ONCE algorithm, never `host`, and has the
+ * reason REASON_EXACT_SUM. A reduction on one node that `shm` cannot take gets the schedule that
+ * gives the same bits: `direct`, or `chain` for a scan. */
 struct choice select_algorithm(const struct policy *policy, const struct shape *shape);
 
-/* The same without predicting: where it would, only the reason is set. */
+/* Chooses as select_algorithm() does, but makes no prediction. Where one would be needed, the
+ * result has a reason and its `algorithm` is NULL. */
 struct choice select_by_policy(const struct policy *policy, const struct shape *shape);
 
-/* Reads "bcast=binomial,allreduce=pipelined_tree:segment=64K:radix=4" into a zeroed `forcing`,
- * which a failure leaves as it was. */
+/* Parses a value of CHOIR_ALGORITHM, such as
+ * "bcast=binomial,allreduce=pipelined_tree:segment=64K:radix=4", into `forcing`, which must be
+ * zeroed. On failure it sets `error`, leaves `forcing` as it was and returns false. */
 bool forcing_parse(const char *text, struct forcing *forcing, struct error_message *error);
 
 #endif
