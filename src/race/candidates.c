@@ -1,3 +1,4 @@
+/* Opens a race in a job, and picks its candidates from the predicted times. */
 #include "race/candidates.h"
 
 #include <math.h>
@@ -6,8 +7,10 @@ enum {
     MOST_BYTES_THAT_THE_HOST_COPIES = 8 * MIB
 };
 
-/* The host may have hardware that we lack. But it brings its own faults into the middle of a run,
- * and those lie in calls with lists and graphs. It also takes whole copies of a call's data. */
+/* The host is worth racing because it may use hardware that choir cannot reach. But a race would
+ * bring the host's bugs into the middle of a run, and those are in the calls with lists of counts
+ * and in the neighbourhood collectives. The host also makes whole copies of a call's data, so the
+ * size is limited. */
 bool race_admits_host(const struct shape *shape)
 {
     enum collective collective = shape->collective;
@@ -20,6 +23,8 @@ bool race_admits_host(const struct shape *shape)
     return copies * shape->bytes <= MOST_BYTES_THAT_THE_HOST_COPIES;
 }
 
+/* Enters a candidate if it has an algorithm, the race has room, and it gives the incumbent's
+ * bits. */
 static void enter(struct race *race, const struct shape *shape, struct prediction prediction)
 {
     if (race->count < (race->rotates ? 2 : MOST_CANDIDATES) && prediction.algorithm &&
@@ -32,7 +37,9 @@ static double seconds_of(const struct prediction *prediction, const struct shape
     return predict_one(prediction->algorithm, prediction->parameters, shape, NOMINAL_BLOCK).seconds;
 }
 
-/* On few nodes many rows build one schedule, and so have one predicted time. */
+/* Enters a candidate if its predicted time is within `limit` and differs from those of the
+ * candidates so far. On few nodes many algorithms build the same schedule, and an equal predicted
+ * time is how that shows. */
 static void enter_if_new(struct race *race, const struct shape *shape, struct prediction prediction,
                          double limit)
 {
@@ -44,7 +51,8 @@ static void enter_if_new(struct race *race, const struct shape *shape, struct pr
         enter(race, shape, prediction);
 }
 
-/* NULL as its algorithm if the collective has none. */
+/* Returns the collective's algorithm for ranks that arrive late, with its predicted time. The
+ * result's `algorithm` is NULL if the collective has none. */
 static struct prediction for_late_ranks(const struct shape *shape)
 {
     for (const struct algorithm *a = algorithms; a < algorithms + algorithm_count; a++)
@@ -54,8 +62,9 @@ static struct prediction for_late_ranks(const struct shape *shape)
     return (struct prediction){0};
 }
 
-/* Of those within the limit, the best for another network, if it would clearly beat the `predicted`
- * one there. */
+/* Enters the algorithm that would be best on the network `loggp`, if it would clearly beat the
+ * `predicted` choice there. Only algorithms whose time on the job's own network is within `limit`
+ * are considered. */
 static void enter_best_for_network(struct race *race, const struct shape *shape,
                                    const struct prediction *predicted, struct loggp loggp,
                                    double limit)
@@ -70,8 +79,13 @@ static void enter_best_for_network(struct race *race, const struct shape *shape,
         enter_if_new(race, shape, ranked[first], limit);
 }
 
-/* The first look is early in the kind's life. Later ones doubt the measured figures more, and start
- * at another place in the list. A guess at the size of hidden blocks may be far out too. */
+/* Enters challengers from `ranked`, the predictions in order of time: first the best ones for
+ * networks with other figures, then those near the best prediction.
+ *
+ * The first race comes early in the life of a call class. Later races doubt the measured figures
+ * more, and start at another place in `ranked`, so that other algorithms get a chance. Where ranks
+ * do not know each other's sizes the predictions rest on a guessed size, which may be far out, so
+ * the limit is wider. */
 static void enter_schedules(struct race *race, const struct shape *shape,
                             const struct prediction *ranked, int count, unsigned earlier_races)
 {
@@ -89,8 +103,9 @@ static void enter_schedules(struct race *race, const struct shape *shape,
                      ranked[1 + (earlier_races / 3 + (unsigned)i) % (unsigned)(count - 1)], near);
 }
 
-/* Goes through all that could ever enter, however slow, and through the parameters that they would
- * have on other networks. */
+/* Enters the one challenger for CHOIR_LEARN=rotate. Successive races go through every algorithm
+ * that could ever enter, however slow, and through the parameters that each would have on other
+ * networks. */
 static void enter_next_in_turn(struct race *race, const struct shape *shape,
                                struct prediction host_candidate, unsigned earlier_races)
 {
@@ -105,7 +120,8 @@ static void enter_next_in_turn(struct race *race, const struct shape *shape,
         enter(race, shape, eligible[(earlier_races + i) % count]);
 }
 
-/* A rank sends to at most so many others, and hears from as many. */
+/* Estimates the time that a rank spends on one time reduction. It sends to at most `peers` ranks,
+ * and receives from as many. */
 static double time_reduction_seconds(const struct shape *shape)
 {
     static const double bookkeeping = 2e-6;

@@ -1,3 +1,4 @@
+/* Keeps the outcomes of races in one fixed table under a lock, and turns them into learnt rules. */
 #include "race/outcomes.h"
 
 #include <pthread.h>
@@ -24,7 +25,7 @@ void outcomes_merge(const struct outcome *outcome)
     struct outcome merged = *outcome;
     if (at < used) {
         const struct outcome *old = &outcomes[at];
-        /* Another communicator's unfinished race disproves nothing. */
+        /* An unfinished race on another communicator does not overturn a proven winner. */
         if (old->verdict.is_proven && !outcome->verdict.is_proven && !outcome->verdict.is_final)
             merged = *old;
         merged.looks = old->looks + outcome->looks;
@@ -47,6 +48,7 @@ void outcomes_add(const struct race *race, const struct shape *shape, struct ran
                   const struct prediction *predicted, const struct verdict *decision)
 {
     const struct prediction *winner = &race->candidates[race->leader].prediction;
+    /* This runs after every stage, so a race is counted only after its first round. */
     struct outcome outcome = {.rule = rule_for_layout(winner->algorithm, shape->layout),
                               .predicted = tried_of(predicted),
                               .count = race->count,

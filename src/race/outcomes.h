@@ -1,6 +1,6 @@
-/* How this process's races ended, for the report and CHOIR_SAVE_TUNING. One entry stands for a kind
- * of call on all communicators of one shape, and holds the latest race so far. Any thread may add.
- */
+/* Keeps the results of this process's races, for the report and for CHOIR_SAVE_TUNING. One entry
+ * stands for a call class on all communicators of one shape, and holds its latest race. Any thread
+ * may add to the entries. */
 #ifndef CHOIR_RACE_OUTCOMES_H
 #define CHOIR_RACE_OUTCOMES_H
 
@@ -8,42 +8,50 @@
 #include "select/rule.h"
 
 enum {
-    MOST_OUTCOMES = 256 /* beyond these, the ones with the fewest looks go */
+    MOST_OUTCOMES = 256 /* when full, a new entry replaces the one with the fewest races */
 };
 
-/* What all races of a kind have shown. */
+/* What the races of one call class have shown so far. */
 struct verdict {
-    double gain;       /* the winner's over the prediction, when the two last met */
-    bool is_final;     /* no race is under way */
-    bool is_proven;    /* that gain */
-    struct range seen; /* the sizes of the calls; empty where ranks do not all know them */
-    struct rule lost;  /* if WITHDRAWN: the learnt rule that the kind started from */
+    /* How many times as fast the winner was as the predicted choice, when both last raced. */
+    double gain;
+    bool is_final;  /* no race is under way */
+    bool is_proven; /* the gain is certain enough to save the winner as a learnt rule */
+    /* The range of the calls' sizes. It is empty where not all ranks know the sizes. */
+    struct range seen;
+    /* The learnt rule that the class started from, if any. Its origin becomes WITHDRAWN when
+     * another algorithm wins. */
+    struct rule lost;
 };
 
-/* Plain data, so that it can be sent as bytes. */
+/* The result of a call class's latest race. It has no pointers, so ranks can send it as bytes. */
 struct outcome {
     struct rule rule; /* the winner, and the calls that it is for */
+    /* The predicted choice, and each of the race's `count` candidates with its measured time. */
     struct tried {
-        int algorithm;
+        int algorithm; /* index in `algorithms` */
         struct parameters parameters;
         double seconds;
     } predicted, tried[MOST_CANDIDATES];
     int count;
-    unsigned looks;
+    unsigned looks; /* how many races the entry stands for */
     struct verdict verdict;
 };
 
-/* `sizes` are those of the race's kind. */
+/* Records the state of a race after one of its stages. `sizes` is the size range of its call
+ * class. */
 void outcomes_add(const struct race *race, const struct shape *shape, struct range sizes,
                   const struct prediction *predicted, const struct verdict *decision);
 
-/* Takes in another rank's. */
+/* Merges an outcome, such as one from another rank, into the entry for the same calls. */
 void outcomes_merge(const struct outcome *outcome);
 
-/* For the end of the job, when no other thread is left. */
+/* Returns all entries, and their number in `*count`. It takes no lock, so it is for the end of the
+ * job, when no other thread is left. */
 const struct outcome *outcomes_list(size_t *count);
 
-/* What it changes in a tuning file: up to two rules. Returns their number. */
+/* Writes the changes that an outcome makes to a tuning file into `rules`: a learnt rule to
+ * withdraw, a proven winner to add, both or neither. Returns their number, at most 2. */
 size_t outcome_rules(const struct outcome *outcome, struct rule *rules);
 
 #endif

@@ -1,3 +1,5 @@
+/* Runs a race: gives the candidates their turns, scores each stage from the reduced times,
+ * eliminates candidates and keeps the budget. See race.h for the terms. */
 #include "race/race.h"
 
 #include "base/arithmetic.h"
@@ -6,22 +8,25 @@
 #include <string.h>
 
 enum {
-    FINALISTS = 3,
-    SCREENED_CALLS = 4,
-    ROUNDS_TO_FAVOUR_HOST = 8, /* from here on a better median is enough for the host */
-    LONGEST_PAUSE = 1 << 30
+    FINALISTS = 3,      /* the incumbent and two challengers stay after the second stage */
+    SCREENED_CALLS = 4, /* the length of a screening */
+    /* After this many rounds the host wins on a better median alone, without the sign test. */
+    ROUNDS_TO_FAVOUR_HOST = 8,
+    LONGEST_PAUSE = 1 << 30 /* in calls */
 };
 
-/* A turn's first call is not timed: it meets cold schedules, and what the last candidate left
- * behind. */
+/* The rounds of each stage, and the calls in each of its turns. The first call of a turn is not
+ * timed, because its schedule is cold and it meets whatever the previous candidate left behind. */
 static const struct stage {
     int rounds, calls;
 } stages[] = {{1, 2}, {1, 2}, {3, 3}, {3, 3}, {4, 3}, {4, 3}};
 
-/* A candidate that is further behind leaves: after the first round, and after any later stage. */
+/* A candidate is eliminated if it is slower than another by more than these factors: `hopeless`
+ * after the first stage, and `within_reach` after each later one. */
 static const double hopeless = 2, within_reach = 1.2;
 
-/* Seconds that no timed call shows: choosing anew for each call, and a candidate's first plan. */
+/* Estimated costs that the timed calls do not include: choosing the algorithm anew for each call of
+ * a race, and making a candidate's first plan. */
 static const double choice_seconds = 0.3e-6, plan_seconds = 3e-6;
 
 static bool is_host(const struct race_candidate *candidate)
@@ -65,8 +70,8 @@ bool race_stage_is_over(const struct race *race)
     return race->calls >= stage_calls(race);
 }
 
-/* Each round starts with another candidate, so that none keeps step with a cycle of the program's.
- */
+/* Returns the index of the candidate that has this turn of the current stage. Each round starts
+ * with a pseudo-random candidate, so that none keeps step with a cycle in the program's calls. */
 static int candidate_of_turn(const struct race *race, int turn)
 {
     uint64_t shift =
@@ -110,9 +115,12 @@ void race_times_add(struct race_times *times, const struct race_times *others)
     }
 }
 
-/* Where ranks come together the slowest sets the program's pace. Where some come late, its time is
- * their delay whatever runs, and the mean decides. Calls of one kind differ in size, so a score is
- * for each byte. */
+/* Adds one round to a candidate's results, from the reduced times of its turn.
+ *
+ * The score is slowest^(3/4) * mean^(1/4). Where ranks arrive together, the slowest rank sets the
+ * program's speed. Where some arrive late, the slowest rank's time is their delay whatever
+ * algorithm runs, and the mean tells the candidates apart. The calls of one class differ in size,
+ * so the score is divided by the bytes moved, plus 4 KiB for each call. */
 static void score_turn(struct race *race, const struct turn_times *turn,
                        struct race_candidate *candidate)
 {
@@ -138,7 +146,10 @@ struct comparison race_compare(const struct race *race, int candidate, int other
     return compare_gains(gains, rounds, a->prediction.algorithm);
 }
 
-/* A late rank finds the others ready, and so is through long before they are. */
+/* Ends a screening: enters `for_late_ranks` if the ranks arrived far apart in at least half of the
+ * calls. If the race is full, it replaces the last candidate. A late rank finds the others ready
+ * and so spends far less time in the call than they do, which shows as a gap between the slowest
+ * and the fastest time. */
 static void enter_if_ranks_are_late(struct race *race)
 {
     int late = 0;
@@ -152,6 +163,7 @@ static void enter_if_ranks_are_late(struct race *race)
     race->for_late_ranks.algorithm = NULL;
 }
 
+/* After the first stage: eliminates the challengers that are far slower than the best candidate. */
 static void drop_hopeless(struct race *race)
 {
     float best = INFINITY;
@@ -161,7 +173,9 @@ static void drop_hopeless(struct race *race)
         race->candidates[i].is_out = race->candidates[i].scores[0] > hopeless * best;
 }
 
-/* A stray delay only adds time, so the better of two rounds counts. The host gets more credit. */
+/* Returns the score by which finalists are picked, or infinity for a candidate that is already out.
+ * A stray delay can only add time, so the better of the first two rounds counts. The host's score
+ * is lowered, to give it the benefit of the doubt. */
 static double early_score(const struct race_candidate *candidate)
 {
     if (candidate->rounds < 2)
@@ -170,6 +184,8 @@ static double early_score(const struct race_candidate *candidate)
            (is_host(candidate) ? within_reach : 1);
 }
 
+/* After the second stage: keeps the two best challengers, if they are within reach of the
+ * incumbent. */
 static void pick_finalists(struct race *race)
 {
     for (int i = 1; i < race->count; i++) {
@@ -184,6 +200,8 @@ static void pick_finalists(struct race *race)
     }
 }
 
+/* After each later stage: a finalist that has beaten the best candidate becomes the best. Then
+ * those are eliminated that are out of its reach, or whose comparison with it is settled. */
 static void judge_finalists(struct race *race)
 {
     for (int i = 0; i < race->count; i++) {
@@ -204,8 +222,9 @@ static void judge_finalists(struct race *race)
     }
 }
 
-/* What a stage costs among the candidates that are in, by their times so far. It is negative if
- * they are faster than the incumbent. */
+/* Returns how much longer the current stage takes, with the remaining candidates, than the same
+ * calls would with the incumbent. The estimate rests on their times so far, and is in the unit of
+ * the budget. It is negative if they are enough faster than the incumbent. */
 static double cost_of_stage(const struct race *race)
 {
     double incumbent_seconds = race->candidates->prediction.seconds;
@@ -217,6 +236,7 @@ static double cost_of_stage(const struct race *race)
     return seconds / incumbent_seconds;
 }
 
+/* Scores every turn of the stage that has ended, and charges the stage to the budget. */
 static void score_stage(struct race *race)
 {
     for (int turn = 0; turn < stages[race->stage].rounds * candidates_left(race); turn++)
@@ -229,6 +249,8 @@ static void score_stage(struct race *race)
     race->credit -= cost;
 }
 
+/* Applies the current stage's rule of elimination, but keeps the baseline while a proof is
+ * wanted. */
 static void eliminate(struct race *race)
 {
     struct race_candidate *baseline = &race->candidates[race->baseline];
@@ -261,12 +283,13 @@ bool race_judge(struct race *race)
 
 uint32_t race_pause(struct race *race, bool is_over, uint32_t least)
 {
-    /* A stage that follows a screening has been paid for. */
+    /* The stage after a screening needs no pause: the pause before the screening covered it. */
     double cost = is_over ? race->first_cost : race->has_scored ? cost_of_stage(race) : 0;
     double calls = cost > 0 && !race->rotates ? (cost - race->credit) * CALLS_THAT_EARN_ONE : 0;
     calls = ceil(fmax(least, fmin(calls, LONGEST_PAUSE)));
     race->credit += calls / CALLS_THAT_EARN_ONE;
-    /* The calls in between may be such that the host must not get them. */
+    /* During the pause a rank may make a call that bars the host, so the ranks must screen again
+     * before the host runs. */
     if (!is_over && calls > 0 && race_has_host(race)) {
         race->screens = true;
         race->credit -= race->pooling_seconds / race->candidates->prediction.seconds;

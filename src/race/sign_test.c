@@ -1,3 +1,5 @@
+/* The one-sided sign test that decides races. A win needs a significance of 4%, and a proof
+ * 0.4%. */
 #include "race/sign_test.h"
 
 #include "base/arithmetic.h"
@@ -16,14 +18,15 @@ double median(double *values, int count)
     return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }
 
-/* The host is what the user had, so a smaller gain speaks for it. */
+/* The host is what the program would use without choir, so a smaller gain is enough for it. */
 double compare_margin(const struct algorithm *challenger)
 {
     return challenger->runner == RUN_HOST ? 1.01 : 1.03;
 }
 
-/* The most rounds that a winner may lose, such that an equal rival does as well by less than this
- * chance. Negative if not even a clean sweep would tell. */
+/* Returns the most rounds that a challenger may lose and still pass the test: one that is only as
+ * fast as its rival would do so well with a probability below `significance`. Returns -1 if there
+ * are so few rounds that even winning all of them would not pass. */
 static int allowed_losses(int rounds, double significance)
 {
     int losses = -1;
