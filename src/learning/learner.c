@@ -1,3 +1,5 @@
+/* Keeps a communicator's call classes, opens and advances their races on the program's blocking
+ * calls, and chooses each call's algorithm from the results. */
 #include "learning/learner.h"
 
 #include "kernels/environment.h"
@@ -11,12 +13,16 @@
 
 enum {
     CALLS_BEFORE_FIRST_RACE = 10,
+    /* The least number of calls between the first two races of a class. It doubles after each race,
+     * at most MOST_DOUBLINGS times. CHOIR_LEARN=rotate uses ROTATING_INTERVAL instead. */
     FIRST_INTERVAL = 256,
     MOST_DOUBLINGS = 7,
     ROTATING_INTERVAL = 4,
-    /* About 10 ms of calls. A race with a slow host costs two of the host's own. */
+    /* A collective's first budget on one node lasts for about 10 ms of calls. Races wait that long
+     * because even the shortest one makes two calls with the host, which may be slow. */
     FIRST_BUDGET = 128 * MIB,
     MOST_BUDGET = 8 * FIRST_BUDGET,
+    /* Calls are taken to be this many times as slow where ranks outnumber their cores. */
     OVERSUBSCRIBED_SLOWDOWN = 16
 };
 
@@ -26,18 +32,21 @@ struct running_race {
 };
 
 struct call_class {
-    uint64_t key;
+    uint64_t key; /* see key_of() */
     enum collective collective;
-    size_t bytes;
+    size_t bytes; /* of the class's first call; 0 where ranks may give different sizes */
     struct prediction predicted, winner;
-    struct prediction
-        best_own;             /* the fastest of choir's own, for calls that the host must not get */
-    struct prediction learnt; /* by an earlier job; else it has no algorithm */
+    /* The fastest of choir's own algorithms, for the calls that the host must not get. */
+    struct prediction best_own;
+    /* The choice of a learnt rule from an earlier job. Without one, its `algorithm` is NULL. */
+    struct prediction learnt;
     struct verdict verdict;
-    double budget;                /* for trials: see race/race.h */
-    uint32_t calls_until_race;    /* or its next stage. Its plans pay from this. */
-    uint32_t count_at_last_sweep; /* that count when the hand last came by */
-    unsigned races;
+    double budget; /* for the races: see race/race.h */
+    /* The calls left until the next race, or the next stage of the running one. The class's plans
+     * use this counter as their budget. */
+    uint32_t calls_until_race;
+    uint32_t count_at_last_sweep; /* `calls_until_race` when the clock hand last passed */
+    unsigned races;               /* how many have finished */
     bool bars_host;               /* some rank has made an unusual call */
     struct running_race *running; /* NULL between races */
 };
@@ -47,7 +56,8 @@ static size_t bytes_of_class(const struct shape *shape)
     return sizes_may_differ(shape) ? 0 : shape->bytes;
 }
 
-/* Nodes may differ in `shared`. */
+/* Returns the key that identifies a call's class. It holds is_on_team() and not `shared`, which may
+ * differ between the nodes of a communicator. */
 static uint64_t key_of(const struct shape *shape)
 {
     uint64_t sum = shape->rounds_once ? shape->element << 16 | shape->partial_bytes
@@ -130,6 +140,8 @@ static bool has_class_of(const struct learner *learner, enum collective collecti
     return false;
 }
 
+/* Returns a new class for a call. Its winner is the learnt rule's choice if that may run, and
+ * otherwise the predicted choice, which is `choice` where that has an algorithm. */
 static struct call_class class_for(const struct learner *learner, const struct shape *shape,
                                    const struct choice *learnt, const struct choice *choice)
 {
@@ -155,7 +167,8 @@ static struct call_class class_for(const struct learner *learner, const struct s
             class.winner = class.learnt = start;
         class.best_own = class.winner.algorithm->runner == RUN_HOST ? class.best_own : class.winner;
     } else if (is_on_team(shape)) {
-        /* In integers, since the program's rounding mode holds here. */
+        /* The calls that used up the collective's budget count towards the race's budget. This is
+         * integer arithmetic, because the program's rounding mode is in force here. */
         uint32_t accrued = learner->full_credit / learner_price(shape->collective, shape->bytes) /
                            CALLS_THAT_EARN_ONE;
         class.budget += accrued;
@@ -164,8 +177,9 @@ static struct call_class class_for(const struct learner *learner, const struct s
     return class;
 }
 
-/* The clock algorithm: the first class that has neither paid for a call nor been in a race since
- * the hand last came by or, if there is none, the one that the hand is at. */
+/* Picks the class to evict, by the clock algorithm. That is the first class that has no race
+ * running and has not been charged for a call since the hand last passed it. If there is none, it
+ * is simply the next class. */
 static struct call_class *least_used(struct learner *learner)
 {
     for (int turn = 0; turn < 2 * KEPT_CLASSES; turn++) {
@@ -179,8 +193,9 @@ static struct call_class *least_used(struct learner *learner)
     return learner->classes[learner->hand];
 }
 
-/* Replaces `*class` by a copy that is kept. Only a blocking call may end another's race for that.
- */
+/* Stores a copy of `*class` in the learner, evicting another class if need be, and points `*class`
+ * at the copy. Only a blocking call may evict a class whose race is running; any other call then
+ * leaves `*class` as it is. Returns an MPI error code. */
 static int keep_class(struct communicator *communicator, struct call_class **class, bool blocks)
 {
     struct learner *learner = &communicator->learner;
@@ -196,12 +211,14 @@ static int keep_class(struct communicator *communicator, struct call_class **cla
         return MPI_ERR_NO_MEM;
     *kept = **class;
     *class = learner->classes[learner->count++] = kept;
-    /* Across nodes no plan can be of a class that is not kept. */
+    /* On one node, cached plans may already serve this class from the collective's budget, so they
+     * must expire. Across nodes, a plan is reused only while its class is kept. */
     if (communicator->layout->nodes == 1)
         cache_expire(&communicator->plans, kept->collective);
     return MPI_SUCCESS;
 }
 
+/* At the end of a race: sets the number of calls until the class's next one. */
 static void schedule_race(struct call_class *class)
 {
     uint32_t interval = FIRST_INTERVAL << smaller(class->races++, MOST_DOUBLINGS);
@@ -210,7 +227,9 @@ static void schedule_race(struct call_class *class)
     class->budget = race->credit;
 }
 
-/* After each stage, since a long pause may follow. */
+/* Makes the race's best candidate the class's winner and updates the decision. Rank 0 of the
+ * communicator also records the outcome, for the report and the tuning file. This is done after
+ * each stage and not just the last, since a long pause may follow. */
 static void record_decision(const struct communicator *communicator, struct call_class *class,
                             const struct shape *shape)
 {
@@ -226,7 +245,8 @@ static void record_decision(const struct communicator *communicator, struct call
             decision->is_proven =
                 comparison.is_proven || (decision->is_proven && comparison.gain > 1.1);
         }
-    /* A host that this program bars has not lost. */
+    /* A learnt rule that names the host is not withdrawn just because this program bars the
+     * host. */
     if (class->learnt.algorithm &&
         !(class->bars_host && class->learnt.algorithm->runner == RUN_HOST))
         decision->lost.origin = same_choice(&class->winner, &class->learnt) ? LEARNT : WITHDRAWN;
@@ -270,8 +290,9 @@ NEVER_INLINE void decide(const struct communicator *communicator, struct call_cl
     end_race(class);
 }
 
-/* Opens, advances or closes the class's race before a blocking call that its pause does not cover.
- */
+/* Advances the class's race before a blocking call, when no pause is under way. It opens a race if
+ * none is running. Once a stage is over it drives the time reduction, and when that is complete it
+ * has the stage judged. Returns an MPI error code. */
 static int advance_race(struct communicator *communicator, struct call_class *class,
                         const struct shape *shape)
 {
@@ -297,7 +318,8 @@ static int advance_race(struct communicator *communicator, struct call_class *cl
     return MPI_SUCCESS;
 }
 
-/* For a call on a team, of a class that is not kept. False if it is to get a race. */
+/* Charges a call on one node, whose class is not kept, to its collective's budget. If too little is
+ * left, it refills the budget and returns false: the call's class then gets a race. */
 static bool charge_collective(struct learner *learner, struct plan *draft)
 {
     const struct shape *shape = &draft->problem.shape;
@@ -312,7 +334,9 @@ static bool charge_collective(struct learner *learner, struct plan *draft)
     return false;
 }
 
-/* All ranks know the size, so they need not wait for each other to keep another from the host. */
+/* Returns `prediction`, or the best of choir's own algorithms if that is the host and the host must
+ * not get this call. The host gets only blocking calls of the class's first size. All ranks know
+ * the size, so they reach the same answer without a message. */
 static const struct prediction *unless_host_barred(const struct prediction *prediction,
                                                    const struct plan *draft,
                                                    const struct call_class *class)
@@ -322,6 +346,8 @@ static const struct prediction *unless_host_barred(const struct prediction *pred
     return prediction->algorithm->runner != RUN_HOST || fits ? prediction : &class->best_own;
 }
 
+/* Counts the call in the class's race, and marks the draft if the call is to be timed. If it is the
+ * turn of a candidate other than the class's winner, puts that in `choice` and returns true. */
 static bool choose_trial(struct plan *draft, struct call_class *class, struct choice *choice)
 {
     struct race *race = &class->running->race;
@@ -342,8 +368,9 @@ static bool is_usual(const struct view *view, const struct shape *shape)
             (view->bytes == shape->bytes || shape->collective == REDUCE_SCATTER_BLOCK));
 }
 
-/* The host is trusted with calls of one size, on predefined types, that are not in place. `class`
- * may be NULL. */
+/* Records the call as unusual unless the host is trusted with it. The host is trusted only with
+ * calls of the class's first size, on predefined datatypes, that are not in place. `class` may be
+ * NULL. */
 static void note_if_unusual(const struct plan *draft, const struct call_class *class)
 {
     const struct shape *shape = &draft->problem.shape;
@@ -352,7 +379,9 @@ static void note_if_unusual(const struct plan *draft, const struct call_class *c
         learner_note_unusual(&draft->communicator->learner, shape->collective, shape->bytes);
 }
 
-/* The class's last race may have cost more than the usual credit lasts for. */
+/* Forgets a class that `shm` has won, so that its calls are charged to the collective's budget
+ * again. The class's last race may need a longer pause than that budget lasts, so the budget is
+ * raised to cover the pause. */
 static void return_class_to_shm(struct plan *draft, struct call_class *class)
 {
     struct communicator *communicator = draft->communicator;
@@ -366,7 +395,8 @@ static void return_class_to_shm(struct plan *draft, struct call_class *class)
     plan_expire(draft);
 }
 
-/* Counts a blocking call against the pause, or takes the race a step on. */
+/* Notes the size of a blocking call, and either counts the call against the class's pause or
+ * advances its race. Returns whether the call is part of a race. */
 static bool is_trial(struct plan *draft, struct call_class *class, int *error)
 {
     const struct shape *shape = &draft->problem.shape;

@@ -1,10 +1,16 @@
-/* What a communicator has learnt of its calls: for each call class, the prediction or the winner of
- * a race. A class is a collective, a size class and a kind of operation.
+/* The learner holds what a communicator has learnt about its calls, and runs its races
+ * (race/race.h). For each call class it knows which algorithm to use: the predicted one, or the
+ * winner of a race. A call class is a collective, a size class and a kind of operation.
  *
- * The learner sees only the calls that find no plan or cannot pay for it (plan/plan.h). The others
- * pay from its credits, just as they would here. So apart from `unusual`, all of this changes only
- * with the count of calls and with times that the ranks have reduced, and is the same on all of
- * them. Only the thread whose turn it is to call a collective uses it. */
+ * Most calls never reach the learner. A call that finds a cached plan only subtracts the plan's
+ * charge from a budget, a counter that the learner owns (plan/plan.h). The learner sees a call when
+ * it finds no plan, or when that budget no longer covers the charge, and it subtracts the same
+ * amounts. So the learner's state does not depend on which plans a rank has cached. Apart from
+ * `unusual`, it changes only with the count of calls and with times that the ranks have reduced,
+ * and is therefore the same on all ranks.
+ *
+ * There is no lock. Only the thread that is calling a collective on the communicator uses its
+ * learner. */
 #ifndef CHOIR_LEARNING_LEARNER_H
 #define CHOIR_LEARNING_LEARNER_H
 
@@ -13,65 +19,80 @@
 #include "select/select.h"
 
 enum {
-    KEPT_CLASSES = 32
+    KEPT_CLASSES = 32 /* the most call classes that a communicator remembers */
 };
 
 struct call_class;
 
 struct learner {
-    /* On one node `shm` seldom loses, so a class is kept only while it races or has another winner.
-     * The other calls pay for their size from their collective's credit. The one that finds too
-     * little left gets a race for its class, and the credit is filled again. */
+    /* A budget for each collective, in the units of learner_charge(). On one node `shm` seldom
+     * loses, so a call class is kept only while it races or has another winner. A call whose class
+     * is not kept subtracts its charge from its collective's budget. The call that finds too little
+     * left starts a race for its class, and the budget is refilled. */
     uint32_t credits[COLLECTIVES];
-    uint32_t full_credit;
-    /* This rank's own, by collective: a bit for each size class in which it has made a call that
-     * the host is not trusted with. The ranks reduce that with their times. */
+    uint32_t full_credit; /* what a budget is refilled to; it grows with each refill */
+    /* For each collective, a bit for each size class in which this rank has made an unusual call:
+     * one that the host is not trusted with (see note_if_unusual() in learner.c). The bits differ
+     * between ranks, which combine them when they reduce their times. */
     uint32_t unusual[COLLECTIVES];
-    bool bars_host;
-    int count, hand; /* of `classes`; the hand points at the next that may have to make way */
+    bool bars_host; /* see learner_bar_host() */
+    /* The number of `classes`, and the clock hand: the index of the next class to consider for
+     * eviction. */
+    int count, hand;
     struct call_class *classes[KEPT_CLASSES];
 };
 
-/* What a call on one node pays: about its time. */
+/* Returns what a call on one node subtracts from its collective's budget. The charge is in bytes,
+ * and roughly proportional to the call's time. It is fixed where ranks may give different sizes. */
 ALWAYS_INLINE uint32_t learner_price(enum collective collective, size_t bytes)
 {
     return (uint32_t)(collective_pairs_ranks(collective) ? 16 * KIB
                                                          : smaller(bytes + KIB, 256 * KIB));
 }
 
+/* Returns the bit in `unusual` for calls of this size. */
 static inline uint32_t learner_size_bit(size_t bytes)
 {
     return 1U << size_class(bytes) % 32;
 }
 
+/* Records that this rank has made a call that the host is not trusted with. */
 static inline void learner_note_unusual(struct learner *learner, enum collective collective,
                                         size_t bytes)
 {
     learner->unusual[collective] |= learner_size_bit(bytes);
 }
 
-/* For a zeroed one. */
+/* Initialises a learner, which must be zeroed. */
 void learner_open(struct learner *learner);
 
-/* Starts a duplicate from what its parent has settled. False without memory. */
+/* Gives the learner of a duplicated communicator the parent's call classes that have finished a
+ * race. Returns false if memory runs out. */
 bool learner_inherit(struct learner *learner, const struct learner *parent);
 
-/* Abandons its races and forgets all classes. It never waits. */
+/* Abandons the learner's races and frees its call classes. It never waits for another rank. */
 void learner_close(struct learner *learner);
 
 struct arguments;
 struct communicator;
 struct plan;
 
-/* From the first MPI_Comm_idup on, the host does not race. Open MPI may make communicators in a
- * blocking collective, and that collides with a duplication. No rank can tell when the others have
- * finished one. */
+/* Keeps the host out of this communicator's races from here on, and stops using it where it has
+ * won. MPI_Comm_idup calls this: Open MPI may create communicators inside a blocking collective,
+ * and that collides with a duplication in progress. The bar is permanent, because no rank can tell
+ * when the others have finished the duplication. */
 void learner_bar_host(struct communicator *communicator);
 
-/* Completes or overrules a choice that nothing forced or tuned. `learnt` is NULL, or the choice of
- * a learnt rule, with which a new class starts. Only a blocking call races or waits. Sets the
- * draft's credit and price, `race` and `pooling_calls`, and `is_elastic` if calls of other sizes
- * would get the same. Returns an MPI error code. */
+/* Chooses the algorithm for a call that no setting or written rule has decided. On entry `choice`
+ * is `shm` or has no algorithm; on return it is the predicted choice, the winner of a race or a
+ * candidate on trial. `learnt` is NULL, or the choice of a learnt rule from a tuning file, with
+ * which a new call class starts. Only a blocking call takes part in a race or waits for other
+ * ranks.
+ *
+ * The function also fills in the draft plan: the budget and the charge for later calls, the race
+ * that wants this call timed, how far the time reduction has come, and whether the plan is
+ * resizable, which it is if calls of other sizes would get the same choice. Returns an MPI error
+ * code. */
 int learner_choose(struct plan *draft, const struct arguments *given, const struct choice *learnt,
                    struct choice *choice);
 

@@ -1,3 +1,6 @@
+/* Reduces a race's times by point-to-point messages through the host, one round for every two of
+ * the program's calls. With `top` as the tree's top level, the rounds before round `top` go up the
+ * tree, round `top` is the exchange at the top, and as many rounds follow to go down. */
 #include "learning/pooling.h"
 
 #include "diagnosis/mismatch.h"
@@ -12,7 +15,8 @@ enum {
     CALLS_PER_ROUND = 2
 };
 
-/* The level of the tree on which its roots exchange their sums. */
+/* Returns the level of the tree at which the remaining ranks exchange their sums, all to all. It is
+ * 0 for up to TIME_REDUCTION_RADIX ranks. */
 static int top_level(const struct context *context)
 {
     int level = 0;
@@ -21,7 +25,7 @@ static int top_level(const struct context *context)
     return level;
 }
 
-/* A receive, unless there are `times` to send. */
+/* Posts a send of `times` to `rank` or, if `times` is NULL, a receive from it. */
 static int post(struct pooling_messages *messages, const struct context *context, int rank,
                 const struct race_times *times)
 {
@@ -37,6 +41,8 @@ static int post(struct pooling_messages *messages, const struct context *context
     return message_send(message->data, sizeof *times, peer, tag, false, &message->request);
 }
 
+/* Posts this rank's messages for one round. Every `stride`th rank takes part, in groups of up to
+ * TIME_REDUCTION_RADIX whose first rank is the parent. */
 static int post_round(struct pooling *reduction, const struct context *context, int round,
                       const struct race_times *times)
 {
@@ -57,8 +63,9 @@ static int post_round(struct pooling *reduction, const struct context *context, 
     return error;
 }
 
-/* Calls that are queued watch for themselves. Otherwise this counts as a new wait in the last call.
- */
+/* Waits for one message, and watches for a mismatch if that takes long. If the context has queued
+ * calls, the watching is left to them. Otherwise this counts as a new wait in the context's last
+ * call. */
 static int await(struct context *context, MPI_Request *request)
 {
     if (SIMULATED)
@@ -100,6 +107,8 @@ static void detach_all(struct pooling_messages *messages)
         detach(messages->of[--messages->count]);
 }
 
+/* Completes the messages of a round. On the way up and at the top, what was received is added to
+ * `times`; on the way down it is the final result, and replaces them. */
 static int finish_round(struct pooling *reduction, struct context *context, int round,
                         struct race_times *times)
 {
