@@ -1,3 +1,4 @@
+/* Reads each CHOIR_* variable from the environment, and words the error message for a bad value. */
 #include "settings/settings.h"
 
 #include "base/arithmetic.h"
@@ -17,7 +18,7 @@ static const char *const variables[] = {
     "CHOIR_SAVE_TUNING", "CHOIR_TIMEOUT",      "CHOIR_WAIT",         "CHOIR_SITE",
 };
 
-/* NULL where unset or blank. */
+/* Returns the variable's value, or NULL if it is unset or blank. */
 static const char *value_of(const char *variable)
 {
     const char *value = getenv(variable);
@@ -117,7 +118,8 @@ static bool read_learning(struct settings *settings, struct error_message *error
            refuse("CHOIR_LEARN", "1 (on, true, yes), 0 (off, false, no) and rotate", error);
 }
 
-/* Each reader leaves the default in place of a value that it refuses. */
+/* Each reader leaves the default in place of a value that it refuses, so that in site mode the job
+ * can go on. */
 bool settings_read(struct settings *settings, struct setting_texts *texts,
                    struct error_message *error)
 {
@@ -127,7 +129,7 @@ bool settings_read(struct settings *settings, struct setting_texts *texts,
                                     .report = value_of("CHOIR_REPORT"),
                                     .nodes = value_of("CHOIR_NODES"),
                                     .topology = value_of("CHOIR_TOPOLOGY")};
-    memset(settings, 0, sizeof *settings); /* the padding travels too */
+    memset(settings, 0, sizeof *settings); /* the padding is sent to the other ranks too */
     settings->report = texts->report != NULL;
     settings->save_tuning = texts->save_tuning != NULL;
     settings->single_copy = settings->learn = true;
@@ -145,7 +147,8 @@ bool settings_read(struct settings *settings, struct setting_texts *texts,
 #undef READ
 }
 
-/* A value that cannot be read counts as on, so that it ends no job either. */
+/* A value of CHOIR_SITE that cannot be read counts as on, so that it does not end the job
+ * either. */
 bool settings_are_sites(void)
 {
     const char *value = value_of("CHOIR_SITE");
@@ -163,6 +166,6 @@ bool settings_pass_over(bool site, const struct error_message *error)
 bool settings_want_thread(void)
 {
     bool helper, thread;
-    struct error_message ignored; /* settings_read() tells of a bad value, once for the job */
+    struct error_message ignored; /* settings_read() reports a bad value, once for the job */
     return read_progress(&helper, &thread, &ignored) && thread;
 }

@@ -1,49 +1,61 @@
-/* The CHOIR_* variables. Rank 0 reads them and sends them to the others. */
+/* Reads and checks the CHOIR_* environment variables (docs/settings.md). Rank 0 reads them and
+ * sends them to the other ranks, so that the whole job has the same settings. */
 #ifndef CHOIR_SETTINGS_SETTINGS_H
 #define CHOIR_SETTINGS_SETTINGS_H
 
 #include "kernels/kernels.h"
 #include "select/select.h"
 
-/* Plain data, the part that every rank needs. */
+/* The settings that every rank needs, most of them named after their variables. The struct has no
+ * pointers, so it can be sent as bytes. */
 struct settings {
-    struct forcing forced;
+    struct forcing forced; /* CHOIR_ALGORITHM */
     enum simd simd;
-    double timeout; /* 0 for none */
+    double timeout; /* in seconds; 0 for none */
     bool report, learn, save_tuning;
-    bool rotate; /* CHOIR_LEARN=rotate: races come at once and often, and all candidates win in turn
-                  */
+    /* CHOIR_LEARN=rotate, for tests: races start at once and come often, and all candidates win in
+     * turn. */
+    bool rotate;
     bool helper; /* CHOIR_PROGRESS is not none */
     bool sleeps; /* CHOIR_WAIT is not spin */
     bool single_copy;
     bool reproducible;
     bool host_buffers;
     bool disable;
-    bool site; /* no setting or file may end the job */
+    bool site; /* CHOIR_SITE: a bad setting or file must not end the job */
 };
 
-/* The values that name files or depend on the job, NULL where unset. They point into the
- * environment. */
+/* The settings that are kept as text, because they name files or can only be parsed once the job's
+ * nodes are known. Each points into the environment, or is NULL if its variable is unset. */
 struct setting_texts {
     const char *tuning, *save_tuning, *report, *nodes, *topology;
-    bool slurm_has_switches; /* and CHOIR_TOPOLOGY is not set; the job fills this in */
+    /* Whether Slurm names the nodes' switches and CHOIR_TOPOLOGY is not set. Start-up fills this
+     * in, not settings_read(). */
+    bool slurm_has_switches;
 };
 
-/* Reads the environment. Warns of unknown CHOIR_* names on standard error. */
+/* Reads the settings from the environment, and warns of unknown CHOIR_* names on standard error.
+ * For a bad value it sets `error` and returns false, except in site mode, where the default takes
+ * that value's place. */
 bool settings_read(struct settings *settings, struct setting_texts *texts,
                    struct error_message *error);
 
-/* Whether this process has CHOIR_SITE=1. */
+/* Returns whether this process is in site mode (CHOIR_SITE=1): the site, not the user, has switched
+ * choir on. */
 bool settings_are_sites(void);
 
-/* For a bad setting or file. At a site, it gives the notice and returns true: the job goes on. */
+/* Decides whether the job goes on after a bad setting or file. In site mode it prints the error as
+ * a notice and returns true; otherwise it returns false. */
 bool settings_pass_over(bool site, const struct error_message *error);
 
-/* Whether this process has CHOIR_PROGRESS=thread, which matters before MPI starts. */
+/* Returns whether this process has CHOIR_PROGRESS=thread. Each rank reads that itself, because it
+ * is needed before MPI starts. */
 bool settings_want_thread(void);
 
-/* Applies CHOIR_NODES (NULL if unset) to `node_of`, which holds a number for each rank's real node,
- * and numbers the resulting nodes from 0 in the order of their lowest ranks. */
+/* Splits the job's nodes as `text` says, which is the value of CHOIR_NODES or NULL. On entry
+ * `node_of` holds a number for each rank's real node. On return it holds the resulting nodes,
+ * numbered from 0 in the order of their lowest ranks, and `*nodes` is their count. Returns false,
+ * with `error` set, if the text is bad or memory runs out. */
 bool settings_split_nodes(const char *text, int ranks, int *node_of, int *nodes,
                           struct error_message *error);
 

@@ -1,3 +1,5 @@
+/* Applies CHOIR_NODES, which gives each rank a number, here called its label. Two ranks count as
+ * one node only if they have the same label and really share a node. */
 #include "settings/settings.h"
 
 #include "base/arithmetic.h"
@@ -21,6 +23,7 @@ static int by_node_label_and_rank(const void *left, const void *right)
     return COMPARE(a->rank, b->rank);
 }
 
+/* Parses the list into the members' labels. A list that is shorter than the job is repeated. */
 static bool read_labels(const char *text, int ranks, struct member *members,
                         struct error_message *error)
 {
@@ -33,7 +36,7 @@ static bool read_labels(const char *text, int ranks, struct member *members,
                              "CHOIR_NODES: entry %d, \"%.*s\", is no node number; write whole "
                              "numbers from 0 with commas between them, as in 0,0,1,1",
                              given + 1, WORD(word));
-        /* The comma of "0 , 1", where the space ended the word. */
+        /* Skip the comma in "0 , 1", where the space has ended the word. */
         if (rest.length && *rest.start == ',' && word.start[word.length] != ',')
             word_take(&rest, ",");
         if (given < ranks)
@@ -44,6 +47,8 @@ static bool read_labels(const char *text, int ranks, struct member *members,
     return true;
 }
 
+/* Numbers the nodes in `node_of`, and returns their count. The first loop maps each rank to the
+ * lowest rank of its node, and the second replaces those ranks by consecutive numbers. */
 static int number_nodes(struct member *members, int ranks, int *node_of)
 {
     qsort(members, (size_t)ranks, sizeof *members, by_node_label_and_rank);
