@@ -1,3 +1,4 @@
+/* Formats the labels for sizes, calls and jobs in a report. */
 #include "report/labels.h"
 
 #include "text/quantity.h"

@@ -1,3 +1,4 @@
+/* Makes the sentences and tables of a report's summary that deal with races and the network. */
 #include "report/races.h"
 
 #include "report/labels.h"

@@ -1,11 +1,13 @@
-/* What a report tells of the races, and of the network that the job measured. */
+/* Describes a report's races, and the network figures that its job measured, for a person to
+ * read. */
 #ifndef CHOIR_REPORT_RACES_H
 #define CHOIR_REPORT_RACES_H
 
 #include "report/report.h"
 #include "report/table.h"
 
-/* Starts both tables: one with a row for each race, and one with each algorithm that ran in it. */
+/* Adds sentences about the races and the network to `findings`. Initialises and fills two tables:
+ * `races` with a row for each race, and `tried` with a row for each algorithm that ran in one. */
 void races_describe(const struct report *report, struct findings *findings, struct table *races,
                     struct table *tried);
 

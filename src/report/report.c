@@ -1,3 +1,4 @@
+/* Allocates a report, and keeps its bounded lists of late ranks and of call sites in order. */
 #include "report/report.h"
 
 #include <stdlib.h>

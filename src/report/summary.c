@@ -1,3 +1,5 @@
+/* Words the sentences of a report's summary and fills its tables. races.c adds those about
+ * races. */
 #include "report/summary.h"
 
 #include "report/races.h"
@@ -11,6 +13,7 @@ static const char *name_of(const struct report_row *row)
     return call_name(row->collective, row->form);
 }
 
+/* What the tables are filled from: the report, and the totals of all its rows. */
 struct source {
     const struct report *report;
     struct totals all;
@@ -55,6 +58,7 @@ static void add_hand_over(struct table *table, const struct source *source,
     table_add(table, "%.0f", totals->inexact);
 }
 
+/* Groups the report's rows, and calls `add` to make a row of the table from each group's totals. */
 static void fill(struct table *table, const struct source *source, enum grouping grouping,
                  void (*add)(struct table *, const struct source *, const struct totals *))
 {
@@ -133,7 +137,8 @@ static void warn_of_missing_calls(struct findings *findings, const struct report
                      report->ranks);
 }
 
-/* The one in which the rank had been longest. */
+/* For a job that ended early: passes on choir's last message, and names the unfinished call in
+ * which the rank had been longest. */
 static void warn_of_early_end(struct findings *findings, const struct report *report)
 {
     const struct report_row *last = NULL;

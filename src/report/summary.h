@@ -1,5 +1,6 @@
-/* What a report tells a person: a few sentences and tables. Times are means over the ranks,
- * so that they compare with the length of the run. */
+/* Turns a report into what a person reads: a few sentences and some tables, for a terminal or an
+ * HTML page. Times are means over the ranks, so that they can be compared with the length of the
+ * run. */
 #ifndef CHOIR_REPORT_SUMMARY_H
 #define CHOIR_REPORT_SUMMARY_H
 
@@ -19,16 +20,17 @@ enum {
 };
 
 struct summary {
-    struct totals all;
+    struct totals all; /* over all rows of the report */
     struct job_label job;
     struct findings findings;
     struct table tables[SUMMARY_TABLES];
 };
 
-/* False without memory. Free it either way. */
+/* Makes the summary of a report. Returns false if memory runs out. The caller must call
+ * summary_free() in either case. */
 bool summary_make(struct summary *summary, const struct report *report);
 
-/* With at most `most_rows` rows to a table. */
+/* Prints the summary as text, with at most `most_rows` rows of each table. */
 void summary_print(FILE *out, const struct summary *summary, size_t most_rows);
 
 void summary_free(struct summary *summary);

@@ -1,3 +1,4 @@
+/* Collects the cells of tables and the findings above them, and prints both as plain text. */
 #include "report/table.h"
 #include "base/arithmetic.h"
 
@@ -57,7 +58,7 @@ static const char *text_at(const struct table *table, size_t row, size_t column)
 
 static void print_row(FILE *out, const struct table *table, size_t row, const size_t *widths)
 {
-    size_t blanks = 0; /* held back, so that no line ends in them */
+    size_t blanks = 0; /* spaces are held back, so that no line ends in them */
     for (size_t column = 0; column < table->width; column++) {
         const char *text = text_at(table, row, column);
         size_t padding = widths[column] - strlen(text);

@@ -1,4 +1,6 @@
-/* A table of text, made once and shown on a terminal or in a page. */
+/* Tables and sentences of text that are made once, and can then be printed on a terminal or shown
+ * in an HTML page. A table that runs out of memory sets `failed` and ignores further cells, so its
+ * maker need check only once, at the end. */
 #ifndef CHOIR_REPORT_TABLE_H
 #define CHOIR_REPORT_TABLE_H
 
@@ -13,7 +15,7 @@ struct column {
     bool number; /* aligned to the right */
 };
 
-/* The start of a table with this array of columns. */
+/* The initialiser for an empty table. `columns_` must be an array, not a pointer. */
 #define TABLE_WITH(title_, columns_, note_)                                                  \
     {                                                                                        \
         .title = (title_), .note = (note_), .columns = (columns_), .width = LENGTH(columns_) \
@@ -21,22 +23,23 @@ struct column {
 
 struct cell {
     char text[128];
-    double bar; /* a share, from 0 to 1, that a page also draws */
+    double bar; /* a fraction from 0 to 1, which an HTML page draws as a bar */
 };
 
-/* Fill in the first four fields, then add cells row by row. */
+/* Initialise a table with TABLE_WITH(), then add its cells row by row. */
 struct table {
     const char *title, *note;
     const struct column *columns;
-    size_t width;
+    size_t width; /* the number of columns */
     struct cell *cells;
-    size_t count, room;
-    bool failed; /* for want of memory */
+    size_t count, room; /* the cells in use, and those allocated */
+    bool failed;        /* memory ran out */
 };
 
+/* Adds the next cell, formatted as by printf(). */
 void table_add(struct table *table, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-/* Adds `part` as a percentage of `whole`, or "-" if that is 0. */
+/* Adds `amount` as a percentage of `whole`, or "-" if `whole` is 0. */
 void table_add_share(struct table *table, double amount, double whole);
 
 /* Adds a time, or "-" where it is not `known`. */
@@ -56,18 +59,18 @@ struct time_text {
     char text[32];
 };
 
-/* "12.3 ms": three digits, and the unit that suits them. */
+/* Formats a time with three digits and the unit that suits them, as in "12.3 ms". */
 struct time_text time_format(double seconds);
 
-/* The sentences above the tables, made once and shown on a terminal or in a page. */
+/* Findings are the sentences that stand above the tables. */
 
 enum finding_kind {
     FINDING_WARNING,  /* changes how all the rest must be read */
-    FINDING_HEADLINE, /* a page may give it as a figure instead */
+    FINDING_HEADLINE, /* a main result, which an HTML page may show as a figure instead */
     FINDING_REMARK
 };
 
-/* Starts zeroed. */
+/* A list of findings. It starts zeroed. */
 struct findings {
     size_t count;
     struct finding {
@@ -76,6 +79,7 @@ struct findings {
     } of[16];
 };
 
+/* Adds a sentence, formatted as by printf(). It is dropped if the list is full. */
 void findings_add(struct findings *findings, enum finding_kind kind, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 

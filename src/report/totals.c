@@ -1,3 +1,4 @@
+/* Sums a report's rows, by sorting them so that the rows of each group are adjacent. */
 #include "report/totals.h"
 
 #include "base/arithmetic.h"
