@@ -1,6 +1,8 @@
-/* Unwinding takes microseconds, many times a short call. But a binding's frame has the same size
- * each time, so an unwinding also tells where on the stack the next such call will have the
- * program's return address. */
+/* Finds the program's call site by unwinding the stack, and caches what it learns.
+ *
+ * Unwinding takes microseconds, many times as long as a short call. But a binding's frame has the
+ * same size each time, so one unwinding also tells at which stack slot the next such call will have
+ * the program's return address. */
 #include "recording/call_site.h"
 
 #include "base/arithmetic.h"
@@ -16,12 +18,17 @@ enum {
     MOST_SLOTS = 65536
 };
 
-static char in_program, in_mpi;  /* the two verdicts */
-static struct handle_map owners; /* a verdict for each return address */
-static struct handle_map slots;  /* by the entry point's return address and the stack's depth */
+static char in_program, in_mpi; /* only their addresses are used, as the values of `owners` */
+/* Maps a return address to &in_program or &in_mpi. */
+static struct handle_map owners;
+/* Maps an entry point's return address and the depth of the stack to the stack slot that holds the
+ * program's return address. */
+static struct handle_map slots;
 static atomic_int slot_count;
 
-/* A profiler may be linked into the executable, so there only a function's name tells. */
+/* Returns whether a return address lies in choir or in a layer of MPI, such as a binding or a
+ * profiler. A profiler may be linked into the executable, so there only the function's name
+ * tells. */
 static bool belongs_to_mpi(const void *address)
 {
     Dl_info place;
@@ -61,8 +68,8 @@ static _Unwind_Reason_Code visit_frame(struct _Unwind_Context *frame, void *stat
     if (!address || walk->start || !is_in_program(address))
         return ++walk->frames < MOST_FRAMES ? _URC_NO_REASON : _URC_END_OF_STACK;
     walk->site = address;
-    /* Where a call instruction pushes it. Other processors keep it elsewhere, and unwind each time.
-     */
+    /* This is where a call instruction pushes the return address. On processors that keep it
+     * elsewhere the slot does not match and is not cached, so every call unwinds. */
     walk->slot = (const void **)_Unwind_GetCFA(frame) - 1;
     return _URC_END_OF_STACK;
 }

@@ -1,3 +1,4 @@
+/* Keeps the costliest return addresses of a report row, and names them by file and offset. */
 #include "recording/callers.h"
 
 #include "text/words.h"
@@ -15,6 +16,8 @@ static double estimated_seconds(const struct caller *caller)
     return caller->seconds + caller->inherited;
 }
 
+/* Returns the entry for an address. If the table is full, a new address takes over the entry with
+ * the least estimated time. */
 static struct caller *place_of(struct callers *callers, const void *address)
 {
     for (int i = 0; i < callers->count; i++)
@@ -39,11 +42,12 @@ void callers_add(struct callers *callers, const void *address, double seconds)
 }
 
 struct search {
-    uintptr_t address; /* becomes the file's own */
+    uintptr_t address; /* find_file() makes it relative to the file */
     char file[PATH_MAX];
 };
 
-/* dladdr() would go through all of the file's symbols. */
+/* The callback for dl_iterate_phdr() that finds the loaded file which holds an address. dladdr()
+ * would be slower, since it goes through all of the file's symbols. */
 static int find_file(struct dl_phdr_info *object, size_t size, void *state)
 {
     (void)size;
@@ -59,10 +63,10 @@ static int find_file(struct dl_phdr_info *object, size_t size, void *state)
     return false;
 }
 
-/* False for code that is in no loaded file. */
+/* Writes a return address as "path+0xoffset". Returns false if it is in no loaded file. */
 static bool name_address(const void *address, char *name, size_t size)
 {
-    /* The return address may belong to the next line, or the next function. */
+    /* Step back into the call: the return address may belong to the next line or function. */
     struct search search = {.address = (uintptr_t)address - 1};
     char *file = search.file, full[PATH_MAX];
     if (!dl_iterate_phdr(find_file, &search))

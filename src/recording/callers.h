@@ -1,7 +1,8 @@
-/* The addresses from which this rank made one row's calls.
+/* Counts the calls of one report row, and their time, by the address from which this rank made
+ * them. It keeps only the costliest addresses, in a fixed amount of memory.
  *
- * This is Space-Saving (Metwally, Agrawal and El Abbadi), weighted by time: an address with more
- * than 1 / MOST_CALLERS of the row's time is sure to be held. */
+ * The algorithm is Space-Saving (Metwally, Agrawal and El Abbadi), weighted by time: an address
+ * with more than 1 / MOST_CALLERS of the row's time is sure to be kept. */
 #ifndef CHOIR_RECORDING_CALLERS_H
 #define CHOIR_RECORDING_CALLERS_H
 
@@ -17,16 +18,18 @@ struct callers {
     struct caller {
         const void *address;
         uint64_t count;
-        double seconds;   /* since it got its place, so never too many */
-        double inherited; /* from those that had the place before; it only defends the place */
+        double seconds; /* since the address got this entry, so never an overestimate */
+        /* The time of the addresses that had this entry before. It counts only in choosing which
+         * entry to evict, and is not reported. */
+        double inherited;
     } of[MOST_CALLERS];
 };
 
-/* `address` is where the call returns to. */
+/* Counts one call. `address` is its return address. */
 void callers_add(struct callers *callers, const void *address, double seconds);
 
-/* Adds them by a file's path and an address in it, which is the same on every rank. This is slow.
- */
+/* Adds the callers to `sites`, each named by a file's path and an address within that file. Unlike
+ * a return address, such a name is the same on every rank. This is slow. */
 void callers_name(const struct callers *callers, struct sites *sites);
 
 #endif

@@ -1,3 +1,4 @@
+/* Joins the ranks' samples of each call, and estimates waiting times and late ranks from them. */
 #include "recording/join.h"
 
 #include "base/arithmetic.h"
@@ -21,7 +22,8 @@ void samples_sort(struct sample *samples, size_t count)
     qsort(samples, count, sizeof *samples, by_call_and_arrival);
 }
 
-/* The last of a call's ranks to arrive before `waiter` left: itself, if no other. */
+/* Returns the sample of the last rank to arrive before `waiter` left the call, which may be
+ * `waiter` itself. The call's samples are sorted by arrival, and stop at `end`. */
 static const struct sample *awaited(const struct sample *waiter, const struct sample *end)
 {
     const struct sample *arrived = waiter;
@@ -35,9 +37,12 @@ static const struct sample *awaited(const struct sample *waiter, const struct sa
     return arrived;
 }
 
+/* Adds one call's samples to the tallies. Each is weighted by the inverse of the probability that
+ * all ranks kept the call. */
 static void join_call(const struct sample *first, const struct sample *end, struct tallies *tallies)
 {
-    /* All ranks draw the same number for a call, so the choosiest of them decides. */
+    /* All ranks draw the same random number for a call, so the probability that all keep it is the
+     * least of their probabilities. */
     double chance = 1;
     for (const struct sample *sample = first; sample < end; sample++)
         chance = fmin(chance, sample->chance);
@@ -45,7 +50,8 @@ static void join_call(const struct sample *first, const struct sample *end, stru
         return;
     double weight = 1 / chance;
 
-    /* Waits for one rank are summed first: singly, each might be too short to earn it a place. */
+    /* The waits are summed here before they are merged. Taken singly, each might be too short to
+     * get the late rank into the row's bounded list. */
     struct tally sum = {.key = first->key};
     for (const struct sample *sample = first; sample < end; sample++) {
         if (sample->key != sum.key) {
@@ -53,7 +59,8 @@ static void join_call(const struct sample *first, const struct sample *end, stru
             sum = (struct tally){.key = sample->key};
         }
         const struct sample *late = awaited(sample, end);
-        /* What the program did between a call's start and its wait has hidden as much lateness. */
+        /* Work that the program did between a call's start and its wait hides that much of the
+         * lateness. */
         double inside = sample->left - sample->entered - sample->outside;
         double waiting = weight * fmax(late->entered - sample->entered - sample->outside, 0);
         sum.sampled.count++;

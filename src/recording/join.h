@@ -1,14 +1,15 @@
-/* Finds who waited for whom, from all ranks' samples of the same calls. */
+/* Works out which ranks waited for which, by joining all ranks' samples of the same calls. */
 #ifndef CHOIR_RECORDING_JOIN_H
 #define CHOIR_RECORDING_JOIN_H
 
 #include "recording/journal.h"
 
-/* By call, and within a call by arrival. */
+/* Sorts samples by call, and those of one call by time of arrival. */
 void samples_sort(struct sample *samples, size_t count);
 
-/* Adds to the rows' sampled sums each call that all of its ranks kept. The times must be on one
- * clock. A rank waited until the latest arrival before it left, and for the rank that made it. */
+/* Sorts the samples, and adds each call that all of its ranks sampled to the `sampled` sums of
+ * `tallies`. The samples' times must be on one clock. A rank counts as having waited until the last
+ * arrival before it left the call, and the rank that arrived then is blamed for that wait. */
 void samples_join(struct sample *samples, size_t count, struct tallies *tallies);
 
 #endif

@@ -1,3 +1,4 @@
+/* Adds calls to a rank's journal, and keeps a reservoir of sampled calls for each row. */
 #include "recording/journal.h"
 
 #include "base/arithmetic.h"
@@ -5,25 +6,29 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* A sampled call. See struct sample for the fields, and journal.h for the span. */
 struct kept {
     uint64_t call;
     double entered, left, outside, span;
     int ranks;
 };
 
-/* Holds every call of a row whose priority is under the threshold. */
+/* The sample of one row: every call whose priority is below `threshold`. */
 struct reservoir {
     size_t count, room;
     double threshold;
     struct kept calls[];
 };
 
+/* Returns the call's hash, as a number from 0 to 1, divided by its span. The calls with the lowest
+ * values are kept. */
 static double priority(const struct kept *kept)
 {
     return (double)(int64_t)(kept->call >> 11) * 0x1p-53 / kept->span;
 }
 
-/* Most rows have few calls, so a reservoir starts small. Without room it stays as it is. */
+/* Creates a row's reservoir, or doubles its room. Most rows have few calls, so a reservoir starts
+ * small. It stays as it is if a limit is reached or memory runs out. */
 static void grow(struct journal *journal, struct tally_entry *entry)
 {
     size_t had = entry->reservoir ? entry->reservoir->room : 0;
@@ -40,7 +45,9 @@ static void grow(struct journal *journal, struct tally_entry *entry)
     entry->reservoir = grown;
 }
 
-/* Runs about room * ln(calls / room) times in all, so a heap would gain nothing. */
+/* Of a full reservoir's calls and the newcomer, drops the one with the highest priority value,
+ * which becomes the threshold. This runs about room * ln(calls / room) times in all, so a heap
+ * would gain nothing. */
 static void replace_one(struct reservoir *reservoir, const struct kept *newcomer)
 {
     struct kept *worst = NULL;

@@ -1,3 +1,4 @@
+/* Keeps the process's journal and the list of its open records, under one lock. */
 #include "recording/record.h"
 
 #include "os/clock.h"
@@ -11,8 +12,8 @@
 struct open_record {
     struct open_record *next, **link;
     struct record record;
-    double inside; /* seconds so far */
-    double resumed;
+    double inside;  /* the seconds for which its clock has run, up to the last pause */
+    double resumed; /* when its clock last started */
     bool is_running, was_started, is_idle;
 };
 
@@ -20,8 +21,8 @@ static double (*read_clock)(void) = clock_seconds;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct journal recorded;
 static struct open_record *open_records;
-static size_t running;
-static double running_since; /* while any is */
+static size_t running;       /* the open records whose clocks are running */
+static double running_since; /* when `running` last rose from 0 */
 
 double record_clock(void)
 {
@@ -50,6 +51,7 @@ static void stop_clock(struct open_record *open, double now, double fraction)
         recorded.busy += fmax(now - running_since, 0);
 }
 
+/* Returns the call's record as it stands at the time `now`. */
 static struct record record_at(const struct open_record *open, double now)
 {
     struct record record = open->record;
@@ -112,7 +114,7 @@ void record_set_idle(struct open_record *open)
     pthread_mutex_unlock(&lock);
 }
 
-/* The time that it took to make the call goes to its first start. */
+/* The time that it took to create the persistent call counts towards its first start. */
 void record_restart(struct open_record *open, double now)
 {
     pthread_mutex_lock(&lock);

@@ -1,3 +1,5 @@
+/* Sums calls into tallies, merges the tallies of different ranks, and turns them into report
+ * rows. */
 #include "recording/tally.h"
 
 #include "base/arithmetic.h"
@@ -6,7 +8,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Where the fields of a key start. Each has 8 bits, but the algorithm has 16. */
+/* The bit at which each field of a tally's key starts. The algorithm has 16 bits, and the others
+ * 8. */
 enum {
     OPERATION_AT = 0,
     SPACING_AT = 8,
@@ -15,7 +18,7 @@ enum {
     CLASS_AT = 40,
     FORM_AT = 48,
     COLLECTIVE_AT = 56,
-    LOCAL = 0xffff
+    LOCAL = 0xffff /* in place of an algorithm's index, for a call without one */
 };
 
 /* Class c holds 2^(c - 1) to 2^c - 1 bytes, and class 0 no bytes. */
@@ -33,7 +36,7 @@ static uint64_t tally_key(const struct record *record)
            (uint64_t)record->kind.operation << OPERATION_AT;
 }
 
-/* Makes the entry if it is new. NULL without memory. */
+/* Returns the entry for a key, and creates it if it is new. Returns NULL if memory runs out. */
 static struct tally_entry *tallies_find(struct tallies *tallies, uint64_t key)
 {
     struct tally_entry **bucket = &tallies->buckets[(key * 0x9e3779b97f4a7c15U) >> 56];
@@ -143,8 +146,9 @@ static void name_row(struct report_row *row, uint64_t key)
     snprintf(row->reason, sizeof row->reason, "%s", reason_text((uint8_t)(key >> REASON_AT)));
 }
 
-/* Calls that were sure to be kept stand for themselves. The other samples give only a share, and
- * the rest of the row's time, which is exact, gives its scale. */
+/* Estimates a row's waiting, skew and late ranks from its samples. The calls that were sure to be
+ * sampled count as they are. The other samples give only the fraction of their time that was
+ * waiting, and that fraction is applied to the rest of the row's time, which is known exactly. */
 static void estimate_waiting(struct report_row *row, const struct tally *tally)
 {
     double rest = fmax(tally->seconds - tally->sampled.sure_seconds, 0);
