@@ -1,3 +1,5 @@
+/* Reads and writes JSON files with jansson, and turns its errors into messages that a user can act
+ * on. */
 #include "files/document.h"
 
 #include "files/file.h"
@@ -29,6 +31,8 @@ bool document_at(struct error_message *error_message, const char *format, ...)
     return error_set(error_message, "%s: %s", place.text, cause.text);
 }
 
+/* jansson's callback for reading. It replaces a byte order mark by spaces, and ends the input at an
+ * error or beyond the limit. */
 static size_t feed(void *buffer, size_t room, void *context)
 {
     static const char mark[3] = "\xEF\xBB\xBF";
@@ -170,7 +174,7 @@ struct word document_word(const json_t *value, struct value_text *room)
     if (whole) {
         snprintf(room->text, sizeof room->text, "%lld", (long long)real);
     } else if (json_is_string(value)) {
-        /* What is too long to keep must not pass for its own beginning. */
+        /* Mark a string that is cut short, so that it is not mistaken for its own beginning. */
         if (!word_copy(word_of(json_string_value(value)), room->text, sizeof room->text))
             snprintf(room->text, sizeof room->text, "%.250s ...", json_string_value(value));
     } else {

@@ -1,3 +1,4 @@
+/* Replaces a file atomically, by writing a temporary file in the same directory and renaming it. */
 #include "files/file.h"
 
 #include <errno.h>
@@ -32,7 +33,8 @@ static int directory_length(const char *path)
     return slash ? (int)(slash - path) + 1 : 0;
 }
 
-/* Unlike realpath(), this also finds a target that does not exist yet. */
+/* Follows symbolic links from `path` to the file that they name. Unlike realpath(), this also finds
+ * a target that does not exist yet. */
 static bool follow_links(const char *path, char target[PATH_MAX])
 {
     char link[PATH_MAX];
@@ -53,6 +55,8 @@ static bool follow_links(const char *path, char target[PATH_MAX])
     return false;
 }
 
+/* Creates a temporary file beside the target of `path`. Returns false, with errno set, if that
+ * fails or if the target exists and may not be written. */
 static bool temporary_open(const char *path, struct temporary *temporary)
 {
     errno = ENOENT;
@@ -84,7 +88,7 @@ static bool write_all(int descriptor, const char *text, size_t length)
 static bool write_through(const char *path, const char *text, size_t length,
                           struct error_message *error)
 {
-    /* A pipe that nobody reads would block for ever. */
+    /* A blocking open would hang for ever on a pipe that nobody reads. */
     int descriptor = open(path, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
     if (descriptor < 0)
         return cannot_write(path, error);
@@ -103,7 +107,7 @@ bool file_replace(const char *path, const char *text, size_t length, struct erro
     struct temporary temporary;
     if (!temporary_open(path, &temporary))
         return cannot_write(path, error);
-    if (exists) /* not every file system has permissions, so a failure is none of ours */
+    if (exists) /* not every file system has permissions, so a failure is ignored */
         fchmod(temporary.descriptor, old.st_mode & ACCESSPERMS);
     bool done = write_all(temporary.descriptor, text, length) && fsync(temporary.descriptor) == 0 &&
                 rename(temporary.path, temporary.target) == 0;
@@ -138,7 +142,8 @@ bool file_is_same(const char *path, const char *other)
            one.st_dev == two.st_dev && one.st_ino == two.st_ino;
 }
 
-/* Returns the file's name, which points into `target`, or NULL. */
+/* Finds the directory that holds the target of `path`. Returns the target's name within it, which
+ * points into `target`, or NULL on failure. */
 static const char *find_directory(const char *path, char target[PATH_MAX], struct stat *directory)
 {
     char parent[PATH_MAX + 1];

@@ -1,4 +1,5 @@
-/* Writes a file whole or not at all. */
+/* Replaces a file whole or not at all, and answers questions about paths. A function with an
+ * `error` parameter sets it on failure, and returns false or NULL. */
 #ifndef CHOIR_FILES_FILE_H
 #define CHOIR_FILES_FILE_H
 
@@ -6,20 +7,25 @@
 
 #include <stddef.h>
 
-/* A failure or an interruption leaves the old file as it was. The file keeps its permissions, and
- * a symbolic link stays one. A device or a pipe is simply written to. */
+/* Makes `text` the contents of the file, which need not exist. A failure or an interruption leaves
+ * the old file as it was. The file keeps its permissions, and a symbolic link stays a link. A
+ * device or a pipe is simply written to. */
 bool file_replace(const char *path, const char *text, size_t length, struct error_message *error);
 
-/* Whether file_replace() is likely to succeed, for asking before a long job. It changes nothing. */
+/* Returns whether file_replace() is likely to succeed, so that a long job can find out before it
+ * starts. It leaves the file as it is. */
 bool file_can_replace(const char *path, struct error_message *error);
 
-/* The path as it holds whatever directory the program moves to. The caller frees it. */
+/* Returns the absolute form of `path`, which stays valid if the program changes its directory. The
+ * caller frees it. */
 char *file_absolute(const char *path, struct error_message *error);
 
-/* Whether both exist and are one file, so that writing one would lose the other. */
+/* Returns whether both paths lead to the same existing regular file, so that writing one would
+ * destroy the other. */
 bool file_is_same(const char *path, const char *other);
 
-/* The same, or else whether both name one place for a file that is yet to be made. */
+/* Like file_is_same(), but also returns true if both paths name the same place for a file that does
+ * not exist yet. */
 bool file_is_same_path(const char *path, const char *other);
 
 #endif

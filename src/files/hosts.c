@@ -1,3 +1,5 @@
+/* Indexes the machines that a topology file lists by their host names, and looks the job's nodes
+ * up. */
 #include "files/hosts.h"
 
 #include "base/arithmetic.h"
@@ -6,12 +8,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The hosts of a file. JSON objects serve as hash tables. */
+/* The hosts that a file lists. JSON objects serve as hash tables. A host's place is its index in
+ * the mesh or torus or, for a tree, its position in the file. Its label is its name without the
+ * domain. */
 struct host_table {
-    json_t *place_by_name;  /* in lower case */
-    json_t *place_by_label; /* the same without the domain; null where hosts share a label */
+    json_t *place_by_name;  /* names are in lower case */
+    json_t *place_by_label; /* JSON null where several hosts share a label */
     json_t *name_by_place;
-    json_t *paths; /* of a tree, by place; else NULL */
+    json_t *paths; /* for a tree, each place's list of switches; else NULL */
 };
 
 static struct value_text lower_case(struct word word)
@@ -27,7 +31,8 @@ static struct value_text label_of(struct word name)
     return lower_case(word_take(&name, "."));
 }
 
-/* Notes that `name` is at `place`, unless another is, whose name it then returns. */
+/* Records that `name` is at `place` and returns NULL. If another host is there already, returns
+ * that host's name instead. */
 static const char *occupy(json_t *name_by_place, json_int_t place, const char *name)
 {
     char key[32];
@@ -115,7 +120,8 @@ static bool read_hosts(json_t *hosts, struct network *network, struct host_table
     return true;
 }
 
-/* Either the file or the job may leave out the domain. */
+/* Returns a host's place, JSON null if its name is ambiguous, or NULL if it is not listed. Either
+ * the file or the job may leave out the domain. */
 static const json_t *look_up(const struct host_table *host_table, const char *host)
 {
     struct value_text label = label_of(word_of(host));
@@ -157,7 +163,8 @@ static int ascending(const void *left, const void *right)
     return COMPARE(*(const int *)left, *(const int *)right);
 }
 
-/* `place_of` has room for every host. */
+/* Without host names: gives the nodes the lowest of the listed places. `place_of` must have room
+ * for every listed host. */
 static bool place_first(json_t *place_by_name, int nodes, int *place_of,
                         struct error_message *error)
 {
@@ -190,7 +197,8 @@ static bool place_nodes(const struct host_table *host_table, int nodes,
     return placed;
 }
 
-/* In a tree a host's place was its number in the file. */
+/* For a tree: replaces each node's place, which is its host's position in the file, by a number for
+ * its switch at each level. */
 static bool replace_by_paths(const json_t *paths, int nodes, struct network *network,
                              struct error_message *error)
 {

@@ -1,3 +1,4 @@
+/* Expands the placeholders in CHOIR_REPORT, and checks that the resulting path can be written. */
 #include "files/report_file.h"
 
 #include "files/file.h"
@@ -10,14 +11,15 @@
 #include <time.h>
 #include <unistd.h>
 
-/* A name must not lead into another directory. */
+/* Writes a name with '_' for each '/', so that it cannot lead into another directory. */
 static void put_name(FILE *out, const char *name)
 {
     for (; *name; name++)
         fputc(*name == '/' ? '_' : *name, out);
 }
 
-/* Writes the first of the variables that is set. */
+/* Writes the value of the first of the environment variables that is set. Returns false if none
+ * is. */
 static bool put_variable(FILE *out, const char *const *variables, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
@@ -51,8 +53,9 @@ static void put_step(FILE *out)
     fprintf(out, "%s.%03dZ", text, (int)(now.tv_nsec / 1000000));
 }
 
-/* Nobody could have made a directory beforehand whose name is known only now, so this makes it, and
- * those below it. The caller frees the result. NULL without memory. */
+/* Returns the pattern with its placeholders replaced, for the caller to free, or NULL if memory
+ * runs out. A directory whose name has a placeholder cannot have been made in advance, so this
+ * creates it, and those below it. */
 static char *expand(const char *pattern, const char *user)
 {
     char *path = NULL;

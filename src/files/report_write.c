@@ -1,3 +1,4 @@
+/* Writes a report as JSON, with the keys that docs/report.md lists, or prints its summary. */
 #include "files/report_file.h"
 
 #include "files/document.h"
@@ -7,7 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Each of these takes over `value`. A failure frees the container and leaves NULL in its place. */
+/* set() and append() take over the reference to `value`. On failure they free the container and set
+ * it to NULL. The failure thus spreads to the root, and is checked once there. */
 static void set(json_t **object, const char *key, json_t *value)
 {
     if (json_object_set_new(*object, key, value) != 0) {
@@ -30,7 +32,8 @@ static json_t *range_to_json(struct range range)
                      range_is_known(range) ? json_integer((json_int_t)range.most) : json_null());
 }
 
-/* A symbol need not be UTF-8, or may have been cut within a character. */
+/* Returns a JSON string. A symbol need not be UTF-8, or may have been cut within a character; then
+ * all bytes beyond ASCII become '?'. */
 static json_t *text_to_json(const char *text)
 {
     json_t *value = json_string(text);
@@ -44,7 +47,8 @@ static json_t *text_to_json(const char *text)
     return json_string(plain);
 }
 
-/* A measurement that failed must not cost the whole file. 0 reads as unknown. */
+/* Returns 0, which a reader takes as unknown, for a figure that is out of range or not a number.
+ * One failed measurement must not prevent the whole file from being written. */
 static double measured(double amount)
 {
     return amount > 0 && amount < 1e18 ? amount : 0;

@@ -1,3 +1,4 @@
+/* Parses the short forms of CHOIR_TOPOLOGY, and topology files. hosts.c reads a file's "hosts". */
 #include "files/topology.h"
 
 #include "files/hosts.h"
@@ -93,7 +94,8 @@ static bool read_file(const char *path, int nodes, const char *const *host_names
     return read || document_at(error, "%s", path);
 }
 
-/* The extents count nodes under a leaf, leaves under the next switch, and so on. */
+/* Gives each node its switch at every level of a tree such as "tree:8x4". The extents count the
+ * nodes under a leaf switch, the leaves under the next switch, and so on. */
 static bool fill_tree(struct network *network, int nodes, struct error_message *error)
 {
     int depth = network->dimensions;

@@ -1,5 +1,5 @@
-/* Reads the description of a mesh, a torus or a tree of switches, and places a job's nodes in
- * it. */
+/* Reads CHOIR_TOPOLOGY, which describes a mesh, a torus or a tree of switches, and places a job's
+ * nodes in that network. docs/files.md describes the files. */
 #ifndef CHOIR_FILES_TOPOLOGY_H
 #define CHOIR_FILES_TOPOLOGY_H
 
@@ -13,9 +13,10 @@ enum {
     MOST_PLACES = 1 << 24
 };
 
-/* `text` is "torus:4x4x4", "mesh:8x2", "tree:8x8", "switched" or a file's path. `host_names` has
- * each node's; with NULL the nodes are those of a file's hosts that have the first places. The
- * caller frees network->place_of, which is NULL after a failure. */
+/* Fills in `network` from `text`, which is "torus:4x4x4", "mesh:8x2", "tree:8x8", "switched" or the
+ * path of a topology file. `host_names` has the name of each node. If it is NULL, the nodes take
+ * the lowest places that the file lists. The caller frees network->place_of. On failure that is
+ * NULL, `error` is set and the result is false. */
 bool topology_read(const char *text, int nodes, const char *const *host_names,
                    struct network *network, struct error_message *error);
 

@@ -1,3 +1,4 @@
+/* Parses tuning files into rules, and writes rules back as a tuning file. */
 #include "files/tuning.h"
 
 #include "files/document.h"
@@ -8,6 +9,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
+/* The keys of a rule. Those before KEY_SEGMENT are required. */
 enum key {
     KEY_COLLECTIVE,
     KEY_ALGORITHM,
@@ -33,7 +35,7 @@ static const char *const keys[KEYS] = {
     "ranks",         "nodes",       "ranks_per_node", "network", "dimensions", "power_of_two",
     "in_rank_order", "commutative", "operation",      "learnt"};
 
-/* null leaves the end open. */
+/* Reads one end of a range. JSON null leaves `*end` as it is, which makes that end open. */
 static bool read_end(const json_t *value, enum key key, size_t *end, struct error_message *error)
 {
     struct value_text room;

@@ -1,5 +1,6 @@
-/* Tuning files. What tuning_read() returns is all that a file holds, so writing it back, with more
- * rules before or after, loses nothing. */
+/* Reads, writes and updates tuning files, which are lists of rules (select/rule.h, docs/files.md).
+ * The rules that tuning_read() returns are all that a file holds, so writing them back with others
+ * added loses nothing. A function that fails sets `error` and returns false or NULL. */
 #ifndef CHOIR_FILES_TUNING_H
 #define CHOIR_FILES_TUNING_H
 
@@ -9,25 +10,27 @@
 
 #define TUNING_FILE_LIMIT (4 * MIB)
 
-/* The caller frees `*rules`, which is NULL after a failure. */
+/* Reads a file's rules. The caller frees `*rules`, which is NULL after a failure. */
 bool tuning_read(const char *path, struct rule **rules, size_t *count, struct error_message *error);
 
-/* One rule a line, whole or not at all. It refuses to write more than it could read. */
+/* Writes the rules, one to a line, whole or not at all. It refuses to write a file larger than
+ * tuning_read() would accept. */
 bool tuning_write(const char *path, const struct rule *rules, size_t count,
                   struct error_message *error);
 
-/* Adds new rules to a tuning file, which need not exist yet. */
-
-/* As tuning_read(), but a missing or empty file has no rules. */
+/* Like tuning_read(), but a missing or empty file counts as one without rules. */
 bool tuning_read_old(const char *path, struct rule **rules, size_t *count,
                      struct error_message *error);
 
-/* The absolute form of `path`, for the caller to free. NULL if an update would fail now. */
+/* Checks that tuning_update() could read and replace the file at this point. Returns the absolute
+ * form of `path`, which the caller frees. */
 char *tuning_destination(const char *path, struct error_message *error);
 
-/* Puts the new rules first. An old rule goes only if new ones with the same conditions cover all of
- * its sizes, or if it is among them as WITHDRAWN. A learnt rule displaces no written one. `kept`
- * counts the others. Updates of one file take turns. */
+/* Adds rules to the front of a tuning file, which need not exist yet. A rule whose origin is
+ * WITHDRAWN is not added, but removed from the file. Any other old rule is removed only if new
+ * rules with the same conditions cover all of its sizes, and a learnt rule never removes a written
+ * one. `*kept` is set to the number of old rules that stay. A lock keeps concurrent updates of one
+ * file apart. */
 bool tuning_update(const char *path, const struct rule *rules, size_t count, size_t *kept,
                    struct error_message *error);
 

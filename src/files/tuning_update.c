@@ -1,3 +1,4 @@
+/* Merges new rules into a tuning file that several jobs may share. */
 #include "files/tuning.h"
 
 #include "files/file.h"
@@ -31,6 +32,7 @@ char *tuning_destination(const char *path, struct error_message *error)
     return readable && file_can_replace(path, error) ? file_absolute(path, error) : NULL;
 }
 
+/* Returns whether two rules have the same collective and conditions, apart from `bytes`. */
 static bool same_but_for_sizes(const struct rule *rule, struct rule other)
 {
     if (algorithms[rule->algorithm].collective != algorithms[other.algorithm].collective)
@@ -42,6 +44,8 @@ static bool same_but_for_sizes(const struct rule *rule, struct rule other)
     return strcmp(rule_format(rule).text, rule_format(&other).text) == 0;
 }
 
+/* Returns whether the new rules together cover all sizes of an old one. `uncovered` is the smallest
+ * size not yet covered, and the search starts again each time it advances. */
 static bool is_replaced(const struct rule *old, const struct rule *rules, size_t count)
 {
     size_t uncovered = old->bytes.least;
@@ -92,8 +96,9 @@ static bool update(const char *path, const struct rule *rules, size_t count, siz
     return written;
 }
 
-/* A job that is suspended may hold the lock for days, and must not keep another from ending. A file
- * system without locks is written all the same. */
+/* Locks the directory, and returns false if it has not got the lock after 10 s. A suspended job may
+ * hold the lock for days, and must not keep another job from ending. On a file system without locks
+ * it returns true, so that the file is written all the same. */
 static bool lock_directory(int directory)
 {
     enum {
@@ -108,7 +113,7 @@ static bool lock_directory(int directory)
     return false;
 }
 
-/* The file itself is replaced, so its directory carries the lock. */
+/* An update replaces the file by a new one, so the lock is on its directory. */
 bool tuning_update(const char *path, const struct rule *rules, size_t count, size_t *kept,
                    struct error_message *error)
 {
