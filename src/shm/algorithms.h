@@ -1,4 +1,11 @@
-/* What the shared-memory algorithms have in common. */
+/* What the shared-memory algorithms have in common: how they cut a message into fragments, copy
+ * those into posts and out of them, and start and finish a call.
+ *
+ * Each algorithm has a function NAME_begin(), which works out its fragments and ends in
+ * start_algorithm(), and a step function, which ends in shm_finish().
+ *
+ * Where a rank both posts and reads, those are separate copies. One loop that did both would be
+ * somewhat faster, but would need a second kernel for every operation. */
 #ifndef CHOIR_SHM_ALGORITHMS_H
 #define CHOIR_SHM_ALGORITHMS_H
 
@@ -6,20 +13,22 @@
 #include "shm/path.h"
 
 enum {
-    /* A message is cut into about so many pieces, so that its reader starts early ... */
+    /* A message is cut into about this many fragments, so that its reader can start early. */
     PIPELINE_DEPTH = 8,
-    /* ... but each costs a flag and a copy's slow start, which a shorter one does not repay. */
+    /* Each fragment costs a sequence number to poll and the slow start of a copy, which a shorter
+     * fragment does not repay. */
     SHORTEST_FRAGMENT = 16384,
-    /* Ranks that both post and read have work from the start, and between distant cores each flag
-     * takes as long as several KiB. */
+    /* The fragment for ranks that both post and read. They have work from the start, and between
+     * distant cores each sequence number takes as long as several KiB of data. */
     TWO_WAY_FRAGMENT = LARGE_CELL,
-    /* A writer can be so far ahead of its readers. */
+    /* A writer can be this many bytes ahead of its readers. */
     RING_BYTES = RING_SLOTS / 2 * LARGE_CELL,
-    /* Rounds that a rank posts beyond those that it has read, where it does both. */
+    /* How many rounds a rank posts beyond those that it has read, where it does both. */
     LEAD = 4,
-    /* Of a block whose size only its sender knows. */
+    /* The most fragments in a block whose size only its sender knows. */
     MOST_FRAGMENTS = 65536,
-    /* Reading everybody's whole input costs one flag less than slices, and p times the bytes. */
+    /* A reduction reads all inputs whole if those of the other ranks add up to at most this many
+     * bytes. That takes one exchange less than splitting them, but about p times the bytes. */
     WHOLE_INPUTS_MOST = 4096
 };
 
@@ -33,11 +42,13 @@ void reduce_tree_begin(struct shm_call *call);
 void neighbours_begin(struct shm_call *call);
 void scan_begin(struct shm_call *call);
 
+/* Returns how many rounds this step may post beyond those that it has read. */
 static inline size_t lead_of(const struct shm_call *call)
 {
     return call->team->goes_ahead ? RING_BYTES / LARGE_CELL : LEAD;
 }
 
+/* Returns the fragment length for a message of `bytes` that flows in one direction. */
 static inline size_t fragment_for(size_t bytes)
 {
     size_t fragment = SHORTEST_FRAGMENT;
@@ -46,7 +57,7 @@ static inline size_t fragment_for(size_t bytes)
     return fragment;
 }
 
-/* The most whole elements in `bytes`, and at least one. */
+/* Rounds `bytes` down to whole elements of the reduction, but to no less than one. */
 static inline size_t whole_elements(const struct shm_call *call, size_t bytes)
 {
     return larger(reduction_count(call->reduction, bytes), 1) * call->reduction->element;
@@ -57,13 +68,13 @@ static inline size_t rounds_for(size_t bytes, size_t fragment)
     return bytes <= fragment ? 1 : divide_up(bytes, fragment);
 }
 
-/* The length of the piece at `offset`; 0 beyond the end. */
+/* Returns the length of the fragment at `offset` in `bytes`, or 0 beyond the end. */
 static inline size_t fragment_length(size_t bytes, size_t offset, size_t fragment)
 {
     return offset < bytes ? smaller(fragment, bytes - offset) : 0;
 }
 
-/* The part of a block that a round moves. */
+/* Returns the fragment of `block` that a round moves, which is empty beyond the block's end. */
 static inline struct block fragment_of(const struct shm_call *call, struct block block,
                                        size_t round)
 {
@@ -77,12 +88,14 @@ static inline struct block whole_message(const struct shm_call *call)
     return (struct block){0, call->problem->shape.bytes};
 }
 
+/* Returns a rank's block from `list`. Without a list, the blocks are adjacent and have `bytes`
+ * each. */
 static inline struct block block_of(const struct block *list, int rank, size_t bytes)
 {
     return list ? list[rank] : (struct block){(ptrdiff_t)((size_t)rank * bytes), bytes};
 }
 
-/* The longest of `bytes` and, if there is a list, each rank's block. */
+/* Returns the largest of `bytes` and, if there is a list, the lengths of its blocks. */
 static inline size_t longest_of(const struct block *list, int ranks, size_t bytes)
 {
     for (int rank = 0; list && rank < ranks; rank++)
@@ -90,13 +103,15 @@ static inline size_t longest_of(const struct block *list, int ranks, size_t byte
     return bytes;
 }
 
-/* The rank `shift` places on, for 0 <= shift <= size. */
+/* Returns the rank that is `shift` after this one, cyclically, for 0 <= shift <= size. */
 static inline int rank_after(const struct team *team, int shift)
 {
     int rank = team->rank + shift;
     return rank < team->size ? rank : rank - team->size;
 }
 
+/* Sets the call's step function and reserves its positions, whose number all ranks must agree
+ * on. */
 static inline void start_algorithm(struct shm_call *call,
                                    enum progress (*function)(struct shm_call *), uint64_t positions)
 {
@@ -104,15 +119,16 @@ static inline void start_algorithm(struct shm_call *call,
     call->team->next = call->base + positions;
 }
 
-/* The program will read its output, which a timer in the call cannot see. So that goes around the
- * caches only where it could not stay in them: where the call touches more `bytes` on this rank
- * than the rank's share of the last level. */
+/* Decides whether the call streams its output, that is, writes it around the caches. It does so
+ * only if the output could not stay in them anyway: if the `bytes` that the call touches on this
+ * rank exceed the rank's share of the last-level cache. This is not chosen by timing, because a
+ * timer in the call cannot see the program read its output afterwards. */
 static inline void note_footprint(struct shm_call *call, size_t bytes)
 {
     call->team->streams = bytes > call->team->node->cache_per_rank;
 }
 
-/* See copying_begin(). */
+/* Calls copying_begin() if the posts are long enough to have a choice of copy method. */
 ALWAYS_INLINE void begin_copying(struct team *team, enum collective collective, size_t bytes,
                                  bool allows_single_copy)
 {
@@ -120,7 +136,8 @@ ALWAYS_INLINE void begin_copying(struct team *team, enum collective collective, 
         copying_begin(team, collective, bytes, allows_single_copy);
 }
 
-/* Names the part of the output that is written first. Call it after note_footprint(). */
+/* Names the range of the output that is written first, so that idle turns can prefetch it. Call it
+ * after note_footprint(). */
 ALWAYS_INLINE void expect_output_at(struct team *team, const char *start, size_t bytes)
 {
     if (bytes > SLOT_ROOM && !team->streams)
@@ -143,13 +160,14 @@ static inline void expect_output(struct shm_call *call, struct block first)
         expect_output_at(call->team, output_at(call, first.offset).base, first.bytes);
 }
 
-/* Names the input that is needed next, for streamed output to fetch on its way. */
+/* Names the range of the input that is needed next. The next streamed copy prefetches it. */
 static inline void expect_input(struct shm_call *call, struct block next)
 {
     call->next_input = next.bytes && !call->input.map ? input_at(call, next.offset).base : NULL;
 }
 
-/* In the way of the last post that this rank found. */
+/* Copies with ordinary stores, or with string moves if the last post in a cell that this rank
+ * peeked at was written that way. */
 ALWAYS_INLINE void copy_through_caches(const struct team *team, struct cursor to, const char *from,
                                        size_t bytes)
 {
@@ -159,6 +177,7 @@ ALWAYS_INLINE void copy_through_caches(const struct team *team, struct cursor to
         cursor_copy(to, cursor_flat(from), bytes);
 }
 
+/* Copies to `offset` in the call's output, around the caches if the call streams. */
 ALWAYS_INLINE void copy_to_output(struct shm_call *call, ptrdiff_t offset, struct cursor from,
                                   size_t bytes)
 {
@@ -173,6 +192,7 @@ ALWAYS_INLINE void copy_to_output(struct shm_call *call, ptrdiff_t offset, struc
     }
 }
 
+/* Copies to `offset` in a reserved post, by the call's copy method. */
 ALWAYS_INLINE void fill_post(struct team *team, struct post post, size_t offset, struct cursor from,
                              size_t bytes)
 {
@@ -186,6 +206,7 @@ ALWAYS_INLINE void fill_post(struct team *team, struct post post, size_t offset,
         copy_bytes(post.data + offset, from.base, bytes);
 }
 
+/* Reserves, fills and publishes a post. Returns false if there is no room for it yet. */
 ALWAYS_INLINE bool post_copy(struct team *team, uint64_t position, struct cursor from, size_t bytes,
                              int readers)
 {
@@ -193,8 +214,9 @@ ALWAYS_INLINE bool post_copy(struct team *team, uint64_t position, struct cursor
     if (!post.data)
         return false;
     if (UNLIKELY(bytes > FIRST_LINE_ROOM && bytes <= SLOT_ROOM)) {
-        /* Stores leave in order. Were the stamp's line first, a reader that polls it would take it
-         * back while the other line is on its way. */
+        /* Write the slot's second line first. Stores leave the core in order, so otherwise a reader
+         * that polls the sequence number would take the first line back while the second is on its
+         * way. The fence only keeps the compiler from swapping the two copies. */
         cursor_pack(post.data + FIRST_LINE_ROOM, cursor_at(from, FIRST_LINE_ROOM),
                     bytes - FIRST_LINE_ROOM);
         atomic_signal_fence(memory_order_release);
@@ -205,8 +227,9 @@ ALWAYS_INLINE bool post_copy(struct team *team, uint64_t position, struct cursor
     return true;
 }
 
-/* Learns from its first piece how long a writer's block is, and notes that in `sent`. False if that
- * has not come, or does not fit. */
+/* Learns the length of `writer`'s block from its first fragment, and stores it in the member's
+ * `sent`. Returns false if that fragment has not arrived. If the block is empty or longer than
+ * `room`, it fails the call and returns false. */
 ALWAYS_INLINE bool learn_length(struct team *team, int writer, uint64_t position, size_t room)
 {
     const struct slot *slot = team_find(team, writer, position, false);
@@ -222,8 +245,8 @@ ALWAYS_INLINE bool learn_length(struct team *team, int writer, uint64_t position
     return true;
 }
 
-/* Points team->inputs[r] at rank r's post, for the other ranks from `*rank` up to
- * `end`. False if one has not posted; the next try goes on from there. */
+/* Points team->inputs[r] at rank r's post, for each other rank r in [*rank, end). Returns false if
+ * one has not posted yet, and leaves `*rank` there for the next try. */
 ALWAYS_INLINE bool peek_from(struct team *team, int *rank, int end, uint64_t position, size_t bytes)
 {
     for (; *rank < end; ++*rank) {
@@ -237,6 +260,7 @@ ALWAYS_INLINE bool peek_from(struct team *team, int *rank, int end, uint64_t pos
     return true;
 }
 
+/* Calls peek_from() for all ranks, and keeps its place in call->in.peer. */
 static inline bool peek_all(struct shm_call *call, uint64_t position, size_t bytes)
 {
     bool all = peek_from(call->team, &call->in.peer, call->team->size, position, bytes);
@@ -244,21 +268,26 @@ static inline bool peek_all(struct shm_call *call, uint64_t position, size_t byt
     return all;
 }
 
-/* The parts of the first `ways` ranks: this rank's own, and the others' in team->inputs. */
+/* Returns the operands of the first `count` ranks: `own` for this rank, and team->inputs for the
+ * others. */
 ALWAYS_INLINE struct operands operands_of(const struct team *team, struct cursor own, int count)
 {
     return (struct operands){team->inputs, (size_t)count, (size_t)team->rank, own};
 }
 
+/* The last step function of a call. It waits until this rank's single-copy posts and overflows have
+ * been read, since their data must stay as it is until then. */
 enum progress shm_settle(struct shm_call *call);
 
-/* Ends a call that has posted and read everything. Its overflows may have yet to settle. */
+/* Tells the other ranks that this one has read everything in its call. The team may still have to
+ * settle. */
 ALWAYS_INLINE void leave_call(struct team *team)
 {
     team_done_below(team, team->next);
     prefetch_after_output(&team->prefetch);
 }
 
+/* Ends a call in which this rank has posted and read everything, and returns the step's result. */
 static inline enum progress shm_finish(struct shm_call *call)
 {
     const struct copying *copying = &call->team->copying;

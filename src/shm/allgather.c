@@ -1,13 +1,17 @@
-/* Allgather. Each rank posts its block for everybody, piece by piece, and copies each piece to its
- * own output while that is still in cache. Every byte enters shared memory once. */
+/* Allgather and allgatherv. Each rank posts its block for everybody, one fragment in each round,
+ * and copies each fragment to its own output while that is still in the cache. Every byte enters
+ * shared memory once. Round r uses the call's position r. */
 #include "shm/algorithms.h"
 #include "shm/single_copy.h"
 
+/* Returns where `rank`'s block lies in the output. */
 static struct block gathered(const struct shm_call *call, int rank)
 {
     return block_of(call->problem->output_blocks, rank, call->problem->shape.bytes);
 }
 
+/* Posts this rank's next fragment and copies it to the output. Returns false if there is no room
+ * yet. */
 static bool post_round(struct shm_call *call)
 {
     struct block own = gathered(call, call->team->rank);
@@ -29,7 +33,8 @@ static bool post_round(struct shm_call *call)
     return true;
 }
 
-/* A block that was offered is read whole in the first round. */
+/* Reads `writer`'s fragment of the current round. A block that comes by single copy is read whole
+ * in the first round. */
 static enum progress read_from(struct shm_call *call, int writer)
 {
     struct team *team = call->team;
@@ -49,7 +54,9 @@ static enum progress read_from(struct shm_call *call, int writer)
     return data ? PROGRESS_DONE : PROGRESS_NONE;
 }
 
-/* Each rank starts with its neighbour, so that not all pull on one writer's lines at once. */
+/* Reads the current round from the other ranks. Returns true if it completes the round or advances
+ * a single copy. Each rank starts with its neighbour, so that not all pull on one writer's lines at
+ * once. */
 static bool read_round(struct shm_call *call)
 {
     struct team *team = call->team;
@@ -80,8 +87,8 @@ void allgather_begin(struct shm_call *call)
     call->fragment = TWO_WAY_FRAGMENT;
     call->rounds = rounds_for(longest, call->fragment);
     expect_output(call, gathered(call, rank_after(team, 1)));
-    /* An input that is the first block of the output is overwritten, unless that block is its own.
-     */
+    /* Single copy needs an input that does not change. An input at the start of the output is
+     * overwritten, unless the block there is this rank's own. */
     struct block own = gathered(call, team->rank);
     begin_copying(team, ALLGATHER, own.bytes,
                   !call->input.map && (!cursor_equal(call->input, call->output) || !own.offset));

@@ -1,14 +1,19 @@
-/* Gather, scatter and alltoall, with equal blocks or not: each pair of ranks moves its own block.
- * In every round a rank meets each of the others in turn, and the two post a piece for each other
- * at one position. A rank reads a piece only after it has posted its own, so the output may be the
- * input. The pieces of a block depend on its size alone, which the first one tells: as in
- * point-to-point, a receiver may have more room than is sent. */
+/* Gather, scatter and alltoall, with equal or unequal blocks. Each pair of ranks moves its own
+ * block directly.
+ *
+ * In every round a rank meets each of the others in turn, and the two post a fragment for each
+ * other at the same position. A rank reads a fragment only after it has posted its own, so the
+ * output may be the input.
+ *
+ * As in point-to-point, a receiver may have more room than is sent. So the way that a block is cut
+ * depends on the length sent and not on the room, and the first fragment tells the receiver that
+ * length. */
 #include "shm/algorithms.h"
 #include "shm/single_copy.h"
 
 enum {
-    /* No rank need know all sizes, so a call takes this many rounds' positions. Odd, so that
-     * successive calls use different slots. */
+    /* No rank need know all block sizes, so every call reserves positions for this many rounds. The
+     * number is odd, so that successive calls use different slots. */
     MOST_ROUNDS = MOST_FRAGMENTS + 1
 };
 
@@ -18,19 +23,22 @@ static struct block block_at(const struct side_blocks *side, int rank)
                       : (struct block){(ptrdiff_t)((size_t)rank * side->stride), side->bytes};
 }
 
+/* Returns the rank that has a peer number: see struct side_blocks. */
 static int rank_of_peer(const struct team *team, int peer)
 {
     return peer < team->rank ? peer - team->rank + team->size : peer - team->rank;
 }
 
-/* What a side has for a peer, which is nothing for this rank itself. */
+/* Returns a side's block for a peer. It is empty for this rank itself, whose block copy_own()
+ * moves. */
 static struct block block_of_peer(const struct team *team, const struct side_blocks *side, int peer)
 {
     int rank = rank_of_peer(team, peer);
     return rank == team->rank ? (struct block){0, 0} : block_at(side, rank);
 }
 
-/* Odd, so that the rounds of one pair go round the whole ring. */
+/* Returns the number of positions in a round. It is odd, so that the rounds of one pair use all
+ * slots of the ring. */
 static uint64_t period(const struct shm_call *call)
 {
     return (uint64_t)call->team->size | 1;
@@ -41,7 +49,8 @@ static uint64_t position_at(const struct shm_call *call, struct mark point)
     return call->base + point.round * period(call) + (uint64_t)point.peer;
 }
 
-/* call->piece is the size of this rank's block for itself. */
+/* Copies the next `length` bytes of this rank's block for itself. In this file, call->fragment is
+ * the length of that whole block. */
 static void copy_own(struct shm_call *call, size_t length)
 {
     int rank = call->team->rank;
@@ -76,7 +85,7 @@ ALWAYS_INLINE bool read_fragment(struct shm_call *call, struct block fragment)
     return true;
 }
 
-/* Each of this rank's blocks is one piece. */
+/* The step function for a rank whose blocks are all a single fragment. */
 static enum progress alltoall_short(struct shm_call *call)
 {
     const struct team *team = call->team;
@@ -101,8 +110,9 @@ static enum progress alltoall_short(struct shm_call *call)
     return posting ? PROGRESS_NONE : shm_finish(call);
 }
 
-/* On a wide node each pair begins to cut its block at another size. Else one more element would
- * double every rank's flags at once. */
+/* Returns the fragment length for a pair's block of `bytes`. On a team with a tree, each pair
+ * starts to cut its block in two at a different size. Otherwise one more element would double the
+ * number of posts of every rank at once. */
 static size_t fragment_of_pair(const struct team *team, int peer, size_t bytes)
 {
     size_t fragment = team->tree ? fragment_for(bytes) : TWO_WAY_FRAGMENT;
@@ -117,8 +127,9 @@ static bool goes_by_single_copy(const struct shm_call *call, struct block block)
     return single_copy_is_chosen(call->team) && block.bytes >= SHORTEST_SINGLE_COPY;
 }
 
-/* Moves a mark to the next piece that exists, at or after it. Its length is 0 at the end, and
- * SIZE_MAX while it is not known. An offered block is one piece. */
+/* Moves call->out, or call->in, forward to the next fragment that exists, and returns that
+ * fragment. Its length is 0 if none is left, and SIZE_MAX while the writer has not yet told the
+ * block's length. A block that goes by single copy counts as one fragment. */
 static struct block seek(struct shm_call *call, bool outward)
 {
     const struct side_blocks *side = outward ? &call->sent : &call->received;
@@ -172,6 +183,7 @@ static enum progress read_next(struct shm_call *call, struct block fragment)
     return progress;
 }
 
+/* The step function for longer blocks. A step posts, copies and reads at most one fragment each. */
 static enum progress alltoall_long(struct shm_call *call)
 {
     struct block out = seek(call, true);
@@ -181,10 +193,12 @@ static enum progress alltoall_long(struct shm_call *call)
     bool posted =
         out.bytes && call->out.round < call->in.round + lead_of(call) && post_next(call, out);
     call->out.peer += posted;
-    /* The others' first pieces come first: the copy fills the time until they answer. */
+    /* The first fragments for the other ranks go out before the local copy, which then fills the
+     * time until theirs arrive. */
     bool copies = call->copied < call->fragment && (!posted || call->out.round > 0);
     if (copies)
         copy_own(call, fragment_length(call->fragment, call->copied, fragment_for(call->fragment)));
+    /* A fragment may be read only after this rank's own post at that position. */
     bool is_due = !out.bytes || position_at(call, call->in) - call->base <
                                     position_at(call, call->out) - call->base;
     if (call->team->streams && !single_copy_is_chosen(call->team))
@@ -195,14 +209,15 @@ static enum progress alltoall_long(struct shm_call *call)
     return progress_if(posted || copies || read != PROGRESS_NONE);
 }
 
-/* The root's side with all the blocks, or either side of an alltoall. */
+/* Describes a side with a block for every rank: the root's in a gather or scatter, or either side
+ * of an alltoall. */
 static struct side_blocks blocks_for_all(const struct shm_call *call, const struct block *list,
                                          size_t bytes)
 {
     return (struct side_blocks){list, bytes, bytes, 0, call->team->size};
 }
 
-/* The side of a gather or scatter that has one block, which at the root is its own. */
+/* Describes the side of a gather or scatter that has a single block, for or from the root. */
 static struct side_blocks block_for_root(const struct shm_call *call)
 {
     int peer = rank_after(call->team, call->problem->root);
@@ -230,7 +245,8 @@ static void find_blocks(struct shm_call *call)
     call->in.peer = call->received.first_peer;
 }
 
-/* Adds the side's bytes to `total`. */
+/* Returns the length of a side's longest block, and adds the lengths of all its blocks to
+ * `total`. */
 static size_t longest_block(const struct side_blocks *side, int ranks, size_t *total)
 {
     size_t longest = side->bytes;
@@ -257,14 +273,14 @@ void alltoall_begin(struct shm_call *call)
     if (collective_family(collective) != FAMILY_GATHER || team->rank != call->problem->root)
         begin_copying(team, collective, sent, !call->input.map && !in_place);
     single_copy_prepare(call, received);
-    /* A shorter block has shorter pieces, but never more than PIPELINE_DEPTH of those. */
+    /* A shorter block has shorter fragments, but never more than PIPELINE_DEPTH of those. */
     call->rounds =
         is_short ? 1 : larger(PIPELINE_DEPTH, smaller(divide_up(longest, LARGE_CELL), MOST_ROUNDS));
     call->fragment = smaller(block_at(&call->sent, team->rank).bytes,
                              block_at(&call->received, team->rank).bytes);
     note_footprint(call, total);
     int first = rank_of_peer(team, call->in.peer);
-    /* In place, the output is read first. */
+    /* In place, the output is read before it is written, so it needs no prefetch. */
     if (!in_place)
         expect_output(call,
                       block_at(&call->received, first == team->rank ? rank_after(team, 1) : first));

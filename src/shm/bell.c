@@ -1,3 +1,4 @@
+/* Rings a doorbell and sleeps on one, with Linux futexes. */
 #include "shm/bell.h"
 
 #include <limits.h>
@@ -9,6 +10,7 @@
 
 void bell_ring(struct bell *doorbell, enum sleeper sleeper)
 {
+    /* This includes a release, which pairs with the acquire in doorbell_ticket(). */
     atomic_fetch_add(&doorbell->rings[sleeper], 1);
     syscall(SYS_futex, &doorbell->rings[sleeper], FUTEX_WAKE, INT_MAX);
 }
@@ -26,6 +28,7 @@ void bell_call_helper(struct bell *doorbell, uint64_t *visits)
 {
     uint64_t before = *visits, now = *visits = atomic_load(&doorbell->visits);
     bool is_away = now == before && now % 2 == 0 && !doorbell->asleep;
+    /* Of several peers that notice the same absence, the exchange lets only one ring. */
     if (is_away && doorbell->called_at != now && atomic_exchange(&doorbell->called_at, now) != now)
         bell_ring(doorbell, HELPER_SLEEPS);
 }

@@ -1,21 +1,32 @@
-/* Broadcast. The root posts its pieces for everybody at once, so no receiver relays for another
- * and a late one delays nobody.
+/* Broadcast. The root posts its fragments for everybody at once, so no receiver relays for another
+ * and a late receiver delays no other.
  *
- * A message that outgrows the ring would make the root wait for the latest rank, and the others
- * with it. It goes in passes instead: receivers say that they have arrived, the root admits those
- * who have and posts the whole message for just them, and then does so afresh for the rest.
+ * With a message of more than RING_BYTES, the root would have to wait for the latest rank before it
+ * could reuse its slots, and the other receivers would wait with it. Such a message goes in passes
+ * instead:
  *
- * A message that the root offers for single copy needs neither pieces nor passes. */
+ * - The root announces the passes with an empty post at the call's first position.
+ * - A receiver reports its arrival by moving its `done` word just past that position.
+ * - The root admits the ranks that have arrived by writing the first position of a pass into their
+ *   `pass_start` words, and posts the whole message for just those ranks.
+ * - It repeats that for the rest. The call reserves positions for one pass for each receiver.
+ *
+ * A message that goes by single copy needs neither fragments nor passes. tests/model/late.pml
+ * models both forms of the long broadcast. */
 #include "os/clock.h"
 #include "shm/algorithms.h"
 #include "shm/single_copy.h"
 
-/* The root waits for stragglers about as long as a small part of a pass would take. */
+/* How long the root holds back a pass for ranks that have not arrived, in seconds for each byte of
+ * the message. It is a small fraction of the time that a pass takes. */
 static const double wait_per_byte = 2e-11;
 
 enum phase {
+    /* The root waits for ranks to arrive. */
     ADMITTING,
+    /* The root is posting a pass, or a receiver is reading one. */
     IN_PASS,
+    /* Every rank has had its pass, and the root waits until they have all finished. */
     DRAINING
 };
 
@@ -51,9 +62,9 @@ static enum progress post_for_all(struct shm_call *call)
     return call->out.round == call->rounds ? shm_finish(call) : PROGRESS_SOME;
 }
 
-/* The call's first position announces the passes, which follow it. A receiver has arrived once it
- * has read that. A rank that has no pass has team->next in its place. Counts those who now want
- * one, and admits them to `pass`; or only counts, if that is team->next. */
+/* Returns how many ranks have arrived and have no pass yet, and admits them to the pass that starts
+ * at `pass`. If `pass` is team->next, it only counts them. It also sets call->unserved. `arrival`
+ * is the position of the announcement. */
 static int look_for_arrivals(struct shm_call *call, uint64_t arrival, uint64_t pass)
 {
     struct team *team = call->team;
@@ -63,23 +74,29 @@ static int look_for_arrivals(struct shm_call *call, uint64_t arrival, uint64_t p
         struct member *member = &team->members[rank];
         if (rank == team->rank || member->pass != team->next)
             continue;
+        /* Acquire: a rank that has arrived has finished with its previous `pass_start`. */
         uint64_t done = atomic_load_explicit(&member->channel->done, memory_order_acquire);
         call->unserved += position_before(done, team->next);
         if (done != arrival + 1)
             continue;
         arrived++;
         member->pass = pass;
+        /* Release: pairs with the acquire in await_pass(). */
         if (pass != team->next)
             atomic_store_explicit(&member->channel->pass_start, pass, memory_order_release);
     }
     return arrived;
 }
 
+/* Returns the call's first position. call->base does not keep it, since it moves from pass to
+ * pass. */
 static uint64_t arrival_position(const struct shm_call *call)
 {
     return call->team->next - 1 - (uint64_t)(call->team->size - 1) * call->rounds;
 }
 
+/* Starts a pass once all remaining ranks have arrived, or some have and the root has waited long
+ * enough for the others. */
 static enum progress admit(struct shm_call *call)
 {
     uint64_t arrival = arrival_position(call);
@@ -109,7 +126,8 @@ static enum progress serve_passes(struct shm_call *call)
     if (call->phase == ADMITTING)
         return admit(call);
     if (call->phase == DRAINING)
-        /* This also raises the floor, so that nobody asks about these passes again. */
+        /* This also raises team->floor, so that nobody asks about these passes again after the next
+         * broadcast has overwritten the members' `pass`. */
         return team_was_read(call->team, call->team->next - 1, READERS_ALL) ? shm_finish(call)
                                                                             : PROGRESS_NONE;
     if (!post_fragment(call, call->base, READERS_PASS))
@@ -138,6 +156,8 @@ static enum progress announce_passes(struct shm_call *call)
 
 static enum progress await_pass(struct shm_call *call)
 {
+    /* Acquire: pairs with the release in look_for_arrivals(). A value from an earlier call is not
+     * beyond call->base. */
     uint64_t pass_start = atomic_load_explicit(&call->team->own->pass_start, memory_order_acquire);
     if (!position_before(call->base, pass_start))
         return PROGRESS_NONE;
@@ -155,7 +175,8 @@ static enum progress post_single_copy(struct shm_call *call)
                : PROGRESS_NONE;
 }
 
-/* The root's first post tells how the message comes. */
+/* A receiver's first step function. The root's first post tells it whether the message comes by
+ * single copy; otherwise the length decides between plain fragments and passes. */
 static enum progress read_first(struct shm_call *call)
 {
     struct team *team = call->team;

@@ -1,3 +1,7 @@
+/* Holds trials of the copy methods, and chooses one from the times. See copying.h.
+ *
+ * The published times only guide a choice between methods that give the same result, so a stale
+ * value costs at most some speed. */
 #include "shm/copying.h"
 
 #include "os/clock.h"
@@ -11,9 +15,11 @@
 enum {
     SIZE_CLASSES = 13, /* from SHORTEST_LONG_POST to 8 MiB */
     CLASSES = (FAMILY_NEIGHBOR + 1) * SIZE_CLASSES,
-    /* A way's first call meets what the last way left in the caches, and is not timed. */
+    /* A method's first call finds the caches as the previous method left them, so it is not
+     * timed. */
     CALLS_PER_METHOD = 1 + TIMED_CALLS,
-    /* A trial costs about six calls' time. The first waits until the chunks have been touched. */
+    /* The calls of a copy class at which trials start. A trial costs about six calls' time. The
+     * first waits until the cells have been touched, which takes fewer calls with long blocks. */
     FIRST_TRIAL = 32,
     FIRST_TRIAL_OF_LONG_BLOCKS = 2,
     LONG_BLOCK = 8 * LARGE_CELL,
@@ -21,24 +27,34 @@ enum {
     CALLS_BETWEEN_TRIALS = 512
 };
 
-/* The other ways must win by this factor. Single copy also leaves the writer's buffer in the
- * readers' caches, for which the program pays when it next writes there. */
+/* Another method must beat THROUGH_CACHES by this factor. Single copy also leaves the writer's
+ * buffer in the readers' caches, for which the program pays when it next writes there. */
 static const float required_gain = 1.05F;
 
+/* What this rank knows about one copy class. */
 struct copy_class {
     uint32_t calls;
-    uint32_t trial_call; /* which call of a trial comes next, counted from 1; else 0 */
+    /* Which call of a trial comes next, counted from 1; 0 outside a trial. */
+    uint32_t trial_call;
+    /* The method that won the last trial. */
     enum copy_method method;
-    float fan_in;      /* the bytes that the busiest reader reads for each that this rank posts */
-    int reader;        /* whose times count */
-    bool awaits_times; /* of a trial that is over, ... */
-    uint64_t end;      /* ... and whose last call ended here */
+    /* How many bytes the busiest reader reads for each byte that this rank posts. */
+    float fan_in;
+    /* The rank whose reading times are used. */
+    int reader;
+    /* Whether a trial is over and still has to be decided. */
+    bool awaits_times;
+    /* The position at which the last timed call ended. */
+    uint64_t end;
 };
 
-/* Another class that has the same place takes it over. */
+/* Returns the entry of this rank's channel for the times of `class`. Classes share the entries, so
+ * the times of any other class there are cleared. */
 static struct copy_times *own_times(struct team *team, int class)
 {
     struct copy_times *times = &team->own->copy_times[class % PUBLISHED_CLASSES];
+    /* Relaxed: other ranks use the times only after they have seen this rank's `done` word advance,
+     * and a stale time does no harm. */
     if (atomic_exchange_explicit(&times->class, class, memory_order_relaxed) != class)
         for (enum copy_method method = 0; method < COPY_METHODS; method++)
             for (int call = 0; call < TIMED_CALLS; call++)
@@ -46,7 +62,8 @@ static struct copy_times *own_times(struct team *team, int class)
     return times;
 }
 
-/* A disturbance only adds time, so the better call counts. Infinite if there is none. */
+/* Returns the seconds per byte that `rank` needed to read or to write with a method, or INFINITY if
+ * it has published none. A disturbance only adds time, so the faster of the timed calls counts. */
 static float seconds_of(const struct team *team, int rank, int class, enum copy_method method,
                         bool reads)
 {
@@ -60,19 +77,20 @@ static float seconds_of(const struct team *team, int rank, int class, enum copy_
     return least;
 }
 
-/* Of all ranks, that one is likely to be as far as any. */
+/* Returns the rank halfway round the team, whose core is likely to be as far away as any. */
 static int opposite_of(const struct team *team, int rank)
 {
     return (rank + team->size / 2) % team->size;
 }
 
-/* Takes the way that costs least between two ranks. */
+/* Decides a trial: takes the method that costs least between one writer and one reader. It does
+ * nothing until those have got far enough to have published their times. */
 static void decide(struct team *team, enum collective collective, size_t bytes)
 {
     struct copy_class *class = team->copying.class;
     int index = (int)(class - team->copying.classes);
-    /* Where all ranks write and read as much, one that went its own way would do the most work. So
-     * they all go by the same pair. */
+    /* Where all ranks write and read equally much, one that chose a different method would do the
+     * most work. So they all go by the times of the same pair. */
     bool is_mutual = !collective_has_root(collective) && !collective_hides_sizes(collective) &&
                      collective_family(collective) != FAMILY_SCAN;
     int writer = is_mutual ? 0 : team->rank,
@@ -84,7 +102,7 @@ static void decide(struct team *team, enum collective collective, size_t bytes)
     for (enum copy_method method = 0; method < COPY_METHODS; method++) {
         float writing = seconds_of(team, writer, index, method, false);
         float reading = class->fan_in * seconds_of(team, reader, index, method, true);
-        /* Below a root the two work side by side, but for one piece. */
+        /* In a rooted call, writer and reader work at the same time, except for one fragment. */
         float overlap = !collective_has_root(collective) ? 0
                         : method == BY_SINGLE_COPY
                             ? 1
@@ -100,15 +118,16 @@ static void decide(struct team *team, enum collective collective, size_t bytes)
         class->method = costs[method] < costs[class->method] ? method : class->method;
 }
 
-/* Trials rest on the count of calls alone. So all writers of a reduction make theirs together, and
- * a reader that folds their posts at once times one way. */
+/* Trials depend only on the count and size of the calls. So all writers of a reduction hold theirs
+ * together, and a reader that folds their posts at once times a single method. */
 static bool is_time_for_trial(uint32_t calls, size_t bytes)
 {
     return calls == (bytes >= LONG_BLOCK ? FIRST_TRIAL_OF_LONG_BLOCKS : FIRST_TRIAL) ||
            calls == SECOND_TRIAL || calls % CALLS_BETWEEN_TRIALS == 0;
 }
 
-/* The ways go backwards, so that the usual one is the last to meet cold pages. */
+/* Sets the method and the mark for the next call of a trial. The trial goes through the methods
+ * backwards from `last`, so that THROUGH_CACHES is the least likely to meet cold pages. */
 static void continue_trial(struct copying *copying, struct copy_class *class, enum copy_method last)
 {
     class->trial_call = (uint32_t)larger(class->trial_call,
@@ -122,6 +141,7 @@ static void continue_trial(struct copying *copying, struct copy_class *class, en
     class->trial_call *= !class->awaits_times;
 }
 
+/* Sets the method for a call: the next one on trial, or else the class's winner. */
 static void choose(struct team *team, enum collective collective, size_t bytes,
                    bool allows_single_copy)
 {
@@ -152,7 +172,9 @@ void copying_begin(struct team *team, enum collective collective, size_t bytes,
         return;
     allows_single_copy =
         allows_single_copy && bytes >= SHORTEST_SINGLE_COPY && fetch_uses_kernel(team->node);
-    /* Where ranks take turns on the cores, a lone writer would have to switch with each ringful. */
+    /* Where ranks take turns on the cores, nothing is timed. A lone writer then uses single copy
+     * for long blocks, since it would otherwise have to give up its core each time its ring is
+     * full. */
     enum family family = collective_family(collective);
     bool writes_alone = family == FAMILY_BCAST || family == FAMILY_SCATTER;
     if (team->node->oversubscribed)
@@ -167,6 +189,7 @@ void copying_begin(struct team *team, enum collective collective, size_t bytes,
     copying->read_before = team->bytes_read;
 }
 
+/* Estimates `fan_in` for a call in which this rank has posted `posted` bytes. */
 static float fan_in_of(const struct team *team, enum family family, float posted)
 {
     float others = (float)(team->size - 1);
@@ -195,7 +218,7 @@ void copying_end(struct team *team)
     copying->mark.timed_call = 0;
 }
 
-/* A store is done only once it has left the core. */
+/* Reads the clock after a full fence, because a store is done only once it has left the core. */
 static double fenced_clock(void)
 {
     atomic_thread_fence(memory_order_seq_cst);

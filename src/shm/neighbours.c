@@ -1,21 +1,27 @@
 /* The neighbourhood collectives. Each edge has a range of positions that both of its ends can work
- * out, and a rank goes through its edges in that order. So a call touches only its neighbours'
- * lines. As in an alltoall, a block's first piece tells how long it is. */
+ * out, and a rank goes through its edges in the order of those positions. So a call touches only
+ * the cache lines of the rank's neighbours. As in alltoall.c, a block's first fragment tells its
+ * length.
+ *
+ * In call->out and call->in, `peer` is the index of an edge and `round` counts its fragments. */
 #include "schedule/edges.h"
 #include "shm/algorithms.h"
 
 enum {
-    /* The slots of one edge's first pieces are then not those of the next edge's. */
+    /* More than MOST_FRAGMENTS, so that the first fragments of one edge and those of the next use
+     * different slots. */
     POSITIONS_OF_AN_EDGE = MOST_FRAGMENTS + PIPELINE_DEPTH + 1
 };
 
-/* An allgather's block goes to a peer once, however many edges lead there. */
+/* Returns whether an edge needs no post of its own. In an allgather, a block goes to a peer only
+ * once, however many edges lead there. */
 ALWAYS_INLINE bool shares_previous_post(const struct shm_call *call, const struct edge *edge)
 {
     return edge->repeat && collective_traits(call->problem->shape.collective)->send == ONE_BLOCK;
 }
 
-/* Moves the mark to the next edge, at or after it, that has something to move. NULL at the end. */
+/* Moves `point` forward to the next edge that has data to post or read, and sets `block` to that
+ * edge's block. Returns the edge, or NULL if none is left. */
 ALWAYS_INLINE const struct edge *seek(const struct shm_call *call, enum direction direction,
                                       struct mark *point, struct block *block)
 {
@@ -54,7 +60,8 @@ ALWAYS_INLINE void advance(struct mark *point, struct block block, struct block 
         is_last ? (struct mark){0, point->peer + 1} : (struct mark){point->round + 1, point->peer};
 }
 
-/* `copied` counts the bytes that this rank has posted beyond those that it has read. */
+/* Posts the next fragment of an edge, and returns false if there is no room yet. In this file,
+ * call->copied counts the bytes that this rank has posted beyond those that it has read. */
 ALWAYS_INLINE bool post_fragment(struct shm_call *call, const struct edge *edge, struct block block)
 {
     struct block fragment = fragment_at(block, call->out);
@@ -67,6 +74,8 @@ ALWAYS_INLINE bool post_fragment(struct shm_call *call, const struct edge *edge,
     return true;
 }
 
+/* Copies the next fragment of an edge to its block, and to those of the edges that share its post.
+ * Returns false if the fragment has not arrived. */
 ALWAYS_INLINE bool read_fragment(struct shm_call *call, const struct edge *edge, struct block block)
 {
     struct team *team = call->team;
@@ -93,6 +102,7 @@ ALWAYS_INLINE bool read_fragment(struct shm_call *call, const struct edge *edge,
     return true;
 }
 
+/* Copies the blocks of the edges from this rank to itself. */
 static void copy_loops(struct shm_call *call)
 {
     struct loops loops = problem_loops(call->problem);
@@ -103,8 +113,9 @@ static void copy_loops(struct shm_call *call)
     }
 }
 
-/* A rank that is far ahead stops posting only while it has a lower position to read, so the lowest
- * post of all can always be made. */
+/* The step function. A rank that is far ahead stops posting only while it has a lower position to
+ * read. So the lowest outstanding post of the whole team can always be made, and the call cannot
+ * deadlock. */
 static enum progress exchange(struct shm_call *call)
 {
     struct block to = {0, 0}, from = {0, 0};

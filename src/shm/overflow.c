@@ -1,20 +1,23 @@
-/* Posts too long for a slot. They go in a chunk or, when other calls hold all the chunks, as an
- * overflow: a copy in the writer's private memory, which each reader fetches into its own. Waiting
- * for a chunk instead could deadlock, since its holder may be waiting for this very call. */
+/* Finds room for posts that are too long for a slot. They go into a cell or, when other calls hold
+ * all the cells, into an overflow: a buffer in the writer's private memory, which each reader
+ * fetches into a buffer of its own (fetch.h). Waiting for a cell instead could deadlock, since the
+ * call that holds it may be waiting for this very call. */
 #include "shm/fetch.h"
 
 #include <stdlib.h>
 
+/* An overflow that this rank has posted, or its copy of another rank's. */
 struct overflow {
     struct overflow *next;
     uint64_t position;
     int writer;
-    int readers;    /* of this rank's own */
-    size_t fetched; /* of another's */
+    int readers;    /* if this rank is the writer */
+    size_t fetched; /* the bytes copied so far, if another rank is */
     _Alignas(16) char data[];
 };
 
-/* Without memory the caller simply tries again later. */
+/* Allocates an overflow and adds it to the team's list. Returns NULL if memory runs out, and the
+ * caller then tries again in a later step. */
 static struct overflow *add_overflow(struct team *team, int writer, uint64_t position, size_t bytes,
                                      int readers)
 {
@@ -26,8 +29,10 @@ static struct overflow *add_overflow(struct team *team, int writer, uint64_t pos
     return team->overflows = overflow;
 }
 
+/* Frees this rank's overflows that have been read, and its copies that it has finished with. */
 static void drop_overflows(struct team *team)
 {
+    /* Relaxed: only this rank writes the word. */
     uint64_t done = atomic_load_explicit(&team->own->done, memory_order_relaxed);
     for (struct overflow **link = &team->overflows; *link;) {
         struct overflow *overflow = *link;
@@ -66,7 +71,7 @@ struct post team_reserve_outside(struct team *team, uint64_t position, size_t by
     if (!migrates)
         lent = pool_lend(node, bytes, (struct loan){team, position, readers});
     if (lent.where != WHERE_PRIVATE) {
-        /* Stores that go around the caches want no line in them. */
+        /* Non-temporal stores leave nothing to evict, and need no lines claimed for them. */
         bool cached = !goes_around_caches(team, bytes);
         prefetch_after_post(&team->prefetch, cached ? bytes : 0,
                             (struct line_range){lent.next, cached && !migrates ? bytes : 0});
@@ -74,9 +79,11 @@ struct post team_reserve_outside(struct team *team, uint64_t position, size_t by
             copying_start_post(team);
         return (struct post){memory_at(node->regions, lent.where), lent.where, migrates, bytes};
     }
+    /* Posting ahead is optional, and an overflow could keep its readers waiting for this rank. */
     if (team->goes_ahead)
         return (struct post){NULL, WHERE_PRIVATE, false, bytes};
-    team->copying.mark.timed_call = 0; /* An overflow's time tells nothing of the ways. */
+    /* An overflow's time says nothing about the copy methods. */
+    team->copying.mark.timed_call = 0;
     struct overflow *overflow = add_overflow(team, team->rank, position, bytes, readers);
     if (!overflow)
         return (struct post){NULL, WHERE_PRIVATE, false, bytes};
@@ -87,6 +94,7 @@ struct post team_reserve_outside(struct team *team, uint64_t position, size_t by
 const char *team_fetch_overflow(struct team *team, int writer, const struct slot *slot,
                                 size_t bytes)
 {
+    /* Relaxed: team_find() has already read this value with acquire. */
     uint64_t position = atomic_load_explicit(&slot->sequence, memory_order_relaxed);
     struct overflow *copy = team->overflows;
     while (copy && (copy->writer != writer || copy->position != position))

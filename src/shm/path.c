@@ -1,6 +1,6 @@
+/* Chooses the shared-memory algorithm for a call, and wraps short_path.h as a step function. */
 #include "shm/short_path.h"
 
-/* Offers and overflows must stay as they are until they have been read. */
 enum progress shm_settle(struct shm_call *call)
 {
     struct team *team = call->team;
@@ -14,8 +14,8 @@ enum progress shm_settle(struct shm_call *call)
     return PROGRESS_DONE;
 }
 
-/* Each rank makes one post, in the slot itself, and reads everybody's. So nobody gets two calls
- * ahead, and the slot is always free. */
+/* In these calls each rank makes one post, in the slot itself, and reads everybody's. So no rank
+ * gets two calls ahead of another, and the slot is always free. */
 bool shm_posts_at_once(const struct shape *shape, const struct cache_tree *tree)
 {
     bool folds = shape->collective == BARRIER || shape->collective == ALLREDUCE;
@@ -31,8 +31,8 @@ static void begin_reduction(struct shm_call *call)
         reduce_tree_begin(call);
     else if (collective_family(shape->collective) == FAMILY_REDUCE_SCATTER)
         reduce_scatter_begin(call);
-    /* By slices a rank reads 2n(p - 1)/p bytes from the others, which is no gain until p > 2. But
-     * it folds only n/p, which counts where folding is slow. */
+    /* With reduce_split.c a rank reads 2n(p - 1)/p bytes from the others instead of n(p - 1), which
+     * is no gain until p > 2. But it folds only n/p, which counts where folding is slow. */
     else if (others * shape->bytes <= WHOLE_INPUTS_MOST ||
              (others < 2 && !call->reduction->is_slow))
         reduce_whole_begin(call);
@@ -70,7 +70,8 @@ enum progress shm_step_ahead(struct shm_call *call)
     return progress;
 }
 
-/* Posts that fit their slots never overflow, so no writer waits until they have been read. */
+/* This is known only for a short call whose post has been made and fits its slot. Such a post never
+ * overflows, so its readers need nothing more from the writer. */
 bool shm_has_given_all(const struct shm_call *call)
 {
     const struct shape *shape = &call->problem->shape;
@@ -90,7 +91,7 @@ void shm_begin(struct shm_call *call)
     call->phase = 0;
     call->next_input = NULL;
     struct short_call short_call = as_short_call(call);
-    /* A sum that is rounded once cannot climb a tree. */
+    /* A sum that must be rounded only once cannot be made from partial sums along a tree. */
     if (short_path_applies(short_call.team, short_call.collective, short_call.bytes) &&
         !(call->team->tree && call->problem->shape.rounds_once)) {
         call->step = step_short_call;

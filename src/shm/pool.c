@@ -1,3 +1,4 @@
+/* Sets up a rank's pool of cells, and lends them in turn. See pool.h. */
 #include "shm/pool.h"
 
 #include "shm/team.h"
@@ -5,10 +6,9 @@
 #include <stdlib.h>
 
 enum {
-    /* Enough for a pipeline, and few enough to stay in a second-level cache, where a writer takes
-     * them back faster than from the last. The others serve a writer that is further ahead.
-     * While output is streamed, a turn through all of them is the faster; and on a wide node, each
-     * lap costs a look at every reader. Neither holds where ranks share their cores' caches. */
+    /* How many large cells normally take turns. They are enough for a pipeline, and few enough to
+     * stay in a second-level cache, from which a writer takes them back faster than from the last
+     * level. The other cells serve a writer that is further ahead. */
     LARGE_IN_TURN = PASS_SLOTS + 2
 };
 
@@ -29,12 +29,16 @@ static bool is_free(struct node *node, int cell, const struct team *asking)
     const struct loan *loan = &node->loans[cell];
     if (!loan->team)
         return true;
-    /* Who is in a pass is known only to the thread that runs the broadcast. */
+    /* Only the thread that runs a broadcast knows who is in its passes. For any other team, the
+     * cell is free when all ranks are done with it. */
     int readers =
         loan->readers == READERS_PASS && loan->team != asking ? READERS_ALL : loan->readers;
     return team_was_read(loan->team, loan->position, readers);
 }
 
+/* Returns the cell whose turn it is. All large cells take turns while output is streamed, where
+ * that is faster, and on a team with a tree, where each lap costs a look at every reader's `done`
+ * word. Neither reason holds where ranks share their cores and so their caches. */
 static int cell_in_turn(unsigned turn, bool small, const struct team *asking)
 {
     if (small)
@@ -43,6 +47,8 @@ static int cell_in_turn(unsigned turn, bool small, const struct team *asking)
     return SMALL_CELLS + (int)(all ? turn % LARGE_CELLS : turn % LARGE_IN_TURN);
 }
 
+/* Returns the cell whose turn it is, or else any free one that is large enough, or else
+ * WHERE_PRIVATE. */
 static int find(struct node *node, unsigned turn, bool small, const struct team *asking)
 {
     int usual = cell_in_turn(turn, small, asking);
@@ -54,7 +60,8 @@ static int find(struct node *node, unsigned turn, bool small, const struct team 
     return WHERE_PRIVATE;
 }
 
-/* A short piece takes another part of its chunk on each lap, so that the laps cover all lines. */
+/* Returns where in a cell to put `bytes`. A fragment that does not fill a large cell takes a
+ * different range of it on each lap, so that the laps cover all of its lines. */
 static char *memory_in(struct node *node, int cell, unsigned turn, size_t bytes)
 {
     if (cell < SMALL_CELLS)

@@ -1,16 +1,18 @@
+/* Evicts and claims cache lines, a few in each idle turn. See prefetch.h. */
 #include "shm/prefetch.h"
 
 #include "base/compiler.h"
 
 enum {
     FIRST_LEVEL_CACHE = 48 * KIB,
-    /* A shorter post has been read before a sweep gets to it. */
+    /* A shorter post has been read before the eviction gets to it. */
     SHORTEST_EVICTED = 8192,
     EVICTED_IN_A_TURN = 64 * CACHE_LINE,
     CLAIMED_IN_A_TURN = 16 * CACHE_LINE
 };
 
-/* Not all zero, or its pages might be one and the same. */
+/* Reading this pushes everything else out of the first-level cache. It is not all zero, or its
+ * pages might all map to the kernel's one zero page. */
 static const char eviction_buffer[FIRST_LEVEL_CACHE] = {1};
 
 void prefetch_after_post(struct idle_prefetch *prefetch, size_t bytes, struct line_range next)

@@ -1,6 +1,8 @@
+/* Folds all ranks' inputs into the output, around the caches if the call streams. */
 #include "shm/reduce.h"
 
-/* The kernels write through the caches, so streamed output goes by way of a tile. */
+/* The reduction kernels write through the caches. So streamed output is folded into the team's tile
+ * first, and copied from there with non-temporal stores. */
 static void fold_and_stream(struct shm_call *call, char *to, struct block own, char *tile)
 {
     struct team *team = call->team;

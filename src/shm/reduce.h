@@ -1,6 +1,7 @@
-/* For reductions. On few ranks, whoever owns a result folds all ranks' inputs, from left to right
- * and straight out of their posts. The bits are therefore the same whoever that is, and a sum can
- * be rounded once. */
+/* What the shared-memory reductions have in common. Unless a reduction goes along the cache tree,
+ * the rank that computes a range of the result folds all ranks' inputs for it, from left to right
+ * and straight out of their posts. So the bits are the same whichever rank does that, and a sum can
+ * be rounded only once. */
 #ifndef CHOIR_SHM_REDUCE_H
 #define CHOIR_SHM_REDUCE_H
 
@@ -11,12 +12,14 @@ static inline bool gets_result(const struct shm_call *call)
     return call->problem->shape.collective != REDUCE || call->problem->root == call->team->rank;
 }
 
+/* Returns the `readers` value for the ranks that get the result. */
 static inline int result_readers(const struct shm_call *call)
 {
     return call->problem->shape.collective == REDUCE ? call->problem->root : READERS_ALL;
 }
 
-/* team->inputs has the other ranks' parts, and this rank's is `own` in its input. */
+/* Folds one range of all ranks' inputs into `to`. team->inputs points at the other ranks' data, and
+ * `own` is the range in this rank's input. */
 ALWAYS_INLINE void fold_inputs(struct shm_call *call, struct cursor to, struct block own)
 {
     struct team *team = call->team;
@@ -25,11 +28,12 @@ ALWAYS_INLINE void fold_inputs(struct shm_call *call, struct cursor to, struct b
                        operands_of(team, input_at(call, own.offset), team->size), own.bytes);
 }
 
-/* The same for a part of the output that is not posted afterwards. It spoils team->inputs. */
+/* Does fold_inputs() into `offset` of the output, for a result that is not posted afterwards and so
+ * may be streamed. It may change team->inputs. */
 void fold_to_output(struct shm_call *call, ptrdiff_t offset, struct block own);
 
-/* Where a rank's part lies in another's post, which has one of call->piece for all but its
- * writer. */
+/* Returns the offset of `rank`'s data in `writer`'s post. Such a post has call->fragment bytes for
+ * every rank but its writer, in rank order. */
 static inline size_t place_in_post(const struct shm_call *call, int rank, int writer)
 {
     return (size_t)(rank - (rank > writer)) * call->fragment;

@@ -1,9 +1,12 @@
-/* The reduce-scatters. A post holds one piece of each other rank's block.
+/* Reduce-scatter, with equal or unequal blocks, where it does not go along the cache tree. In each
+ * round a rank makes one post with a fragment of every other rank's block, and folds a fragment of
+ * its own block from the others' posts.
  *
- * The output may be the input. A round's result then overwrites only what has been posted or
- * folded, and nothing past the result is written. */
+ * The output may be the input. A round's result then overwrites only what has already been posted
+ * or folded, and nothing beyond the result is written. */
 #include "shm/reduce.h"
 
+/* Returns the fragment of `rank`'s block in the input that a round reduces. */
 static struct block scattered(const struct shm_call *call, int rank, size_t round)
 {
     const struct problem *problem = call->problem;
@@ -45,6 +48,8 @@ static bool fold_block_round(struct shm_call *call)
     struct block own = scattered(call, team->rank, call->in.round);
     expect_input(call, scattered(call, team->rank, call->in.round + 1));
     ptrdiff_t offset = (ptrdiff_t)(call->in.round * call->fragment);
+    /* In place, this rank's operand may overlap the result. It is then moved there first, because a
+     * fold may write over an operand only if the two coincide. */
     if (cursor_equal(call->input, call->output) && own.offset < offset + (ptrdiff_t)own.bytes) {
         cursor_move_down(output_at(call, offset), output_at(call, own.offset), own.bytes);
         fold_inputs(call, output_at(call, offset), (struct block){offset, own.bytes});

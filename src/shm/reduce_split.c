@@ -1,8 +1,9 @@
-/* A long reduction. Each rank folds one p-th of every round and posts that, so all cores work and
- * every input byte crosses shared memory once. call->piece is one slice.
+/* A long reduce or allreduce, as a reduce-scatter followed by a gather or allgather. Each round of
+ * the message is split into p blocks of call->fragment bytes. Every rank folds one of them and
+ * posts the result, so all cores work and no input byte enters shared memory twice.
  *
- * Turn t posts the inputs of round t, folds round t - 1 and collects round t - 2, which gives the
- * others a turn's time to answer. */
+ * The rounds are pipelined. Turn t posts the inputs of round t, folds round t - 1 and collects the
+ * results of round t - 2, which gives the other ranks a turn's time to answer. */
 #include "shm/reduce.h"
 
 enum split_phase {
@@ -11,6 +12,7 @@ enum split_phase {
     COLLECTING
 };
 
+/* Returns the range of the message that `count` blocks of a round cover, from rank `first`'s on. */
 static struct block blocks_in_round(const struct shm_call *call, size_t round, int first, int count)
 {
     size_t offset = (round * (size_t)call->team->size + (size_t)first) * call->fragment;
@@ -24,12 +26,14 @@ static uint64_t inputs_position(const struct shm_call *call, size_t round)
     return call->base + 2 * round;
 }
 
+/* A round's results are posted right after the next round's inputs, so that positions rise. */
 static uint64_t results_position(const struct shm_call *call, size_t round)
 {
     return inputs_position(call, round + 1) + 1;
 }
 
-/* A rank posts all slices of a round but its own. */
+/* Returns the length of `writer`'s post of inputs, which has all blocks of the round but its
+ * own. */
 static size_t posted_bytes(const struct shm_call *call, size_t round, int writer)
 {
     return blocks_in_round(call, round, 0, call->team->size).bytes -
@@ -52,6 +56,8 @@ static bool post_inputs(struct shm_call *call, size_t round)
     return true;
 }
 
+/* Points team->inputs at this rank's block in each other rank's post. Returns false if one has not
+ * arrived yet. */
 static bool peek_inputs(struct shm_call *call, size_t round, bool has_own)
 {
     struct team *team = call->team;
@@ -69,6 +75,8 @@ static bool peek_inputs(struct shm_call *call, size_t round, bool has_own)
     return true;
 }
 
+/* Folds this rank's block of a round, and posts the result if others need it. Returns false if it
+ * has to wait. */
 static bool fold_own_block(struct shm_call *call, size_t round)
 {
     struct team *team = call->team;
@@ -83,8 +91,8 @@ static bool fold_own_block(struct shm_call *call, size_t round)
     struct post post = team_reserve(team, results_position(call, round), own.bytes, readers);
     if (!post.data)
         return false;
-    /* A program's function writes its right side, and in place the first rank's output is the
-     * left. */
+    /* Fold into the output where possible, and copy from there to the post. But a user-defined
+     * operation overwrites its right operand, and in place rank 0's output is the left one. */
     bool in_output = gets_result(call) && !(call->reduction->user && team->rank == 0 &&
                                             cursor_equal(call->input, call->output));
     fold_inputs(call, in_output ? output_at(call, own.offset) : cursor_flat(post.data), own);
@@ -96,6 +104,7 @@ static bool fold_own_block(struct shm_call *call, size_t round)
     return true;
 }
 
+/* Copies the other ranks' results of a round to the output. Returns false if it has to wait. */
 static bool collect_results(struct shm_call *call, size_t round)
 {
     struct team *team = call->team;

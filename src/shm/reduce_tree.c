@@ -1,14 +1,19 @@
-/* A reduction on many ranks that is too long for short_path.h. Partial results climb the cache
- * tree, so that no rank folds more than TREE_FAN at once, and those who need the result read it
- * where it was finished.
+/* Reduce, allreduce and reduce-scatter on many ranks, where short_path.h does not apply. Partial
+ * results climb the cache tree, so that no rank folds more than TREE_FAN operands at once. The
+ * ranks that need the result read it from those that finished it.
  *
- * A round of data is cut into slices of a few KiB. In each subtree as many ranks as there are
- * slices own one, or all ranks several. The owner of a slice folds it from its owners in the child
- * subtrees. So with little data one rank folds in each subtree, and with much all do; the bits are
- * the same.
+ * The message goes in rounds of up to one large cell, and each round is cut into blocks of a few
+ * KiB. In each subtree every block has one owner, which folds it from the block's owners in the
+ * child subtrees. With fewer blocks than ranks, only some ranks own one; with more, each owns
+ * several. So with little data one rank folds for each subtree, and with much data all do. The bits
+ * are the same either way.
  *
- * Stage 0 posts the input, stage l folds on level l, and the last collects. Turn t takes round t -
- * s through stage s, the latest stage first, which gives the others a turn's time to answer. */
+ * A round goes through stages: stage 0 posts the input, stage l folds on level l of the tree and
+ * posts the result, and the last stage collects the final result. Turn t takes round (t - s)
+ * through stage s, the latest stage first, which gives the other ranks a turn's time to answer.
+ *
+ * A rank's tree position is its index in the tree's order (topology/cache_tree.h). It has nothing
+ * to do with the positions of posts. */
 #include "shm/reduce.h"
 
 #include <stdlib.h>
@@ -26,6 +31,8 @@ bool shm_uses_tree(const struct shape *shape, const struct cache_tree *tree)
     return tree && folds_all && !shape->rounds_once && shape->element <= LARGEST_ELEMENT;
 }
 
+/* Folds the range `tile` of the operands into `out`, for the subtree on `level` that starts at tree
+ * position `first`. */
 static void fold_subtree(const struct cache_tree *tree, int level, int first,
                          const struct reduction *reduction, char *out,
                          const struct operands *operands, struct block tile)
@@ -60,11 +67,15 @@ void shm_fold_as_tree(const struct cache_tree *tree, const struct reduction *red
     }
 }
 
+/* One round of the message, and how it is cut into blocks. */
 struct round {
     const struct cache_tree *tree;
-    int self; /* this rank's position */
+    int self; /* this rank's tree position */
     size_t number;
+    /* The round's range of the message. */
     struct block data;
+    /* Blocks are cut at multiples of `unit`: a cache line, or an element if those do not fill a
+     * line exactly. The round has `units` of them. */
     size_t unit, units;
     int blocks;
 };
@@ -86,7 +97,7 @@ static struct round round_of(const struct shm_call *call, size_t number)
     return round;
 }
 
-/* Within the round. */
+/* Returns the bytes that a run of blocks covers, relative to the start of the round. */
 static struct block bytes_of(const struct round *round, struct interval blocks)
 {
     size_t edges[2];
@@ -97,7 +108,8 @@ static struct block bytes_of(const struct round *round, struct interval blocks)
     return (struct block){(ptrdiff_t)edges[0], edges[1] - edges[0]};
 }
 
-/* The positions that own slices in a subtree. They move on from round to round. */
+/* Returns the tree positions that own blocks in the subtree on `level` that contains `position`.
+ * They shift from round to round, which spreads the work. */
 static struct interval owners_in(const struct round *round, int level, int position)
 {
     struct interval subtree = cache_subtree(round->tree, level, position);
@@ -106,12 +118,13 @@ static struct interval owners_in(const struct round *round, int level, int posit
     return (struct interval){subtree.first + (int)shift, count};
 }
 
+/* Returns the tree position among `owners` that owns a block. */
 static int owner_of(const struct round *round, struct interval owners, int block)
 {
     return owners.first + block * owners.count / round->blocks;
 }
 
-/* None for a position that is no owner. */
+/* Returns the blocks that a tree position owns, which are none if it is not among `owners`. */
 static struct interval blocks_of(const struct round *round, struct interval owners, int position)
 {
     int index = position - owners.first;
@@ -122,6 +135,8 @@ static struct interval blocks_of(const struct round *round, struct interval owne
         first, ((index + 1) * round->blocks + owners.count - 1) / owners.count - first};
 }
 
+/* Returns the team position of the posts of a stage in a turn. Later stages come first in a turn,
+ * so they get the lower positions. */
 static uint64_t position_of(const struct shm_call *call, int levels, size_t turn, int stage)
 {
     return call->base + (call->rounds == 1
@@ -129,7 +144,8 @@ static uint64_t position_of(const struct shm_call *call, int levels, size_t turn
                              : (turn + 1) * (uint64_t)(levels + 1) - 1 - (uint64_t)stage);
 }
 
-/* This rank's own result of a stage. */
+/* Returns where this rank keeps its own result of a stage, at `offset` in the round. For stage 0
+ * that is the input. */
 static struct cursor own_result(const struct shm_call *call, const struct round *round, int stage,
                                 ptrdiff_t offset)
 {
@@ -139,7 +155,8 @@ static struct cursor own_result(const struct shm_call *call, const struct round 
         displace(call->team->partials, (ptrdiff_t)((size_t)(stage - 1) * call->fragment) + offset));
 }
 
-/* Where another rank's result of a stage has this offset of the round. NULL until it has come. */
+/* Returns the range `wanted` of the result of a stage from the rank at tree position `position`,
+ * whose post covers the range `posted` of the round. Returns NULL until that post has arrived. */
 static const char *posted_result(struct shm_call *call, const struct round *round, int stage,
                                  int position, struct block posted, struct block wanted)
 {
@@ -150,7 +167,9 @@ static const char *posted_result(struct shm_call *call, const struct round *roun
     return data ? data + (wanted.offset - posted.offset) : NULL;
 }
 
-/* Folds slices from call->copied on, as far as they have the same owners in all children. */
+/* Folds the next of this rank's blocks `own` on a level, for as long as their owner stays the same
+ * in each child. call->copied counts the blocks that are done. Returns false if a child's result
+ * has not arrived yet. */
 static bool fold_some(struct shm_call *call, const struct round *round, int level,
                       struct interval own)
 {
@@ -190,6 +209,8 @@ static bool fold_some(struct shm_call *call, const struct round *round, int leve
     return true;
 }
 
+/* Takes a round through one stage: folds this rank's blocks, and posts them for their owners on the
+ * next level, or at the top for the ranks that get the result. Returns false if it has to wait. */
 static bool fold_and_post(struct shm_call *call, const struct round *round, int stage)
 {
     struct team *team = call->team;
@@ -215,7 +236,7 @@ static bool fold_and_post(struct shm_call *call, const struct round *round, int 
                      own_result(call, round, stage, range.offset), range.bytes, readers);
 }
 
-/* The part of the input whose result goes to this rank's output. */
+/* Returns the range of the input whose result goes to this rank's output. */
 static struct block result_due(const struct shm_call *call)
 {
     const struct problem *problem = call->problem;
@@ -224,6 +245,8 @@ static struct block result_due(const struct shm_call *call)
     return block_of(problem->input_blocks, problem->rank, problem->own_bytes);
 }
 
+/* Copies what this rank gets of a round's result from its owners at the top of the tree. Returns
+ * false if it has to wait. */
 static bool collect(struct shm_call *call, const struct round *round)
 {
     int top = round->tree->levels;
@@ -249,7 +272,8 @@ static bool collect(struct shm_call *call, const struct round *round)
     return true;
 }
 
-/* The team keeps it, so that a repeated call allocates nothing. */
+/* Grows team->partials to `bytes`. The team keeps the buffer, so that a repeated call allocates
+ * nothing. Returns false if memory runs out. */
 static bool make_room_for_partials(struct team *team, size_t bytes)
 {
     if (bytes <= team->partials_room)
@@ -264,7 +288,7 @@ static enum progress reduce_tree(struct shm_call *call)
 {
     struct team *team = call->team;
     int levels = cache_tree_for(team->tree, call->problem->shape.commutative)->levels;
-    /* Without memory it simply tries again. */
+    /* If memory runs out, the next step tries again. */
     if (!make_room_for_partials(team, (size_t)levels * call->fragment))
         return PROGRESS_NONE;
     size_t turn = call->out.round;

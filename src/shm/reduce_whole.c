@@ -1,4 +1,5 @@
-/* A reduction in which those who want the result read all of every input. */
+/* A reduce or allreduce in which each rank that gets the result reads every input whole and folds
+ * it. That takes a single exchange, and suits short messages and teams of two ranks. */
 #include "shm/reduce.h"
 
 static bool post_whole(struct shm_call *call)
@@ -16,7 +17,8 @@ static bool reduce_whole_round(struct shm_call *call)
     struct block own = fragment_of(call, whole_message(call), call->in.round);
     if (!peek_all(call, call->base + call->in.round, own.bytes))
         return false;
-    /* A root posts nothing, so its next input is the one that it will fold. */
+    /* The input needed next is the next one to post. If there is none, as at the root of a reduce,
+     * it is the next one to fold. */
     bool posts = call->out.round < call->rounds;
     expect_input(
         call, fragment_of(call, whole_message(call), posts ? call->out.round : call->in.round + 1));
@@ -25,7 +27,7 @@ static bool reduce_whole_round(struct shm_call *call)
     return true;
 }
 
-/* A piece is posted before it is folded, so the output may be the input. */
+/* A fragment is posted before it is folded, so the output may be the input. */
 static enum progress reduce_whole(struct shm_call *call)
 {
     bool moved =
@@ -43,6 +45,8 @@ void reduce_whole_begin(struct shm_call *call)
     size_t fragment = one_way ? fragment_for(bytes) : TWO_WAY_FRAGMENT;
     call->fragment = bytes <= SHORTEST_FRAGMENT ? bytes : whole_elements(call, fragment);
     call->rounds = rounds_for(bytes, call->fragment);
+    /* In a reduce the root posts nothing and the others read nothing, so that loop starts at its
+     * end. */
     if (one_way)
         (gets_result(call) ? &call->out : &call->in)->round = call->rounds;
     if (gets_result(call))

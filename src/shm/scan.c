@@ -1,5 +1,7 @@
-/* A long scan or exscan, as a left fold in rank order. It goes piece by piece down a chain of
- * prefixes, so that a rank's work does not grow with its number. */
+/* A scan or exscan that is too long for short_path.h, as a left fold in rank order. The ranks form
+ * a chain: each reads the prefix of the ranks below it from its predecessor, adds its own input and
+ * posts that for its successor, one fragment at a time. So a rank's work does not grow with its
+ * number. */
 #include "shm/algorithms.h"
 
 static bool inclusive(const struct shm_call *call)

@@ -1,3 +1,5 @@
+/* Creates and attaches the node's System V shared memory, and reads other ranks' private memory
+ * with process_vm_readv(). */
 #include "shm/segment.h"
 
 #include <errno.h>
@@ -38,7 +40,7 @@ struct region *segment_attach(int local_size, struct segment_name name)
     struct shmid_ds facts = {0};
     if (shmctl(name.id, IPC_STAT, &facts) != 0 && errno != EINVAL)
         return NULL;
-    /* In another IPC namespace the same number names no segment, or a stranger's. */
+    /* In another IPC namespace the same identifier names nothing, or somebody else's memory. */
     errno = EIDRM;
     if (facts.shm_segsz != (size_t)local_size * sizeof(struct region))
         return NULL;
@@ -60,7 +62,8 @@ void segment_touch(const void *start, size_t bytes)
 
 void segment_occupy(struct region *region)
 {
-    /* Private, since any rank might show the segment itself at the same address. */
+    /* The signature must be in private memory. Any rank might have the shared memory at the same
+     * address, so reading that would not prove which process was reached. */
     static const void *signature;
     segment_touch(region, offsetof(struct region, channels));
     region->process = getpid();
@@ -71,10 +74,12 @@ void segment_occupy(struct region *region)
 void segment_populate_cell(struct node *node, int place)
 {
     enum {
-        POPULATE_FOR_READING = 22 /* Linux 5.14's; on an older one the pages come by faults */
+        /* MADV_POPULATE_READ, from Linux 5.14. On an older kernel the pages come by faults. */
+        POPULATE_FOR_READING = 22
     };
     size_t offset = (size_t)place * PLACE_UNIT, owner = offset / sizeof(struct region);
     size_t cell = (offset % sizeof(struct region) - offsetof(struct region, large)) / LARGE_CELL;
+    /* Relaxed, and no read-modify-write: a bit that is lost only repeats the madvise(). */
     uint64_t mapped = atomic_load_explicit(&node->mapped[owner], memory_order_relaxed);
     if (mapped >> cell & 1)
         return;

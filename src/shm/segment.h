@@ -1,40 +1,51 @@
-/* The node's shared memory and its ranks' private memory, as the kernel offers them.
+/* The kernel's side of the shared-memory path: creating and mapping the node's shared memory, and
+ * reading another rank's private memory.
  *
- * The segment is System V memory: it takes no room in a small /dev/shm, is accounted when it is
- * made, needs no right to trace another process, and can be marked for removal before the others
- * attach, so that it goes with its last user however the job ends. */
+ * The mapping is System V shared memory. That takes no room in a small /dev/shm, is accounted when
+ * it is created, and needs no right to trace another process. It can also be marked for removal
+ * before the other ranks attach, so that it disappears with its last user however the job ends. */
 #ifndef CHOIR_SHM_SEGMENT_H
 #define CHOIR_SHM_SEGMENT_H
 
 #include "shm/node.h"
 
-/* What the maker sends to the others. */
+/* What the rank that creates the mapping sends to the others. */
 struct segment_name {
-    int id; /* negative if there is no segment */
+    /* The System V identifier; negative if there is no mapping. */
+    int id;
+    /* A value that the first region holds too, by which a rank knows that it has the right
+     * memory. */
     uint64_t token;
 };
 
-/* Each returns NULL and sets errno if it fails: to EIDRM if the name means nothing here. */
+/* Create or attach the mapping for `local_size` ranks, and return its array of regions. On failure
+ * they return NULL and set errno. EIDRM means that the name refers to nothing here, or to other
+ * memory, as in another IPC namespace. */
 struct region *segment_create(int local_size, struct segment_name *name);
 struct region *segment_attach(int local_size, struct segment_name name);
 
-/* A page lies in the NUMA node of whoever touches it first. For a chunk that is its owner, who
- * fills it. The owner calls this for the parts that others may look at first. */
+/* Touches every page of a range. A page lies in the NUMA node of the rank that touches it first.
+ * For a cell that is its owner, who fills it. The owner calls this for the memory that other ranks
+ * may look at first. */
 void segment_touch(const void *start, size_t bytes);
 
-/* Touches this rank's inbox, and signs its region. */
+/* Touches the head of this rank's own region, and fills in the fields that other ranks need in
+ * order to read its private memory. */
 void segment_occupy(struct region *region);
 
-/* For one who is about to read the long chunk at `place`. The kernel maps System V memory a page at
- * a fault, which takes three times as long as asking for all at once. */
+/* Maps all pages of the large or migrating cell at `place`, the first time that this rank is about
+ * to read it. The kernel would otherwise map System V memory with one fault for each page, which
+ * takes three times as long. */
 void segment_populate_cell(struct node *node, int place);
 
 void segment_detach(struct region *regions);
 
-/* Copies from the private memory of the rank that owns `region`. False if the kernel refuses. */
+/* Copies from the private memory of the rank that owns `region`. Returns false if the kernel
+ * refuses. */
 bool segment_read_owner(const struct region *region, void *to, const void *from, size_t bytes);
 
-/* Whether that works, and reaches the right process: across PID namespaces it may not. */
+/* Returns whether mapping_read_owner() works and reaches the right process. Across PID namespaces,
+ * the owner's process ID may name another one. */
 bool segment_can_read_owner(const struct region *region);
 
 #endif

@@ -1,11 +1,18 @@
-/* The shared-memory calls in which each rank makes at most one post. At 100 ns a
- * call, a struct shm_call in memory shows. So they are inline, over a few values that a caller who
- * can wait keeps in registers; shm_begin() makes a step function of the same code. */
+/* The short path: the shared-memory calls in which each rank makes at most one post. These are the
+ * barrier, and short broadcasts, allgathers, reductions and scans.
+ *
+ * Such a call takes about 100 ns, so even keeping a struct shm_call in memory would show. The code
+ * is therefore inline and works on a few values, which a blocking caller keeps in registers. For
+ * other callers, shm_begin() makes a step function of the same code.
+ *
+ * Call short_path_begin(), then short_path_step() until it returns true, and then leave_call().
+ * Each function that takes part in a step returns false if it must be called again. */
 #ifndef CHOIR_SHM_SHORT_PATH_H
 #define CHOIR_SHM_SHORT_PATH_H
 
 #include "shm/algorithms.h"
 
+/* The arguments of a short call. `position` is the first that it owns. */
 struct short_call {
     struct team *team;
     enum collective collective;
@@ -36,6 +43,7 @@ ALWAYS_INLINE bool short_path_applies(const struct team *team, enum collective c
                        : (size_t)(team->size - 1) * bytes <= WHOLE_INPUTS_MOST);
 }
 
+/* Returns whether the collective combines all ranks' inputs into one result. */
 ALWAYS_INLINE bool short_path_folds_all(enum collective collective)
 {
     return collective == BARRIER || collective == ALLREDUCE || collective == REDUCE;
@@ -46,6 +54,7 @@ ALWAYS_INLINE struct cursor short_path_block(const struct short_call *call, int 
     return cursor_at(call->output, (ptrdiff_t)((size_t)rank * call->bytes));
 }
 
+/* Reserves the call's positions: one, and one more for each level if the call climbs the tree. */
 ALWAYS_INLINE void short_path_begin(const struct short_call *call)
 {
     struct team *team = call->team;
@@ -61,7 +70,7 @@ ALWAYS_INLINE void short_path_begin(const struct short_call *call)
         expect_output_at(team, short_path_block(call, first).base, call->bytes);
 }
 
-/* Once: mark->round says whether it has been done. */
+/* Makes this rank's post, unless point->round says that an earlier step has made it. */
 ALWAYS_INLINE bool short_path_post(const struct short_call *call, struct mark *point,
                                    struct cursor from, int readers)
 {
@@ -69,6 +78,7 @@ ALWAYS_INLINE bool short_path_post(const struct short_call *call, struct mark *p
            (point->round = post_copy(call->team, call->position, from, call->bytes, readers));
 }
 
+/* Copies `writer`'s post to `to`. */
 ALWAYS_INLINE bool short_path_copy(const struct short_call *call, int writer, struct cursor to)
 {
     const char *data = team_peek(call->team, writer, call->position, call->bytes, false);
@@ -95,7 +105,8 @@ ALWAYS_INLINE bool short_path_allgather(const struct short_call *call, struct ma
     return true;
 }
 
-/* A barrier is an allreduce of no bytes. */
+/* Reduces on a team without a tree: each rank that gets the result folds all inputs itself. A
+ * barrier is an allreduce of no bytes. */
 ALWAYS_INLINE bool short_path_reduce(const struct short_call *call, struct mark *point)
 {
     struct team *team = call->team;
@@ -113,8 +124,9 @@ ALWAYS_INLINE bool short_path_reduce(const struct short_call *call, struct mark 
     return true;
 }
 
-/* Folds the results of the subtrees below this rank's on a level into team->partial. mark->peer is
- * the number of those whose results are in team->inputs. */
+/* Folds the results of the children of this rank's subtree on `level` into team->partial. `self` is
+ * this rank's index in the tree, and it leads the first child. point->peer counts the other
+ * children whose results are already in team->inputs. */
 ALWAYS_INLINE bool short_path_fold_level(const struct short_call *call, struct mark *point,
                                          const struct cache_tree *tree, int level, int self)
 {
@@ -135,9 +147,10 @@ ALWAYS_INLINE bool short_path_fold_level(const struct short_call *call, struct m
     return true;
 }
 
-/* The same on many ranks, with the order of reduce_tree.c. The first rank of each subtree folds for
- * it, and posts its result once it is no longer first. mark->round is the level of that result, or
- * one above the tree's when it has been posted. */
+/* Reduces on a team with a tree, in the same order as reduce_tree.c. The first rank of each subtree
+ * folds for it. A rank climbs for as long as it is first, and then posts its result for the rank
+ * above it; the top rank posts the final result. point->round is the level that this rank's result
+ * has reached, or the number of levels plus one once it has been posted. */
 ALWAYS_INLINE bool short_path_climb(const struct short_call *call, struct mark *point)
 {
     struct team *team = call->team;
@@ -170,7 +183,9 @@ ALWAYS_INLINE bool short_path_climb(const struct short_call *call, struct mark *
     return true;
 }
 
-/* Posts that fit a slot never overflow, so ranks may leave them unread. */
+/* Returns the readers of this rank's post in a scan: the ranks from the next one to the end of that
+ * one's group. Without a tree it names all ranks. The lower ones need not read the post, because
+ * one that fits its slot never overflows and so its writer does not wait for them. */
 ALWAYS_INLINE int short_path_scan_readers(const struct team *team)
 {
     int next = team->rank + 1, end = (next / TREE_FAN + 1) * TREE_FAN;
@@ -180,8 +195,9 @@ ALWAYS_INLINE int short_path_scan_readers(const struct team *team)
                : READERS_ALL;
 }
 
-/* Ranks form groups of TREE_FAN. Each folds the prefix of its group and the inputs below it there.
- * The last rank of a group posts the next group's prefix, and the others their inputs. */
+/* Scans in groups of TREE_FAN consecutive ranks. The last rank of a group posts the prefix for the
+ * next group, and the others post their inputs. Each rank folds its group's prefix and the inputs
+ * of the lower ranks in its group. */
 ALWAYS_INLINE bool short_path_scan(const struct short_call *call, struct mark *point)
 {
     struct team *team = call->team;
@@ -209,7 +225,8 @@ ALWAYS_INLINE bool short_path_scan(const struct short_call *call, struct mark *p
     return true;
 }
 
-/* True once this rank has posted and read everything. `mark` starts at zeros. */
+/* Does what it can of the call, and returns true once this rank has posted and read everything.
+ * `point` must start as zeros. */
 ALWAYS_INLINE bool short_path_step(const struct short_call *call, struct mark *point)
 {
     switch (call->collective) {

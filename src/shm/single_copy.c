@@ -1,10 +1,12 @@
+/* Writes and reads single-copy posts. See single_copy.h. */
 #include "shm/single_copy.h"
 
 #include "shm/algorithms.h"
 #include "shm/fetch.h"
 
 enum {
-    LONGEST_READ = 16 * LARGE_CELL /* in one step */
+    /* The most bytes that one step fetches. */
+    LONGEST_READ = 16 * LARGE_CELL
 };
 
 bool single_copy_post(struct team *team, uint64_t position, const char *block, size_t bytes,

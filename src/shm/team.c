@@ -1,3 +1,5 @@
+/* Opens and closes teams, and finds out how far their ranks have read. team.h describes the
+ * protocol. */
 #include "shm/team.h"
 
 #include "base/arithmetic.h"
@@ -5,17 +7,23 @@
 
 #include <stdlib.h>
 
-/* Any thread that needs a chunk may ask about any team, so what was seen is kept in atomics. Two
- * of them may store out of order; an older value is only more cautious. */
+/* Returns `rank`'s `done` word. It reads shared memory only if the value last seen is not beyond
+ * `position`.
+ *
+ * Any thread that needs a cell may ask about any team, so the value last seen is an atomic. Two
+ * threads may store it out of order, which is harmless: an older value is only more cautious. */
 static uint64_t done_beyond(struct team *team, int rank, uint64_t position)
 {
     struct member *member = &team->members[rank];
+    /* Acquire: pairs with the release below, which another thread may have made. */
     uint64_t done = atomic_load_explicit(&member->done, memory_order_acquire);
     if (position_before(position, done))
         return done;
-    /* Acquire: the reader's reads come before our next writes. */
+    /* Acquire: the reader's reads come before this rank's next writes. */
     done = atomic_load_explicit(&member->channel->done, memory_order_acquire);
+    /* Release: hands that ordering on to the threads that use the stored value. */
     atomic_store_explicit(&member->done, done, memory_order_release);
+    /* Relaxed: this is only a statistic, and may lose a count. */
     size_t flags = atomic_load_explicit(&team->flags_read, memory_order_relaxed);
     atomic_store_explicit(&team->flags_read, flags + 1, memory_order_relaxed);
     return done;
@@ -26,6 +34,8 @@ static bool has_read(struct team *team, int rank, uint64_t position)
     return position_before(position, done_beyond(team, rank, position));
 }
 
+/* Returns whether all other ranks have read `position`. If so, it raises the floor to the lowest of
+ * their `done` words. */
 static bool all_have_read(struct team *team, uint64_t position)
 {
     uint64_t lead = UINT64_MAX;
@@ -37,10 +47,12 @@ static bool all_have_read(struct team *team, uint64_t position)
             return false;
         lead = done - position < lead ? done - position : lead;
     }
+    /* Release: pairs with the acquire in team_was_read(). */
     atomic_store_explicit(&team->floor, position + lead, memory_order_release);
     return true;
 }
 
+/* Decodes a value of readers_in(). Sets `run`, and returns the tree that the run lies in. */
 static const struct cache_tree *run_of_readers(const struct team *team, int readers,
                                                struct interval *run)
 {
@@ -86,11 +98,13 @@ bool team_ask_readers(struct team *team, uint64_t position, int readers)
 
 int team_awaited(const struct team *team)
 {
+    /* Relaxed: only this rank writes its `done` word. The acquire below is that of team_find(). */
     uint64_t done = atomic_load_explicit(&team->own->done, memory_order_relaxed);
     if (!team->awaited || position_before(team->awaited_position, done) ||
         atomic_load_explicit(&team->awaited->sequence, memory_order_acquire) ==
             team->awaited_position)
         return NOBODY;
+    /* Find the member whose channel contains the slot. */
     int rank = 0;
     while ((uintptr_t)team->awaited - (uintptr_t)team->members[rank].channel >= sizeof *team->own)
         rank++;
@@ -99,7 +113,7 @@ int team_awaited(const struct team *team)
 
 bool team_has_finished(const struct team *team, int rank)
 {
-    /* Acquire: if it has, we see all that it posted. */
+    /* Acquire: if the rank has finished, this rank sees all that it posted. */
     uint64_t done = atomic_load_explicit(&team->members[rank].channel->done, memory_order_acquire);
     return !position_before(done, team->next) && position_before(team->awaited_position, done);
 }
@@ -114,7 +128,9 @@ void team_refuse(struct team *team, int writer, uint64_t label, size_t bytes, si
 void team_fail(struct team *team, int error)
 {
     team->error = error;
-    /* The program may now write to the buffer, and a reader must learn that it came too late. */
+    /* The program may write to its buffer as soon as this returns, so a reader must learn that it
+     * came too late. The store is sequentially consistent so that it is visible before those
+     * writes; fetch() checks the word after it has copied. */
     atomic_store(&team->own->readable_call, team->next + 1);
     atomic_store(&team->own->wanted, 0);
     fetch_stop_serving(team);
@@ -123,10 +139,13 @@ void team_fail(struct team *team, int error)
 void team_lend_private(struct team *team, uint64_t position, int readers, const char *address)
 {
     team->own->slots[team_slot(position, readers == READERS_PASS)].outside.address = address;
+    /* Relaxed: the release in team_publish() follows. */
     atomic_store_explicit(&team->own->readable_call, team->next, memory_order_relaxed);
 }
 
-/* The others' channels may serve new teams by now; their words have only grown. */
+/* Frees the closed teams whose last posts have been read, with their channels and cells. The other
+ * ranks' channels may belong to new teams by now, which does no harm because their `done` words
+ * have only grown. The caller holds the node's lock. */
 static void reap_closed(struct node *node)
 {
     for (struct team **link = &node->closed; *link;) {
@@ -152,6 +171,8 @@ void team_claim_channel(struct node *node, struct team_end *end, int among)
             node->channel_taken[channel] = true;
             struct channel *claimed = &node_region(node)->channels[channel];
             segment_touch(claimed, sizeof *claimed);
+            /* Relaxed: the new team's ranks learn of the channel only from the exchange of
+             * endpoints that follows, and only this rank writes `done`. */
             atomic_store_explicit(&claimed->history.calls, 0, memory_order_relaxed);
             atomic_store_explicit(&claimed->relayed, 0, memory_order_relaxed);
             atomic_store_explicit(&claimed->request, 0, memory_order_relaxed);
@@ -183,7 +204,8 @@ void team_open(struct team *team, struct node *node, int rank, int size,
                const struct team_end *ends, const struct cache_tree *tree)
 {
     team->size = size;
-    /* Start beyond all that any of these channels has held. */
+    /* Start beyond every position that any of these channels has held, so that no old sequence
+     * number can match. */
     uint64_t start = ends[0].position;
     for (int other = 1; other < team->size; other++)
         start = position_before(start, ends[other].position) ? ends[other].position : start;

@@ -1,15 +1,29 @@
-/* A team joins the ranks of one communicator through shared memory, for one call at a time.
+/* A team is the ranks of one context on one node. This is the protocol by which they pass data
+ * through shared memory, for one call at a time. region.h has the memory's layout.
  *
- * Every call owns a range of positions, the same on all ranks. A rank posts at a position at most
- * once, for a set of readers, into the slot of its own ring that the position selects. A reader
- * looks there for the stamp, and says through its one `done` word how far it has read from
- * everybody; a writer looks at those words only when it comes round to a slot again. So each word
- * has one writer, no operation is a read-modify-write, and the state grows linearly with ranks.
+ * Positions. Every call owns a range of consecutive 64-bit positions, the same on all ranks. The
+ * algorithm decides what each position stands for, so ranks agree without talking.
  *
- * A post is labelled with its length and its call's digest, and a reader takes no other.
+ * Writing. A post is up to one fragment of data that a rank writes for a set of readers. A rank
+ * posts at most once at a position, into the slot of its own ring that the position selects. It
+ * calls team_reserve(), fills in the data, and calls team_publish(), which stores the position as
+ * the slot's sequence number. Data that does not fit the slot goes into a cell (pool.h), or failing
+ * that into private memory (overflow.c).
  *
- * The rules for an algorithm: post in rising order, read in rising order, and read every post
- * that names you. No function here waits. */
+ * Reading. A reader polls the writer's slot until the sequence number equals the position
+ * (team_peek()), and uses the data where it lies. It acknowledges the posts of all writers at once,
+ * by raising the `done` word of its own channel (team_done_below()). A writer looks at its readers'
+ * `done` words only when it wants a slot or a cell back, or must wait for a read.
+ *
+ * So each of these words has one writer, the protocol needs no atomic read-modify-write on shared
+ * memory, and its state grows linearly with the number of ranks.
+ *
+ * Every post is labelled with its length and with the digest of its call. A reader that expects
+ * another label fails the call with ERROR_MISMATCH.
+ *
+ * An algorithm must post in rising order of position, read in rising order, and read every post
+ * that names it as a reader. No function here waits: one that cannot go on says so, and the caller
+ * tries again. tests/model/team.pml models this protocol. */
 #ifndef CHOIR_SHM_TEAM_H
 #define CHOIR_SHM_TEAM_H
 
@@ -21,15 +35,18 @@
 #include "shm/segment.h"
 #include "topology/cache_tree.h"
 
-/* A post's readers: one rank, or one of these. */
+/* A `readers` argument is a rank of the team, or one of these values. */
 enum {
     READERS_ALL = -1,
-    READERS_PASS = -2, /* those admitted to the pass of a long broadcast that holds the position */
-    READERS_RUNS = -3, /* and below: see readers_in() */
+    /* The ranks in that pass of a long broadcast to which the position belongs. */
+    READERS_PASS = -2,
+    /* This and all lower values encode a run of ranks: see readers_in(). */
+    READERS_RUNS = -3,
     MOST_READERS_IN_RUN = 63
 };
 
-/* Those at consecutive positions of the team's tree, or of its `ordered` one. */
+/* Returns the `readers` value for a run of ranks that are consecutive in the team's cache tree, or
+ * in that tree's `ordered` variant. */
 static inline int readers_in(struct interval run, bool ordered)
 {
     return READERS_RUNS - (2 * (run.first * (MOST_READERS_IN_RUN + 1) + run.count) + ordered);
@@ -37,61 +54,97 @@ static inline int readers_in(struct interval run, bool ordered)
 
 enum {
     NO_CHANNEL = -1,
-    /* Too much for the stack, which may be a user-level thread's. */
+    /* The size of team_tile(). That is too much for the stack, which may be a user-level
+     * thread's. */
     TILE_BYTES = 16384
 };
 
-/* What the ranks tell each other to make a team. */
+/* What each rank tells the others so that they can open a team: its region, its channel there, and
+ * the position that the channel has reached. */
 struct team_end {
     int local_rank, channel;
     uint64_t position;
 };
 
+/* What this rank privately knows about one rank of the team. */
 struct member {
     struct channel *channel;
     struct region *region;
-    _Atomic uint64_t done; /* as last seen */
-    uint64_t pass;         /* at the root of a long broadcast: where this rank's pass starts */
-    uint64_t migrated_at;  /* the position of its last post that came in a migrating chunk */
-    uint64_t seen_visits;  /* see bell_call_helper() */
-    size_t sent;           /* in an exchange: the length of its block for us */
-    bool uses_single_copy; /* its block of the running call is read by single copy */
+    /* The value last read from channel->done. */
+    _Atomic uint64_t done;
+    /* At the root of a long broadcast: where the member's pass starts, or team->next if it has
+     * none. */
+    uint64_t pass;
+    /* The position of its last post that arrived in a migrating cell. It keeps a repeated
+     * team_peek() from taking the cell twice. */
+    uint64_t migrated_at;
+    /* Kept for doorbell_wake_helper(). */
+    uint64_t seen_visits;
+    /* The length of its block for this rank, from learn_length(). */
+    size_t sent;
+    /* Whether its block of the running call is read by single copy. */
+    bool uses_single_copy;
 };
 
 struct overflow;
 
+/* One rank's private state of a team. */
 struct team {
     int rank, size;
     struct channel *own;
-    uint64_t next;          /* the first position of the next call */
-    _Atomic uint64_t floor; /* everybody has read all below this */
+    /* The first position of the next call, and so the end of the running one. */
+    uint64_t next;
+    /* All other ranks are known to have read everything below this position. */
+    _Atomic uint64_t floor;
     struct node *node;
-    struct overflow *overflows; /* see overflow.c */
-    uint32_t single_copy_slots; /* a bit for each slot whose offer may be unread */
-    uint64_t label; /* the running call's digest, in the upper half; the caller sets it */
-    int error;      /* that has ended its calls */
+    /* The overflows that this rank has posted or is fetching (overflow.c). */
+    struct overflow *overflows;
+    /* A bit for each slot that holds a single-copy post which may still be unread. */
+    uint32_t single_copy_slots;
+    /* The running call's digest, in the upper half. The caller sets it before each call. */
+    uint64_t label;
+    /* The error with which a call has failed, or 0. `mismatch` has the details of
+     * ERROR_MISMATCH. */
+    int error;
     struct mismatch mismatch;
-    const struct slot *awaited; /* where the last look for a post found none ... */
-    uint64_t awaited_position;  /* ... and what for */
-    bool lacks_room;            /* a post has had to wait: see waking.c */
-    bool goes_ahead;            /* see shm_step_ahead() */
+    /* The slot in which team_find() last failed to find a post, and the position that it wanted. */
+    const struct slot *awaited;
+    uint64_t awaited_position;
+    /* Set when team_reserve() finds its slot still unread. waking.c reads and clears it. */
+    bool lacks_room;
+    /* Set during shm_step_ahead(). */
+    bool goes_ahead;
+    /* At the root of a long broadcast: the number of positions in one pass. */
     size_t pass_length;
-    size_t block_bytes; /* in an exchange: the length of the block that is being posted */
-    bool streams;       /* a call is running whose buffers outgrow the cache */
+    /* The length of the block whose fragment is being posted, which team_publish() passes on. */
+    size_t block_bytes;
+    /* Whether the running call writes its output around the caches: see note_footprint(). */
+    bool streams;
     struct idle_prefetch prefetch;
-    const struct cache_tree *tree; /* NULL for few ranks */
-    char *partials;                /* of a reduction along it */
+    /* The tree for reductions on many ranks; NULL on few. */
+    const struct cache_tree *tree;
+    /* This rank's partial results in reduce_tree.c, and the size of that buffer. */
+    char *partials;
     size_t partials_room;
-    _Alignas(16) char partial[SLOT_ROOM]; /* the same for a short one */
-    char *tile;                           /* see team_tile() */
-    int *arrived_cells, arrived_count;    /* migrating chunks that this rank is reading */
-    const void **inputs;                  /* room for a pointer to each rank's part */
-    uint32_t relay_requests;              /* see fetch.c */
+    /* Its partial result in a tree reduction of short_path.h. */
+    _Alignas(16) char partial[SLOT_ROOM];
+    char *tile; /* see team_tile() */
+    /* The places of the migrating cells that this rank is reading. team_done_below() moves them
+     * into its pool. */
+    int *arrived_cells, arrived_count;
+    /* Room for one pointer for each rank, to the operands of a fold. */
+    const void **inputs;
+    /* How many requests this rank has made to relay buffers (fetch.c). */
+    uint32_t relay_requests;
+    /* The link in node->closed. */
     struct team *next_closed;
-    /* What the work costs, counted so that tests can hold it against the number of ranks. */
+    /* Counts of the work done. Tests check how they grow with the number of ranks, and copying.c
+     * uses the bytes. `flags_read` counts loads of other ranks' `done` words. */
     size_t bytes_posted, bytes_read, posts_read;
     _Atomic size_t flags_read;
     struct copying copying;
+    /* The last post in each of this rank's slots. Its readers must be done before the slot is
+     * reused. */
     struct {
         uint64_t position;
         int readers;
@@ -99,74 +152,92 @@ struct team {
     struct member members[];
 };
 
-/* Sets `channel` and `position` of this rank's end; the former is NO_CHANNEL if the first `among`
- * are all in use. */
+/* Claims one of this rank's first `among` channels, and sets end->channel and end->position. The
+ * channel is NO_CHANNEL if all of those are in use. */
 void team_claim_channel(struct node *node, struct team_end *end, int among);
+
+/* Gives back a claimed channel on which no team has been opened. */
 void team_return_channel(struct node *node, int channel);
 
-/* Memory for a team of up to `size`, for free() until it has been opened. NULL if there is none. */
+/* Allocates a team for up to `size` ranks. Release it with free() if it is never opened, and with
+ * team_close() otherwise. Returns NULL if memory runs out. */
 struct team *team_allocate(int size);
 
-/* `ends` has every rank's, all with a channel. The tree must last until team_close(). */
+/* Opens a team. `ends` has the endpoint of each of its ranks, and all must have a channel. The tree
+ * must last until team_close(). */
 void team_open(struct team *team, struct node *node, int rank, int size,
                const struct team_end *ends, const struct cache_tree *tree);
 
-/* Its channel and memory come back once the others have read its last posts. */
+/* Closes a team without waiting. A later team_claim_channel() frees its channel and its memory,
+ * once the other ranks have read its last posts. */
 void team_close(struct team *team);
 
-/* TILE_BYTES of private memory for data on its way to the output. NULL if there is none now. */
+/* Returns the team's tile: a private buffer of TILE_BYTES for data on its way to the output. The
+ * first use allocates it. Returns NULL if memory runs out. */
 char *team_tile(struct team *team);
 
+/* Compares two positions, allowing for wrap-around. */
 static inline bool position_before(uint64_t a, uint64_t b)
 {
     return (int64_t)(a - b) < 0;
 }
 
-/* The rank whose post this one needs next and has not got, or NOBODY. */
+/* Returns the rank whose post this rank needs next and has not yet got, or NOBODY. */
 int team_awaited(const struct team *team);
 
-/* Whether that rank has finished the call in which this one awaits a post. */
+/* Returns whether `rank` has finished the call in which this rank is waiting for a post. */
 bool team_has_finished(const struct team *team, int rank);
 
-/* Ends the running call with ERROR_MISMATCH. */
+/* Fails the running call with ERROR_MISMATCH, because `writer` has posted `bytes` under `label`
+ * where this rank had `room`. */
 void team_refuse(struct team *team, int writer, uint64_t label, size_t bytes, size_t room);
 
-/* Ends the running call with that error, and takes back what it offered. */
+/* Fails the running call with `error`, and withdraws its single-copy posts and overflows. */
 void team_fail(struct team *team, int error);
 
+/* Rings the doorbell of each rank that has asked this one to wake it (waking.c). */
 void team_wake_sleepers(struct team *team);
 
-/* Follows each store that another rank may be waiting for. See waking.h. */
+/* Wakes any sleepers. Call it after each store that another rank may be waiting for. */
 ALWAYS_INLINE void team_note_change(struct team *team)
 {
+    /* Only the compiler is kept from moving the load before that store. A hardware fence would slow
+     * every post and read, and waking.h tolerates the rare miss. Relaxed: the flag only says
+     * whether to look at the requests. */
     atomic_signal_fence(memory_order_seq_cst);
     if (UNLIKELY(atomic_load_explicit(&team->own->has_sleepers, memory_order_relaxed)))
         team_wake_sleepers(team);
 }
 
-/* Looks at the readers' words. */
+/* The slow path of team_was_read(), which looks at the readers' `done` words. */
 bool team_ask_readers(struct team *team, uint64_t position, int readers);
 
+/* Returns whether all of `readers` have finished with `position`. Any thread may ask. */
 static inline bool team_was_read(struct team *team, uint64_t position, int readers)
 {
+    /* Acquire: another thread may have raised the floor, and the reads that it learnt of must come
+     * before this thread's next writes. */
     return position_before(position, atomic_load_explicit(&team->floor, memory_order_acquire)) ||
            team_ask_readers(team, position, readers);
 }
 
-/* This rank has heard, if only through others, from all ranks in the call that starts at `base`. So
- * they have read all earlier posts, and nobody need look at their words. */
+/* Call this once this rank has heard from all ranks, directly or through others, in the call that
+ * starts at `base`. They have then read all earlier posts, which saves looking at their `done`
+ * words. */
 ALWAYS_INLINE void team_all_have_reached(struct team *team, uint64_t base)
 {
+    /* Release: pairs with the acquire in team_was_read(). */
     atomic_store_explicit(&team->floor, base, memory_order_release);
 }
 
+/* Returns the index of the slot for a position. `in_pass` selects the ring for broadcast passes. */
 static inline size_t team_slot(uint64_t position, bool in_pass)
 {
     return in_pass ? RING_SLOTS + position % PASS_SLOTS : position % RING_SLOTS;
 }
 
-/* A chunk that one thread sends off may come back to another. What orders the two lies in other
- * processes, out of ThreadSanitizer's sight. */
+/* A migrating cell that one thread sends off may come back to another thread. What orders the two
+ * happens in other processes, where ThreadSanitizer cannot see it, so these macros tell it. */
 #ifdef __SANITIZE_THREAD__
 #include <sanitizer/tsan_interface.h>
 #define CELL_LEAVES(node) __tsan_release(&(node)->migrating)
@@ -178,34 +249,47 @@ static inline size_t team_slot(uint64_t position, bool in_pass)
 
 /* A post between team_reserve() and team_publish(). */
 struct post {
-    char *data; /* NULL: no room yet */
+    /* Where to write the data; NULL if there is no room yet. */
+    char *data;
     int where;
     bool migrates;
     size_t bytes;
 };
 
+/* Returns whether `bytes` of a post are to be written with non-temporal stores. */
 static inline bool goes_around_caches(const struct team *team, size_t bytes)
 {
     return bytes >= SHORTEST_LONG_POST && team->copying.method == AROUND_CACHES;
 }
 
+/* The part of team_reserve() that finds room for a post which is too long for its slot. */
 struct post team_reserve_outside(struct team *team, uint64_t position, size_t bytes, int readers);
+/* The part of team_peek() that copies an overflow from its writer's memory. Returns the copy, or
+ * NULL while it is incomplete. */
 const char *team_fetch_overflow(struct team *team, int writer, const struct slot *slot,
                                 size_t bytes);
 
-/* Lets the readers of a reserved post fetch it from that address. */
+/* Lets the readers of a reserved post fetch its data from `address`, in this rank's private
+ * memory. */
 void team_lend_private(struct team *team, uint64_t position, int readers, const char *address);
 
-/* Serves those who fetch from this rank. True once they need nothing more of it. */
+/* Serves the readers of this rank's single-copy posts and overflows, and frees what has been read.
+ * Returns true once the team is settled. */
 bool team_settle(struct team *team);
 
+/* A team is settled when this rank holds no overflow and no single-copy post that may be unread.
+ * Only then may the rank leave its call. */
 ALWAYS_INLINE bool team_is_settled(const struct team *team)
 {
     return !team->overflows && !team->single_copy_slots;
 }
 
-/* Room for a post, to be filled and published at once. After that even its writer must not read
- * it: as soon as the readers have, another thread may take the chunk. */
+/* Reserves room for a post of `bytes`, which the caller must fill and publish at once. Its `data`
+ * is NULL if there is no room yet. After publishing, even the writer must not read the data: as
+ * soon as the readers are done, another thread may take the cell.
+ *
+ * A slot always stays with its writer. Two ranks would save a transfer of its line by swapping
+ * slots after each call, but that works only for two ranks that stay in step. */
 ALWAYS_INLINE struct post team_reserve(struct team *team, uint64_t position, size_t bytes,
                                        int readers)
 {
@@ -215,13 +299,15 @@ ALWAYS_INLINE struct post team_reserve(struct team *team, uint64_t position, siz
         return (struct post){NULL, WHERE_INLINE, false, bytes};
     }
     team->bytes_posted += bytes;
-    /* Stores retire in order, so the stamp's line would be fetched only after the data's. */
+    /* Stores retire in order, so without this the sequence number's line would be fetched only
+     * after the data's lines. */
     prefetch_to_write(&team->own->slots[slot]);
     if (bytes > SLOT_ROOM)
         return team_reserve_outside(team, position, bytes, readers);
     return (struct post){team->own->slots[slot].payload, WHERE_INLINE, false, bytes};
 }
 
+/* Makes a filled post visible to its readers. `position` and `readers` are as in team_reserve(). */
 ALWAYS_INLINE void team_publish(struct team *team, struct post post, uint64_t position, int readers)
 {
     size_t index = team_slot(position, readers == READERS_PASS);
@@ -237,25 +323,29 @@ ALWAYS_INLINE void team_publish(struct team *team, struct post post, uint64_t po
     if (post.migrates)
         CELL_LEAVES(team->node);
     slot->label = team->label | (uint32_t)post.bytes;
-    /* Release: whoever sees the stamp sees the data. */
+    /* Release: whoever sees the sequence number sees the data and the rest of the slot. No fence
+     * follows to push the post out sooner, since that would delay a rank that arrives late. */
     atomic_store_explicit(&slot->sequence, position, memory_order_release);
     team->posted[index].position = position;
     team->posted[index].readers = readers;
     team_note_change(team);
 }
 
-/* A marked post counts as being read until this rank turns to anything else. */
+/* Stops timing the read of a marked post (copying.h). Such a read counts as going on until this
+ * rank turns to anything else. */
 ALWAYS_INLINE void team_stop_timing(struct team *team)
 {
     if (UNLIKELY(team->copying.reads.is_running))
         copying_stop_read(team);
 }
 
-/* NULL if `writer` has not posted there yet. */
+/* Returns the slot with `writer`'s post at `position`, without checking its label. Returns NULL if
+ * the post is not there yet, and notes it as the one awaited. */
 ALWAYS_INLINE const struct slot *team_find(struct team *team, int writer, uint64_t position,
                                            bool in_pass)
 {
     const struct slot *slot = &team->members[writer].channel->slots[team_slot(position, in_pass)];
+    /* Acquire: pairs with the release in team_publish(). */
     if (atomic_load_explicit(&slot->sequence, memory_order_acquire) == position)
         return slot;
     team_stop_timing(team);
@@ -264,11 +354,13 @@ ALWAYS_INLINE const struct slot *team_find(struct team *team, int writer, uint64
     return NULL;
 }
 
-/* The `bytes` that `writer` posted, or NULL if they are not there yet or the call has failed. They
- * stay until team_pass() goes beyond the position. */
+/* Returns the data that `writer` has posted at `position`, which must be `bytes` long. Returns NULL
+ * if it is not there yet or the call has failed. The data stays valid until team_done_below() goes
+ * beyond the position. */
 ALWAYS_INLINE const char *team_peek(struct team *team, int writer, uint64_t position, size_t bytes,
                                     bool in_pass)
 {
+    /* Fetch the slot's second line at the same time as its first. */
     if (bytes > FIRST_LINE_ROOM && bytes <= SLOT_ROOM)
         __builtin_prefetch(
             team->members[writer].channel->slots[team_slot(position, in_pass)].payload +
@@ -305,12 +397,13 @@ ALWAYS_INLINE const char *team_peek(struct team *team, int writer, uint64_t posi
     return memory_at(team->node->regions, slot->outside.where);
 }
 
-/* This rank will read nothing below `position` any more, nor any post that it has peeked at. Call
- * it before peeking at a writer's next post for this rank alone. */
+/* Tells the writers that this rank will read nothing below `position` any more. It also ends the
+ * use of every post that the rank has peeked at. Call it before peeking at the same writer's next
+ * post for this rank alone, since `arrived_cells` has room for only one cell from each writer. */
 ALWAYS_INLINE void team_done_below(struct team *team, uint64_t position)
 {
     team_stop_timing(team);
-    /* Release: our reads come before the writers' next writes. */
+    /* Release: this rank's reads come before the writers reuse their slots and cells. */
     atomic_store_explicit(&team->own->done, position, memory_order_release);
     if (team->arrived_count) {
         pool_keep_migrating(team->node, team->arrived_cells, team->arrived_count);
