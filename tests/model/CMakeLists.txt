@@ -1,6 +1,7 @@
 # Models of the shared-memory protocol, searched in full by spin. See team.pml.
 
-# model(NAME holds|asserts|hangs MODEL [DEFINITION]...)
+# model(NAME holds|asserts|hangs MODEL [DEFINITION]...): spin must find no fault, a failed assertion
+# or a hang.
 function(model name expected file)
   list(TRANSFORM ARGN PREPEND -D)
   add_test(NAME model.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check ${expected}
@@ -8,6 +9,8 @@ function(model name expected file)
   set_tests_properties(model.${name} PROPERTIES LABELS "any-host;long" TIMEOUT 900)
 endfunction()
 
+# large_model(NAME MODEL [DEFINITION]...): a model that must hold, and whose search is long enough to
+# need an optimized build and compressed states.
 function(large_model name)
   model(${name} holds ${ARGN})
   set_tests_properties(model.${name} PROPERTIES ENVIRONMENT "PAN_FLAGS=-O1 -DCOLLAPSE")

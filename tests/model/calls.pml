@@ -1,5 +1,5 @@
-/* The shared-memory algorithms of src/shm, one for each kind of reader. `is_long` says whether a piece is
- * too long for a slot. */
+/* Models of the algorithms in src/shm, one for each pattern of readers. `is_long` says whether a
+ * fragment is too long for a slot. */
 #include "team.pml"
 
 #define LEAD 2
@@ -34,7 +34,7 @@ inline post_fragments(rounds, who, is_long)
     od
 }
 
-/* broadcast.c, within one pass. */
+/* broadcast.c, for a message that needs no passes. */
 inline bcast(root, rounds, is_long)
 {
     start_algorithm(rounds);
@@ -66,8 +66,9 @@ inline allgather(rounds, is_long)
     shm_finish()
 }
 
-/* alltoall.c. A mark counts pieces, RANKS - 1 of them a round. Two ranks meet in the turn that is
- * their sum, and a rank skips the turn in which it would meet itself. */
+/* alltoall.c. A `mark` (`out` or `got`) counts fragments, RANKS - 1 of them in a round. Two ranks
+ * meet in the turn that is the sum of their ranks, and a rank skips the turn in which it would meet
+ * itself. */
 #define PERIOD (RANKS | 1)
 #define round_of(mark) ((mark) / (RANKS - 1))
 #define turn_of(mark) ((mark) % (RANKS - 1) + ((mark) % (RANKS - 1) >= 2 * me % RANKS))
@@ -91,7 +92,7 @@ inline alltoall(rounds, is_long)
     shm_finish()
 }
 
-/* The same where only one rank posts, so that it can run ahead. One round. */
+/* alltoall.c for a scatter of one round. Only the root posts, so it can run ahead. */
 inline scatter(root, is_long)
 {
     start_algorithm(PERIOD);

@@ -1,5 +1,6 @@
-/* Two teams that share each rank's chunks, run by a thread each. Rank 1 joins the first team's call
- * only when the second team's are over, so rank 0 must not wait for the chunk that the first holds. */
+/* Two teams share each rank's cells, and each has a thread of its own. Rank 1 joins the first
+ * team's call only when the second team's calls are over, so rank 0 must not wait for the cell that
+ * the first team holds. */
 #define RANKS 2
 #define CHANNELS 2
 #include "calls.pml"

@@ -6,7 +6,7 @@
 
 #define SEGMENTS 2
 
-/* Counts of segments, over all calls. */
+/* How many segments the node has reduced, and how many results have come back, over all calls. */
 byte summed, arrived;
 chan out_of_node = [0] of { byte };
 chan into_node = [0] of { byte };

@@ -1,6 +1,6 @@
-/* One team that never stops, with positions of four bits: every wrap-around there will ever be.
- * Each slot is used in every lap. That matters, since a word that is half the range of positions
- * old looks new; with 64 bits none gets so old. */
+/* One team that never stops. Its positions have four bits, so the search covers every wrap-around.
+ * Each slot is used in every lap. That matters, because a word that is half the range of positions
+ * old looks new again; with 64 bits none gets that old. */
 #define RANKS 2
 #define POSITIONS 16
 #include "calls.pml"

@@ -1,19 +1,20 @@
-/* The long broadcast of src/shm/broadcast.c: arrivals, tickets, passes and single copy. In the first
- * one, rank 2 comes only when rank 1 has left, so nobody but the root may wait for it. */
+/* The long broadcast of src/shm/broadcast.c: arrivals, admission, passes and single copy. Rank 2
+ * joins the first of two broadcasts only when rank 1 has left it, so nobody but the root may wait
+ * for rank 2. */
 #define RANKS 3
 #include "calls.pml"
 
 #define ROUNDS 2
 
-byte buffer[RANKS]; /* the program's: which call's data it holds */
-bool is_single_copy[3];   /* by call: what the first post says */
+byte buffer[RANKS]; /* the program's buffer: which call's data it holds */
+bool is_single_copy[3];   /* by call: what the root's first post says */
 bool punctual_has_left;
 
 #define has_no_pass(rank) (is_other(own, rank) && team.pass[rank] == team.next)
 #define wants_pass(rank) (has_no_pass(rank) && done_of(own, rank) == plus(arrival, 1))
 #define is_served(l, rank, p, r) (!has_no_pass(rank) || !before(done_of(own, rank), team.next))
 
-/* The root's patience is any delay between an arrival and this. */
+/* The root's wait for late ranks needs no model: any delay may come between an arrival and this. */
 inline admit()
 {
     for (peer : 0 .. RANKS - 1) {

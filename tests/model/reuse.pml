@@ -1,6 +1,7 @@
-/* Ranks 0 and 1 use a communicator and free it. Rank 0 then makes one with rank 2 on the same
- * channel, while rank 1 may still be reading; and rank 2 one with rank 1. Rank 2's channel starts
- * behind the others, and nothing is ever cleared. */
+/* A channel passes from one team to the next. Ranks 0 and 1 use a communicator and free it. Rank 0
+ * then makes one with rank 2 on the same channel, while rank 1 may still be reading, and then rank
+ * 2 makes one with rank 1. Rank 2's channel starts behind the others, and nothing is ever
+ * cleared. */
 #define RANKS 3
 #include "calls.pml"
 

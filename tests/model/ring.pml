@@ -1,4 +1,5 @@
-/* One team: every sequence of CALLS calls, with short or long pieces and any root. */
+/* One team makes every sequence of CALLS calls, with short or long fragments, and with rank 0 or 1
+ * as the root of a broadcast. */
 #include "calls.pml"
 
 mtype = { Bcast, Allgather, Alltoall, Scatter };

@@ -1,13 +1,16 @@
-/* src/shm/team.[ch], pool.c and overflow.c, with the same names. Define RANKS before including it.
+/* A model of src/shm/team.[ch], pool.c and overflow.c, with the code's names. team.h describes the
+ * protocol. Define RANKS before including this file.
  *
- * What is made smaller: positions have 8 bits or fewer and start just before they wrap round, a ring
- * has two slots, and all ranks of a team use the same channel number. A poll that fails changes
- * nothing, so it is a guard here, and a hang is an invalid end state. A post's data is one word that
- * names it; as the reader's step may come at any time between its seeing the stamp and its passing
- * the position, that finds torn reads as well as stale ones. Memory is sequentially consistent: the
- * acquire and release orderings are left to ThreadSanitizer.
+ * The model is smaller than the code. Positions have 8 bits or fewer and start just before they
+ * wrap round, a ring has two slots, and all ranks of a team use the same channel number. A poll
+ * that fails changes nothing, so it is a guard here, and a hang is an invalid end state.
  *
- * With MIGRATING, rank 0 starts with the one migrating chunk. Each BROKEN_ switch plants one fault,
+ * A post's data is one word that identifies the post. The reader may check that word at any time
+ * between seeing the sequence number and raising its `done` word, so the check finds torn reads as
+ * well as stale ones. Memory is sequentially consistent: the acquire and release orderings are left
+ * to ThreadSanitizer.
+ *
+ * With MIGRATING, rank 0 starts with the only migrating cell. Each BROKEN_ switch plants one fault,
  * which spin must find. */
 #ifndef CHANNELS
 #define CHANNELS 1
@@ -45,7 +48,7 @@ typedef Channel {
 }
 
 typedef Team {
-    byte name, members; /* of the communicator; a bit for each rank */
+    byte name, members; /* the communicator's number, and a bit for each of its ranks */
     byte next, floor, pass_length;
     bool has_arrived_cell;
     byte seen[3], pass[3];
@@ -61,13 +64,13 @@ Channel channels[RANKS * CHANNELS];
 short cells[RANKS * CELLS];
 short migrating_cell;
 
-/* Each rank's own, which its threads share. */
+/* Each rank's private memory, which its threads share. */
 Team teams[RANKS * CHANNELS];
 Loan loans[RANKS * CELLS];
 bool has_migrating[RANKS];
 short overflows[RANKS * CHANNELS * SLOTS]; /* by slot; 0 once freed */
 
-/* A process has `me`, `channel` and these. */
+/* Every process declares `me` (its rank), `channel`, and these scratch variables. */
 #define SCRATCH byte slot, place, each, lead
 #define own (me * CHANNELS + channel)
 #define end_of(rank) ((rank) * CHANNELS + channel)
@@ -75,6 +78,7 @@ short overflows[RANKS * CHANNELS * SLOTS]; /* by slot; 0 once freed */
 #define overflow_of(writer, slot) overflows[end_of(writer) * SLOTS + (slot)]
 #define data_of(writer, position) (team.name * 1024 + (writer) * 256 + (position))
 
+/* Whether test() holds for every rank. Here and below, `l` is an index into teams[]. */
 #if RANKS == 2
 #define EVERY(test, l, p, r) (test(l, 0, p, r) && test(l, 1, p, r))
 #else
@@ -97,7 +101,8 @@ short overflows[RANKS * CHANNELS * SLOTS]; /* by slot; 0 once freed */
 #define was_read(l, position, who) \
     (before(position, teams[l].floor) || EVERY(has_read, l, position, who))
 
-/* What a successful team_was_read() leaves behind: the words as seen, and perhaps a new floor. */
+/* The side effects of a successful team_was_read(): it stores the `done` words that it has seen,
+ * and may raise the floor. */
 inline remember(l, spot, who)
 {
     if
@@ -147,7 +152,8 @@ inline team_done_below(position)
     was_read(loan_of(cell).holder, loan_of(cell).lent_at, loan_readers(cell)))
 #endif
 
-/* Under the node's lock. Any free chunk will do, whatever the rotation prefers. */
+/* This runs under the node's lock. The model takes any free cell, which covers whichever one the
+ * code would prefer. */
 inline pool_lend(at, who)
 {
     if
@@ -265,7 +271,7 @@ inline drop_overflow(index)
     overflow_of(me, index) = 0
 }
 
-/* With team_settle(). */
+/* shm_finish(), including the wait in team_settle(). */
 inline shm_finish()
 {
     team_done_below(team.next);

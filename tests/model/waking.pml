@@ -1,9 +1,10 @@
-/* src/shm/bell.c and waking.c, with the loops of src/progress/helper.c and wait.c around them.
+/* A model of src/shm/doorbell.c and waking.c, with the loops of src/progress/helper.c and wait.c
+ * around them.
  *
  * A call is a few moves that two ranks make in turn. Rank 0 starts it, comes back now and then, and
- * at last stays away until it is over. Rank 1 waits for it, and may sleep. No sleep has a limit
- * here, except that rank 1 wakes when it has a helper to call, which stands for its regular looks.
- * So a wake-up that is lost is a hang. */
+ * at last stays away until it is over. Rank 1 waits for it, and may sleep. No sleep has a time
+ * limit here, so a lost wake-up is a hang. The one exception is that rank 1 wakes when there is a
+ * helper to wake, which stands for its regular calls of team_wake_helpers(). */
 #define MOVES 4
 #define PROGRAM_SLEEPS 0
 #define HELPER_SLEEPS 1
@@ -11,7 +12,7 @@
 
 byte moves;
 
-/* Shared memory: the channels, and the bells. Only rank 0 has a helper. */
+/* Shared memory: the channels and the doorbells. Only rank 0 has a helper thread. */
 byte request[2] = NO_REQUEST;
 bool has_sleepers[2], owes;
 byte rings[4], visits, asleep, called_at;

@@ -1,3 +1,4 @@
+/* Sets up a node in one process, runs calls on it and checks their results. See fake_node.h. */
 #include "fake_node.h"
 
 #include <pthread.h>
@@ -6,6 +7,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
+/* Counts the calls, so that each has different data. */
 static uint32_t calls;
 
 static struct cache_tree *make_tree(const struct machine_model *machine, int ranks)
@@ -90,6 +92,7 @@ void fake_node_watch_writers(struct fake_node *fake)
         memcpy(&fake->seen[rank], &fake->regions[rank].channels[0], sizeof *fake->seen);
 }
 
+/* Attributes every change in the channels since the last look to `writer`. */
 static void note_writer(struct fake_node *fake, int writer)
 {
     for (int i = 0; fake->seen && i < fake->ranks * PAIRS_IN_CHANNEL; i++) {
@@ -122,6 +125,7 @@ size_t fake_node_relayed(const struct fake_node *fake)
     return relay_requests;
 }
 
+/* Returns an element of a rank's input in the current call. */
 static uint32_t value(int rank, size_t index)
 {
     return ((uint32_t)rank * 7919U + calls) * 2654435761U + (uint32_t)index * ((uint32_t)rank + 1);
@@ -176,8 +180,8 @@ void fake_node_begin(struct fake_node *fake, enum collective collective, size_t 
     }
 }
 
-/* A step can change a rank's state without moving data, so it takes several idle sweeps to be
- * sure. */
+/* A step can change a rank's state without moving data, so it takes several idle sweeps over the
+ * ranks to be sure that none can move. */
 void fake_node_run(struct fake_node *fake)
 {
     for (int idle_sweeps = -fake->ranks; idle_sweeps < 3; idle_sweeps++) {
@@ -200,7 +204,8 @@ void fake_node_run(struct fake_node *fake)
     }
 }
 
-/* Often enough to come round the ring of slots, with nothing but the team to order the ranks. */
+/* A rank's thread. It repeats the call often enough to wrap round the ring of slots, with nothing
+ * but the team's protocol to order the ranks. */
 static void *repeat_call(void *argument)
 {
     struct fake_rank *self = argument;
@@ -271,7 +276,8 @@ void fake_node_check(const struct fake_node *fake, int rank)
     if ((collective == GATHER || collective == REDUCE) && rank != problem->root)
         return;
     size_t outputs = outputs_of(fake, collective, problem->own_bytes / 4);
-    /* Every element of a short output, and of a long one a sample that meets every piece. */
+    /* Check every element of a short output, and of a long one a sample that meets every
+     * fragment. */
     for (size_t i = 0; i < outputs; i += i < 64 || i + 320 > outputs ? 1 : 251)
         if (self->output[i] != expected(fake, problem, i))
             fail_msg("%s of %zu bytes is wrong at %zu on rank %d of %d",

@@ -1,5 +1,6 @@
-/* A node whose ranks are all played in one process: by one thread, in a seeded order, or by
- * many. */
+/* A node whose ranks all live in one process, for testing the shared-memory path without MPI.
+ * Either one thread steps all ranks, in an order that follows rand(), or each rank gets a
+ * thread. */
 #ifndef CHOIR_TESTS_SHM_FAKE_NODE_H
 #define CHOIR_TESTS_SHM_FAKE_NODE_H
 
@@ -11,6 +12,7 @@
 
 #include <cmocka.h>
 
+/* One rank, with its current call. */
 struct fake_rank {
     struct node node;
     struct team *team;
@@ -18,7 +20,7 @@ struct fake_rank {
     struct shm_call call;
     uint32_t *input, *output;
     bool finished;
-    bool absent; /* it is not stepped */
+    bool absent; /* fake_node_run() does not step it */
 };
 
 struct fake_node {
@@ -26,31 +28,36 @@ struct fake_node {
     struct region *regions;
     struct cache_tree *tree;
     struct reduction sum;
+    /* The blocks of an allgatherv. */
     struct block *blocks;
-    struct channel *seen; /* with `writers`, see stage_watch_writers() */
+    /* For fake_node_watch_writers(): a copy of each rank's channel as last seen, and for each pair
+     * of cache lines the rank that writes it, plus one. */
+    struct channel *seen;
     int *writers;
     struct fake_rank by_rank[];
 };
 
-/* Sixteen ranks share a cache, and 64 a package. The teams start after `position`. */
+/* Opens a node on which 16 ranks share a cache and 64 a package. The team starts after
+ * `position`. */
 struct fake_node *fake_node_open(int ranks, uint64_t position);
 
+/* How many ranks share a last-level cache, a NUMA node and a package. */
 struct machine_model {
-    int cache, numa, package; /* ranks in each */
+    int cache, numa, package;
 };
 
 struct fake_node *fake_node_open_on(const struct machine_model *machine, int ranks,
                                     uint64_t position);
 
-/* From now on, fails if two ranks write one pair of lines in any channel. */
+/* From now on, fails the test if two ranks write to the same pair of cache lines in any channel. */
 void fake_node_watch_writers(struct fake_node *fake);
 
 void fake_node_close(struct fake_node *fake);
 
-/* Leaves the ranks no chunk, so that every long post is an overflow. */
+/* Takes all cells away from the ranks, so that every long post is an overflow. */
 void fake_node_take_cells(struct fake_node *fake);
 
-/* How many pieces have gone through a relay buffer. */
+/* Returns how many requests the ranks have made to relay buffers. */
 size_t fake_node_relayed(const struct fake_node *fake);
 
 /* Begins one call on all ranks, with blocks of `count` 32-bit numbers. */
@@ -65,7 +72,7 @@ void fake_node_run_in_threads(struct fake_node *fake);
 /* Asserts that a rank has finished with the right output. */
 void fake_node_check(const struct fake_node *fake, int rank);
 
-/* Begins, plays and checks all ranks. */
+/* Begins a call, runs it, and checks the output of all ranks. */
 void fake_node_call(struct fake_node *fake, enum collective collective, size_t count, int root);
 
 #endif

@@ -1,5 +1,6 @@
-/* The ways to copy a long post, and the choice among them. This program brings the clock, by which
- * one way is a thousand times as fast as the others, and the kernel's single copy. */
+/* Tests the copy methods for long posts, and the choice among them. This program replaces
+ * clock_gettime(), so that one method seems a thousand times as fast as the others, and
+ * process_vm_readv(), so that it can count and refuse single copies. */
 #include "base/arithmetic.h"
 #include "fake_node.h"
 
@@ -14,7 +15,9 @@ enum {
 };
 
 static struct fake_node *fake;
-static enum copy_method fast, method; /* `way` is that of rank 0 in the latest call */
+/* The method that the clock favours, and the one that rank 0 uses in the latest call. */
+static enum copy_method fast, method;
+/* Whether process_vm_readv() fails, and how many bytes it has copied in the latest call. */
 static bool refuses;
 static size_t copied;
 
@@ -54,7 +57,8 @@ static void close_node(void)
     fake = NULL;
 }
 
-/* Rank 0 is a writer in all of them. Returns the way of its last. */
+/* Makes and checks `calls` calls in which rank 0 is a writer. Returns its copy method in the
+ * last. */
 static enum copy_method make_calls(enum collective collective, size_t count, int calls)
 {
     for (int call = 0; call < calls; call++) {

@@ -1,3 +1,4 @@
+/* Tests that a rank notices when a mapping's name or a process ID comes from another namespace. */
 #include "shm/segment.h"
 
 #include <errno.h>

@@ -1,3 +1,5 @@
+/* Tests the shared-memory algorithms on a fake node, with one thread for all ranks: their results,
+ * their waking, and how their cost grows with the number of ranks. */
 #include "base/arithmetic.h"
 #include "fake_node.h"
 #include "shm/waking.h"
@@ -30,6 +32,7 @@ static void run_random_calls(struct fake_node *fake, int calls, int most_bits)
 static void gives_right_results_at_any_rank_count(void **state)
 {
     (void)state;
+    /* The ranks, the number of calls, and the bits in the largest count. */
     const int shapes[][3] = {{2, 200, 20}, {3, 150, 20}, {8, 100, 16}, {9, 100, 17},
                              {34, 60, 16}, {65, 40, 11}, {130, 25, 9}};
     srand(1);
@@ -98,7 +101,7 @@ static void a_waiting_writer_claims_the_cell_that_it_gets_next(void **state)
     struct fake_node *fake = fake_node_open(3, 0);
     struct team *team = fake->by_rank[0].team;
     srand(8);
-    fake->by_rank[0].node.oversubscribed = true; /* so that no way of copying is on trial */
+    fake->by_rank[0].node.oversubscribed = true; /* so that no copy method is on trial */
     for (size_t count = 50; count <= 4000; count *= 4)
         for (int call = 0; call < 2 * CELLS; call++) {
             const char *claimed = team->prefetch.cell.start;
@@ -124,7 +127,7 @@ static void a_late_rank_delays_no_other_receiver(void **state)
             fake_node_take_cells(fake);
         fake->by_rank[1].absent = fake->by_rank[4].absent = true;
         fake_node_begin(fake, BCAST, counts[i / 2], 2);
-        /* The root's patience is counted in time. */
+        /* The root waits for the late ranks by the clock, so this may take many tries. */
         for (int tries = 0; tries < 100000 && !fake->by_rank[0].finished; tries++)
             fake_node_run(fake);
         fake_node_check(fake, 0);
@@ -137,7 +140,8 @@ static void a_late_rank_delays_no_other_receiver(void **state)
     }
 }
 
-/* Returns whether the rank was awake. It goes to sleep as soon as the protocol lets it. */
+/* Steps a rank unless it has finished or is asleep, and returns whether it did. The rank goes to
+ * sleep as soon as the protocol of waking.h lets it. */
 static bool step_unless_asleep(struct fake_rank *self, uint32_t *ticket, bool *sleeps)
 {
     const struct bell *doorbell = &node_region(&self->node)->bell;
@@ -183,10 +187,13 @@ static void no_sleeper_is_forgotten(void **state)
     }
 }
 
+/* The cost of one call, each field for the rank where it is highest: the bytes posted, the bytes
+ * posted and read, the posts read, and the flags (sequence numbers and `done` words) read. */
 struct cost {
-    size_t bytes, moved, posts, flags; /* the most of any rank, for one call */
+    size_t bytes, moved, posts, flags;
 };
 
+/* Measures the average cost of `calls` calls, and closes the node. */
 static struct cost cost_on(struct fake_node *fake, enum collective collective, size_t count,
                            int calls)
 {
@@ -210,7 +217,7 @@ static struct cost cost_of(int ranks, enum collective collective, size_t count, 
     return cost_on(fake_node_open(ranks, 0), collective, count, calls);
 }
 
-/* Ranks in a cache, a NUMA node and a package, of two sockets. */
+/* Two machines with two sockets each. */
 static const struct machine_model epyc = {8, 32, 128}, xeon = {56, 28, 56};
 
 static const struct {
@@ -223,8 +230,8 @@ static size_t rounds_of_doubling(int ranks)
     return 32 - (size_t)__builtin_clz((unsigned)ranks - 1);
 }
 
-/* A broadcast's root also looks at each reader once a lap of its ring, so that nobody need
- * relay. */
+/* A rank polls O(log p) flags in a call. The bound also covers a broadcast's root, which looks at
+ * each reader's `done` word once in each lap of its ring, so that no rank need relay. */
 static void short_calls_poll_few_flags(void **state)
 {
     (void)state;
@@ -247,7 +254,8 @@ static void short_calls_poll_few_flags(void **state)
         }
 }
 
-/* Around each size at which something changes. One more flag is no cliff. */
+/* The counts lie just below the sizes at which an algorithm or its fragments change. One extra flag
+ * is allowed. */
 static void one_more_element_never_doubles_the_cost(void **state)
 {
     (void)state;
@@ -284,8 +292,8 @@ static void no_two_ranks_write_one_line_of_flags(void **state)
     fake_node_close(fake);
 }
 
-/* Off the tree a rank reads so many posts from each other rank, and looks at its word about once
- * for each lap of the ring, or whenever it needs a chunk back. */
+/* In the algorithms without a tree, a rank reads `posts` posts from each other rank. It looks at
+ * that rank's `done` word about once in each lap of the ring, or whenever it needs a cell back. */
 static void flags_off_the_tree_grow_with_the_ranks_and_fragments(void **state)
 {
     (void)state;
@@ -305,8 +313,8 @@ static void flags_off_the_tree_grow_with_the_ranks_and_fragments(void **state)
      * results. */
     assert_in_range(cost_of(others + 1, ALLREDUCE, 65536, 4).posts, 4 * 16,
                     4 * (16 + 4 * TREE_FAN));
-    /* A long broadcast and a long scan read one post for each piece, whatever the ranks.
-     * One more announces the broadcast's passes. */
+    /* A long broadcast and a long scan read one post for each fragment, however many ranks there
+     * are. One more post announces the broadcast's passes. */
     assert_int_equal(cost_of(others + 1, BCAST, 1 << 19, 2).posts, 1 + (4 << 19) / LARGE_CELL);
     assert_int_equal(cost_of(others + 1, SCAN, 1 << 17, 2).posts, (4 << 17) / LARGE_CELL);
 }
@@ -319,7 +327,7 @@ static void each_byte_enters_shared_memory_once(void **state)
     for (int ranks = 4; ranks <= 64; ranks *= 4) {
         assert_int_equal(cost_of(ranks, BCAST, count, 1).bytes, 4 * count);
         assert_int_equal(cost_of(ranks, ALLGATHER, count / 16, 1).bytes, 4 * count / 16);
-        /* A rank's input, and its shares of the partial results. */
+        /* A rank posts its input, and its blocks of the partial results. */
         assert_in_range(cost_of(ranks, ALLREDUCE, count, 1).bytes, 4 * count, 4 * count * 5 / 4);
     }
 }

@@ -1,8 +1,10 @@
-/* The shared-memory protocol with a thread for each rank. */
+/* Runs the shared-memory protocol with a thread for each rank, so that ThreadSanitizer can check
+ * its memory orderings. */
 #include "fake_node.h"
 
 #include "base/arithmetic.h"
 
+/* Runs and checks each collective with each count up to `most`. */
 static void run_all_in_threads(int ranks, size_t most, bool with_overflows)
 {
     static const enum collective collectives[] = {
