@@ -1,10 +1,12 @@
-/* The host is asked once, with such calls on a communicator of one rank and a type of no bytes. */
+/* Finds out whether the host refuses aliased buffers. It tries such calls once, on a communicator
+ * of one rank and with a datatype of no bytes. */
 #include "plan/alias.h"
 
 #include "host/message.h"
 
 #include <pthread.h>
 
+/* Whether the host refused each trial call. The gather stands for all calls that only move data. */
 static struct {
     bool reduce, scan, gather;
 } refuses;
@@ -34,8 +36,9 @@ bool alias_is_refused(const struct arguments *given)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, ask_host);
-    /* Open MPI would take a refused allreduce to the world's handler, so that cannot be asked. It
-     * lets one of a single element pass. */
+    /* There is no trial allreduce, since Open MPI would pass its error to the handler of
+     * MPI_COMM_WORLD. Open MPI refuses an allreduce as it does a reduce, but lets one of a single
+     * element pass. */
     if (given->collective == REDUCE || (given->collective == ALLREDUCE && given->send.count > 1))
         return refuses.reduce;
     return collective_reduces(given->collective) ? refuses.scan : refuses.gather;

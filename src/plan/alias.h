@@ -1,5 +1,7 @@
-/* One buffer for a call's input and its output. MPI forbids that, but whether a host refuses it
- * depends on the call, on how the host was built and on its settings. */
+/* Detects aliased buffers: a call that passes the same memory as input and output without
+ * MPI_IN_PLACE. MPI forbids that, but whether a host refuses it depends on the call, on how the
+ * host was built and on its settings. choir does as the host would: it leaves the call to a host
+ * that refuses it, and otherwise runs it. */
 #ifndef CHOIR_PLAN_ALIAS_H
 #define CHOIR_PLAN_ALIAS_H
 
@@ -7,9 +9,11 @@
 #include "base/compiler.h"
 #include "plan/arguments.h"
 
+/* An alias distance that no two buffers have. */
 #define NO_ALIAS PTRDIFF_MIN
 
-/* Whether a rank's own block may be given as its place in the buffer that has all ranks'. */
+/* Whether the collective has one buffer with the blocks of all ranks, and another with only this
+ * rank's block. The second can then be an alias that points into the middle of the first. */
 ALWAYS_INLINE bool alias_may_be_inside(enum collective collective)
 {
     enum family family = collective_family(collective);
@@ -21,14 +25,19 @@ ALWAYS_INLINE ptrdiff_t buffer_distance(const struct arguments *given)
     return (ptrdiff_t)((uintptr_t)given->send.buffer - (uintptr_t)given->receive.buffer);
 }
 
+/* Returns where the rank's block begins, in elements, on the side that has the blocks of all
+ * ranks. */
 ALWAYS_INLINE ptrdiff_t own_displacement(const struct arguments *given, const struct side *all,
                                          int rank)
 {
     return all->counts ? side_displacement(given, all, rank) : rank * (ptrdiff_t)all->count;
 }
 
-/* The buffer_distance() at which it is, for a type of that size. Entry points inline this, and a
- * choice between two pointers into their arguments would force those into memory. */
+/* Returns the buffer_distance() at which the rank's own block is aliased, for a datatype of `size`
+ * bytes; or NO_ALIAS for a collective that has no such block.
+ *
+ * There are two calls of own_displacement() because entry points inline this, and a choice between
+ * two pointers into their arguments would force those into memory. */
 ALWAYS_INLINE ptrdiff_t alias_distance(const struct arguments *given, int rank, size_t size)
 {
     if (!alias_may_be_inside(given->collective))
@@ -38,8 +47,8 @@ ALWAYS_INLINE ptrdiff_t alias_distance(const struct arguments *given, int rank, 
                                   : own_displacement(given, &given->receive, rank));
 }
 
-/* Whether the arguments of a rank that has both buffers are such as any host looks for. `size` is
- * that of the type, if both sides have the same. */
+/* Whether the buffers are aliased in one of the ways that hosts look for. The rank must have both
+ * buffers. `size` is the size of the datatype, if both sides have the same. */
 ALWAYS_INLINE bool alias_present(const struct arguments *given, int rank, size_t size)
 {
     enum collective collective = given->collective;
@@ -59,7 +68,8 @@ ALWAYS_INLINE bool alias_present(const struct arguments *given, int rank, size_t
            own->count && (all->counts ? side_count(given, all, rank) : own->count == all->count);
 }
 
-/* Whether this host refuses such a call, which it does without a word to the other ranks. */
+/* Whether this host refuses such a call with aliased buffers. It does so locally, without
+ * communicating with the other ranks. */
 bool alias_is_refused(const struct arguments *given);
 
 #endif

@@ -1,4 +1,5 @@
-/* A collective call as the program made it. */
+/* The arguments of a collective call, unchecked, as the program passed them. One structure serves
+ * all collectives and call forms, with int counts or large ones. */
 #ifndef CHOIR_PLAN_ARGUMENTS_H
 #define CHOIR_PLAN_ARGUMENTS_H
 
@@ -6,13 +7,15 @@
 #include "host/host.h"
 #include "select/select.h"
 
-/* One of the call's two buffers. A bcast has only `receive`. */
+/* The send arguments or the receive arguments of a call. A bcast has only `receive`. */
 struct side {
     const void *buffer;
     MPI_Count count;
     MPI_Datatype type;
-    const void *counts, *displacements; /* of int, or of MPI_Count and MPI_Aint in a `wide` call */
-    const MPI_Datatype *types;
+    /* The lists of a v or w call, else NULL. Read them with side_count() and side_displacement(),
+     * since their element type depends on the call. */
+    const void *counts, *displacements;
+    const MPI_Datatype *types; /* of a w call, else NULL */
 };
 
 struct communicator;
@@ -20,16 +23,22 @@ struct communicator;
 struct arguments {
     enum collective collective;
     enum form form;
-    bool large_count;
-    bool internal;  /* choir's own: not counted, and not subject to forcing or tuning */
-    bool only_asks; /* for choir_explain(): a local question that changes nothing */
+    bool large_count; /* a _c call, whose lists hold MPI_Count and MPI_Aint */
+    /* choir makes the call for its own purposes. The report does not count it, and no forced
+     * algorithm or tuning rule applies. */
+    bool internal;
+    /* The call is made up by choir_explain(). Choosing for it must not communicate or change any
+     * state. */
+    bool only_asks;
     struct side send, receive;
-    MPI_Op *op; /* replaced where the host needs an operation of ours */
+    /* Points at the entry point's parameter, so that serve() can replace the operation by one of
+     * choir's before the host gets the call. */
+    MPI_Op *op;
     int root;
     MPI_Comm comm;
-    struct communicator *on; /* if set, in place of the one that `comm` names */
+    struct communicator *on; /* if set, it is used instead of looking up `comm` */
     MPI_Request *request;
-    const void *site; /* where the call returns to, for the report */
+    const void *site; /* the call's return address, for the report */
 };
 
 ALWAYS_INLINE MPI_Count side_count(const struct arguments *given, const struct side *side, int rank)
@@ -38,6 +47,7 @@ ALWAYS_INLINE MPI_Count side_count(const struct arguments *given, const struct s
                               : ((const int *)side->counts)[rank];
 }
 
+/* MPI_Neighbor_alltoallw has displacements of type MPI_Aint even with int counts. */
 ALWAYS_INLINE bool has_aint_displacements(const struct arguments *given)
 {
     return given->large_count || given->collective == NEIGHBOR_ALLTOALLW;

@@ -1,14 +1,17 @@
+/* Knows which bad arguments each host detects, and has choir's error messages for the others. */
 #include "plan/bad_argument.h"
 
 #include "communicator/job.h"
 #include "host/message.h"
 
-/* A host may be built or told to check nothing. This send then does nothing either. */
+/* A host may be built or told not to check arguments. This finds out by a send with an invalid tag.
+ * It goes to MPI_PROC_NULL, so it does nothing if the host lets it pass. */
 static bool host_checks_arguments(void)
 {
     return host.Send(NULL, 0, host.byte, MPI_PROC_NULL, INT32_MIN, message_self);
 }
 
+/* Whether the host is sure to refuse the call. Even a host that checks arguments overlooks some. */
 static bool host_refuses(enum bad_argument bad, enum collective collective)
 {
     bool overlooks =

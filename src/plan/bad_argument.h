@@ -1,6 +1,9 @@
-/* A call with an argument that MPI forbids. Often only one rank can see that. If it passed the call
- * to a host that does not check it, the host would wait for ranks that are waiting in choir. So the
- * host gets such a call only where it is sure to refuse it, with its own error class and words. */
+/* Decides who reports a call with an argument that MPI forbids.
+ *
+ * Often only one rank can see the mistake. If that rank passed the call to a host that does not
+ * check the argument, the host would wait for the other ranks, which are waiting in choir. So the
+ * host gets such a call only where it is sure to refuse it, with its own error class and message.
+ * Otherwise choir refuses the call. */
 #ifndef CHOIR_PLAN_BAD_ARGUMENT_H
 #define CHOIR_PLAN_BAD_ARGUMENT_H
 
@@ -19,7 +22,8 @@ enum bad_argument {
     BAD_BUFFER
 };
 
-/* MPI_SUCCESS if the host may have the call. Otherwise prints the cause and returns its class. */
+/* Returns MPI_SUCCESS if the call may be passed to the host. Otherwise prints the cause and returns
+ * its MPI error class. */
 int bad_argument_refuse(enum bad_argument bad, const struct arguments *given);
 
 #endif

@@ -1,17 +1,25 @@
-/* Works out where a plan's input and output lie in the program's buffers, wherever those are. */
+/* Works out where a plan's input and output lie, relative to the start of the program's buffers. It
+ * turns counts, displacements and datatypes into cursors and lists of blocks, and resolves
+ * MPI_IN_PLACE. The algorithms then deal only with offsets into packed bytes.
+ *
+ * In a job with GPUs the plan is laid out for bounce buffers instead, in which all data lies
+ * packed: see call/bounce.h. */
 #include "plan/plan.h"
 
 #include <stdlib.h>
 
+/* Returns a cursor over an array of the view's datatype. `flat` says that its bytes are adjacent,
+ * so that the cursor needs no typemap. */
 static struct cursor array_cursor(const struct arguments *given, const struct view *view, bool flat)
 {
-    if (may_be_on_gpu(given)) /* see bounce.h */
+    if (may_be_on_gpu(given))
         return cursor_flat(NULL);
     return (struct cursor){displace(NULL, view->type->portion.offset),
                            flat ? NULL : view->type->array, 0};
 }
 
-/* The blocks of a v call are parts of one array. */
+/* Fills in `blocks` for one side of a v call, and returns the cursor that their offsets refer to.
+ * The blocks all have one datatype, so they are ranges of one array. */
 static struct cursor bind_counted(const struct arguments *given, const struct view *view,
                                   const struct side *side, struct block *blocks)
 {
@@ -37,7 +45,9 @@ static struct portion typed_block(const struct arguments *given, const struct si
     return portion_at(datatype_elements(type, count), side_displacement(given, side, rank));
 }
 
-/* Those of an alltoallw have a type each. If any is scattered, they become one list. */
+/* Fills in `blocks` for one side of an alltoallw, where each block has its own datatype, and
+ * returns the cursor that their offsets refer to. If any block has gaps, all are joined into one
+ * typemap. */
 static struct cursor bind_typed(struct plan *plan, const struct arguments *given, int ranks,
                                 const struct side *side, struct block *blocks)
 {
@@ -60,8 +70,8 @@ static struct cursor bind_typed(struct plan *plan, const struct arguments *given
     return (struct cursor){NULL, list, 0};
 }
 
-/* A gather or alltoall that fills only the start of each block, by an algorithm that must have
- * them side by side. */
+/* Returns the cursor for a gather or alltoall that fills only the start of each receive block, if
+ * its algorithm needs the blocks to be adjacent. The cursor skips the rest of each block. */
 static struct cursor bind_short_blocks(struct plan *plan, const struct arguments *given,
                                        const struct view *view)
 {
@@ -73,6 +83,7 @@ static struct cursor bind_short_blocks(struct plan *plan, const struct arguments
     return cursor;
 }
 
+/* Returns the cursor for one side of the call, and fills in `blocks` if it has displacements. */
 static struct cursor bind_view(struct plan *plan, const struct arguments *given,
                                const struct view *view, const struct side *side,
                                struct block *blocks)
@@ -89,7 +100,8 @@ static struct cursor bind_view(struct plan *plan, const struct arguments *given,
     return array_cursor(given, view, datatype_is_flat(view->type, blocks_count * view->count));
 }
 
-/* This rank's own block in the buffer that has all ranks'. */
+/* Returns the position of this rank's own block within `all`, the buffer that has the blocks of all
+ * ranks. With a list of `blocks`, it also sets problem->own_bytes. */
 static struct relative_cursor own_block(struct problem *problem, struct relative_cursor all,
                                         const struct block *blocks)
 {
@@ -101,7 +113,8 @@ static struct relative_cursor own_block(struct problem *problem, struct relative
     return all;
 }
 
-/* The calls that read and write one buffer, or one block of it. */
+/* Resolves MPI_IN_PLACE for the calls whose missing buffer is the other buffer (reductions), or
+ * this rank's block in it (gathers and scatters). */
 static void share_buffer(struct plan *plan, enum collective collective)
 {
     struct problem *problem = &plan->problem;
@@ -114,8 +127,9 @@ static void share_buffer(struct plan *plan, enum collective collective)
         plan->input = own_block(problem, plan->output, problem->output_blocks);
 }
 
-/* An alltoall in place. A schedule that forwards equal blocks needs their old contents elsewhere.
- * Such a schedule applies only to calls of a few MiB. False without memory. */
+/* Resolves MPI_IN_PLACE for an alltoall. A schedule that forwards equal blocks cannot work in
+ * place, so the plan gets room for a copy of the input. Such a schedule applies only to calls of a
+ * few MiB. Returns false if memory runs out. */
 static bool swap_in_place(struct plan *plan)
 {
     struct problem *problem = &plan->problem;
@@ -135,6 +149,9 @@ bool plan_bind(struct plan *plan, const struct arguments *given, struct block *b
 {
     enum collective collective = given->collective;
     struct problem *problem = &plan->problem;
+    /* There are three kinds of call in place. An alltoall swaps the blocks of its receive buffer. A
+     * reduce-scatter reads its input there, and overwrites the start of it. The others share a
+     * buffer between input and output. */
     bool swaps = plan->in_place && collective_family(collective) == FAMILY_ALLTOALL;
     bool overwrites_input =
         plan->in_place && collective_family(collective) == FAMILY_REDUCE_SCATTER;
@@ -159,6 +176,7 @@ bool plan_bind(struct plan *plan, const struct arguments *given, struct block *b
     problem->overwrites_input = overwrites_input;
     if (plan->takes_shorter && plan->receive.spread == EQUAL_BLOCKS)
         problem->room = plan->receive.bytes;
+    /* See `short_input` in struct plan. */
     if (collective_family(collective) == FAMILY_ALLGATHER && !shares &&
         plan->send.bytes <
             (collective == ALLGATHER ? plan->receive.bytes : outputs[problem->rank].bytes)) {

@@ -1,12 +1,15 @@
+/* Adds plans to a communicator's cache, and keeps the cache within its limits. Each collective has
+ * a list of plans, with the most recently chosen first. */
 #include "plan/cache.h"
 
 enum {
     MOST_PLANS = 32, /* of one collective */
-    /* Lists take longer to compare, and only a schedule is worth many of those comparisons. */
+    /* Plans with lists take longer to compare with a call, so fewer are kept. Only a schedule takes
+     * so long to build that it is worth many such comparisons. */
     MOST_PLANS_WITH_LISTS = 4,
     MOST_SCHEDULES_WITH_LISTS = 16,
     LARGEST_KEPT_PLAN = 512 * KIB,
-    MOST_KEPT_BYTES = 2 * MIB
+    MOST_KEPT_BYTES = 2 * MIB /* of one communicator */
 };
 
 void plan_expire(struct plan *plan)
@@ -17,7 +20,8 @@ void plan_expire(struct plan *plan)
     plan->is_elastic = false;
 }
 
-/* A call writes to its credit even if it pays nothing, so threads cannot share one. */
+/* A call writes to its budget even if the charge is 0. So the dummy budget belongs to the
+ * communicator: a global one would be shared between threads. */
 void plan_clear_charge(struct plan *draft)
 {
     draft->credit = &draft->communicator->plans.dummy_budget;
@@ -53,7 +57,9 @@ static bool has_same_choice(const struct plan *plan, const struct plan *draft)
            (plan->reason == draft->reason || plan->form == BLOCKING);
 }
 
-/* A race goes through its candidates in turn, so each keeps its plan. */
+/* Unlinks and returns the cached plan that has the call's arguments and the draft's choice, or
+ * returns NULL. A race goes through its candidates in turn, so the cache keeps a plan for each of
+ * them. */
 static struct plan *take_out(struct plan_cache *cache, const struct plan *draft,
                              const struct arguments *given)
 {
@@ -69,7 +75,8 @@ static struct plan *take_out(struct plan_cache *cache, const struct plan *draft,
     return NULL;
 }
 
-/* Other threads may be running a nonblocking plan, and they look at none of the first three. */
+/* Updates a cached plan from a draft that has come to the same choice. Other threads may be running
+ * a nonblocking plan, so in that only the three fields that they never read are changed. */
 static void renew(struct plan *plan, const struct plan *draft)
 {
     plan->credit = draft->credit;
@@ -82,13 +89,16 @@ static void renew(struct plan *plan, const struct plan *draft)
     plan_label(plan);
 }
 
+/* Makes room for `plan`: drops the obsolete and the oldest plans of its collective, and all plans
+ * if the cache would grow too large. */
 static void make_room(struct plan_cache *cache, const struct plan *plan)
 {
     enum collective collective = plan->problem.shape.collective;
     int room = !collective_has_lists(collective) ? MOST_PLANS
                : plan->run                       ? MOST_SCHEDULES_WITH_LISTS
                                                  : MOST_PLANS_WITH_LISTS;
-    /* Another thread may be freeing a type that this call does not use. */
+    /* With threads, the types of other plans must not be looked at: another thread may be freeing
+     * one that this call does not use. */
     for (struct plan **link = &cache->of[collective]; *link;)
         if ((!job.threads && plan_is_obsolete(*link)) || --room <= 0)
             drop(cache, link);
@@ -106,7 +116,8 @@ struct plan *cache_provide(const struct plan *draft, const struct arguments *giv
         renew(plan, draft);
     else if (!(plan = plan_create(draft, given)))
         return NULL;
-    /* Programs use MPI_COMM_SELF from several threads at once, and hosts let them. */
+    /* With threads, a communicator of one rank caches nothing. Programs use MPI_COMM_SELF from
+     * several threads at once, and hosts let them. */
     if (plan->bytes > LARGEST_KEPT_PLAN || (!plan->context && job.threads)) {
         if (was_found)
             cache_expire(cache, given->collective);

@@ -1,8 +1,12 @@
-/* The one lookup from a call's arguments to its plan. It is inlined into each entry point, where
- * the collective and the form are constants.
+/* Finds the plan for a call's arguments in its communicator's cache. The lookup is inlined into
+ * each entry point, where the collective and the form are constants, so that most conditions here
+ * cost nothing at run time.
  *
- * Finding a plan is a rank's own affair: one that makes it anew chooses alike, and pays the learner
- * alike. Only the thread whose turn it is to call a collective uses a cache. */
+ * Ranks need not agree on what their caches hold. A rank that has to make a plan anew comes to the
+ * same choice as one that finds it, and takes the same charge from the learner's budget.
+ *
+ * A cache has no lock, since MPI lets only one thread at a time call a collective on a
+ * communicator. */
 #ifndef CHOIR_PLAN_CACHE_H
 #define CHOIR_PLAN_CACHE_H
 
@@ -10,6 +14,7 @@
 
 #include <string.h>
 
+/* Whether the call has the plan's flags, datatype handles and operation handle. */
 ALWAYS_INLINE bool plan_has_types(const struct plan *plan, const struct arguments *given)
 {
     enum collective collective = given->collective;
@@ -19,6 +24,7 @@ ALWAYS_INLINE bool plan_has_types(const struct plan *plan, const struct argument
            (!collective_reduces(collective) || plan->key.op == *given->op);
 }
 
+/* Whether the call has the plan's root and counts. */
 ALWAYS_INLINE bool plan_has_counts(const struct plan *plan, const struct arguments *given)
 {
     enum collective collective = given->collective;
@@ -32,6 +38,7 @@ ALWAYS_INLINE bool is_same_list(const struct argument_list *kept, const void *va
     return !kept->bytes || (values && memcmp(kept->values, values, kept->bytes) == 0);
 }
 
+/* Whether the call has the plan's lists of counts, displacements and datatypes. */
 ALWAYS_INLINE bool plan_has_lists(const struct plan *plan, const struct arguments *given)
 {
     const struct traits *traits = collective_traits(given->collective);
@@ -59,7 +66,9 @@ ALWAYS_INLINE bool plan_matches_rest(const struct plan *plan, const struct argum
            (!collective_reduces(given->collective) || plan_has_its_operation(plan));
 }
 
-/* The communicator whose context and cache serve that collective: see communicator/graph.h. */
+/* Returns the communicator whose context and cache serve the collective. That is `communicator`,
+ * which may be NULL, unless a neighbourhood collective runs on an inner one: see
+ * communicator/graph.h. */
 ALWAYS_INLINE struct communicator *communicator_for(struct communicator *communicator,
                                                     enum collective collective)
 {
@@ -68,7 +77,9 @@ ALWAYS_INLINE struct communicator *communicator_for(struct communicator *communi
     return has_inner ? communicator->graph.inner : communicator;
 }
 
-/* The plan that was chosen last for these arguments, or NULL. See plan_has_its_types(). */
+/* Returns the plan that was chosen last for these arguments, or NULL. A resizable plan is resized
+ * to fit them. The caller must ask plan_admit() before it runs the plan. For `may_ask`, see
+ * plan_has_its_types(). */
 ALWAYS_INLINE struct plan *cache_find(const struct plan_cache *cache, const struct arguments *given,
                                       bool may_ask)
 {
@@ -91,8 +102,9 @@ ALWAYS_INLINE struct plan *cache_find(const struct plan_cache *cache, const stru
     return plan;
 }
 
-/* Whether a plan that was found may run without another choice. If so, the call has been paid for.
- */
+/* Returns true if a plan from cache_find() may run as it is, and then takes its charge from its
+ * budget. Returns false if the call must be examined and choose again, because its buffers look
+ * aliased or the budget is used up. */
 ALWAYS_INLINE bool plan_admit(struct plan *plan, const struct arguments *given)
 {
     if (alias_may_be_inside(given->collective) &&
@@ -104,14 +116,17 @@ ALWAYS_INLINE bool plan_admit(struct plan *plan, const struct arguments *given)
     return true;
 }
 
-/* The plan for a draft whose choice has been made, from the cache or new, with a hold for the
- * caller. `was_found` tells that cache_find() gave one. NULL without memory. */
+/* Returns the plan for a draft whose choice has been made, with a reference that the caller must
+ * release. `was_found` says that cache_find() had a plan for these arguments; if so, a cached plan
+ * with the same choice is reused. Otherwise the plan is new. It goes to the front of the cache, if
+ * it can be cached at all. Returns NULL if memory runs out. */
 struct plan *cache_provide(const struct plan *draft, const struct arguments *given, bool was_found);
 
-/* For a draft or plan that is good for one call only. */
+/* Gives a draft or plan an empty budget, so that the next call to find it chooses again. */
 void plan_expire(struct plan *plan);
 
-/* For a draft that no call need pay for. */
+/* Sets a draft's charge to 0, so that its calls never run out of budget, and makes it not
+ * resizable. */
 void plan_clear_charge(struct plan *draft);
 
 #endif

@@ -1,4 +1,7 @@
-/* Decides who runs an examined call. */
+/* Decides who runs an examined call: the host, this rank alone, the shared-memory path, a schedule
+ * or preposted messages. select/ and the learner pick among the algorithms. This file adds what
+ * only the running job can tell, such as whether the context has a team and whether anything would
+ * drive a nonblocking call. All ranks of a call must come to the same choice. */
 #include "call/bounce.h"
 #include "communicator/channels.h"
 #include "communicator/leaders.h"
@@ -6,8 +9,10 @@
 #include "plan/cache.h"
 #include "shm/path.h"
 
+/* The empty policy, which forces nothing and has no tuning rules. */
 static const struct policy built_in;
 
+/* Copies a choice into the draft. */
 static void adopt(struct plan *draft, const struct choice *choice)
 {
     draft->algorithm = choice->algorithm;
@@ -21,11 +26,14 @@ static void adopt(struct plan *draft, const struct choice *choice)
         draft->reason = REASON_WIDE_SUM;
 }
 
+/* Whether the side is unused, or has a predefined datatype without gaps. */
 static bool is_plain(const struct view *view)
 {
     return view->spread == ABSENT || (view->type && view->type->predefined && view->type->dense);
 }
 
+/* Whether the blocks are not empty, and have the same count and size on all sides that this rank
+ * uses. */
 static bool has_one_count(const struct plan *draft)
 {
     const struct view *send = &draft->send, *receive = &draft->receive;
@@ -34,6 +42,9 @@ static bool has_one_count(const struct plan *draft)
                      (receive->bytes == block && receive->count == send->count));
 }
 
+/* Whether a call with lists has none of the special cases that resize_lists() leaves out: a null or
+ * aliased buffer, an edge from this rank to itself, or an own block of an allgatherv that does not
+ * fill its room. */
 static bool has_plain_lists(const struct plan *draft, const struct arguments *given)
 {
     const struct view *send = &draft->send, *receive = &draft->receive;
@@ -52,8 +63,8 @@ static bool has_plain_lists(const struct plan *draft, const struct arguments *gi
             send->bytes == (size_t)side_count(given, &given->receive, rank) * receive->type->size);
 }
 
-/* The conditions of refit.h, for a call that has one rank or that the learner leaves to `shm` at
- * any size. */
+/* Whether the call meets the conditions of resize.h. The caller has checked that it has one rank,
+ * or that the learner leaves it to `shm` at any size. */
 static bool may_resize(const struct plan *draft, const struct arguments *given)
 {
     enum collective collective = given->collective;
@@ -63,6 +74,8 @@ static bool may_resize(const struct plan *draft, const struct arguments *given)
                                              : has_one_count(draft));
 }
 
+/* Chooses RUN_LOCAL and returns true if the call needs no communication: no other rank takes part
+ * with this one, or all ranks know that there are no bytes to move. */
 static bool choose_local(struct plan *draft, const struct arguments *given)
 {
     const struct shape *shape = &draft->problem.shape;
@@ -83,18 +96,23 @@ static bool choose_local(struct plan *draft, const struct arguments *given)
     return true;
 }
 
-/* The ranks ask their leaders only once `offload` has been chosen, so that others never pay. */
+/* Chooses the algorithm for a call that the program has made. A forced algorithm or a tuning rule
+ * comes first. The learner decides the rest, and may race the candidates. */
 static void choose_for_program(struct plan *draft, const struct arguments *given)
 {
     struct communicator *communicator = draft->communicator;
     struct shape *shape = &draft->problem.shape;
     struct choice choice = select_by_policy(communicator_policy(communicator), shape);
+    /* The ranks set up a communicator of node leaders only once `offload` has been chosen, so that
+     * other communicators never pay for one. That may fail, so they then choose again. */
     if (choice.algorithm && choice.algorithm->flags & NEEDS_OFFLOAD && !given->only_asks &&
         communicator->offload == LEADERS_UNASKED) {
         draft->error = leaders_agree(communicator, choice.reason != REASON_NETWORK_SUMS);
         shape->may_offload = communicator->offload == LEADERS_READY;
         choice = select_by_policy(communicator_policy(communicator), shape);
     }
+    /* While learning is on, a rule that an earlier job has learnt is only where the learner
+     * starts. */
     struct choice learnt = choice;
     bool is_learnt =
         choice.reason == REASON_TUNING && choice.rule->origin == LEARNT && job.settings.learn;
@@ -114,6 +132,7 @@ static void leave_to_host(struct plan *draft, enum reason reason)
     draft->reason = reason;
 }
 
+/* Chooses preposted messages (call/preposted.h), unless the user has forced the host. */
 static void choose_at_once(struct plan *draft, const struct arguments *given)
 {
     draft->algorithm = algorithm_find(given->collective, "linear"); /* NULL for the allgather */
@@ -124,6 +143,8 @@ static void choose_at_once(struct plan *draft, const struct arguments *given)
         leave_to_host(draft, REASON_FORCED);
 }
 
+/* Completes the shape with what the context can offer, and chooses from the table of algorithms.
+ * First, a context without a shared-memory channel asks for one if that is due. */
 static void choose_algorithm(struct plan *draft, const struct arguments *given)
 {
     struct communicator *communicator = draft->communicator;
@@ -137,8 +158,9 @@ static void choose_algorithm(struct plan *draft, const struct arguments *given)
     shape->swaps = collective_family(shape->collective) == FAMILY_ALLTOALL &&
                    given->send.buffer == MPI_IN_PLACE;
     shape->watched = job.settings.timeout > 0;
-    /* The host could not reduce elements with gaps where they lie packed, in a bounce buffer. With
-     * a program's own operation, other ranks' elements may have gaps. */
+    /* In a job with GPUs, `offload` takes a reduction only on a predefined operation and a type
+     * without gaps. The host could not reduce elements with gaps while they lie packed in a bounce
+     * buffer, and with a user-defined operation the elements of other ranks may have gaps. */
     shape->may_offload = given->form == BLOCKING && !job.threads &&
                          communicator->offload != LEADERS_REFUSED &&
                          !(job.has_gpus && collective_reduces(shape->collective) &&
@@ -149,11 +171,14 @@ static void choose_algorithm(struct plan *draft, const struct arguments *given)
     } else {
         choose_for_program(draft, given);
     }
+    /* The calls until the next channel request are counted above, so each must come here. */
     if (may_request_channel && channels_counts_calls(context))
         plan_expire(draft);
 }
 
-/* The helper can run no schedule, so one that was found faster for blocking calls gives way. */
+/* Chooses for a nonblocking or persistent call that the helper thread could drive. The helper
+ * cannot run a schedule, so one that has won a race of blocking calls gives way to the built-in
+ * choice. If nothing else would drive the call, so does every schedule that is not forced. */
 static void choose_for_helper(struct plan *draft, const struct arguments *given,
                               bool lacks_progress)
 {
@@ -170,7 +195,9 @@ void plan_choose(struct plan *draft, const struct arguments *given)
     struct communicator *communicator = draft->communicator;
     const struct shape *shape = &draft->problem.shape;
     draft->is_entered = !draft->alone;
-    /* SimGrid has no neighbourhood collectives. Our persistent ones advance there in waits. */
+    /* Without a progress hook or thread, nothing advances a call after it has returned. In SimGrid,
+     * which has no neighbourhood collectives, choir's persistent ones advance in the waits for
+     * them. */
     bool lacks_progress = given->form != BLOCKING && !job.driven && !(SIMULATED && shape->persists);
     bool is_helped =
         given->form != BLOCKING && !given->internal && !draft->alone &&
@@ -189,7 +216,8 @@ void plan_choose(struct plan *draft, const struct arguments *given)
         choose_for_helper(draft, given, lacks_progress);
     else if (lacks_progress && (given->internal || collective_follows_edges(given->collective)))
         choose_at_once(draft, given);
-    /* Only a persistent call has a team to itself, and so never queues behind another. */
+    /* A call needs no progress if its first step posts all that the others need. That holds only
+     * for a persistent call, which has a team to itself and so never queues behind another. */
     else if (lacks_progress &&
              !(given->form == PERSISTENT && shm_posts_at_once(shape, communicator->tree)))
         leave_to_host(draft, REASON_NO_PROGRESS_HOOK);
@@ -197,7 +225,8 @@ void plan_choose(struct plan *draft, const struct arguments *given)
         choose_algorithm(draft, given);
     if (draft->error || !lacks_progress || draft->runner != RUN_SCHEDULE)
         return;
-    /* Ranks without neighbours would not go to the host with the others. */
+    /* Nothing would drive the chosen schedule. A neighbourhood collective cannot go to the host
+     * instead, since the ranks without neighbours would not go there with the others. */
     if (collective_follows_edges(given->collective))
         choose_at_once(draft, given);
     else

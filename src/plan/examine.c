@@ -1,5 +1,8 @@
-/* Checks a call's arguments and finds its shape. Apart from a bad argument, all that sends a call
- * to the host from here is the same on all ranks. */
+/* Checks a call's arguments and works out its shape, which is the first step in making a plan.
+ * Apart from a bad argument, whatever sends a call to the host from here is the same on all ranks.
+ *
+ * The functions that check something return false if choir is not to run the call, and leave the
+ * cause in the draft. */
 #include "base/arithmetic.h"
 #include "diagnosis/mismatch.h"
 #include "kernels/partial_sums.h"
@@ -13,7 +16,8 @@ static bool refuse(struct plan *draft, enum bad_argument bad)
     return false;
 }
 
-/* A null buffer is MPI_BOTTOM, which needs an absolute address from somewhere. */
+/* Whether the data would begin in the page at address 0. A null buffer is legal as MPI_BOTTOM, but
+ * then the datatype or the displacement (in bytes) must supply an absolute address. */
 static bool lies_at_null(const struct side *side, const struct datatype *type,
                          ptrdiff_t displacement)
 {
@@ -23,6 +27,7 @@ static bool lies_at_null(const struct side *side, const struct datatype *type,
     return !side->buffer && type->size && (size_t)(displacement + type->true_lower) < NULL_PAGE;
 }
 
+/* Checks the lists of one side, and adds up their counts and bytes in `view`. */
 static bool view_list(struct plan *draft, const struct arguments *given, struct view *view,
                       const struct side *side)
 {
@@ -50,6 +55,8 @@ static bool view_list(struct plan *draft, const struct arguments *given, struct 
     return true;
 }
 
+/* Checks one side of the call and fills in its `view`, whose `spread` and `blocks` are already
+ * set. */
 static inline bool view_side(struct plan *draft, const struct arguments *given, struct view *view,
                              const struct side *side, MPI_Count count)
 {
@@ -74,7 +81,9 @@ static inline bool view_side(struct plan *draft, const struct arguments *given, 
     return !count || !lies_at_null(side, view->type, 0) || refuse(draft, BAD_BUFFER);
 }
 
-/* Settles which buffers this rank has, and returns the side that holds its input. */
+/* Works out which sides this rank uses and whether the call is in place. Returns the send side, but
+ * with the receive buffer for a reduction in place. A reduction with aliased buffers counts as in
+ * place. */
 static inline struct side find_buffers(struct plan *draft, const struct arguments *given)
 {
     enum collective collective = given->collective;
@@ -99,6 +108,8 @@ static inline struct side find_buffers(struct plan *draft, const struct argument
     return input;
 }
 
+/* Checks both sides of a call that is not a neighbourhood collective, and looks for aliased buffers
+ * (alias.h). */
 static inline bool view_buffers(struct plan *draft, const struct arguments *given)
 {
     struct side input = find_buffers(draft, given);
@@ -129,8 +140,10 @@ static size_t block_bytes(const struct arguments *given, const struct view *view
     return count ? count * type->size : 0;
 }
 
-/* Only this rank can see that its block for itself does not fit, so it cannot hand that over. Room
- * to spare is wrong too, but every host runs such a call. */
+/* Checks a block that this rank sends to itself: send block `from` must fit into receive block
+ * `to`. Only this rank can see that it does not, so it must not pass the call to the host while
+ * other ranks take part in choir. It reports a mismatch instead. A block that is too short is wrong
+ * too, but is accepted, since every host runs such a call. */
 static bool loop_fits(struct plan *draft, const struct arguments *given, int from, int to)
 {
     size_t sent = block_bytes(given, &draft->send, &given->send, from);
@@ -148,7 +161,8 @@ static bool own_block_fits(struct plan *draft, const struct arguments *given)
            loop_fits(draft, given, draft->problem.rank, draft->problem.rank);
 }
 
-/* Nothing is asked of a side that has no edge. */
+/* Checks a neighbourhood collective, and fills in its views and shape. The arguments of a side that
+ * has no edge are not checked. */
 static bool view_edges(struct plan *draft, const struct arguments *given)
 {
     const struct graph *graph = &draft->communicator->graph;
@@ -183,6 +197,7 @@ static bool view_edges(struct plan *draft, const struct arguments *given)
     return true;
 }
 
+/* Sets shape.bytes, on which all ranks agree, and the size of this rank's own block. */
 static inline void find_sizes(struct plan *draft, enum collective collective)
 {
     struct problem *problem = &draft->problem;
@@ -214,7 +229,9 @@ static inline void find_sizes(struct plan *draft, enum collective collective)
     }
 }
 
-/* Hosts have been known to saturate narrow integers, and to compare unsigned ones as signed. */
+/* Classifies a predefined reduction by whether another algorithm, or the host, could change its
+ * result. Not all integer reductions are safe on the host: hosts have been known to saturate narrow
+ * integers, and to compare unsigned ones as signed. */
 static enum arithmetic arithmetic_of(enum operation operation, enum element element)
 {
     bool adds = operation == OPERATION_SUM || operation == OPERATION_PROD;
@@ -228,6 +245,8 @@ static enum arithmetic arithmetic_of(enum operation operation, enum element elem
                                                                     : ARITHMETIC_EXACT;
 }
 
+/* Checks the operation against the datatype, and fills in the draft's reducer and the fields of the
+ * shape that describe a reduction. */
 static inline bool find_reduction(struct plan *draft, const struct arguments *given)
 {
     struct operation_record *operation = operation_find(*given->op, &draft->error);
@@ -301,6 +320,8 @@ static enum spacing spacing_of(const struct datatype *type, size_t count)
     return type && !datatype_is_flat(type, count) ? type->spacing : SPACING_DENSE;
 }
 
+/* Returns the `enum spacing` of one side. Where each block has its own datatype, that is the
+ * highest of any block. */
 static size_t view_spacing(const struct arguments *given, const struct view *view,
                            const struct side *side)
 {

@@ -1,4 +1,4 @@
-/* Makes a plan of a draft, and tells whether it fits a later call's arguments. */
+/* Makes a plan from a draft, works out its label, and frees it. */
 #include "plan/plan.h"
 
 #include "call/blocking.h"
@@ -9,7 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The lists of the sides that this rank has, as the program gave them. */
+/* Points the LISTS entries of `lists` at the program's arrays. The entries of a side that has no
+ * lists on this rank get a length of 0. */
 static void find_lists(const struct plan *draft, const struct arguments *given,
                        struct argument_list *lists)
 {
@@ -27,6 +28,7 @@ static void find_lists(const struct plan *draft, const struct arguments *given,
     }
 }
 
+/* Adds a derived datatype to the plan's `types`, unless it is the one that was added last. */
 static void note_type(struct plan *plan, struct datatype *type)
 {
     if (type && !type->predefined &&
@@ -43,7 +45,9 @@ static void note_types(struct plan *plan, const struct arguments *given, const s
             note_type(plan, handle_find(&datatypes, (uintptr_t)side->types[block]));
 }
 
-/* The plan, followed by room for its blocks and types and by copies of the lists. */
+/* Allocates a plan and copies the draft into it. The same allocation holds, after the plan, room
+ * for its blocks and derived types, and copies of the program's lists. Returns NULL if memory runs
+ * out. */
 static struct plan *allocate(const struct plan *draft, const struct arguments *given)
 {
     struct argument_list lists[LISTS] = {{0}};
@@ -73,6 +77,7 @@ static struct plan *allocate(const struct plan *draft, const struct arguments *g
     return plan;
 }
 
+/* Stores what the cache needs to tell whether a later call matches the plan. */
 static void note_arguments(struct plan *plan, const struct arguments *given)
 {
     bool reduces = collective_reduces(given->collective);
@@ -114,7 +119,8 @@ static bool make_run(struct plan *plan)
     return plan->run;
 }
 
-/* What a call needs if choir runs it. */
+/* Sets up all that a plan needs if choir runs its calls, and not the host. Returns false if memory
+ * runs out. */
 static bool prepare(struct plan *plan, const struct arguments *given)
 {
     const struct shape *shape = &plan->problem.shape;
@@ -129,7 +135,8 @@ static bool prepare(struct plan *plan, const struct arguments *given)
             return false;
         plan->bytes += plan->combiner.room_bytes;
     }
-    /* Without threads, nobody can free a type during a blocking call. */
+    /* Derived types must be held during a call, unless it is blocking and there is no other thread
+     * that could free them. */
     plan->has_extra_work = plan->runner == RUN_LOCAL || plan->is_counted || plan->input_copy ||
                            plan->short_bytes || plan_calls_program(plan) ||
                            (plan->type_count && (plan->form != BLOCKING || job.threads));
@@ -168,8 +175,9 @@ void plan_release(struct plan *plan)
     free(plan);
 }
 
-/* The sizes, as far as all ranks must agree on them. A schedule cuts its messages by the element
- * too. */
+/* Returns a hash of the sizes that all ranks must agree on, or 0 if the sizes are not to be
+ * compared. For a schedule that includes the size of an element, since messages are cut at
+ * multiples of it. */
 static uint64_t sizes_to_compare(const struct plan *plan)
 {
     const struct problem *problem = &plan->problem;
@@ -190,6 +198,8 @@ void plan_label(struct plan *plan)
     if (!plan->is_entered)
         return;
     enum collective collective = plan->problem.shape.collective;
+    /* In a barrier, the operation tells choir's own from the program's, so that they never
+     * match. */
     unsigned operation = collective_reduces(collective)
                              ? plan->combiner.operation->operation
                              : collective == BARRIER && plan->is_internal;

@@ -1,20 +1,25 @@
-/* A plan is what is left of a collective call when all deciding is done. It says "call the host",
- * or names the shared-memory path and its constants, or holds a compiled schedule. The first call
- * with some arguments makes it:
+/* A plan holds everything that choir has decided about a collective call, so that a later call with
+ * the same arguments only has to run it. A plan says "call the host", or names the shared-memory
+ * path and its constants, or holds a compiled schedule. The first call with some arguments makes
+ * the plan in three steps:
  *
- *   plan_examine   checks the arguments and finds the shape           (examine.c)
+ *   plan_examine   checks the arguments and finds the call's shape    (examine.c)
  *   plan_choose    picks the algorithm                                (choose.c)
  *   plan_create    works out the buffers' layout and the schedule     (plan.c, bind.c)
  *
- * The first two fill in a draft on the caller's stack. Later calls find the plan in their
- * communicator's cache (cache.h). A plan knows no buffer: each call (call.h) brings its own. */
+ * The first two steps fill in a draft: a `struct plan` on the caller's stack, of which only the
+ * first group of fields is valid. The third copies the draft to the heap and completes it. Later
+ * calls find the plan in their communicator's cache (cache.h).
+ *
+ * A plan holds no address of the program's buffers. Each call (call/call.h) brings its own. */
 #ifndef CHOIR_PLAN_PLAN_H
 #define CHOIR_PLAN_PLAN_H
 
 #include "communicator/communicator.h"
 #include "plan/bad_argument.h"
 
-/* The arguments that a plan was made for, apart from lists. */
+/* The arguments that a plan was made for, which the cache compares with those of a new call. Arrays
+ * of counts, displacements and datatypes are kept apart, in the plan's `lists`. */
 struct plan_key {
     unsigned flags; /* see key_flags() */
     int root;
@@ -23,119 +28,149 @@ struct plan_key {
     MPI_Op op;
 };
 
-/* One side of the arguments, checked. */
+/* The send side or the receive side of a call on this rank, after its arguments have been
+ * checked. */
 struct view {
-    enum spread spread;
-    int blocks;            /* where it has several: the ranks, or the neighbours */
-    size_t count;          /* of one block; of all, where they are listed */
-    size_t bytes;          /* the same */
-    struct datatype *type; /* NULL where each block has its own */
+    enum spread spread;    /* ABSENT if this rank does not use that side */
+    int blocks;            /* how many it has, if several: one for each rank or neighbour */
+    size_t count;          /* elements in one block; with LISTED_BLOCKS, in all blocks */
+    size_t bytes;          /* `count` in bytes */
+    struct datatype *type; /* NULL where each block has its own type */
 };
 
-/* A place in the program's send or receive buffer: the cursor's `base` counts from its start. */
+/* A position in the program's send or receive buffer, whatever that buffer's address. The cursor's
+ * `base` is an offset from the start of the buffer, which resolve_cursor() turns into an
+ * address. */
 struct relative_cursor {
     struct cursor cursor;
     bool in_receive_buffer;
 };
 
-/* The program may free a derived datatype, and get its handle again for another. */
+/* A derived datatype that a plan uses. The program may free the type and get the same handle for
+ * another one, so the plan also keeps the record's serial number, which is never reused. */
 struct derived_type {
     MPI_Datatype handle;
     struct datatype *record;
     uint64_t serial;
 };
 
-/* A copy of a list of counts, displacements or datatypes. */
+/* An array of counts, displacements or datatypes, as raw bytes. */
 struct argument_list {
     const void *values;
     size_t bytes;
 };
 
 enum {
-    LISTS = 6 /* three on each side */
+    /* Counts, displacements and datatypes of the send side, and then those of the receive side. */
+    LISTS = 6
 };
 
 struct plan;
 
-/* Makes a whole blocking call. An error has been to the communicator's handler. */
+/* Runs a whole blocking call of the plan. `site` is the call's return address, for the report.
+ * Returns an MPI error code, after passing any error to the communicator's handler. */
 typedef int blocking_function(struct plan *plan, const void *send, void *receive, const void *site);
 
 struct plan {
-    /* A draft has these. */
+    /* The fields up to `reducer` are valid in a draft too. */
     struct communicator *communicator;
+    /* The communicator's context, which is NULL for a single rank. A persistent call has its
+     * own. */
     struct context *context;
     enum form form;
     enum runner runner;
-    const struct algorithm *algorithm; /* NULL for RUN_LOCAL, and for an allgather at once */
+    const struct algorithm *algorithm; /* NULL for RUN_LOCAL, and for a preposted allgather */
     enum reason reason;
-    /* A call may find the plan only while it can pay the price from the credit. So the learner gets
-     * a say when it wants one, and otherwise costs a subtraction. */
+    /* Each call that finds the plan in the cache subtracts `charge` from `*budget`. A call that
+     * finds too little left goes through plan_choose() again, where the learner
+     * (learning/learner.h) may start or advance a race. In all other calls, learning costs only
+     * that subtraction. The budget usually belongs to the learner, and counts calls or an estimate
+     * of their time. */
     uint32_t *credit;
     uint32_t price;
-    bool is_elastic; /* it serves other counts and roots too: see refit.h */
-    bool is_entered; /* in its context's history, as are all calls that the ranks must make alike */
+    /* The plan can be adapted to other counts, lists and roots: see resize.h. */
+    bool is_elastic;
+    /* Its calls are added to the context's history and digest, as are all calls that the ranks must
+     * make alike. */
+    bool is_entered;
     bool in_place;
     bool is_internal;   /* see `internal` in arguments.h */
     bool alone;         /* no other rank takes part with this one */
-    bool takes_shorter; /* a block may be shorter than the room for it */
-    struct race *race;  /* that wants this call timed, or NULL */
-    int pooling_calls;  /* how far its race has come in reducing the times; else 0 */
-    int error;
-    enum bad_argument bad; /* if that is the reason */
+    bool takes_shorter; /* a block may be shorter than its receiver has room for */
+    struct race *race;  /* the race that wants this call timed, or NULL */
+    /* While its race reduces the ranks' times, how many calls that has taken so far; otherwise
+     * 0. */
+    int pooling_calls;
+    int error;             /* an MPI error code from examining or choosing */
+    enum bad_argument bad; /* which argument, if `reason` is REASON_BAD_ARGUMENT */
     struct view send, receive;
     struct problem problem;
     struct combiner combiner;
 
-    /* plan_create() adds the rest. */
+    /* plan_create() fills in the remaining fields. */
     struct plan *next; /* in the cache */
     struct plan_key key;
-    blocking_function *run_blocking; /* see blocking.h; NULL if the host gets the call */
-    bool has_user_handles;           /* derived types, or an operation of its own */
-    bool has_extra_work;             /* it has something to hold, copy or count beside running */
-    bool has_stale_lists;            /* it has been refitted since it copied them */
-    bool is_counted;                 /* in the report */
+    blocking_function *run_blocking; /* see call/blocking.h; NULL if the host gets the call */
+    bool has_user_handles;           /* it uses derived types or a user-defined operation */
+    /* Its calls must hold handles, copy data locally or be counted in the report, so they cannot
+     * take the fast paths of call/blocking.c. */
+    bool has_extra_work;
+    bool has_stale_lists; /* resize_lists() has run, so `lists` is out of date */
+    bool is_counted;      /* in the report */
+    /* The buffer_distance() at which this rank's own block would be aliased, or NO_ALIAS: see
+     * alias.h. */
     ptrdiff_t alias_distance;
-    struct call_label label;
+    struct call_label label; /* what each call adds to the context's history */
     struct relative_cursor input, output;
-    struct run *run;
-    struct bounce_plan *bounce; /* see bounce.h; NULL where no buffer can be on a GPU */
+    struct run *run;            /* the schedule and its state; NULL unless RUN_SCHEDULE */
+    struct bounce_plan *bounce; /* see call/bounce.h; NULL where no buffer can be on a GPU */
 
-    struct data_kind kind;
-    struct relative_cursor
-        short_input; /* of an allgather whose own block does not fill its place */
+    struct data_kind kind; /* for the report */
+    /* In an allgather, a rank may send less than its own block of the receive buffer holds. Each
+     * call then copies `short_bytes` from `short_input` into that block, and runs in place. */
+    struct relative_cursor short_input;
     size_t short_bytes;
-    char *input_copy; /* for the input of an alltoall in place, in a schedule that needs it apart */
-    struct map_store maps;
-    struct argument_list lists[LISTS];
+    /* Room for a copy of the input of an alltoall in place, if its schedule cannot work in
+     * place. */
+    char *input_copy;
+    struct map_store maps;             /* owns the typemaps that were made for this plan */
+    struct argument_list lists[LISTS]; /* copies of the program's arrays */
     struct derived_type *types;
     size_t type_count;
-    size_t bytes;       /* about how much memory it holds */
-    atomic_int holders; /* the cache, and each call that may outlast its place there */
+    size_t bytes; /* about how much memory it holds */
+    /* A reference count: the cache, and each call that may go on after the cache has dropped the
+     * plan. */
+    atomic_int holders;
 };
 
-/* False if the call is not ours to run: then `error` is set, or else `reason` is why the host gets
- * it. */
+/* Starts a draft: checks the call's arguments, and works out its shape and its two views. Returns
+ * false if choir is not to run the call. Then either draft->error is set, or draft->reason says why
+ * the call is left to the host; for a bad argument, see bad_argument_refuse(). */
 bool plan_examine(struct plan *draft, const struct arguments *given,
                   struct communicator *communicator);
 
-/* Of an examined call, for the report. */
+/* Returns the kind of datatype and operation that the report files an examined call under. */
 struct data_kind plan_data_kind(const struct plan *draft, const struct arguments *given);
 
-/* The size that the report files an examined call under. Where no rank knows all sizes, that is
- * this rank's own mean block. */
+/* Returns the size that the report files an examined call under. Where no rank knows all sizes,
+ * that is the mean size of this rank's own blocks. */
 size_t plan_own_bytes(const struct plan *plan);
 
-/* Sets the runner, or `error`. It reads draft->context, and may wait for the others in a blocking
- * call. */
+/* Decides who runs an examined call. Sets the draft's runner, algorithm, reason and budget, or else
+ * its `error`. The choice is made for draft->context. In a blocking call this may communicate, and
+ * wait for the other ranks. */
 void plan_choose(struct plan *draft, const struct arguments *given);
 
-/* Makes a plan of a draft, with one holder. NULL without memory. */
+/* Makes a plan from a draft whose choice has been made. The caller holds the only reference.
+ * Returns NULL if memory runs out. */
 struct plan *plan_create(const struct plan *draft, const struct arguments *given);
 
-/* For plan_create(). `blocks` has room for both sides' lists. False without memory. */
+/* The step of plan_create() that sets `input`, `output` and the problem's lists of blocks. `blocks`
+ * has room for the lists of both sides. Returns false if memory runs out. */
 bool plan_bind(struct plan *plan, const struct arguments *given, struct block *blocks);
 
-/* Works out `label`, which covers the choice. */
+/* Sets the `label` of a plan or draft, by which the ranks find out if their calls differ. The label
+ * covers the choice of algorithm as well as the arguments. */
 void plan_label(struct plan *plan);
 
 static inline void plan_hold(struct plan *plan)
@@ -143,26 +178,30 @@ static inline void plan_hold(struct plan *plan)
     job_count(&plan->holders, 1);
 }
 
+/* Drops one reference, and frees the plan with the last. */
 void plan_release(struct plan *plan);
 
+/* Whether the call's buffers may be GPU memory, for all that choir can tell from the job. */
 ALWAYS_INLINE bool may_be_on_gpu(const struct arguments *given)
 {
     return job.has_gpus && !given->internal && given->collective != BARRIER;
 }
 
-/* Whether a program's own function reduces. */
+/* Whether the plan reduces with a user-defined operation. */
 static inline bool plan_calls_program(const struct plan *plan)
 {
     return collective_reduces(plan->problem.shape.collective) && plan->combiner.reduction.user;
 }
 
-/* Whether the helper can run its calls. A program's own function is called through the host. */
+/* Whether the plan's calls run without calling the host, so that the helper thread can run them. A
+ * user-defined operation is applied through the host. */
 static inline bool plan_needs_no_host(const struct plan *plan)
 {
     return plan->runner == RUN_SHM && !plan_calls_program(plan);
 }
 
-/* Whether one of its datatypes is known to be gone, so that no call can match it any more. */
+/* Whether one of the plan's datatypes is known to have been freed, so that no call can match the
+ * plan any more. */
 ALWAYS_INLINE bool plan_is_obsolete(const struct plan *plan)
 {
     for (size_t i = 0; i < plan->type_count; i++) {
@@ -173,8 +212,9 @@ ALWAYS_INLINE bool plan_is_obsolete(const struct plan *plan)
     return false;
 }
 
-/* For a call with the plan's handles: whether they stand for its datatypes. Unless it `may_ask` the
- * host, only watched ones do. */
+/* Whether the plan's datatype handles still stand for the types that it was made for. Only call
+ * this in a call that passes those handles. A type that is not watched (datatype/datatype.h) can be
+ * checked only by asking the host, so without `may_ask` it counts as changed. */
 ALWAYS_INLINE bool plan_has_its_types(const struct plan *plan, bool may_ask)
 {
     int ignored;
@@ -188,16 +228,20 @@ ALWAYS_INLINE bool plan_has_its_types(const struct plan *plan, bool may_ask)
     return true;
 }
 
-/* The program may also have freed an operation, and got the handle again for another. */
+/* Whether the plan's operation handle still stands for the operation that it was made for. The
+ * program may have freed that, and got the same handle for another. */
 bool plan_has_its_operation(const struct plan *plan);
 
-/* All that a plan needs to know of a buffer's address: whether it is null or MPI_IN_PLACE, which is
- * 1 or -1. */
+/* Reduces a buffer's address to all that a plan depends on: whether it is null or MPI_IN_PLACE,
+ * which hosts define as 1 or -1. Returns 0, 1 and 2 for the addresses -1, 0 and 1, and 3 for all
+ * others. */
 ALWAYS_INLINE unsigned buffer_class(const void *buffer)
 {
     return (unsigned)smaller((uintptr_t)buffer + 1, 3);
 }
 
+/* Packs the small properties of a call that its plan depends on into one word, so that the cache
+ * can check them in one comparison. */
 ALWAYS_INLINE unsigned key_flags(const struct arguments *given)
 {
     bool lacks_request = given->form != BLOCKING && !given->request;
@@ -207,12 +251,14 @@ ALWAYS_INLINE unsigned key_flags(const struct arguments *given)
            64U * given->large_count + 128U * given->internal + 256U * given->form;
 }
 
+/* Returns the address of a relative cursor's `base` in a call with these buffers. */
 ALWAYS_INLINE char *resolve_base(const struct relative_cursor *relative, const void *send,
                                  void *receive)
 {
     return displace(relative->in_receive_buffer ? receive : send, (ptrdiff_t)relative->cursor.base);
 }
 
+/* Returns the cursor that a relative cursor stands for in a call with these buffers. */
 ALWAYS_INLINE struct cursor resolve_cursor(const struct relative_cursor *relative, const void *send,
                                            void *receive)
 {

@@ -1,7 +1,14 @@
-/* On one node a call takes less time than making a plan. But where nothing but `shm` has a say, or
- * there is only one rank, and the datatypes are predefined, a plan rests on neither the counts nor
- * the root. It is then `elastic`, and is refitted to each call in which this rank's part stays the
- * same. Arguments that are in any way unusual do not fit, and so come before plan_examine(). */
+/* Resizes a cached plan, so that it serves a blocking call with other counts, lists or another
+ * root.
+ *
+ * On one node a call takes less time than making a plan. But a plan for predefined datatypes
+ * depends on neither the counts nor the root, if `shm` is chosen at every size or there is only one
+ * rank. plan_choose() marks such a plan as resizable, and cache_find() then updates it in place for
+ * each call in which this rank keeps its role.
+ *
+ * These functions report no errors. They return false for any unusual argument, and the call then
+ * goes through plan_examine(). What they store must agree with what plan_examine() and
+ * plan_create() would work out. */
 #ifndef CHOIR_PLAN_REFIT_H
 #define CHOIR_PLAN_REFIT_H
 
@@ -10,17 +17,21 @@
 #include "plan/alias.h"
 #include "shm/short_path.h"
 
-/* A reduction's sides share their count and type, and a bcast has only one side. */
+/* Whether the collective has a send count and datatype. A bcast has only a receive side. */
 ALWAYS_INLINE bool has_send_side(enum collective collective)
 {
     return collective_traits(collective)->send != ABSENT;
 }
 
+/* Whether the collective has a receive count and datatype of its own. Both sides of a reduction
+ * share theirs. */
 ALWAYS_INLINE bool has_own_receive_side(enum collective collective)
 {
     return collective != BARRIER && !collective_reduces(collective);
 }
 
+/* Whether the call's root is valid, and this rank uses the same buffers as in the plan: it is the
+ * root in both or in neither. In a bcast, all ranks have the same buffer. */
 ALWAYS_INLINE bool keeps_role(const struct plan *plan, const struct arguments *given)
 {
     const struct problem *problem = &plan->problem;
@@ -30,7 +41,8 @@ ALWAYS_INLINE bool keeps_role(const struct plan *plan, const struct arguments *g
              (given->root == problem->rank) == (problem->root == problem->rank)));
 }
 
-/* For a collective without lists. */
+/* Resizes the plan of a collective without lists to the call's count and root. Returns false, with
+ * the plan unchanged, if the call does not fit it. */
 ALWAYS_INLINE bool resize_counts(struct plan *plan, const struct arguments *given)
 {
     enum collective collective = given->collective;
@@ -55,7 +67,8 @@ ALWAYS_INLINE bool resize_counts(struct plan *plan, const struct arguments *give
         plan->send.bytes = plan->receive.bytes = problem->room = block;
     if (alias_may_be_inside(collective) && has_both)
         plan->alias_distance = alias_distance(given, problem->rank, plan->send.type->size);
-    /* The record of a program's operation may be gone. The caller finds that out next. */
+    /* The record of a user-defined operation may have been freed, so it is not read here. The
+     * caller checks the operation next. */
     unsigned operation = !collective_reduces(collective) ? 0
                          : plan->has_user_handles        ? OPERATIONS
                                                          : plan->combiner.operation->operation;
@@ -70,6 +83,8 @@ ALWAYS_INLINE bool resize_counts(struct plan *plan, const struct arguments *give
     return true;
 }
 
+/* Updates the size of one view and, if the side has lists, the plan's blocks in `kept`. Returns
+ * false for a missing list or a negative count. */
 ALWAYS_INLINE bool resize_side(const struct arguments *given, const struct side *side,
                                enum spread spread, struct view *view, const struct block *kept)
 {
@@ -93,13 +108,18 @@ ALWAYS_INLINE bool resize_side(const struct arguments *given, const struct side 
     return total >= 0;
 }
 
+/* Whether resize_lists() serves the collective: it has lists, but neither lists of datatypes nor an
+ * operation. */
 ALWAYS_INLINE bool has_resizable_lists(enum collective collective)
 {
     return collective_has_lists(collective) && !collective_is_typed(collective) &&
            !collective_reduces(collective);
 }
 
-/* For those that it takes. Reading the lists costs no more than comparing them would. */
+/* Resizes the plan to the call's lists and root, without asking whether they have changed: reading
+ * the lists costs no more than comparing them would. Returns false if the call does not fit. The
+ * plan may then be partly overwritten, which does no harm, since it is resized again before any
+ * call runs it. */
 ALWAYS_INLINE bool resize_lists(struct plan *plan, const struct arguments *given)
 {
     enum collective collective = given->collective;
