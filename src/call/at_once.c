@@ -1,3 +1,5 @@
+/* Posts one host message for each edge of a preposted call, and tests them until all are complete.
+ * In the allgather, a rank has an edge to and from every rank. */
 #include "call/at_once.h"
 
 #include "host/message.h"
@@ -6,10 +8,12 @@
 
 struct at_once {
     struct task task;
+    /* How many requests fit, how many there are, and how many are known to be complete. */
     int room, count, finished;
     MPI_Request requests[]; /* the receives come first */
 };
 
+/* Describes one block of the program's buffer as the address, count and datatype of a message. */
 static struct message_data block_of(const struct arguments *given, const struct view *view,
                                     const struct side *side, int block)
 {
@@ -33,7 +37,8 @@ static int edge_count(const struct plan *plan, enum direction direction)
     return neighbourhood ? neighbourhood->of[direction].count : plan->communicator->size;
 }
 
-/* Both ends have the edges between them in the same order. */
+/* Makes a request for each edge in one direction. Several edges between two ranks share a tag, and
+ * match correctly because both ends list them in the same order. */
 static int add_edges(struct at_once *messages, const struct arguments *given,
                      enum direction direction)
 {
@@ -68,7 +73,7 @@ static enum progress advance(struct task *task, enum driver driver)
         call->error = call->error ? call->error : error;
     }
     call_end(call);
-    call->completed(call); /* may free all this */
+    call->completed(call); /* may free the call and its messages */
     return PROGRESS_DONE;
 }
 

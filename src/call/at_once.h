@@ -1,30 +1,33 @@
-/* A nonblocking or persistent call that posts all of its messages as it starts. From then on the
- * host alone moves them, inside any of its calls, so this needs no progress hook. It serves the
- * neighbourhood collectives, and choir's own allgather for MPI_Comm_idup.
+/* A preposted call is a nonblocking or persistent call that posts all of its sends and receives as
+ * it starts. From then on the host alone moves them, inside any MPI call, so it needs no progress
+ * hook. This serves the neighbourhood collectives, and choir's own allgather for MPI_Comm_idup.
  *
- * Messages hold the program's own datatypes, and their tags no digest. They match by the order in
- * which ranks start their calls, so such a call need not wait in its context's queue. */
+ * The messages use the program's own datatypes, and their tags carry no digest. They match by the
+ * order in which the ranks start their calls, so a preposted call need not wait in its context's
+ * queue. */
 #ifndef CHOIR_CALL_AT_ONCE_H
 #define CHOIR_CALL_AT_ONCE_H
 
 #include "call/call.h"
 
 enum {
-    /* In the allgather every rank sends to every other. */
+    /* In the preposted allgather every rank sends to every other, so it is only for this many
+     * ranks. */
     MOST_RANKS_OF_AN_ALLGATHER_AT_ONCE = 512
 };
 
 struct at_once;
 
-/* Makes the host's requests for a call that has been opened. A nonblocking call's messages are then
- * on their way. `*kept` is NULL or the memory of an earlier call, and is the caller's to free.
- * Returns an MPI error code. */
+/* Makes the host's requests for a call that has been opened. The messages of a nonblocking call are
+ * then on their way. `*kept` is NULL, or memory from an earlier call that can be reused. It may be
+ * replaced, and the caller frees it in the end. Returns an MPI error code. */
 int at_once_prepare(struct at_once **kept, struct call *call, const struct arguments *given);
 
-/* Starts a persistent call's. Whoever drives the tasks then ends the call and completes it. */
+/* Starts the requests if the call is persistent, and in any case adds a task that tests them. The
+ * thread that finds them all complete ends the call and calls its `completed`. */
 void at_once_start(struct at_once *messages);
 
-/* Frees the host's requests. */
+/* Frees the host's requests, but not `messages` itself. */
 void at_once_release(struct at_once *messages);
 
 #endif

@@ -1,3 +1,6 @@
+/* The fast paths of blocking calls: one for a schedule, and one for each collective that has a
+ * short path in shared memory. Each does what call_run() would do for its kind of plan, and falls
+ * back on that if the context has queued calls or has failed. */
 #include "call/blocking.h"
 
 #include "call/call.h"
@@ -33,12 +36,14 @@ static int run_schedule(struct plan *plan, const void *send, void *receive, cons
     return MPI_SUCCESS;
 }
 
+/* Takes one idle turn in a shared-memory call, and now and then checks for a mismatch. */
 ALWAYS_INLINE void wait_on_team(struct context *context, unsigned *turns)
 {
     if (wait_turn(turns, true, (struct awaited){.context = context}) && !context->team->error)
         mismatch_watch(context, context->history->calls, NULL, NULL);
 }
 
+/* Ends a short call whose team has an error. Passes the error to the handler, and returns it. */
 NEVER_INLINE int fail_on_team(const struct plan *plan)
 {
     struct context *context = plan->context;
@@ -51,6 +56,8 @@ NEVER_INLINE int fail_on_team(const struct plan *plan)
     return communicator_fail(plan->communicator, context->error);
 }
 
+/* Runs a short call in shared memory. It is inlined once for each collective, with `collective` as
+ * a constant. */
 ALWAYS_INLINE int run_short_path(enum collective collective, struct plan *plan, const void *send,
                                  void *receive, const void *site)
 {
@@ -84,6 +91,8 @@ ALWAYS_INLINE int run_short_path(enum collective collective, struct plan *plan, 
         leave_call(team);
     if (collective != BARRIER && UNLIKELY(team->copying.is_active))
         copying_end(team);
+    /* A post that has overflowed lies in this rank's private memory, so wait until it has been
+     * read. */
     while (UNLIKELY(team->overflows) && !team->error && !team_settle(team))
         wait_on_team(context, &turns);
     status_leave(context->status);

@@ -1,3 +1,4 @@
+/* Decides which data of a call goes through bounce buffers, and has the host copy it. */
 #include "call/bounce.h"
 
 #include "call/blocking.h"
@@ -22,14 +23,15 @@ enum {
 
 struct bounce {
     struct copy {
-        struct message_data user, ours;
-        bool owns_type;
+        struct message_data user, ours; /* the program's buffer, and the bounce buffer */
+        bool owns_type;                 /* choir has made user.type, and must free it */
     } copies[COPIES];
-    _Alignas(max_align_t) char buffers[]; /* to send, and to receive */
+    _Alignas(max_align_t) char buffers[]; /* the send buffer, and then the receive buffer */
 };
 
-/* Only choir can round a sum once, and the hosts stage reductions of any length. With one rank the
- * host's copy can stay on the GPU. */
+/* choir takes the short calls, which the host would stage through host memory too. It also takes
+ * exact and 16-bit sums of any length: only choir can round a sum once, and hosts stage reductions
+ * of any length. With one rank the host is better, since its copy can stay on the GPU. */
 bool bounce_is_worthwhile(const struct plan *draft)
 {
     const struct shape *shape = &draft->problem.shape;
@@ -44,6 +46,8 @@ bool bounce_is_worthwhile(const struct plan *draft)
             blocks * shape->bytes <= LONGEST_BUFFER);
 }
 
+/* Whether the receive blocks of an allgatherv follow each other from displacement 0, in rank order
+ * and without gaps. */
 static bool lists_packed_blocks(const struct arguments *given, int blocks)
 {
     MPI_Aint next = 0;
@@ -70,7 +74,8 @@ static struct bounced_data data_of(const struct plan *plan, const struct view *v
                                  !is_packed && (has_list || may_be_freed)};
 }
 
-/* What a call may leave unwritten must come back as it was. */
+/* Whether the receive buffer must be copied in before the call. That is so if it holds input, and
+ * also if the call may leave some of it unwritten, since all of it is copied back. */
 static bool reads_receive_buffer(const struct plan *plan)
 {
     const struct problem *problem = &plan->problem;
@@ -119,7 +124,8 @@ bool bounce_prepare(struct plan *plan, const struct arguments *given)
     return true;
 }
 
-/* Data with gaps is short, so its count fits an int. */
+/* Sets up one copy between the program's buffer and a bounce buffer, and makes a datatype for it if
+ * it needs one. Data with gaps is short, so its count fits an int. */
 static int describe(struct copy *copy, const struct bounced_data *data,
                     const struct bounce_plan *list, const void *user, void *ours)
 {
@@ -164,7 +170,8 @@ int bounce_open(struct bounce **opened, const struct bounce_plan *plan, const vo
                  : describe(&bounce->copies[COPY_WRITTEN], &plan->written, plan, user, second);
 }
 
-/* Only packed data can be longer than an int counts. */
+/* Copies by MPI_Pack, if `inward`, or else by MPI_Unpack. Only packed data can be longer than an
+ * int counts, so only that takes several turns of the loop. */
 static int pack(const struct copy *copy, bool inward)
 {
     const struct message_data *user = &copy->user;
@@ -180,8 +187,10 @@ static int pack(const struct copy *copy, bool inward)
     return error;
 }
 
-/* Every host that takes GPU memory takes it in a message. But Open MPI 5.0 moves one of over 1 KiB
- * to itself by memcpy(), even into a GPU. Its MPI_Pack knows GPUs, and is quicker too. */
+/* Has the host make one copy, into the bounce buffer if `inward`. The usual way is a message from
+ * this rank to itself, since every host that takes GPU memory takes it in a message. But Open MPI
+ * 5.0 moves such a message of over 1 KiB by memcpy(), even into a GPU. Its MPI_Pack knows GPUs, and
+ * is quicker too. */
 static int run_copy(const struct copy *copy, bool inward)
 {
     if (job.host_packs_gpu_memory || !copy->ours.count)

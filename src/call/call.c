@@ -1,3 +1,6 @@
+/* Runs a plan on the program's buffers, step by step, whether by a schedule, in shared memory or by
+ * local copies. Several stages have an inline body, such as open_call() for call_open(), so that
+ * call_run() can use them without a function call. */
 #include "call/call.h"
 
 #include "call/bounce.h"
@@ -6,6 +9,8 @@
 #include "recording/record.h"
 #include "schedule/edges.h"
 
+/* Keeps the plan's derived datatypes and user-defined operation alive, even if the program frees
+ * them during the call. Returns an MPI error code. */
 static int hold_handles(struct call *call)
 {
     const struct plan *plan = call->plan;
@@ -82,7 +87,9 @@ static struct cursor output_of(const struct call *call)
     return resolve_cursor(&call->plan->output, call->send, call->receive);
 }
 
-/* With one rank, every collective but these two copies a block. */
+/* Runs a call that needs no communication. A neighbourhood collective copies the blocks that this
+ * rank sends to itself. With one rank, any other collective copies its one block, except for bcast
+ * and exscan. With several ranks there are no bytes to copy. */
 static void run_locally(const struct call *call)
 {
     const struct problem *problem = &call->plan->problem;
@@ -104,7 +111,8 @@ static void run_locally(const struct call *call)
                 smaller(from.bytes, to.bytes));
 }
 
-/* Calls that share a plan run one at a time, so they can share its memory too. */
+/* Resets the reducer's error, and makes the copies that the plan needs before its first step. Calls
+ * that share a plan run one at a time, so they can share its memory too. */
 static void prepare_plan_memory(const struct call *call)
 {
     struct plan *plan = call->plan;
@@ -118,6 +126,8 @@ static void prepare_plan_memory(const struct call *call)
                     plan->short_bytes);
 }
 
+/* Ends a call whose schedule or team has reported an error, and makes the context fail. A mismatch
+ * is diagnosed first. */
 NEVER_INLINE enum progress fail(struct call *call, int error)
 {
     const struct plan *plan = call->plan;
@@ -133,6 +143,7 @@ NEVER_INLINE enum progress fail(struct call *call, int error)
     return PROGRESS_DONE;
 }
 
+/* Returns `progress`, unless the step that gave it has left an error. Then it ends the call. */
 ALWAYS_INLINE enum progress check(struct call *call, enum progress progress)
 {
     const struct run *run = call->plan->run;
@@ -140,6 +151,8 @@ ALWAYS_INLINE enum progress check(struct call *call, enum progress progress)
     return LIKELY(!error) ? progress : fail(call, error);
 }
 
+/* Begins the algorithm, once the earlier calls of the context have finished. Without `checks`, an
+ * error of the team is left for a later step to report. */
 ALWAYS_INLINE enum progress first_step(struct call *call, bool checks)
 {
     struct plan *plan = call->plan;
@@ -256,6 +269,8 @@ void call_deliver(struct call *call)
         call->error = bounce_out(call->bounce);
 }
 
+/* Drives the context's queued nonblocking calls until all are complete. They were started before
+ * the blocking call that waits here, and so must run first. */
 NEVER_INLINE void await_queue(const struct context *context)
 {
     unsigned turns = 0;
@@ -264,8 +279,9 @@ NEVER_INLINE void await_queue(const struct context *context)
         queue_watch((struct awaited){.context = context}, &since);
 }
 
-/* A simulated rank waits in the host, since polling costs simulated time. A real host's wait may
- * spin on a core that others need, and would never end after a mistake. */
+/* Steps a blocking call until it has finished or failed. A simulated rank waits inside the host,
+ * since polling costs simulated time. A real rank polls: the host's wait may spin on a core that
+ * others need, and would never end if the ranks' calls do not match. */
 NEVER_INLINE void run_to_the_end(struct call *call)
 {
     const struct run *run = call->plan->run;

@@ -1,9 +1,12 @@
-/* One call that runs a plan on the program's buffers, in any form:
+/* A call is one run of a plan (plan/plan.h) on the program's buffers. call_run() makes a whole
+ * blocking call. A nonblocking or persistent call goes through these stages:
  *
  *   call_open
- *   call_start, call_step, call_end   once; or, if it is persistent, for each start
+ *   call_start, call_step until it is done, call_end, call_deliver
  *   call_close
- */
+ *
+ * A persistent call repeats the middle line for each start. An error is left in the call's `error`.
+ * Nothing here calls the communicator's error handler. */
 #ifndef CHOIR_CALL_CALL_H
 #define CHOIR_CALL_CALL_H
 
@@ -15,66 +18,84 @@
 
 struct call {
     struct plan *plan;
-    const void *send; /* the program's buffers, or those of `bounce` */
+    const void *send; /* the program's buffers, or the bounce buffers */
     void *receive;
-    struct bounce *bounce;
-    uint64_t number; /* in its context */
-    uint32_t digest;
+    struct bounce *bounce; /* see bounce.h; NULL if it runs on the program's buffers */
+    uint64_t number;       /* its position in the context's history */
+    uint32_t digest;       /* of the context's calls, up to and including this one */
     int error;
-    bool running;
-    bool may_block;      /* a queued call, in the host */
-    femode_t arithmetic; /* of the thread that queued a reduction */
+    bool running;   /* it has made its first step */
+    bool may_block; /* while it is queued, its steps may wait inside the host */
+    /* The floating-point mode of the thread that queued a reduction, for the helper thread to
+     * adopt. */
+    femode_t arithmetic;
     struct shm_call shm;
 
-    MPI_Datatype pin; /* see combiner_hold() */
+    MPI_Datatype pin; /* keeps a reduction's datatype valid: see combiner_hold() */
 
-    struct call *next;
-    void (*completed)(struct call *call); /* for a nonblocking or persistent call */
+    struct call *next; /* in its task's list of calls */
+    /* Is called when a nonblocking or persistent call has ended. It may free the call. */
+    void (*completed)(struct call *call);
 };
 
-/* Makes a whole blocking call. Its error has not been to a handler. */
+/* Makes a whole blocking call. Returns an MPI error code, which the caller must pass to the
+ * handler. */
 int call_run(struct plan *plan, const void *send, void *receive, const void *site);
 
-/* The same for the rest of one without chores, whose schedule has been started with that result. */
+/* Runs the rest of a blocking call, after the caller has entered it in the context as `number` and
+ * run_start() has returned `progress`. The plan must have a schedule and no extra work. Returns as
+ * call_run() does. */
 int call_finish(struct plan *plan, uint64_t number, enum progress progress);
 
-/* What a repeated short call across nodes costs choir itself. See docs/simulation.md. */
+/* In a simulation, adds the time that choir itself takes for a repeated short call across nodes.
+ * See docs/simulation.md. */
 ALWAYS_INLINE void call_charge_simulator(void)
 {
     simulator_charge_call(25e-9);
 }
 
+/* Shows in the status table that the call is over. If its receivers may not know how much it sends,
+ * this also notes it as finished in the context record, for their queries. */
 ALWAYS_INLINE void call_leave_context(const struct plan *plan, uint64_t number, int error)
 {
     status_leave(plan->context->status);
-    /* Release: the routes were marked before. */
+    /* Release: whoever sees the call as finished also sees in the routes to whom it has sent. */
     if (plan->takes_shorter && plan->run && !error)
         atomic_store_explicit(&plan->context->account->finished, number, memory_order_release);
 }
 
-/* For a plan that is counted in the report: begins the record of a call. */
+/* Begins the report's record of a call. The plan must be one that `is_counted`. */
 struct open_record *call_record(const struct plan *plan, const void *site);
 
-/* Keeps the plan's datatypes and operation alive. The call must be closed even if this fails. */
+/* Binds a call to a plan and to the program's buffers, and keeps the plan's datatypes and operation
+ * alive until call_close(). Returns an MPI error code. The call must be closed even if this
+ * fails. */
 int call_open(struct call *call, struct plan *plan, const struct arguments *given);
 void call_close(struct call *call);
 
-/* From here on the buffers are the call's. */
+/* Enters the call in its context's history, and fills any bounce buffers. From here on the program
+ * must leave its buffers alone. */
 void call_start(struct call *call);
 
-/* Only for the first unfinished call of its context. */
+/* Advances the call, which must be the first unfinished one of its context. It waits, inside the
+ * host, only if it `may_block`. Returns PROGRESS_DONE once the call has finished or failed. */
 enum progress call_step(struct call *call, bool may_block);
 
-/* The same where plan_needs_no_host(). A call that fails stands still until call_step(). */
+/* Advances the call like call_step(), but never calls the host, so the helper thread can use it.
+ * The plan must satisfy plan_needs_no_host(). Reporting a failure needs the host, so a call that
+ * fails here stands still until the next call_step(). */
 enum progress call_step_without_host(struct call *call);
 
-/* After a step that found nothing to do: see shm_step_ahead(). */
+/* Lets a shared-memory call post further ahead of its peers than it normally would: see
+ * shm_step_ahead(). Use it after a step that found nothing to do. */
 enum progress call_step_ahead(struct call *call);
 
-/* For a call whose last step found nothing to do. If it never will, its next step ends it. */
+/* Checks whether a call whose last step found nothing to do is stuck for good (mismatch_watch()).
+ * If so, it sets the call's error, and the next step ends the call. */
 void call_watch(struct call *call);
 
-/* Gives the buffers back. */
+/* Ends a call whose last step has returned PROGRESS_DONE. The algorithm no longer uses the
+ * buffers. */
 void call_end(struct call *call);
 
 /* Copies the result out of the bounce buffer, if there is one. This needs the host. */

@@ -1,3 +1,5 @@
+/* Takes a call from its arguments to a running plan, or prepares it for the host. serve(), near the
+ * end, ties the steps together. */
 #include "call/serve.h"
 
 #include "call/at_once.h"
@@ -8,7 +10,8 @@
 
 #include <stdlib.h>
 
-/* MPI lets the making of a persistent collective wait for the other ranks. */
+/* Gives a persistent call a context of its own, in draft->context. This is collective, which is
+ * allowed: MPI lets the initialisation of a persistent collective wait for the other ranks. */
 static int make_context(struct plan *draft, MPI_Comm comm)
 {
     struct communicator *communicator = draft->communicator;
@@ -26,8 +29,9 @@ static int make_context(struct plan *draft, MPI_Comm comm)
     return MPI_SUCCESS;
 }
 
-/* A persistent call is a plan that the program holds. The first choice has told whether it needs a
- * context, and the second uses what it got. */
+/* Makes the plan and the request of a persistent call. The plan belongs to the request, and is not
+ * cached. The call chooses twice: the caller's choice has told whether it needs a context, and the
+ * second one depends on what that context got, such as a team and a tag range. */
 static void make_persistent(struct plan *draft, const struct arguments *given)
 {
     draft->context = NULL;
@@ -45,6 +49,7 @@ static void make_persistent(struct plan *draft, const struct arguments *given)
     draft->context = draft->communicator->context;
 }
 
+/* Starts a nonblocking call, or makes a blocking one and times it if there is a `race`. */
 static int run(struct plan *plan, struct race *race, const struct arguments *given)
 {
     if (given->form == NONBLOCKING)
@@ -56,10 +61,13 @@ static int run(struct plan *plan, struct race *race, const struct arguments *giv
     return error;
 }
 
-/* Keeps a plan for the next such call and, unless it is the host's, runs it. */
+/* Makes and caches the draft's plan, and runs it unless it says to call the host. Leaves the result
+ * in draft->error. */
 static void plan_and_run(struct plan *draft, const struct arguments *given, bool was_found)
 {
     bool goes_to_host = draft->runner == RUN_HOST;
+    /* An entry point that finds a plan for the host calls the host directly. Calls that need
+     * hand_over() first must come here each time. */
     if (goes_to_host && (job.settings.report || !host_needs_no_help(draft->communicator, given)))
         plan_expire(draft);
     struct plan *plan = cache_provide(draft, given, was_found);
@@ -88,8 +96,8 @@ enum reason reason_for_unmanaged(MPI_Comm comm)
     return inter ? REASON_INTERCOMMUNICATOR : REASON_UNKNOWN_COMMUNICATOR;
 }
 
-/* One rank speaks for a call: the first of its group, and of two groups the one that is first in
- * the world. */
+/* Whether this rank is the one that prints a warning about a call on `comm`. That is rank 0 or, on
+ * an intercommunicator, that rank 0 of the two which comes first in MPI_COMM_WORLD. */
 static bool prints_for(MPI_Comm comm)
 {
     int rank = 0, inter = 0, other = MPI_UNDEFINED;
@@ -115,7 +123,8 @@ static void warn_inexact_once(const struct arguments *given, enum reason reason)
             call_name(given->collective, given->form), reason_text(reason));
 }
 
-/* See host_needs_no_help(). */
+/* Prepares a reduction for the host: substitutes choir's operation for 16-bit floats, or notes and
+ * warns that a sum will not be exact. */
 static void prepare_reduction(const struct arguments *given,
                               const struct communicator *communicator, struct serve_result *result)
 {
@@ -137,7 +146,8 @@ static void prepare_reduction(const struct arguments *given,
     }
 }
 
-/* On an intercommunicator, only arguments that every rank must fill in can tell. */
+/* Returns the size of a call on an intercommunicator, for the report. It reads only arguments that
+ * every rank must fill in, and returns 0 for the collectives where those do not tell. */
 static size_t bytes_between_groups(const struct arguments *given)
 {
     enum collective collective = given->collective;
@@ -150,7 +160,9 @@ static size_t bytes_between_groups(const struct arguments *given)
     return type ? (size_t)side->count * type->size : 0;
 }
 
-/* Only the report needs to know. It files the call as if we had taken it, so that runs compare. */
+/* Returns the size of a call on a communicator that choir does not know, for the report. The call
+ * is examined on a temporary communicator, so that it is filed as if choir had taken it, and
+ * reports of different runs can be compared. */
 static size_t bytes_of_unmanaged(const struct arguments *given)
 {
     int inter = false;
@@ -182,7 +194,9 @@ static struct open_record *record_for_host(const struct arguments *given,
                             .kind = result->kind,
                             .inexact = result->inexact,
                             .site = given->site};
-    /* A persistent call's starts may come in any order, and a bad call may be this rank's alone. */
+    /* Number the call in its context only if all ranks give it the same number. The starts of a
+     * persistent call may come in any order, a bad call may be this rank's alone, and ranks without
+     * neighbours may skip a neighbourhood collective. */
     struct communicator *communicator = communicator_find(given->comm);
     if (communicator && communicator->context && given->form != PERSISTENT &&
         result->reason != REASON_BAD_ARGUMENT &&
@@ -195,6 +209,8 @@ static struct open_record *record_for_host(const struct arguments *given,
     return record_open(&record);
 }
 
+/* Does what must come before the host gets a call: prepares a reduction, opens the report's record
+ * and starts the clock for a race. */
 static void hand_over(const struct arguments *given, const struct communicator *communicator,
                       struct serve_result *result)
 {
@@ -211,7 +227,9 @@ static void hand_over(const struct arguments *given, const struct communicator *
         result->entered = record_clock();
 }
 
-/* Leaves the outcome in the draft, and returns whether that has the call's sizes. */
+/* Examines, chooses and runs a call on a communicator that choir knows. The outcome is left in the
+ * draft: an error, RUN_HOST, or any other runner if choir has taken the call. Returns whether the
+ * draft has the call's sizes. */
 static bool serve_on(struct communicator *communicator, struct plan *draft,
                      const struct arguments *given, bool was_found)
 {
@@ -229,7 +247,9 @@ static bool serve_on(struct communicator *communicator, struct plan *draft,
     return true;
 }
 
-/* An entry point cannot find the plans for datatypes that are not watched. */
+/* Looks in the cache again, and this time may ask the host about datatypes. An entry point does
+ * not, and so cannot find the plans for types that are not watched. Returns true if it has found a
+ * plan and run it, with the result in `*error`. */
 ALWAYS_INLINE bool runs_known_plan(struct communicator *communicator, const struct arguments *given,
                                    bool *was_found, int *error)
 {
@@ -248,9 +268,12 @@ enum {
     LONGEST_PACKED_BCAST = KIB
 };
 
-/* Libraries such as BLACS describe each block that they broadcast by a datatype of its own. The
- * host packs a short one in less time than we could read the type. One call in 256 has its type
- * watched instead, in case that is there to stay. The report needs to know each call's layout. */
+/* Returns the size of a bcast that serve_packed() should take, and 0 for any other call.
+ *
+ * Libraries such as BLACS make a new datatype for each block that they broadcast. The host packs a
+ * short block in less time than choir could read the type's contents. In one such call of 256 the
+ * type becomes watched instead, in case the program keeps it. With a report nothing is packed,
+ * since the report needs the layout of each call. */
 static size_t bytes_to_pack(struct communicator *communicator, const struct arguments *given)
 {
     const struct side *side = &given->receive;
@@ -270,6 +293,8 @@ static size_t bytes_to_pack(struct communicator *communicator, const struct argu
     return 0;
 }
 
+/* Serves a short bcast as one of plain bytes, which the host packs at the root and unpacks on the
+ * other ranks. Returns as serve() does. */
 static bool serve_packed(struct communicator *communicator, const struct arguments *given,
                          size_t bytes, struct serve_result *result)
 {
@@ -315,6 +340,7 @@ bool serve(const struct arguments *given, bool was_found, struct serve_result *r
     result->record = NULL;
     int ignored;
     if (job.started && collective_reduces(given->collective))
+        /* host_needs_no_help() looks only at types that have a record already. */
         datatype_find(given->send.type, &ignored);
     struct plan draft;
     bool has_draft = communicator && (given->internal || !passes_through(communicator, given));
@@ -351,6 +377,7 @@ void count_handed_over(const struct arguments *given, const struct serve_result 
         followed_add(result->record, error ? host.request_null : *given->request);
 }
 
+/* Runs choir's own allgather on `on` or, if that is NULL, on the communicator that `comm` names. */
 static int gather(const void *own, int bytes, void *all, MPI_Comm comm, struct communicator *on,
                   MPI_Request *request)
 {

@@ -1,35 +1,46 @@
-/* What an entry point of a collective does when it finds no plan that it may run at once. */
+/* The slow path of a collective call. An entry point (mpi/collectives.c) comes here when it finds
+ * no plan that it may run straight away. serve() then examines the call, chooses an algorithm,
+ * makes a plan and runs it, or else prepares the call for the host.
+ *
+ * The allgather and barrier that choir uses for its own set-up take the same path, and are declared
+ * at the end. */
 #ifndef CHOIR_CALL_SERVE_H
 #define CHOIR_CALL_SERVE_H
 
 #include "datatype/float16.h"
 #include "plan/cache.h"
 
-/* What serve() has to say. */
+/* What serve() tells its caller. */
 struct serve_result {
-    int error; /* the call's result, if we served it */
-    /* For a call that goes to the host: */
+    int error; /* the call's result, if serve() returned true */
+    /* The rest is for a call that goes to the host. handed_over() needs it afterwards. */
     enum reason reason;
     size_t bytes;
     struct data_kind kind;
-    bool inexact;
-    double entered;
-    struct race *race;          /* that wants its time, or NULL */
+    bool inexact;               /* the program asked for an exact sum, which the host cannot give */
+    double entered;             /* when the host got the call, if `race` is set */
+    struct race *race;          /* the race that wants the call timed, or NULL */
     struct open_record *record; /* for the report, or NULL */
 };
 
-/* Examines the call, chooses, and runs the plan. `was_found` tells that the cache has one for these
- * arguments. False if the host is to get the call; then pass the host's result through
- * handed_over(). */
+/* Serves one call of any form. `was_found` says that the cache has a plan for these arguments,
+ * which may be worth reusing.
+ *
+ * Returns true if choir has dealt with the call. Its result is then in result->error, and an error
+ * has been passed to the handler unless the call is internal. Returns false if the caller must make
+ * the call on the host, and pass the host's result through handed_over(). */
 bool serve(const struct arguments *given, bool was_found, struct serve_result *result);
 
-/* Starts a nonblocking call whose plan has been found. The error has been to the handler. */
+/* Starts a nonblocking call of a plan that has been found and admitted. Returns an MPI error code,
+ * after passing any error to the communicator's handler. */
 int serve_nonblocking(struct plan *plan, const struct arguments *given);
 
+/* The slow path of handed_over(): gives the host's time to the race and to the report. */
 void count_handed_over(const struct arguments *given, const struct serve_result *result, int error);
 
-/* Whether the host is known to take a reduction as it is. It can neither keep a sum exact nor,
- * without an operation of ours, reduce 16-bit floats. */
+/* Whether the call is known to need no attention from choir before the host gets it. Two kinds of
+ * reduction do: an exact sum, about which the user must be warned, and one of 16-bit floats, for
+ * which the host needs an operation of choir's. `communicator` may be NULL. */
 ALWAYS_INLINE bool host_needs_no_help(const struct communicator *communicator,
                                       const struct arguments *given)
 {
@@ -40,9 +51,10 @@ ALWAYS_INLINE bool host_needs_no_help(const struct communicator *communicator,
            !(communicator ? communicator->exact : job.settings.reproducible);
 }
 
-/* Whether the host gets the call whatever its arguments, with nothing for us to count, replace or
- * say. Such a call needs no plan, and is not entered in its context. Ranks agree on this, since it
- * rests on settings and on the type signature of a reduction. */
+/* Whether the host gets the call whatever its arguments, with nothing for choir to count, replace
+ * or warn about. Such a call needs no plan, and is not entered in its context's history. All ranks
+ * get the same answer, since it depends on settings and on the type signature of a reduction.
+ * `communicator` is NULL if choir does not know it. */
 ALWAYS_INLINE bool passes_through(const struct communicator *communicator,
                                   const struct arguments *given)
 {
@@ -55,7 +67,8 @@ ALWAYS_INLINE bool passes_through(const struct communicator *communicator,
     return goes_to_host && !job.settings.report && host_needs_no_help(communicator, given);
 }
 
-/* Before the host gets a call. `plan` is NULL if it has none. */
+/* Shows in the status table that the host is about to get a call, and enters the call in its
+ * context's history if its plan belongs there. `plan` is NULL if the call has none. */
 ALWAYS_INLINE void enter_host(const struct plan *plan, const struct arguments *given)
 {
     if (plan && plan->is_entered) {
@@ -70,6 +83,8 @@ ALWAYS_INLINE void enter_host(const struct plan *plan, const struct arguments *g
     }
 }
 
+/* Ends a call that the host has made after serve() returned false. Returns `error`, the host's
+ * result. */
 static inline int handed_over(const struct arguments *given, const struct serve_result *result,
                               int error)
 {
@@ -78,22 +93,26 @@ static inline int handed_over(const struct arguments *given, const struct serve_
     return status_leave_host(given->form, error);
 }
 
-/* Why a call on a communicator that we do not know goes to the host. */
+/* Returns the reason why the host gets the calls on a communicator that choir does not know. */
 enum reason reason_for_unmanaged(MPI_Comm comm);
 
-/* Whether an allgather of choir's own can do without the host's. If not, it must be a blocking one
- * on a communicator that the program does not have yet: Open MPI's MPI_Comm_idup makes collective
- * calls as it goes, and one more among them would have another place on each rank. */
+/* Whether choir can run an allgather of its own on the communicator without falling back on the
+ * host's. If not, only a blocking one is allowed, and only on a communicator that the program does
+ * not have yet. Open MPI's MPI_Comm_idup makes collective calls as it goes, and one more among them
+ * would come at a different position on each rank. */
 bool serve_can_gather(const struct communicator *on, enum form form);
 
-/* That allgather. With a `request` it only starts. The caller passes an error to the handler. */
+/* An allgather for choir's own use, of `bytes` from each rank: see serve_can_gather(). With a
+ * `request` it only starts. Returns an MPI error code, which the caller passes to the handler. */
 int serve_allgather(const void *own, int bytes, void *all, struct communicator *on,
                     MPI_Request *request);
 
-/* A barrier under the same condition, which matches no barrier of the program's. */
+/* A barrier for choir's own use, which never matches one of the program's. It requires
+ * serve_can_gather(), and returns as serve_allgather() does. */
 int serve_barrier(struct communicator *on);
 
-/* That of a new context's endpoints, over a communicator with the same ranks. */
+/* Gathers the endpoints of a new context, like serve_allgather(). `comm` must have the same ranks
+ * as the context, in the same order. */
 int serve_endpoints(struct context *context, MPI_Comm comm, MPI_Request *request);
 
 #endif
