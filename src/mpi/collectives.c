@@ -1,13 +1,19 @@
-/* The entry points of the collectives. Each is described once, and that gives its blocking,
- * nonblocking and persistent form, with int counts and, where the host has them, with large
- * ones. */
+/* The entry points of the collectives. Each collective is described once, in the second half of
+ * this file. The macros of the first half turn that description into its blocking, nonblocking and
+ * persistent form, each with int counts and, where the host has them, with large counts. */
 #include "call/serve.h"
 #include "mpi/entry.h"
 
+/* Removes the parentheses from a list: `BARE (a, b)` is `a, b`. */
 #define BARE(...) __VA_ARGS__
 
-/* The entry point looks for the plan and jumps on. Only the function for first calls takes the
- * address of its arguments, so in all other calls they stay in registers. */
+/* Defines one MPI function. `entry` is ENTRY or OPTIONAL_ENTRY, `to_host` is the host's version of
+ * the function, and the remaining arguments initialise its `struct arguments`.
+ *
+ * The entry point is the fast path. It looks for a plan in the cache and runs it, or calls the host
+ * directly if the plan says so or the call needs none. All other calls go to serve_NAME(), the slow
+ * path. The two are separate functions because serve() takes the address of the arguments, while on
+ * the fast path they can stay in registers. */
 #define FORM(entry, name, to_host, parameters, names, ...)                                        \
     static int our_##name parameters;                                                             \
     NEVER_INLINE int serve_##name(BARE parameters, bool was_found, const void *site)              \
@@ -39,6 +45,7 @@
 #define PERSISTENT_PARAMETERS(parameters) (BARE parameters, MPI_Info info, MPI_Request * request)
 #define PERSISTENT_NAMES(names) (BARE names, info, request)
 
+/* Defines the blocking, nonblocking and persistent function: `name`, `iname` and `pname`. */
 #define THREE_FORMS(entry, name, iname, pname, to_host, to_ihost, parameters, names, ...)         \
     FORM(entry, name, to_host, parameters, names, __VA_ARGS__)                                    \
     FORM(entry, iname, to_ihost, (BARE parameters, MPI_Request * request), (BARE names, request), \
@@ -47,7 +54,7 @@
          PERSISTENT_NAMES(names), __VA_ARGS__, .form = PERSISTENT, .request = request)
 
 #ifdef OPEN_MPI
-/* Open MPI 4.1's names. */
+/* Open MPI 4.1 has the persistent collectives under the names MPIX_*_init. */
 #define OLD_NAME(name, names) \
     ENTRY_POINTS(MPIX_##name##_init, our_##name##_init, PERSISTENT_NAMES(names))
 #else
@@ -63,12 +70,17 @@
     THREE_FORMS(OPTIONAL_ENTRY, name##_c, iname##_c, name##_init_c, HOST_VERSION_OF(name##_c), \
                 HOST_VERSION_OF(iname##_c), parameters, names, __VA_ARGS__, .large_count = true)
 
-/* `parameters` is a macro of the types of a count and of a displacement. */
+/* Defines all six functions of a collective. `parameters` is a macro that takes the types of a
+ * count and of a displacement, and gives the parameter list of the blocking form. `names` lists the
+ * names of those parameters. */
 #define COLLECTIVE(name, iname, parameters, names, ...)                    \
     INT_COUNT_FORMS(name, iname, parameters(int, int), names, __VA_ARGS__) \
     LARGE_COUNT_FORMS(name, iname, parameters(MPI_Count, MPI_Aint), names, __VA_ARGS__)
 
 // clang-format off
+/* Building blocks, of three kinds: SEND declares parameters, SENT lists their names, and SENDS
+ * stores them in a `struct arguments`. RECEIVE, RECEIVED and RECEIVES do that for the other
+ * side. */
 #define SEND(Count)               const void *from, Count from_count, MPI_Datatype from_type
 #define RECEIVE(Count)            void *to, Count to_count, MPI_Datatype to_type
 #define SEND_LIST(Count, Displ) \

@@ -1,3 +1,6 @@
+/* The entry points of the blocking communicator constructors. Each lets the host make the
+ * communicator, and then adopts it if it is an intracommunicator that choir can serve. With
+ * CHOIR_TIMEOUT, each also limits how long it waits for the other ranks. */
 #include "mpi/constructors.h"
 
 #include "call/serve.h"
@@ -26,6 +29,8 @@ struct communicator *communicator_like(MPI_Comm comm)
     return NULL;
 }
 
+/* Completes a communicator from communicator_like(), which may be NULL, as adopt_communicator()
+ * describes. */
 static int adopt(struct communicator *communicator, MPI_Comm comm, MPI_Comm over)
 {
     if (!communicator)
@@ -44,7 +49,10 @@ int adopt_communicator(MPI_Comm comm, MPI_Comm over)
     return adopt(communicator_like(over), comm, over);
 }
 
-/* The child of a communicator that we do not know may hold processes without choir. */
+/* Adopts the communicator that a constructor of the host's has made, with the result `error`. The
+ * child of a communicator that choir does not know is left alone, since it may hold processes
+ * without choir. If the child has the `same_ranks` as its parent, choir's own allgather on the
+ * parent can exchange the endpoints. */
 static int adopt_child(MPI_Comm parent, const MPI_Comm *child, bool same_ranks, int error)
 {
     const struct communicator *known = communicator_find(parent);
@@ -59,8 +67,10 @@ static bool has_time_limit(void)
     return job.serving && job.settings.timeout > 0 && !SIMULATED;
 }
 
-/* The host's constructors would wait for ever. So with CHOIR_TIMEOUT, the ranks first meet in a
- * barrier of ours, which can say who is missing. */
+/* Applies CHOIR_TIMEOUT to a constructor, in which the host would wait for ever. The ranks first
+ * meet in a barrier of choir's, which can say who is missing. Where choir cannot run one, a
+ * watchdog timer is started instead. Returns an MPI error code, after passing any error to the
+ * handler. */
 static int start_time_limit(MPI_Comm comm, const char *call, struct watchdog *watchdog)
 {
     watchdog->timer = NULL;
@@ -86,6 +96,7 @@ static int stop_watchdog(struct watchdog *watchdog, int error)
     return error;
 }
 
+/* Defines the entry point of a constructor that is collective over `comm` and makes `*child`. */
 #define CONSTRUCTOR(name, same_ranks, parameters, names)                       \
     ENTRY(name, parameters, names)                                             \
     {                                                                          \
@@ -119,6 +130,7 @@ CONSTRUCTOR(Graph_create, false,
             (comm, count, ends, edges, reorder, child))
 // clang-format on
 
+/* Only the ranks of `group` call this, so they cannot meet in a barrier on `comm`. */
 ENTRY(Comm_create_group, (MPI_Comm comm, MPI_Group group, int tag, MPI_Comm *child),
       (comm, group, tag, child))
 {
@@ -130,12 +142,13 @@ ENTRY(Comm_create_group, (MPI_Comm comm, MPI_Group group, int tag, MPI_Comm *chi
                        stop_watchdog(&watchdog, host.Comm_create_group(comm, group, tag, child)));
 }
 
-/* Open MPI makes a distributed graph better from a fresh split of the parent, which has no topology
- * and no past:
+/* Sets `*parent` to the communicator from which the host is to make a distributed graph. On Open
+ * MPI that may be a fresh split of `comm`, which the caller frees. A split has no topology and has
+ * seen no calls, which avoids two faults:
  *
  * - Version 5 leaves the parent's kind of topology on the graph, and crashes when asked about it.
  * - When it reorders, it sends with fixed tags that are also those of the parent's 83rd and
- *   following nonblocking collectives, and can hang. We change how many of those it sees. */
+ *   following nonblocking collectives, and can hang. choir changes how many the host sees. */
 static int choose_parent(MPI_Comm comm, bool may_reorder, MPI_Comm *parent)
 {
     int kind = MPI_UNDEFINED;
@@ -146,7 +159,8 @@ static int choose_parent(MPI_Comm comm, bool may_reorder, MPI_Comm *parent)
     return may_reorder || kind != MPI_UNDEFINED ? host.Comm_split(comm, 0, 0, parent) : MPI_SUCCESS;
 }
 
-/* A simulated graph is a duplicate, so its ranks can gather their endpoints over the parent. */
+/* Adopts a new distributed graph. In a simulation that is a duplicate of its parent, so its ranks
+ * can gather their endpoints over the parent. */
 static int adopt_graph(MPI_Comm parent, const MPI_Comm *child, int error)
 {
     if (SIMULATED && !error && communicator_find(parent))
@@ -179,10 +193,12 @@ GRAPH_CONSTRUCTOR(Dist_graph_create_adjacent, false,
                   (MPI_Comm comm, int ins, const int sources[], const int in_weights[], int outs,
                    const int targets[], const int out_weights[], MPI_Info info, int reorder,
                    MPI_Comm *child),
-                  (comm, ins, sources, in_weights, outs, targets, out_weights, info, reorder, child))
+                  (comm, ins, sources, in_weights, outs, targets, out_weights, info, reorder,
+                   child))
 // clang-format on
 
-/* Every member gets the same answer: all of them see any process of another world. */
+/* Whether all ranks of `comm` are in this process's MPI_COMM_WORLD. Every member gets the same
+ * answer: if there are several worlds, each member sees a process of another one. */
 static bool lies_in_our_world(MPI_Comm comm)
 {
     MPI_Group groups[3];
@@ -206,7 +222,8 @@ ENTRY(Intercomm_merge, (MPI_Comm comm, int high, MPI_Comm *child), (comm, high, 
                                                                : adopt_communicator(*child, *child);
 }
 
-/* The other group has no part in `comm`. */
+/* choir leaves intercommunicators to the host, so this only applies the time limit. It takes a
+ * watchdog, since a barrier on `comm` would not include the other group. */
 ENTRY(Intercomm_create,
       (MPI_Comm comm, int leader, MPI_Comm bridge, int remote_leader, int tag, MPI_Comm *child),
       (comm, leader, bridge, remote_leader, tag, child))

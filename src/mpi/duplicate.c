@@ -1,4 +1,6 @@
-/* MPI_Comm_idup. */
+/* The entry points of MPI_Comm_idup and MPI_Comm_idup_with_info. They start the host's duplication
+ * and a nonblocking allgather of the new context's endpoints, and give the program one generalized
+ * request for both. */
 #include "call/serve.h"
 #include "communicator/communicator.h"
 #include "communicator/leaders.h"
@@ -8,20 +10,21 @@
 
 #include <stdlib.h>
 
-/* A nonblocking duplicate is complete when the host's is and the ranks know each other's endpoints.
- * Whoever waits for it drives it, and the host alone moves the two requests, so it needs no
- * progress hook. */
+/* An MPI_Comm_idup in flight. It is complete when the host's duplication is and the ranks know each
+ * other's endpoints. It needs no progress hook: whoever waits for it drives the task, and the host
+ * alone can move the two subrequests. */
 struct duplication {
     struct task task;
     struct communicator *communicator;
     MPI_Comm child;
-    int outstanding;
-    MPI_Request subrequests[2];
-    MPI_Request request;
-    atomic_int *error; /* belongs to the request */
+    int outstanding;            /* how many subrequests are incomplete */
+    MPI_Request subrequests[2]; /* choir's allgather, if there is one, and the host's duplication */
+    MPI_Request request;        /* the program's */
+    atomic_int *error;          /* the result; it belongs to `request` */
 };
 
-/* Our own allgather is incomplete for the host if it has failed. */
+/* Tests one subrequest. If choir's allgather has failed, the host would take it for incomplete, so
+ * it is looked up first. */
 static int test_subrequest(MPI_Request *handle, int *done)
 {
     struct request *failed = request_find(*handle);
@@ -47,7 +50,9 @@ static enum progress advance_duplication(struct task *task, enum driver driver)
     return PROGRESS_DONE;
 }
 
-/* The host gets the calls of a duplicate whose endpoints we cannot gather. */
+/* Creates choir's state for a duplicate of `comm`, and starts to gather its endpoints. Where that
+ * is not possible, it leaves `*begun` NULL, and the host gets all calls on the duplicate. Returns
+ * an MPI error code, after passing any error to the handler. */
 static int begin_duplication(MPI_Comm comm, struct duplication **begun)
 {
     *begun = NULL;
@@ -81,8 +86,10 @@ static int begin_duplication(MPI_Comm comm, struct duplication **begun)
 }
 
 // NOLINTBEGIN(clang-analyzer-unix.Malloc)
-/* After an error the endpoints may still be in flight, so their memory stays. The new handle is
- * read now, since a Fortran binding's variable for it is gone by the end. */
+/* Replaces the request of the host's duplication, which was started with the result `error`, by one
+ * that also waits for the endpoints. After an error the allgather may still be in flight, so its
+ * memory is not freed. The new communicator's handle is read here, since a Fortran binding's
+ * variable for it is gone by the time the request completes. */
 static int follow_duplication(struct duplication *duplication, const MPI_Comm *child,
                               MPI_Request *request, int error)
 {

@@ -1,3 +1,5 @@
+/* Finds the host at the first call, and decides where each entry point leads (see
+ * loading/entry_point.h). */
 #include "mpi/entry.h"
 
 #include "host/simulator.h"
@@ -27,6 +29,8 @@ bool entry_open(void)
     return host_fits;
 }
 
+/* Is called in place of a function that the host lacks. Without a usable host there is no error
+ * handler either, so it then ends the process. */
 static int missing(void)
 {
     notice("%s", host_function("PMPI_Init")
@@ -37,7 +41,9 @@ static int missing(void)
     return host_raise(host.world, MPI_ERR_OTHER);
 }
 
-/* To `ours`, a profiler, a host of another ABI or a stand-in. */
+/* Returns where the entry point `name` leads. With a usable host that is `ours`, or a profiler that
+ * comes after choir. Without one it is the next definition of the name, in a host of another ABI or
+ * a stand-in. */
 static any_function *find_target(const char *name, any_function *ours)
 {
     bool fits = entry_open();

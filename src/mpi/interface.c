@@ -1,4 +1,5 @@
-/* The functions of choir.h that steer the library and ask it. */
+/* The functions of choir.h by which a program configures the library and queries it. Their
+ * documentation is in that header. */
 #include "call/serve.h"
 #include "datatype/float16.h"
 #include "mpi/entry.h"
@@ -12,7 +13,8 @@ const char *choir_version(void)
     return CHOIR_VERSION;
 }
 
-/* While choir steps aside, a setting is as good as made. */
+/* Returns the result of changing a setting on a communicator that choir does not know. While choir
+ * leaves the whole job to the host, the setting has no effect and counts as a success. */
 static int without_communicator(MPI_Comm comm)
 {
     return job.started && !job.serving && comm != host.comm_null ? MPI_SUCCESS : MPI_ERR_COMM;
@@ -37,13 +39,14 @@ int choir_comm_set_reproducible(MPI_Comm comm, int on)
 {
     struct communicator *communicator = communicator_find(comm);
     if (!communicator)
-        return on ? MPI_ERR_COMM : without_communicator(comm); /* no promise that we cannot keep */
+        return on ? MPI_ERR_COMM : without_communicator(comm); /* exact sums cannot be promised */
     communicator->exact = on;
     cache_clear(&communicator->plans);
     return MPI_SUCCESS;
 }
 
-/* Makes up a call's arguments, with equal blocks, and takes them as far as the choice. */
+/* Makes up the arguments of a call with equal blocks, examines it and chooses, but runs nothing.
+ * The choice is left in `draft`. Returns an MPI error code. */
 static int explain_call(struct communicator *communicator, struct arguments given, size_t count,
                         MPI_Datatype type, struct plan *draft)
 {
@@ -63,6 +66,8 @@ static int explain_call(struct communicator *communicator, struct arguments give
             counts[rank] = (MPI_Count)(splits ? count / ranks + (rank < count % ranks) : count);
             types[rank] = type;
         }
+        /* The buffers are never read. They only have to be two different addresses that are not
+         * null. */
         given.send = (struct side){counts, counts[0], type, counts, counts + ranks, types};
         given.receive = given.send;
         given.receive.buffer = types;

@@ -1,13 +1,19 @@
-/* Start, Wait and Test. With nothing of ours in flight each goes straight to the host. Otherwise a
- * wait drives our tasks while it tests, and both look behind the handles that stand for calls of
- * ours, which the host takes for inactive or incomplete. */
+/* The entry points that start, test, wait for and free requests.
+ *
+ * With nothing of choir's in flight, a test or wait goes straight to the host. Otherwise it drives
+ * choir's tasks, and a wait becomes a loop of tests. Some handles stand for calls of choir's whose
+ * state the host does not know: it takes a persistent call for inactive, and a failed one for
+ * incomplete (progress/request.h). The functions here look those handles up, and merge their
+ * results with the host's. */
 #include "diagnosis/inquiry.h"
 #include "host/simulator.h"
 #include "mpi/entry.h"
 #include "progress/followed.h"
 #include "progress/request.h"
 
-/* An entry point whose time the report gives to the calls behind the handles. */
+/* Defines an entry point, and is followed by its body. With a report, the time spent in the body is
+ * added to the collective calls behind the handles. The last three arguments are the handles, their
+ * number, and whether the function starts them. */
 #define TIMED(entry, name, parameters, arguments, ...)                                            \
     static inline int untimed_##name parameters;                                                  \
     NEVER_INLINE int timed_##name parameters                                                      \
@@ -27,25 +33,32 @@ static inline bool any_active(void)
     return atomic_load_explicit(&requests_active, memory_order_acquire);
 }
 
-/* In this order: a call that fails becomes active before it stops being a task. */
+/* Whether choir has neither a task nor an active request. The order of the two loads matters: a
+ * call that fails becomes active before it stops being a task. */
 static inline bool nothing_in_flight(void)
 {
     return !progress_pending() && !any_active();
 }
 
+/* Returns the active call of choir's that handles[index] must be looked up for, or NULL if the host
+ * can deal with that handle. */
 static struct request *active_call(const MPI_Request *handles, int index)
 {
     struct request *request = handles && any_active() ? request_find(handles[index]) : NULL;
     return request && request->active ? request : NULL;
 }
 
-/* The host's Test calls and, with `retires` false, their twins that only look. */
+/* The types of the host's MPI_Testall, MPI_Testany and MPI_Testsome. MPI_Request_get_status_all,
+ * _any and _some have the same types, but leave a finished request as it is. In the functions
+ * below, `retires` is true for the former and false for the latter. */
 typedef int testall_function(int count, MPI_Request *handles, int *flag, MPI_Status *statuses);
 typedef int testany_function(int count, MPI_Request *handles, int *index, int *flag,
                              MPI_Status *status);
 typedef int testsome_function(int count, MPI_Request *handles, int *done, int *indices,
                               MPI_Status *statuses);
 
+/* Fills in the status of a finished call of choir's. If it `retires` the request, it returns the
+ * call's result. */
 static int conclude(struct request *request, MPI_Request *handle, MPI_Status *status, bool retires)
 {
     status_clear(status);
@@ -63,8 +76,10 @@ static void set_errors(MPI_Status *statuses, int first, int end, int error)
         statuses[i].MPI_ERROR = error;
 }
 
-/* Adds one request's result to that of a call on several, of which `count` have a status so far.
- * The statuses hold errors only from the first failure on. */
+/* Merges the result `error` of the request at `index` into `so_far`, the result of a call on
+ * several requests, and returns the new result. `count` statuses have been filled in so far. MPI
+ * sets their MPI_ERROR fields only if some request fails, so the first failure also sets those of
+ * the others. */
 static int add_result(int so_far, int error, MPI_Status *statuses, int index, int count)
 {
     if (error && !so_far)
@@ -90,6 +105,7 @@ static int test_one(MPI_Request *handle, int *flag, MPI_Status *status, bool ret
     return *flag ? conclude(request, handle, status, retires) : MPI_SUCCESS;
 }
 
+/* After a failure, marks the statuses of the requests from `first` up to `end` as not completed. */
 static void mark_pending(const MPI_Request *handles, MPI_Status *statuses, int first, int end)
 {
     for (int i = first; i < end; i++)
@@ -97,6 +113,8 @@ static void mark_pending(const MPI_Request *handles, MPI_Status *statuses, int f
                    handles[i] == host.request_null ? MPI_SUCCESS : MPI_ERR_PENDING);
 }
 
+/* Ends an MPI_Testall in which the request at `failed` is a nonblocking call of choir's that has
+ * failed. Only that request is retired, and the others are reported as pending. */
 static int fail_all(int count, MPI_Request *handles, int failed, int *flag, MPI_Status *statuses)
 {
     mark_pending(handles, statuses, 0, count);
@@ -105,6 +123,8 @@ static int fail_all(int count, MPI_Request *handles, int failed, int *flag, MPI_
     return add_result(MPI_ERR_IN_STATUS, error, statuses, failed, count);
 }
 
+/* MPI_Testall for an array that may hold calls of choir's. The host is asked only once all of those
+ * have finished, since it must complete either all requests or none. */
 static int test_all(testall_function *host_test, bool retires, int count, MPI_Request *handles,
                     int *flag, MPI_Status *statuses)
 {
@@ -143,6 +163,7 @@ static int test_any(testany_function *host_test, bool retires, int count, MPI_Re
         unfinished |= request != NULL;
     }
     int error = WITHOUT_POLLS(host_test(count, handles, index, flag, status));
+    /* The host has found no active request, but one of choir's is still running. */
     if (!error && unfinished && *index == MPI_UNDEFINED)
         *flag = false;
     return error;
@@ -167,7 +188,10 @@ static int test_some(testsome_function *host_test, bool retires, int count, MPI_
     return error;
 }
 
-/* A program may poll with nothing but tests, on a handle about which the host is never asked. */
+/* Advances choir's tasks once. A program may poll with nothing but tests, on a handle about which
+ * the host is never asked. So if no task has moved, this does what a wait would do: it answers
+ * other ranks' queries, which also lets the host make progress, and yields an oversubscribed
+ * core. */
 static void drive_for_test(void)
 {
     if (progress_poll() || !progress_pending())
@@ -248,7 +272,8 @@ TIMED(OPTIONAL_ENTRY, Request_get_status_some,
                      statuses);
 }
 
-/* Each wait tests for as long as anything of ours is in flight, and leaves the rest to the host. */
+/* Each wait tests for as long as anything of choir's is in flight, and leaves the rest to the
+ * host. */
 
 struct wait {
     struct awaited awaited;
@@ -267,8 +292,10 @@ static void drive_between_tests(struct wait *wait)
     queue_watch(wait->awaited, &wait->since);
 }
 
-/* A test of an array costs as much as its length. If our tasks have moved since the last one, they
- * go on first, and get about as long to move again: the other ranks may be in such a test too. */
+/* Gives choir's tasks some turns before a wait tests an array of `count` requests, which takes time
+ * in proportion to its length. If the tasks have moved since the last test, they go on first. They
+ * get about as long as a test takes to move again, since the other ranks may be in such a test
+ * too. */
 static void drive_before_test(int count)
 {
     enum {
@@ -286,7 +313,8 @@ static void drive_before_test(int count)
 
 static int wait_one(MPI_Request *handle, MPI_Status *status)
 {
-    /* Polling costs simulated time, and much real time. */
+    /* In a simulation, polling costs simulated time and much real time. So if there is only one
+     * task, the call may wait inside the host. */
     struct request *request = SIMULATED ? active_call(handle, 0) : NULL;
     if (request && progress_task_count == 1)
         request->call.may_block = true;
@@ -304,7 +332,8 @@ TIMED(ENTRY, Wait, (MPI_Request * handle, MPI_Status *status), (handle, status),
     return wait_one(handle, status);
 }
 
-/* One at a time, so that no turn looks at more than one. */
+/* Waits for one request at a time, so that no turn of the loop has to test more than one. Once
+ * nothing of choir's is in flight, the host waits for the rest. */
 TIMED(ENTRY, Waitall, (int count, MPI_Request handles[], MPI_Status statuses[]),
       (count, handles, statuses), handles, count, false)
 {

@@ -1,5 +1,6 @@
-/* choir_sum_exact: each rank adds its values into an accumulator, and an integer allreduce, which
- * is exact in any order, merges those. */
+/* choir_sum_exact() and its version for Fortran. Each rank adds its values into an exact
+ * accumulator. An integer allreduce, which is exact in any order, merges the accumulators, and the
+ * result is rounded once. */
 #include "kernels/accumulator.h"
 #include "mpi/entry.h"
 
@@ -7,7 +8,8 @@
 
 struct contribution {
     struct accumulator sum;
-    int64_t refusals; /* a rank with a bad argument still takes part, so that all ranks return */
+    /* How many ranks had a bad argument. Such a rank still takes part, so that all ranks return. */
+    int64_t refusals;
 };
 
 static bool is_intracommunicator(MPI_Comm comm)
