@@ -1,3 +1,6 @@
+/* The protocol of a channel request. The ranks gather what channel each could claim. If one has
+ * none, it proposes a victim, and a second allgather finds out whether all ranks of the victim
+ * agree. After an eviction the ranks start again. */
 #include "communicator/channels.h"
 
 #include "call/serve.h"
@@ -5,25 +8,32 @@
 #include <stdlib.h>
 
 enum {
-    /* A bid costs a few calls. Where more communicators take turns than there are channels, they
-     * would take them from each other for ever, so each bids half as often as the last time. */
+    /* A request costs as much as a few calls. Where more communicators take turns than there are
+     * channels, they would take the channels from each other for ever. So each waits twice as long
+     * for its next request as for its last, up to this limit. */
     MOST_CALLS_BETWEEN_REQUESTS = 1024,
-    /* Ranks may each have to free another communicator's channel. */
+    /* One request may need several evictions, since each rank may have to free the channel of a
+     * different communicator. */
     MOST_EVICTIONS = 4
 };
 
-/* By channel. With threads it stays empty, since any communicator may be in use. */
+/* The communicator that holds each of this rank's channels. With threads the table stays empty,
+ * since another thread may be using any communicator. */
 static struct holder {
     struct communicator *communicator;
+    /* Its count of calls when it got the channel, and when choose_victim() last looked at it. */
     uint64_t calls_at_start, calls_when_seen;
 } holders[CHANNELS];
 
+/* What each rank contributes to the allgathers of a request. */
 struct channel_request {
-    struct team_end end;
-    /* If the rank has no channel: whose it would take. */
+    struct team_end end; /* has NO_CHANNEL if the rank could claim none */
+    /* If the rank has no channel: the identity of the context that it would evict, and how many
+     * calls that has made. */
     uint64_t victim, victim_calls;
-    int victim_size; /* 0 for none */
-    int yields;      /* in the answer: this rank is one of the victim's, and can do without it */
+    int victim_size; /* the victim's number of ranks; 0 if there is no victim */
+    /* In the second allgather: this rank belongs to the victim, and agrees to the eviction. */
+    int yields;
 };
 
 static uint64_t calls_of(const struct context *context)
@@ -55,6 +65,7 @@ static bool is_idle(const struct context *context)
     return !context->error && !atomic_load_explicit(&context->queued, memory_order_acquire);
 }
 
+/* Whether all ranks of the context are marked in `among`, which is indexed by rank on the node. */
 static bool lies_among(const struct context *context, const bool *among)
 {
     for (int rank = 0; rank < context->size; rank++)
@@ -63,7 +74,8 @@ static bool lies_among(const struct context *context, const bool *among)
     return true;
 }
 
-/* The clock algorithm: the first that has made no call since the hand last came by. */
+/* Picks a victim by the clock algorithm: the first holder that has made no call since the hand last
+ * came by, is idle, and has all its ranks among the requester's. Returns NULL if there is none. */
 static const struct context *choose_victim(const struct context *requester)
 {
     static unsigned hand;
@@ -85,6 +97,8 @@ static const struct context *choose_victim(const struct context *requester)
     return victim;
 }
 
+/* Returns this rank's entry for the proposed victim, if the victim is idle here and has made as
+ * many calls as on the rank that proposed it. Otherwise returns NULL. */
 static struct holder *find_victim(const struct channel_request *request)
 {
     for (int channel = 0; channel < CHANNELS; channel++) {
@@ -98,6 +112,8 @@ static struct holder *find_victim(const struct channel_request *request)
     return NULL;
 }
 
+/* Sets the number of calls until the context's next request: the shortest interval if `sooner`, and
+ * otherwise twice the last. */
 static void schedule_request(struct context *context, bool sooner)
 {
     context->request_interval = sooner ? CALLS_BEFORE_FIRST_REQUEST
@@ -106,6 +122,8 @@ static void schedule_request(struct context *context, bool sooner)
     context->calls_until_request = context->request_interval;
 }
 
+/* Takes a communicator's channel away. If it has made good use of the channel, it may ask again
+ * soon. */
 static void evict(struct holder *holder)
 {
     struct communicator *communicator = holder->communicator;
@@ -123,7 +141,8 @@ static int gather_requests(struct communicator *communicator, const struct chann
     return serve_allgather(own, sizeof *own, gathered, communicator, NULL);
 }
 
-/* Sets *evicted if all of the victim's ranks are here and agree. */
+/* Holds the vote on a proposed victim. If all of the victim's ranks agree, they evict it, and
+ * `*evicted` becomes true on all ranks of the requester. */
 static int try_eviction(struct communicator *communicator, struct channel_request proposal,
                         struct channel_request *gathered, bool *evicted)
 {
@@ -139,6 +158,8 @@ static int try_eviction(struct communicator *communicator, struct channel_reques
     return error;
 }
 
+/* Claims a free channel if this rank has none yet, or else proposes a victim. `has_team` is false
+ * if there was no memory for a team, and then it does neither. */
 static struct channel_request make_request(struct context *context, bool has_team)
 {
     if (has_team && context->own.end.channel == NO_CHANNEL)
@@ -152,7 +173,8 @@ static struct channel_request make_request(struct context *context, bool has_tea
     return request;
 }
 
-/* Sets *won if all ranks have a channel, whose ends are then in `bids`. */
+/* Gathers requests and evicts victims until all ranks have a channel, or no more can be done. In
+ * the first case it sets `*granted`, and `gathered` holds every rank's end of the team. */
 static int request_until_settled(struct communicator *communicator, bool has_team,
                                  struct channel_request *gathered, bool *granted)
 {

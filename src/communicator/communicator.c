@@ -1,3 +1,5 @@
+/* Creates, registers and frees choir's state for a communicator. An attribute on the host's
+ * communicator tells choir when the program frees it. */
 #include "communicator/communicator.h"
 
 #include "communicator/channels.h"
@@ -14,6 +16,8 @@ struct handle_map communicators;
 
 static int keyval = MPI_KEYVAL_INVALID;
 
+/* The attribute's delete callback. It drops the program's reference; calls in flight keep
+ * theirs. */
 static int on_communicator_freed(MPI_Comm handle, int freed_keyval, void *value, void *state)
 {
     (void)freed_keyval, (void)value, (void)state;
@@ -79,6 +83,7 @@ int communicator_open(struct communicator *communicator, MPI_Comm handle)
         if (context_whole_team(communicator->context))
             channels_note_holder(communicator);
     }
+    /* The program cannot free these two, so they need no attribute. */
     bool lasts = handle == host.world || handle == host.self;
     if (ready && (lasts || host.Comm_set_attr(handle, keyval, NULL) == MPI_SUCCESS) &&
         handle_add(&communicators, (uintptr_t)handle, communicator))
@@ -122,7 +127,8 @@ bool communicator_force(struct communicator *communicator, const struct forcing 
         if (forcing->of[collective].set)
             communicator->policy->forced.of[collective] = forcing->of[collective];
     cache_clear(&communicator->plans);
-    /* Ranks without neighbours could not tell whether a rule sends the others to the host. */
+    /* An inner communicator ignores tuning rules. The ranks without neighbours could not tell
+     * whether a rule sends the others to the host. */
     if (communicator->graph.state == GRAPH_INNER)
         communicator->policy->tuning_count = 0;
     return communicator->graph.state != GRAPH_SERVED || !communicator->graph.inner ||

@@ -1,3 +1,4 @@
+/* Creates a context, opens it from the endpoints of all ranks, and frees it. */
 #include "communicator/context.h"
 
 #include "communicator/tags.h"
@@ -6,7 +7,8 @@
 #include <string.h>
 
 enum {
-    /* These are left for communicators that prove to be in use. */
+    /* A new context cannot claim the last channels. They are kept for communicators that prove to
+     * be in use, and request one (channels.h). */
     CHANNELS_KEPT_FOR_REQUESTS = 16
 };
 
@@ -34,7 +36,8 @@ struct context *context_create(int rank, int size)
     context->own.peer = job.rank;
     context->own.tag = tags_claim();
     context->own.identity = (uint64_t)(job.rank + 1) << 32 | contexts_made++;
-    /* Allocated now, so that a rank without memory can still say that it has no channel. */
+    /* The team is allocated before the endpoints are exchanged, so that a rank without memory for
+     * it can still tell the others that it has no channel. */
     if (job.node && (context->team = team_allocate(size < job.local_size ? size : job.local_size)))
         team_claim_channel(job.node, &context->own.end, CHANNELS - CHANNELS_KEPT_FOR_REQUESTS);
     return context;
@@ -69,6 +72,8 @@ void context_close_team(struct context *context)
     context->own.end.channel = NO_CHANNEL;
 }
 
+/* Stores every rank's tag range in the routes, with a table only if they differ. The lowest range
+ * is also the shortest. Returns false if memory runs out. */
 static bool note_tags(struct context *context)
 {
     struct routes *routes = &context->routes;
@@ -113,7 +118,8 @@ bool context_open(struct context *context)
     status_label(context->status, context->identity, context->size);
     int node = layout->node_of[context->rank], ranks_on_node = layout_ranks_on(layout, node);
     bool shared = context->usable && ranks_on_node > 1;
-    /* The ends are shorter than the endpoints, so they can close up in the same memory. */
+    /* Collect the team ends of this node's ranks into an array. An end is smaller than an endpoint,
+     * so the array can overwrite the endpoints that have been read. */
     struct team_end *ends = &endpoints[0].end;
     for (int i = 0; i < ranks_on_node; i++) {
         struct team_end end = endpoints[layout->members[layout->first[node] + i]].end;
@@ -157,7 +163,8 @@ void context_destroy(struct context *context)
             context_close_team(context);
         inquiry_close(context);
     }
-    /* After a failure messages to it may still be on their way. */
+    /* The tag range of a failed context is never reused, since messages to it may still be on their
+     * way. */
     if (context->own.tag && !context->error)
         tags_return(context->own.tag);
     status_release(context->status);

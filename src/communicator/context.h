@@ -1,8 +1,10 @@
-/* A context is one sequence of calls that all ranks make in the same order, with the tags and the
- * team that keep it apart from every other. A communicator has one, and so has each persistent
- * call, since those may be started in any order. Its calls run one at a time.
+/* A context is one sequence of collective calls that all ranks make in the same order, and that run
+ * one at a time. It has the tag ranges and the shared-memory team that keep its traffic apart from
+ * that of every other context. A communicator of several ranks has one. So has each persistent call
+ * that communicates, since MPI lets ranks start those in any order.
  *
- * Each rank picks a free tag range and channel of its own, and the ranks exchange those once. */
+ * The ranks need not agree on a common identifier. Each picks a free tag range and a free channel
+ * of its own, and one allgather tells the others. */
 #ifndef CHOIR_COMMUNICATOR_CONTEXT_H
 #define CHOIR_COMMUNICATOR_CONTEXT_H
 
@@ -14,70 +16,92 @@
 #include "shm/team.h"
 
 enum {
-    CALLS_BEFORE_FIRST_REQUEST = 8
+    CALLS_BEFORE_FIRST_REQUEST = 8 /* for a channel: see channels.h */
 };
 
-/* What a rank sends to the others, as bytes. */
+/* What a rank tells the others when a context is made. It is sent as plain bytes. */
 struct endpoint {
-    struct team_end end;
+    struct team_end end; /* its shared-memory channel, if it got one */
     int peer;            /* its world rank */
-    int tag;             /* the first of its range, or 0 if it has run out */
-    uint64_t identity;   /* rank 0's names the context in the report */
+    int tag;             /* the first tag of its range, or 0 if it had no range left */
+    uint64_t identity;   /* unique in the job; rank 0's becomes the context's */
     int degree, repeats; /* of its neighbourhood */
 };
 
 struct context {
+    /* Drives the queue of nonblocking calls (progress/queue.h). It must be the first field. */
     struct task task;
-    struct team *team;  /* of its ranks on this node, if there are several and all had a channel */
-    atomic_uint queued; /* nonblocking calls that have not been completed */
-    struct call *running, *last; /* of those; any before the first have only to be completed */
-    uint64_t digest;             /* of its calls so far */
-    struct history *history;     /* of the same */
-    int error;                   /* after which it takes no more calls */
-    uint64_t identity;
-    uint64_t calls; /* those that the report has counted */
-    struct account *account;
-    struct status status;
-    _Atomic uint64_t watched; /* the call that was last seen waiting ... */
-    atomic_int awaited;       /* ... and for whom, once a time limit is near; or NOBODY */
+    /* The team of its ranks on this node. It is NULL unless there are several and all have a
+     * channel. */
+    struct team *team;
+    atomic_uint queued; /* how many nonblocking calls have not been completed */
+    /* The first queued call that has not ended, and the last queued call. Any before `running` have
+     * ended, and only have to be completed. */
+    struct call *running, *last;
+    uint64_t digest;         /* a hash of its calls so far */
+    struct history *history; /* its latest calls, for diagnosing a mismatch */
+    int error;               /* once this is set, all further calls fail */
+    uint64_t identity;       /* names it in queries and in the report, alike on all ranks */
+    uint64_t calls;          /* how many calls the report has numbered */
+    struct account *account; /* what other ranks' queries are answered from */
+    struct status status;    /* its row in the status table */
+    /* The number of the call that mismatch_watch() last saw waiting. */
+    _Atomic uint64_t watched;
+    /* The rank that this call waits for, once half of CHOIR_TIMEOUT has passed; else NOBODY. */
+    atomic_int awaited;
+    /* When that wait began, and when it is next to check for a mismatch, to query other ranks and
+     * to wake their helper threads. */
     double waiting_since, next_look, next_question, next_call_for_help;
-    const char *constructor;    /* the last one that has made a call here ... */
-    uint64_t constructors_call; /* ... and that call's number */
-    double limited_since;       /* the start of that wait for CHOIR_TIMEOUT */
-    unsigned calls_until_request,
-        request_interval; /* see channels.h; 0 if it can never have a team */
-    bool usable;          /* every rank had a tag range for it */
+    /* The name of the last communicator constructor that has made a call here, and the number of
+     * that call. Error messages name the constructor instead of choir's own barrier or
+     * allgather. */
+    const char *constructor;
+    uint64_t constructors_call;
+    /* When the watched call began to wait, on the clock that CHOIR_TIMEOUT is measured by. */
+    double limited_since;
+    /* How many blocking calls are left until its next channel request, and how many lie between two
+     * (channels.h). Both are 0 if it never makes one. */
+    unsigned calls_until_request, request_interval;
+    bool usable; /* every rank had a tag range for it; if not, the host gets its calls */
     int rank, size;
     struct endpoint own;
-    struct endpoint *endpoints; /* by rank, until it is open */
+    struct endpoint *endpoints; /* by rank; NULL once it is open */
     struct membership *membership;
     struct routes routes;
 };
 
-/* Fills in `own`; the caller gathers everybody's into `endpoints`. NULL without memory. */
+/* Allocates a context, claims a tag range and a channel for it if there are any, and fills in
+ * `own`. The caller then gathers every rank's `own` into `endpoints`, and calls context_open().
+ * Returns NULL if memory runs out. */
 struct context *context_create(int rank, int size);
 
-/* False without memory. Then too it can be destroyed. */
+/* Sets up the context's routes and team from the gathered endpoints, without communicating. Returns
+ * false if memory runs out, and the context can then still be destroyed. */
 bool context_open(struct context *context);
 
-/* Its team, if that has all of its ranks. */
+/* Returns the context's team if that has all of its ranks, and otherwise NULL. */
 static inline struct team *context_whole_team(const struct context *context)
 {
     return context->team && context->team->size == context->size ? context->team : NULL;
 }
 
-/* `team` is from team_allocate(), and the channel that of `own`. The second function takes the ends
- * of this node's ranks. The third is for a context with no call in flight. */
+/* Frees `team`, which is NULL or from team_allocate(), and returns the channel that `own` has
+ * claimed, if any. */
 void context_drop_unopened_team(struct context *context, struct team *team);
+/* Opens `team`, from team_allocate(), on the channel that `own` has claimed. `ends` are those of
+ * the context's ranks on this node. */
 void context_open_team(struct context *context, struct team *team, const struct team_end *ends);
+/* Closes the context's team and gives up its channel. No call may be in flight. */
 void context_close_team(struct context *context);
 
-/* For messages and the board. */
+/* Notes which communicator the context serves, for error messages and the status table. */
 void context_belongs_to(struct context *context, MPI_Comm comm);
 
+/* Frees a context, whether or not it has been opened. `context` may be NULL. */
 void context_destroy(struct context *context);
 
-/* Enters a call that all ranks must make alike. Returns its number, and gives its digest. */
+/* Adds a call that all ranks must make alike to the context's digest and history. Returns the
+ * call's number, and stores in `*digest` the digest that its messages and posts carry. */
 ALWAYS_INLINE uint64_t context_enter(struct context *context, const struct call_label *label,
                                      uint32_t *digest)
 {
@@ -86,7 +110,8 @@ ALWAYS_INLINE uint64_t context_enter(struct context *context, const struct call_
     return history_add(context->history, label, *digest);
 }
 
-/* That call's turn has come. */
+/* Makes an entered call the current one, once the calls before it have finished. The status table
+ * then shows it, and the team's posts carry its digest. */
 ALWAYS_INLINE void context_begin_call(struct context *context, const struct call_label *label,
                                       uint64_t number, uint32_t digest)
 {
@@ -95,12 +120,14 @@ ALWAYS_INLINE void context_begin_call(struct context *context, const struct call
         context->team->label = (uint64_t)digest << 32;
 }
 
-/* Acquire: a blocking call that sees none queued has the context to itself. */
+/* Whether any nonblocking call is queued. Acquire: a blocking call that sees none has the context
+ * to itself. */
 ALWAYS_INLINE bool context_has_queue(const struct context *context)
 {
     return atomic_load_explicit(&context->queued, memory_order_acquire);
 }
 
+/* Marks the context and its team as failed, so that all later calls return `error`. */
 void context_fail(struct context *context, int error);
 
 #endif

@@ -1,3 +1,5 @@
+/* Reads a communicator's topology from the host, and makes the inner communicator of the ranks that
+ * have neighbours. */
 #include "communicator/graph.h"
 
 #include "call/serve.h"
@@ -5,6 +7,8 @@
 
 #include <stdlib.h>
 
+/* Fills `peers` with this rank's destinations and then its sources, with NOBODY for MPI_PROC_NULL.
+ * The array has as much room again after them, for the weights of a distributed graph. */
 static void list_peers(MPI_Comm comm, int kind, int rank, int *peers, const int blocks[2])
 {
     int *sources = peers + blocks[OUTWARD], *weights = sources + blocks[INWARD];
@@ -70,8 +74,9 @@ void graph_survey(struct communicator *communicator)
     graph->state = has_isolated && graph->degree ? GRAPH_PARTIAL : GRAPH_WHOLE;
 }
 
-/* Takes this rank's neighbourhood over. It bids for no channel, since a bid is a call on a handle.
- */
+/* Opens the inner communicator, and moves this rank's neighbourhood to it. `all` and `inner_ranks`
+ * are indexed by rank in the outer one. The inner communicator never requests a channel later,
+ * since a request is a call on an MPI handle, and it has none of its own. */
 static int open_inner(struct communicator *communicator, struct communicator *inner,
                       const struct endpoint *all, const int *inner_ranks)
 {
@@ -92,6 +97,9 @@ static int open_inner(struct communicator *communicator, struct communicator *in
     return communicator_force(inner, &(struct forcing){0}) ? MPI_SUCCESS : MPI_ERR_NO_MEM;
 }
 
+/* Numbers the ranks that have neighbours, and exchanges the endpoints of their inner communicator.
+ * `inner_ranks` and `all` are work space, with an entry for each rank. If some rank has no tag
+ * range left, the graph stays GRAPH_PARTIAL. */
 static int make_inner(struct communicator *communicator, int *inner_ranks, struct endpoint *all)
 {
     struct graph *graph = &communicator->graph;
@@ -108,6 +116,8 @@ static int make_inner(struct communicator *communicator, int *inner_ranks, struc
         return MPI_SUCCESS;
     if (own != NOBODY && !(graph->inner = communicator_create(own, connected)))
         return MPI_ERR_NO_MEM;
+    /* A rank without neighbours sends this. Its tag only has to differ from 0, which means "no
+     * range". */
     const struct endpoint blank = {.tag = 1};
     if ((error = serve_allgather(own == NOBODY ? &blank : &graph->inner->context->own, sizeof *all,
                                  all, communicator, NULL)))

@@ -1,8 +1,9 @@
 /* A communicator's process topology, for the neighbourhood collectives.
  *
- * Programs skip these calls on ranks that have no neighbours. So where there are such ranks, the
- * others get an inner communicator for them, with its own context, and nothing in a call or in the
- * making of a persistent one involves the rest. */
+ * Programs skip these calls on ranks that have no neighbours. So if a graph has such ranks, the
+ * others get an inner communicator, with its own context, on which choir runs the neighbourhood
+ * collectives. Then neither such a call nor the making of a persistent one involves a rank without
+ * neighbours. */
 #ifndef CHOIR_COMMUNICATOR_GRAPH_H
 #define CHOIR_COMMUNICATOR_GRAPH_H
 
@@ -10,30 +11,33 @@
 
 struct communicator;
 
-/* Starts zeroed, which is no topology. */
+/* A zeroed graph stands for a communicator without a topology. */
 struct graph {
-    struct neighbourhood *neighbourhood; /* NULL where `inner` has it */
-    int degree, repeats;                 /* the most of any rank */
+    struct neighbourhood *neighbourhood; /* this rank's edges; NULL if `inner` has them */
+    int degree, repeats;                 /* the highest of any rank's neighbourhood */
     enum {
         GRAPH_WHOLE,   /* every rank has a neighbour, or none has */
-        GRAPH_PARTIAL, /* some have, and the host gets the calls ... */
-        GRAPH_SERVED,  /* ... until they have an inner communicator */
-        GRAPH_INNER    /* that communicator */
+        GRAPH_PARTIAL, /* only some have, and the host gets the calls */
+        GRAPH_SERVED,  /* only some have, and those have an inner communicator */
+        GRAPH_INNER    /* this is such an inner communicator */
     } state;
-    struct communicator *inner;
+    struct communicator *inner; /* NULL on a rank without neighbours */
 };
 
-/* Asks the host for this rank's neighbours, if the communicator has a topology. False without
- * memory. */
+/* Asks the host for this rank's neighbours. Sets `*neighbourhood` to NULL if the communicator has
+ * no topology. Returns false if memory runs out. */
 bool graph_read(MPI_Comm comm, int rank, int size, struct neighbourhood **neighbourhood);
 
-/* Before the communicator's endpoints are gathered. It takes the neighbourhood over. */
+/* Gives the neighbourhood, which may be NULL, to the communicator, and puts its degree into this
+ * rank's endpoint. Call it before the endpoints are gathered. */
 void graph_attach(struct communicator *communicator, struct neighbourhood *neighbourhood);
 
-/* After that, and before its context is opened. */
+/* Works out the graph's degree and state from the gathered endpoints. Call it before the
+ * communicator's context is opened, which frees them. */
 void graph_survey(struct communicator *communicator);
 
-/* Collective, on an open communicator: makes the inner one if it needs that. */
+/* Makes the inner communicator, if the graph needs one. This is collective, on a communicator that
+ * is open. Returns an MPI error code. */
 int graph_connect(struct communicator *communicator);
 
 #endif

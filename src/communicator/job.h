@@ -1,4 +1,5 @@
-/* What is settled once, at start-up, and only read afterwards. */
+/* The facts about the whole job and this rank's place in it. They are settled at start-up, and only
+ * read until shut-down. */
 #ifndef CHOIR_COMMUNICATOR_JOB_H
 #define CHOIR_COMMUNICATOR_JOB_H
 
@@ -9,41 +10,46 @@
 
 /* Where one world rank runs. */
 struct place {
-    int node; /* after CHOIR_NODES */
+    int node; /* as CHOIR_NODES may have changed it */
     struct locality locality;
 };
 
 struct job {
-    bool started;               /* Init has run through us */
-    bool serving;               /* if not, the host gets every call ... */
-    enum reason idle_reason;    /* ... for this reason */
+    bool started;               /* MPI_Init has gone through choir */
+    bool serving;               /* choir takes calls; if not, the host gets them all */
+    enum reason idle_reason;    /* why choir is not serving */
     bool has_gpus;              /* some rank may pass GPU memory */
     bool host_packs_gpu_memory; /* on this rank, MPI_Pack is known to take it */
     bool threads;               /* some rank may call MPI from several threads at once */
-    bool driven;                /* a hook or CHOIR_PROGRESS=thread advances any nonblocking call */
-    bool has_helpers; /* each rank that shares memory has a helper, or a hook until it starts one */
+    /* A progress hook in the host, or CHOIR_PROGRESS=thread, advances any nonblocking call. */
+    bool driven;
+    /* Each rank that shares memory has a helper thread, or a progress hook until it starts one. */
+    bool has_helpers;
     bool oversubscribed; /* the node's ranks outnumber their cores */
     int rank, ranks, nodes;
     int highest_tag;
-    struct settings settings; /* rank 0's */
+    struct settings settings; /* those of rank 0, on all ranks */
     struct policy policy;
-    unsigned tuned_on_one_node; /* a bit for each collective that has such a rule */
+    /* A bit for each collective that has a tuning rule which may apply on one node. */
+    unsigned tuned_on_one_node;
     struct network network;
     const struct loggp *loggp;           /* NULL unless it was measured */
-    bool knows_latency, knows_bandwidth; /* else `loggp` has a guess */
+    bool knows_latency, knows_bandwidth; /* where false, `loggp` has a guess */
     struct eager_cut eager_cut;
-    /* These three are by world rank. The last does change: see struct routes. */
+    /* These three arrays are indexed by world rank. The entries of the last do change during the
+     * job: see struct routes. */
     struct place *places;
-    int *local_ranks; /* on its real node */
+    int *local_ranks; /* its rank on its real node, whatever CHOIR_NODES says */
     _Atomic unsigned short *unconfirmed;
     struct node *node; /* NULL without shared memory */
-    int local_size;
+    int local_size;    /* how many ranks this real node has */
 };
 
 extern HIDDEN struct job job;
 
-/* Adds to a count that the helper leaves alone, and returns the sum. An atomic addition would wait
- * until a call's posts have left the core. */
+/* Adds `change` to a counter that the helper thread does not touch, and returns the new value. The
+ * addition is atomic only if the job has threads, because an atomic one would stall until a call's
+ * posts to shared memory have left the core. */
 static inline int job_count(atomic_int *count, int change)
 {
     if (job.threads)

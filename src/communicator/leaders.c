@@ -1,3 +1,5 @@
+/* Keeps this process's communicators of node leaders, and makes a new one when all ranks agree
+ * to. */
 #include "communicator/leaders.h"
 
 #include "call/serve.h"
@@ -10,7 +12,8 @@ enum {
     MOST_LEADER_SETS = 16
 };
 
-/* Never dropped, so the members of a set all have it or all lack it. */
+/* The sets of leaders that this rank belongs to. None is ever dropped, so the members of a set all
+ * have it or all lack it. */
 static struct leader_set {
     int count;
     int *world_ranks;
@@ -24,7 +27,7 @@ void leaders_make_no_more(void)
     makes_no_more = true;
 }
 
-/* The set with these ranks, else an empty one, else NULL. */
+/* Returns the set with these ranks, or else an unused entry, or NULL if the table is full. */
 static struct leader_set *find_set(const int *world_ranks, int count)
 {
     for (struct leader_set *set = sets; set < sets + MOST_LEADER_SETS; set++)
@@ -50,6 +53,7 @@ static int make_comm(const int *world_ranks, int count, MPI_Comm *comm)
     return error ? error : host.Comm_set_errhandler(*comm, MPI_ERRORS_RETURN);
 }
 
+/* Replaces `*able` by its logical AND over all ranks of the communicator. */
 static int all_are_able(struct communicator *communicator, bool *able)
 {
     bool own = *able, *all = malloc((size_t)communicator->size * sizeof *all);

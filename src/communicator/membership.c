@@ -1,3 +1,4 @@
+/* Keeps the memberships in a hash table, by their lists of world ranks. */
 #include "communicator/membership.h"
 
 #include "collective/signature.h"
@@ -24,6 +25,7 @@ static void destroy(struct membership *membership)
     free(membership);
 }
 
+/* Builds the layout and the cache tree of a new membership. Returns false if memory runs out. */
 static bool describe(struct membership *membership)
 {
     size_t size = (size_t)membership->size;
@@ -46,6 +48,8 @@ static bool describe(struct membership *membership)
     return membership->layout && (membership->tree || ranks_on_node <= TREE_FAN);
 }
 
+/* Returns the link that points at the membership with the same ranks, or else the null link at the
+ * end of its bucket. The caller holds the lock. */
 static struct membership **find(const struct membership *like)
 {
     struct membership **link = &buckets[like->digest >> 56];

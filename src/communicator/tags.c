@@ -1,3 +1,5 @@
+/* Allocates tag ranges from three tiers of long, middle and short ranges, with a bitmap for
+ * each. */
 #include "communicator/tags.h"
 
 #include "base/arithmetic.h"
@@ -14,8 +16,8 @@ enum {
 _Static_assert((int)SHORTEST_TAG_RANGE >= (int)FIRST_FREE_TAG,
                "the lowest range covers the housekeeping tags");
 
-/* Ranges of one length. The tiers have the upper half of the tags, the quarter below it, and the
- * rest. */
+/* The ranges of one length. The long ones take the upper half of the tags, the middle ones the
+ * quarter below that, and the short ones the lowest quarter. */
 struct tier {
     int start, length, count;
     uint64_t *taken; /* a bit for each range */
@@ -23,8 +25,9 @@ struct tier {
 
 static struct lock lock;
 static uint64_t long_taken[1], middle_taken[MOST_MIDDLE_RANGES / 64];
+/* The lowest range is never claimed, since it holds the fixed tags of host/message.h. */
 static uint64_t short_taken[MOST_SHORT_RANGES / 64] = {1};
-static int latest[TIERS];
+static int latest[TIERS]; /* the range after which each tier's next search begins */
 
 static struct tier tier_at(int index)
 {
@@ -45,8 +48,8 @@ static int index_of_tier(int first)
     return index;
 }
 
-/* Ranges are reused round-robin, so that a message left by a mistake is unlikely to meet the next
- * context. */
+/* Ranges are reused round-robin, so that a message left over from an erroneous call is unlikely to
+ * match in the next context. */
 int tags_claim(void)
 {
     int first = 0;

@@ -1,19 +1,20 @@
-/* Shares out this rank's tags among its contexts. The longer a context's range, the more bits of a
- * call's digest its tags carry (engine/routes.h). Some networks have only 19 bits in all, and most
- * programs have few communicators. So the first few contexts get long ranges, and later ones
- * shorter. */
+/* Shares out this rank's tags among its contexts, as one range for each. The longer a context's
+ * range, the more bits of a call's digest its tags carry (engine/routes.h). Some networks have only
+ * 19 bits of tag in all, and most programs have few communicators. So the first few contexts get
+ * long ranges, and later ones shorter. A range is known by its first tag. */
 #ifndef CHOIR_COMMUNICATOR_TAGS_H
 #define CHOIR_COMMUNICATOR_TAGS_H
 
-/* The first tag of a free range, or 0 if there is none. */
+/* Claims a free range and returns its first tag, or returns 0 if there is none. */
 int tags_claim(void);
 void tags_return(int first);
 
-/* The length of any rank's range: a power of two. */
+/* Returns the length of the range that begins at `first`, on any rank. It is a power of two. */
 int tags_length(int first);
 
-/* Ranks that make the same contexts claim the same ranges, and need no table of each other's. Those
- * that have drifted apart all go on from the highest. */
+/* Makes the search for a free range go on after the one at `first`. Ranks that make the same
+ * contexts claim the same ranges, and then need no table of each other's. Ranks that have drifted
+ * apart get back into step by all calling this with the highest of their ranges. */
 void tags_go_on_from(int first);
 
 #endif
