@@ -29,11 +29,13 @@ static bool is_free(struct node *node, int cell, const struct team *asking)
     const struct loan *loan = &node->loans[cell];
     if (!loan->team)
         return true;
-    /* Only the thread that runs a broadcast knows who is in its passes. For any other team, the
-     * cell is free when all ranks are done with it. */
-    int readers =
-        loan->readers == READERS_PASS && loan->team != asking ? READERS_ALL : loan->readers;
-    return team_was_read(loan->team, loan->position, readers);
+    /* Only the thread that runs a broadcast knows who is in its passes, and a closed team has no
+     * tree in which to look up a run of readers. Such a cell is free when all ranks are done with
+     * it. */
+    bool knows_readers = loan->readers == READERS_PASS
+                             ? loan->team == asking
+                             : loan->readers > READERS_RUNS || loan->team->tree;
+    return team_was_read(loan->team, loan->position, knows_readers ? loan->readers : READERS_ALL);
 }
 
 /* Returns the cell whose turn it is. All large cells take turns while output is streamed, where

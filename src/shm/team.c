@@ -242,6 +242,7 @@ void team_close(struct team *team)
     free(team->tile);
     free(team->copying.classes);
     lock_take(&node->lock);
+    team->tree = NULL; /* its owner may free it, while the pool still asks about this team */
     team->next_closed = node->closed;
     node->closed = team;
     lock_give(&node->lock);

@@ -116,6 +116,32 @@ static void a_waiting_writer_claims_the_cell_that_it_gets_next(void **state)
     fake_node_close(fake);
 }
 
+/* A communicator takes its tree along when it is freed, while its last posts still hold cells. */
+static void a_closed_team_needs_no_tree(void **state)
+{
+    (void)state;
+    struct fake_node *fake = fake_node_open(20, 0);
+    struct node *node = &fake->by_rank[0].node;
+    struct team *closed = fake->by_rank[0].team, other = {.node = node, .streams = true};
+    fake_node_call(fake, ALLREDUCE, 20000, 0);
+    int lent_to_runs = 0;
+    for (int cell = 0; cell < CELLS; cell++)
+        lent_to_runs += node->loans[cell].team && node->loans[cell].readers <= READERS_RUNS;
+    assert_true(lent_to_runs > 0);
+
+    team_close(closed);
+    closed->copying.classes = NULL; /* which fake_node_close() would free again */
+    struct cache_tree whole = *fake->tree;
+    *fake->tree = (struct cache_tree){0};
+    closed->floor = 0; /* so that each loan's readers are looked up */
+    for (int turn = 0; turn < 2 * CELLS; turn++)
+        pool_lend(node, turn % 2 ? SMALL_CELL : LARGE_CELL, (struct loan){&other, 0, READERS_ALL});
+    for (int cell = 0; cell < CELLS; cell++)
+        assert_ptr_equal(node->loans[cell].team, &other);
+    *fake->tree = whole;
+    fake_node_close(fake);
+}
+
 static void a_late_rank_delays_no_other_receiver(void **state)
 {
     (void)state;
@@ -356,6 +382,7 @@ int main(void)
         cmocka_unit_test(no_sleeper_is_forgotten),
         cmocka_unit_test(streamed_output_is_right),
         cmocka_unit_test(a_waiting_writer_claims_the_cell_that_it_gets_next),
+        cmocka_unit_test(a_closed_team_needs_no_tree),
         cmocka_unit_test(a_late_rank_delays_no_other_receiver),
         cmocka_unit_test(short_calls_poll_few_flags),
         cmocka_unit_test(one_more_element_never_doubles_the_cost),
