@@ -1,3 +1,5 @@
+/* Lists the copies of a STEP_ARRANGE, and merges those of blocks that are adjacent in the
+ * buffer. */
 #include "schedule/arrangement.h"
 
 bool arrangement_visit(const struct problem *problem, const struct step_record *record,

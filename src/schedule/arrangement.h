@@ -1,10 +1,12 @@
-/* Windows of a call's blocks: how a call with a block for each rank is cut into parts. */
+/* Finds the bytes that one part of a call covers in a buffer with a block for each rank. A part
+ * takes the same range of every block, and a STEP_ARRANGE packs or unpacks those ranges. */
 #ifndef CHOIR_SCHEDULE_ARRANGEMENT_H
 #define CHOIR_SCHEDULE_ARRANGEMENT_H
 
 #include "schedule/schedule.h"
 
-/* What a block has of a window. */
+/* Returns the bytes of `block` that lie in `range`, which counts from the block's start. The result
+ * is shorter, or empty, if the block ends early. */
 static inline struct block block_range(struct block block, struct block range)
 {
     size_t start = smaller((size_t)range.offset, block.bytes);
@@ -12,7 +14,8 @@ static inline struct block block_range(struct block block, struct block range)
                           smaller(range.bytes, block.bytes - start)};
 }
 
-/* A rank's block in a buffer that has one for each. Equal ones need not be this rank's to have. */
+/* Returns the block of `rank` in a buffer that has one for each rank. Equal blocks follow from the
+ * shape, so any rank may ask for them, even one that does not have the buffer. */
 static inline struct block problem_block(const struct problem *problem, enum buffer buffer,
                                          int rank)
 {
@@ -26,10 +29,12 @@ static inline struct block problem_block(const struct problem *problem, enum buf
     return (struct block){(ptrdiff_t)((size_t)rank * bytes), bytes};
 }
 
-/* `blocks` are adjacent in the call's buffer, and lie so far into the packed span. */
+/* Gets one contiguous range of the call's buffer, `blocks`, and its offset in the packed copy.
+ * Returns false to stop the visit. */
 typedef bool arrangement_visitor(void *context, struct block blocks, size_t packed_at);
 
-/* Visits what a STEP_ARRANGE copies. False as soon as the visitor is. */
+/* Calls `visit` for each contiguous range that the STEP_ARRANGE `record` copies. Returns false as
+ * soon as `visit` does. */
 bool arrangement_visit(const struct problem *problem, const struct step_record *record,
                        arrangement_visitor *visit, void *context);
 

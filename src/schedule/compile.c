@@ -1,3 +1,5 @@
+/* Orders a schedule's steps into a list, by simulating a run that starts every message as early as
+ * it can and waits only when nothing else is ready. */
 #include "schedule/compile.h"
 
 #include <stdint.h>
@@ -14,6 +16,8 @@ struct compiler {
     } steps[MOST_COMPILED_STEPS];
 };
 
+/* Sets each step's `bit` and `ancestors`. Returns false if the schedule has a kind of step that a
+ * list cannot hold, or too many asynchronous steps. */
 static bool find_ancestors(struct compiler *c)
 {
     int asynchronous = 0;
@@ -51,7 +55,8 @@ static bool is_ready(const struct compiler *c, step at)
            (record->behind == AT_START || c->steps[record->behind].started);
 }
 
-/* False if an earlier wait would hold the step up for no reason. */
+/* Appends the instruction that starts a step. Returns false if the step is asynchronous and the
+ * list has already waited for a step that it does not depend on. */
 static bool start(struct compiler *c, step at)
 {
     struct compiled_step *own = &c->steps[at];
@@ -71,7 +76,7 @@ static void wait_for(struct compiler *c, step at)
     c->list->of[c->list->count++] = (struct instruction){at, true};
 }
 
-/* `kinds` has a bit for each kind of step. */
+/* Starts every ready step whose kind has its bit set in `kinds`. Returns false if start() does. */
 static bool start_all(struct compiler *c, unsigned kinds)
 {
     for (step at = c->first_unstarted; at < c->s->count; at++)
@@ -80,8 +85,9 @@ static bool start_all(struct compiler *c, unsigned kinds)
     return true;
 }
 
-/* Once no message is ready: does the first local step that is, or else waits for what the first
- * step that is left needs. Steps depend only on earlier ones, so that has been started. */
+/* Called when no message is ready to start. Starts the first local step that is ready or, if there
+ * is none, waits for the dependencies of the first unstarted step. Those have been started, because
+ * steps depend only on earlier ones. */
 static void compute_or_wait(struct compiler *c)
 {
     while (c->first_unstarted < c->s->count && c->steps[c->first_unstarted].started)
@@ -110,7 +116,7 @@ bool schedule_compile(const struct schedule *s, struct instructions *list)
             return false;
         compute_or_wait(&c);
     }
-    /* Sends tend to finish first. */
+    /* Wait for whatever is left, and for the sends first, since they tend to finish first. */
     for (step at = 0; at < s->count; at++)
         if (s->steps[at].kind == STEP_SEND)
             wait_for(&c, at);

@@ -1,9 +1,12 @@
-/* The blocks of a neighbourhood collective, by edge. */
+/* Finds the block that belongs to each edge of a neighbourhood collective, and the peers for which
+ * a call has data. */
 #ifndef CHOIR_SCHEDULE_EDGES_H
 #define CHOIR_SCHEDULE_EDGES_H
 
 #include "schedule/problem.h"
 
+/* Returns the input block of an outward edge, or the output block of an inward edge. In a
+ * neighbourhood allgather all outward edges have the same block. */
 static inline struct block edge_block(const struct problem *problem, enum direction direction,
                                       const struct edge *edge)
 {
@@ -17,8 +20,9 @@ static inline struct block edge_block(const struct problem *problem, enum direct
     return (struct block){is_shared ? 0 : edge->block * (ptrdiff_t)bytes, bytes};
 }
 
-/* Whether a call in shared memory may post for that rank. Where sizes are hidden, it posts only its
- * blocks that are not empty. */
+/* Whether this rank may post data for `rank` when the call runs in shared memory. Where
+ * collective_hides_sizes(), a rank posts only the blocks that are not empty. For other collectives
+ * the answer is always true. */
 static inline bool problem_has_block_for(const struct problem *problem, int rank)
 {
     if (!collective_hides_sizes(problem->shape.collective))
@@ -33,7 +37,7 @@ static inline bool problem_has_block_for(const struct problem *problem, int rank
     return false;
 }
 
-/* The edges from this rank to itself: as many in one direction as in the other, and in step. */
+/* The edges from this rank to itself. The block of out[i] is to be copied to that of in[i]. */
 struct loops {
     const struct edge *out, *in;
     int count;

@@ -1,3 +1,4 @@
+/* Records the steps that builders add to a schedule, and manages the schedule's memory. */
 #include "schedule/schedule.h"
 
 #include "base/arithmetic.h"
@@ -6,14 +7,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* One result of schedule_memory(), in a list that is kept from one build to the next. */
 struct allocation {
     struct allocation *next;
     size_t room;
     max_align_t memory[];
 };
 
-/* A schedule that is built again asks for the same tables in the same order, so it finds each in
- * its place in the list. */
+/* A schedule that is built again asks for the same tables in the same order. So each request takes
+ * the next allocation in the list, and replaces it only if it is too small. */
 void *schedule_memory(struct schedule *s, size_t bytes)
 {
     struct allocation **link = s->last_used ? &s->last_used->next : &s->allocations;
@@ -45,6 +47,7 @@ struct schedule *schedule_dry_run(struct schedule *s, const struct problem *prob
 static const struct frame whole_call = {
     {BUFFER_INPUT, 0, 0}, {BUFFER_OUTPUT, 0, 0}, NULL, AT_START};
 
+/* Empties `latest`, so that the next message of each queue has no predecessor. */
 static void forget_queues(struct schedule *s)
 {
     for (int i = 0; i < s->latest_size; i++)
@@ -93,6 +96,7 @@ void schedule_append_part(struct schedule *s)
     forget_queues(s);
 }
 
+/* Translates a span of a nested builder's input or output into the call's own buffers. */
 static struct span frame_to_call(const struct frame *frame, struct span span)
 {
     if (span.buffer > BUFFER_OUTPUT)
@@ -196,6 +200,8 @@ struct span schedule_notes(struct schedule *s, size_t bytes)
     return (struct span){BUFFER_NOTES, 0, bytes};
 }
 
+/* Appends a step, with its spans and AT_START translated through the current frame. Returns
+ * AT_START if memory has run out. */
 static step add(struct schedule *s, struct step_record record, step after, step also_after)
 {
     if (!s->failed && s->count == s->capacity) {
@@ -223,7 +229,8 @@ static step add(struct schedule *s, struct step_record record, step after, step 
     return s->count++;
 }
 
-/* The entry that holds, or will hold, the last step in the same queue as `message`. */
+/* A queue is the sends, or the receives, with one peer on one stream. Returns the entry of `latest`
+ * that holds, or will hold, the last step in the queue of `message`. */
 static step *latest_entry(const struct schedule *s, const struct step_record *message)
 {
     unsigned mask = (unsigned)s->latest_size - 1;
@@ -258,6 +265,7 @@ static bool grow_latest(struct schedule *s)
     return true;
 }
 
+/* Appends a send or receive on the current stream, behind the last one in its queue. */
 static step add_message(struct schedule *s, struct step_record record, step after)
 {
     if (2 * s->latest_used >= s->latest_size && !grow_latest(s))
