@@ -1,3 +1,5 @@
+/* The helpers that all compositions share, the compositions of barrier and bcast, and the entry
+ * points that pick the composition for a call. */
 #include "hierarchy/composition.h"
 
 #include "schedule/arrangement.h"
@@ -5,7 +7,8 @@
 #include <stdlib.h>
 
 enum {
-    /* A shorter piece is not worth a stage of its own. */
+    /* A leader forwards what it receives in segments. A shorter one is not worth a broadcast of its
+     * own, and longer data is cut into about MOST_FORWARDED. */
     SHORTEST_FORWARDED = 32 * KIB,
     MOST_FORWARDED = 32
 };
@@ -69,6 +72,7 @@ int composition_leader(const struct composition *c, int usual)
     return at_root ? layout_local_rank(layout, problem->root) : usual;
 }
 
+/* Returns the rank that the leader of the node of `rank` has in the leaders' problem. */
 static int index_among_leaders(const struct composition *c, int rank)
 {
     const struct layout *layout = c->s->problem->shape.layout;
@@ -112,15 +116,17 @@ static bool fills_output(const struct step_record *record)
     return record->kind == STEP_RECEIVE && record->to.buffer == BUFFER_OUTPUT;
 }
 
-/* Receives that follow one another, on one stream and in the buffer. */
+/* A segment that the leader forwards: consecutive receives on one stream, which fill adjacent bytes
+ * of the output. */
 struct arrival {
     struct span span;
-    size_t stream_bytes; /* the bytes of its stream up to its end */
+    size_t stream_bytes; /* received on its stream up to the end of this segment */
     int stream;
-    step received;
+    step received; /* on the leader, finishes when the segment has arrived */
 };
 
-/* Streams run side by side, so their pieces come in turns. */
+/* Sorts segments by when they should arrive. Streams run side by side, so their segments
+ * alternate. */
 static int by_stream_bytes(const void *left, const void *right)
 {
     const struct arrival *a = left, *b = right;
@@ -128,6 +134,8 @@ static int by_stream_bytes(const void *left, const void *right)
                                               : COMPARE(a->stream, b->stream);
 }
 
+/* Adds `next` to the segment if they are adjacent and the segment is shorter than `enough`. Returns
+ * whether it did. */
 static bool extend_arrival(struct arrival *segment, struct span next, size_t enough)
 {
     bool follows = next.offset == segment->span.offset + (ptrdiff_t)segment->span.bytes;
@@ -140,7 +148,8 @@ static bool extend_arrival(struct arrival *segment, struct span next, size_t eno
     return true;
 }
 
-/* `dry` is the leader's part, which every rank of the node has built for itself. */
+/* Adds a broadcast on the node for each segment that the leader receives. `dry` is a dry run of the
+ * leader's schedule. Every rank of the node has built it, so all find the same segments. */
 static step forward_receives(const struct composition *c, const struct schedule *dry, step first,
                              struct span data, step after)
 {
@@ -184,6 +193,8 @@ step composition_forward(const struct composition *c, const struct problem *acro
         for (step at = 0; at < dry->count; at++)
             received += fills_output(&dry->steps[at]) ? dry->steps[at].to.bytes : 0;
     }
+    /* Segments can be forwarded only if the receives bring exactly the bytes that the node
+     * lacks. */
     if (received && received == data.bytes - held.bytes)
         return forward_receives(c, dry, first, data, after);
     after = first == AT_START ? after : schedule_join_since(s, first, after);

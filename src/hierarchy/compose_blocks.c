@@ -1,18 +1,21 @@
-/* The calls with a block for each rank. Across the network a node's blocks travel as one. Where the
- * call's buffer does not have them so, or a part takes only a window of each, they go by way of
- * scratch space. That is each rank's own affair, and changes no message. */
+/* The compositions of the calls with a block for each rank: allgather, gather, scatter and
+ * reduce-scatter.
+ *
+ * Across the network the blocks of one node travel as a single block. If they are not adjacent in
+ * the call's buffer, or a part takes only a range of each, they are packed into scratch space. Each
+ * rank decides that for itself, and it changes no message. */
 #include "hierarchy/composition.h"
 
 #include "patterns/blocks.h"
 #include "schedule/arrangement.h"
 
-/* This part's blocks in the order of the leaders, without gaps. */
+/* This part's blocks, grouped by node in the order of the leaders, without gaps. */
 struct grouped {
     struct span all;
-    struct block *by_node;  /* from the start of `all` */
-    struct block *by_local; /* those of this node, from the start of the node's */
+    struct block *by_node;  /* each node's blocks as one, counted from the start of `all` */
+    struct block *by_local; /* the blocks of this node's ranks, counted from the first of them */
     int nodes;
-    bool in_buffer;
+    bool in_buffer; /* the call's buffer has this form, so no packed copy is needed */
 };
 
 static struct span node_blocks(const struct grouped *g, int place)
@@ -20,6 +23,7 @@ static struct span node_blocks(const struct grouped *g, int place)
     return span_part(g->all, (size_t)g->by_node[place].offset, g->by_node[place].bytes);
 }
 
+/* Returns the blocks of this node's ranks, given the span that holds them all. */
 static struct blocks local_blocks(const struct composition *c, const struct grouped *g,
                                   struct span node)
 {
@@ -28,7 +32,8 @@ static struct blocks local_blocks(const struct composition *c, const struct grou
     return blocks;
 }
 
-/* Blocks that have ended leave more room in a part for the others. */
+/* Chooses this part's range of the blocks in `buffer`. Blocks that earlier parts have finished do
+ * not count, which leaves a longer range for the others. */
 static void cut_blocks(struct composition *c, enum buffer buffer)
 {
     const struct schedule *s = c->s;
@@ -42,7 +47,8 @@ static void cut_blocks(struct composition *c, enum buffer buffer)
     composition_cut_part(c, longest, left > schedule_part_bytes(s) ? unfinished : 1);
 }
 
-/* False without memory. `all` is left for the caller to place unless it is `in_buffer`. */
+/* Fills `g` for the blocks of `buffer`. Unless g->in_buffer, only the size of g->all is valid, and
+ * the caller must reserve scratch space for it. Returns false if memory runs out. */
 static bool group_blocks(const struct composition *c, enum buffer buffer, struct grouped *g)
 {
     const struct problem *problem = c->s->problem;
@@ -72,6 +78,7 @@ static bool group_blocks(const struct composition *c, enum buffer buffer, struct
     return true;
 }
 
+/* Packs the input into g->all, or unpacks the output from it, unless that is the buffer itself. */
 static step arrange(const struct composition *c, const struct grouped *g, enum buffer buffer,
                     step after)
 {
@@ -79,6 +86,7 @@ static step arrange(const struct composition *c, const struct grouped *g, enum b
     return g->in_buffer ? after : schedule_arrange(c->s, how, buffer, g->all, after);
 }
 
+/* Returns the leaders' problem, with `list` as the blocks of the buffer that has one for each. */
 static struct problem across_with_list(const struct composition *c, enum collective collective,
                                        const struct block *list, size_t bytes)
 {
@@ -89,7 +97,8 @@ static struct problem across_with_list(const struct composition *c, enum collect
     return across;
 }
 
-/* With one rank on each node, such an algorithm needs only the order of the blocks. */
+/* With one rank on each node, an algorithm with the flag TAKES_ANY_BLOCKS works on the call's own
+ * buffer. It needs only a list of the blocks in the order of the leaders. */
 static void allgather_without_grouping(const struct composition *c)
 {
     struct schedule *s = c->s;
@@ -115,8 +124,9 @@ void compose_allgather(struct composition *c)
         allgather_without_grouping(c);
         return;
     }
-    /* All ranks must cut alike, and only of equal blocks do they know where the others have
-     * them. */
+    /* A call is cut into parts if any rank may need scratch space for its blocks. All ranks must
+     * cut alike, and with a list of counts no rank knows how the others' blocks lie, so such a call
+     * is always cut. */
     if (problem->output_blocks || c->flags & NEEDS_BOX || (c->by_node && !layout->in_level_order))
         cut_blocks(c, BUFFER_OUTPUT);
     struct grouped g;
@@ -142,7 +152,7 @@ void compose_allgather(struct composition *c)
         arrange(c, &g, BUFFER_OUTPUT, composition_forward(c, &across, first, g.all, held, have));
 }
 
-/* Gathers and scatters of equal blocks. */
+/* Composes a gather or scatter of equal blocks. */
 void compose_rooted(struct composition *c)
 {
     struct schedule *s = c->s;
@@ -158,7 +168,8 @@ void compose_rooted(struct composition *c)
     struct problem across = across_with_list(c, gathers ? GATHERV : SCATTERV, g.by_node, 0);
     struct span own = composition_part(c, view_own(s, gathers ? BUFFER_INPUT : BUFFER_OUTPUT));
     if (is_root && !gathers) {
-        /* Not by way of scratch space: in place, the root must not write its block at all. */
+        /* The root copies its own block straight from the input, so that the copy is skipped in
+         * place. It must then not write that block at all. */
         struct span mine = block_at(view_by_rank(s, BUFFER_INPUT), problem->rank);
         copy_data(s, composition_part(c, mine), own, AT_START);
         own = block_at(local_blocks(c, &g, node_blocks(&g, across.rank)), leader);
@@ -174,7 +185,8 @@ void compose_rooted(struct composition *c)
     else if (c->local_size > 1)
         done = node_gather(s, own, local, leader, done);
     if (c->local_rank == leader) {
-        /* The root's own node has nothing to wait for, in either direction. */
+        /* On the root, the network and the node's stage do not wait for each other, since they move
+         * different blocks. */
         struct frame frame = {gathers ? held : g.all, gathers ? g.all : held, NULL,
                               gathers && is_root ? AT_START : done};
         step first = composition_run_algorithm(c, &across, 0, frame);
@@ -186,8 +198,8 @@ void compose_rooted(struct composition *c)
         node_scatter(s, local, own, leader, done);
 }
 
-/* In place, a window of the output covers only input that lies in this window of its block or an
- * earlier one. So it may be written once this part has read its input. */
+/* In place, this part's range of the output overlaps only input that this part or an earlier one
+ * reads. So the output may be written as soon as this part has read its input. */
 void compose_reduce_scatter(struct composition *c)
 {
     struct schedule *s = c->s;

@@ -1,5 +1,6 @@
-/* The reductions of one vector. A long allreduce has several leaders on each node, each for one
- * slice (Bayatpour, Chakraborty, Subramoni, Lu and Panda 2017). */
+/* The compositions of the reductions of one vector: allreduce, reduce, scan and exscan. A long
+ * allreduce has several leaders on each node, each for one block of the vector (Bayatpour,
+ * Chakraborty, Subramoni, Lu and Panda 2017). */
 #include "hierarchy/composition.h"
 
 enum {
@@ -11,7 +12,8 @@ enum {
     MOST_LANES = 8
 };
 
-/* Between these the node's stages and the network overlap. */
+/* Returns the number of segments to cut `bytes` into, so that the node's stage of one segment
+ * overlaps the network stage of another. */
 static int composition_segments(const struct shape *shape, size_t bytes)
 {
     if (!compose_uses_nodes(shape) || shape->layout->most_per_node == 1)
@@ -25,6 +27,8 @@ static bool same_span(struct span a, struct span b)
     return a.buffer == b.buffer && a.offset == b.offset;
 }
 
+/* Adds the algorithm among the leaders of one lane, unless the input is empty. Returns the first
+ * step, for schedule_join_since(). */
 static step reduce_across(const struct composition *c, enum collective collective, int lane,
                           struct frame frame)
 {
@@ -33,6 +37,7 @@ static step reduce_across(const struct composition *c, enum collective collectiv
     return frame.input.bytes ? composition_run_algorithm(c, &across, lane, frame) : c->s->count;
 }
 
+/* Returns how many ranks of each node act as leaders for a segment of `bytes`. */
 static int lanes_for(const struct composition *c, size_t bytes)
 {
     size_t ranks = (size_t)c->s->problem->shape.layout->fewest_per_node;
@@ -41,7 +46,8 @@ static int lanes_for(const struct composition *c, size_t bytes)
     return (int)larger(smaller(smaller(ranks, MOST_LANES), bytes / SHORTEST_LANE_BLOCK), 1);
 }
 
-/* Finishes when this rank's slice of the sum is complete. */
+/* Reduces one segment on the node, a block to each leader, and then each block across the network.
+ * On a node of several ranks, the step returned finishes when this rank's block is complete. */
 static step up_and_across(const struct composition *c, struct blocks from, struct blocks to)
 {
     step after = AT_START;
@@ -54,7 +60,8 @@ static step up_and_across(const struct composition *c, struct blocks from, struc
     return c->local_size > 1 ? schedule_join_since(c->s, first, after) : after;
 }
 
-/* Each segment comes down only after the next has gone up, so the network is never left waiting. */
+/* A segment's result is spread on the node only after the node has reduced the next segment, so
+ * that the network is never left waiting. */
 void composition_allreduce(const struct composition *c, struct span from, struct span to)
 {
     const struct shape *shape = &c->s->problem->shape;
@@ -110,7 +117,9 @@ void compose_reduce(struct composition *c)
     }
 }
 
-/* The last rank of each node has the node's total, and gets that of all nodes before it. */
+/* Runs an exscan on each node, which lets the node's last rank compute the node's total. An exscan
+ * among those last ranks gives each the prefix of all earlier nodes. It broadcasts that on its
+ * node, and every rank combines it with its own local result. */
 static void scan_by_node(const struct composition *c, struct span from, struct span to)
 {
     struct schedule *s = c->s;

@@ -1,3 +1,5 @@
+/* The collectives among one node's ranks, each in two forms: a single step in shared memory, and a
+ * schedule of messages for a node that has none. */
 #include "hierarchy/node_stage.h"
 
 #include "algorithms/table.h"
@@ -13,6 +15,7 @@ bool node_is_shared(const struct schedule *s)
     return shape->shared && ranks > 1 && element_fits_shared_memory(shape->element, ranks);
 }
 
+/* Returns the problem for a step in shared memory. It has no layout. */
 static struct problem node_problem(const struct schedule *s, enum collective collective,
                                    size_t bytes, int root)
 {
@@ -24,7 +27,8 @@ static struct problem node_problem(const struct schedule *s, enum collective col
                             .tree = s->problem->tree};
 }
 
-/* A block for each rank of the node, counted from blocks.whole. */
+/* Returns `blocks` as a list with an entry for each rank of the node, with offsets that count from
+ * blocks.whole. Returns NULL if memory runs out. */
 static const struct block *list_of(struct schedule *s, struct blocks blocks)
 {
     int ranks = group_node(s).size;
@@ -41,7 +45,7 @@ static struct span base_of(struct blocks blocks)
     return span_part(blocks.whole, 0, 0);
 }
 
-/* For a stage that goes by message. */
+/* Switches the schedule to STREAM_NODE, and returns the node's ranks as a group with that root. */
 static struct group begin_messages(struct schedule *s, int root)
 {
     struct group node = group_node(s);
@@ -67,14 +71,15 @@ step node_broadcast(struct schedule *s, struct span data, int root, step after)
     return done;
 }
 
-/* A reduction by message, in the order of the one in shared memory. */
+/* The state of a reduction by message. It climbs the same tree as the reduction in shared memory,
+ * and so gives the same bits. */
 struct tree_reduction {
     struct group node;
-    const struct cache_tree *tree;
-    struct span held; /* this rank's partial result ... */
-    step have;        /* ... once this has finished */
+    const struct cache_tree *tree; /* NULL for a single level of all ranks */
+    struct span held;              /* this rank's partial result */
+    step have;                     /* finishes when `held` is ready */
     step sent;
-    struct span spares[2];
+    struct span spares[2]; /* for partial results below the top level, and on it */
     struct inbox inbox;
 };
 
@@ -90,7 +95,8 @@ static int member_at(const struct tree_reduction *c, int position)
     return c->tree ? c->tree->rank_at[position] : position;
 }
 
-/* Folds the partial results of a subtree's children, from left to right, into `to`. */
+/* Reduces the partial results of a subtree's children, from left to right, into `to`. Intermediate
+ * results go into `sum`. */
 static void fold_children(struct schedule *s, struct tree_reduction *c, int level,
                           struct interval subtree, struct span sum, struct span to)
 {
@@ -197,6 +203,7 @@ step node_allgather(struct schedule *s, struct blocks blocks, step after)
     return schedule_node(s, &problem, block_at(blocks, node.self), base_of(blocks), after);
 }
 
+/* Adds a gather or a scatter, according to `collective`. */
 static step move_with_root(struct schedule *s, enum collective collective, struct span own,
                            struct blocks blocks, int root, step after)
 {
@@ -253,6 +260,7 @@ step node_alltoall(struct schedule *s, struct blocks from, struct blocks to, ste
     return done;
 }
 
+/* Returns those of the edges that stay on this node, with local ranks as their peers. */
 static struct edge_list edges_on_node(struct schedule *s, const struct edge_list *all)
 {
     const struct layout *layout = s->problem->shape.layout;
