@@ -1,12 +1,15 @@
 /* Bruck's alltoall (Bruck, Ho, Kipnis, Upfal and Weathersby 1997). Write the distance that a block
- * must go in base k. In the round of weight w = k^r, the blocks whose digit there is z travel z * w
- * ranks on, in one message. Between rounds the block of distance d rests in the place of the output
- * that the last such block will keep, so nothing is rotated.
- * Cost ceil(log_k p) (alpha + p n beta (k - 1) / k) for blocks of n bytes. Any p.
+ * must travel in base k. In the round of weight w = k^r, the blocks whose digit r is z move z * w
+ * ranks on, together in one message. Between rounds, a rank keeps the block of distance d in the
+ * place in its output where the last block of that distance will end up, so nothing has to be
+ * rotated.
  *
- * With lists of counts no rank knows the sizes of what passes through it. Then each message has the
- * sizes just ahead of it (Fan, Gilray, Pascucci, Huang, Micinski and Kumar 2022), blocks rest in
- * scratch space, and the long ones go pairwise instead. */
+ * Costs ceil(log_k p) (alpha + p n beta (k - 1) / k) for blocks of n bytes. Works for any p.
+ *
+ * With lists of counts, no rank knows the sizes of the blocks that pass through it. Then a message
+ * of sizes goes just ahead of each message of blocks (Fan, Gilray, Pascucci, Huang, Micinski and
+ * Kumar 2022), blocks in transit are kept in scratch space, and long blocks go straight to their
+ * receivers instead. */
 #include "algorithms/builders.h"
 #include "algorithms/straight.h"
 #include "base/arithmetic.h"
@@ -25,22 +28,26 @@ enum {
     STREAM_BLOCKS
 };
 
-/* With counts this is the head of the notes, where each extension finds it. */
+/* The state of the algorithm. With lists of counts it lies at the start of the notes, where each
+ * extender finds it. */
 struct bruck {
     struct group g;
     struct blocks in, out;
     int radix;
-    long weight;
-    size_t longest;
+    long weight;    /* of the current round */
+    size_t longest; /* the longest block that is passed on; without counts, every block */
     struct span outgoing, incoming, in_transit;
-    step packed, sent, unpacked;
-    uint16_t *sizes;    /* by distance, of the block that is here now; NULL without counts */
+    step packed, sent, unpacked; /* the latest steps that filled, sent and emptied those buffers */
+    /* For each distance, the announced_size() of the block that this rank holds. It is NULL without
+     * lists of counts. */
+    uint16_t *sizes;
     size_t noted;       /* the bytes of the notes that are in use */
-    size_t sizes_ahead; /* where in the notes this round's incoming sizes are */
+    size_t sizes_ahead; /* the offset in the notes of this round's incoming sizes */
 };
 
-/* The distances with one digit in this round, from the largest down; 0 ends them. Their places in
- * the output then ascend, and runs of them are copied at once. */
+/* first_distance() and this list the distances whose blocks make the same hop in this round, from
+ * the largest down; 0 ends the list. In that order their places in the output ascend, so that
+ * adjacent ones are copied in one step. */
 static long next_distance(const struct bruck *b, long distance)
 {
     if (distance % b->weight > 0)
@@ -61,6 +68,8 @@ static bool in_round(const struct bruck *b, long hop)
     return hop < b->g.size && hop < b->weight * b->radix;
 }
 
+/* Returns where this rank keeps the block of that distance. `arrived` says that the block has
+ * reached its destination. */
 static struct span holding_place(const struct bruck *b, long distance, bool arrived)
 {
     size_t bytes = b->sizes ? bytes_passed_on(b->sizes[distance]) : b->longest;
@@ -150,7 +159,8 @@ void alltoall_bruck(struct schedule *s)
     copy_data(s, block_at(b.in, b.g.self), block_at(b.out, b.g.self), AT_START);
 }
 
-/* Finishes when the sizes of this round's incoming blocks are here. */
+/* Sends the sizes of this round's outgoing blocks. Returns a step that finishes when those of the
+ * incoming blocks have arrived. */
 static step exchange_sizes(struct schedule *s, struct bruck *b)
 {
     size_t room = (size_t)b->g.size * sizeof *b->sizes;

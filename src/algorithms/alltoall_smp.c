@@ -1,28 +1,32 @@
-/* An alltoall that combines a node's messages. Each rank of a node carries for an equal share of
- * all destinations: it collects its node's blocks for them, and sends each destination one message.
+/* An alltoall that combines a node's messages. Each rank of a node is the relay for an equal number
+ * of destinations: it collects its node's blocks for them, and sends each destination one message.
  * So the network sees one message for each node and destination, not for each pair of ranks, and
- * every rank of a node works, however uneven the nodes are. Cost about nodes * alpha + p n beta on
- * the network, after an alltoall inside the node. Any p. */
+ * every rank of a node works, however uneven the nodes are.
+ *
+ * Costs about nodes * alpha + p n beta on the network for blocks of n bytes, after an alltoall
+ * inside the node. Works for any p. */
 #include "algorithms/builders.h"
 #include "base/arithmetic.h"
 #include "hierarchy/node_stage.h"
 #include "patterns/blocks.h"
 #include "patterns/window.h"
 
-/* The ranks that one of a node's `carriers` sends to. */
+/* Returns the ranks to which one relay sends, on a node that has that many relays. */
 static struct interval destinations_of(const struct layout *layout, int relay, int relays)
 {
     int first = (int)((long)layout->ranks * relay / relays);
     return (struct interval){first, (int)((long)layout->ranks * (relay + 1) / relays) - first};
 }
 
+/* Returns the rank on `node` that sends that node's blocks to `destination`. */
 static int relay_for(const struct layout *layout, int node, int destination)
 {
     long relays = layout_ranks_on(layout, node);
     return layout->members[layout->first[node] + ((destination + 1) * relays - 1) / layout->ranks];
 }
 
-/* Fills a table with a row for each rank of the node and a column for each of our destinations. */
+/* Adds the alltoall inside the node. It fills `rows`, a matrix with a row for each rank of the node
+ * and a column for each of this rank's destinations. */
 static step collect(struct schedule *s, const struct group *node, struct blocks rows)
 {
     const struct layout *layout = s->problem->shape.layout;
@@ -35,7 +39,8 @@ static step collect(struct schedule *s, const struct group *node, struct blocks 
     return node_alltoall(s, blocks_listed(BUFFER_INPUT, ranges, node->size), rows, AT_START);
 }
 
-/* Each node's blocks as one, in level order. */
+/* Divides `all` into one block for each node, which holds the blocks from all its ranks. They are
+ * indexed by node, and lie in level order. */
 static struct blocks by_node_in(struct schedule *s, struct span all)
 {
     const struct layout *layout = s->problem->shape.layout;
@@ -50,7 +55,9 @@ static struct blocks by_node_in(struct schedule *s, struct span all)
     return blocks_listed(all.buffer, list, layout->nodes);
 }
 
-/* Sends to the next node first, and receives from the one before, as a pairwise exchange would. */
+/* Sends each destination its column once `sorted` has finished, and receives a message from each
+ * node once `room` has. As in a pairwise exchange, a rank sends to the nodes after its own in turn,
+ * and receives from those before it. */
 static step deliver(struct schedule *s, struct interval destinations, struct blocks columns,
                     struct blocks by_node, step sorted, step room)
 {
@@ -91,7 +98,8 @@ void alltoall_smp(struct schedule *s)
     step sorted = schedule_transpose(s, rows.whole, node.size, destinations.count, columns.whole,
                                      collect(s, &node, rows));
 
-    /* A node's blocks arrive together. Where the output has them apart, the rows' space is free. */
+    /* A node's blocks arrive as one message. If they are not adjacent in the output, they are
+     * received into the space of the rows, which is free after the transpose, and then unpacked. */
     bool straight = s->problem->shape.layout->in_level_order;
     struct span grouped = straight ? out.whole : span_part(space, 0, out.whole.bytes);
     step delivered = deliver(s, destinations, columns, by_node_in(s, grouped), sorted,

@@ -1,21 +1,26 @@
-/* Arrival-aware broadcast (Patarasuk and Yuan 2008). Each rank tells the root when it arrives. The
- * root takes all who have, sends their list down a chain of just them, pipelines the data along it,
- * and repeats until all are served. So nobody but the root waits for a late rank. A batch too long
- * for a chain gets a double tree.
+/* Arrival-aware broadcast (Patarasuk and Yuan 2008). Each rank sends the root a notice when it
+ * arrives. The root takes all ranks that have arrived as a batch, sends their list down a chain of
+ * just those ranks, and pipelines the data along it. It repeats that until all are served. So only
+ * the root waits for a late rank. A batch that is too long for a chain gets a double tree.
  *
- * A batch costs the root about alpha + n beta. Any p. The root has a receive for each rank's
- * notice, which can match only that rank's first: one for a later call is never taken for this. */
+ * A batch costs the root about alpha + n beta. Works for any p.
+ *
+ * The root posts a separate receive for each rank's notice. That can match only the rank's first
+ * notice, so one for a later call is never taken for this call. */
 #include "algorithms/builders.h"
 #include "base/arithmetic.h"
 #include "patterns/pipeline.h"
 
 enum {
-    STREAM_NOTICE = 2, /* the data takes 0 and 1 */
+    STREAM_NOTICE = 2, /* the data takes streams 0 and 1 */
     STREAM_LIST = 3,
-    LIST_RADIX = 4 /* a double tree flows only once all have the list, which takes a flatter tree */
+    /* A double tree starts to flow only once all its ranks have the list, so the list goes down a
+     * flatter tree of this radix. */
+    LIST_RADIX = 4
 };
 
-/* Tells a rank, which cannot know who will serve it, where its batch's list comes from. */
+/* The first message that a rank gets, from ANY_PEER since it cannot know who will serve it. It says
+ * which rank will send the batch's list, and how long that is. */
 struct header {
     int sender;
     int count;
@@ -23,7 +28,7 @@ struct header {
 
 struct notes {
     struct header heard, told;
-    int served;  /* the root's count of other ranks */
+    int served;  /* at the root, how many other ranks it has served */
     int ranks[]; /* the batch, the root first; then, at the root, a flag for each rank served */
 };
 
@@ -37,8 +42,8 @@ static struct span list_of(int count)
     return note(offsetof(struct notes, ranks), (size_t)count * sizeof(int));
 }
 
-/* Both move the data at the full rate, so the time to fill them decides. A hop in the trees passes
- * two segments. */
+/* Whether a chain of `count` ranks beats a double tree. Both move the data at the full rate, so the
+ * time to fill the pipeline decides. Each hop in the trees sends two segments. */
 static bool chain_is_faster(const struct schedule *s, int count)
 {
     size_t bytes = s->problem->shape.bytes;
@@ -48,6 +53,7 @@ static bool chain_is_faster(const struct schedule *s, int count)
     return chain <= trees;
 }
 
+/* Sends the header and the batch's list to this rank's children. */
 static step pass_list(struct schedule *s, const struct tree *tree, int count)
 {
     struct notes *notes = s->notes;
@@ -63,7 +69,8 @@ static step pass_list(struct schedule *s, const struct tree *tree, int count)
     return sent;
 }
 
-/* This rank's part in serving the batch in its notes. */
+/* Adds this rank's steps for the batch that is listed in its notes: it passes on the list, and
+ * takes part in the broadcast. */
 static step serve(struct schedule *s, int count)
 {
     const struct notes *notes = s->notes;
@@ -85,7 +92,8 @@ static step serve(struct schedule *s, int count)
     return schedule_join(s, told, pipeline_broadcast(s, &tree, data, segment, AT_START));
 }
 
-/* The root's step i is the notice of the rank i + 1 positions on, so a batch keeps nodes
+/* At the root, serves all ranks whose notices have arrived as one batch. Step i is the receive of
+ * the notice from the rank i + 1 positions on in node order, so a batch keeps each node's ranks
  * together. */
 static void serve_arrivals(struct schedule *s, const bool *finished)
 {

@@ -1,7 +1,7 @@
-/* Dissemination barrier (Hensgen, Finkel and Manber 1988).
- * With radix k, in round r a rank signals those j * k^r
- * places ahead and waits for those as far behind, for j from 1 to k - 1. Cost ceil(log_k nodes)
- * alpha on the network. Any p. */
+/* Dissemination barrier (Hensgen, Finkel and Manber 1988). With radix k, in round r a rank signals
+ * the ranks j * k^r places ahead and waits for those as far behind, for j from 1 to k - 1.
+ *
+ * Costs ceil(log_k p) alpha. Works for any p. */
 #include "algorithms/builders.h"
 #include "patterns/group.h"
 

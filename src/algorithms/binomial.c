@@ -1,8 +1,9 @@
 /* Binomial trees, or k-nomial ones with a radix (Thakur, Rabenseifner and Gropp 2005). A broadcast
- * doubles the ranks that hold the data in each round. A reduction goes up such a tree and combines
- * in halves (see rounds.h), and an allreduce comes down again.
+ * doubles the number of ranks that hold the data in each round. A reduce goes up such a tree and
+ * combines by repeated halving (see patterns/rounds.h), and an allreduce then broadcasts the
+ * result.
  *
- * Each way costs ceil(log_k p) (alpha + (k - 1) n beta). Any p and operation. */
+ * Each pass costs ceil(log_k p) (alpha + (k - 1) n beta). Works for any p and any operation. */
 #include "algorithms/builders.h"
 #include "patterns/inbox.h"
 #include "patterns/pipeline.h"
@@ -17,7 +18,8 @@ void bcast_binomial(struct schedule *s)
                        AT_START);
 }
 
-/* A rank without an output keeps its partial results in scratch space. */
+/* Reduces the input to the group's root. A rank without an output buffer keeps its partial results
+ * in scratch space. */
 static step reduce_in_halves(struct schedule *s, const struct group *g, int radix, bool has_output)
 {
     struct span from = schedule_input(s, s->problem->shape.bytes);

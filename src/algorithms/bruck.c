@@ -1,10 +1,12 @@
-/* Bruck's allgather (Bruck, Ho, Kipnis, Upfal and Weathersby 1997). In round k send all that you
- * hold (in the last round, what is missing) to rank - 2^k, and receive from rank + 2^k. With a
- * radix r, a round has r - 1 such messages.
+/* Bruck's allgather (Bruck, Ho, Kipnis, Upfal and Weathersby 1997). In round r a rank sends all
+ * that it holds (in the last round, only what is missing) to rank - 2^r, and receives from rank +
+ * 2^r. With a radix k, a round has k - 1 such messages.
  *
- * Costs ceil(lg p) alpha + n beta (p - 1) / p for n bytes in total. Any p. Blocks land in place, a
- * message that wraps round the end going in two parts, unless the final rotation that avoids this
- * is cheaper than a message. */
+ * Costs ceil(lg p) alpha + n beta (p - 1) / p for n bytes in total. Works for any p.
+ *
+ * Blocks land in their final places, and a message that wraps round the end of the buffer is split
+ * in two. A short call instead gathers in scratch space and rotates at the end, which is cheaper
+ * than the extra messages. */
 #include "algorithms/builders.h"
 #include "patterns/blocks.h"
 #include "patterns/exchange.h"

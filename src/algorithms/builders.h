@@ -1,4 +1,9 @@
-/* The builders that the table names. Each is described at the head of its file. */
+/* The builders that table.c names. schedule/schedule.h says what a builder is, and the head of each
+ * builder's file gives its algorithm, cost and preconditions.
+ *
+ * Those costs use the usual model, in which a message of n bytes takes alpha + n beta. p is the
+ * number of ranks that the builder sees, which for a COMPOSED algorithm is usually the number of
+ * nodes. k is the radix, and lg is the logarithm to base 2. */
 #ifndef CHOIR_ALGORITHMS_BUILDERS_H
 #define CHOIR_ALGORITHMS_BUILDERS_H
 

@@ -1,9 +1,10 @@
-/* For a tree of switches whose upper links may be thin: a byte enters a leaf switch once, and the
- * most bytes travel least far (as in PAT, Jeaugey 2025, and Bine trees, De Sensi et al. 2025). The
- * nodes of a leaf share the traffic with other leaves, and pass it on while more arrives.
+/* An allgather and an allreduce for a tree of switches whose upper links may be thin. A byte enters
+ * each leaf switch only once, and the most bytes travel the least far (as in PAT, Jeaugey 2025, and
+ * Bine trees, De Sensi et al. 2025). The nodes under a leaf switch divide the traffic with other
+ * leaves among them, and pass it on within the leaf while more arrives.
  *
- * For n bytes in all, an allgather puts n on each link, and an allreduce 2 n. Any p, and leaves of
- * any sizes; a commutative operation. */
+ * For n bytes in total, an allgather puts n bytes on each link, and an allreduce 2 n. Works for any
+ * p and for leaves of any sizes. The allreduce needs a commutative operation. */
 #include "algorithms/builders.h"
 #include "patterns/blocks.h"
 #include "patterns/exchange.h"
@@ -11,7 +12,8 @@
 
 enum {
     STREAM_ACROSS = 1,
-    /* Blocks that share an uplink all arrive late, and then nothing can be passed on early. */
+    /* If many blocks shared an uplink at once, all would arrive late, and none could be passed on
+     * early. */
     BLOCKS_IN_FLIGHT = 2,
     USUAL_RADIX = 8,
     SHORTEST_SEGMENT = 64 * KIB,
@@ -19,12 +21,12 @@ enum {
 };
 
 struct leaves {
-    int count, home;
+    int count, home;  /* the number of leaves, and this rank's leaf */
     const int *first; /* leaf l has the ranks from first[l] up to first[l + 1] */
-    int only[2];
+    int only[2];      /* the storage for `first` where there is one leaf */
 };
 
-/* Where the builder sees several ranks of a node, all count as one leaf. */
+/* If the builder sees several ranks on a node, all ranks count as one leaf. */
 static void find_leaves(const struct schedule *s, struct leaves *leaves)
 {
     const struct layout *layout = s->problem->shape.layout;
@@ -37,6 +39,7 @@ static void find_leaves(const struct schedule *s, struct leaves *leaves)
         leaves->home++;
 }
 
+/* Returns the ranks of the leaf that is `distance` leaves after this rank's. */
 static struct interval leaf_at(const struct leaves *leaves, int distance)
 {
     int leaf = (leaves->home + leaves->count + distance) % leaves->count;
@@ -50,7 +53,8 @@ static struct group own_leaf(const struct schedule *s, const struct leaves *leav
     return group_part(&all, home.first, 1, home.count, all.self - home.first);
 }
 
-/* The member of this leaf with the same number as a block's owner, modulo its size, carries it. */
+/* Gives all members of this rank's leaf the blocks of `owners`, the ranks of one leaf. The block of
+ * owner i goes to member i, modulo the size of this leaf, which sends it to the other members. */
 static void spread_in_leaf(struct schedule *s, const struct group *leaf, struct blocks blocks,
                            struct interval owners, step placed)
 {
@@ -90,7 +94,7 @@ void allgather_by_switch(struct schedule *s)
         spread_in_leaf(s, &leaf, blocks, leaf_at(&leaves, -distance), placed);
 }
 
-/* The members with this rank's number in every leaf. */
+/* Returns a lane: the ranks that are member `number` of their leaves. */
 static struct group own_lane(struct schedule *s, const struct leaves *leaves, int number)
 {
     int *ranks = schedule_memory(s, (size_t)leaves->count * sizeof *ranks);
@@ -99,8 +103,9 @@ static struct group own_lane(struct schedule *s, const struct leaves *leaves, in
     return group_listed(ranks, leaves->count, leaves->home);
 }
 
-/* A reduce-scatter in the leaf, an allreduce of each slice across the leaves, and an allgather in
- * the leaf. Segments go through these one after another. */
+/* Each segment in turn goes through a reduce-scatter within the leaf, an allreduce of each block
+ * across the leaves, and an allgather within the leaf. There are as many blocks as the smallest
+ * leaf has ranks. */
 void allreduce_by_switch(struct schedule *s)
 {
     const struct shape *shape = &s->problem->shape;

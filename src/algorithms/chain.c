@@ -1,7 +1,7 @@
-/* Chain broadcast: segments flow from the root through one node after another.
- * No link carries the data twice, which suits a network of little bisection.
+/* Chain broadcast: segments flow from the root through one node after another. No link carries the
+ * data twice, which suits a network with little bisection bandwidth.
  *
- * With m segments it costs (nodes + m - 2)(alpha + n beta / m). Any p. */
+ * With m segments it costs (p + m - 2)(alpha + n beta / m). Works for any p. */
 #include "algorithms/builders.h"
 #include "patterns/pipeline.h"
 

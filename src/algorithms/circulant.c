@@ -1,10 +1,10 @@
-/* Circulant allgather and allreduce (Träff 2024). With blocks numbered from the rank's own and s =
- * p, a reduce-scatter repeats: t = s, s = ceil(t / 2), send blocks [s, t) to rank + s and fold
- * those from rank - s into [0, t - s). Backwards with copies it is an allgather. A radix replaces
- * the 2.
+/* Circulant allgather and allreduce (Träff 2024). Number the blocks from the rank's own, and start
+ * with s = p. Each round of a reduce-scatter sets t = s and s = ceil(t / 2), sends the blocks [s,
+ * t) to rank + s, and reduces those from rank - s into [0, t - s). An allgather runs the same
+ * rounds backwards, with copies for reductions. A radix replaces the 2.
  *
  * An allgather costs ceil(lg p) alpha + n beta (p - 1) / p for n bytes in total, and an allreduce
- * twice that. Any p; a commutative operation. */
+ * twice that. Works for any p. The allreduce needs a commutative operation. */
 #include "algorithms/builders.h"
 #include "patterns/blocks.h"
 #include "patterns/stages.h"

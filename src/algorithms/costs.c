@@ -1,3 +1,17 @@
+/* The cost formulas that the table of algorithms names. costs.h describes their inputs.
+ *
+ * To write a formula, follow the builder's rounds along the longest path, and add up these helpers:
+ * - exchange(): a round in which every rank sends and receives, as in recursive doubling.
+ * - fan(): a round in which one rank sends to or receives from several, as in a tree.
+ * - pipeline(): all the segments of a pipelined tree or chain.
+ * - ring(): one lap of a ring.
+ *
+ * They account for overheads, handshakes and shared links. latency_of() and fraction_leaving() give
+ * their arguments from how far apart a round's ranks are, and passes() and reduction_time() let a
+ * formula serve several collectives. cost_dissemination() is a short example. To model a stage with
+ * other ranks or sizes, copy the terms, change them and call another formula, as
+ * cost_partial_sums() does. Then declare the formula in costs.h, and name it in the algorithm's row
+ * in table.c. */
 #include "algorithms/costs.h"
 
 #include "patterns/colours.h"
@@ -9,10 +23,12 @@ enum {
     /* Where more senders than this meet at one node, switches drop or pause packets. */
     SENDERS_WITHOUT_INCAST = 16,
     NEIGHBOURS = 8, /* consecutive nodes that are taken to be near each other */
+    /* The segments that a pipeline has in flight on one link. */
     PIPELINE_WINDOW = 3
 };
 
-/* A message that takes longer goes through the kernel. Then the CPU copies its bytes too. */
+/* A network with a larger overhead than this is taken to go through the kernel. The CPU then copies
+ * a message's bytes too, so the overhead does not overlap the transfer. */
 static const double kernel_overhead = 1e-6;
 
 static double maximum(double a, double b)
@@ -25,8 +41,8 @@ static double minimum(double a, double b)
     return a < b ? a : b;
 }
 
-/* The logarithm to base 2, one binary digit from each squaring. Ranks must predict alike to the
- * bit, and the C library's log() differs with its version and the processor. */
+/* Returns the logarithm to base 2, with one binary digit from each squaring. All ranks must predict
+ * the same bits, and the C library's log() differs with its version and the processor. */
 static double lg(double x)
 {
     enum {
@@ -43,6 +59,7 @@ static double lg(double x)
     return exponent - 1 + (double)digits / (1 << DIGITS);
 }
 
+/* Returns ceil(log_radix(ranks)). */
 static double depth_of(int ranks, int radix)
 {
     double depth = 0;
@@ -51,6 +68,7 @@ static double depth_of(int ranks, int radix)
     return depth;
 }
 
+/* Returns the longest distance in the box, with or without the links that wrap round a torus. */
 static int hops_across(const struct box *box, bool uses_wraparound)
 {
     int hops = 0;
@@ -59,8 +77,8 @@ static int hops_across(const struct box *box, bool uses_wraparound)
     return hops;
 }
 
-/* Of a round that merges `parts`, which together are `span` consecutive ranks. In a box, a call's
- * rounds together cross it once. */
+/* Returns the latency of a round that merges that many subgroups, which together are `span`
+ * consecutive ranks. In a box, all rounds of a call together are taken to cross it once. */
 static double latency_of(const struct terms *t, double subgroups, double span)
 {
     if (t->box)
@@ -70,39 +88,44 @@ static double latency_of(const struct terms *t, double subgroups, double span)
                                                                            : t->latency;
 }
 
-/* In a box, messages to many ranks leave along several dimensions. */
+/* Returns how many of a node's links carry that many messages. That is 1 except in a box, where
+ * messages to many ranks leave along several dimensions. */
 static double ports_for(const struct terms *t, double messages)
 {
     return t->box ? maximum(1, floor(t->box->dimensions * lg(messages + 1.5) / lg(t->ranks))) : 1;
 }
 
-/* The share of a round's messages that leave their leaf. */
+/* Returns the fraction of such a round's messages that leave their leaf switch. */
 static double fraction_leaving(const struct terms *t, double subgroups, double span)
 {
     return span <= t->leaf ? 0 : minimum(1, (span - t->leaf) / (span - span / subgroups));
 }
 
-/* A host announces a long message, and moves it once the receiver has answered. */
+/* Returns the extra time for a message of `each` bytes that is above the eager limit. The host
+ * announces such a message, and moves it only once the receiver has answered. */
 static double handshake(const struct terms *t, double each, double latency)
 {
     return each > t->eager_limit ? latency + 2 * t->overhead : 0;
 }
 
-/* Every rank sends and receives so many messages, of `bytes` together. */
+/* Returns the time of a round in which every rank sends and receives that many messages, of `bytes`
+ * in total. `leaving` is the fraction of them that cross an uplink. */
 static double exchange(const struct terms *t, double messages, double bytes, double latency,
                        double leaving)
 {
     double incast =
         1 + maximum(0, messages - SENDERS_WITHOUT_INCAST) / (4 * SENDERS_WITHOUT_INCAST);
     double wire = bytes * maximum(t->byte, leaving * t->uplink_byte) * incast;
-    wire /= (1 + ports_for(t, messages)) / 2; /* all use them at once, and routes overlap */
+    /* Extra ports count only half, since all ranks use them at once and their routes overlap. */
+    wire /= (1 + ports_for(t, messages)) / 2;
     double posting = (messages - 1) * t->overhead;
     latency += handshake(t, bytes / messages, latency);
     return maximum(latency + 2 * t->overhead + maximum(posting + wire / messages, wire),
                    2 * messages * t->overhead);
 }
 
-/* One rank sends them, or receives them. */
+/* Returns the time for one rank to send, or to receive, that many messages of `bytes` in total. It
+ * has its node's link to itself. Long sends go one at a time, and so use only one port. */
 static double fan(const struct terms *t, double messages, double bytes, double latency)
 {
     bool in_turns = t->family != FAMILY_GATHER && bytes > messages * 32 * KIB;
@@ -112,10 +135,13 @@ static double fan(const struct terms *t, double messages, double bytes, double l
            maximum((messages - 1) * t->overhead + wire / messages, wire);
 }
 
-/* `bytes` pass `hops` in segments. A hop on the longest path waits for `width` copies of a segment.
- * The busiest link carries `load` copies, each a message, and the busiest uplink `crossing`.
- * Segments are synchronous sends, so each is answered by a message of its own, and its place in the
- * window is free only when that is back. */
+/* Returns the time for `bytes` to pass along a path of `hops` in segments: that of the first
+ * segment along the whole path, plus an interval for each later one.
+ *
+ * At each hop of the longest path, a segment waits for `width` copies of it to be sent. The busiest
+ * link carries `load` copies of each segment, each as a message, and the busiest uplink carries
+ * `crossing` copies. Segments are synchronous sends, so each is acknowledged by a message of its
+ * own, and its place in the window is free only when that has come back. */
 static double pipeline(const struct terms *t, double bytes, double hops, double latency,
                        double width, double load, double crossing)
 {
@@ -128,12 +154,12 @@ static double pipeline(const struct terms *t, double bytes, double hops, double 
     if (t->overhead > kernel_overhead)
         each = segment * byte + 2 * answers;
     double last_answer = later > 0 ? latency + 2 * t->overhead : 0;
-    /* A host moves nothing new while its rank reduces. */
+    /* The reduction is not overlapped, since the host moves nothing new while its rank reduces. */
     return hops * hop + later * (each + segment * t->reduced_byte) + last_answer;
 }
 
-/* Fat trees route shifts, and swaps within powers of two, without two messages on one link. Other
- * patterns collide now and then. */
+/* Returns the factor by which shared links slow an exchange down. Fat trees route shifts, and swaps
+ * within powers of two, without two messages on one link. Other patterns collide now and then. */
 static double collisions(const struct terms *t, double span)
 {
     bool is_regular =
@@ -141,6 +167,7 @@ static double collisions(const struct terms *t, double span)
     return is_regular ? 1 : 1.25;
 }
 
+/* Returns how often the data crosses the network: twice in an allreduce, and once otherwise. */
 static double passes(const struct terms *t)
 {
     return t->family == FAMILY_ALLREDUCE ? 2 : 1;
@@ -156,6 +183,7 @@ double cost_dissemination(const struct terms *t)
     return time;
 }
 
+/* Returns the time of one pass along a k-nomial tree. With `halved`, the pass is a reduction. */
 static double knomial(const struct terms *t, int radix, bool halved)
 {
     double time = 0;
@@ -201,7 +229,8 @@ double cost_double_tree(const struct terms *t)
                     (t->box ? 3 : 2) * passes(t), 3 * passes(t));
 }
 
-/* With nobody late. The root hears from all, and then tells them the order. */
+/* This is the time when no rank is late. The root hears from all ranks, sends out their list, and
+ * then the data. */
 double cost_arrival_chain(const struct terms *t)
 {
     struct terms lists = *t;
@@ -228,6 +257,7 @@ double cost_pipelined_tree(const struct terms *t)
                     load);
 }
 
+/* Returns the time of one lap of a ring, in which each of ranks - 1 steps moves `block` bytes. */
 static double ring(const struct terms *t, int ranks, double block)
 {
     double byte = maximum(t->byte, t->uplink_byte / t->leaf);
@@ -235,18 +265,21 @@ static double ring(const struct terms *t, int ranks, double block)
                           block * byte);
 }
 
-/* A rank's share of a reduction, or its block. */
+/* Returns the bytes of one rank's block: its input in an allgather, or else 1 / p of the data. */
 static double block_of(const struct terms *t)
 {
     return t->family == FAMILY_ALLGATHER ? t->bytes : t->bytes / t->ranks;
 }
 
+/* Returns the time that a rank spends reducing in a reduce-scatter, or 0 if the call does not
+ * reduce. */
 static double reduction_time(const struct terms *t)
 {
     return t->bytes * (t->ranks - 1) / t->ranks * t->reduced_byte;
 }
 
-/* A reducing ring has one block on each link at a time, so a stall on an uplink holds up all. */
+/* An allreduce has one block on each link at a time, so a stall on an uplink holds up the whole
+ * ring. */
 double cost_ring(const struct terms *t)
 {
     double stalls = t->knows_switches && t->family == FAMILY_ALLREDUCE ? 1.1 : 1;
@@ -259,8 +292,9 @@ double cost_scatter_ring(const struct terms *t)
            t->bytes * (t->ranks - 1) / t->ranks * t->byte + ring(t, t->ranks, block_of(t));
 }
 
-/* Of a round of Bruck's or the circulant kind, from holding `few` blocks to `many`. A run of blocks
- * that wraps round the buffer's end is two messages. */
+/* Returns the time of a round of Bruck's or the circulant algorithm, which takes a rank from
+ * holding `few` blocks to holding `many`. With `wraps`, a run of blocks may wrap round the end of
+ * the buffer, and is then two messages. */
 static double shifting_round(const struct terms *t, int few, int many, bool wraps)
 {
     double peers = ceil((double)many / few) - 1;
@@ -286,7 +320,8 @@ double cost_circulant(const struct terms *t)
     return passes(t) * time + reduction_time(t);
 }
 
-/* Where parts differ, a member of a shorter one serves two of each longer one. */
+/* Where a round's subgroups differ in size, a member of a smaller one sends to two members of each
+ * larger one. */
 double cost_doubling(const struct terms *t)
 {
     bool gathers = t->family == FAMILY_ALLGATHER;
@@ -326,7 +361,8 @@ double cost_rabenseifner(const struct terms *t)
     }
 }
 
-/* Halving and doubling between ranks that are seldom in one leaf, or on a box for each colour. */
+/* Swing halves and doubles between ranks that are seldom under one leaf switch. On a box whose
+ * ranks number a power of two, all colours do that at once. */
 double cost_swing(const struct terms *t)
 {
     int size = (int)power_of_two_above((size_t)t->ranks + 1) / 2;
@@ -416,7 +452,8 @@ double cost_rooted_binomial(const struct terms *t)
     return time + t->bytes * t->ranks / COPY_BANDWIDTH;
 }
 
-/* The sizes go just ahead of the blocks. */
+/* A message of sizes goes just ahead of each message of blocks, which doubles the overhead. Long
+ * blocks also go straight. */
 double cost_binomial_with_counts(const struct terms *t)
 {
     struct terms twice = *t;
@@ -424,7 +461,7 @@ double cost_binomial_with_counts(const struct terms *t)
     return cost_rooted_binomial(&twice) + (t->bytes > KIB ? cost_straight(t) : 0);
 }
 
-/* Each block is a message, and only a few are on their way at a time. */
+/* Each block is a message of its own, and only a few are in flight at a time. */
 double cost_straight(const struct terms *t)
 {
     double peers = t->ranks - t->sharing, block = t->bytes;
@@ -478,8 +515,8 @@ double cost_each_edge(const struct terms *t)
                    maximum(2 * edges * t->overhead, edges * t->bytes * t->byte));
 }
 
-/* A node is taken to have as many other nodes for neighbours as a rank has edges, if there are so
- * many. */
+/* A node is taken to exchange with as many other nodes as a rank has edges, if there are that many.
+ * The sizes take a pass of their own, except in a persistent call. */
 double cost_sparse_smp(const struct terms *t)
 {
     enum {

@@ -1,32 +1,50 @@
-/* Each algorithm's time in closed form, from a common start to the last rank's end. A test holds
- * these against SimGrid (tests/sim/check-formulas). */
+/* Cost formulas: each algorithm's predicted time in closed form. select/predict.c evaluates them to
+ * choose an algorithm and its parameters.
+ *
+ * A formula returns the seconds from a start common to all ranks until the last rank has finished.
+ * It models only what the builder does: the caller adds the stages on the nodes, multiplies by the
+ * number of parts, and tries the radices and segment sizes. Every rank evaluates the formulas for
+ * itself and all must choose alike, so a formula must give the same bits on every machine. It may
+ * not call log() or pow(), for example.
+ *
+ * The head of costs.c says how to write one. tests/sim/check-formulas compares each formula with
+ * the time that its schedule takes in SimGrid. */
 #ifndef CHOIR_ALGORITHMS_COSTS_H
 #define CHOIR_ALGORITHMS_COSTS_H
 
 #include "schedule/problem.h"
 
-/* The call as a builder sees it, and the network between its ranks. Times are seconds. */
+/* The inputs of a formula: the call as its builder sees it, and the network between its ranks.
+ * Times are in seconds. */
 struct terms {
     enum family family;
-    int ranks;
-    double bytes; /* as in a shape */
+    int ranks; /* for a COMPOSED algorithm, the leaders */
+    /* As `bytes` in `struct shape`, but for one part of the call, and with a node's blocks counted
+     * as one where leaders act for it. Where the sizes are hidden, it is a nominal block. */
+    double bytes;
     int radix;
-    double segment;
+    double segment; /* in bytes */
+    /* As in `struct loggp`: the latency between distant nodes and between neighbouring ones, and
+     * the CPU time that a message takes at each end. */
     double latency, near_latency, overhead;
-    double eager_limit;  /* the most bytes that go without a handshake */
-    double byte;         /* on a node's link, times the ranks that share it */
-    double uplink_byte;  /* likewise on a leaf's uplink, if all its nodes send; or 0 */
-    double reduced_byte; /* 0 unless the call reduces */
-    int sharing;         /* ranks on a link */
-    int leaf;            /* ranks under a switch */
-    bool knows_switches;
-    const struct box *box; /* NULL if there is none */
-    int degree;            /* the most edges of a rank */
-    bool persists;
-    double widening; /* of an element into a partial sum */
+    double eager_limit; /* the most bytes that the host sends without a handshake */
+    /* The time for a byte on a node's link, while all `ranks_per_link` ranks send as much. */
+    double byte;
+    /* The time for a byte on a leaf switch's uplink, while all `ranks_per_leaf` ranks send as much
+     * through it. It is 0 if all ranks are under one leaf switch. */
+    double uplink_byte;
+    double reduced_byte;   /* the time to reduce a byte; 0 unless the call reduces */
+    int sharing;           /* the ranks that share a node's link */
+    int leaf;              /* the ranks under one leaf switch */
+    bool knows_switches;   /* the layout says which nodes share a leaf switch */
+    const struct box *box; /* the nodes' box in a mesh or torus, or NULL */
+    int degree;            /* the most peers or edges that a rank has */
+    bool persists;         /* as in `struct shape` */
+    double widening;       /* the size of an exact partial sum over that of an element */
 };
 
-/* Infinite where the schedule would outgrow its bounds. */
+/* Returns the predicted time. A formula returns INFINITY to rule its algorithm out, for example
+ * where the schedule would need too much memory. */
 typedef double cost_formula(const struct terms *t);
 
 cost_formula cost_dissemination, cost_binomial, cost_pipelined_binomial, cost_chain,

@@ -1,18 +1,20 @@
 /* Reductions in which all p inputs of an element meet at one rank, which folds them in rank order
- * in one step. So an exact or 16-bit sum rounds once, any operation will do, and the bits do not
- * depend on the placement.
+ * in one step. So an exact or 16-bit sum is rounded once, any operation will do, and the bits do
+ * not depend on where the ranks are.
  *
- * The data is cut into slices, each with an owner; in a reduce-scatter they are the ranks' blocks.
- * Every rank sends each slice to its owner, in rounds that bound the scratch space, and the owners
- * send out the results. Cost about 2 p alpha + 2 n beta (p - 1) / p, the traffic of a ring, with
- * the alphas overlapped. A short message has one owner, and goes up and down a tree instead: 2
- * ceil(log_4 p) alpha + p n beta. Any p. */
+ * The data is cut into blocks, each with an owner; in a reduce-scatter they are the call's own
+ * blocks. Every rank sends each block to its owner, a segment in each round so as to bound the
+ * scratch space, and the owners send out the results. That costs about 2 p alpha + 2 n beta (p - 1)
+ * / p, the traffic of a ring, with the latencies overlapped.
+ *
+ * A short message has a single owner, and goes up and down a tree instead. That costs 2 ceil(log_4
+ * p) alpha + p n beta. Both work for any p. */
 #include "algorithms/builders.h"
 #include "base/arithmetic.h"
 #include "patterns/blocks.h"
 #include "patterns/pipeline.h"
 
-/* A shorter slice is not worth its messages. */
+/* A shorter block is not worth the messages to and from an owner of its own. */
 #define SHORTEST_BLOCK KIB
 #define USUAL_SEGMENT (64 * KIB)
 
@@ -28,8 +30,9 @@ static bool scatters(const struct schedule *s)
     return collective_family(s->problem->shape.collective) == FAMILY_REDUCE_SCATTER;
 }
 
-/* Rank 0 owns everything, for its own input leaves no hole among the others'. Returns a step
- * after which `to` is complete or, on the other ranks, the input has been read. */
+/* Gathers all inputs up a tree, and folds them into `to` at rank 0. That rank is the owner because
+ * the other ranks' inputs then lie without a gap, as schedule_fold() needs. Returns a step after
+ * which `to` is complete or, on the other ranks, the input has been read. */
 static step fold_at_first(struct schedule *s, const struct group *g, struct span to)
 {
     struct span own = schedule_input(s, to.bytes);
@@ -71,22 +74,28 @@ static void through_tree(struct schedule *s)
     }
 }
 
-/* What one round needs, and what must finish before a later round may use it. */
+/* The scratch space of one round, which later rounds reuse. */
 struct round_space {
-    struct span others, sum;
+    struct span others,
+        sum; /* the other ranks' inputs, and the result if it is not for the output */
+    /* A round that reuses the space receives only after `free`, and sends its inputs only after
+     * `exchanged`. */
     step free, exchanged;
 };
 
 struct direct {
     struct blocks blocks;
-    int own_block; /* or NOBODY */
+    int own_block; /* the block that this rank owns, or NOBODY */
     size_t segment;
-    bool one_by_one; /* elements so large that p of them do not fit: the same fold in p steps */
+    /* Elements are so large that p of them do not fit in scratch space. The owner then reduces in
+     * the same order, but one input at a time. */
+    bool one_by_one;
     int space_count;
     struct round_space spaces[ROUNDS_AT_ONCE];
 };
 
-/* Fewer owners than ranks are spread over the nodes. */
+/* Returns the rank that owns a block. If there are fewer blocks than ranks, the owners are spread
+ * over the nodes. */
 static int owner_of(const struct schedule *s, const struct direct *d, int block)
 {
     const struct layout *layout = s->problem->shape.layout;
@@ -106,13 +115,15 @@ static struct span in_output(struct span segment)
     return (struct span){BUFFER_OUTPUT, segment.offset, segment.bytes};
 }
 
+/* Whether that rank's output is the whole result. */
 static bool gets_all(const struct schedule *s, int rank)
 {
     enum collective collective = s->problem->shape.collective;
     return collective == ALLREDUCE || (collective == REDUCE && rank == s->problem->root);
 }
 
-/* Sends a round's segments to their owners, and takes the results where this rank is due them. */
+/* Sends the segment at `start` of each block to its owner and, if this rank gets the whole result,
+ * receives the reduced segments. Returns a step that finishes when the sends have. */
 static step contribute(struct schedule *s, const struct direct *d, size_t start, step gate)
 {
     int rank = s->problem->rank;
@@ -164,6 +175,8 @@ static step fold_one_by_one(struct schedule *s, const struct round_space *space,
     return done;
 }
 
+/* Adds an owner's steps for one round: it folds the segment at `start` of its block, and sends the
+ * result to the ranks that need it. */
 static void own_round(struct schedule *s, const struct direct *d, struct round_space *space,
                       size_t start)
 {
@@ -201,7 +214,7 @@ static void plan_blocks(struct schedule *s, struct direct *d)
             d->own_block = block;
 }
 
-/* A slot holds p segments. */
+/* Chooses the segment size and reserves the scratch space. A round needs room for p segments. */
 static void plan_spaces(struct schedule *s, struct direct *d)
 {
     const struct shape *shape = &s->problem->shape;

@@ -1,8 +1,9 @@
-/* Two binary trees of nodes, each node inner in one and a leaf in the other, each pipelining half
- * of the data (Sanders, Speck and Träff 2009). So every node sends and receives at the full rate.
+/* Broadcast and allreduce along two binary trees, each of which pipelines half of the data
+ * (Sanders, Speck and Träff 2009). A rank that has children in one tree is a leaf in the other, so
+ * every rank sends and receives at the full rate.
  *
- * A broadcast costs about n beta, and an allreduce 2 n beta, plus a segment for each of the
- * lg(nodes) levels. Any p and operation. */
+ * A broadcast costs about n beta, and an allreduce 2 n beta, plus the time of a segment for each of
+ * the lg p levels. Works for any p and any operation. */
 #include "algorithms/builders.h"
 #include "patterns/pipeline.h"
 

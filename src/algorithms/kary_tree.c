@@ -1,9 +1,9 @@
-/* Allreduce up and down a k-ary tree of nodes.
- * `tree` moves the whole vector at each hop, for 2 log_k(nodes) (alpha + k n beta).
- * `pipelined_tree` moves segments, the first on their way down while the last still go up, for
- * about (k + 1) n beta and a segment for each hop.
+/* Allreduce up and down a k-ary tree.
  *
- * Any p and operation. */
+ * `tree` moves the whole vector at each hop, and costs 2 log_k p (alpha + k n beta).
+ * `pipelined_tree` moves segments, of which the first come down while the last still go up. It
+ * costs about (k + 1) n beta, plus the time of a segment for each hop. Both work for any p and any
+ * operation. */
 #include "algorithms/builders.h"
 #include "patterns/pipeline.h"
 

@@ -1,6 +1,9 @@
-/* `linear` neighbourhood collectives: one message for each edge. Cost d (alpha + n beta) for d
- * edges with blocks of n bytes, with the alphas overlapped. Any graph. Where there are several
- * nodes, the edges that stay on one are that node's stage. */
+/* The lists of links.h, and the `linear` neighbourhood collectives, which send one message for each
+ * edge. In a call on several nodes, the edges within a node go through its shared memory if it has
+ * any.
+ *
+ * Costs d (alpha + n beta) for d edges with blocks of n bytes, with the latencies overlapped. Works
+ * for any graph. */
 #include "algorithms/links.h"
 
 #include "algorithms/builders.h"
@@ -16,7 +19,8 @@ static struct span span_of(const struct problem *problem, enum direction directi
                          block.bytes};
 }
 
-/* Whether any block is not empty among the edges from `first` on that have its peer. */
+/* Whether `first`, or one of the following edges with the same peer, has a block that is not
+ * empty. */
 static bool has_data(const struct problem *problem, enum direction direction,
                      const struct edge *first)
 {
@@ -76,6 +80,7 @@ void links_move(struct schedule *s, const struct links links[2])
                   span_of(problem, INWARD, &loops.in[i]), AT_START);
 }
 
+/* Removes the links that stay on this node, in place, and returns the rest. */
 static struct links leaving_node(const struct schedule *s, struct links links)
 {
     const int *node_of = s->problem->shape.layout->node_of;

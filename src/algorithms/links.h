@@ -1,8 +1,10 @@
-/* A sparse exchange as this rank's list of blocks that are not empty, each with its peer. It is the
- * same for a neighbourhood collective and for an alltoall with lists.
+/* Presents a sparse exchange as this rank's lists of links, each a block that is not empty together
+ * with its peer. So one builder can serve both a neighbourhood collective and an alltoall with
+ * lists of counts.
  *
- * Where several edges lead to one peer, their messages match by order alone. So the list has all of
- * their blocks or none, and a wrong count of 0 cannot put a block in another edge's place. */
+ * Where several edges lead to one peer, their messages match by order alone. So a list has either
+ * all of their blocks, empty ones included, or none of them. Then a count that is wrongly 0 cannot
+ * put a block in another edge's place. */
 #ifndef CHOIR_ALGORITHMS_LINKS_H
 #define CHOIR_ALGORITHMS_LINKS_H
 
@@ -18,14 +20,16 @@ struct link {
 };
 
 struct links {
-    struct link *of; /* in the order of their turns, and without those to this rank itself */
+    /* In the order of edge_turn(), and without the links from this rank to itself. */
+    struct link *of;
     int count;
 };
 
-/* Empty without memory. */
+/* Returns this rank's outward or inward links. The list is empty if memory runs out. */
 struct links links_of(struct schedule *s, enum direction direction);
 
-/* Sends and receives each as a message, and copies the blocks that this rank has for itself. */
+/* Sends or receives each link as one message, and copies the blocks that this rank has for itself.
+ * `links` is indexed by direction. */
 void links_move(struct schedule *s, const struct links links[2]);
 
 #endif

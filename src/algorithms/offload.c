@@ -1,9 +1,9 @@
-/* Offloaded allreduce, after Blue Gene's hardware tree (Almási et al. 2005). Such hardware is now
- * reached through the host: reduce inside each node, run the host's allreduce among the leaders,
- * and broadcast inside.
+/* Offloaded allreduce, after Blue Gene's hardware tree (Almási et al. 2005). Only the host can
+ * reach such hardware. So the composition reduces inside each node, this builder runs the host's
+ * allreduce among the leaders, and the composition broadcasts inside each node.
  *
- * Costs the host's allreduce on one rank a node. It needs a blocking call, a communicator of the
- * leaders and a commutative operation. */
+ * Costs the host's allreduce with one rank on each node. It needs a blocking call, a communicator
+ * of the leaders and a commutative operation. */
 #include "algorithms/builders.h"
 #include "patterns/blocks.h"
 

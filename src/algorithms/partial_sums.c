@@ -1,13 +1,14 @@
-/* Sums that round once, through a tree. Each element becomes a fixed-point number that is wide
- * enough to hold any sum of its type (Kulisch's long accumulator; Neal 2015). Those are integers,
- * so any allreduce adds them without rounding, and the result is rounded at the end.
+/* Sums that are rounded only once, through a tree. Each element is widened to a fixed-point number
+ * that can hold any sum of its type (Kulisch's long accumulator; Neal 2015). Those partial sums are
+ * integers, so any allreduce adds them exactly, and the result is rounded at the end.
  *
  * Costs 2 lg(nodes) alpha + 2 w n beta, where a partial sum is w times as long as an element: 69
- * for double, 28 for float. Any p. */
+ * for double, 28 for float. Works for any p. */
 #include "algorithms/builders.h"
 #include "hierarchy/composition.h"
 #include "schedule/arrangement.h"
 
+/* A nested builder: the hierarchical allreduce of the widened elements. */
 static void add_partial_sums(struct schedule *s)
 {
     size_t bytes = s->problem->shape.bytes;
@@ -17,7 +18,7 @@ static void add_partial_sums(struct schedule *s)
     composition_allreduce(&c, schedule_input(s, bytes), schedule_output(s, bytes));
 }
 
-/* The part of the input whose sum this rank is due. */
+/* Returns the range of the input whose sum goes into this rank's output. */
 static struct block own_result(const struct problem *problem)
 {
     if (collective_family(problem->shape.collective) == FAMILY_REDUCE_SCATTER)

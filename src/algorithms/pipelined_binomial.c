@@ -1,6 +1,7 @@
-/* Broadcast down a binomial tree (k-nomial with a radix), segment by segment.
+/* Broadcast down a binomial tree (k-nomial with a radix), segment by segment. The table calls it
+ * `smp_binomial`.
  *
- * Costs about ceil(lg nodes) (alpha + n beta). Any p. */
+ * Costs about ceil(lg p) (alpha + n beta). Works for any p. */
 #include "algorithms/builders.h"
 #include "patterns/pipeline.h"
 

@@ -1,25 +1,27 @@
-/* Rabenseifner's allreduce and reduce (Rabenseifner 2004): a reduce-scatter that cuts the vector as
- * the distance grows, so that the longest messages go to the nearest ranks, and then an allgather
- * or gather back along the same lines.
+/* Rabenseifner's allreduce and reduce (Rabenseifner 2004): a reduce-scatter, and then an allgather
+ * or gather that retraces its steps. The reduce-scatter cuts the vector smaller as the distance
+ * grows, so that the longest messages go to the nearest ranks.
  *
- * The ranks are halved until no run has more than the radix. The first round is inside the runs,
- * and the others join the members that have one number in theirs. Runs may differ by one member,
- * which only hands in its input. It combines in halves: see rounds.h.
+ * The ranks are halved into runs of consecutive ranks until no run has more members than the radix.
+ * The first round is inside each run. The later rounds are among the ranks that have the same
+ * position in their runs. Runs may differ in length by one member, which owns no block and only
+ * contributes its input. The order of combining is that of patterns/rounds.h.
  *
- * Costs 2 ceil(lg p) alpha + 2 n beta (p - 1) / p, and 2 n beta / s more if runs of s differ. Any p
- * and operation. */
+ * Costs 2 ceil(lg p) alpha + 2 n beta (p - 1) / p, and 2 n beta / s more if runs of about s ranks
+ * differ in length. Works for any p and any operation. */
 #include "algorithms/builders.h"
 #include "patterns/exchange.h"
 #include "patterns/rounds.h"
 #include "patterns/tree.h"
 
+/* For each round, the line of ranks with which this rank exchanges. */
 struct lines {
     int count;
     struct group of[MOST_ROUNDS];
-    struct blocks sums[MOST_ROUNDS]; /* how each cuts what this rank has of the result */
+    struct blocks sums[MOST_ROUNDS]; /* this rank's range of the result, as each round divides it */
 };
 
-/* Returns how many members of a run own a slice. */
+/* Fills in the groups of `lines`. Returns how many members of each run own a block. */
 static int plan_lines(struct schedule *s, struct lines *lines, int radix)
 {
     struct group all = group_all(s);
@@ -45,6 +47,8 @@ static int plan_lines(struct schedule *s, struct lines *lines, int radix)
     return owners;
 }
 
+/* Adds one round: sends every other member its block of `inputs`, and reduces all members' inputs
+ * for this rank's block into `to`. */
 static step scatter_in_line(struct schedule *s, const struct group *line, struct blocks inputs,
                             struct span to, struct inbox *inbox, step after)
 {

@@ -1,18 +1,21 @@
-/* Rectangle broadcast and allreduce (Faraj, Kumar, Smith, Mamidala and Gunnels 2009, for Blue
- * Gene/P). Each colour pipelines its share along a spanning tree of the box that has no link in
- * common with another's. It goes from the root along its first dimension, from that line along its
- * second, and so on, but leaves out the face that holds the root, whose links are the other
- * colours'. That face is fed last, from the face beside it. An allreduce first goes up the same
- * trees to a corner.
+/* Rectangle broadcast and allreduce for a mesh or torus (Faraj, Kumar, Smith, Mamidala and Gunnels
+ * 2009, for Blue Gene/P). The data is divided among the colours of patterns/colours.h. Each colour
+ * pipelines its range along a spanning tree of the box that has no link in common with the other
+ * colours' trees.
  *
- * A broadcast costs about n beta / colours, and an allreduce twice that, plus a segment for each
- * hop across the box. The nodes must fill a box, and the operation must be commutative. */
+ * A colour's tree goes from the root along the colour's first dimension, from that line along its
+ * second dimension, and so on. It leaves out the face of the box that holds the root, because the
+ * other colours use those links. That face is fed last, from the face beside it. An allreduce first
+ * goes up the same trees to a corner.
+ *
+ * A broadcast costs about n beta / colours, and an allreduce twice that, plus the time of a segment
+ * for each hop across the box. The nodes must fill a box, and the operation must be commutative. */
 #include "algorithms/builders.h"
 #include "patterns/colours.h"
 #include "patterns/pipeline.h"
 
-/* How data spreads along a line from its root: round a torus in the colour's direction, or, if that
- * is 0, towards both ends. */
+/* The next three functions describe how data spreads along a line from the line's root. It goes
+ * round a torus in `direction`, which is 1 or -1, or towards both ends if `direction` is 0. */
 
 static int upstream(const struct group *line, int direction)
 {
@@ -29,7 +32,8 @@ static void add_downstream(struct tree *tree, const struct group *line, int dire
         tree->child[tree->children++] = group_rank(line, line->self - 1);
 }
 
-/* The neighbour of the line's root whose link to it the spreading leaves idle. */
+/* Returns the member that feeds the line's root: a neighbour whose link towards the root is
+ * otherwise idle. */
 static int feeder(const struct group *line, int direction)
 {
     if (direction)
@@ -61,7 +65,7 @@ static void tree_in_box(struct tree *tree, const struct group *places, int colou
         tree->child[tree->children++] = group_rank(&first, first.root);
 }
 
-/* Makes the colour's tree of all ranks, and turns to its stream. */
+/* Builds the colour's tree of all ranks, and switches the schedule to the colour's stream. */
 static void begin_colour(struct schedule *s, struct tree *tree, int colour)
 {
     struct group places = group_in_box(s);

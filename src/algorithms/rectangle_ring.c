@@ -1,8 +1,9 @@
-/* Rings on all ports of a mesh or torus (the bucket algorithms of Jain and Sabharwal 2010). In an
- * allreduce each colour takes its share through a ring reduce-scatter along one dimension after
- * another, and through ring allgathers back. An allgather is the way back alone.
+/* Rings on all ports of a mesh or torus (the bucket algorithms of Jain and Sabharwal 2010). The
+ * data is divided among the colours of patterns/colours.h. In an allreduce, each colour takes its
+ * range through a ring reduce-scatter along one dimension after another, and back through ring
+ * allgathers. An allgather is the second half alone.
  *
- * All links work at once: an allgather of n bytes in total costs about n beta / colours, and an
+ * All links work at once. An allgather of n bytes in total costs about n beta / colours, and an
  * allreduce twice that, plus alpha for each hop along each dimension. The nodes must fill a box,
  * and the operation must be commutative. */
 #include "algorithms/builders.h"
@@ -22,8 +23,9 @@ void allreduce_rectangle_ring(struct schedule *s)
     stages_serve_in_colours(s, plan_rings);
 }
 
-/* A colour's share of every rank's block, in scratch space. The nodes stand in the colour's order,
- * its first dimension fastest, so that what a ring passes on is always one span. */
+/* One colour's range of every node's block, packed in scratch space. The nodes are in the colour's
+ * order, in which its first dimension varies fastest, so that what a ring passes on is always one
+ * span. A position is an index in that order. */
 struct colour_buffer {
     int colour;
     int *node_at;         /* by position */
@@ -36,6 +38,8 @@ static struct span output_range(const struct schedule *s, int rank, int colour)
     return colour_share(s, block_at(view_by_rank(s, BUFFER_OUTPUT), rank), colour);
 }
 
+/* Fills in `buffer` for its colour, and reserves its scratch space. Returns false if memory runs
+ * out. */
 static bool lay_out_buffer(struct schedule *s, struct colour_buffer *buffer,
                            const struct group *places)
 {
@@ -44,7 +48,7 @@ static bool lay_out_buffer(struct schedule *s, struct colour_buffer *buffer,
     buffer->node_at = schedule_memory(s, (size_t)layout->nodes * sizeof *buffer->node_at);
     if (!list || !buffer->node_at)
         return false;
-    /* Turning the dimensions round transposes the box, seen as a matrix. */
+    /* Rotating the order of the dimensions transposes the box, seen as a matrix. */
     int rows = colour_line(places, buffer->colour, 0).stride;
     int columns = layout->nodes / rows;
     for (int place = 0; place < layout->nodes; place++) {
@@ -60,7 +64,8 @@ static bool lay_out_buffer(struct schedule *s, struct colour_buffer *buffer,
     return true;
 }
 
-/* Copies one node's share from the output into the sheet if it is this node, else back. */
+/* Copies this node's range from the output into the buffer, or another node's from the buffer into
+ * the output. */
 static step copy_range(struct schedule *s, const struct colour_buffer *buffer, int position,
                        step after)
 {
@@ -70,7 +75,8 @@ static step copy_range(struct schedule *s, const struct colour_buffer *buffer, i
                                    : copy_data(s, packed, range, after);
 }
 
-/* Every member of the line holds `width` consecutive nodes' shares, and gets the others'. */
+/* Adds a ring allgather along a line, each of whose members starts with the ranges of `width`
+ * consecutive positions. */
 static step allgather_along(struct schedule *s, const struct colour_buffer *buffer,
                             const struct group *line, int width, step after)
 {

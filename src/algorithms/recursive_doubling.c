@@ -1,8 +1,10 @@
-/* Recursive doubling (Thakur, Rabenseifner and Gropp 2005): neighbouring runs of ranks swap all
- * that they hold, and so merge. With a radix r, r runs merge in a round, for r - 1 messages a rank.
+/* Recursive doubling (Thakur, Rabenseifner and Gropp 2005): in each round, neighbouring subgroups
+ * of consecutive ranks exchange all that they hold, and so merge. With a radix k, k subgroups merge
+ * in a round, and each rank sends k - 1 messages.
  *
  * An allgather costs ceil(lg p) alpha + n beta (p - 1) / p for n bytes in total, and an allreduce
- * ceil(lg p)(alpha + n beta). Any p, with no extra round, and any operation. */
+ * ceil(lg p)(alpha + n beta). Works for any operation and any p, with no extra round where p is not
+ * a power of two. */
 #include "algorithms/builders.h"
 #include "patterns/blocks.h"
 #include "patterns/exchange.h"

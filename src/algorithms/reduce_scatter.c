@@ -1,9 +1,9 @@
-/* Reduce-scatters, with or without a list of counts, for commutative operations. With n bytes in
- * each rank's input:
+/* Reduce-scatters, with or without a list of counts. They work for any p, and need a commutative
+ * operation. With n bytes in each rank's input, they cost:
  *
- * circulant  ceil(log_k p) alpha + n beta (p - 1) / p for any p (Träff 2024).
+ * circulant  ceil(log_k p) alpha + n beta (p - 1) / p (Träff 2024; see circulant.c).
  * ring       (p - 1) alpha + n beta (p - 1) / p.
- * pairwise   as much, but each block goes straight to its owner, so the alphas overlap. */
+ * pairwise   as much as ring, but each block goes straight to its owner, so latencies overlap. */
 #include "algorithms/builders.h"
 #include "base/arithmetic.h"
 #include "patterns/blocks.h"

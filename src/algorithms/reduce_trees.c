@@ -1,9 +1,11 @@
-/* Pipelined reductions up the trees of the broadcasts. With n bytes, and segments of m:
+/* Pipelined reduces, up the same trees that the broadcasts go down. They work for any p. With n
+ * bytes in segments of m bytes:
  *
- * smp_binomial  about lg p (alpha + n beta), combined in halves: see rounds.h.
- * chain         (nodes + n / m)(alpha + m beta) along the leaders; commutative operations.
- * double_tree   two binary trees of the leaders, half of the data in each (Sanders, Speck and Träff
- *               2009): about (lg nodes + n / 2m)(alpha + 2 m beta); commutative operations. */
+ * - `smp_binomial` costs about lg p (alpha + n beta). It combines in the order of
+ *   patterns/rounds.h, and works for any operation.
+ * - `chain` costs (p + n / m)(alpha + m beta), and needs a commutative operation.
+ * - `double_tree` sends half of the data up each of two binary trees (Sanders, Speck and Träff
+ *   2009). It costs about (lg p + n / 2m)(alpha + 2 m beta), and needs a commutative operation. */
 #include "algorithms/builders.h"
 #include "patterns/pipeline.h"
 
@@ -12,7 +14,8 @@ static struct span whole_input(const struct schedule *s)
     return schedule_input(s, s->problem->shape.bytes);
 }
 
-/* Reduces a part of the input. Away from the root there is no output to keep partial results in. */
+/* Reduces the range `from` of the input up the tree. Only the root has an output buffer, so the
+ * other ranks keep their partial results in scratch space. */
 static void pipeline_up(struct schedule *s, const struct tree *tree, int depth, struct span from)
 {
     struct span to = {BUFFER_OUTPUT, from.offset, from.bytes};

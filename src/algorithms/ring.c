@@ -1,9 +1,10 @@
-/* Rings (Thakur, Rabenseifner and Gropp 2005; Patarasuk and Yuan 2009).
- * In an allgather each rank passes on the block that it received last. An allreduce first
- * takes every block once round the ring, each rank adding its own part.
+/* Ring allgather and allreduce (Thakur, Rabenseifner and Gropp 2005; Patarasuk and Yuan 2009). In
+ * an allgather each rank passes on the block that it received last. An allreduce first takes every
+ * block once round the ring, with each rank adding its own input, and then does the allgather.
  *
- * An allgather costs (p - 1)(alpha + n beta / p) for n bytes in total, and an allreduce twice that:
- * the least traffic possible, and only between neighbours. Any p; a commutative operation. */
+ * An allgather costs (p - 1)(alpha + n beta / p) for n bytes in total, and an allreduce twice that.
+ * This is the least traffic possible, and all of it is between neighbours. Works for any p. The
+ * allreduce needs a commutative operation. */
 #include "algorithms/builders.h"
 #include "patterns/blocks.h"
 #include "patterns/stages.h"

@@ -1,10 +1,12 @@
-/* Gathers and scatters along a binomial (k-nomial) tree: each rank
- * holds its subtree's blocks in scratch space. Cost ceil(log_k p) alpha + (p - 1) n beta for blocks
- * of n bytes. Any p.
+/* Gathers and scatters along a binomial (k-nomial) tree, in which each rank holds its subtree's
+ * blocks in scratch space.
  *
- * With a list of counts only a block's sender knows its size. Then a tree of all ranks, node by
- * node, carries the short blocks, and their sizes just ahead of them; a long block goes straight
- * between its rank and the root. */
+ * Costs ceil(log_k p) alpha + (p - 1) n beta for blocks of n bytes. Works for any p.
+ *
+ * With a list of counts, only a block's sender knows its size. Then the tree spans all ranks, node
+ * by node, and carries only the short blocks, with their sizes just ahead of them. A long block
+ * goes straight between its rank and the root. The notes hold the announced_size() of each block in
+ * this rank's subtree. */
 #include "algorithms/builders.h"
 #include "algorithms/straight.h"
 #include "patterns/blocks.h"
@@ -37,8 +39,8 @@ static struct blocks root_blocks(const struct schedule *s)
     return view_by_rank(s, call_gathers(s) ? BUFFER_OUTPUT : BUFFER_INPUT);
 }
 
-/* What the tree carries for each position of this rank's subtree: nothing for the root's own. The
- * notes hold the sizes. */
+/* Returns the sizes of the blocks that the tree carries for this rank's subtree, indexed by
+ * position in `g`. They are 0 for the root's own block and for those that go straight. */
 static struct blocks carried_sizes(struct schedule *s, const struct group *g,
                                    struct interval subtree)
 {
@@ -51,6 +53,8 @@ static struct blocks carried_sizes(struct schedule *s, const struct group *g,
     return blocks_listed(BUFFER_SCRATCH, list, end);
 }
 
+/* Adds the steps of a rank other than the root. `held` gives the sizes of the blocks. A leaf needs
+ * no scratch space, and works on its own buffer. */
 static void pass_on(struct schedule *s, const struct group *g, struct blocks held)
 {
     struct interval subtree = knomial_subtree(g, radix_of(s), g->self);
@@ -67,6 +71,8 @@ static void pass_on(struct schedule *s, const struct group *g, struct blocks hel
         copy_data(s, place, own, knomial_scatter(s, g, radix_of(s), held, AT_START));
 }
 
+/* At the root, copies the short blocks between `held`, where they are in the order of the tree, and
+ * the call's buffer. */
 static step rearrange(struct schedule *s, const struct group *g, struct blocks held, step after)
 {
     struct copier copier = copier_open(after);
@@ -79,6 +85,7 @@ static step rearrange(struct schedule *s, const struct group *g, struct blocks h
     return copier_close(s, &copier);
 }
 
+/* Moves the short blocks along the tree, once the notes hold their sizes. */
 static void move_blocks(struct schedule *s)
 {
     struct group g = group_by_node(s);
@@ -96,7 +103,8 @@ static void move_blocks(struct schedule *s)
         knomial_scatter(s, &g, radix_of(s), held, rearrange(s, &g, held, AT_START));
 }
 
-/* Its composition tells every rank all sizes, and gives the root its blocks without gaps. */
+/* This serves equal blocks. The composition tells every rank the sizes of all nodes' blocks, and
+ * gives the root its blocks in order and without gaps. */
 void rooted_binomial(struct schedule *s)
 {
     struct group g = group_all(s);
@@ -110,7 +118,7 @@ void rooted_binomial(struct schedule *s)
     copy_data(s, call_gathers(s) ? own : place, call_gathers(s) ? place : own, AT_START);
 }
 
-/* For a block that this rank receives. */
+/* Returns the announced size of the block that this rank is to receive from `sender`. */
 static uint16_t size_from(const struct schedule *s, int sender)
 {
     struct group g = group_by_node(s);
@@ -123,6 +131,7 @@ static bool comes_straight(const struct schedule *s, int sender)
     return size_from(s, sender) == GOES_STRAIGHT;
 }
 
+/* Whether block_fits() holds for every block that ends up in this rank's output. */
 static bool blocks_fit(struct schedule *s)
 {
     const struct problem *problem = s->problem;
@@ -161,7 +170,8 @@ static step pass_sizes(struct schedule *s, const struct group *g, int parent, in
                                     : schedule_receive(s, from, sizes, AT_START);
 }
 
-/* Finishes when the notes hold the subtree's sizes. AT_START if they do already. */
+/* Passes the sizes up the tree in a gather, or down it in a scatter. Returns a step that finishes
+ * when the notes hold all sizes of this rank's subtree, or AT_START if they do already. */
 static step learn_sizes(struct schedule *s, const struct group *g)
 {
     int rank = s->problem->rank;
@@ -198,6 +208,6 @@ void rooted_binomial_with_counts(struct schedule *s)
         move_known_blocks(s, NULL);
     else
         schedule_extend(s, move_known_blocks, 0, 0, 0, known);
-    /* These come last: the tree has several hops ahead of it, and they have one. */
+    /* The long blocks are added last, since they have one hop to go and the tree has several. */
     straight_send(s, LONGEST_PASSED_ON);
 }

@@ -1,6 +1,9 @@
-/* Scans as a left fold along the ranks, segment by segment: each rank takes the prefix from the
- * rank below, adds its own on the right, and passes it on. These are the bits of a sequential loop.
- * Cost (p + n / m - 2)(alpha + m beta) with segments of m bytes. Any p and any operation. */
+/* Scans along a chain of the ranks, segment by segment: each rank takes the prefix from the rank
+ * below, combines its own input on the right, and passes the result on. The bits are those of a
+ * sequential loop over the ranks.
+ *
+ * Costs (p + n / m - 2)(alpha + m beta) with segments of m bytes. Works for any p and any
+ * operation. */
 #include "algorithms/builders.h"
 #include "patterns/pipeline.h"
 

@@ -1,7 +1,9 @@
-/* Scans by recursive doubling (Hillis and Steele 1986). Before the round of distance d a rank has
- * combined the d ranks that end with itself; it sends that to rank + d, and puts what comes from
- * rank - d on its left. An exscan does the same to a second value that leaves the rank itself out.
- * Cost ceil(lg p)(alpha + n beta). Any p and any operation. */
+/* Scans by recursive doubling (Hillis and Steele 1986). Before the round of distance d, a rank
+ * holds the reduction of the d ranks that end with itself. It sends that to rank + d, and combines
+ * what comes from rank - d on the left. An exscan also combines what it receives into a second
+ * value, which leaves out the rank's own input.
+ *
+ * Costs ceil(lg p)(alpha + n beta). Works for any p and any operation. */
 #include "algorithms/builders.h"
 #include "patterns/group.h"
 
@@ -14,8 +16,8 @@ void scan_recursive_doubling(struct schedule *s)
     struct span sum = exclusive ? schedule_scratch(s, bytes) : out;
     struct span theirs = schedule_scratch(s, bytes);
     struct span held = schedule_input(s, bytes);
-    step summed = AT_START; /* `held` is ready */
-    step used = AT_START;   /* and `theirs` is free */
+    step summed = AT_START; /* finishes when `held` is ready */
+    step used = AT_START;   /* finishes when `theirs` may be overwritten */
     for (long distance = 1; distance < g.size; distance *= 2) {
         bool sends = g.self + distance < g.size;
         step sent = sends ? schedule_send(s, (int)(g.self + distance), held, summed) : summed;

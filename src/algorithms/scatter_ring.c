@@ -1,7 +1,8 @@
 /* Broadcast by a binomial scatter and a ring allgather (van de Geijn; Faraj and Yuan 2005). The
- * ring passes nobody a block that the scatter left there.
+ * ring does not send a rank the blocks that the scatter has already left there.
  *
- * Costs (lg p + p - 1) alpha + 2 n beta (p - 1) / p. Any p and n: empty blocks are not sent. */
+ * Costs (lg p + p - 1) alpha + 2 n beta (p - 1) / p. Works for any p and n: empty blocks are not
+ * sent. */
 #include "algorithms/builders.h"
 #include "patterns/exchange.h"
 #include "patterns/tree.h"

@@ -1,6 +1,8 @@
-/* A ring allgather for blocks of unequal sizes. One that is far above the mean goes round in
- * segments, pipelined (Träff, Ripke, Siebert, Balaji, Thakur and Gropp 2008). Cost (p - 1) alpha +
- * n beta for n bytes in all. Any p. */
+/* A ring allgather for blocks of unequal sizes. A block that is far longer than the mean goes round
+ * in segments, pipelined (Träff, Ripke, Siebert, Balaji, Thakur and Gropp 2008). Each lap of the
+ * ring carries one segment of every block.
+ *
+ * Costs (p - 1) alpha + n beta for n bytes in total. Works for any p. */
 #include "algorithms/builders.h"
 #include "base/arithmetic.h"
 #include "patterns/blocks.h"
@@ -10,9 +12,11 @@
 
 enum {
     LAPS_AT_ONCE = 4,
-    MOST_MESSAGES = 512 /* of a rank, unless one lap has more */
+    MOST_MESSAGES = 512 /* that a rank sends, unless a single lap has more */
 };
 
+/* Returns the segment size. It is large enough to keep within MOST_MESSAGES and, unless the call
+ * names a size, at least the mean block. */
 static size_t ring_segment(const struct schedule *s, size_t longest, int ranks)
 {
     size_t segment = chosen_segment(s, longest, ranks);

@@ -1,13 +1,20 @@
 /* A sparse exchange in which the short blocks between two nodes travel as one message (Bienz, Gropp
  * and Olson 2019; Collom, Li and Bienz 2023, for MPI Advance).
  *
- * The first `radix` ranks of a node are its relays, and share the other nodes among them. A block
- * goes to a relay, across to the other node's, and on to its rank. A block that several ranks of a
- * node get crosses once. Long blocks, and those that stay on a node, go straight.
+ * The first `radix` ranks of a node are its relays, and divide the other nodes among them. A block
+ * goes up to a relay, across to the other node's relay, and down to its receiver. A block that
+ * several ranks of a node receive crosses only once. Long blocks, and those that stay on a node, go
+ * straight.
  *
- * Only a sender knows a block's size, so sizes first take the same way. A persistent call does that
- * in its first run only. With d edges a rank and n ranks a node, costs about (2 n + d / radix)
- * alpha a relay, and as much for the sizes. Any graph and p. */
+ * Only a sender knows a block's size, so the sizes travel first:
+ *
+ * 1. sparse_smp(): every rank sends its lists of links to its node's relays.
+ * 2. swap_sizes(): the relays of different nodes exchange the sizes of the blocks between them.
+ * 3. answer(): each relay tells the ranks of its node the sizes that they will receive.
+ * 4. move_blocks(): the blocks move. A persistent call repeats only this in its later runs.
+ *
+ * With d edges for each rank and n ranks on each node, it costs a relay about (2 n + d / radix)
+ * alpha, and as much again for the sizes. Works for any graph and any p. */
 #include "algorithms/builders.h"
 #include "algorithms/links.h"
 #include "algorithms/straight.h"
@@ -28,16 +35,19 @@ enum {
     STREAM_DOWN
 };
 
-/* One link with another node. A list of them ends at the first that is not `listed`. */
+/* One link with a rank on another node. A list of entries ends at the first that is not
+ * `listed`. */
 struct entry {
-    int peer;
-    uint16_t size; /* see size_to_tell() */
+    int peer;      /* in a message between relays, the edge_hash() instead */
+    uint16_t size; /* see announced_size() */
     uint16_t listed;
 };
 
-/* The notes hold lists of `room` entries: two for each row, then for a relay one for each row in
- * each of three messages, and then one for the answers. A relay has a row for each rank of its
- * node, and another rank only its own. */
+/* What this rank does on its node, and the dimensions of its notes.
+ *
+ * A row is one rank's pair of lists, outward and inward, each of `room` entries. A relay keeps a
+ * row for each rank of its node, and any other rank only its own. The notes hold the rows, then the
+ * areas below. */
 struct relay_setup {
     struct schedule *s;
     const struct layout *layout;
@@ -47,6 +57,8 @@ struct relay_setup {
     size_t room;
 };
 
+/* The areas of the notes that hold messages. Each begins at its value times rows * room entries.
+ * Only relays use the first three, and the last is a single list. */
 enum area {
     AREA_SIZES_OUT = 2,
     AREA_SIZES_IN,
@@ -54,11 +66,12 @@ enum area {
     AREA_ANSWERS_IN
 };
 
-/* An entry as its relay sees it. */
+/* An entry as its relay sees it: one block that the relay handles. */
 struct item {
+    /* The other node, the ranks that send and receive the block, and the row of the local one. */
     int node, source, destination, row;
     struct entry *entry;
-    struct span near; /* where it lies on its way from or to its row's rank */
+    struct span near; /* where the block lies on its way from or to the local rank */
 };
 
 struct items {
@@ -100,11 +113,13 @@ static struct span in_notes(const struct relay_setup *p, const struct entry *fir
                          count * sizeof *first};
 }
 
+/* Returns the local rank of the relay that handles this node's traffic with the node of `peer`. */
 static int relay_for(const struct relay_setup *p, int peer)
 {
     return p->layout->node_of[peer] % p->relays;
 }
 
+/* Returns the rank of the relay on `node` that handles its traffic with this node. */
 static int far_relay(const struct relay_setup *p, int node)
 {
     int home = p->layout->node_of[p->s->problem->rank];
@@ -116,7 +131,8 @@ static bool is_far(const struct relay_setup *p, int peer)
     return p->layout->node_of[peer] != p->layout->node_of[p->s->problem->rank];
 }
 
-/* The next entry of a row's list that goes through that relay, from `from` on; or NULL. */
+/* Returns the first entry of a row's list, from `from` on, that goes through that relay. Returns
+ * NULL if there is none. */
 static struct entry *next_entry(const struct relay_setup *p, int row, enum direction direction,
                                 int relay, struct entry *from)
 {
@@ -127,6 +143,7 @@ static struct entry *next_entry(const struct relay_setup *p, int row, enum direc
     return NULL;
 }
 
+/* Loops over the entries of a row's list that go through that relay. */
 #define EACH_ENTRY(entry, p, row, direction, relay)                            \
     for (struct entry * (entry) =                                              \
              next_entry(p, row, direction, relay, list_of(p, row, direction)); \
@@ -143,7 +160,7 @@ static int by_message(const void *left, const void *right)
                                             : COMPARE(a->entry, b->entry);
 }
 
-/* By row. */
+/* Returns the items that this relay handles in one direction, in the order of their rows. */
 static struct items list_items(const struct relay_setup *p, enum direction direction)
 {
     struct items items = {schedule_memory(p->s, (size_t)p->rows * p->room * sizeof *items.of), 0};
@@ -168,7 +185,7 @@ static struct items sorted(struct items items)
     return items;
 }
 
-/* How many pieces from `first` on are for one node. */
+/* Returns how many of the sorted items, from `first` on, belong to the same node. */
 static int message_length(struct items items, int first)
 {
     int end = first;
@@ -177,13 +194,14 @@ static int message_length(struct items items, int first)
     return end - first;
 }
 
+/* Whether a rank sends the same block on all its edges, as in a neighbourhood allgather. */
 static bool shares_blocks(const struct relay_setup *p)
 {
     return collective_traits(p->s->problem->shape.collective)->send == ONE_BLOCK;
 }
 
-/* Gives each entry of a row its place in that rank's message to or from a relay. `places` is by
- * entry. */
+/* Reserves and returns the message between a row's rank and a relay. Stores the place of each
+ * entry's block in `places`, which is indexed like the row's list. */
 static struct span lay_out_row(const struct relay_setup *p, int row, enum direction direction,
                                int relay, struct span *places)
 {
@@ -201,7 +219,8 @@ static struct span lay_out_row(const struct relay_setup *p, int row, enum direct
     return message;
 }
 
-/* This rank's own short blocks, to or from the other relays. `blocks` is by entry. */
+/* Sends this rank's own short blocks to the node's relays, or receives them from those, leaving out
+ * itself if it is one. `blocks` is indexed like this rank's list. */
 static void exchange_with_relays(const struct relay_setup *p, enum direction direction,
                                  const struct span *blocks, struct span *places)
 {
@@ -229,12 +248,15 @@ static void exchange_with_relays(const struct relay_setup *p, enum direction dir
     }
 }
 
+/* Whether the item, which is that `number` in its message, has the same data as the one before
+ * it. */
 static bool repeats_block(const struct relay_setup *p, const struct item *item, int number)
 {
     return number && shares_blocks(p) && item[-1].source == item->source;
 }
 
-/* A relay's message to or from one node. Returns when the pieces have been copied. */
+/* Packs and sends a relay's message to one node, or receives and unpacks the message from it.
+ * Returns a step that finishes when the items have been copied. */
 static step exchange_with_node(const struct relay_setup *p, enum direction direction,
                                const struct item *items, int count, step after)
 {
@@ -259,6 +281,8 @@ static step exchange_with_node(const struct relay_setup *p, enum direction direc
     return copied;
 }
 
+/* Adds a relay's steps in one direction. Outward, it collects the blocks of its node's ranks and
+ * sends them across. Inward, it receives them and hands them out. */
 static void relay_blocks(const struct relay_setup *p, enum direction direction,
                          const struct span *blocks, struct span *places)
 {
@@ -290,7 +314,7 @@ static void relay_blocks(const struct relay_setup *p, enum direction direction,
         send_data(s, group_rank(&p->node, row), rows[row], crossed);
 }
 
-/* Once the notes have all sizes. */
+/* Adds the steps that move all blocks. The notes must hold all sizes. */
 static void move_blocks(struct schedule *s)
 {
     struct relay_setup p = setup_of(s);
@@ -348,14 +372,16 @@ static void await_answers(const struct relay_setup *p)
     schedule_extend(s, take_answers, 0, 0, 0, answered);
 }
 
-/* Tells two edges apart, so that a block that only one end knows of cannot shift the rest. */
+/* Returns a hash of the item's source and destination, which goes with its size. So a block that
+ * only one end knows of cannot shift the sizes of the blocks after it. */
 static int edge_hash(const struct item *item)
 {
     return (int)(scramble((uint64_t)item->source << 32 | (uint64_t)item->destination) >> 33);
 }
 
-/* From one node's message. A block that it leaves out gets the size 0, which the block's own rank
- * will refuse. False if it lists one that no rank here has room for, which ends the call. */
+/* Sets the items' sizes from `heard`, the message of one node. A block that the message leaves out
+ * gets the size 0, which its receiver will refuse. If the message lists a block that no rank here
+ * has room for, this sets s->mismatch, which ends the call, and returns false. */
 static bool take_sizes(struct schedule *s, const struct item *items, const struct entry *heard,
                        int count)
 {

@@ -1,9 +1,12 @@
-/* `linear` gathers and scatters: the root talks to every rank. `pairwise` alltoalls (Thakur,
- * Rabenseifner and Gropp 2005): in turn i send to the rank i positions ahead and receive from the
- * one i positions behind, so that a node talks to few others at a time. Cost (p - 1)(alpha + n
- * beta) for blocks of n bytes, with the alphas overlapped; every byte crosses the network once, and
- * an empty block costs nothing. Any p. Where there are several
- * nodes, the blocks that stay on one are that node's stage. */
+/* The algorithms that send every block straight to its receiver, and the functions of straight.h.
+ *
+ * In `linear` gathers and scatters the root exchanges a message with every rank. In `pairwise`
+ * alltoalls (Thakur, Rabenseifner and Gropp 2005), a rank in turn i sends to the rank i positions
+ * ahead and receives from the one i positions behind, so that a node talks to few others at a time.
+ * In a call on several nodes, the blocks that stay on a node go through the node's stage.
+ *
+ * Costs (p - 1)(alpha + n beta) for blocks of n bytes, with the latencies overlapped. Every byte
+ * crosses the network once, and an empty block costs nothing. Works for any p. */
 #include "algorithms/straight.h"
 
 #include "algorithms/builders.h"
@@ -13,12 +16,14 @@
 #include "patterns/group.h"
 #include "patterns/window.h"
 
-/* Which blocks to move. */
+/* Says which of the call's blocks to move. */
 struct wanted {
-    bool sends;
-    size_t longest;                                      /* of the blocks that are not to be sent */
-    bool (*comes)(const struct schedule *s, int sender); /* NULL: nothing is received */
-    bool whole_call; /* so it may have a stage on the node, and several parts */
+    bool sends;     /* whether to send blocks, and to copy this rank's own */
+    size_t longest; /* only longer blocks than this are sent */
+    /* Says whether to receive the block of `sender`. If it is NULL, nothing is received. */
+    bool (*comes)(const struct schedule *s, int sender);
+    /* These blocks are the whole call, so it may use the node's stage and be cut into parts. */
+    bool whole_call;
 };
 
 static bool always(const struct schedule *s, int sender)
@@ -38,8 +43,9 @@ static bool stays_on_node(const struct schedule *s, const struct wanted *wanted,
     return uses_node_stage(s, wanted) && node_of[peer] == node_of[s->problem->rank];
 }
 
-/* Ends the part before `turn` if it has steps enough. Ranks need not agree on where: a pair's
- * message waits only for those of earlier turns. */
+/* Ends the part before `turn` if it has enough steps since `first`, and returns whether it did.
+ * Ranks need not agree on where parts end, since a message waits only for those of earlier
+ * turns. */
 static bool ends_part(struct schedule *s, int turn, step first)
 {
     enum {
@@ -59,7 +65,8 @@ static void move_block(struct schedule *s, const struct wanted *wanted, struct f
         if (wanted->sends && block.bytes > wanted->longest)
             flow_send(s, flow, peer, block);
     } else if (wanted->comes && wanted->comes(s, peer)) {
-        if (!block.bytes && wanted->comes != always) /* so that the lack of room is noticed */
+        /* A block was announced, so receive it even without room, which reports the mistake. */
+        if (!block.bytes && wanted->comes != always)
             schedule_receive(s, peer, block, AT_START);
         flow_receive(s, flow, peer, block);
     }
@@ -156,6 +163,8 @@ void rooted_linear(struct schedule *s)
     move_blocks(s, (struct wanted){true, 0, always, true});
 }
 
+/* Exchanges `block` with the partner's, by way of a copy in `aside`. Returns the send, after which
+ * `aside` is free. */
 static step swap(struct schedule *s, int partner, struct span block, struct span aside, step after)
 {
     aside.bytes = block.bytes;
@@ -164,13 +173,14 @@ static step swap(struct schedule *s, int partner, struct span block, struct span
     return schedule_send(s, partner, aside, saved);
 }
 
-/* A copy of so much is put aside at a time. */
+/* Returns the most bytes of a block that are copied aside at a time. */
 static size_t longest_swap(const struct schedule *s)
 {
     return divide_up(schedule_part_bytes(s), 4);
 }
 
-/* A longer block has parts to itself. */
+/* Swaps the next range of a block that is longer than longest_swap(). Each such range is a part of
+ * its own. */
 static void swap_range(struct schedule *s, int turn, int partner, struct span block)
 {
     size_t start = s->part.start;
@@ -181,9 +191,9 @@ static void swap_range(struct schedule *s, int turn, int partner, struct span bl
     s->next_part = (struct part){turn + is_last, is_last ? 0 : start + range.bytes};
 }
 
-/* A block is put aside before its partner's can take its place, and there is room aside for only a
- * few. So both ranks of a pair must come to it in the same turn: the one whose number is the sum
- * of their positions. */
+/* An alltoall in place. A block must be copied aside before the partner's block can take its place,
+ * and there is scratch space for only a few. So both ranks of a pair must reach each other in the
+ * same turn: the one whose number is the sum of their positions, modulo p. */
 static void swap_in_place(struct schedule *s)
 {
     struct group g = group_by_node(s);

@@ -1,10 +1,14 @@
-/* Swing allreduce (De Sensi, Bonato, Saam and Hoefler 2024), in its reduce-scatter form. At step s
- * an even member pairs with the one rho ahead and an odd one with the one rho behind, for rho = 1,
- * -1, 3, -5, 11, ...: swinging to and fro takes shorter hops than doubling. On a box whose extents
- * are powers of two every colour swings along the dimensions in turn, the mirrored ones the other
- * way. Otherwise the ranks form one ring, and those beyond a power of two hand their data in.
+/* Swing allreduce (De Sensi, Bonato, Saam and Hoefler 2024), as a reduce-scatter and an allgather.
+ * In each round an even member pairs with the one rho places ahead, and an odd member with the one
+ * rho places behind, for rho = 1, -1, 3, -5, 11, ... Swinging to and fro takes shorter hops than
+ * doubling does.
  *
- * Costs 2 lg p alpha + 2 n beta / colours, and 2 (alpha + n beta) more for handing in. The
+ * On a box whose extents are powers of two, every colour (see patterns/colours.h) swings along the
+ * dimensions in turn, and the mirrored colours swing in the opposite direction. Otherwise the ranks
+ * form one ring, and each rank beyond the largest power of two sends its data to a proxy in the
+ * ring and gets the result back.
+ *
+ * Costs 2 lg p alpha + 2 n beta / colours, and 2 (alpha + n beta) more where there are proxies. The
  * operation must be commutative. */
 #include "algorithms/builders.h"
 #include "patterns/stages.h"
@@ -15,11 +19,12 @@ static long rho(int swing)
     return (1 + (swing % 2 ? -power : power)) / 3;
 }
 
-/* The two members that pair at this step, first the one that keeps the lower half.
+/* Returns the two members that pair in round `swing`, first the one that keeps the lower half of
+ * the data.
  *
- * Later partners must have kept the same half. Every later rho is the same modulo 2^(swing + 2), so
- * the even member of the next pair, modulo that, is common to all of them; and its top bit differs
- * between the two that pair now. */
+ * Members that pair in later rounds must have kept the same half. Every later rho is the same
+ * modulo 2^(swing + 2). So the even member of the next pair, modulo that, is common to all of them,
+ * and its top bit differs between the two members that pair in this round. */
 static struct group pair_at(const struct group *line, int swing, int direction)
 {
     long self = (long)line->self * direction;

@@ -1,3 +1,4 @@
+/* The rows of the table of algorithms, and the check of their preconditions. */
 #include "algorithms/table.h"
 
 #include "algorithms/builders.h"
@@ -5,12 +6,20 @@
 
 #include <strings.h>
 
-/* The largest element that the shared-memory path cuts a reduction into, times the ranks. */
+/* The shared-memory path can reduce elements if one from each rank fits in this many bytes. */
 #define SHM_ELEMENT_ROOM ((size_t)32768)
 
-/* No predefined type is larger, and the shared-memory path takes those on any number of ranks. */
+/* The size of the largest predefined type. The shared-memory path takes elements up to this size on
+ * any number of ranks. */
 #define LARGEST_PREDEFINED ((size_t)32)
 
+/* The macros that make rows:
+ * - SHM and HOST: the shared-memory path and the host's collective, which every collective has.
+ * - ROW: a builder that runs among the node leaders, which is the usual case. See COMPOSED.
+ * - FLAT: a builder that sees all ranks.
+ * - ROUNDING_ONCE: the two algorithms that serve exact and 16-bit sums.
+ * - BY_NODE: the sparse exchange that combines the short blocks between two nodes.
+ * - ALONG_EDGES: all rows of a neighbourhood collective. */
 // clang-format off
 #define SHM(collective) \
     {collective, RUN_SHM, "shm", NULL, NULL, NEEDS_SHARED, "straight through one node's shared memory"}
@@ -33,6 +42,8 @@
     FLAT(collective, "linear", neighbor_linear, cost_each_edge, TAKES_SHORTER, "one message for each edge")
 // clang-format on
 
+/* Keep the rows in the order of `enum collective`, since algorithm_find() does a binary search. Of
+ * two rows with the same predicted time, the earlier is chosen. */
 const struct algorithm algorithms[] = {
     SHM(BARRIER),
     HOST(BARRIER),
