@@ -1,3 +1,4 @@
+/* Implements halo.h: one checked neighbourhood collective on a ring. */
 #include "harness/halo.h"
 
 enum {

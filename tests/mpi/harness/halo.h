@@ -1,5 +1,6 @@
-/* A halo is to the neighbourhood collectives what a trial is to the others: one call, on a ring of
- * all ranks, that makes its own input and checks every byte of its buffers. */
+/* A halo is one call of a neighbourhood collective, on a ring of all ranks, that makes its own
+ * input and checks every byte of its buffers. It is the counterpart of a trial (trial.h), which
+ * serves the other collectives. */
 #ifndef CHOIR_TESTS_HALO_H
 #define CHOIR_TESTS_HALO_H
 
@@ -12,11 +13,13 @@ struct halo {
     uint64_t round;
 };
 
-/* A periodic grid of one dimension over the world, for the caller to free. */
+/* Returns a periodic Cartesian communicator of one dimension over the world. The caller frees
+ * it. */
 MPI_Comm halo_ring(void);
 
-/* These do what their namesakes in trial.h do, and fail on any error. The plan's communicator must
- * come from halo_ring, and all blocks have the plan's amount. */
+/* Each of these does what the trial_ function of the same name in trial.h does, and fails the test
+ * on any error. The spec's communicator must come from halo_ring(), and all blocks have the spec's
+ * amount. */
 void halo_create(struct halo *halo, const struct plan *plan);
 void halo_start(struct halo *halo);
 void halo_repeat(struct halo *halo);

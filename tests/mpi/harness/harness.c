@@ -1,3 +1,6 @@
+/* Implements harness.h: options, failures, the time limit and the running of cases. It also counts
+ * the calls that the program makes, and appends the counts to the file that TEST_LEDGER names,
+ * which `launch` compares with choir's report. */
 #include "harness/harness.h"
 
 #include <dlfcn.h>
@@ -183,6 +186,7 @@ static void run_cases(const struct test_case *cases, size_t count)
         run_case(&cases[i]);
 }
 
+/* Restricts this process to the first `most` of the cores that it may use. */
 static void confine(long most)
 {
     cpu_set_t cores;

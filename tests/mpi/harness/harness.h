@@ -1,6 +1,6 @@
 /* What the MPI test programs share. Each is an ordinary MPI program, linked with the host alone,
- * that computes the right values itself. `launch` runs it under `choir run` and then holds the
- * report against what the program says that it called. */
+ * that computes the right values itself. The script `launch` runs it under `choir run`, and then
+ * checks choir's report against the calls that the program has noted with made(). */
 #ifndef CHOIR_TESTS_HARNESS_H
 #define CHOIR_TESTS_HARNESS_H
 
@@ -26,7 +26,8 @@
 #define PERSISTENT_CALL(Name) MPI_##Name##_init
 #endif
 
-/* Those that any communicator takes. The rest need a graph: see test_neighbours.c. */
+/* The collectives below this value work on any communicator. The others need a graph;
+ * test_neighbours.c tests them. */
 #define GLOBAL_COLLECTIVES NEIGHBOR_ALLGATHER
 
 struct test_case {
@@ -40,9 +41,9 @@ struct test_case {
 
 extern int world_rank, world_size;
 
-/* All of main: starts MPI, runs the cases that the arguments name (all, if they name none), and
- * ends MPI. An argument NAME=VALUE is an option. "threads=1" asks for MPI_THREAD_MULTIPLE, and
- * "cores=2" keeps the job on two cores. */
+/* Does all that main() has to: starts MPI, runs the cases that the arguments name (all, if they
+ * name none), and ends MPI. An argument NAME=VALUE is an option. "threads=1" asks for
+ * MPI_THREAD_MULTIPLE, and "cores=2" keeps the job on two cores. */
 int harness_main(int argc, char **argv, const struct test_case *cases, size_t count);
 
 #define HARNESS_MAIN(...)                                      \
@@ -52,12 +53,13 @@ int harness_main(int argc, char **argv, const struct test_case *cases, size_t co
         return harness_main(argc, argv, cases, LENGTH(cases)); \
     }
 
-/* The value of an option, or `otherwise`. */
+/* These return the value of the command-line option NAME=VALUE, or `otherwise` if it is not
+ * given. */
 const char *option_text(const char *name, const char *otherwise);
 long option(const char *name, long otherwise);
 
-/* Ends the job with a message, which includes the last `describe` of this thread. So does the time
- * limit. */
+/* fail_at() ends the job with a message. describe() sets this thread's description of what it is
+ * doing, which is printed with that message, and also when the time limit ends the job. */
 _Noreturn void fail_at(const char *file, int line, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 void describe(const char *format, ...) __attribute__((format(printf, 1, 2)));
@@ -67,21 +69,24 @@ void describe(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void expect_equal_at(const char *file, int line, const char *what, long long found,
                      long long right);
 
-/* The host's own function, as ctypes or a plug-in with RTLD_DEEPBIND reaches it. */
+/* UNSEEN(MPI_X) is the host's own MPI_X, so choir does not see a call through it. Python's ctypes
+ * and plug-ins loaded with RTLD_DEEPBIND reach the host like this. */
 #define UNSEEN(name) ((__typeof__(name) *)hosts_function(#name))
 void *hosts_function(const char *name);
 
 /* Notes a call that the report must count. A persistent call is noted once. */
 void made(enum collective collective, enum form form);
 
-/* Notes, besides, that the call ran on all ranks, moved bytes and had no order to keep nor lists or
- * long blocks to swap in place, so that a forced algorithm has no excuse. */
+/* Notes, in addition to made(), that the call was plain: it ran on all ranks, moved bytes, had no
+ * operation that is not commutative, and did not swap uneven or long blocks in place. A forced
+ * algorithm applies to every such call, so the report must show that it ran. */
 void made_plain(enum collective collective, enum form form);
 
-/* Zeroed memory, never NULL. */
+/* Returns zeroed memory. Fails the test if memory runs out. */
 void *allocate(size_t count, size_t size);
 
-/* A hash, for numbers that all ranks can work out alike. */
+/* Hashes two numbers into one. Ranks use it to work out the same random numbers without
+ * messages. */
 static inline uint64_t mix(uint64_t seed, uint64_t value)
 {
     uint64_t bits = (seed + value + 1) * 0x9e3779b97f4a7c15U;
@@ -89,7 +94,7 @@ static inline uint64_t mix(uint64_t seed, uint64_t value)
     return bits ^ (bits >> 29);
 }
 
-/* The next number below `limit` of the sequence that `state` stands for. */
+/* Advances the random generator `state`, and returns a number below `limit`. */
 static inline int draw(uint64_t *state, int limit)
 {
     *state = mix(*state, 0);
@@ -98,21 +103,24 @@ static inline int draw(uint64_t *state, int limit)
 
 void sleep_microseconds(long microseconds);
 
-/* Of all threads of this process. */
+/* Returns the processor time that all threads of this process have used. */
 double processor_seconds(void);
 
-/* An allreduce of the members' ranks in the world; and one that is checked, on the world. */
+/* sum_of_ranks() returns the sum of the members' world ranks, by an allreduce on `comm`.
+ * check_world() makes that call on MPI_COMM_WORLD and checks the result. */
 int sum_of_ranks(MPI_Comm comm);
 void check_world(void);
 
-/* A counter for each rank that all can reach without calling MPI. Free the window afterwards. */
+/* Returns an array in shared memory with a zeroed counter for each rank, which all ranks can reach
+ * without calling MPI. The call is collective, and the caller frees `window`. */
 atomic_int *open_counters(MPI_Win *window);
 
 /* Runs the function inside MPI_Finalize, as an attribute's callback. Libraries clean up like this.
  * The report has been written by then. */
 void during_finalize(void (*function)(void));
 
-/* An empty point-to-point message between world ranks, to order them. */
+/* tell() sends an empty message to a world rank, and hear() waits for one. Tests use them to make
+ * one rank go after another. */
 void tell(int rank);
 void hear(int rank);
 

@@ -1,4 +1,5 @@
-/* Every collective in every spelling. */
+/* Makes a trial's MPI call: any collective that needs no graph, in any form, with or without large
+ * counts. */
 #include "harness/trial.h"
 
 #define IN_FORM(blocking, nonblocking, persistent, ...)        \

@@ -1,3 +1,5 @@
+/* Implements layout.h. layout_of() says where the values lie, and construct() makes the datatype
+ * that must agree with it. */
 #include "harness/layout.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
-/* Ways to lay values out in memory, each with its MPI datatype and, written apart from that, the
- * place of each value. */
+/* Layouts of values in memory. Each has an MPI datatype and, written independently of that, a
+ * formula for the place of each value, against which a test checks what MPI did. */
 #ifndef CHOIR_TESTS_LAYOUT_H
 #define CHOIR_TESTS_LAYOUT_H
 
@@ -8,7 +8,8 @@
 /* The most values in one element of a datatype. */
 #define GRAIN 4
 
-/* Name, values in an element, extent, places of the values; the last two in values. */
+/* Each row has a name, the number of values in an element, the extent, and the places of the
+ * values. The extent and the places are counted in values. */
 #define FIXED_LAYOUTS(X)              \
     X(PLAIN, 1, 1, 0)                 \
     X(CONTIGUOUS, 4, 4, 0, 1, 2, 3)   \
@@ -39,10 +40,11 @@ struct layout {
     ptrdiff_t values, extent, places[GRAIN];
 };
 
-/* For a buffer of that many elements. */
+/* Returns the layout for a buffer of that many elements. Only LAYOUT_COLUMNS depends on the
+ * number. */
 struct layout layout_of(enum layout_kind kind, ptrdiff_t elements);
 
-/* Where a value lies, in values from the buffer's address. */
+/* Returns where the value with this index lies, counted in values from the buffer's address. */
 static inline ptrdiff_t layout_place(const struct layout *layout, ptrdiff_t index)
 {
     if (layout->values == 1)
@@ -51,10 +53,12 @@ static inline ptrdiff_t layout_place(const struct layout *layout, ptrdiff_t inde
     return element * layout->extent + layout->places[index - element * layout->values];
 }
 
-/* No value of that many elements lies as far as this from the buffer's address. */
+/* Returns a distance, in values, that is greater than that of any value of so many elements from
+ * the buffer's address. */
 ptrdiff_t layout_reach(const struct layout *layout, ptrdiff_t elements);
 
-/* A committed type for the caller to free; for LAYOUT_PLAIN, `value` itself. */
+/* Returns a committed datatype for the layout, which the caller frees. For LAYOUT_PLAIN it returns
+ * `value` itself. */
 MPI_Datatype layout_datatype(const struct layout *layout, MPI_Datatype value, const void *buffer);
 
 #endif

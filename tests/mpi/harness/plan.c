@@ -1,7 +1,8 @@
-/* Plans drawn from a seed. */
+/* Draws call specs at random from a seed. The fields that all ranks must agree on come from the
+ * seed alone, and the others from the seed and the rank. */
 #include "harness/trial.h"
 
-/* Each power of two is about as likely as another. */
+/* Draws an amount of up to `most`. Each order of magnitude is about as likely as another. */
 static ptrdiff_t draw_amount(uint64_t *seed, ptrdiff_t most)
 {
     int halvings = draw(seed, 64 - __builtin_clzl((unsigned long)most | 1));

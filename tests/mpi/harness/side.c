@@ -1,3 +1,5 @@
+/* Implements side.h: places the blocks of a buffer, builds the MPI arguments for them, and compares
+ * the buffer with its mirror. */
 #include "harness/side.h"
 
 #include <dlfcn.h>
@@ -8,7 +10,7 @@
 
 static ptrdiff_t elements_of(const struct block *block)
 {
-    /* Any count of an empty type is as good as none. */
+    /* An empty type holds no data whatever its count, so any count will do. */
     return block->layout.values ? block->amount / block->layout.values : 3;
 }
 
@@ -50,8 +52,9 @@ static void allocate_arguments(struct side_arguments *arguments, size_t count)
     arguments->types = allocate(count, sizeof(MPI_Datatype));
 }
 
-/* With buffers=device, half of the buffers are a CUDA driver's. With buffers=mapped, they are
- * memory that could be, for all that choir can tell. */
+/* Returns the memory that MPI is to get. With the option buffers=device, half of the buffers come
+ * from a CUDA driver. With buffers=mapped they come from mmap(), which choir cannot tell from a
+ * GPU's memory. */
 static char *place_buffer(const struct side *side, enum layout_kind layout, uint64_t seed)
 {
     const char *kind = option_text("buffers", "");

@@ -8,7 +8,7 @@
 enum arrangement {
     IN_ORDER,  /* one block after another */
     DISPLACED, /* in any order, with gaps, on both sides of the buffer's address */
-    EACH_OWN   /* likewise, each with its own layout, displaced in bytes */
+    EACH_OWN   /* as DISPLACED, but each block has its own layout and a displacement in bytes */
 };
 
 struct block {
@@ -30,7 +30,8 @@ struct side {
     int block_count;
     struct block *blocks;
     char *memory, *mirror;
-    char *passed; /* what MPI gets in place of `memory`, with the option buffers=; else that */
+    /* The memory that MPI gets. It is `memory` unless the option buffers= puts it elsewhere. */
+    char *passed;
     size_t bytes;
     struct side_arguments arguments;
 };
@@ -41,14 +42,15 @@ void side_create(struct side *side, enum values values, enum layout_kind layout,
 void side_free_types(struct side *side);
 void side_destroy(struct side *side);
 
-/* Of a value, in bytes from the start of the memory or the mirror. */
+/* Returns where a value of the block lies, in bytes from the start of the memory or the mirror. */
 static inline ptrdiff_t side_place(const struct side *side, const struct block *block,
                                    ptrdiff_t index)
 {
     return block->origin + layout_place(&block->layout, index) * values_size(side->values);
 }
 
-/* Before and after a call: bring the bytes to where MPI gets them, and back. */
+/* side_upload() copies `memory` to `passed` before a call, and side_download() copies it back
+ * afterwards. They do nothing if the two are the same. */
 void side_upload(const struct side *side);
 void side_download(const struct side *side);
 

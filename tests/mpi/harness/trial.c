@@ -1,3 +1,5 @@
+/* Implements trial.h. Every value is a function of the seed, the round, the sender, the receiver
+ * and its index, so each rank works out its own right result without communicating. */
 #include "harness/trial.h"
 
 #include <stdlib.h>

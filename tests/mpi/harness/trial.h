@@ -1,29 +1,31 @@
-/* A trial is one collective call, of any kind, that makes its own input and checks every byte of
- * its buffers afterwards. */
+/* A trial is one call of any collective that needs no graph. It makes its own input, and checks
+ * every byte of its buffers afterwards. A `struct call_spec` describes the call. */
 #ifndef CHOIR_TESTS_TRIAL_H
 #define CHOIR_TESTS_TRIAL_H
 
 #include "harness/side.h"
 
+/* The description of a call that a test makes. A field that is left zero has a plain default. */
 struct plan {
-    /* The same on all ranks. */
+    /* These fields must be the same on all ranks. */
     MPI_Comm comm;
     enum collective collective;
     enum form form;
     enum values values;
-    /* Values in a block; where blocks may differ, in the largest. A multiple of GRAIN if any rank
-     * has a layout, and 0 if one has LAYOUT_EMPTY. */
+    /* The number of values in a block or, where blocks may differ, in the largest. It must be a
+     * multiple of GRAIN if any rank has a layout, and 0 if one has LAYOUT_EMPTY. */
     ptrdiff_t amount;
-    bool even; /* blocks that may differ do not */
+    bool even; /* all blocks have `amount` values, even where MPI lets them differ */
     int root;
     bool in_place;
     uint64_t seed;
 
-    /* Each rank's own. A reduction uses the receive layout for both, the same on all ranks, and
-     * has a layout only with a user operation. */
+    /* These fields may differ between ranks. But a reduction uses the receive layout for both
+     * buffers, needs the same one on all ranks, and can have a layout only with a user
+     * operation. */
     enum layout_kind send_layout, receive_layout;
-    bool large; /* the _c call, where the host has one */
-    bool nulls; /* for the arguments that MPI ignores */
+    bool large; /* make the large-count (_c) call, where the host has one */
+    bool nulls; /* pass null for the arguments that MPI ignores */
 };
 
 struct trial {
@@ -42,17 +44,19 @@ int trial_create(struct trial *trial, const struct plan *plan);
 /* Writes new input, and makes the call or starts the request. Returns MPI's error code. */
 int trial_start(struct trial *trial);
 
-/* The same with whatever the buffers hold, for a call whose result will not be checked. */
+/* Makes the call or starts the request with whatever the buffers hold, for a call whose result will
+ * not be checked. Returns MPI's error code. */
 int trial_repeat(struct trial *trial);
 
 /* Only writes new input, for a caller that starts the request itself. */
 void trial_refill(struct trial *trial);
 
-/* After completion: fails unless all is right. */
+/* Fails the test unless every byte of both buffers is right. The call must be complete. */
 void trial_check(struct trial *trial);
 
-/* The same as a question, for a call that may be a mistake. With `partly`, bytes that are as they
- * were before pass too. */
+/* Returns whether every byte of both buffers is right, for a call that may have a deliberate
+ * mistake. With `partly`, bytes of the receive buffer that the call left untouched count as right
+ * too. */
 bool trial_is_right(struct trial *trial, bool partly);
 
 /* Waits for the request and checks. */
@@ -63,20 +67,21 @@ void trial_free_handles(struct trial *trial);
 
 void trial_destroy(struct trial *trial);
 
-/* All of the above; a persistent call is started twice. */
+/* Creates, starts, finishes and destroys a trial. A persistent call is started twice. */
 void trial_run(const struct plan *plan);
 
-/* Creates and starts, and finishes and destroys. */
+/* trial_begin() creates a trial and starts it. trial_end() finishes and destroys it. */
 void trial_begin(struct trial *trial, const struct plan *plan);
 void trial_end(struct trial *trial);
 
-/* Runs some plans drawn at random. */
+/* Runs `calls` random trials on the communicator. */
 void try_communicator(MPI_Comm comm, uint64_t seed, int calls);
 
-/* Any call with blocks of up to `most` values. Ranks with equal seeds get plans that fit. */
+/* Draws a call of any collective, with blocks of up to `most` values. Ranks that pass the same seed
+ * get calls that match. */
 struct plan plan_at_random(MPI_Comm comm, uint64_t seed, ptrdiff_t most);
 
-/* The same for one collective. */
+/* Draws a call as call_spec_at_random() does, but of the given collective. */
 struct plan plan_for(enum collective collective, MPI_Comm comm, uint64_t seed, ptrdiff_t most);
 
 /* Makes the MPI call, with these arguments. */

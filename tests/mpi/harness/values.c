@@ -1,3 +1,4 @@
+/* Implements values.h: the datatype and the operation for each kind of value. */
 #include "harness/values.h"
 
 MPI_Datatype values_datatype(enum values values)
@@ -15,7 +16,8 @@ static void apply(enum values values, enum layout_kind kind, const uint32_t *lef
     }
 }
 
-/* A function for each layout, since the datatype's handle may have been freed by now. */
+/* Each layout has its own function, which cannot ask the datatype for its layout: the test may have
+ * freed that handle by the time the function runs. */
 #define FUNCTION(values, name)                                                           \
     static void values##_##name(void *left, void *right, int *count, MPI_Datatype *type) \
     {                                                                                    \

@@ -18,7 +18,8 @@ enum values {
 
 MPI_Datatype values_datatype(enum values values);
 
-/* For SUMMED and ORDERED a new operation, for the caller to free. */
+/* Returns the operation for these values. For SUMMED and ORDERED it is a new user operation, which
+ * the caller frees. */
 MPI_Op values_operation(enum values values, enum layout_kind layout);
 
 static inline ptrdiff_t values_size(enum values values)
