@@ -1,4 +1,5 @@
-# Each test_NAME.c is an MPI program on the harness. Each *.cmake file here lists launches.
+# The tests that run under MPI. Each test_NAME.c is a program that uses harness/, and each *.cmake
+# file here lists launches of such programs.
 if(CHOIR_HOST STREQUAL smpi)
   return()
 endif()
@@ -54,8 +55,8 @@ foreach(source ${sources})
   add_dependencies(mpi_tests mpi_${name})
 endforeach()
 
-# mpif.h, mpi and mpi_f08; the last two where the host's modules fit our gfortran. The MPI-5 ABI has
-# no Fortran.
+# The Fortran bindings to test: 1 is mpif.h, 2 is mpi and 3 is mpi_f08. The last two are tested
+# where the host's modules fit our gfortran. The MPI-5 ABI has no Fortran.
 host_tool(mpifort mpif90)
 set(mpifort ${CMAKE_COMMAND} -E env OMPI_FC=gfortran MPICH_FC=gfortran ${mpifort})
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/modules.f90 "use mpi_f08\nend\n")
@@ -76,8 +77,8 @@ add_subdirectory(programs)
 # mpi_test(NAME [WIDE] [LONG|WAITS] OPTION... ./test_NAME CASE...): one launch; `launch` has the options.
 # mpi_test(NAME [WIDE] [LONG|WAITS] SCRIPT check-NAME ARGUMENT...): a script that makes its own launches.
 # WIDE tests run on Open MPI alone, since other hosts spin when ranks outnumber cores. LONG ones are
-# left out of `make test`. WAITS marks those that mostly sit out choir's patience, and so can run
-# side by side.
+# left out of `make test`. WAITS marks those that spend most of their time waiting for one of
+# choir's time limits, and so can run side by side.
 function(mpi_test name)
   set(script launch)
   set(labels mpi)
@@ -101,7 +102,9 @@ function(mpi_test name)
     PROCESSORS ${processors})
 endfunction()
 
-# Options that several lists use. Without a hook, choir takes every call form only with its thread.
+# Options that several lists use. On a host without a progress hook, choir takes every call form
+# only with CHOIR_PROGRESS=thread, which `driven` sets there. `helpable` keeps the test instead to
+# predefined operations, whose calls on one node the helper thread can run.
 set(thread -e CHOIR_PROGRESS=thread)
 set(none -e CHOIR_PROGRESS=none)
 set(rotate -e CHOIR_LEARN=rotate)

@@ -1,4 +1,5 @@
-# No repeated call allocates. The mock replaces malloc, which a sanitizer does too.
+# Tests that choir allocates nothing for a call that is repeated. The mock replaces malloc, which a
+# sanitizer does too, so builds with one leave these tests out.
 add_library(mock_allocations SHARED mocks/allocations.c)
 set_target_properties(mock_allocations PROPERTIES PREFIX "" OUTPUT_NAME allocations
   C_VISIBILITY_PRESET default)
@@ -18,7 +19,8 @@ mpi_test(allocations.nodes -r ${on_two} ./test_allocations all_sizes)
 mpi_test(allocations.wide_node WIDE -r -n 20 ${on_node} ./test_allocations short_calls every=4)
 mpi_test(allocations.wide_nodes WIDE -r -n 20 ${on_three} ./test_allocations short_calls every=4)
 
-# A report's samples grow with the calls, so launches of their own show that choir runs these.
+# The launches above have no report, since its samples grow with the calls. These launches have one,
+# to show that choir runs those calls.
 set(once warm_up=0 calls=1 counts=0)
 mpi_test(allocations.node_paths ${on_node} -c "only(\"shm\")" ./test_allocations all_sizes ${once})
 mpi_test(allocations.nodes_paths ${on_two} -c "never(\"shm\")" ./test_allocations all_sizes ${once})

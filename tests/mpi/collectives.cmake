@@ -1,4 +1,4 @@
-# Right results: every collective and algorithm, on any communicator.
+# Tests that every collective and every algorithm gives right results, on any communicator.
 set(shm -c "only(\"shm\") and all_ours")
 set(no_shm -c "never(\"shm\")")
 set(brief counts roots_and_order at_random most=131072)

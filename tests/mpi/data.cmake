@@ -1,4 +1,4 @@
-# Datatypes, and what calls cost in memory.
+# Tests of the datatype cursor, and of how much memory calls take.
 set(flattening flatten.c probe.c recipe.c)
 list(TRANSFORM flattening PREPEND ${PROJECT_SOURCE_DIR}/src/datatype/)
 target_sources(mpi_test_cursor PRIVATE ${flattening})

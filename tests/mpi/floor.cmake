@@ -1,4 +1,6 @@
-# The host is the floor: no wrong result, crash or hang that it would not give alone.
+# Tests that the host is the floor: choir gives no wrong result, crash or hang that the host would
+# not give alone. They cover calls that do not match, habits that MPI forbids and hosts tolerate,
+# freed handles, and ranks that block in the host.
 set(two -e CHOIR_NODES=0,1)
 set(uneven -e CHOIR_NODES=0,1,0,2,1)
 
@@ -50,7 +52,8 @@ endforeach()
 mpi_test(mistakes.unchecked_host -f -t 10 -e OMPI_MCA_mpi_param_check=0 -e MPIR_CVAR_ERROR_CHECKING=0
   -q ./test_mistakes fatal_root)
 
-# Without a hook the host takes the other forms, and their mistakes with them.
+# Without a progress hook the host takes the nonblocking and persistent calls, so choir cannot find
+# mistakes in them.
 set(taken)
 if(NOT hook)
   set(taken forms=1)

@@ -1,5 +1,5 @@
-# choir's own instructions in a repeated short call. The file `optimised` tells the script that this
-# build's counts mean something.
+# Tests that count choir's own instructions in a repeated short call. The file `optimised` tells
+# check-instructions that this build's counts are meaningful.
 set(marker ${CMAKE_CURRENT_BINARY_DIR}/optimised)
 if(CMAKE_BUILD_TYPE MATCHES "^(Release|RelWithDebInfo)$" AND NOT CMAKE_C_FLAGS MATCHES "-fsanitize")
   file(TOUCH ${marker})

@@ -1,6 +1,7 @@
-# Measuring and racing inside the job.
+# Tests of what choir measures at start-up, and of races inside a job.
 set(tried "[.calls[] | select(.reason == \"on trial\") | .collective] | unique | length")
-# Whether a collective's schedules race rests on the network that was measured. The host always does.
+# Whether other schedules enter a collective's race depends on the network that was measured. The
+# host always enters.
 set(host_tried "[.calls[] | select(raced_host) | .collective] | unique | length == 10")
 set(raced -c "${host_tried}" -c ".races | length > 0" -c "because(\"won a race\") > 0")
 if(NOT CHOIR_HOST STREQUAL abi)
@@ -14,7 +15,7 @@ mpi_test(learning.ends -e CHOIR_NODES=0,1 -c "because(\"on trial\") > 0" ./test_
   communicators_end)
 mpi_test(learning.nodes WIDE -n 5 -e CHOIR_NODES=0,1,2,3,0 ${raced}
   -c "any(.races[]; .ranks == 3)" ./test_learning ${kinds})
-# A flat scatter has no rival.
+# A flat scatter has no challenger.
 mpi_test(learning.rotation WIDE -n 5 ${rotate} -e CHOIR_NODES=0,1,2,3,0 -c "${host_tried}"
   -c "${tried} == 16" -c "[.calls[] | select(.collective == \"bcast\" and .reason == \"won a race\")
     | .algorithm] | unique | length >= 5" ./test_learning every_collective calls=260)

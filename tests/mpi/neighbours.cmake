@@ -1,4 +1,4 @@
-# The neighbourhood collectives.
+# Tests of the neighbourhood collectives.
 set(programs ./test_neighbours random_programs)
 set(both ${programs} an_isolated_rank_is_left_alone)
 set(rows "[.calls[] | select(.collective | test(\"neighbor\")) | select(.algorithm != \"local\")]")

@@ -1,4 +1,4 @@
-# Requests, progress, late ranks and threads.
+# Tests of requests, progress, the helper thread, sleeping, late ranks, threads and random programs.
 set(nodes -e CHOIR_NODES=0,1,2,1)
 set(rows host_advances_during_a_collective blocked_rank_forwards blocking_inside_nonblocking
   barrier_holds_everybody idle_costs_nothing)
@@ -77,7 +77,8 @@ mpi_test(random.tree WIDE -n 11 ./test_random seed=4 steps=1000 most=10000)
 mpi_test(random.nodes WIDE -n 7 ${nodes} ./test_random seed=5 steps=2000 most=20000)
 mpi_test(random.thread WIDE -n 4 ${thread} ${nodes} ./test_random seed=6 steps=2000)
 
-# The same with races that come at once and often, so that these meet what a long job meets.
+# Random programs again, with races that begin at once and recur often, so that a short test meets
+# all that a long job would.
 set(rotating ${rotate} -c ".calls | any(raced_host and .reason == \"won a race\")")
 mpi_test(random.rotating_2 ${driven} ${rotating} ./test_random seed=11 steps=6000 most=5000)
 mpi_test(random.rotating_two_nodes ${driven} ${rotating} -e CHOIR_NODES=0,1 ./test_random seed=12
@@ -85,7 +86,8 @@ mpi_test(random.rotating_two_nodes ${driven} ${rotating} -e CHOIR_NODES=0,1 ./te
 mpi_test(random.rotating_node WIDE -n 4 ${rotating} ./test_random seed=13 most=5000 naps=1)
 mpi_test(random.rotating_nodes WIDE -n 7 ${rotating} ${nodes} ./test_random seed=14 steps=4000
   most=5000 naps=1)
-# One node has a tree of caches, and the other has not. Times are pooled along a tree too.
+# One node has a tree of caches, and the other has not. There are also enough ranks for a race's
+# times to be reduced along a tree.
 mpi_test(random.rotating_uneven WIDE -n 18 ${rotating} -e CHOIR_NODES=0,0,0,0,0,0,0,0,0,1
   ./test_random seed=15 steps=1500 most=500)
 if(NOT hook)

@@ -1,6 +1,6 @@
-# Questions about a report. `launch` adds two keys to it: .hook, whether something drives
-# nonblocking calls, and .ledger, with a row [collective, call, calls made, plain ones among them]
-# for each rank and call name.
+# jq functions for conditions on a report. `launch` adds two keys to the report. .hook says whether
+# something drives nonblocking calls. .ledger has a row [collective, call, calls made, plain ones
+# among them] for each rank and call name; see made_plain() in harness/harness.h.
 
 def total(rows): [rows | .count] | add // 0;
 
@@ -37,6 +37,8 @@ def obeyed(which; $algorithm):
     length > 0 and all(. as $made |
         .plain > 0 and ($report | ran($made.call; $algorithm; "forced")) >= .plain);
 
+# Gives a line for each fault: calls that the report misses, calls that went to the host for a
+# reason that is not allowed, and reasons in $reasons that no call had.
 def faults($reasons; $optional):
     . as $report | ($reasons | split(",") - [""]) as $allowed |
     (made | . as $made | ($report | counted($made.call)) as $counted | select($counted < .all) |

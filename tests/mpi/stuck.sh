@@ -1,10 +1,10 @@
 # shellcheck shell=sh
-# For tests of a job that runs in the background.
+# Functions for the scripts that run programs/stuck.c in the background.
 set -eu
 # shellcheck source=tests/mpi/host.sh
 . "$(dirname "$0")/host.sh"
 
-# soon COMMAND...: it comes to succeed.
+# soon COMMAND...: repeats the command until it succeeds, and gives up after 300 tries.
 soon() {
     tries=0
     until "$@" >/dev/null 2>&1; do
@@ -13,7 +13,8 @@ soon() {
     done
 }
 
-# start RANKS ARGUMENT...: ./stuck, with its launcher's process id in $launcher.
+# start RANKS ARGUMENT...: starts ./stuck and waits until it is ready. Leaves its launcher's process
+# id in $launcher.
 start() {
     ranks=$1
     shift

@@ -1,4 +1,5 @@
-# Other languages, other parts of MPI, bad input, and a world that fails.
+# Tests of choir with other languages and other parts of MPI, with bad input, with GPUs, in long
+# jobs, and with allocations and system calls that fail.
 set(half -e CHOIR_NODES=0,1)
 
 foreach(binding ${fortran_bindings})

@@ -1,5 +1,5 @@
-# Hosts with few tags: the least that MPI allows, and the 19 bits of some fabrics. The MPI-5 ABI's
-# library is known by its file name, so no mock can stand in for it.
+# Tests on hosts with few tags: the least that MPI allows, and the 19 bits of some fabrics. The
+# MPI-5 ABI's library is known by its file name, so no mock can stand in for it.
 if(CHOIR_HOST STREQUAL abi)
   return()
 endif()

@@ -1,5 +1,5 @@
-/* Once a call has been made a few times, choir allocates nothing for it. This needs
- * mocks/allocations.c. Each call that allocates gets a line, with a place for addr2line.
+/* Tests that once a call has been made a few times, choir allocates nothing for it. This needs
+ * mocks/allocations.c. Each call that allocates gets a line, with an address for addr2line.
  *
  * Options: bytes=N, the size of a block; every=N, to make only each Nth kind of call; warm_up=N and
  * calls=N, how often a call is made before the counting and during it; counts=0, to make the calls
@@ -99,8 +99,8 @@ static void make_checked(struct repeated *call)
     }
 }
 
-/* The rank that allocated most speaks for all. The host compares them, so that choir sees only the
- * calls that are repeated. */
+/* Counts one kind of call, and has the rank that allocated most print a line if any did. The ranks
+ * compare their counts through the host, so that choir sees only the calls that are repeated. */
 static void judge(const char *name, long count, void *site)
 {
     struct {
@@ -156,7 +156,8 @@ static void repeat_each(long bytes, long every)
             }
 }
 
-/* A program's main loop makes several calls in turn, and none may push another out. */
+/* A program's main loop makes several calls in turn, and none may evict what choir has cached for
+ * another. */
 static void repeat_in_turn(long bytes)
 {
     static const enum collective loop[] = {NEIGHBOR_ALLTOALLV, ALLREDUCE, BCAST,  ALLTOALLV,

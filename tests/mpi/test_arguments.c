@@ -1,5 +1,5 @@
-/* Prints the answer to each bad call: its error class, and how often the communicator's handler
- * ran. check-arguments compares the answers with and without choir. */
+/* Makes calls with bad arguments, and prints the outcome of each: its error class, and how often
+ * the communicator's handler ran. check-arguments compares the outcomes with and without choir. */
 #include "harness/trial.h"
 
 #include <stdio.h>
@@ -43,7 +43,8 @@ static bool can_make(enum mistake mistake, enum collective c)
     return mistake == NULL_COMMUNICATOR ? c <= BCAST || c == ALLREDUCE : c != BARRIER;
 }
 
-/* The class for a mistake that some host does not check, or else 0. */
+/* Returns the error class that choir must give if this is a mistake that some host does not check,
+ * and otherwise 0. */
 static int overlooked(enum mistake mistake, enum collective c)
 {
     if (mistake == NULL_INPUT || mistake == NULL_OUTPUT)
@@ -59,7 +60,8 @@ static int overlooked(enum mistake mistake, enum collective c)
 #endif
 }
 
-/* In these a rank other than the root has no such argument, and would wait. */
+/* Returns whether only the root has the bad argument. The other ranks must then skip the call, or
+ * they would wait for the root. */
 static bool only_root_errs(enum mistake mistake, enum collective c)
 {
     bool scatters = c == SCATTER || c == SCATTERV;

@@ -1,5 +1,6 @@
-/* Every kind of call that can block, on two ranks. Rank 0 starts a long broadcast and blocks; rank
- * 1 lets it go on only after the broadcast has finished. */
+/* Tests that a nonblocking or persistent collective advances while a rank is blocked in any other
+ * kind of MPI call. There are two ranks. Rank 0 starts a long broadcast and blocks, and rank 1
+ * releases it only after the broadcast has finished. */
 #include "harness/trial.h"
 
 enum {

@@ -1,4 +1,5 @@
-/* Every collective in every form, by counts, roots, sizes and datatypes.
+/* Tests every collective that needs no graph, in every form, over counts, roots, sizes and
+ * datatypes.
  * Options: only=bcast,scan  forms=1 (blocking alone)  most=BYTES  rounds=N */
 #include "harness/trial.h"
 
@@ -13,7 +14,7 @@ static bool wanted(enum collective collective)
     return strstr(list, name);
 }
 
-/* Runs the plan for each collective and form, with a new seed each time. */
+/* Runs the call for each collective and form, with a new seed each time. */
 static void run_all(struct plan plan)
 {
     static uint64_t seed;
@@ -74,7 +75,8 @@ static void run_either_side_of(ptrdiff_t bytes)
         run_size(size);
 }
 
-/* Limits hold for a block or for all blocks, and a header takes a little of some. */
+/* Tries sizes on either side of each power of two. A limit of choir's may apply to one block or to
+ * all blocks together, and a header takes a few bytes off some limits. */
 static void sizes(void)
 {
     for (ptrdiff_t bytes = 1; bytes <= 130; bytes++)
@@ -131,8 +133,8 @@ static void long_blocks(void)
         .amount = option("most", 1 << 20) / 4 + 37, .even = true, .root = world_size - 1});
 }
 
-/* Calls that are long and many enough for every way of copying to have its trial. Only a dense
- * block can be read by single copy. */
+/* Makes enough long calls for choir to try each of its copy methods. Only a dense block can be read
+ * by single copy. */
 static void ways_of_copying(void)
 {
     for (enum collective c = BCAST; c < ALLREDUCE; c++)

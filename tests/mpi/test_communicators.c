@@ -1,4 +1,5 @@
-/* Communicators from every constructor, many at once, and short-lived ones. */
+/* Tests collectives on communicators from every constructor, on many at once, and on short-lived
+ * ones. */
 #include "harness/trial.h"
 
 #include <stdlib.h>
@@ -140,7 +141,8 @@ static void reused_handles(void)
     }
 }
 
-/* More than have room in shared memory. Ranks differ in how many they hold, and free some. */
+/* Keeps more communicators alive than there are shared-memory channels. Ranks differ in how many
+ * they hold, and free some. */
 static void many_alive(void)
 {
     int count = (int)option("alive", 330);

@@ -1,4 +1,5 @@
-/* choir beside the rest of MPI. */
+/* Tests choir beside the rest of MPI: MPI-IO, one-sided calls, MPI_Alloc_mem, intercommunicators
+ * and spawned processes. */
 #include "harness/trial.h"
 
 #include <stdio.h>

@@ -1,5 +1,5 @@
-/* The datatype cursor against the host's MPI_Pack and MPI_Unpack, on seeded random nested types.
- * This program has its own copy of the code that flattens a type. */
+/* Tests the datatype cursor against the host's MPI_Pack and MPI_Unpack, on seeded random nested
+ * types. This program has its own copy of the code that flattens a type. */
 #include "datatype/analysis.h"
 
 #include "datatype/recipe.h"
@@ -233,7 +233,8 @@ static void ask_host(struct subject *s, MPI_Datatype handle)
     }
 }
 
-/* The later part goes first, so that a part that wrote beyond its end would show. */
+/* Packs and unpacks the data in three ranges, split at `cut` and `end`. The last range goes first,
+ * so that one that wrote beyond its end would show. */
 static void try_cuts(const struct subject *s, size_t cut, size_t end, char *room)
 {
     const size_t edges[] = {s->bytes, end, cut, 0};
@@ -267,7 +268,8 @@ static void try_subject(const struct subject *s)
     free(room);
 }
 
-/* False if it is too large, or empty. */
+/* Tests one type. Returns false, without testing it, if it is empty, too large or has a negative
+ * extent. */
 static bool try_type(MPI_Datatype handle, bool probed)
 {
     MPI_Count size, lower, extent;

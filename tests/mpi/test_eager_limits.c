@@ -1,9 +1,9 @@
-/* Messages on both sides of each size at which a host, or choir, changes how it sends them. These
- * cases are for two ranks on two nodes, where a block is a message.
+/* Tests messages on both sides of each size at which a host, or choir, changes how it sends them.
+ * These cases are for two ranks on two nodes, where a block is a message.
  *
  * Options: below=N, to try every size from N below each limit; most=N, the highest limit to try;
- * only=N, the one limit to try; blocking=1, for no other form of the calls that match; form=N, for
- * those that do not. */
+ * only=N, the one limit to try; blocking=1, to make the calls that match in the blocking form
+ * alone; form=N, the form of the calls that do not match. */
 #include "harness/halo.h"
 
 #include <dlfcn.h>
@@ -11,7 +11,7 @@
 #include <stdlib.h>
 
 enum {
-    FRAGMENT = 1 << 20, /* choir cuts longer messages into pieces of this size. */
+    FRAGMENT = 1 << 20, /* choir cuts longer messages into fragments of this size. */
     FRAGMENT_OF_UNKNOWN_LENGTH = 2 * FRAGMENT + 4096,
     GUARD = 4096,
     UNTOUCHED = 0xa5
@@ -33,7 +33,7 @@ static const int limits[] = {92,
 /* Some limits include the host's own header: UCX's tag, or one of Open MPI's. */
 static const int headers[] = {0, 8, 14, 32, 56};
 
-/* Which rank has a datatype with gaps. */
+/* A parameter `strided` names the rank whose datatype has gaps, or is NOBODY. */
 enum {
     NOBODY = -1
 };
@@ -178,8 +178,9 @@ static void sizes_that_match(void)
     MPI_Comm_free(&ring);
 }
 
-/* With mocks/strict_host.c and TEST_EAGER_LIMIT=12000. choir's first probe beyond that has 16 KiB.
- */
+/* Tests the eager split. It needs mocks/strict_host.c with TEST_EAGER_LIMIT=12000. The first size
+ * beyond that limit that choir probes at start-up is 16 KiB, so messages of 16 to 32 KiB must go as
+ * fragments that need no handshake. */
 static void cut_into_eager_fragments(void)
 {
     static const int sizes[] = {16383, 16384, 16385, 24577, 32768, 32769};
@@ -251,7 +252,8 @@ static int call_mismatch(struct mismatch *m, enum form form)
     }
 }
 
-/* Nonblocking calls sit out choir's patience side by side. */
+/* Tests all requests in turn, so that the delays before choir diagnoses their mismatches
+ * overlap. */
 static void test_until_done(struct mismatch *all, size_t count)
 {
     for (bool pending = true; pending;) {
@@ -279,8 +281,9 @@ static void check_mismatch(struct mismatch *m)
     MPI_Comm_free(&m->comm);
 }
 
-/* For each limit, a message just above it meets room that ends at the limit, and room that ends
- * below the limit less any header. Only a broadcast may not have room to spare, either. */
+/* For each limit, sends a message that is just above it into a buffer that ends at the limit, and
+ * into one that ends below the limit less any header. For a broadcast a buffer that is too long is
+ * a mistake as well, so that is tried too. */
 static void try_mismatches(const enum collective *collectives, size_t kinds, enum form form)
 {
     expect_equal(world_size, 2);

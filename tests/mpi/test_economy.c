@@ -1,4 +1,5 @@
-/* What calls cost in memory and in calls of a program's function, and who gets shared memory. */
+/* Tests how much memory long calls take, how often they call a program's operation, and that a
+ * communicator gets shared memory however many others exist. */
 #include "harness/harness.h"
 
 #include <malloc.h>
@@ -97,7 +98,8 @@ static void reduce_long_data(int *in, int *out, MPI_Datatype type, int step, MPI
     callbacks = 0;
     MPI_Allreduce(in, out, VALUES, type, op, MPI_COMM_WORLD);
     expect_equal(*end, world_size * (VALUES - 1) + ranks_sum);
-    /* Each has 16 KiB at least. Across nodes it has a segment, which may be as short as 4 KiB. */
+    /* Each call of the function must get at least 16 KiB. Across nodes it gets a segment, which may
+     * be as short as 4 KiB. */
     expect(callbacks <= VALUES / (getenv("CHOIR_NODES") ? 1024 : 4096), "%ld calls of the function",
            callbacks);
     MPI_Reduce_scatter_block(MPI_IN_PLACE, in, block, type, op, MPI_COMM_WORLD);
@@ -137,7 +139,8 @@ static void long_calls_take_little_memory(void)
     free(out);
 }
 
-/* Of 128 MiB. In the reduce_scatter, the last rank's result covers nearly all of its input. */
+/* The calls have 128 MiB of data. In the reduce_scatter, the last rank's result covers nearly all
+ * of its input. */
 static void calls_in_place_take_no_copy(void)
 {
     const int count = 4 * VALUES, ranks_sum = world_size * (world_size - 1) / 2;
@@ -190,7 +193,7 @@ static void use(MPI_Comm comm, int calls)
         expect_equal(sum_of_ranks(comm), world_size * (world_size - 1) / 2);
 }
 
-/* Its scans show in the report what runs on a communicator that has been in use for a while. */
+/* The scans show in the report what runs on a communicator that has been in use for a while. */
 static void the_thousandth_communicator_gets_shared_memory(void)
 {
     static MPI_Comm comms[1000];

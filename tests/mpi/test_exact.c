@@ -1,5 +1,5 @@
-/* Sums that round once, against MPFR: exact ones, for a job with CHOIR_REPRODUCIBLE=1, and those of
- * 16-bit floats. */
+/* Tests sums that must round only once: exact ones, in a job with CHOIR_REPRODUCIBLE=1, and those
+ * of 16-bit floats. The right results come from MPFR and from values/oracle.h. */
 #include "values/rounded.h"
 #include "values/sample.h"
 
@@ -110,7 +110,7 @@ static MPI_Comm between_even_and_odd(void)
     return inter;
 }
 
-/* These two make three calls a rank that cannot be exact. */
+/* This case and the next each make three calls on each rank whose sums choir cannot make exact. */
 static void promise_broken_between_groups(void)
 {
     MPI_Comm inter = between_even_and_odd();
@@ -187,7 +187,8 @@ static void short_floats_of_the_host(void)
 #endif
 }
 
-/* For CHOIR_DISABLE. The host cannot be given all calls: MPICH 4.0 crashes in a reduce in place. */
+/* This case is for CHOIR_DISABLE=1. It makes only allreduces, because MPICH 4.0 crashes in a reduce
+ * in place. */
 static void short_floats_by_allreduce(void)
 {
     struct sample sample = {MPI_COMM_WORLD, "CHOIR_FLOAT16", CHOIR_FLOAT16,
@@ -210,7 +211,8 @@ static void short_floats_between_groups(void)
     MPI_Comm_free(&inter);
 }
 
-/* MPI-IO does this with the types that it is given. */
+/* Gets choir's type back from MPI_Type_get_contents and frees that handle, as MPI-IO does with the
+ * types that it is given. The type must still work afterwards. */
 static void short_floats_taken_apart(void)
 {
     MPI_Datatype pair, part;

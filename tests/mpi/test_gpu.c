@@ -1,12 +1,12 @@
-/* Short calls in a job that may pass GPU memory. The option buffers= says where some of the buffers
- * are: see harness/side.c. */
+/* Tests short calls in a job that may pass GPU memory. The option buffers= says where some of the
+ * buffers are; see harness/side.c. */
 #include "harness/trial.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
 
-/* The host need not manage the calls that it keeps: Open MPI's nonblocking reductions would compute
- * on device memory. */
+/* Draws a call that choir takes even in a GPU job. The host may not manage those that are left to
+ * it: Open MPI's nonblocking reductions would compute on device memory. */
 static struct plan short_call(uint64_t seed)
 {
     for (;; seed += 1000003) {
@@ -24,7 +24,7 @@ static void one_at_a_time(void)
     }
 }
 
-/* They complete inside other calls, after the program has freed their datatypes. */
+/* These calls complete inside other calls, after the program has freed their datatypes. */
 static void in_flight(void)
 {
     for (uint64_t round = 0; round < 30; round++) {
@@ -43,7 +43,8 @@ static void in_flight(void)
     }
 }
 
-/* One plan, for buffers of either kind; and a longer call after it. */
+/* Makes six calls of the longest size that choir takes in a GPU job, which use one plan for buffers
+ * of either kind. Then it makes two that are one value longer. */
 static void either_side_of_the_limit(void)
 {
     for (uint64_t call = 0; call < 8; call++)
@@ -51,7 +52,8 @@ static void either_side_of_the_limit(void)
                                  .seed = call});
 }
 
-/* With CHOIR_REPRODUCIBLE=1, which only choir can honour. */
+/* Needs CHOIR_REPRODUCIBLE=1. Only choir can honour that, so it must take these calls although they
+ * are long. */
 static void long_exact_sums(void)
 {
     for (uint64_t call = 0; call < 6; call++)

@@ -1,4 +1,4 @@
-/* What MPI forbids or leaves open, and programs do all the same because hosts run it. */
+/* Tests what MPI forbids or leaves open, and programs do all the same because hosts run it. */
 #include "harness/trial.h"
 
 #include <fenv.h>
@@ -22,7 +22,7 @@ static int sent_between(int from, int to, int most)
 
 struct bounded {
     enum collective collective;
-    int most, room, step; /* the last: 2 for a receive type with gaps */
+    int most, room, step; /* `step` is 2 for a receive type with gaps */
     char *in, *out;
     int counts[MOST_RANKS], rooms[MOST_RANKS], places[MOST_RANKS];
 };
@@ -96,7 +96,8 @@ static void run_bounded(struct bounded b)
     free(b.out);
 }
 
-/* As in point-to-point. Across nodes a scatter's ranks must agree on the size. */
+/* A receive count may be larger than what is sent, as in point-to-point calls. Across nodes,
+ * though, a scatter's ranks must agree on the size. */
 static void receive_counts_are_upper_bounds(void)
 {
     static const int sizes[][2] = {{9, 12},       {100, 3000},     {100, 100000},
@@ -128,8 +129,9 @@ static void answer(const char *call, int error, int found, int right)
         printf("answer to %s with one buffer: class %d\n", call, class);
 }
 
-/* For check-arguments, on two ranks. A root that is refused leaves the other's data unread, so each
- * call has its own communicator. They stay, or a host might give that data to a later one. */
+/* check-one-buffer runs this on two ranks. A root whose call is refused leaves the other rank's
+ * data unread, so each call has its own communicator. They are not freed, or a host might give that
+ * data to a later one. */
 static void one_buffer_twice(void)
 {
     MPI_Comm comms[6];

@@ -1,4 +1,5 @@
-/* Every way in which a handle dies, and errors that meet our requests in an array. */
+/* Tests handles that are freed without choir seeing it, and errors in an array of requests that
+ * mixes choir's with the host's. */
 #include "harness/trial.h"
 
 static struct plan plan_on_world(enum collective collective, enum form form, ptrdiff_t amount)
@@ -47,7 +48,8 @@ static void add(void *in, void *out, int *count, MPI_Datatype *type)
         ((int *)out)[i] += ((int *)in)[i];
 }
 
-/* With an algorithm forced that is only for commutative operations. */
+/* The launch forces an algorithm that is only for commutative operations, so the result is wrong if
+ * choir takes the new operation for the freed one whose handle it has. */
 static void operations_freed_unseen(void)
 {
     int digits = 0;
@@ -106,7 +108,8 @@ enum finisher {
     FINISHERS
 };
 
-/* One call. Fills in the class with which each request was reported finished. */
+/* Makes one Wait or Test call, and records the error class of each request that it reports
+ * finished. */
 static void finish_some(enum finisher finisher, MPI_Request requests[2], int classes[2])
 {
     MPI_Status statuses[2];

@@ -1,5 +1,5 @@
-/* The helper. In most cases one rank starts its calls and then makes no MPI call until all the
- * others have finished theirs, so no case rests on timing. */
+/* Tests the helper thread. In most cases one rank starts its calls and then makes no MPI call until
+ * all the others have finished theirs, so no case depends on timing. */
 #include "harness/trial.h"
 
 #include <fenv.h>
@@ -99,8 +99,8 @@ static void more_calls_than_chunks(void)
     MPI_Win_free(&window);
 }
 
-/* Rank 0 has no chunks left. Without single copy, rank 1 asks for its relay buffer and goes away,
- * and rank 2, which has no call with rank 1, needs that buffer too. */
+/* Rank 0 has no cells left. Without single copy, rank 1 asks for rank 0's relay buffer and leaves
+ * MPI. Rank 2, which has no call with rank 1, needs that buffer too. */
 static void an_absent_reader_holds_up_no_other_team(void)
 {
     struct trial trials[5];
@@ -162,7 +162,7 @@ static void sums_round_as_their_rank_does(void)
     MPI_Win_free(&window);
 }
 
-/* Returns how many there are, each of which must block the signal. */
+/* Returns the number of helper threads in this process, and fails unless each blocks the signal. */
 static int count_helpers(int signal_number)
 {
     glob_t threads;
@@ -236,7 +236,8 @@ static void signals_and_children_disturb_nothing(void)
     MPI_Win_free(&window);
 }
 
-/* The helper cannot complete a request, and Open MPI's hook is not everywhere. */
+/* The program calls the host's own Wait and Test. They must complete the request, although the
+ * helper cannot do that and not every host has a progress hook like Open MPI's. */
 static void the_hosts_own_wait_completes_a_call(void)
 {
     begin_case();
@@ -257,7 +258,8 @@ static void the_hosts_own_wait_completes_a_call(void)
     MPI_Win_free(&window);
 }
 
-/* Only with mistake=1. Rank 0's helper comes upon data of another call, and must leave it. */
+/* Runs only with mistake=1. Rank 0's helper meets data of another call, and must leave the mismatch
+ * for the program's thread to report. */
 static void a_mismatch_waits_for_the_program(void)
 {
     if (!option("mistake", 0))
@@ -290,7 +292,7 @@ static void end_last_trial(void)
     trial_end(&last_trial);
 }
 
-/* Rank 0's helper is on duty as its program enters MPI_Finalize. */
+/* Rank 0's helper is running a call as its program enters MPI_Finalize. */
 static void finalize_with_the_helper_awake(void)
 {
     MPI_Comm comm;

@@ -1,4 +1,5 @@
-/* The functions of choir.h, on three ranks or more. The 16-bit floats' sums are in test_exact. */
+/* Tests the functions of choir.h, on three ranks or more. test_exact.c tests the sums of 16-bit
+ * floats. */
 #include "harness/harness.h"
 #include "values/rounded.h"
 

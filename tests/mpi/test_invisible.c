@@ -1,4 +1,5 @@
-/* A program cannot tell that choir is there. */
+/* Tests that a program cannot tell that choir is there: not by wildcard receives, attributes, error
+ * handlers, the thread level, loaded libraries or the number of communicators that it can have. */
 #include "harness/trial.h"
 
 #include <dlfcn.h>
@@ -106,8 +107,8 @@ static void thread_level_is_as_asked(void)
     expect_equal(main_thread, 1);
 }
 
-/* The host may have put its own hwloc in the global scope, so that is sought through the
- * library. */
+/* The host may have put its own hwloc in the global scope, so hwloc is looked up through the handle
+ * of choir's library. */
 static void libraries_stay_private(void)
 {
     Dl_info choir;
@@ -121,7 +122,8 @@ static void libraries_stay_private(void)
     dlclose(library);
 }
 
-/* MPICH has about 2,000 in all, so choir can afford none of its own for each. */
+/* MPICH allows about 2,000 communicators in all, so this fails if choir makes one of its own for
+ * each of the program's. */
 static void communicators_are_the_programs(void)
 {
     const size_t count = 1900;

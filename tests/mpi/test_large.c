@@ -1,4 +1,4 @@
-/* Long messages, and calls beyond 2 GiB. */
+/* Tests long messages, and calls beyond 2 GiB. */
 #include "harness/harness.h"
 
 #include <stdlib.h>

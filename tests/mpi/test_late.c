@@ -1,4 +1,5 @@
-/* Ranks that are so late that the others ask where they are. */
+/* Tests ranks that are so late that the others send them queries. Neither the queries nor the
+ * replies may hold a rank up. */
 #include "harness/harness.h"
 
 #include <stdatomic.h>
@@ -28,7 +29,8 @@ static void broadcast_late(long microseconds)
     expect_equal(value, 7);
 }
 
-/* The last rank has asked about the root, and stays out of MPI until the first two have worked. */
+/* The last rank has sent the late root a query. It then stays out of MPI until the first two ranks
+ * have made more calls, which must not wait for it. */
 static void nobody_waits_for_one_who_asked(void)
 {
     MPI_Comm pair;
@@ -53,8 +55,8 @@ static void nobody_waits_for_one_who_asked(void)
     MPI_Comm_free(&pair);
 }
 
-/* By the others' clocks the root is days late, so each asks again as soon as it has its answer. The
- * root answers inside calls of its own, which must still return. */
+/* By the other ranks' clocks the root is days late, so each sends a new query as soon as it has its
+ * reply. The root replies inside MPI calls of its own, which must still return. */
 static void askers_do_not_hold_a_rank(void)
 {
     hurries = world_rank > 0;

@@ -1,5 +1,5 @@
-/* Races inside a job. Each rank's clock lies to choir in its own way, so any candidate may win, and
- * ranks that disagreed would hang or get wrong results. */
+/* Tests races inside a job. The clock that choir reads has a different error on each rank, so any
+ * candidate may win, and ranks that disagreed on the winner would hang or get wrong results. */
 #include "harness/trial.h"
 #include "mocks/caller.h"
 
@@ -23,7 +23,7 @@ __attribute__((constructor)) static void find_mock(void)
     slow_messages = dlsym(RTLD_DEFAULT, "strict_host_handshakes");
 }
 
-/* Up to a millisecond ahead, so that it also runs backwards. */
+/* The clock that choir reads is up to a millisecond ahead, at random, so it also runs backwards. */
 __attribute__((visibility("default"))) int clock_gettime(clockid_t clock, struct timespec *time)
 {
     int error = (int)syscall(SYS_clock_gettime, clock, time);
@@ -36,8 +36,8 @@ __attribute__((visibility("default"))) int clock_gettime(clockid_t clock, struct
     return 0;
 }
 
-/* Calls of one kind, with now and then a late rank or a nonblocking call in flight. Only the last
- * few are in place, which bars the host. */
+/* Repeats one call, with now and then a late rank or a nonblocking call in flight. Only some of the
+ * last calls are in place, since that bars the host from the race. */
 static void repeat(MPI_Comm comm, enum collective collective, ptrdiff_t amount, int calls)
 {
     int ranks;
@@ -66,7 +66,8 @@ static void repeat(MPI_Comm comm, enum collective collective, ptrdiff_t amount, 
     }
 }
 
-/* With `apart`, each has a communicator, so that earlier races do not put off its own. */
+/* With the option apart=1, each collective has its own communicator, so that the races of the
+ * earlier ones do not delay its own. */
 static void every_collective(void)
 {
     for (enum collective collective = 0; collective < GLOBAL_COLLECTIVES; collective++) {
@@ -87,7 +88,8 @@ static void more_kinds_than_are_kept(void)
                 repeat(MPI_COMM_WORLD, collective, amount, 11 + (int)collective + (int)amount % 7);
 }
 
-/* Each is freed at another point of a race, and some start from their parent's winner. */
+/* Each communicator is freed at another point of a race, and some start from their parent's
+ * winner. */
 static void short_lived_communicators(void)
 {
     MPI_Comm half, copy;
@@ -108,7 +110,8 @@ static int note_end(MPI_Comm comm, int key, void *ended, void *state)
     return MPI_SUCCESS;
 }
 
-/* In each way, at each point of a race. A free that passes choir by takes effect a little later. */
+/* Ends communicators by each of three functions, at each point of a race. A free that choir does
+ * not see takes effect a little later. */
 static void communicators_end(void)
 {
     enum {
@@ -199,7 +202,8 @@ static void scatter_with_room_to_spare(void)
     free(all);
 }
 
-/* In each kind something is unusual, on the last rank alone where MPI allows that. */
+/* Each call class here has something unusual that must keep it from the host, on the last rank
+ * alone where MPI allows that. */
 static void unusual_calls(void)
 {
     bool last = world_rank == world_size - 1;
@@ -215,7 +219,8 @@ static void unusual_calls(void)
     }
 }
 
-/* On one node no kind is kept between races, and none of them need meet the odd call. */
+/* On one node choir keeps no call class between races, and no race need include the rare call with
+ * a derived type. */
 static void a_derived_type_now_and_then(void)
 {
     for (int call = 0; call < 2000; call++)
@@ -224,7 +229,7 @@ static void a_derived_type_now_and_then(void)
                                      call % 40 || world_rank ? LAYOUT_PLAIN : LAYOUT_SCATTERED});
 }
 
-/* The host wins a race of a size, and must not get the odd call of another. */
+/* The host wins the race for one size, and must not get a single call of another size. */
 static void another_size(void)
 {
     for (int calls = 1; calls < 60; calls++) {
@@ -252,7 +257,8 @@ static void beside_a_duplication(void)
     }
 }
 
-/* If only some ranks kept a kind for the barrier, they would drop the first broadcast's sooner. */
+/* If only some ranks kept a call class for the persistent barrier, they would evict the first
+ * broadcast's class sooner than the others. */
 static void persistent_call_among_many_kinds(void)
 {
     struct trial barrier;

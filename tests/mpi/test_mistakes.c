@@ -1,6 +1,7 @@
-/* Calls that do not match, each on a communicator of its own. The last rank is the one that
- * differs. Each case prints a pattern, and check-mistakes wants exactly one message of choir's for
- * it. Options: form=N */
+/* Tests calls that do not match, each on a communicator of its own. The last rank is the one that
+ * differs. Each case prints a pattern, and check-mistakes requires exactly one message of choir's
+ * for it.
+ * Options: form=N */
 #include "harness/trial.h"
 
 #include <stdio.h>
@@ -59,7 +60,8 @@ static int attempt(const struct plan *plan, struct trial *trial)
     return error;
 }
 
-/* The buffers stay, since after an error the host may still be sending from them. */
+/* Checks that the mistake was found quickly, and that some rank got an error of this class. The
+ * call's buffers are not freed, since after an error the host may still be sending from them. */
 static void conclude(MPI_Comm comm, double start, int class)
 {
     expect(MPI_Wtime() - start < 5, "the call took %.1f s", MPI_Wtime() - start);
@@ -221,7 +223,8 @@ static int call_on_two_edges(MPI_Comm *comm, const char *pattern, const int want
                                   places, MPI_INT, *comm);
 }
 
-/* As messages. The block must not take the first edge's place. */
+/* For edges that go as messages of their own. The block must not arrive in the first edge's
+ * place. */
 static void a_block_on_the_wrong_edge(void)
 {
     MPI_Comm comm;
@@ -238,7 +241,7 @@ static void a_block_on_the_wrong_edge(void)
     conclude(comm, start, MPI_ERR_TRUNCATE);
 }
 
-/* In shared memory, and through relays. */
+/* For edges that go through shared memory, or that other ranks relay. */
 static void one_edge_of_two_is_empty(void)
 {
     MPI_Comm comm;
@@ -258,8 +261,8 @@ static void own_block_too_long(void)
     conclude(comm, start, MPI_ERR_TRUNCATE);
 }
 
-/* Each wait is longer than all of choir's patience. One late rank is away from MPI; the other waits
- * in another call meanwhile, and so answers all questions. */
+/* Each wait lasts long enough for choir to query the late ranks. One late rank is outside MPI. The
+ * other waits in another call meanwhile, and so replies to all queries. */
 static void a_late_rank_is_no_mistake(void)
 {
     static const enum collective waiting[] = {ALLTOALLV, ALLREDUCE};
@@ -280,7 +283,7 @@ static void a_late_rank_is_no_mistake(void)
     MPI_Comm_free(&comm);
 }
 
-/* The rest end the job through the default handler. */
+/* The remaining cases end the job through the default error handler. */
 static void fatal_sizes(void)
 {
     int values[4] = {0};
@@ -320,7 +323,7 @@ static void fatal_unwanted_block(void)
     MPI_Barrier(MPI_COMM_WORLD);
 }
 
-/* Its ranks have long forgotten the communicator. */
+/* By the time the mistake is found, the ranks have freed that communicator and many after it. */
 static void fatal_reduce_long_ago(void)
 {
     for (int i = 0; i < 40; i++) {

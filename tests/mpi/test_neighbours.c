@@ -1,5 +1,5 @@
-/* The neighbourhood collectives, in seeded random programs: any topology, form and layout, between
- * other collectives, and skipped by ranks that have no neighbours. */
+/* Tests the neighbourhood collectives, mainly in seeded random programs: on any topology, in any
+ * form and layout, between other collectives, and skipped by ranks that have no neighbours. */
 #include "harness/trial.h"
 
 #include <stdlib.h>
@@ -10,7 +10,9 @@ enum {
     UNTOUCHED = 0xa5
 };
 
-/* By block. `mate` is the sender's block that MPI says must arrive there. */
+/* This rank's view of a graph. The arrays are indexed by block, and `mate` is the sender's block
+ * that MPI says must arrive in that block. `skips` says that this rank leaves out the neighbourhood
+ * calls. */
 struct graph {
     MPI_Comm comm;
     int outs, ins;
@@ -41,7 +43,8 @@ static bool is_isolated(uint64_t seed, int rank)
     return seed % 2 && mix(seed, (uint64_t)rank) % 3 == 0;
 }
 
-/* All ranks draw the same list of edges. The k-th of a pair meets the k-th. */
+/* All ranks draw the same list of edges. Where two ranks have several edges, the sender's k-th
+ * matches the receiver's k-th. */
 static void draw_edges(struct graph *g, uint64_t seed, bool both_ways, int *outs,
                        int (*all)[MOST_EDGES])
 {
@@ -265,8 +268,8 @@ static MPI_Comm make_ring(void)
     return ring;
 }
 
-/* It is away until the others have finished, so nobody can have waited for it or relayed through
- * it. */
+/* Rank 0 has no neighbours, and makes no collective call until the others have finished theirs. So
+ * nobody can have waited for it or relayed through it. */
 static void an_isolated_rank_is_left_alone(void)
 {
     int last = world_size - 1, degree = world_rank > 0, next = world_rank % last + 1,

@@ -1,5 +1,5 @@
-/* Every predefined operation on every type that it is defined for, and values that MPI libraries
- * have got wrong. */
+/* Tests every predefined operation on every type that it is defined for, and values that MPI
+ * libraries have got wrong. */
 #include "values/sample.h"
 
 #include <float.h>
@@ -38,7 +38,8 @@ static struct sample sample_of(const struct type *type, enum operation operation
                            ops[operation], type->element, .operation = operation};
 }
 
-/* Where the order of combination cannot matter, the values are wild. */
+/* Where the order of combination cannot change the result, the inputs may be any values
+ * (oracle_fill_wild). Otherwise they are such that every order gives the same result. */
 static void check_operation(const struct type *type, enum operation operation, size_t block)
 {
     static uint64_t seed;

@@ -23,7 +23,8 @@ static void on_error(MPI_Comm *comm, int *code, ...)
     end_with("error");
 }
 
-/* False if the plan has nothing of that kind to get wrong. */
+/* Plants a random mistake in the call. Returns false if the mistake that was drawn does not apply
+ * to this call. */
 static bool spoil(struct plan *plan, uint64_t *seed)
 {
     enum collective c = plan->collective;

@@ -1,4 +1,5 @@
-/* Calls whose algorithm rests on what start-up has found. */
+/* Tests calls whose algorithm depends on what start-up has found: the network's figures, and a
+ * library that sums in the network. */
 #include "harness/trial.h"
 
 static void short_sums(void)

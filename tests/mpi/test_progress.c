@@ -1,5 +1,6 @@
-/* Nobody waits who need not, and no legal program hangs. Where the wrong behaviour is to wait, the
- * awaited rank goes on only after hearing that the waiting is over, so no case rests on timing. */
+/* Tests that no rank waits without need, and that no legal program hangs. Where the wrong behaviour
+ * is to wait, the awaited rank goes on only after hearing that the waiting is over, so no case
+ * depends on timing. */
 #include "harness/trial.h"
 
 #include <pthread.h>
@@ -58,7 +59,8 @@ static void blocked_rank_forwards(void)
         }
 }
 
-/* choir takes these even where nothing drives it. They go round the ring of slots twice. */
+/* choir takes these calls even where nothing drives its progress. They are repeated often enough to
+ * go round the ring of slots twice. */
 static void short_persistent_calls_need_no_driver(void)
 {
     static const enum collective safe[] = {BARRIER, ALLGATHER, ALLREDUCE};

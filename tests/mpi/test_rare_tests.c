@@ -1,6 +1,7 @@
-/* A program that computes tests its requests only now and then, so the number of tests that a call
- * needs decides how long it takes. Here two ranks take turns, with one test in each, and wait for
- * their turn outside MPI. So the tests are counted and nothing is timed.
+/* Tests that a long call needs at most twice as many calls of MPI_Test with choir as with the host.
+ * A program that computes tests its requests only now and then, so that number decides how long a
+ * call takes. Here two ranks take turns, with one test in each, and wait for their turn outside
+ * MPI. So the tests are counted and nothing is timed.
  *
  * Options: bytes=N */
 #include "harness/harness.h"

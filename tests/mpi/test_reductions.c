@@ -1,4 +1,5 @@
-/* User operations on awkward elements, and the bits of inexact sums. */
+/* Tests user operations on padded, huge and absolutely addressed elements, and that inexact sums
+ * have the same bits in every call. */
 #include "harness/trial.h"
 
 #include <stdio.h>
@@ -120,7 +121,7 @@ static void padded_structs(void)
         reduce_elements_of(1, 500001);
 }
 
-/* No piece of shared memory holds one. */
+/* Each element is larger than a shared-memory cell. */
 static void huge_elements(void)
 {
     reduce_elements_of(8000, 1);

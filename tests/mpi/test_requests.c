@@ -1,4 +1,5 @@
-/* The requests of nonblocking and persistent collectives are ordinary requests. */
+/* Tests that the requests of nonblocking and persistent collectives behave as ordinary requests: in
+ * every Wait, Test and Start call, by the thousand, and after their objects have been freed. */
 #include "harness/trial.h"
 
 #include <stdlib.h>

@@ -1,4 +1,5 @@
-/* Long waits sleep. These cases count sleeps; `choir bench habits` has the times. */
+/* Tests that a rank sleeps in a long wait. These cases count sleeps; `choir bench habits` measures
+ * the times. */
 #include "harness/trial.h"
 
 #include <stdlib.h>
@@ -83,7 +84,7 @@ static void steady_traffic_keeps_a_rank_awake(void)
     free(values);
 }
 
-/* Its message rings no bell. */
+/* A message of the host's rings no doorbell, so a rank that waits for one must not sleep. */
 static void a_wait_for_the_hosts_request_spins(void)
 {
     MPI_Request barrier, message;

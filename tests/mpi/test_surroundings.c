@@ -1,4 +1,5 @@
-/* Jobs that run long, die, lack something, or hold a GPU's memory. */
+/* Tests jobs that run long, are killed, run out of resources or hold a GPU's memory. It also has
+ * small cases that the check-* scripts need. */
 #include "harness/trial.h"
 
 #include <dlfcn.h>

@@ -1,6 +1,7 @@
-/* More communicators and persistent calls than a host with few tags has room for. The host may get
- * the calls of those that come too late, so they are of kinds that every host gets right. Scans are
- * made only where there must be tags to spare, so that the report can tell them from the rest.
+/* Tests more communicators and persistent calls than a host with few tags has tag ranges for. The
+ * host may get the calls of those that find none left, so they are collectives that every host gets
+ * right. Scans are made only where there must be tags to spare, so that the report can tell those
+ * calls from the rest.
  *
  * Options: live=N */
 #include "harness/trial.h"

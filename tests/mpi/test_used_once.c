@@ -1,4 +1,4 @@
-/* Datatypes and operations that are made for one call, so that hosts reuse their handles. */
+/* Tests datatypes and operations that are made for one call, so that hosts reuse their handles. */
 #include "harness/trial.h"
 
 #include <stdlib.h>
@@ -18,7 +18,8 @@ static bool picks(struct picking p, int index)
            (index - p.first) / p.step < p.count;
 }
 
-/* In the last two ways the outermost constructor's numbers do not tell the step. */
+/* Makes the type by one of three constructions. In the last two, the arguments of the outermost
+ * constructor do not show the step. */
 static MPI_Datatype type_for(struct picking p, int way)
 {
     int places[VALUES];
@@ -66,7 +67,8 @@ static void gather_to_root(struct picking p, MPI_Datatype type, int root, int st
     free(all);
 }
 
-/* Few shapes, so that the same often follows. Some types last long enough to be watched. */
+/* There are few different types, so the same one is often made twice in a row. Some are used often
+ * enough for choir to watch them with an attribute. */
 static void datatypes(void)
 {
     for (int turn = 0; turn < 3000; turn++) {
@@ -81,7 +83,7 @@ static void datatypes(void)
     }
 }
 
-/* More than choir keeps records of, with a call in flight on the first. */
+/* Uses more types than choir keeps records of, while a call on the first is in flight. */
 static void many_datatypes_at_once(void)
 {
     enum {
@@ -106,7 +108,8 @@ static void many_datatypes_at_once(void)
         expect_equal(values[i], picks(p, i) ? 1 : world_rank);
 }
 
-/* It has the handle and the recipe of one that was committed. */
+/* An uncommitted type must be refused although it has the handle and the contents of one that was
+ * committed. */
 static void an_uncommitted_twin(void)
 {
     int values[8] = {0};
@@ -165,7 +168,8 @@ static void operations(void)
     free(own);
 }
 
-/* Its record goes with the call, while a blocking call's plan still names the handle. */
+/* choir's record of the operation ends with the nonblocking call, while a blocking call's plan
+ * still names the handle. */
 static void operations_freed_in_flight(void)
 {
     for (int count = 1; count < 20; count++) {

@@ -1,6 +1,7 @@
-# Sizes around the limits at which the hosts change their protocol, by each way that they have of
-# sending on one machine. `rendezvous` sets the lowest eager limit that every version takes. Open MPI
-# sends short messages inline even so, and only the mock host of `unbuffered` makes every one wait.
+# Tests sizes around the limits at which the hosts change their protocol, over each transport that
+# they have on one machine. `rendezvous` sets the lowest eager limit that every version accepts.
+# Open MPI sends short messages inline even so, and only the mock host of `unbuffered` makes every
+# one wait.
 set(by_default)
 set(by_tcp -e OMPI_MCA_btl=self,tcp -e OMPI_MCA_btl_tcp_if_include=lo)
 set(by_rendezvous -e OMPI_MCA_btl_vader_eager_limit=80 -e OMPI_MCA_btl_vader_rndv_eager_limit=80

@@ -1,4 +1,4 @@
-# The arithmetic of reductions, and choir.h. The oracles are in tests/values.
+# Tests of the arithmetic of reductions, and of choir.h. The oracles are in tests/values.
 add_library(mpi_sample STATIC ../values/sample.c)
 target_link_libraries(mpi_sample PUBLIC mpi_harness oracle)
 target_link_libraries(mpi_test_operations mpi_sample)

@@ -1,4 +1,5 @@
-/* For mocks and tests that act only on calls from choir's own code. */
+/* Tells whether a return address lies in choir's library, for mocks and tests that act only on
+ * calls from choir's own code. */
 #ifndef CHOIR_TESTS_MOCKS_CALLER_H
 #define CHOIR_TESTS_MOCKS_CALLER_H
 

@@ -6,8 +6,8 @@
  *   TEST_FAULT_CALL   the Nth call fails
  *   TEST_FAULT_LATE   if set, the probe of single copy at start-up never fails
  *
- * Each fault, shared-memory segment of choir's and read from another process gets a line on
- * standard error. */
+ * It writes a line to standard error for each fault, each shared-memory mapping that choir creates,
+ * and each read from another process. */
 #include "caller.h"
 
 #include <dlfcn.h>

@@ -16,8 +16,8 @@ static int is_set_to(const char *name, const char *text)
     return value && strcmp(value, text) == 0;
 }
 
-/* A real Open MPI 5 fills this one in place of its own. So the name is there only from the first
- * query until the device is opened. */
+/* A real Open MPI 5 uses this variable in place of its own. So the mock's component name stays in
+ * it only from the first query until the device is opened, and the real name is then put back. */
 enum {
     NAME_AT = 84,
     NAME_ROOM = 64

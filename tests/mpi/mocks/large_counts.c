@@ -1,4 +1,5 @@
-/* Open MPI 6, as far as it has MPI_Bcast_c: linked in front of an older one, this is the host. */
+/* Imitates a newer Open MPI that has MPI_Bcast_c. Linked in front of an older one, it is the
+ * library that choir takes for the host. */
 #include <dlfcn.h>
 #include <mpi.h>
 

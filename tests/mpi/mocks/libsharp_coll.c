@@ -1,2 +1,2 @@
-/* Has the name of SHARP's library, which is all that choir looks at. */
+/* A library with the name of SHARP's, which is all that choir looks at. */
 int sharp_coll_mock;

@@ -1,4 +1,4 @@
-/* A system that lets no process trace another. */
+/* Preloaded, this imitates a system that lets no process trace another. */
 #include <errno.h>
 
 long ptrace(void);

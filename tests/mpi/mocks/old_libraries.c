@@ -1,5 +1,6 @@
-/* What a program may bring along: another hwloc, and json-c, which shares names with jansson. Their
- * functions take other structs than those that choir was built with. The host's own calls pass. */
+/* Imitates libraries that a program may bring along: another hwloc, and json-c, which shares names
+ * with jansson. Their functions take other structs than those that choir was built with, so a call
+ * from choir's support module aborts. The host's own calls are passed on. */
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>

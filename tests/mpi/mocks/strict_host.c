@@ -45,7 +45,7 @@ int clock_gettime(clockid_t clock, struct timespec *now)
     return 0;
 }
 
-/* choir sends bytes. */
+/* Advances the fake clock for a send. choir sends bytes, so the count is the message's size. */
 static void charge_send(int count)
 {
     strict_host_handshakes += count > eager_limit;

@@ -1,6 +1,7 @@
-/* Stands for any fault that makes one rank choose otherwise than the rest. choir works out the
- * network's figures with this function. To this rank messages then seem to cost nothing, so it
- * shares out the arithmetic of sums that are far too short for that on any real network. */
+/* Preloaded on one rank, this stands for any fault that makes that rank choose another algorithm
+ * than the rest. choir works out the network's figures with ldexp(). To this rank messages then
+ * seem to cost nothing, so it divides among the ranks the arithmetic of sums that are far too short
+ * for that on any real network. */
 #include <math.h>
 
 double ldexp(double value, int exponent)

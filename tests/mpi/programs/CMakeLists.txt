@@ -54,7 +54,8 @@ endif()
 plain_program(large_counts large_counts.c)
 target_link_libraries(large_counts ${CMAKE_DL_LIBS})
 if(CHOIR_HOST STREQUAL openmpi)
-  # By a vendor's name, too.
+  # The mock also has a vendor's file name, to test that choir finds a host that is not called
+  # libmpi.
   add_library(mock_large_counts SHARED ../mocks/large_counts.c)
   set_target_properties(mock_large_counts PROPERTIES OUTPUT_NAME vendor C_VISIBILITY_PRESET default)
   target_link_libraries(mock_large_counts PRIVATE -Wl,--no-as-needed MPI::MPI_C choir_strict)

@@ -1,4 +1,5 @@
-/* Shows boards that no rank would, prints "ready", and waits for the end of its input. */
+/* Publishes status tables of random bytes, some of them truncated, for check-status to test `choir
+ * status` on. It then prints "ready" and waits for the end of its input. */
 #include "base/arithmetic.h"
 #include "diagnosis/board.h"
 

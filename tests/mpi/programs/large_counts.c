@@ -1,4 +1,5 @@
-/* Like mpi4py, rank 1 takes MPI_Bcast_c wherever it finds it. Prints whether it did. */
+/* Makes a broadcast in which rank 1 uses MPI_Bcast_c if it can find that name, as mpi4py does.
+ * Prints whether it did. */
 #include <dlfcn.h>
 #include <mpi.h>
 #include <stdio.h>

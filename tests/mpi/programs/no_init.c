@@ -1,4 +1,4 @@
-/* Linked with MPI, and never starts it. */
+/* A program that is linked with MPI and never calls MPI_Init. */
 #include <mpi.h>
 
 int main(void)

@@ -1,4 +1,5 @@
-/* One MPI_Init, one MPI_Comm_dup, three MPI_Allreduce, and an MPI_Ibarrier with its MPI_Wait. */
+/* A small program whose calls the scripts can count: one MPI_Init, one MPI_Comm_dup, three
+ * MPI_Allreduce, and an MPI_Ibarrier with its MPI_Wait. */
 #include <mpi.h>
 
 int main(int argc, char **argv)

@@ -1,5 +1,6 @@
-/* Has no MPI. It is linked with mocks/serial.c, or else loads that privately, as Python would.
- * Between two solves it runs the `main` of the library that its argument names, if any. */
+/* A program without MPI that uses the stand-ins of mocks/serial.c. It is linked with those, or else
+ * loads them privately, as Python would. Between two solves it runs the `main` of the library that
+ * its argument names, if any. */
 #include <dlfcn.h>
 #include <stdio.h>
 

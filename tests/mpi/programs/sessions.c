@@ -1,5 +1,6 @@
-/* Collectives on a session's communicator; with an argument, beside MPI_COMM_WORLD, or
- * "after" it has ended and left a communicator unfreed. */
+/* Makes collective calls on a communicator of an MPI session. With the argument "after", it does so
+ * after MPI_Finalize, which has left a communicator unfreed. With any other argument, it does so
+ * while MPI_COMM_WORLD is in use. */
 #include <mpi.h>
 #include <string.h>
 

@@ -31,7 +31,8 @@ static void note_and_pass_on(int number, siginfo_t *information, void *context)
 
 static void set_handler(const char *kind)
 {
-    /* These two put back what they found, as around a checkpoint. */
+    /* The two "restores" kinds ignore the signal and then put back the handler that they found, as
+     * a program does around a checkpoint. */
     if (strncmp(kind, "restores", strlen("restores")) == 0) {
         sighandler_t (*set)(int, sighandler_t) =
             strcmp(kind, "restores") == 0 ? signal : sysv_signal;
