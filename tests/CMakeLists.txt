@@ -1,3 +1,4 @@
+# Each directory here that has a CMakeLists.txt is a suite of tests.
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
 # host_tool(VARIABLE NAME): the program that stands beside the host's mpicc, such as mpiexec.mpich.

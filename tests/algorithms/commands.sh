@@ -1,5 +1,7 @@
 #!/bin/sh
-# commands.sh CHOIR DOCS: `choir verify` and `choir algorithms` as users type them.
+# commands.sh CHOIR DOCS
+# Tests `choir verify` and `choir algorithms` as users type them, and that the manual lists every
+# algorithm.
 set -u
 choir=$1 docs=$2 failures=0
 

@@ -1,5 +1,6 @@
-/* Builders check no errors, so each must run to its end whichever allocation fails, and leave the
- * schedule marked as failed. The linker sends our allocations here. */
+/* Tests that the builders and the verifier survive the failure of any one allocation. Builders
+ * check for no errors, so each must run to its end all the same, and leave the schedule marked as
+ * failed. The linker's --wrap sends choir's allocations to this file. */
 #include "verify/proof.h"
 
 #include <setjmp.h>

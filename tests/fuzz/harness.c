@@ -1,3 +1,4 @@
+/* Implements harness.h. */
 #include "harness.h"
 
 #include <stdio.h>

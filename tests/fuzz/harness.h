@@ -15,10 +15,10 @@ static inline void require(bool truth)
         abort();
 }
 
-/* The path of a file in memory that holds the bytes, until the next call. */
+/* Writes the bytes to a file in memory, and returns its path. The next call overwrites the file. */
 const char *file_holding(const void *data, size_t size);
 
-/* Every refusal of a file names it, and then a cause. */
+/* Aborts unless the error message names the file and then gives a cause. */
 void require_place_and_cause(const struct error_message *error, const char *path);
 
 #endif

@@ -1,3 +1,5 @@
+/* Fuzzes the reader of reports. A report that it accepts is also summarised, added up and
+ * compared. */
 #include "harness.h"
 
 #include "report/summary.h"

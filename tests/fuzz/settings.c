@@ -1,4 +1,5 @@
-/* Each line of the input is the value of one variable. */
+/* Fuzzes the parsing of settings. Each line of the input is the value of one environment
+ * variable. */
 #include "harness.h"
 
 #include "base/arithmetic.h"

@@ -1,3 +1,5 @@
+/* Fuzzes the reader of topology files, with and without host names, and builds a layout from each
+ * network that it accepts. */
 #include "harness.h"
 
 #include "files/topology.h"

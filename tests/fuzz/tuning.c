@@ -1,3 +1,5 @@
+/* Fuzzes the reader of tuning files. Each rule that it accepts must be written and read back
+ * unchanged. */
 #include "harness.h"
 
 #include "files/tuning.h"

@@ -1,3 +1,4 @@
+# Tests of the report that a job writes, and of the commands and pages that show it.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 add_executable(write_bench_page write_bench_page.c)

@@ -1,6 +1,8 @@
-/* own_records SUPPORT_MODULE: stands in for the library around its report. It makes up its records,
- * and opens the module as the library does. While rank 0 records, another of its threads writes
- * partial.json. The job ends with whole.json, after which late.json must not be written. */
+/* own_records SUPPORT_MODULE
+ * Drives the library's reporting code without the rest of the library, for check-ending. It makes
+ * up its records, and opens the support module as the library does. While rank 0 records, another
+ * of its threads writes partial.json. The job ends with whole.json, after which late.json must not
+ * be written. */
 #include "recording/record.h"
 #include "shutdown/gather_report.h"
 

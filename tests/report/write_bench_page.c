@@ -1,4 +1,6 @@
-/* write_bench_page RESULTS PAGE: the page of `choir bench --html`, without a job. */
+/* write_bench_page RESULTS PAGE
+ * Writes the page of `choir bench --html` from a file of results, so that check-pages needs no
+ * job. */
 #include "page/bench_page.h"
 
 #include <stdlib.h>

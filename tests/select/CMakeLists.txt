@@ -1,4 +1,4 @@
-# Settings, files and the choice of an algorithm. None of it needs a launcher.
+# Tests of settings, files, races and the choice of an algorithm. None of them needs a launcher.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 add_library(select_fixtures STATIC fixtures.c)

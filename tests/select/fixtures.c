@@ -1,3 +1,4 @@
+/* Implements fixtures.h. */
 #include "fixtures.h"
 
 #include <ftw.h>

@@ -1,4 +1,5 @@
-/* What the tests of choosing and of files share. */
+/* What the tests in this directory share: a scratch directory, small files, and the shape of a
+ * plain call. */
 #ifndef CHOIR_TESTS_SELECT_FIXTURES_H
 #define CHOIR_TESTS_SELECT_FIXTURES_H
 
@@ -17,10 +18,10 @@
 int enter_scratch(void **state);
 int leave_scratch(void **state);
 
-/* Returns `path`. */
+/* Writes the text to a file, and returns `path`. */
 const char *put_file(const char *path, const char *text);
 
-/* The start of a file, valid until the next call. */
+/* Returns up to the first 4 KiB of a file, in a buffer that the next call overwrites. */
 const char *file_text(const char *path);
 
 #define assert_says(error, part)                                        \
@@ -29,7 +30,8 @@ const char *file_text(const char *path);
             fail_msg("\"%s\" does not say \"%s\"", (error).text, part); \
     } while (0)
 
-/* A commutative call of doubles, with shared memory if on one node. */
+/* Returns the shape of a commutative call of doubles. It has shared memory if the layout has one
+ * node. */
 struct shape plain_shape(enum collective collective, const struct layout *layout, size_t bytes);
 
 #endif

@@ -1,3 +1,5 @@
+/* Tests how an algorithm is chosen: the precedence of exact sums, forcing, tuning rules and shared
+ * memory, the conditions of rules, and that predictions do not depend on the rounding mode. */
 #include "fixtures.h"
 
 #include "select/predict.h"

@@ -1,4 +1,5 @@
-/* The formulas leave no call without an algorithm. tests/sim/check-formulas checks their times. */
+/* Tests that the cost formulas leave no call without an algorithm. tests/sim/check-formulas checks
+ * their times. */
 #include "fixtures.h"
 
 static void every_call_has_a_finite_prediction(void **state)

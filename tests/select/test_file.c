@@ -1,3 +1,5 @@
+/* Tests the replacing of a file (files/file.h): links and permissions stay, and a write that fails
+ * leaves the old file. */
 #include "fixtures.h"
 
 #include "files/file.h"

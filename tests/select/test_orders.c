@@ -1,5 +1,5 @@
-/* Ways of reducing that a measurement may choose among give the same bits. The verifier proves it:
- * each element of each result is the same expression. */
+/* Tests that the reduction algorithms among which a measurement may choose give the same bits. The
+ * verifier proves it: each element of each result is the same expression. */
 #include "fixtures.h"
 
 #include "select/predict.h"

@@ -1,4 +1,4 @@
-/* Races among made-up ranks, whose times a function gives. */
+/* Tests races without MPI. The ranks are simulated, and a function gives the time of each call. */
 #include "fixtures.h"
 
 #include "base/arithmetic.h"
@@ -55,7 +55,8 @@ static void make_call(timing *seconds, bool races_it)
     late_calls += !!(first->algorithm->flags & FOR_LATE_RANKS);
 }
 
-/* Returns the calls until the next race. All ranks must run the same candidate in every call. */
+/* Runs one race, and returns the number of calls until the next. All ranks must run the same
+ * candidate in every call. */
 static uint32_t run_race(timing *seconds)
 {
     struct prediction ranked[MOST_PREDICTIONS];
@@ -89,7 +90,7 @@ static void prepare(enum collective collective, enum arithmetic arithmetic)
     spent = usual = calls = host_calls = late_calls = 0;
 }
 
-/* The winner's name. */
+/* Runs a first race for the collective, and returns the winner's name. */
 static const char *run(enum collective collective, enum arithmetic arithmetic, timing *seconds)
 {
     prepare(collective, arithmetic);
@@ -114,7 +115,8 @@ static double stray_delays(const struct algorithm *algorithm, int rank, int call
            (noise(rank, call) < 1.0 / 32 ? 4e-3 : 0);
 }
 
-/* Only the root waits for the last rank where that is served apart. */
+/* The last rank is late. With an algorithm for late ranks only the root waits for it, and with any
+ * other all ranks do. */
 static double late_rank(const struct algorithm *algorithm, int rank, int call)
 {
     (void)call;
@@ -142,7 +144,7 @@ static void a_faster_host_wins_within_100_calls_unless_it_would_change_bits(void
 {
     (void)state;
     assert_string_equal(run(ALLGATHER, 0, fast_host), "host");
-    assert_in_range(calls, 1, 75); /* the first ten and the poolings take the rest */
+    assert_in_range(calls, 1, 75); /* the first ten and the time reductions take the rest */
     assert_true(race_compare(races, races->leader, 0).gain > 1.05);
     assert_string_equal(run(ALLREDUCE, ARITHMETIC_INTEGER, fast_host), "host");
     run(ALLREDUCE, ARITHMETIC_EXACT, fast_host);
@@ -185,7 +187,7 @@ static double slower_rivals(const struct algorithm *algorithm, int rank, int cal
     return 1e-4 * (is_usual ? 1 : slowdown) * (1 + noise(rank, call) / 10);
 }
 
-/* Even if one race follows another as soon as it can be afforded. */
+/* The bound holds even if each race follows the last as soon as the budget allows. */
 static void trials_add_a_twentieth_after_the_first_round(void **state)
 {
     (void)state;
@@ -293,7 +295,7 @@ static bool host_enters(enum collective collective, int nodes, size_t bytes, boo
     race_open(races, &shape, (struct prediction){choice.algorithm, choice.parameters, 0},
               (struct race_rules){.bars_host = barred});
     layout_destroy(layout);
-    /* It never runs before the ranks have pooled whether they bar it. */
+    /* The host must never run before the ranks have told each other whether they bar it. */
     assert_true(races->screens || !race_has_host(races));
     return race_has_host(races);
 }

@@ -1,5 +1,5 @@
-/* What the usual choice of every collective takes on one rank of a large job. Counted from its
- * schedule. */
+/* Tests that the memory and the messages of one rank stay bounded in a large job. They are counted
+ * from the schedule of each collective's usual choice. */
 #include "fixtures.h"
 
 #include "hierarchy/compose.h"
@@ -49,8 +49,8 @@ static struct neighbourhood *spread_neighbours(int rank, int ranks)
                                 (int[]){NEIGHBOURS, NEIGHBOURS}, false);
 }
 
-/* The most of the root, another leader, and the last ranks of two nodes. Blocks have `bytes`
- * each. */
+/* Returns the largest footprint among the root, another leader, and the last ranks of two nodes.
+ * Blocks have `bytes` each. */
 static struct footprint usual_footprint(struct shape shape, size_t bytes, const char **name)
 {
     const struct layout *layout = shape.layout;

@@ -1,3 +1,4 @@
+/* Tests the reading of the CHOIR_* environment variables, and the messages for bad values. */
 #include "fixtures.h"
 
 #include "settings/settings.h"

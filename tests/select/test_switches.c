@@ -1,4 +1,5 @@
-/* Switch levels from Slurm, from `tree:` and from a file, and the order that they give. */
+/* Tests the switch levels that come from Slurm, from `tree:` and from a file, and the order of the
+ * nodes that they give. */
 #include "fixtures.h"
 
 #include "files/topology.h"
@@ -73,7 +74,7 @@ static void senseless_addresses_are_ignored(void **state)
                             &network));
     assert_non_null(strstr(error.text, "rank 2"));
     assert_int_equal(network.kind, NETWORK_SWITCHED);
-    /* The parts of a node that CHOIR_NODES has split do share one. */
+    /* The nodes into which CHOIR_NODES has split one machine may share an address. */
     assert_true(from_slurm(forwarded, "switch.node", (int[]){0, 0, 0, 0}, &network));
     free(network.place_of);
 }

@@ -1,3 +1,5 @@
+/* Tests the reading of a mesh or torus, from the text of CHOIR_TOPOLOGY and from a topology
+ * file. */
 #include "fixtures.h"
 
 #include "files/topology.h"

@@ -1,3 +1,4 @@
+/* Tests the reading and writing of tuning files, and the messages for bad ones. */
 #include "fixtures.h"
 
 #include "files/tuning.h"

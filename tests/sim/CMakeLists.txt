@@ -1,3 +1,4 @@
+# Tests that run under SimGrid.
 if(CHOIR_HOST STREQUAL smpi)
   add_test(NAME simulated COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check ${PROJECT_BINARY_DIR})
   add_test(NAME simulated.choice COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-choice ${PROJECT_BINARY_DIR})

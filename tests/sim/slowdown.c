@@ -1,5 +1,6 @@
-/* Broadcasts on and on, while every link becomes a hundred times as slow. Prints the last call's
- * microseconds and the algorithm: early, just after the change, and in the end. */
+/* A program for check-learning. It repeats a broadcast, and part-way makes every link a hundred
+ * times as slow. It prints the last call's microseconds and the algorithm three times: before the
+ * change, just after it, and at the end. */
 #include <choir.h>
 #include <simgrid/link.h>
 #include <stdio.h>

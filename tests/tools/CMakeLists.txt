@@ -1,4 +1,4 @@
-# The commands run, bench and tune. Nothing here depends on how long a real call takes.
+# Tests of the commands run, bench and tune. Nothing here depends on how long a real call takes.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 

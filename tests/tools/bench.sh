@@ -1,5 +1,5 @@
 #!/bin/sh
-# choir bench on a real host: what it runs and writes, never how fast.
+# Tests `choir bench` on a real host: what it runs and writes, but never how fast.
 # shellcheck source=tests/tools/common.sh
 . "$(dirname "$0")/common.sh"
 spoiler=$3
@@ -45,7 +45,7 @@ says "bcast of 64 KiB is left out"
 holds results.json '[.rows[] | [.algorithm, .segment]] == [["chain", 4096]]'
 unset CHOIR_NODES CHOIR_REPORT
 
-# The library's report is the witness that the calls had those layouts and operations.
+# The library's report shows that the calls had those layouts and operations.
 export CHOIR_REPORT=report.json
 bench bcast ireduce alltoall --read --sizes 9,300K
 holds results.json '.read and (.rows | length) == 6'

@@ -1,5 +1,6 @@
 # shellcheck shell=sh
-# For the tests of choir's commands. Each gets the build tree first, and works in a scratch directory.
+# Functions for the scripts that test choir's commands. Each script gets the build tree as its first
+# argument, and works in a scratch directory.
 set -eu
 source_tree=$(cd "$(dirname "$0")/../.." && pwd)
 # shellcheck source=tests/mpi/host.sh
@@ -9,7 +10,8 @@ choir=$build/bin/choir
 mpiexec=${2:-}
 cd "$scratch"
 
-# exits STATUS COMMAND...: leaves its output in the files `out` and `errors`.
+# exits STATUS COMMAND...: the command must exit with that status. Its output is left in the files
+# `out` and `errors`.
 exits() {
     wanted=$1 status=0
     shift
@@ -17,7 +19,8 @@ exits() {
     [ $status -eq "$wanted" ] || die "status $status, not $wanted, from: $* $(cat out errors)"
 }
 
-# fails COMMAND...: with any status that a launcher makes of it, but not by the time limit.
+# fails COMMAND...: the command must fail, with any status that a launcher gives, but not by the
+# time limit.
 fails() {
     status=0
     "$@" </dev/null >out 2>errors || status=$?
@@ -29,17 +32,17 @@ says() {
     [ "$(grep ^choir: errors | grep -Ec -- "$1")" -eq 1 ] || die "not once '$1' in: $(cat errors)"
 }
 
-# prints PATTERN: on standard output.
+# prints PATTERN: the last command's standard output matches.
 prints() {
     grep -Eq -- "$1" out || die "no '$1' in: $(cat out)"
 }
 
-# holds FILE CONDITION: in jq's language.
+# holds FILE CONDITION: the JSON file meets the jq condition.
 holds() {
     jq -e "$2" "$1" >/dev/null || die "not so: $2 in: $(cat "$1")"
 }
 
-# job RANKS ARGUMENT...: choir under the launcher.
+# job RANKS ARGUMENT...: runs the choir command under the launcher.
 job() {
     ranks=$1
     shift

@@ -1,5 +1,6 @@
 #!/bin/sh
-# choir run, in a prefix of empty libraries and with programs that link empty hosts.
+# Tests which library `choir run` preloads. The libraries in its prefix are empty, and so are the
+# hosts that the programs link.
 # shellcheck source=tests/tools/common.sh
 . "$(dirname "$0")/common.sh"
 cc=$2

@@ -1,5 +1,6 @@
 #!/bin/sh
-# bench and tune under SimGrid, where times repeat exactly and so can be tested.
+# Tests `choir bench` and `choir tune` under SimGrid, where times repeat exactly and so can be
+# checked.
 # shellcheck source=tests/tools/common.sh
 . "$(dirname "$0")/common.sh"
 

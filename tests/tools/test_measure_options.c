@@ -1,3 +1,5 @@
+/* Tests the options of `choir bench`: sizes, times, groups of calls, buffers and arrival
+ * patterns. */
 #include "base/arithmetic.h"
 #include "common/bench_options.h"
 #include "text/quantity.h"
@@ -81,7 +83,7 @@ static void patterns_delay_the_right_ranks(void **state)
     (void)state;
     const struct {
         const char *name;
-        double root, all; /* shares of the delay, on 16 ranks */
+        double root, all; /* fractions of the delay: rank 0's, and the sum over 16 ranks */
     } patterns[] = {{"none", 0, 0},       {"first_late", 1, 1}, {"last_late", 0, 1},
                     {"half_late", 0, 8},  {"some_late", 0, 2},  {"ascending", 0, 8},
                     {"descending", 0, 8}, {"random", 0, 7.5},   {"3, 5", 0, 2}};

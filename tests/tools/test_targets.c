@@ -1,3 +1,5 @@
+/* Tests how `choir tune --from` picks from a report the calls to tune, and the late ranks to
+ * replay. */
 #include "base/arithmetic.h"
 #include "common/targets.h"
 

@@ -1,3 +1,4 @@
+/* Tests which old rules of a tuning file stay when new ones are added. */
 #include "files/tuning.h"
 
 #include <setjmp.h>
@@ -16,7 +17,8 @@ static struct rule rule(enum collective collective, size_t ranks, size_t least, 
     return made;
 }
 
-/* Of one old rule, for 8 ranks and 100 to 999 bytes. */
+/* Adds two rules to a file that has one old rule, for 8 ranks and 100 to 999 bytes. Returns how
+ * many old rules were kept. */
 static size_t kept_by(struct rule first, struct rule second)
 {
     struct error_message error;

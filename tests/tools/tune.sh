@@ -1,5 +1,5 @@
 #!/bin/sh
-# choir tune on a real host: how it treats its files. Only rules that send a message for each
+# Tests how `choir tune` treats its files, on a real host. Only rules that send a message for each
 # element are expected to lose.
 # shellcheck source=tests/tools/common.sh
 . "$(dirname "$0")/common.sh"
@@ -33,7 +33,8 @@ holds site.json '(.rules | length) == 3 and .rules[-1].segment == 8 and
 prints '^allreduce .* replayed as: strided, user operation$'
 cmp run.json run.before
 
-# stops PATTERN ARGUMENT...: before it has measured anything.
+# stops PATTERN ARGUMENT...: `choir tune` must fail with that message before it has measured
+# anything.
 stops() {
     pattern=$1
     shift

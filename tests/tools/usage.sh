@@ -1,5 +1,5 @@
 #!/bin/sh
-# Help and usage errors, which need no launcher.
+# Tests the help and the usage errors of choir's commands, which need no launcher.
 # shellcheck source=tests/tools/common.sh
 . "$(dirname "$0")/common.sh"
 

@@ -1,4 +1,4 @@
-/* Every row of the table, through the verifier. */
+/* Runs every algorithm of the table through the verifier, and tests the table itself. */
 #include "verify/proof.h"
 
 #include <setjmp.h>
@@ -58,7 +58,7 @@ static void are_right_on_over_1000_ranks(void **state)
     }
 }
 
-/* With a slice for each rank to own, every rank talks to every other. */
+/* Each rank owns a block of the result, so every rank talks to every other. */
 static void direct_is_right_where_it_is_quadratic(void **state)
 {
     (void)state;
@@ -180,7 +180,7 @@ static void trials_vary(void **state)
     assert_true(huge && short_of_ranks && moved_roots && scattered && sub_tori && cubes);
 }
 
-/* With an argument, the long ones. */
+/* With an argument, runs the long tests instead of the quick ones. */
 int main(int count, char **words)
 {
     (void)words;

@@ -1,3 +1,5 @@
+/* Tests what choir works out about a node's cores, from made-up files: whether the ranks outnumber
+ * them, the cgroup's quota, and the size of the cache. */
 #include "topology/cores.h"
 
 #include <math.h>
@@ -68,7 +70,8 @@ static void takes_the_tightest_quota_of_both_versions(void **state)
     assert_true(isinf(cores_quota("groups", "groups/own")));
 }
 
-/* Of ranks on the first two CPUs. */
+/* Writes the files that Linux has for the first two CPUs, and returns the cache bytes of two ranks
+ * that run on them. */
 static size_t cache_of(const char *threads, const char *sharers, const char *other_sharers)
 {
     const char *const parts[] = {"", "/topology", "/cache", "/cache/index3"};

@@ -1,3 +1,5 @@
+/* Tests the layout of a communicator's ranks: their order by node, and the box that their nodes
+ * fill in a mesh or torus. */
 #include "base/arithmetic.h"
 #include "topology/layout.h"
 

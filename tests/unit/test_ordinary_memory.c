@@ -1,3 +1,4 @@
+/* Tests which addresses is_ordinary_memory() is sure are not a GPU's. */
 #include "os/ordinary_memory.h"
 
 #include <pthread.h>

@@ -1,3 +1,5 @@
+/* Tests report files: writing and reading them, their summary, the messages for bad ones, and how
+ * their path is worked out. */
 #include "reports/read.h"
 
 #include "report/summary.h"

@@ -1,3 +1,4 @@
+/* Tests the engine's scratch space: who gets the spare arena, and that growing moves no data. */
 #include "base/arithmetic.h"
 #include "engine/scratch.h"
 

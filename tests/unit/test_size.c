@@ -1,3 +1,4 @@
+/* Tests the parsing and formatting of sizes such as "64K". */
 #include "text/quantity.h"
 
 #include <setjmp.h>

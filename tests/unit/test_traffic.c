@@ -1,4 +1,5 @@
-/* What makes each algorithm the one that its name says: the verifier only proves it right. */
+/* Tests that each algorithm sends the traffic that its name promises. The verifier proves only that
+ * its results are right. */
 #include "base/arithmetic.h"
 #include "hierarchy/compose.h"
 
@@ -126,7 +127,8 @@ static void node_aware_algorithms_bring_data_into_a_node_once(void **state)
                          long_call);
     assert_int_equal(busiest_port(traffic_of(ALLGATHER, "smp_bruck", KIB, job), true), 44 * KIB);
     assert_int_equal(busiest_port(traffic_of(ALLGATHER, "ring", KIB, job), true), 44 * KIB);
-    /* Each of up to 16 slices is cut among the nodes at whole elements. */
+    /* The leaders reduce up to 16 ranges of the vector, and divide each among the nodes at whole
+     * elements. */
     assert_in_range(busiest_port(traffic_of(ALLREDUCE, "smp", long_call, job), true),
                     2 * long_call / 12 * 11, 2 * long_call / 12 * 11 + 16 * sizeof(double));
 }

@@ -1,5 +1,5 @@
-/* Schedules broken on purpose, at least one for each fault, beside sound ones that are much
- * alike. */
+/* Tests the verifier. It must find the fault in schedules that are broken on purpose, at least one
+ * for each kind of fault, and pass sound ones that are much like them. */
 #include "algorithms/builders.h"
 #include "verify/verify.h"
 

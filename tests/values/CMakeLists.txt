@@ -1,4 +1,4 @@
-# The arithmetic of reductions: the kernels alone, and then under MPI.
+# Tests of the reduction kernels alone, and the oracles that tests/mpi/values.cmake also uses.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 pkg_check_modules(MPFR REQUIRED IMPORTED_TARGET mpfr)
 

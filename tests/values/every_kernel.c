@@ -22,7 +22,7 @@
 static const char *const level_names[] = {
     [SIMD_SCALAR] = "scalar", [SIMD_NEON] = "neon", [SIMD_AVX2] = "avx2", [SIMD_AVX512] = "avx512"};
 
-/* Each room lies between unreadable pages. The last is for results. */
+/* Each room is a buffer between unreadable pages. The last is for results. */
 static char *rooms[MOST_WAYS + 1];
 static _Alignas(16) char values[MOST_WAYS * ROOM], right[ROOM];
 static uint64_t seed = 1;
@@ -39,7 +39,8 @@ static void make_rooms(void)
     }
 }
 
-/* Against either wall of its room, or at any offset from one. */
+/* Returns a random place for `bytes` in a room: against one of its ends, or less than 64 bytes from
+ * one. */
 static char *place(size_t room, size_t bytes)
 {
     uint64_t dice = random_next(&seed);
@@ -103,7 +104,8 @@ static void check_combine(enum operation operation, enum element element)
     } else if (probe.combine) {
         char *second = values + probe.count * oracle_size(element);
         oracle_fill_wild(element, values, 2 * probe.count, &seed);
-        /* The other way round, since the kernels promise to commute. */
+        /* The oracle gets the operands in the opposite order, since the kernels promise to
+         * commute. */
         oracle_combine(operation, element, right, second, values, probe.count);
         run(&probe);
     }
@@ -120,7 +122,7 @@ static void check_wide_sum(enum element element, size_t ways)
     run(&probe);
 }
 
-/* The accumulator is the oracle here; test_exact_sums holds it to MPFR. */
+/* The accumulator is the oracle here; test_exact_sums.c checks it against MPFR. */
 static void check_exact_sum(enum element element, size_t ways, enum hardship hardship)
 {
     struct probe probe = {"exact sum", element, ways, 300, .fold = kernel_exact_sum(element)};

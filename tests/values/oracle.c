@@ -1,3 +1,4 @@
+/* Implements oracle.h with plain scalar arithmetic in 128 bits. */
 #include "oracle.h"
 
 #include "base/arithmetic.h"

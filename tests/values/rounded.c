@@ -1,3 +1,4 @@
+/* Implements rounded.h. */
 #include "rounded.h"
 
 #include <math.h>

@@ -4,7 +4,8 @@
 
 #include "terms.h"
 
-/* The sums across arrays of float or double that are laid out as by terms_fill. */
+/* Writes the `count` correctly rounded sums across `operand_count` arrays of a real floating type,
+ * which are laid out as terms_fill() does. */
 void rounded_sums(enum element element, void *out, const void *arrays, size_t ways, size_t count);
 
 #endif

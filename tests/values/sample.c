@@ -1,3 +1,4 @@
+/* Implements sample.h. */
 #include "sample.h"
 
 #include "harness/trial.h"
@@ -29,7 +30,8 @@ static void left_fold(const struct sample *sample, void *out, const void *arrays
                        (const char *)arrays + way * bytes, count);
 }
 
-/* Only pairs have holes: their int ends their true extent. */
+/* Copies elements between the oracle's packed form and the datatype's layout, in the direction that
+ * `pack` says. Only pairs have holes, and their int ends their true extent. */
 static void convert(const struct sample *sample, char *packed, char *spread, size_t count,
                     bool pack)
 {

@@ -1,4 +1,5 @@
-/* A reduction whose every rank's input is known to all, so that each works out its own result. */
+/* A sample is a reduction in which every rank knows the inputs of all ranks, so each can work out
+ * its own right result and compare bits. */
 #ifndef CHOIR_TESTS_VALUES_SAMPLE_H
 #define CHOIR_TESTS_VALUES_SAMPLE_H
 
@@ -7,7 +8,7 @@
 
 struct sample;
 
-/* Reduces `count` elements from each of `ways` packed arrays that follow each other. */
+/* Reduces `count` elements from each of `operand_count` packed arrays that follow each other. */
 typedef void sample_fold(const struct sample *sample, void *out, const void *arrays, size_t ways,
                          size_t count);
 
@@ -31,7 +32,8 @@ size_t sample_allocate(struct sample *sample, size_t block);
 void sample_check(const struct sample *sample, enum collective collective, enum form form,
                   unsigned turn);
 
-/* Each reduction up to `last`, in each form. The option forms=1 leaves only the blocking one. */
+/* Checks each reduction from allreduce up to `last`, in each form. The option forms=1 leaves only
+ * the blocking form. */
 void sample_check_calls(const struct sample *sample, enum collective last);
 
 #endif

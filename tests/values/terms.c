@@ -1,3 +1,4 @@
+/* Implements terms.h. */
 #include "terms.h"
 
 #include "base/arithmetic.h"

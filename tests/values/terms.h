@@ -17,11 +17,12 @@ enum hardship {
     HARDSHIPS
 };
 
-/* The terms of one sum. `element` is float or double, and holds each of them exactly. */
+/* Makes the terms of one sum. `element` is float or double, and can hold each of them exactly. */
 void terms_make(enum hardship hardship, enum element element, double *terms, size_t count,
                 uint64_t *seed);
 
-/* `count` sums across `ways` arrays of the element, which follow each other at `arrays`. */
+/* Makes the terms of `count` sums across `operand_count` arrays of the element, which follow each
+ * other at `arrays`. */
 void terms_fill(enum hardship hardship, enum element element, void *arrays, size_t ways,
                 size_t count, uint64_t *seed);
 

@@ -1,4 +1,5 @@
-/* The exact sums and the accumulator against MPFR, and against values known by heart. */
+/* Tests the exact sums and the accumulator against MPFR, and against sums whose answers are
+ * known. */
 #include "rounded.h"
 
 #include "base/arithmetic.h"

@@ -1,4 +1,5 @@
-/* Values that MPI libraries have got wrong, and the choice of level. */
+/* Tests the kernels on values that MPI libraries have got wrong, and the choice of a SIMD level for
+ * a CPU. */
 #include "oracle.h"
 
 #include "base/arithmetic.h"

@@ -23,7 +23,8 @@ static inline void unusual_environment_enter(void)
 #endif
 }
 
-/* False if the environment was no longer the unusual one. */
+/* Restores the default environment. Returns false if the rounding mode was no longer the unusual
+ * one. */
 static inline bool unusual_environment_leave(void)
 {
     volatile double one = 1, rounded = one + DBL_MIN;
