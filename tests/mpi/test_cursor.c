@@ -59,25 +59,25 @@ static int random_blocks(int *lengths, int *places, bool equal)
 
 static MPI_Datatype random_indexed(MPI_Datatype part)
 {
-    int way = draw(&dice, 4 + HAS_LARGE_COUNTS), lengths[MOST_BLOCKS], places[MOST_BLOCKS];
-    int count = random_blocks(lengths, places, way == 2 || way == 3);
+    int constructor = draw(&dice, 4 + HAS_LARGE_COUNTS), lengths[MOST_BLOCKS], places[MOST_BLOCKS];
+    int count = random_blocks(lengths, places, constructor == 2 || constructor == 3);
     MPI_Aint addresses[MOST_BLOCKS];
     for (int i = 0; i < count; i++)
         addresses[i] = places[i] * extent_of(part);
     MPI_Datatype type = MPI_DATATYPE_NULL;
-    if (way == 0)
+    if (constructor == 0)
         MPI_Type_indexed(count, lengths, places, part, &type);
-    else if (way == 1)
+    else if (constructor == 1)
         MPI_Type_create_hindexed(count, lengths, addresses, part, &type);
-    else if (way == 2)
+    else if (constructor == 2)
         MPI_Type_create_indexed_block(count, lengths[0], places, part, &type);
-    else if (way == 3)
+    else if (constructor == 3)
         MPI_Type_create_hindexed_block(count, lengths[0], addresses, part, &type);
 #if HAS_LARGE_COUNTS
     MPI_Count large[2][MOST_BLOCKS];
     for (int i = 0; i < count; i++)
         large[0][i] = lengths[i], large[1][i] = places[i];
-    if (way == 4)
+    if (constructor == 4)
         MPI_Type_indexed_c(count, large[0], large[1], part, &type);
 #endif
     return type;
@@ -124,12 +124,12 @@ static MPI_Datatype random_subarray(MPI_Datatype part, int order)
 
 static MPI_Datatype random_darray(MPI_Datatype part, int order)
 {
-    const int ways[] = {MPI_DISTRIBUTE_BLOCK, MPI_DISTRIBUTE_CYCLIC, MPI_DISTRIBUTE_NONE};
+    const int distributions[] = {MPI_DISTRIBUTE_BLOCK, MPI_DISTRIBUTE_CYCLIC, MPI_DISTRIBUTE_NONE};
     int dimensions = 1 + draw(&dice, MOST_DIMENSIONS), processes = 1;
     int sizes[MOST_DIMENSIONS], how[MOST_DIMENSIONS], blocks[MOST_DIMENSIONS],
         grid[MOST_DIMENSIONS];
     for (int d = 0; d < dimensions; d++) {
-        how[d] = ways[draw(&dice, 3)];
+        how[d] = distributions[draw(&dice, 3)];
         grid[d] = how[d] == MPI_DISTRIBUTE_NONE ? 1 : 1 + draw(&dice, 3);
         sizes[d] = 3 * grid[d] + draw(&dice, 8);
         blocks[d] = how[d] == MPI_DISTRIBUTE_CYCLIC && draw(&dice, 2) ? 1 + draw(&dice, 3)
@@ -173,24 +173,24 @@ static MPI_Datatype random_type(int depth)
                                   MPI_DOUBLE, MPI_SHORT_INT, MPI_DOUBLE_INT, WIDEST};
     if (!depth)
         return named[draw(&dice, LENGTH(named))];
-    int way = draw(&dice, 10), order = draw(&dice, 2) ? MPI_ORDER_C : MPI_ORDER_FORTRAN;
-    if (way == 0)
+    int constructor = draw(&dice, 10), order = draw(&dice, 2) ? MPI_ORDER_C : MPI_ORDER_FORTRAN;
+    if (constructor == 0)
         return random_struct(depth);
     MPI_Datatype part = random_type(depth - 1), type;
     MPI_Aint lower, extent;
     MPI_Type_get_extent(part, &lower, &extent);
-    if (way == 1)
+    if (constructor == 1)
         MPI_Type_contiguous(random_length(), part, &type);
-    else if (way == 2)
+    else if (constructor == 2)
         MPI_Type_dup(part, &type);
-    else if (way == 3)
+    else if (constructor == 3)
         MPI_Type_create_resized(part, lower - draw(&dice, 3), extent + draw(&dice, 9), &type);
-    else if (way == 4)
+    else if (constructor == 4)
         type = random_subarray(part, order);
-    else if (way == 5)
+    else if (constructor == 5)
         type = random_darray(part, order);
     else
-        type = way < 8 ? random_vector(part) : random_indexed(part);
+        type = constructor < 8 ? random_vector(part) : random_indexed(part);
     release(part);
     return type;
 }

@@ -26,10 +26,11 @@ static size_t reals_in(enum element element, size_t count)
     return count * oracle_size(element) / oracle_size(real_part(element));
 }
 
-static void fold_exactly(const struct sample *sample, void *out, const void *arrays, size_t ways,
-                         size_t count)
+static void fold_exactly(const struct sample *sample, void *out, const void *arrays,
+                         size_t operand_count, size_t count)
 {
-    rounded_sums(real_part(sample->element), out, arrays, ways, reals_in(sample->element, count));
+    rounded_sums(real_part(sample->element), out, arrays, operand_count,
+                 reals_in(sample->element, count));
 }
 
 static struct sample hard_sample(MPI_Comm comm, MPI_Datatype type, enum element element,
@@ -137,13 +138,13 @@ static void promise_broken_without_progress(void)
     }
 }
 
-static void fold_in_floats(const struct sample *sample, void *out, const void *arrays, size_t ways,
-                           size_t count)
+static void fold_in_floats(const struct sample *sample, void *out, const void *arrays,
+                           size_t operand_count, size_t count)
 {
-    const void **inputs = allocate(ways, sizeof *inputs);
-    for (size_t way = 0; way < ways; way++)
-        inputs[way] = (const uint16_t *)arrays + way * count;
-    oracle_wide_sum(sample->element, out, inputs, ways, count);
+    const void **inputs = allocate(operand_count, sizeof *inputs);
+    for (size_t operand = 0; operand < operand_count; operand++)
+        inputs[operand] = (const uint16_t *)arrays + operand * count;
+    oracle_wide_sum(sample->element, out, inputs, operand_count, count);
     free(inputs);
 }
 

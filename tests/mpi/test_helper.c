@@ -241,16 +241,16 @@ static void signals_and_children_disturb_nothing(void)
 static void the_hosts_own_wait_completes_a_call(void)
 {
     begin_case();
-    for (int way = 0; way < 3; way++) {
+    for (int method = 0; method < 3; method++) {
         struct trial trial;
         begin_long_call(&trial, MPI_COMM_WORLD, ALLGATHER);
         stay_away(0);
         int done = false;
-        if (way == 0)
+        if (method == 0)
             UNSEEN(PMPI_Wait)(&trial.request, MPI_STATUS_IGNORE);
-        if (way == 1)
+        if (method == 1)
             UNSEEN(PMPI_Waitall)(1, &trial.request, MPI_STATUSES_IGNORE);
-        while (way == 2 && !done)
+        while (method == 2 && !done)
             UNSEEN(PMPI_Test)(&trial.request, &done, MPI_STATUS_IGNORE);
         end_round();
         trial_end(&trial);

@@ -121,17 +121,17 @@ static void communicators_end(void)
     int (*const ends[])(MPI_Comm *) = {UNSEEN(MPI_Comm_free), MPI_Comm_free, MPI_Comm_disconnect};
     int key, begun = 0;
     MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, note_end, &key, NULL);
-    for (size_t way = 0; way < LENGTH(ends); way++)
+    for (size_t method = 0; method < LENGTH(ends); method++)
         for (int calls = MOST_CALLS; calls > 0; calls--) {
             MPI_Comm comm;
             MPI_Comm_split(MPI_COMM_WORLD, 0, 0, &comm);
             MPI_Comm_set_attr(comm, key, &ended);
             for (int call = 0; call < calls; call++)
                 trial_run(&(struct plan){comm, GATHER, .amount = 100, .even = true});
-            ends[way](&comm);
+            ends[method](&comm);
             begun++;
-            expect(way == 0 || ended == begun, "way %zu, after %d calls: %d of %d have ended", way,
-                   calls, ended, begun);
+            expect(method == 0 || ended == begun, "method %zu, after %d calls: %d of %d have ended",
+                   method, calls, ended, begun);
         }
     MPI_Comm_free_keyval(&key);
 }

@@ -45,7 +45,7 @@ static bool is_isolated(uint64_t seed, int rank)
 
 /* All ranks draw the same list of edges. Where two ranks have several edges, the sender's k-th
  * matches the receiver's k-th. */
-static void draw_edges(struct graph *g, uint64_t seed, bool both_ways, int *outs,
+static void draw_edges(struct graph *g, uint64_t seed, bool both_directions, int *outs,
                        int (*all)[MOST_EDGES])
 {
     int *ins = allocate((size_t)world_size, sizeof *ins);
@@ -55,8 +55,8 @@ static void draw_edges(struct graph *g, uint64_t seed, bool both_ways, int *outs
         int most = ins[ends[0]] + ins[ends[1]] + outs[ends[0]] + outs[ends[1]];
         if (most > MOST_EDGES - 2 || is_isolated(seed, ends[0]) || is_isolated(seed, ends[1]))
             continue;
-        for (int way = 0; way <= both_ways; way++) {
-            int from = ends[way], to = ends[1 - way];
+        for (int direction = 0; direction <= both_directions; direction++) {
+            int from = ends[direction], to = ends[1 - direction];
             if (to == world_rank) {
                 g->sources[ins[to]] = from;
                 g->mate[ins[to]] = outs[from];
@@ -71,13 +71,13 @@ static void draw_edges(struct graph *g, uint64_t seed, bool both_ways, int *outs
     free(ins);
 }
 
-static void make_graph(struct graph *g, uint64_t seed, bool both_ways)
+static void make_graph(struct graph *g, uint64_t seed, bool both_directions)
 {
     int *outs = allocate((size_t)world_size, sizeof *outs), weights[MOST_EDGES] = {0};
     int(*all)[MOST_EDGES] = allocate((size_t)world_size, sizeof *all);
-    draw_edges(g, seed, both_ways, outs, all);
+    draw_edges(g, seed, both_directions, outs, all);
     int *edges = &all[0][0];
-    for (int rank = 0, end = 0; both_ways && rank < world_size; outs[rank++] = end) {
+    for (int rank = 0, end = 0; both_directions && rank < world_size; outs[rank++] = end) {
         memmove(edges + end, all[rank], (size_t)outs[rank] * sizeof *edges);
         end += outs[rank];
     }
@@ -85,7 +85,7 @@ static void make_graph(struct graph *g, uint64_t seed, bool both_ways)
     MPI_Comm parent;
     MPI_Cart_create(MPI_COMM_WORLD, 1, &world_size, (int[]){true}, false, &parent);
     MPI_Comm from = seed % 4 < 2 ? parent : MPI_COMM_WORLD;
-    if (both_ways)
+    if (both_directions)
         MPI_Graph_create(from, world_size, outs, edges, false, &g->comm);
     else
         MPI_Dist_graph_create_adjacent(from, g->ins, g->sources, weights, g->outs, g->destinations,

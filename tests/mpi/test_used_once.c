@@ -20,20 +20,20 @@ static bool picks(struct picking p, int index)
 
 /* Makes the type by one of three constructions. In the last two, the arguments of the outermost
  * constructor do not show the step. */
-static MPI_Datatype type_for(struct picking p, int way)
+static MPI_Datatype type_for(struct picking p, int construction)
 {
     int places[VALUES];
     MPI_Datatype part = MPI_DATATYPE_NULL, type;
     for (int i = 0; i < p.count; i++)
         places[i] = p.first + i * p.step;
-    if (way == 0) {
+    if (construction == 0) {
         MPI_Type_create_indexed_block(p.count, 1, places, MPI_INT, &type);
     } else {
-        if (way == 1)
+        if (construction == 1)
             MPI_Type_vector(p.count, 1, p.step, MPI_INT, &part);
         else
             MPI_Type_create_resized(MPI_INT, 0, p.step * (MPI_Aint)sizeof(int), &part);
-        MPI_Type_create_hindexed_block(1, way == 1 ? 1 : p.count,
+        MPI_Type_create_hindexed_block(1, construction == 1 ? 1 : p.count,
                                        (MPI_Aint[]){p.first * (MPI_Aint)sizeof(int)}, part, &type);
         MPI_Type_free(&part);
     }

@@ -6,7 +6,7 @@
 #include "verify/verify.h"
 
 enum {
-    MOST_WAYS = 200
+    MOST_LISTED = 200
 };
 
 static int agreeing, differing;
@@ -23,7 +23,7 @@ static uint64_t fingerprint_of(const struct prediction *prediction, struct test_
     return fingerprint;
 }
 
-static int list_ways(const struct shape *shape, struct prediction *ways)
+static int list_candidates(const struct shape *shape, struct prediction *candidates)
 {
     const struct parameters variants[] = {
         {0, 2}, {0, 3}, {0, 4}, {0, 16}, {shape->bytes / 3, 2}, {shape->bytes / 5, 8}};
@@ -31,34 +31,34 @@ static int list_ways(const struct shape *shape, struct prediction *ways)
     for (const struct algorithm *a = algorithms; a < algorithms + algorithm_count; a++)
         for (size_t i = 0; a->cost && !algorithm_obstacle(a, shape) && i < LENGTH(variants); i++)
             if (!i || a->flags & (variants[i].segment ? TAKES_SEGMENT : TAKES_RADIX))
-                ways[count++] = (struct prediction){
+                candidates[count++] = (struct prediction){
                     a, {variants[i].segment, a->flags & TAKES_RADIX ? variants[i].radix : 0}, 0};
     return count;
 }
 
-static void compare_ways(struct test_case test)
+static void compare_candidates(struct test_case test)
 {
     struct layout *layout = test_case_layout(&test);
     struct shape shape = test_case_shape(&test, layout);
-    struct prediction ways[MOST_WAYS];
-    uint64_t fingerprints[MOST_WAYS];
-    for (int i = 0, count = list_ways(&shape, ways); i < count; i++) {
-        fingerprints[i] = fingerprint_of(&ways[i], test);
+    struct prediction candidates[MOST_LISTED];
+    uint64_t fingerprints[MOST_LISTED];
+    for (int i = 0, count = list_candidates(&shape, candidates); i < count; i++) {
+        fingerprints[i] = fingerprint_of(&candidates[i], test);
         for (int j = 0; j < i; j++) {
-            bool claimed = predictions_agree(&ways[i], &ways[j], &shape);
+            bool claimed = predictions_agree(&candidates[i], &candidates[j], &shape);
             if (claimed && fingerprints[i] != fingerprints[j])
                 fail_msg("%s: %s (radix %d) and %s (radix %d) differ with %s",
-                         collective_name(test.collective), ways[i].algorithm->name,
-                         ways[i].parameters.radix, ways[j].algorithm->name,
-                         ways[j].parameters.radix, test_case_describe(&test).text);
-            agreeing += claimed && ways[i].algorithm != ways[j].algorithm;
+                         collective_name(test.collective), candidates[i].algorithm->name,
+                         candidates[i].parameters.radix, candidates[j].algorithm->name,
+                         candidates[j].parameters.radix, test_case_describe(&test).text);
+            agreeing += claimed && candidates[i].algorithm != candidates[j].algorithm;
             differing += fingerprints[i] != fingerprints[j];
         }
     }
     layout_destroy(layout);
 }
 
-static void ways_that_agree_have_one_fingerprint(void **state)
+static void candidates_that_agree_have_one_fingerprint(void **state)
 {
     (void)state;
     for (enum collective collective = 0; collective < COLLECTIVES; collective++)
@@ -67,7 +67,7 @@ static void ways_that_agree_have_one_fingerprint(void **state)
                 struct test_case test = test_case_draw(collective, ranks, number);
                 test.rounds_once = false;
                 if (test.count * test.element < 8 * MIB)
-                    compare_ways(test);
+                    compare_candidates(test);
             }
     assert_true(agreeing > 10000 && differing > 10000);
 }
@@ -99,7 +99,7 @@ static void no_network_changes_the_order(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(ways_that_agree_have_one_fingerprint),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(candidates_that_agree_have_one_fingerprint),
                                        cmocka_unit_test(no_network_changes_the_order)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

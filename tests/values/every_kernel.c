@@ -14,7 +14,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#define MOST_WAYS 9
+#define MOST_OPERANDS 9
 #define ROOM (64 * KIB)
 #define MARGIN 64
 #define UNTOUCHED 0xa5
@@ -23,8 +23,8 @@ static const char *const level_names[] = {
     [SIMD_SCALAR] = "scalar", [SIMD_NEON] = "neon", [SIMD_AVX2] = "avx2", [SIMD_AVX512] = "avx512"};
 
 /* Each room is a buffer between unreadable pages. The last is for results. */
-static char *rooms[MOST_WAYS + 1];
-static _Alignas(16) char values[MOST_WAYS * ROOM], right[ROOM];
+static char *rooms[MOST_OPERANDS + 1];
+static _Alignas(16) char values[MOST_OPERANDS * ROOM], right[ROOM];
 static uint64_t seed = 1;
 static int failures;
 
@@ -51,7 +51,7 @@ static char *place(size_t room, size_t bytes)
 struct probe {
     const char *name;
     enum element element;
-    size_t ways, count; /* of the arrays in `values`, whose result is in `right` */
+    size_t operand_count, count; /* of the arrays in `values`, whose result is in `right` */
     combine_kernel *combine;
     fold_kernel *fold;
 };
@@ -60,20 +60,21 @@ struct probe {
 static bool run_once(const struct probe *probe, size_t first, size_t count)
 {
     size_t size = oracle_size(probe->element), bytes = count * size;
-    size_t target = random_next(&seed) % 2 ? random_next(&seed) % probe->ways : MOST_WAYS;
+    size_t target =
+        random_next(&seed) % 2 ? random_next(&seed) % probe->operand_count : MOST_OPERANDS;
     char *out = place(target, bytes), *low = rooms[target], *high = low + ROOM;
     low = out - low > MARGIN ? out - MARGIN : low;
     high = high - (out + bytes) > MARGIN ? out + bytes + MARGIN : high;
     memset(low, UNTOUCHED, (size_t)(high - low));
 
-    const void *inputs[MOST_WAYS] = {0};
-    for (size_t way = 0; way < probe->ways; way++)
-        inputs[way] = memcpy(way == target ? out : place(way, bytes),
-                             values + (way * probe->count + first) * size, bytes);
+    const void *inputs[MOST_OPERANDS] = {0};
+    for (size_t operand = 0; operand < probe->operand_count; operand++)
+        inputs[operand] = memcpy(operand == target ? out : place(operand, bytes),
+                                 values + (operand * probe->count + first) * size, bytes);
     if (probe->combine)
         probe->combine(out, inputs[0], inputs[1], count);
     else
-        probe->fold(out, inputs, probe->ways, count);
+        probe->fold(out, inputs, probe->operand_count, count);
 
     for (char *at = low; at < high; at++)
         if ((at < out || at >= out + bytes) && (unsigned char)*at != UNTOUCHED) {
@@ -81,8 +82,8 @@ static bool run_once(const struct probe *probe, size_t first, size_t count)
                     probe->element, count);
             return false;
         }
-    return same_elements(out, right + first * size, count, size, "%s, element %d, %zu ways",
-                         probe->name, probe->element, probe->ways);
+    return same_elements(out, right + first * size, count, size, "%s, element %d, %zu operands",
+                         probe->name, probe->element, probe->operand_count);
 }
 
 static void run(const struct probe *probe)
@@ -111,28 +112,30 @@ static void check_combine(enum operation operation, enum element element)
     }
 }
 
-static void check_wide_sum(enum element element, size_t ways)
+static void check_wide_sum(enum element element, size_t operand_count)
 {
-    struct probe probe = {"wide sum", element, ways, 3000, .fold = kernel_wide_sum(element)};
-    const void *inputs[MOST_WAYS];
-    for (size_t way = 0; way < ways; way++)
-        inputs[way] = values + 2 * way * probe.count;
-    oracle_fill_wild(element, values, ways * probe.count, &seed);
-    oracle_wide_sum(element, right, inputs, ways, probe.count);
+    struct probe probe = {"wide sum", element, operand_count, 3000,
+                          .fold = kernel_wide_sum(element)};
+    const void *inputs[MOST_OPERANDS];
+    for (size_t operand = 0; operand < operand_count; operand++)
+        inputs[operand] = values + 2 * operand * probe.count;
+    oracle_fill_wild(element, values, operand_count * probe.count, &seed);
+    oracle_wide_sum(element, right, inputs, operand_count, probe.count);
     run(&probe);
 }
 
 /* The accumulator is the oracle here; test_exact_sums.c checks it against MPFR. */
-static void check_exact_sum(enum element element, size_t ways, enum hardship hardship)
+static void check_exact_sum(enum element element, size_t operand_count, enum hardship hardship)
 {
-    struct probe probe = {"exact sum", element, ways, 300, .fold = kernel_exact_sum(element)};
+    struct probe probe = {"exact sum", element, operand_count, 300,
+                          .fold = kernel_exact_sum(element)};
     size_t size = oracle_size(element);
-    terms_fill(hardship, element, values, ways, probe.count, &seed);
+    terms_fill(hardship, element, values, operand_count, probe.count, &seed);
     for (size_t i = 0; i < probe.count; i++) {
         struct accumulator sum = {0};
-        for (size_t way = 0; way < ways; way++)
-            accumulator_add(&sum,
-                            (double)oracle_read(element, values + (way * probe.count + i) * size));
+        for (size_t operand = 0; operand < operand_count; operand++)
+            accumulator_add(
+                &sum, (double)oracle_read(element, values + (operand * probe.count + i) * size));
         oracle_write(element, right + i * size,
                      element == ELEMENT_FLOAT ? accumulator_round_float(&sum)
                                               : accumulator_round(&sum));
@@ -144,15 +147,16 @@ static void check_exact_sum(enum element element, size_t ways, enum hardship har
     failures += !unusual_environment_leave();
 }
 
-static void stream(void *out, const void *const *inputs, size_t ways, size_t count)
+static void stream(void *out, const void *const *inputs, size_t operand_count, size_t count)
 {
-    if (out != inputs[ways - 1])
-        kernel_stream(out, inputs[ways - 1], count, count % 2 ? (char *)out + count : NULL);
+    if (out != inputs[operand_count - 1])
+        kernel_stream(out, inputs[operand_count - 1], count,
+                      count % 2 ? (char *)out + count : NULL);
 }
 
-static void copy(void *out, const void *const *inputs, size_t ways, size_t count)
+static void copy(void *out, const void *const *inputs, size_t operand_count, size_t count)
 {
-    copy_bytes(out, inputs[ways - 1], count);
+    copy_bytes(out, inputs[operand_count - 1], count);
 }
 
 static void check_copy(const char *name, fold_kernel *kernel)
@@ -196,12 +200,12 @@ static void check_level(void)
     for (enum element element = 0; element < ELEMENTS; element++)
         for (enum operation operation = 0; operation < OPERATIONS; operation++)
             check_combine(operation, element);
-    for (size_t ways = 1; ways <= MOST_WAYS; ways++) {
-        check_wide_sum(ELEMENT_FLOAT16, ways);
-        check_wide_sum(ELEMENT_BFLOAT16, ways);
+    for (size_t operand_count = 1; operand_count <= MOST_OPERANDS; operand_count++) {
+        check_wide_sum(ELEMENT_FLOAT16, operand_count);
+        check_wide_sum(ELEMENT_BFLOAT16, operand_count);
         for (enum hardship hardship = 0; hardship < HARDSHIPS; hardship++) {
-            check_exact_sum(ELEMENT_FLOAT, ways, hardship);
-            check_exact_sum(ELEMENT_DOUBLE, ways, hardship);
+            check_exact_sum(ELEMENT_FLOAT, operand_count, hardship);
+            check_exact_sum(ELEMENT_DOUBLE, operand_count, hardship);
         }
     }
     check_copy("stream", stream);

@@ -364,13 +364,13 @@ void oracle_combine(enum operation operation, enum element element, void *out, c
     }
 }
 
-void oracle_wide_sum(enum element element, void *out, const void *const *inputs, size_t ways,
-                     size_t count)
+void oracle_wide_sum(enum element element, void *out, const void *const *inputs,
+                     size_t operand_count, size_t count)
 {
     for (size_t at = 0; at < 2 * count; at += 2) {
         float sum = -0.0F;
-        for (size_t way = 0; way < ways; way++)
-            sum += (float)read_real(element, (const char *)inputs[way] + at);
+        for (size_t operand = 0; operand < operand_count; operand++)
+            sum += (float)read_real(element, (const char *)inputs[operand] + at);
         write_real(element, (char *)out + at, sum);
     }
 }

@@ -29,8 +29,8 @@ void oracle_combine(enum operation operation, enum element element, void *out, c
                     const void *right, size_t count);
 
 /* Sums 16-bit floats in a float, from the first input to the last, and rounds once at the end. */
-void oracle_wide_sum(enum element element, void *out, const void *const *inputs, size_t ways,
-                     size_t count);
+void oracle_wide_sum(enum element element, void *out, const void *const *inputs,
+                     size_t operand_count, size_t count);
 
 /* These convert one element of a real floating type to and from a number. */
 long double oracle_read(enum element element, const void *from);

@@ -15,17 +15,18 @@ static double odd_double(const mpfr_t sum)
     return mpfr_nan_p(sum) ? NAN : number.value;
 }
 
-void rounded_sums(enum element element, void *out, const void *arrays, size_t ways, size_t count)
+void rounded_sums(enum element element, void *out, const void *arrays, size_t operand_count,
+                  size_t count)
 {
     /* Enough bits that no addition rounds. */
     mpfr_t sum;
     mpfr_init2(sum, 2200);
     for (size_t i = 0; i < count; i++) {
         mpfr_set_zero(sum, 1);
-        for (size_t way = 0; way < ways; way++) {
+        for (size_t operand = 0; operand < operand_count; operand++) {
             double term = (double)oracle_read(
-                element, (const char *)arrays + (way * count + i) * oracle_size(element));
-            if (way == 0)
+                element, (const char *)arrays + (operand * count + i) * oracle_size(element));
+            if (operand == 0)
                 mpfr_set_d(sum, term, MPFR_RNDN);
             else
                 mpfr_add_d(sum, sum, term, MPFR_RNDN);

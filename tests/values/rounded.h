@@ -6,6 +6,7 @@
 
 /* Writes the `count` correctly rounded sums across `operand_count` arrays of a real floating type,
  * which are laid out as terms_fill() does. */
-void rounded_sums(enum element element, void *out, const void *arrays, size_t ways, size_t count);
+void rounded_sums(enum element element, void *out, const void *arrays, size_t operand_count,
+                  size_t count);
 
 #endif

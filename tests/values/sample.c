@@ -20,14 +20,14 @@ size_t sample_allocate(struct sample *sample, size_t block)
     return count;
 }
 
-static void left_fold(const struct sample *sample, void *out, const void *arrays, size_t ways,
-                      size_t count)
+static void left_fold(const struct sample *sample, void *out, const void *arrays,
+                      size_t operand_count, size_t count)
 {
     size_t bytes = count * oracle_size(sample->element);
     memcpy(out, arrays, bytes);
-    for (size_t way = 1; way < ways; way++)
+    for (size_t operand = 1; operand < operand_count; operand++)
         oracle_combine(sample->operation, sample->element, out, out,
-                       (const char *)arrays + way * bytes, count);
+                       (const char *)arrays + operand * bytes, count);
 }
 
 /* Copies elements between the oracle's packed form and the datatype's layout, in the direction that
@@ -66,12 +66,14 @@ static void check_result(const struct sample *sample, const struct trial *trial,
     enum collective collective = trial->plan.collective;
     size_t size = oracle_size(sample->element), rank = (size_t)trial->rank;
     size_t total = ranks_of(sample) * sample->block, first = count < total ? rank * count : 0;
-    size_t ways = collective == SCAN ? rank + 1 : collective == EXSCAN ? rank : ranks_of(sample);
-    if (ways == 0 || (collective == REDUCE && trial->rank != trial->plan.root))
+    size_t operand_count = collective == SCAN     ? rank + 1
+                           : collective == EXSCAN ? rank
+                                                  : ranks_of(sample);
+    if (operand_count == 0 || (collective == REDUCE && trial->rank != trial->plan.root))
         return;
 
     char *right = allocate(total, size), *got = allocate(count, size);
-    (sample->fold ? sample->fold : left_fold)(sample, right, sample->inputs, ways, total);
+    (sample->fold ? sample->fold : left_fold)(sample, right, sample->inputs, operand_count, total);
     convert(sample, got, output, count, true);
     expect(same_elements(got, right + first * size, count, size, "rank %zu", rank), "wrong result");
     free(right);

@@ -9,8 +9,8 @@
 struct sample;
 
 /* Reduces `count` elements from each of `operand_count` packed arrays that follow each other. */
-typedef void sample_fold(const struct sample *sample, void *out, const void *arrays, size_t ways,
-                         size_t count);
+typedef void sample_fold(const struct sample *sample, void *out, const void *arrays,
+                         size_t operand_count, size_t count);
 
 struct sample {
     MPI_Comm comm;

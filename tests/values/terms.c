@@ -99,19 +99,19 @@ void terms_make(enum hardship hardship, enum element element, double *terms, siz
     }
 }
 
-void terms_fill(enum hardship hardship, enum element element, void *arrays, size_t ways,
+void terms_fill(enum hardship hardship, enum element element, void *arrays, size_t operand_count,
                 size_t count, uint64_t *seed)
 {
-    double *terms = calloc(ways, sizeof *terms);
+    double *terms = calloc(operand_count, sizeof *terms);
     if (!terms)
         abort();
     for (size_t i = 0; i < count; i++) {
-        terms_make(hardship, element, terms, ways, seed);
-        for (size_t way = 0; way < ways; way++)
+        terms_make(hardship, element, terms, operand_count, seed);
+        for (size_t operand = 0; operand < operand_count; operand++)
             if (element == ELEMENT_FLOAT)
-                ((float *)arrays)[way * count + i] = (float)terms[way];
+                ((float *)arrays)[operand * count + i] = (float)terms[operand];
             else
-                ((double *)arrays)[way * count + i] = terms[way];
+                ((double *)arrays)[operand * count + i] = terms[operand];
     }
     free(terms);
 }

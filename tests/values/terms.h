@@ -23,7 +23,7 @@ void terms_make(enum hardship hardship, enum element element, double *terms, siz
 
 /* Makes the terms of `count` sums across `operand_count` arrays of the element, which follow each
  * other at `arrays`. */
-void terms_fill(enum hardship hardship, enum element element, void *arrays, size_t ways,
+void terms_fill(enum hardship hardship, enum element element, void *arrays, size_t operand_count,
                 size_t count, uint64_t *seed);
 
 #endif

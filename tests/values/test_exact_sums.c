@@ -14,30 +14,32 @@
 
 #include <cmocka.h>
 
-#define MOST_WAYS 300
+#define MOST_OPERANDS 300
 #define MOST_TERMS 40000
 
 static double terms[MOST_TERMS], got[MOST_TERMS], right[MOST_TERMS];
 
-static void check_kernels(enum element real, enum element complex, size_t ways,
+static void check_kernels(enum element real, enum element complex, size_t operand_count,
                           enum hardship hardship)
 {
-    uint64_t seed = ways * HARDSHIPS + hardship;
-    size_t count = MOST_TERMS / ways / 2 * 2, size = oracle_size(real);
-    const void *inputs[MOST_WAYS];
-    for (size_t way = 0; way < ways; way++)
-        inputs[way] = (char *)terms + way * count * size;
-    terms_fill(hardship, real, terms, ways, count, &seed);
-    rounded_sums(real, right, terms, ways, count);
+    uint64_t seed = operand_count * HARDSHIPS + hardship;
+    size_t count = MOST_TERMS / operand_count / 2 * 2, size = oracle_size(real);
+    const void *inputs[MOST_OPERANDS];
+    for (size_t operand = 0; operand < operand_count; operand++)
+        inputs[operand] = (char *)terms + operand * count * size;
+    terms_fill(hardship, real, terms, operand_count, count, &seed);
+    rounded_sums(real, right, terms, operand_count, count);
 
     for (enum simd cap = SIMD_SCALAR; cap < SIMD_BEST; cap++) {
         if (kernels_select(cap) != cap)
             continue;
         for (size_t parts = 1; parts <= 2; parts++) {
             memset(got, 0, sizeof got);
-            kernel_exact_sum(parts == 1 ? real : complex)(got, inputs, ways, count / parts);
-            assert_true(same_elements(got, right, count, size, "level %d, %zu ways, hardship %d",
-                                      cap, ways, hardship));
+            kernel_exact_sum(parts == 1 ? real : complex)(got, inputs, operand_count,
+                                                          count / parts);
+            assert_true(same_elements(got, right, count, size,
+                                      "level %d, %zu operands, hardship %d", cap, operand_count,
+                                      hardship));
         }
     }
 }
@@ -45,11 +47,11 @@ static void check_kernels(enum element real, enum element complex, size_t ways,
 static void kernels_round_as_mpfr_does(void **state)
 {
     (void)state;
-    static const size_t ways[] = {2, 3, 4, 5, 8, 16, 33, MOST_WAYS};
-    for (size_t i = 0; i < LENGTH(ways); i++)
+    static const size_t operand_counts[] = {2, 3, 4, 5, 8, 16, 33, MOST_OPERANDS};
+    for (size_t i = 0; i < LENGTH(operand_counts); i++)
         for (enum hardship hardship = 0; hardship < HARDSHIPS; hardship++) {
-            check_kernels(ELEMENT_FLOAT, ELEMENT_COMPLEX_FLOAT, ways[i], hardship);
-            check_kernels(ELEMENT_DOUBLE, ELEMENT_COMPLEX_DOUBLE, ways[i], hardship);
+            check_kernels(ELEMENT_FLOAT, ELEMENT_COMPLEX_FLOAT, operand_counts[i], hardship);
+            check_kernels(ELEMENT_DOUBLE, ELEMENT_COMPLEX_DOUBLE, operand_counts[i], hardship);
         }
 }
 
