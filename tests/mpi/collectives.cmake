@@ -1,17 +1,17 @@
 # Tests that every collective and every algorithm gives right results, on any communicator.
 set(shm -c "only(\"shm\") and all_ours")
 set(no_shm -c "never(\"shm\")")
-set(brief counts roots_and_order at_random most=131072)
+set(few_cases counts roots_and_order at_random most=131072)
 
 mpi_test(node.1 -n 1 ${driven} -c "all(.calls[]; .algorithm == \"local\")"
   ./test_collectives most=16384)
 mpi_test(node.2 ${shm} ./test_collectives ${helpable})
 mpi_test(node.3 -n 3 ${driven} ${shm} ./test_collectives most=131072)
 foreach(ranks 4 5 6 7 8)
-  mpi_test(node.${ranks} WIDE -n ${ranks} ${shm} ./test_collectives ${brief} long_blocks
+  mpi_test(node.${ranks} WIDE -n ${ranks} ${shm} ./test_collectives ${few_cases} long_blocks
     seed=${ranks}00)
 endforeach()
-mpi_test(node.9 WIDE -n 9 ${shm} ./test_collectives ${brief} sizes most=8192)
+mpi_test(node.9 WIDE -n 9 ${shm} ./test_collectives ${few_cases} sizes most=8192)
 mpi_test(node.20 WIDE -n 20 ${shm} ./test_collectives counts at_random long_blocks most=16384
   rounds=10)
 mpi_test(node.long_sizes LONG -n 3 -t 600 ${driven} ${shm} ./test_collectives sizes long_blocks
@@ -19,13 +19,13 @@ mpi_test(node.long_sizes LONG -n 3 -t 600 ${driven} ${shm} ./test_collectives si
 
 mpi_test(nodes.2 ${driven} -e CHOIR_NODES=0,1 ${no_shm} ./test_collectives most=131072)
 mpi_test(nodes.uneven WIDE -n 5 -e CHOIR_NODES=0,1,1,2,1 ${no_shm} ./test_collectives most=32768)
-mpi_test(nodes.round_robin WIDE -n 9 -e CHOIR_NODES=0,1,2 ${no_shm} ./test_collectives ${brief})
+mpi_test(nodes.round_robin WIDE -n 9 -e CHOIR_NODES=0,1,2 ${no_shm} ./test_collectives ${few_cases})
 mpi_test(nodes.wide WIDE -n 19 -e CHOIR_NODES=0,0,0,0,0,0,0,0,0,0,1,1,1,1,1,1,1,1,1 ${no_shm}
   ./test_collectives counts at_random long_blocks most=16384 rounds=10)
 mpi_test(nodes.in_parts WIDE -n 4 -e CHOIR_NODES=0,1,0,1 ${no_shm} ./test_collectives at_random
   long_blocks most=5000000 rounds=1)
 mpi_test(nodes.switches WIDE -n 7 -e CHOIR_NODES=0,1,2,3,0,1,2 -e CHOIR_TOPOLOGY=tree:2x2 ${no_shm}
-  ./test_collectives ${brief})
+  ./test_collectives ${few_cases})
 
 set(forced counts roots_and_order at_random long_blocks rounds=6 most=262144)
 mpi_test(algorithms.torus WIDE SCRIPT check-algorithms 7 0,1,2,3,2,0,2 torus:2x2 ${forced})

@@ -21,12 +21,12 @@ foreach(algorithm linear smp smp:radix=3)
 endforeach()
 # With forms=1 the other collectives block. MPICH 4.0.2 gets some of the rest wrong.
 if(NOT hook)
-  set(at_once "${rows} | map(select(waits_for_hook)) | map(.algorithm) | unique == [\"linear\"]")
-  mpi_test(neighbours.no_hook ${none} ${all_calls} -c "${at_once}" ${programs} a_blocked_rank_delivers
+  set(preposted "${rows} | map(select(waits_for_hook)) | map(.algorithm) | unique == [\"linear\"]")
+  mpi_test(neighbours.no_hook ${none} ${all_calls} -c "${preposted}" ${programs} a_blocked_rank_delivers
     forms=1)
-  mpi_test(neighbours.no_hook_forced -n 3 -e CHOIR_ALGORITHM=neighbor_alltoall=linear -c "${at_once}"
+  mpi_test(neighbours.no_hook_forced -n 3 -e CHOIR_ALGORITHM=neighbor_alltoall=linear -c "${preposted}"
     ${both} graphs=6 calls=5 forms=1)
-  mpi_test(neighbours.no_hook_3 -n 3 -e CHOIR_NODES=0,1,0 -c "${at_once}" ${programs} graphs=6
+  mpi_test(neighbours.no_hook_3 -n 3 -e CHOIR_NODES=0,1,0 -c "${preposted}" ${programs} graphs=6
     calls=5 forms=1)
 endif()
 mpi_test(neighbours.raced WIDE -n 6 ${rotate} -e CHOIR_NODES=0,1,2

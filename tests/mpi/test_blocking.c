@@ -98,14 +98,15 @@ static void unlock_and_lock(void)
 
 static void one_sided(void)
 {
-    static _Alignas(4096) int cell;
+    static _Alignas(4096) int exposed;
     MPI_Group world;
     MPI_Comm_group(MPI_COMM_WORLD, &world);
     MPI_Group_excl(world, 1, &world_rank, &other);
-    MPI_Win_create(&cell, sizeof cell, sizeof cell, MPI_INFO_NULL, MPI_COMM_WORLD, &window);
+    MPI_Win_create(&exposed, sizeof exposed, sizeof exposed, MPI_INFO_NULL, MPI_COMM_WORLD,
+                   &window);
     around(expose, put);
     around(put, expose);
-    expect_equal(cell, 42);
+    expect_equal(exposed, 42);
     around(fence, fence);
     if (world_rank == 1)
         MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 1, 0, window);

@@ -42,13 +42,14 @@ static void file_io(void)
 static void one_sided(void)
 {
     MPI_Win window;
-    int *cell, found = -1;
-    MPI_Win_allocate(sizeof *cell, sizeof *cell, MPI_INFO_NULL, MPI_COMM_WORLD, &cell, &window);
+    int *exposed, found = -1;
+    MPI_Win_allocate(sizeof *exposed, sizeof *exposed, MPI_INFO_NULL, MPI_COMM_WORLD, &exposed,
+                     &window);
     MPI_Win_fence(0, window);
     MPI_Put(&world_rank, 1, MPI_INT, (world_rank + 1) % world_size, 0, 1, MPI_INT, window);
     try_communicator(MPI_COMM_WORLD, 0, 10);
     MPI_Win_fence(MPI_MODE_NOSUCCEED, window);
-    expect_equal(*cell, (world_rank + world_size - 1) % world_size);
+    expect_equal(*exposed, (world_rank + world_size - 1) % world_size);
     check_world();
     if (world_rank > 0) {
         MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 0, 0, window);

@@ -57,28 +57,28 @@ static int random_blocks(int *lengths, int *places, bool equal)
     return count;
 }
 
-static MPI_Datatype random_indexed(MPI_Datatype part)
+static MPI_Datatype random_indexed(MPI_Datatype child)
 {
     int constructor = draw(&dice, 4 + HAS_LARGE_COUNTS), lengths[MOST_BLOCKS], places[MOST_BLOCKS];
     int count = random_blocks(lengths, places, constructor == 2 || constructor == 3);
     MPI_Aint addresses[MOST_BLOCKS];
     for (int i = 0; i < count; i++)
-        addresses[i] = places[i] * extent_of(part);
+        addresses[i] = places[i] * extent_of(child);
     MPI_Datatype type = MPI_DATATYPE_NULL;
     if (constructor == 0)
-        MPI_Type_indexed(count, lengths, places, part, &type);
+        MPI_Type_indexed(count, lengths, places, child, &type);
     else if (constructor == 1)
-        MPI_Type_create_hindexed(count, lengths, addresses, part, &type);
+        MPI_Type_create_hindexed(count, lengths, addresses, child, &type);
     else if (constructor == 2)
-        MPI_Type_create_indexed_block(count, lengths[0], places, part, &type);
+        MPI_Type_create_indexed_block(count, lengths[0], places, child, &type);
     else if (constructor == 3)
-        MPI_Type_create_hindexed_block(count, lengths[0], addresses, part, &type);
+        MPI_Type_create_hindexed_block(count, lengths[0], addresses, child, &type);
 #if HAS_LARGE_COUNTS
     MPI_Count large[2][MOST_BLOCKS];
     for (int i = 0; i < count; i++)
         large[0][i] = lengths[i], large[1][i] = places[i];
     if (constructor == 4)
-        MPI_Type_indexed_c(count, large[0], large[1], part, &type);
+        MPI_Type_indexed_c(count, large[0], large[1], child, &type);
 #endif
     return type;
 }
@@ -87,20 +87,20 @@ static MPI_Datatype random_struct(int depth)
 {
     int count = 1 + draw(&dice, MOST_BLOCKS), lengths[MOST_BLOCKS];
     MPI_Aint places[MOST_BLOCKS], place = draw(&dice, 32) - 16;
-    MPI_Datatype parts[MOST_BLOCKS], type;
+    MPI_Datatype children[MOST_BLOCKS], type;
     for (int i = 0; i < count; i++) {
-        parts[i] = random_type(draw(&dice, depth));
+        children[i] = random_type(draw(&dice, depth));
         lengths[i] = 1 + draw(&dice, 3);
         places[i] = place;
-        place += lengths[i] * extent_of(parts[i]) + draw(&dice, 2) * draw(&dice, 9);
+        place += lengths[i] * extent_of(children[i]) + draw(&dice, 2) * draw(&dice, 9);
     }
-    MPI_Type_create_struct(count, lengths, places, parts, &type);
+    MPI_Type_create_struct(count, lengths, places, children, &type);
     for (int i = 0; i < count; i++)
-        release(parts[i]);
+        release(children[i]);
     return type;
 }
 
-static MPI_Datatype random_subarray(MPI_Datatype part, int order)
+static MPI_Datatype random_subarray(MPI_Datatype child, int order)
 {
     int dimensions = 1 + draw(&dice, MOST_DIMENSIONS);
     int sizes[MOST_DIMENSIONS], inside[MOST_DIMENSIONS], starts[MOST_DIMENSIONS];
@@ -113,16 +113,16 @@ static MPI_Datatype random_subarray(MPI_Datatype part, int order)
     MPI_Datatype type;
 #if HAS_LARGE_COUNTS
     if (draw(&dice, 2)) {
-        MPI_Type_create_subarray_c(dimensions, large[0], large[1], large[2], order, part, &type);
+        MPI_Type_create_subarray_c(dimensions, large[0], large[1], large[2], order, child, &type);
         return type;
     }
 #endif
     (void)large;
-    MPI_Type_create_subarray(dimensions, sizes, inside, starts, order, part, &type);
+    MPI_Type_create_subarray(dimensions, sizes, inside, starts, order, child, &type);
     return type;
 }
 
-static MPI_Datatype random_darray(MPI_Datatype part, int order)
+static MPI_Datatype random_darray(MPI_Datatype child, int order)
 {
     const int distributions[] = {MPI_DISTRIBUTE_BLOCK, MPI_DISTRIBUTE_CYCLIC, MPI_DISTRIBUTE_NONE};
     int dimensions = 1 + draw(&dice, MOST_DIMENSIONS), processes = 1;
@@ -138,24 +138,24 @@ static MPI_Datatype random_darray(MPI_Datatype part, int order)
     }
     MPI_Datatype type;
     MPI_Type_create_darray(processes, draw(&dice, processes), dimensions, sizes, how, blocks, grid,
-                           order, part, &type);
+                           order, child, &type);
     return type;
 }
 
-static MPI_Datatype random_vector(MPI_Datatype part)
+static MPI_Datatype random_vector(MPI_Datatype child)
 {
     int count = random_length(), length = random_length();
     /* Open MPI 4.1 takes a stride of -1 byte for a dense type. */
     int stride = draw(&dice, 4) ? length + draw(&dice, 3) : -length - 1 - draw(&dice, 3);
     MPI_Datatype type;
     if (draw(&dice, 2))
-        MPI_Type_create_hvector(count, length, stride * extent_of(part), part, &type);
+        MPI_Type_create_hvector(count, length, stride * extent_of(child), child, &type);
 #if HAS_LARGE_COUNTS
     else if (draw(&dice, 2))
-        MPI_Type_vector_c(count, length, stride, part, &type);
+        MPI_Type_vector_c(count, length, stride, child, &type);
 #endif
     else
-        MPI_Type_vector(count, length, stride, part, &type);
+        MPI_Type_vector(count, length, stride, child, &type);
     return type;
 }
 
@@ -176,22 +176,22 @@ static MPI_Datatype random_type(int depth)
     int constructor = draw(&dice, 10), order = draw(&dice, 2) ? MPI_ORDER_C : MPI_ORDER_FORTRAN;
     if (constructor == 0)
         return random_struct(depth);
-    MPI_Datatype part = random_type(depth - 1), type;
+    MPI_Datatype child = random_type(depth - 1), type;
     MPI_Aint lower, extent;
-    MPI_Type_get_extent(part, &lower, &extent);
+    MPI_Type_get_extent(child, &lower, &extent);
     if (constructor == 1)
-        MPI_Type_contiguous(random_length(), part, &type);
+        MPI_Type_contiguous(random_length(), child, &type);
     else if (constructor == 2)
-        MPI_Type_dup(part, &type);
+        MPI_Type_dup(child, &type);
     else if (constructor == 3)
-        MPI_Type_create_resized(part, lower - draw(&dice, 3), extent + draw(&dice, 9), &type);
+        MPI_Type_create_resized(child, lower - draw(&dice, 3), extent + draw(&dice, 9), &type);
     else if (constructor == 4)
-        type = random_subarray(part, order);
+        type = random_subarray(child, order);
     else if (constructor == 5)
-        type = random_darray(part, order);
+        type = random_darray(child, order);
     else
-        type = constructor < 8 ? random_vector(part) : random_indexed(part);
-    release(part);
+        type = constructor < 8 ? random_vector(child) : random_indexed(child);
+    release(child);
     return type;
 }
 

@@ -216,12 +216,12 @@ static void short_floats_between_groups(void)
  * types that it is given. The type must still work afterwards. */
 static void short_floats_taken_apart(void)
 {
-    MPI_Datatype pair, part;
+    MPI_Datatype pair, child;
     int length;
     MPI_Aint unused;
     MPI_Type_contiguous(2, CHOIR_FLOAT16, &pair);
-    MPI_Type_get_contents(pair, 1, 0, 1, &length, &unused, &part);
-    MPI_Type_free(&part);
+    MPI_Type_get_contents(pair, 1, 0, 1, &length, &unused, &child);
+    MPI_Type_free(&child);
     MPI_Type_free(&pair);
     short_floats_by_allreduce();
 }

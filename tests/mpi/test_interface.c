@@ -110,14 +110,15 @@ static void check_split(MPI_Comm comm, const double *terms, size_t count, double
     int rank, ranks;
     MPI_Comm_rank(comm, &rank);
     MPI_Comm_size(comm, &ranks);
-    size_t first = 0, share = 0;
+    size_t first = 0, own_count = 0;
     for (int i = 0; i <= rank; i++) {
-        first += share;
-        share = i == ranks - 1 ? count - first : random_next(&seed) % (count - first + 1);
+        first += own_count;
+        own_count = i == ranks - 1 ? count - first : random_next(&seed) % (count - first + 1);
     }
     double sums[2];
-    expect_equal(choir_sum_exact(share ? terms + first : NULL, share, &sums[0], comm), MPI_SUCCESS);
-    expect_equal(choir_sum_exact_f(terms + first, share, &sums[1], MPI_Comm_c2f(comm)),
+    expect_equal(choir_sum_exact(own_count ? terms + first : NULL, own_count, &sums[0], comm),
+                 MPI_SUCCESS);
+    expect_equal(choir_sum_exact_f(terms + first, own_count, &sums[1], MPI_Comm_c2f(comm)),
                  MPI_SUCCESS);
     expect(same_elements(sums, (double[]){right, right}, 2, sizeof right, "%d ranks", ranks),
            "wrong sum");

@@ -6,10 +6,10 @@
 #include <stdlib.h>
 
 static MPI_Datatype type_in_use;
-static size_t cells_per_element;
+static size_t items_per_element;
 
 /* The datatype leaves the padding out, and the operation writes it all the same. */
-struct cell {
+struct item {
     double digits;
     char length;
 };
@@ -17,10 +17,10 @@ struct cell {
 static void join(void *left, void *right, int *count, MPI_Datatype *type)
 {
     expect(*type == type_in_use, "the operation got another datatype than the call");
-    const struct cell *from = left;
-    struct cell *to = right;
-    for (size_t i = 0; i < (size_t)*count * cells_per_element; i++) {
-        struct cell joined;
+    const struct item *from = left;
+    struct item *to = right;
+    for (size_t i = 0; i < (size_t)*count * items_per_element; i++) {
+        struct item joined;
         memset(&joined, 0xee, sizeof joined);
         joined.digits = from[i].digits * (1 << 2 * to[i].length) + to[i].digits;
         joined.length = (char)(from[i].length + to[i].length);
@@ -33,47 +33,47 @@ static int digit(int rank, size_t index)
     return (int)(mix((uint64_t)rank << 32, index) & 3);
 }
 
-static MPI_Datatype cells_type(size_t cells)
+static MPI_Datatype items_type(size_t items)
 {
-    MPI_Datatype cell, type;
-    MPI_Type_create_struct(2, (int[]){1, 1}, (MPI_Aint[]){0, offsetof(struct cell, length)},
-                           (MPI_Datatype[]){MPI_DOUBLE, MPI_CHAR}, &cell);
-    MPI_Type_contiguous((int)cells, cell, &type);
-    MPI_Type_free(&cell);
+    MPI_Datatype item, type;
+    MPI_Type_create_struct(2, (int[]){1, 1}, (MPI_Aint[]){0, offsetof(struct item, length)},
+                           (MPI_Datatype[]){MPI_DOUBLE, MPI_CHAR}, &item);
+    MPI_Type_contiguous((int)items, item, &type);
+    MPI_Type_free(&item);
     MPI_Type_commit(&type);
     return type;
 }
 
-static void check_cells(const struct cell *cells, size_t count, size_t first, int inputs)
+static void check_items(const struct item *items, size_t count, size_t first, int inputs)
 {
     for (size_t i = 0; i < count && inputs > 0; i++) {
         long long digits = 0;
         for (int rank = 0; rank < inputs; rank++)
             digits = 4 * digits + digit(rank, first + i);
-        expect_equal((long long)cells[i].digits, digits);
-        expect_equal(cells[i].length, inputs);
+        expect_equal((long long)items[i].digits, digits);
+        expect_equal(items[i].length, inputs);
     }
 }
 
 /* In place, a rank without a result has a null receive buffer. */
-static void reduce_cells(struct plan plan, int count, MPI_Op operation)
+static void reduce_items(struct plan plan, int count, MPI_Op operation)
 {
     enum collective c = plan.collective;
     enum form form = plan.form;
     bool has_result = c != REDUCE || world_rank == plan.root;
     bool scatters = c == REDUCE_SCATTER || c == REDUCE_SCATTER_BLOCK;
-    size_t out_cells = (size_t)count * cells_per_element;
-    size_t in_cells = out_cells * (size_t)(scatters ? world_size : 1);
-    struct cell *in = allocate(in_cells, sizeof *in), *out = allocate(out_cells, sizeof *out);
+    size_t out_items = (size_t)count * items_per_element;
+    size_t in_items = out_items * (size_t)(scatters ? world_size : 1);
+    struct item *in = allocate(in_items, sizeof *in), *out = allocate(out_items, sizeof *out);
     int *counts = allocate((size_t)world_size, sizeof *counts);
-    for (size_t i = 0; i < in_cells; i++)
-        in[i] = (struct cell){digit(world_rank, i), 1};
+    for (size_t i = 0; i < in_items; i++)
+        in[i] = (struct item){digit(world_rank, i), 1};
     for (int rank = 0; rank < world_size; rank++)
         counts[rank] = count;
 
     struct trial trial = {plan, .operation = operation, .request = MPI_REQUEST_NULL};
-    struct cell *result = !plan.in_place ? out : has_result ? in : NULL;
-    describe("%s of %d times %zu cells, root %d", call_name(c, form), count, cells_per_element,
+    struct item *result = !plan.in_place ? out : has_result ? in : NULL;
+    describe("%s of %d times %zu items, root %d", call_name(c, form), count, items_per_element,
              plan.root);
     made(c, form);
     trial_invoke(&trial, &(struct side_arguments){.buffer = result == in ? MPI_IN_PLACE : in},
@@ -85,28 +85,28 @@ static void reduce_cells(struct plan plan, int count, MPI_Op operation)
         MPI_Request_free(&trial.request);
 
     if (has_result)
-        check_cells(result, out_cells, scatters ? out_cells * (size_t)world_rank : 0,
+        check_items(result, out_items, scatters ? out_items * (size_t)world_rank : 0,
                     c >= SCAN ? world_rank + (c == SCAN) : world_size);
     free(in);
     free(out);
     free(counts);
 }
 
-static void reduce_elements_of(size_t cells, int count)
+static void reduce_elements_of(size_t items, int count)
 {
     MPI_Op operation;
     MPI_Op_create(join, 0, &operation);
-    cells_per_element = cells;
-    type_in_use = cells_type(cells);
+    items_per_element = items;
+    type_in_use = items_type(items);
     struct plan plan = {.comm = MPI_COMM_WORLD, .root = world_size / 2};
     for (plan.collective = ALLREDUCE; plan.collective < GLOBAL_COLLECTIVES; plan.collective++)
         for (plan.form = 0; plan.form < option("forms", FORMS); plan.form++)
-            reduce_cells(plan, count, operation);
+            reduce_items(plan, count, operation);
 
     plan = (struct plan){.comm = MPI_COMM_WORLD, ALLREDUCE, BLOCKING, .in_place = true};
-    reduce_cells(plan, count, operation);
+    reduce_items(plan, count, operation);
     for (plan.collective = REDUCE; plan.root < world_size; plan.root++)
-        reduce_cells(plan, count, operation);
+        reduce_items(plan, count, operation);
     MPI_Type_free(&type_in_use);
     MPI_Op_free(&operation);
 }
@@ -128,30 +128,30 @@ static void huge_elements(void)
     reduce_elements_of(8000, 3);
 }
 
-static int anchored[3];
+static int absolute_values[3];
 
-static void add_anchored(void *left, void *right, int *count, MPI_Datatype *type)
+static void add_absolute(void *left, void *right, int *count, MPI_Datatype *type)
 {
     (void)type;
     MPI_Aint address;
-    MPI_Get_address(anchored, &address);
+    MPI_Get_address(absolute_values, &address);
     const int *from = (const int *)((MPI_Aint)left + address);
     int *to = (int *)((MPI_Aint)right + address);
     for (int i = 0; i < *count; i++)
         to[i] += from[i];
 }
 
-static void reduce_anchored(MPI_Datatype type)
+static void reduce_absolute(MPI_Datatype type)
 {
     MPI_Op operation;
     MPI_Type_commit(&type);
-    MPI_Op_create(add_anchored, 1, &operation);
+    MPI_Op_create(add_absolute, 1, &operation);
     for (int i = 0; i < 3; i++)
-        anchored[i] = i + 1;
+        absolute_values[i] = i + 1;
     made(ALLREDUCE, BLOCKING);
     MPI_Allreduce(MPI_IN_PLACE, MPI_BOTTOM, 3, type, operation, MPI_COMM_WORLD);
     for (int i = 0; i < 3; i++)
-        expect_equal(anchored[i], (i + 1) * world_size);
+        expect_equal(absolute_values[i], (i + 1) * world_size);
     MPI_Op_free(&operation);
     MPI_Type_free(&type);
 }
@@ -160,11 +160,11 @@ static void absolute_addresses(void)
 {
     MPI_Aint address;
     MPI_Datatype type, from_zero;
-    MPI_Get_address(anchored, &address);
+    MPI_Get_address(absolute_values, &address);
     MPI_Type_create_hindexed(1, (int[]){1}, &address, MPI_INT, &type);
     MPI_Type_create_resized(type, 0, sizeof(int), &from_zero);
-    reduce_anchored(type);
-    reduce_anchored(from_zero);
+    reduce_absolute(type);
+    reduce_absolute(from_zero);
 }
 
 /* A hash of sums whose every bit depends on the order of addition. Ranks arrive in any order, and

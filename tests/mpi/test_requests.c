@@ -26,7 +26,7 @@ enum {
 };
 
 struct mixture {
-    int manner;
+    int method;
     MPI_Request requests[MIXED];
     struct trial trials[MIXED];
     int completions[MIXED];
@@ -56,7 +56,7 @@ static void completed(struct mixture *mixture, int kind, const MPI_Status *statu
     if (is_trial(kind))
         trial_check(&mixture->trials[kind]);
     if (kind == RECEIVE || kind == PERSISTENT_RECEIVE) {
-        describe("request %d, completed in manner %d", kind, mixture->manner);
+        describe("request %d, completed by method %d", kind, mixture->method);
         expect_equal(status->MPI_TAG, kind);
         expect_equal(status->MPI_SOURCE, (world_rank + world_size - 1) % world_size);
         expect_equal(mixture->received[kind], status->MPI_SOURCE);
@@ -70,7 +70,7 @@ static void all_completed(struct mixture *mixture, const MPI_Status *statuses)
             completed(mixture, kind, &statuses[kind]);
 }
 
-enum manner {
+enum method {
     WAIT,
     TEST,
     GET_STATUS,
@@ -80,45 +80,45 @@ enum manner {
     TEST_ANY,
     WAIT_SOME,
     TEST_SOME,
-    MANNERS
+    METHODS
 };
 
-static void complete_each(struct mixture *mixture, enum manner manner)
+static void complete_each(struct mixture *mixture, enum method method)
 {
     MPI_Status statuses[MIXED];
     for (int turn = 0; turn < MIXED; turn++) {
-        int kind = (turn + 2 * world_rank) % MIXED, done = manner == WAIT;
+        int kind = (turn + 2 * world_rank) % MIXED, done = method == WAIT;
         MPI_Request *request = &mixture->requests[kind];
         while (!done)
-            if (manner == TEST)
+            if (method == TEST)
                 MPI_Test(request, &done, &statuses[kind]);
             else
                 MPI_Request_get_status(*request, &done, &statuses[kind]);
-        if (manner == GET_STATUS && is_trial(kind))
+        if (method == GET_STATUS && is_trial(kind))
             trial_check(&mixture->trials[kind]);
         /* MVAPICH and Intel MPI give a persistent receive's status only once. */
-        if (manner != TEST)
-            MPI_Wait(request, manner == WAIT ? &statuses[kind] : MPI_STATUS_IGNORE);
+        if (method != TEST)
+            MPI_Wait(request, method == WAIT ? &statuses[kind] : MPI_STATUS_IGNORE);
     }
     all_completed(mixture, statuses);
 }
 
-static void complete_all(struct mixture *mixture, enum manner manner)
+static void complete_all(struct mixture *mixture, enum method method)
 {
     MPI_Status statuses[MIXED];
-    if (manner == WAIT_ALL)
+    if (method == WAIT_ALL)
         MPI_Waitall(MIXED, mixture->requests, statuses);
-    for (int done = manner == WAIT_ALL; !done;)
+    for (int done = method == WAIT_ALL; !done;)
         MPI_Testall(MIXED, mixture->requests, &done, statuses);
     all_completed(mixture, statuses);
 }
 
-static void complete_any(struct mixture *mixture, enum manner manner)
+static void complete_any(struct mixture *mixture, enum method method)
 {
     for (;;) {
         MPI_Status status;
         int kind, done = 1;
-        if (manner == WAIT_ANY)
+        if (method == WAIT_ANY)
             MPI_Waitany(MIXED, mixture->requests, &kind, &status);
         else
             MPI_Testany(MIXED, mixture->requests, &kind, &done, &status);
@@ -129,14 +129,14 @@ static void complete_any(struct mixture *mixture, enum manner manner)
     }
 }
 
-static void complete_some(struct mixture *mixture, enum manner manner)
+static void complete_some(struct mixture *mixture, enum method method)
 {
     for (int count = 0; count != MPI_UNDEFINED;) {
         MPI_Status statuses[MIXED];
         int kinds[MIXED];
-        (manner == WAIT_SOME ? MPI_Waitsome : MPI_Testsome)(MIXED, mixture->requests, &count, kinds,
+        (method == WAIT_SOME ? MPI_Waitsome : MPI_Testsome)(MIXED, mixture->requests, &count, kinds,
                                                             statuses);
-        expect(count != 0 || manner == TEST_SOME, "MPI_Waitsome returned with nothing");
+        expect(count != 0 || method == TEST_SOME, "MPI_Waitsome returned with nothing");
         for (int i = 0; i < count; i++)
             completed(mixture, kinds[i], &statuses[i]);
     }
@@ -174,18 +174,18 @@ static void start_mixture(struct mixture *mixture, int next)
     MPI_Isend(&world_rank, 1, MPI_INT, next, RECEIVE, MPI_COMM_WORLD, &requests[SEND]);
 }
 
-static void run_mixture(enum manner manner, uint64_t seed)
+static void run_mixture(enum method method, uint64_t seed)
 {
-    struct mixture mixture = {.manner = (int)manner};
+    struct mixture mixture = {.method = (int)method};
     int next = (world_rank + 1) % world_size;
     create_mixture(&mixture, seed, next);
     for (int round = 0; round < 2; round++) {
         start_mixture(&mixture, next);
-        describe("manner %d, seed %d", manner, (int)seed);
-        (manner < WAIT_ALL    ? complete_each
-         : manner < WAIT_ANY  ? complete_all
-         : manner < WAIT_SOME ? complete_any
-                              : complete_some)(&mixture, manner);
+        describe("method %d, seed %d", method, (int)seed);
+        (method < WAIT_ALL    ? complete_each
+         : method < WAIT_ANY  ? complete_all
+         : method < WAIT_SOME ? complete_any
+                              : complete_some)(&mixture, method);
         for (int kind = 0; kind < MIXED; kind++) {
             expect_equal(mixture.completions[kind], is_active(kind));
             expect_equal(mixture.requests[kind] != MPI_REQUEST_NULL, is_persistent(kind));
@@ -202,8 +202,8 @@ static void run_mixture(enum manner manner, uint64_t seed)
 
 static void every_completion(void)
 {
-    for (uint64_t seed = 0; seed < 3 * MANNERS; seed++)
-        run_mixture((seed + (seed >= MANNERS ? (uint64_t)world_rank : 0)) % MANNERS, seed);
+    for (uint64_t seed = 0; seed < 3 * METHODS; seed++)
+        run_mixture((seed + (seed >= METHODS ? (uint64_t)world_rank : 0)) % METHODS, seed);
 }
 
 /* Each rank starts only after the one before it has, so a start that waited would hang. Nor may an

@@ -23,47 +23,47 @@ static bool picks(struct picking p, int index)
 static MPI_Datatype type_for(struct picking p, int construction)
 {
     int places[VALUES];
-    MPI_Datatype part = MPI_DATATYPE_NULL, type;
+    MPI_Datatype child = MPI_DATATYPE_NULL, type;
     for (int i = 0; i < p.count; i++)
         places[i] = p.first + i * p.step;
     if (construction == 0) {
         MPI_Type_create_indexed_block(p.count, 1, places, MPI_INT, &type);
     } else {
         if (construction == 1)
-            MPI_Type_vector(p.count, 1, p.step, MPI_INT, &part);
+            MPI_Type_vector(p.count, 1, p.step, MPI_INT, &child);
         else
-            MPI_Type_create_resized(MPI_INT, 0, p.step * (MPI_Aint)sizeof(int), &part);
+            MPI_Type_create_resized(MPI_INT, 0, p.step * (MPI_Aint)sizeof(int), &child);
         MPI_Type_create_hindexed_block(1, construction == 1 ? 1 : p.count,
-                                       (MPI_Aint[]){p.first * (MPI_Aint)sizeof(int)}, part, &type);
-        MPI_Type_free(&part);
+                                       (MPI_Aint[]){p.first * (MPI_Aint)sizeof(int)}, child, &type);
+        MPI_Type_free(&child);
     }
     MPI_Type_commit(&type);
     return type;
 }
 
 /* The last rank takes plain numbers. */
-static void broadcast(struct picking p, MPI_Datatype type, int root, int stamp)
+static void broadcast(struct picking p, MPI_Datatype type, int root, int base)
 {
     int values[VALUES];
-    bool is_plain = world_rank == world_size - 1 && stamp % 3 == 0;
+    bool is_plain = world_rank == world_size - 1 && base % 3 == 0;
     struct picking own = is_plain ? (struct picking){0, 1, p.count} : p;
     for (int i = 0; i < VALUES; i++)
-        values[i] = world_rank == root && picks(own, i) ? stamp + (i - own.first) / own.step : -1;
+        values[i] = world_rank == root && picks(own, i) ? base + (i - own.first) / own.step : -1;
     made(BCAST, BLOCKING);
     MPI_Bcast(values, is_plain ? p.count : 1, is_plain ? MPI_INT : type, root, MPI_COMM_WORLD);
     for (int i = 0; i < VALUES; i++)
-        expect_equal(values[i], picks(own, i) ? stamp + (i - own.first) / own.step : -1);
+        expect_equal(values[i], picks(own, i) ? base + (i - own.first) / own.step : -1);
 }
 
-static void gather_to_root(struct picking p, MPI_Datatype type, int root, int stamp)
+static void gather_to_root(struct picking p, MPI_Datatype type, int root, int base)
 {
     int values[VALUES], *all = allocate((size_t)world_size * VALUES, sizeof *all);
     for (int i = 0; i < VALUES; i++)
-        values[i] = stamp + world_rank + i;
+        values[i] = base + world_rank + i;
     made(GATHER, BLOCKING);
     MPI_Gather(values, 1, type, all, p.count, MPI_INT, root, MPI_COMM_WORLD);
     for (int i = 0; world_rank == root && i < world_size * p.count; i++)
-        expect_equal(all[i], stamp + i / p.count + p.first + i % p.count * p.step);
+        expect_equal(all[i], base + i / p.count + p.first + i % p.count * p.step);
     free(all);
 }
 

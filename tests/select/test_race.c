@@ -22,7 +22,7 @@ static double noise(int rank, int call)
     return (double)(scramble(seed + 64 * (uint64_t)call + (uint64_t)rank) >> 11) * 0x1p-53;
 }
 
-static void pool(void)
+static void reduce_times(void)
 {
     for (int rank = 1; rank < RANKS; rank++)
         race_times_add(&races->times, &races[rank].times);
@@ -66,7 +66,7 @@ static uint32_t run_race(timing *seconds)
     for (;;) {
         while (!race_stage_is_over(races))
             make_call(seconds, true);
-        pool();
+        reduce_times();
         bool goes_on = race_judge(races);
         uint32_t pause = race_pause(races, !goes_on, 0);
         for (int rank = 1; rank < RANKS; rank++) {
@@ -181,14 +181,14 @@ static void ranks_agree_whatever_their_clocks_say(void **state)
 
 static double slowdown;
 
-static double slower_rivals(const struct algorithm *algorithm, int rank, int call)
+static double slower_challengers(const struct algorithm *algorithm, int rank, int call)
 {
     bool is_usual = algorithm == races->candidates->prediction.algorithm;
     return 1e-4 * (is_usual ? 1 : slowdown) * (1 + noise(rank, call) / 10);
 }
 
 /* The bound holds even if each race follows the last as soon as the budget allows. */
-static void trials_add_a_twentieth_after_the_first_round(void **state)
+static void races_add_a_twentieth_after_the_first_round(void **state)
 {
     (void)state;
     const double slowdowns[] = {1.02, 1.1, 1.19, 1.5, 1.9, 6, 100};
@@ -197,26 +197,27 @@ static void trials_add_a_twentieth_after_the_first_round(void **state)
         prepare(ALLGATHER, 0);
         double allowance = 1e-4 * (FIRST_RACE_CREDIT + 2 * (MOST_CANDIDATES - 1) * (slowdown - 1));
         for (; rules.looks < 30; rules.looks++) {
-            uint32_t pause = run_race(slower_rivals);
+            uint32_t pause = run_race(slower_challengers);
             assert_true(spent <= 1.05 * usual + 1.1 * allowance);
             rules.credit = races->credit;
             while (pause--)
-                make_call(slower_rivals, false);
+                make_call(slower_challengers, false);
         }
         assert_true(spent <= 1.055 * usual);
     }
 }
 
-static void a_short_sum_on_two_nodes_has_no_rival(void **state)
+static void a_short_sum_on_two_nodes_has_no_challenger(void **state)
 {
     (void)state;
     struct layout *layout = layout_regular(2, 2, false, NULL);
     for (size_t bytes = 8; bytes <= KIB; bytes *= 2)
-        for (unsigned looks = 0; looks < 12; looks++) {
+        for (unsigned earlier_races = 0; earlier_races < 12; earlier_races++) {
             struct shape sum = plain_shape(ALLREDUCE, layout, bytes);
             struct prediction ranked[MOST_PREDICTIONS];
             predict_all(&sum, ranked);
-            assert_false(race_open(races, &sum, *ranked, (struct race_rules){.looks = looks}));
+            assert_false(
+                race_open(races, &sum, *ranked, (struct race_rules){.looks = earlier_races}));
         }
     layout_destroy(layout);
 }
@@ -323,8 +324,9 @@ static void in_rotation_every_candidate_wins(void **state)
     int count = predict_all(&shape, ranked), different = 0;
     struct prediction winner = *ranked;
     bool has_won[256] = {0};
-    for (unsigned looks = 0; looks < 2 * MOST_PREDICTIONS; looks++) {
-        assert_true(race_open(races, &shape, winner, (struct race_rules){looks, .rotates = true}));
+    for (unsigned earlier_races = 0; earlier_races < 2 * MOST_PREDICTIONS; earlier_races++) {
+        assert_true(
+            race_open(races, &shape, winner, (struct race_rules){earlier_races, .rotates = true}));
         while (!race_stage_is_over(races) || race_judge(races))
             if (race_next(races) && races->timed)
                 race_note(races, 1e-4, shape.bytes);
@@ -365,8 +367,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_slow_candidate_leaves_after_two_calls),
         cmocka_unit_test(a_faster_host_wins_within_100_calls_unless_it_would_change_bits),
-        cmocka_unit_test(trials_add_a_twentieth_after_the_first_round),
-        cmocka_unit_test(a_short_sum_on_two_nodes_has_no_rival),
+        cmocka_unit_test(races_add_a_twentieth_after_the_first_round),
+        cmocka_unit_test(a_short_sum_on_two_nodes_has_no_challenger),
         cmocka_unit_test(noise_proves_nothing),
         cmocka_unit_test(only_a_proven_gain_at_known_sizes_makes_a_rule),
         cmocka_unit_test(a_stage_has_room_for_the_finalists_and_the_baseline),

@@ -184,11 +184,12 @@ static void rectangle_rings_load_all_ports_evenly(void **state)
     (void)state;
     const struct network torus = {NETWORK_TORUS, 3, {4, 4, 4}, NULL};
     struct job job = {64, 1, &torus};
-    size_t share = long_call / 64 * 63 / 6;
+    size_t per_link = long_call / 64 * 63 / 6;
     assert_int_equal(busiest_link(traffic_of(ALLREDUCE, "rectangle_ring", long_call, job), &torus),
-                     2 * share);
+                     2 * per_link);
     assert_int_equal(
-        busiest_link(traffic_of(ALLGATHER, "rectangle_ring", long_call / 64, job), &torus), share);
+        busiest_link(traffic_of(ALLGATHER, "rectangle_ring", long_call / 64, job), &torus),
+        per_link);
 }
 
 static void swing_pairs_by_its_series(void **state)

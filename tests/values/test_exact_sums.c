@@ -69,12 +69,12 @@ static double sum_in_parts(const double *values, size_t count, size_t parts, uin
 {
     struct accumulator total = {0};
     while (parts--) {
-        size_t share = parts ? random_next(seed) % (count + 1) : count;
+        size_t taken = parts ? random_next(seed) % (count + 1) : count;
         struct accumulator part = {0};
-        accumulator_add_array(&part, values, share);
+        accumulator_add_array(&part, values, taken);
         merge(&total, &part, 1);
-        values += share;
-        count -= share;
+        values += taken;
+        count -= taken;
     }
     return accumulator_round(&total);
 }

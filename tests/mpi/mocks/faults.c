@@ -105,7 +105,7 @@ int shmget(key_t key, size_t bytes, int flags)
 {
     int id = FAILS(shmget, ENOSPC) ? -1 : NEXT(shmget)(key, bytes, flags);
     if (id >= 0 && is_choir(__builtin_return_address(0)))
-        fprintf(stderr, "segment: %d %zu %o\n", id, bytes, flags & 0777);
+        fprintf(stderr, "mapping: %d %zu %o\n", id, bytes, flags & 0777);
     return id;
 }
 
