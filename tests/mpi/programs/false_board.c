@@ -10,16 +10,16 @@
 
 int main(void)
 {
-    static struct board board;
+    static struct board table;
     for (uint64_t seed = 0; seed < 40; seed++) {
-        for (size_t word = 0; word < sizeof board / 8; word++) {
+        for (size_t word = 0; word < sizeof table / 8; word++) {
             uint64_t bits = scramble(seed << 32 | word);
-            memcpy((char *)&board + 8 * word, &bits, 8);
+            memcpy((char *)&table + 8 * word, &bits, 8);
         }
-        board.head.format = seed % 8 ? BOARD_FORMAT : board.head.format;
-        board.head.rows_used = seed % 4 ? 50 : board.head.rows_used;
-        size_t bytes = seed % 5 ? sizeof board : 8 * seed;
-        if (write(memfd_create(BOARD_NAME, 0), &board, bytes) != (ssize_t)bytes)
+        table.head.format = seed % 8 ? BOARD_FORMAT : table.head.format;
+        table.head.rows_used = seed % 4 ? 50 : table.head.rows_used;
+        size_t bytes = seed % 5 ? sizeof table : 8 * seed;
+        if (write(memfd_create(BOARD_NAME, 0), &table, bytes) != (ssize_t)bytes)
             return 1;
     }
     puts("ready");
