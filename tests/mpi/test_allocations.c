@@ -57,7 +57,7 @@ static void create(struct repeated *call, enum collective c, enum form form, enu
     call->on_ring = collective_follows_edges(c);
     /* More would need more buffers for packing than may stay cached between calls. */
     bytes = derived && bytes * world_size > 2000000 ? 2000000 / world_size : bytes;
-    struct plan plan = {
+    struct call_spec spec = {
         .comm = call->on_ring ? ring : MPI_COMM_WORLD,
         .collective = c,
         .form = form,
@@ -73,9 +73,9 @@ static void create(struct repeated *call, enum collective c, enum form form, enu
         .receive_layout = derived ? LAYOUT_PERMUTED : LAYOUT_PLAIN,
     };
     if (call->on_ring)
-        halo_create(&call->halo, &plan);
+        halo_create(&call->halo, &spec);
     else
-        expect_equal(trial_create(&call->trial, &plan), MPI_SUCCESS);
+        expect_equal(trial_create(&call->trial, &spec), MPI_SUCCESS);
 }
 
 static void make_unchecked(struct repeated *call)

@@ -96,7 +96,7 @@ static void make(enum mistake mistake, enum collective c, enum form form, MPI_Da
                      : mistake == UNFIT_OPERATION     ? MPI_BAND
                      : mistake == ONE_SIDED_OPERATION ? MPI_NO_OP
                                                       : MPI_SUM};
-    trial.plan.root = mistake == ROOT_TOO_HIGH ? world_size : mistake == NEGATIVE_ROOT ? -9 : 0;
+    trial.spec.root = mistake == ROOT_TOO_HIGH ? world_size : mistake == NEGATIVE_ROOT ? -9 : 0;
 
     describe("mistake %d in %s", mistake, call_name(c, form));
     int class;

@@ -14,7 +14,8 @@ static void around(void (*blocks)(void), void (*releases)(void))
 {
     for (enum form form = NONBLOCKING; form < option("forms", FORMS); form++) {
         struct trial trial;
-        trial_begin(&trial, &(struct plan){.comm = MPI_COMM_WORLD, BCAST, form, WORDS, VALUES});
+        trial_begin(&trial,
+                    &(struct call_spec){.comm = MPI_COMM_WORLD, BCAST, form, WORDS, VALUES});
         if (world_rank == 0)
             blocks();
         trial_end(&trial);

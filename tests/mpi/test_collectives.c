@@ -15,17 +15,17 @@ static bool wanted(enum collective collective)
 }
 
 /* Runs the call for each collective and form, with a new seed each time. */
-static void run_all(struct plan plan)
+static void run_all(struct call_spec spec)
 {
     static uint64_t seed;
-    plan.comm = MPI_COMM_WORLD;
-    for (plan.collective = 0; plan.collective < GLOBAL_COLLECTIVES; plan.collective++)
-        for (plan.form = 0; plan.form < option("forms", FORMS); plan.form++) {
-            plan.seed = ++seed;
-            plan.large = mix(seed, (uint64_t)world_rank) & 1;
-            plan.nulls = mix(seed, (uint64_t)world_rank) & 2;
-            if (wanted(plan.collective))
-                trial_run(&plan);
+    spec.comm = MPI_COMM_WORLD;
+    for (spec.collective = 0; spec.collective < GLOBAL_COLLECTIVES; spec.collective++)
+        for (spec.form = 0; spec.form < option("forms", FORMS); spec.form++) {
+            spec.seed = ++seed;
+            spec.large = mix(seed, (uint64_t)world_rank) & 1;
+            spec.nulls = mix(seed, (uint64_t)world_rank) & 2;
+            if (wanted(spec.collective))
+                trial_run(&spec);
         }
 }
 
@@ -34,38 +34,38 @@ static void counts(void)
     int amounts[] = {0, 1, world_size - 1, world_size, world_size + 1, 1000};
     for (int i = 0; i < (int)LENGTH(amounts); i++)
         for (int in_place = 0; in_place < 2; in_place++)
-            run_all((struct plan){.amount = amounts[i],
-                                  .in_place = in_place,
-                                  .even = (i + in_place) % 2,
-                                  .values = in_place ? DOUBLES : WORDS,
-                                  .root = i % world_size});
+            run_all((struct call_spec){.amount = amounts[i],
+                                       .in_place = in_place,
+                                       .even = (i + in_place) % 2,
+                                       .values = in_place ? DOUBLES : WORDS,
+                                       .root = i % world_size});
 }
 
 static void roots_and_order(void)
 {
     for (int root = 0; root < world_size; root++)
-        run_all((struct plan){.amount = root % 2 ? 3 : 2500,
-                              .values = ORDERED,
-                              .root = root,
-                              .in_place = root % 3 == 1});
+        run_all((struct call_spec){.amount = root % 2 ? 3 : 2500,
+                                   .values = ORDERED,
+                                   .root = root,
+                                   .in_place = root % 3 == 1});
 }
 
 static void run_size(ptrdiff_t bytes)
 {
     static uint64_t seed;
     for (enum collective c = BCAST; c < GLOBAL_COLLECTIVES; c++) {
-        struct plan drawn = plan_for(c, MPI_COMM_WORLD, ++seed, 0);
+        struct call_spec drawn = call_spec_for(c, MPI_COMM_WORLD, ++seed, 0);
         if (wanted(c))
-            trial_run(&(struct plan){.comm = MPI_COMM_WORLD,
-                                     c,
-                                     drawn.form,
-                                     BYTES,
-                                     bytes,
-                                     drawn.even,
-                                     drawn.root,
-                                     drawn.in_place,
-                                     seed,
-                                     .large = drawn.large});
+            trial_run(&(struct call_spec){.comm = MPI_COMM_WORLD,
+                                          c,
+                                          drawn.form,
+                                          BYTES,
+                                          bytes,
+                                          drawn.even,
+                                          drawn.root,
+                                          drawn.in_place,
+                                          seed,
+                                          .large = drawn.large});
     }
 }
 
@@ -92,17 +92,17 @@ static void sizes(void)
 
 static void run_layout(enum collective collective, enum layout_kind layout, int rank, uint64_t seed)
 {
-    struct plan plan = plan_for(collective, MPI_COMM_WORLD, seed, 0);
-    plan.amount = layout == LAYOUT_EMPTY ? 0 : seed % 4 == 0 ? 20000 : 1 + (int)(seed % 3);
-    plan.amount *= GRAIN;
-    plan.send_layout = plan.receive_layout = LAYOUT_PLAIN;
+    struct call_spec spec = call_spec_for(collective, MPI_COMM_WORLD, seed, 0);
+    spec.amount = layout == LAYOUT_EMPTY ? 0 : seed % 4 == 0 ? 20000 : 1 + (int)(seed % 3);
+    spec.amount *= GRAIN;
+    spec.send_layout = spec.receive_layout = LAYOUT_PLAIN;
     if (collective_reduces(collective)) {
-        plan.values = seed % 8 < 4 ? ORDERED : SUMMED;
-        plan.receive_layout = layout % FIXED_LAYOUT_COUNT;
+        spec.values = seed % 8 < 4 ? ORDERED : SUMMED;
+        spec.receive_layout = layout % FIXED_LAYOUT_COUNT;
     } else if (rank == world_rank || rank == world_size) {
-        plan.send_layout = plan.receive_layout = layout;
+        spec.send_layout = spec.receive_layout = layout;
     }
-    trial_run(&plan);
+    trial_run(&spec);
 }
 
 /* Each rank in turn has the layout while the others have plain values; then all have it. */
@@ -119,17 +119,18 @@ static void at_random(void)
 {
     for (long round = 0; round < option("rounds", 20); round++)
         for (enum collective c = 0; c < GLOBAL_COLLECTIVES; c++) {
-            struct plan plan = plan_for(c, MPI_COMM_WORLD, (uint64_t)(option("seed", 0) + round),
-                                        option("most", 1 << 20) / 8);
+            struct call_spec spec =
+                call_spec_for(c, MPI_COMM_WORLD, (uint64_t)(option("seed", 0) + round),
+                              option("most", 1 << 20) / 8);
             if (wanted(c))
-                trial_run(&plan);
+                trial_run(&spec);
         }
 }
 
 /* Long enough for several segments of any pipeline, and no multiple of one. */
 static void long_blocks(void)
 {
-    run_all((struct plan){
+    run_all((struct call_spec){
         .amount = option("most", 1 << 20) / 4 + 37, .even = true, .root = world_size - 1});
 }
 
@@ -139,7 +140,7 @@ static void ways_of_copying(void)
 {
     for (enum collective c = BCAST; c < ALLREDUCE; c++)
         for (int call = 0; call < 11 && wanted(c); call++)
-            trial_run(&(struct plan){
+            trial_run(&(struct call_spec){
                 MPI_COMM_WORLD, c, .amount = 140000, .even = call % 4 < 3, .in_place = call == 10,
                 .seed = (uint64_t)call, .send_layout = call == 5 ? LAYOUT_SCATTERED : LAYOUT_PLAIN,
                 .receive_layout = call % 2 && world_rank ? LAYOUT_SCATTERED : LAYOUT_PLAIN});

@@ -114,17 +114,18 @@ static void gather_into_room(int bytes, int room, int strided)
 
 static void reduce_bytes(int bytes, enum form form, int strided)
 {
-    struct plan plan = {MPI_COMM_WORLD, ALLREDUCE, form, BYTES, bytes, .seed = (uint64_t)bytes};
+    struct call_spec spec = {MPI_COMM_WORLD, ALLREDUCE, form,
+                             BYTES,          bytes,     .seed = (uint64_t)bytes};
     if (strided == 1) {
         /* An algorithm may send half of the data at a time. */
-        plan.amount *= 2;
+        spec.amount *= 2;
     } else if (strided == 0) {
         /* MPI wants one datatype on all ranks, and a user's operation for one with gaps. */
-        plan.values = SUMMED;
-        plan.amount = (bytes + values_size(SUMMED) - 1) / values_size(SUMMED);
-        plan.receive_layout = LAYOUT_RESIZED;
+        spec.values = SUMMED;
+        spec.amount = (bytes + values_size(SUMMED) - 1) / values_size(SUMMED);
+        spec.receive_layout = LAYOUT_RESIZED;
     }
-    trial_run(&plan);
+    trial_run(&spec);
 }
 
 static void try_size(int bytes, int limit, MPI_Comm ring)
@@ -133,23 +134,23 @@ static void try_size(int bytes, int limit, MPI_Comm ring)
         enum layout_kind layout = world_rank == strided ? LAYOUT_RESIZED : LAYOUT_PLAIN;
         /* Over three sizes in a row, each layout meets each form. */
         enum form form = (enum form)((bytes + strided + 1) % FORMS);
-        struct plan plan = {MPI_COMM_WORLD,
-                            BCAST,
-                            form,
-                            BYTES,
-                            bytes,
-                            .seed = (uint64_t)bytes,
-                            .send_layout = layout,
-                            .receive_layout = layout};
+        struct call_spec spec = {MPI_COMM_WORLD,
+                                 BCAST,
+                                 form,
+                                 BYTES,
+                                 bytes,
+                                 .seed = (uint64_t)bytes,
+                                 .send_layout = layout,
+                                 .receive_layout = layout};
         if (option("blocking", 0))
-            plan.form = BLOCKING;
-        trial_run(&plan);
-        plan.collective = ALLTOALL;
-        trial_run(&plan);
-        plan.collective = NEIGHBOR_ALLTOALL;
-        plan.comm = ring;
-        halo_run(&plan);
-        reduce_bytes(bytes, plan.form, strided);
+            spec.form = BLOCKING;
+        trial_run(&spec);
+        spec.collective = ALLTOALL;
+        trial_run(&spec);
+        spec.collective = NEIGHBOR_ALLTOALL;
+        spec.comm = ring;
+        halo_run(&spec);
+        reduce_bytes(bytes, spec.form, strided);
         gather_into_room(bytes, bytes, strided);
         gather_into_room(bytes, limit + 2, strided);
         gather_into_room(bytes, limit + (limit < FRAGMENT ? 70000 : 2 * FRAGMENT_OF_UNKNOWN_LENGTH),
@@ -192,8 +193,8 @@ static void cut_into_eager_fragments(void)
         bool is_scattered = i >= LENGTH(sizes) * FORMS && world_rank == (int)i % 2;
         enum layout_kind layout = is_scattered ? LAYOUT_RESIZED : LAYOUT_PLAIN;
         long before = *handshakes;
-        trial_run(&(struct plan){MPI_COMM_WORLD, ALLGATHER, form, BYTES, bytes, .even = true,
-                                 .seed = i, .send_layout = layout, .receive_layout = layout});
+        trial_run(&(struct call_spec){MPI_COMM_WORLD, ALLGATHER, form, BYTES, bytes, .even = true,
+                                      .seed = i, .send_layout = layout, .receive_layout = layout});
         describe("%d bytes", bytes);
         expect_equal(*handshakes > before, bytes < 16384 || bytes > 32768);
     }

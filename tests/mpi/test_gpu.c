@@ -7,20 +7,20 @@
 
 /* Draws a call that choir takes even in a GPU job. The host may not manage those that are left to
  * it: Open MPI's nonblocking reductions would compute on device memory. */
-static struct plan short_call(uint64_t seed)
+static struct call_spec short_call(uint64_t seed)
 {
     for (;; seed += 1000003) {
-        struct plan plan = plan_at_random(MPI_COMM_WORLD, seed, 240 / world_size);
-        if (!collective_hides_sizes(plan.collective))
-            return plan;
+        struct call_spec spec = call_spec_at_random(MPI_COMM_WORLD, seed, 240 / world_size);
+        if (!collective_hides_sizes(spec.collective))
+            return spec;
     }
 }
 
 static void one_at_a_time(void)
 {
     for (long call = 0; call < option("calls", 1500); call++) {
-        struct plan plan = short_call((uint64_t)call);
-        trial_run(&plan);
+        struct call_spec spec = short_call((uint64_t)call);
+        trial_run(&spec);
     }
 }
 
@@ -30,9 +30,9 @@ static void in_flight(void)
     for (uint64_t round = 0; round < 30; round++) {
         struct trial trials[8];
         for (size_t i = 0; i < LENGTH(trials); i++) {
-            struct plan plan = short_call(mix(round, i));
-            plan.form = plan.form == BLOCKING ? NONBLOCKING : plan.form;
-            trial_begin(&trials[i], &plan);
+            struct call_spec spec = short_call(mix(round, i));
+            spec.form = spec.form == BLOCKING ? NONBLOCKING : spec.form;
+            trial_begin(&trials[i], &spec);
             trial_free_handles(&trials[i]);
         }
         int token = 0;
@@ -48,8 +48,8 @@ static void in_flight(void)
 static void either_side_of_the_limit(void)
 {
     for (uint64_t call = 0; call < 8; call++)
-        trial_run(&(struct plan){MPI_COMM_WORLD, ALLREDUCE, BLOCKING, WORDS, call < 6 ? 1024 : 1025,
-                                 .seed = call});
+        trial_run(&(struct call_spec){MPI_COMM_WORLD, ALLREDUCE, BLOCKING, WORDS,
+                                      call < 6 ? 1024 : 1025, .seed = call});
 }
 
 /* Needs CHOIR_REPRODUCIBLE=1. Only choir can honour that, so it must take these calls although they
@@ -57,8 +57,8 @@ static void either_side_of_the_limit(void)
 static void long_exact_sums(void)
 {
     for (uint64_t call = 0; call < 6; call++)
-        trial_run(&(struct plan){MPI_COMM_WORLD, ALLREDUCE, call % FORMS, DOUBLES, 100000,
-                                 .in_place = call % 2, .seed = call});
+        trial_run(&(struct call_spec){MPI_COMM_WORLD, ALLREDUCE, call % FORMS, DOUBLES, 100000,
+                                      .in_place = call % 2, .seed = call});
 }
 
 /* The root's own block has room to spare, which hosts tolerate. */

@@ -2,9 +2,10 @@
  * mixes choir's with the host's. */
 #include "harness/trial.h"
 
-static struct plan plan_on_world(enum collective collective, enum form form, ptrdiff_t amount)
+static struct call_spec spec_on_world(enum collective collective, enum form form, ptrdiff_t amount)
 {
-    return (struct plan){.comm = MPI_COMM_WORLD, collective, form, WORDS, amount, .even = true};
+    return (struct call_spec){
+        .comm = MPI_COMM_WORLD, collective, form, WORDS, amount, .even = true};
 }
 
 static void datatypes_freed_unseen(void)
@@ -140,8 +141,8 @@ static void truncated_receive_beside_a_persistent_call(void)
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
     MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
     struct trial trial;
-    struct plan plan = plan_on_world(ALLREDUCE, PERSISTENT, 3);
-    trial_create(&trial, &plan);
+    struct call_spec spec = spec_on_world(ALLREDUCE, PERSISTENT, 3);
+    trial_create(&trial, &spec);
     for (int turn = 0; turn < 2 * FINISHERS; turn++) {
         int two[2] = {0}, ours = turn % 2, classes[2] = {-1, -1}, room[2];
         MPI_Request requests[2];

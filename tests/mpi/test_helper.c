@@ -47,7 +47,8 @@ static void finish_without(struct trial *trial, int absent)
 
 static void begin_long_call(struct trial *trial, MPI_Comm comm, enum collective collective)
 {
-    trial_begin(trial, &(struct plan){.comm = comm, collective, NONBLOCKING, DOUBLES, LONG_CALL});
+    trial_begin(trial,
+                &(struct call_spec){.comm = comm, collective, NONBLOCKING, DOUBLES, LONG_CALL});
 }
 
 static void any_call_goes_on_without_a_rank(void)
@@ -56,11 +57,11 @@ static void any_call_goes_on_without_a_rank(void)
     for (int round = 0; round < 4 * option("rounds", 3); round++)
         for (enum collective c = 0; c < GLOBAL_COLLECTIVES; c++) {
             struct trial trial;
-            struct plan plan = plan_for(c, MPI_COMM_WORLD, (uint64_t)round, 2000);
-            plan.form = (round + (int)c) % 3 ? NONBLOCKING : PERSISTENT;
+            struct call_spec spec = call_spec_for(c, MPI_COMM_WORLD, (uint64_t)round, 2000);
+            spec.form = (round + (int)c) % 3 ? NONBLOCKING : PERSISTENT;
             if (round % 2)
-                plan.amount = option("most", LONG_CALL / 2) / GRAIN * GRAIN * (plan.amount > 0);
-            trial_begin(&trial, &plan);
+                spec.amount = option("most", LONG_CALL / 2) / GRAIN * GRAIN * (spec.amount > 0);
+            trial_begin(&trial, &spec);
             trial_free_handles(&trial);
             finish_without(&trial, (round / 2 + (int)c) % world_size);
             trial_destroy(&trial);
@@ -80,12 +81,12 @@ static void more_calls_than_chunks(void)
     for (size_t turn = 0; turn < LENGTH(comms); turn++) {
         size_t i = world_rank ? LENGTH(comms) - 1 - turn : turn;
         for (size_t j = 0; j < LENGTH(trials[i]); j++)
-            trial_begin(&trials[i][j], &(struct plan){.comm = comms[i],
-                                                      kinds[(i + j) % LENGTH(kinds)],
-                                                      NONBLOCKING,
-                                                      WORDS,
-                                                      option("most", 200000),
-                                                      .seed = i});
+            trial_begin(&trials[i][j], &(struct call_spec){.comm = comms[i],
+                                                           kinds[(i + j) % LENGTH(kinds)],
+                                                           NONBLOCKING,
+                                                           WORDS,
+                                                           option("most", 200000),
+                                                           .seed = i});
         if (world_rank)
             trial_finish(&trials[i][1]);
     }
@@ -115,10 +116,10 @@ static void an_absent_reader_holds_up_no_other_team(void)
     if (world_rank > 0)
         hear(world_rank - 1);
     int first = world_rank ? last - 2 + world_rank : 0, end = last + (world_rank != 1);
-    struct plan plan = {.collective = BCAST, NONBLOCKING, BYTES, 1 << 20};
+    struct call_spec spec = {.collective = BCAST, NONBLOCKING, BYTES, 1 << 20};
     for (int i = first; i < end; i++) {
-        plan.comm = comms[i];
-        trial_begin(&trials[i], &plan);
+        spec.comm = comms[i];
+        trial_begin(&trials[i], &spec);
     }
     if (world_rank < 2)
         tell(world_rank + 1);
@@ -128,10 +129,10 @@ static void an_absent_reader_holds_up_no_other_team(void)
     while (!finished[2])
         sleep_microseconds(200);
     for (int i = 0; i <= last; i++) {
-        if ((plan.comm = comms[i]) == MPI_COMM_NULL)
+        if ((spec.comm = comms[i]) == MPI_COMM_NULL)
             continue;
         if (i < first)
-            trial_begin(&trials[i], &plan);
+            trial_begin(&trials[i], &spec);
         trial_end(&trials[i]);
         MPI_Comm_free(&comms[i]);
     }
@@ -298,7 +299,7 @@ static void finalize_with_the_helper_awake(void)
     MPI_Comm comm;
     MPI_Comm_dup(MPI_COMM_WORLD, &comm);
     trial_create(&last_trial,
-                 &(struct plan){.comm = comm, ALLREDUCE, NONBLOCKING, DOUBLES, 4 * LONG_CALL});
+                 &(struct call_spec){.comm = comm, ALLREDUCE, NONBLOCKING, DOUBLES, 4 * LONG_CALL});
     check_world();
     trial_start(&last_trial);
     if (world_rank == 0) {

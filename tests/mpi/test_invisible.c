@@ -58,12 +58,12 @@ static void attributes_are_not_copied(void)
     try_communicator(comm, 0, 40);
 
     struct trial trial;
-    trial_create(&trial, &(struct plan){.comm = comm,
-                                        BCAST,
-                                        option("forms", FORMS) > 1,
-                                        WORDS,
-                                        8,
-                                        .receive_layout = LAYOUT_SCATTERED});
+    trial_create(&trial, &(struct call_spec){.comm = comm,
+                                             BCAST,
+                                             option("forms", FORMS) > 1,
+                                             WORDS,
+                                             8,
+                                             .receive_layout = LAYOUT_SCATTERED});
     MPI_Type_set_attr(trial.receive.arguments.type, type_key, NULL);
     trial_start(&trial);
     trial_end(&trial);

@@ -43,15 +43,15 @@ static void repeat(MPI_Comm comm, enum collective collective, ptrdiff_t amount, 
     int ranks;
     MPI_Comm_size(comm, &ranks);
     for (int call = 0; call < calls; call++) {
-        struct plan plan = {comm,
-                            collective,
-                            .amount = amount,
-                            .even = call % 3,
-                            .root = call % ranks,
-                            .in_place = call > calls - calls / 4 && call % 3 == 0,
-                            .seed = (uint64_t)call};
-        plan.root = collective_has_root(collective) ? plan.root : 0;
-        struct plan aside = plan;
+        struct call_spec spec = {comm,
+                                 collective,
+                                 .amount = amount,
+                                 .even = call % 3,
+                                 .root = call % ranks,
+                                 .in_place = call > calls - calls / 4 && call % 3 == 0,
+                                 .seed = (uint64_t)call};
+        spec.root = collective_has_root(collective) ? spec.root : 0;
+        struct call_spec aside = spec;
         aside.form = NONBLOCKING;
         struct trial flying;
         if (call % 5 == 0)
@@ -59,7 +59,7 @@ static void repeat(MPI_Comm comm, enum collective collective, ptrdiff_t amount, 
         if (mix((uint64_t)call, (uint64_t)world_rank) % 32 == 0)
             sleep_microseconds(500);
         is_in_allgather = collective == ALLGATHER;
-        trial_run(&plan);
+        trial_run(&spec);
         is_in_allgather = false;
         if (call % 5 == 0)
             trial_end(&flying);
@@ -127,7 +127,7 @@ static void communicators_end(void)
             MPI_Comm_split(MPI_COMM_WORLD, 0, 0, &comm);
             MPI_Comm_set_attr(comm, key, &ended);
             for (int call = 0; call < calls; call++)
-                trial_run(&(struct plan){comm, GATHER, .amount = 100, .even = true});
+                trial_run(&(struct call_spec){comm, GATHER, .amount = 100, .even = true});
             ends[method](&comm);
             begun++;
             expect(method == 0 || ended == begun, "method %zu, after %d calls: %d of %d have ended",
@@ -209,13 +209,13 @@ static void unusual_calls(void)
     bool last = world_rank == world_size - 1;
     MPI_Comm world = MPI_COMM_WORLD;
     for (int call = 0; call < 300; call++) {
-        trial_run(&(struct plan){world, BCAST, .amount = GRAIN,
-                                 .receive_layout = last ? LAYOUT_SCATTERED : LAYOUT_PLAIN});
-        trial_run(&(struct plan){world, GATHER, .amount = GRAIN, .root = world_size - 1,
-                                 .in_place = true});
-        trial_run(&(struct plan){world, ALLREDUCE, .amount = GRAIN, .in_place = true});
-        trial_run(&(struct plan){world, ALLTOALL, .amount = GRAIN, .in_place = true});
-        trial_run(&(struct plan){world, ALLGATHERV, .amount = GRAIN, .even = true});
+        trial_run(&(struct call_spec){world, BCAST, .amount = GRAIN,
+                                      .receive_layout = last ? LAYOUT_SCATTERED : LAYOUT_PLAIN});
+        trial_run(&(struct call_spec){world, GATHER, .amount = GRAIN, .root = world_size - 1,
+                                      .in_place = true});
+        trial_run(&(struct call_spec){world, ALLREDUCE, .amount = GRAIN, .in_place = true});
+        trial_run(&(struct call_spec){world, ALLTOALL, .amount = GRAIN, .in_place = true});
+        trial_run(&(struct call_spec){world, ALLGATHERV, .amount = GRAIN, .even = true});
     }
 }
 
@@ -224,9 +224,9 @@ static void unusual_calls(void)
 static void a_derived_type_now_and_then(void)
 {
     for (int call = 0; call < 2000; call++)
-        trial_run(&(struct plan){MPI_COMM_WORLD, BCAST, .amount = GRAIN,
-                                 .receive_layout =
-                                     call % 40 || world_rank ? LAYOUT_PLAIN : LAYOUT_SCATTERED});
+        trial_run(&(struct call_spec){
+            MPI_COMM_WORLD, BCAST, .amount = GRAIN,
+            .receive_layout = call % 40 || world_rank ? LAYOUT_PLAIN : LAYOUT_SCATTERED});
 }
 
 /* The host wins the race for one size, and must not get a single call of another size. */
@@ -236,8 +236,8 @@ static void another_size(void)
         MPI_Comm comm;
         MPI_Comm_split(MPI_COMM_WORLD, 0, 0, &comm);
         for (int call = 0; call < calls; call++)
-            trial_run(&(struct plan){comm, BCAST, .values = WORDS, .amount = 32});
-        trial_run(&(struct plan){comm, BCAST, .values = WORDS, .amount = 17});
+            trial_run(&(struct call_spec){comm, BCAST, .values = WORDS, .amount = 32});
+        trial_run(&(struct call_spec){comm, BCAST, .values = WORDS, .amount = 17});
         MPI_Comm_free(&comm);
     }
 }
@@ -250,9 +250,10 @@ static void beside_a_duplication(void)
         MPI_Request request;
         MPI_Comm_idup(MPI_COMM_WORLD, &copy, &request);
         for (int call = 0; call < 3; call++)
-            trial_run(&(struct plan){MPI_COMM_WORLD, BCAST, .amount = 1, .seed = (uint64_t)round});
+            trial_run(
+                &(struct call_spec){MPI_COMM_WORLD, BCAST, .amount = 1, .seed = (uint64_t)round});
         MPI_Wait(&request, MPI_STATUS_IGNORE); // NOLINT(clang-analyzer-optin.mpi.MPI-Checker)
-        trial_run(&(struct plan){copy, ALLGATHER, .amount = 1});
+        trial_run(&(struct call_spec){copy, ALLGATHER, .amount = 1});
         MPI_Comm_free(&copy);
     }
 }
@@ -264,12 +265,12 @@ static void persistent_call_among_many_kinds(void)
     struct trial barrier;
     repeat(MPI_COMM_WORLD, BCAST, 1, 2);
     expect_equal(
-        trial_create(&barrier, &(struct plan){MPI_COMM_WORLD, BARRIER, .form = PERSISTENT}),
+        trial_create(&barrier, &(struct call_spec){MPI_COMM_WORLD, BARRIER, .form = PERSISTENT}),
         MPI_SUCCESS);
     trial_destroy(&barrier);
     for (int kind = 1; kind < 32; kind++)
-        trial_run(
-            &(struct plan){MPI_COMM_WORLD, kind < 16 ? BCAST : GATHER, .amount = 1 << kind % 16});
+        trial_run(&(struct call_spec){MPI_COMM_WORLD, kind < 16 ? BCAST : GATHER,
+                                      .amount = 1 << kind % 16});
     repeat(MPI_COMM_WORLD, BCAST, 1, 30);
 }
 

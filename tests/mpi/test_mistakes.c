@@ -41,18 +41,18 @@ static enum form form_of_cases(bool same_collective)
     return form == PERSISTENT && !same_collective ? NONBLOCKING : form;
 }
 
-static struct plan plan_of(enum collective collective, ptrdiff_t amount)
+static struct call_spec spec_of(enum collective collective, ptrdiff_t amount)
 {
-    return (struct plan){MPI_COMM_NULL, collective, form_of_cases(true),
-                         DOUBLES,       amount,     .even = true};
+    return (struct call_spec){MPI_COMM_NULL, collective, form_of_cases(true),
+                              DOUBLES,       amount,     .even = true};
 }
 
 /* Success must mean right data, and an error must have been to the handler. */
-static int attempt(const struct plan *plan, struct trial *trial)
+static int attempt(const struct call_spec *spec, struct trial *trial)
 {
-    int error = trial_create(trial, plan);
+    int error = trial_create(trial, spec);
     error = error ? error : trial_start(trial);
-    if (!error && plan->form != BLOCKING)
+    if (!error && spec->form != BLOCKING)
         error = MPI_Wait(&trial->request, MPI_STATUS_IGNORE);
     expect_equal(handled, error != MPI_SUCCESS);
     if (!error)
@@ -71,47 +71,47 @@ static void conclude(MPI_Comm comm, double start, int class)
     MPI_Comm_free(&comm);
 }
 
-static void differ(struct plan usual, struct plan odd, int class, const char *pattern)
+static void differ(struct call_spec usual, struct call_spec odd, int class, const char *pattern)
 {
     struct trial trial;
-    struct plan plan = is_odd_one() ? odd : usual;
-    plan.form = form_of_cases(usual.collective == odd.collective);
-    plan.comm = open_comm(pattern);
+    struct call_spec spec = is_odd_one() ? odd : usual;
+    spec.form = form_of_cases(usual.collective == odd.collective);
+    spec.comm = open_comm(pattern);
     double start = MPI_Wtime();
-    attempt(&plan, &trial);
+    attempt(&spec, &trial);
     if (trial.request != MPI_REQUEST_NULL)
         MPI_Request_free(&trial.request);
-    conclude(plan.comm, start, class);
+    conclude(spec.comm, start, class);
 }
 
 static void sizes(void)
 {
-    differ(plan_of(BCAST, 100), plan_of(BCAST, 2), MPI_ERR_TRUNCATE, "800 bytes.*16 bytes");
-    differ(plan_of(BCAST, 12), plan_of(BCAST, 12500), MPI_ERR_TRUNCATE, "96 bytes.*100000 bytes");
-    differ(plan_of(BCAST, 1 << 18), plan_of(BCAST, 1 << 19), MPI_ERR_TRUNCATE,
+    differ(spec_of(BCAST, 100), spec_of(BCAST, 2), MPI_ERR_TRUNCATE, "800 bytes.*16 bytes");
+    differ(spec_of(BCAST, 12), spec_of(BCAST, 12500), MPI_ERR_TRUNCATE, "96 bytes.*100000 bytes");
+    differ(spec_of(BCAST, 1 << 18), spec_of(BCAST, 1 << 19), MPI_ERR_TRUNCATE,
            "2097152 bytes.*4194304 bytes");
-    differ(plan_of(ALLREDUCE, 2), plan_of(ALLREDUCE, 4), MPI_ERR_TRUNCATE,
+    differ(spec_of(ALLREDUCE, 2), spec_of(ALLREDUCE, 4), MPI_ERR_TRUNCATE,
            "allreduce.*16 bytes.*allreduce.*32 bytes");
-    differ(plan_of(ALLREDUCE, 50000), plan_of(ALLREDUCE, 100000), MPI_ERR_TRUNCATE,
+    differ(spec_of(ALLREDUCE, 50000), spec_of(ALLREDUCE, 100000), MPI_ERR_TRUNCATE,
            "400000 bytes.*800000 bytes");
-    differ(plan_of(GATHER, 3), plan_of(GATHER, 32), MPI_ERR_TRUNCATE, "gather.*(256.*24|24.*256)");
-    differ(plan_of(GATHERV, 5), plan_of(GATHERV, 33), MPI_ERR_TRUNCATE, "gatherv.*264.*40");
-    differ(plan_of(SCATTERV, 9000), plan_of(SCATTERV, 6), MPI_ERR_TRUNCATE, "scatterv.*72000.*48");
+    differ(spec_of(GATHER, 3), spec_of(GATHER, 32), MPI_ERR_TRUNCATE, "gather.*(256.*24|24.*256)");
+    differ(spec_of(GATHERV, 5), spec_of(GATHERV, 33), MPI_ERR_TRUNCATE, "gatherv.*264.*40");
+    differ(spec_of(SCATTERV, 9000), spec_of(SCATTERV, 6), MPI_ERR_TRUNCATE, "scatterv.*72000.*48");
 }
 
 static void collectives(void)
 {
-    differ(plan_of(ALLREDUCE, 1), plan_of(BARRIER, 0), MPI_ERR_OTHER,
+    differ(spec_of(ALLREDUCE, 1), spec_of(BARRIER, 0), MPI_ERR_OTHER,
            "allreduce.*8 bytes.*barrier");
-    differ(plan_of(BCAST, 7), plan_of(ALLREDUCE, 7), MPI_ERR_OTHER, "bcast.*allreduce.*56 bytes");
+    differ(spec_of(BCAST, 7), spec_of(ALLREDUCE, 7), MPI_ERR_OTHER, "bcast.*allreduce.*56 bytes");
 }
 
 static void roots_and_operations(void)
 {
-    struct plan odd = plan_of(REDUCE, 9);
+    struct call_spec odd = spec_of(REDUCE, 9);
     odd.root = world_size - 1;
-    differ(plan_of(REDUCE, 9), odd, MPI_ERR_ROOT, "72 bytes.*root 0.*72 bytes.*root [1-9]");
-    struct plan usual = plan_of(ALLREDUCE, 11);
+    differ(spec_of(REDUCE, 9), odd, MPI_ERR_ROOT, "72 bytes.*root 0.*72 bytes.*root [1-9]");
+    struct call_spec usual = spec_of(ALLREDUCE, 11);
     usual.values = WORDS;
     odd = usual;
     odd.values = SUMMED;
@@ -269,9 +269,9 @@ static void a_late_rank_is_no_mistake(void)
     MPI_Comm comm = open_comm(NULL);
     for (size_t i = 0; i < LENGTH(waiting); i++) {
         struct trial trial;
-        struct plan plan = plan_of(waiting[i], 3);
-        plan.comm = comm;
-        expect_equal(trial_create(&trial, &plan), MPI_SUCCESS);
+        struct call_spec spec = spec_of(waiting[i], 3);
+        spec.comm = comm;
+        expect_equal(trial_create(&trial, &spec), MPI_SUCCESS);
         if (world_rank == 0)
             sleep_microseconds(1800000);
         if (world_size > 2 && (world_rank == 0 || is_odd_one()))

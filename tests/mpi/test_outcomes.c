@@ -25,49 +25,49 @@ static void on_error(MPI_Comm *comm, int *code, ...)
 
 /* Plants a random mistake in the call. Returns false if the mistake that was drawn does not apply
  * to this call. */
-static bool spoil(struct plan *plan, uint64_t *seed)
+static bool spoil(struct call_spec *spec, uint64_t *seed)
 {
-    enum collective c = plan->collective;
+    enum collective c = spec->collective;
     switch (draw(seed, 5)) {
     case 0:
-        plan->collective =
+        spec->collective =
             (c + 1 + (unsigned)draw(seed, GLOBAL_COLLECTIVES - 1)) % GLOBAL_COLLECTIVES;
-        return plan->form != PERSISTENT;
+        return spec->form != PERSISTENT;
     case 1:
-        plan->root = (plan->root + 1) % world_size;
+        spec->root = (spec->root + 1) % world_size;
         return collective_has_root(c);
     case 2:
-        plan->values = SUMMED;
+        spec->values = SUMMED;
         return collective_reduces(c);
     case 3:
-        plan->amount *= 2 + draw(seed, 40);
+        spec->amount *= 2 + draw(seed, 40);
         return c != BARRIER;
     default:
-        plan->amount /= 2;
+        spec->amount /= 2;
         return c != BARRIER;
     }
 }
 
-static struct plan plan_with_mistake(struct plan plan, uint64_t seed)
+static struct call_spec spec_with_mistake(struct call_spec spec, uint64_t seed)
 {
-    plan.amount += 2;
-    plan.even = true;
-    plan.in_place = false;
-    plan.values = WORDS;
-    plan.send_layout = plan.receive_layout = LAYOUT_PLAIN;
+    spec.amount += 2;
+    spec.even = true;
+    spec.in_place = false;
+    spec.values = WORDS;
+    spec.send_layout = spec.receive_layout = LAYOUT_PLAIN;
     int culprit = draw(&seed, world_size);
-    struct plan spoilt = plan;
+    struct call_spec spoilt = spec;
     while (!spoil(&spoilt, &seed)) {
-        plan.collective = mix(seed, 1) % GLOBAL_COLLECTIVES;
-        spoilt = plan;
+        spec.collective = mix(seed, 1) % GLOBAL_COLLECTIVES;
+        spoilt = spec;
     }
     if (world_rank == 0)
         printf("mistake: rank %d has %s of %td with root %d and values %d for %s of %td with root "
                "%d\n",
                culprit, call_name(spoilt.collective, spoilt.form), spoilt.amount, spoilt.root,
-               spoilt.values, call_name(plan.collective, plan.form), plan.amount, plan.root);
+               spoilt.values, call_name(spec.collective, spec.form), spec.amount, spec.root);
     fflush(stdout);
-    return world_rank == culprit ? spoilt : plan;
+    return world_rank == culprit ? spoilt : spec;
 }
 
 static void program(void)
@@ -80,14 +80,15 @@ static void program(void)
     int wrong_call = option("mistake", 0) ? draw(&seed, CALLS) : -1;
     for (int call = 0; call < CALLS; call++) {
         struct trial trial;
-        struct plan plan = plan_at_random(MPI_COMM_WORLD, mix(seed, (uint64_t)call), 20000);
+        struct call_spec spec =
+            call_spec_at_random(MPI_COMM_WORLD, mix(seed, (uint64_t)call), 20000);
         bool planted = call == wrong_call;
         if (planted)
-            plan = plan_with_mistake(plan, seed);
-        trial_begin(&trial, &plan);
-        if (plan.form != BLOCKING)
+            spec = spec_with_mistake(spec, seed);
+        trial_begin(&trial, &spec);
+        if (spec.form != BLOCKING)
             MPI_Wait(&trial.request, MPI_STATUS_IGNORE);
-        if (!trial_is_right(&trial, planted && collective_pairs_ranks(plan.collective)))
+        if (!trial_is_right(&trial, planted && collective_pairs_ranks(spec.collective)))
             end_with("wrong");
         trial_destroy(&trial);
     }

@@ -7,9 +7,10 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-static struct plan plan_on_world(enum collective collective, enum form form, ptrdiff_t amount)
+static struct call_spec spec_on_world(enum collective collective, enum form form, ptrdiff_t amount)
 {
-    return (struct plan){.comm = MPI_COMM_WORLD, collective, form, WORDS, amount, .even = true};
+    return (struct call_spec){
+        .comm = MPI_COMM_WORLD, collective, form, WORDS, amount, .even = true};
 }
 
 static void host_advances_during_a_collective(void)
@@ -17,15 +18,15 @@ static void host_advances_during_a_collective(void)
     const int bytes = 1 << 20;
     char *message = allocate(bytes, 1);
     for (enum collective c = 0; c < GLOBAL_COLLECTIVES; c++) {
-        struct plan plan = plan_on_world(c, BLOCKING, 2);
+        struct call_spec spec = spec_on_world(c, BLOCKING, 2);
         MPI_Request request = MPI_REQUEST_NULL;
-        plan.root = c == BCAST || c == SCATTER || c == SCATTERV;
+        spec.root = c == BCAST || c == SCATTER || c == SCATTERV;
         message[bytes - 1] = (char)(world_rank == 1 ? c + 1 : 0);
         if (world_rank == 0)
             MPI_Irecv(message, bytes, MPI_BYTE, 1, 0, MPI_COMM_WORLD, &request);
         if (world_rank == 1)
             MPI_Ssend(message, bytes, MPI_BYTE, 0, 0, MPI_COMM_WORLD);
-        trial_run(&plan);
+        trial_run(&spec);
         MPI_Wait(&request, MPI_STATUS_IGNORE);
         if (world_rank == 0)
             expect_equal(message[bytes - 1], c + 1);
@@ -49,11 +50,11 @@ static void blocked_rank_forwards(void)
     for (enum collective c = 0; c < GLOBAL_COLLECTIVES; c++)
         for (int turn = 0; turn < 2 * world_size; turn++) {
             struct trial trial;
-            struct plan plan = plan_on_world(c, (turn + (int)c) % 3 ? NONBLOCKING : PERSISTENT,
-                                             turn % 2 ? 5 : 70000);
-            plan.form %= option("forms", FORMS);
-            plan.form += plan.form == BLOCKING;
-            trial_begin(&trial, &plan);
+            struct call_spec spec = spec_on_world(c, (turn + (int)c) % 3 ? NONBLOCKING : PERSISTENT,
+                                                  turn % 2 ? 5 : 70000);
+            spec.form %= option("forms", FORMS);
+            spec.form += spec.form == BLOCKING;
+            trial_begin(&trial, &spec);
             finish_with_one_blocked(&trial, turn / 2);
             trial_destroy(&trial);
         }
@@ -66,8 +67,8 @@ static void short_persistent_calls_need_no_driver(void)
     static const enum collective safe[] = {BARRIER, ALLGATHER, ALLREDUCE};
     for (size_t i = 0; i < LENGTH(safe); i++) {
         struct trial trial;
-        struct plan plan = plan_on_world(safe[i], PERSISTENT, 7);
-        trial_create(&trial, &plan);
+        struct call_spec spec = spec_on_world(safe[i], PERSISTENT, 7);
+        trial_create(&trial, &spec);
         for (int turn = 0; turn < 70; turn++) {
             trial_start(&trial);
             finish_with_one_blocked(&trial, turn / 35);
@@ -81,7 +82,7 @@ static void blocking_inside_nonblocking(void)
     for (enum collective c = 0; c < GLOBAL_COLLECTIVES; c++)
         for (ptrdiff_t amount = 1; amount <= 50000; amount *= 50000) {
             struct trial trial;
-            struct plan outer = plan_on_world(c, NONBLOCKING, amount), inner = outer;
+            struct call_spec outer = spec_on_world(c, NONBLOCKING, amount), inner = outer;
             inner.form = BLOCKING;
             inner.seed = 1;
             trial_begin(&trial, &outer);
@@ -96,8 +97,9 @@ static void barrier_holds_everybody(void)
     atomic_int *entered = open_counters(&window);
     for (int round = 1; round <= FORMS * world_size; round++) {
         struct trial trial;
-        struct plan plan = plan_on_world(BARRIER, round / world_size % option("forms", FORMS), 0);
-        trial_create(&trial, &plan);
+        struct call_spec spec =
+            spec_on_world(BARRIER, round / world_size % option("forms", FORMS), 0);
+        trial_create(&trial, &spec);
         if (world_rank == round % world_size)
             sleep_microseconds(3000);
         entered[world_rank] = round;
@@ -118,15 +120,16 @@ static void late_ranks_in_a_bcast(void)
     atomic_int *finished = open_counters(&window);
     for (int round = 1; round <= (int)LENGTH(sizes); round++) {
         struct trial trial;
-        struct plan plan = plan_on_world(BCAST, round % option("forms", FORMS), sizes[round - 1]);
-        plan.values = BYTES;
-        plan.root = round % world_size;
-        trial_create(&trial, &plan);
+        struct call_spec spec =
+            spec_on_world(BCAST, round % option("forms", FORMS), sizes[round - 1]);
+        spec.values = BYTES;
+        spec.root = round % world_size;
+        trial_create(&trial, &spec);
         check_world();
         /* Of the ranks after the root, the first, fourth and so on are late. */
-        bool late = (world_rank - plan.root + world_size) % world_size % 3 == 1;
+        bool late = (world_rank - spec.root + world_size) % world_size % 3 == 1;
         for (int distance = 2; late && distance < world_size; distance++)
-            while (distance % 3 != 1 && finished[(plan.root + distance) % world_size] < round)
+            while (distance % 3 != 1 && finished[(spec.root + distance) % world_size] < round)
                 sleep_microseconds(200);
         trial_start(&trial);
         trial_end(&trial);
@@ -142,8 +145,9 @@ static void advances_in_the_background(void)
     atomic_int *finished = open_counters(&window);
     for (int round = 1; round <= GLOBAL_COLLECTIVES; round++) {
         struct trial trial;
-        struct plan plan = plan_on_world(round - 1, round % 2 ? NONBLOCKING : PERSISTENT, 300000);
-        trial_begin(&trial, &plan);
+        struct call_spec spec =
+            spec_on_world(round - 1, round % 2 ? NONBLOCKING : PERSISTENT, 300000);
+        trial_begin(&trial, &spec);
         for (int rank = 1; rank < world_size && world_rank == 0; rank++)
             while (finished[rank] < round)
                 sleep_microseconds(200);

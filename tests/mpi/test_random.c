@@ -41,8 +41,8 @@ static void call(struct slot *slot, MPI_Comm comm)
     empty(slot);
     if (comm == MPI_COMM_NULL)
         return;
-    struct plan plan = plan_at_random(comm, script, option("most", 40000));
-    trial_begin(&slot->trial, &plan);
+    struct call_spec spec = call_spec_at_random(comm, script, option("most", 40000));
+    trial_begin(&slot->trial, &spec);
     slot->exists = slot->running = true;
     if (draw(&whim, 4) == 0)
         trial_free_handles(&slot->trial);
@@ -53,12 +53,12 @@ static void repeat_habit(MPI_Comm comm, int habit, int times)
 {
     if (comm == MPI_COMM_NULL)
         return;
-    struct plan plan = plan_at_random(comm, mix((uint64_t)option("seed", 1), (uint64_t)habit),
-                                      option("most", 40000));
+    struct call_spec spec = call_spec_at_random(
+        comm, mix((uint64_t)option("seed", 1), (uint64_t)habit), option("most", 40000));
     if (habit % 4)
-        plan = (struct plan){comm, plan.collective, .amount = plan.amount, .root = plan.root};
-    for (plan.form = BLOCKING; times > 0; times--, plan.seed++)
-        trial_run(&plan);
+        spec = (struct call_spec){comm, spec.collective, .amount = spec.amount, .root = spec.root};
+    for (spec.form = BLOCKING; times > 0; times--, spec.seed++)
+        trial_run(&spec);
 }
 
 /* One at a time, and never beside another constructor, since hosts get those wrong. */
@@ -90,7 +90,7 @@ static void duplicate(MPI_Comm *place, const MPI_Comm *parent)
 
 static void restart(struct slot *slot)
 {
-    if (!slot->exists || slot->trial.plan.form != PERSISTENT)
+    if (!slot->exists || slot->trial.spec.form != PERSISTENT)
         return;
     finish(slot);
     trial_start(&slot->trial);

@@ -56,11 +56,11 @@ static void check_items(const struct item *items, size_t count, size_t first, in
 }
 
 /* In place, a rank without a result has a null receive buffer. */
-static void reduce_items(struct plan plan, int count, MPI_Op operation)
+static void reduce_items(struct call_spec spec, int count, MPI_Op operation)
 {
-    enum collective c = plan.collective;
-    enum form form = plan.form;
-    bool has_result = c != REDUCE || world_rank == plan.root;
+    enum collective c = spec.collective;
+    enum form form = spec.form;
+    bool has_result = c != REDUCE || world_rank == spec.root;
     bool scatters = c == REDUCE_SCATTER || c == REDUCE_SCATTER_BLOCK;
     size_t out_items = (size_t)count * items_per_element;
     size_t in_items = out_items * (size_t)(scatters ? world_size : 1);
@@ -71,10 +71,10 @@ static void reduce_items(struct plan plan, int count, MPI_Op operation)
     for (int rank = 0; rank < world_size; rank++)
         counts[rank] = count;
 
-    struct trial trial = {plan, .operation = operation, .request = MPI_REQUEST_NULL};
-    struct item *result = !plan.in_place ? out : has_result ? in : NULL;
+    struct trial trial = {spec, .operation = operation, .request = MPI_REQUEST_NULL};
+    struct item *result = !spec.in_place ? out : has_result ? in : NULL;
     describe("%s of %d times %zu items, root %d", call_name(c, form), count, items_per_element,
-             plan.root);
+             spec.root);
     made(c, form);
     trial_invoke(&trial, &(struct side_arguments){.buffer = result == in ? MPI_IN_PLACE : in},
                  &(struct side_arguments){result, count, counts, .type = type_in_use});
@@ -98,15 +98,15 @@ static void reduce_elements_of(size_t items, int count)
     MPI_Op_create(join, 0, &operation);
     items_per_element = items;
     type_in_use = items_type(items);
-    struct plan plan = {.comm = MPI_COMM_WORLD, .root = world_size / 2};
-    for (plan.collective = ALLREDUCE; plan.collective < GLOBAL_COLLECTIVES; plan.collective++)
-        for (plan.form = 0; plan.form < option("forms", FORMS); plan.form++)
-            reduce_items(plan, count, operation);
+    struct call_spec spec = {.comm = MPI_COMM_WORLD, .root = world_size / 2};
+    for (spec.collective = ALLREDUCE; spec.collective < GLOBAL_COLLECTIVES; spec.collective++)
+        for (spec.form = 0; spec.form < option("forms", FORMS); spec.form++)
+            reduce_items(spec, count, operation);
 
-    plan = (struct plan){.comm = MPI_COMM_WORLD, ALLREDUCE, BLOCKING, .in_place = true};
-    reduce_items(plan, count, operation);
-    for (plan.collective = REDUCE; plan.root < world_size; plan.root++)
-        reduce_items(plan, count, operation);
+    spec = (struct call_spec){.comm = MPI_COMM_WORLD, ALLREDUCE, BLOCKING, .in_place = true};
+    reduce_items(spec, count, operation);
+    for (spec.collective = REDUCE; spec.root < world_size; spec.root++)
+        reduce_items(spec, count, operation);
     MPI_Type_free(&type_in_use);
     MPI_Op_free(&operation);
 }

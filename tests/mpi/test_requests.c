@@ -4,11 +4,11 @@
 
 #include <stdlib.h>
 
-static struct plan plan_in_form(enum form form, MPI_Comm comm, uint64_t seed, ptrdiff_t most)
+static struct call_spec spec_in_form(enum form form, MPI_Comm comm, uint64_t seed, ptrdiff_t most)
 {
-    struct plan plan = plan_at_random(comm, seed, most);
-    plan.form = form;
-    return plan;
+    struct call_spec spec = call_spec_at_random(comm, seed, most);
+    spec.form = form;
+    return spec;
 }
 
 /* The kinds of request in one array. */
@@ -145,10 +145,10 @@ static void complete_some(struct mixture *mixture, enum method method)
 static void create_mixture(struct mixture *mixture, uint64_t seed, int next)
 {
     for (int kind = 0; kind < MIXED; kind++) {
-        struct plan plan = plan_in_form(kind == OURS ? NONBLOCKING : PERSISTENT, MPI_COMM_WORLD,
-                                        mix(seed, (uint64_t)kind), 50000);
+        struct call_spec spec = spec_in_form(kind == OURS ? NONBLOCKING : PERSISTENT,
+                                             MPI_COMM_WORLD, mix(seed, (uint64_t)kind), 50000);
         if (is_trial(kind))
-            trial_create(&mixture->trials[kind], &plan);
+            trial_create(&mixture->trials[kind], &spec);
         mixture->requests[kind] = is_trial(kind) ? mixture->trials[kind].request : MPI_REQUEST_NULL;
     }
     PERSISTENT_CALL(Barrier)(MPI_COMM_WORLD, MPI_INFO_NULL, &mixture->requests[IDLE]);
@@ -213,9 +213,9 @@ static void starting_never_waits(void)
     for (enum collective c = 0; c < GLOBAL_COLLECTIVES; c++)
         for (enum form form = NONBLOCKING; form < FORMS; form++) {
             struct trial trial;
-            struct plan plan = {.collective = c, .form = form, .amount = c % 2 ? 100000 : 8};
-            MPI_Comm_dup(MPI_COMM_WORLD, &plan.comm);
-            trial_create(&trial, &plan);
+            struct call_spec spec = {.collective = c, .form = form, .amount = c % 2 ? 100000 : 8};
+            MPI_Comm_dup(MPI_COMM_WORLD, &spec.comm);
+            trial_create(&trial, &spec);
             if (world_rank > 0)
                 hear(world_rank - 1);
             trial_start(&trial);
@@ -227,7 +227,7 @@ static void starting_never_waits(void)
                 tell(world_rank + 1);
             }
             trial_end(&trial);
-            MPI_Comm_free(&plan.comm);
+            MPI_Comm_free(&spec.comm);
         }
 }
 
@@ -247,8 +247,8 @@ static void thousands_in_flight(void)
     if (world_rank > 0)
         hear(0);
     for (int i = 0; i < count; i++) {
-        struct plan plan = plan_in_form(NONBLOCKING, comms[i % 3 == 0], (uint64_t)i, 1500);
-        trial_begin(&trials[i], &plan);
+        struct call_spec spec = spec_in_form(NONBLOCKING, comms[i % 3 == 0], (uint64_t)i, 1500);
+        trial_begin(&trials[i], &spec);
         for (int rank = 1; i == 1000 && world_rank == 0 && rank < world_size; rank++)
             tell(rank);
         if (i > 1000 && i % 900 == 0)
@@ -264,8 +264,8 @@ static void start_in_own_order(int count, ptrdiff_t most)
 {
     struct trial *trials = allocate((size_t)count, sizeof *trials);
     for (int i = 0; i < count; i++) {
-        struct plan plan = plan_in_form(PERSISTENT, MPI_COMM_WORLD, (uint64_t)i + 77, most);
-        trial_create(&trials[i], &plan);
+        struct call_spec spec = spec_in_form(PERSISTENT, MPI_COMM_WORLD, (uint64_t)i + 77, most);
+        trial_create(&trials[i], &spec);
     }
     for (int round = 0; round < 2; round++) {
         for (int turn = 0; turn < count; turn++)
@@ -294,30 +294,30 @@ static void objects_freed_meanwhile(void)
 {
     for (uint64_t seed = 0; seed < 4 * GLOBAL_COLLECTIVES; seed++) {
         struct trial trial, other;
-        struct plan plan = {.collective = seed / 4,
-                            .form = seed % 2 ? PERSISTENT : NONBLOCKING,
-                            .values = ORDERED,
-                            .amount = seed % 4 < 2 ? 8 : 40000,
-                            .send_layout = LAYOUT_PERMUTED,
-                            .receive_layout = LAYOUT_SCATTERED,
-                            .seed = seed};
-        MPI_Comm_dup(MPI_COMM_WORLD, &plan.comm);
-        trial_create(&trial, &plan);
+        struct call_spec spec = {.collective = seed / 4,
+                                 .form = seed % 2 ? PERSISTENT : NONBLOCKING,
+                                 .values = ORDERED,
+                                 .amount = seed % 4 < 2 ? 8 : 40000,
+                                 .send_layout = LAYOUT_PERMUTED,
+                                 .receive_layout = LAYOUT_SCATTERED,
+                                 .seed = seed};
+        MPI_Comm_dup(MPI_COMM_WORLD, &spec.comm);
+        trial_create(&trial, &spec);
         if (world_rank > 0)
             hear(world_rank - 1);
         trial_start(&trial);
         trial_free_handles(&trial);
-        MPI_Comm_free(&plan.comm);
-        trial_create(&other, &(struct plan){.comm = MPI_COMM_WORLD,
-                                            ALLREDUCE,
-                                            BLOCKING,
-                                            SUMMED,
-                                            8,
-                                            .receive_layout = LAYOUT_RESIZED});
+        MPI_Comm_free(&spec.comm);
+        trial_create(&other, &(struct call_spec){.comm = MPI_COMM_WORLD,
+                                                 ALLREDUCE,
+                                                 BLOCKING,
+                                                 SUMMED,
+                                                 8,
+                                                 .receive_layout = LAYOUT_RESIZED});
         if (world_rank < world_size - 1)
             tell(world_rank + 1);
         trial_start(&other);
-        if (plan.form == PERSISTENT) {
+        if (spec.form == PERSISTENT) {
             trial_finish(&trial);
             trial_start(&trial);
         }

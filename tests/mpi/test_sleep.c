@@ -17,10 +17,10 @@ static long sleeps(void)
 }
 
 /* Whether rank 1 sleeps again and again while rank 0 is late. */
-static bool has_slept(const struct plan *plan)
+static bool has_slept(const struct call_spec *spec)
 {
     struct trial trial;
-    trial_create(&trial, plan);
+    trial_create(&trial, spec);
     check_world();
     if (world_rank == 0)
         sleep_microseconds(LATE_MICROSECONDS);
@@ -44,16 +44,16 @@ static void long_waits_sleep(void)
                  {ALLGATHER, PERSISTENT, 20000},
                  {BCAST, BLOCKING, 1 << 20}};
     for (size_t i = 0; i < LENGTH(calls); i++) {
-        const struct plan plan = {.comm = MPI_COMM_WORLD,
-                                  calls[i].collective,
-                                  calls[i].form,
-                                  WORDS,
-                                  calls[i].amount,
-                                  .root = 1};
-        bool slept = has_slept(&plan);
+        const struct call_spec spec = {.comm = MPI_COMM_WORLD,
+                                       calls[i].collective,
+                                       calls[i].form,
+                                       WORDS,
+                                       calls[i].amount,
+                                       .root = 1};
+        bool slept = has_slept(&spec);
         /* A noisy machine can pass for traffic for a while. */
         for (int tries = 0; !slept && option("sleeps", 1) && tries < 20; tries++)
-            slept = has_slept(&plan);
+            slept = has_slept(&spec);
         expect_equal(slept, option("sleeps", 1));
     }
 }

@@ -84,23 +84,24 @@ static void short_lived_communicators(void)
 
 static void call_once(long step)
 {
-    struct plan plan = plan_at_random(MPI_COMM_WORLD, (uint64_t)step, step % 256 ? 16 : 20000);
+    struct call_spec spec =
+        call_spec_at_random(MPI_COMM_WORLD, (uint64_t)step, step % 256 ? 16 : 20000);
 #if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 40200000
     /* At half of all heap addresses, MPICH 4.0 over UCX leaks 64 bytes for each type with gaps.
      * So does MVAPICH 4.1, which gives its version as MPICH 4.1. */
-    plan.send_layout = plan.receive_layout = LAYOUT_PLAIN;
+    spec.send_layout = spec.receive_layout = LAYOUT_PLAIN;
 #endif
 #if defined(OMPI_MAJOR_VERSION) && OMPI_MAJOR_VERSION == 5
     /* Open MPI 5.0 leaks the schedule of each of its own persistent collectives, and one stands for
      * each of choir's that has lists of counts. */
-    if (plan.form == PERSISTENT && collective_has_lists(plan.collective))
-        plan.form = NONBLOCKING;
+    if (spec.form == PERSISTENT && collective_has_lists(spec.collective))
+        spec.form = NONBLOCKING;
 #endif
     if (step % 64 == 0)
-        MPI_Comm_split(MPI_COMM_WORLD, 0, step % 128 ? world_rank : -world_rank, &plan.comm);
-    trial_run(&plan);
+        MPI_Comm_split(MPI_COMM_WORLD, 0, step % 128 ? world_rank : -world_rank, &spec.comm);
+    trial_run(&spec);
     if (step % 64 == 0)
-        MPI_Comm_free(&plan.comm);
+        MPI_Comm_free(&spec.comm);
 }
 
 static void mixed_calls(void)
@@ -113,7 +114,7 @@ static void killed_in_a_collective(void)
     struct trial trial;
     check_world();
     trial_begin(&trial,
-                &(struct plan){.comm = MPI_COMM_WORLD, ALLREDUCE, BLOCKING, WORDS, 1 << 20});
+                &(struct call_spec){.comm = MPI_COMM_WORLD, ALLREDUCE, BLOCKING, WORDS, 1 << 20});
     if (world_rank == 0)
         raise(SIGKILL);
     trial_start(&trial);
@@ -139,16 +140,16 @@ static void a_bit_of_everything(void)
     expect_equal(MPI_Comm_split(MPI_COMM_WORLD, 0, -world_rank, &comm), MPI_SUCCESS);
     expect_equal(MPI_Comm_idup(comm, &copy, &request), MPI_SUCCESS);
     expect_equal(MPI_Wait(&request, MPI_STATUS_IGNORE), MPI_SUCCESS);
-    trial_run(&(struct plan){.comm = comm, BCAST, BLOCKING, BYTES, (1 << 20) + 1});
+    trial_run(&(struct call_spec){.comm = comm, BCAST, BLOCKING, BYTES, (1 << 20) + 1});
     for (enum collective c = 0; c < GLOBAL_COLLECTIVES; c++)
-        trial_run(&(struct plan){.comm = c % 2 ? comm : copy,
-                                 c,
-                                 c % option("forms", FORMS),
-                                 ORDERED,
-                                 2000,
-                                 .in_place = c % 4 == 0,
-                                 .send_layout = LAYOUT_PERMUTED,
-                                 .receive_layout = LAYOUT_SCATTERED});
+        trial_run(&(struct call_spec){.comm = c % 2 ? comm : copy,
+                                      c,
+                                      c % option("forms", FORMS),
+                                      ORDERED,
+                                      2000,
+                                      .in_place = c % 4 == 0,
+                                      .send_layout = LAYOUT_PERMUTED,
+                                      .receive_layout = LAYOUT_SCATTERED});
     MPI_Comm_free(&copy);
     MPI_Comm_free(&comm);
 }
@@ -182,15 +183,15 @@ static void device_memory(void)
 static void either_side_of_a_rule(void)
 {
     for (int call = 0; call < 3; call++)
-        trial_run(
-            &(struct plan){.comm = MPI_COMM_WORLD, BCAST, BLOCKING, BYTES, call ? 1024 : 1023});
+        trial_run(&(struct call_spec){
+            .comm = MPI_COMM_WORLD, BCAST, BLOCKING, BYTES, call ? 1024 : 1023});
 }
 
 /* The first nonblocking collective of a job. */
 static void nonblocking_first(void)
 {
-    struct plan plan = {.comm = MPI_COMM_WORLD, ALLREDUCE, NONBLOCKING, WORDS, 4};
-    trial_run(&plan);
+    struct call_spec spec = {.comm = MPI_COMM_WORLD, ALLREDUCE, NONBLOCKING, WORDS, 4};
+    trial_run(&spec);
 }
 
 /* Enough of them to reach the tags on which Open MPI 4.1 can hang, from each starting point. */

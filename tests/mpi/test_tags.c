@@ -12,15 +12,16 @@ enum {
     EARLY = 16 /* So many contexts must get tags on any host. */
 };
 
-static struct plan plan_of(int number, MPI_Comm comm, enum form form)
+static struct call_spec spec_of(int number, MPI_Comm comm, enum form form)
 {
     static const enum collective usual[] = {ALLREDUCE, BCAST, REDUCE, BARRIER};
-    return (struct plan){.comm = comm,
-                         .collective = number < EARLY ? SCAN : usual[number % (int)LENGTH(usual)],
-                         .form = form,
-                         .amount = number % 50 == 0 ? 20000 : 3,
-                         .root = number % world_size,
-                         .seed = (uint64_t)number};
+    return (struct call_spec){.comm = comm,
+                              .collective =
+                                  number < EARLY ? SCAN : usual[number % (int)LENGTH(usual)],
+                              .form = form,
+                              .amount = number % 50 == 0 ? 20000 : 3,
+                              .root = number % world_size,
+                              .seed = (uint64_t)number};
 }
 
 /* All calls are in flight at once, and odd ranks start them backwards, so two that shared a tag
@@ -38,8 +39,8 @@ static void expect_tags_to_have_come_back(void)
     MPI_Comm comm;
     MPI_Comm_dup(MPI_COMM_WORLD, &comm);
     for (enum form form = 0; form < FORMS; form++) {
-        struct plan plan = plan_of(0, comm, form);
-        trial_run(&plan);
+        struct call_spec spec = spec_of(0, comm, form);
+        trial_run(&spec);
     }
     MPI_Comm_free(&comm);
 }
@@ -52,10 +53,10 @@ static void live_communicators(void)
     for (int i = 0; i < count; i++)
         MPI_Comm_dup(MPI_COMM_WORLD, &comms[i]);
     for (int i = 0; i < count; i++) {
-        struct plan plan = plan_of(i, comms[i], BLOCKING);
-        trial_run(&plan);
-        plan.form = NONBLOCKING;
-        expect_equal(trial_create(&trials[i], &plan), MPI_SUCCESS);
+        struct call_spec spec = spec_of(i, comms[i], BLOCKING);
+        trial_run(&spec);
+        spec.form = NONBLOCKING;
+        expect_equal(trial_create(&trials[i], &spec), MPI_SUCCESS);
     }
     run_together(trials, count);
     for (int i = 0; i < count; i++) {
@@ -72,8 +73,8 @@ static void live_persistent_calls(void)
     int count = (int)option("live", 600);
     struct trial *trials = allocate((size_t)count, sizeof *trials);
     for (int i = 0; i < count; i++) {
-        struct plan plan = plan_of(i, MPI_COMM_WORLD, PERSISTENT);
-        expect_equal(trial_create(&trials[i], &plan), MPI_SUCCESS);
+        struct call_spec spec = spec_of(i, MPI_COMM_WORLD, PERSISTENT);
+        expect_equal(trial_create(&trials[i], &spec), MPI_SUCCESS);
     }
     run_together(trials, count);
     run_together(trials, count);
@@ -92,12 +93,12 @@ static void first_used_in_any_order(void)
     for (int i = 0; i < (int)LENGTH(own); i++) {
         MPI_Comm_split(MPI_COMM_WORLD, world_rank == i ? MPI_UNDEFINED : 0, 0, &own[i]);
         if (own[i] != MPI_COMM_NULL)
-            trial_run(&(struct plan){.comm = own[i], .collective = SCAN, .amount = 3});
+            trial_run(&(struct call_spec){.comm = own[i], .collective = SCAN, .amount = 3});
     }
     for (int i = 0; i < EARLY; i++) {
         MPI_Comm_dup(MPI_COMM_WORLD, &comms[i]);
-        struct plan plan = plan_of(i, comms[i], NONBLOCKING);
-        expect_equal(trial_create(&trials[i], &plan), MPI_SUCCESS);
+        struct call_spec spec = spec_of(i, comms[i], NONBLOCKING);
+        expect_equal(trial_create(&trials[i], &spec), MPI_SUCCESS);
     }
     run_together(trials, EARLY);
     for (int i = 0; i < EARLY; i++) {

@@ -51,25 +51,25 @@ static void invoke(struct trial *trial, void *input, struct side_arguments *rece
 {
     expect_equal(trial_invoke(trial, &(struct side_arguments){.buffer = input}, receive),
                  MPI_SUCCESS);
-    made(trial->plan.collective, trial->plan.form);
-    if (trial->plan.form == PERSISTENT)
+    made(trial->spec.collective, trial->spec.form);
+    if (trial->spec.form == PERSISTENT)
         MPI_Start(&trial->request);
-    if (trial->plan.form != BLOCKING)
+    if (trial->spec.form != BLOCKING)
         MPI_Wait(&trial->request, MPI_STATUS_IGNORE);
-    if (trial->plan.form == PERSISTENT)
+    if (trial->spec.form == PERSISTENT)
         MPI_Request_free(&trial->request);
 }
 
 static void check_result(const struct sample *sample, const struct trial *trial, char *output,
                          size_t count)
 {
-    enum collective collective = trial->plan.collective;
+    enum collective collective = trial->spec.collective;
     size_t size = oracle_size(sample->element), rank = (size_t)trial->rank;
     size_t total = ranks_of(sample) * sample->block, first = count < total ? rank * count : 0;
     size_t operand_count = collective == SCAN     ? rank + 1
                            : collective == EXSCAN ? rank
                                                   : ranks_of(sample);
-    if (operand_count == 0 || (collective == REDUCE && trial->rank != trial->plan.root))
+    if (operand_count == 0 || (collective == REDUCE && trial->rank != trial->spec.root))
         return;
 
     char *right = allocate(total, size), *got = allocate(count, size);
@@ -84,11 +84,11 @@ void sample_check(const struct sample *sample, enum collective collective, enum 
                   unsigned turn)
 {
     size_t ranks = ranks_of(sample), total = ranks * sample->block;
-    struct trial trial = {.plan = {sample->comm, collective, form, .root = (int)(turn / 2 % ranks),
+    struct trial trial = {.spec = {sample->comm, collective, form, .root = (int)(turn / 2 % ranks),
                                    .large = turn % 3 == 0},
                           .operation = sample->op};
     MPI_Comm_rank(sample->comm, &trial.rank);
-    bool in_place = turn % 2 && (collective != REDUCE || trial.rank == trial.plan.root);
+    bool in_place = turn % 2 && (collective != REDUCE || trial.rank == trial.spec.root);
     describe("%s of %s, operation %d, block %zu, turn %u", call_name(collective, form),
              sample->name, sample->operation, sample->block, turn);
 

@@ -22,10 +22,10 @@ MPI_Comm halo_ring(void)
 static int call(struct halo *halo)
 {
     const struct side_arguments *s = &halo->send.arguments, *r = &halo->receive.arguments;
-    enum form form = halo->plan.form;
-    MPI_Comm comm = halo->plan.comm;
-    made(halo->plan.collective, form);
-    switch (halo->plan.collective) {
+    enum form form = halo->spec.form;
+    MPI_Comm comm = halo->spec.comm;
+    made(halo->spec.collective, form);
+    switch (halo->spec.collective) {
     case NEIGHBOR_ALLGATHER:
         return IN_FORM(allgather, s->buffer, s->count, s->type, r->buffer, r->count, r->type);
     case NEIGHBOR_ALLGATHERV:
@@ -44,30 +44,30 @@ static int call(struct halo *halo)
 
 static void describe_halo(const struct halo *halo)
 {
-    const struct plan *p = &halo->plan;
+    const struct call_spec *p = &halo->spec;
     describe("%s, amount %td, values %d, layouts %d and %d", call_name(p->collective, p->form),
              p->amount, p->values, p->send_layout, p->receive_layout);
 }
 
-static void create_side(struct side *side, const struct plan *plan, enum spread spread,
+static void create_side(struct side *side, const struct call_spec *spec, enum spread spread,
                         enum layout_kind layout)
 {
-    enum arrangement arrangement = collective_is_typed(plan->collective) ? EACH_OWN
+    enum arrangement arrangement = collective_is_typed(spec->collective) ? EACH_OWN
                                    : spread == LISTED_BLOCKS             ? DISPLACED
                                                                          : IN_ORDER;
-    side_create(side, plan->values, layout, arrangement,
-                (ptrdiff_t[NEIGHBOURS]){plan->amount, plan->amount},
-                spread == ONE_BLOCK ? 1 : NEIGHBOURS, mix(plan->seed, (uint64_t)world_rank));
+    side_create(side, spec->values, layout, arrangement,
+                (ptrdiff_t[NEIGHBOURS]){spec->amount, spec->amount},
+                spread == ONE_BLOCK ? 1 : NEIGHBOURS, mix(spec->seed, (uint64_t)world_rank));
 }
 
-void halo_create(struct halo *halo, const struct plan *plan)
+void halo_create(struct halo *halo, const struct call_spec *spec)
 {
-    const struct traits *traits = collective_traits(plan->collective);
-    *halo = (struct halo){.plan = *plan, .request = MPI_REQUEST_NULL};
+    const struct traits *traits = collective_traits(spec->collective);
+    *halo = (struct halo){.spec = *spec, .request = MPI_REQUEST_NULL};
     describe_halo(halo);
-    create_side(&halo->send, plan, traits->send, plan->send_layout);
-    create_side(&halo->receive, plan, traits->receive, plan->receive_layout);
-    if (plan->form == PERSISTENT)
+    create_side(&halo->send, spec, traits->send, spec->send_layout);
+    create_side(&halo->receive, spec, traits->receive, spec->receive_layout);
+    if (spec->form == PERSISTENT)
         expect_equal(call(halo), MPI_SUCCESS);
 }
 
@@ -75,7 +75,7 @@ void halo_create(struct halo *halo, const struct plan *plan)
 static void write_block(const struct halo *halo, const struct side *side, int block, int rank,
                         int sent)
 {
-    uint64_t stream = mix(mix(halo->plan.seed + halo->round, (uint64_t)rank), (uint64_t)sent);
+    uint64_t stream = mix(mix(halo->spec.seed + halo->round, (uint64_t)rank), (uint64_t)sent);
     const struct side local = *side; /* No store can alias this copy. */
     const struct block target = side->blocks[block];
     for (ptrdiff_t i = 0; i < target.amount; i++)
@@ -85,7 +85,7 @@ static void write_block(const struct halo *halo, const struct side *side, int bl
 
 void halo_repeat(struct halo *halo)
 {
-    expect_equal(halo->plan.form == PERSISTENT ? MPI_Start(&halo->request) : call(halo),
+    expect_equal(halo->spec.form == PERSISTENT ? MPI_Start(&halo->request) : call(halo),
                  MPI_SUCCESS);
 }
 
@@ -105,7 +105,7 @@ void halo_start(struct halo *halo)
 void halo_finish(struct halo *halo)
 {
     describe_halo(halo);
-    if (halo->plan.form != BLOCKING)
+    if (halo->spec.form != BLOCKING)
         expect_equal(MPI_Wait(&halo->request, MPI_STATUS_IGNORE), MPI_SUCCESS);
     /* The rank before this one sends its last block this way, and the rank after it its first. */
     write_block(halo, &halo->receive, 0, (world_rank + world_size - 1) % world_size,
@@ -123,10 +123,10 @@ void halo_destroy(struct halo *halo)
     side_destroy(&halo->receive);
 }
 
-void halo_run(const struct plan *plan)
+void halo_run(const struct call_spec *spec)
 {
     struct halo halo;
-    halo_create(&halo, plan);
+    halo_create(&halo, spec);
     halo_start(&halo);
     halo_finish(&halo);
     halo_destroy(&halo);

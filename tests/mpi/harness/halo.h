@@ -7,7 +7,7 @@
 #include "harness/trial.h"
 
 struct halo {
-    struct plan plan;
+    struct call_spec spec;
     struct side send, receive;
     MPI_Request request;
     uint64_t round;
@@ -20,11 +20,11 @@ MPI_Comm halo_ring(void);
 /* Each of these does what the trial_ function of the same name in trial.h does, and fails the test
  * on any error. The spec's communicator must come from halo_ring(), and all blocks have the spec's
  * amount. */
-void halo_create(struct halo *halo, const struct plan *plan);
+void halo_create(struct halo *halo, const struct call_spec *spec);
 void halo_start(struct halo *halo);
 void halo_repeat(struct halo *halo);
 void halo_finish(struct halo *halo);
 void halo_destroy(struct halo *halo);
-void halo_run(const struct plan *plan);
+void halo_run(const struct call_spec *spec);
 
 #endif

@@ -16,7 +16,7 @@
 
 // clang-format off
 #define DISPATCH(CALL, counts, places)                                                             \
-    switch (trial->plan.collective) {                                                              \
+    switch (trial->spec.collective) {                                                              \
     case BCAST: return CALL(Bcast, bcast, ONE(r), root, comm);                                     \
     case ALLGATHER: return CALL(Allgather, allgather, ONE(s), ONE(r), comm);                       \
     case ALLGATHERV: return CALL(Allgatherv, allgatherv, ONE(s), MANY(r, counts, places), comm);   \
@@ -46,13 +46,13 @@ int trial_invoke(struct trial *trial, const struct side_arguments *send,
                  const struct side_arguments *receive)
 {
     const struct side_arguments *s = send, *r = receive;
-    enum form form = trial->plan.form;
-    int root = trial->plan.root;
-    MPI_Comm comm = trial->plan.comm;
+    enum form form = trial->spec.form;
+    int root = trial->spec.root;
+    MPI_Comm comm = trial->spec.comm;
     MPI_Op op = trial->operation;
     MPI_Request *request = &trial->request;
 #if HAS_LARGE_COUNTS
-    if (trial->plan.large)
+    if (trial->spec.large)
         DISPATCH(LARGE, large_counts, large_displacements)
 #endif
     DISPATCH(USUAL, counts, displacements)

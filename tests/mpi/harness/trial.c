@@ -43,40 +43,40 @@ static bool is_uneven(enum collective c)
 
 static bool is_root(const struct trial *trial)
 {
-    return trial->rank == trial->plan.root;
+    return trial->rank == trial->spec.root;
 }
 
 static bool in_place(const struct trial *trial)
 {
-    enum collective c = trial->plan.collective;
-    return trial->plan.in_place && c != BCAST && (!collective_has_root(c) || is_root(trial));
+    enum collective c = trial->spec.collective;
+    return trial->spec.in_place && c != BCAST && (!collective_has_root(c) || is_root(trial));
 }
 
 /* The number of values that go from one rank to another. */
-static ptrdiff_t amount_between(const struct plan *plan, int from, int to)
+static ptrdiff_t amount_between(const struct call_spec *spec, int from, int to)
 {
-    enum collective c = plan->collective;
-    if (plan->even || !is_uneven(c))
-        return plan->amount;
+    enum collective c = spec->collective;
+    if (spec->even || !is_uneven(c))
+        return spec->amount;
     int pair = !sends_many(c)                ? from
                : !exchanges(c)               ? to
-               : plan->in_place && from > to ? to * 1000 + from
+               : spec->in_place && from > to ? to * 1000 + from
                                              : from * 1000 + to;
-    ptrdiff_t grain = plan->amount % GRAIN == 0 ? GRAIN : 1, grains = plan->amount / grain;
+    ptrdiff_t grain = spec->amount % GRAIN == 0 ? GRAIN : 1, grains = spec->amount / grain;
     ptrdiff_t choices[] = {0, grains > 0, grains / 3, grains, grains};
-    return grain * choices[mix(plan->seed, (uint64_t)pair) % LENGTH(choices)];
+    return grain * choices[mix(spec->seed, (uint64_t)pair) % LENGTH(choices)];
 }
 
 static uint64_t stream_between(const struct trial *trial, int from, int to)
 {
-    uint64_t stream = mix(mix(trial->plan.seed, trial->round), (uint64_t)from);
-    return sends_many(trial->plan.collective) ? mix(stream, (uint64_t)to) : stream;
+    uint64_t stream = mix(mix(trial->spec.seed, trial->round), (uint64_t)from);
+    return sends_many(trial->spec.collective) ? mix(stream, (uint64_t)to) : stream;
 }
 
 static void create_side(struct trial *trial, struct side *side)
 {
-    const struct plan *plan = &trial->plan;
-    enum collective c = plan->collective;
+    const struct call_spec *spec = &trial->spec;
+    enum collective c = spec->collective;
     bool sending = side == &trial->send;
     /* A reduce-scatter's receive buffer has room for the input, which it holds when in place. */
     bool as_sender = sending || scatters_result(c);
@@ -85,20 +85,20 @@ static void create_side(struct trial *trial, struct side *side)
     ptrdiff_t *amounts = allocate((size_t)count, sizeof *amounts);
     for (int i = 0; i < count; i++)
         amounts[i] =
-            as_sender ? amount_between(plan, trial->rank, i) : amount_between(plan, i, trial->rank);
+            as_sender ? amount_between(spec, trial->rank, i) : amount_between(spec, i, trial->rank);
 
     enum arrangement arrangement = c == ALLTOALLW                                   ? EACH_OWN
                                    : many && is_uneven(c) && !collective_reduces(c) ? DISPLACED
                                                                                     : IN_ORDER;
-    side_create(side, plan->values,
-                sending && !collective_reduces(c) ? plan->send_layout : plan->receive_layout,
-                arrangement, amounts, count, mix(plan->seed, (uint64_t)trial->rank * 2 + sending));
+    side_create(side, spec->values,
+                sending && !collective_reduces(c) ? spec->send_layout : spec->receive_layout,
+                arrangement, amounts, count, mix(spec->seed, (uint64_t)trial->rank * 2 + sending));
     free(amounts);
 }
 
 static void describe_trial(const struct trial *trial)
 {
-    const struct plan *p = &trial->plan;
+    const struct call_spec *p = &trial->spec;
     describe("%s%s as %d of %d, amount %td, values %d, layouts %d and %d, root %d%s%s, seed %llu",
              call_name(p->collective, p->form), p->large ? " (large)" : "", trial->rank,
              trial->ranks, p->amount, p->values, p->send_layout, p->receive_layout, p->root,
@@ -108,11 +108,11 @@ static void describe_trial(const struct trial *trial)
 
 static int call(struct trial *trial)
 {
-    const struct plan *plan = &trial->plan;
-    enum collective c = plan->collective;
+    const struct call_spec *spec = &trial->spec;
+    enum collective c = spec->collective;
     struct side_arguments send = trial->send.arguments, receive = trial->receive.arguments;
     struct side_arguments *merged = scatters(c) ? &receive : &send;
-    if (plan->nulls) {
+    if (spec->nulls) {
         const struct side_arguments null = {.type = MPI_DATATYPE_NULL};
         if (in_place(trial))
             *merged = null;
@@ -126,31 +126,31 @@ static int call(struct trial *trial)
     if (in_place(trial))
         merged->buffer = MPI_IN_PLACE;
 
-    made(c, plan->form);
-    if (plan->comm == MPI_COMM_WORLD && plan->values != ORDERED &&
-        !(plan->in_place && exchanges(c) &&
-          (is_uneven(c) || trial->ranks * plan->amount * values_size(plan->values) > 8 << 20)) &&
-        (c == BARRIER || (plan->amount > 0 && (plan->even || !is_uneven(c)))))
-        made_plain(c, plan->form);
+    made(c, spec->form);
+    if (spec->comm == MPI_COMM_WORLD && spec->values != ORDERED &&
+        !(spec->in_place && exchanges(c) &&
+          (is_uneven(c) || trial->ranks * spec->amount * values_size(spec->values) > 8 << 20)) &&
+        (c == BARRIER || (spec->amount > 0 && (spec->even || !is_uneven(c)))))
+        made_plain(c, spec->form);
     return trial_invoke(trial, &send, &receive);
 }
 
-int trial_create(struct trial *trial, const struct plan *plan)
+int trial_create(struct trial *trial, const struct call_spec *spec)
 {
-    *trial = (struct trial){.plan = *plan, .operation = MPI_OP_NULL, .request = MPI_REQUEST_NULL};
-    if (plan->values >= SUMMED && plan->form != BLOCKING && option("predefined", 0)) {
-        trial->plan.values = WORDS;
-        trial->plan.send_layout = trial->plan.receive_layout = LAYOUT_PLAIN;
-        plan = &trial->plan;
+    *trial = (struct trial){.spec = *spec, .operation = MPI_OP_NULL, .request = MPI_REQUEST_NULL};
+    if (spec->values >= SUMMED && spec->form != BLOCKING && option("predefined", 0)) {
+        trial->spec.values = WORDS;
+        trial->spec.send_layout = trial->spec.receive_layout = LAYOUT_PLAIN;
+        spec = &trial->spec;
     }
-    MPI_Comm_rank(plan->comm, &trial->rank);
-    MPI_Comm_size(plan->comm, &trial->ranks);
+    MPI_Comm_rank(spec->comm, &trial->rank);
+    MPI_Comm_size(spec->comm, &trial->ranks);
     describe_trial(trial);
     create_side(trial, &trial->send);
     create_side(trial, &trial->receive);
-    if (collective_reduces(plan->collective))
-        trial->operation = values_operation(plan->values, plan->receive_layout);
-    return plan->form == PERSISTENT ? call(trial) : MPI_SUCCESS;
+    if (collective_reduces(spec->collective))
+        trial->operation = values_operation(spec->values, spec->receive_layout);
+    return spec->form == PERSISTENT ? call(trial) : MPI_SUCCESS;
 }
 
 /* Writes to a block of the mirror what `from` sends to `to`. */
@@ -167,7 +167,7 @@ static void write_block(const struct trial *trial, const struct side *side, int 
 
 static void write_input(struct trial *trial)
 {
-    enum collective c = trial->plan.collective;
+    enum collective c = trial->spec.collective;
     int me = trial->rank;
     if (c == BCAST) {
         if (is_root(trial))
@@ -195,7 +195,7 @@ void trial_refill(struct trial *trial)
 
 int trial_repeat(struct trial *trial)
 {
-    return trial->plan.form == PERSISTENT ? MPI_Start(&trial->request) : call(trial);
+    return trial->spec.form == PERSISTENT ? MPI_Start(&trial->request) : call(trial);
 }
 
 int trial_start(struct trial *trial)
@@ -217,8 +217,8 @@ static void leave_undefined(const struct side *side)
 
 static void write_reduction(struct trial *trial)
 {
-    enum collective c = trial->plan.collective;
-    enum values values = trial->plan.values;
+    enum collective c = trial->spec.collective;
+    enum values values = trial->spec.values;
     const struct side *side = &trial->receive;
     int me = trial->rank, inputs = c == SCAN ? me + 1 : c == EXSCAN ? me : trial->ranks;
     if (inputs == 0 && !in_place(trial))
@@ -226,7 +226,7 @@ static void write_reduction(struct trial *trial)
     if (inputs == 0)
         return;
 
-    ptrdiff_t amount = amount_between(&trial->plan, 0, me);
+    ptrdiff_t amount = amount_between(&trial->spec, 0, me);
     uint32_t *result = allocate((size_t)amount, sizeof *result);
     for (int from = 0; from < inputs; from++) {
         uint64_t stream = stream_between(trial, from, me);
@@ -242,7 +242,7 @@ static void write_reduction(struct trial *trial)
 
 static void write_output(struct trial *trial)
 {
-    enum collective c = trial->plan.collective;
+    enum collective c = trial->spec.collective;
     if (c == BARRIER || ((gathers(c) || c == REDUCE) && !is_root(trial)) ||
         (scatters(c) && in_place(trial)))
         return;
@@ -250,7 +250,7 @@ static void write_output(struct trial *trial)
         write_reduction(trial);
     else
         for (int b = 0; b < trial->receive.block_count; b++)
-            write_block(trial, &trial->receive, b, receives_many(c) ? b : trial->plan.root,
+            write_block(trial, &trial->receive, b, receives_many(c) ? b : trial->spec.root,
                         trial->rank);
 }
 
@@ -278,7 +278,7 @@ bool trial_is_right(struct trial *trial, bool partly)
 void trial_finish(struct trial *trial)
 {
     describe_trial(trial);
-    if (trial->plan.form != BLOCKING)
+    if (trial->spec.form != BLOCKING)
         expect_equal(MPI_Wait(&trial->request, MPI_STATUS_IGNORE), MPI_SUCCESS);
     trial_check(trial);
 }
@@ -287,7 +287,7 @@ void trial_free_handles(struct trial *trial)
 {
     side_free_types(&trial->send);
     side_free_types(&trial->receive);
-    if (trial->plan.values >= SUMMED && trial->operation != MPI_OP_NULL)
+    if (trial->spec.values >= SUMMED && trial->operation != MPI_OP_NULL)
         MPI_Op_free(&trial->operation);
 }
 
@@ -300,9 +300,9 @@ void trial_destroy(struct trial *trial)
     side_destroy(&trial->receive);
 }
 
-void trial_begin(struct trial *trial, const struct plan *plan)
+void trial_begin(struct trial *trial, const struct call_spec *spec)
 {
-    expect_equal(trial_create(trial, plan), MPI_SUCCESS);
+    expect_equal(trial_create(trial, spec), MPI_SUCCESS);
     expect_equal(trial_start(trial), MPI_SUCCESS);
 }
 
@@ -312,11 +312,11 @@ void trial_end(struct trial *trial)
     trial_destroy(trial);
 }
 
-void trial_run(const struct plan *plan)
+void trial_run(const struct call_spec *spec)
 {
     struct trial trial;
-    trial_begin(&trial, plan);
-    if (plan->form == PERSISTENT) {
+    trial_begin(&trial, spec);
+    if (spec->form == PERSISTENT) {
         trial_finish(&trial);
         expect_equal(trial_start(&trial), MPI_SUCCESS);
     }

@@ -6,7 +6,7 @@
 #include "harness/side.h"
 
 /* The description of a call that a test makes. A field that is left zero has a plain default. */
-struct plan {
+struct call_spec {
     /* These fields must be the same on all ranks. */
     MPI_Comm comm;
     enum collective collective;
@@ -29,7 +29,7 @@ struct plan {
 };
 
 struct trial {
-    struct plan plan;
+    struct call_spec spec;
     int rank, ranks;
     struct side send, receive;
     MPI_Op operation;
@@ -39,7 +39,7 @@ struct trial {
 
 /* Makes the buffers, and a persistent call's request. Returns MPI's error code. With the option
  * predefined=1, a user operation gives way to MPI_SUM unless the call blocks. */
-int trial_create(struct trial *trial, const struct plan *plan);
+int trial_create(struct trial *trial, const struct call_spec *spec);
 
 /* Writes new input, and makes the call or starts the request. Returns MPI's error code. */
 int trial_start(struct trial *trial);
@@ -68,10 +68,10 @@ void trial_free_handles(struct trial *trial);
 void trial_destroy(struct trial *trial);
 
 /* Creates, starts, finishes and destroys a trial. A persistent call is started twice. */
-void trial_run(const struct plan *plan);
+void trial_run(const struct call_spec *spec);
 
 /* trial_begin() creates a trial and starts it. trial_end() finishes and destroys it. */
-void trial_begin(struct trial *trial, const struct plan *plan);
+void trial_begin(struct trial *trial, const struct call_spec *spec);
 void trial_end(struct trial *trial);
 
 /* Runs `calls` random trials on the communicator. */
@@ -79,10 +79,11 @@ void try_communicator(MPI_Comm comm, uint64_t seed, int calls);
 
 /* Draws a call of any collective, with blocks of up to `most` values. Ranks that pass the same seed
  * get calls that match. */
-struct plan plan_at_random(MPI_Comm comm, uint64_t seed, ptrdiff_t most);
+struct call_spec call_spec_at_random(MPI_Comm comm, uint64_t seed, ptrdiff_t most);
 
 /* Draws a call as call_spec_at_random() does, but of the given collective. */
-struct plan plan_for(enum collective collective, MPI_Comm comm, uint64_t seed, ptrdiff_t most);
+struct call_spec call_spec_for(enum collective collective, MPI_Comm comm, uint64_t seed,
+                               ptrdiff_t most);
 
 /* Makes the MPI call, with these arguments. */
 int trial_invoke(struct trial *trial, const struct side_arguments *send,
