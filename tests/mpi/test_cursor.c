@@ -281,16 +281,16 @@ static bool try_type(MPI_Datatype handle, bool probed)
     if (!size || extent_of(handle) < 0 || larger(s.span, s.bytes) > MOST_BYTES)
         return false;
     MPI_Type_commit(&handle);
-    struct recipe recipe;
-    expect_equal(recipe_read(handle, &recipe), MPI_SUCCESS);
-    expect_equal(analyse_layout(handle, &recipe, &s.type), MPI_SUCCESS);
+    struct recipe contents;
+    expect_equal(recipe_read(handle, &contents), MPI_SUCCESS);
+    expect_equal(analyse_layout(handle, &contents, &s.type), MPI_SUCCESS);
     expect_equal((long long)s.type.size, size);
     if (probed) {
         expect_equal(probe_layout(handle, &s.type.maps, &s.type.portion), MPI_SUCCESS);
         s.type.array = typemap_loop(&s.type.maps, s.type.portion, s.type.extent);
     }
-    expect_equal(analyse_layout(handle, &recipe, &s.twin), MPI_SUCCESS);
-    recipe_free(&recipe);
+    expect_equal(analyse_layout(handle, &contents, &s.twin), MPI_SUCCESS);
+    recipe_free(&contents);
     ask_host(&s, handle);
     try_subject(&s);
     map_store_free(&s.type.maps);
