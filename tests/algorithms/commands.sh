@@ -45,12 +45,19 @@ expect 2 "unknown option '--yaml'" algorithms --yaml
     fail "the barrier does not have just shm, host and dissemination"
 
 # Each algorithm has a row in the manual, under a heading that names its collective.
-rows=$("$choir" algorithms | awk 'NR > 1 && $2 != "shm" && $2 != "host" { print $1, $2 }' | sort)
+rows=$("$choir" algorithms | awk 'NR > 1 && $2 != "shm" && $2 != "host" && !/another name for/ { print $1, $2 }' | sort)
 documented=$(awk -F '`' '
     /^#/ { count = split(tolower($0), collectives, /[#, ]+/); inside = /^### / }
     inside && /^\| `/ { for (i = 2; i <= count; i++) print collectives[i], $2 }
 ' "$docs/algorithms.md" | sort)
 [ "$rows" = "$documented" ] || fail "the table and docs/algorithms.md differ in:" \
     "$(printf '%s\n%s\n' "$rows" "$documented" | sort | uniq -u)"
+
+# A second name has no row. One sentence gives it, followed by the algorithm that it stands for.
+sentence=$(sed -n '/^Some algorithms have a second name/,/^$/p' "$docs/algorithms.md" | tr '\n' ' ')
+for pair in $("$choir" algorithms | awk '/another name for/ { print $2 ":" $NF }'); do
+    echo "$sentence" | grep -q "\`${pair%:*}\`[^;]*\`${pair#*:}\`" ||
+        fail "docs/algorithms.md lacks the second name $pair"
+done
 
 [ "$failures" -eq 0 ]
