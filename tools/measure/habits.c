@@ -127,6 +127,8 @@ const char *habit_measure(size_t index, const struct bench_options *options, str
     row->bytes = larger(habit->bytes, sizeof(int64_t));
     if (job.ranks < 2 || SIMULATED)
         return "it needs two real ranks";
+    if (scenario == &the_end_of_a_long_wait && job.most_per_machine < job.ranks)
+        return "it compares clocks, so it needs all ranks on one machine";
     MPI_Comm comm = scenario_open(scenario);
     time_both_sides(options, row, (struct contender){scenario->take_turn, &program, 1},
                     (struct contender){scenario->take_turn, &host, 1});

@@ -57,7 +57,7 @@ static struct turn time_on_processor(void *side, int round, int burst)
 }
 
 /* Times from the late root's arrival until a rank leaves the bcast. It compares the clocks of two
- * ranks, so the result means something only on one machine. */
+ * ranks, so habit_measure() leaves it out unless all are on one machine. */
 static struct turn time_after_arrival(void *side, int round, int burst)
 {
     (void)round, (void)burst;
