@@ -50,6 +50,6 @@ install(CODE [[
 ]])
 
 include(CMakePackageConfigHelpers)
-write_basic_package_version_file(share/choir-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(share/choir-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES cmake/choir-config.cmake ${PROJECT_BINARY_DIR}/share/choir-config-version.cmake
   DESTINATION lib/cmake/choir)

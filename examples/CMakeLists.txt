@@ -2,7 +2,7 @@
 cmake_minimum_required(VERSION 3.20)
 project(choir_examples LANGUAGES C Fortran)
 
-find_package(choir 0.2 REQUIRED)
+find_package(choir 0.3 REQUIRED)
 
 add_executable(sum_c sum.c)
 target_link_libraries(sum_c choir::choir)

@@ -9,10 +9,10 @@
 #include <mpi.h>
 #include <stddef.h>
 
-#define CHOIR_VERSION "0.2.5"
+#define CHOIR_VERSION "0.3.0"
 #define CHOIR_VERSION_MAJOR 0
-#define CHOIR_VERSION_MINOR 2
-#define CHOIR_VERSION_PATCH 5
+#define CHOIR_VERSION_MINOR 3
+#define CHOIR_VERSION_PATCH 0
 
 #ifdef __cplusplus
 extern "C" {

@@ -1,7 +1,7 @@
 # For rattler-build, from the checkout or the unpacked archive that holds this file.
 package:
   name: choir
-  version: "0.2.5"
+  version: "0.3.0"
 
 source:
   path: ../..

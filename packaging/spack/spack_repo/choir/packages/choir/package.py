@@ -12,10 +12,10 @@ class Choir(CMakePackage):  # type: ignore[misc]  # mypy runs without Spack
 
     # choir has no public address. The source is a checkout, through `spack dev-build`, or the
     # archive of `make package` in the working directory, which has no fixed checksum.
-    url = f"file://{os.getcwd()}/choir-0.2.5.tar.gz"
+    url = f"file://{os.getcwd()}/choir-0.3.0.tar.gz"
     manual_download = True
 
-    version("0.2.5")
+    version("0.3.0")
 
     requires("platform=linux")
 
