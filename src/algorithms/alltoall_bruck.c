@@ -74,8 +74,8 @@ static struct span holding_place(const struct bruck *b, long distance, bool arri
 {
     size_t bytes = b->sizes ? bytes_passed_on(b->sizes[distance]) : b->longest;
     if (b->sizes && !arrived)
-        return span_part(b->in_transit, (size_t)distance * b->longest, bytes);
-    return span_part(block_at(b->out, group_peer(&b->g, -distance)), 0, bytes);
+        return subspan(b->in_transit, (size_t)distance * b->longest, bytes);
+    return subspan(block_at(b->out, group_peer(&b->g, -distance)), 0, bytes);
 }
 
 static uint16_t *note_at(const struct schedule *s, size_t offset)
@@ -93,12 +93,12 @@ static void send_blocks(struct schedule *s, struct bruck *b)
         for (long d = first_distance(b, hop); d; d = next_distance(b, d)) {
             struct span from = holding_place(b, d, false);
             if (d % b->weight == 0) /* its first hop */
-                from = span_part(block_at(b->in, group_peer(&b->g, d)), 0, from.bytes);
-            copier_add(s, &copier, from, span_part(b->outgoing, end, from.bytes));
+                from = subspan(block_at(b->in, group_peer(&b->g, d)), 0, from.bytes);
+            copier_add(s, &copier, from, subspan(b->outgoing, end, from.bytes));
             end += from.bytes;
         }
         b->packed = copier_close(s, &copier);
-        struct span message = span_part(b->outgoing, start, end - start);
+        struct span message = subspan(b->outgoing, start, end - start);
         b->sent =
             schedule_join(s, b->sent, send_data(s, group_peer(&b->g, hop), message, b->packed));
     }
@@ -122,11 +122,11 @@ static void receive_blocks(struct schedule *s, struct bruck *b)
             bytes += length;
         }
         step here =
-            receive_data(s, group_peer(&b->g, -hop), span_part(b->incoming, start, bytes), room);
+            receive_data(s, group_peer(&b->g, -hop), subspan(b->incoming, start, bytes), room);
         struct copier copier = copier_open(schedule_join(s, here, b->unpacked));
         for (long d = first_distance(b, hop); d; d = next_distance(b, d)) {
             struct span to = holding_place(b, d, d < b->weight * b->radix);
-            copier_add(s, &copier, span_part(b->incoming, start, to.bytes), to);
+            copier_add(s, &copier, subspan(b->incoming, start, to.bytes), to);
             start += to.bytes;
         }
         b->unpacked = copier_close(s, &copier);
@@ -168,12 +168,12 @@ static step exchange_sizes(struct schedule *s, struct bruck *b)
     s->stream = STREAM_SIZES;
     struct span message = {BUFFER_NOTES, (ptrdiff_t)b->noted, 0};
     for (long hop = b->weight; in_round(b, hop); hop += b->weight) {
-        message = span_part(message, message.bytes, 0);
+        message = subspan(message, message.bytes, 0);
         for (long d = first_distance(b, hop); d; d = next_distance(b, d)) {
             *note_at(s, (size_t)message.offset + message.bytes) = b->sizes[d];
             message.bytes += sizeof *b->sizes;
         }
-        struct span answer = span_part(message, room, message.bytes);
+        struct span answer = subspan(message, room, message.bytes);
         known =
             schedule_join(s, known, schedule_receive(s, group_peer(&b->g, -hop), answer, AT_START));
         schedule_send(s, group_peer(&b->g, hop), message, AT_START);

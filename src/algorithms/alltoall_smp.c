@@ -93,7 +93,7 @@ void alltoall_smp(struct schedule *s)
     struct interval destinations = destinations_of(s->problem->shape.layout, node.self, node.size);
     size_t relayed = (size_t)destinations.count * (size_t)node.size * s->problem->shape.bytes;
     struct span space = schedule_scratch(s, larger(relayed, out.whole.bytes));
-    struct blocks rows = blocks_split(span_part(space, 0, relayed), node.size, 1);
+    struct blocks rows = blocks_split(subspan(space, 0, relayed), node.size, 1);
     struct blocks columns = blocks_split(schedule_scratch(s, relayed), destinations.count, 1);
     step sorted = schedule_transpose(s, rows.whole, node.size, destinations.count, columns.whole,
                                      collect(s, &node, rows));
@@ -101,7 +101,7 @@ void alltoall_smp(struct schedule *s)
     /* A node's blocks arrive as one message. If they are not adjacent in the output, they are
      * received into the space of the rows, which is free after the transpose, and then unpacked. */
     bool straight = s->problem->shape.layout->in_level_order;
-    struct span grouped = straight ? out.whole : span_part(space, 0, out.whole.bytes);
+    struct span grouped = straight ? out.whole : subspan(space, 0, out.whole.bytes);
     step delivered = deliver(s, destinations, columns, by_node_in(s, grouped), sorted,
                              straight ? AT_START : sorted);
     if (!straight)

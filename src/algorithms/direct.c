@@ -107,7 +107,7 @@ static int owner_of(const struct schedule *s, const struct direct *d, int block)
 static struct span segment_at(const struct direct *d, int block, size_t start)
 {
     struct span whole = block_at(d->blocks, block);
-    return span_part(whole, start, smaller(d->segment, larger(whole.bytes, start) - start));
+    return subspan(whole, start, smaller(d->segment, larger(whole.bytes, start) - start));
 }
 
 static struct span in_output(struct span segment)
@@ -149,12 +149,12 @@ static step fold_at_once(struct schedule *s, const struct round_space *space, st
                          struct span to)
 {
     struct group g = group_all(s);
-    struct span others = span_part(space->others, 0, (size_t)(g.size - 1) * own.bytes);
+    struct span others = subspan(space->others, 0, (size_t)(g.size - 1) * own.bytes);
     step here = space->free;
     for (int distance = 1; distance < g.size; distance++) {
         int peer = group_shift(&g, -distance);
         struct span place =
-            span_part(others, (size_t)(peer - (peer > g.self)) * own.bytes, own.bytes);
+            subspan(others, (size_t)(peer - (peer > g.self)) * own.bytes, own.bytes);
         here = schedule_join(s, here, schedule_receive(s, peer, place, space->free));
     }
     return schedule_fold(s, own, others, to, here);
@@ -184,7 +184,7 @@ static void own_round(struct schedule *s, const struct direct *d, struct round_s
     struct span own = segment_at(d, d->own_block, start);
     if (!own.bytes)
         return;
-    struct span to = span_part(space->sum, 0, own.bytes);
+    struct span to = subspan(space->sum, 0, own.bytes);
     if (scatters(s))
         to = (struct span){BUFFER_OUTPUT, (ptrdiff_t)start, own.bytes};
     else if (gets_all(s, g.self))

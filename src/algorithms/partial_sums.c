@@ -56,8 +56,8 @@ void reduction_partial_sums(struct schedule *s)
     size_t end = smaller((size_t)own.offset + own.bytes, (size_t)from.offset + from.bytes);
     if (start < end)
         schedule_convert(s, STEP_ROUND,
-                         span_part(sums, (start - (size_t)from.offset) / element * wide,
-                                   (end - start) / element * wide),
+                         subspan(sums, (start - (size_t)from.offset) / element * wide,
+                                 (end - start) / element * wide),
                          (struct span){BUFFER_OUTPUT, (ptrdiff_t)start - own.offset, end - start},
                          done);
 }

@@ -62,7 +62,7 @@ static void pass_on(struct schedule *s, const struct group *g, struct blocks hel
     if (subtree.count > 1)
         held = blocks_in_scratch(s, held, subtree);
     else
-        held.whole = span_part(own, (size_t)-block_at(held, g->self).offset, 0);
+        held.whole = subspan(own, (size_t)-block_at(held, g->self).offset, 0);
     struct span place = block_at(held, g->self);
     own.bytes = place.bytes;
     if (call_gathers(s))
@@ -79,7 +79,7 @@ static step rearrange(struct schedule *s, const struct group *g, struct blocks h
     for (int position = 0; position < g->size; position++) {
         struct span here = block_at(held, position);
         struct span there =
-            span_part(block_at(root_blocks(s), group_rank(g, position)), 0, here.bytes);
+            subspan(block_at(root_blocks(s), group_rank(g, position)), 0, here.bytes);
         copier_add(s, &copier, call_gathers(s) ? here : there, call_gathers(s) ? there : here);
     }
     return copier_close(s, &copier);

@@ -213,7 +213,7 @@ static struct span lay_out_row(const struct relay_setup *p, int row, enum direct
     EACH_ENTRY(entry, p, row, direction, relay)
     {
         places[entry - list_of(p, row, direction)] =
-            span_part(message, at, bytes_passed_on(entry->size));
+            subspan(message, at, bytes_passed_on(entry->size));
         at += shared ? 0 : bytes_passed_on(entry->size);
     }
     return message;
@@ -264,13 +264,13 @@ static step exchange_with_node(const struct relay_setup *p, enum direction direc
     size_t bytes = 0;
     for (int i = 0; i < count; i++)
         bytes += repeats_block(p, &items[i], i) ? 0 : items[i].near.bytes;
-    struct span message = schedule_scratch(s, bytes), far = span_part(message, 0, 0);
+    struct span message = schedule_scratch(s, bytes), far = subspan(message, 0, 0);
     int relay = far_relay(p, items->node);
     struct copier copier =
         copier_open(direction == INWARD ? receive_data(s, relay, message, after) : after);
     for (int i = 0; i < count; i++) {
         bool repeats = repeats_block(p, &items[i], i);
-        far = repeats ? far : span_part(far, far.bytes, items[i].near.bytes);
+        far = repeats ? far : subspan(far, far.bytes, items[i].near.bytes);
         if (direction == INWARD || !repeats)
             copier_add(s, &copier, direction == INWARD ? far : items[i].near,
                        direction == INWARD ? items[i].near : far);
@@ -327,7 +327,7 @@ static void move_blocks(struct schedule *s)
             struct link link = links[direction].of[i];
             uint16_t size = is_far(&p, link.peer) ? list[far].size : GOES_STRAIGHT;
             if (is_far(&p, link.peer))
-                blocks[far++] = span_part(link.span, 0, bytes_passed_on(size));
+                blocks[far++] = subspan(link.span, 0, bytes_passed_on(size));
             if (size == GOES_STRAIGHT)
                 links[direction].of[straight++] = link;
             else if (!block_fits(s, link.peer, size, link.span.bytes))

@@ -184,7 +184,7 @@ static size_t longest_swap(const struct schedule *s)
 static void swap_range(struct schedule *s, int turn, int partner, struct span block)
 {
     size_t start = s->part.start;
-    struct span range = span_part(block, start, smaller(block.bytes - start, longest_swap(s)));
+    struct span range = subspan(block, start, smaller(block.bytes - start, longest_swap(s)));
     swap(s, partner, range, schedule_scratch(s, range.bytes), AT_START);
     bool is_last = start + range.bytes == block.bytes;
     s->continues = true;
@@ -220,7 +220,7 @@ static void swap_in_place(struct schedule *s)
         }
         aside = aside.bytes ? aside : schedule_scratch(s, width * longest);
         window_pass(&window,
-                    swap(s, partner, block, span_part(aside, (size_t)window.next * longest, 0),
+                    swap(s, partner, block, subspan(aside, (size_t)window.next * longest, 0),
                          window_gate(&window)));
     }
 }

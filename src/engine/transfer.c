@@ -58,7 +58,7 @@ struct span transfer_fragment(const struct run *run, const struct step_record *r
                               size_t fragment)
 {
     size_t full = full_fragment(run, record), start = fragment * full;
-    return span_part(span_of(record), start, smaller(full, span_of(record).bytes - start));
+    return subspan(span_of(record), start, smaller(full, span_of(record).bytes - start));
 }
 
 /* Whether the span lies in a buffer of the program's that is not contiguous. */

@@ -161,7 +161,7 @@ static step forward_receives(const struct composition *c, const struct schedule 
         const struct step_record *record = &dry->steps[at];
         if (!fills_output(record) || !record->to.bytes)
             continue;
-        struct span next = span_part(data, (size_t)record->to.offset, record->to.bytes);
+        struct span next = subspan(data, (size_t)record->to.offset, record->to.bytes);
         struct arrival **segment = &last[record->stream];
         if (!*segment || !extend_arrival(*segment, next, enough)) {
             segments[count] =
@@ -229,7 +229,7 @@ void compose_bcast(struct composition *c)
     if (c->local_size > 1 && across.rank == across.root)
         node_broadcast(s, data, leader, AT_START);
     else if (c->local_size > 1)
-        composition_forward(c, &across, first, data, span_part(data, 0, 0), AT_START);
+        composition_forward(c, &across, first, data, subspan(data, 0, 0), AT_START);
 }
 
 void compose_part(struct schedule *s, builder *build, unsigned flags)

@@ -20,7 +20,7 @@ struct grouped {
 
 static struct span node_blocks(const struct grouped *g, int place)
 {
-    return span_part(g->all, (size_t)g->by_node[place].offset, g->by_node[place].bytes);
+    return subspan(g->all, (size_t)g->by_node[place].offset, g->by_node[place].bytes);
 }
 
 /* Returns the blocks of this node's ranks, given the span that holds them all. */

@@ -42,7 +42,7 @@ static const struct block *list_of(struct schedule *s, struct blocks blocks)
 
 static struct span base_of(struct blocks blocks)
 {
-    return span_part(blocks.whole, 0, 0);
+    return subspan(blocks.whole, 0, 0);
 }
 
 /* Switches the schedule to STREAM_NODE, and returns the node's ranks as a group with that root. */

@@ -71,7 +71,7 @@ static step fold_in_inbox(struct schedule *s, struct inbox *inbox, const int *ra
     if (!own.bytes || count < 2)
         return copy_data(s, own, to, after);
     size_t start = make_room(s, inbox, (size_t)(count - 1) * own.bytes);
-    struct span place = span_part(inbox->space, start % inbox->space.bytes, own.bytes);
+    struct span place = subspan(inbox->space, start % inbox->space.bytes, own.bytes);
     struct operand operands[MOST_RADIX];
     for (int i = 0; i < count; i++) {
         operands[i] = (struct operand){own, after, true};
@@ -79,7 +79,7 @@ static step fold_in_inbox(struct schedule *s, struct inbox *inbox, const int *ra
             continue;
         operands[i] =
             (struct operand){place, schedule_receive(s, ranks[i], place, inbox->cleared), false};
-        place = span_part(place, own.bytes, own.bytes);
+        place = subspan(place, own.bytes, own.bytes);
     }
     return note_combined(inbox, start, fold(s, operands, count, &to).ready);
 }

@@ -101,8 +101,8 @@ static struct span frame_to_call(const struct frame *frame, struct span span)
 {
     if (span.buffer > BUFFER_OUTPUT)
         return span;
-    return span_part(span.buffer == BUFFER_INPUT ? frame->input : frame->output,
-                     (size_t)span.offset, span.bytes);
+    return subspan(span.buffer == BUFFER_INPUT ? frame->input : frame->output, (size_t)span.offset,
+                   span.bytes);
 }
 
 step schedule_nest(struct schedule *s, builder *build, const struct problem *problem,
@@ -157,7 +157,7 @@ void schedule_send_originals(struct schedule *s)
         if (copy->kind == STEP_COPY && copy->from.buffer == BUFFER_INPUT &&
             copy->to.buffer == send->from.buffer && start >= 0 &&
             (size_t)start + send->from.bytes <= copy->to.bytes)
-            send->from = span_part(copy->from, (size_t)start, send->from.bytes);
+            send->from = subspan(copy->from, (size_t)start, send->from.bytes);
     }
 }
 

@@ -250,7 +250,7 @@ void *schedule_memory(struct schedule *s, size_t bytes);
 struct schedule *schedule_dry_run(struct schedule *s, const struct problem *problem);
 
 /* Returns the `bytes` that begin `offset` bytes into `whole`. */
-static inline struct span span_part(struct span whole, size_t offset, size_t bytes)
+static inline struct span subspan(struct span whole, size_t offset, size_t bytes)
 {
     return (struct span){whole.buffer, whole.offset + (ptrdiff_t)offset, bytes};
 }

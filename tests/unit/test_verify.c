@@ -70,8 +70,8 @@ static void swap(struct schedule *s)
     size_t bytes = s->problem->shape.bytes;
     struct span in = schedule_input(s, bytes);
     struct span out = schedule_output(s, 2 * bytes);
-    struct span own = span_part(out, (size_t)(flaw == SWAPPED_BLOCKS ? peer : self) * bytes, bytes);
-    struct span theirs = span_part(out, bytes - (size_t)own.offset, bytes);
+    struct span own = subspan(out, (size_t)(flaw == SWAPPED_BLOCKS ? peer : self) * bytes, bytes);
+    struct span theirs = subspan(out, bytes - (size_t)own.offset, bytes);
     theirs.bytes -= flaw == SHORT_RECEIVE;
     theirs.offset += flaw == OVERRUN && self == 0;
     if (flaw != NO_COPY)
@@ -79,7 +79,7 @@ static void swap(struct schedule *s)
     if (flaw == HOARDING)
         schedule_scratch(s, 4 * bytes + SCRATCH_ALLOWANCE + 1);
     if (flaw == SCRATCH_OVERRUN)
-        schedule_copy(s, in, span_part(schedule_scratch(s, bytes), 1, bytes), AT_START);
+        schedule_copy(s, in, subspan(schedule_scratch(s, bytes), 1, bytes), AT_START);
     step sent = schedule_send(s, flaw == TO_ITSELF ? self : peer, in, AT_START);
     s->stream = flaw == OTHER_STREAM;
     schedule_receive(s, peer, flaw == INTO_INPUT ? in : theirs,
@@ -131,7 +131,7 @@ static void gather_without_gaps(struct schedule *s)
     }
     struct span own = {BUFFER_OUTPUT, blocks[0].offset, in.bytes};
     schedule_copy(s, in, own, AT_START);
-    schedule_receive(s, 1, span_part(own, own.bytes, blocks[1].bytes), AT_START);
+    schedule_receive(s, 1, subspan(own, own.bytes, blocks[1].bytes), AT_START);
 }
 
 static void finds_writes_to_gaps(void **state)
@@ -151,8 +151,8 @@ static step add_on(struct schedule *s, struct span left, struct span right, stru
     size_t part = flaw == HALF_ELEMENTS ? ELEMENT / 2 : ELEMENT;
     for (size_t at = 0; at < BYTES; at += part) {
         size_t other = flaw == SHIFTED_OPERAND ? (at + part) % BYTES : at;
-        after = schedule_reduce(s, span_part(left, at, part), span_part(right, other, part),
-                                span_part(to, at, part), after);
+        after = schedule_reduce(s, subspan(left, at, part), subspan(right, other, part),
+                                subspan(to, at, part), after);
     }
     return after;
 }
@@ -299,7 +299,7 @@ static void take_next_notice(struct schedule *s, const bool *finished)
 static void serve_on_demand(struct schedule *s)
 {
     int rank = s->problem->rank;
-    struct span notice = span_part(schedule_notes(s, 2 * sizeof(int)), 0, sizeof(int));
+    struct span notice = subspan(schedule_notes(s, 2 * sizeof(int)), 0, sizeof(int));
     if (rank == 0) {
         take_next_notice(s, NULL);
         return;

@@ -153,7 +153,7 @@ struct span memory_resolve(const struct rank_state *self, struct span span)
     if (span.buffer != self->aliased || span.offset < 0 ||
         (size_t)span.offset + span.bytes > self->alias.bytes)
         return span;
-    return span_part(self->alias, (size_t)span.offset, span.bytes);
+    return subspan(self->alias, (size_t)span.offset, span.bytes);
 }
 
 static struct contents *buffer_of(struct rank_state *self, struct span span)

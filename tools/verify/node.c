@@ -24,7 +24,7 @@ static const struct step_record *record_of(const struct node_call *call, int loc
 
 static struct span listed(struct span whole, const struct block *list, int peer)
 {
-    return list ? span_part(whole, (size_t)list[peer].offset, list[peer].bytes) : whole;
+    return list ? subspan(whole, (size_t)list[peer].offset, list[peer].bytes) : whole;
 }
 
 static struct span source(const struct node_call *call, int sender, int receiver)
@@ -115,8 +115,8 @@ static struct span span_of_edge(const struct node_call *call, int local, enum di
 {
     const struct step_record *record = record_of(call, local);
     struct block block = edge_block(record->node, direction, edge);
-    return span_part(direction == OUTWARD ? record->from : record->to, (size_t)block.offset,
-                     block.bytes);
+    return subspan(direction == OUTWARD ? record->from : record->to, (size_t)block.offset,
+                   block.bytes);
 }
 
 static bool follow_edge(const struct node_call *call, int receiver, const struct edge *in)

@@ -185,7 +185,7 @@ static bool fold(struct verifier *v, int rank, step at, const struct step_record
     for (int sender = 0; sender < v->test->ranks; sender++) {
         size_t slot = (size_t)(sender - (sender > rank));
         struct span span =
-            sender == rank ? record->from : span_part(record->with, slot * bytes, bytes);
+            sender == rank ? record->from : subspan(record->with, slot * bytes, bytes);
         struct contents *input = &v->operands[sender > 0];
         if (!memory_read(v, rank, at, span, input))
             return false;
@@ -221,8 +221,8 @@ static bool move_blocks(void *context, struct block blocks, size_t packed_at)
     struct mover *m = context;
     bool packs = m->record->from.buffer == BUFFER_INPUT;
     return move(m,
-                span_part(m->record->from, packs ? (size_t)blocks.offset : packed_at, blocks.bytes),
-                span_part(m->record->to, packs ? packed_at : (size_t)blocks.offset, blocks.bytes));
+                subspan(m->record->from, packs ? (size_t)blocks.offset : packed_at, blocks.bytes),
+                subspan(m->record->to, packs ? packed_at : (size_t)blocks.offset, blocks.bytes));
 }
 
 static bool rearrange(struct verifier *v, int rank, step at, const struct step_record *record)
@@ -234,8 +234,8 @@ static bool rearrange(struct verifier *v, int rank, step at, const struct step_r
     size_t rows = (size_t)record->rows, columns = (size_t)record->columns;
     for (size_t i = 0; record->kind == STEP_TRANSPOSE && i < rows * columns; i++) {
         size_t each = record->from.bytes / (rows * columns);
-        if (!move(&m, span_part(record->from, (i % rows * columns + i / rows) * each, each),
-                  span_part(record->to, i * each, each)))
+        if (!move(&m, subspan(record->from, (i % rows * columns + i / rows) * each, each),
+                  subspan(record->to, i * each, each)))
             return false;
     }
     return m.moved == larger(record->from.bytes, record->to.bytes) ||
