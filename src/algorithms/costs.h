@@ -16,7 +16,7 @@
 
 /* The inputs of a formula: the call as its builder sees it, and the network between its ranks.
  * Times are in seconds. */
-struct terms {
+struct cost_terms {
     enum family family;
     int ranks; /* for a COMPOSED algorithm, the leaders */
     /* As `bytes` in `struct shape`, but for one part of the call, and with a node's blocks counted
@@ -29,23 +29,23 @@ struct terms {
     double latency, near_latency, overhead;
     double eager_limit; /* the most bytes that the host sends without a handshake */
     /* The time for a byte on a node's link, while all `ranks_per_link` ranks send as much. */
-    double byte;
+    double byte_time;
     /* The time for a byte on a leaf switch's uplink, while all `ranks_per_leaf` ranks send as much
      * through it. It is 0 if all ranks are under one leaf switch. */
-    double uplink_byte;
-    double reduced_byte;   /* the time to reduce a byte; 0 unless the call reduces */
-    int sharing;           /* the ranks that share a node's link */
-    int leaf;              /* the ranks under one leaf switch */
-    bool knows_switches;   /* the layout says which nodes share a leaf switch */
-    const struct box *box; /* the nodes' box in a mesh or torus, or NULL */
-    int degree;            /* the most peers or edges that a rank has */
-    bool persists;         /* as in `struct shape` */
-    double widening;       /* the size of an exact partial sum over that of an element */
+    double uplink_byte_time;
+    double reduce_byte_time; /* the time to reduce a byte; 0 unless the call reduces */
+    int ranks_per_link;      /* the ranks that share a node's link */
+    int ranks_per_leaf;      /* the ranks under one leaf switch */
+    bool knows_switches;     /* the layout says which nodes share a leaf switch */
+    const struct box *box;   /* the nodes' box in a mesh or torus, or NULL */
+    int degree;              /* the most peers or edges that a rank has */
+    bool persists;           /* as in `struct shape` */
+    double widening;         /* the size of an exact partial sum over that of an element */
 };
 
 /* Returns the predicted time. A formula returns INFINITY to rule its algorithm out, for example
  * where the schedule would need too much memory. */
-typedef double cost_formula(const struct terms *t);
+typedef double cost_formula(const struct cost_terms *t);
 
 cost_formula cost_dissemination, cost_binomial, cost_pipelined_binomial, cost_chain,
     cost_double_tree, cost_scatter_ring, cost_rectangle, cost_arrival_chain, cost_bruck,

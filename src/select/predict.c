@@ -38,7 +38,7 @@ static bool has_blocks(enum collective collective)
     return collective_family(collective) == FAMILY_ALLGATHER || collective_pairs_ranks(collective);
 }
 
-static void describe_network(struct terms *t, const struct shape *shape)
+static void describe_network(struct cost_terms *t, const struct shape *shape)
 {
     const struct layout *layout = shape->layout;
     const struct loggp *loggp = shape_loggp(shape);
@@ -46,7 +46,7 @@ static void describe_network(struct terms *t, const struct shape *shape)
     int leaf = t->knows_switches ? (layout->nodes + layout->switches - 1) / layout->switches
                : loggp->leaf && !layout->box.dimensions ? loggp->leaf
                                                         : layout->nodes;
-    t->leaf = (int)smaller((size_t)leaf * (size_t)t->sharing, (size_t)t->ranks);
+    t->ranks_per_leaf = (int)smaller((size_t)leaf * (size_t)t->ranks_per_link, (size_t)t->ranks);
     t->box = layout->box.dimensions ? &layout->box : NULL;
     t->latency = loggp->latency;
     /* The reference network's figure is for neighbours with a switch between them, and neighbours
@@ -54,21 +54,21 @@ static void describe_network(struct terms *t, const struct shape *shape)
     t->near_latency = loggp->near_latency / (t->box && !shape->loggp ? 2 : 1);
     t->overhead = loggp->overhead;
     t->eager_limit = loggp->eager_limit;
-    t->byte = t->sharing / loggp->bandwidth;
-    t->uplink_byte = t->leaf < t->ranks ? t->leaf / loggp->uplink : 0;
+    t->byte_time = t->ranks_per_link / loggp->bandwidth;
+    t->uplink_byte_time = t->ranks_per_leaf < t->ranks ? t->ranks_per_leaf / loggp->uplink : 0;
 }
 
-static struct terms terms_of(unsigned flags, const struct shape *shape, size_t bytes)
+static struct cost_terms terms_of(unsigned flags, const struct shape *shape, size_t bytes)
 {
     const struct layout *layout = shape->layout;
     bool by_node = flags & COMPOSED && compose_uses_nodes(shape);
-    struct terms t = {
+    struct cost_terms t = {
         .family = collective_family(shape->collective),
         .ranks = by_node ? layout->nodes : layout->ranks,
         .bytes = (double)bytes,
         .eager_limit = reference_loggp.eager_limit,
-        .sharing = by_node || layout->nodes == 1 ? 1 : layout->most_per_node,
-        .reduced_byte = collective_reduces(shape->collective) ? 1 / REDUCE_BANDWIDTH : 0,
+        .ranks_per_link = by_node || layout->nodes == 1 ? 1 : layout->most_per_node,
+        .reduce_byte_time = collective_reduces(shape->collective) ? 1 / REDUCE_BANDWIDTH : 0,
         .degree = collective_follows_edges(shape->collective) ? shape->degree : layout->ranks - 1,
         .persists = shape->persists,
         .widening = (double)shape->partial_bytes / (double)shape->element};
@@ -78,15 +78,15 @@ static struct terms terms_of(unsigned flags, const struct shape *shape, size_t b
         describe_network(&t, shape);
         return t;
     }
-    t.leaf = t.ranks;
+    t.ranks_per_leaf = t.ranks;
     t.latency = t.near_latency = t.overhead = NODE_LATENCY;
-    t.byte = 1 / NODE_BANDWIDTH;
+    t.byte_time = 1 / NODE_BANDWIDTH;
     return t;
 }
 
 /* Returns the time that the stages inside the nodes add to an algorithm that runs between the
  * nodes' leaders. */
-static double node_stages(const struct shape *shape, const struct terms *t)
+static double node_stages(const struct shape *shape, const struct cost_terms *t)
 {
     const struct layout *layout = shape->layout;
     if (t->ranks == layout->ranks)
@@ -98,7 +98,7 @@ static double node_stages(const struct shape *shape, const struct terms *t)
 
 /* Updates `best` if its algorithm is faster with the radix in `t` and some segment size. Tries the
  * `given` size or, if that is 0 and the algorithm allows a search, a range of powers of two. */
-static void try_segments(struct prediction *best, struct terms *t, size_t given)
+static void try_segments(struct prediction *best, struct cost_terms *t, size_t given)
 {
     const struct algorithm *algorithm = best->algorithm;
     bool searches = algorithm->flags & TAKES_SEGMENT && !given && t->family != FAMILY_ALLGATHER &&
@@ -124,7 +124,7 @@ struct prediction predict_one(const struct algorithm *algorithm, struct paramete
     size_t parts = flags & (COMPOSED | IN_PARTS) && !has_blocks(shape->collective)
                        ? larger(divide_up(bytes, PART_BYTES), 1)
                        : 1;
-    struct terms t = terms_of(flags, shape, larger(bytes / parts, 1));
+    struct cost_terms t = terms_of(flags, shape, larger(bytes / parts, 1));
     bool lists_sizes = collective_hides_sizes(shape->collective) && t.family != FAMILY_NEIGHBOR &&
                        !(flags & TAKES_SHORTER);
     if (!algorithm->cost ||
