@@ -157,7 +157,7 @@ static void choose_algorithm(struct plan *draft, const struct arguments *given)
     shape->shared = context->team;
     shape->swaps = collective_family(shape->collective) == FAMILY_ALLTOALL &&
                    given->send.buffer == MPI_IN_PLACE;
-    shape->watched = job.settings.timeout > 0;
+    shape->has_time_limit = job.settings.timeout > 0;
     /* In a job with GPUs, `offload` takes a reduction only on a predefined operation and a type
      * without gaps. The host could not reduce elements with gaps while they lie packed in a bounce
      * buffer, and with a user-defined operation the elements of other ranks may have gaps. */

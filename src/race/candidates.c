@@ -14,7 +14,7 @@ enum {
 bool race_admits_host(const struct shape *shape)
 {
     enum collective collective = shape->collective;
-    if (shape->watched || shape->swaps || collective_has_lists(collective) ||
+    if (shape->has_time_limit || shape->swaps || collective_has_lists(collective) ||
         collective_follows_edges(collective) || sizes_may_differ(shape))
         return false;
     size_t copies = collective == BCAST || collective == ALLGATHER  ? 0

@@ -57,7 +57,7 @@ struct shape {
      * once, and the node leaders can have a communicator of their own. */
     bool may_offload;
     /* The user has set a time limit, which choir could not enforce inside a call of the host's. */
-    bool watched;
+    bool has_time_limit;
     /* If `rounds_once`: the bytes of one element's exact partial sum, and of each of the integer
      * words that it is made of. */
     unsigned short partial_bytes, partial_word;

@@ -65,7 +65,7 @@ static bool try_rules(const struct rule *rules, size_t count, enum reason reason
 static bool suits_network_sums(const struct shape *shape)
 {
     return shape->collective == ALLREDUCE && shape->adds_words && shape->bytes <= 2 * KIB &&
-           shape->layout->nodes > 1 && !shape->watched;
+           shape->layout->nodes > 1 && !shape->has_time_limit;
 }
 
 static bool try_unforced(const struct policy *policy, const struct shape *shape,
