@@ -250,7 +250,7 @@ struct open_record *call_record(const struct plan *plan, const void *site)
 ALWAYS_INLINE void end_call(struct call *call)
 {
     const struct plan *plan = call->plan;
-    if (LIKELY(plan->is_entered && plan->runner != RUN_AT_ONCE))
+    if (LIKELY(plan->is_entered && plan->runner != RUN_PREPOSTED))
         call_leave_context(plan, call->number, call->error);
     if (LIKELY(!plan->has_extra_work))
         return;

@@ -136,7 +136,7 @@ static void leave_to_host(struct plan *draft, enum reason reason)
 static void choose_at_once(struct plan *draft, const struct arguments *given)
 {
     draft->algorithm = algorithm_find(given->collective, "linear"); /* NULL for the allgather */
-    draft->runner = RUN_AT_ONCE;
+    draft->runner = RUN_PREPOSTED;
     draft->takes_shorter = true;
     draft->reason = REASON_NO_PROGRESS_HOOK;
     if (!given->internal && communicator_forces_host(draft->communicator, given->collective))

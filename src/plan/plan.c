@@ -127,7 +127,7 @@ static bool prepare(struct plan *plan, const struct arguments *given)
     plan->is_counted = job.settings.report && !given->internal;
     if (plan->is_counted)
         plan->kind = plan_data_kind(plan, given);
-    if (plan->runner != RUN_AT_ONCE && !plan_bind(plan, given, (struct block *)(plan + 1)))
+    if (plan->runner != RUN_PREPOSTED && !plan_bind(plan, given, (struct block *)(plan + 1)))
         return false;
     if (collective_reduces(given->collective) && plan->runner != RUN_LOCAL &&
         !plan->combiner.reduction.kernel) {

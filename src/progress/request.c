@@ -182,7 +182,7 @@ static int prepare(struct request *request, struct plan *plan, const struct argu
 {
     struct call *call = &request->call;
     int error = call_open(call, plan, given);
-    if (!error && plan->runner == RUN_AT_ONCE)
+    if (!error && plan->runner == RUN_PREPOSTED)
         error = at_once_prepare(&request->messages, call, given);
     if (error)
         return error;
@@ -201,7 +201,7 @@ static void start(struct request *request)
         job_count(&requests_active, 1);
     }
     call_start(&request->call);
-    if (request->call.plan->runner == RUN_AT_ONCE)
+    if (request->call.plan->runner == RUN_PREPOSTED)
         at_once_start(request->messages);
     else
         queue_add(&request->call);
