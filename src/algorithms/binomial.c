@@ -27,7 +27,7 @@ static step reduce_in_halves(struct schedule *s, const struct group *g, int radi
     struct round rounds[MOST_ROUNDS];
     struct inbox inbox;
     step done = AT_START;
-    for (int count = rounds_plan(g, radix, true, rounds), i = count - 1; i >= 0; i--, from = to) {
+    for (int count = rounds_list(g, radix, true, rounds), i = count - 1; i >= 0; i--, from = to) {
         int head = round_head(g, rounds[i].whole), ranks[MOST_RADIX];
         if (head != g->self)
             return send_data(s, group_rank(g, head), from, done);
@@ -36,9 +36,9 @@ static step reduce_in_halves(struct schedule *s, const struct group *g, int radi
             size_t room = (size_t)(radix - 1) * from.bytes;
             inbox_open(s, &inbox, room, (size_t)count * room);
         }
-        for (int subgroup = 0; subgroup < rounds[i].parts; subgroup++)
-            ranks[subgroup] = group_rank(g, round_head(g, round_part(rounds[i], subgroup)));
-        done = inbox_fold(s, &inbox, ranks, rounds[i].parts, from, to, done);
+        for (int subgroup = 0; subgroup < rounds[i].subgroups; subgroup++)
+            ranks[subgroup] = group_rank(g, round_head(g, round_subgroup(rounds[i], subgroup)));
+        done = inbox_fold(s, &inbox, ranks, rounds[i].subgroups, from, to, done);
     }
     return copy_data(s, from, to, done);
 }

@@ -50,7 +50,7 @@ static struct group own_leaf(const struct schedule *s, const struct leaves *leav
 {
     struct group all = group_all(s);
     struct interval home = leaf_at(leaves, 0);
-    return group_part(&all, home.first, 1, home.count, all.self - home.first);
+    return group_subset(&all, home.first, 1, home.count, all.self - home.first);
 }
 
 /* Gives all members of this rank's leaf the blocks of `owners`, the ranks of one leaf. The block of

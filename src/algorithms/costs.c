@@ -193,7 +193,7 @@ static double knomial(const struct cost_terms *t, int radix, bool halved)
 {
     double time = 0;
     for (int span = t->ranks, subgroups; span > 1; span = (span + subgroups - 1) / subgroups) {
-        subgroups = round_parts(span, radix, halved);
+        subgroups = round_subgroup_count(span, radix, halved);
         time += fan(t, subgroups - 1, (subgroups - 1) * t->bytes, latency_of(t, subgroups, span)) +
                 (halved ? (subgroups - 1) * t->bytes * t->reduce_byte_time : 0);
     }
@@ -212,7 +212,7 @@ double cost_pipelined_binomial(const struct cost_terms *t)
 {
     double children = 0, depth = depth_of(t->ranks, t->radix);
     for (int span = t->ranks, subgroups; span > 1; span = (span + subgroups - 1) / subgroups)
-        children += (subgroups = round_parts(span, t->radix, false)) - 1;
+        children += (subgroups = round_subgroup_count(span, t->radix, false)) - 1;
     if (t->segment >= t->bytes)
         return t->family == FAMILY_BCAST ? INFINITY : knomial(t, 2, true);
     return pipeline(t, t->bytes, depth, latency_of(t, t->radix, t->ranks), (children + 1) / 2,
@@ -337,7 +337,7 @@ double cost_doubling(const struct cost_terms *t)
                 t->bytes * t->reduce_byte_time);
     double time = 0;
     for (int span = t->ranks, subgroups; span > 1; span = (span + subgroups - 1) / subgroups) {
-        subgroups = round_parts(span, radix, !gathers);
+        subgroups = round_subgroup_count(span, radix, !gathers);
         int shortest = span / subgroups, messages = subgroups - 1 + span % subgroups;
         time += exchange(t, messages,
                          messages * t->bytes * (gathers ? shortest : 1) * collisions(t, span),
@@ -457,7 +457,7 @@ double cost_rooted_binomial(const struct cost_terms *t)
 {
     double time = 0;
     for (int span = t->ranks, subgroups; span > 1; span = (span + subgroups - 1) / subgroups) {
-        subgroups = round_parts(span, t->radix, false);
+        subgroups = round_subgroup_count(span, t->radix, false);
         time += fan(t, subgroups - 1, t->bytes * span * (subgroups - 1) / subgroups,
                     latency_of(t, subgroups, span));
     }

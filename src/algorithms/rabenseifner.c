@@ -28,16 +28,16 @@ static int plan_lines(struct schedule *s, struct lines *lines, int radix)
     struct interval whole = {0, all.size};
     int runs = (int)power_of_two_above(divide_up((size_t)all.size, (size_t)radix));
     struct round cut = round_of(whole, runs, true, all.self);
-    struct interval run = round_part(cut, cut.own);
+    struct interval run = round_subgroup(cut, cut.own);
     int owners = all.size / runs, number = all.self - run.first;
     lines->count = 1;
-    lines->of[0] = group_part(&all, run.first, 1, run.count, number);
+    lines->of[0] = group_subset(&all, run.first, 1, run.count, number);
     lines->of[0].root = round_head(&all, run) - run.first;
     int *ranks = number < owners ? schedule_memory(s, (size_t)runs * sizeof *ranks) : NULL;
     if (!ranks)
         return owners;
     for (int i = 0; i < runs; i++)
-        ranks[i] = round_part(cut, i).first + number;
+        ranks[i] = round_subgroup(cut, i).first + number;
     struct group lane = group_listed(ranks, runs, cut.own);
     lane.root = round_of(whole, runs, true, all.root).own;
     int fan = halving_radix(radix, 1);

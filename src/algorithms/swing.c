@@ -33,8 +33,8 @@ static struct group pair_at(const struct group *line, int swing, int direction)
     bool last = 2L << swing == line->size;
     bool upper =
         last ? odd : ((unsigned long)(odd ? self - rho(swing + 1) : self) >> swing & 2) != 0;
-    return upper ? group_part(line, peer, line->self - peer, 2, 1)
-                 : group_part(line, line->self, peer - line->self, 2, 0);
+    return upper ? group_subset(line, peer, line->self - peer, 2, 1)
+                 : group_subset(line, line->self, peer - line->self, 2, 0);
 }
 
 static void plan_swings(struct stages *stages, const struct group *lines, int count, int direction)
@@ -67,7 +67,7 @@ static void swing_in_ring(struct schedule *s)
         done = inbox_combine(s, &inbox, extra, from, to, done);
         from = to;
     }
-    struct group ring = group_part(&all, 0, 1, size, all.self);
+    struct group ring = group_subset(&all, 0, 1, size, all.self);
     struct stages stages;
     plan_swings(&stages, &ring, 1, 1);
     done = stages_allreduce(s, &stages, from, to, &inbox, done);

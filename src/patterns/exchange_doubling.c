@@ -12,9 +12,9 @@
 /* Returns the rank in that subgroup from which this rank receives. */
 static int source_in(const struct group *g, struct round round, int subgroup)
 {
-    struct interval theirs = round_part(round, subgroup);
-    return group_rank(g,
-                      theirs.first + (g->self - round_part(round, round.own).first) % theirs.count);
+    struct interval theirs = round_subgroup(round, subgroup);
+    return group_rank(g, theirs.first +
+                             (g->self - round_subgroup(round, round.own).first) % theirs.count);
 }
 
 /* Sends `data` to those members of the sibling subgroups that receive from this rank. Each subgroup
@@ -26,12 +26,12 @@ static int source_in(const struct group *g, struct round round, int subgroup)
 static step send_to_siblings(struct schedule *s, const struct group *g, struct round round,
                              struct span data, step have)
 {
-    struct interval own = round_part(round, round.own);
+    struct interval own = round_subgroup(round, round.own);
     bool in_turns = s->problem->is_forwarded && data.bytes >= 8 * latency_bytes(s) &&
-                    round.whole.count % round.parts == 0;
+                    round.whole.count % round.subgroups == 0;
     step sent = AT_START;
-    for (int i = 1; i < round.parts; i++) {
-        struct interval theirs = round_part(round, (round.own + i) % round.parts);
+    for (int i = 1; i < round.subgroups; i++) {
+        struct interval theirs = round_subgroup(round, (round.own + i) % round.subgroups);
         for (int place = g->self - own.first; place < theirs.count; place += own.count) {
             int peer = group_rank(g, theirs.first + place);
             sent = in_turns ? send_in_turn(s, peer, data, &have, sent)
@@ -47,17 +47,17 @@ step doubling_allgather(struct schedule *s, const struct group *g, struct blocks
     struct round rounds[MOST_ROUNDS];
     step have = after;
     step sent = AT_START;
-    for (int i = rounds_plan(g, radix, false, rounds) - 1; i >= 0; i--) {
+    for (int i = rounds_list(g, radix, false, rounds) - 1; i >= 0; i--) {
         struct round round = rounds[i];
         step had = have;
-        for (int back = 1; back < round.parts; back++) {
-            int subgroup = (round.own + round.parts - back) % round.parts;
-            have =
-                schedule_join(s, have,
-                              receive_data(s, source_in(g, round, subgroup),
-                                           blocks_run(blocks, round_part(round, subgroup)), after));
+        for (int back = 1; back < round.subgroups; back++) {
+            int subgroup = (round.own + round.subgroups - back) % round.subgroups;
+            have = schedule_join(s, have,
+                                 receive_data(s, source_in(g, round, subgroup),
+                                              blocks_run(blocks, round_subgroup(round, subgroup)),
+                                              after));
         }
-        struct span held = blocks_run(blocks, round_part(round, round.own));
+        struct span held = blocks_run(blocks, round_subgroup(round, round.own));
         sent = schedule_join(s, sent, send_to_siblings(s, g, round, held, had));
     }
     return schedule_join(s, have, sent);
@@ -68,16 +68,16 @@ static step fold_siblings(struct schedule *s, const struct group *g, struct roun
                           struct span own, struct span to, struct inbox *inbox, step after)
 {
     int ranks[MOST_RADIX];
-    for (int subgroup = 0; subgroup < round.parts; subgroup++)
+    for (int subgroup = 0; subgroup < round.subgroups; subgroup++)
         ranks[subgroup] = source_in(g, round, subgroup);
-    return inbox_fold(s, inbox, ranks, round.parts, own, to, after);
+    return inbox_fold(s, inbox, ranks, round.subgroups, own, to, after);
 }
 
 step doubling_allreduce(struct schedule *s, const struct group *g, struct span from, struct span to,
                         struct inbox *inbox, int radix, step after)
 {
     struct round rounds[MOST_ROUNDS];
-    int count = from.bytes ? rounds_plan(g, radix, true, rounds) : 0;
+    int count = from.bytes ? rounds_list(g, radix, true, rounds) : 0;
     /* A sum cannot overwrite what is still being sent, so two buffers take turns. */
     bool in_place = from.buffer == to.buffer;
     struct span spare = schedule_scratch(s, count > 1 || in_place ? from.bytes : 0);

@@ -45,7 +45,7 @@ struct group group_in_box(const struct schedule *s)
     return g;
 }
 
-struct group group_part(const struct group *g, int first, int stride, int size, int self)
+struct group group_subset(const struct group *g, int first, int stride, int size, int self)
 {
     struct group subset = *g;
     subset.size = size;
@@ -59,7 +59,7 @@ struct group group_part(const struct group *g, int first, int stride, int size, 
 struct group group_line(const struct group *g, int stride, int extent)
 {
     int self = g->self / stride % extent;
-    struct group line = group_part(g, g->self - self * stride, stride, extent, self);
+    struct group line = group_subset(g, g->self - self * stride, stride, extent, self);
     line.root = g->root / stride % extent;
     return line;
 }

@@ -41,7 +41,7 @@ struct group group_listed(const int *ranks, int size, int self);
 
 /* The `size` members first, first + stride, ... of `g`, of which this rank is number `self`. The
  * root is member 0. */
-struct group group_part(const struct group *g, int first, int stride, int size, int self);
+struct group group_subset(const struct group *g, int first, int stride, int size, int self);
 
 /* Treats `g` as a grid, and returns the line through this rank that has `extent` members, `stride`
  * apart. The line's root is the member that has the same coordinate along it as the root of `g`. */

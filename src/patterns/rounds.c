@@ -1,15 +1,15 @@
 /* Divides a group into nested subgroups, one level for each round. */
 #include "patterns/rounds.h"
 
-struct interval round_part(struct round round, int subgroup)
+struct interval round_subgroup(struct round round, int subgroup)
 {
     struct interval run = round.whole;
     if (!round.halved) {
-        int start = (int)((long)run.count * subgroup / round.parts);
-        int end = (int)((long)run.count * (subgroup + 1) / round.parts);
+        int start = (int)((long)run.count * subgroup / round.subgroups);
+        int end = (int)((long)run.count * (subgroup + 1) / round.subgroups);
         return (struct interval){run.first + start, end - start};
     }
-    for (int bit = round.parts / 2; bit; bit /= 2)
+    for (int bit = round.subgroups / 2; bit; bit /= 2)
         run = subgroup & bit
                   ? (struct interval){run.first + run.count / 2, run.count - run.count / 2}
                   : (struct interval){run.first, run.count / 2};
@@ -21,12 +21,12 @@ struct round round_of(struct interval whole, int subgroups, bool halved, int mem
     struct round round = {whole, subgroups, 0, halved && subgroups < whole.count};
     for (int beyond = subgroups; beyond - round.own > 1;) {
         int middle = (round.own + beyond) / 2;
-        *(round_part(round, middle).first <= member ? &round.own : &beyond) = middle;
+        *(round_subgroup(round, middle).first <= member ? &round.own : &beyond) = middle;
     }
     return round;
 }
 
-int round_parts(int members, int radix, bool halved)
+int round_subgroup_count(int members, int radix, bool halved)
 {
     long longest = 1;
     while (longest * radix < members)
@@ -35,12 +35,13 @@ int round_parts(int members, int radix, bool halved)
     return halved && longest > 1 ? (int)power_of_two_above((size_t)subgroups) : subgroups;
 }
 
-int rounds_plan(const struct group *g, int radix, bool halved, struct round *rounds)
+int rounds_list(const struct group *g, int radix, bool halved, struct round *rounds)
 {
     int count = 0;
     for (struct interval whole = {0, g->size}; whole.count > 1; count++) {
-        rounds[count] = round_of(whole, round_parts(whole.count, radix, halved), halved, g->self);
-        whole = round_part(rounds[count], rounds[count].own);
+        rounds[count] =
+            round_of(whole, round_subgroup_count(whole.count, radix, halved), halved, g->self);
+        whole = round_subgroup(rounds[count], rounds[count].own);
     }
     return count;
 }

@@ -16,24 +16,24 @@ enum {
 
 struct round {
     struct interval whole; /* the members that are merged in this round */
-    int parts;             /* how many subgroups they are divided into */
+    int subgroups;         /* how many subgroups they are divided into */
     int own;               /* the subgroup that this rank is in */
     bool halved; /* the subgroups come from repeated halving, and not from an even split */
 };
 
 /* Returns the members of one of the round's subgroups. */
-struct interval round_part(struct round round, int subgroup);
+struct interval round_subgroup(struct round round, int subgroup);
 
 /* Returns the round that divides `whole` into that many subgroups, with `own` set to the one that
  * holds `member`. */
 struct round round_of(struct interval whole, int subgroups, bool halved, int member);
 
 /* Returns how many subgroups the last round merges, in a group of that many members. */
-int round_parts(int members, int radix, bool halved);
+int round_subgroup_count(int members, int radix, bool halved);
 
 /* Fills `rounds`, which needs room for MOST_ROUNDS, with this rank's rounds from the last to the
  * first. Returns their number. With `halved`, the radix must be a power of two. */
-int rounds_plan(const struct group *g, int radix, bool halved, struct round *rounds);
+int rounds_list(const struct group *g, int radix, bool halved, struct round *rounds);
 
 /* Returns the member that acts for a subgroup: the group's root if the subgroup holds it, and
  * otherwise its first member. */

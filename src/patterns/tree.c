@@ -90,10 +90,11 @@ void tree_halved(struct tree *tree, const struct group *g)
 {
     struct round rounds[MOST_ROUNDS];
     tree_clear(tree);
-    for (int i = 0, count = rounds_plan(g, 2, true, rounds); i < count; i++) {
+    for (int i = 0, count = rounds_list(g, 2, true, rounds); i < count; i++) {
         int head = round_head(g, rounds[i].whole);
         if (head == g->self)
-            tree->child[tree->children++] = round_head(g, round_part(rounds[i], 1 - rounds[i].own));
+            tree->child[tree->children++] =
+                round_head(g, round_subgroup(rounds[i], 1 - rounds[i].own));
         else
             tree->parent = head;
     }
