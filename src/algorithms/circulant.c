@@ -18,6 +18,6 @@ void allgather_circulant(struct schedule *s)
 
 void allreduce_circulant(struct schedule *s)
 {
-    stages_serve(s,
-                 &(struct stages){.count = 1, .line = {group_all(s)}, .radix = chosen_radix(s, 2)});
+    stages_build_call(
+        s, &(struct stages){.count = 1, .line = {group_all(s)}, .radix = chosen_radix(s, 2)});
 }

@@ -86,11 +86,11 @@ void bcast_rectangle(struct schedule *s)
 {
     const struct box *box = &s->problem->shape.layout->box;
     struct span data = schedule_output(s, s->problem->shape.bytes);
-    size_t segment = chosen_segment(s, colour_share(s, data, 0).bytes, hops_across(box));
+    size_t segment = chosen_segment(s, colour_range(s, data, 0).bytes, hops_across(box));
     for (int colour = 0; colour < colour_count(box); colour++) {
         struct tree tree;
         begin_colour(s, &tree, colour);
-        pipeline_broadcast(s, &tree, colour_share(s, data, colour), segment, AT_START);
+        pipeline_broadcast(s, &tree, colour_range(s, data, colour), segment, AT_START);
     }
 }
 
@@ -99,11 +99,11 @@ void allreduce_rectangle(struct schedule *s)
     const struct box *box = &s->problem->shape.layout->box;
     struct span from = schedule_input(s, s->problem->shape.bytes);
     struct span to = schedule_output(s, from.bytes);
-    size_t segment = chosen_segment(s, colour_share(s, from, 0).bytes, hops_across(box));
+    size_t segment = chosen_segment(s, colour_range(s, from, 0).bytes, hops_across(box));
     for (int colour = 0; colour < colour_count(box); colour++) {
         struct tree tree;
         begin_colour(s, &tree, colour);
-        pipeline_allreduce(s, &tree, colour_share(s, from, colour), colour_share(s, to, colour),
+        pipeline_allreduce(s, &tree, colour_range(s, from, colour), colour_range(s, to, colour),
                            segment, AT_START);
     }
 }

@@ -20,7 +20,7 @@ static void plan_rings(struct stages *stages, const struct group *lines, int cou
 
 void allreduce_rectangle_ring(struct schedule *s)
 {
-    stages_serve_in_colours(s, plan_rings);
+    stages_build_call_in_colours(s, plan_rings);
 }
 
 /* One colour's range of every node's block, packed in scratch space. The nodes are in the colour's
@@ -35,7 +35,7 @@ struct colour_buffer {
 
 static struct span output_range(const struct schedule *s, int rank, int colour)
 {
-    return colour_share(s, block_at(view_by_rank(s, BUFFER_OUTPUT), rank), colour);
+    return colour_range(s, block_at(view_by_rank(s, BUFFER_OUTPUT), rank), colour);
 }
 
 /* Fills in `buffer` for its colour, and reserves its scratch space. Returns false if memory runs

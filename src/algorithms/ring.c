@@ -18,5 +18,5 @@ void allgather_ring(struct schedule *s)
 
 void allreduce_ring(struct schedule *s)
 {
-    stages_serve(s, &(struct stages){.count = 1, .line = {group_all(s)}, .direction = 1});
+    stages_build_call(s, &(struct stages){.count = 1, .line = {group_all(s)}, .direction = 1});
 }

@@ -79,7 +79,7 @@ void allreduce_swing(struct schedule *s)
 {
     const struct layout *layout = s->problem->shape.layout;
     if (layout->box.dimensions > 0 && (layout->nodes & (layout->nodes - 1)) == 0)
-        stages_serve_in_colours(s, plan_swings);
+        stages_build_call_in_colours(s, plan_swings);
     else
         swing_in_ring(s);
 }

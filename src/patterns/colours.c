@@ -12,7 +12,7 @@ int colour_count(const struct box *box)
     return count < MOST_COLOURS ? count : MOST_COLOURS;
 }
 
-struct span colour_share(const struct schedule *s, struct span data, int colour)
+struct span colour_range(const struct schedule *s, struct span data, int colour)
 {
     const struct shape *shape = &s->problem->shape;
     return block_at(blocks_split(data, colour_count(&shape->layout->box), shape->element), colour);

@@ -15,7 +15,7 @@
 int colour_count(const struct box *box);
 
 /* Returns the range of `data` that this colour carries. */
-struct span colour_share(const struct schedule *s, struct span data, int colour);
+struct span colour_range(const struct schedule *s, struct span data, int colour);
 
 /* Returns 1 if the colour travels towards higher coordinates, and -1 if towards lower ones. */
 int colour_direction(const struct box *box, int colour);

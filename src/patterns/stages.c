@@ -36,7 +36,7 @@ step stages_allreduce(struct schedule *s, const struct stages *stages, struct sp
     return after;
 }
 
-void stages_serve_in_colours(struct schedule *s, colour_plan *make_stages)
+void stages_build_call_in_colours(struct schedule *s, stages_of_colour *make_stages)
 {
     struct span from = schedule_input(s, s->problem->shape.bytes);
     struct span to = schedule_output(s, from.bytes);
@@ -48,15 +48,15 @@ void stages_serve_in_colours(struct schedule *s, colour_plan *make_stages)
             lines[phase] = colour_line(&places, colour, phase);
         struct stages stages;
         make_stages(&stages, lines, box->dimensions, colour_direction(box, colour));
-        struct span range = colour_share(s, from, colour);
+        struct span range = colour_range(s, from, colour);
         struct inbox inbox;
         inbox_open(s, &inbox, range.bytes, 0);
         s->stream = colour;
-        stages_allreduce(s, &stages, range, colour_share(s, to, colour), &inbox, AT_START);
+        stages_allreduce(s, &stages, range, colour_range(s, to, colour), &inbox, AT_START);
     }
 }
 
-void stages_serve(struct schedule *s, const struct stages *stages)
+void stages_build_call(struct schedule *s, const struct stages *stages)
 {
     const struct shape *shape = &s->problem->shape;
     struct inbox inbox;

@@ -25,14 +25,14 @@ step stages_allreduce(struct schedule *s, const struct stages *stages, struct sp
 
 /* A function that fills in the stages of one colour (see colours.h). It gets the colour's
  * direction, and its `count` lines in the order of its phases. */
-typedef void colour_plan(struct stages *stages, const struct group *lines, int count,
-                         int direction);
+typedef void stages_of_colour(struct stages *stages, const struct group *lines, int count,
+                              int direction);
 
 /* Builds a whole allreduce call on a mesh or torus. Each colour takes its range of the data through
  * its own stages, on its own stream, and all colours run at once. */
-void stages_serve_in_colours(struct schedule *s, colour_plan *make_stages);
+void stages_build_call_in_colours(struct schedule *s, stages_of_colour *make_stages);
 
 /* Builds a whole allreduce call, from its input to its output, out of these stages. */
-void stages_serve(struct schedule *s, const struct stages *stages);
+void stages_build_call(struct schedule *s, const struct stages *stages);
 
 #endif
