@@ -11,7 +11,7 @@ int analyse_layout(MPI_Datatype handle, const struct recipe *contents, struct da
 
 /* Finds the typemap of one element by watching the host pack it (probe.c). This needs memory in
  * proportion to the element's size and true extent. Returns an MPI error code. */
-int probe_layout(MPI_Datatype handle, struct map_store *store, struct portion *range);
+int probe_layout(MPI_Datatype handle, struct map_store *store, struct map_range *range);
 
 /* Fills in `operations` and `element` of a predefined type whose size is known. */
 void analyse_arithmetic(MPI_Datatype handle, struct datatype *type);

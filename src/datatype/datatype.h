@@ -20,7 +20,7 @@
 struct datatype {
     size_t size;
     /* Where the bytes of one element lie. */
-    struct portion portion;
+    struct map_range portion;
     /* The typemap of an array of any number of elements, to be placed at the offset of the first.
      * NULL if such an array is contiguous and starts at offset 0. */
     const struct typemap *array;
@@ -106,10 +106,10 @@ static inline bool datatype_is_flat(const struct datatype *type, size_t count)
 }
 
 /* Returns where the bytes of `count` elements lie, relative to the buffer's address. */
-static inline struct portion datatype_elements(const struct datatype *type, size_t count)
+static inline struct map_range datatype_elements(const struct datatype *type, size_t count)
 {
-    return (struct portion){type->portion.offset, count * type->size,
-                            datatype_is_flat(type, count) ? NULL : type->array};
+    return (struct map_range){type->portion.offset, count * type->size,
+                              datatype_is_flat(type, count) ? NULL : type->array};
 }
 
 /* Keeps the record and its typemaps alive until datatype_release(), even if the program frees the

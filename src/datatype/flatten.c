@@ -12,7 +12,7 @@ struct flattening {
 
 /* A flattened type: where the bytes of one element lie, and the distance to the next element. */
 struct flat_type {
-    struct portion range;
+    struct map_range range;
     ptrdiff_t extent;
 };
 
@@ -23,21 +23,21 @@ static void note_spacing(struct flattening *state, enum spacing spacing)
     state->spacing = spacing > state->spacing ? spacing : state->spacing;
 }
 
-static struct portion repeat(struct flattening *state, struct portion body, ptrdiff_t count,
-                             ptrdiff_t stride)
+static struct map_range repeat(struct flattening *state, struct map_range body, ptrdiff_t count,
+                               ptrdiff_t stride)
 {
     return typemap_repeat(state->store, body, (size_t)count, stride);
 }
 
 /* Returns the layout of `count` consecutive elements of a type. */
-static struct portion adjacent(struct flattening *state, struct flat_type child, ptrdiff_t count)
+static struct map_range adjacent(struct flattening *state, struct flat_type child, ptrdiff_t count)
 {
     return repeat(state, child.range, count, child.extent);
 }
 
 /* Flattens the indexed types and struct. Their arguments are a count, then the length of each block
  * or one length for all, and then the blocks' displacements. */
-static struct portion flatten_blocks(struct flattening *state, const struct recipe *contents)
+static struct map_range flatten_blocks(struct flattening *state, const struct recipe *contents)
 {
     int combiner = contents->combiner;
     bool one_length =
@@ -47,7 +47,7 @@ static struct portion flatten_blocks(struct flattening *state, const struct reci
     size_t displacements = one_length ? 2 : 1 + count;
     struct map_list list = {.store = state->store};
     struct flat_type child = {{0}, 0};
-    struct portion block = {0};
+    struct map_range block = {0};
     ptrdiff_t length = -1;
     for (size_t i = 0; i < count && !state->error; i++) {
         if (!i || (combiner == MPI_COMBINER_STRUCT &&
@@ -61,7 +61,7 @@ static struct portion flatten_blocks(struct flattening *state, const struct reci
         }
         ptrdiff_t displacement = contents_number(contents, displacements + i);
         map_list_add(&list,
-                     portion_at(block, in_extents ? displacement * child.extent : displacement));
+                     map_range_at(block, in_extents ? displacement * child.extent : displacement));
     }
     note_spacing(state, combiner == MPI_COMBINER_STRUCT ? SPACING_STRUCT : SPACING_INDEXED);
     return map_list_close(&list);
@@ -74,14 +74,14 @@ static size_t dimension_at(size_t step, size_t dimensions, ptrdiff_t order)
 }
 
 /* The arguments are n, then n sizes, n subsizes and n starts, and then the order. */
-static struct portion flatten_subarray(struct flattening *state, const struct recipe *contents)
+static struct map_range flatten_subarray(struct flattening *state, const struct recipe *contents)
 {
     size_t n = (size_t)contents_number(contents, 0);
     struct flat_type child = flatten(state, contents->children[0]);
     for (size_t step = 0; step < n; step++) {
         size_t sizes = 1 + dimension_at(step, n, contents_number(contents, 1 + 3 * n));
-        child.range = portion_at(adjacent(state, child, contents_number(contents, sizes + n)),
-                                 contents_number(contents, sizes + 2 * n) * child.extent);
+        child.range = map_range_at(adjacent(state, child, contents_number(contents, sizes + n)),
+                                   contents_number(contents, sizes + 2 * n) * child.extent);
         child.extent *= contents_number(contents, sizes);
     }
     note_spacing(state, SPACING_SUBARRAY);
@@ -90,23 +90,23 @@ static struct portion flatten_subarray(struct flattening *state, const struct re
 
 /* Returns the layout of the elements that `process` gets when `size` elements are distributed
  * block-cyclically over `processes`, in blocks of `block` elements. */
-static struct portion distribute(struct flattening *state, struct flat_type child, ptrdiff_t size,
-                                 ptrdiff_t block, ptrdiff_t processes, ptrdiff_t process)
+static struct map_range distribute(struct flattening *state, struct flat_type child, ptrdiff_t size,
+                                   ptrdiff_t block, ptrdiff_t processes, ptrdiff_t process)
 {
     ptrdiff_t first = process * block;
     ptrdiff_t period = processes * block;
     ptrdiff_t whole = size >= first + block ? (size - first - block) / period + 1 : 0;
     ptrdiff_t rest = first + whole * period;
     struct map_list list = {.store = state->store};
-    struct portion blocks =
+    struct map_range blocks =
         repeat(state, adjacent(state, child, block), whole, period * child.extent);
-    map_list_add(&list, portion_at(blocks, first * child.extent));
+    map_list_add(&list, map_range_at(blocks, first * child.extent));
     if (rest < size)
-        map_list_add(&list, portion_at(adjacent(state, child, size - rest), rest * child.extent));
+        map_list_add(&list, map_range_at(adjacent(state, child, size - rest), rest * child.extent));
     return map_list_close(&list);
 }
 
-static struct portion flatten_darray(struct flattening *state, const struct recipe *contents)
+static struct map_range flatten_darray(struct flattening *state, const struct recipe *contents)
 {
     size_t n = (size_t)contents_number(contents, 2);
     const size_t sizes = 3, distributions = sizes + n, blocks = sizes + 2 * n, grid = sizes + 3 * n;
@@ -132,7 +132,7 @@ static struct portion flatten_darray(struct flattening *state, const struct reci
 }
 
 /* Flattens a derived type. The result is empty if the constructor is unknown. */
-static struct portion flatten_derived(struct flattening *state, const struct recipe *contents)
+static struct map_range flatten_derived(struct flattening *state, const struct recipe *contents)
 {
     switch (contents->combiner) {
     case MPI_COMBINER_DUP:
@@ -158,34 +158,35 @@ static struct portion flatten_derived(struct flattening *state, const struct rec
     case MPI_COMBINER_DARRAY:
         return flatten_darray(state, contents);
     default:
-        return (struct portion){0};
+        return (struct map_range){0};
     }
 }
 
 /* The only predefined types with a gap inside are pairs of a value and an int. */
-static struct portion flatten_predefined(struct flattening *state, MPI_Datatype handle, size_t size)
+static struct map_range flatten_predefined(struct flattening *state, MPI_Datatype handle,
+                                           size_t size)
 {
     MPI_Count lower = 0, extent = 0;
     host.Type_get_true_extent_x(handle, &lower, &extent);
     if ((size_t)extent <= size)
-        return (struct portion){0, size, NULL};
+        return (struct map_range){0, size, NULL};
     struct map_list list = {.store = state->store};
-    map_list_add(&list, (struct portion){0, size - sizeof(int), NULL});
-    map_list_add(&list, (struct portion){extent - (ptrdiff_t)sizeof(int), sizeof(int), NULL});
+    map_list_add(&list, (struct map_range){0, size - sizeof(int), NULL});
+    map_list_add(&list, (struct map_range){extent - (ptrdiff_t)sizeof(int), sizeof(int), NULL});
     return map_list_close(&list);
 }
 
 /* Flattens one element of any type. If following the constructor does not give the size that the
  * host reports, it falls back on probe_layout(). */
-static struct portion flatten_contents(struct flattening *state, MPI_Datatype handle,
-                                       const struct recipe *contents)
+static struct map_range flatten_contents(struct flattening *state, MPI_Datatype handle,
+                                         const struct recipe *contents)
 {
     MPI_Count size = 0;
     if ((state->error = host.Type_size_x(handle, &size)) || !size)
-        return (struct portion){0};
-    struct portion range = combiner_is_predefined(contents->combiner)
-                               ? flatten_predefined(state, handle, (size_t)size)
-                               : flatten_derived(state, contents);
+        return (struct map_range){0};
+    struct map_range range = combiner_is_predefined(contents->combiner)
+                                 ? flatten_predefined(state, handle, (size_t)size)
+                                 : flatten_derived(state, contents);
     if (range.size != (size_t)size && !state->error && !state->store->failed)
         state->error = probe_layout(handle, state->store, &range);
     return range;
@@ -201,7 +202,7 @@ static struct flat_type flatten(struct flattening *state, MPI_Datatype handle)
     if (state->error || (state->error = host.Type_get_extent_x(handle, &lower, &extent)) ||
         (state->error = recipe_read(handle, &contents)))
         return (struct flat_type){{0}, 0};
-    struct portion range = flatten_contents(state, handle, &contents);
+    struct map_range range = flatten_contents(state, handle, &contents);
     recipe_free(&contents);
     return (struct flat_type){range, (ptrdiff_t)extent};
 }
@@ -213,7 +214,7 @@ static enum spacing find_spacing(const struct datatype *type, enum spacing by_co
         return SPACING_DENSE;
     if (by_constructors != SPACING_DENSE || type->predefined)
         return type->predefined ? SPACING_STRUCT : by_constructors;
-    struct portion run = type->portion;
+    struct map_range run = type->portion;
     while (run.map)
         run = run.map->entries ? typemap_entry(run.map, 0) : run.map->body;
     return run.size <= LONGEST_STRIDED_RUN ? SPACING_STRIDED : SPACING_ROWS;

@@ -29,7 +29,7 @@ static int find_offsets(MPI_Datatype handle, ptrdiff_t lower, size_t extent, siz
     return error;
 }
 
-int probe_layout(MPI_Datatype handle, struct map_store *store, struct portion *range)
+int probe_layout(MPI_Datatype handle, struct map_store *store, struct map_range *range)
 {
     MPI_Count size = 0, lower = 0, extent = 0;
     MPI_Datatype committed;
@@ -43,7 +43,7 @@ int probe_layout(MPI_Datatype handle, struct map_store *store, struct portion *r
                 : MPI_ERR_NO_MEM;
     struct map_list list = {.store = store};
     for (size_t i = 0; !error && i < (size_t)size; i++)
-        map_list_add(&list, (struct portion){(ptrdiff_t)lower + (ptrdiff_t)offsets[i], 1, NULL});
+        map_list_add(&list, (struct map_range){(ptrdiff_t)lower + (ptrdiff_t)offsets[i], 1, NULL});
     *range = map_list_close(&list);
     free(offsets);
     host.Type_free(&committed);

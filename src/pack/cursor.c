@@ -32,10 +32,11 @@ struct instances {
     size_t packed_stride, count;
 };
 
-static void walk(struct portion range, char *memory, size_t skip, char *packed,
+static void walk(struct map_range range, char *memory, size_t skip, char *packed,
                  const struct motion *motion);
 
-static void move_instances(struct portion range, struct instances all, const struct motion *motion);
+static void move_instances(struct map_range range, struct instances all,
+                           const struct motion *motion);
 
 /* Moves instances that each consist of `rows` runs of `bytes`, `stride` apart in memory, with one
  * call of the strided copy kernel. */
@@ -67,7 +68,7 @@ ALWAYS_INLINE void move_run(char *memory, char *packed, size_t bytes, const stru
                             enum direction direction)
 {
     if (bytes >= LONG_RUN)
-        move_instances((struct portion){0, bytes, NULL},
+        move_instances((struct map_range){0, bytes, NULL},
                        (struct instances){memory, packed, 0, bytes, 1}, motion);
     else if (direction == PACKING)
         copy_irregular(packed, memory, bytes);
@@ -90,12 +91,12 @@ static struct instances skipping(struct instances all, size_t count)
 
 /* Returns child `index` of a range: an entry of its list or an iteration of its loop, cut off where
  * the range ends. Sets `*position` to the child's position in the packed bytes. */
-static struct portion child_of(struct portion range, size_t index, size_t *position)
+static struct map_range child_of(struct map_range range, size_t index, size_t *position)
 {
     const struct typemap *map = range.map;
     *position = map->entries ? map->entries[index].position : index * map->body.size;
-    struct portion child = map->entries ? typemap_entry(map, index)
-                                        : portion_at(map->body, (ptrdiff_t)index * map->stride);
+    struct map_range child = map->entries ? typemap_entry(map, index)
+                                          : map_range_at(map->body, (ptrdiff_t)index * map->stride);
     child.size = smaller(child.size, range.size - *position);
     return child;
 }
@@ -103,7 +104,8 @@ static struct portion child_of(struct portion range, size_t index, size_t *posit
 /* Moves all instances of a range. A run, or a loop of runs, takes one strided copy. Otherwise many
  * short instances are moved column by column, such as one field of all records and then the next
  * field, so that the innermost loop is long and has one length of run. */
-static void move_instances(struct portion range, struct instances all, const struct motion *motion)
+static void move_instances(struct map_range range, struct instances all,
+                           const struct motion *motion)
 {
     all = shifted(all, range.offset, 0);
     range.offset = 0;
@@ -111,7 +113,7 @@ static void move_instances(struct portion range, struct instances all, const str
         move_planes(all, 1, 0, range.size, motion);
         return;
     }
-    struct portion row = range.map->body;
+    struct map_range row = range.map->body;
     if (!range.map->entries && !row.map && range.size % row.size == 0) {
         move_planes(all, range.size / row.size, range.map->stride, row.size, motion);
         return;
@@ -126,7 +128,7 @@ static void move_instances(struct portion range, struct instances all, const str
         struct instances some = skipping(all, done);
         some.count = smaller(per_tile, all.count - done);
         for (size_t index = 0, position = 0; position < range.size; index++) {
-            struct portion child = child_of(range, index, &position);
+            struct map_range child = child_of(range, index, &position);
             move_instances(child, shifted(some, 0, position), motion);
             position += child.size;
         }
@@ -138,7 +140,7 @@ static void move_instances(struct portion range, struct instances all, const str
 static void walk_loop(const struct typemap *loop, char *memory, size_t skip, size_t bytes,
                       char *packed, const struct motion *motion)
 {
-    struct portion body = loop->body;
+    struct map_range body = loop->body;
     ASSUME(body.size);
     if (skip >= body.size) {
         memory = displace(memory, (ptrdiff_t)(skip / body.size) * loop->stride);
@@ -146,7 +148,7 @@ static void walk_loop(const struct typemap *loop, char *memory, size_t skip, siz
     }
     if (skip || bytes <= body.size) {
         size_t head = smaller(body.size - skip, bytes);
-        walk((struct portion){0, head, body.map}, memory, skip, packed, motion);
+        walk((struct map_range){0, head, body.map}, memory, skip, packed, motion);
         memory = displace(memory, loop->stride);
         packed = displace(packed, (ptrdiff_t)head);
         if (!(bytes -= head))
@@ -157,7 +159,8 @@ static void walk_loop(const struct typemap *loop, char *memory, size_t skip, siz
         move_instances(body, whole, motion);
     struct instances tail = skipping(whole, whole.count);
     if (bytes % body.size)
-        walk((struct portion){0, bytes % body.size, body.map}, tail.memory, 0, tail.packed, motion);
+        walk((struct map_range){0, bytes % body.size, body.map}, tail.memory, 0, tail.packed,
+             motion);
 }
 
 /* Returns the index of the list's entry that holds the packed byte at `position`. */
@@ -182,7 +185,7 @@ ALWAYS_INLINE void walk_list(const struct typemap *list, char *memory, size_t sk
          index++, entry++, inside = 0) {
         size_t length = smaller(entry[1].position, end) - at;
         if (UNLIKELY(maps) && maps[index])
-            walk((struct portion){entry->offset, length, maps[index]}, memory, inside, packed,
+            walk((struct map_range){entry->offset, length, maps[index]}, memory, inside, packed,
                  motion);
         else
             move_run(displace(memory, entry->offset + (ptrdiff_t)inside), packed, length, motion,
@@ -193,7 +196,7 @@ ALWAYS_INLINE void walk_list(const struct typemap *list, char *memory, size_t sk
 }
 
 /* Moves range.size bytes, starting `skip` packed bytes into the range's map. */
-static void walk(struct portion range, char *memory, size_t skip, char *packed,
+static void walk(struct map_range range, char *memory, size_t skip, char *packed,
                  const struct motion *motion)
 {
     memory = displace(memory, range.offset);
@@ -225,7 +228,7 @@ static struct cursor without_negative_position(struct cursor cursor)
 static void move(struct cursor cursor, char *packed, size_t bytes, struct motion motion)
 {
     cursor = without_negative_position(cursor);
-    walk((struct portion){0, bytes, cursor.map}, cursor.base, (size_t)cursor.position, packed,
+    walk((struct map_range){0, bytes, cursor.map}, cursor.base, (size_t)cursor.position, packed,
          &motion);
 }
 
@@ -240,7 +243,7 @@ static struct cursor narrowed(struct cursor cursor, size_t bytes)
         size_t index = map->entries            ? entry_at(map, skip)
                        : skip < map->body.size ? 0
                                                : skip / map->body.size;
-        struct portion child = child_of((struct portion){0, SIZE_MAX, map}, index, &position);
+        struct map_range child = child_of((struct map_range){0, SIZE_MAX, map}, index, &position);
         bool fits = skip - position + bytes <= child.size;
         if (!fits && map->entries)
             break;

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-static const struct portion empty = {0, 0, NULL};
+static const struct map_range empty = {0, 0, NULL};
 
 /* Copies a map into the store. Returns NULL, and marks the store as failed, if memory runs out. */
 static struct typemap *keep(struct map_store *store, struct typemap map)
@@ -34,22 +34,22 @@ void map_store_free(struct map_store *store)
 /* Returns whether a range consists of whole iterations of a loop whose next iteration would lie
  * `stride` bytes from the range's start. Repeating the range with that stride is then just more of
  * the same loop. */
-static bool loop_continues_at(struct portion range, ptrdiff_t stride)
+static bool loop_continues_at(struct map_range range, ptrdiff_t stride)
 {
     const struct typemap *loop = range.map;
     return loop && !loop->entries && range.size % loop->body.size == 0 &&
            range.size / loop->body.size * (size_t)loop->stride == (size_t)stride;
 }
 
-const struct typemap *typemap_loop(struct map_store *store, struct portion body, ptrdiff_t stride)
+const struct typemap *typemap_loop(struct map_store *store, struct map_range body, ptrdiff_t stride)
 {
     if (loop_continues_at(body, stride))
         return body.map;
     return keep(store, (struct typemap){.body = {0, body.size, body.map}, .stride = stride});
 }
 
-struct portion typemap_repeat(struct map_store *store, struct portion body, size_t count,
-                              ptrdiff_t stride)
+struct map_range typemap_repeat(struct map_store *store, struct map_range body, size_t count,
+                                ptrdiff_t stride)
 {
     if (!count || !body.size)
         return empty;
@@ -93,7 +93,7 @@ static bool make_room(struct map_list *list, bool for_map)
     return true;
 }
 
-static bool extends_last_run(const struct map_list *list, struct portion range)
+static bool extends_last_run(const struct map_list *list, struct map_range range)
 {
     if (!list->count || range.map || (list->maps && list->maps[list->count - 1]))
         return false;
@@ -101,7 +101,7 @@ static bool extends_last_run(const struct map_list *list, struct portion range)
     return (size_t)last->offset + (list->size - last->position) == (size_t)range.offset;
 }
 
-void map_list_add(struct map_list *list, struct portion range)
+void map_list_add(struct map_list *list, struct map_range range)
 {
     if (range.size && !extends_last_run(list, range)) {
         if (!make_room(list, range.map)) {
@@ -124,9 +124,9 @@ static size_t step_to(const struct typemap *list, size_t index)
 /* Returns whether all entries have the same size and map, and are evenly spaced. */
 static bool is_regular(const struct typemap *list)
 {
-    struct portion first = typemap_entry(list, 0);
+    struct map_range first = typemap_entry(list, 0);
     for (size_t i = 1; i < list->count; i++) {
-        struct portion entry = typemap_entry(list, i);
+        struct map_range entry = typemap_entry(list, i);
         if (entry.size != first.size || entry.map != first.map ||
             step_to(list, i) != step_to(list, 1))
             return false;
@@ -134,17 +134,17 @@ static bool is_regular(const struct typemap *list)
     return true;
 }
 
-struct portion map_list_close(struct map_list *list)
+struct map_range map_list_close(struct map_list *list)
 {
     struct typemap map = {.count = list->count, .entries = list->entries, .maps = list->maps};
-    struct portion whole = empty;
+    struct map_range whole = empty;
     if (map.count) {
         map.entries[map.count] = (struct map_entry){0, list->size};
         if (is_regular(&map))
             whole = typemap_repeat(list->store, typemap_entry(&map, 0), map.count,
                                    map.count > 1 ? (ptrdiff_t)step_to(&map, 1) : 0);
         else if ((whole.map = keep(list->store, map)))
-            return (struct portion){0, list->size, whole.map};
+            return (struct map_range){0, list->size, whole.map};
     }
     free(map.entries);
     free(map.maps);

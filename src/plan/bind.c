@@ -36,13 +36,14 @@ static struct cursor bind_counted(const struct arguments *given, const struct vi
     return array_cursor(given, view, view->type->dense);
 }
 
-static struct portion typed_block(const struct arguments *given, const struct side *side, int rank)
+static struct map_range typed_block(const struct arguments *given, const struct side *side,
+                                    int rank)
 {
     size_t count = (size_t)side_count(given, side, rank);
     if (!count)
-        return (struct portion){0};
+        return (struct map_range){0};
     const struct datatype *type = handle_find(&datatypes, (uintptr_t)side->types[rank]);
-    return portion_at(datatype_elements(type, count), side_displacement(given, side, rank));
+    return map_range_at(datatype_elements(type, count), side_displacement(given, side, rank));
 }
 
 /* Fills in `blocks` for one side of an alltoallw, where each block has its own datatype, and
@@ -53,7 +54,7 @@ static struct cursor bind_typed(struct plan *plan, const struct arguments *given
 {
     bool flat = true;
     for (int rank = 0; flat && rank < ranks; rank++) {
-        struct portion block = typed_block(given, side, rank);
+        struct map_range block = typed_block(given, side, rank);
         blocks[rank] = (struct block){block.size ? block.offset : 0, block.size};
         flat = !block.map;
     }
@@ -63,7 +64,7 @@ static struct cursor bind_typed(struct plan *plan, const struct arguments *given
     plan->bytes += (size_t)ranks * (sizeof *list->entries + sizeof(struct typemap *));
     list->entries[0].position = 0;
     for (int rank = 0; rank < ranks; rank++) {
-        struct portion block = typed_block(given, side, rank);
+        struct map_range block = typed_block(given, side, rank);
         blocks[rank] = (struct block){(ptrdiff_t)list->entries[list->count].position, block.size};
         typemap_append(list, block);
     }
@@ -76,7 +77,7 @@ static struct cursor bind_short_blocks(struct plan *plan, const struct arguments
                                        const struct view *view)
 {
     struct cursor cursor = array_cursor(given, view, view->type->dense);
-    struct portion start = {0, plan->problem.shape.bytes, cursor.map};
+    struct map_range start = {0, plan->problem.shape.bytes, cursor.map};
     ptrdiff_t each = may_be_on_gpu(given) ? (ptrdiff_t)view->type->size : view->type->extent;
     if (start.size)
         cursor.map = typemap_loop(&plan->maps, start, (ptrdiff_t)view->count * each);

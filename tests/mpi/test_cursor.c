@@ -206,7 +206,7 @@ struct subject {
 
 static struct cursor cursor_in(const struct subject *s, bool twin, char *memory, size_t position)
 {
-    struct portion all = datatype_elements(twin ? &s->twin : &s->type, (size_t)s->count);
+    struct map_range all = datatype_elements(twin ? &s->twin : &s->type, (size_t)s->count);
     struct cursor start = {displace(memory, s->origin + all.offset), all.map, 0};
     return cursor_at(start, (ptrdiff_t)position);
 }
