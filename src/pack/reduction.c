@@ -18,7 +18,7 @@ struct batch {
 ALWAYS_INLINE struct cursor operand(const struct batch *batch, size_t index)
 {
     const struct operands *operands = batch->operands;
-    struct cursor start = index == operands->own_way   ? operands->own
+    struct cursor start = index == operands->own_index ? operands->own
                           : index == 0 && batch->first ? *batch->first
                                                        : cursor_flat(operands->inputs[index]);
     return cursor_at(start, (ptrdiff_t)batch->at);
@@ -42,7 +42,7 @@ static void fold_by_kernel(const struct reduction *reduction, const struct batch
 {
     _Alignas(64) char running[TILE], next[TILE];
     ASSUME(reduction->kernel);
-    size_t operand_count = batch->operands->ways;
+    size_t operand_count = batch->operands->count;
     size_t count = reduction_count(reduction, batch->bytes);
     const char *left = packed_operand(batch, 0, running);
     for (size_t index = 1; index < operand_count; index++) {
@@ -77,7 +77,7 @@ static char *array_at(const struct reduction *reduction, struct cursor cursor)
 static void fold_by_function(const struct reduction *reduction, const struct batch *batch)
 {
     struct user_function *user = reduction->user;
-    size_t operand_count = batch->operands->ways;
+    size_t operand_count = batch->operands->count;
     struct cursor left = operand(batch, 0);
     if (left.map != user->map) {
         cursor_copy(array_cursor(user, 0), left, batch->bytes);
@@ -98,7 +98,7 @@ static void fold_by_function(const struct reduction *reduction, const struct bat
 static void fold_in_batches(const struct reduction *reduction, struct cursor out,
                             struct batch batch, size_t bytes)
 {
-    size_t most = reduction->user ? reduction->user->most : reduction_count(reduction, TILE);
+    size_t most = reduction->user ? reduction->user->capacity : reduction_count(reduction, TILE);
     for (; batch.at < bytes; batch.at += batch.bytes) {
         batch.bytes = smaller(most * reduction->element, bytes - batch.at);
         batch.out = cursor_at(out, (ptrdiff_t)batch.at);
@@ -121,12 +121,12 @@ void reduction_fold_any(const struct reduction *reduction, struct cursor out,
                         const struct operands *operands, size_t bytes)
 {
     struct batch all = {.operands = operands};
-    if (operands->ways == 1) {
+    if (operands->count == 1) {
         cursor_copy(out, operand(&all, 0), bytes);
-    } else if (reduction->once) {
-        operands->inputs[operands->own_way] = operands->own.base;
-        reduction->once(out.base, operands->inputs, operands->ways,
-                        reduction_count(reduction, bytes));
+    } else if (reduction->single_rounding_sum) {
+        operands->inputs[operands->own_index] = operands->own.base;
+        reduction->single_rounding_sum(out.base, operands->inputs, operands->count,
+                                       reduction_count(reduction, bytes));
     } else {
         fold_in_batches(reduction, out, all, bytes);
     }

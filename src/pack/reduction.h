@@ -16,7 +16,7 @@ struct user_function {
     /* `offset` is the distance in bytes from an array's address to the origin of `map`, and
      * `extent` the distance from one element to the next. */
     ptrdiff_t offset, extent;
-    size_t most;     /* how many elements each scratch array has room for */
+    size_t capacity; /* how many elements each scratch array has room for */
     char *arrays[2]; /* the scratch arrays */
 };
 
@@ -27,7 +27,7 @@ struct reduction {
     struct user_function *user; /* for the program's own */
     /* Set for a sum that must be rounded only once. A fold then uses it instead of `kernel`, and
      * all its cursors must be flat. */
-    fold_kernel *once;
+    fold_kernel *single_rounding_sum;
     bool is_slow; /* combining takes much longer than copying the same bytes */
 };
 
@@ -35,7 +35,7 @@ struct reduction {
  * operand `own_index` is at the cursor `own`. */
 struct operands {
     const void **inputs;
-    size_t ways, own_way;
+    size_t count, own_index;
     struct cursor own;
 };
 
@@ -61,9 +61,9 @@ void reduction_fold_any(const struct reduction *reduction, struct cursor out,
 ALWAYS_INLINE void reduction_fold(const struct reduction *reduction, struct cursor out,
                                   struct operands operands, size_t bytes)
 {
-    if (operands.ways == 2 && reduction->kernel && !reduction->once && !out.map &&
+    if (operands.count == 2 && reduction->kernel && !reduction->single_rounding_sum && !out.map &&
         !operands.own.map) {
-        operands.inputs[operands.own_way] = operands.own.base;
+        operands.inputs[operands.own_index] = operands.own.base;
         reduction->kernel(out.base, operands.inputs[0], operands.inputs[1],
                           reduction_count(reduction, bytes));
     } else {

@@ -267,11 +267,11 @@ static inline bool find_reduction(struct plan *draft, const struct arguments *gi
                         (shape->arithmetic == ARITHMETIC_INTEGER ||
                          type->element == ELEMENT_FLOAT || type->element == ELEMENT_DOUBLE);
     if (operation->operation == OPERATION_SUM && collective_can_round_once(given->collective)) {
-        draft->combiner.reduction.once = type->size == 2 ? kernel_wide_sum(type->element)
-                                         : draft->communicator->exact
-                                             ? kernel_exact_sum(type->element)
-                                             : NULL;
-        shape->rounds_once = draft->combiner.reduction.once;
+        draft->combiner.reduction.single_rounding_sum =
+            type->size == 2              ? kernel_wide_sum(type->element)
+            : draft->communicator->exact ? kernel_exact_sum(type->element)
+                                         : NULL;
+        shape->rounds_once = draft->combiner.reduction.single_rounding_sum;
         shape->partial_bytes =
             shape->rounds_once ? (unsigned short)partial_sum_bytes(type->element) : 0;
         shape->partial_word = PARTIAL_SUM_WORD;

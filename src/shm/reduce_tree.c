@@ -40,7 +40,7 @@ static void fold_subtree(const struct cache_tree *tree, int level, int first,
     if (!level) {
         size_t rank = (size_t)tree->rank_at[first];
         struct cursor input =
-            rank == operands->own_way ? operands->own : cursor_flat(operands->inputs[rank]);
+            rank == operands->own_index ? operands->own : cursor_flat(operands->inputs[rank]);
         cursor_pack(out, cursor_at(input, tile.offset), tile.bytes);
         return;
     }
@@ -198,7 +198,7 @@ static bool fold_some(struct shm_call *call, const struct round *round, int leve
     operands.own = cursor_flat(operands.inputs[0]);
     for (int child = 0; child < children; child++)
         if (writers[child] == round->self) {
-            operands.own_way = (size_t)child;
+            operands.own_index = (size_t)child;
             operands.own = own_result(call, round, level - 1, range.offset);
         }
     if (range.bytes)

@@ -219,8 +219,8 @@ ALWAYS_INLINE bool short_path_scan(const struct short_call *call, struct mark *p
         reduction_fold(call->reduction, cursor_flat(post.data), operands, call->bytes);
         team_publish(team, post, call->position, short_path_scan_readers(team));
     }
-    operands.ways -= call->collective == EXSCAN;
-    if (operands.ways)
+    operands.count -= call->collective == EXSCAN;
+    if (operands.count)
         reduction_fold(call->reduction, call->output, operands, call->bytes);
     return true;
 }
