@@ -78,7 +78,7 @@ ALWAYS_INLINE void fence_stores(void)
     _mm_sfence();
 }
 
-ALWAYS_INLINE const struct level *narrower_level(size_t bytes)
+ALWAYS_INLINE const struct simd_level *narrower_level(size_t bytes)
 {
     (void)bytes;
     return &level_scalar;

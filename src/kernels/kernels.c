@@ -23,7 +23,7 @@ enum {
 
 static const struct {
     unsigned needs;
-    const struct level *kernels;
+    const struct simd_level *kernels;
 } levels[SIMD_BEST] = {
     [SIMD_SCALAR] = {0, &level_scalar},
     [SIMD_NEON] = {FEATURE_NEON, ON_ARM(level_neon)},
@@ -31,7 +31,7 @@ static const struct {
     [SIMD_AVX512] = {NEEDS_AVX512, ON_X86(level_avx512)},
 };
 
-const struct level *level_in_use = &level_scalar;
+const struct simd_level *level_in_use = &level_scalar;
 
 static unsigned cpu_features(void)
 {

@@ -9,7 +9,7 @@
 
 /* The scalar level has every kernel. Another level leaves NULL in `combine` where the scalar one
  * will do. The exact sums here expect the default floating-point environment. */
-struct level {
+struct simd_level {
     combine_kernel *combine[ELEMENTS][OPERATIONS];
     fold_kernel *wide_sum_float16, *wide_sum_bfloat16;
     fold_kernel *exact_sum_float, *exact_sum_double;
@@ -19,10 +19,10 @@ struct level {
     void (*fence)(void);
 };
 
-extern const struct level level_scalar, level_neon, level_avx2, level_avx512;
+extern const struct simd_level level_scalar, level_neon, level_avx2, level_avx512;
 
 /* The level that kernels_select() chose, and the scalar one until then. */
-extern HIDDEN const struct level *level_in_use;
+extern HIDDEN const struct simd_level *level_in_use;
 
 enum feature {
     FEATURE_NEON = 1 << 0,

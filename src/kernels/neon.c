@@ -77,7 +77,7 @@ ALWAYS_INLINE void fence_stores(void)
     __asm__ volatile("dmb ishst" : : : "memory");
 }
 
-ALWAYS_INLINE const struct level *narrower_level(size_t bytes)
+ALWAYS_INLINE const struct simd_level *narrower_level(size_t bytes)
 {
     (void)bytes;
     return &level_scalar;

@@ -197,7 +197,7 @@ ALWAYS_INLINE void fence_stores(void)
 {
 }
 
-const struct level level_scalar = {
+const struct simd_level level_scalar = {
     .combine =
         {
             COMMON_ROWS,

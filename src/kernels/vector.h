@@ -53,7 +53,7 @@ ALWAYS_INLINE uint32s most_of(uint32s a, uint32s b);
 /* Returns whether any bit is set. */
 ALWAYS_INLINE bool any_bit(vector bits);
 /* Returns the level that takes an array of `bytes`, which is shorter than a vector. */
-ALWAYS_INLINE const struct level *narrower_level(size_t bytes);
+ALWAYS_INLINE const struct simd_level *narrower_level(size_t bytes);
 
 /* `yes` in the lanes where a comparison holds, `no` in the others. */
 #define CHOOSE(holds, yes, no)                  \

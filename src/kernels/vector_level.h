@@ -7,7 +7,7 @@
 #include "kernels/vector_copy.h"
 #include "kernels/vector_exact.h"
 
-const struct level LEVEL = {
+const struct simd_level LEVEL = {
     .combine = {COMMON_ROWS},
     .wide_sum_float16 = wide_sum_float16,
     .wide_sum_bfloat16 = wide_sum_bfloat16,
