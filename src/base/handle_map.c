@@ -39,7 +39,7 @@ void *handle_add(struct handle_map *map, uintptr_t handle, void *record)
         atomic_store_explicit(&entry->handle, handle, memory_order_release);
         result = record;
     }
-    lock_give(&map->lock);
+    lock_release(&map->lock);
     return result;
 }
 
@@ -55,16 +55,16 @@ void *handle_remove(struct handle_map *map, uintptr_t handle)
         atomic_store_explicit(&entry->handle, 0, memory_order_relaxed);
         atomic_store_explicit(&entry->record, NULL, memory_order_relaxed);
     }
-    lock_give(&map->lock);
+    lock_release(&map->lock);
     return entry ? record : NULL;
 }
 
-void handle_remove_some(struct handle_map *map, bool (*should_remove)(void *record))
+void handle_remove_if(struct handle_map *map, bool (*should_remove)(void *record))
 {
     lock_take(&map->lock);
     for (size_t bucket = 0; bucket < 1 << HANDLE_BITS; bucket++)
         for (struct handle_entry *entry = map->buckets[bucket]; entry; entry = entry->next)
             if (entry->handle && (!should_remove || should_remove(entry->record)))
                 atomic_store_explicit(&entry->handle, 0, memory_order_relaxed);
-    lock_give(&map->lock);
+    lock_release(&map->lock);
 }

@@ -53,6 +53,6 @@ void *handle_remove(struct handle_map *map, uintptr_t handle);
 
 /* Removes each handle for whose record `should_remove` returns true, or all handles if that is
  * NULL. The function is called with the map's lock held. */
-void handle_remove_some(struct handle_map *map, bool (*should_remove)(void *record));
+void handle_remove_if(struct handle_map *map, bool (*should_remove)(void *record));
 
 #endif

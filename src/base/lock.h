@@ -11,7 +11,7 @@ struct lock {
     atomic_bool held;
     /* Set if only one thread at a time uses the lock. `held` is still kept, so that lock_try()
      * fails if that thread re-enters the section. */
-    bool alone;
+    bool single_threaded;
 };
 
 /* Takes the lock if it is free, and returns whether it did. */
@@ -19,7 +19,7 @@ static inline bool lock_try(struct lock *lock)
 {
     if (atomic_load_explicit(&lock->held, memory_order_relaxed))
         return false;
-    if (!lock->alone)
+    if (!lock->single_threaded)
         return !atomic_exchange_explicit(&lock->held, true, memory_order_acquire);
     atomic_store_explicit(&lock->held, true, memory_order_relaxed);
     return true;
@@ -32,7 +32,7 @@ static inline void lock_take(struct lock *lock)
         sched_yield();
 }
 
-static inline void lock_give(struct lock *lock)
+static inline void lock_release(struct lock *lock)
 {
     atomic_store_explicit(&lock->held, false, memory_order_release);
 }

@@ -48,7 +48,7 @@ static bool abandon_races(void *record)
 
 void communicators_close(void)
 {
-    handle_remove_some(&communicators, abandon_races);
+    handle_remove_if(&communicators, abandon_races);
     if (keyval != MPI_KEYVAL_INVALID)
         host.Comm_free_keyval(&keyval);
 }

@@ -70,7 +70,7 @@ struct membership *membership_share(struct membership *filled)
     struct membership *shared = *link;
     if (shared)
         shared->holders++;
-    lock_give(&lock);
+    lock_release(&lock);
     if (shared != filled)
         destroy(filled);
     return shared;
@@ -84,7 +84,7 @@ void membership_release(struct membership *membership)
     bool is_last = !--membership->holders;
     if (is_last)
         *find(membership) = membership->next;
-    lock_give(&lock);
+    lock_release(&lock);
     if (is_last)
         destroy(membership);
 }

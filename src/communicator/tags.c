@@ -64,7 +64,7 @@ int tags_claim(void)
             }
         }
     }
-    lock_give(&lock);
+    lock_release(&lock);
     return first;
 }
 
@@ -74,7 +74,7 @@ void tags_return(int first)
     int range = (first - tier.start) / tier.length;
     lock_take(&lock);
     tier.taken[range / 64] &= ~((uint64_t)1 << range % 64);
-    lock_give(&lock);
+    lock_release(&lock);
 }
 
 int tags_length(int first)
@@ -88,5 +88,5 @@ void tags_go_on_from(int first)
     struct tier tier = tier_at(index);
     lock_take(&lock);
     latest[index] = (first - tier.start) / tier.length;
-    lock_give(&lock);
+    lock_release(&lock);
 }

@@ -87,7 +87,7 @@ bool datatypes_open(void)
 
 void datatypes_expect_one_thread(void)
 {
-    has_one_thread = datatypes.lock.alone = true;
+    has_one_thread = datatypes.lock.single_threaded = true;
 }
 
 static bool drop_if_unwatched(void *record)
@@ -101,14 +101,14 @@ static bool drop_if_unwatched(void *record)
 
 static void drop_unwatched(void)
 {
-    handle_remove_some(&datatypes, drop_if_unwatched);
+    handle_remove_if(&datatypes, drop_if_unwatched);
     datatypes_unwatched_bytes = 0;
 }
 
 void datatypes_close(void)
 {
     drop_unwatched();
-    handle_remove_some(&datatypes, NULL);
+    handle_remove_if(&datatypes, NULL);
     if (key != MPI_KEYVAL_INVALID)
         host.Type_free_keyval(&key);
 }

@@ -84,7 +84,7 @@ static void leave(bool entered)
     if (!entered)
         return;
     this_thread.holds_lock = false;
-    lock_give(&lock);
+    lock_release(&lock);
 }
 
 bool inquiry_is_talking(void)
@@ -353,9 +353,9 @@ NEVER_INLINE void reply_to_queries(void)
 void inquiry_start(void)
 {
 #ifndef CHOIR_SIMULATED /* simulated ranks never ask: see mismatch_watch() */
-    inbox.lock.alone = !job.threads;
+    inbox.lock.single_threaded = !job.threads;
     post_receive();
-    lock_give(&inbox.lock);
+    lock_release(&inbox.lock);
 #endif
 }
 
@@ -382,7 +382,7 @@ void inquiry_listen(void)
     if (has_query())
         reply_to_queries();
     this_thread.holds_inbox = false;
-    lock_give(&inbox.lock);
+    lock_release(&inbox.lock);
 }
 
 void inquiry_announce(struct account *record, int error)

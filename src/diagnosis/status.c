@@ -55,7 +55,7 @@ struct status status_claim(void)
         first_free = status_board->rows[index].next_free;
     else if (index < BOARD_ROWS)
         status_board->head.rows_used++;
-    lock_give(&lock);
+    lock_release(&lock);
     if (index == DUMMY_ROW)
         return (struct status){&dummy_row, DUMMY_ROW};
     memset(&status_board->rows[index], 0, sizeof(struct board_row));
@@ -70,7 +70,7 @@ void status_release(struct status status)
     lock_take(&lock);
     status.row->next_free = first_free;
     first_free = status.index;
-    lock_give(&lock);
+    lock_release(&lock);
 }
 
 void status_label(struct status status, uint64_t identity, int size)

@@ -54,7 +54,7 @@ static bool read_place(const json_t *list, const struct network *network, int *p
         struct value_text room;
         struct word word = document_word(json_array_get(list, (size_t)d), &room);
         size_t coordinate = 0;
-        if (!word_count(word, (size_t)network->extent[d] - 1, &coordinate))
+        if (!word_parse_count(word, (size_t)network->extent[d] - 1, &coordinate))
             return error_set(error, "coordinate %d is %.*s, and must be from 0 to %d", d + 1,
                              WORD(word), network->extent[d] - 1);
         *place = *place * network->extent[d] + (int)coordinate;

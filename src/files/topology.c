@@ -21,7 +21,7 @@ static int places_of(const struct network *network)
 static bool add_dimension(struct word word, struct network *network, struct error_message *error)
 {
     size_t extent = 0;
-    if (!word_count(word, MOST_PLACES, &extent) || !extent)
+    if (!word_parse_count(word, MOST_PLACES, &extent) || !extent)
         return error_set(error,
                          "\"%.*s\" is no extent; write whole numbers from 1 to %d, as in 4x4x2",
                          WORD(word), MOST_PLACES);

@@ -43,12 +43,12 @@ static bool read_end(const json_t *value, enum key key, size_t *end, struct erro
     if (json_is_null(value))
         return true;
     if (key == KEY_BYTES || key == KEY_TOTAL_BYTES)
-        return word_size(word, end) ||
+        return word_parse_size(word, end) ||
                error_set(error,
                          "\"%.*s\" is no size; write one such as 4096 or \"64K\", or null for no "
                          "limit",
                          WORD(word));
-    return word_count(word, (size_t)LLONG_MAX, end) ||
+    return word_parse_count(word, (size_t)LLONG_MAX, end) ||
            error_set(error, "\"%.*s\" is no count; write a whole number, or null for no limit",
                      WORD(word));
 }
@@ -94,7 +94,7 @@ static bool read_arithmetic(struct word word, struct rule *rule, struct error_me
 static bool read_demand(struct word word, enum demand *demand, struct error_message *error)
 {
     bool on = false;
-    if (!word_switch(word, &on))
+    if (!word_parse_switch(word, &on))
         return error_set(error, "\"%.*s\" is neither true nor false", WORD(word));
     *demand = on ? MUST : MUST_NOT;
     return true;

@@ -46,7 +46,7 @@ void kernel_fence(void);
 void kernel_stream(void *to, const void *from, size_t bytes, const void *ahead);
 
 /* Copies with `rep movsb` on x86-64, and with the C library elsewhere. */
-static inline void copy_as_string(void *to, const void *from, size_t bytes)
+static inline void copy_by_string_instruction(void *to, const void *from, size_t bytes)
 {
 #ifdef __x86_64__
     __asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(bytes) : : "memory");

@@ -37,7 +37,7 @@ static bool close_one(void *record)
 
 void followed_close(void)
 {
-    handle_remove_some(&records, close_one);
+    handle_remove_if(&records, close_one);
 }
 
 /* If memory runs out, only the records that fit in `few` are timed. */

@@ -20,7 +20,7 @@ atomic_size_t progress_task_count;
 static struct bell private_doorbell;
 struct bell *progress_bell = &private_doorbell;
 
-static struct lock lock = {.alone = true};
+static struct lock lock = {.single_threaded = true};
 
 struct task_queue {
     struct task *first, *last;
@@ -62,8 +62,8 @@ static void publish_count(void)
 void progress_expect_threads(void)
 {
     /* Write only if needed: once the flag is false, other threads may be reading it. */
-    if (lock.alone)
-        lock.alone = false;
+    if (lock.single_threaded)
+        lock.single_threaded = false;
 }
 
 /* Tries to take the progress lock. Every driver but BY_HELPER takes it over from the helper, and
@@ -86,9 +86,9 @@ static void unlock(enum driver driver)
         /* The helper uses the node's cells only while there are tasks. Without any, a program with
          * one thread needs no atomic operations for the node's lock. */
         if (job.node && !job.threads)
-            job.node->lock.alone = !(recent.count + older.count);
+            job.node->lock.single_threaded = !(recent.count + older.count);
     }
-    lock_give(&lock);
+    lock_release(&lock);
 }
 
 void progress_lock(void)

@@ -36,7 +36,7 @@ static struct request *allocate(void)
         spare.first = request->next_spare;
         spare.count--;
     }
-    lock_give(&spare.lock);
+    lock_release(&spare.lock);
     return request ? request : calloc(1, sizeof *request);
 }
 
@@ -55,7 +55,7 @@ static void recycle(struct request *request)
         spare.first = request;
         spare.count++;
     }
-    lock_give(&spare.lock);
+    lock_release(&spare.lock);
     if (!is_kept) {
         free(request->messages);
         free(request);
@@ -98,7 +98,7 @@ static int on_sentinel_freed(MPI_Datatype sentinel, int key, void *handle, void 
 
 void requests_expect_one_thread(void)
 {
-    spare.lock.alone = true;
+    spare.lock.single_threaded = true;
 }
 
 bool requests_open(void)

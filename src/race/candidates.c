@@ -93,8 +93,8 @@ static void enter_schedules(struct race *race, const struct shape *shape,
            factor = earlier_races % 2 ? 64 : 8;
     near = collective_hides_sizes(shape->collective) ? far : near;
     const struct loggp *loggp = shape_loggp(shape);
-    const struct loggp others[] = {loggp_dearer(*loggp, 1, factor), loggp_dearer(*loggp, factor, 1),
-                                   loggp_dearer(*loggp, 1 / factor, 1)};
+    const struct loggp others[] = {loggp_scaled(*loggp, 1, factor), loggp_scaled(*loggp, factor, 1),
+                                   loggp_scaled(*loggp, 1 / factor, 1)};
     for (size_t i = 0; i < LENGTH(others) && earlier_races % 3 < 2; i++)
         enter_best_for_network(race, shape, ranked, others[i],
                                earlier_races ? far : fmax(near, 2 * ranked->seconds));
@@ -112,7 +112,7 @@ static void enter_next_in_turn(struct race *race, const struct shape *shape,
     struct prediction eligible[2 + MOST_PREDICTIONS] = {host_candidate, for_late_ranks(shape)};
     unsigned count = 2 + (unsigned)predict_all(shape, eligible + 2), lap = earlier_races / count;
     struct loggp loggp =
-        loggp_dearer(*shape_loggp(shape), lap % 3 == 1 ? 64 : 1, lap % 3 == 2 ? 64 : 1);
+        loggp_scaled(*shape_loggp(shape), lap % 3 == 1 ? 64 : 1, lap % 3 == 2 ? 64 : 1);
     struct shape other = *shape;
     other.loggp = &loggp;
     predict_all(&other, eligible + 2);

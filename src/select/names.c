@@ -50,7 +50,7 @@ const struct algorithm *name_algorithm(struct word word, enum collective collect
 
 bool name_segment(struct word word, struct parameters *parameters, struct error_message *error)
 {
-    return word_size(word, &parameters->segment) ||
+    return word_parse_size(word, &parameters->segment) ||
            error_set(error, "\"%.*s\" is no segment size; write one such as 65536 or 64K",
                      WORD(word));
 }
@@ -58,7 +58,7 @@ bool name_segment(struct word word, struct parameters *parameters, struct error_
 bool name_radix(struct word word, struct parameters *parameters, struct error_message *error)
 {
     size_t radix = 0;
-    if (!word_count(word, MOST_RADIX, &radix) || radix == 1)
+    if (!word_parse_count(word, MOST_RADIX, &radix) || radix == 1)
         return error_set(error, "\"%.*s\" is no radix; write a whole number from 2 to %d",
                          WORD(word), MOST_RADIX);
     parameters->radix = (int)radix;

@@ -52,7 +52,7 @@ static bool refuse(const char *variable, const char *choices, struct error_messa
 static bool read_switch(const char *variable, bool *on, struct error_message *error)
 {
     const char *value = value_of(variable);
-    return !value || word_switch(word_of(value), on) ||
+    return !value || word_parse_switch(word_of(value), on) ||
            refuse(variable, "1 (on, true, yes) and 0 (off, false, no)", error);
 }
 
@@ -75,7 +75,7 @@ static bool read_progress(bool *helper, bool *thread, struct error_message *erro
     struct word word = word_of(value ? value : "auto");
     *thread = word_is(word, "thread");
     bool is_auto = word_is(word, "auto");
-    bool is_valid = *thread || is_auto || word_is(word, "none") || word_switch(word, thread);
+    bool is_valid = *thread || is_auto || word_is(word, "none") || word_parse_switch(word, thread);
     *helper = *thread || is_auto || !is_valid;
     return is_valid || refuse("CHOIR_PROGRESS", "auto, thread and none", error);
 }
@@ -102,7 +102,7 @@ static bool read_timeout(double *seconds, struct error_message *error)
 {
     const char *value = value_of("CHOIR_TIMEOUT");
     bool on = true;
-    return !value || (word_switch(word_of(value), &on) && !on) ||
+    return !value || (word_parse_switch(word_of(value), &on) && !on) ||
            duration_parse("CHOIR_TIMEOUT", value, seconds, error);
 }
 
@@ -114,7 +114,7 @@ static bool read_learning(struct settings *settings, struct error_message *error
     if (rotates && settings->save_tuning)
         return error_set(error, "CHOIR_LEARN=rotate picks winners whatever their speed, so "
                                 "CHOIR_SAVE_TUNING must not be set with it");
-    return !value || settings->rotate || word_switch(word_of(value), &settings->learn) ||
+    return !value || settings->rotate || word_parse_switch(word_of(value), &settings->learn) ||
            refuse("CHOIR_LEARN", "1 (on, true, yes), 0 (off, false, no) and rotate", error);
 }
 
@@ -153,7 +153,7 @@ bool settings_are_sites(void)
 {
     const char *value = value_of("CHOIR_SITE");
     bool on = true;
-    return value && (!word_switch(word_of(value), &on) || on);
+    return value && (!word_parse_switch(word_of(value), &on) || on);
 }
 
 bool settings_pass_over(bool site, const struct error_message *error)

@@ -31,7 +31,7 @@ static bool read_labels(const char *text, int ranks, struct member *members,
     for (struct word rest = word_of(text); rest.length; given++) {
         struct word word = word_take(&rest, ", \t\n");
         size_t label = 0;
-        if (!word_count(word, INT_MAX, &label))
+        if (!word_parse_count(word, INT_MAX, &label))
             return error_set(error,
                              "CHOIR_NODES: entry %d, \"%.*s\", is no node number; write whole "
                              "numbers from 0 with commas between them, as in 0,0,1,1",

@@ -172,7 +172,7 @@ ALWAYS_INLINE void copy_through_caches(const struct team *team, struct cursor to
                                        size_t bytes)
 {
     if (bytes > SHORTEST_STRING && team->copying.reads_strings && !to.map && to.base != from)
-        copy_as_string(to.base, from, bytes);
+        copy_by_string_instruction(to.base, from, bytes);
     else
         cursor_copy(to, cursor_flat(from), bytes);
 }
@@ -201,7 +201,7 @@ ALWAYS_INLINE void fill_post(struct team *team, struct post post, size_t offset,
     else if (UNLIKELY(from.map))
         cursor_pack(post.data + offset, from, bytes);
     else if (bytes > SHORTEST_STRING && team->copying.method == BY_STRING_MOVES)
-        copy_as_string(post.data + offset, from.base, bytes);
+        copy_by_string_instruction(post.data + offset, from.base, bytes);
     else
         copy_bytes(post.data + offset, from.base, bytes);
 }

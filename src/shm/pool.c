@@ -89,7 +89,7 @@ struct lent pool_lend(struct node *node, size_t bytes, struct loan loan)
         lent.next = memory_in(node, cell_in_turn(turn + 1, small, loan.team), turn + 1, bytes);
         node->loans[cell] = loan;
     }
-    lock_give(&node->lock);
+    lock_release(&node->lock);
     return lent;
 }
 

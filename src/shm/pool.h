@@ -31,7 +31,7 @@ static inline int pool_take_migrating(struct node *node)
 {
     lock_take(&node->lock);
     int where = node->migrating_count ? node->migrating[--node->migrating_count] : WHERE_PRIVATE;
-    lock_give(&node->lock);
+    lock_release(&node->lock);
     return where;
 }
 
@@ -41,7 +41,7 @@ static inline void pool_keep_migrating(struct node *node, const int *places, int
     lock_take(&node->lock);
     for (int i = 0; i < count; i++)
         node->migrating[node->migrating_count++] = places[i];
-    lock_give(&node->lock);
+    lock_release(&node->lock);
 }
 
 /* Frees the cells of a team whose posts have all been read. The caller holds the node's lock. */

@@ -179,14 +179,14 @@ void team_claim_channel(struct node *node, struct team_end *end, int among)
             end->channel = channel;
             end->position = atomic_load_explicit(&claimed->done, memory_order_relaxed);
         }
-    lock_give(&node->lock);
+    lock_release(&node->lock);
 }
 
 void team_return_channel(struct node *node, int channel)
 {
     lock_take(&node->lock);
     node->channel_taken[channel] = false;
-    lock_give(&node->lock);
+    lock_release(&node->lock);
 }
 
 struct team *team_allocate(int size)
@@ -245,5 +245,5 @@ void team_close(struct team *team)
     team->tree = NULL; /* its owner may free it, while the pool still asks about this team */
     team->next_closed = node->closed;
     node->closed = team;
-    lock_give(&node->lock);
+    lock_release(&node->lock);
 }

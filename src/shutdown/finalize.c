@@ -99,7 +99,7 @@ static void forget_attribute(MPI_Comm comm, int key)
     struct noted *noted = *link;
     if (noted)
         *link = noted->earlier;
-    lock_give(&noting);
+    lock_release(&noting);
     free(noted);
 }
 
@@ -116,7 +116,7 @@ static int note_attribute(MPI_Comm comm, int key, int error)
         *noted = (struct noted){latest, key};
         latest = noted;
     }
-    lock_give(&noting);
+    lock_release(&noting);
     return MPI_SUCCESS;
 }
 

@@ -90,7 +90,7 @@ static bool host_has_gpu_variable(void)
         const char *value = getenv(variables[i]);
         bool on = value && *value; /* Intel's takes a level too */
         if (on)
-            word_switch(word_of(value), &on);
+            word_parse_switch(word_of(value), &on);
         if (on)
             return true;
     }

@@ -47,7 +47,7 @@ static bool host_tolerates_faults(void)
         return *enabled;
     const char *value = HOST_IS_OPEN_MPI ? NULL : getenv("MPIR_CVAR_ENABLE_FT");
     bool on = false;
-    return value && word_switch(word_of(value), &on) && on;
+    return value && word_parse_switch(word_of(value), &on) && on;
 }
 
 static void settle_capabilities(int level)

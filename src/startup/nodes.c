@@ -101,7 +101,7 @@ static int share_memory(MPI_Comm comm, int local_rank, struct place *place)
     node.single_copy = !host_highest(comm, denied);
     node.oversubscribed = job.oversubscribed;
     node.cache_per_rank = description.cache_bytes / (size_t)job.local_size;
-    node.lock.alone = !job.threads;
+    node.lock.single_threaded = !job.threads;
     job.node = &node;
     progress_bell = &regions[local_rank].bell;
     return 0;

@@ -59,21 +59,21 @@ bool word_copy(struct word word, char *text, size_t room)
     return true;
 }
 
-bool word_count(struct word word, size_t most, size_t *count)
+bool word_parse_count(struct word word, size_t most, size_t *count)
 {
     for (size_t i = 0; i < word.length; i++)
         if (!isdigit((unsigned char)word.start[i]))
             return false;
-    return word_size(word, count) && *count <= most;
+    return word_parse_size(word, count) && *count <= most;
 }
 
-bool word_size(struct word word, size_t *bytes)
+bool word_parse_size(struct word word, size_t *bytes)
 {
     char text[64];
     return word_copy(word, text, sizeof text) && size_parse(text, bytes);
 }
 
-bool word_switch(struct word word, bool *on)
+bool word_parse_switch(struct word word, bool *on)
 {
     static const char *const names[] = {"0", "1", "off", "on", "false", "true", "no", "yes"};
     int index = word_find(word, names, LENGTH(names));

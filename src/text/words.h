@@ -41,14 +41,14 @@ bool word_copy(struct word word, char *text, size_t room);
 
 /* Parses a number that consists of decimal digits only. Returns false for anything else, and for a
  * number above `most`. */
-bool word_count(struct word word, size_t most, size_t *count);
+bool word_parse_count(struct word word, size_t most, size_t *count);
 
 /* Parses a size as size_parse() does. */
-bool word_size(struct word word, size_t *bytes);
+bool word_parse_size(struct word word, size_t *bytes);
 
 /* Parses 1, on, true or yes as true, and 0, off, false or no as false. Returns false for anything
  * else. */
-bool word_switch(struct word word, bool *on);
+bool word_parse_switch(struct word word, bool *on);
 
 /* Names separated by commas, to show the valid choices in an error message. */
 struct word_list {

@@ -22,7 +22,7 @@ static const struct loggp reference_loggp = {2e-6, 1e-6, 200e-9, 12.5e9, 12.5e9,
 
 /* Returns the network in which a byte takes `bytes` times as long, and a message has `messages`
  * times the overhead. */
-static inline struct loggp loggp_dearer(struct loggp loggp, double bytes, double messages)
+static inline struct loggp loggp_scaled(struct loggp loggp, double bytes, double messages)
 {
     loggp.bandwidth /= bytes, loggp.uplink /= bytes, loggp.overhead *= messages;
     return loggp;

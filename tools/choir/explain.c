@@ -71,7 +71,7 @@ struct job {
 
 static bool read_count(const char *option, size_t *count, struct error_message *error)
 {
-    return (word_count(word_of(optarg), MOST_RANKS, count) && *count) ||
+    return (word_parse_count(word_of(optarg), MOST_RANKS, count) && *count) ||
            error_set(error, "%s takes a whole number from 1 to %d, not '%s'", option, MOST_RANKS,
                      optarg);
 }

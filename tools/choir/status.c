@@ -45,7 +45,8 @@ static bool parse(int argc, char **argv, struct request *request, struct error_m
     if (argc - optind > 1)
         return error_set(error, "give at most one process id, not %d", argc - optind);
     return optind == argc ||
-           (word_count(word_of(argv[optind]), INT_MAX, &request->process) && request->process) ||
+           (word_parse_count(word_of(argv[optind]), INT_MAX, &request->process) &&
+            request->process) ||
            error_set(error, "'%s' is no process id", argv[optind]);
 }
 

@@ -29,7 +29,7 @@ struct request {
 static bool read_count(struct word word, size_t most, int *count)
 {
     size_t number = 0;
-    if (!word_count(word, most, &number))
+    if (!word_parse_count(word, most, &number))
         return false;
     *count = (int)number;
     return number > 0;

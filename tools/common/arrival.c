@@ -16,7 +16,7 @@ bool arrival_parse(const char *text, struct arrival *arrival, struct error_messa
     *arrival = (struct arrival){.kind = kind < 0 ? ARRIVAL_LISTED : (enum arrival_kind)kind};
     while (kind < 0 && rest.start) {
         size_t rank = 0;
-        if (!word_count(word_take(&rest, ","), INT_MAX, &rank))
+        if (!word_parse_count(word_take(&rest, ","), INT_MAX, &rank))
             return error_set(
                 error, "--arrival: unknown pattern '%s'; choose %s, or list the late ranks: 3,5",
                 text, word_list_of(names, LENGTH(names)).text);

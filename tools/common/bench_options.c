@@ -110,7 +110,7 @@ static bool read_option(int key, struct bench_options *options, struct error_mes
     }
     case 'p':
         options->has_offset = true;
-        return (word_size(word_of(optarg), &options->offset) && options->offset < 4 * KIB) ||
+        return (word_parse_size(word_of(optarg), &options->offset) && options->offset < 4 * KIB) ||
                error_set(error, "--offset: '%s' is not a number of bytes from 0 to 4095", optarg);
     case 'G':
         options->huge_pages = word_is(word_of(optarg), "huge");
@@ -162,12 +162,12 @@ static bool read_option(int key, struct bench_options *options, struct error_mes
                error_set(error, "--graph: unknown graph '%s'; choose ring, faces or cube", optarg);
     }
     case 'P':
-        return (word_count(word_of(optarg), INT32_MAX, &options->peers) && options->peers) ||
+        return (word_parse_count(word_of(optarg), INT32_MAX, &options->peers) && options->peers) ||
                error_set(error, "--peers: '%s' is no number of ranks from 1", optarg);
     case 'w':
     case 'f': {
         size_t *calls = key == 'w' ? &options->after : &options->first;
-        return (word_count(word_of(optarg), 1000000, calls) && *calls) ||
+        return (word_parse_count(word_of(optarg), 1000000, calls) && *calls) ||
                error_set(error, "--%s: '%s' is no number of calls from 1 to 1000000",
                          key == 'w' ? "after" : "first", optarg);
     }

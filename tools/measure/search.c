@@ -152,8 +152,8 @@ static void add_all_candidates(struct search *search)
             add_candidate(search, (struct prediction){.algorithm = a});
     add_predicted(search, reference_loggp, 2.5);
     for (int times = 8; times <= 64; times *= 8) {
-        add_predicted(search, loggp_dearer(reference_loggp, times, 1), 1.5);
-        add_predicted(search, loggp_dearer(reference_loggp, 1, times), 1.5);
+        add_predicted(search, loggp_scaled(reference_loggp, times, 1), 1.5);
+        add_predicted(search, loggp_scaled(reference_loggp, 1, times), 1.5);
     }
 }
 

@@ -48,7 +48,7 @@ static size_t take_count(struct fields *fields, int key, size_t least, size_t mo
     if (given(fields, key)) {
         char wanted[80];
         snprintf(wanted, sizeof wanted, "a whole number from %zu to %zu", least, most);
-        bool whole = word_count(document_word(fields->values[key], &room), most, &count);
+        bool whole = word_parse_count(document_word(fields->values[key], &room), most, &count);
         expect(fields, key, whole && count >= least, wanted);
     }
     return count;
@@ -95,9 +95,9 @@ static struct range take_range(struct fields *fields, int key)
     if (pair)
         expect(fields, key,
                json_array_size(pair) == 2 &&
-                   word_size(document_word(json_array_get(pair, 0), &room), &range.least) &&
+                   word_parse_size(document_word(json_array_get(pair, 0), &room), &range.least) &&
                    (json_is_null(json_array_get(pair, 1)) ||
-                    word_size(document_word(json_array_get(pair, 1), &room), &range.most)) &&
+                    word_parse_size(document_word(json_array_get(pair, 1), &room), &range.most)) &&
                    range.least <= range.most,
                "[least, most]");
     return range;
