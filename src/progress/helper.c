@@ -69,13 +69,13 @@ static double serve(double *last_step)
 static void *help(void *unused)
 {
     for (double last_step = 0;;) {
-        uint32_t ticket = bell_ticket(progress_bell, HELPER_SLEEPS);
+        uint32_t ticket = doorbell_ticket(progress_bell, HELPER_SLEEPS);
         if (!runs)
             return unused;
         /* helper_note_task() also uses an exchange. So either serve() sees a new task, or the
          * thread that added it sees this flag and rings the doorbell. */
         atomic_exchange(&awaits_task, calls_host);
-        if (bell_sleep(progress_bell, HELPER_SLEEPS, ticket, serve(&last_step)) && calls_host)
+        if (doorbell_sleep(progress_bell, HELPER_SLEEPS, ticket, serve(&last_step)) && calls_host)
             last_step = clock_seconds();
     }
 }
@@ -99,7 +99,7 @@ void helper_stop(void)
     was_tried = true;
     if (!atomic_exchange(&runs, false))
         return;
-    bell_ring(progress_bell, HELPER_SLEEPS);
+    doorbell_ring(progress_bell, HELPER_SLEEPS);
     pthread_join(thread, NULL);
 }
 
@@ -111,7 +111,7 @@ bool helper_calls_host(void)
 void helper_note_task(void)
 {
     if (helper_calls_host() && atomic_exchange(&awaits_task, false))
-        bell_ring(progress_bell, HELPER_SLEEPS);
+        doorbell_ring(progress_bell, HELPER_SLEEPS);
 }
 
 bool helper_send_off_duty(void)

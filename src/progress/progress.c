@@ -17,8 +17,8 @@ enum {
 struct job job;
 atomic_size_t progress_task_count;
 
-static struct bell private_doorbell;
-struct bell *progress_bell = &private_doorbell;
+static struct doorbell private_doorbell;
+struct doorbell *progress_bell = &private_doorbell;
 
 static struct lock lock = {.single_threaded = true};
 
@@ -75,14 +75,14 @@ static bool try_lock(enum driver driver)
         return lock_try(&lock);
     if (!lock_try(&lock) && !(helper_send_off_duty() && lock_try(&lock)))
         return false;
-    bell_count_visit(progress_bell);
+    doorbell_count_visit(progress_bell);
     return true;
 }
 
 static void unlock(enum driver driver)
 {
     if (driver != BY_HELPER) {
-        bell_count_visit(progress_bell);
+        doorbell_count_visit(progress_bell);
         /* The helper uses the node's cells only while there are tasks. Without any, a program with
          * one thread needs no atomic operations for the node's lock. */
         if (job.node && !job.threads)
@@ -145,7 +145,7 @@ static bool advance_tasks(enum driver driver, size_t most_fruitless)
     atomic_store_explicit(&active, true, memory_order_relaxed);
     /* Another thread may be asleep in a wait for what has just been done. */
     if (atomic_load_explicit(&progress_bell->asleep, memory_order_relaxed))
-        bell_ring(progress_bell, PROGRAM_SLEEPS);
+        doorbell_ring(progress_bell, PROGRAM_SLEEPS);
     return true;
 }
 

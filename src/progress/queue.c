@@ -31,7 +31,7 @@ static atomic_int owed_teams;
 bool queue_wants_helper(void)
 {
     return atomic_load_explicit(&owed_teams, memory_order_relaxed) &&
-           bell_wants_helper(progress_bell);
+           doorbell_wants_helper(progress_bell);
 }
 
 /* Shows the team whether this rank owes it work: a queued call that the helper can run and that the
@@ -58,7 +58,7 @@ static void call_helpers(struct context *context)
         return;
     context->next_call_for_help =
         now + (job.oversubscribed ? between_oversubscribed_peer_checks : between_peer_checks);
-    team_call_helpers(context->team);
+    team_wake_helpers(context->team);
 }
 
 static enum progress step_call(struct call *call, enum driver driver)

@@ -21,7 +21,7 @@
 #define CHOIR_SHM_REGION_H
 
 #include "collective/signature.h"
-#include "shm/bell.h"
+#include "shm/doorbell.h"
 
 #include <stdatomic.h>
 #include <stddef.h>
@@ -167,7 +167,7 @@ struct region {
     _Atomic bool refused;
 
     struct channel channels[CHANNELS];
-    _Alignas(LINE_PAIR) struct bell bell;
+    _Alignas(LINE_PAIR) struct doorbell doorbell;
 
     /* The padding spreads the small cells' first lines over the sets of the cache. */
     _Alignas(4096) char small[SMALL_CELLS][SMALL_CELL + LINE_PAIR];

@@ -48,17 +48,17 @@ void team_wake_sleepers(struct team *team)
         /* Clearing the request with a compare-and-swap lets only one rank ring for it. */
         if (rank != team->rank && is_for_us &&
             atomic_compare_exchange_strong(&member->channel->request, &request, 0))
-            bell_ring(&member->region->bell, sleeper);
+            doorbell_ring(&member->region->doorbell, sleeper);
     }
 }
 
-void team_call_helpers(struct team *team)
+void team_wake_helpers(struct team *team)
 {
     for (int rank = 0; rank < team->size; rank++) {
         struct member *member = &team->members[rank];
         /* Relaxed: the flag publishes no data, and the caller comes back soon. */
         if (rank != team->rank &&
             atomic_load_explicit(&member->channel->owes, memory_order_relaxed))
-            bell_call_helper(&member->region->bell, &member->seen_visits);
+            doorbell_wake_helper(&member->region->doorbell, &member->seen_visits);
     }
 }

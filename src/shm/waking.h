@@ -22,7 +22,7 @@ bool team_request_wake(struct team *team, enum sleeper sleeper);
 
 /* Wakes the helper threads of the ranks that owe the team work and whose programs stay away. A
  * waiting rank calls this every few tens of microseconds. */
-void team_call_helpers(struct team *team);
+void team_wake_helpers(struct team *team);
 
 /* Returns what team_set_owed() last set. */
 static inline bool team_is_owed(const struct team *team)

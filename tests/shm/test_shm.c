@@ -170,10 +170,10 @@ static void a_late_rank_delays_no_other_receiver(void **state)
  * sleep as soon as the protocol of waking.h lets it. */
 static bool step_unless_asleep(struct fake_rank *self, uint32_t *ticket, bool *sleeps)
 {
-    const struct bell *doorbell = &node_region(&self->node)->bell;
-    if (self->finished || (*sleeps && bell_ticket(doorbell, PROGRAM_SLEEPS) == *ticket))
+    const struct doorbell *doorbell = &node_region(&self->node)->doorbell;
+    if (self->finished || (*sleeps && doorbell_ticket(doorbell, PROGRAM_SLEEPS) == *ticket))
         return false;
-    *ticket = bell_ticket(doorbell, PROGRAM_SLEEPS);
+    *ticket = doorbell_ticket(doorbell, PROGRAM_SLEEPS);
     team_request_wake(self->team, PROGRAM_SLEEPS);
     enum progress progress = shm_step(&self->call);
     if (progress == PROGRESS_NONE && rand() % 4 == 0)

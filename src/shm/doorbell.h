@@ -6,8 +6,8 @@
  *
  * The doorbell also shows whether the program is attending to its queued nonblocking calls, so that
  * a peer can tell when to wake the helper thread instead. */
-#ifndef CHOIR_SHM_BELL_H
-#define CHOIR_SHM_BELL_H
+#ifndef CHOIR_SHM_DOORBELL_H
+#define CHOIR_SHM_DOORBELL_H
 
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -21,7 +21,7 @@ enum sleeper {
 };
 
 /* A zeroed doorbell is ready for use. */
-struct bell {
+struct doorbell {
     /* Counts the program's visits to its queued calls. The program adds one as it begins to work on
      * them and one as it stops, so the count is odd during a visit. */
     _Atomic uint64_t visits;
@@ -36,26 +36,27 @@ struct bell {
 };
 
 /* Returns the ticket for a later doorbell_sleep(). */
-static inline uint32_t bell_ticket(const struct bell *doorbell, enum sleeper sleeper)
+static inline uint32_t doorbell_ticket(const struct doorbell *doorbell, enum sleeper sleeper)
 {
     /* Acquire: after a ring, the look for work sees what the ringer did. */
     return atomic_load_explicit(&doorbell->rings[sleeper], memory_order_acquire);
 }
 
 /* Wakes all threads that sleep as `sleeper`, and makes their tickets out of date. */
-void bell_ring(struct bell *doorbell, enum sleeper sleeper);
+void doorbell_ring(struct doorbell *doorbell, enum sleeper sleeper);
 
 /* Sleeps until the doorbell rings, but for at most `seconds`, which may be INFINITY. Returns
  * whether it has rung since the ticket was taken. */
-bool bell_sleep(struct bell *doorbell, enum sleeper sleeper, uint32_t ticket, double seconds);
+bool doorbell_sleep(struct doorbell *doorbell, enum sleeper sleeper, uint32_t ticket,
+                    double seconds);
 
 /* Called repeatedly by a peer that is waiting for the doorbell's owner. It wakes the owner's helper
  * thread if the program has made no visit since the peer's previous call, and at most once for each
  * such absence. The peer keeps `*visits` from call to call. */
-void bell_call_helper(struct bell *doorbell, uint64_t *visits);
+void doorbell_wake_helper(struct doorbell *doorbell, uint64_t *visits);
 
 /* Returns whether a peer has woken the helper thread and the program has not come back since. */
-static inline bool bell_wants_helper(const struct bell *doorbell)
+static inline bool doorbell_wants_helper(const struct doorbell *doorbell)
 {
     /* Relaxed: these words publish no data. A helper that has been woken sees `called_at` through
      * the acquire in doorbell_ticket(). */
@@ -65,7 +66,7 @@ static inline bool bell_wants_helper(const struct bell *doorbell)
 }
 
 /* Counts the beginning or the end of a visit. Only one thread at a time may call this. */
-static inline void bell_count_visit(struct bell *doorbell)
+static inline void doorbell_count_visit(struct doorbell *doorbell)
 {
     /* Relaxed: there is one writer at a time, and the count publishes no data. */
     uint64_t visits = atomic_load_explicit(&doorbell->visits, memory_order_relaxed);
