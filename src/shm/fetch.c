@@ -44,7 +44,7 @@ static bool fetch_by_kernel(struct team *team, int owner, char *to, const char *
 {
     if (!fetch_uses_kernel(team->node))
         return false;
-    bool done = segment_read_owner(team->members[owner].region, to, from, bytes);
+    bool done = mapping_read_owner(team->members[owner].region, to, from, bytes);
     /* Relaxed: see fetch_uses_kernel(). */
     if (!done)
         atomic_store_explicit(&team->node->regions->refused, true, memory_order_relaxed);

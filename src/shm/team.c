@@ -170,7 +170,7 @@ void team_claim_channel(struct node *node, struct team_end *end, int among)
         if (!node->channel_taken[channel]) {
             node->channel_taken[channel] = true;
             struct channel *claimed = &node_region(node)->channels[channel];
-            segment_touch(claimed, sizeof *claimed);
+            mapping_touch(claimed, sizeof *claimed);
             /* Relaxed: the new team's ranks learn of the channel only from the exchange of
              * endpoints that follows, and only this rank writes `done`. */
             atomic_store_explicit(&claimed->history.calls, 0, memory_order_relaxed);

@@ -30,9 +30,9 @@
 #include "base/compiler.h"
 #include "schedule/problem.h"
 #include "shm/copying.h"
+#include "shm/mapping.h"
 #include "shm/pool.h"
 #include "shm/prefetch.h"
-#include "shm/segment.h"
 #include "topology/cache_tree.h"
 
 /* A `readers` argument is a rank of the team, or one of these values. */
@@ -382,7 +382,7 @@ ALWAYS_INLINE const char *team_peek(struct team *team, int writer, uint64_t posi
     if (UNLIKELY(slot->outside.where == WHERE_PRIVATE))
         return team_fetch_overflow(team, writer, slot, bytes);
     if (bytes > 2 * SMALL_CELL)
-        segment_populate_cell(team->node, slot->outside.where);
+        mapping_populate_cell(team->node, slot->outside.where);
     team->copying.reads_strings = slot->outside.mark.method == BY_STRING_MOVES;
     if (UNLIKELY(slot->outside.mark.timed_call))
         copying_start_read(team, slot->outside.mark, bytes);

@@ -3,7 +3,7 @@
 #include "host/message.h"
 #include "host/simulator.h"
 #include "progress/progress.h"
-#include "shm/segment.h"
+#include "shm/mapping.h"
 #include "startup/startup.h"
 #include "topology/cores.h"
 
@@ -16,7 +16,7 @@ struct node_description {
     size_t cache_bytes; /* of the last-level caches that the node's ranks use */
     bool oversubscribed;
     struct locality locality;    /* the receiver's own */
-    struct segment_name segment; /* names the node's shared memory */
+    struct mapping_name segment; /* names the node's shared memory */
 };
 
 /* Returns where each of the node's ranks runs. Only a cache tree needs that, so on a node with too
@@ -44,7 +44,7 @@ static struct node_description *describe_node(const cpu_set_t *cores, struct reg
         .cache_bytes = cores_cache_bytes("/sys/devices/system/cpu", cores, job.local_size),
         .oversubscribed = cores_are_too_few(cores, job.local_size, quota)};
     struct locality *localities = locate(cores);
-    *regions = segment_create(job.local_size, &all.segment);
+    *regions = mapping_create(job.local_size, &all.segment);
     *cause = errno;
     struct node_description *descriptions =
         startup_allocate((size_t)job.local_size, sizeof *descriptions);
@@ -84,20 +84,20 @@ static int share_memory(MPI_Comm comm, int local_rank, struct place *place)
     place->locality = description.locality;
     job.oversubscribed = description.oversubscribed;
     if (local_rank && description.segment.id >= 0 &&
-        !(regions = segment_attach(job.local_size, description.segment)))
+        !(regions = mapping_attach(job.local_size, description.segment)))
         cause = errno;
     if (regions) {
-        segment_occupy(&regions[local_rank]);
+        mapping_init_region(&regions[local_rank]);
         cause = node_open(&node, regions, local_rank, job.local_size) ? 0 : ENOMEM;
     }
     cause = host_highest(comm, cause);
     if (cause || !regions) {
         if (regions)
-            segment_detach(regions);
+            mapping_detach(regions);
         return cause;
     }
     bool denied = !job.settings.single_copy ||
-                  !segment_can_read_owner(&regions[(local_rank + 1) % job.local_size]);
+                  !mapping_can_read_owner(&regions[(local_rank + 1) % job.local_size]);
     node.single_copy = !host_highest(comm, denied);
     node.oversubscribed = job.oversubscribed;
     node.cache_per_rank = description.cache_bytes / (size_t)job.local_size;

@@ -1,5 +1,5 @@
 /* Tests that a rank notices when a mapping's name or a process ID comes from another namespace. */
-#include "shm/segment.h"
+#include "shm/mapping.h"
 
 #include <errno.h>
 #include <setjmp.h>
@@ -14,33 +14,33 @@
 static void a_process_with_the_owners_number_is_not_the_owner(void **state)
 {
     (void)state;
-    struct segment_name name;
-    struct region *regions = segment_create(2, &name);
+    struct mapping_name name;
+    struct region *regions = mapping_create(2, &name);
     assert_non_null(regions);
     pid_t child = fork();
     assert_true(child >= 0);
-    segment_occupy(&regions[child == 0]);
+    mapping_init_region(&regions[child == 0]);
     if (child == 0)
         _exit(0);
     assert_int_equal(waitpid(child, NULL, 0), child);
-    if (!segment_can_read_owner(&regions[0]))
+    if (!mapping_can_read_owner(&regions[0]))
         skip(); /* the kernel refuses all such reads */
 
     regions[1].process = getpid();
-    assert_false(segment_can_read_owner(&regions[1]));
-    segment_detach(regions);
+    assert_false(mapping_can_read_owner(&regions[1]));
+    mapping_detach(regions);
 }
 
 static void a_name_from_elsewhere_is_told_from_other_failures(void **state)
 {
     (void)state;
-    struct segment_name name;
-    struct region *regions = segment_create(1, &name);
+    struct mapping_name name;
+    struct region *regions = mapping_create(1, &name);
     assert_non_null(regions);
-    assert_null(segment_attach(1, (struct segment_name){name.id, name.token + 1}));
+    assert_null(mapping_attach(1, (struct mapping_name){name.id, name.token + 1}));
     assert_int_equal(errno, EIDRM);
-    segment_detach(regions);
-    assert_null(segment_attach(1, name));
+    mapping_detach(regions);
+    assert_null(mapping_attach(1, name));
     assert_int_equal(errno, EIDRM);
 }
 

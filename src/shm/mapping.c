@@ -1,6 +1,6 @@
 /* Creates and attaches the node's System V shared memory, and reads other ranks' private memory
  * with process_vm_readv(). */
-#include "shm/segment.h"
+#include "shm/mapping.h"
 
 #include <errno.h>
 #include <sys/mman.h>
@@ -15,7 +15,7 @@ static struct region *map(int id)
     return (intptr_t)memory == -1 ? NULL : memory;
 }
 
-struct region *segment_create(int local_size, struct segment_name *name)
+struct region *mapping_create(int local_size, struct mapping_name *name)
 {
     name->id = shmget(IPC_PRIVATE, (size_t)local_size * sizeof(struct region), IPC_CREAT | 0600);
     if (name->id < 0)
@@ -35,7 +35,7 @@ struct region *segment_create(int local_size, struct segment_name *name)
     return regions;
 }
 
-struct region *segment_attach(int local_size, struct segment_name name)
+struct region *mapping_attach(int local_size, struct mapping_name name)
 {
     struct shmid_ds facts = {0};
     if (shmctl(name.id, IPC_STAT, &facts) != 0 && errno != EINVAL)
@@ -46,32 +46,32 @@ struct region *segment_attach(int local_size, struct segment_name name)
         return NULL;
     struct region *regions = map(name.id);
     if (regions && regions->token != name.token) {
-        segment_detach(regions);
+        mapping_detach(regions);
         errno = EIDRM;
         return NULL;
     }
     return regions;
 }
 
-void segment_touch(const void *start, size_t bytes)
+void mapping_touch(const void *start, size_t bytes)
 {
     for (size_t at = 0; at < bytes; at += 4096)
         (void)((const volatile char *)start)[at];
     (void)((const volatile char *)start)[bytes - 1];
 }
 
-void segment_occupy(struct region *region)
+void mapping_init_region(struct region *region)
 {
     /* The signature must be in private memory. Any rank might have the shared memory at the same
      * address, so reading that would not prove which process was reached. */
     static const void *signature;
-    segment_touch(region, offsetof(struct region, channels));
+    mapping_touch(region, offsetof(struct region, channels));
     region->process = getpid();
     region->mapped_at = signature = region;
     region->signature_at = &signature;
 }
 
-void segment_populate_cell(struct node *node, int place)
+void mapping_populate_cell(struct node *node, int place)
 {
     enum {
         /* MADV_POPULATE_READ, from Linux 5.14. On an older kernel the pages come by faults. */
@@ -88,21 +88,21 @@ void segment_populate_cell(struct node *node, int place)
             LARGE_CELL, POPULATE_FOR_READING);
 }
 
-void segment_detach(struct region *regions)
+void mapping_detach(struct region *regions)
 {
     shmdt(regions);
 }
 
-bool segment_read_owner(const struct region *region, void *to, const void *from, size_t bytes)
+bool mapping_read_owner(const struct region *region, void *to, const void *from, size_t bytes)
 {
     struct iovec here = {to, bytes};
     struct iovec there = {(void *)from, bytes};
     return process_vm_readv(region->process, &here, 1, &there, 1, 0) == (ssize_t)bytes;
 }
 
-bool segment_can_read_owner(const struct region *region)
+bool mapping_can_read_owner(const struct region *region)
 {
     const void *signature = NULL;
-    return segment_read_owner(region, &signature, region->signature_at, sizeof signature) &&
+    return mapping_read_owner(region, &signature, region->signature_at, sizeof signature) &&
            signature == region->mapped_at;
 }
