@@ -81,7 +81,7 @@ ALWAYS_INLINE int run_short_path(enum collective collective, struct plan *plan, 
         team->next,
         true};
     ASSUME(!collective_reduces(collective) || short_call.reduction->kernel);
-    struct mark mark = {0, 0};
+    struct resume_point mark = {0, 0};
     unsigned turns = 0;
     for (short_path_begin(&short_call);
          !short_path_step(&short_call, &mark) && LIKELY(!team->error);

@@ -27,7 +27,7 @@ static struct holder {
 
 /* What each rank contributes to the allgathers of a request. */
 struct channel_request {
-    struct team_end end; /* has NO_CHANNEL if the rank could claim none */
+    struct team_endpoint end; /* has NO_CHANNEL if the rank could claim none */
     /* If the rank has no channel: the identity of the context that it would evict, and how many
      * calls that has made. */
     uint64_t victim, victim_calls;
@@ -200,14 +200,15 @@ int channels_request(struct communicator *communicator)
 {
     struct context *context = communicator->context;
     size_t size = (size_t)communicator->size;
-    struct channel_request *gathered = malloc(size * (sizeof *gathered + sizeof(struct team_end)));
+    struct channel_request *gathered =
+        malloc(size * (sizeof *gathered + sizeof(struct team_endpoint)));
     if (!gathered)
         return MPI_ERR_NO_MEM;
     struct team *team = team_allocate(communicator->size);
     bool granted = false;
     int error = request_until_settled(communicator, team, gathered, &granted);
     if (granted) {
-        struct team_end *ends = (struct team_end *)(gathered + size);
+        struct team_endpoint *ends = (struct team_endpoint *)(gathered + size);
         for (size_t rank = 0; rank < size; rank++)
             ends[rank] = gathered[rank].end;
         context_open_team(context, team, ends);

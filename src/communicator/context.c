@@ -32,7 +32,7 @@ struct context *context_create(int rank, int size)
     context->status = status_claim();
     context->awaited = NOBODY;
     context->history = &account->own;
-    context->own.end = (struct team_end){job.local_ranks[job.rank], NO_CHANNEL, 0};
+    context->own.end = (struct team_endpoint){job.local_ranks[job.rank], NO_CHANNEL, 0};
     context->own.peer = job.rank;
     context->own.tag = tags_claim();
     context->own.identity = (uint64_t)(job.rank + 1) << 32 | contexts_made++;
@@ -52,7 +52,7 @@ void context_drop_unopened_team(struct context *context, struct team *team)
     context->team = NULL;
 }
 
-void context_open_team(struct context *context, struct team *team, const struct team_end *ends)
+void context_open_team(struct context *context, struct team *team, const struct team_endpoint *ends)
 {
     const struct layout *layout = context->membership->layout;
     int size = layout_ranks_on(layout, layout->node_of[context->rank]);
@@ -120,9 +120,9 @@ bool context_open(struct context *context)
     bool shared = context->usable && ranks_on_node > 1;
     /* Collect the team ends of this node's ranks into an array. An end is smaller than an endpoint,
      * so the array can overwrite the endpoints that have been read. */
-    struct team_end *ends = &endpoints[0].end;
+    struct team_endpoint *ends = &endpoints[0].end;
     for (int i = 0; i < ranks_on_node; i++) {
-        struct team_end end = endpoints[layout->members[layout->first[node] + i]].end;
+        struct team_endpoint end = endpoints[layout->members[layout->first[node] + i]].end;
         shared &= end.channel != NO_CHANNEL;
         memcpy(&ends[i], &end, sizeof end);
     }

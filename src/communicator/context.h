@@ -21,11 +21,11 @@ enum {
 
 /* What a rank tells the others when a context is made. It is sent as plain bytes. */
 struct endpoint {
-    struct team_end end; /* its shared-memory channel, if it got one */
-    int peer;            /* its world rank */
-    int tag;             /* the first tag of its range, or 0 if it had no range left */
-    uint64_t identity;   /* unique in the job; rank 0's becomes the context's */
-    int degree, repeats; /* of its neighbourhood */
+    struct team_endpoint end; /* its shared-memory channel, if it got one */
+    int peer;                 /* its world rank */
+    int tag;                  /* the first tag of its range, or 0 if it had no range left */
+    uint64_t identity;        /* unique in the job; rank 0's becomes the context's */
+    int degree, repeats;      /* of its neighbourhood */
 };
 
 struct context {
@@ -90,7 +90,8 @@ static inline struct team *context_whole_team(const struct context *context)
 void context_drop_unopened_team(struct context *context, struct team *team);
 /* Opens `team`, from team_allocate(), on the channel that `own` has claimed. `ends` are those of
  * the context's ranks on this node. */
-void context_open_team(struct context *context, struct team *team, const struct team_end *ends);
+void context_open_team(struct context *context, struct team *team,
+                       const struct team_endpoint *ends);
 /* Closes the context's team and gives up its channel. No call may be in flight. */
 void context_close_team(struct context *context);
 

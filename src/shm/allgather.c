@@ -65,7 +65,7 @@ static bool read_round(struct shm_call *call)
         if (progress != PROGRESS_DONE)
             return progress == PROGRESS_SOME;
     }
-    call->in = (struct mark){call->in.round + 1, 0};
+    call->in = (struct resume_point){call->in.round + 1, 0};
     team_done_below(team, call->base + call->in.round);
     return true;
 }

@@ -44,7 +44,7 @@ static uint64_t period(const struct shm_call *call)
     return (uint64_t)call->team->size | 1;
 }
 
-static uint64_t position_at(const struct shm_call *call, struct mark point)
+static uint64_t position_at(const struct shm_call *call, struct resume_point point)
 {
     return call->base + point.round * period(call) + (uint64_t)point.peer;
 }
@@ -133,8 +133,9 @@ static bool goes_by_single_copy(const struct shm_call *call, struct block block)
 static struct block seek(struct shm_call *call, bool outward)
 {
     const struct side_blocks *side = outward ? &call->sent : &call->received;
-    struct mark *point = outward ? &call->out : &call->in;
-    for (; point->round < call->rounds; *point = (struct mark){point->round + 1, side->first_peer})
+    struct resume_point *point = outward ? &call->out : &call->in;
+    for (; point->round < call->rounds;
+         *point = (struct resume_point){point->round + 1, side->first_peer})
         for (; point->peer < side->end_peer; point->peer++) {
             int rank = rank_of_peer(call->team, point->peer);
             struct block block = block_of_peer(call->team, side, point->peer);

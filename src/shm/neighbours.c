@@ -23,7 +23,7 @@ ALWAYS_INLINE bool shares_previous_post(const struct shm_call *call, const struc
 /* Moves `point` forward to the next edge that has data to post or read, and sets `block` to that
  * edge's block. Returns the edge, or NULL if none is left. */
 ALWAYS_INLINE const struct edge *seek(const struct shm_call *call, enum direction direction,
-                                      struct mark *point, struct block *block)
+                                      struct resume_point *point, struct block *block)
 {
     const struct edge_list *list = &call->problem->neighbourhood->of[direction];
     for (; point->peer < list->count; point->peer++) {
@@ -36,7 +36,7 @@ ALWAYS_INLINE const struct edge *seek(const struct shm_call *call, enum directio
 }
 
 ALWAYS_INLINE uint64_t position_of(const struct shm_call *call, const struct edge *edge,
-                                   struct mark point)
+                                   struct resume_point point)
 {
     uint64_t turn = (uint64_t)edge_turn(edge, call->team->rank, call->team->size);
     return call->base + point.round +
@@ -44,7 +44,7 @@ ALWAYS_INLINE uint64_t position_of(const struct shm_call *call, const struct edg
                POSITIONS_OF_AN_EDGE;
 }
 
-ALWAYS_INLINE struct block fragment_at(struct block block, struct mark point)
+ALWAYS_INLINE struct block fragment_at(struct block block, struct resume_point point)
 {
     size_t fragment = larger(fragment_for(block.bytes), block.bytes / MOST_FRAGMENTS + 1),
            offset = point.round * fragment;
@@ -52,12 +52,12 @@ ALWAYS_INLINE struct block fragment_at(struct block block, struct mark point)
                           smaller(fragment, block.bytes - offset)};
 }
 
-ALWAYS_INLINE void advance(struct mark *point, struct block block, struct block fragment)
+ALWAYS_INLINE void advance(struct resume_point *point, struct block block, struct block fragment)
 {
     bool is_last =
         fragment.offset + (ptrdiff_t)fragment.bytes == block.offset + (ptrdiff_t)block.bytes;
-    *point =
-        is_last ? (struct mark){0, point->peer + 1} : (struct mark){point->round + 1, point->peer};
+    *point = is_last ? (struct resume_point){0, point->peer + 1}
+                     : (struct resume_point){point->round + 1, point->peer};
 }
 
 /* Posts the next fragment of an edge, and returns false if there is no room yet. In this file,

@@ -57,7 +57,7 @@ static struct short_call as_short_call(const struct shm_call *call)
 static enum progress step_short_call(struct shm_call *call)
 {
     struct short_call short_call = as_short_call(call);
-    struct mark before = call->in;
+    struct resume_point before = call->in;
     return short_path_step(&short_call, &call->in) ? shm_finish(call)
                                                    : progress_if(call->in.round != before.round);
 }
@@ -86,7 +86,7 @@ bool shm_has_given_all(const struct shm_call *call)
 void shm_begin(struct shm_call *call)
 {
     call->base = call->team->next;
-    call->out = call->in = (struct mark){0, 0};
+    call->out = call->in = (struct resume_point){0, 0};
     call->copied = 0;
     call->phase = 0;
     call->next_input = NULL;

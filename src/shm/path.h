@@ -14,7 +14,7 @@
 
 /* Where a loop over rounds and peers goes on in the next step. In general, round r moves the r-th
  * fragment of each block. */
-struct mark {
+struct resume_point {
     size_t round;
     int peer;
 };
@@ -44,7 +44,7 @@ struct shm_call {
     /* The length of a full fragment, and the number of rounds. */
     size_t fragment, rounds;
     /* How far posting and reading have come. */
-    struct mark out, in;
+    struct resume_point out, in;
     struct side_blocks sent, received;
     /* In alltoall.c, how much of this rank's block for itself has been copied. neighbours.c and
      * reduce_tree.c keep counts of their own here. */

@@ -71,7 +71,7 @@ ALWAYS_INLINE void short_path_begin(const struct short_call *call)
 }
 
 /* Makes this rank's post, unless point->round says that an earlier step has made it. */
-ALWAYS_INLINE bool short_path_post(const struct short_call *call, struct mark *point,
+ALWAYS_INLINE bool short_path_post(const struct short_call *call, struct resume_point *point,
                                    struct cursor from, int readers)
 {
     return point->round ||
@@ -88,7 +88,7 @@ ALWAYS_INLINE bool short_path_copy(const struct short_call *call, int writer, st
 }
 
 /* Each rank starts with its neighbour, so that not all pull on one writer's lines at once. */
-ALWAYS_INLINE bool short_path_allgather(const struct short_call *call, struct mark *point)
+ALWAYS_INLINE bool short_path_allgather(const struct short_call *call, struct resume_point *point)
 {
     struct team *team = call->team;
     if (!short_path_post(call, point, call->input, READERS_ALL))
@@ -107,7 +107,7 @@ ALWAYS_INLINE bool short_path_allgather(const struct short_call *call, struct ma
 
 /* Reduces on a team without a tree: each rank that gets the result folds all inputs itself. A
  * barrier is an allreduce of no bytes. */
-ALWAYS_INLINE bool short_path_reduce(const struct short_call *call, struct mark *point)
+ALWAYS_INLINE bool short_path_reduce(const struct short_call *call, struct resume_point *point)
 {
     struct team *team = call->team;
     int readers = call->collective == REDUCE ? call->root : READERS_ALL;
@@ -127,7 +127,7 @@ ALWAYS_INLINE bool short_path_reduce(const struct short_call *call, struct mark 
 /* Folds the results of the children of this rank's subtree on `level` into team->partial. `self` is
  * this rank's index in the tree, and it leads the first child. point->peer counts the other
  * children whose results are already in team->inputs. */
-ALWAYS_INLINE bool short_path_fold_level(const struct short_call *call, struct mark *point,
+ALWAYS_INLINE bool short_path_fold_level(const struct short_call *call, struct resume_point *point,
                                          const struct cache_tree *tree, int level, int self)
 {
     struct team *team = call->team;
@@ -151,7 +151,7 @@ ALWAYS_INLINE bool short_path_fold_level(const struct short_call *call, struct m
  * folds for it. A rank climbs for as long as it is first, and then posts its result for the rank
  * above it; the top rank posts the final result. point->round is the level that this rank's result
  * has reached, or the number of levels plus one once it has been posted. */
-ALWAYS_INLINE bool short_path_climb(const struct short_call *call, struct mark *point)
+ALWAYS_INLINE bool short_path_climb(const struct short_call *call, struct resume_point *point)
 {
     struct team *team = call->team;
     const struct cache_tree *tree = cache_tree_for(team->tree, call->commutative);
@@ -160,7 +160,7 @@ ALWAYS_INLINE bool short_path_climb(const struct short_call *call, struct mark *
     for (; level < top && cache_subtree(tree, level + 1, self).first == self; level++) {
         if (!short_path_fold_level(call, point, tree, level + 1, self))
             return false;
-        *point = (struct mark){(size_t)level + 1, 0};
+        *point = (struct resume_point){(size_t)level + 1, 0};
     }
     if (level <= top) {
         int above =
@@ -198,7 +198,7 @@ ALWAYS_INLINE int short_path_scan_readers(const struct team *team)
 /* Scans in groups of TREE_FAN consecutive ranks. The last rank of a group posts the prefix for the
  * next group, and the others post their inputs. Each rank folds its group's prefix and the inputs
  * of the lower ranks in its group. */
-ALWAYS_INLINE bool short_path_scan(const struct short_call *call, struct mark *point)
+ALWAYS_INLINE bool short_path_scan(const struct short_call *call, struct resume_point *point)
 {
     struct team *team = call->team;
     int rank = team->rank, first = rank < TREE_FAN ? 0 : rank / TREE_FAN * TREE_FAN - 1;
@@ -227,7 +227,7 @@ ALWAYS_INLINE bool short_path_scan(const struct short_call *call, struct mark *p
 
 /* Does what it can of the call, and returns true once this rank has posted and read everything.
  * `point` must start as zeros. */
-ALWAYS_INLINE bool short_path_step(const struct short_call *call, struct mark *point)
+ALWAYS_INLINE bool short_path_step(const struct short_call *call, struct resume_point *point)
 {
     switch (call->collective) {
     case BCAST:

@@ -161,7 +161,7 @@ static void reap_closed(struct node *node)
     }
 }
 
-void team_claim_channel(struct node *node, struct team_end *end, int among)
+void team_claim_channel(struct node *node, struct team_endpoint *end, int among)
 {
     end->channel = NO_CHANNEL;
     lock_take(&node->lock);
@@ -201,7 +201,7 @@ struct team *team_allocate(int size)
 }
 
 void team_open(struct team *team, struct node *node, int rank, int size,
-               const struct team_end *ends, const struct cache_tree *tree)
+               const struct team_endpoint *ends, const struct cache_tree *tree)
 {
     team->size = size;
     /* Start beyond every position that any of these channels has held, so that no old sequence

@@ -61,7 +61,7 @@ enum {
 
 /* What each rank tells the others so that they can open a team: its region, its channel there, and
  * the position that the channel has reached. */
-struct team_end {
+struct team_endpoint {
     int local_rank, channel;
     uint64_t position;
 };
@@ -154,7 +154,7 @@ struct team {
 
 /* Claims one of this rank's first `among` channels, and sets end->channel and end->position. The
  * channel is NO_CHANNEL if all of those are in use. */
-void team_claim_channel(struct node *node, struct team_end *end, int among);
+void team_claim_channel(struct node *node, struct team_endpoint *end, int among);
 
 /* Gives back a claimed channel on which no team has been opened. */
 void team_return_channel(struct node *node, int channel);
@@ -166,7 +166,7 @@ struct team *team_allocate(int size);
 /* Opens a team. `ends` has the endpoint of each of its ranks, and all must have a channel. The tree
  * must last until team_close(). */
 void team_open(struct team *team, struct node *node, int rank, int size,
-               const struct team_end *ends, const struct cache_tree *tree);
+               const struct team_endpoint *ends, const struct cache_tree *tree);
 
 /* Closes a team without waiting. A later team_claim_channel() frees its channel and its memory,
  * once the other ranks have read its last posts. */

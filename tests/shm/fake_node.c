@@ -31,7 +31,7 @@ struct fake_node *fake_node_open_on(const struct machine_model *machine, int ran
 {
     struct fake_node *fake =
         test_calloc(1, sizeof *fake + (size_t)ranks * sizeof(struct fake_rank));
-    struct team_end *ends = test_calloc((size_t)ranks, sizeof *ends);
+    struct team_endpoint *ends = test_calloc((size_t)ranks, sizeof *ends);
     kernels_select(SIMD_BEST);
     fake->ranks = ranks;
     fake->blocks = test_calloc((size_t)ranks, sizeof *fake->blocks);
@@ -49,7 +49,7 @@ struct fake_node *fake_node_open_on(const struct machine_model *machine, int ran
         channel->done = channel->pass_start = channel->readable_call = position;
         for (int slot = 0; slot < RING_SLOTS + PASS_SLOTS; slot++)
             channel->slots[slot].sequence = position;
-        ends[rank] = (struct team_end){.local_rank = rank};
+        ends[rank] = (struct team_endpoint){.local_rank = rank};
         team_claim_channel(node, &ends[rank], CHANNELS);
     }
     for (int rank = 0; rank < ranks; rank++) {
