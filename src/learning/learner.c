@@ -3,7 +3,7 @@
 #include "learning/learner.h"
 
 #include "kernels/environment.h"
-#include "learning/pooling.h"
+#include "learning/time_reduction.h"
 #include "plan/cache.h"
 #include "race/candidates.h"
 #include "race/outcomes.h"
@@ -28,7 +28,7 @@ enum {
 
 struct running_race {
     struct race race;
-    struct pooling reduction;
+    struct time_reduction reduction;
 };
 
 struct call_class {
@@ -94,7 +94,7 @@ bool learner_inherit(struct learner *learner, const struct learner *parent)
 static void end_race(struct call_class *class)
 {
     if (class->running)
-        pooling_abandon(&class->running->reduction);
+        time_reduction_abandon(&class->running->reduction);
     free(class->running);
     class->running = NULL;
 }
@@ -306,8 +306,8 @@ static int advance_race(struct communicator *communicator, struct call_class *cl
         if (!running->reduction.calls)
             running->race.times.bars_host =
                 communicator->learner.unusual[class->collective] & learner_size_bit(class->bytes);
-        int error =
-            pooling_advance(&running->reduction, communicator->context, &running->race.times);
+        int error = time_reduction_advance(&running->reduction, communicator->context,
+                                           &running->race.times);
         if (error || running->reduction.calls)
             return error;
     }

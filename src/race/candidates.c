@@ -125,7 +125,7 @@ static void enter_next_in_turn(struct race *race, const struct shape *shape,
 static double time_reduction_seconds(const struct shape *shape)
 {
     static const double bookkeeping = 2e-6;
-    double peers = (double)smaller((size_t)shape->layout->ranks - 1, POOLING_RADIX - 1);
+    double peers = (double)smaller((size_t)shape->layout->ranks - 1, TIME_REDUCTION_RADIX - 1);
     return bookkeeping + 2 * peers * shape_loggp(shape)->overhead;
 }
 
@@ -134,7 +134,7 @@ bool race_open(struct race *race, const struct shape *shape, struct prediction i
 {
     *race = (struct race){.ranks = shape->layout->ranks,
                           .rotates = options.rotates,
-                          .pooling_seconds = time_reduction_seconds(shape),
+                          .time_reduction_seconds = time_reduction_seconds(shape),
                           .credit = options.credit};
     struct shape sized = *shape;
     sized.bytes = shape->bytes ? (size_t)1 << size_class(shape->bytes) : 0;

@@ -229,7 +229,7 @@ static double cost_of_stage(const struct race *race)
 {
     double incumbent_seconds = race->candidates->prediction.seconds;
     double calls = stages[race->stage].rounds * stages[race->stage].calls;
-    double seconds = race->pooling_seconds;
+    double seconds = race->time_reduction_seconds;
     for (const struct race_candidate *c = race->candidates; c < race->candidates + race->count; c++)
         if (!c->is_out)
             seconds += calls * (c->prediction.seconds - incumbent_seconds + choice_seconds);
@@ -244,8 +244,9 @@ static void score_stage(struct race *race)
                    &race->candidates[candidate_of_turn(race, turn)]);
     double cost = cost_of_stage(race);
     if (race->stage == 0)
-        race->first_cost = cost += (race->pooling_seconds + plan_seconds * (race->count - 1)) /
-                                   race->candidates->prediction.seconds;
+        race->first_cost = cost +=
+            (race->time_reduction_seconds + plan_seconds * (race->count - 1)) /
+            race->candidates->prediction.seconds;
     race->credit -= cost;
 }
 
@@ -292,7 +293,7 @@ uint32_t race_pause(struct race *race, bool is_over, uint32_t least)
      * before the host runs. */
     if (!is_over && calls > 0 && race_has_host(race)) {
         race->screens = true;
-        race->credit -= race->pooling_seconds / race->candidates->prediction.seconds;
+        race->credit -= race->time_reduction_seconds / race->candidates->prediction.seconds;
     }
     return (uint32_t)calls;
 }

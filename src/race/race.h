@@ -25,7 +25,7 @@ enum {
     /* The most turns in a stage: four rounds of three finalists and a baseline. */
     MOST_TURNS = 16,
     /* The radix of the tree on which the ranks reduce their times. */
-    POOLING_RADIX = 16,
+    TIME_REDUCTION_RADIX = 16,
     /* The budget with which a call class starts. */
     FIRST_RACE_CREDIT = 4,
     /* This many calls add one unit to the budget, which holds races to 5% of the time. */
@@ -81,9 +81,9 @@ struct race {
     /* Where the time of the call that race_next() last counted goes; NULL if that call is not
      * timed. */
     struct turn_times *timed;
-    double pooling_seconds; /* the estimated cost of one time reduction to a rank */
-    double credit;          /* in calls of the incumbent; it may be negative */
-    double first_cost;      /* what the first stage cost, in the unit of the budget */
+    double time_reduction_seconds; /* the estimated cost of one time reduction to a rank */
+    double credit;                 /* in calls of the incumbent; it may be negative */
+    double first_cost;             /* what the first stage cost, in the unit of the budget */
     int ranks;
 };
 

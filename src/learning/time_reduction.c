@@ -1,7 +1,7 @@
 /* Reduces a race's times by point-to-point messages through the host, one round for every two of
  * the program's calls. With `top` as the tree's top level, the rounds before round `top` go up the
  * tree, round `top` is the exchange at the top, and as many rounds follow to go down. */
-#include "learning/pooling.h"
+#include "learning/time_reduction.h"
 
 #include "diagnosis/mismatch.h"
 #include "host/detached.h"
@@ -20,13 +20,13 @@ enum {
 static int top_level(const struct context *context)
 {
     int level = 0;
-    for (long reach = POOLING_RADIX; reach < context->size; reach *= POOLING_RADIX)
+    for (long reach = TIME_REDUCTION_RADIX; reach < context->size; reach *= TIME_REDUCTION_RADIX)
         level++;
     return level;
 }
 
 /* Posts a send of `times` to `rank` or, if `times` is NULL, a receive from it. */
-static int post(struct pooling_messages *messages, const struct context *context, int rank,
+static int post(struct time_reduction_messages *messages, const struct context *context, int rank,
                 const struct race_times *times)
 {
     struct detached *message = detached_create(sizeof *times);
@@ -43,14 +43,14 @@ static int post(struct pooling_messages *messages, const struct context *context
 
 /* Posts this rank's messages for one round. Every `stride`th rank takes part, in groups of up to
  * TIME_REDUCTION_RADIX whose first rank is the parent. */
-static int post_round(struct pooling *reduction, const struct context *context, int round,
+static int post_round(struct time_reduction *reduction, const struct context *context, int round,
                       const struct race_times *times)
 {
     int top = top_level(context), error = MPI_SUCCESS;
     long stride = 1;
     for (int level = top - abs(round - top); level > 0; level--)
-        stride *= POOLING_RADIX;
-    long own = context->rank, span = stride * POOLING_RADIX, parent = own - own % span;
+        stride *= TIME_REDUCTION_RADIX;
+    long own = context->rank, span = stride * TIME_REDUCTION_RADIX, parent = own - own % span;
     for (long rank = parent; own % stride == 0 && rank < parent + span && rank < context->size;
          rank += stride) {
         bool sends = round == top || (round < top ? rank : own) == parent;
@@ -93,7 +93,7 @@ static int await(struct context *context, MPI_Request *request)
     return error;
 }
 
-static int await_all(struct context *context, const struct pooling_messages *messages)
+static int await_all(struct context *context, const struct time_reduction_messages *messages)
 {
     int error = MPI_SUCCESS;
     for (int i = 0; i < messages->count && !error; i++)
@@ -101,7 +101,7 @@ static int await_all(struct context *context, const struct pooling_messages *mes
     return error;
 }
 
-static void detach_all(struct pooling_messages *messages)
+static void detach_all(struct time_reduction_messages *messages)
 {
     while (messages->count)
         detach(messages->of[--messages->count]);
@@ -109,7 +109,7 @@ static void detach_all(struct pooling_messages *messages)
 
 /* Completes the messages of a round. On the way up and at the top, what was received is added to
  * `times`; on the way down it is the final result, and replaces them. */
-static int finish_round(struct pooling *reduction, struct context *context, int round,
+static int finish_round(struct time_reduction *reduction, struct context *context, int round,
                         struct race_times *times)
 {
     int error = await_all(context, &reduction->receives);
@@ -127,7 +127,8 @@ static int finish_round(struct pooling *reduction, struct context *context, int 
     return error;
 }
 
-int pooling_advance(struct pooling *reduction, struct context *context, struct race_times *times)
+int time_reduction_advance(struct time_reduction *reduction, struct context *context,
+                           struct race_times *times)
 {
     int call = reduction->calls++, round = call / CALLS_PER_ROUND;
     if (call % CALLS_PER_ROUND)
@@ -135,11 +136,11 @@ int pooling_advance(struct pooling *reduction, struct context *context, struct r
     int error = round ? finish_round(reduction, context, round - 1, times) : MPI_SUCCESS;
     if (!error && round <= 2 * top_level(context))
         return post_round(reduction, context, round, times);
-    pooling_abandon(reduction);
+    time_reduction_abandon(reduction);
     return error;
 }
 
-void pooling_abandon(struct pooling *reduction)
+void time_reduction_abandon(struct time_reduction *reduction)
 {
     detach_all(&reduction->receives);
     detach_all(&reduction->sends);

@@ -5,19 +5,19 @@
  * are posted before one call and completed two calls later, so a rank waits only for a peer that is
  * further behind than that. A rank waits for its sends as well as its receives, because a host may
  * hold a send back until the sender next calls MPI. */
-#ifndef CHOIR_LEARNING_POOLING_H
-#define CHOIR_LEARNING_POOLING_H
+#ifndef CHOIR_LEARNING_TIME_REDUCTION_H
+#define CHOIR_LEARNING_TIME_REDUCTION_H
 
 #include "communicator/context.h"
 #include "race/race.h"
 
 /* The state of one time reduction. It starts zeroed. */
-struct pooling {
+struct time_reduction {
     int calls; /* the calls since the reduction began; 0 if none is under way */
     /* The messages of the current round. */
-    struct pooling_messages {
+    struct time_reduction_messages {
         int count;
-        struct detached *of[POOLING_RADIX - 1];
+        struct detached *of[TIME_REDUCTION_RADIX - 1];
     } receives, sends;
 };
 
@@ -26,9 +26,10 @@ struct pooling {
  *
  * If the program's calls do not match, a peer may never send. That mismatch is diagnosed as in any
  * other wait. */
-int pooling_advance(struct pooling *reduction, struct context *context, struct race_times *times);
+int time_reduction_advance(struct time_reduction *reduction, struct context *context,
+                           struct race_times *times);
 
 /* Gives up a reduction without waiting. All ranks do so after the same call. */
-void pooling_abandon(struct pooling *reduction);
+void time_reduction_abandon(struct time_reduction *reduction);
 
 #endif
