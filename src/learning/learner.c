@@ -68,11 +68,11 @@ static uint64_t key_of(const struct shape *shape)
 
 void learner_open(struct learner *learner)
 {
-    learner->full_credit = job.settings.rotate  ? 0
+    learner->full_budget = job.settings.rotate  ? 0
                            : job.oversubscribed ? FIRST_BUDGET / OVERSUBSCRIBED_SLOWDOWN
                                                 : FIRST_BUDGET;
     for (enum collective collective = 0; collective < COLLECTIVES; collective++)
-        learner->credits[collective] = learner->full_credit;
+        learner->budgets[collective] = learner->full_budget;
 }
 
 bool learner_inherit(struct learner *learner, const struct learner *parent)
@@ -155,7 +155,7 @@ static struct call_class class_for(const struct learner *learner, const struct s
                                *ranked,
                                *ranked,
                                .verdict = {.gain = 1, .seen = {SIZE_MAX, 0}},
-                               .budget = FIRST_RACE_CREDIT,
+                               .budget = FIRST_RACE_BUDGET,
                                .calls_until_race =
                                    job.settings.rotate ? 0 : CALLS_BEFORE_FIRST_RACE,
                                .count_at_last_sweep = UINT32_MAX};
@@ -169,8 +169,8 @@ static struct call_class class_for(const struct learner *learner, const struct s
     } else if (is_on_team(shape)) {
         /* The calls that used up the collective's budget count towards the race's budget. This is
          * integer arithmetic, because the program's rounding mode is in force here. */
-        uint32_t accrued = learner->full_credit / learner_price(shape->collective, shape->bytes) /
-                           CALLS_THAT_EARN_ONE;
+        uint32_t accrued = learner->full_budget / learner_charge(shape->collective, shape->bytes) /
+                           CALLS_PER_BUDGET_UNIT;
         class.budget += accrued;
         class.calls_until_race = 0;
     }
@@ -224,7 +224,7 @@ static void schedule_race(struct call_class *class)
     uint32_t interval = FIRST_INTERVAL << smaller(class->races++, MOST_DOUBLINGS);
     struct race *race = &class->running->race;
     class->calls_until_race = race_pause(race, true, race->rotates ? ROTATING_INTERVAL : interval);
-    class->budget = race->credit;
+    class->budget = race->budget;
 }
 
 /* Makes the race's best candidate the class's winner and updates the decision. Rank 0 of the
@@ -283,7 +283,7 @@ NEVER_INLINE void decide(const struct communicator *communicator, struct call_cl
         record_decision(communicator, class, shape);
     if (goes_on) {
         class->calls_until_race = race_pause(race, false, 0);
-        class->budget = race->credit;
+        class->budget = race->budget;
         return;
     }
     schedule_race(class);
@@ -323,14 +323,14 @@ static int advance_race(struct communicator *communicator, struct call_class *cl
 static bool charge_collective(struct learner *learner, struct plan *draft)
 {
     const struct shape *shape = &draft->problem.shape;
-    draft->credit = &learner->credits[shape->collective];
-    draft->price = learner_price(shape->collective, shape->bytes);
+    draft->credit = &learner->budgets[shape->collective];
+    draft->price = learner_charge(shape->collective, shape->bytes);
     if (*draft->credit >= draft->price) {
         *draft->credit -= draft->price;
         return true;
     }
-    *draft->credit = learner->full_credit =
-        (uint32_t)smaller(learner->full_credit + learner->full_credit / 8, MOST_BUDGET);
+    *draft->credit = learner->full_budget =
+        (uint32_t)smaller(learner->full_budget + learner->full_budget / 8, MOST_BUDGET);
     return false;
 }
 
@@ -385,9 +385,9 @@ static void note_if_unusual(const struct plan *draft, const struct call_class *c
 static void return_class_to_shm(struct plan *draft, struct call_class *class)
 {
     struct communicator *communicator = draft->communicator;
-    uint32_t *budget = &communicator->learner.credits[class->collective];
+    uint32_t *budget = &communicator->learner.budgets[class->collective];
     size_t pause_charge =
-        (size_t) class->calls_until_race * learner_price(class->collective, class->bytes);
+        (size_t) class->calls_until_race * learner_charge(class->collective, class->bytes);
     if (!job.settings.rotate)
         *budget = (uint32_t)smaller(larger(*budget, pause_charge), UINT32_MAX);
     cache_expire(&communicator->plans, class->collective);

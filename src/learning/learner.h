@@ -29,8 +29,8 @@ struct learner {
      * loses, so a call class is kept only while it races or has another winner. A call whose class
      * is not kept subtracts its charge from its collective's budget. The call that finds too little
      * left starts a race for its class, and the budget is refilled. */
-    uint32_t credits[COLLECTIVES];
-    uint32_t full_credit; /* what a budget is refilled to; it grows with each refill */
+    uint32_t budgets[COLLECTIVES];
+    uint32_t full_budget; /* what a budget is refilled to; it grows with each refill */
     /* For each collective, a bit for each size class in which this rank has made an unusual call:
      * one that the host is not trusted with (see note_if_unusual() in learner.c). The bits differ
      * between ranks, which combine them when they reduce their times. */
@@ -44,7 +44,7 @@ struct learner {
 
 /* Returns what a call on one node subtracts from its collective's budget. The charge is in bytes,
  * and roughly proportional to the call's time. It is fixed where ranks may give different sizes. */
-ALWAYS_INLINE uint32_t learner_price(enum collective collective, size_t bytes)
+ALWAYS_INLINE uint32_t learner_charge(enum collective collective, size_t bytes)
 {
     return (uint32_t)(collective_pairs_ranks(collective) ? 16 * KIB
                                                          : smaller(bytes + KIB, 256 * KIB));

@@ -135,7 +135,7 @@ bool race_open(struct race *race, const struct shape *shape, struct prediction i
     *race = (struct race){.ranks = shape->layout->ranks,
                           .rotates = options.rotates,
                           .time_reduction_seconds = time_reduction_seconds(shape),
-                          .credit = options.credit};
+                          .budget = options.budget};
     struct shape sized = *shape;
     sized.bytes = shape->bytes ? (size_t)1 << size_class(shape->bytes) : 0;
     bool on_team = is_on_team(shape);

@@ -13,7 +13,7 @@ struct race_rules {
     bool rotates;
     /* Keep the predicted choice in the race until the winner's gain over it is proven. */
     bool wants_proof;
-    double credit; /* the budget that the race starts with: see race.h */
+    double budget; /* the budget that the race starts with: see race.h */
 };
 
 /* Returns whether all ranks of the call are on one node and have a team in its shared memory. */

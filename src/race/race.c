@@ -247,7 +247,7 @@ static void score_stage(struct race *race)
         race->first_cost = cost +=
             (race->time_reduction_seconds + plan_seconds * (race->count - 1)) /
             race->candidates->prediction.seconds;
-    race->credit -= cost;
+    race->budget -= cost;
 }
 
 /* Applies the current stage's rule of elimination, but keeps the baseline while a proof is
@@ -264,7 +264,7 @@ static void eliminate(struct race *race)
 bool race_judge(struct race *race)
 {
     bool goes_on = true;
-    race->credit += (double)race->calls / CALLS_THAT_EARN_ONE;
+    race->budget += (double)race->calls / CALLS_PER_BUDGET_UNIT;
     if (race->screens) {
         enter_if_ranks_are_late(race);
     } else {
@@ -286,14 +286,14 @@ uint32_t race_pause(struct race *race, bool is_over, uint32_t least)
 {
     /* The stage after a screening needs no pause: the pause before the screening covered it. */
     double cost = is_over ? race->first_cost : race->has_scored ? cost_of_stage(race) : 0;
-    double calls = cost > 0 && !race->rotates ? (cost - race->credit) * CALLS_THAT_EARN_ONE : 0;
+    double calls = cost > 0 && !race->rotates ? (cost - race->budget) * CALLS_PER_BUDGET_UNIT : 0;
     calls = ceil(fmax(least, fmin(calls, LONGEST_PAUSE)));
-    race->credit += calls / CALLS_THAT_EARN_ONE;
+    race->budget += calls / CALLS_PER_BUDGET_UNIT;
     /* During the pause a rank may make a call that bars the host, so the ranks must screen again
      * before the host runs. */
     if (!is_over && calls > 0 && race_has_host(race)) {
         race->screens = true;
-        race->credit -= race->time_reduction_seconds / race->candidates->prediction.seconds;
+        race->budget -= race->time_reduction_seconds / race->candidates->prediction.seconds;
     }
     return (uint32_t)calls;
 }

@@ -27,9 +27,9 @@ enum {
     /* The radix of the tree on which the ranks reduce their times. */
     TIME_REDUCTION_RADIX = 16,
     /* The budget with which a call class starts. */
-    FIRST_RACE_CREDIT = 4,
+    FIRST_RACE_BUDGET = 4,
     /* This many calls add one unit to the budget, which holds races to 5% of the time. */
-    CALLS_THAT_EARN_ONE = 20
+    CALLS_PER_BUDGET_UNIT = 20
 };
 
 /* The measurements of one stage, which the ranks reduce with race_times_add(). */
@@ -82,7 +82,7 @@ struct race {
      * timed. */
     struct turn_times *timed;
     double time_reduction_seconds; /* the estimated cost of one time reduction to a rank */
-    double credit;                 /* in calls of the incumbent; it may be negative */
+    double budget;                 /* in calls of the incumbent; it may be negative */
     double first_cost;             /* what the first stage cost, in the unit of the budget */
     int ranks;
 };

@@ -86,7 +86,7 @@ static void prepare(enum collective collective, enum arithmetic arithmetic)
     layout = layout ? layout : layout_regular(RANKS, RANKS, false, NULL);
     shape = plain_shape(collective, layout, 256 * KIB);
     shape.arithmetic = arithmetic;
-    rules = (struct race_rules){.credit = FIRST_RACE_CREDIT};
+    rules = (struct race_rules){.budget = FIRST_RACE_BUDGET};
     spent = usual = calls = host_calls = late_calls = 0;
 }
 
@@ -195,11 +195,11 @@ static void races_add_a_twentieth_after_the_first_round(void **state)
     for (size_t i = 0; i < LENGTH(slowdowns); i++) {
         slowdown = slowdowns[i];
         prepare(ALLGATHER, 0);
-        double allowance = 1e-4 * (FIRST_RACE_CREDIT + 2 * (MOST_CANDIDATES - 1) * (slowdown - 1));
+        double allowance = 1e-4 * (FIRST_RACE_BUDGET + 2 * (MOST_CANDIDATES - 1) * (slowdown - 1));
         for (; rules.looks < 30; rules.looks++) {
             uint32_t pause = run_race(slower_challengers);
             assert_true(spent <= 1.05 * usual + 1.1 * allowance);
-            rules.credit = races->credit;
+            rules.budget = races->budget;
             while (pause--)
                 make_call(slower_challengers, false);
         }
