@@ -111,7 +111,7 @@ static json_t *race_to_json(const struct race_row *race)
     set(&object, "nodes", json_integer(race->nodes));
     if (*race->operation)
         set(&object, "operation", text_to_json(race->operation));
-    set(&object, "looks", json_integer(race->looks));
+    set(&object, "looks", json_integer(race->races));
     set(&object, "predicted", text_to_json(race->predicted));
     set(&object, "winner", text_to_json(race->winner));
     set(&object, "gain", json_real(measured(race->gain)));

@@ -144,7 +144,7 @@ bool race_open(struct race *race, const struct shape *shape, struct prediction i
         host_candidate.algorithm = algorithm_find(shape->collective, "host");
     race_enter(race, incumbent);
     if (options.rotates && !on_team) {
-        enter_next_in_turn(race, &sized, host_candidate, options.looks);
+        enter_next_in_turn(race, &sized, host_candidate, options.earlier_races);
     } else {
         *ranked = (struct prediction){.algorithm = algorithm_find(shape->collective, "shm")};
         int count = on_team ? 0 : predict_all(shape, ranked);
@@ -153,7 +153,7 @@ bool race_open(struct race *race, const struct shape *shape, struct prediction i
         race->wants_proof = options.wants_proof;
         enter(race, shape, host_candidate);
         if (!on_team) {
-            enter_schedules(race, &sized, ranked, count, options.looks);
+            enter_schedules(race, &sized, ranked, count, options.earlier_races);
             race->for_late_ranks = for_late_ranks(&sized);
         }
     }

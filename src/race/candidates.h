@@ -7,8 +7,8 @@
 #include "race/race.h"
 
 struct race_rules {
-    unsigned looks; /* how many races the call class has had */
-    bool bars_host; /* the host must not enter */
+    unsigned earlier_races; /* how many races the call class has had */
+    bool bars_host;         /* the host must not enter */
     /* For tests: there is one challenger, a different one in each race, and it wins. */
     bool rotates;
     /* Keep the predicted choice in the race until the winner's gain over it is proven. */

@@ -21,14 +21,14 @@ void outcomes_merge(const struct outcome *outcome)
     pthread_mutex_lock(&lock);
     size_t at = 0, least_raced = 0;
     for (; at < used && !same_calls(&outcomes[at].rule, &outcome->rule); at++)
-        least_raced = outcomes[at].looks < outcomes[least_raced].looks ? at : least_raced;
+        least_raced = outcomes[at].races < outcomes[least_raced].races ? at : least_raced;
     struct outcome merged = *outcome;
     if (at < used) {
         const struct outcome *old = &outcomes[at];
         /* An unfinished race on another communicator does not overturn a proven winner. */
         if (old->verdict.is_proven && !outcome->verdict.is_proven && !outcome->verdict.is_final)
             merged = *old;
-        merged.looks = old->looks + outcome->looks;
+        merged.races = old->races + outcome->races;
         merged.verdict.lost =
             (outcome->verdict.lost.origin == WITHDRAWN ? outcome : old)->verdict.lost;
     }
@@ -52,7 +52,7 @@ void outcomes_add(const struct race *race, const struct shape *shape, struct ran
     struct outcome outcome = {.rule = rule_for_layout(winner->algorithm, shape->layout),
                               .predicted = tried_of(predicted),
                               .count = race->count,
-                              .looks = race->candidates->rounds == 1,
+                              .races = race->candidates->rounds == 1,
                               .verdict = *decision};
     outcome.rule.parameters = winner->parameters;
     outcome.rule.bytes = sizes;

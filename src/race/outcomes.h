@@ -34,7 +34,7 @@ struct outcome {
         double seconds;
     } predicted, tried[MOST_CANDIDATES];
     int count;
-    unsigned looks; /* how many races the entry stands for */
+    unsigned races; /* how many races the entry stands for */
     struct verdict verdict;
 };
 

@@ -25,7 +25,7 @@ static void add_race(struct table *table, const struct race_row *race, size_t nu
     table_add(table, race->ranks ? "%d" : "-", race->ranks);
     table_add(table, race->nodes ? "%d" : "-", race->nodes);
     table_add(table, "%s", *race->operation ? race->operation : "-");
-    table_add(table, "%u", race->looks);
+    table_add(table, "%u", race->races);
     table_add(table, "%s", *race->predicted ? race->predicted : "-");
     table_add(table, "%s", *race->winner ? race->winner : "-");
     table_add(table, race->gain > 0 ? "%.2f" : "-", race->gain);

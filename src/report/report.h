@@ -79,7 +79,7 @@ struct race_row {
     struct range bytes; /* 0 to SIZE_MAX: any size */
     int ranks, nodes;
     char operation[16];             /* "", "rounding", "exact" or "integer" */
-    unsigned looks;                 /* how many were held; the key "looks" in the file */
+    unsigned races;                 /* how many were held; the key "looks" in the file */
     char predicted[64], winner[64]; /* such as "chain:segment=64KiB" */
     double gain;                    /* the winner's speedup; 1 if it is the predicted one */
     int count;

@@ -48,7 +48,7 @@ static struct race_row row_of(const struct outcome *outcome)
                            rule->bytes,
                            (int)rule->ranks.least,
                            (int)rule->nodes.least,
-                           .looks = outcome->looks,
+                           .races = outcome->races,
                            .gain = outcome->verdict.gain,
                            .count = outcome->count};
     if (rule->arithmetic)

@@ -196,7 +196,7 @@ static void races_add_a_twentieth_after_the_first_round(void **state)
         slowdown = slowdowns[i];
         prepare(ALLGATHER, 0);
         double allowance = 1e-4 * (FIRST_RACE_BUDGET + 2 * (MOST_CANDIDATES - 1) * (slowdown - 1));
-        for (; rules.looks < 30; rules.looks++) {
+        for (; rules.earlier_races < 30; rules.earlier_races++) {
             uint32_t pause = run_race(slower_challengers);
             assert_true(spent <= 1.05 * usual + 1.1 * allowance);
             rules.budget = races->budget;
@@ -216,8 +216,8 @@ static void a_short_sum_on_two_nodes_has_no_challenger(void **state)
             struct shape sum = plain_shape(ALLREDUCE, layout, bytes);
             struct prediction ranked[MOST_PREDICTIONS];
             predict_all(&sum, ranked);
-            assert_false(
-                race_open(races, &sum, *ranked, (struct race_rules){.looks = earlier_races}));
+            assert_false(race_open(races, &sum, *ranked,
+                                   (struct race_rules){.earlier_races = earlier_races}));
         }
     layout_destroy(layout);
 }
@@ -352,13 +352,13 @@ static void the_sign_test_has_the_binomial_bounds(void **state)
 static void outcomes_are_bounded(void **state)
 {
     (void)state;
-    struct outcome outcome = {.looks = 1};
+    struct outcome outcome = {.races = 1};
     for (size_t i = 0; i < 4 * MOST_OUTCOMES; i++) {
         outcome.rule.ranks.least = i % 2 ? 0 : i;
         outcomes_merge(&outcome);
     }
     size_t count = 0;
-    assert_int_equal(outcomes_list(&count)->looks, 2 * MOST_OUTCOMES + 1);
+    assert_int_equal(outcomes_list(&count)->races, 2 * MOST_OUTCOMES + 1);
     assert_int_equal(count, MOST_OUTCOMES);
 }
 

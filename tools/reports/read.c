@@ -181,7 +181,7 @@ static bool read_race(json_t *object, struct race_row *race, struct error_messag
     race->ranks = (int)take_count(&fields, RACE_RANKS, 0, INT_MAX);
     race->nodes = (int)take_count(&fields, NODES, 0, INT_MAX);
     take_text(&fields, KIND, race->operation, sizeof race->operation);
-    race->looks = (unsigned)take_count(&fields, LOOKS, 0, UINT_MAX);
+    race->races = (unsigned)take_count(&fields, LOOKS, 0, UINT_MAX);
     const json_t *tried = take_list(&fields, TRIED);
     return fields.good && read_tried(tried, race, error);
 }
