@@ -40,7 +40,7 @@ struct call_class {
     struct prediction best_own;
     /* The choice of a learnt rule from an earlier job. Without one, its `algorithm` is NULL. */
     struct prediction learnt;
-    struct verdict verdict;
+    struct decision decision;
     double budget; /* for the races: see race/race.h */
     /* The calls left until the next race, or the next stage of the running one. The class's plans
      * use this counter as their budget. */
@@ -154,14 +154,14 @@ static struct call_class class_for(const struct learner *learner, const struct s
                                *ranked,
                                *ranked,
                                *ranked,
-                               .verdict = {.gain = 1, .seen = {SIZE_MAX, 0}},
+                               .decision = {.gain = 1, .sizes_seen = {SIZE_MAX, 0}},
                                .budget = FIRST_RACE_BUDGET,
                                .calls_until_race =
                                    job.settings.rotate ? 0 : CALLS_BEFORE_FIRST_RACE,
                                .count_at_last_sweep = UINT32_MAX};
     if (learnt) {
         struct prediction start = {learnt->algorithm, learnt->parameters, 0};
-        class.verdict.lost = *learnt->rule;
+        class.decision.learnt_rule = *learnt->rule;
         if (predictions_agree(ranked, &start, shape) &&
             (start.algorithm->runner != RUN_HOST || race_admits_host(shape)))
             class.winner = class.learnt = start;
@@ -234,7 +234,7 @@ static void record_decision(const struct communicator *communicator, struct call
                             const struct shape *shape)
 {
     const struct race *race = &class->running->race;
-    struct verdict *decision = &class->verdict;
+    struct decision *decision = &class->decision;
     class->winner = race->candidates[race->leader].prediction;
     class->best_own = class->winner.algorithm->runner == RUN_HOST ? class->best_own : class->winner;
     decision->is_proven &= race->leader == 0;
@@ -249,14 +249,15 @@ static void record_decision(const struct communicator *communicator, struct call
      * host. */
     if (class->learnt.algorithm &&
         !(class->bars_host && class->learnt.algorithm->runner == RUN_HOST))
-        decision->lost.origin = same_choice(&class->winner, &class->learnt) ? LEARNT : WITHDRAWN;
+        decision->learnt_rule.origin =
+            same_choice(&class->winner, &class->learnt) ? LEARNT : WITHDRAWN;
     if (communicator->rank != 0)
         return;
-    struct verdict reported = *decision;
+    struct decision reported = *decision;
     if (class->collective == BARRIER)
-        reported.seen = ANY_RANGE;
+        reported.sizes_seen = ANY_RANGE;
     else if (class->bytes && class->winner.algorithm->runner == RUN_HOST)
-        reported.seen = (struct range){class->bytes, class->bytes};
+        reported.sizes_seen = (struct range){class->bytes, class->bytes};
     size_t most = (size_t)1 << size_class(class->bytes);
     outcomes_add(race, shape, class->bytes ? (struct range){most / 2 + 1, most} : ANY_RANGE,
                  &class->predicted, &reported);
@@ -275,10 +276,10 @@ NEVER_INLINE void decide(const struct communicator *communicator, struct call_cl
         is_open = false;
     }
     struct race_rules options = {class->races, class->bars_host, job.settings.rotate,
-                                 job.settings.save_tuning && !class->verdict.is_proven,
+                                 job.settings.save_tuning && !class->decision.is_proven,
                                  class->budget};
     bool goes_on = is_open ? race_judge(race) : race_open(race, shape, class->winner, options);
-    class->verdict.is_final = !goes_on;
+    class->decision.is_final = !goes_on;
     if (race->has_scored)
         record_decision(communicator, class, shape);
     if (goes_on) {
@@ -400,7 +401,7 @@ static void return_class_to_shm(struct plan *draft, struct call_class *class)
 static bool is_trial(struct plan *draft, struct call_class *class, int *error)
 {
     const struct shape *shape = &draft->problem.shape;
-    struct range *seen = &class->verdict.seen;
+    struct range *seen = &class->decision.sizes_seen;
     if (class->bytes)
         *seen =
             (struct range){smaller(seen->least, shape->bytes), larger(seen->most, shape->bytes)};

@@ -26,11 +26,12 @@ void outcomes_merge(const struct outcome *outcome)
     if (at < used) {
         const struct outcome *old = &outcomes[at];
         /* An unfinished race on another communicator does not overturn a proven winner. */
-        if (old->verdict.is_proven && !outcome->verdict.is_proven && !outcome->verdict.is_final)
+        if (old->decision.is_proven && !outcome->decision.is_proven && !outcome->decision.is_final)
             merged = *old;
         merged.races = old->races + outcome->races;
-        merged.verdict.lost =
-            (outcome->verdict.lost.origin == WITHDRAWN ? outcome : old)->verdict.lost;
+        merged.decision.learnt_rule =
+            (outcome->decision.learnt_rule.origin == WITHDRAWN ? outcome : old)
+                ->decision.learnt_rule;
     }
     at = at == MOST_OUTCOMES ? least_raced : at;
     used += at == used;
@@ -45,7 +46,7 @@ static struct tried tried_of(const struct prediction *prediction)
 }
 
 void outcomes_add(const struct race *race, const struct shape *shape, struct range sizes,
-                  const struct prediction *predicted, const struct verdict *decision)
+                  const struct prediction *predicted, const struct decision *decision)
 {
     const struct prediction *winner = &race->candidates[race->leader].prediction;
     /* This runs after every stage, so a race is counted only after its first round. */
@@ -53,7 +54,7 @@ void outcomes_add(const struct race *race, const struct shape *shape, struct ran
                               .predicted = tried_of(predicted),
                               .count = race->count,
                               .races = race->candidates->rounds == 1,
-                              .verdict = *decision};
+                              .decision = *decision};
     outcome.rule.parameters = winner->parameters;
     outcome.rule.bytes = sizes;
     if (collective_reduces(shape->collective)) {
@@ -73,13 +74,13 @@ const struct outcome *outcomes_list(size_t *count)
 
 size_t outcome_rules(const struct outcome *outcome, struct rule *rules)
 {
-    const struct verdict *decision = &outcome->verdict;
+    const struct decision *decision = &outcome->decision;
     size_t count = 0;
-    if (decision->lost.origin == WITHDRAWN)
-        rules[count++] = decision->lost;
-    if (decision->is_proven && decision->seen.least <= decision->seen.most) {
+    if (decision->learnt_rule.origin == WITHDRAWN)
+        rules[count++] = decision->learnt_rule;
+    if (decision->is_proven && decision->sizes_seen.least <= decision->sizes_seen.most) {
         rules[count] = outcome->rule;
-        rules[count].bytes = decision->seen;
+        rules[count].bytes = decision->sizes_seen;
         rules[count++].origin = LEARNT;
     }
     return count;

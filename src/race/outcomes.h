@@ -12,16 +12,16 @@ enum {
 };
 
 /* What the races of one call class have shown so far. */
-struct verdict {
+struct decision {
     /* How many times as fast the winner was as the predicted choice, when both last raced. */
     double gain;
     bool is_final;  /* no race is under way */
     bool is_proven; /* the gain is certain enough to save the winner as a learnt rule */
     /* The range of the calls' sizes. It is empty where not all ranks know the sizes. */
-    struct range seen;
+    struct range sizes_seen;
     /* The learnt rule that the class started from, if any. Its origin becomes WITHDRAWN when
      * another algorithm wins. */
-    struct rule lost;
+    struct rule learnt_rule;
 };
 
 /* The result of a call class's latest race. It has no pointers, so ranks can send it as bytes. */
@@ -35,13 +35,13 @@ struct outcome {
     } predicted, tried[MOST_CANDIDATES];
     int count;
     unsigned races; /* how many races the entry stands for */
-    struct verdict verdict;
+    struct decision decision;
 };
 
 /* Records the state of a race after one of its stages. `sizes` is the size range of its call
  * class. */
 void outcomes_add(const struct race *race, const struct shape *shape, struct range sizes,
-                  const struct prediction *predicted, const struct verdict *decision);
+                  const struct prediction *predicted, const struct decision *decision);
 
 /* Merges an outcome, such as one from another rank, into the entry for the same calls. */
 void outcomes_merge(const struct outcome *outcome);

@@ -49,7 +49,7 @@ static struct race_row row_of(const struct outcome *outcome)
                            (int)rule->ranks.least,
                            (int)rule->nodes.least,
                            .races = outcome->races,
-                           .gain = outcome->verdict.gain,
+                           .gain = outcome->decision.gain,
                            .count = outcome->count};
     if (rule->arithmetic)
         snprintf(row.operation, sizeof row.operation, "%s", arithmetic_names[rule->arithmetic - 1]);

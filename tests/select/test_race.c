@@ -278,12 +278,12 @@ static void only_a_proven_gain_at_known_sizes_makes_a_rule(void **state)
 {
     (void)state;
     struct rule saved[2];
-    struct outcome outcome = {.verdict = {.gain = 2, .seen = {96, 100}}};
+    struct outcome outcome = {.decision = {.gain = 2, .sizes_seen = {96, 100}}};
     assert_int_equal(outcome_rules(&outcome, saved), 0);
-    outcome.verdict.is_proven = true;
+    outcome.decision.is_proven = true;
     assert_int_equal(outcome_rules(&outcome, saved), 1);
     assert_true(saved->origin == LEARNT && saved->bytes.least == 96 && saved->bytes.most == 100);
-    outcome.verdict.seen = (struct range){SIZE_MAX, 0};
+    outcome.decision.sizes_seen = (struct range){SIZE_MAX, 0};
     assert_int_equal(outcome_rules(&outcome, saved), 0);
 }
 
