@@ -235,12 +235,12 @@ static void record_decision(const struct communicator *communicator, struct call
 {
     const struct race *race = &class->running->race;
     struct decision *decision = &class->decision;
-    class->winner = race->candidates[race->leader].prediction;
+    class->winner = race->candidates[race->best].prediction;
     class->best_own = class->winner.algorithm->runner == RUN_HOST ? class->best_own : class->winner;
-    decision->is_proven &= race->leader == 0;
+    decision->is_proven &= race->best == 0;
     for (int i = 0; i < race->count; i++)
         if (same_choice(&race->candidates[i].prediction, &class->predicted)) {
-            struct comparison comparison = race_compare(race, race->leader, i);
+            struct comparison comparison = race_compare(race, race->best, i);
             decision->gain = comparison.gain;
             decision->is_proven =
                 comparison.is_proven || (decision->is_proven && comparison.gain > 1.1);
@@ -275,9 +275,9 @@ NEVER_INLINE void decide(const struct communicator *communicator, struct call_cl
         class->winner = class->best_own;
         is_open = false;
     }
-    struct race_rules options = {class->races, class->bars_host, job.settings.rotate,
-                                 job.settings.save_tuning && !class->decision.is_proven,
-                                 class->budget};
+    struct race_options options = {class->races, class->bars_host, job.settings.rotate,
+                                   job.settings.save_tuning && !class->decision.is_proven,
+                                   class->budget};
     bool goes_on = is_open ? race_judge(race) : race_open(race, shape, class->winner, options);
     class->decision.is_final = !goes_on;
     if (race->has_scored)

@@ -130,7 +130,7 @@ static double time_reduction_seconds(const struct shape *shape)
 }
 
 bool race_open(struct race *race, const struct shape *shape, struct prediction incumbent,
-               struct race_rules options)
+               struct race_options options)
 {
     *race = (struct race){.ranks = shape->layout->ranks,
                           .rotates = options.rotates,

@@ -6,7 +6,7 @@
 
 #include "race/race.h"
 
-struct race_rules {
+struct race_options {
     unsigned earlier_races; /* how many races the call class has had */
     bool bars_host;         /* the host must not enter */
     /* For tests: there is one challenger, a different one in each race, and it wins. */
@@ -30,6 +30,6 @@ bool race_admits_host(const struct shape *shape);
  * be near the best or that would suit a somewhat different network. Returns false if the incumbent
  * can have no challenger, so that there is nothing to race. */
 bool race_open(struct race *race, const struct shape *shape, struct prediction incumbent,
-               struct race_rules options);
+               struct race_options options);
 
 #endif

@@ -48,7 +48,7 @@ static struct tried tried_of(const struct prediction *prediction)
 void outcomes_add(const struct race *race, const struct shape *shape, struct range sizes,
                   const struct prediction *predicted, const struct decision *decision)
 {
-    const struct prediction *winner = &race->candidates[race->leader].prediction;
+    const struct prediction *winner = &race->candidates[race->best].prediction;
     /* This runs after every stage, so a race is counted only after its first round. */
     struct outcome outcome = {.rule = rule_for_layout(winner->algorithm, shape->layout),
                               .predicted = tried_of(predicted),

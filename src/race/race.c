@@ -87,10 +87,10 @@ const struct race_candidate *race_next(struct race *race)
     int call = race->calls++, calls_per_turn = stages[race->stage].calls;
     race->timed = NULL;
     if (call >= stage_calls(race))
-        return &race->candidates[race->leader];
+        return &race->candidates[race->best];
     if (race->screens || call % calls_per_turn)
         race->timed = &race->times.turns[race->screens ? call : call / calls_per_turn];
-    return &race->candidates[race->screens ? race->leader
+    return &race->candidates[race->screens ? race->best
                                            : candidate_of_turn(race, call / calls_per_turn)];
 }
 
@@ -206,19 +206,19 @@ static void judge_finalists(struct race *race)
 {
     for (int i = 0; i < race->count; i++) {
         const struct race_candidate *candidate = &race->candidates[i];
-        if (candidate->is_out || i == race->leader)
+        if (candidate->is_out || i == race->best)
             continue;
-        struct comparison comparison = race_compare(race, i, race->leader);
+        struct comparison comparison = race_compare(race, i, race->best);
         if (comparison.clear ||
             (is_host(candidate) && candidate->rounds >= ROUNDS_TO_FAVOUR_HOST &&
-             comparison.gain > compare_margin(race->candidates[race->leader].prediction.algorithm)))
-            race->leader = i;
+             comparison.gain > compare_margin(race->candidates[race->best].prediction.algorithm)))
+            race->best = i;
     }
     for (int i = 0; i < race->count; i++) {
         struct race_candidate *candidate = &race->candidates[i];
-        struct comparison comparison = race_compare(race, i, race->leader);
+        struct comparison comparison = race_compare(race, i, race->best);
         candidate->is_out |=
-            i != race->leader && (comparison.is_over || comparison.gain < 1 / within_reach);
+            i != race->best && (comparison.is_over || comparison.gain < 1 / within_reach);
     }
 }
 
@@ -257,8 +257,8 @@ static void eliminate(struct race *race)
     struct race_candidate *baseline = &race->candidates[race->baseline];
     bool was_in = !baseline->is_out;
     (race->stage == 0 ? drop_hopeless : race->stage == 1 ? pick_finalists : judge_finalists)(race);
-    if (race->wants_proof && was_in && race->leader != race->baseline)
-        baseline->is_out &= race_compare(race, race->leader, race->baseline).is_proven;
+    if (race->wants_proof && was_in && race->best != race->baseline)
+        baseline->is_out &= race_compare(race, race->best, race->baseline).is_proven;
 }
 
 bool race_judge(struct race *race)
@@ -270,7 +270,7 @@ bool race_judge(struct race *race)
     } else {
         score_stage(race);
         if (race->rotates)
-            race->leader = 1;
+            race->best = 1;
         else
             eliminate(race);
         goes_on = !race->rotates && ++race->stage < (int)LENGTH(stages);

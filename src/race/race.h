@@ -58,7 +58,7 @@ struct race_candidate {
 struct race {
     /* The number of candidates, and the index of the best one so far. Candidate 0 is the incumbent,
      * and the others are challengers. */
-    int count, leader;
+    int count, best;
     struct race_candidate candidates[MOST_CANDIDATES];
     /* An algorithm that gains only when ranks arrive at different times. It enters the race if the
      * screening shows that they arrive further apart than its predicted time. Its `algorithm` is

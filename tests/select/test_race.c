@@ -31,7 +31,7 @@ static void reduce_times(void)
 }
 
 static struct shape shape;
-static struct race_rules rules;
+static struct race_options rules;
 static double spent,
     usual; /* the mean rank's seconds so far, and the incumbent's for as many calls */
 
@@ -86,7 +86,7 @@ static void prepare(enum collective collective, enum arithmetic arithmetic)
     layout = layout ? layout : layout_regular(RANKS, RANKS, false, NULL);
     shape = plain_shape(collective, layout, 256 * KIB);
     shape.arithmetic = arithmetic;
-    rules = (struct race_rules){.budget = FIRST_RACE_BUDGET};
+    rules = (struct race_options){.budget = FIRST_RACE_BUDGET};
     spent = usual = calls = host_calls = late_calls = 0;
 }
 
@@ -95,7 +95,7 @@ static const char *run(enum collective collective, enum arithmetic arithmetic, t
 {
     prepare(collective, arithmetic);
     run_race(seconds);
-    return races->candidates[races->leader].prediction.algorithm->name;
+    return races->candidates[races->best].prediction.algorithm->name;
 }
 
 static double slow_host(const struct algorithm *algorithm, int rank, int call)
@@ -135,7 +135,7 @@ static void a_slow_candidate_leaves_after_two_calls(void **state)
 {
     (void)state;
     assert_string_not_equal(run(BCAST, 0, slow_host), "host");
-    assert_int_equal(races->leader, 0);
+    assert_int_equal(races->best, 0);
     assert_int_equal(host_calls, 2);
     assert_int_equal(late_calls, 0);
 }
@@ -145,7 +145,7 @@ static void a_faster_host_wins_within_100_calls_unless_it_would_change_bits(void
     (void)state;
     assert_string_equal(run(ALLGATHER, 0, fast_host), "host");
     assert_in_range(calls, 1, 75); /* the first ten and the time reductions take the rest */
-    assert_true(race_compare(races, races->leader, 0).gain > 1.05);
+    assert_true(race_compare(races, races->best, 0).gain > 1.05);
     assert_string_equal(run(ALLREDUCE, ARITHMETIC_INTEGER, fast_host), "host");
     run(ALLREDUCE, ARITHMETIC_EXACT, fast_host);
     assert_int_equal(host_calls, 0);
@@ -159,7 +159,7 @@ static void stray_delays_do_not_decide(void **state)
     int upsets = 0;
     for (seed = 0; seed < 200 << 20; seed += 1 << 20) {
         run(BCAST, 0, stray_delays);
-        upsets += races->leader != 0;
+        upsets += races->best != 0;
     }
     assert_in_range(upsets, 0, 2);
 }
@@ -217,7 +217,7 @@ static void a_short_sum_on_two_nodes_has_no_challenger(void **state)
             struct prediction ranked[MOST_PREDICTIONS];
             predict_all(&sum, ranked);
             assert_false(race_open(races, &sum, *ranked,
-                                   (struct race_rules){.earlier_races = earlier_races}));
+                                   (struct race_options){.earlier_races = earlier_races}));
         }
     layout_destroy(layout);
 }
@@ -240,7 +240,7 @@ static int proofs_in_200_races(timing *seconds)
         prepare(ALLGATHER, 0);
         rules.wants_proof = true;
         run_race(seconds);
-        proofs += race_compare(races, races->leader, 0).is_proven;
+        proofs += race_compare(races, races->best, 0).is_proven;
     }
     return proofs;
 }
@@ -294,7 +294,7 @@ static bool host_enters(enum collective collective, int nodes, size_t bytes, boo
     shape.arithmetic = ARITHMETIC_INTEGER;
     struct choice choice = select_algorithm(&(struct policy){0}, &shape);
     race_open(races, &shape, (struct prediction){choice.algorithm, choice.parameters, 0},
-              (struct race_rules){.bars_host = barred});
+              (struct race_options){.bars_host = barred});
     layout_destroy(layout);
     /* The host must never run before the ranks have told each other whether they bar it. */
     assert_true(races->screens || !race_has_host(races));
@@ -325,12 +325,12 @@ static void in_rotation_every_candidate_wins(void **state)
     struct prediction winner = *ranked;
     bool has_won[256] = {0};
     for (unsigned earlier_races = 0; earlier_races < 2 * MOST_PREDICTIONS; earlier_races++) {
-        assert_true(
-            race_open(races, &shape, winner, (struct race_rules){earlier_races, .rotates = true}));
+        assert_true(race_open(races, &shape, winner,
+                              (struct race_options){earlier_races, .rotates = true}));
         while (!race_stage_is_over(races) || race_judge(races))
             if (race_next(races) && races->timed)
                 race_note(races, 1e-4, shape.bytes);
-        winner = races->candidates[races->leader].prediction;
+        winner = races->candidates[races->best].prediction;
         different += !has_won[winner.algorithm - algorithms];
         has_won[winner.algorithm - algorithms] = true;
     }

@@ -255,7 +255,7 @@ static struct prediction run_qualifying_races(struct search *search, double *fir
                 race_enter(&race, search->candidates[next]);
         if (race.count > 1 && run_race(search, &race) && is_first)
             *first_gain = race_compare(&race, 1, 0).gain;
-        incumbent = race.candidates[race.leader].prediction;
+        incumbent = race.candidates[race.best].prediction;
     }
     return incumbent;
 }
@@ -294,7 +294,7 @@ static void decide(struct search *search, struct search_outcome *outcome)
         return;
     let_usual_settle(search);
     outcome->measured &= run_race(search, &final);
-    if (final.leader &&
+    if (final.best &&
         !(search->host_was_wrong && final.candidates[1].prediction.algorithm->runner == RUN_HOST)) {
         outcome->measured = true;
         outcome->winner = final.candidates[1].prediction;
