@@ -57,7 +57,7 @@ static int run(struct plan *plan, struct race *race, const struct arguments *giv
     double entered = race ? record_clock() : 0;
     int error = call_run(plan, given->send.buffer, (void *)given->receive.buffer, given->site);
     if (race)
-        race_note(race, record_clock() - entered, plan_own_bytes(plan));
+        race_record_time(race, record_clock() - entered, plan_own_bytes(plan));
     return error;
 }
 
@@ -370,7 +370,7 @@ bool serve(const struct arguments *given, bool was_found, struct serve_result *r
 void count_handed_over(const struct arguments *given, const struct serve_result *result, int error)
 {
     if (result->race)
-        race_note(result->race, record_clock() - result->entered, result->bytes);
+        race_record_time(result->race, record_clock() - result->entered, result->bytes);
     if (given->form == BLOCKING)
         record_close(result->record);
     else

@@ -162,7 +162,7 @@ static struct call_class class_for(const struct learner *learner, const struct s
     if (learnt) {
         struct prediction start = {learnt->algorithm, learnt->parameters, 0};
         class.decision.learnt_rule = *learnt->rule;
-        if (predictions_agree(ranked, &start, shape) &&
+        if (predictions_give_same_bits(ranked, &start, shape) &&
             (start.algorithm->runner != RUN_HOST || race_admits_host(shape)))
             class.winner = class.learnt = start;
         class.best_own = class.winner.algorithm->runner == RUN_HOST ? class.best_own : class.winner;

@@ -28,7 +28,7 @@ bool race_admits_host(const struct shape *shape)
 static void enter(struct race *race, const struct shape *shape, struct prediction prediction)
 {
     if (race->count < (race->rotates ? 2 : MOST_CANDIDATES) && prediction.algorithm &&
-        predictions_agree(&race->candidates[0].prediction, &prediction, shape))
+        predictions_give_same_bits(&race->candidates[0].prediction, &prediction, shape))
         race_enter(race, prediction);
 }
 
@@ -157,6 +157,6 @@ bool race_open(struct race *race, const struct shape *shape, struct prediction i
             race->for_late_ranks = for_late_ranks(&sized);
         }
     }
-    race->screens = race_has_host(race) || race->for_late_ranks.algorithm;
-    return race->count > 1 || race->screens;
+    race->is_screening = race_has_host(race) || race->for_late_ranks.algorithm;
+    return race->count > 1 || race->is_screening;
 }

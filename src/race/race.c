@@ -60,7 +60,7 @@ static int candidates_left(const struct race *race)
 
 static int stage_calls(const struct race *race)
 {
-    return race->screens
+    return race->is_screening
                ? SCREENED_CALLS
                : stages[race->stage].rounds * candidates_left(race) * stages[race->stage].calls;
 }
@@ -88,13 +88,13 @@ const struct race_candidate *race_next(struct race *race)
     race->timed = NULL;
     if (call >= stage_calls(race))
         return &race->candidates[race->best];
-    if (race->screens || call % calls_per_turn)
-        race->timed = &race->times.turns[race->screens ? call : call / calls_per_turn];
-    return &race->candidates[race->screens ? race->best
-                                           : candidate_of_turn(race, call / calls_per_turn)];
+    if (race->is_screening || call % calls_per_turn)
+        race->timed = &race->times.turns[race->is_screening ? call : call / calls_per_turn];
+    return &race->candidates[race->is_screening ? race->best
+                                                : candidate_of_turn(race, call / calls_per_turn)];
 }
 
-void race_note(struct race *race, double seconds, size_t bytes)
+void race_record_time(struct race *race, double seconds, size_t bytes)
 {
     /* The bounds keep the sums of a million ranks in range, whatever a clock says. */
     race->timed->nanoseconds += (int64_t)fmin(fmax(seconds * 1e9, 1), 1e12);
@@ -265,7 +265,7 @@ bool race_judge(struct race *race)
 {
     bool goes_on = true;
     race->budget += (double)race->calls / CALLS_PER_BUDGET_UNIT;
-    if (race->screens) {
+    if (race->is_screening) {
         enter_if_ranks_are_late(race);
     } else {
         score_stage(race);
@@ -276,8 +276,8 @@ bool race_judge(struct race *race)
         goes_on = !race->rotates && ++race->stage < (int)LENGTH(stages);
     }
     memset(&race->times, 0, sizeof race->times);
-    race->has_scored = !race->screens;
-    race->screens = false;
+    race->has_scored = !race->is_screening;
+    race->is_screening = false;
     race->calls = 0;
     return goes_on && candidates_left(race) > 1;
 }
@@ -292,7 +292,7 @@ uint32_t race_pause(struct race *race, bool is_over, uint32_t least)
     /* During the pause a rank may make a call that bars the host, so the ranks must screen again
      * before the host runs. */
     if (!is_over && calls > 0 && race_has_host(race)) {
-        race->screens = true;
+        race->is_screening = true;
         race->budget -= race->time_reduction_seconds / race->candidates->prediction.seconds;
     }
     return (uint32_t)calls;

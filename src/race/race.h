@@ -72,7 +72,7 @@ struct race {
     /* Whether the current stage is a screening, in which only the best candidate runs. Reducing its
      * times lets the ranks tell each other whether they bar the host before the host gets a call,
      * and shows whether some of them arrive late. */
-    bool screens;
+    bool is_screening;
     /* Whether the stage that was judged last gave scores, which a screening does not. */
     bool has_scored;
     /* The index of the current stage, and the number of calls made in it so far. */
@@ -114,7 +114,7 @@ const struct race_candidate *race_next(struct race *race);
 
 /* Records how long a timed call took on this rank, and how many bytes this rank moved. `timed` must
  * not be NULL. */
-void race_note(struct race *race, double seconds, size_t bytes);
+void race_record_time(struct race *race, double seconds, size_t bytes);
 
 /* Adds other ranks' times to `times`. The result does not depend on the order of the additions. */
 void race_times_add(struct race_times *times, const struct race_times *others);

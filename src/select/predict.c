@@ -171,8 +171,8 @@ static bool share_order(const struct algorithm *a, const struct algorithm *b,
     return a == b || both & IN_HALVES || (both & COMPOSED && leaders == 2);
 }
 
-bool predictions_agree(const struct prediction *a, const struct prediction *b,
-                       const struct shape *shape)
+bool predictions_give_same_bits(const struct prediction *a, const struct prediction *b,
+                                const struct shape *shape)
 {
     if (a->algorithm->runner == RUN_HOST || b->algorithm->runner == RUN_HOST)
         return !collective_reduces(shape->collective) || shape->arithmetic == ARITHMETIC_INTEGER;

@@ -35,8 +35,8 @@ struct prediction predict_one(const struct algorithm *algorithm, struct paramete
                               const struct shape *shape, size_t block);
 
 /* Returns whether the two choices are sure to give the same result, to the bit. */
-bool predictions_agree(const struct prediction *a, const struct prediction *b,
-                       const struct shape *shape);
+bool predictions_give_same_bits(const struct prediction *a, const struct prediction *b,
+                                const struct shape *shape);
 
 /* Fills `ranked` with a prediction for each algorithm that choir may choose of its own accord, the
  * fastest first. `ranked` needs room for MOST_PREDICTIONS. Returns their number, which is at least

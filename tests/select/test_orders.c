@@ -45,7 +45,7 @@ static void compare_candidates(struct test_case test)
     for (int i = 0, count = list_candidates(&shape, candidates); i < count; i++) {
         fingerprints[i] = fingerprint_of(&candidates[i], test);
         for (int j = 0; j < i; j++) {
-            bool claimed = predictions_agree(&candidates[i], &candidates[j], &shape);
+            bool claimed = predictions_give_same_bits(&candidates[i], &candidates[j], &shape);
             if (claimed && fingerprints[i] != fingerprints[j])
                 fail_msg("%s: %s (radix %d) and %s (radix %d) differ with %s",
                          collective_name(test.collective), candidates[i].algorithm->name,
@@ -89,7 +89,7 @@ static void no_network_changes_the_order(void **state)
                     predict_all(&shape, untimed);
                     shape.loggp = &networks[i];
                     for (int count = predict_all(&shape, timed); count--;)
-                        assert_true(predictions_agree(untimed, &timed[count], &shape));
+                        assert_true(predictions_give_same_bits(untimed, &timed[count], &shape));
                     changed += !same_choice(untimed, timed);
                 }
         layout_destroy(layout);

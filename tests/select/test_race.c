@@ -46,7 +46,7 @@ static void make_call(timing *seconds, bool races_it)
         assert_true(same_choice(first, prediction));
         double taken = seconds(prediction->algorithm, rank, calls);
         if (races_it && race->timed)
-            race_note(race, taken, shape.bytes);
+            race_record_time(race, taken, shape.bytes);
         spent += taken / RANKS;
         usual += seconds(race->candidates->prediction.algorithm, rank, calls) / RANKS;
     }
@@ -268,7 +268,7 @@ static void a_stage_has_room_for_the_finalists_and_the_baseline(void **state)
                 continue;
             most = (int)larger((size_t)most, (size_t)(race.timed - race.times.turns));
             assert_in_range(most, 0, MOST_TURNS - 1);
-            race_note(&race, (is_baseline ? 1.05e-4 : 1e-4) * (1 + noise(0, calls) / 4), 0);
+            race_record_time(&race, (is_baseline ? 1.05e-4 : 1e-4) * (1 + noise(0, calls) / 4), 0);
         }
     }
     assert_int_equal(most, MOST_TURNS - 1);
@@ -297,7 +297,7 @@ static bool host_enters(enum collective collective, int nodes, size_t bytes, boo
               (struct race_options){.bars_host = barred});
     layout_destroy(layout);
     /* The host must never run before the ranks have told each other whether they bar it. */
-    assert_true(races->screens || !race_has_host(races));
+    assert_true(races->is_screening || !race_has_host(races));
     return race_has_host(races);
 }
 
@@ -329,7 +329,7 @@ static void in_rotation_every_candidate_wins(void **state)
                               (struct race_options){earlier_races, .rotates = true}));
         while (!race_stage_is_over(races) || race_judge(races))
             if (race_next(races) && races->timed)
-                race_note(races, 1e-4, shape.bytes);
+                race_record_time(races, 1e-4, shape.bytes);
         winner = races->candidates[races->best].prediction;
         different += !has_won[winner.algorithm - algorithms];
         has_won[winner.algorithm - algorithms] = true;

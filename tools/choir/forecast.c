@@ -52,7 +52,7 @@ static void print_times(const struct prediction *predictions, size_t count,
          prediction++) {
         bool known = isfinite(prediction->seconds);
         struct parameters_text parameters = parameters_format(prediction->parameters);
-        bool barred = predicted && !predictions_agree(&chosen, prediction, shape);
+        bool barred = predicted && !predictions_give_same_bits(&chosen, prediction, shape);
         table_add(&table, "%s",
                   prediction->algorithm == choice->algorithm ? "*"
                   : barred                                   ? "x"

@@ -213,7 +213,7 @@ static void time_next_candidate(struct search *search, struct race *race, int *c
         take_turn(search, candidate, 2 * calls[next - race->candidates]++,
                   candidate->seconds < 10 * burst_seconds ? search->burst : 1);
     if (race->timed)
-        race_note(race, candidate->seconds * search->burst, 0);
+        race_record_time(race, candidate->seconds * search->burst, 0);
 }
 
 /* Runs a race to its end. Returns false if time ran out first. The times that it gets are already
