@@ -132,7 +132,7 @@ static bool read_option(const json_t *value, enum key key, struct rule *rule,
         return read_arithmetic(word, rule, error);
     if (key == KEY_NETWORK)
         return read_wiring(word, &rule->network, error);
-    return (key == KEY_SEGMENT ? name_segment : name_radix)(word, &rule->parameters, error);
+    return (key == KEY_SEGMENT ? parse_segment : parse_radix)(word, &rule->parameters, error);
 }
 
 static bool read_rule(json_t *object, struct rule *rule, struct error_message *error)
@@ -141,10 +141,10 @@ static bool read_rule(json_t *object, struct rule *rule, struct error_message *e
     struct value_text room;
     enum collective collective = BARRIER;
     if (!document_members(object, keys, KEYS, KEY_SEGMENT, values, error) ||
-        !name_collective(document_word(values[KEY_COLLECTIVE], &room), &collective, NULL, error))
+        !parse_collective(document_word(values[KEY_COLLECTIVE], &room), &collective, NULL, error))
         return false;
     const struct algorithm *algorithm =
-        name_algorithm(document_word(values[KEY_ALGORITHM], &room), collective, error);
+        parse_algorithm(document_word(values[KEY_ALGORITHM], &room), collective, error);
     if (!algorithm)
         return false;
     *rule = rule_always(algorithm);

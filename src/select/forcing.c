@@ -15,7 +15,7 @@ static bool read_parameters(struct word rest, struct parameters *parameters,
             return error_set(error, "\"%.*s\" is neither segment=SIZE nor radix=NUMBER", WORD(key));
         if (segment ? parameters->segment != 0 : parameters->radix != 0)
             return error_set(error, "%.*s is given twice", WORD(key));
-        if (!(segment ? name_segment : name_radix)(value, parameters, error))
+        if (!(segment ? parse_segment : parse_radix)(value, parameters, error))
             return false;
     }
     return true;
@@ -28,11 +28,11 @@ static bool read_item(struct word rest, struct forcing *forcing, struct error_me
         return error_set(error, "\"%.*s\" is not COLLECTIVE=ALGORITHM, as in bcast=binomial",
                          WORD(name));
     enum collective collective = BARRIER;
-    if (!name_collective(name, &collective, NULL, error))
+    if (!parse_collective(name, &collective, NULL, error))
         return false;
     if (forcing->of[collective].set)
         return error_set(error, "%s is named twice", collective_name(collective));
-    const struct algorithm *algorithm = name_algorithm(word_take(&rest, ":"), collective, error);
+    const struct algorithm *algorithm = parse_algorithm(word_take(&rest, ":"), collective, error);
     if (!algorithm)
         return false;
     forcing->of[collective].set = true;

@@ -13,8 +13,8 @@ enum {
     NAME_ROOM = 64
 };
 
-bool name_collective(struct word word, enum collective *collective, enum form *form,
-                     struct error_message *error)
+bool parse_collective(struct word word, enum collective *collective, enum form *form,
+                      struct error_message *error)
 {
     char name[NAME_ROOM];
     enum form named = BLOCKING;
@@ -32,8 +32,8 @@ bool name_collective(struct word word, enum collective *collective, enum form *f
                      valid.text);
 }
 
-const struct algorithm *name_algorithm(struct word word, enum collective collective,
-                                       struct error_message *error)
+const struct algorithm *parse_algorithm(struct word word, enum collective collective,
+                                        struct error_message *error)
 {
     struct word_list valid = {""};
     for (size_t i = 0; i < algorithm_count; i++) {
@@ -48,14 +48,14 @@ const struct algorithm *name_algorithm(struct word word, enum collective collect
     return NULL;
 }
 
-bool name_segment(struct word word, struct parameters *parameters, struct error_message *error)
+bool parse_segment(struct word word, struct parameters *parameters, struct error_message *error)
 {
     return word_parse_size(word, &parameters->segment) ||
            error_set(error, "\"%.*s\" is no segment size; write one such as 65536 or 64K",
                      WORD(word));
 }
 
-bool name_radix(struct word word, struct parameters *parameters, struct error_message *error)
+bool parse_radix(struct word word, struct parameters *parameters, struct error_message *error)
 {
     size_t radix = 0;
     if (!word_parse_count(word, MOST_RADIX, &radix) || radix == 1)
@@ -65,7 +65,7 @@ bool name_radix(struct word word, struct parameters *parameters, struct error_me
     return true;
 }
 
-struct way_text way_format(const char *algorithm, struct parameters parameters)
+struct algorithm_text algorithm_format(const char *algorithm, struct parameters parameters)
 {
     struct size_text size = size_format(parameters.segment);
     char *space = strchr(size.text, ' ');
@@ -73,7 +73,7 @@ struct way_text way_format(const char *algorithm, struct parameters parameters)
     char radix[20] = "";
     if (parameters.radix)
         snprintf(radix, sizeof radix, ":radix=%d", parameters.radix);
-    struct way_text formatted;
+    struct algorithm_text formatted;
     snprintf(formatted.text, sizeof formatted.text, "%.20s%s%.14s%s", algorithm,
              parameters.segment ? ":segment=" : "", parameters.segment ? size.text : "", radix);
     return formatted;

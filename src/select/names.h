@@ -10,23 +10,23 @@
 
 /* Parses the name of a call, such as "bcast", "ibcast" or "bcast_init". If `form` is NULL, only the
  * blocking call's name is accepted, and it stands for every form of the call. */
-bool name_collective(struct word word, enum collective *collective, enum form *form,
-                     struct error_message *error);
+bool parse_collective(struct word word, enum collective *collective, enum form *form,
+                      struct error_message *error);
 
 /* Returns the algorithm of that name for `collective`. */
-const struct algorithm *name_algorithm(struct word word, enum collective collective,
-                                       struct error_message *error);
+const struct algorithm *parse_algorithm(struct word word, enum collective collective,
+                                        struct error_message *error);
 
 /* Each of these parses the value of one parameter into its field of `parameters`. */
-bool name_segment(struct word word, struct parameters *parameters, struct error_message *error);
-bool name_radix(struct word word, struct parameters *parameters, struct error_message *error);
+bool parse_segment(struct word word, struct parameters *parameters, struct error_message *error);
+bool parse_radix(struct word word, struct parameters *parameters, struct error_message *error);
 
-struct way_text {
+struct algorithm_text {
     char text[64];
 };
 
 /* Formats an algorithm with its parameters as CHOIR_ALGORITHM takes it, such as
  * "chain:segment=64KiB". */
-struct way_text way_format(const char *algorithm, struct parameters parameters);
+struct algorithm_text algorithm_format(const char *algorithm, struct parameters parameters);
 
 #endif

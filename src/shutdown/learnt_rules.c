@@ -38,7 +38,7 @@ static void save(const char *path, const struct outcome *outcomes, size_t count)
 
 static void name_candidate(char name[64], int algorithm, struct parameters parameters)
 {
-    snprintf(name, 64, "%s", way_format(algorithms[algorithm].name, parameters).text);
+    snprintf(name, 64, "%s", algorithm_format(algorithms[algorithm].name, parameters).text);
 }
 
 static struct race_row row_of(const struct outcome *outcome)

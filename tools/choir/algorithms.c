@@ -107,7 +107,7 @@ int command_algorithms(int argc, char **argv)
     for (int i = optind; i < argc; i++) {
         enum collective collective = BARRIER;
         enum form form = BLOCKING;
-        if (!name_collective(word_of(argv[i]), &collective, &form, &error))
+        if (!parse_collective(word_of(argv[i]), &collective, &form, &error))
             return options_refuse("algorithms", &error);
         wanted[collective] = true;
     }

@@ -152,7 +152,7 @@ static bool read_call(int count, char **words, struct request *request, struct e
         return error_set(error, "name a collective and a size, as in: allreduce 1M");
     if (count > 2)
         return error_set(error, "unexpected '%s' after the collective and its size", words[2]);
-    if (!name_collective(word_of(words[0]), &request->collective, &request->form, error))
+    if (!parse_collective(word_of(words[0]), &request->collective, &request->form, error))
         return false;
     const char *name = collective_name(request->collective);
     if (request->exact &&

@@ -61,11 +61,11 @@ static bool read_names(int count, char **names, struct request *request,
     if (count > 2)
         return error_set(error, "name one collective and one algorithm; '%s' is too much",
                          names[2]);
-    if (count > 0 && !name_collective(word_of(names[0]), &request->collective, &form, error))
+    if (count > 0 && !parse_collective(word_of(names[0]), &request->collective, &form, error))
         return false;
     if (count < 2)
         return true;
-    request->algorithm = name_algorithm(word_of(names[1]), request->collective, error);
+    request->algorithm = parse_algorithm(word_of(names[1]), request->collective, error);
     if (!request->algorithm)
         return false;
     return request->algorithm->runner == RUN_SCHEDULE ||

@@ -49,7 +49,7 @@ static bool read_collectives(int count, char **names, struct tune_options *optio
             struct word name = word_take(&rest, ",");
             enum collective collective = BARRIER;
             all |= word_is(name, "all");
-            if (!word_is(name, "all") && !name_collective(name, &collective, NULL, error))
+            if (!word_is(name, "all") && !parse_collective(name, &collective, NULL, error))
                 return false;
             options->wanted[collective] = true;
         }

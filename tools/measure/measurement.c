@@ -257,7 +257,7 @@ struct item choice_format(const struct choir_choice *choice)
     struct parameters parameters = {choice->segment, choice->radix};
     struct item item;
     snprintf(item.text, sizeof item.text, "%s",
-             way_format(choice->algorithm ? choice->algorithm : "", parameters).text);
+             algorithm_format(choice->algorithm ? choice->algorithm : "", parameters).text);
     return item;
 }
 

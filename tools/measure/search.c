@@ -73,8 +73,9 @@ static struct choir_choice force(struct search *search, const struct prediction 
     struct measurement_setup setup = setup_of(search);
     stop_running(search);
     choice_force(comm, search->work.collective,
-                 candidate ? way_format(candidate->algorithm->name, candidate->parameters).text
-                           : NULL);
+                 candidate
+                     ? algorithm_format(candidate->algorithm->name, candidate->parameters).text
+                     : NULL);
     return measurement_explain(&setup, &search->work);
 }
 

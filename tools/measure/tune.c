@@ -80,7 +80,8 @@ static void print_rule(const struct tuned_range *tuned, double least_gain, doubl
              least_gain, most_gain);
     console_print(
         "%-20s  %-28s  %s, %s times as fast as %s\n", collective_name(tuned->collective), sizes,
-        way_format(tuned->outcome.winner.algorithm->name, tuned->outcome.winner.parameters).text,
+        algorithm_format(tuned->outcome.winner.algorithm->name, tuned->outcome.winner.parameters)
+            .text,
         gains, tuned->outcome.usual.text);
 }
 
