@@ -20,7 +20,7 @@ struct source {
     int error;
 };
 
-bool document_at(struct error_message *error_message, const char *format, ...)
+bool document_prefix_error(struct error_message *error_message, const char *format, ...)
 {
     struct error_message place;
     struct error_message cause = *error_message;
@@ -121,7 +121,7 @@ json_t *document_load(const char *path, size_t limit, struct error_message *erro
     if (root && check_format(root, error_message))
         return root;
     json_decref(root);
-    document_at(error_message, "%s", path);
+    document_prefix_error(error_message, "%s", path);
     return NULL;
 }
 

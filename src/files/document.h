@@ -18,7 +18,7 @@ bool document_save(const char *path, const json_t *document, struct error_messag
 
 /* Puts a place in front of an error message that gives only the cause, as in
  * document_prefix_error(error, "%s: rule %zu", path, number). Always returns false. */
-bool document_at(struct error_message *error, const char *format, ...)
+bool document_prefix_error(struct error_message *error, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
 /* Sets values[i] to the object's member keys[i], or to NULL if that is absent or null. Keys match

@@ -115,7 +115,7 @@ static bool read_hosts(json_t *hosts, struct network *network, struct host_table
         if (!(host_table->paths ? read_path(coordinates, network, host_table->paths, &place, error)
                                 : read_place(coordinates, network, &place, error)) ||
             !enter_host(host_table, host, place, error))
-            return document_at(error, "host \"%.80s\"", host);
+            return document_prefix_error(error, "host \"%.80s\"", host);
     }
     return true;
 }

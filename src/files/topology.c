@@ -72,14 +72,14 @@ static bool read_document(json_t *root, int nodes, const char *const *host_names
     if (!document_members(root, keys, LENGTH(keys), LENGTH(keys) - 1, values, error))
         return false;
     if (!read_kind(document_word(values[1], &room), network, error))
-        return document_at(error, "\"network\"");
+        return document_prefix_error(error, "\"network\"");
     if (network->kind == NETWORK_TREE && values[3])
         return error_set(error, "a tree has no \"dimensions\"; each host lists its switches");
     if (network->kind != NETWORK_TREE &&
         !document_members(root, keys, LENGTH(keys), LENGTH(keys), values, error))
         return false;
     if (values[3] && !read_dimensions(values[3], network, error))
-        return document_at(error, "\"dimensions\"");
+        return document_prefix_error(error, "\"dimensions\"");
     return hosts_place(values[2], nodes, host_names, network, error);
 }
 
@@ -91,7 +91,7 @@ static bool read_file(const char *path, int nodes, const char *const *host_names
         return false;
     bool read = read_document(root, nodes, host_names, network, error);
     json_decref(root);
-    return read || document_at(error, "%s", path);
+    return read || document_prefix_error(error, "%s", path);
 }
 
 /* Gives each node its switch at every level of a tree such as "tree:8x4". The extents count the
@@ -129,7 +129,7 @@ bool topology_read(const char *text, int nodes, const char *const *host_names,
     if (rest.start && read_kind(kind, network, error))
         return (read_extents(rest, network, error) && check_fit(network, nodes, error) &&
                 (network->kind != NETWORK_TREE || fill_tree(network, nodes, error))) ||
-               document_at(error, "topology %.*s", WORD(whole));
+               document_prefix_error(error, "topology %.*s", WORD(whole));
     if (access(text, F_OK) != 0)
         return error_set(error,
                          "topology \"%.200s\" is no file, nor one of the forms torus:4x4x4, "

@@ -150,7 +150,7 @@ static bool read_rule(json_t *object, struct rule *rule, struct error_message *e
     *rule = rule_always(algorithm);
     for (enum key key = KEY_SEGMENT; key < KEYS; key++)
         if (values[key] && !read_option(values[key], key, rule, error))
-            return document_at(error, "\"%s\"", keys[key]);
+            return document_prefix_error(error, "\"%s\"", keys[key]);
     if ((rule->bytes.least || rule->total_bytes.least) && !collective_has_size(collective))
         return error_set(error, "%s has no size that all ranks know; leave the bytes out",
                          collective_name(collective));
@@ -172,7 +172,7 @@ static bool read_rules(json_t *root, struct rule **rules, size_t *count,
         return error_set(error, "no memory for %zu rules", *count);
     for (size_t i = 0; i < *count; i++)
         if (!read_rule(json_array_get(values[1], i), &(*rules)[i], error))
-            return document_at(error, "rule %zu", i + 1);
+            return document_prefix_error(error, "rule %zu", i + 1);
     return true;
 }
 
@@ -180,7 +180,8 @@ bool tuning_read(const char *path, struct rule **rules, size_t *count, struct er
 {
     *rules = NULL;
     json_t *root = document_load(path, TUNING_FILE_LIMIT, error);
-    bool read = root && (read_rules(root, rules, count, error) || document_at(error, "%s", path));
+    bool read =
+        root && (read_rules(root, rules, count, error) || document_prefix_error(error, "%s", path));
     json_decref(root);
     if (!read) {
         free(*rules);

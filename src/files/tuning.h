@@ -19,8 +19,8 @@ bool tuning_write(const char *path, const struct rule *rules, size_t count,
                   struct error_message *error);
 
 /* Like tuning_read(), but a missing or empty file counts as one without rules. */
-bool tuning_read_old(const char *path, struct rule **rules, size_t *count,
-                     struct error_message *error);
+bool tuning_read_if_present(const char *path, struct rule **rules, size_t *count,
+                            struct error_message *error);
 
 /* Checks that tuning_update() could read and replace the file at this point. Returns the absolute
  * form of `path`, which the caller frees. */

@@ -12,8 +12,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-bool tuning_read_old(const char *path, struct rule **rules, size_t *count,
-                     struct error_message *error)
+bool tuning_read_if_present(const char *path, struct rule **rules, size_t *count,
+                            struct error_message *error)
 {
     struct stat status;
     *rules = NULL;
@@ -27,7 +27,7 @@ char *tuning_destination(const char *path, struct error_message *error)
 {
     struct rule *rules = NULL;
     size_t count = 0;
-    bool readable = tuning_read_old(path, &rules, &count, error);
+    bool readable = tuning_read_if_present(path, &rules, &count, error);
     free(rules);
     return readable && file_can_replace(path, error) ? file_absolute(path, error) : NULL;
 }
@@ -79,7 +79,7 @@ static bool update(const char *path, const struct rule *rules, size_t count, siz
 {
     struct rule *old = NULL;
     size_t old_count = 0;
-    if (!tuning_read_old(path, &old, &old_count, error))
+    if (!tuning_read_if_present(path, &old, &old_count, error))
         return false;
     struct rule *all = calloc(count + old_count + 1, sizeof *all);
     size_t added = *kept = 0;

@@ -158,7 +158,7 @@ static void warn_of_early_end(struct findings *findings, const struct report *re
 static void describe_time(struct findings *findings, const struct report *report,
                           const struct totals *all)
 {
-    struct open_time in_calls = open_time_of(report);
+    struct time_in_calls in_calls = time_in_calls_of(report);
     const char *bound = in_calls.is_bound ? "at most " : "";
     double added = all->seconds / report_divisor(report);
     bool overlapped = added > 1.01 * in_calls.seconds;
@@ -220,7 +220,7 @@ static void add_findings(struct findings *findings, const struct report *report,
         findings_add(findings, FINDING_REMARK,
                      "%.0f of the host's calls asked for an exact sum and did not get one.",
                      all->inexact);
-    if (open_time_of(report).is_bound)
+    if (time_in_calls_of(report).is_bound)
         findings_add(findings, FINDING_REMARK,
                      "A file from before release 0.2.5 times a nonblocking call from its start to "
                      "its completion, whatever the program did meanwhile.");

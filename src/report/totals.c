@@ -18,9 +18,9 @@ static bool is_raced(const struct report_row *row)
            strcmp(row->reason, reason_text(REASON_WON_RACE)) == 0;
 }
 
-struct open_time open_time_of(const struct report *report)
+struct time_in_calls time_in_calls_of(const struct report *report)
 {
-    struct open_time in_calls = {report->busy, report->jobs.busy_is_bound};
+    struct time_in_calls in_calls = {report->busy, report->jobs.busy_is_bound};
     for (size_t i = 0; i < report->count; i++) {
         const struct report_row *row = &report->rows[i];
         in_calls.seconds += report->busy > 0 ? 0 : row->seconds;
@@ -28,13 +28,14 @@ struct open_time open_time_of(const struct report *report)
     }
     in_calls.seconds /= report_divisor(report);
     if (report->elapsed > 0 && in_calls.seconds > report->elapsed)
-        in_calls = (struct open_time){report->elapsed, in_calls.is_bound || report->busy <= 0};
+        in_calls = (struct time_in_calls){report->elapsed, in_calls.is_bound || report->busy <= 0};
     return in_calls;
 }
 
 double totals_possible_gain(const struct report *report, const struct totals *all)
 {
-    return all->seconds > 0 ? open_time_of(report).seconds * (1 - all->waiting / all->seconds) : 0;
+    return all->seconds > 0 ? time_in_calls_of(report).seconds * (1 - all->waiting / all->seconds)
+                            : 0;
 }
 
 static int by_group(const void *left, const void *right, void *context)

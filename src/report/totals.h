@@ -31,12 +31,12 @@ struct totals *totals_of(const struct report *report, enum grouping grouping, si
 
 /* The mean time that a rank spent inside calls and in waits for them. It is never more than the
  * length of the run. */
-struct open_time {
+struct time_in_calls {
     double seconds;
     bool is_bound; /* it is an upper bound, which includes other work of the program's */
 };
 
-struct open_time open_time_of(const struct report *report);
+struct time_in_calls time_in_calls_of(const struct report *report);
 
 /* Returns the most seconds that faster collectives could save a rank: its time in calls, without
  * the waiting for late ranks. `all` is the totals of all the report's rows. */

@@ -134,9 +134,9 @@ bool settings_read(struct settings *settings, struct setting_texts *texts,
     settings->save_tuning = texts->save_tuning != NULL;
     settings->single_copy = settings->learn = true;
     bool thread; /* only checked here: each rank needs its own before MPI starts */
-    settings->site = settings_are_sites();
+    settings->site = settings_site_mode();
     bool site = settings->site, site_value;
-#define READ(reader, ...) (reader(__VA_ARGS__, error) || settings_pass_over(site, error))
+#define READ(reader, ...) (reader(__VA_ARGS__, error) || settings_ignore_error(site, error))
     return READ(read_switch, "CHOIR_SITE", &site_value) && READ(read_forcing, &settings->forced) &&
            READ(read_simd, &settings->simd) && READ(read_progress, &settings->helper, &thread) &&
            READ(read_wait, &settings->sleeps) && READ(read_timeout, &settings->timeout) &&
@@ -149,14 +149,14 @@ bool settings_read(struct settings *settings, struct setting_texts *texts,
 
 /* A value of CHOIR_SITE that cannot be read counts as on, so that it does not end the job
  * either. */
-bool settings_are_sites(void)
+bool settings_site_mode(void)
 {
     const char *value = value_of("CHOIR_SITE");
     bool on = true;
     return value && (!word_parse_switch(word_of(value), &on) || on);
 }
 
-bool settings_pass_over(bool site, const struct error_message *error)
+bool settings_ignore_error(bool site, const struct error_message *error)
 {
     if (site)
         notice("%s; going on without it", error->text);

@@ -42,11 +42,11 @@ bool settings_read(struct settings *settings, struct setting_texts *texts,
 
 /* Returns whether this process is in site mode (CHOIR_SITE=1): the site, not the user, has switched
  * choir on. */
-bool settings_are_sites(void);
+bool settings_site_mode(void);
 
 /* Decides whether the job goes on after a bad setting or file. In site mode it prints the error as
  * a notice and returns true; otherwise it returns false. */
-bool settings_pass_over(bool site, const struct error_message *error);
+bool settings_ignore_error(bool site, const struct error_message *error);
 
 /* Returns whether this process has CHOIR_PROGRESS=thread. Each rank reads that itself, because it
  * is needed before MPI starts. */

@@ -181,7 +181,7 @@ static void write_out(const struct tallies *tallies, struct report *report, cons
     if (write_rows(tallies, report, path, support, true, &error_message))
         return;
     notice("CHOIR_REPORT: %s", error_message.text);
-    if (strcmp(path, "-") != 0 && !settings_are_sites())
+    if (strcmp(path, "-") != 0 && !settings_site_mode())
         write_rows(tallies, report, "-", support, true, &error_message);
 }
 

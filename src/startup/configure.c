@@ -108,17 +108,17 @@ static bool read_files(const struct setting_texts *texts, struct settings *setti
     settings->save_tuning = settings->report = false;
     const struct support *support = startup_support(error);
     if (!support)
-        return settings_pass_over(settings->site, error);
+        return settings_ignore_error(settings->site, error);
     bool are_one = texts->tuning && texts->save_tuning &&
                    support->is_same_path(texts->tuning, texts->save_tuning);
     bool is_read = !texts->tuning || (are_one ? support->read_saved_tuning : support->read_tuning)(
                                          texts->tuning, rules, count, error);
-    if (!is_read && !settings_pass_over(settings->site, error))
+    if (!is_read && !settings_ignore_error(settings->site, error))
         return false;
     if (texts->save_tuning && (is_read || !are_one)) {
         destinations->tuning = support->tuning_destination(texts->save_tuning, error);
         settings->save_tuning = destinations->tuning;
-        if (!destinations->tuning && !settings_pass_over(settings->site, error))
+        if (!destinations->tuning && !settings_ignore_error(settings->site, error))
             return false;
     }
     if (!texts->report)
@@ -128,7 +128,7 @@ static bool read_files(const struct setting_texts *texts, struct settings *setti
     const char *user = strstr(texts->report, "%u") ? user_name() : "";
     destinations->report = support->report_destination(texts->report, user, error);
     settings->report = destinations->report;
-    return destinations->report || settings_pass_over(settings->site, error);
+    return destinations->report || settings_ignore_error(settings->site, error);
 }
 
 void startup_read_settings(struct setting_texts *texts, struct destinations *destinations)
@@ -242,10 +242,10 @@ void startup_read_topology(const struct setting_texts *texts)
         bool site = job.settings.site;
         header.good =
             (settings_split_nodes(texts->nodes, job.ranks, node_of, &header.nodes, &error) ||
-             (settings_pass_over(site, &error) &&
+             (settings_ignore_error(site, &error) &&
               settings_split_nodes(NULL, job.ranks, node_of, &header.nodes, &error))) &&
             (!names || read_network(texts->topology, names, node_of, header.nodes, &error) ||
-             settings_pass_over(site, &error));
+             settings_ignore_error(site, &error));
         if (header.good && addresses)
             read_addresses(addresses, node_of, header.nodes);
         header.network = job.network;

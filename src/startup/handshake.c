@@ -32,7 +32,7 @@ static void give_up(void)
     notice("rank %d has waited %.0f s in MPI_Init for ranks that do not have choir, or have an "
            "older release; %s",
            job.rank, seconds_to_wait(),
-           settings_are_sites() ? "run this job after `module unload choir/auto`"
+           settings_site_mode() ? "run this job after `module unload choir/auto`"
                                 : "start every program of the job with the same `choir run`");
     usleep(100000); /* an abort may lose what the launcher has not yet passed on */
     host_abort(EXIT_FAILURE);

@@ -76,7 +76,7 @@ static void settle_capabilities(int level)
         if (!(job.settings.site && HOST_IS_OPEN_MPI))
             startup_stop(uneven.text);
         if (job.rank == 0)
-            settings_pass_over(true, &uneven);
+            settings_ignore_error(true, &uneven);
     }
     all_want_thread = !capabilities.not_asked;
     job.threads = capabilities.threads;

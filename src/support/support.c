@@ -44,7 +44,7 @@ static bool write_report(const char *path, struct report *report, bool reads_fil
 
 const struct support choir_support = {
     .read_tuning = tuning_read,
-    .read_saved_tuning = tuning_read_old,
+    .read_saved_tuning = tuning_read_if_present,
     .is_same_path = file_is_same_path,
     .tuning_destination = tuning_destination,
     .update_tuning = tuning_update,

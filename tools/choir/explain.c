@@ -253,7 +253,7 @@ static bool make_job(struct request *request, struct job *job, struct error_mess
                       collective_can_round_once(request->collective) && !request->non_commutative;
     bool may_be_missing = request->tuning && texts.save_tuning &&
                           file_is_same_path(request->tuning, texts.save_tuning);
-    return (!request->tuning || (may_be_missing ? tuning_read_old : tuning_read)(
+    return (!request->tuning || (may_be_missing ? tuning_read_if_present : tuning_read)(
                                     request->tuning, &job->tuning, &job->tuning_count, error)) &&
            lay_out(request, texts.nodes, job, error);
 }

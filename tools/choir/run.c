@@ -158,12 +158,12 @@ static int run(char **arguments, const char *host, bool for_site)
     struct error_message error;
     bool found = find_program(arguments[0], path);
     if (found && !(for_site ? prepare_for_site(&error) : prepare(path, host, &error))) {
-        if (!for_site && !settings_are_sites()) {
+        if (!for_site && !settings_site_mode()) {
             notice("%s", error.text);
             return EXIT_FAILURE;
         }
         if (launcher_rank() <= 0)
-            settings_pass_over(true, &error);
+            settings_ignore_error(true, &error);
     }
     /* If the program was not found, execvp() is still called, so that errno tells why. */
     execvp(found ? path : arguments[0], arguments);

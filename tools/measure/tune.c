@@ -34,7 +34,7 @@ static bool old_file_has_rules(const char *path, bool *readable, struct error_me
 {
     struct rule *rules = NULL;
     size_t count = 0;
-    *readable = tuning_read_old(path, &rules, &count, error);
+    *readable = tuning_read_if_present(path, &rules, &count, error);
     free(rules);
     return count > 0;
 }

@@ -91,7 +91,7 @@ static char *draw_time(const struct report *report, const struct summary *summar
 static void add_figures(struct page *page, const struct report *report, const struct totals *all)
 {
     struct table figures = {.width = 2};
-    struct open_time open = open_time_of(report);
+    struct time_in_calls open = time_in_calls_of(report);
     const char *bound = open.is_bound ? "at most, " : "";
     table_add(&figures, "%s", time_format(open.seconds).text);
     table_add(&figures, "%sin collectives, a rank", bound);

@@ -119,7 +119,7 @@ static bool read_lateness(const json_t *list, int ranks, struct lateness *late,
         int rank = (int)take_count(&fields, 0, 0, (size_t)ranks - 1);
         lateness_add(late, rank, take_amount(&fields, 1));
         if (!fields.good)
-            return document_at(error, "late rank %zu", i + 1);
+            return document_prefix_error(error, "late rank %zu", i + 1);
     }
     return true;
 }
@@ -136,7 +136,7 @@ static bool read_sites(const json_t *list, struct report_row *row, struct error_
         expect(&fields, 2, !fields.good || site.seconds <= row->seconds * (1 + 1e-6),
                "at most the row's");
         if (!fields.good)
-            return document_at(error, "site %zu", i + 1);
+            return document_prefix_error(error, "site %zu", i + 1);
         sites_add(&row->sites, &site);
     }
     return true;
@@ -154,7 +154,7 @@ static bool read_tried(const json_t *list, struct race_row *race, struct error_m
         take_text(&fields, 0, race->tried[i].algorithm, sizeof race->tried[i].algorithm);
         race->tried[i].seconds = take_amount(&fields, 1);
         if (!fields.good)
-            return document_at(error, "algorithm %d of \"tried\"", i + 1);
+            return document_prefix_error(error, "algorithm %d of \"tried\"", i + 1);
     }
     return true;
 }
@@ -193,7 +193,7 @@ static bool read_network(json_t *object, struct report *report, struct error_mes
     report->network.latency = take_amount(&fields, 0);
     report->network.overhead = take_amount(&fields, 1);
     report->network.bandwidth = take_amount(&fields, 2);
-    return fields.good || document_at(error, "\"network\"");
+    return fields.good || document_prefix_error(error, "\"network\"");
 }
 
 // clang-format off
@@ -286,10 +286,10 @@ static bool read_report(json_t *root, struct report *report, struct error_messag
                          json_array_size(calls) + json_array_size(races));
     for (size_t i = 0; i < report->count; i++)
         if (!read_row(json_array_get(calls, i), report->ranks, &report->rows[i], error))
-            return document_at(error, "row %zu of \"calls\"", i + 1);
+            return document_prefix_error(error, "row %zu of \"calls\"", i + 1);
     for (size_t i = 0; i < report->race_count; i++)
         if (!read_race(json_array_get(races, i), &report->races[i], error))
-            return document_at(error, "row %zu of \"races\"", i + 1);
+            return document_prefix_error(error, "row %zu of \"races\"", i + 1);
     return !given(&fields, NETWORK) || read_network(given(&fields, NETWORK), report, error);
 }
 
@@ -297,7 +297,8 @@ bool report_read(const char *path, struct report *report, struct error_message *
 {
     *report = (struct report){0};
     json_t *root = document_load(path, REPORT_FILE_LIMIT, error);
-    bool read = root && (read_report(root, report, error) || document_at(error, "%s", path));
+    bool read =
+        root && (read_report(root, report, error) || document_prefix_error(error, "%s", path));
     json_decref(root);
     if (!read) {
         free(report->rows);

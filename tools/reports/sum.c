@@ -113,7 +113,7 @@ static void add_facts(struct report *sum, const struct report *job)
 
     bool lengths_known = job->elapsed > 0 && (!sum->jobs.count || sum->elapsed > 0);
     sum->elapsed = lengths_known ? sum->elapsed + job->elapsed : 0;
-    struct open_time open = open_time_of(job);
+    struct time_in_calls open = time_in_calls_of(job);
     sum->busy += open.seconds;
     sum->jobs.busy_is_bound |= open.is_bound;
     /* A job whose waits were not timed is accounted for by `busy_is_bound` instead. */
