@@ -61,7 +61,7 @@ ALWAYS_INLINE void call_leave_context(const struct plan *plan, uint64_t number, 
     status_leave(plan->context->status);
     /* Release: whoever sees the call as finished also sees in the routes to whom it has sent. */
     if (plan->takes_shorter && plan->run && !error)
-        atomic_store_explicit(&plan->context->account->finished, number, memory_order_release);
+        atomic_store_explicit(&plan->context->record->finished, number, memory_order_release);
 }
 
 /* Begins the report's record of a call. The plan must be one that `is_counted`. */

@@ -8,7 +8,8 @@
 
 #include <stdlib.h>
 
-_Static_assert(sizeof(struct communicator) + sizeof(struct context) + sizeof(struct account) <=
+_Static_assert(sizeof(struct communicator) + sizeof(struct context) +
+                       sizeof(struct context_record) <=
                    4 * KIB,
                "a duplicate without a channel takes at most 4 KiB");
 
@@ -28,7 +29,7 @@ static int on_communicator_freed(MPI_Comm handle, int freed_keyval, void *value,
     if (communicator->graph.inner)
         communicator->graph.inner->handle = host.comm_null;
     if (communicator->context)
-        communicator->context->account->comm = host.comm_null;
+        communicator->context->record->comm = host.comm_null;
     communicator_release(communicator);
     return MPI_SUCCESS;
 }

@@ -18,7 +18,7 @@ struct context *context_create(int rank, int size)
 {
     struct context *context = calloc(1, sizeof *context);
     struct endpoint *endpoints = malloc((size_t)size * sizeof *endpoints);
-    struct account *account = calloc(1, sizeof *account);
+    struct context_record *account = calloc(1, sizeof *account);
     if (!context || !endpoints || !account) {
         free(account);
         free(context);
@@ -28,7 +28,7 @@ struct context *context_create(int rank, int size)
     context->rank = rank;
     context->size = size;
     context->endpoints = endpoints;
-    context->account = account;
+    context->record = account;
     context->status = status_claim();
     context->awaited = NOBODY;
     context->history = &account->own;
@@ -66,7 +66,7 @@ void context_open_team(struct context *context, struct team *team, const struct 
 void context_close_team(struct context *context)
 {
     if (context_whole_team(context))
-        inquiry_move_history(context, &context->account->own);
+        inquiry_move_history(context, &context->record->own);
     team_close(context->team);
     context->team = NULL;
     context->own.end.channel = NO_CHANNEL;
@@ -140,7 +140,7 @@ bool context_open(struct context *context)
 
 void context_belongs_to(struct context *context, MPI_Comm comm)
 {
-    context->account->comm = comm;
+    context->record->comm = comm;
     context->status.row->is_world = comm == host.world;
 }
 
@@ -157,7 +157,7 @@ void context_destroy(struct context *context)
         return;
     if (context->endpoints) {
         context_drop_unopened_team(context, context->team);
-        free(context->account);
+        free(context->record);
     } else {
         if (context->team)
             context_close_team(context);

@@ -38,13 +38,13 @@ struct context {
     /* The first queued call that has not ended, and the last queued call. Any before `running` have
      * ended, and only have to be completed. */
     struct call *running, *last;
-    uint64_t digest;         /* a hash of its calls so far */
-    struct history *history; /* its latest calls, for diagnosing a mismatch */
-    int error;               /* once this is set, all further calls fail */
-    uint64_t identity;       /* names it in queries and in the report, alike on all ranks */
-    uint64_t calls;          /* how many calls the report has numbered */
-    struct account *account; /* what other ranks' queries are answered from */
-    struct status status;    /* its row in the status table */
+    uint64_t digest;               /* a hash of its calls so far */
+    struct history *history;       /* its latest calls, for diagnosing a mismatch */
+    int error;                     /* once this is set, all further calls fail */
+    uint64_t identity;             /* names it in queries and in the report, alike on all ranks */
+    uint64_t calls;                /* how many calls the report has numbered */
+    struct context_record *record; /* what other ranks' queries are answered from */
+    struct status status;          /* its row in the status table */
     /* The number of the call that mismatch_watch() last saw waiting. */
     _Atomic uint64_t watched;
     /* The rank that this call waits for, once half of CHOIR_TIMEOUT has passed; else NOBODY. */

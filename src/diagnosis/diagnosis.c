@@ -18,14 +18,14 @@ static struct phrase describe(const struct history_copy *history, uint64_t numbe
                : (struct phrase){"a collective"};
 }
 
-static struct phrase describe_own(const struct account *record, uint64_t number)
+static struct phrase describe_own(const struct context_record *record, uint64_t number)
 {
     struct history_copy own;
     history_read(record->history, &own);
     return describe(&own, number);
 }
 
-static struct phrase describe_communicator(const struct account *record)
+static struct phrase describe_communicator(const struct context_record *record)
 {
     struct phrase phrase = {"MPI_COMM_WORLD"};
     if (record->comm != host.world)
@@ -48,8 +48,8 @@ static int error_class_of(struct signature a, struct signature b)
 /* Describes the first call that differs, where its two signatures differ only in the choice code
  * and the digest. Returns false if the choice codes are equal, or if the program's arguments
  * explain why they are not. */
-static bool blame_choice(struct diagnosis *diagnosis, const struct account *record, uint64_t number,
-                         const int ranks[2], const struct signature calls[2])
+static bool blame_choice(struct diagnosis *diagnosis, const struct context_record *record,
+                         uint64_t number, const int ranks[2], const struct signature calls[2])
 {
     static const char *const causes[] = {
         [DISAGREEMENT_OVER_FORCING] = "all ranks must give choir_comm_set_algorithm the same text",
@@ -70,7 +70,7 @@ static bool blame_choice(struct diagnosis *diagnosis, const struct account *reco
     return true;
 }
 
-bool diagnose_difference(struct diagnosis *diagnosis, const struct account *record, int rank,
+bool diagnose_difference(struct diagnosis *diagnosis, const struct context_record *record, int rank,
                          const struct history_copy *theirs)
 {
     struct history_copy own;
@@ -100,7 +100,7 @@ bool diagnose_difference(struct diagnosis *diagnosis, const struct account *reco
     return true;
 }
 
-bool diagnose_extra_call(struct diagnosis *diagnosis, const struct account *record, int rank,
+bool diagnose_extra_call(struct diagnosis *diagnosis, const struct context_record *record, int rank,
                          const struct history_copy *theirs)
 {
     struct history_copy own;
@@ -133,7 +133,7 @@ void diagnose_unwanted_block(struct diagnosis *diagnosis)
               "had a count of 0 for it");
 }
 
-void diagnose_refused_data(struct diagnosis *diagnosis, const struct account *record,
+void diagnose_refused_data(struct diagnosis *diagnosis, const struct context_record *record,
                            uint64_t number, int receiver, const struct mismatch *mismatch)
 {
     if (!mismatch->bytes || mismatch->bytes == EMPTY_BLOCK) {
@@ -153,7 +153,7 @@ void diagnose_refused_data(struct diagnosis *diagnosis, const struct account *re
               mismatch->sender, sent, receiver, mismatch->room);
 }
 
-bool diagnose_absent_sender(struct diagnosis *diagnosis, const struct account *record,
+bool diagnose_absent_sender(struct diagnosis *diagnosis, const struct context_record *record,
                             uint64_t number, int rank, const char *why)
 {
     diagnosis->error = MPI_ERR_OTHER;
@@ -165,8 +165,8 @@ bool diagnose_absent_sender(struct diagnosis *diagnosis, const struct account *r
     return true;
 }
 
-void diagnose_timeout(struct diagnosis *diagnosis, const struct account *record, uint64_t number,
-                      const char *missing)
+void diagnose_timeout(struct diagnosis *diagnosis, const struct context_record *record,
+                      uint64_t number, const char *missing)
 {
     diagnosis->error = MPI_ERR_OTHER;
     error_set(&diagnosis->line,
@@ -177,8 +177,8 @@ void diagnose_timeout(struct diagnosis *diagnosis, const struct account *record,
               missing);
 }
 
-void diagnose_own_block(struct diagnosis *diagnosis, const struct account *record, const char *call,
-                        size_t sent, size_t room)
+void diagnose_own_block(struct diagnosis *diagnosis, const struct context_record *record,
+                        const char *call, size_t sent, size_t room)
 {
     diagnosis->error = MPI_ERR_TRUNCATE;
     error_set(

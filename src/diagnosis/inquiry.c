@@ -56,7 +56,7 @@ static struct {
 
 /* This lock guards the variables below, and the records. */
 static struct lock lock;
-static struct account *records, *kept[KEPT_RECORDS];
+static struct context_record *records, *kept[KEPT_RECORDS];
 static size_t closed; /* how many records have gone into the ring `kept` */
 static struct exchange *exchanges;
 static struct checksums checksums; /* of the contexts that have been destroyed */
@@ -94,7 +94,7 @@ bool inquiry_is_talking(void)
 
 void inquiry_open(struct context *context)
 {
-    struct account *record = context->account;
+    struct context_record *record = context->record;
     record->identity = context->identity;
     record->rank = context->rank;
     record->size = context->size;
@@ -116,7 +116,7 @@ void inquiry_move_history(struct context *context, struct history *history)
         history_move(history, context->history);
     else
         history->calls = 0;
-    context->account->history = context->history = history;
+    context->record->history = context->history = history;
     leave(entered);
 }
 
@@ -135,12 +135,12 @@ static void add_checksums(struct checksums *sum, const struct context *context)
 
 void inquiry_close(struct context *context)
 {
-    struct account *record = context->account;
+    struct context_record *record = context->record;
     bool entered = enter();
     add_checksums(&checksums, context);
     record->context = NULL;
     record->comm = host.comm_null;
-    struct account *oldest = retired ? NULL : kept[closed % KEPT_RECORDS];
+    struct context_record *oldest = retired ? NULL : kept[closed % KEPT_RECORDS];
     if (!retired)
         kept[closed++ % KEPT_RECORDS] = record;
     if (oldest) {
@@ -183,7 +183,7 @@ static bool has_reply(struct exchange *exchange)
     return true;
 }
 
-bool inquiry_ask(struct account *record, int rank, uint64_t number, int tag)
+bool inquiry_ask(struct context_record *record, int rank, uint64_t number, int tag)
 {
     bool entered = enter();
     int peer = record->context ? record->context->routes.peers[rank] : record->successor;
@@ -210,7 +210,7 @@ bool inquiry_is_waiting(void)
 /* Adopts a failure notice if it is the first, or names a lower reporter, and then forwards it to
  * the ranks 1, 2, 4, ... places away in both directions. With so many paths it gets round ranks
  * that are not polling. */
-static void adopt_failure_notice(struct account *record, struct news failure)
+static void adopt_failure_notice(struct context_record *record, struct news failure)
 {
     if (!failure.error || (record->failure.error && record->failure.reporter <= failure.reporter))
         return;
@@ -225,7 +225,7 @@ static void adopt_failure_notice(struct account *record, struct news failure)
         }
 }
 
-bool inquiry_take_answer(struct account *record, struct reply *reply)
+bool inquiry_take_answer(struct context_record *record, struct reply *reply)
 {
     bool entered = enter();
     bool found = false;
@@ -248,7 +248,7 @@ bool inquiry_take_answer(struct account *record, struct reply *reply)
     return found;
 }
 
-void inquiry_call_roll(const struct account *record, int peer, uint64_t number)
+void inquiry_call_roll(const struct context_record *record, int peer, uint64_t number)
 {
     bool entered = enter();
     send_query(peer, (struct query){record->identity, number, record->rank, .is_timeout = true});
@@ -272,7 +272,7 @@ void inquiry_take_roll_answers(void (*take)(void *state, int peer, const struct 
     leave(entered);
 }
 
-static void fill_reply(struct account *record, int peer, const struct query *query,
+static void fill_reply(struct context_record *record, int peer, const struct query *query,
                        struct reply *reply)
 {
     adopt_failure_notice(record, query->failure);
@@ -327,7 +327,7 @@ static bool reply_to_query(int peer, const struct query *query)
     reply->awaited = NOBODY;
     if (query->is_timeout)
         timeout_note_peer(peer);
-    struct account *record = records;
+    struct context_record *record = records;
     while (record && record->identity != query->identity)
         record = record->next;
     if (record)
@@ -385,7 +385,7 @@ void inquiry_listen(void)
     lock_release(&inbox.lock);
 }
 
-void inquiry_announce(struct account *record, int error)
+void inquiry_announce(struct context_record *record, int error)
 {
     bool entered = enter();
     if (!record->failure.error)
@@ -393,7 +393,7 @@ void inquiry_announce(struct account *record, int error)
     leave(entered);
 }
 
-struct news inquiry_news(const struct account *record, double *age)
+struct news inquiry_news(const struct context_record *record, double *age)
 {
     bool entered = enter();
     struct news failure = record->failure;
@@ -412,13 +412,13 @@ struct checksums inquiry_retire(void)
         free(exchanges);
     }
     struct checksums sum = checksums;
-    for (const struct account *record = records; record; record = record->next)
+    for (const struct context_record *record = records; record; record = record->next)
         if (record->context)
             add_checksums(&sum, record->context);
     return sum;
 }
 
-struct account *inquiry_accounts(void)
+struct context_record *inquiry_accounts(void)
 {
     return records;
 }

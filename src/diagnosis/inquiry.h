@@ -22,8 +22,8 @@ struct news {
 
 /* The call history and state of one context, from which this rank replies to queries. It is kept
  * for a while after the context has been destroyed. */
-struct account {
-    struct account *previous, *next;
+struct context_record {
+    struct context_record *previous, *next;
     uint64_t identity; /* the context's, the same on all its ranks */
     int rank, size;
     int successor; /* the world rank of the context's next rank */
@@ -78,19 +78,19 @@ void inquiry_close(struct context *context);
 /* Asks the context's `rank` about the call `number` and, unless `tag` is 0, whether our message
  * with that tag is still unreceived. Once the context is destroyed, only the next rank can be
  * asked. Returns false, without asking, while that rank has not replied to an earlier query. */
-bool inquiry_ask(struct account *record, int rank, uint64_t number, int tag);
+bool inquiry_ask(struct context_record *record, int rank, uint64_t number, int tag);
 
 /* Returns whether any query of this rank's still awaits its reply. */
 bool inquiry_is_waiting(void);
 
 /* Takes one reply about this context, and notes any failure notice in it. Returns false if none has
  * come. */
-bool inquiry_take_answer(struct account *record, struct reply *reply);
+bool inquiry_take_answer(struct context_record *record, struct reply *reply);
 
 /* Sends a timeout query about a call to the world rank `peer`, even if that has not replied to an
  * earlier query. This also tells it that this rank has run into CHOIR_TIMEOUT. A rank outside the
  * context replies REPLY_UNKNOWN. */
-void inquiry_call_roll(const struct account *record, int peer, uint64_t number);
+void inquiry_call_roll(const struct context_record *record, int peer, uint64_t number);
 
 /* Passes each reply to a timeout query that has come to `take`, with the world rank that sent
  * it. */
@@ -107,10 +107,10 @@ bool inquiry_is_talking(void);
 
 /* Marks the context as failed, with this rank as the reporter, and tells its other ranks. Does
  * nothing if a failure notice has come already. */
-void inquiry_announce(struct account *record, int error);
+void inquiry_announce(struct context_record *record, int error);
 
 /* Returns the context's failure notice, and sets `age` to the seconds since the first one came. */
-struct news inquiry_news(const struct account *record, double *age);
+struct news inquiry_news(const struct context_record *record, double *age);
 
 /* Checksums for the end of the job. Summed over all ranks, `calls` is 0 if the calls matched on
  * every context, and `messages` is 0 if every message that was sent has been received. */
@@ -124,6 +124,6 @@ struct checksums inquiry_retire(void);
 
 /* Returns the list, linked by `next`, of the records of the open contexts and of the last few that
  * were destroyed. It takes no lock, so it too is for the end of the job. */
-struct account *inquiry_accounts(void);
+struct context_record *inquiry_accounts(void);
 
 #endif

@@ -47,7 +47,7 @@ static void poll_and_sleep(void)
  * out. */
 static int fail(struct context *context, const struct diagnosis *diagnosis)
 {
-    struct account *record = context->account;
+    struct context_record *record = context->record;
     mismatch_excuse();
     inquiry_listen();
     if (diagnosis)
@@ -80,10 +80,10 @@ static void fetch_history(struct context *context, int rank, struct history_copy
     struct reply reply;
     bool asked = false;
     for (double start = clock_seconds(), age;
-         clock_seconds() < start + time_to_reply && !inquiry_news(context->account, &age).error;
+         clock_seconds() < start + time_to_reply && !inquiry_news(context->record, &age).error;
          poll_and_sleep()) {
-        asked = asked || inquiry_ask(context->account, rank, 0, 0);
-        while (inquiry_take_answer(context->account, &reply))
+        asked = asked || inquiry_ask(context->record, rank, 0, 0);
+        while (inquiry_take_answer(context->record, &reply))
             if (reply.rank == rank && !reply.number && reply.state != REPLY_UNKNOWN) {
                 *copy = reply.history;
                 return;
@@ -97,15 +97,15 @@ int mismatch_refused(struct context *context, uint64_t number, const struct mism
     struct diagnosis diagnosis;
     if (mismatch->sender != ANY_PEER)
         fetch_history(context, mismatch->sender, &theirs);
-    if (!diagnose_difference(&diagnosis, context->account, mismatch->sender, &theirs))
-        diagnose_refused_data(&diagnosis, context->account, number, context->rank, mismatch);
+    if (!diagnose_difference(&diagnosis, context->record, mismatch->sender, &theirs))
+        diagnose_refused_data(&diagnosis, context->record, number, context->rank, mismatch);
     return fail(context, &diagnosis);
 }
 
 int mismatch_own_block(struct context *context, const char *call, size_t sent, size_t room)
 {
     struct diagnosis diagnosis;
-    diagnose_own_block(&diagnosis, context->account, call, sent, room);
+    diagnose_own_block(&diagnosis, context->record, call, sent, room);
     return fail(context, &diagnosis);
 }
 
@@ -126,7 +126,7 @@ static void publish_receivers(struct context *context, const struct problem *pro
     for (int rank = 0; !run && rank < context->size; rank++)
         if (problem_has_block_for(problem, rank))
             mark_receiver(context, rank);
-    atomic_store_explicit(&context->account->settled, context->watched, memory_order_release);
+    atomic_store_explicit(&context->record->settled, context->watched, memory_order_release);
 }
 
 static int awaited_rank(const struct context *context, const struct run *run)
@@ -146,7 +146,7 @@ static struct pending_send pending_send(const struct run *run)
 static bool check_reply(struct diagnosis *diagnosis, const struct context *context,
                         const struct run *run, const struct reply *reply)
 {
-    const struct account *record = context->account;
+    const struct context_record *record = context->record;
     uint64_t number = context->watched;
     if (reply->state == REPLY_UNKNOWN)
         return false;
@@ -180,14 +180,14 @@ static bool check_team(struct diagnosis *diagnosis, const struct context *contex
     struct history_copy theirs;
     for (int rank = 0; rank < context->size; rank++) {
         history_read(visible_history(context, rank), &theirs);
-        if (diagnose_difference(diagnosis, context->account, rank, &theirs))
+        if (diagnose_difference(diagnosis, context->record, rank, &theirs))
             return true;
     }
     /* The awaited rank may post just before it finishes, so team_awaited() is asked again. */
     int awaited = run ? NOBODY : team_awaited(context->team);
     return awaited != NOBODY && team_has_finished(context->team, awaited) &&
            team_awaited(context->team) == awaited &&
-           diagnose_absent_sender(diagnosis, context->account, context->watched, awaited,
+           diagnose_absent_sender(diagnosis, context->record, context->watched, awaited,
                                   "sends it none");
 }
 
@@ -195,7 +195,7 @@ static bool check_team(struct diagnosis *diagnosis, const struct context *contex
 static int check_for_mismatch(struct context *context, const struct problem *problem,
                               struct run *run)
 {
-    struct account *record = context->account;
+    struct context_record *record = context->record;
     struct diagnosis diagnosis;
     struct reply reply;
     double age;
@@ -220,10 +220,10 @@ static bool ask_others(struct context *context, const struct run *run)
     int awaited = awaited_rank(context, run);
     struct pending_send send = pending_send(run);
     bool asked = send.receiver != NOBODY &&
-                 inquiry_ask(context->account, send.receiver, context->watched, send.tag);
-    asked |= awaited != NOBODY && inquiry_ask(context->account, awaited, context->watched, 0);
+                 inquiry_ask(context->record, send.receiver, context->watched, send.tag);
+    asked |= awaited != NOBODY && inquiry_ask(context->record, awaited, context->watched, 0);
     if (awaited != next && (!context_whole_team(context) || awaited == NOBODY))
-        asked |= inquiry_ask(context->account, next, context->watched, 0);
+        asked |= inquiry_ask(context->record, next, context->watched, 0);
     return asked;
 }
 
@@ -261,7 +261,7 @@ int mismatch_watch(struct context *context, uint64_t number, const struct proble
         return MPI_SUCCESS;
     context->next_look = now + between_checks;
     if (blocks)
-        status_name(context->status, context->account->comm);
+        status_name(context->status, context->record->comm);
     int error = check_for_mismatch(context, problem, run);
     if (!error && now >= context->next_question && ask_others(context, run))
         context->next_question = next_query_time(context, now);
@@ -281,7 +281,7 @@ static void allreduce_polling(void *value, int count, MPI_Datatype type, MPI_Op 
 /* For the end of the job: compares a context's history with that of its next rank. Returns true,
  * with a diagnosis, if they differ and the context has not failed before. After a failed call
  * anywhere in the job, ranks may differ in their number of calls. */
-static bool differs_from_next(struct diagnosis *diagnosis, struct account *record,
+static bool differs_from_next(struct diagnosis *diagnosis, struct context_record *record,
                               bool any_call_failed)
 {
     struct reply reply;
@@ -308,7 +308,7 @@ int mismatch_end_job(void)
     int any_call_failed = has_failed_call;
     allreduce_polling(&any_call_failed, 1, MPI_INT, MPI_MAX);
     struct diagnosis diagnosis;
-    struct account *record = inquiry_accounts();
+    struct context_record *record = inquiry_accounts();
     while (record && !differs_from_next(&diagnosis, record, any_call_failed))
         record = record->next;
     int reporter = record ? job.rank : INT_MAX;

@@ -113,7 +113,7 @@ static void query_all_ranks(const struct context *context, struct survey *survey
         int batch = QUERIES_AT_ONCE + (asked - survey->replied) / 4;
         for (; batch > 0 && asked < job.ranks; batch--, asked++) {
             if (asked != job.rank)
-                inquiry_call_roll(context->account, asked, survey->number);
+                inquiry_call_roll(context->record, asked, survey->number);
             last_asked = clock_running_seconds();
         }
         inquiry_listen();
@@ -251,7 +251,7 @@ void timeout_expire(struct context *context, uint64_t number)
     if (lowest_timed_out != job.rank)
         return;
     struct diagnosis diagnosis;
-    diagnose_timeout(&diagnosis, context->account, number, missing.text);
+    diagnose_timeout(&diagnosis, context->record, number, missing.text);
     report_timeout(diagnosis.line.text);
     if (!job.settings.site)
         host_abort(EXIT_TIMED_OUT);
