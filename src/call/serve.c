@@ -350,7 +350,7 @@ bool serve(const struct arguments *given, bool was_found, struct serve_result *r
                             ? communicator_fail(communicator, draft.error)
                             : draft.error;
         if (draft.error || draft.reason == REASON_BAD_ARGUMENT)
-            mismatch_excuse();
+            mismatch_note_failed_call();
         if (draft.error || draft.runner != RUN_HOST)
             return true;
         result->reason = draft.reason;

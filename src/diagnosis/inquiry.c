@@ -23,7 +23,7 @@ static const double stale_seconds = 5;
 struct query {
     uint64_t identity, number; /* of the context, and of the call in it */
     int rank;                  /* the context's rank that asks */
-    struct news failure;
+    struct failure_notice failure;
     bool is_timeout;
     int tag; /* of a message whose send the asker cannot complete, or 0 */
 };
@@ -210,7 +210,7 @@ bool inquiry_is_waiting(void)
 /* Adopts a failure notice if it is the first, or names a lower reporter, and then forwards it to
  * the ranks 1, 2, 4, ... places away in both directions. With so many paths it gets round ranks
  * that are not polling. */
-static void adopt_failure_notice(struct context_record *record, struct news failure)
+static void adopt_failure_notice(struct context_record *record, struct failure_notice failure)
 {
     if (!failure.error || (record->failure.error && record->failure.reporter <= failure.reporter))
         return;
@@ -389,14 +389,14 @@ void inquiry_announce(struct context_record *record, int error)
 {
     bool entered = enter();
     if (!record->failure.error)
-        adopt_failure_notice(record, (struct news){error, record->rank});
+        adopt_failure_notice(record, (struct failure_notice){error, record->rank});
     leave(entered);
 }
 
-struct news inquiry_news(const struct context_record *record, double *age)
+struct failure_notice inquiry_news(const struct context_record *record, double *age)
 {
     bool entered = enter();
-    struct news failure = record->failure;
+    struct failure_notice failure = record->failure;
     *age = clock_seconds() - record->failure_time;
     leave(entered);
     return failure;

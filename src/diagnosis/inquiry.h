@@ -16,7 +16,7 @@ struct context;
 
 /* Says that a context has failed with `error`, which is 0 if it has not. `reporter` is the lowest
  * of the context's ranks that is known to have found the cause. That rank prints the message. */
-struct news {
+struct failure_notice {
     int error, reporter;
 };
 
@@ -36,7 +36,7 @@ struct context_record {
      * that this rank has finished, and the last in which it has waited long. For calls up to
      * either, the routes' `last_call` tells which ranks this one sends anything to. */
     _Atomic uint64_t finished, settled;
-    struct news failure;
+    struct failure_notice failure;
     double failure_time; /* when the first failure notice came */
     struct history own;
 };
@@ -54,7 +54,7 @@ struct reply {
     bool sends_nothing; /* it sends the asker nothing in that call */
     bool left_message;  /* it has finished that call without receiving the asker's message */
     int awaited;        /* whom it waits for in that call, once a time limit is near; or NOBODY */
-    struct news failure;
+    struct failure_notice failure;
     struct history_copy history;
 };
 
@@ -110,7 +110,7 @@ bool inquiry_is_talking(void);
 void inquiry_announce(struct context_record *record, int error);
 
 /* Returns the context's failure notice, and sets `age` to the seconds since the first one came. */
-struct news inquiry_news(const struct context_record *record, double *age);
+struct failure_notice inquiry_news(const struct context_record *record, double *age);
 
 /* Checksums for the end of the job. Summed over all ranks, `calls` is 0 if the calls matched on
  * every context, and `messages` is 0 if every message that was sent has been received. */

@@ -30,7 +30,7 @@ static const double time_to_reply = 1.5;
 
 static atomic_bool has_failed_call;
 
-void mismatch_excuse(void)
+void mismatch_note_failed_call(void)
 {
     has_failed_call = true;
 }
@@ -48,11 +48,11 @@ static void poll_and_sleep(void)
 static int fail(struct context *context, const struct diagnosis *diagnosis)
 {
     struct context_record *record = context->record;
-    mismatch_excuse();
+    mismatch_note_failed_call();
     inquiry_listen();
     if (diagnosis)
         inquiry_announce(record, diagnosis->error);
-    struct news failure;
+    struct failure_notice failure;
     double age;
     while (failure = inquiry_news(record, &age), age < grace_period)
         poll_and_sleep();

@@ -30,7 +30,7 @@ int mismatch_watch(struct context *context, uint64_t number, const struct proble
 
 /* Notes that a call has failed on this rank, and that the program has been told. It is then not
  * reported at the end of the job that some ranks have made more calls than others. */
-void mismatch_excuse(void);
+void mismatch_note_failed_call(void);
 
 /* Replies to the ranks that still wait, and finds calls that differed without any rank waiting or
  * receiving. Collective over the job, at its end. An error that it returns has been raised already,
