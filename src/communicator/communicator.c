@@ -3,7 +3,7 @@
 #include "communicator/communicator.h"
 
 #include "communicator/channels.h"
-#include "diagnosis/inquiry.h"
+#include "diagnosis/query.h"
 #include "host/host.h"
 
 #include <stdlib.h>

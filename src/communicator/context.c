@@ -60,13 +60,13 @@ void context_open_team(struct context *context, struct team *team, const struct 
               context->membership->tree);
     context->team = team;
     if (context_whole_team(context))
-        inquiry_move_history(context, &team->own->history);
+        query_move_history(context, &team->own->history);
 }
 
 void context_close_team(struct context *context)
 {
     if (context_whole_team(context))
-        inquiry_move_history(context, &context->record->own);
+        query_move_history(context, &context->record->own);
     team_close(context->team);
     context->team = NULL;
     context->own.end.channel = NO_CHANNEL;
@@ -134,7 +134,7 @@ bool context_open(struct context *context)
         context->calls_until_request = context->request_interval = CALLS_BEFORE_FIRST_REQUEST;
     free(endpoints);
     context->endpoints = NULL;
-    inquiry_open(context);
+    query_open_context(context);
     return true;
 }
 
@@ -161,7 +161,7 @@ void context_destroy(struct context *context)
     } else {
         if (context->team)
             context_close_team(context);
-        inquiry_close(context);
+        query_close_context(context);
     }
     /* The tag range of a failed context is never reused, since messages to it may still be on their
      * way. */

@@ -9,7 +9,7 @@
 #define CHOIR_COMMUNICATOR_CONTEXT_H
 
 #include "communicator/membership.h"
-#include "diagnosis/inquiry.h"
+#include "diagnosis/query.h"
 #include "diagnosis/status.h"
 #include "engine/run.h"
 #include "progress/progress.h"

@@ -6,7 +6,7 @@
 #ifndef CHOIR_DIAGNOSIS_DIAGNOSIS_H
 #define CHOIR_DIAGNOSIS_DIAGNOSIS_H
 
-#include "diagnosis/inquiry.h"
+#include "diagnosis/query.h"
 
 struct diagnosis {
     int error;       /* the MPI error class */

@@ -37,7 +37,7 @@ void mismatch_note_failed_call(void)
 
 static void poll_and_sleep(void)
 {
-    inquiry_listen();
+    query_poll();
     usleep(1000);
 }
 
@@ -49,16 +49,16 @@ static int fail(struct context *context, const struct diagnosis *diagnosis)
 {
     struct context_record *record = context->record;
     mismatch_note_failed_call();
-    inquiry_listen();
+    query_poll();
     if (diagnosis)
-        inquiry_announce(record, diagnosis->error);
+        query_announce_failure(record, diagnosis->error);
     struct failure_notice failure;
     double age;
-    while (failure = inquiry_news(record, &age), age < grace_period)
+    while (failure = query_failure_notice(record, &age), age < grace_period)
         poll_and_sleep();
     if (diagnosis && failure.reporter == record->rank)
         notice("%s", diagnosis->line.text);
-    while (failure = inquiry_news(record, &age), age < 2 * grace_period)
+    while (failure = query_failure_notice(record, &age), age < 2 * grace_period)
         poll_and_sleep();
     context_fail(context, failure.error);
     return failure.error;
@@ -79,11 +79,11 @@ static void fetch_history(struct context *context, int rank, struct history_copy
     }
     struct reply reply;
     bool asked = false;
-    for (double start = clock_seconds(), age;
-         clock_seconds() < start + time_to_reply && !inquiry_news(context->record, &age).error;
+    for (double start = clock_seconds(), age; clock_seconds() < start + time_to_reply &&
+                                              !query_failure_notice(context->record, &age).error;
          poll_and_sleep()) {
-        asked = asked || inquiry_ask(context->record, rank, 0, 0);
-        while (inquiry_take_answer(context->record, &reply))
+        asked = asked || query_send(context->record, rank, 0, 0);
+        while (query_take_reply(context->record, &reply))
             if (reply.rank == rank && !reply.number && reply.state != REPLY_UNKNOWN) {
                 *copy = reply.history;
                 return;
@@ -202,11 +202,11 @@ static int check_for_mismatch(struct context *context, const struct problem *pro
     if (run && run_finds_stray_message(run))
         return mismatch_refused(context, context->watched, &run_outcome(run)->mismatch);
     publish_receivers(context, problem, run);
-    inquiry_listen();
+    query_poll();
     bool found = context_whole_team(context) && check_team(&diagnosis, context, run);
-    while (!found && inquiry_take_answer(record, &reply))
+    while (!found && query_take_reply(record, &reply))
         found = check_reply(&diagnosis, context, run, &reply);
-    if (found || inquiry_news(record, &age).error)
+    if (found || query_failure_notice(record, &age).error)
         return fail(context, found ? &diagnosis : NULL);
     return MPI_SUCCESS;
 }
@@ -220,10 +220,10 @@ static bool ask_others(struct context *context, const struct run *run)
     int awaited = awaited_rank(context, run);
     struct pending_send send = pending_send(run);
     bool asked = send.receiver != NOBODY &&
-                 inquiry_ask(context->record, send.receiver, context->watched, send.tag);
-    asked |= awaited != NOBODY && inquiry_ask(context->record, awaited, context->watched, 0);
+                 query_send(context->record, send.receiver, context->watched, send.tag);
+    asked |= awaited != NOBODY && query_send(context->record, awaited, context->watched, 0);
     if (awaited != next && (!context_whole_team(context) || awaited == NOBODY))
-        asked |= inquiry_ask(context->record, next, context->watched, 0);
+        asked |= query_send(context->record, next, context->watched, 0);
     return asked;
 }
 
@@ -287,10 +287,10 @@ static bool differs_from_next(struct diagnosis *diagnosis, struct context_record
     struct reply reply;
     if (record->failure.error)
         return false;
-    inquiry_ask(record, (record->rank + 1) % record->size, 0, 0);
-    for (unsigned turns = 0; inquiry_is_waiting(); wait_idle(&turns))
+    query_send(record, (record->rank + 1) % record->size, 0, 0);
+    for (unsigned turns = 0; query_any_pending(); wait_idle(&turns))
         continue;
-    return inquiry_take_answer(record, &reply) && reply.state != REPLY_UNKNOWN &&
+    return query_take_reply(record, &reply) && reply.state != REPLY_UNKNOWN &&
            !record->failure.error &&
            (diagnose_difference(diagnosis, record, reply.rank, &reply.history) ||
             (!any_call_failed &&
@@ -301,14 +301,14 @@ int mismatch_end_job(void)
 {
     if (SIMULATED)
         return MPI_SUCCESS;
-    struct checksums checksums = inquiry_retire();
+    struct checksums checksums = query_retire();
     allreduce_polling(&checksums, 2, MPI_UINT64_T, MPI_SUM);
     if (!checksums.calls && !checksums.messages)
         return MPI_SUCCESS;
     int any_call_failed = has_failed_call;
     allreduce_polling(&any_call_failed, 1, MPI_INT, MPI_MAX);
     struct diagnosis diagnosis;
-    struct context_record *record = inquiry_accounts();
+    struct context_record *record = query_context_records();
     while (record && !differs_from_next(&diagnosis, record, any_call_failed))
         record = record->next;
     int reporter = record ? job.rank : INT_MAX;

@@ -113,11 +113,11 @@ static void query_all_ranks(const struct context *context, struct survey *survey
         int batch = QUERIES_AT_ONCE + (asked - survey->replied) / 4;
         for (; batch > 0 && asked < job.ranks; batch--, asked++) {
             if (asked != job.rank)
-                inquiry_call_roll(context->record, asked, survey->number);
+                query_send_timeout(context->record, asked, survey->number);
             last_asked = clock_running_seconds();
         }
-        inquiry_listen();
-        inquiry_take_roll_answers(note_reply, survey);
+        query_poll();
+        query_take_timeout_replies(note_reply, survey);
         usleep(1000);
     }
 }
@@ -234,7 +234,7 @@ void timeout_expire_alone(const char *call)
 
 void timeout_expire(struct context *context, uint64_t number)
 {
-    inquiry_listen();
+    query_poll();
     if (!is_first_to_expire())
         return;
     int *numbers = calloc(3 * (size_t)job.ranks, sizeof *numbers);

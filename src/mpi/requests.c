@@ -5,7 +5,7 @@
  * state the host does not know: it takes a persistent call for inactive, and a failed one for
  * incomplete (progress/request.h). The functions here look those handles up, and merge their
  * results with the host's. */
-#include "diagnosis/inquiry.h"
+#include "diagnosis/query.h"
 #include "host/simulator.h"
 #include "mpi/entry.h"
 #include "progress/followed.h"
@@ -197,7 +197,7 @@ static void drive_for_test(void)
     if (progress_poll() || !progress_pending())
         return;
     if (any_active())
-        inquiry_listen();
+        query_poll();
     if (job.oversubscribed)
         sched_yield();
 }

@@ -2,7 +2,7 @@
  * inside the host's Wait and Test. */
 #include "progress/generalized.h"
 
-#include "diagnosis/inquiry.h"
+#include "diagnosis/query.h"
 #include "progress/progress.h"
 
 /* MPICH's MPIX_Grequest_start, or NULL. It takes two more callbacks, which MPICH's Wait and Test
@@ -60,7 +60,7 @@ static int poll_generalized(void *error, MPI_Status *status)
 {
     (void)error, (void)status;
     if (progress_pending() && !generalized_skips_polls && !progress_poll())
-        inquiry_listen();
+        query_poll();
     return MPI_SUCCESS;
 }
 

@@ -1,7 +1,7 @@
 /* Registers choir's callbacks with Open MPI's progress engine, opal_progress(). */
 #include "progress/hook.h"
 
-#include "diagnosis/inquiry.h"
+#include "diagnosis/query.h"
 #include "os/clock.h"
 #include "progress/progress.h"
 
@@ -30,7 +30,7 @@ static int advance_tasks(void)
         POLLS_BETWEEN_WATCHES = 16
     };
     static _Thread_local unsigned polls;
-    return progress_pending() && !inquiry_is_talking() &&
+    return progress_pending() && !query_is_active() &&
            progress_poll_by(++polls % POLLS_BETWEEN_WATCHES ? BY_QUICK_POLL : BY_PROGRAM);
 }
 
@@ -41,7 +41,7 @@ static int answer_queries(void)
     double now = clock_coarse_seconds();
     if (listening && now >= atomic_load_explicit(&next, memory_order_relaxed)) {
         next = now + 0.05;
-        inquiry_listen();
+        query_poll();
     }
     return 0;
 }

@@ -13,7 +13,7 @@
  * functions here. */
 bool hook_find(void);
 
-/* Registers the callback that answers other ranks' queries (diagnosis/inquiry.h). */
+/* Registers the callback that answers other ranks' queries (diagnosis/query.h). */
 void hook_listen(void);
 
 /* Stops answering queries, at the end of the job. */

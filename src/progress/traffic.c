@@ -1,7 +1,7 @@
 /* Times tests of the host, to detect whether it is handling messages. Times are in seconds. */
 #include "progress/traffic.h"
 
-#include "diagnosis/inquiry.h"
+#include "diagnosis/query.h"
 #include "os/clock.h"
 #include "progress/hook.h"
 
@@ -46,7 +46,7 @@ static void time_tests(double *ends)
     bool host_yields = hook_let_host_yield(false);
     ends[0] = clock_seconds();
     for (int test = 1; test <= TESTS; test++) {
-        inquiry_listen();
+        query_poll();
         ends[test] = clock_seconds();
     }
     if (host_yields)

@@ -152,7 +152,7 @@ bool wait_turn_slow(unsigned turns, bool polls_host, const struct awaited *await
     if (!(rare || polls_host) || progress_poll())
         return rare;
     if (!job.oversubscribed || turns % OVERSUBSCRIBED_TURNS_BETWEEN_HOST_POLLS == 0)
-        inquiry_listen();
+        query_poll();
     if (job.oversubscribed ? polls_host || turns % HOSTS_TURNS_BETWEEN_YIELDS == 0
                            : rare && turns >= TURNS_BEFORE_YIELDING)
         sched_yield();

@@ -7,8 +7,8 @@
 #include "shutdown/finalize.h"
 
 #include "datatype/float16.h"
-#include "diagnosis/inquiry.h"
 #include "diagnosis/mismatch.h"
+#include "diagnosis/query.h"
 #include "host/detached.h"
 #include "host/host.h"
 #include "host/message.h"
@@ -50,7 +50,7 @@ static int end_job(MPI_Comm self, int key, void *value, void *state)
             learnt_rules_finish(destinations->tuning);
     }
     hook_stop();
-    inquiry_stop();
+    query_stop();
     if (job.settings.report) {
         struct error_message error_message;
         job.settings.report = false;

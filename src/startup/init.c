@@ -1,7 +1,7 @@
 /* MPI_Init and MPI_Init_thread: starts the host, and then choir. A program that never comes through
  * here, such as one that uses only MPI Sessions, has no communicator that choir knows, and the host
  * gets all of its calls. */
-#include "diagnosis/inquiry.h"
+#include "diagnosis/query.h"
 #include "diagnosis/timeout.h"
 #include "host/message.h"
 #include "host/simulator.h"
@@ -159,7 +159,7 @@ static int start_job(int level)
     startup_measure_network();
     if (job.settings.timeout > 0 && !timeout_open(early_end_time_out))
         startup_out_of_memory();
-    inquiry_start();
+    query_start();
     hook_listen();
     error = adopt_communicator(host.self, host.self);
     return error ? error : adopt_communicator(host.world, host.world);

@@ -1,6 +1,6 @@
 /* Keeps the context records, sends queries, and replies to those of other ranks. Queries and
  * replies are host messages on choir's private copy of the world. */
-#include "diagnosis/inquiry.h"
+#include "diagnosis/query.h"
 
 #include "communicator/context.h"
 #include "diagnosis/timeout.h"
@@ -87,12 +87,12 @@ static void leave(bool entered)
     lock_release(&lock);
 }
 
-bool inquiry_is_talking(void)
+bool query_is_active(void)
 {
     return this_thread.holds_lock || this_thread.holds_inbox;
 }
 
-void inquiry_open(struct context *context)
+void query_open_context(struct context *context)
 {
     struct context_record *record = context->record;
     record->identity = context->identity;
@@ -109,7 +109,7 @@ void inquiry_open(struct context *context)
     leave(entered);
 }
 
-void inquiry_move_history(struct context *context, struct history *history)
+void query_move_history(struct context *context, struct history *history)
 {
     bool entered = enter();
     if (context->history->calls)
@@ -133,7 +133,7 @@ static void add_checksums(struct checksums *sum, const struct context *context)
     sum->messages += (uint64_t)context->routes.surplus;
 }
 
-void inquiry_close(struct context *context)
+void query_close_context(struct context *context)
 {
     struct context_record *record = context->record;
     bool entered = enter();
@@ -183,7 +183,7 @@ static bool has_reply(struct exchange *exchange)
     return true;
 }
 
-bool inquiry_ask(struct context_record *record, int rank, uint64_t number, int tag)
+bool query_send(struct context_record *record, int rank, uint64_t number, int tag)
 {
     bool entered = enter();
     int peer = record->context ? record->context->routes.peers[rank] : record->successor;
@@ -197,7 +197,7 @@ bool inquiry_ask(struct context_record *record, int rank, uint64_t number, int t
     return !open;
 }
 
-bool inquiry_is_waiting(void)
+bool query_any_pending(void)
 {
     bool entered = enter();
     struct exchange *exchange = exchanges;
@@ -225,7 +225,7 @@ static void adopt_failure_notice(struct context_record *record, struct failure_n
         }
 }
 
-bool inquiry_take_answer(struct context_record *record, struct reply *reply)
+bool query_take_reply(struct context_record *record, struct reply *reply)
 {
     bool entered = enter();
     bool found = false;
@@ -248,15 +248,15 @@ bool inquiry_take_answer(struct context_record *record, struct reply *reply)
     return found;
 }
 
-void inquiry_call_roll(const struct context_record *record, int peer, uint64_t number)
+void query_send_timeout(const struct context_record *record, int peer, uint64_t number)
 {
     bool entered = enter();
     send_query(peer, (struct query){record->identity, number, record->rank, .is_timeout = true});
     leave(entered);
 }
 
-void inquiry_take_roll_answers(void (*take)(void *state, int peer, const struct reply *reply),
-                               void *state)
+void query_take_timeout_replies(void (*take)(void *state, int peer, const struct reply *reply),
+                                void *state)
 {
     bool entered = enter();
     for (struct exchange **link = &exchanges; *link;) {
@@ -350,7 +350,7 @@ NEVER_INLINE void reply_to_queries(void)
     leave(entered);
 }
 
-void inquiry_start(void)
+void query_start(void)
 {
 #ifndef CHOIR_SIMULATED /* simulated ranks never ask: see mismatch_watch() */
     inbox.lock.single_threaded = !job.threads;
@@ -359,7 +359,7 @@ void inquiry_start(void)
 #endif
 }
 
-void inquiry_stop(void)
+void query_stop(void)
 {
     if (!lock_try(&inbox.lock) || inbox.request == host.request_null)
         return;
@@ -367,9 +367,9 @@ void inquiry_stop(void)
     host.Wait(&inbox.request, MPI_STATUS_IGNORE);
 }
 
-void inquiry_listen(void)
+void query_poll(void)
 {
-    if (inquiry_is_talking())
+    if (query_is_active())
         return;
     if (!lock_try(&inbox.lock)) {
         /* Another thread is polling, or there is no receive to test. A probe that names its source
@@ -385,7 +385,7 @@ void inquiry_listen(void)
     lock_release(&inbox.lock);
 }
 
-void inquiry_announce(struct context_record *record, int error)
+void query_announce_failure(struct context_record *record, int error)
 {
     bool entered = enter();
     if (!record->failure.error)
@@ -393,7 +393,7 @@ void inquiry_announce(struct context_record *record, int error)
     leave(entered);
 }
 
-struct failure_notice inquiry_news(const struct context_record *record, double *age)
+struct failure_notice query_failure_notice(const struct context_record *record, double *age)
 {
     bool entered = enter();
     struct failure_notice failure = record->failure;
@@ -402,10 +402,10 @@ struct failure_notice inquiry_news(const struct context_record *record, double *
     return failure;
 }
 
-struct checksums inquiry_retire(void)
+struct checksums query_retire(void)
 {
     retired = true;
-    for (unsigned turns = 0; inquiry_is_waiting();)
+    for (unsigned turns = 0; query_any_pending();)
         wait_idle(&turns);
     for (struct exchange *next; exchanges; exchanges = next) {
         next = exchanges->next;
@@ -418,7 +418,7 @@ struct checksums inquiry_retire(void)
     return sum;
 }
 
-struct context_record *inquiry_accounts(void)
+struct context_record *query_context_records(void)
 {
     return records;
 }

@@ -6,8 +6,8 @@
  * A rank replies whenever it waits inside choir, inside any MPI call if the host is Open MPI, and
  * at the end of the job. It never waits for the asker to receive the reply. Every query gets
  * exactly one reply, so no message is left over at the end. */
-#ifndef CHOIR_DIAGNOSIS_INQUIRY_H
-#define CHOIR_DIAGNOSIS_INQUIRY_H
+#ifndef CHOIR_DIAGNOSIS_QUERY_H
+#define CHOIR_DIAGNOSIS_QUERY_H
 
 #include "collective/signature.h"
 #include "host/host.h"
@@ -60,57 +60,57 @@ struct reply {
 
 /* Posts the receive for queries, which stays posted from then on. Start-up calls this once
  * `job.threads` is settled. */
-void inquiry_start(void);
+void query_start(void);
 
 /* Cancels that receive, if there is one. For the end of the job, when no other thread is left and
  * no rank will ask any more. */
-void inquiry_stop(void);
+void query_stop(void);
 
 /* Fills in the context's record and registers it, so that queries about the context find it. */
-void inquiry_open(struct context *context);
+void query_open_context(struct context *context);
 
 /* Moves the context's call history to `history`, and keeps it there from then on. */
-void inquiry_move_history(struct context *context, struct history *history);
+void query_move_history(struct context *context, struct history *history);
 
 /* Takes ownership of the record of an open context that is about to be destroyed. */
-void inquiry_close(struct context *context);
+void query_close_context(struct context *context);
 
 /* Asks the context's `rank` about the call `number` and, unless `tag` is 0, whether our message
  * with that tag is still unreceived. Once the context is destroyed, only the next rank can be
  * asked. Returns false, without asking, while that rank has not replied to an earlier query. */
-bool inquiry_ask(struct context_record *record, int rank, uint64_t number, int tag);
+bool query_send(struct context_record *record, int rank, uint64_t number, int tag);
 
 /* Returns whether any query of this rank's still awaits its reply. */
-bool inquiry_is_waiting(void);
+bool query_any_pending(void);
 
 /* Takes one reply about this context, and notes any failure notice in it. Returns false if none has
  * come. */
-bool inquiry_take_answer(struct context_record *record, struct reply *reply);
+bool query_take_reply(struct context_record *record, struct reply *reply);
 
 /* Sends a timeout query about a call to the world rank `peer`, even if that has not replied to an
  * earlier query. This also tells it that this rank has run into CHOIR_TIMEOUT. A rank outside the
  * context replies REPLY_UNKNOWN. */
-void inquiry_call_roll(const struct context_record *record, int peer, uint64_t number);
+void query_send_timeout(const struct context_record *record, int peer, uint64_t number);
 
 /* Passes each reply to a timeout query that has come to `take`, with the world rank that sent
  * it. */
-void inquiry_take_roll_answers(void (*take)(void *state, int peer, const struct reply *reply),
-                               void *state);
+void query_take_timeout_replies(void (*take)(void *state, int peer, const struct reply *reply),
+                                void *state);
 
 /* Replies to a bounded number of queries, and lets the host make progress on the program's own
  * messages. With no query to reply to it costs one MPI_Test, and waits for no other thread. */
-void inquiry_listen(void);
+void query_poll(void);
 
 /* Returns whether this thread is inside one of this module's functions. If so, a callback from the
  * host must not advance any call. */
-bool inquiry_is_talking(void);
+bool query_is_active(void);
 
 /* Marks the context as failed, with this rank as the reporter, and tells its other ranks. Does
  * nothing if a failure notice has come already. */
-void inquiry_announce(struct context_record *record, int error);
+void query_announce_failure(struct context_record *record, int error);
 
 /* Returns the context's failure notice, and sets `age` to the seconds since the first one came. */
-struct failure_notice inquiry_news(const struct context_record *record, double *age);
+struct failure_notice query_failure_notice(const struct context_record *record, double *age);
 
 /* Checksums for the end of the job. Summed over all ranks, `calls` is 0 if the calls matched on
  * every context, and `messages` is 0 if every message that was sent has been received. */
@@ -120,10 +120,10 @@ struct checksums {
 
 /* Declares that this rank will make no more calls, waits for the replies to its own queries, and
  * returns its checksums. For the end of the job, when no other thread is left. */
-struct checksums inquiry_retire(void);
+struct checksums query_retire(void);
 
 /* Returns the list, linked by `next`, of the records of the open contexts and of the last few that
  * were destroyed. It takes no lock, so it too is for the end of the job. */
-struct context_record *inquiry_accounts(void);
+struct context_record *query_context_records(void);
 
 #endif
