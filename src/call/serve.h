@@ -79,7 +79,7 @@ ALWAYS_INLINE void enter_host(const struct plan *plan, const struct arguments *g
     } else {
         const struct call_label label = {.call =
                                              signature_call(given->collective, given->form, 0, 0)};
-        status_enter_host(given->comm, given->form, HOSTS_ROW, &label, 0);
+        status_enter_host(given->comm, given->form, HOST_ROW, &label, 0);
     }
 }
 

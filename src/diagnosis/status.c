@@ -11,13 +11,13 @@
 
 /* The index of the dummy row. */
 enum {
-    DUMMY_ROW = BOARD_ROWS
+    DUMMY_ROW = STATUS_TABLE_ROWS
 };
 
 /* The dummy table. Only its head and the host's row are ever touched. */
-static struct board dummy_table;
-static struct board_row dummy_row;
-struct board *status_board = &dummy_table;
+static struct status_table dummy_table;
+static struct status_row dummy_row;
+struct status_table *status_table = &dummy_table;
 
 static struct lock lock;
 static uint32_t first_free; /* the list of released rows; 0 if it is empty */
@@ -26,8 +26,8 @@ void status_open(uint64_t job_identity)
 {
     if (SIMULATED) /* All ranks are one process. */
         return;
-    int file = memfd_create(BOARD_NAME, MFD_CLOEXEC);
-    struct board *table = MAP_FAILED;
+    int file = memfd_create(STATUS_TABLE_NAME, MFD_CLOEXEC);
+    struct status_table *table = MAP_FAILED;
     if (file >= 0 && ftruncate(file, sizeof *table) == 0)
         table = mmap(NULL, sizeof *table, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     if (table == MAP_FAILED) {
@@ -35,31 +35,32 @@ void status_open(uint64_t job_identity)
             close(file);
         return;
     }
-    table->head = (struct board_head){BOARD_FORMAT, getpid(),  job_identity,
-                                      job.rank,     job.ranks, .rows_used = HOSTS_ROW + 1};
-    status_board = table;
+    table->head =
+        (struct status_head){STATUS_TABLE_FORMAT,      getpid(), job_identity, job.rank, job.ranks,
+                             .rows_used = HOST_ROW + 1};
+    status_table = table;
 }
 
 void status_finalize(void)
 {
-    status_board->head.finalizing = true;
+    status_table->head.finalizing = true;
 }
 
 struct status status_claim(void)
 {
-    if (status_board == &dummy_table)
+    if (status_table == &dummy_table)
         return (struct status){&dummy_row, DUMMY_ROW};
     lock_take(&lock);
-    uint32_t index = first_free ? first_free : status_board->head.rows_used;
+    uint32_t index = first_free ? first_free : status_table->head.rows_used;
     if (first_free)
-        first_free = status_board->rows[index].next_free;
-    else if (index < BOARD_ROWS)
-        status_board->head.rows_used++;
+        first_free = status_table->rows[index].next_free;
+    else if (index < STATUS_TABLE_ROWS)
+        status_table->head.rows_used++;
     lock_release(&lock);
     if (index == DUMMY_ROW)
         return (struct status){&dummy_row, DUMMY_ROW};
-    memset(&status_board->rows[index], 0, sizeof(struct board_row));
-    return (struct status){&status_board->rows[index], index};
+    memset(&status_table->rows[index], 0, sizeof(struct status_row));
+    return (struct status){&status_table->rows[index], index};
 }
 
 void status_release(struct status status)
@@ -85,12 +86,12 @@ void status_name(struct status status, MPI_Comm comm)
     int length;
     if (status.index != DUMMY_ROW && comm != host.comm_null &&
         !host.Comm_get_name(comm, name, &length))
-        memcpy(status.row->name, name, BOARD_NAME_ROOM - 1);
+        memcpy(status.row->name, name, STATUS_COMM_NAME_ROOM - 1);
 }
 
 /* Reading even the coarse clock would add a tenth to the time of the shortest calls. So in a long
  * run of quick calls ever fewer have their end timed, down to one in 256. */
-void status_note_end(struct board_row *row)
+void status_note_end(struct status_row *row)
 {
     enum {
         LONG_RUN = 16

@@ -4,13 +4,13 @@
 #define CHOIR_DIAGNOSIS_STATUS_H
 
 #include "collective/signature.h"
-#include "diagnosis/board.h"
+#include "diagnosis/status_table.h"
 #include "host/host.h"
 
 /* A context's row of the table. If the table is full or missing, this is a dummy row that no reader
  * sees. */
 struct status {
-    struct board_row *row;
+    struct status_row *row;
     uint32_t index;
 };
 
@@ -31,7 +31,7 @@ void status_label(struct status status, uint64_t identity, int size);
  * that the program cannot free the communicator meanwhile. */
 void status_name(struct status status, MPI_Comm comm);
 
-extern HIDDEN struct board *status_board;
+extern HIDDEN struct status_table *status_table;
 
 /* Shows that the context has begun the call `number`. */
 ALWAYS_INLINE void status_enter(struct status status, const struct call_label *label,
@@ -41,16 +41,16 @@ ALWAYS_INLINE void status_enter(struct status status, const struct call_label *l
     atomic_store_explicit(&status.row->bytes, label->bytes, memory_order_relaxed);
     atomic_store_explicit(&status.row->call, label->call, memory_order_relaxed);
     atomic_store_explicit(&status.row->inside, true, memory_order_relaxed);
-    atomic_store_explicit(&status_board->head.latest, status.index, memory_order_relaxed);
+    atomic_store_explicit(&status_table->head.latest, status.index, memory_order_relaxed);
 }
 
 /* The slow path of status_leave(), which records the time at which the call ended. */
-__attribute__((cold)) void status_note_end(struct board_row *row);
+__attribute__((cold)) void status_note_end(struct status_row *row);
 
 /* Shows that the context's call has ended. */
 ALWAYS_INLINE void status_leave(struct status status)
 {
-    struct board_row *row = status.row;
+    struct status_row *row = status.row;
     uint8_t untimed = atomic_load_explicit(&row->untimed_calls, memory_order_relaxed);
     atomic_store_explicit(&row->inside, false, memory_order_relaxed);
     if (LIKELY(untimed--))
@@ -68,23 +68,23 @@ void status_wait(struct status status, double now);
 ALWAYS_INLINE void status_enter_host(MPI_Comm comm, enum form form, uint32_t context,
                                      const struct call_label *label, uint64_t number)
 {
-    struct board *table = status_board;
-    struct board_row *row = &table->rows[HOSTS_ROW];
-    atomic_store_explicit(&table->head.hosts_context, context, memory_order_relaxed);
+    struct status_table *table = status_table;
+    struct status_row *row = &table->rows[HOST_ROW];
+    atomic_store_explicit(&table->head.host_context_row, context, memory_order_relaxed);
     atomic_store_explicit(&row->is_world, comm == host.world, memory_order_relaxed);
-    status_enter((struct status){row, HOSTS_ROW}, label, number);
+    status_enter((struct status){row, HOST_ROW}, label, number);
     if (form == BLOCKING)
-        clock_gettime(CLOCK_MONOTONIC_COARSE, &table->head.hosts_start);
+        clock_gettime(CLOCK_MONOTONIC_COARSE, &table->head.host_start);
 }
 
 /* Shows that the host's call has returned. Returns `error`. */
 ALWAYS_INLINE int status_leave_host(enum form form, int error)
 {
-    struct board_row *row = &status_board->rows[HOSTS_ROW];
+    struct status_row *row = &status_table->rows[HOST_ROW];
     if (form == BLOCKING)
         atomic_store_explicit(&row->inside, false, memory_order_relaxed);
     else
-        status_leave((struct status){row, HOSTS_ROW});
+        status_leave((struct status){row, HOST_ROW});
     return error;
 }
 

@@ -51,14 +51,14 @@ static bool add(struct snapshots *snapshots, struct snapshot snapshot)
 }
 
 /* Returns whether the row holds a call, and its values are plausible. */
-static bool shows_call(const struct board *table, size_t index)
+static bool shows_call(const struct status_table *table, size_t index)
 {
-    const struct board_row *row = &table->rows[index];
-    return (row->number || (index == HOSTS_ROW && (row->inside || row->call))) &&
+    const struct status_row *row = &table->rows[index];
+    return (row->number || (index == HOST_ROW && (row->inside || row->call))) &&
            call_is_sound(row->call) && row->size >= 0 && row->size <= table->head.ranks;
 }
 
-static struct snapshot in_call(struct snapshot snapshot, const struct board_row *row,
+static struct snapshot in_call(struct snapshot snapshot, const struct status_row *row,
                                enum activity where)
 {
     snapshot.where = where;
@@ -81,25 +81,25 @@ static struct snapshot in_call(struct snapshot snapshot, const struct board_row 
 
 /* Fills in the fields of the row for the host's call that the rank leaves out to save stores. They
  * follow from the table's head. */
-static void complete_host_row(struct board *table, size_t rows)
+static void complete_host_row(struct status_table *table, size_t rows)
 {
-    const struct board_head *head = &table->head;
-    struct board_row *row = &table->rows[HOSTS_ROW];
-    const struct board_row *context =
-        head->hosts_context < rows ? &table->rows[head->hosts_context] : row;
+    const struct status_head *head = &table->head;
+    struct status_row *row = &table->rows[HOST_ROW];
+    const struct status_row *context =
+        head->host_context_row < rows ? &table->rows[head->host_context_row] : row;
     row->identity = context->identity;
     row->size = context->size;
     bool blocks = signature_form((struct signature){.call = row->call}) == BLOCKING;
     row->timed_number = blocks ? row->number : UINT64_MAX;
-    row->since = (double)head->hosts_start.tv_sec + 1e-9 * (double)head->hosts_start.tv_nsec;
+    row->since = (double)head->host_start.tv_sec + 1e-9 * (double)head->host_start.tv_nsec;
 }
 
 /* Adds a snapshot for each call that the rank is in, or if there is none, one with its last call.
  * Returns false if memory runs out. */
-static bool add_table(struct snapshots *snapshots, struct board *table, size_t rows, int process,
-                      uid_t user)
+static bool add_table(struct snapshots *snapshots, struct status_table *table, size_t rows,
+                      int process, uid_t user)
 {
-    const struct board_head *head = &table->head;
+    const struct status_head *head = &table->head;
     struct snapshot snapshot = {user,        head->job,
                                 head->ranks, head->rank,
                                 process,     .where = head->finalizing ? IN_FINALIZE : OUTSIDE};
@@ -111,7 +111,7 @@ static bool add_table(struct snapshots *snapshots, struct board *table, size_t r
     for (size_t index = 0; index < rows; index++)
         if (table->rows[index].inside && shows_call(table, index) &&
             !add(snapshots,
-                 in_call(snapshot, &table->rows[index], index == HOSTS_ROW ? IN_HOST : IN_CHOIR)))
+                 in_call(snapshot, &table->rows[index], index == HOST_ROW ? IN_HOST : IN_CHOIR)))
             return false;
     if (snapshots->count > before)
         return true;
@@ -123,13 +123,13 @@ static bool add_table(struct snapshots *snapshots, struct board *table, size_t r
 /* Copies a status table into copies[0], and returns its number of rows, or 0 if it is unreadable or
  * invalid. A running rank may change a row during a read, so this tries a few times to get two
  * reads that agree. */
-static size_t read_table(int file, struct board copies[2])
+static size_t read_table(int file, struct status_table copies[2])
 {
-    const struct board_head *head = &copies->head;
+    const struct status_head *head = &copies->head;
     if (pread(file, copies, sizeof *head, 0) != sizeof *head)
         return 0;
-    size_t rows = smaller(head->rows_used, BOARD_ROWS);
-    size_t bytes = offsetof(struct board, rows) + rows * sizeof *copies->rows;
+    size_t rows = smaller(head->rows_used, STATUS_TABLE_ROWS);
+    size_t bytes = offsetof(struct status_table, rows) + rows * sizeof *copies->rows;
     for (int reads = 0; reads < MOST_READ_ATTEMPTS; reads++) {
         if (pread(file, &copies[1], bytes, 0) != (ssize_t)bytes ||
             pread(file, &copies[0], bytes, 0) != (ssize_t)bytes)
@@ -137,7 +137,8 @@ static size_t read_table(int file, struct board copies[2])
         if (memcmp(&copies[0], &copies[1], bytes) == 0)
             break;
     }
-    return head->format == BOARD_FORMAT && head->rank >= 0 && head->rank < head->ranks ? rows : 0;
+    return head->format == STATUS_TABLE_FORMAT && head->rank >= 0 && head->rank < head->ranks ? rows
+                                                                                              : 0;
 }
 
 /* Opens `path`, a file descriptor in /proc, if it is a status table of this user's, or of anybody's
@@ -145,7 +146,7 @@ static size_t read_table(int file, struct board copies[2])
  * -1. */
 static int open_table(const char *path, bool of_all_users, uid_t *user)
 {
-    static const char wanted[] = "/memfd:" BOARD_NAME " (deleted)";
+    static const char wanted[] = "/memfd:" STATUS_TABLE_NAME " (deleted)";
     char target[sizeof wanted + 1] = "";
     struct stat facts;
     if (readlink(path, target, sizeof wanted) < 0 || strcmp(target, wanted) != 0 ||
@@ -202,7 +203,7 @@ static void read_stacks(struct snapshots *snapshots)
 bool snapshots_collect(struct snapshots *snapshots, bool of_all_users, int wanted,
                        struct error_message *error)
 {
-    static struct board copies[2];
+    static struct status_table copies[2];
     glob_t found;
     if (glob("/proc/[0-9]*/fd/*", GLOB_NOSORT, NULL, &found) != 0)
         return error_set(error, "cannot list the processes in /proc: %s", strerror(errno));

@@ -7,7 +7,7 @@
 #define CHOIR_TOOLS_SNAPSHOTS_H
 
 #include "collective/signature.h"
-#include "diagnosis/board.h"
+#include "diagnosis/status_table.h"
 #include "status/stack.h"
 #include "text/error.h"
 
@@ -30,12 +30,12 @@ struct snapshot {
     enum activity where;
     bool has_call;
     struct signature call;
-    uint64_t number;            /* the call's number in its context; 0 if it is not counted */
-    uint64_t identity;          /* of its communicator or persistent request, or 0 */
-    int size;                   /* the communicator's number of ranks; 0 if unknown */
-    char name[BOARD_NAME_ROOM]; /* the communicator's; "" if unknown */
-    double seconds;             /* inside the call, or since its end */
-    bool is_upper_bound;        /* the end was not timed, so `seconds` may be too large */
+    uint64_t number;                  /* the call's number in its context; 0 if it is not counted */
+    uint64_t identity;                /* of its communicator or persistent request, or 0 */
+    int size;                         /* the communicator's number of ranks; 0 if unknown */
+    char name[STATUS_COMM_NAME_ROOM]; /* the communicator's; "" if unknown */
+    double seconds;                   /* inside the call, or since its end */
+    bool is_upper_bound;              /* the end was not timed, so `seconds` may be too large */
     struct stack_place stack;
 };
 

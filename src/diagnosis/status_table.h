@@ -7,24 +7,24 @@
  *
  * The rank does not learn of a read, and nothing is locked, so the reader may see a row that is
  * half written. All times are on the monotonic clock. */
-#ifndef CHOIR_DIAGNOSIS_BOARD_H
-#define CHOIR_DIAGNOSIS_BOARD_H
+#ifndef CHOIR_DIAGNOSIS_STATUS_TABLE_H
+#define CHOIR_DIAGNOSIS_STATUS_TABLE_H
 
 #include <stdatomic.h>
 #include <stdint.h>
 #include <time.h>
 
-#define BOARD_NAME "choir-status"
+#define STATUS_TABLE_NAME "choir-status"
 
 enum {
-    BOARD_FORMAT = 3, /* the version of this layout */
-    BOARD_ROWS = 4096,
-    HOSTS_ROW = 0, /* for the call that the host is running, or was given last */
-    BOARD_NAME_ROOM = 64
+    STATUS_TABLE_FORMAT = 3, /* the version of this layout */
+    STATUS_TABLE_ROWS = 4096,
+    HOST_ROW = 0, /* for the call that the host is running, or was given last */
+    STATUS_COMM_NAME_ROOM = 64
 };
 
 /* The call that one context is in, or the last one that it was in. */
-struct board_row {
+struct status_row {
     /* The call's number in its context. It is 0 if there has been no call, or if the host's call is
      * not counted in any context. */
     _Atomic uint64_t number;
@@ -48,10 +48,10 @@ struct board_row {
     uint32_t next_free;   /* links the rows that have been released */
     /* The name that the program gave the communicator. It is filled in once a call has waited
      * long. */
-    char name[BOARD_NAME_ROOM];
+    char name[STATUS_COMM_NAME_ROOM];
 };
 
-struct board_head {
+struct status_head {
     uint32_t format;     /* STATUS_TABLE_FORMAT */
     int32_t process;     /* the rank's process ID */
     uint64_t job;        /* the same on all ranks of one job */
@@ -61,13 +61,13 @@ struct board_head {
     _Atomic uint8_t finalizing; /* whether the program has called MPI_Finalize */
     /* For the call in HOST_ROW: the row that has its `identity` and `size`, and the time at which
      * it began if it is a blocking call. The reader completes HOST_ROW from these. */
-    _Atomic uint32_t hosts_context;
-    struct timespec hosts_start;
+    _Atomic uint32_t host_context_row;
+    struct timespec host_start;
 };
 
-struct board {
-    struct board_head head;
-    struct board_row rows[BOARD_ROWS];
+struct status_table {
+    struct status_head head;
+    struct status_row rows[STATUS_TABLE_ROWS];
 };
 
 #endif
