@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-bool call_is_sound(uint32_t call)
+bool call_is_valid(uint32_t call)
 {
     struct signature signature = {.call = call};
     return signature_collective(signature) < COLLECTIVES && signature_form(signature) < FORMS &&

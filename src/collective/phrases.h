@@ -11,7 +11,7 @@ struct phrase {
 
 /* Returns whether signature_call() could have made this value. Check one that comes from another
  * process before passing it to phrase_of_call(). */
-bool call_is_sound(uint32_t call);
+bool call_is_valid(uint32_t call);
 
 /* Describes a call, as in "reduce (800 bytes, MPI_SUM, root 0)". */
 struct phrase phrase_of_call(struct signature signature);

@@ -165,7 +165,7 @@ static bool defines_mpi(Dwfl_Module *module)
     return false;
 }
 
-bool symbols_are_mpis(struct symbols **symbols, const char *path)
+bool symbols_is_mpi_layer(struct symbols **symbols, const char *path)
 {
     struct symbols *file = file_of(symbols, path);
     if (file && !file->was_asked) {

@@ -23,7 +23,7 @@ struct code_place symbols_describe(struct symbols **symbols, const char *path, u
 
 /* Returns whether the file is part of the MPI stack: one of choir's libraries, or one that defines
  * any of mpi_layer_names (loading/mpi_library.h). */
-bool symbols_are_mpis(struct symbols **symbols, const char *path);
+bool symbols_is_mpi_layer(struct symbols **symbols, const char *path);
 
 void symbols_free(struct symbols *symbols);
 

@@ -55,7 +55,7 @@ static bool shows_call(const struct status_table *table, size_t index)
 {
     const struct status_row *row = &table->rows[index];
     return (row->number || (index == HOST_ROW && (row->inside || row->call))) &&
-           call_is_sound(row->call) && row->size >= 0 && row->size <= table->head.ranks;
+           call_is_valid(row->call) && row->size >= 0 && row->size <= table->head.ranks;
 }
 
 static struct snapshot in_call(struct snapshot snapshot, const struct status_row *row,

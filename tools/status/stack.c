@@ -73,7 +73,7 @@ static bool is_mpi_frame(const struct reader *reader, int frame)
         return is_mpi_function(describe(reader, frame).function);
     char room[PATH_MAX];
     return !is_runtime(reader, frame) &&
-           symbols_are_mpis(reader->symbols, frames_resolve_path(reader->process, path, room));
+           symbols_is_mpi_layer(reader->symbols, frames_resolve_path(reader->process, path, room));
 }
 
 /* Sets found->mpi_call to the C spelling of an MPI function, given its symbol in C, in a Fortran
