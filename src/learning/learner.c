@@ -324,13 +324,13 @@ static int advance_race(struct communicator *communicator, struct call_class *cl
 static bool charge_collective(struct learner *learner, struct plan *draft)
 {
     const struct shape *shape = &draft->problem.shape;
-    draft->credit = &learner->budgets[shape->collective];
-    draft->price = learner_charge(shape->collective, shape->bytes);
-    if (*draft->credit >= draft->price) {
-        *draft->credit -= draft->price;
+    draft->budget = &learner->budgets[shape->collective];
+    draft->charge = learner_charge(shape->collective, shape->bytes);
+    if (*draft->budget >= draft->charge) {
+        *draft->budget -= draft->charge;
         return true;
     }
-    *draft->credit = learner->full_budget =
+    *draft->budget = learner->full_budget =
         (uint32_t)smaller(learner->full_budget + learner->full_budget / 8, MOST_BUDGET);
     return false;
 }
@@ -435,8 +435,8 @@ int learner_choose(struct plan *draft, const struct arguments *given, const stru
         class = &temporary;
         error = given->only_asks ? MPI_SUCCESS : keep_class(communicator, &class, blocks);
     }
-    draft->credit = &class->calls_until_race;
-    draft->price = races;
+    draft->budget = &class->calls_until_race;
+    draft->charge = races;
     if (class == &temporary)
         plan_expire(draft);
     if (!error && races && is_trial(draft, class, &error) && choose_trial(draft, class, choice))

@@ -15,8 +15,8 @@ enum {
 void plan_expire(struct plan *plan)
 {
     static uint32_t none;
-    plan->credit = &none;
-    plan->price = 1;
+    plan->budget = &none;
+    plan->charge = 1;
     plan->is_elastic = false;
 }
 
@@ -24,8 +24,8 @@ void plan_expire(struct plan *plan)
  * communicator: a global one would be shared between threads. */
 void plan_clear_charge(struct plan *draft)
 {
-    draft->credit = &draft->communicator->plans.dummy_budget;
-    draft->price = 0;
+    draft->budget = &draft->communicator->plans.dummy_budget;
+    draft->charge = 0;
     draft->is_elastic = false;
 }
 
@@ -79,8 +79,8 @@ static struct plan *take_out(struct plan_cache *cache, const struct plan *draft,
  * a nonblocking plan, so in that only the three fields that they never read are changed. */
 static void renew(struct plan *plan, const struct plan *draft)
 {
-    plan->credit = draft->credit;
-    plan->price = draft->price;
+    plan->budget = draft->budget;
+    plan->charge = draft->charge;
     plan->is_elastic = draft->is_elastic;
     if (plan->form != BLOCKING)
         return;

@@ -110,9 +110,9 @@ ALWAYS_INLINE bool plan_admit(struct plan *plan, const struct arguments *given)
     if (alias_may_be_inside(given->collective) &&
         UNLIKELY(buffer_distance(given) == plan->alias_distance))
         return false;
-    if (UNLIKELY(*plan->credit < plan->price))
+    if (UNLIKELY(*plan->budget < plan->charge))
         return false;
-    *plan->credit -= plan->price;
+    *plan->budget -= plan->charge;
     return true;
 }
 

@@ -86,8 +86,8 @@ struct plan {
      * (learning/learner.h) may start or advance a race. In all other calls, learning costs only
      * that subtraction. The budget usually belongs to the learner, and counts calls or an estimate
      * of their time. */
-    uint32_t *credit;
-    uint32_t price;
+    uint32_t *budget;
+    uint32_t charge;
     /* The plan can be adapted to other counts, lists and roots: see resize.h. */
     bool is_elastic;
     /* Its calls are added to the context's history and digest, as are all calls that the ranks must

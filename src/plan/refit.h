@@ -74,7 +74,7 @@ ALWAYS_INLINE bool resize_counts(struct plan *plan, const struct arguments *give
                                                          : plan->combiner.operation->operation;
     plan->label = call_label_of(signature_call(collective, BLOCKING, operation, given->root), bytes,
                                 collective_pairs_ranks(collective) ? 0 : bytes, CHOICE_OF_SHM);
-    plan->price = plan->price ? learner_charge(collective, bytes) : 0;
+    plan->charge = plan->charge ? learner_charge(collective, bytes) : 0;
     if (short_path_may_apply(collective))
         plan->run_blocking =
             !plan->has_extra_work && short_path_applies(plan->context->team, collective, bytes)
@@ -145,7 +145,7 @@ ALWAYS_INLINE bool resize_lists(struct plan *plan, const struct arguments *given
     problem->own_bytes = traits->send == ONE_BLOCK ? plan->send.bytes : plan->receive.bytes;
     if (collective == ALLGATHERV) {
         problem->shape.bytes = divide_up(plan->receive.bytes, (size_t)plan->communicator->size);
-        plan->price = plan->price ? learner_charge(collective, problem->shape.bytes) : 0;
+        plan->charge = plan->charge ? learner_charge(collective, problem->shape.bytes) : 0;
     }
     if (collective == ALLGATHERV ||
         (collective_has_root(collective) && given->root != problem->root)) {
