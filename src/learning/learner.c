@@ -426,7 +426,7 @@ int learner_choose(struct plan *draft, const struct arguments *given, const stru
     if (races && !shape->swaps)
         note_if_unusual(draft, class);
     if (!class && !learnt && choice->algorithm && (!races || charge_collective(learner, draft))) {
-        draft->is_elastic = blocks && !has_class_of(learner, shape->collective);
+        draft->is_resizable = blocks && !has_class_of(learner, shape->collective);
         return MPI_SUCCESS;
     }
     int error = MPI_SUCCESS;

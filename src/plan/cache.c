@@ -17,7 +17,7 @@ void plan_expire(struct plan *plan)
     static uint32_t none;
     plan->budget = &none;
     plan->charge = 1;
-    plan->is_elastic = false;
+    plan->is_resizable = false;
 }
 
 /* A call writes to its budget even if the charge is 0. So the dummy budget belongs to the
@@ -26,7 +26,7 @@ void plan_clear_charge(struct plan *draft)
 {
     draft->budget = &draft->communicator->plans.dummy_budget;
     draft->charge = 0;
-    draft->is_elastic = false;
+    draft->is_resizable = false;
 }
 
 static void drop(struct plan_cache *cache, struct plan **link)
@@ -81,7 +81,7 @@ static void renew(struct plan *plan, const struct plan *draft)
 {
     plan->budget = draft->budget;
     plan->charge = draft->charge;
-    plan->is_elastic = draft->is_elastic;
+    plan->is_resizable = draft->is_resizable;
     if (plan->form != BLOCKING)
         return;
     plan->reason = draft->reason;

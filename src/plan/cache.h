@@ -10,7 +10,7 @@
 #ifndef CHOIR_PLAN_CACHE_H
 #define CHOIR_PLAN_CACHE_H
 
-#include "plan/refit.h"
+#include "plan/resize.h"
 
 #include <string.h>
 
@@ -89,11 +89,11 @@ ALWAYS_INLINE struct plan *cache_find(const struct plan_cache *cache, const stru
     for (; LIKELY(plan); plan = plan->next) {
         if (UNLIKELY(!plan_has_types(plan, given)))
             continue;
-        if (blocks && has_resizable_lists(collective) && plan->is_elastic) {
+        if (blocks && has_resizable_lists(collective) && plan->is_resizable) {
             if (LIKELY(resize_lists(plan, given)))
                 break;
         } else if ((LIKELY(plan_has_counts(plan, given)) ||
-                    (blocks && !collective_has_lists(collective) && plan->is_elastic &&
+                    (blocks && !collective_has_lists(collective) && plan->is_resizable &&
                      resize_counts(plan, given))) &&
                    LIKELY(plan_matches_rest(plan, given, may_ask))) {
             break;

@@ -90,9 +90,9 @@ static bool choose_local(struct plan *draft, const struct arguments *given)
     draft->reason = draft->communicator->size == 1 ? REASON_ONE_RANK
                     : alone                        ? REASON_NO_NEIGHBOURS
                                                    : REASON_NO_BYTES;
-    draft->is_elastic = draft->communicator->size == 1 && given->form == BLOCKING &&
-                        !collective_has_lists(given->collective) &&
-                        !collective_follows_edges(given->collective) && may_resize(draft, given);
+    draft->is_resizable = draft->communicator->size == 1 && given->form == BLOCKING &&
+                          !collective_has_lists(given->collective) &&
+                          !collective_follows_edges(given->collective) && may_resize(draft, given);
     return true;
 }
 
@@ -122,7 +122,7 @@ static void choose_for_program(struct plan *draft, const struct arguments *given
         draft->error = learner_choose(draft, given, is_learnt ? &learnt : NULL, &choice);
     if (!draft->error)
         adopt(draft, &choice);
-    draft->is_elastic = draft->is_elastic && may_resize(draft, given);
+    draft->is_resizable = draft->is_resizable && may_resize(draft, given);
 }
 
 static void leave_to_host(struct plan *draft, enum reason reason)

@@ -89,7 +89,7 @@ struct plan {
     uint32_t *budget;
     uint32_t charge;
     /* The plan can be adapted to other counts, lists and roots: see resize.h. */
-    bool is_elastic;
+    bool is_resizable;
     /* Its calls are added to the context's history and digest, as are all calls that the ranks must
      * make alike. */
     bool is_entered;

@@ -9,8 +9,8 @@
  * These functions report no errors. They return false for any unusual argument, and the call then
  * goes through plan_examine(). What they store must agree with what plan_examine() and
  * plan_create() would work out. */
-#ifndef CHOIR_PLAN_REFIT_H
-#define CHOIR_PLAN_REFIT_H
+#ifndef CHOIR_PLAN_RESIZE_H
+#define CHOIR_PLAN_RESIZE_H
 
 #include "call/blocking.h"
 #include "diagnosis/choice_code.h"
