@@ -13,7 +13,7 @@ enum runner {
     RUN_SHM,      /* the shared-memory path, on one node */
     RUN_HOST,     /* the host's own collective */
     /* Posts all messages of `linear` when the call starts, where nothing could drive its schedule:
-     * see call/at_once.h. No row has this runner. */
+     * see call/preposted.h. No row has this runner. */
     RUN_PREPOSTED,
     /* The call has one rank or no bytes, so there is nothing to choose. No row has this runner. */
     RUN_LOCAL

@@ -2,7 +2,7 @@
  * end, ties the steps together. */
 #include "call/serve.h"
 
-#include "call/at_once.h"
+#include "call/preposted.h"
 #include "diagnosis/mismatch.h"
 #include "progress/followed.h"
 #include "progress/request.h"
@@ -407,7 +407,7 @@ bool serve_can_gather(const struct communicator *on, enum form form)
 {
     return !on->context ||
            (on->context->usable &&
-            (form == BLOCKING || job.driven || on->size <= MOST_RANKS_OF_AN_ALLGATHER_AT_ONCE));
+            (form == BLOCKING || job.driven || on->size <= MOST_RANKS_OF_A_PREPOSTED_ALLGATHER));
 }
 
 int serve_allgather(const void *own, int bytes, void *all, struct communicator *on,

@@ -133,7 +133,7 @@ static void leave_to_host(struct plan *draft, enum reason reason)
 }
 
 /* Chooses preposted messages (call/preposted.h), unless the user has forced the host. */
-static void choose_at_once(struct plan *draft, const struct arguments *given)
+static void choose_preposted(struct plan *draft, const struct arguments *given)
 {
     draft->algorithm = algorithm_find(given->collective, "linear"); /* NULL for the allgather */
     draft->runner = RUN_PREPOSTED;
@@ -215,7 +215,7 @@ void plan_choose(struct plan *draft, const struct arguments *given)
     else if (is_helped)
         choose_for_helper(draft, given, lacks_progress);
     else if (lacks_progress && (given->internal || collective_follows_edges(given->collective)))
-        choose_at_once(draft, given);
+        choose_preposted(draft, given);
     /* A call needs no progress if its first step posts all that the others need. That holds only
      * for a persistent call, which has a team to itself and so never queues behind another. */
     else if (lacks_progress &&
@@ -228,7 +228,7 @@ void plan_choose(struct plan *draft, const struct arguments *given)
     /* Nothing would drive the chosen schedule. A neighbourhood collective cannot go to the host
      * instead, since the ranks without neighbours would not go there with the others. */
     if (collective_follows_edges(given->collective))
-        choose_at_once(draft, given);
+        choose_preposted(draft, given);
     else
         leave_to_host(draft, REASON_NO_PROGRESS_HOOK);
 }

@@ -1,7 +1,7 @@
 /* Creates, starts, completes and frees the requests of choir's nonblocking and persistent calls. */
 #include "progress/request.h"
 
-#include "call/at_once.h"
+#include "call/preposted.h"
 #include "host/host.h"
 #include "host/message.h"
 #include "progress/followed.h"
@@ -46,7 +46,7 @@ static void recycle(struct request *request)
         MOST_SPARE = 64
     };
     if (request->messages)
-        at_once_release(request->messages);
+        preposted_release(request->messages);
     call_close(&request->call);
     lock_take(&spare.lock);
     bool is_kept = spare.count < MOST_SPARE;
@@ -183,7 +183,7 @@ static int prepare(struct request *request, struct plan *plan, const struct argu
     struct call *call = &request->call;
     int error = call_open(call, plan, given);
     if (!error && plan->runner == RUN_PREPOSTED)
-        error = at_once_prepare(&request->messages, call, given);
+        error = preposted_prepare(&request->messages, call, given);
     if (error)
         return error;
     request->generalized =
@@ -202,7 +202,7 @@ static void start(struct request *request)
     }
     call_start(&request->call);
     if (request->call.plan->runner == RUN_PREPOSTED)
-        at_once_start(request->messages);
+        preposted_start(request->messages);
     else
         queue_add(&request->call);
 }

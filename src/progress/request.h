@@ -27,8 +27,8 @@ struct request {
     /* A datatype that only the inactive request refers to, so that its deletion shows that the host
      * has freed the request. */
     MPI_Datatype sentinel;
-    /* The messages of a preposted call (call/at_once.h). NULL until the struct has served one. */
-    struct at_once *messages;
+    /* The messages of a preposted call (call/preposted.h). NULL until the struct has served one. */
+    struct preposted *messages;
     struct request *next_spare;
 };
 

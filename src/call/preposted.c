@@ -1,12 +1,12 @@
 /* Posts one host message for each edge of a preposted call, and tests them until all are complete.
  * In the allgather, a rank has an edge to and from every rank. */
-#include "call/at_once.h"
+#include "call/preposted.h"
 
 #include "host/message.h"
 
 #include <stdlib.h>
 
-struct at_once {
+struct preposted {
     struct task task;
     /* How many requests fit, how many there are, and how many are known to be complete. */
     int room, count, finished;
@@ -39,7 +39,7 @@ static int edge_count(const struct plan *plan, enum direction direction)
 
 /* Makes a request for each edge in one direction. Several edges between two ranks share a tag, and
  * match correctly because both ends list them in the same order. */
-static int add_edges(struct at_once *messages, const struct arguments *given,
+static int add_edges(struct preposted *messages, const struct arguments *given,
                      enum direction direction)
 {
     const struct plan *plan = messages->task.calls->plan;
@@ -63,7 +63,7 @@ static int add_edges(struct at_once *messages, const struct arguments *given,
 static enum progress advance(struct task *task, enum driver driver)
 {
     (void)driver;
-    struct at_once *messages = (struct at_once *)task;
+    struct preposted *messages = (struct preposted *)task;
     struct call *call = messages->task.calls;
     for (; messages->finished < messages->count; messages->finished++) {
         int done = false;
@@ -77,7 +77,7 @@ static enum progress advance(struct task *task, enum driver driver)
     return PROGRESS_DONE;
 }
 
-int at_once_prepare(struct at_once **kept, struct call *call, const struct arguments *given)
+int preposted_prepare(struct preposted **kept, struct call *call, const struct arguments *given)
 {
     int count = edge_count(call->plan, INWARD) + edge_count(call->plan, OUTWARD);
     int room = *kept ? (*kept)->room : 0;
@@ -88,12 +88,12 @@ int at_once_prepare(struct at_once **kept, struct call *call, const struct argum
             return MPI_ERR_NO_MEM;
     }
     call->next = NULL;
-    **kept = (struct at_once){.task = {.advance = advance, .calls = call}, .room = room};
+    **kept = (struct preposted){.task = {.advance = advance, .calls = call}, .room = room};
     int error = add_edges(*kept, given, INWARD);
     return error ? error : add_edges(*kept, given, OUTWARD);
 }
 
-void at_once_start(struct at_once *messages)
+void preposted_start(struct preposted *messages)
 {
     struct call *call = messages->task.calls;
     messages->finished = 0;
@@ -105,7 +105,7 @@ void at_once_start(struct at_once *messages)
     progress_unlock();
 }
 
-void at_once_release(struct at_once *messages)
+void preposted_release(struct preposted *messages)
 {
     for (; messages->count; messages->count--)
         if (messages->requests[messages->count - 1] != host.request_null)
