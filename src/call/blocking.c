@@ -76,8 +76,8 @@ ALWAYS_INLINE int run_short_path(enum collective collective, struct plan *plan, 
         collective_has_root(collective) ? plan->problem.root : 0,
         cursor_flat(resolve_base(&plan->input, send, receive)),
         cursor_flat(displace(receive, (ptrdiff_t)plan->output.cursor.base)),
-        &(struct reduction){.element = plan->combiner.reduction.element,
-                            .kernel = plan->combiner.reduction.kernel},
+        &(struct reduction){.element = plan->reducer.reduction.element,
+                            .kernel = plan->reducer.reduction.kernel},
         team->next,
         true};
     ASSUME(!collective_reduces(collective) || short_call.reduction->kernel);

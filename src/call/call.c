@@ -17,15 +17,15 @@ static int hold_handles(struct call *call)
     for (size_t i = 0; i < plan->type_count; i++)
         datatype_hold(plan->types[i].record);
     bool pins = plan->form != BLOCKING || job.threads;
-    return plan_calls_program(plan) ? combiner_hold(&plan->combiner, pins, &call->pin)
-                                    : MPI_SUCCESS;
+    return plan_has_user_operation(plan) ? combiner_hold(&plan->reducer, pins, &call->pin)
+                                         : MPI_SUCCESS;
 }
 
 static void release_handles(struct call *call)
 {
     const struct plan *plan = call->plan;
-    if (plan_calls_program(plan))
-        combiner_release(&plan->combiner, call->pin);
+    if (plan_has_user_operation(plan))
+        combiner_release(&plan->reducer, call->pin);
     for (size_t i = 0; i < plan->type_count; i++)
         datatype_release(plan->types[i].record);
 }
@@ -66,7 +66,7 @@ ALWAYS_INLINE void start_call(struct call *call)
     call_charge_simulator();
     if (UNLIKELY(call->bounce))
         call->error = bounce_in(call->bounce);
-    if (LIKELY(plan->is_entered))
+    if (LIKELY(plan->is_in_history))
         call->number = context_enter(plan->context, &plan->label, &call->digest);
 }
 
@@ -116,8 +116,8 @@ static void run_locally(const struct call *call)
 static void prepare_plan_memory(const struct call *call)
 {
     struct plan *plan = call->plan;
-    if (plan_calls_program(plan))
-        plan->combiner.error = MPI_SUCCESS;
+    if (plan_has_user_operation(plan))
+        plan->reducer.error = MPI_SUCCESS;
     if (plan->input_copy)
         cursor_copy(input_of(call), output_of(call),
                     (size_t)plan->communicator->size * plan->problem.shape.bytes);
@@ -159,7 +159,7 @@ ALWAYS_INLINE enum progress first_step(struct call *call, bool checks)
     struct context *context = plan->context;
     if (UNLIKELY(plan->has_extra_work))
         prepare_plan_memory(call);
-    if (UNLIKELY(!plan->is_entered)) {
+    if (UNLIKELY(!plan->is_in_history)) {
         run_locally(call);
         return PROGRESS_DONE;
     }
@@ -178,7 +178,7 @@ ALWAYS_INLINE enum progress first_step(struct call *call, bool checks)
     call->shm.problem = &plan->problem;
     call->shm.input = resolve_cursor(&plan->input, call->send, call->receive);
     call->shm.output = resolve_cursor(&plan->output, call->send, call->receive);
-    call->shm.reduction = &plan->combiner.reduction;
+    call->shm.reduction = &plan->reducer.reduction;
     shm_begin(&call->shm);
     enum progress progress = shm_step(&call->shm);
     return checks ? check(call, progress) : progress;
@@ -239,8 +239,8 @@ struct open_record *call_record(const struct plan *plan, const void *site)
         .reason = plan->reason,
         .bytes = plan_own_bytes(plan),
         .kind = plan->kind,
-        .communicator = plan->is_entered ? plan->context->identity : 0,
-        .sequence = plan->is_entered ? plan->context->calls++ : 0,
+        .communicator = plan->is_in_history ? plan->context->identity : 0,
+        .sequence = plan->is_in_history ? plan->context->calls++ : 0,
         .ranks = plan->communicator->size,
         .site = site,
     };
@@ -250,12 +250,12 @@ struct open_record *call_record(const struct plan *plan, const void *site)
 ALWAYS_INLINE void end_call(struct call *call)
 {
     const struct plan *plan = call->plan;
-    if (LIKELY(plan->is_entered && plan->runner != RUN_PREPOSTED))
+    if (LIKELY(plan->is_in_history && plan->runner != RUN_PREPOSTED))
         call_leave_context(plan, call->number, call->error);
     if (LIKELY(!plan->has_extra_work))
         return;
-    if (plan_calls_program(plan) && !call->error)
-        call->error = plan->combiner.error;
+    if (plan_has_user_operation(plan) && !call->error)
+        call->error = plan->reducer.error;
 }
 
 void call_end(struct call *call)
@@ -303,7 +303,7 @@ int call_run(struct plan *plan, const void *send, void *receive, const void *sit
     open_call(&call, plan, send, receive);
     if (LIKELY(!call.error)) {
         start_call(&call);
-        if (LIKELY(plan->is_entered) && UNLIKELY(context_has_queue(plan->context)))
+        if (LIKELY(plan->is_in_history) && UNLIKELY(context_has_queue(plan->context)))
             await_queue(plan->context);
         if (LIKELY(!call.error) && first_step(&call, true) != PROGRESS_DONE)
             run_to_the_end(&call);

@@ -28,7 +28,7 @@ struct call {
     bool may_block; /* while it is queued, its steps may wait inside the host */
     /* The floating-point mode of the thread that queued a reduction, for the helper thread to
      * adopt. */
-    femode_t arithmetic;
+    femode_t float_mode;
     struct shm_call shm;
 
     MPI_Datatype pin; /* keeps a reduction's datatype valid: see combiner_hold() */

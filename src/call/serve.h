@@ -71,7 +71,7 @@ ALWAYS_INLINE bool passes_through(const struct communicator *communicator,
  * context's history if its plan belongs there. `plan` is NULL if the call has none. */
 ALWAYS_INLINE void enter_host(const struct plan *plan, const struct arguments *given)
 {
-    if (plan && plan->is_entered) {
+    if (plan && plan->is_in_history) {
         uint32_t digest;
         uint64_t number = context_enter(plan->context, &plan->label, &digest);
         status_enter_host(given->comm, given->form, plan->context->status.index, &plan->label,

@@ -20,14 +20,15 @@ uint64_t choice_code(const struct plan *plan)
 {
     bool handed_over = plan->runner == RUN_HOST;
     const struct shape *shape = &plan->problem.shape;
-    if (!handed_over && (!plan->algorithm || (plan->runner == RUN_SHM && !plan->pooling_calls)))
+    if (!handed_over &&
+        (!plan->algorithm || (plan->runner == RUN_SHM && !plan->time_reduction_calls)))
         return CHOICE_OF_SHM;
     size_t row = handed_over ? ROW_OF_HOST : (size_t)(plan->algorithm - algorithms + 1);
     unsigned facts = (unsigned)shape->arithmetic << 3 | (unsigned)shape->commutative << 2 |
                      (unsigned)shape->rounds_once << 1 | shape->swaps;
     struct parameters parameters = plan->problem.parameters;
     uint64_t rest = (uint64_t)parameters.segment << 16 | (uint64_t)parameters.radix << 8 |
-                    (unsigned)plan->pooling_calls;
+                    (unsigned)plan->time_reduction_calls;
     return scramble(rest) << HASH_SHIFT | facts << FACTS_SHIFT |
            (plan->reason == REASON_FORCED ? FORCED_BIT : 0U) | row;
 }

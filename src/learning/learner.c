@@ -355,7 +355,7 @@ static bool choose_trial(struct plan *draft, struct call_class *class, struct ch
     const struct prediction *prediction =
         unless_host_barred(&race_next(race)->prediction, draft, class);
     draft->race = race->timed ? race : NULL;
-    draft->pooling_calls = class->running->reduction.calls;
+    draft->time_reduction_calls = class->running->reduction.calls;
     if (same_choice(prediction, &class->winner))
         return false;
     *choice = (struct choice){prediction->algorithm, prediction->parameters, REASON_ON_TRIAL, NULL};
@@ -419,7 +419,7 @@ int learner_choose(struct plan *draft, const struct arguments *given, const stru
     struct communicator *communicator = draft->communicator;
     const struct shape *shape = &draft->problem.shape;
     struct learner *learner = &communicator->learner;
-    bool blocks = given->form == BLOCKING && !given->only_asks;
+    bool blocks = given->form == BLOCKING && !given->is_dry_run;
     bool races =
         blocks && job.settings.learn && !shape->rounds_once && !communicator->context->error;
     struct call_class temporary, *class = find_class(learner, shape);
@@ -433,7 +433,7 @@ int learner_choose(struct plan *draft, const struct arguments *given, const stru
     if (!class) {
         temporary = class_for(learner, shape, learnt, choice);
         class = &temporary;
-        error = given->only_asks ? MPI_SUCCESS : keep_class(communicator, &class, blocks);
+        error = given->is_dry_run ? MPI_SUCCESS : keep_class(communicator, &class, blocks);
     }
     draft->budget = &class->calls_until_race;
     draft->charge = races;

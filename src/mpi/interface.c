@@ -89,7 +89,7 @@ int choir_explain(MPI_Comm comm, const char *name, size_t count, MPI_Datatype da
 {
     MPI_Request request;
     struct arguments given = {
-        .large_count = true, .only_asks = true, .op = &op, .request = &request};
+        .large_count = true, .is_dry_run = true, .op = &op, .request = &request};
     if (!name || !choice || !call_parse(name, &given.collective, &given.form))
         return MPI_ERR_ARG;
     if (!job.started || comm == host.comm_null)

@@ -29,7 +29,7 @@ struct arguments {
     bool internal;
     /* The call is made up by choir_explain(). Choosing for it must not communicate or change any
      * state. */
-    bool only_asks;
+    bool is_dry_run;
     struct side send, receive;
     /* Points at the entry point's parameter, so that serve() can replace the operation by one of
      * choir's before the host gets the call. */

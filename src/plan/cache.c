@@ -85,7 +85,7 @@ static void renew(struct plan *plan, const struct plan *draft)
     if (plan->form != BLOCKING)
         return;
     plan->reason = draft->reason;
-    plan->pooling_calls = draft->pooling_calls;
+    plan->time_reduction_calls = draft->time_reduction_calls;
     plan_label(plan);
 }
 

@@ -85,7 +85,7 @@ static bool choose_local(struct plan *draft, const struct arguments *given)
         return false;
     draft->runner = RUN_LOCAL;
     draft->takes_shorter = true;
-    draft->is_entered = false;
+    draft->is_in_history = false;
     draft->algorithm = NULL;
     draft->reason = draft->communicator->size == 1 ? REASON_ONE_RANK
                     : alone                        ? REASON_NO_NEIGHBOURS
@@ -105,7 +105,7 @@ static void choose_for_program(struct plan *draft, const struct arguments *given
     struct choice choice = select_by_policy(communicator_policy(communicator), shape);
     /* The ranks set up a communicator of node leaders only once `offload` has been chosen, so that
      * other communicators never pay for one. That may fail, so they then choose again. */
-    if (choice.algorithm && choice.algorithm->flags & NEEDS_OFFLOAD && !given->only_asks &&
+    if (choice.algorithm && choice.algorithm->flags & NEEDS_OFFLOAD && !given->is_dry_run &&
         communicator->offload == LEADERS_UNASKED) {
         draft->error = leaders_agree(communicator, choice.reason != REASON_NETWORK_SUMS);
         shape->may_offload = communicator->offload == LEADERS_READY;
@@ -150,7 +150,7 @@ static void choose_algorithm(struct plan *draft, const struct arguments *given)
     struct communicator *communicator = draft->communicator;
     struct context *context = draft->context;
     struct shape *shape = &draft->problem.shape;
-    bool may_request_channel = given->form == BLOCKING && !given->internal && !given->only_asks;
+    bool may_request_channel = given->form == BLOCKING && !given->internal && !given->is_dry_run;
     if (may_request_channel && channels_request_is_due(context) &&
         (draft->error = channels_request(communicator)))
         return;
@@ -164,7 +164,7 @@ static void choose_algorithm(struct plan *draft, const struct arguments *given)
     shape->may_offload = given->form == BLOCKING && !job.threads &&
                          communicator->offload != LEADERS_REFUSED &&
                          !(job.has_gpus && collective_reduces(shape->collective) &&
-                           !(draft->combiner.operation->predefined && draft->send.type->dense));
+                           !(draft->reducer.operation->predefined && draft->send.type->dense));
     if (given->internal) {
         struct choice choice = select_algorithm(&built_in, shape);
         adopt(draft, &choice);
@@ -194,7 +194,7 @@ void plan_choose(struct plan *draft, const struct arguments *given)
 {
     struct communicator *communicator = draft->communicator;
     const struct shape *shape = &draft->problem.shape;
-    draft->is_entered = !draft->alone;
+    draft->is_in_history = !draft->alone;
     /* Without a progress hook or thread, nothing advances a call after it has returned. In SimGrid,
      * which has no neighbourhood collectives, choir's persistent ones advance in the waits for
      * them. */
@@ -202,7 +202,7 @@ void plan_choose(struct plan *draft, const struct arguments *given)
     bool is_helped =
         given->form != BLOCKING && !given->internal && !draft->alone &&
         communicator_has_helpers(communicator) && draft->context->team &&
-        !(collective_reduces(given->collective) && !draft->combiner.operation->predefined);
+        !(collective_reduces(given->collective) && !draft->reducer.operation->predefined);
     if (may_be_on_gpu(given) && !bounce_is_worthwhile(draft))
         leave_to_host(draft, REASON_GPU);
     else if (draft->alone && communicator->graph.state == GRAPH_SERVED &&

@@ -254,7 +254,7 @@ static inline bool find_reduction(struct plan *draft, const struct arguments *gi
         return refuse(draft, BAD_OPERATION);
     struct datatype *type = draft->send.type;
     ASSUME(type);
-    if (!combiner_match(&draft->combiner, type, operation)) {
+    if (!combiner_match(&draft->reducer, type, operation)) {
         draft->reason = REASON_OPERATION_DOES_NOT_FIT;
         return false;
     }
@@ -267,11 +267,11 @@ static inline bool find_reduction(struct plan *draft, const struct arguments *gi
                         (shape->arithmetic == ARITHMETIC_INTEGER ||
                          type->element == ELEMENT_FLOAT || type->element == ELEMENT_DOUBLE);
     if (operation->operation == OPERATION_SUM && collective_can_round_once(given->collective)) {
-        draft->combiner.reduction.single_rounding_sum =
+        draft->reducer.reduction.single_rounding_sum =
             type->size == 2              ? kernel_wide_sum(type->element)
             : draft->communicator->exact ? kernel_exact_sum(type->element)
                                          : NULL;
-        shape->rounds_once = draft->combiner.reduction.single_rounding_sum;
+        shape->rounds_once = draft->reducer.reduction.single_rounding_sum;
         shape->partial_bytes =
             shape->rounds_once ? (unsigned short)partial_sum_bytes(type->element) : 0;
         shape->partial_word = PARTIAL_SUM_WORD;
@@ -295,11 +295,11 @@ bool plan_examine(struct plan *draft, const struct arguments *given,
     draft->is_internal = given->internal;
     draft->runner = RUN_HOST;
     draft->algorithm = NULL;
-    draft->is_entered = draft->takes_shorter = false;
-    draft->combiner.reduction = (struct reduction){.element = 1};
+    draft->is_in_history = draft->takes_shorter = false;
+    draft->reducer.reduction = (struct reduction){.element = 1};
     plan_clear_charge(draft);
     draft->race = NULL;
-    draft->pooling_calls = 0;
+    draft->time_reduction_calls = 0;
     draft->reason = REASON_BAD_ARGUMENT;
     draft->error = MPI_SUCCESS;
     draft->bad = BAD_NOTHING;
@@ -342,7 +342,7 @@ struct data_kind plan_data_kind(const struct plan *draft, const struct arguments
         (enum spacing)larger(view_spacing(given, &draft->send, &given->send),
                              view_spacing(given, &draft->receive, &given->receive)),
         KIND_PREDEFINED};
-    if (collective_reduces(given->collective) && !draft->combiner.operation->predefined)
+    if (collective_reduces(given->collective) && !draft->reducer.operation->predefined)
         kind.operation = draft->problem.shape.commutative ? KIND_USER : KIND_NONCOMMUTATIVE;
     return kind;
 }

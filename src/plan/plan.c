@@ -90,7 +90,7 @@ static void note_arguments(struct plan *plan, const struct arguments *given)
                                   reduces ? *given->op : host.op_null};
     note_types(plan, given, &plan->send, &given->send);
     note_types(plan, given, &plan->receive, &given->receive);
-    plan->has_user_handles = plan->type_count || (reduces && !plan->combiner.operation->predefined);
+    plan->has_user_handles = plan->type_count || (reduces && !plan->reducer.operation->predefined);
     bool has_both = plan->send.spread != ABSENT && plan->receive.spread != ABSENT;
     plan->alias_distance = has_both && plan->send.type
                                ? alias_distance(given, plan->problem.rank, plan->send.type->size)
@@ -107,7 +107,7 @@ static bool make_run(struct plan *plan)
                               .problem = &plan->problem,
                               .input = plan->input.cursor,
                               .output = plan->output.cursor,
-                              .combiner = &plan->combiner,
+                              .combiner = &plan->reducer,
                               .takes_shorter = plan->takes_shorter,
                               .persists = plan->form == PERSISTENT,
                               .first_polls = spins ? POLLS_OF_A_SHORT_WAIT : 0,
@@ -130,15 +130,15 @@ static bool prepare(struct plan *plan, const struct arguments *given)
     if (plan->runner != RUN_PREPOSTED && !plan_bind(plan, given, (struct block *)(plan + 1)))
         return false;
     if (collective_reduces(given->collective) && plan->runner != RUN_LOCAL &&
-        !plan->combiner.reduction.kernel) {
-        if (!combiner_prepare(&plan->combiner, shape->bytes))
+        !plan->reducer.reduction.kernel) {
+        if (!combiner_prepare(&plan->reducer, shape->bytes))
             return false;
-        plan->bytes += plan->combiner.room_bytes;
+        plan->bytes += plan->reducer.room_bytes;
     }
     /* Derived types must be held during a call, unless it is blocking and there is no other thread
      * that could free them. */
     plan->has_extra_work = plan->runner == RUN_LOCAL || plan->is_counted || plan->input_copy ||
-                           plan->short_bytes || plan_calls_program(plan) ||
+                           plan->short_bytes || plan_has_user_operation(plan) ||
                            (plan->type_count && (plan->form != BLOCKING || job.threads));
     plan->run_blocking = blocking_function_for(plan);
     return (plan->runner != RUN_SCHEDULE || make_run(plan)) &&
@@ -164,8 +164,8 @@ void plan_release(struct plan *plan)
     if (job_count(&plan->holders, -1))
         return;
     run_destroy(plan->run);
-    if (plan_calls_program(plan))
-        free(plan->combiner.room);
+    if (plan_has_user_operation(plan))
+        free(plan->reducer.room);
     if (plan->input_copy)
         free(plan->input_copy);
     if (plan->bounce)
@@ -195,13 +195,13 @@ static uint64_t sizes_to_compare(const struct plan *plan)
 
 void plan_label(struct plan *plan)
 {
-    if (!plan->is_entered)
+    if (!plan->is_in_history)
         return;
     enum collective collective = plan->problem.shape.collective;
     /* In a barrier, the operation tells choir's own from the program's, so that they never
      * match. */
     unsigned operation = collective_reduces(collective)
-                             ? plan->combiner.operation->operation
+                             ? plan->reducer.operation->operation
                              : collective == BARRIER && plan->is_internal;
     plan->label =
         call_label_of(signature_call(collective, plan->form, operation, plan->problem.root),
@@ -211,6 +211,6 @@ void plan_label(struct plan *plan)
 bool plan_has_its_operation(const struct plan *plan)
 {
     int ignored;
-    return operation_find(plan->key.op, &ignored) == plan->combiner.operation &&
-           plan->combiner.operation->commutative == plan->problem.shape.commutative;
+    return operation_find(plan->key.op, &ignored) == plan->reducer.operation &&
+           plan->reducer.operation->commutative == plan->problem.shape.commutative;
 }

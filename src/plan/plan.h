@@ -92,7 +92,7 @@ struct plan {
     bool is_resizable;
     /* Its calls are added to the context's history and digest, as are all calls that the ranks must
      * make alike. */
-    bool is_entered;
+    bool is_in_history;
     bool in_place;
     bool is_internal;   /* see `internal` in arguments.h */
     bool alone;         /* no other rank takes part with this one */
@@ -100,12 +100,12 @@ struct plan {
     struct race *race;  /* the race that wants this call timed, or NULL */
     /* While its race reduces the ranks' times, how many calls that has taken so far; otherwise
      * 0. */
-    int pooling_calls;
+    int time_reduction_calls;
     int error;             /* an MPI error code from examining or choosing */
     enum bad_argument bad; /* which argument, if `reason` is REASON_BAD_ARGUMENT */
     struct view send, receive;
     struct problem problem;
-    struct combiner combiner;
+    struct combiner reducer;
 
     /* plan_create() fills in the remaining fields. */
     struct plan *next; /* in the cache */
@@ -188,16 +188,16 @@ ALWAYS_INLINE bool may_be_on_gpu(const struct arguments *given)
 }
 
 /* Whether the plan reduces with a user-defined operation. */
-static inline bool plan_calls_program(const struct plan *plan)
+static inline bool plan_has_user_operation(const struct plan *plan)
 {
-    return collective_reduces(plan->problem.shape.collective) && plan->combiner.reduction.user;
+    return collective_reduces(plan->problem.shape.collective) && plan->reducer.reduction.user;
 }
 
 /* Whether the plan's calls run without calling the host, so that the helper thread can run them. A
  * user-defined operation is applied through the host. */
 static inline bool plan_needs_no_host(const struct plan *plan)
 {
-    return plan->runner == RUN_SHM && !plan_calls_program(plan);
+    return plan->runner == RUN_SHM && !plan_has_user_operation(plan);
 }
 
 /* Whether one of the plan's datatypes is known to have been freed, so that no call can match the

@@ -56,7 +56,7 @@ ALWAYS_INLINE bool resize_counts(struct plan *plan, const struct arguments *give
     size_t bytes = collective_hides_sizes(collective)   ? 0
                    : collective == REDUCE_SCATTER_BLOCK ? block * (size_t)plan->communicator->size
                                                         : block;
-    if (collective_reduces(collective) && bytes > plan->combiner.most_bytes)
+    if (collective_reduces(collective) && bytes > plan->reducer.most_bytes)
         return false;
     plan->key.root = problem->root = given->root;
     plan->key.send_count = given->send.count;
@@ -71,7 +71,7 @@ ALWAYS_INLINE bool resize_counts(struct plan *plan, const struct arguments *give
      * caller checks the operation next. */
     unsigned operation = !collective_reduces(collective) ? 0
                          : plan->has_user_handles        ? OPERATIONS
-                                                         : plan->combiner.operation->operation;
+                                                         : plan->reducer.operation->operation;
     plan->label = call_label_of(signature_call(collective, BLOCKING, operation, given->root), bytes,
                                 collective_pairs_ranks(collective) ? 0 : bytes, CHOICE_OF_SHM);
     plan->charge = plan->charge ? learner_charge(collective, bytes) : 0;

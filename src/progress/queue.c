@@ -70,7 +70,7 @@ static enum progress step_call(struct call *call, enum driver driver)
      * program's handler. */
     if (driver >= BY_HELPER && collective_reduces(call->plan->problem.shape.collective)) {
         feclearexcept(FE_ALL_EXCEPT);
-        fesetmode(&call->arithmetic);
+        fesetmode(&call->float_mode);
         fedisableexcept(FE_ALL_EXCEPT);
     }
     return driver == BY_HELPER ? call_step_without_host(call) : call_step(call, call->may_block);
@@ -163,7 +163,7 @@ void queue_add(struct call *call)
         return;
     }
     if (collective_reduces(plan->problem.shape.collective))
-        fegetmode(&call->arithmetic);
+        fegetmode(&call->float_mode);
     progress_lock();
     unsigned queued = atomic_load_explicit(&context->queued, memory_order_relaxed);
     atomic_store_explicit(&context->queued, queued + 1, memory_order_relaxed);
@@ -217,7 +217,7 @@ static bool expire_duplicate(struct task *task, const void *handle)
 {
     for (const struct call *call = task->calls; call; call = call->next)
         if (((const struct request *)call)->handle == *(const MPI_Request *)handle &&
-            call->plan->is_entered) {
+            call->plan->is_in_history) {
             struct context *context = call->plan->context;
             context->constructor = "MPI_Comm_idup";
             context->constructors_call = call->number;
