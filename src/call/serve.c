@@ -406,8 +406,8 @@ int serve_barrier(struct communicator *on)
 bool serve_can_gather(const struct communicator *on, enum form form)
 {
     return !on->context ||
-           (on->context->usable &&
-            (form == BLOCKING || job.driven || on->size <= MOST_RANKS_OF_A_PREPOSTED_ALLGATHER));
+           (on->context->usable && (form == BLOCKING || job.has_progress_driver ||
+                                    on->size <= MOST_RANKS_OF_A_PREPOSTED_ALLGATHER));
 }
 
 int serve_allgather(const void *own, int bytes, void *all, struct communicator *on,

@@ -60,7 +60,7 @@ ALWAYS_INLINE bool passes_through(const struct communicator *communicator,
 {
     bool follows_edges = collective_follows_edges(given->collective);
     bool goes_to_host = !communicator ||
-                        (given->form == NONBLOCKING && !job.driven &&
+                        (given->form == NONBLOCKING && !job.has_progress_driver &&
                          !communicator_has_helpers(communicator) && !follows_edges) ||
                         (follows_edges && communicator->graph.state == GRAPH_PARTIAL) ||
                         communicator_forces_host(communicator, given->collective);

@@ -95,12 +95,12 @@ int communicator_open(struct communicator *communicator, MPI_Comm handle)
 
 void communicator_hold(struct communicator *communicator)
 {
-    job_count(&communicator->holders, 1);
+    job_counter_add(&communicator->holders, 1);
 }
 
 void communicator_release(struct communicator *communicator)
 {
-    if (job_count(&communicator->holders, -1))
+    if (job_counter_add(&communicator->holders, -1))
         return;
     cache_clear(&communicator->plans);
     channels_forget_holder(communicator);

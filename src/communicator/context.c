@@ -103,8 +103,8 @@ static bool find_routes(struct context *context)
     if (!membership || !(context->membership = membership_share(membership)))
         return false;
     context->routes.peers = context->membership->peers;
-    context->routes.cut = job.eager_cut;
-    context->routes.unconfirmed = job.unconfirmed;
+    context->routes.cut = job.eager_split;
+    context->routes.unconfirmed = job.unacknowledged;
     return note_tags(context);
 }
 

@@ -51,14 +51,14 @@ struct context {
     atomic_int awaited;
     /* When that wait began, and when it is next to check for a mismatch, to query other ranks and
      * to wake their helper threads. */
-    double waiting_since, next_look, next_question, next_call_for_help;
+    double waiting_since, next_check, next_query, next_helper_check;
     /* The name of the last communicator constructor that has made a call here, and the number of
      * that call. Error messages name the constructor instead of choir's own barrier or
      * allgather. */
     const char *constructor;
-    uint64_t constructors_call;
+    uint64_t constructor_call;
     /* When the watched call began to wait, on the clock that CHOIR_TIMEOUT is measured by. */
-    double limited_since;
+    double timeout_start;
     /* How many blocking calls are left until its next channel request, and how many lie between two
      * (channels.h). Both are 0 if it never makes one. */
     unsigned calls_until_request, request_interval;

@@ -22,7 +22,7 @@ struct job {
     bool host_packs_gpu_memory; /* on this rank, MPI_Pack is known to take it */
     bool threads;               /* some rank may call MPI from several threads at once */
     /* A progress hook in the host, or CHOIR_PROGRESS=thread, advances any nonblocking call. */
-    bool driven;
+    bool has_progress_driver;
     /* Each rank that shares memory has a helper thread, or a progress hook until it starts one. */
     bool has_helpers;
     bool oversubscribed; /* the node's ranks outnumber their cores */
@@ -35,12 +35,12 @@ struct job {
     struct network network;
     const struct loggp *loggp;           /* NULL unless it was measured */
     bool knows_latency, knows_bandwidth; /* where false, `loggp` has a guess */
-    struct eager_cut eager_cut;
+    struct eager_cut eager_split;
     /* These three arrays are indexed by world rank. The entries of the last do change during the
      * job: see struct routes. */
     struct place *places;
     int *local_ranks; /* its rank on its real node, whatever CHOIR_NODES says */
-    _Atomic unsigned short *unconfirmed;
+    _Atomic unsigned short *unacknowledged;
     struct node *node; /* NULL without shared memory */
     int local_size;    /* how many ranks this real node has */
 };
@@ -50,7 +50,7 @@ extern HIDDEN struct job job;
 /* Adds `change` to a counter that the helper thread does not touch, and returns the new value. The
  * addition is atomic only if the job has threads, because an atomic one would stall until a call's
  * posts to shared memory have left the core. */
-static inline int job_count(atomic_int *count, int change)
+static inline int job_counter_add(atomic_int *count, int change)
 {
     if (job.threads)
         return atomic_fetch_add_explicit(count, change, memory_order_acq_rel) + change;

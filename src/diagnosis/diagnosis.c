@@ -172,8 +172,8 @@ void diagnose_timeout(struct diagnosis *diagnosis, const struct context_record *
     error_set(&diagnosis->line,
               "CHOIR_TIMEOUT: rank %d has waited %g s in call %" PRIu64 " on %s, %s; %s",
               record->rank, job.settings.timeout, number, describe_communicator(record).text,
-              record->context->constructors_call == number ? record->context->constructor
-                                                           : describe_own(record, number).text,
+              record->context->constructor_call == number ? record->context->constructor
+                                                          : describe_own(record, number).text,
               missing);
 }
 

@@ -245,9 +245,9 @@ int mismatch_watch(struct context *context, uint64_t number, const struct proble
         atomic_store_explicit(&context->awaited, NOBODY, memory_order_relaxed);
         atomic_store_explicit(&context->watched, number, memory_order_relaxed);
         context->waiting_since = now;
-        context->limited_since = running;
-        context->next_look = now + first_check;
-        context->next_question = now + first_query;
+        context->timeout_start = running;
+        context->next_check = now + first_check;
+        context->next_query = now + first_query;
         status_wait(context->status, now);
     }
     /* Only the program's wait for a nonblocking call knows that it is waiting, so the time limit of
@@ -255,16 +255,16 @@ int mismatch_watch(struct context *context, uint64_t number, const struct proble
     bool blocks = !atomic_load_explicit(&context->queued, memory_order_relaxed);
     if (has_limit && now > context->waiting_since + job.settings.timeout / 2)
         context->awaited = awaited_rank(context, run);
-    if (has_limit && blocks && timeout_has_passed(context->limited_since))
+    if (has_limit && blocks && timeout_has_passed(context->timeout_start))
         timeout_expire(context, number);
-    if (now < context->next_look)
+    if (now < context->next_check)
         return MPI_SUCCESS;
-    context->next_look = now + between_checks;
+    context->next_check = now + between_checks;
     if (blocks)
         status_name(context->status, context->record->comm);
     int error = check_for_mismatch(context, problem, run);
-    if (!error && now >= context->next_question && ask_others(context, run))
-        context->next_question = next_query_time(context, now);
+    if (!error && now >= context->next_query && ask_others(context, run))
+        context->next_query = next_query_time(context, now);
     return error;
 }
 

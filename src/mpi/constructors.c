@@ -86,7 +86,7 @@ static int start_time_limit(MPI_Comm comm, const char *call, struct watchdog *wa
     if (!parent->context)
         return MPI_SUCCESS;
     parent->context->constructor = call;
-    parent->context->constructors_call = parent->context->history->calls + 1;
+    parent->context->constructor_call = parent->context->history->calls + 1;
     return host_raise(comm, serve_barrier(parent));
 }
 

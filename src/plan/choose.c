@@ -198,7 +198,8 @@ void plan_choose(struct plan *draft, const struct arguments *given)
     /* Without a progress hook or thread, nothing advances a call after it has returned. In SimGrid,
      * which has no neighbourhood collectives, choir's persistent ones advance in the waits for
      * them. */
-    bool lacks_progress = given->form != BLOCKING && !job.driven && !(SIMULATED && shape->persists);
+    bool lacks_progress =
+        given->form != BLOCKING && !job.has_progress_driver && !(SIMULATED && shape->persists);
     bool is_helped =
         given->form != BLOCKING && !given->internal && !draft->alone &&
         communicator_has_helpers(communicator) && draft->context->team &&

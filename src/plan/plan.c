@@ -161,7 +161,7 @@ struct plan *plan_create(const struct plan *draft, const struct arguments *given
 
 void plan_release(struct plan *plan)
 {
-    if (job_count(&plan->holders, -1))
+    if (job_counter_add(&plan->holders, -1))
         return;
     run_destroy(plan->run);
     if (plan_has_user_operation(plan))

@@ -175,7 +175,7 @@ void plan_label(struct plan *plan);
 
 static inline void plan_hold(struct plan *plan)
 {
-    job_count(&plan->holders, 1);
+    job_counter_add(&plan->holders, 1);
 }
 
 /* Drops one reference, and frees the plan with the last. */

@@ -82,6 +82,6 @@ int generalized_create(atomic_int *error, MPI_Request *handle)
 
 void generalized_complete(MPI_Request handle)
 {
-    job_count(&completions, 1);
+    job_counter_add(&completions, 1);
     host.Grequest_complete(handle);
 }

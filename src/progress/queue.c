@@ -54,9 +54,9 @@ static void publish_owed_work(const struct context *context)
 static void call_helpers(struct context *context)
 {
     double now = job.has_helpers && context_whole_team(context) ? clock_seconds() : 0;
-    if (now <= context->next_call_for_help)
+    if (now <= context->next_helper_check)
         return;
-    context->next_call_for_help =
+    context->next_helper_check =
         now + (job.oversubscribed ? between_oversubscribed_peer_checks : between_peer_checks);
     team_wake_helpers(context->team);
 }
@@ -206,7 +206,7 @@ static bool expire_if_awaited(struct task *task, const void *awaited)
     struct context *context = (struct context *)task;
     const struct call *call = task->advance == advance ? context->running : NULL;
     if (call && is_awaited(task, awaited) && context->watched == call->number &&
-        timeout_has_passed(context->limited_since))
+        timeout_has_passed(context->timeout_start))
         timeout_expire(context, call->number);
     return false;
 }
@@ -220,7 +220,7 @@ static bool expire_duplicate(struct task *task, const void *handle)
             call->plan->is_in_history) {
             struct context *context = call->plan->context;
             context->constructor = "MPI_Comm_idup";
-            context->constructors_call = call->number;
+            context->constructor_call = call->number;
             timeout_expire(context, call->number);
             return true;
         }

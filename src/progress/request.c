@@ -76,7 +76,7 @@ static void destroy(struct request *request)
 static void deactivate(struct request *request)
 {
     request->active = false;
-    job_count(&requests_active, -1);
+    job_counter_add(&requests_active, -1);
 }
 
 /* The delete callback of the attribute on a request's sentinel datatype. Requests cannot have
@@ -168,7 +168,7 @@ static void complete_generalized(struct call *call)
     if (call->error) {
         request->active = true;
         mark_finished(call);
-        job_count(&requests_active, 1);
+        job_counter_add(&requests_active, 1);
         if (handle_add(&requests, (uintptr_t)handle, request))
             return;
         deactivate(request);
@@ -198,7 +198,7 @@ static void start(struct request *request)
     if (!request->generalized) {
         request->active = true;
         atomic_store_explicit(&request->finished, false, memory_order_relaxed);
-        job_count(&requests_active, 1);
+        job_counter_add(&requests_active, 1);
     }
     call_start(&request->call);
     if (request->call.plan->runner == RUN_PREPOSTED)

@@ -80,7 +80,7 @@ static void settle_capabilities(int level)
     }
     all_want_thread = !capabilities.not_asked;
     job.threads = capabilities.threads;
-    job.driven = !capabilities.no_hook;
+    job.has_progress_driver = !capabilities.no_hook;
     job.policy.network_sums = !capabilities.no_sharp;
     job.highest_tag = -capabilities.lowest_tag_negated;
     job.serving = !job.settings.disable && !capabilities.fault_tolerance;
@@ -105,12 +105,12 @@ static void settle_helper(int level)
 {
     bool calls_host = all_want_thread;
     job.has_helpers = job.settings.helper && !SIMULATED;
-    if (!calls_host && (job.driven || !job.has_helpers))
+    if (!calls_host && (job.has_progress_driver || !job.has_helpers))
         return;
     bool is_ready = calls_host ? level == MPI_THREAD_MULTIPLE && helper_start(true)
                                : !job.node || helper_start(false);
     if (!host_highest(message_world, !is_ready)) {
-        job.driven |= calls_host;
+        job.has_progress_driver |= calls_host;
         return;
     }
     job.has_helpers = false;

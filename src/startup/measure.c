@@ -150,8 +150,8 @@ NEVER_INLINE bool make_loggp(const struct measurements *measurements, const stru
     loggp->near_latency = near - 2 * loggp->overhead;
     loggp->latency = fmax(mean_of(measurements, FAR_TIME, near), near) - 2 * loggp->overhead;
     loggp->bandwidth = loggp->uplink = 1 / byte;
-    if (job.eager_cut.longest)
-        loggp->eager_limit = (double)job.eager_cut.longest;
+    if (job.eager_split.longest)
+        loggp->eager_limit = (double)job.eager_split.longest;
     add_uplinks(loggp, measurements, layout);
     job.knows_latency = knows_latency;
     job.knows_bandwidth = knows_bandwidth;
@@ -178,7 +178,7 @@ void startup_measure_network(void)
     host.Iallreduce(MPI_IN_PLACE, &measurements, sizeof measurements / sizeof(int64_t), MPI_INT64_T,
                     MPI_SUM, message_world, &request);
     startup_wait(&request);
-    job.eager_cut = agreed_split(&measurements);
+    job.eager_split = agreed_split(&measurements);
     job.loggp = job.settings.learn && make_loggp(&measurements, layout, &loggp) ? &loggp : NULL;
     environment_leave(saved);
     layout_destroy(layout);

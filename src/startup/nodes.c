@@ -131,7 +131,7 @@ void startup_find_nodes(void)
     size_t ranks = (size_t)job.ranks;
     job.places = startup_allocate(ranks, sizeof *job.places);
     job.local_ranks = startup_allocate(ranks, sizeof *job.local_ranks);
-    job.unconfirmed = startup_allocate(ranks, sizeof *job.unconfirmed);
+    job.unacknowledged = startup_allocate(ranks, sizeof *job.unacknowledged);
     host.Allgather(&own, sizeof own, host.byte, job.places, sizeof own, host.byte, message_world);
     /* Numbers the ranks of each node. A node is named by its lowest rank, whose own entry serves as
      * the counter, and is reset afterwards. */
