@@ -103,7 +103,7 @@ static bool find_routes(struct context *context)
     if (!membership || !(context->membership = membership_share(membership)))
         return false;
     context->routes.peers = context->membership->peers;
-    context->routes.cut = job.eager_split;
+    context->routes.eager_split = job.eager_split;
     context->routes.unconfirmed = job.unacknowledged;
     return note_tags(context);
 }

@@ -35,7 +35,7 @@ struct job {
     struct network network;
     const struct loggp *loggp;           /* NULL unless it was measured */
     bool knows_latency, knows_bandwidth; /* where false, `loggp` has a guess */
-    struct eager_cut eager_split;
+    struct eager_split eager_split;
     /* These three arrays are indexed by world rank. The entries of the last do change during the
      * job: see struct routes. */
     struct place *places;

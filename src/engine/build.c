@@ -243,7 +243,7 @@ struct run *run_create(const struct binding *binding)
     bool is_built = run_build(run, false);
     /* The eager split requires both ends of a message to know its length, and each other. */
     if (!binding->takes_shorter && !run->schedule.extends)
-        run->cut = binding->routes->cut;
+        run->eager_split = binding->routes->eager_split;
     if (is_built && compile(run) && (!run->probes || run_make_room(run)))
         return run;
     run_destroy(run);

@@ -28,7 +28,7 @@ _Static_assert(STREAMS + 1 == 1 << STREAM_BITS, "the streams fill their bits");
 /* The range of message lengths that are just above the host's eager limit, and that start-up has
  * measured to be faster as several eager fragments than with the host's rendezvous handshake. Each
  * fragment has `shortest` / 2 bytes. Both fields are 0 if splitting does not pay. */
-struct eager_cut {
+struct eager_split {
     size_t shortest, longest;
 };
 
@@ -38,7 +38,7 @@ struct routes {
     int *tags;
     int tag;
     int range; /* the length of the shortest of the ranges: a power of two */
-    struct eager_cut cut;
+    struct eager_split eager_split;
     /* The flow control counters, indexed by world rank and shared by all contexts: how much this
      * rank has sent to each since its last synchronous send to it. */
     _Atomic unsigned short *unconfirmed;

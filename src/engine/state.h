@@ -137,7 +137,7 @@ struct run {
     /* What each call of the compiled schedule adds to the `message_balance` of the routes. */
     int surplus;
     /* That of the routes, or zeros if this run's messages must not be split. */
-    struct eager_cut cut;
+    struct eager_split eager_split;
     /* A dummy `last_call` for sends that need not record the call's number. Nobody reads it. */
     _Atomic uint32_t dummy_last_call;
 

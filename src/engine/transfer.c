@@ -43,8 +43,9 @@ static size_t full_fragment(const struct run *run, const struct step_record *rec
     size_t bytes = span_of(record).bytes;
     if (run->binding.takes_shorter)
         return FRAGMENT_OF_UNKNOWN_LENGTH;
-    return bytes >= run->cut.shortest && bytes <= run->cut.longest && bytes ? run->cut.shortest / 2
-                                                                            : FRAGMENT;
+    return bytes >= run->eager_split.shortest && bytes <= run->eager_split.longest && bytes
+               ? run->eager_split.shortest / 2
+               : FRAGMENT;
 }
 
 size_t transfer_fragments(const struct run *run, const struct step_record *record)

@@ -90,16 +90,16 @@ static double mean_of(const struct measurements *measurements, enum figure figur
 }
 
 /* Returns the message lengths that most pairs found faster when split into eager fragments. */
-static struct eager_cut agreed_split(const struct measurements *measurements)
+static struct eager_split agreed_split(const struct measurements *measurements)
 {
     for (int probe = 0; probe < SPLIT_PROBES; probe++) {
         size_t bytes = (size_t)SHORTEST_SPLIT << probe;
         int64_t half = measurements->ranks / 2;
         if (measurements->halves[probe] > half)
-            return (struct eager_cut){bytes,
-                                      measurements->quarters[probe] > half ? 2 * bytes : bytes};
+            return (struct eager_split){bytes,
+                                        measurements->quarters[probe] > half ? 2 * bytes : bytes};
     }
-    return (struct eager_cut){0, 0};
+    return (struct eager_split){0, 0};
 }
 
 /* Estimates the bandwidth of the uplinks from the taper, which is how many times longer a byte took
