@@ -104,7 +104,7 @@ static bool find_routes(struct context *context)
         return false;
     context->routes.peers = context->membership->peers;
     context->routes.eager_split = job.eager_split;
-    context->routes.unconfirmed = job.unacknowledged;
+    context->routes.unacknowledged = job.unacknowledged;
     return note_tags(context);
 }
 

@@ -130,7 +130,7 @@ static uint64_t checksum_term(const struct context *context)
 static void add_checksums(struct checksums *sum, const struct context *context)
 {
     sum->calls += checksum_term(context);
-    sum->messages += (uint64_t)context->routes.surplus;
+    sum->messages += (uint64_t)context->routes.message_balance;
 }
 
 void query_close_context(struct context *context)

@@ -178,7 +178,7 @@ static bool make_actions(struct run *run, const struct instructions *list)
         }
     }
     *action = (struct action){.kind = ACTION_END};
-    run->surplus = run_message_balance(run);
+    run->message_balance = run_message_balance(run);
     run_lay_out_requests(run);
     return true;
 }

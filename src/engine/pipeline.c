@@ -289,7 +289,7 @@ static bool poll_host_and_node(struct run *run, enum poll poll)
  * that it borrowed. */
 static enum progress end_part(struct run *run)
 {
-    run->binding.routes->surplus += run_message_balance(run);
+    run->binding.routes->message_balance += run_message_balance(run);
     if (run->schedule.continues) {
         scratch_reuse(&run->scratch);
         run_build(run, true);

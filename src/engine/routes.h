@@ -41,11 +41,11 @@ struct routes {
     struct eager_split eager_split;
     /* The flow control counters, indexed by world rank and shared by all contexts: how much this
      * rank has sent to each since its last synchronous send to it. */
-    _Atomic unsigned short *unconfirmed;
+    _Atomic unsigned short *unacknowledged;
     /* Messages sent minus messages received, in calls whose receivers do not know the lengths. The
      * sum over the job is checked at its end, since nothing else reveals a block that was sent to a
      * rank with a count of 0 for it. */
-    int64_t surplus;
+    int64_t message_balance;
     /* Indexed by rank % REMEMBERED_PEERS: the number of the last call in which this rank sent such
      * a rank a message whose existence depends on the counts. With it, a peer that waits can be
      * told that no message is coming. */

@@ -118,7 +118,7 @@ NEVER_INLINE enum progress follow_actions(struct run *run, bool may_block)
                 return pause_at(run, action);
             break;
         case ACTION_END:
-            run->binding.routes->surplus += run->surplus;
+            run->binding.routes->message_balance += run->message_balance;
             if (!run->keeps_scratch)
                 scratch_return(&run->scratch);
             return PROGRESS_DONE;

@@ -135,7 +135,7 @@ struct run {
     /* pipeline_start() has run before. */
     bool is_used;
     /* What each call of the compiled schedule adds to the `message_balance` of the routes. */
-    int surplus;
+    int message_balance;
     /* That of the routes, or zeros if this run's messages must not be split. */
     struct eager_split eager_split;
     /* A dummy `last_call` for sends that need not record the call's number. Nobody reads it. */

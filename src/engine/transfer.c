@@ -25,7 +25,7 @@ struct flow_control transfer_flow_control(struct run *run, const struct step_rec
     };
     struct routes *routes = run->binding.routes;
     return (struct flow_control){
-        &routes->unconfirmed[routes->peers[record->peer]],
+        &routes->unacknowledged[routes->peers[record->peer]],
         (unsigned)smaller(1 + record->from.bytes / BYTES_PER_UNIT, MOST_UNACKNOWLEDGED / 16),
         record->synchronous ? 0 : MOST_UNACKNOWLEDGED,
         message_may_be_missing(run, record) ? routes_last_call(routes, record->peer)
