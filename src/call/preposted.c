@@ -50,7 +50,8 @@ static int add_edges(struct preposted *messages, const struct arguments *given,
     for (int i = 0; i < edge_count(plan, direction) && !error; i++) {
         struct edge edge =
             neighbourhood ? neighbourhood->of[direction].edges[i] : (struct edge){i, i, 0};
-        int tag = routes_tag(routes, sends ? edge.peer : plan->context->rank) + TAG_OFFSET_AT_ONCE;
+        int tag =
+            routes_tag(routes, sends ? edge.peer : plan->context->rank) + TAG_OFFSET_PREPOSTED;
         struct message_data data = block_of(given, sends ? &plan->send : &plan->receive,
                                             sends ? &given->send : &given->receive, edge.block);
         error = message_post(data, sends, plan->form == PERSISTENT, routes->peers[edge.peer], tag,

@@ -164,9 +164,9 @@ static void send_query(int peer, struct query query)
     exchange->outstanding = 2;
     exchange->next = exchanges;
     exchanges = exchange;
-    message_receive(&exchange->reply, sizeof exchange->reply, peer, TAG_ANSWER,
+    message_receive(&exchange->reply, sizeof exchange->reply, peer, TAG_REPLY,
                     &exchange->requests[0]);
-    message_send(&exchange->query, sizeof query, peer, TAG_QUESTION, false, &exchange->requests[1]);
+    message_send(&exchange->query, sizeof query, peer, TAG_QUERY, false, &exchange->requests[1]);
 }
 
 /* Tests the exchange's requests. One that fails counts as complete. */
@@ -301,7 +301,7 @@ static void post_receive(void)
 {
     inbox.is_full = false;
     inbox.request = host.request_null;
-    message_receive(&inbox.query, sizeof inbox.query, MPI_ANY_SOURCE, TAG_QUESTION, &inbox.request);
+    message_receive(&inbox.query, sizeof inbox.query, MPI_ANY_SOURCE, TAG_QUERY, &inbox.request);
 }
 
 static bool has_query(void)
@@ -332,7 +332,7 @@ static bool reply_to_query(int peer, const struct query *query)
         record = record->next;
     if (record)
         fill_reply(record, peer, query, reply);
-    message_send(reply, sizeof *reply, peer, TAG_ANSWER, false, &message->request);
+    message_send(reply, sizeof *reply, peer, TAG_REPLY, false, &message->request);
     detach(message);
     return true;
 }

@@ -17,8 +17,8 @@ enum {
     /* Schedules never use the highest stream number. It carries the messages whose tags hold no
      * digest: the time reductions of races, and preposted calls. These are their offsets in the tag
      * range. */
-    TAG_OFFSET_POOLING = STREAMS,
-    TAG_OFFSET_AT_ONCE = STREAMS + (1 << STREAM_BITS),
+    TAG_OFFSET_TIME_REDUCTION = STREAMS,
+    TAG_OFFSET_PREPOSTED = STREAMS + (1 << STREAM_BITS),
     SHORTEST_TAG_RANGE = 4 << STREAM_BITS,
     /* The length of `last_call` in struct routes. */
     REMEMBERED_PEERS = 256

@@ -16,8 +16,8 @@ enum {
     /* Creates communicators of node leaders. */
     TAG_LEADERS = 2,
     /* The diagnosis's queries and replies. */
-    TAG_QUESTION = 3,
-    TAG_ANSWER = 4,
+    TAG_QUERY = 3,
+    TAG_REPLY = 4,
     /* Measures the network at start-up. */
     TAG_MEASURE = 5,
     FIRST_FREE_TAG = 64

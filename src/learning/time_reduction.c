@@ -34,7 +34,8 @@ static int post(struct time_reduction_messages *messages, const struct context *
         return MPI_ERR_NO_MEM;
     messages->of[messages->count++] = message;
     int peer = context->routes.peers[rank];
-    int tag = routes_tag(&context->routes, times ? rank : context->rank) + TAG_OFFSET_POOLING;
+    int tag =
+        routes_tag(&context->routes, times ? rank : context->rank) + TAG_OFFSET_TIME_REDUCTION;
     if (!times)
         return message_receive(message->data, sizeof *times, peer, tag, &message->request);
     memcpy(message->data, times, sizeof *times);
