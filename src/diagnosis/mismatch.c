@@ -164,10 +164,10 @@ static bool check_reply(struct diagnosis *diagnosis, const struct context *conte
             return true;
         }
     }
-    bool is_in_vain = reply->sends_nothing && (!run || run_may_wait_in_vain(run)) &&
+    bool is_in_vain = reply->sends_nothing && (!run || run_awaited_may_be_missing(run)) &&
                       awaited_rank(context, run) == reply->rank;
     return reply->number == number &&
-           (is_in_vain || (run && run_is_left_on_node(run, reply->rank))) &&
+           (is_in_vain || (run && run_awaits_finished_rank(run, reply->rank))) &&
            diagnose_absent_sender(diagnosis, record, number, reply->rank, "sends it none");
 }
 

@@ -80,7 +80,7 @@ int run_awaited(const struct run *run);
 
 /* Whether the run waits in shared memory for a post from `rank`, although that rank has already
  * finished the node's stage, and so will never make the post. */
-bool run_is_left_on_node(const struct run *run, int rank);
+bool run_awaits_finished_rank(const struct run *run, int rank);
 
 /* A send that the host has not completed, in a call whose receivers do not know the lengths. If the
  * receiver has a count of 0 for it, no receive will ever match it. */
@@ -105,7 +105,7 @@ bool run_each_receiver(const struct run *run, void (*visit)(void *state, int ran
 
 /* Whether the message that the run awaits from run_awaited() may never be sent although the ranks'
  * digests agree. That happens if the two ranks disagree on whether a block is empty. */
-bool run_may_wait_in_vain(const struct run *run);
+bool run_awaited_may_be_missing(const struct run *run);
 
 /* Ends the call with an error, and cancels its receives so that they write to no buffer later. */
 void run_abandon(struct run *run, int error);

@@ -38,7 +38,7 @@ int run_awaited(const struct run *run)
     return local_rank == NOBODY ? NOBODY : rank_on_node(run, local_rank);
 }
 
-bool run_is_left_on_node(const struct run *run, int rank)
+bool run_awaits_finished_rank(const struct run *run, int rank)
 {
     int local_rank = awaited_on_node(run);
     /* The rank may have posted and then finished between the first two checks, so the first is
@@ -113,7 +113,7 @@ bool run_finds_stray_message(struct run *run)
     return true;
 }
 
-bool run_may_wait_in_vain(const struct run *run)
+bool run_awaited_may_be_missing(const struct run *run)
 {
     MPI_Request *request;
     step s = awaited_receive(run, &request);
