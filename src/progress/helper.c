@@ -69,13 +69,14 @@ static double serve(double *last_step)
 static void *help(void *unused)
 {
     for (double last_step = 0;;) {
-        uint32_t ticket = doorbell_ticket(progress_bell, HELPER_SLEEPS);
+        uint32_t ticket = doorbell_ticket(progress_doorbell, HELPER_SLEEPS);
         if (!runs)
             return unused;
         /* helper_note_task() also uses an exchange. So either serve() sees a new task, or the
          * thread that added it sees this flag and rings the doorbell. */
         atomic_exchange(&awaits_task, calls_host);
-        if (doorbell_sleep(progress_bell, HELPER_SLEEPS, ticket, serve(&last_step)) && calls_host)
+        if (doorbell_sleep(progress_doorbell, HELPER_SLEEPS, ticket, serve(&last_step)) &&
+            calls_host)
             last_step = clock_seconds();
     }
 }
@@ -99,7 +100,7 @@ void helper_stop(void)
     was_tried = true;
     if (!atomic_exchange(&runs, false))
         return;
-    doorbell_ring(progress_bell, HELPER_SLEEPS);
+    doorbell_ring(progress_doorbell, HELPER_SLEEPS);
     pthread_join(thread, NULL);
 }
 
@@ -111,7 +112,7 @@ bool helper_calls_host(void)
 void helper_note_task(void)
 {
     if (helper_calls_host() && atomic_exchange(&awaits_task, false))
-        doorbell_ring(progress_bell, HELPER_SLEEPS);
+        doorbell_ring(progress_doorbell, HELPER_SLEEPS);
 }
 
 bool helper_send_off_duty(void)
@@ -119,9 +120,9 @@ bool helper_send_off_duty(void)
     if (!has_turn)
         return false;
     /* While `asleep` is not 0, the helper is off duty. */
-    progress_bell->asleep++;
+    progress_doorbell->asleep++;
     pthread_mutex_lock(&turn);
-    progress_bell->asleep--;
+    progress_doorbell->asleep--;
     pthread_mutex_unlock(&turn);
     return true;
 }

@@ -18,7 +18,7 @@ struct job job;
 atomic_size_t progress_task_count;
 
 static struct doorbell private_doorbell;
-struct doorbell *progress_bell = &private_doorbell;
+struct doorbell *progress_doorbell = &private_doorbell;
 
 static struct lock lock = {.single_threaded = true};
 
@@ -75,14 +75,14 @@ static bool try_lock(enum driver driver)
         return lock_try(&lock);
     if (!lock_try(&lock) && !(helper_send_off_duty() && lock_try(&lock)))
         return false;
-    doorbell_count_visit(progress_bell);
+    doorbell_count_visit(progress_doorbell);
     return true;
 }
 
 static void unlock(enum driver driver)
 {
     if (driver != BY_HELPER) {
-        doorbell_count_visit(progress_bell);
+        doorbell_count_visit(progress_doorbell);
         /* The helper uses the node's cells only while there are tasks. Without any, a program with
          * one thread needs no atomic operations for the node's lock. */
         if (job.node && !job.threads)
@@ -144,8 +144,8 @@ static bool advance_tasks(enum driver driver, size_t most_fruitless)
         return false;
     atomic_store_explicit(&active, true, memory_order_relaxed);
     /* Another thread may be asleep in a wait for what has just been done. */
-    if (atomic_load_explicit(&progress_bell->asleep, memory_order_relaxed))
-        doorbell_ring(progress_bell, PROGRAM_SLEEPS);
+    if (atomic_load_explicit(&progress_doorbell->asleep, memory_order_relaxed))
+        doorbell_ring(progress_doorbell, PROGRAM_SLEEPS);
     return true;
 }
 

@@ -41,7 +41,7 @@ struct task {
 extern HIDDEN atomic_size_t progress_task_count;
 
 /* This rank's doorbell. Without shared memory, it is a private one that no other rank can ring. */
-extern HIDDEN struct doorbell *progress_bell;
+extern HIDDEN struct doorbell *progress_doorbell;
 
 /* Whether there is any task. */
 static inline bool progress_pending(void)

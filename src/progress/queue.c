@@ -31,7 +31,7 @@ static atomic_int owed_teams;
 bool queue_wants_helper(void)
 {
     return atomic_load_explicit(&owed_teams, memory_order_relaxed) &&
-           doorbell_wants_helper(progress_bell);
+           doorbell_wants_helper(progress_doorbell);
 }
 
 /* Shows the team whether this rank owes it work: a queued call that the helper can run and that the

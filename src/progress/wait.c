@@ -98,14 +98,14 @@ static void sleep_once(struct long_wait *wait)
     wait->used = used;
     double needed = fmin(fmax(wait->cost / share_of_core, shortest_sleep), longest_sleep);
     double seconds = fmin(allowed_sleep(clock_seconds() - wait->since), needed);
-    progress_bell->asleep++;
-    bool rung = doorbell_sleep(progress_bell, PROGRAM_SLEEPS, wait->ticket, seconds);
-    progress_bell->asleep--;
+    progress_doorbell->asleep++;
+    bool rung = doorbell_sleep(progress_doorbell, PROGRAM_SLEEPS, wait->ticket, seconds);
+    progress_doorbell->asleep--;
     /* If a peer woke the helper just before this sleep, the helper has left the work to this
      * thread. But this thread may now return to the program without doing it, so it wakes the
      * helper again. */
     if (queue_wants_helper())
-        doorbell_ring(progress_bell, HELPER_SLEEPS);
+        doorbell_ring(progress_doorbell, HELPER_SLEEPS);
     double now = clock_seconds();
     if (rung)
         wait->awake_until = now + awake_after_ring;
@@ -129,7 +129,7 @@ static void take_long_turn(struct long_wait *wait, const struct context *context
         if (job.oversubscribed)
             sched_yield();
     } else {
-        wait->ticket = doorbell_ticket(progress_bell, PROGRAM_SLEEPS);
+        wait->ticket = doorbell_ticket(progress_doorbell, PROGRAM_SLEEPS);
         request_wake(context);
         wait->stage = progress_stays_awake(BY_PROGRAM) ? LISTENING : ABOUT_TO_SLEEP;
     }

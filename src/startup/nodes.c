@@ -103,7 +103,7 @@ static int share_memory(MPI_Comm comm, int local_rank, struct place *place)
     node.cache_per_rank = description.cache_bytes / (size_t)job.local_size;
     node.lock.single_threaded = !job.threads;
     job.node = &node;
-    progress_bell = &regions[local_rank].doorbell;
+    progress_doorbell = &regions[local_rank].doorbell;
     return 0;
 }
 
