@@ -4,8 +4,8 @@
 
 #include "call/preposted.h"
 #include "diagnosis/mismatch.h"
-#include "progress/followed.h"
 #include "progress/request.h"
+#include "progress/request_timing.h"
 #include "recording/record.h"
 
 #include <stdlib.h>
@@ -374,7 +374,7 @@ void count_handed_over(const struct arguments *given, const struct serve_result 
     if (given->form == BLOCKING)
         record_close(result->record);
     else
-        followed_add(result->record, error ? host.request_null : *given->request);
+        request_timing_add(result->record, error ? host.request_null : *given->request);
 }
 
 /* Runs choir's own allgather on `on` or, if that is NULL, on the communicator that `comm` names. */

@@ -8,8 +8,8 @@
 #include "diagnosis/query.h"
 #include "host/simulator.h"
 #include "mpi/entry.h"
-#include "progress/followed.h"
 #include "progress/request.h"
+#include "progress/request_timing.h"
 
 /* Defines an entry point, and is followed by its body. With a report, the time spent in the body is
  * added to the collective calls behind the handles. The last three arguments are the handles, their
@@ -18,9 +18,9 @@
     static inline int untimed_##name parameters;                                                  \
     NEVER_INLINE int timed_##name parameters                                                      \
     {                                                                                             \
-        struct visit visit;                                                                       \
-        visit_begin(&visit, __VA_ARGS__);                                                         \
-        return visit_end(&visit, untimed_##name arguments);                                       \
+        struct request_timer visit;                                                               \
+        request_timer_start(&visit, __VA_ARGS__);                                                 \
+        return request_timer_stop(&visit, untimed_##name arguments);                              \
     }                                                                                             \
     entry(name, parameters, arguments)                                                            \
     {                                                                                             \

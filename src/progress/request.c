@@ -4,7 +4,7 @@
 #include "call/preposted.h"
 #include "host/host.h"
 #include "host/message.h"
-#include "progress/followed.h"
+#include "progress/request_timing.h"
 
 #include <stdlib.h>
 
@@ -232,7 +232,7 @@ int request_create(struct plan *plan, const struct arguments *given)
         return create(plan, given);
     struct open_record *record = call_record(plan, given->site);
     int error = create(plan, given);
-    followed_add(record, error ? host.request_null : *given->request);
+    request_timing_add(record, error ? host.request_null : *given->request);
     return error;
 }
 

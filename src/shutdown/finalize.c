@@ -14,10 +14,10 @@
 #include "host/message.h"
 #include "host/simulator.h"
 #include "mpi/entry.h"
-#include "progress/followed.h"
 #include "progress/helper.h"
 #include "progress/hook.h"
 #include "progress/request.h"
+#include "progress/request_timing.h"
 #include "shutdown/early_end.h"
 #include "shutdown/gather_report.h"
 #include "startup/startup.h"
@@ -54,7 +54,7 @@ static int end_job(MPI_Comm self, int key, void *value, void *state)
     if (job.settings.report) {
         struct error_message error_message;
         job.settings.report = false;
-        followed_close();
+        request_timing_close();
         report_finish(message_world, destinations->report,
                       job.rank ? NULL : startup_support(&error_message));
         early_end_close();

@@ -1,6 +1,6 @@
 /* Keeps the open records of nonblocking and persistent calls by request handle, and times the
  * program's Start, Wait and Test calls on them. */
-#include "progress/followed.h"
+#include "progress/request_timing.h"
 
 #include "base/arithmetic.h"
 #include "base/handle_map.h"
@@ -21,7 +21,7 @@ static void keep(struct open_record *record, MPI_Request handle)
         record_close(record);
 }
 
-void followed_add(struct open_record *record, MPI_Request handle)
+void request_timing_add(struct open_record *record, MPI_Request handle)
 {
     if (!record)
         return;
@@ -35,13 +35,14 @@ static bool close_one(void *record)
     return true;
 }
 
-void followed_close(void)
+void request_timing_close(void)
 {
     handle_remove_if(&records, close_one);
 }
 
 /* If memory runs out, only the records that fit in `few` are timed. */
-void visit_begin(struct visit *timer, const MPI_Request *handles, int count, bool starts)
+void request_timer_start(struct request_timer *timer, const MPI_Request *handles, int count,
+                         bool starts)
 {
     int room = LENGTH(timer->few);
     timer->handles = handles;
@@ -79,7 +80,7 @@ static bool has_finished(MPI_Request handle)
     return ours ? !ours->active : done;
 }
 
-int visit_end(struct visit *timer, int error)
+int request_timer_stop(struct request_timer *timer, int error)
 {
     double now = timer->timed ? record_clock() : 0;
     for (const struct timed_request *each = timer->all; each < timer->all + timer->count; each++) {
