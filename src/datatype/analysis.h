@@ -7,7 +7,8 @@
 
 /* Fills in the type's size, bounds and typemaps from its contents (flatten.c). Returns an MPI error
  * code. The caller must free `type->maps` even after a failure. */
-int analyse_layout(MPI_Datatype handle, const struct recipe *contents, struct datatype *type);
+int analyse_layout(MPI_Datatype handle, const struct type_contents *contents,
+                   struct datatype *type);
 
 /* Finds the typemap of one element by watching the host pack it (probe.c). This needs memory in
  * proportion to the element's size and true extent. Returns an MPI error code. */

@@ -81,7 +81,7 @@ void datatype_watch(struct datatype *type)
 
 bool datatypes_open(void)
 {
-    recipes_open();
+    contents_open();
     return !host.Type_create_keyval(copy_no_type_attribute, on_type_freed, &key, NULL);
 }
 
@@ -164,7 +164,7 @@ static uint64_t new_serial(void)
  * thread's if that was quicker, or NULL with `*error` set. `type` is freed unless it is
  * returned. */
 static struct datatype *describe(struct datatype *type, MPI_Datatype handle,
-                                 const struct recipe *contents, int *error)
+                                 const struct type_contents *contents, int *error)
 {
     struct datatype *known = NULL;
     int failure = analyse_layout(handle, contents, type);
@@ -190,8 +190,8 @@ static struct datatype *describe(struct datatype *type, MPI_Datatype handle,
 
 /* Returns the handle's existing record if that has the same contents, and otherwise a new record.
  * Returns NULL with `*error` set after a failure. */
-static struct datatype *find_or_make_record(MPI_Datatype handle, const struct recipe *contents,
-                                            int *error)
+static struct datatype *find_or_make_record(MPI_Datatype handle,
+                                            const struct type_contents *contents, int *error)
 {
     static struct contents_text text;
     bool is_serialised = has_one_thread && !combiner_is_predefined(contents->combiner) &&
@@ -209,7 +209,7 @@ static struct datatype *find_or_make_record(MPI_Datatype handle, const struct re
      * about it. */
     int ignored;
     for (size_t i = 0; i < contents->child_count; i++)
-        if (recipe_is_predefined(contents->children[i]))
+        if (type_is_predefined(contents->children[i]))
             datatype_find(contents->children[i], &ignored);
     if (is_serialised) {
         struct contents_text spare = type->contents;
@@ -221,16 +221,16 @@ static struct datatype *find_or_make_record(MPI_Datatype handle, const struct re
 
 struct datatype *datatype_learn(MPI_Datatype handle, int *error)
 {
-    struct recipe contents;
+    struct type_contents contents;
     if (!is_committed(handle))
         return NULL;
-    int failure = recipe_read(handle, &contents);
+    int failure = contents_read(handle, &contents);
     if (failure) {
         *error = failure;
         return NULL;
     }
     struct datatype *type = find_or_make_record(handle, &contents, error);
-    recipe_free(&contents);
+    contents_free(&contents);
     if (type && !type->is_watched) {
         type->checked_in = datatypes_call;
         type->check_cost += COST_OF_A_CHECK + type->contents.length;

@@ -13,7 +13,7 @@
 #include "base/arithmetic.h"
 #include "base/handle_map.h"
 #include "collective/data_kind.h"
-#include "datatype/recipe.h"
+#include "datatype/contents.h"
 #include "kernels/kernels.h"
 #include "pack/typemap.h"
 

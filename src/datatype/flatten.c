@@ -1,7 +1,7 @@
 /* Turns a datatype into a typemap, by recursively following its constructors (MPI 4.1, section
  * 5.1). */
 #include "datatype/analysis.h"
-#include "datatype/recipe.h"
+#include "datatype/contents.h"
 
 struct flattening {
     struct map_store *store;
@@ -37,7 +37,8 @@ static struct map_range adjacent(struct flattening *state, struct flat_type chil
 
 /* Flattens the indexed types and struct. Their arguments are a count, then the length of each block
  * or one length for all, and then the blocks' displacements. */
-static struct map_range flatten_blocks(struct flattening *state, const struct recipe *contents)
+static struct map_range flatten_blocks(struct flattening *state,
+                                       const struct type_contents *contents)
 {
     int combiner = contents->combiner;
     bool one_length =
@@ -74,7 +75,8 @@ static size_t dimension_at(size_t step, size_t dimensions, ptrdiff_t order)
 }
 
 /* The arguments are n, then n sizes, n subsizes and n starts, and then the order. */
-static struct map_range flatten_subarray(struct flattening *state, const struct recipe *contents)
+static struct map_range flatten_subarray(struct flattening *state,
+                                         const struct type_contents *contents)
 {
     size_t n = (size_t)contents_number(contents, 0);
     struct flat_type child = flatten(state, contents->children[0]);
@@ -106,7 +108,8 @@ static struct map_range distribute(struct flattening *state, struct flat_type ch
     return map_list_close(&list);
 }
 
-static struct map_range flatten_darray(struct flattening *state, const struct recipe *contents)
+static struct map_range flatten_darray(struct flattening *state,
+                                       const struct type_contents *contents)
 {
     size_t n = (size_t)contents_number(contents, 2);
     const size_t sizes = 3, distributions = sizes + n, blocks = sizes + 2 * n, grid = sizes + 3 * n;
@@ -132,7 +135,8 @@ static struct map_range flatten_darray(struct flattening *state, const struct re
 }
 
 /* Flattens a derived type. The result is empty if the constructor is unknown. */
-static struct map_range flatten_derived(struct flattening *state, const struct recipe *contents)
+static struct map_range flatten_derived(struct flattening *state,
+                                        const struct type_contents *contents)
 {
     switch (contents->combiner) {
     case MPI_COMBINER_DUP:
@@ -179,7 +183,7 @@ static struct map_range flatten_predefined(struct flattening *state, MPI_Datatyp
 /* Flattens one element of any type. If following the constructor does not give the size that the
  * host reports, it falls back on probe_layout(). */
 static struct map_range flatten_contents(struct flattening *state, MPI_Datatype handle,
-                                         const struct recipe *contents)
+                                         const struct type_contents *contents)
 {
     MPI_Count size = 0;
     if ((state->error = host.Type_size_x(handle, &size)) || !size)
@@ -198,12 +202,12 @@ static struct flat_type flatten(struct flattening *state, MPI_Datatype handle)
     if (known)
         return (struct flat_type){known->portion, known->extent};
     MPI_Count lower = 0, extent = 0;
-    struct recipe contents;
+    struct type_contents contents;
     if (state->error || (state->error = host.Type_get_extent_x(handle, &lower, &extent)) ||
-        (state->error = recipe_read(handle, &contents)))
+        (state->error = contents_read(handle, &contents)))
         return (struct flat_type){{0}, 0};
     struct map_range range = flatten_contents(state, handle, &contents);
-    recipe_free(&contents);
+    contents_free(&contents);
     return (struct flat_type){range, (ptrdiff_t)extent};
 }
 
@@ -220,7 +224,7 @@ static enum spacing find_spacing(const struct datatype *type, enum spacing by_co
     return run.size <= LONGEST_STRIDED_RUN ? SPACING_STRIDED : SPACING_ROWS;
 }
 
-int analyse_layout(MPI_Datatype handle, const struct recipe *contents, struct datatype *type)
+int analyse_layout(MPI_Datatype handle, const struct type_contents *contents, struct datatype *type)
 {
     MPI_Count bounds[4] = {0};
     if (host.Type_get_extent_x(handle, &bounds[0], &bounds[1]) ||

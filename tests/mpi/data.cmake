@@ -1,5 +1,5 @@
 # Tests of the datatype cursor, and of how much memory calls take.
-set(flattening flatten.c probe.c recipe.c)
+set(flattening flatten.c probe.c contents.c)
 list(TRANSFORM flattening PREPEND ${PROJECT_SOURCE_DIR}/src/datatype/)
 target_sources(mpi_test_cursor PRIVATE ${flattening})
 target_link_libraries(mpi_test_cursor choir_host)

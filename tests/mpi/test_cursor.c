@@ -2,7 +2,7 @@
  * types. This program has its own copy of the code that flattens a type. */
 #include "datatype/analysis.h"
 
-#include "datatype/recipe.h"
+#include "datatype/contents.h"
 #include "harness/harness.h"
 #include "host/message.h"
 #include "pack/cursor.h"
@@ -31,7 +31,7 @@ static ptrdiff_t extent_of(MPI_Datatype type)
 
 static void release(MPI_Datatype type)
 {
-    if (!recipe_is_predefined(type))
+    if (!type_is_predefined(type))
         MPI_Type_free(&type);
 }
 
@@ -281,8 +281,8 @@ static bool try_type(MPI_Datatype handle, bool probed)
     if (!size || extent_of(handle) < 0 || larger(s.span, s.bytes) > MOST_BYTES)
         return false;
     MPI_Type_commit(&handle);
-    struct recipe contents;
-    expect_equal(recipe_read(handle, &contents), MPI_SUCCESS);
+    struct type_contents contents;
+    expect_equal(contents_read(handle, &contents), MPI_SUCCESS);
     expect_equal(analyse_layout(handle, &contents, &s.type), MPI_SUCCESS);
     expect_equal((long long)s.type.size, size);
     if (probed) {
@@ -290,7 +290,7 @@ static bool try_type(MPI_Datatype handle, bool probed)
         s.type.array = typemap_loop(&s.type.maps, s.type.portion, s.type.extent);
     }
     expect_equal(analyse_layout(handle, &contents, &s.twin), MPI_SUCCESS);
-    recipe_free(&contents);
+    contents_free(&contents);
     ask_host(&s, handle);
     try_subject(&s);
     map_store_free(&s.type.maps);
@@ -306,7 +306,7 @@ static void random_nested_types(void)
     struct error_message error;
     expect(host_open(&error), "%s", error.text);
     message_world = MPI_COMM_WORLD;
-    recipes_open();
+    contents_open();
     kernels_select(SIMD_BEST);
     long first = option("seed", 0), types = option("types", 3000), tried = 0;
     for (long seed = first; seed < first + types; seed++) {

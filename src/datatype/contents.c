@@ -1,5 +1,5 @@
 /* Reads the contents of datatypes from the host, and serialises them for comparison. */
-#include "datatype/recipe.h"
+#include "datatype/contents.h"
 
 #include "datatype/datatype.h"
 
@@ -15,13 +15,13 @@ typedef int large_contents(MPI_Datatype, MPI_Count, MPI_Count, MPI_Count, MPI_Co
 static large_envelope *envelope_c;
 static large_contents *contents_c;
 
-void recipes_open(void)
+void contents_open(void)
 {
     *(void **)&envelope_c = host_function("PMPI_Type_get_envelope_c");
     *(void **)&contents_c = host_function("PMPI_Type_get_contents_c");
 }
 
-static int read_envelope(MPI_Datatype handle, struct recipe *contents)
+static int read_envelope(MPI_Datatype handle, struct type_contents *contents)
 {
     MPI_Count large[4] = {0};
     int small[3] = {0};
@@ -37,13 +37,13 @@ static int read_envelope(MPI_Datatype handle, struct recipe *contents)
     return error;
 }
 
-static void free_lists(struct recipe *contents)
+static void free_lists(struct type_contents *contents)
 {
     if (contents->larges != contents->room)
         free(contents->larges);
 }
 
-static int read_contents(MPI_Datatype handle, struct recipe *c)
+static int read_contents(MPI_Datatype handle, struct type_contents *c)
 {
     size_t bytes = c->large_count * sizeof(MPI_Count) + c->address_count * sizeof(MPI_Aint) +
                    c->integer_count * sizeof(int) + c->child_count * sizeof(MPI_Datatype);
@@ -65,7 +65,7 @@ static int read_contents(MPI_Datatype handle, struct recipe *c)
     return error;
 }
 
-int recipe_read(MPI_Datatype handle, struct recipe *contents)
+int contents_read(MPI_Datatype handle, struct type_contents *contents)
 {
     int error = read_envelope(handle, contents);
     if (!error && !combiner_is_predefined(contents->combiner))
@@ -75,17 +75,17 @@ int recipe_read(MPI_Datatype handle, struct recipe *contents)
     return error;
 }
 
-bool recipe_is_predefined(MPI_Datatype handle)
+bool type_is_predefined(MPI_Datatype handle)
 {
-    struct recipe contents;
+    struct type_contents contents;
     return datatype_if_predefined(handle) || read_envelope(handle, &contents) ||
            combiner_is_predefined(contents.combiner);
 }
 
-void recipe_free(struct recipe *contents)
+void contents_free(struct type_contents *contents)
 {
     for (size_t i = 0; i < contents->child_count; i++)
-        if (!recipe_is_predefined(contents->children[i]))
+        if (!type_is_predefined(contents->children[i]))
             host.Type_free(&contents->children[i]);
     free_lists(contents);
 }
@@ -106,7 +106,7 @@ static bool append(struct contents_text *text, const void *bytes, size_t length)
 
 /* Appends the contents to `text`. The handle of a derived child type does not identify it, so a
  * null handle and the child's own contents are appended in its place. */
-static bool serialise(const struct recipe *c, struct contents_text *text)
+static bool serialise(const struct type_contents *c, struct contents_text *text)
 {
     const size_t head[] = {(size_t)c->combiner, c->integer_count, c->address_count, c->large_count,
                            c->child_count};
@@ -114,18 +114,18 @@ static bool serialise(const struct recipe *c, struct contents_text *text)
                 append(text, c->larges, (size_t)((char *)c->children - (char *)c->larges)) &&
                 append(text, c->integers, c->integer_count * sizeof(int));
     for (size_t i = 0; good && i < c->child_count; i++) {
-        struct recipe child;
-        bool is_named = recipe_is_predefined(c->children[i]);
+        struct type_contents child;
+        bool is_named = type_is_predefined(c->children[i]);
         good = append(text, is_named ? &c->children[i] : &host.datatype_null, sizeof(MPI_Datatype));
-        if (good && !is_named && (good = !recipe_read(c->children[i], &child))) {
+        if (good && !is_named && (good = !contents_read(c->children[i], &child))) {
             good = serialise(&child, text);
-            recipe_free(&child);
+            contents_free(&child);
         }
     }
     return good;
 }
 
-bool contents_serialise(const struct recipe *contents, struct contents_text *text)
+bool contents_serialise(const struct type_contents *contents, struct contents_text *text)
 {
     text->length = 0;
     return serialise(contents, text);
@@ -133,14 +133,14 @@ bool contents_serialise(const struct recipe *contents, struct contents_text *tex
 
 /* Returns how many int arguments come before the large counts. Only subarray and darray have both
  * when they are given large counts. */
-static size_t integers_before_larges(const struct recipe *contents)
+static size_t integers_before_larges(const struct type_contents *contents)
 {
     return contents->combiner == MPI_COMBINER_SUBARRAY ? 1
            : contents->combiner == MPI_COMBINER_DARRAY ? 3
                                                        : contents->integer_count;
 }
 
-ptrdiff_t contents_number(const struct recipe *contents, size_t index)
+ptrdiff_t contents_number(const struct type_contents *contents, size_t index)
 {
     size_t first_large = integers_before_larges(contents);
     if (index >= first_large) {
