@@ -17,7 +17,7 @@ static int hold_handles(struct call *call)
     for (size_t i = 0; i < plan->type_count; i++)
         datatype_hold(plan->types[i].record);
     bool pins = plan->form != BLOCKING || job.threads;
-    return plan_has_user_operation(plan) ? combiner_hold(&plan->reducer, pins, &call->pin)
+    return plan_has_user_operation(plan) ? reducer_hold(&plan->reducer, pins, &call->pin)
                                          : MPI_SUCCESS;
 }
 
@@ -25,7 +25,7 @@ static void release_handles(struct call *call)
 {
     const struct plan *plan = call->plan;
     if (plan_has_user_operation(plan))
-        combiner_release(&plan->reducer, call->pin);
+        reducer_release(&plan->reducer, call->pin);
     for (size_t i = 0; i < plan->type_count; i++)
         datatype_release(plan->types[i].record);
 }

@@ -31,7 +31,7 @@ struct call {
     femode_t float_mode;
     struct shm_call shm;
 
-    MPI_Datatype pin; /* keeps a reduction's datatype valid: see combiner_hold() */
+    MPI_Datatype pin; /* keeps a reduction's datatype valid: see reducer_hold() */
 
     struct call *next; /* in its task's list of calls */
     /* Is called when a nonblocking or persistent call has ended. It may free the call. */

@@ -111,14 +111,14 @@ static struct array_shape array_shape(const struct datatype *type, size_t count)
 /* MPI_Reduce_local knows how to call a function of any language. */
 static void call_user(struct user_function *function, const void *left, void *right, size_t count)
 {
-    struct combiner *reducer =
-        (struct combiner *)((char *)function - offsetof(struct combiner, function));
+    struct reducer *reducer =
+        (struct reducer *)((char *)function - offsetof(struct reducer, function));
     int error = host.Reduce_local(left, right, (int)count, reducer->type->handle,
                                   reducer->operation->handle);
     reducer->error = reducer->error ? reducer->error : error;
 }
 
-bool combiner_prepare(struct combiner *reducer, size_t bytes)
+bool reducer_prepare(struct reducer *reducer, size_t bytes)
 {
     enum {
         /* The arrays are long, since each call of the function may be expensive, but both should
@@ -143,7 +143,7 @@ bool combiner_prepare(struct combiner *reducer, size_t bytes)
     return reducer->room;
 }
 
-int combiner_hold(const struct combiner *reducer, bool pins, MPI_Datatype *pin)
+int reducer_hold(const struct reducer *reducer, bool pins, MPI_Datatype *pin)
 {
     const struct datatype *type = reducer->type;
     atomic_fetch_add_explicit(&reducer->operation->holders, 1, memory_order_relaxed);
@@ -153,14 +153,14 @@ int combiner_hold(const struct combiner *reducer, bool pins, MPI_Datatype *pin)
     return type->predefined || !pins ? MPI_SUCCESS : host.Type_contiguous(0, type->handle, pin);
 }
 
-void combiner_release(const struct combiner *reducer, MPI_Datatype pin)
+void reducer_release(const struct reducer *reducer, MPI_Datatype pin)
 {
     if (pin != host.datatype_null)
         host.Type_free(&pin);
     release(reducer->operation);
 }
 
-int combiner_allreduce(struct combiner *reducer, struct cursor buffer, size_t bytes, MPI_Comm comm)
+int reducer_allreduce(struct reducer *reducer, struct cursor buffer, size_t bytes, MPI_Comm comm)
 {
     const struct datatype *type = reducer->type;
     MPI_Op op = reducer->operation->handle;

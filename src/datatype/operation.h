@@ -38,7 +38,7 @@ static inline struct operation_record *operation_find(MPI_Op handle, int *error)
 int operation_free(MPI_Op *handle);
 
 /* A `struct reduction`, together with the datatype and operation that it stands for. */
-struct combiner {
+struct reducer {
     struct reduction reduction;
     struct datatype *type;
     struct operation_record *operation;
@@ -56,8 +56,8 @@ struct combiner {
 
 /* Initialises a reducer, and allocates nothing. Returns false if the operation is predefined and
  * MPI does not define it on the type. */
-static inline bool combiner_match(struct combiner *reducer, struct datatype *type,
-                                  struct operation_record *operation)
+static inline bool reducer_match(struct reducer *reducer, struct datatype *type,
+                                 struct operation_record *operation)
 {
     reducer->reduction = (struct reduction){
         .element = type->size, .is_slow = !operation->predefined || element_is_slow(type->element)};
@@ -73,16 +73,16 @@ static inline bool combiner_match(struct combiner *reducer, struct datatype *typ
 
 /* Prepares a reducer with a user-defined operation for calls of up to `bytes`. It allocates `room`,
  * which the caller must free. Returns false if memory runs out. */
-bool combiner_prepare(struct combiner *reducer, size_t bytes);
+bool reducer_prepare(struct reducer *reducer, size_t bytes);
 
 /* Keeps the operation's handle valid during a call, even if the program frees it. With `pins` it
  * does the same for the datatype's handle, by creating a derived type `*pin` from it. Returns an
  * MPI error code. reducer_release() must follow, even after a failure. */
-int combiner_hold(const struct combiner *reducer, bool pins, MPI_Datatype *pin);
-void combiner_release(const struct combiner *reducer, MPI_Datatype pin);
+int reducer_hold(const struct reducer *reducer, bool pins, MPI_Datatype *pin);
+void reducer_release(const struct reducer *reducer, MPI_Datatype pin);
 
 /* Runs the host's allreduce in place on `bytes` packed bytes of a buffer of the program's, from the
  * cursor on. Returns an MPI error code. */
-int combiner_allreduce(struct combiner *reducer, struct cursor buffer, size_t bytes, MPI_Comm comm);
+int reducer_allreduce(struct reducer *reducer, struct cursor buffer, size_t bytes, MPI_Comm comm);
 
 #endif

@@ -239,7 +239,7 @@ struct run *run_create(const struct binding *binding)
         run->reduction = (struct reduction){.element = PARTIAL_SUM_WORD,
                                             .kernel = kernel_combine(OPERATION_SUM, ELEMENT_INT64)};
     else if (collective_reduces(collective))
-        run->reduction = binding->combiner->reduction;
+        run->reduction = binding->reducer->reduction;
     bool is_built = run_build(run, false);
     /* The eager split requires both ends of a message to know its length, and each other. */
     if (!binding->takes_shorter && !run->schedule.extends)

@@ -19,7 +19,7 @@ struct binding {
     const struct problem *problem;
     /* The layouts of the two buffers. run_start() supplies their `base` for each call. */
     struct cursor input, output;
-    struct combiner *combiner;
+    struct reducer *reducer;
     /* The size of a receive is only an upper bound: the sender alone knows a message's length. */
     bool takes_shorter;
     /* The run belongs to a persistent call, so it keeps its scratch space between calls. */

@@ -82,14 +82,14 @@ void step_compute(struct run *run, const struct step_record *record)
         return;
     struct cursor from = step_cursor(run, record->from), to = step_cursor(run, record->to);
     struct ends ends = {from, to, record->from.buffer == BUFFER_INPUT};
-    struct combiner *reducer = run->binding.combiner;
+    struct reducer *reducer = run->binding.reducer;
     size_t element = run->binding.problem->shape.element;
     switch (record->kind) {
     case STEP_FOLD:
         fold(run, record, to);
         break;
     case STEP_OFFLOAD:
-        run->outcome.error = combiner_allreduce(reducer, to, bytes, run->binding.leaders);
+        run->outcome.error = reducer_allreduce(reducer, to, bytes, run->binding.leaders);
         break;
     case STEP_REDUCE:
         reduction_combine(&run->reduction, to, from, step_cursor(run, record->with), bytes);

@@ -254,7 +254,7 @@ static inline bool find_reduction(struct plan *draft, const struct arguments *gi
         return refuse(draft, BAD_OPERATION);
     struct datatype *type = draft->send.type;
     ASSUME(type);
-    if (!combiner_match(&draft->reducer, type, operation)) {
+    if (!reducer_match(&draft->reducer, type, operation)) {
         draft->reason = REASON_OPERATION_DOES_NOT_FIT;
         return false;
     }

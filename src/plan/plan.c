@@ -107,7 +107,7 @@ static bool make_run(struct plan *plan)
                               .problem = &plan->problem,
                               .input = plan->input.cursor,
                               .output = plan->output.cursor,
-                              .combiner = &plan->reducer,
+                              .reducer = &plan->reducer,
                               .takes_shorter = plan->takes_shorter,
                               .persists = plan->form == PERSISTENT,
                               .first_polls = spins ? POLLS_OF_A_SHORT_WAIT : 0,
@@ -131,7 +131,7 @@ static bool prepare(struct plan *plan, const struct arguments *given)
         return false;
     if (collective_reduces(given->collective) && plan->runner != RUN_LOCAL &&
         !plan->reducer.reduction.kernel) {
-        if (!combiner_prepare(&plan->reducer, shape->bytes))
+        if (!reducer_prepare(&plan->reducer, shape->bytes))
             return false;
         plan->bytes += plan->reducer.room_bytes;
     }

@@ -105,7 +105,7 @@ struct plan {
     enum bad_argument bad; /* which argument, if `reason` is REASON_BAD_ARGUMENT */
     struct view send, receive;
     struct problem problem;
-    struct combiner reducer;
+    struct reducer reducer;
 
     /* plan_create() fills in the remaining fields. */
     struct plan *next; /* in the cache */
