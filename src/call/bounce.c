@@ -68,7 +68,7 @@ static struct bounced_data data_of(const struct plan *plan, const struct view *v
         return (struct bounced_data){.is_packed = true};
     const struct datatype *type = view->type;
     bool is_packed =
-        !has_list && datatype_is_flat(type, blocks * view->count) && !type->portion.offset;
+        !has_list && datatype_is_flat(type, blocks * view->count) && !type->one_element.offset;
     bool may_be_freed = !type->predefined && (plan->form != BLOCKING || job.threads);
     return (struct bounced_data){blocks * view->count, blocks * view->bytes, handle, is_packed,
                                  !is_packed && (has_list || may_be_freed)};

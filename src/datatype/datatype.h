@@ -20,7 +20,7 @@
 struct datatype {
     size_t size;
     /* Where the bytes of one element lie. */
-    struct map_range portion;
+    struct map_range one_element;
     /* The typemap of an array of any number of elements, to be placed at the offset of the first.
      * NULL if such an array is contiguous and starts at offset 0. */
     const struct typemap *array;
@@ -102,13 +102,13 @@ static inline const struct datatype *datatype_if_predefined(MPI_Datatype handle)
 /* Whether `count` elements are contiguous in memory. */
 static inline bool datatype_is_flat(const struct datatype *type, size_t count)
 {
-    return type->dense || count == 0 || (count == 1 && !type->portion.map);
+    return type->dense || count == 0 || (count == 1 && !type->one_element.map);
 }
 
 /* Returns where the bytes of `count` elements lie, relative to the buffer's address. */
 static inline struct map_range datatype_elements(const struct datatype *type, size_t count)
 {
-    return (struct map_range){type->portion.offset, count * type->size,
+    return (struct map_range){type->one_element.offset, count * type->size,
                               datatype_is_flat(type, count) ? NULL : type->array};
 }
 

@@ -200,7 +200,7 @@ static struct flat_type flatten(struct flattening *state, MPI_Datatype handle)
 {
     const struct datatype *known = datatype_if_predefined(handle);
     if (known)
-        return (struct flat_type){known->portion, known->extent};
+        return (struct flat_type){known->one_element, known->extent};
     MPI_Count lower = 0, extent = 0;
     struct type_contents contents;
     if (state->error || (state->error = host.Type_get_extent_x(handle, &lower, &extent)) ||
@@ -218,7 +218,7 @@ static enum spacing find_spacing(const struct datatype *type, enum spacing by_co
         return SPACING_DENSE;
     if (by_constructors != SPACING_DENSE || type->predefined)
         return type->predefined ? SPACING_STRUCT : by_constructors;
-    struct map_range run = type->portion;
+    struct map_range run = type->one_element;
     while (run.map)
         run = run.map->entries ? typemap_entry(run.map, 0) : run.map->body;
     return run.size <= LONGEST_STRIDED_RUN ? SPACING_STRIDED : SPACING_ROWS;
@@ -231,16 +231,16 @@ int analyse_layout(MPI_Datatype handle, const struct type_contents *contents, st
         host.Type_get_true_extent_x(handle, &bounds[2], &bounds[3]))
         return MPI_ERR_TYPE;
     struct flattening state = {&type->maps, SPACING_DENSE, MPI_SUCCESS};
-    type->portion = flatten_contents(&state, handle, contents);
-    type->size = type->portion.size;
+    type->one_element = flatten_contents(&state, handle, contents);
+    type->size = type->one_element.size;
     type->lower = (ptrdiff_t)bounds[0];
     type->extent = (ptrdiff_t)bounds[1];
     type->true_lower = type->size ? (ptrdiff_t)bounds[2] : 0;
     type->true_extent = type->size ? (ptrdiff_t)bounds[3] : 0;
     type->predefined = combiner_is_predefined(contents->combiner);
-    type->dense = !type->size || (!type->portion.map && (ptrdiff_t)type->size == type->extent);
-    if (type->size && (!type->dense || type->portion.offset))
-        type->array = typemap_loop(&type->maps, type->portion, type->extent);
+    type->dense = !type->size || (!type->one_element.map && (ptrdiff_t)type->size == type->extent);
+    if (type->size && (!type->dense || type->one_element.offset))
+        type->array = typemap_loop(&type->maps, type->one_element, type->extent);
     type->spacing = find_spacing(type, state.spacing);
     return type->maps.failed ? MPI_ERR_NO_MEM : state.error;
 }

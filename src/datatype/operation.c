@@ -137,7 +137,7 @@ bool reducer_prepare(struct reducer *reducer, size_t bytes)
     char *first =
         displace(reducer->room, (ptrdiff_t)(-(uintptr_t)reducer->room % ALIGNMENT + shape.origin));
     reducer->function = (struct user_function){
-        call_user,    type->array, type->portion.offset,
+        call_user,    type->array, type->one_element.offset,
         type->extent, most,        {first, displace(first, (ptrdiff_t)shape.bytes)}};
     reducer->reduction.user = &reducer->function;
     return reducer->room;
@@ -166,7 +166,7 @@ int reducer_allreduce(struct reducer *reducer, struct cursor buffer, size_t byte
     MPI_Op op = reducer->operation->handle;
     float16_substitute(type, &op);
     char *array = displace(buffer.base, buffer.position / (ptrdiff_t)type->size * type->extent -
-                                            type->portion.offset);
+                                            type->one_element.offset);
     size_t count = bytes / type->size;
     int error = MPI_SUCCESS;
     for (size_t done = 0; done < count && !error; done += INT_MAX)

@@ -14,7 +14,7 @@ static struct cursor array_cursor(const struct arguments *given, const struct vi
 {
     if (may_be_on_gpu(given))
         return cursor_flat(NULL);
-    return (struct cursor){displace(NULL, view->type->portion.offset),
+    return (struct cursor){displace(NULL, view->type->one_element.offset),
                            flat ? NULL : view->type->array, 0};
 }
 

@@ -286,8 +286,8 @@ static bool try_type(MPI_Datatype handle, bool probed)
     expect_equal(analyse_layout(handle, &contents, &s.type), MPI_SUCCESS);
     expect_equal((long long)s.type.size, size);
     if (probed) {
-        expect_equal(probe_layout(handle, &s.type.maps, &s.type.portion), MPI_SUCCESS);
-        s.type.array = typemap_loop(&s.type.maps, s.type.portion, s.type.extent);
+        expect_equal(probe_layout(handle, &s.type.maps, &s.type.one_element), MPI_SUCCESS);
+        s.type.array = typemap_loop(&s.type.maps, s.type.one_element, s.type.extent);
     }
     expect_equal(analyse_layout(handle, &contents, &s.twin), MPI_SUCCESS);
     contents_free(&contents);
