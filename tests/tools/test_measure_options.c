@@ -91,11 +91,11 @@ static void patterns_delay_the_right_ranks(void **state)
     for (size_t i = 0; i < LENGTH(patterns); i++) {
         struct arrival arrival;
         assert_true(arrival_parse(patterns[i].name, &arrival, &error));
-        assert_true(arrival_share(&arrival, 0, 16, 7) == patterns[i].root);
+        assert_true(arrival_fraction(&arrival, 0, 16, 7) == patterns[i].root);
         double sum = 0;
         for (int round = 0; round < rounds; round++)
             for (int rank = 0; rank < 16; rank++)
-                sum += arrival_share(&arrival, rank, 16, round);
+                sum += arrival_fraction(&arrival, rank, 16, round);
         assert_true(fabs(sum / rounds - patterns[i].all) < 0.1);
     }
 }

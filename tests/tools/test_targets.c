@@ -60,7 +60,7 @@ static void replays_the_late_ranks(void **state)
     struct target target = target_under((struct lateness){3, {{5, 1}, {2, 0.8}, {1, 0.1}}});
     assert_true(target.delay == 0.007);
     for (int rank = 0; rank < 8; rank++)
-        assert_true(arrival_share(&target.arrival, rank, 8, 0) == (rank == 2 || rank == 5));
+        assert_true(arrival_fraction(&target.arrival, rank, 8, 0) == (rank == 2 || rank == 5));
 
     target = target_under((struct lateness){6, {{5, 1}, {2, 1}, {1, 1}, {3, 1}, {4, 1}, {7, 1}}});
     assert_int_equal(target.arrival.kind, ARRIVAL_RANDOM);

@@ -98,7 +98,7 @@ int command_algorithms(int argc, char **argv)
     options_begin();
     for (int key; (key = options_next(argc, argv, ":h", options, &error)) != -1;) {
         if (key != 'j')
-            return key == 'h' ? options_help(usage) : options_refuse("algorithms", &error);
+            return key == 'h' ? options_help(usage) : options_usage_error("algorithms", &error);
         as_json = true;
     }
     bool wanted[COLLECTIVES];
@@ -108,7 +108,7 @@ int command_algorithms(int argc, char **argv)
         enum collective collective = BARRIER;
         enum form form = BLOCKING;
         if (!parse_collective(word_of(argv[i]), &collective, &form, &error))
-            return options_refuse("algorithms", &error);
+            return options_usage_error("algorithms", &error);
         wanted[collective] = true;
     }
     return as_json ? print_json(wanted) : print_table(wanted);

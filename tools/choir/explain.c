@@ -353,7 +353,7 @@ int command_explain(int argc, char **argv)
     struct job job = {0};
     struct error_message error;
     if (!read_request(argc, argv, &request, &error))
-        return options_refuse("explain", &error);
+        return options_usage_error("explain", &error);
     if (request.help)
         return options_help(usage);
     bool made = make_job(&request, &job, &error);

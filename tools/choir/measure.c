@@ -16,10 +16,10 @@ static int measure(int argc, char **argv, const struct measure_options *options)
     struct error_message error;
     const char *host = options->mpi ? host_named(options->mpi, &error) : NULL;
     if (options->mpi && !host)
-        return options_refuse(argv[0], &error);
+        return options_usage_error(argv[0], &error);
     if (launcher_rank() < 0 && !host) {
         error_set(&error, "this needs a launcher: mpirun -n 2 choir %s", argv[0]);
-        return options_refuse(argv[0], &error);
+        return options_usage_error(argv[0], &error);
     }
     host = host ? host : host_of_job(&error);
     char *program = host ? host_measure_path(host, &error) : NULL;
@@ -40,7 +40,7 @@ int command_bench(int argc, char **argv)
     struct bench_options options;
     struct error_message error;
     if (!bench_options_parse(argc, argv, &options, &error))
-        return options_refuse(argv[0], &error);
+        return options_usage_error(argv[0], &error);
     return options.measure.help ? options_help(bench_help) : measure(argc, argv, &options.measure);
 }
 
@@ -49,6 +49,6 @@ int command_tune(int argc, char **argv)
     struct tune_options options;
     struct error_message error;
     if (!tune_options_parse(argc, argv, &options, &error))
-        return options_refuse(argv[0], &error);
+        return options_usage_error(argv[0], &error);
     return options.measure.help ? options_help(tune_help) : measure(argc, argv, &options.measure);
 }

@@ -57,10 +57,10 @@ int command_plot(int argc, char **argv)
         if (key == 'o')
             output = optarg;
         else
-            return key == 'h' ? options_help(help) : options_refuse("plot", &error);
+            return key == 'h' ? options_help(help) : options_usage_error("plot", &error);
     if (!output || optind == argc || argc - optind > MOST_CURVES) {
         error_set(&error, "give -o PLOT.svg and 1 to %d files of results", MOST_CURVES);
-        return options_refuse("plot", &error);
+        return options_usage_error("plot", &error);
     }
     if (plot(argv + optind, argc - optind, output, &error))
         return EXIT_SUCCESS;

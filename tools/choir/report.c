@@ -160,7 +160,7 @@ int command_report(int argc, char **argv)
     struct request request = {files, .first_with = -1, .most_rows = USUAL_ROWS};
     struct error_message error;
     if (!parse(argc, argv, &request, &error))
-        return options_refuse("report", &error);
+        return options_usage_error("report", &error);
     if (request.help)
         return options_help(help);
 

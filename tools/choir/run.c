@@ -189,11 +189,11 @@ int command_run(int argc, char **argv)
         if (key == 's')
             for_site = true;
         else if (key != 'm' || !(host = host_named(optarg, &error)))
-            return options_refuse("run", &error);
+            return options_usage_error("run", &error);
     }
     if (optind == argc) {
         error_set(&error, "no program to run");
-        return options_refuse("run", &error);
+        return options_usage_error("run", &error);
     }
     return run(argv + optind, host, for_site);
 }

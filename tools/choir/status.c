@@ -87,7 +87,7 @@ int command_status(int argc, char **argv)
     struct request request = {0};
     struct error_message error;
     if (!parse(argc, argv, &request, &error))
-        return options_refuse("status", &error);
+        return options_usage_error("status", &error);
     if (request.help)
         return options_help(help);
 

@@ -134,6 +134,6 @@ int command_verify(int argc, char **argv)
         .collective = COLLECTIVES, .first_ranks = 1, .last_ranks = 64, .trials = 12};
     struct error_message error;
     if (!parse(argc, argv, &request, &error))
-        return options_refuse("verify", &error);
+        return options_usage_error("verify", &error);
     return request.help ? options_help(usage) : verify_all(&request);
 }

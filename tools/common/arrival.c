@@ -35,7 +35,7 @@ static bool is_listed(const struct arrival *arrival, int rank)
     return false;
 }
 
-double arrival_share(const struct arrival *arrival, int rank, int ranks, int round)
+double arrival_fraction(const struct arrival *arrival, int rank, int ranks, int round)
 {
     if (arrival->kind == ARRIVAL_LISTED)
         return is_listed(arrival, rank);

@@ -36,6 +36,6 @@ bool arrival_parse(const char *text, struct arrival *arrival, struct error_messa
 
 /* Returns the fraction of the full delay, from 0 to 1, by which `rank` is late. `round` seeds the
  * random pattern, so that the same round gives the same delays again. */
-double arrival_share(const struct arrival *arrival, int rank, int ranks, int round);
+double arrival_fraction(const struct arrival *arrival, int rank, int ranks, int round);
 
 #endif

@@ -54,7 +54,7 @@ int options_help(const char *text)
     return EXIT_SUCCESS;
 }
 
-int options_refuse(const char *command, const struct error_message *error)
+int options_usage_error(const char *command, const struct error_message *error)
 {
     if (launcher_rank() > 0)
         return EXIT_SUCCESS;

@@ -51,7 +51,7 @@ int options_next(int argc, char **argv, const char *letters, const struct option
  * ranks always get 0, because a launcher that saw one of them fail first would kill rank 0 before
  * it had printed the error. */
 int options_help(const char *text);
-int options_refuse(const char *command, const struct error_message *error);
+int options_usage_error(const char *command, const struct error_message *error);
 
 /* Parses sizes and doubling ranges, separated by commas: "8:16M" or "8,1000,4K:64K". Returns false
  * and sets `error` if the text is invalid. */

@@ -137,8 +137,8 @@ static struct turn time_burst(struct measurement *measurement, int burst)
 /* Times one call, before which this rank sleeps for its delay in the arrival pattern. */
 static struct turn time_late_call(struct measurement *measurement, int round)
 {
-    double delay =
-        measurement->delay * arrival_share(measurement->setup.arrival, job.rank, job.ranks, round);
+    double delay = measurement->delay *
+                   arrival_fraction(measurement->setup.arrival, job.rank, job.ranks, round);
     double start = job_synchronise(measurement->setup.side);
     job_sleep_until(start + delay);
     double entered = job_clock();
