@@ -165,8 +165,7 @@ static struct items list_items(const struct relay_setup *p, enum direction direc
 {
     struct items items = {schedule_memory(p->s, (size_t)p->rows * p->room * sizeof *items.of), 0};
     for (int row = 0; items.of && row < p->rows; row++)
-        EACH_ENTRY(entry, p, row, direction, p->node.self)
-        {
+        EACH_ENTRY (entry, p, row, direction, p->node.self) {
             int rank = group_rank(&p->node, row);
             items.of[items.count++] = (struct item){p->layout->node_of[entry->peer],
                                                     direction == OUTWARD ? rank : entry->peer,
@@ -207,11 +206,10 @@ static struct span lay_out_row(const struct relay_setup *p, int row, enum direct
 {
     bool shared = direction == OUTWARD && shares_blocks(p);
     size_t bytes = 0, at = 0;
-    EACH_ENTRY(entry, p, row, direction, relay)
-    bytes = bytes_passed_on(entry->size) + (shared ? 0 : bytes);
+    EACH_ENTRY (entry, p, row, direction, relay)
+        bytes = bytes_passed_on(entry->size) + (shared ? 0 : bytes);
     struct span message = schedule_scratch(p->s, bytes);
-    EACH_ENTRY(entry, p, row, direction, relay)
-    {
+    EACH_ENTRY (entry, p, row, direction, relay) {
         places[entry - list_of(p, row, direction)] =
             subspan(message, at, bytes_passed_on(entry->size));
         at += shared ? 0 : bytes_passed_on(entry->size);
@@ -234,8 +232,7 @@ static void exchange_with_relays(const struct relay_setup *p, enum direction dir
         int rank = group_rank(&p->node, relay);
         struct copier copier =
             copier_open(direction == INWARD ? receive_data(s, rank, message, AT_START) : AT_START);
-        EACH_ENTRY(entry, p, p->own_row, direction, relay)
-        {
+        EACH_ENTRY (entry, p, p->own_row, direction, relay) {
             struct span block = blocks[entry - list], place = places[entry - list];
             copier_add(s, &copier, direction == OUTWARD ? block : place,
                        direction == OUTWARD ? place : block);
@@ -348,8 +345,8 @@ static void take_answers(struct schedule *s, const bool *finished)
     const struct entry *answer = area_of(&p, AREA_ANSWERS_IN);
     for (int relay = 0; relay < p.relays; relay++)
         if (relay != p.node.self)
-            EACH_ENTRY(entry, &p, p.own_row, INWARD, relay)
-    entry->size = answer++->size;
+            EACH_ENTRY (entry, &p, p.own_row, INWARD, relay)
+                entry->size = answer++->size;
     s->settled = move_blocks;
     move_blocks(s);
 }
@@ -362,8 +359,8 @@ static void await_answers(const struct relay_setup *p)
     s->stream = STREAM_ANSWERS;
     for (int relay = 0; relay < p->relays; relay++) {
         size_t count = 0;
-        EACH_ENTRY(entry, p, p->own_row, INWARD, relay)
-        count += relay != p->node.self;
+        EACH_ENTRY (entry, p, p->own_row, INWARD, relay)
+            count += relay != p->node.self;
         answered = schedule_join(
             s, answered,
             receive_data(s, group_rank(&p->node, relay), in_notes(p, answers, count), AT_START));
@@ -408,8 +405,8 @@ static void answer(struct schedule *s, const bool *finished)
     for (int row = 0; row < p.rows; row++) {
         struct entry *answers = area_of(&p, AREA_ANSWERS_OUT) + (size_t)row * p.room;
         size_t count = 0;
-        EACH_ENTRY(entry, &p, row, INWARD, p.node.self)
-        answers[count++] = *entry;
+        EACH_ENTRY (entry, &p, row, INWARD, p.node.self)
+            answers[count++] = *entry;
         if (row != p.own_row)
             send_data(s, group_rank(&p.node, row), in_notes(&p, answers, count), AT_START);
     }
