@@ -31,7 +31,7 @@
 #define ROUNDING_ONCE(collective) \
     FLAT(collective, "direct", reduction_direct, cost_direct, \
          LINEAR_STEPS | IN_PARTS | ROUNDS_ONCE | TAKES_SEGMENT, \
-         "each slice's inputs meet at one owner"), \
+         "each block's inputs meet at one owner"), \
     FLAT(collective, "partial_sums", reduction_partial_sums, cost_partial_sums, \
          WIDENS | ROUNDS_ONCE | TAKES_RADIX, \
          "a tree of wide sums that merge without rounding")
@@ -177,7 +177,7 @@ const struct algorithm algorithms[] = {
         "another name for recursive_doubling"),
     ROW(ALLREDUCE, "by_switch", allreduce_by_switch, cost_by_switch,
         NEEDS_COMMUTATIVE | TAKES_SEGMENT | TAKES_RADIX | SEGMENT_SETS_ORDER,
-        "slices are summed under each leaf switch, then across them"),
+        "blocks are summed under each leaf switch, then across them"),
     ROW(ALLREDUCE, "rectangle", allreduce_rectangle, cost_rectangle,
         NEEDS_COMMUTATIVE | NEEDS_BOX | TAKES_SEGMENT,
         "a pipelined tree for each port of a mesh or torus"),

@@ -18,9 +18,9 @@ struct context *context_create(int rank, int size)
 {
     struct context *context = calloc(1, sizeof *context);
     struct endpoint *endpoints = malloc((size_t)size * sizeof *endpoints);
-    struct context_record *account = calloc(1, sizeof *account);
-    if (!context || !endpoints || !account) {
-        free(account);
+    struct context_record *record = calloc(1, sizeof *record);
+    if (!context || !endpoints || !record) {
+        free(record);
         free(context);
         free(endpoints);
         return NULL;
@@ -28,10 +28,10 @@ struct context *context_create(int rank, int size)
     context->rank = rank;
     context->size = size;
     context->endpoints = endpoints;
-    context->record = account;
+    context->record = record;
     context->status = status_claim();
     context->awaited = NOBODY;
-    context->history = &account->own;
+    context->history = &record->own;
     context->own.end = (struct team_endpoint){job.local_ranks[job.rank], NO_CHANNEL, 0};
     context->own.peer = job.rank;
     context->own.tag = tags_claim();

@@ -162,7 +162,7 @@ static bool read_tried(const json_t *list, struct race_row *race, struct error_m
 static bool read_race(json_t *object, struct race_row *race, struct error_message *error)
 {
     // clang-format off
-    enum {CALL, PREDICTED, WINNER, GAIN, SIZES, RACE_RANKS, NODES, KIND, LOOKS, TRIED, KEYS};
+    enum {CALL, PREDICTED, WINNER, GAIN, SIZES, RACE_RANKS, NODES, KIND, HELD, TRIED, KEYS};
     static const char *const keys[KEYS] = {
         "collective", "predicted", "winner", "gain", "bytes", "ranks", "nodes", "operation",
         "looks", "tried"};
@@ -181,7 +181,7 @@ static bool read_race(json_t *object, struct race_row *race, struct error_messag
     race->ranks = (int)take_count(&fields, RACE_RANKS, 0, INT_MAX);
     race->nodes = (int)take_count(&fields, NODES, 0, INT_MAX);
     take_text(&fields, KIND, race->operation, sizeof race->operation);
-    race->races = (unsigned)take_count(&fields, LOOKS, 0, UINT_MAX);
+    race->races = (unsigned)take_count(&fields, HELD, 0, UINT_MAX);
     const json_t *tried = take_list(&fields, TRIED);
     return fields.good && read_tried(tried, race, error);
 }
