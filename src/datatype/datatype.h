@@ -19,9 +19,9 @@
 
 struct datatype {
     size_t size;
-    /* Where the bytes of one element lie. */
+    /* Where the bytes of one element lie. Its `map` is NULL if they are contiguous. */
     struct map_range one_element;
-    /* The typemap of an array of any number of elements, to be placed at the offset of the first.
+    /* The typemap of an array of any number of elements, to be placed at `one_element.offset`.
      * NULL if such an array is contiguous and starts at offset 0. */
     const struct typemap *array;
     /* An array of any number of elements is contiguous, in the order of its type signature. */

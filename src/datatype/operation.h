@@ -42,12 +42,13 @@ struct reducer {
     struct reduction reduction;
     struct datatype *type;
     struct operation_record *operation;
-    /* The longest call that it serves at full speed. For a longer one its arrays should be
-     * larger. */
+    /* The longest call for which reducer_prepare() has sized the scratch arrays of `function`, or
+     * SIZE_MAX if no call needs larger ones. A plan is not resized beyond this. */
     size_t most_bytes;
     /* The remaining fields are only for a user-defined operation. */
     struct user_function function;
-    /* The allocation that holds the two arrays of `function`. */
+    /* The allocation that holds the two scratch arrays of `function`, into which operands are
+     * copied if they do not have the datatype's layout. */
     char *room;
     size_t room_bytes;
     /* The first error that MPI_Reduce_local has returned in the current call. */
@@ -76,7 +77,8 @@ static inline bool reducer_match(struct reducer *reducer, struct datatype *type,
 bool reducer_prepare(struct reducer *reducer, size_t bytes);
 
 /* Keeps the operation's handle valid during a call, even if the program frees it. With `pins` it
- * does the same for the datatype's handle, by creating a derived type `*pin` from it. Returns an
+ * does the same for the datatype's handle, by creating a derived type `*pin` from it. That is
+ * needed if the call is not blocking, or another thread could free the type. Returns an
  * MPI error code. reducer_release() must follow, even after a failure. */
 int reducer_hold(const struct reducer *reducer, bool pins, MPI_Datatype *pin);
 void reducer_release(const struct reducer *reducer, MPI_Datatype pin);

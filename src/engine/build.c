@@ -252,7 +252,8 @@ struct run *run_create(const struct binding *binding)
 
 void run_destroy(struct run *run)
 {
-    /* After a failure the host may still write into the scratch space and the notes. */
+    /* After a failure the host may still write into the scratch space, and into the schedule's
+     * notes (BUFFER_NOTES), where a builder receives data that it reads itself. */
     if (!run || (run->outcome.error && run->outstanding))
         return;
     scratch_return(&run->scratch);

@@ -2,8 +2,9 @@
  * the engine keeps about what it has sent.
  *
  * Each rank receives on a tag range of its own. Within the range, the low bits of a tag are the
- * schedule's stream, and the other bits come from the call's digest. So a message needs no header
- * and holds only the program's data, and a message of a different call matches no receive. */
+ * schedule's stream (schedule/schedule.h), and the other bits come from the call's digest: a hash
+ * of this call and all earlier ones on the context (collective/signature.h). So a message needs no
+ * header, and a message of a different call matches no receive, unless those bits collide. */
 #ifndef CHOIR_ENGINE_ROUTES_H
 #define CHOIR_ENGINE_ROUTES_H
 
@@ -15,8 +16,8 @@
 enum {
     STREAM_BITS = 4,
     /* Schedules never use the highest stream number. It carries the messages whose tags hold no
-     * digest: the time reductions of races, and preposted calls. These are their offsets in the tag
-     * range. */
+     * digest: the time reductions of races (learning/time_reduction.c), and preposted calls
+     * (call/preposted.h). These are their offsets in the tag range. */
     TAG_OFFSET_TIME_REDUCTION = STREAMS,
     TAG_OFFSET_PREPOSTED = STREAMS + (1 << STREAM_BITS),
     SHORTEST_TAG_RANGE = 4 << STREAM_BITS,
@@ -27,7 +28,8 @@ _Static_assert(STREAMS + 1 == 1 << STREAM_BITS, "the streams fill their bits");
 
 /* The range of message lengths that are just above the host's eager limit, and that start-up has
  * measured to be faster as several eager fragments than with the host's rendezvous handshake. Each
- * fragment has `shortest` / 2 bytes. Both fields are 0 if splitting does not pay. */
+ * full fragment has `shortest` / 2 bytes. `longest` is `shortest` or twice that, so a message has
+ * two to four fragments. Both fields are 0 if splitting does not pay. */
 struct eager_split {
     size_t shortest, longest;
 };
@@ -40,7 +42,8 @@ struct routes {
     int range; /* the length of the shortest of the ranges: a power of two */
     struct eager_split eager_split;
     /* The flow control counters, indexed by world rank and shared by all contexts: how much this
-     * rank has sent to each since its last synchronous send to it. */
+     * rank has sent to each since its last synchronous send to it. The unit is one short message:
+     * see transfer_flow_control(). */
     _Atomic unsigned short *unacknowledged;
     /* Messages sent minus messages received, in calls whose receivers do not know the lengths. The
      * sum over the job is checked at its end, since nothing else reveals a block that was sent to a

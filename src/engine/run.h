@@ -20,7 +20,10 @@ struct binding {
     /* The layouts of the two buffers. run_start() supplies their `base` for each call. */
     struct cursor input, output;
     struct reducer *reducer;
-    /* The size of a receive is only an upper bound: the sender alone knows a message's length. */
+    /* The size of a receive is only an upper bound: the sender alone knows a message's length.
+     * The engine's comments say of such a call that its "receivers do not know the lengths". This
+     * is set where collective_hides_sizes() holds, as for gatherv but not allgatherv, and for
+     * algorithms with the flag TAKES_SHORTER. */
     bool takes_shorter;
     /* The run belongs to a persistent call, so it keeps its scratch space between calls. */
     bool persists;
@@ -52,7 +55,7 @@ enum progress run_start(struct run *run, char *input, char *output, uint64_t num
 
 /* Advances the call without waiting. PROGRESS_DONE means that the call has finished or failed, and
  * run_outcome() tells which. With `may_block`, it may wait inside the host when it has nothing else
- * to do. */
+ * to do. Only the build for SimGrid passes true, because polling costs simulated time. */
 enum progress run_step(struct run *run, bool may_block);
 
 /* The public state of a run. It is the first member of `struct run`, so that run_outcome() can be

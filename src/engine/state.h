@@ -106,7 +106,8 @@ struct queue {
 struct run {
     /* Must come first: see run_outcome(). */
     struct run_outcome outcome;
-    /* The start of each buffer in this call. Cursors use only those of the input and output. */
+    /* The start of each buffer in this call. step_cursor() uses only those of the input and
+     * output. The others are set only for compiled schedules. */
     char *bases[BUFFERS];
     /* The digest bits that this call adds to each tag: see routes_label(). */
     int label;
@@ -122,10 +123,12 @@ struct run {
     bool follows_actions;
     /* The run holds its scratch space between calls, instead of borrowing it for each. */
     bool keeps_scratch;
-    /* Both of the above hold, so run_start() has nothing to prepare. */
+    /* `follows_actions` and `keeps_scratch` both hold and `bases` is set up, so run_start() has
+     * nothing to prepare. */
     bool is_ready;
-    /* Each receive is posted only after a probe has shown that its message fits. This is cleared
-     * once one call has succeeded. */
+    /* Each receive is posted only after a probe has shown that its message fits, since hosts do not
+     * truncate safely (has_arrived_and_fits() in transfer.c). This is set if the tag does not
+     * guarantee the length. To keep repeated calls fast, it is cleared once one has succeeded. */
     bool probes;
     /* Received lengths are checked, because the tag holds too few digest bits to guarantee them. */
     bool checks_lengths;
@@ -142,7 +145,8 @@ struct run {
     _Atomic uint32_t dummy_last_call;
 
     struct binding binding;
-    /* The call's reduction or, if the algorithm works on exact partial sums, the sum of those. */
+    /* The call's reduction. If the algorithm works on exact partial sums (the flag WIDENS, and
+     * kernels/partial_sums.h), it is instead the addition of their 64-bit words. */
     struct reduction reduction;
     struct schedule schedule;
     struct scratch scratch;

@@ -40,7 +40,8 @@ struct task {
 
 extern HIDDEN atomic_size_t progress_task_count;
 
-/* This rank's doorbell. Without shared memory, it is a private one that no other rank can ring. */
+/* This rank's doorbell, on which its threads sleep until somebody rings it (shm/doorbell.h).
+ * Without shared memory, it is a private one that no other rank can ring. */
 extern HIDDEN struct doorbell *progress_doorbell;
 
 /* Whether there is any task. */

@@ -122,7 +122,7 @@ static enum progress advance(struct task *task, enum driver driver)
     bool moved = run_calls(context, driver, false);
     struct call *stuck = moved ? NULL : context->running;
     /* The helper also wakes other helpers: a reader whose program is busy may block this rank's
-     * relay buffer, and with it a peer in another team. */
+     * relay buffer (shm/fetch.h), which all its teams share, and with it a peer in another team. */
     if (stuck && driver != BY_QUICK_POLL)
         call_helpers(context);
     if (stuck && (driver == BY_PROGRAM || driver == BY_THREAD)) {
@@ -172,6 +172,7 @@ void queue_add(struct call *call)
     } else {
         context->task = (struct task){.advance = advance, .calls = call, .team = context->team};
         progress_add(&context->task);
+        /* A call that has begun and could not finish is shown as waiting in the status table. */
         if (call->running)
             status_wait(context->status, clock_coarse_seconds());
     }
@@ -251,6 +252,7 @@ void queue_enforce_limit(struct awaited awaited, double *since)
         *since = clock_running_seconds();
     if (!timeout_has_passed(*since))
         return;
+    /* Moving the start of the wait postpones the next search of the tasks. */
     *since += between_checks;
     progress_any(expire_if_awaited, &awaited);
     MPI_Request behind;

@@ -5,7 +5,8 @@
  * 1. While it is no longer than a short call, it only spins.
  * 2. Then its turns advance the tasks and test the host, since another rank may be held up by
  *    one-sided calls or messages to this one. It yields the core when others may need it.
- * 3. Once it has grown long, it sleeps between turns, unless the host has traffic (traffic.h). */
+ * 3. Once it has grown long, it sleeps between turns, unless the host has traffic (traffic.h)
+ *    or the wait is only for the host's own requests. */
 #ifndef CHOIR_PROGRESS_WAIT_H
 #define CHOIR_PROGRESS_WAIT_H
 

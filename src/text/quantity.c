@@ -32,7 +32,7 @@ static bool read_digits(const char **text, uint64_t *value, uint64_t *scale)
 bool size_parse(const char *text, size_t *bytes)
 {
     uint64_t value = 0;
-    uint64_t whole = 0;
+    uint64_t whole = 0; /* a dummy scale: only the digits after the point go into `divisor` */
     uint64_t divisor = 1;
     text += strspn(text, " \t");
     if (!read_digits(&text, &value, &whole))
