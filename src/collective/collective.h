@@ -82,7 +82,7 @@ enum {
 
 struct traits {
     enum family family;
-    enum spread send, receive; /* at the root, if there is one */
+    enum spread send, receive; /* at the root, if any; bcast's one buffer counts as `receive` */
     unsigned flags;
 };
 

@@ -3,7 +3,8 @@
 #ifndef CHOIR_COLLECTIVE_DATA_KIND_H
 #define CHOIR_COLLECTIVE_DATA_KIND_H
 
-/* How a datatype's bytes lie in memory. A type that fits several of these counts as the last. */
+/* How a datatype's bytes lie in memory. A type that fits several of these counts as the one that is
+ * listed last. */
 enum spacing {
     SPACING_DENSE,
     SPACING_STRIDED, /* evenly spaced runs of up to LONGEST_STRIDED_RUN bytes */

@@ -16,7 +16,8 @@
 #include <stdint.h>
 
 enum {
-    /* How many calls a history holds: more than a writer in shared memory can be ahead. */
+    /* How many calls a history holds: more than a rank that posts in shared memory can be ahead of
+     * the ranks that read its posts. */
     HISTORY_CALLS = 64,
     /* Code that does not know MPI uses this in place of an error code when it finds a mismatch. */
     ERROR_MISMATCH = -1
@@ -42,9 +43,10 @@ ALWAYS_INLINE struct signature signature_of(uint32_t call, uint64_t bytes, uint6
                               choice & (UINT64_MAX >> SIGNATURE_BYTES_BITS), call, digest};
 }
 
-/* Packs what names a call into one word, which the four functions below take apart. `operation` is
- * 0 unless the collective reduces, or is the barrier that choir runs before a communicator's
- * constructor. */
+/* Packs what names a call into one word, which the four functions below take apart. In a reduction,
+ * `operation` is one of the OPERATION_ constants, or OPERATIONS for a user's. It is 1 in the
+ * barrier that choir runs before a communicator's constructor, so that this never matches the
+ * program's barrier, and 0 in any other call. */
 ALWAYS_INLINE uint32_t signature_call(enum collective collective, enum form form,
                                       unsigned operation, int root)
 {
@@ -80,14 +82,16 @@ ALWAYS_INLINE uint64_t digest_add(uint64_t digest, uint64_t fact)
 
 /* What a call adds to its context's digest and history. It is computed once, with the plan. */
 struct call_label {
-    uint64_t fact;   /* for digest_add() */
+    uint64_t fact;   /* a hash of the call, its sizes and its choice code, for digest_add() */
     uint64_t packed; /* the signature's `bytes` and `choice` */
     uint64_t bytes;
     uint32_t call; /* from signature_call() */
 };
 
-/* `bytes` is the size that messages and the status table show. `compared` goes into the digest in
- * its place, and stands for the call's sizes as far as all ranks must agree on them. */
+/* `bytes` is the size that error messages and the status table show. `compared` goes into the
+ * digest in its place, and stands for the call's sizes as far as all ranks must agree on them. It
+ * is 0 if the sizes are not compared, as where a block may be shorter than its receiver has room
+ * for. */
 ALWAYS_INLINE struct call_label call_label_of(uint32_t call, uint64_t bytes, uint64_t compared,
                                               uint64_t choice)
 {

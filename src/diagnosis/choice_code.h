@@ -7,7 +7,9 @@
 
 #include "collective/signature.h"
 
-/* The code of a call that runs by `shm`, unless a race is reducing its times in that call. */
+/* The code of a call that runs by the algorithm `shm`, or that needs no algorithm. A call by `shm`
+ * gets a full code only while its race (a trial of several algorithms) is reducing the ranks'
+ * times, since the ranks must then also agree on how far that has got. */
 enum {
     CHOICE_OF_SHM = 0
 };

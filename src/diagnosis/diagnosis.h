@@ -9,8 +9,9 @@
 #include "diagnosis/query.h"
 
 struct diagnosis {
-    int error;       /* the MPI error class */
-    bool is_visible; /* whether the two calls that the line names visibly differ */
+    int error; /* the MPI error class */
+    /* Whether the line shows how its two calls differ. Internal to diagnose_difference(). */
+    bool is_visible;
     struct error_message line;
 };
 

@@ -116,7 +116,8 @@ static void mark_receiver(void *context, int rank)
 }
 
 /* In a call whose ranks do not know each other's sizes, marks all ranks that this one sends to. Its
- * replies can then tell any other rank that waits for it that nothing will come. */
+ * replies can then tell any other rank that waits for it that nothing will come. Does nothing in
+ * other calls, or while the run does not know all its receivers yet. */
 static void publish_receivers(struct context *context, const struct problem *problem,
                               const struct run *run)
 {
@@ -250,8 +251,8 @@ int mismatch_watch(struct context *context, uint64_t number, const struct proble
         context->next_query = now + first_query;
         status_wait(context->status, now);
     }
-    /* Only the program's wait for a nonblocking call knows that it is waiting, so the time limit of
-     * such a call is enforced there. */
+    /* A nonblocking call may stand still while the program computes. So while the context has any
+     * queued, the time limit is enforced not here but where the program waits. */
     bool blocks = !atomic_load_explicit(&context->queued, memory_order_relaxed);
     if (has_limit && now > context->waiting_since + job.settings.timeout / 2)
         context->awaited = awaited_rank(context, run);

@@ -4,7 +4,7 @@
  * A post in shared memory carries its call's digest, and a host message has the digest in its tag,
  * so no rank takes data from another call. A rank that has waited long compares its call history
  * with other ranks'. A rank that has not made the call yet is only late, which is no error. After a
- * mismatch the context is of no further use.
+ * mismatch the context (communicator/context.h) is of no further use.
  *
  * The functions that return an int return the error for the call, or MPI_SUCCESS. */
 #ifndef CHOIR_DIAGNOSIS_MISMATCH_H

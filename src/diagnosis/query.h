@@ -32,9 +32,11 @@ struct context_record {
      * the node can read it. */
     const struct history *history;
     struct context *context; /* NULL once it has been destroyed */
-    /* Both are numbers of calls in which a rank does not know the others' sizes: the last such call
-     * that this rank has finished, and the last in which it has waited long. For calls up to
-     * either, the routes' `last_call` tells which ranks this one sends anything to. */
+    /* In a call such as alltoallv only the sender knows for sure whether it sends a block, so a
+     * rank may wait for one that never comes. `finished` is the number of the last such call whose
+     * schedule this rank has finished. `settled` is that of the last in which it has waited long,
+     * and has marked all its receivers in advance. For calls up to either, `last_call` in the
+     * context's routes (engine/routes.h) tells which ranks this one sends nothing to. */
     _Atomic uint64_t finished, settled;
     struct failure_notice failure;
     double failure_time; /* when the first failure notice came */
@@ -76,8 +78,9 @@ void query_move_history(struct context *context, struct history *history);
 void query_close_context(struct context *context);
 
 /* Asks the context's `rank` about the call `number` and, unless `tag` is 0, whether our message
- * with that tag is still unreceived. Once the context is destroyed, only the next rank can be
- * asked. Returns false, without asking, while that rank has not replied to an earlier query. */
+ * with that tag is still unreceived. A `number` of 0 asks only for the history and state. Once the
+ * context is destroyed, only the next rank can be asked. Returns false, without asking, while that
+ * rank has not replied to an earlier query. */
 bool query_send(struct context_record *record, int rank, uint64_t number, int tag);
 
 /* Returns whether any query of this rank's still awaits its reply. */

@@ -1,7 +1,8 @@
 /* Enforces CHOIR_TIMEOUT. A rank that has waited too long sends a timeout query to every rank of
  * the job, prints which ranks are missing from the call, and ends the job. The query also tells the
  * others that they need not do the same: of several ranks that time out together, the lowest
- * prints. With CHOIR_SITE=1 the job goes on after the message. */
+ * prints. With CHOIR_SITE=1, which says that the site and not the user has turned choir on, the job
+ * goes on after the message. */
 #ifndef CHOIR_DIAGNOSIS_TIMEOUT_H
 #define CHOIR_DIAGNOSIS_TIMEOUT_H
 
@@ -12,8 +13,8 @@
  * NULL on the ranks that get a timeout query. Returns false if memory runs out. */
 bool timeout_open(void (*on_timeout)(const char *message));
 
-/* Returns whether a wait that began at `since`, by clock_running_seconds(), has passed the
- * limit. */
+/* Returns whether a wait that began at `since`, by clock_running_seconds(), has passed the limit.
+ * The limit is slightly longer on higher ranks, so that they do not all query the job at once. */
 bool timeout_has_passed(double since);
 
 /* Reports that the context has waited too long in the call `number`, and aborts the job. It returns

@@ -132,7 +132,9 @@ const char *sanitizer_options(void)
 }
 
 /* Every name that any build of choir exports. The letters stand for its arguments, of which only
- * the number matters. */
+ * the number matters. CALL lists a function's MPI and PMPI names, and FORMS a collective's
+ * blocking, nonblocking and persistent forms. NARROW adds the MPIX names of the persistent form,
+ * and COLLECTIVE also the large-count forms, for which `width` is _c. */
 
 #define NAME(name, ...) OPTIONAL_ENTRY_POINT(name, #name, NULL, (__VA_ARGS__))
 #define CALL(name, ...) NAME(MPI_##name, __VA_ARGS__) NAME(PMPI_##name, __VA_ARGS__)

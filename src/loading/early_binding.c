@@ -3,7 +3,8 @@
  * The loader relocates a preloaded library after most others. If one of those refers to an indirect
  * function (ifunc) of ours, as MPICH's Fortran bindings do, the loader prints a warning for each
  * name. So each optional entry point has a twin, a plain function with the same name in the oldest
- * symbol version of entry_points.map, which the loader prefers.
+ * symbol version of entry_points.map, which the loader prefers for a reference that names no
+ * version.
  *
  * But a weak reference would find the twin even where the host lacks the function. So the twins are
  * withdrawn from the symbol table as soon as they are no longer needed, when this library itself is

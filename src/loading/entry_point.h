@@ -74,7 +74,7 @@ void entry_points_withdraw(void);
  * since programs such as mpi4py call whatever they find. It is an indirect function, with a plain
  * twin for the libraries that the loader binds too early for that: see early_binding.c. Each new
  * binding resets the cached target, because the library that is being bound may have brought
- * another definition. */
+ * another definition. `host_symbol` is the name that the host must define, as a string. */
 #define OPTIONAL_ENTRY_POINT(name, host_symbol, body, arguments)                               \
     static int entry_point_##name WORDS arguments;                                             \
     ENTRY_POINT_BODY(name, body, arguments)                                                    \

@@ -49,7 +49,8 @@ void early_end_time_out(const char *message)
 
 /* Writes a partial report, or a draft if `cause` is NULL, unless that would replace the report of a
  * timeout. The abort after CHOIR_TIMEOUT sends SIGTERM too, and the rank that has timed out knows
- * more. If this rank never heard of the timeout, only a change of the file shows it. */
+ * more. If this rank never heard of the timeout, only a change of the file shows it. With
+ * CHOIR_SITE=1 a timeout does not end the job, so the report of the real end does replace it. */
 static void report_end(const char *cause)
 {
     struct stat now;

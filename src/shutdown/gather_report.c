@@ -2,9 +2,9 @@
  *
  * To estimate how long ranks waited for each other, all ranks' samples of one call must meet. Each
  * sampled call has an owner, a rank chosen by its hash, to which its samples travel in log2(ranks)
- * hops. The owners join the samples, and the rows then merge up a binomial tree. No rank holds more
- * than a few ranks' samples plus a few calls' worth of the whole job's, nor talks to more than 2
- * log2(ranks) others. */
+ * hops. The owners join the samples, and the tallies, which become the report's rows, then merge up
+ * a binomial tree. No rank holds more than a few ranks' samples plus a few calls' worth of the
+ * whole job's, nor talks to more than 2 log2(ranks) others. */
 #include "shutdown/gather_report.h"
 
 #include "base/arithmetic.h"
@@ -126,7 +126,8 @@ static void forward(const struct job *job, struct pool *pool, int hop)
 }
 
 /* Sends the samples to their owners, which add the time that ranks waited for each other to their
- * tallies. If any rank lacks the memory, the report goes without these estimates. */
+ * tallies. `most_room` is the most samples that any rank's journal has room for. If any rank lacks
+ * the memory, the report goes without these estimates. */
 static void find_waiting(const struct job *job, struct journal *journal, size_t most_room,
                          const struct clock_fix *last_fix)
 {

@@ -25,9 +25,10 @@ void report_add_learning(const struct race_row *races, size_t count, double late
  * no message and does not call the host. Any thread may call it while others record, but no signal
  * handler may.
  *
- * `cause` says why the job ends. If it is NULL the job goes on, and only a quick draft is written,
- * and only to a regular file. The function does nothing before report_start(), or once
- * report_finish() has begun. */
+ * `cause` says why the job ends. If it is NULL the job goes on, and only a draft is written, and
+ * only to a regular file. A draft is quick to write, because it does not look up the names of
+ * functions. `message` is the text of a timeout, or empty. The function does nothing before
+ * report_start(), or once report_finish() has begun. */
 void report_abandon(const char *cause, const char *message, const char *path,
                     const struct support *support);
 

@@ -109,6 +109,8 @@ static bool read_files(const struct setting_texts *texts, struct settings *setti
     const struct support *support = startup_support(error);
     if (!support)
         return settings_ignore_error(settings->site, error);
+    /* A file that is both read and saved to need not exist yet. If it cannot be read, nothing is
+     * saved to it. */
     bool are_one = texts->tuning && texts->save_tuning &&
                    support->is_same_path(texts->tuning, texts->save_tuning);
     bool is_read = !texts->tuning || (are_one ? support->read_saved_tuning : support->read_tuning)(

@@ -13,8 +13,8 @@
 
 #include <math.h>
 #include <stdlib.h>
-/* The resolution of the fixed-point logarithms below. */
 
+/* The resolution of the fixed-point logarithms below. */
 enum {
     STEPS_PER_DOUBLING = 256
 };

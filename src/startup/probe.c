@@ -112,7 +112,7 @@ static bool is_undisturbed(struct sample sample, double seconds)
 }
 
 /* Makes the connection, and sets `result->time` if an undisturbed sample was had. Returns the time
- * of an empty message, however disturbed. */
+ * of an empty message, however disturbed. In this file a message of 8 bytes counts as empty. */
 static double open_pair(struct pair *pair, int peer, struct probe_result *result)
 {
     enum {

@@ -1,7 +1,7 @@
 /* Two ranks time exchanges of messages, to find what the network between them costs. Both call the
  * same function, with each other's world rank. They swap their times after each exchange, so both
- * know the same and take the same next step. For that they must also have the same rounding
- * mode. */
+ * know the same and take the same next step. For that they must also have the same floating-point
+ * rounding mode. */
 #ifndef CHOIR_STARTUP_PROBE_H
 #define CHOIR_STARTUP_PROBE_H
 
@@ -25,7 +25,8 @@ struct probe_result {
     double byte;        /* the time for a byte: the slope between two lengths */
     size_t slope_bytes; /* the longer of those lengths */
     /* Bit i of `halves`: SHORTEST_SPLIT << i bytes went faster as two messages than as one. Bit i
-     * of `quarters`: twice as many bytes also went faster as four. */
+     * of `quarters`: twice as many bytes also went faster as four. The search stops at the first
+     * such length, so at most one bit of each is set. */
     unsigned halves, quarters;
 };
 

@@ -29,14 +29,16 @@ int startup_shake_hands(bool *same);
  * with CHOIR_SITE=1. */
 void startup_read_settings(struct setting_texts *texts, struct destinations *destinations);
 
-/* Finds which ranks share a real node, and sets up each node's shared memory. Fills job.places. */
+/* Finds which ranks share a real node, and sets up each node's shared memory. Fills job.places. A
+ * real node is one machine, which CHOIR_NODES may later split into several nodes. */
 void startup_find_nodes(void);
 
 /* Applies rank 0's CHOIR_NODES and CHOIR_TOPOLOGY, or Slurm's switch addresses, to job.places and
  * job.network. Ends the job if either setting does not fit it, except with CHOIR_SITE=1. */
 void startup_read_topology(const struct setting_texts *texts);
 
-/* Measures the network, if there are several nodes. Sets job.loggp and the eager split. */
+/* Measures the network, if there are several nodes. Sets job.loggp, and job.eager_split, the
+ * message lengths that are faster as several eager messages than as one rendezvous. */
 void startup_measure_network(void);
 
 /* Prints rank 0's message, finalizes MPI and exits with a failure. */

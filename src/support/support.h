@@ -51,7 +51,8 @@ struct support {
 
     /* Names the report's call sites, and writes its file whole or not at all. The path "-" prints
      * tables on standard error instead. With `reads_files` the names come from the symbols and
-     * debug information of the program's files, which may take seconds. */
+     * debug information of the program's files, which may take seconds. Without it a site is named
+     * by its file and address. */
     bool (*write_report)(const char *path, struct report *report, bool reads_files,
                          struct error_message *error);
 
