@@ -251,6 +251,7 @@ static bool make_job(struct request *request, struct job *job, struct error_mess
     request->topology = request->topology ? request->topology : texts.topology;
     request->exact |= job->settings.reproducible &&
                       collective_can_round_once(request->collective) && !request->non_commutative;
+    /* The tuning file need not exist yet if it is also the one that jobs save their rules to. */
     bool may_be_missing = request->tuning && texts.save_tuning &&
                           file_is_same_path(request->tuning, texts.save_tuning);
     return (!request->tuning || (may_be_missing ? tuning_read_if_present : tuning_read)(

@@ -144,7 +144,8 @@ static bool prepare(const char *program, const char *host, struct error_message 
 }
 
 /* For --site: sets CHOIR_SITE unless it is set, and preloads libchoir-auto.so unless a build of
- * choir is preloaded already. */
+ * choir is preloaded already. CHOIR_SITE=1 says that the site, not the user, has switched choir on,
+ * so a failure to preload does not keep the program from running. */
 static bool prepare_for_site(struct error_message *error)
 {
     const char *preloaded = getenv("LD_PRELOAD");

@@ -67,7 +67,8 @@ static struct measurement_setup setup_of(const struct run *run, const struct ser
 }
 
 /* Returns whether the series has a measurement in this role: the options must ask for it, and its
- * side must support the call and the type. */
+ * side must support the call and the type. SimGrid has no neighbourhood collectives, so a
+ * simulation measures only choir's blocking and persistent ones. */
 static bool takes_part(const struct run *run, const struct series *series, enum role role)
 {
     const struct bench_options *options = run->options;

@@ -2,7 +2,9 @@
  * by which its ranks agree.
  *
  * MPI can be called on two sides, each a table of functions. `program` calls MPI as an ordinary
- * program does, and so reaches choir. `host` (host/host.h) calls the host directly. */
+ * program does, and so reaches choir. `host` (host/host.h) calls the host directly.
+ *
+ * The program is also built for the SimGrid simulator, and SIMULATED is then true. */
 #ifndef CHOIR_MEASURE_JOB_H
 #define CHOIR_MEASURE_JOB_H
 
@@ -57,8 +59,9 @@ void job_sum(double *values, int count);
 void job_broadcast(void *data, size_t bytes);
 
 /* Collective. Releases all ranks as nearly together as it can, and returns job_clock() at that
- * moment. `side` is the side that is about to be timed. In a real job it makes a barrier first,
- * which warms its code. */
+ * moment. A real job makes two barriers. The first is on `side`, the side that is about to be
+ * timed, and warms that side's code. The second is always choir's. In a simulation the ranks sleep
+ * until an agreed time. */
 double job_synchronise(const struct host *side);
 
 /* Returns the time in seconds. Under SimGrid this is simulated time, whereas clock_seconds() is

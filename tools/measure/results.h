@@ -26,7 +26,8 @@ struct score results_score(const struct results *results, size_t first, size_t e
 struct score results_overall(const struct results *results);
 
 /* These return the machine's limits (machine_limits.h) as medians over the rows: the seconds to
- * pass a cache line, and the bytes a second of a copy. They return 0 if no row has that limit. */
+ * pass a cache line, and the bytes a second that one core writes. They return 0 if no row has that
+ * limit. */
 double results_line_seconds(const struct results *results);
 double results_copy_rate(const struct results *results);
 

@@ -34,9 +34,9 @@ struct row {
     size_t bytes, block; /* as in struct work */
     struct choir_choice choice;
     struct figures of[ROLES];
-    double added; /* choir's time less the host's */
-    double delay; /* the full delay of the arrival pattern, or 0 */
-    int rounds, burst;
+    double added;      /* choir's time less the host's, if both were measured */
+    double delay;      /* the full delay of the arrival pattern, or 0 */
+    int rounds, burst; /* `burst` is the calls in one turn of the first role measured */
 };
 
 /* Collective. Times the roles whose contender has a `take_turn`, and stores their figures in `row`.

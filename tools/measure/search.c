@@ -209,7 +209,8 @@ static void time_next_candidate(struct search *search, struct race *race, int *c
     if (candidate->seconds == 0)
         warm_up_and_time(search, candidate);
     /* A burst that the race does not time is run in full too, so that no buffer is still as the
-     * previous candidate left it. */
+     * previous candidate left it. The turn's number is doubled because timing_round() rounds it
+     * down to an even one for a lone contender. */
     if (!SIMULATED)
         take_turn(search, candidate, 2 * calls[next - race->candidates]++,
                   candidate->seconds < 10 * burst_seconds ? search->burst : 1);

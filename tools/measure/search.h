@@ -25,7 +25,7 @@ struct search_outcome {
     /* Its algorithm is NULL unless a candidate clearly beat the usual choice. */
     struct prediction winner;
     /* How many times as fast as the usual choice the winner is. Without a winner, this is the gain
-     * of the first challenger. */
+     * of the first candidate that raced against the usual choice, or 0 if that race did not end. */
     double gain;
     struct item usual; /* the usual choice, as text */
     double turn_cost;  /* the wall-clock seconds of the shortest turn */

@@ -1,8 +1,8 @@
 /* Times several contenders, such as choir and the host, so that they can be compared fairly.
  *
  * A burst is a few calls in a row. In a turn, one contender times one burst. In a round, each
- * contender takes one turn. Virtual cores drift between near and far placements within seconds, so
- * only times from the same round are compared.
+ * contender takes one turn. The cores of a virtual machine can move closer together or further
+ * apart within seconds, which changes all times, so only times from the same round are compared.
  *
  * Running rounds is collective and gives all ranks the same numbers, so they all take the same
  * decisions. */

@@ -76,6 +76,7 @@ bool work_init(struct work *work, enum collective collective, size_t bytes, enum
                struct work_style style)
 {
     size_t ranks = (size_t)job.ranks;
+    /* Only in a reduce-scatter does `bytes` stand for several blocks, one for each rank. */
     size_t blocks = scatters_sum(collective) ? ranks : 1;
     if (collective == BARRIER)
         style.kind.spacing = SPACING_DENSE;
@@ -85,7 +86,7 @@ bool work_init(struct work *work, enum collective collective, size_t bytes, enum
         style.kind.operation = KIND_USER;
     type = !collective_reduces(collective) ? TYPE_BYTE : style.kind.operation ? TYPE_INT : type;
     *work = (struct work){.collective = collective, .style = style, .type = type};
-    ranks = (size_t)work_blocks(work);
+    ranks = (size_t)work_blocks(work); /* in a neighbourhood collective, the neighbours */
     work->block = collective == BARRIER ? 0 : divide_up(bytes, blocks);
     work->block = round_up(work->block, unit_of(work, work->block));
     work->bytes = blocks * work->block;

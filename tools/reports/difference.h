@@ -16,7 +16,8 @@ enum {
      * Short calls vary more between runs than a whole job does. */
     CALL_NOISE_PERCENT = 25,
     RUN_NOISE_PERCENT = 10,
-    /* Each rank must make this many calls for the spread of their times to mean anything. */
+    /* Each rank must make this many calls for the spread (the standard deviation) of their times to
+     * mean anything. */
     FEWEST_CALLS = 5
 };
 
@@ -30,9 +31,9 @@ enum outcome {
     OUTCOME_FASTER,
     OUTCOME_SLOWER,
     OUTCOME_WITHIN_NOISE,
-    OUTCOME_NOISE_UNKNOWN,  /* a file has no spread */
+    OUTCOME_NOISE_UNKNOWN,  /* a report lacks the standard deviation of a call's time */
     OUTCOME_TOO_FEW,        /* a rank made fewer than FEWEST_CALLS */
-    OUTCOME_NOT_COMPARABLE, /* a file has only the starts of the host's nonblocking calls */
+    OUTCOME_NOT_COMPARABLE, /* such as the host's nonblocking calls without `waits_timed` */
     OUTCOME_ONLY_WITHOUT,
     OUTCOME_ONLY_WITH
 };

@@ -17,6 +17,8 @@ struct fields {
     bool good;
 };
 
+/* Looks up the `count` keys in `object`. The first `needed` of them must be present, so callers
+ * pass the index of their first optional key. */
 static struct fields fields_of(json_t *object, const char *const *keys, size_t count, size_t needed,
                                struct error_message *error)
 {
@@ -159,6 +161,7 @@ static bool read_tried(const json_t *list, struct race_row *race, struct error_m
     return true;
 }
 
+/* Reads one row of "races". Its key "looks" is the number of races that were held. */
 static bool read_race(json_t *object, struct race_row *race, struct error_message *error)
 {
     // clang-format off

@@ -1,8 +1,9 @@
 /* Takes snapshots of what the ranks on this node are doing, from their status tables and their
  * stacks.
  *
- * A status table is in a program's memory, so its contents are not trusted: it is copied, never
- * mapped, and values that make no sense are left out. */
+ * Each rank writes the calls that it is in to its status table (diagnosis/status_table.h). That
+ * table is in a program's memory, so its contents are not trusted: it is copied, never mapped, and
+ * values that make no sense are left out. */
 #ifndef CHOIR_TOOLS_SNAPSHOTS_H
 #define CHOIR_TOOLS_SNAPSHOTS_H
 
@@ -34,8 +35,10 @@ struct snapshot {
     uint64_t identity;                /* of its communicator or persistent request, or 0 */
     int size;                         /* the communicator's number of ranks; 0 if unknown */
     char name[STATUS_COMM_NAME_ROOM]; /* the communicator's; "" if unknown */
-    double seconds;                   /* inside the call, or since its end */
-    bool is_upper_bound;              /* the end was not timed, so `seconds` may be too large */
+    /* In one of choir's calls, the time since it began to wait. In one of the host's, the time
+     * since it began. Outside a call, the time since the last one ended. It is 0 where unknown. */
+    double seconds;
+    bool is_upper_bound; /* the end was not timed, so `seconds` may be too large */
     struct stack_place stack;
 };
 

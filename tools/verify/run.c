@@ -64,6 +64,8 @@ static bool watch(struct verifier *v, struct rank_state *self, step at)
     return true;
 }
 
+/* Checks a new step and makes it wait for its dependencies. It waits for one more condition, which
+ * follow_list() releases, or register_steps() if the step is in no list. */
 static bool register_step(struct run *run, int rank, step at, uint64_t known_arrivals)
 {
     struct rank_state *self = &run->v->rank_states[rank];

@@ -2,7 +2,11 @@
  *
  * The verifier simulates every rank. In place of data, each buffer holds symbolic values that say
  * which ranks' inputs a byte comes from and how they were combined. Every function here that
- * returns bool, except spans_coincide(), returns false once it has recorded a fault. */
+ * returns bool, except spans_coincide(), returns false once it has recorded a fault.
+ *
+ * schedule/schedule.h defines steps and notes. An extension is a STEP_EXTEND, which adds steps to a
+ * running schedule once enough of the steps that it watches have finished. An offload is a
+ * STEP_OFFLOAD. A schedule's list is its compiled form (schedule/compile.h). */
 #ifndef CHOIR_VERIFY_STATE_H
 #define CHOIR_VERIFY_STATE_H
 
@@ -21,7 +25,7 @@ enum {
 enum {
     TREE_GAP,   /* outside the buffer, or between its blocks */
     TREE_UNSET, /* not yet written */
-    TREE_FOLD,  /* all inputs combined at once, and so rounded once */
+    TREE_FOLD,  /* rounded only once: the result of a STEP_FOLD or a STEP_ROUND */
     TREE_WIDE   /* exact partial sums */
 };
 

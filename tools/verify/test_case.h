@@ -43,7 +43,7 @@ struct test_case {
     bool in_place;
     bool swaps; /* an alltoall that has only one buffer, on all ranks */
     struct parameters parameters;
-    unsigned flags;    /* the algorithm's, as far as they bear on its composition */
+    unsigned flags;    /* the algorithm's; they decide its parts and its scratch space's bound */
     size_t part_bytes; /* the most data in one part; 0 for PART_BYTES */
     uint64_t seed;     /* decides all that the fields above leave open */
 };

@@ -30,7 +30,7 @@ enum fault {
     FAULT_ARRIVAL,   /* the way of combining depends on the order of arrival */
     FAULT_ROUNDING,  /* a sum that must round once does not come from one fold */
     FAULT_EARLY,     /* a rank can leave a barrier before another has entered */
-    FAULT_SCRATCH,   /* scratch space beyond twice the data for each stage plus SCRATCH_ALLOWANCE */
+    FAULT_SCRATCH,   /* more scratch space than check_scratch() in verify.c allows */
     FAULT_MEMORY     /* the verifier or a builder ran out of memory */
 };
 
