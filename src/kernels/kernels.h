@@ -78,8 +78,8 @@ enum simd {
 /* out[i] = left[i] op right[i]. `out` may be exactly `left` or `right`. */
 typedef void combine_kernel(void *out, const void *left, const void *right, size_t count);
 
-/* out[i] = the sum of element i of all the inputs, rounded to the element's type only once. `out`
- * may be exactly any one input. */
+/* out[i] = the sum of element i of all `operand_count` inputs. The sum is kept in a wider form, and
+ * converted to the element's type only at the end. `out` may be exactly any one input. */
 typedef void fold_kernel(void *out, const void *const *inputs, size_t operand_count, size_t count);
 
 /* Picks the best kernels that this CPU runs, up to the level `cap`, and returns their level. Call
@@ -91,7 +91,7 @@ enum simd kernels_select(enum simd cap);
 combine_kernel *kernel_combine(enum operation operation, enum element element);
 
 /* Returns the kernel that sums 16-bit floats by accumulating in a 32-bit float, or NULL for other
- * elements. */
+ * elements. Those additions round too, so the result may depend on the order of the inputs. */
 fold_kernel *kernel_wide_sum(enum element element);
 
 /* Returns the kernel for the exact sum of float, double or their complex forms, or NULL for other

@@ -116,7 +116,8 @@ static __attribute__((noinline)) vector careful_floats(const void *const *inputs
     return (vector)sum;
 }
 
-/* The vector form of quick_sum() in exact.c. A double's exponent lies in its upper 32 bits, so
+/* The vector form of quick_sum() in exact.c, which says why the tails are negated and why 1 is
+ * subtracted. `bits + bits` shifts the sign out. A double's exponent lies in its upper 32 bits, so
  * 32-bit comparisons are enough to find the largest and the smallest. */
 ALWAYS_INLINE vector exact_sum_double_step(const void *const *inputs, size_t operand_count,
                                            size_t at)

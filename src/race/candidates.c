@@ -79,13 +79,15 @@ static void enter_best_for_network(struct race *race, const struct shape *shape,
         enter_if_new(race, shape, ranked[first], limit);
 }
 
-/* Enters challengers from `ranked`, the predictions in order of time: first the best ones for
- * networks with other figures, then those near the best prediction.
+/* Enters challengers from `ranked`, the predictions in order of time. First come the best ones for
+ * three other networks, on which messages cost more, bytes cost more, and bytes cost less, each by
+ * `factor`. Every third race leaves these out, to make room for the rest. Then come those near the
+ * best prediction.
  *
- * The first race comes early in the life of a call class. Later races doubt the measured figures
- * more, and start at another place in `ranked`, so that other algorithms get a chance. Where ranks
- * do not know each other's sizes the predictions rest on a guessed size, which may be far out, so
- * the limit is wider. */
+ * The first race comes early in the life of a call class. Later races admit slower algorithms for
+ * the other networks, and start at another place in `ranked`, so that other algorithms get a
+ * chance. Where ranks do not know each other's sizes the predictions rest on a guessed size, which
+ * may be far out, so the limit is wider. */
 static void enter_schedules(struct race *race, const struct shape *shape,
                             const struct prediction *ranked, int count, unsigned earlier_races)
 {

@@ -39,7 +39,10 @@ struct race_times {
     struct turn_times {
         int64_t nanoseconds, slowest, fastest, bytes;
     } turns[MOST_TURNS];
-    int64_t bars_host; /* some rank has made a call that the host is not trusted with */
+    /* Nonzero if some rank has made a call that the host is not trusted with, such as one in place,
+     * with a derived datatype or of another size than the class's first. That keeps the host out of
+     * the class's races: see note_if_unusual() in learning/learner.c. */
+    int64_t bars_host;
 };
 
 struct race_candidate {
@@ -47,8 +50,8 @@ struct race_candidate {
      * measured time: the median of `seconds` below. */
     struct prediction prediction;
     bool is_out; /* it has been eliminated */
-    /* For each round that it has run: its score, where lower is better, and the mean time of a call
-     * over the ranks. */
+    /* For each round that it has run: its score, and the mean time of a call over the ranks. A
+     * score is a time for each byte moved, so lower is better: see score_turn() in race.c. */
     float scores[MOST_RACE_ROUNDS], seconds[MOST_RACE_ROUNDS];
     int rounds;
 };

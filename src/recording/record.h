@@ -67,9 +67,9 @@ struct tallies;
 /* Moves all that was recorded into `journal`. No record may be open. */
 void record_take(struct journal *journal);
 
-/* Copies the sums so far into `tallies`, which must be empty, and adds the open calls: as
- * unfinished, unless they are idle. Recording goes on. Returns the journal's `busy` time up to this
- * moment. */
+/* For the report of a job that may not reach MPI_Finalize: copies the sums so far into `tallies`,
+ * which must be empty, and adds the open calls, as unfinished unless they are idle. Recording goes
+ * on. Returns the journal's `busy` time up to this moment. */
 double record_copy(struct tallies *tallies);
 
 #endif

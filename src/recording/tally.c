@@ -21,7 +21,8 @@ enum {
     LOCAL = 0xffff /* in place of an algorithm's index, for a call without one */
 };
 
-/* Class c holds 2^(c - 1) to 2^c - 1 bytes, and class 0 no bytes. */
+/* Returns the size class of a report row. Class c holds 2^(c - 1) to 2^c - 1 bytes, and class 0 no
+ * bytes. The classes of select/predict.h differ: there a power of two ends a class. */
 static uint64_t size_class(size_t bytes)
 {
     return bytes ? smaller(64 - (size_t)__builtin_clzll(bytes), 62) : 0;

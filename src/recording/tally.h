@@ -25,7 +25,7 @@ struct tally {
 
 struct tally_entry {
     struct tally_entry *same_bucket, *next;
-    struct reservoir *reservoir; /* this rank's sample of the row, or NULL */
+    struct reservoir *reservoir; /* this rank's sampled calls of the row (journal.c), or NULL */
     struct tally tally;
     struct callers callers;
 };

@@ -121,10 +121,13 @@ struct prediction predict_one(const struct algorithm *algorithm, struct paramete
     struct prediction best = {algorithm, parameters, INFINITY};
     unsigned flags = algorithm->flags;
     size_t bytes = collective_hides_sizes(shape->collective) ? block : shape->bytes;
+    /* A long call runs as several parts, so one part is predicted and its time multiplied. */
     size_t parts = flags & (COMPOSED | IN_PARTS) && !has_blocks(shape->collective)
                        ? larger(divide_up(bytes, PART_BYTES), 1)
                        : 1;
     struct cost_terms t = terms_of(flags, shape, larger(bytes / parts, 1));
+    /* An algorithm that forwards blocks whose sizes only their owners know must pass on a list of
+     * those sizes as well. */
     bool lists_sizes = collective_hides_sizes(shape->collective) && t.family != FAMILY_NEIGHBOR &&
                        !(flags & TAKES_SHORTER);
     if (!algorithm->cost ||
@@ -135,7 +138,8 @@ struct prediction predict_one(const struct algorithm *algorithm, struct paramete
         t.radix = flags & TAKES_RADIX && !searches ? (int)larger((size_t)parameters.radix, 2)
                                                    : radices[i];
         try_segments(&best, &t, parameters.segment);
-        /* Rounds that halve use only powers of two. */
+        /* Stop at the first radix that covers all ranks in one round. An IN_HALVES algorithm uses
+         * only powers of two, so for it that is the next power of two. */
         if ((size_t)t.radix >=
             (flags & IN_HALVES ? power_of_two_above((size_t)t.ranks) : (size_t)t.ranks))
             break;
@@ -184,8 +188,9 @@ bool predictions_give_same_bits(const struct prediction *a, const struct predict
 }
 
 /* Returns whether the call is a 16-bit sum that must not use this algorithm. An algorithm that
- * WIDENS may give another last bit than one that does not, so the number of ranks alone decides
- * which sort is used. */
+ * WIDENS rounds the exact sum, while the others add all inputs in a float, in one fold step. The
+ * last bit may differ, so the number of ranks alone decides: WIDENS is used above the limit, and
+ * only there. */
 static bool is_wrong_for_16_bit_sum(const struct algorithm *algorithm, const struct shape *shape)
 {
     enum {

@@ -45,7 +45,9 @@ bool predictions_give_same_bits(const struct prediction *a, const struct predict
 int predict_all(const struct shape *shape, struct prediction *ranked);
 
 /* Returns whether choir tolerates ranks that give this call different sizes, as hosts do (see
- * docs/mistakes.md). The choice of algorithm must then not depend on the size. */
+ * docs/mistakes.md). The choice of algorithm must then not depend on the size, and predict_all()
+ * offers only algorithms that send each block straight to its receiver (TAKES_SHORTER). Across
+ * nodes this holds only for a scatter on few ranks. */
 static inline bool sizes_may_differ(const struct shape *shape)
 {
     enum {

@@ -74,9 +74,10 @@ struct choice {
  * in the network, `shm` on one node, the algorithm with the least predicted time. There is always
  * an answer.
  *
- * A sum that rounds once gets only `shm` or a ROUNDS_ONCE algorithm, never `host`, and has the
- * reason REASON_EXACT_SUM. A reduction on one node that `shm` cannot take gets the schedule that
- * gives the same bits: `direct`, or `chain` for a scan. */
+ * An exact or a 16-bit sum (the shape's `rounds_once`) gets only `shm` or a ROUNDS_ONCE algorithm,
+ * never `host`. Both get the reason REASON_EXACT_SUM, which plan/choose.c changes for a 16-bit sum.
+ * A reduction on one node that `shm` cannot take gets the schedule that gives the same bits:
+ * `direct`, or `chain` for a scan. */
 struct choice select_algorithm(const struct policy *policy, const struct shape *shape);
 
 /* Chooses as select_algorithm() does, but makes no prediction. Where one would be needed, the

@@ -16,10 +16,13 @@ struct settings {
     /* CHOIR_LEARN=rotate, for tests: races start at once and come often, and all candidates win in
      * turn. */
     bool rotate;
-    bool helper; /* CHOIR_PROGRESS is not none */
-    bool sleeps; /* CHOIR_WAIT is not spin */
+    bool helper; /* a helper thread may be started: CHOIR_PROGRESS is not none */
+    bool sleeps; /* a waiting rank may sleep: CHOIR_WAIT is not spin */
+    /* A rank may copy straight from the memory of another process on its node. */
     bool single_copy;
-    bool reproducible;
+    bool reproducible; /* communicators start with exact floating-point sums switched on */
+    /* The user promises that no buffer is in GPU memory. Here "host" means the CPU, not the MPI
+     * library. */
     bool host_buffers;
     bool disable;
     bool site; /* CHOIR_SITE: a bad setting or file must not end the job */
