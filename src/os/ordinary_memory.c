@@ -45,7 +45,7 @@ bool is_ordinary_memory_slow_path(uintptr_t frame, const void *pointer)
         stack.range = stack_of_this_thread();
         stack.is_known = true;
     }
-    uint64_t description[16];
+    uint64_t description[16]; /* room for a struct dl_find_object, which older headers lack */
     return stack_holds(stack.range, frame, (uintptr_t)pointer) ||
            (find_library && find_library(pointer, description) == 0);
 }

@@ -15,7 +15,8 @@ struct address_range {
 
 /* What ordinary_memory_find() found. */
 extern HIDDEN struct ordinary_memory {
-    struct address_range program, main_stack; /* `main_stack` is empty if another thread looked */
+    /* `main_stack` is empty unless the main thread called ordinary_memory_find(). */
+    struct address_range program, main_stack;
     uintptr_t heap_start;
 } ordinary_memory;
 

@@ -20,7 +20,7 @@ static inline int process_parent(int process)
 }
 
 /* Returns this process's rank according to the launcher's environment variables, or -1 if they give
- * none. It is for where MPI cannot be asked. */
+ * none. Use it where MPI cannot be asked, as before MPI_Init(). */
 int launcher_rank(void);
 
 /* Returns whether a launcher started this process. Slurm's batch script does not count, although

@@ -119,6 +119,7 @@ static void move_instances(struct map_range range, struct instances all,
         return;
     }
     size_t per_tile = smaller(all.count, TILE / all.packed_stride);
+    /* Go instance by instance if a column would be short, or no longer than an instance's loop. */
     if (per_tile < 4 || (!range.map->entries && per_tile * range.map->body.size <= range.size)) {
         for (size_t i = 0; i < all.count; i++, all = skipping(all, 1))
             walk(range, all.memory, 0, all.packed, motion);

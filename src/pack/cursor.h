@@ -14,7 +14,9 @@
 struct cursor {
     char *base;
     const struct typemap *map;
-    ptrdiff_t position; /* in packed bytes; may be negative, as a loop goes on backwards too */
+    /* In packed bytes. If the map is a loop it may be negative, as for a block with a negative
+     * displacement: the loop's iterations also go on before `base`. */
+    ptrdiff_t position;
 };
 
 ALWAYS_INLINE struct cursor cursor_flat(const void *memory)

@@ -25,8 +25,8 @@ struct reduction {
     size_t element;             /* the packed bytes of one element */
     combine_kernel *kernel;     /* for a predefined operation */
     struct user_function *user; /* for the program's own */
-    /* Set for a sum that must be rounded only once. A fold then uses it instead of `kernel`, and
-     * all its cursors must be flat. */
+    /* Set for a sum that must be rounded only once: one of 16-bit floats, or an exact sum. A fold
+     * then uses it instead of `kernel`, and all its cursors must be flat. */
     fold_kernel *single_rounding_sum;
     bool is_slow; /* combining takes much longer than copying the same bytes */
 };

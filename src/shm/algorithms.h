@@ -21,11 +21,13 @@ enum {
     /* The fragment for ranks that both post and read. They have work from the start, and between
      * distant cores each sequence number takes as long as several KiB of data. */
     TWO_WAY_FRAGMENT = LARGE_CELL,
-    /* A writer can be this many bytes ahead of its readers. */
+    /* How far a writer can count on getting ahead of its readers. A longer broadcast goes in passes
+     * (broadcast.c), and shm_step_ahead() posts this far ahead. */
     RING_BYTES = RING_SLOTS / 2 * LARGE_CELL,
     /* How many rounds a rank posts beyond those that it has read, where it does both. */
     LEAD = 4,
-    /* The most fragments in a block whose size only its sender knows. */
+    /* The most fragments in a block in alltoall.c and neighbours.c. No rank there need know all
+     * lengths, so positions are reserved for this many, and a huge block gets longer fragments. */
     MOST_FRAGMENTS = 65536,
     /* A reduction reads all inputs whole if those of the other ranks add up to at most this many
      * bytes. That takes one exchange less than splitting them, but about p times the bytes. */

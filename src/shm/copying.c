@@ -95,6 +95,8 @@ static void decide(struct team *team, enum collective collective, size_t bytes)
                      collective_family(collective) != FAMILY_SCAN;
     int writer = is_mutual ? 0 : team->rank,
         reader = is_mutual ? opposite_of(team, 0) : class->reader;
+    /* A reader has published its times once it has finished the last timed call. A writer publishes
+     * only after that, so another rank's writing times are there once it has gone beyond it. */
     if (!team_was_read(team, class->end - !is_mutual, reader) ||
         (is_mutual && !team_was_read(team, class->end, writer)))
         return;
@@ -102,7 +104,8 @@ static void decide(struct team *team, enum collective collective, size_t bytes)
     for (enum copy_method method = 0; method < COPY_METHODS; method++) {
         float writing = seconds_of(team, writer, index, method, false);
         float reading = class->fan_in * seconds_of(team, reader, index, method, true);
-        /* In a rooted call, writer and reader work at the same time, except for one fragment. */
+        /* In a rooted call, writer and reader work at the same time, except for one fragment.
+         * With single copy the writer's time is its wait for the reader, so they overlap fully. */
         float overlap = !collective_has_root(collective) ? 0
                         : method == BY_SINGLE_COPY
                             ? 1

@@ -5,9 +5,9 @@
  *
  * A writer's posts tell their readers the method, so ranks need not agree on it. Each rank chooses
  * separately for each copy class: a family of collectives and a power of two of the length. Now and
- * then it holds a trial, in which it uses every method for three calls and marks its posts in the
- * last two. Writer and readers time their work on marked posts, leaving out their waits, and
- * publish the times in their channels. The writer then takes the cheapest method. */
+ * then it holds a trial, in which it uses each method that applies for three calls and marks its
+ * posts in the last two. Writer and readers time their work on marked posts, leaving out their
+ * waits, and publish the times in their channels. The writer then takes the cheapest method. */
 #ifndef CHOIR_SHM_COPYING_H
 #define CHOIR_SHM_COPYING_H
 

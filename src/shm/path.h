@@ -49,6 +49,7 @@ struct shm_call {
     /* In alltoall.c, how much of this rank's block for itself has been copied. neighbours.c and
      * reduce_tree.c keep counts of their own here. */
     size_t copied;
+    /* Where in its round or turn the algorithm goes on. Each one numbers its phases from 0. */
     int phase;
     /* At the root of a long broadcast: how many ranks have no pass yet, and since when the root has
      * been holding back a pass for them, or 0. */
@@ -61,8 +62,8 @@ struct shm_call {
  * same order, each when their previous call is done. */
 void shm_begin(struct shm_call *call);
 
-/* Uses a turn in which a call cannot go on: serves the ranks that fetch from this one, and
- * prefetches. */
+/* Uses an idle turn, which is a step in which the call cannot go on: serves the ranks that fetch
+ * from this one, and prefetches. */
 ALWAYS_INLINE void shm_idle(struct team *team)
 {
     if (UNLIKELY(!team_is_settled(team)))
@@ -89,7 +90,8 @@ enum progress shm_step_ahead(struct shm_call *call);
 bool shm_has_given_all(const struct shm_call *call);
 
 /* Returns whether a rank's first step gives the others all that they need from it, on a team that
- * runs only this call. It is false for a call across nodes, where ranks have different trees. */
+ * runs only this call. All ranks must get the same answer, so it is false for a call across nodes,
+ * whose trees may differ. */
 bool shm_posts_at_once(const struct shape *shape, const struct cache_tree *tree);
 
 /* Returns whether the shared-memory path combines this call's inputs along the cache tree, rather

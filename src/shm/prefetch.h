@@ -8,8 +8,8 @@
  * - It also claims the lines of the cell for its next post, which that cell's last readers still
  *   hold.
  *
- * All of this is only a hint. It is done a few lines at a time, and only in turns that would
- * otherwise be idle. A reader does not prefetch a writer's cell before copying it, which gains
+ * All of this is only a hint. It is done a few lines at a time, and only in idle turns
+ * (shm_idle()). A reader does not prefetch a writer's cell before copying it, which gains
  * nothing. */
 #ifndef CHOIR_SHM_PREFETCH_H
 #define CHOIR_SHM_PREFETCH_H

@@ -1,7 +1,7 @@
 /* What the shared-memory reductions have in common. Unless a reduction goes along the cache tree,
  * the rank that computes a range of the result folds all ranks' inputs for it, from left to right
- * and straight out of their posts. So the bits are the same whichever rank does that, and a sum can
- * be rounded only once. */
+ * and straight out of their posts. So the bits are the same whichever rank does that, and a sum
+ * that must be rounded only once (pack/reduction.h) has all its operands at hand. */
 #ifndef CHOIR_SHM_REDUCE_H
 #define CHOIR_SHM_REDUCE_H
 

@@ -136,7 +136,8 @@ static struct interval blocks_of(const struct round *round, struct interval owne
 }
 
 /* Returns the team position of the posts of a stage in a turn. Later stages come first in a turn,
- * so they get the lower positions. */
+ * so they get the lower positions. A call of one round has only one stage in each turn, and takes
+ * one position for each. */
 static uint64_t position_of(const struct shm_call *call, int levels, size_t turn, int stage)
 {
     return call->base + (call->rounds == 1
@@ -163,6 +164,7 @@ static const char *posted_result(struct shm_call *call, const struct round *roun
     uint64_t at = position_of(call, round->tree->levels, round->number + (size_t)stage, stage);
     const char *data =
         team_peek(call->team, round->tree->rank_at[position], at, posted.bytes, false);
+    /* team_peek() has counted the whole post, but only the wanted range is read. */
     call->team->bytes_read -= data ? posted.bytes - wanted.bytes : 0;
     return data ? data + (wanted.offset - posted.offset) : NULL;
 }
@@ -195,6 +197,7 @@ static bool fold_some(struct shm_call *call, const struct round *round, int leve
                                                      bytes_of(round, theirs[child]), range)))
             return false;
     }
+    /* A fold always takes one operand from `own`. If this rank has none, that is the first. */
     operands.own = cursor_flat(operands.inputs[0]);
     for (int child = 0; child < children; child++)
         if (writers[child] == round->self) {

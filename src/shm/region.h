@@ -148,7 +148,8 @@ struct channel {
     /* Set by ranks that want the owner to wake them, and cleared by the owner. */
     atomic_bool has_sleepers;
     struct slot slots[RING_SLOTS + PASS_SLOTS];
-    /* The owner's recent calls. Other ranks read it only after a long wait. */
+    /* The owner's recent calls (collective/signature.h). Other ranks read it only after a long
+     * wait, to find out whether the calls differ. */
     struct history history;
 };
 

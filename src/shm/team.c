@@ -242,7 +242,9 @@ void team_close(struct team *team)
     free(team->tile);
     free(team->copying.classes);
     lock_take(&node->lock);
-    team->tree = NULL; /* its owner may free it, while the pool still asks about this team */
+    /* The tree's owner may now free it. The pool may still ask about this team's posts, and without
+     * a tree it waits for all ranks instead of a run of readers. */
+    team->tree = NULL;
     team->next_closed = node->closed;
     node->closed = team;
     lock_release(&node->lock);

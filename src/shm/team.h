@@ -1,5 +1,6 @@
-/* A team is the ranks of one context on one node. This is the protocol by which they pass data
- * through shared memory, for one call at a time. region.h has the memory's layout.
+/* A team is the ranks of one context (communicator/context.h) on one node. This is the protocol by
+ * which they pass data through shared memory, for one call at a time. region.h has the memory's
+ * layout.
  *
  * Positions. Every call owns a range of consecutive 64-bit positions, the same on all ranks. The
  * algorithm decides what each position stands for, so ranks agree without talking.
@@ -18,8 +19,9 @@
  * So each of these words has one writer, the protocol needs no atomic read-modify-write on shared
  * memory, and its state grows linearly with the number of ranks.
  *
- * Every post is labelled with its length and with the digest of its call. A reader that expects
- * another label fails the call with ERROR_MISMATCH.
+ * Every post is labelled with its length and with the digest of its call: a hash of that call and
+ * all before it (collective/signature.h). A reader that expects another label fails the call with
+ * ERROR_MISMATCH.
  *
  * An algorithm must post in rising order of position, read in rising order, and read every post
  * that names it as a reader. No function here waits: one that cannot go on says so, and the caller
@@ -38,7 +40,8 @@
 /* A `readers` argument is a rank of the team, or one of these values. */
 enum {
     READERS_ALL = -1,
-    /* The ranks in that pass of a long broadcast to which the position belongs. */
+    /* The root of a long broadcast posts the whole message once for each group of ranks that arrive
+     * together, and that is a pass (broadcast.c). This names the ranks of the position's pass. */
     READERS_PASS = -2,
     /* This and all lower values encode a run of ranks: see readers_in(). */
     READERS_RUNS = -3,
@@ -46,7 +49,7 @@ enum {
 };
 
 /* Returns the `readers` value for a run of ranks that are consecutive in the team's cache tree, or
- * in that tree's `ordered` variant. */
+ * in that tree's `ordered` variant, which keeps rank order. */
 static inline int readers_in(struct interval run, bool ordered)
 {
     return READERS_RUNS - (2 * (run.first * (MOST_READERS_IN_RUN + 1) + run.count) + ordered);
@@ -60,7 +63,7 @@ enum {
 };
 
 /* What each rank tells the others so that they can open a team: its region, its channel there, and
- * the position that the channel has reached. */
+ * the last value of that channel's `done` word. */
 struct team_endpoint {
     int local_rank, channel;
     uint64_t position;
@@ -153,7 +156,8 @@ struct team {
 };
 
 /* Claims one of this rank's first `among` channels, and sets end->channel and end->position. The
- * channel is NO_CHANNEL if all of those are in use. */
+ * channel is NO_CHANNEL if all of those are in use. A new context passes less than CHANNELS, which
+ * leaves the rest for channel requests (communicator/channels.c). */
 void team_claim_channel(struct node *node, struct team_endpoint *end, int among);
 
 /* Gives back a claimed channel on which no team has been opened. */
@@ -189,7 +193,7 @@ int team_awaited(const struct team *team);
 bool team_has_finished(const struct team *team, int rank);
 
 /* Fails the running call with ERROR_MISMATCH, because `writer` has posted `bytes` under `label`
- * where this rank had `room`. */
+ * where this rank expected, or had room for, `room` bytes. */
 void team_refuse(struct team *team, int writer, uint64_t label, size_t bytes, size_t room);
 
 /* Fails the running call with `error`, and withdraws its single-copy posts and overflows. */
@@ -381,6 +385,7 @@ ALWAYS_INLINE const char *team_peek(struct team *team, int writer, uint64_t posi
         return slot->payload;
     if (UNLIKELY(slot->outside.where == WHERE_PRIVATE))
         return team_fetch_overflow(team, writer, slot, bytes);
+    /* A post this long is in a large or migrating cell, and spans several of its pages. */
     if (bytes > 2 * SMALL_CELL)
         mapping_populate_cell(team->node, slot->outside.where);
     team->copying.reads_strings = slot->outside.mark.method == BY_STRING_MOVES;
@@ -398,8 +403,9 @@ ALWAYS_INLINE const char *team_peek(struct team *team, int writer, uint64_t posi
 }
 
 /* Tells the writers that this rank will read nothing below `position` any more. It also ends the
- * use of every post that the rank has peeked at. Call it before peeking at the same writer's next
- * post for this rank alone, since `arrived_cells` has room for only one cell from each writer. */
+ * use of every post that the rank has peeked at. A post with a single reader may come in a
+ * migrating cell, and `arrived_cells` has room for only one cell for each rank of the team. So a
+ * rank must not peek at more such posts than that between two calls of this function. */
 ALWAYS_INLINE void team_done_below(struct team *team, uint64_t position)
 {
     team_stop_timing(team);

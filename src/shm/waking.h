@@ -8,8 +8,8 @@
  * a time limit.
  *
  * A helper thread that is off duty has asked for nothing, and sleeps without a limit. Its rank
- * shows in its channel whether it owes the team work on queued calls, and a peer that is kept
- * waiting then wakes the helper. */
+ * shows in its channel whether it owes the team work on queued nonblocking calls, and a peer that
+ * is kept waiting then wakes the helper, which does that work until the program comes back. */
 #ifndef CHOIR_SHM_WAKING_H
 #define CHOIR_SHM_WAKING_H
 
@@ -20,8 +20,8 @@
  * this again. It may sleep if the step did nothing and the second call returned true. */
 bool team_request_wake(struct team *team, enum sleeper sleeper);
 
-/* Wakes the helper threads of the ranks that owe the team work and whose programs stay away. A
- * waiting rank calls this every few tens of microseconds. */
+/* Wakes the helper threads of the ranks that owe the team work and whose programs are not
+ * attending to it. A waiting rank calls this every few tens of microseconds. */
 void team_wake_helpers(struct team *team);
 
 /* Returns what team_set_owed() last set. */
