@@ -128,7 +128,8 @@ static double exchange(const struct cost_terms *t, double messages, double bytes
 }
 
 /* Returns the time for one rank to send, or to receive, that many messages of `bytes` in total. It
- * has its node's link to itself. Long sends go one at a time, and so use only one port. */
+ * has its node's link to itself. Long sends go one at a time (see send_in_turn()), and so use only
+ * one port. */
 static double fan(const struct cost_terms *t, double messages, double bytes, double latency)
 {
     bool in_turns = t->family != FAMILY_GATHER && bytes > messages * 32 * KIB;
@@ -208,6 +209,7 @@ double cost_binomial(const struct cost_terms *t)
     return knomial(t, radix, true) + (passes(t) - 1) * knomial(t, radix, false);
 }
 
+/* With a single segment the broadcast is the same as `binomial`, and so is ruled out. */
 double cost_pipelined_binomial(const struct cost_terms *t)
 {
     double children = 0, depth = depth_of(t->ranks, t->radix);
@@ -308,6 +310,8 @@ static double shifting_round(const struct cost_terms *t, int few, int many, bool
            (wraps && few > 1 ? peers * t->overhead : 0);
 }
 
+/* The 16 KiB are LONGEST_ROTATED of bruck.c. Up to that size no message wraps round, and the result
+ * is rotated at the end. */
 double cost_bruck(const struct cost_terms *t)
 {
     double time = 0, all = t->bytes * t->ranks;
@@ -347,6 +351,9 @@ double cost_doubling(const struct cost_terms *t)
     return time;
 }
 
+/* As in rabenseifner.c, the first round is inside `runs` runs of consecutive ranks, in each of
+ * which `owners` ranks get a block. The later rounds merge the runs. Each round is counted together
+ * with its way back in the allgather or gather. */
 double cost_rabenseifner(const struct cost_terms *t)
 {
     int runs = (int)power_of_two_above(divide_up((size_t)t->ranks, (size_t)t->radix));
@@ -425,6 +432,7 @@ double cost_by_switch(const struct cost_terms *t)
     return first + (segments - 1) * each;
 }
 
+/* The cases are through_tree() and through_owners() of direct.c. KIB is its SHORTEST_BLOCK. */
 double cost_direct(const struct cost_terms *t)
 {
     double all = t->bytes * t->ranks;
@@ -501,6 +509,9 @@ double cost_alltoall_bruck(const struct cost_terms *t)
     return all > 2 * PART_BYTES ? INFINITY : time;
 }
 
+/* A message of sizes goes ahead of each message of blocks, which doubles the overhead. Blocks above
+ * LONGEST_PASSED_ON of alltoall_bruck.c go straight, and only their sizes, of 2 bytes each, are
+ * passed on. */
 double cost_bruck_with_counts(const struct cost_terms *t)
 {
     struct cost_terms twice = *t;

@@ -20,7 +20,8 @@ struct cost_terms {
     enum family family;
     int ranks; /* for a COMPOSED algorithm, the leaders */
     /* As `bytes` in `struct shape`, but for one part of the call, and with a node's blocks counted
-     * as one where leaders act for it. Where the sizes are hidden, it is a nominal block. */
+     * as one where leaders act for it. Where the sizes are hidden, it is the block size that
+     * select/predict.c assumes. */
     double bytes;
     int radix;
     double segment; /* in bytes */

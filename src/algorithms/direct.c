@@ -76,10 +76,11 @@ static void through_tree(struct schedule *s)
 
 /* The scratch space of one round, which later rounds reuse. */
 struct round_space {
-    struct span others,
-        sum; /* the other ranks' inputs, and the result if it is not for the output */
-    /* A round that reuses the space receives only after `free`, and sends its inputs only after
-     * `exchanged`. */
+    /* The other ranks' inputs, and the result if it is not for the output. */
+    struct span others, sum;
+    /* `free` finishes when the last round that used this space is done with it, and `exchanged`
+     * when that round has sent its inputs. The next such round receives only after the first, and
+     * sends its inputs only after the second. */
     step free, exchanged;
 };
 

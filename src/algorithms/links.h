@@ -11,6 +11,7 @@
 #include "schedule/schedule.h"
 
 enum {
+    /* The stream of links_move(). Builders that call it use lower ones for their own messages. */
     STREAM_LINKS = 8
 };
 

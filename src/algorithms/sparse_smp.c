@@ -45,9 +45,9 @@ struct entry {
 
 /* What this rank does on its node, and the dimensions of its notes.
  *
- * A row is one rank's pair of lists, outward and inward, each of `room` entries. A relay keeps a
- * row for each rank of its node, and any other rank only its own. The notes hold the rows, then the
- * areas below. */
+ * A row is one rank's pair of lists, outward and inward, each with space for `room` entries, the
+ * most links that any rank can have in one direction. A relay keeps a row for each rank of its
+ * node, and any other rank only its own. The notes hold the rows, then the areas below. */
 struct relay_setup {
     struct schedule *s;
     const struct layout *layout;

@@ -1,6 +1,7 @@
 /* The table of all algorithms: a row for each algorithm of each collective, with its builder, its
- * cost formula and its flags. Selection, races, the verifier, the tuner and the tests all work from
- * this table, so a new algorithm needs only a row in table.c. */
+ * cost formula and its flags. Selection, races (which time candidates on the program's own calls:
+ * see race/race.h), the verifier, the tuner and the tests all work from this table, so a new
+ * algorithm needs only a row in table.c. */
 #ifndef CHOIR_ALGORITHMS_TABLE_H
 #define CHOIR_ALGORITHMS_TABLE_H
 
@@ -12,8 +13,8 @@ enum runner {
     RUN_SCHEDULE, /* the engine, with the schedule that the row's builder makes */
     RUN_SHM,      /* the shared-memory path, on one node */
     RUN_HOST,     /* the host's own collective */
-    /* Posts all messages of `linear` when the call starts, where nothing could drive its schedule:
-     * see call/preposted.h. No row has this runner. */
+    /* Posts all messages of `linear` when the call starts, so that the host moves them without any
+     * progress by choir: see call/preposted.h. No row has this runner. */
     RUN_PREPOSTED,
     /* The call has one rank or no bytes, so there is nothing to choose. No row has this runner. */
     RUN_LOCAL

@@ -7,7 +7,15 @@
  * data. The nodes are in level order, in which those under one switch are consecutive (see
  * topology/levels.h), or in rank order if the operation needs that. Every rank counts as a node of
  * its own if the call has only one node, or if the operation needs rank order and the nodes do not
- * hold consecutive ranks. */
+ * hold consecutive ranks. That does not apply to an algorithm with NEEDS_OFFLOAD, which always runs
+ * among the nodes' lowest ranks.
+ *
+ * The builder may see another collective than the program called. Nodes may differ in their numbers
+ * of ranks, so an allgather, gather, scatter or reduce-scatter always comes in its form with a list
+ * of blocks. A scan among leaders comes as an exscan. A long allreduce or reduce may run the
+ * builder on several segments of a part, and an allreduce among several sets of leaders (see
+ * compose_reductions.c). An allgather that needs no scratch space for its blocks may come whole,
+ * however long it is. */
 #ifndef CHOIR_HIERARCHY_COMPOSE_H
 #define CHOIR_HIERARCHY_COMPOSE_H
 

@@ -2,7 +2,9 @@
  * share. A composition builds one part of a call from the node's stages and the algorithm.
  *
  * In these files `across` is the problem that the algorithm solves across the network, among the
- * leaders. A lane is a set of leaders: the ranks that have the same local rank on their nodes. */
+ * leaders. A lane is a set of leaders: the ranks that have the same local rank on their nodes. A
+ * long allreduce uses several lanes, a scan uses the last rank of each node, and the other calls
+ * use lane 0. */
 #ifndef CHOIR_HIERARCHY_COMPOSITION_H
 #define CHOIR_HIERARCHY_COMPOSITION_H
 
@@ -22,8 +24,8 @@ struct composition {
 struct composition composition_open(struct schedule *s, builder *build, unsigned flags);
 
 /* Sets c->range to this part's range of a block of `bytes`, and tells the schedule where the next
- * part begins. `times` is how many such ranges the part holds; together they take about PART_BYTES
- * at most. */
+ * part begins. The part holds `times` times as many bytes as that range, for example one range for
+ * each rank, and that total is about PART_BYTES at most. */
 void composition_cut_part(struct composition *c, size_t bytes, size_t times);
 
 /* Returns this part's range of `whole`, which is a single block. */

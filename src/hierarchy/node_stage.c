@@ -96,7 +96,8 @@ static int member_at(const struct tree_reduction *c, int position)
 }
 
 /* Reduces the partial results of a subtree's children, from left to right, into `to`. Intermediate
- * results go into `sum`. */
+ * results go into `sum`. In a barrier all spans are empty, and it only waits for an empty message
+ * from each child. */
 static void fold_children(struct schedule *s, struct tree_reduction *c, int level,
                           struct interval subtree, struct span sum, struct span to)
 {
@@ -120,6 +121,9 @@ static void fold_children(struct schedule *s, struct tree_reduction *c, int leve
     c->held = left;
 }
 
+/* Below the top level, the first rank of each subtree folds it. The root folds the top level,
+ * wherever it is in the tree. A rank `holds` a partial result on a level if it is the first of its
+ * subtree on the level below. */
 static step reduce_by_message(struct schedule *s, struct span from, struct span to, int root,
                               step after)
 {

@@ -46,8 +46,9 @@ step send_data(struct schedule *s, int peer, struct span from, step after);
 step receive_data(struct schedule *s, int peer, struct span to, step after);
 
 /* Adds one of several sends to a rank's children in a tree; call it for the most urgent first. The
- * send waits for `*turn`. A long send should have the link to itself, so it is synchronous and
- * becomes the new `*turn`, for which the next one waits. Returns `done` joined with the send. */
+ * send waits for `*turn`. A send of at least twice latency_bytes() should have the link to itself,
+ * so it is synchronous and becomes the new `*turn`, for which the next one waits. Returns `done`
+ * joined with the send. */
 step send_in_turn(struct schedule *s, int peer, struct span from, step *turn, step done);
 
 /* Adds a copy of `from` to the start of `to`, which may be longer. If `from` is empty or both start

@@ -24,7 +24,8 @@ struct inbox {
 };
 
 /* Reserves scratch space for an inbox. It gets at least `need` bytes, which no message may exceed,
- * and up to `wish` bytes while the schedule's scratch space is still small. */
+ * and up to `wish` bytes as long as the schedule's scratch space stays within SMALL_SCRATCH (see
+ * inbox.c). */
 void inbox_open(struct schedule *s, struct inbox *inbox, size_t need, size_t wish);
 
 /* Receives own.bytes from `peer` as soon as the inbox has room. Once `after` has finished too, it

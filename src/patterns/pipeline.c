@@ -64,8 +64,8 @@ static struct span segment_of(const struct schedule *s, const struct pipeline *p
     return blocks_run(blocks_split(data, p->units, s->problem->shape.element), units_of(index));
 }
 
-/* Opens an inbox for RECEIVE_WINDOW segments from each child. Space beyond the size of the data is
- * taken only while the schedule's scratch space is small. */
+/* Opens an inbox for RECEIVE_WINDOW full segments from each child; segment 0 is a single unit.
+ * Space beyond the size of the data is taken only while the schedule's scratch space is small. */
 static void open_inbox(struct schedule *s, struct pipeline *p, struct span data)
 {
     size_t segment = p->units ? SEND_WINDOW * segment_of(s, p, data, 0).bytes : 0;
@@ -149,6 +149,7 @@ step pipeline_prefix(struct schedule *s, const struct tree *chain, struct span f
         struct span theirs = segment_of(s, &p, below, i);
         struct span sum = segment_of(s, &p, sums, i);
         step ready = window_gate(&p.arrivals);
+        /* In place, the receive would overwrite this rank's input, so that is saved first. */
         if (chain->parent != NOBODY && from.buffer == below.buffer) {
             ready = schedule_copy(s, own, sum, ready);
             own = sum;

@@ -15,7 +15,8 @@ static inline struct block block_range(struct block block, struct block range)
 }
 
 /* Returns the block of `rank` in a buffer that has one for each rank. Equal blocks follow from the
- * shape, so any rank may ask for them, even one that does not have the buffer. */
+ * shape, so any rank may ask for them, even one that does not have the buffer. In a reduce-scatter,
+ * shape.bytes is the size of all blocks together. */
 static inline struct block problem_block(const struct problem *problem, enum buffer buffer,
                                          int rank)
 {

@@ -20,9 +20,9 @@ static inline struct block edge_block(const struct problem *problem, enum direct
     return (struct block){is_shared ? 0 : edge->block * (ptrdiff_t)bytes, bytes};
 }
 
-/* Whether this rank may post data for `rank` when the call runs in shared memory. Where
- * collective_hides_sizes(), a rank posts only the blocks that are not empty. For other collectives
- * the answer is always true. */
+/* Whether this rank may send data to `rank`. The diagnosis uses this to find a rank that waits for
+ * a block that will never come. Where collective_hides_sizes(), empty blocks do not count, and a
+ * gatherv's one block counts for every `rank`. For other collectives the answer is always true. */
 static inline bool problem_has_block_for(const struct problem *problem, int rank)
 {
     if (!collective_hides_sizes(problem->shape.collective))

@@ -45,13 +45,16 @@ struct shape {
      * multiples of this. */
     size_t element;
     bool commutative; /* false only for a reduction whose operation is not commutative */
-    /* The call is an exact or a 16-bit sum, which must be rounded only once. So all inputs of an
-     * element must meet in one fold step, or be widened into exact partial sums. */
+    /* The call is a floating-point sum that must be rounded only once: either its communicator is
+     * set to give exact sums, or its elements have 16 bits. So all inputs of an element must meet
+     * in one fold step, or be widened into exact partial sums, which are fixed-point numbers long
+     * enough to hold any sum. */
     bool rounds_once;
-    bool adds_words; /* the operation is MPI_SUM on integers or floats of 32 or 64 bits */
-    bool swaps;      /* the call is an alltoall with MPI_IN_PLACE, which all ranks must pass */
-    /* The ranks of this node have a team in its shared memory. Unlike the other fields, this may
-     * differ between nodes. */
+    /* The operation is MPI_SUM on integers or floats of 32 or 64 bits, which some switches add. */
+    bool adds_words;
+    bool swaps; /* the call is an alltoall with MPI_IN_PLACE, which all ranks must pass */
+    /* The communicator's ranks on this node, its team, have room in the node's shared memory.
+     * Unlike the other fields, this may differ between nodes. */
     bool shared;
     /* A schedule may call the host's allreduce: the call is blocking, threads do not call MPI at
      * once, and the node leaders can have a communicator of their own. */

@@ -36,7 +36,7 @@ typedef int step; /* an index into `steps` */
  * stages together may take this much more. */
 #define SCRATCH_ALLOWANCE ((size_t)1 << 20)
 
-/* The most data that one part of a call moves. */
+/* About the most data that one part moves, in a call that is cut into parts by size. */
 #define PART_BYTES ((size_t)4 << 20)
 
 enum {
@@ -44,7 +44,8 @@ enum {
     AT_START = -1,
     /* As the peer of a receive on STREAM_ANY, whichever rank sends. */
     ANY_PEER = -1,
-    /* Reserved for the node's stage, where that goes by message: see hierarchy/node_stage.h. */
+    /* Reserved for the collectives within a node that cannot use its shared memory: see
+     * hierarchy/node_stage.h. */
     STREAM_NODE = 13,
     /* Reserved for messages that are received from ANY_PEER, which no other stream allows. */
     STREAM_ANY = 14,
@@ -167,7 +168,8 @@ struct schedule {
      * than 0 ends the call with an error. */
     struct mismatch mismatch;
     /* Where only a block's sender knows its size, a rank with a wrong count may wait for a message
-     * that is never sent. The next two fields let the diagnosis find that mistake.
+     * that is never sent. The next two fields let the code in diagnosis/ find that mistake, by
+     * asking the sender whether it sends to the waiting rank at all.
      *
      * This one has a bit for each stream on which it cannot happen, because both ends always agree
      * on the messages. */

@@ -85,6 +85,7 @@ double cores_quota(const char *root, const char *groups)
             continue;
         if (!*name || controls_cpu(controllers))
             quota = fmin(quota, quota_in_hierarchy(root, name, group));
+        /* A hierarchy of several controllers, such as "cpu,cpuacct", may be mounted as "cpu". */
         if (controls_cpu(controllers))
             quota = fmin(quota, quota_in_hierarchy(root, "cpu", group));
     }

@@ -20,8 +20,8 @@ struct slurm_address {
 struct slurm_address slurm_parse(const char *address, const char *pattern);
 
 /* Makes a tree network from the address of each of the job's nodes. `lowest_ranks` gives for each
- * node the lowest rank on its physical machine; nodes on the same machine may have the same
- * address. The caller frees network->place_of.
+ * node the lowest rank on its physical machine. CHOIR_NODES can divide a machine into several
+ * nodes, and those may have the same address. The caller frees network->place_of.
  *
  * If the addresses are to be ignored, it sets the error, leaves the network unchanged and returns
  * false. */
