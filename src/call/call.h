@@ -87,7 +87,8 @@ enum progress call_step(struct call *call, bool may_block);
 enum progress call_step_without_host(struct call *call);
 
 /* Lets a shared-memory call post further ahead of its peers than it normally would: see
- * shm_step_ahead(). Use it after a step that found nothing to do. */
+ * shm_step_ahead(). Use it after a step that found nothing to do. It does nothing for a schedule,
+ * or if the peers are known to need no more from this rank. */
 enum progress call_step_ahead(struct call *call);
 
 /* Checks whether a call whose last step found nothing to do is stuck for good (mismatch_watch()).

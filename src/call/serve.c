@@ -73,7 +73,7 @@ static void plan_and_run(struct plan *draft, const struct arguments *given, bool
     struct plan *plan = cache_provide(draft, given, was_found);
     if (!goes_to_host)
         draft->error = plan ? run(plan, draft->race, given) : MPI_ERR_NO_MEM;
-    else if (!plan)
+    else if (!plan) /* The host needs no plan, but an older one with another choice must not run. */
         cache_expire(&draft->communicator->plans, given->collective);
     if (plan)
         plan_release(plan);
@@ -229,7 +229,8 @@ static void hand_over(const struct arguments *given, const struct communicator *
 
 /* Examines, chooses and runs a call on a communicator that choir knows. The outcome is left in the
  * draft: an error, RUN_HOST, or any other runner if choir has taken the call. Returns whether the
- * draft has the call's sizes. */
+ * draft has the call's sizes. A rank that is `alone` leaves every bad argument to the host, since
+ * no other rank waits for it in choir. */
 static bool serve_on(struct communicator *communicator, struct plan *draft,
                      const struct arguments *given, bool was_found)
 {
@@ -294,7 +295,8 @@ static size_t bytes_to_pack(struct communicator *communicator, const struct argu
 }
 
 /* Serves a short bcast as one of plain bytes, which the host packs at the root and unpacks on the
- * other ranks. Returns as serve() does. */
+ * other ranks. Returns as serve() does. If that is false, the host gets the program's own arguments
+ * and not the packed bytes. */
 static bool serve_packed(struct communicator *communicator, const struct arguments *given,
                          size_t bytes, struct serve_result *result)
 {

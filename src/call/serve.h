@@ -24,7 +24,8 @@ struct serve_result {
 };
 
 /* Serves one call of any form. `was_found` says that the cache has a plan for these arguments,
- * which may be worth reusing.
+ * which may be worth reusing. A caller that has not looked may pass true, which costs only a
+ * search.
  *
  * Returns true if choir has dealt with the call. Its result is then in result->error, and an error
  * has been passed to the handler unless the call is internal. Returns false if the caller must make

@@ -1,7 +1,7 @@
-/* Gives shared-memory channels to the communicators that are in use. A rank has only a few
- * channels, so a communicator may get none when it is made. If it lies on one node, it makes a
- * channel request in a later blocking call. All its ranks count those calls, and so request at the
- * same time.
+/* Gives shared-memory channels to the communicators that are in use. A rank needs one channel for
+ * each team that it is in (shm/team.h), and has only CHANNELS of them. So a communicator may get
+ * none when it is made. If it lies on one node, it makes a channel request in a later blocking
+ * call. All its ranks count those calls, and so request at the same time.
  *
  * If a rank has no free channel by then, the request evicts an idle communicator, the victim. All
  * of the victim's ranks must be among those of the requester: since they are all in this call, none

@@ -81,7 +81,8 @@ void communicator_release(struct communicator *communicator);
 int communicator_fail(const struct communicator *communicator, int error);
 
 /* Sets the communicator's policy to the job's, with the algorithms that `forcing` names on top.
- * Returns false if memory runs out. */
+ * Its inner communicator (graph.h) gets the same, but no tuning rules. Returns false if memory runs
+ * out. */
 bool communicator_force(struct communicator *communicator, const struct forcing *forcing);
 
 ALWAYS_INLINE const struct policy *communicator_policy(const struct communicator *communicator)

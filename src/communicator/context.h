@@ -25,7 +25,7 @@ struct endpoint {
     int peer;                 /* its world rank */
     int tag;                  /* the first tag of its range, or 0 if it had no range left */
     uint64_t identity;        /* unique in the job; rank 0's becomes the context's */
-    int degree, repeats;      /* of its neighbourhood */
+    int degree, repeats;      /* as in its `struct neighbourhood` */
 };
 
 struct context {

@@ -94,6 +94,7 @@ static int open_inner(struct communicator *communicator, struct communicator *in
         (struct graph){graph->neighbourhood, graph->degree, graph->repeats, GRAPH_INNER, NULL};
     graph->neighbourhood = NULL;
     neighbourhood_renumber(inner->graph.neighbourhood, inner_ranks, inner->rank, inner->size);
+    /* This forces nothing, but gives it a policy of its own, without the tuning rules. */
     return communicator_force(inner, &(struct forcing){0}) ? MPI_SUCCESS : MPI_ERR_NO_MEM;
 }
 
@@ -111,7 +112,7 @@ static int make_inner(struct communicator *communicator, int *inner_ranks, struc
     for (int rank = 0; rank < communicator->size; rank++)
         inner_ranks[rank] = inner_ranks[rank] ? connected++ : NOBODY;
     int own = inner_ranks[communicator->rank];
-    /* Lists that do not match each other may leave one rank with neighbours. */
+    /* If the ranks have given edges that do not match, just one of them might have neighbours. */
     if (connected < 2)
         return MPI_SUCCESS;
     if (own != NOBODY && !(graph->inner = communicator_create(own, connected)))

@@ -14,7 +14,7 @@ struct communicator;
 /* A zeroed graph stands for a communicator without a topology. */
 struct graph {
     struct neighbourhood *neighbourhood; /* this rank's edges; NULL if `inner` has them */
-    int degree, repeats;                 /* the highest of any rank's neighbourhood */
+    int degree, repeats;                 /* the highest in any `struct neighbourhood` */
     enum {
         GRAPH_WHOLE,   /* every rank has a neighbour, or none has */
         GRAPH_PARTIAL, /* only some have, and the host gets the calls */

@@ -23,7 +23,8 @@ struct job {
     bool threads;               /* some rank may call MPI from several threads at once */
     /* A progress hook in the host, or CHOIR_PROGRESS=thread, advances any nonblocking call. */
     bool has_progress_driver;
-    /* Each rank that shares memory has a helper thread, or a progress hook until it starts one. */
+    /* Each rank that shares memory has a helper thread to drive its nonblocking calls there. Where
+     * the host has a progress hook, the thread starts only when it is first needed. */
     bool has_helpers;
     bool oversubscribed; /* the node's ranks outnumber their cores */
     int rank, ranks, nodes;
@@ -32,12 +33,12 @@ struct job {
     struct policy policy;
     /* A bit for each collective that has a tuning rule which may apply on one node. */
     unsigned tuned_on_one_node;
-    struct network network;
+    struct network network;              /* how the nodes are connected */
     const struct loggp *loggp;           /* NULL unless it was measured */
     bool knows_latency, knows_bandwidth; /* where false, `loggp` has a guess */
-    struct eager_split eager_split;
-    /* These three arrays are indexed by world rank. The entries of the last do change during the
-     * job: see struct routes. */
+    struct eager_split eager_split;      /* the lengths that are sent as eager fragments */
+    /* These three arrays are indexed by world rank. The last holds the flow control counters, which
+     * do change during the job: see struct routes. */
     struct place *places;
     int *local_ranks; /* its rank on its real node, whatever CHOIR_NODES says */
     _Atomic unsigned short *unacknowledged;

@@ -14,7 +14,7 @@ struct membership {
     uint64_t digest;         /* a hash of `peers` */
     int holders;
     struct layout *layout;
-    struct cache_tree *tree; /* of the members on this node; NULL for up to TREE_FAN */
+    struct cache_tree *tree; /* of the members on this node, if more than TREE_FAN; else NULL */
     int size;
     int peers[]; /* world ranks, this rank's among them */
 };

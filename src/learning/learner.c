@@ -41,7 +41,9 @@ struct call_class {
     /* The choice of a learnt rule from an earlier job. Without one, its `algorithm` is NULL. */
     struct prediction learnt;
     struct decision decision;
-    double budget; /* for the races: see race/race.h */
+    /* The time that its races may still add to the program (race/race.h). This is not the budget
+     * that plans are charged to. */
+    double budget;
     /* The calls left until the next race, or the next stage of the running one. The class's plans
      * use this counter as their budget. */
     uint32_t calls_until_race;
@@ -57,7 +59,8 @@ static size_t bytes_of_class(const struct shape *shape)
 }
 
 /* Returns the key that identifies a call's class. It holds is_on_team() and not `shared`, which may
- * differ between the nodes of a communicator. */
+ * differ between the nodes of a communicator. The bits from 16 up hold the sizes of an element and
+ * of its partial sum if the call rounds once, and otherwise `swaps` and `persists`. */
 static uint64_t key_of(const struct shape *shape)
 {
     uint64_t sum = shape->rounds_once ? shape->element << 16 | shape->partial_bytes
@@ -237,6 +240,8 @@ static void record_decision(const struct communicator *communicator, struct call
     struct decision *decision = &class->decision;
     class->winner = race->candidates[race->best].prediction;
     class->best_own = class->winner.algorithm->runner == RUN_HOST ? class->best_own : class->winner;
+    /* An earlier proof of the gain over the predicted choice stands while the incumbent, candidate
+     * 0, is still the best, unless this race has measured a gain of 10% or less. */
     decision->is_proven &= race->best == 0;
     for (int i = 0; i < race->count; i++)
         if (same_choice(&race->candidates[i].prediction, &class->predicted)) {
@@ -423,6 +428,8 @@ int learner_choose(struct plan *draft, const struct arguments *given, const stru
     bool races =
         blocks && job.settings.learn && !shape->rounds_once && !communicator->context->error;
     struct call_class temporary, *class = find_class(learner, shape);
+    /* An alltoall in place has a class of its own, in which the host never races. Noting it would
+     * bar the host from the other alltoalls of its size. */
     if (races && !shape->swaps)
         note_if_unusual(draft, class);
     if (!class && !learnt && choice->algorithm && (!races || charge_collective(learner, draft))) {

@@ -43,7 +43,8 @@ struct learner {
 };
 
 /* Returns what a call on one node subtracts from its collective's budget. The charge is in bytes,
- * and roughly proportional to the call's time. It is fixed where ranks may give different sizes. */
+ * and roughly proportional to the call's time. It is fixed for gathers, scatters and alltoalls,
+ * where ranks may give different sizes but must all subtract the same. */
 ALWAYS_INLINE uint32_t learner_charge(enum collective collective, size_t bytes)
 {
     return (uint32_t)(collective_pairs_ranks(collective) ? 16 * KIB
@@ -83,11 +84,11 @@ struct plan;
  * when the others have finished the duplication. */
 void learner_bar_host(struct communicator *communicator);
 
-/* Chooses the algorithm for a call that no setting or written rule has decided. On entry `choice`
- * is `shm` or has no algorithm; on return it is the predicted choice, the winner of a race or a
- * candidate on trial. `learnt` is NULL, or the choice of a learnt rule from a tuning file, with
- * which a new call class starts. Only a blocking call takes part in a race or waits for other
- * ranks.
+/* Chooses the algorithm for a call that no setting or tuning rule, other than a learnt one, has
+ * decided. On entry `choice` is `shm` or has no algorithm; on return it is the predicted choice,
+ * the winner of a race or a candidate on trial. `learnt` is NULL, or the choice of a learnt rule
+ * from a tuning file, with which a new call class starts. Only a blocking call takes part in a race
+ * or waits for other ranks.
  *
  * The function also fills in the draft plan: the budget and the charge for later calls, the race
  * that wants this call timed, how far the time reduction has come, and whether the plan is

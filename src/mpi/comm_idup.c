@@ -1,6 +1,7 @@
 /* The entry points of MPI_Comm_idup and MPI_Comm_idup_with_info. They start the host's duplication
  * and a nonblocking allgather of the new context's endpoints, and give the program one generalized
- * request for both. */
+ * request for both. Nothing here may block, so graph_connect() is not called: if only some ranks
+ * have neighbours, the host gets the duplicate's neighbourhood collectives. */
 #include "call/serve.h"
 #include "communicator/communicator.h"
 #include "communicator/leaders.h"

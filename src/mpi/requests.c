@@ -3,8 +3,9 @@
  * With nothing of choir's in flight, a test or wait goes straight to the host. Otherwise it drives
  * choir's tasks, and a wait becomes a loop of tests. Some handles stand for calls of choir's whose
  * state the host does not know: it takes a persistent call for inactive, and a failed one for
- * incomplete (progress/request.h). The functions here look those handles up, and merge their
- * results with the host's. */
+ * incomplete. progress/request.h lists all such calls. The functions here look those handles up,
+ * and merge their results with the host's. Only those calls count as active requests; any other
+ * nonblocking call is a task with a generalized request, which the host tests. */
 #include "diagnosis/query.h"
 #include "host/simulator.h"
 #include "mpi/entry.h"
@@ -18,9 +19,9 @@
     static inline int untimed_##name parameters;                                                  \
     NEVER_INLINE int timed_##name parameters                                                      \
     {                                                                                             \
-        struct request_timer visit;                                                               \
-        request_timer_start(&visit, __VA_ARGS__);                                                 \
-        return request_timer_stop(&visit, untimed_##name arguments);                              \
+        struct request_timer timer;                                                               \
+        request_timer_start(&timer, __VA_ARGS__);                                                 \
+        return request_timer_stop(&timer, untimed_##name arguments);                              \
     }                                                                                             \
     entry(name, parameters, arguments)                                                            \
     {                                                                                             \
@@ -293,9 +294,9 @@ static void drive_between_tests(struct wait *wait)
 }
 
 /* Gives choir's tasks some turns before a wait tests an array of `count` requests, which takes time
- * in proportion to its length. If the tasks have moved since the last test, they go on first. They
- * get about as long as a test takes to move again, since the other ranks may be in such a test
- * too. */
+ * in proportion to its length. If the tasks have moved since the last test, this polls them until
+ * they have made `count` moves, or have stood still for about as long as the test takes. It allows
+ * them that long because the other ranks may be in such a test too. */
 static void drive_before_test(int count)
 {
     enum {

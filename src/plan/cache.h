@@ -14,7 +14,8 @@
 
 #include <string.h>
 
-/* Whether the call has the plan's flags, datatype handles and operation handle. */
+/* Whether the call has the plan's flags, datatype handles and operation handle. This compares only
+ * the handles; plan_matches_rest() checks what they stand for. */
 ALWAYS_INLINE bool plan_has_types(const struct plan *plan, const struct arguments *given)
 {
     enum collective collective = given->collective;

@@ -22,6 +22,7 @@ static void adopt(struct plan *draft, const struct choice *choice)
                             (draft->runner == RUN_SHM || choice->algorithm->flags & TAKES_SHORTER));
     draft->problem.parameters = choice->parameters;
     draft->reason = choice->reason;
+    /* A sum of 16-bit floats is chosen for like an exact one, but has a reason of its own. */
     if (choice->reason == REASON_EXACT_SUM && draft->problem.shape.element == 2)
         draft->reason = REASON_WIDE_SUM;
 }
@@ -171,7 +172,8 @@ static void choose_algorithm(struct plan *draft, const struct arguments *given)
     } else {
         choose_for_program(draft, given);
     }
-    /* The calls until the next channel request are counted above, so each must come here. */
+    /* channels_request_is_due() counts the calls until the next channel request, so none of them
+     * may run straight from the cache. */
     if (may_request_channel && channels_counts_calls(context))
         plan_expire(draft);
 }
@@ -208,7 +210,8 @@ void plan_choose(struct plan *draft, const struct arguments *given)
         leave_to_host(draft, REASON_GPU);
     else if (draft->alone && communicator->graph.state == GRAPH_SERVED &&
              communicator_forces_host(communicator, given->collective))
-        leave_to_host(draft, REASON_FORCED); /* with the ranks that have neighbours */
+        /* The ranks that have neighbours go to the host, which may wait for this one too. */
+        leave_to_host(draft, REASON_FORCED);
     else if (choose_local(draft, given))
         return;
     else if (!draft->context->usable)

@@ -140,10 +140,10 @@ static size_t block_bytes(const struct arguments *given, const struct view *view
     return count ? count * type->size : 0;
 }
 
-/* Checks a block that this rank sends to itself: send block `from` must fit into receive block
- * `to`. Only this rank can see that it does not, so it must not pass the call to the host while
- * other ranks take part in choir. It reports a mismatch instead. A block that is too short is wrong
- * too, but is accepted, since every host runs such a call. */
+/* Checks a loop, a block that this rank sends to itself: send block `from` must fit into receive
+ * block `to`. Only this rank can see that it does not, so it must not pass the call to the host
+ * while other ranks take part in choir. It reports a mismatch instead. A block that is too short is
+ * wrong too, but is accepted, since every host runs such a call. */
 static bool loop_fits(struct plan *draft, const struct arguments *given, int from, int to)
 {
     size_t sent = block_bytes(given, &draft->send, &given->send, from);

@@ -72,7 +72,7 @@ struct plan;
 typedef int blocking_function(struct plan *plan, const void *send, void *receive, const void *site);
 
 struct plan {
-    /* The fields up to `reducer` are valid in a draft too. */
+    /* The fields up to `reducer` are valid in a draft too, and so is `label` after plan_label(). */
     struct communicator *communicator;
     /* The communicator's context, which is NULL for a single rank. A persistent call has its
      * own. */
@@ -99,7 +99,7 @@ struct plan {
     bool takes_shorter; /* a block may be shorter than its receiver has room for */
     struct race *race;  /* the race that wants this call timed, or NULL */
     /* While its race reduces the ranks' times, how many calls that has taken so far; otherwise
-     * 0. */
+     * 0. It goes into the label, so that ranks whose reductions are out of step find out. */
     int time_reduction_calls;
     int error;             /* an MPI error code from examining or choosing */
     enum bad_argument bad; /* which argument, if `reason` is REASON_BAD_ARGUMENT */
@@ -153,7 +153,8 @@ bool plan_examine(struct plan *draft, const struct arguments *given,
 struct data_kind plan_data_kind(const struct plan *draft, const struct arguments *given);
 
 /* Returns the size that the report files an examined call under. Where no rank knows all sizes,
- * that is the mean size of this rank's own blocks. */
+ * that is the problem's `own_bytes` in a gatherv or scatterv, and otherwise the mean size of this
+ * rank's blocks. */
 size_t plan_own_bytes(const struct plan *plan);
 
 /* Decides who runs an examined call. Sets the draft's runner, algorithm, reason and budget, or else

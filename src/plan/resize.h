@@ -67,13 +67,14 @@ ALWAYS_INLINE bool resize_counts(struct plan *plan, const struct arguments *give
         plan->send.bytes = plan->receive.bytes = problem->room = block;
     if (alias_may_be_inside(collective) && has_both)
         plan->alias_distance = alias_distance(given, problem->rank, plan->send.type->size);
-    /* The record of a user-defined operation may have been freed, so it is not read here. The
-     * caller checks the operation next. */
+    /* The record of a user-defined operation may have been freed, so it is not read here. All such
+     * operations have the code OPERATIONS. The caller checks the operation next. */
     unsigned operation = !collective_reduces(collective) ? 0
                          : plan->has_user_handles        ? OPERATIONS
                                                          : plan->reducer.operation->operation;
     plan->label = call_label_of(signature_call(collective, BLOCKING, operation, given->root), bytes,
                                 collective_pairs_ranks(collective) ? 0 : bytes, CHOICE_OF_SHM);
+    /* A charge of 0 means that the learner does not count these calls, so it stays 0. */
     plan->charge = plan->charge ? learner_charge(collective, bytes) : 0;
     if (short_path_may_apply(collective))
         plan->run_blocking =
