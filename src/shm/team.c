@@ -191,7 +191,7 @@ void team_return_channel(struct node *node, int channel)
 
 struct team *team_allocate(int size)
 {
-    size_t each = sizeof(struct member) + sizeof(void *) + sizeof(int);
+    size_t each = sizeof(struct member) + sizeof(void *) + MOST_CELLS_OF_A_WRITER * sizeof(int);
     struct team *team = calloc(1, sizeof *team + (size_t)size * each);
     if (team) {
         team->inputs = (const void **)&team->members[size];

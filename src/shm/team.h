@@ -57,6 +57,9 @@ static inline int readers_in(struct interval run, bool ordered)
 
 enum {
     NO_CHANNEL = -1,
+    /* The most migrating cells of one writer that a rank reads at once: one for each stage of a
+     * reduction along the cache tree. */
+    MOST_CELLS_OF_A_WRITER = MOST_TREE_LEVELS + 1,
     /* The size of team_tile(). That is too much for the stack, which may be a user-level
      * thread's. */
     TILE_BYTES = 16384
@@ -404,8 +407,8 @@ ALWAYS_INLINE const char *team_peek(struct team *team, int writer, uint64_t posi
 
 /* Tells the writers that this rank will read nothing below `position` any more. It also ends the
  * use of every post that the rank has peeked at. A post with a single reader may come in a
- * migrating cell, and `arrived_cells` has room for only one cell for each rank of the team. So a
- * rank must not peek at more such posts than that between two calls of this function. */
+ * migrating cell, and `arrived_cells` has to hold them all. So between two calls of this function a
+ * rank must not peek at more than MOST_CELLS_OF_A_WRITER such posts of each writer. */
 ALWAYS_INLINE void team_done_below(struct team *team, uint64_t position)
 {
     team_stop_timing(team);

@@ -4,6 +4,7 @@
 #include "fake_node.h"
 #include "shm/waking.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -140,6 +141,40 @@ static void a_closed_team_needs_no_tree(void **state)
         assert_ptr_equal(node->loans[cell].team, &other);
     *fake->tree = whole;
     fake_node_close(fake);
+}
+
+/* Runs a long reduce, and returns the most migrating cells that a rank held at once. */
+static int most_cells_held(int ranks, size_t count, int root)
+{
+    enum {
+        ROOM = 1000,
+        UNUSED = -1
+    };
+    struct fake_node *fake = fake_node_open(ranks, 0);
+    struct team *team = fake->by_rank[root].team;
+    int *own_list = team->arrived_cells, list[ROOM], held = 0;
+    for (int i = 0; i < ROOM; i++)
+        list[i] = UNUSED;
+    team->arrived_cells = list;
+    fake_node_call(fake, REDUCE, count, root);
+    while (list[held] != UNUSED)
+        held++;
+    assert_true((char *)&own_list[held] <= (char *)team + malloc_usable_size(team));
+    fake_node_close(fake);
+    return held;
+}
+
+/* In one turn of a reduction along the tree, the root reads several stages from the same writer. */
+static void there_is_room_for_every_cell_that_arrives(void **state)
+{
+    (void)state;
+    int beyond_one_a_rank = 0;
+    for (int ranks = 9; ranks < 12; ranks++)
+        for (int root = 0; root < ranks; root++)
+            for (size_t rounds = 2; rounds < 5; rounds++)
+                beyond_one_a_rank +=
+                    most_cells_held(ranks, rounds * LARGE_CELL / 4 + 250, root) > ranks;
+    assert_true(beyond_one_a_rank > 0);
 }
 
 static void a_late_rank_delays_no_other_receiver(void **state)
@@ -383,6 +418,7 @@ int main(void)
         cmocka_unit_test(streamed_output_is_right),
         cmocka_unit_test(a_waiting_writer_claims_the_cell_that_it_gets_next),
         cmocka_unit_test(a_closed_team_needs_no_tree),
+        cmocka_unit_test(there_is_room_for_every_cell_that_arrives),
         cmocka_unit_test(a_late_rank_delays_no_other_receiver),
         cmocka_unit_test(short_calls_poll_few_flags),
         cmocka_unit_test(one_more_element_never_doubles_the_cost),
