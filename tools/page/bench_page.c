@@ -146,7 +146,7 @@ static void add_figures(struct page *page, const json_t *results)
     }
     if (number_at(limits, "copy_bytes_per_second") > 0) {
         table_add(&figures, "%.1f GB/s", number_at(limits, "copy_bytes_per_second") / 1e9);
-        table_add(&figures, "a copy, core to core");
+        table_add(&figures, "one core writing a block");
     }
     page_figures(page, &figures);
     table_free(&figures);
