@@ -2,6 +2,7 @@
  * verifier proves it: each element of each result is the same expression. */
 #include "fixtures.h"
 
+#include "select/names.h"
 #include "select/predict.h"
 #include "verify/verify.h"
 
@@ -10,6 +11,11 @@ enum {
 };
 
 static int agreeing, differing;
+
+static struct algorithm_text name_of(const struct prediction *candidate)
+{
+    return algorithm_format(candidate->algorithm->name, candidate->parameters);
+}
 
 static uint64_t fingerprint_of(const struct prediction *prediction, struct test_case test)
 {
@@ -47,10 +53,9 @@ static void compare_candidates(struct test_case test)
         for (int j = 0; j < i; j++) {
             bool claimed = predictions_give_same_bits(&candidates[i], &candidates[j], &shape);
             if (claimed && fingerprints[i] != fingerprints[j])
-                fail_msg("%s: %s (radix %d) and %s (radix %d) differ with %s",
-                         collective_name(test.collective), candidates[i].algorithm->name,
-                         candidates[i].parameters.radix, candidates[j].algorithm->name,
-                         candidates[j].parameters.radix, test_case_describe(&test).text);
+                fail_msg("%s: %s and %s differ with %s; check IN_HALVES and SEGMENT_SETS_ORDER",
+                         collective_name(test.collective), name_of(&candidates[i]).text,
+                         name_of(&candidates[j]).text, test_case_describe(&test).text);
             agreeing += claimed && candidates[i].algorithm != candidates[j].algorithm;
             differing += fingerprints[i] != fingerprints[j];
         }
