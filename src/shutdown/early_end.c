@@ -47,17 +47,26 @@ void early_end_time_out(const char *message)
         write_report("CHOIR_TIMEOUT", message);
 }
 
+/* Returns whether another rank has written the report since this one did. No single field shows
+ * that: a file that is replaced twice may get its old inode back, and some file systems keep times
+ * only to the second. */
+static bool file_has_changed(void)
+{
+    struct stat now;
+    return stat(destination, &now) == 0 && S_ISREG(now.st_mode) &&
+           (now.st_ino != file_as_known.st_ino || now.st_size != file_as_known.st_size ||
+            now.st_mtim.tv_sec != file_as_known.st_mtim.tv_sec ||
+            now.st_mtim.tv_nsec != file_as_known.st_mtim.tv_nsec);
+}
+
 /* Writes a partial report, or a draft if `cause` is NULL, unless that would replace the report of a
  * timeout. The abort after CHOIR_TIMEOUT sends SIGTERM too, and the rank that has timed out knows
  * more. If this rank never heard of the timeout, only a change of the file shows it. With
  * CHOIR_SITE=1 a timeout does not end the job, so the report of the real end does replace it. */
 static void report_end(const char *cause)
 {
-    struct stat now;
     bool may_time_out = job.settings.timeout > 0 && !(job.settings.site && cause);
-    bool is_new = stat(destination, &now) == 0 && S_ISREG(now.st_mode) &&
-                  (now.st_ino != file_as_known.st_ino || now.st_mtime != file_as_known.st_mtime);
-    if (may_time_out && (has_timed_out || is_new))
+    if (may_time_out && (has_timed_out || file_has_changed()))
         return;
     write_report(cause, "");
     stat(destination, &file_as_known);
